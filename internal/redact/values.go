@@ -1,0 +1,255 @@
+package redact
+
+import "strings"
+
+// A binding is a secret's name with the operator that gives it a value.
+type binding struct {
+	name     string
+	kind     nameKind
+	start    int  // of the name
+	value    int  // where the value starts
+	operator byte // '=', ':', or another byte if only a quoted value counts
+	tight    bool // no space around the operator, as in NAME=value
+}
+
+// named hides the value that follows a secret's name.
+func (sc *scanner) named(start, end int, kind nameKind) {
+	s := sc.text
+	b := binding{name: s[start:end], kind: kind, start: start}
+	if b.name == "PWD" && at(s, start-1) != ';' || at(s, start-1) == '{' && at(s, start-2) == '$' && !strings.HasPrefix(s[end:], ":-") {
+		return
+	}
+	if !b.findOperator(s, end) {
+		sc.unbound(b, end)
+		return
+	}
+	from, to, quoted := quotedValue(s, b.value)
+	switch {
+	case kind == authHeader:
+		sc.authorization(from)
+	case kind == cookieHeader:
+		sc.cookies(from)
+	case quoted:
+		if b.isSecretLiteral(s[from:to]) {
+			sc.hide(from, to)
+		}
+	case b.operator == ':' && oneOf(at(s, b.value), "|>") && kind != weakName:
+		sc.blockScalar(b)
+	case b.operator == '=' || b.operator == ':':
+		sc.bareValue(b)
+	}
+}
+
+// findOperator reads from the end of the name to the start of the value.
+func (b *binding) findOperator(s string, end int) bool {
+	i := end
+	if at(s, i) == '\\' && isQuote(at(s, i+1)) {
+		i++
+	}
+	quotedName := isQuote(at(s, i))
+	if quotedName {
+		i++
+	}
+	if at(s, i) == ']' {
+		i++
+	}
+	i = span(s, i, isBlank)
+	if after := afterType(s, i); after > i && !quotedName && !isQuote(at(s, b.start-1)) {
+		b.operator, b.value = 't', after
+		return true
+	}
+	op := s[i:span(s, i, func(c byte) bool { return oneOf(c, "=:>") })]
+	switch {
+	case op == "=" || op == ":":
+		b.operator = op[0]
+	case op == ":=" || op == "=>":
+		b.operator = 't'
+	case at(s, i) == ',' && quotedName && at(s, b.start-2) == '(' && (isConstantName(b.name) || b.kind >= authHeader):
+		op, b.operator = ",", ',' // define('DB_PASSWORD', '…')
+	default:
+		return false
+	}
+	b.value = span(s, i+len(op), isBlank)
+	b.tight = b.value == end+1
+	if b.tight && at(s, b.start-1) == '{' && at(s, b.value) == '-' {
+		b.operator, b.value = '=', b.value+1 // ${PASSWORD:-default}
+	}
+	return true
+}
+
+// afterType skips the `: string = ` or `string = ` of a declaration, if a literal follows.
+func afterType(s string, i int) int {
+	j := i
+	if at(s, j) == ':' {
+		j = span(s, j+1, isBlank)
+	}
+	end := span(s, j, func(c byte) bool { return isIdent(c) || oneOf(c, "&[]?") })
+	if end == j || !strings.HasPrefix(s[end:], " = ") || !isQuote(at(s, end+3)) {
+		return i
+	}
+	return end + 3
+}
+
+// quotedValue finds the inside of a one-line string that opens at i, also
+// within another string. If there is none, from is i.
+func quotedValue(s string, i int) (from, to int, ok bool) {
+	open := i
+	if oneOf(at(s, open), `\bru@`) {
+		open++
+	}
+	quote := at(s, open)
+	if !isQuote(quote) {
+		return i, i, false
+	}
+	from = open + 1
+	for to = from; to-from < maxValue && !isBreak(at(s, to)); to++ {
+		switch {
+		case s[to] == quote:
+			return from, to, true
+		case s[to] == '\\' && s[i] == '\\' && at(s, to+1) == quote:
+			return from, to, true
+		case s[to] == '\\' && !isBreak(at(s, to+1)):
+			to++
+		}
+	}
+	return i, i, false
+}
+
+func (b binding) isSecretLiteral(value string) bool {
+	if isPlaceholder(value) || isCommonWord(value) || isNameOrPath(value) || isCodeBetweenStrings(value) || strings.Contains(value, "-----BEGIN") {
+		return false
+	}
+	if strings.ContainsAny(value, " \t") {
+		// Usually a label or a message.
+		sentence := isUpper(value[0]) || strings.Contains(strings.ToLower(value), "password")
+		return b.kind == passwordName && !sentence && (b.tight && b.operator == '=' || isConstantName(b.name) || endsIn(b.name, "phrase"))
+	}
+	switch b.kind {
+	case weakName:
+		return b.isGenerated(value)
+	case keyName:
+		return len(value) >= 4
+	}
+	return some(value, isAlnum)
+}
+
+// isCodeBetweenStrings spots a closing quote taken for an opening one, as in "password=" + p + "&".
+func isCodeBetweenStrings(value string) bool {
+	first, last := value[0], value[len(value)-1]
+	return oneOf(first, " ,;)]}") || oneOf(first, "+.|<") && oneOf(last, "+.|<( ")
+}
+
+func (b binding) isGenerated(value string) bool {
+	if !all(value, func(c byte) bool { return isToken(c) || c == ':' || c == '|' }) {
+		return false
+	}
+	if endsIn(b.name, "key") {
+		return len(value) >= 20 && looksRandom(value) && (isConstantName(b.name) || b.tight && b.operator == '=')
+	}
+	if isConstantName(b.name) && b.tight && len(value) >= 6 && some(value, isDigit) && some(value, isLetter) {
+		return true
+	}
+	return len(value) >= 12 && looksRandom(value)
+}
+
+// bareValue hides an unquoted value, unless it reads as code.
+func (sc *scanner) bareValue(b binding) {
+	s := sc.text
+	before := at(s, b.start-1)
+	stops := ",;)}"
+	if before == '?' || before == '&' || b.tight {
+		stops += "&"
+	}
+	end := span(s, b.value, func(c byte) bool { return isBare(c) && !oneOf(c, stops) })
+	// On a line of its own, a setting's value may hold any punctuation.
+	ownLine := startsLine(s, b.start)
+	if whole := span(s, end, isBare); ownLine && whole > end+1 && endsLine(s, whole) && isAlnum(s[whole-1]) && !strings.Contains(s[end:whole], "=") {
+		end = whole
+	}
+	value := s[b.value:end]
+	if len(value) < 3 || isPlaceholder(value) || isCommonWord(value) || b.operator == ':' && b.tight && !looksRandom(value) {
+		return
+	}
+	setting := b.operator == '=' && b.tight && (isConstantName(b.name) || b.name[0] == '-' || oneOf(before, "?&;")) && !oneOf(at(s, end), ",)")
+	ownLine = ownLine && endsLine(s, end)
+	if isNameOrPath(value) && (!setting || !all(value, isLower)) || isExpression(value, setting) || isQuote(at(s, end)) && !setting && !isAlnum(s[end-1]) {
+		return
+	}
+	if b.isSecretWord(value, setting, ownLine) {
+		sc.hide(b.value, end)
+	}
+}
+
+func (b binding) isSecretWord(value string, setting, ownLine bool) bool {
+	switch {
+	case b.kind == weakName:
+		return b.isGenerated(value) || setting && endsIn(b.name, "token") && some(value, isDigit) && len(value) >= 6
+	case setting || looksRandom(value):
+		return true
+	case all(value, isDigit):
+		return b.kind == passwordName && (ownLine || b.tight) && len(value) >= 4
+	case all(value, isIdent) && (isConstantName(value) || classify(strings.TrimRight(value, "0123456789")) != plainName && !ownLine):
+		return false
+	case !all(value, isIdent):
+		return ownLine || some(value, isDigit)
+	case some(value, isDigit):
+		return len(value) >= 6
+	}
+	return ownLine && all(value, isLower) && len(value) >= 4 && (b.operator == ':' || b.tight)
+}
+
+// isExpression accepts calls, members, indexes, generics and operators.
+func isExpression(value string, setting bool) bool {
+	if oneOf(value[0], "([=>-:") {
+		return true
+	}
+	rest := strings.TrimLeft(value, "&*!@+^~")
+	if !isLetter(at(rest, 0)) && at(rest, 0) != '_' {
+		return !some(value, isAlnum) || strings.ContainsAny(value, "([")
+	}
+	i := span(rest, 0, isIdent)
+	if i == len(rest) {
+		return rest != value && !setting && !some(rest, isDigit)
+	}
+	for _, operator := range [...]string{"(", "[", "<", "{", "::", "->", "?.", "!.", "!(", "||"} {
+		if strings.HasPrefix(rest[i:], operator) {
+			return true
+		}
+	}
+	if rest[i] == '.' {
+		return strings.ContainsAny(rest, "([") || !looksRandom(rest) && (!setting || strings.Contains(rest, "env."))
+	}
+	return !setting && i == len(rest)-1 && oneOf(rest[i], ":?")
+}
+
+// startsLine reports whether only indentation, a list dash or a dotted prefix precedes i.
+func startsLine(s string, i int) bool {
+	const reach = 120
+	limit := max(0, i-reach)
+	for i > limit && isDotted(s[i-1]) {
+		i--
+	}
+	for i > limit && (isBlank(s[i-1]) || s[i-1] == '-' || s[i-1] == '+') {
+		i--
+	}
+	return i == 0 || s[i-1] == '\n'
+}
+
+func endsLine(s string, i int) bool {
+	next := at(s, span(s, i, isBlank))
+	return isBreak(next) || next == '#'
+}
+
+// blockScalar hides the first line of a YAML block below a secret's name.
+func (sc *scanner) blockScalar(b binding) {
+	s := sc.text
+	i := span(s, b.value+1, func(c byte) bool { return oneOf(c, "-+ \r") })
+	if at(s, i) != '\n' {
+		return
+	}
+	from := span(s, i+1, isBlank)
+	to := span(s, from, isBare)
+	if value := s[from:to]; from > i+1 && endsLine(s, to) && some(value, isDigit) && !isPlaceholder(value) && !isExpression(value, true) {
+		sc.hide(from, to)
+	}
+}
