@@ -1,0 +1,76 @@
+package syntax
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"chainguard/internal/check"
+)
+
+// A fault is a parser's first complaint.
+type fault struct {
+	line, column int // from 1, the column in characters; 0 if the parser gives none
+	message      string
+
+	// caveat says why the complaint may be wrong. Without one it is certain.
+	caveat string
+}
+
+// doubt makes the fault uncertain. The first reason stands.
+func (f *fault) doubt(reason string) {
+	if f.caveat == "" {
+		f.caveat = reason
+	}
+}
+
+func (f *fault) finding(src *source) check.Finding {
+	const messageWidth = 200
+	number, column := max(f.line, 1), f.column
+	// An error at the end of the file is shown after the last thing in it.
+	if last := bytes.Count(bytes.TrimSpace(src.text), []byte("\n")) + 1 + leadingBlankLines(src.text); number > last {
+		number, column = last, len(src.text)+1
+	}
+	line := []rune(string(src.line(number)))
+	if column == 0 {
+		column = len(line) - utf8.RuneCountInString(strings.TrimLeft(string(line), " \t")) + 1
+	}
+	column = min(max(column, 1), len(line)+1)
+	message := strings.TrimSuffix(window([]rune(f.message), 0, messageWidth), ".")
+	if f.caveat != "" {
+		message += " (" + f.caveat + ")"
+	}
+	const excerptWidth = 120
+	return check.Finding{
+		Check: checkName, Path: src.Path, Line: number, Column: column,
+		Message: message, Excerpt: window(line, column-1, excerptWidth), Certain: f.caveat == "",
+	}
+}
+
+func leadingBlankLines(text []byte) int {
+	rest := bytes.TrimLeftFunc(text, unicode.IsSpace)
+	if len(rest) == 0 {
+		return 0
+	}
+	return bytes.Count(text[:len(text)-len(rest)], []byte("\n"))
+}
+
+// window returns at most width characters around centre, as one printable line.
+func window(text []rune, centre, width int) string {
+	start := max(min(centre-width/2, len(text)-width), 0)
+	end := min(start+width, len(text))
+	shown := strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, string(text[start:end])))
+	if start > 0 {
+		shown = "…" + shown
+	}
+	if end < len(text) {
+		shown += "…"
+	}
+	return shown
+}

@@ -1,0 +1,116 @@
+package syntax
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	sitter "github.com/smacker/go-tree-sitter"
+
+	"chainguard/internal/code/grammar"
+)
+
+// hintLimit is the largest file for tree-sitter, whose trees are many times the size of the text.
+const hintLimit = 256 << 10
+
+// hint asks tree-sitter, which rejects some valid code and so is never certain. In a file with
+// syntax that the grammar may not know, only brackets count. The text keeps the source's offsets.
+func hint(src *source, extension string, text []byte, novelties []novelty) (*fault, error) {
+	if len(text) > hintLimit {
+		return nil, nil
+	}
+	parser := sitter.NewParser()
+	defer parser.Close()
+	parser.SetLanguage(grammar.For("source" + extension))
+	// Error recovery can take quadratic time.
+	budget := time.Second
+	if deadline, ok := src.Context.Deadline(); ok {
+		budget = min(budget, time.Until(deadline))
+	}
+	parser.SetOperationLimit(max(int(budget.Microseconds()), 1))
+	tree, err := parser.ParseCtx(context.WithoutCancel(src.Context), nil, text)
+	if err != nil {
+		return nil, src.Context.Err()
+	}
+	defer tree.Close()
+	if !tree.RootNode().HasError() {
+		return nil, nil
+	}
+	found := unbalancedBracket(src, tree.RootNode())
+	if found == nil {
+		if usesNovelty(novelties, version{}, text) {
+			return nil, nil
+		}
+		found = firstError(src, tree.RootNode())
+	}
+	found.doubt("no exact parser was at hand")
+	return found, nil
+}
+
+// firstError descends to the innermost first error, as an outer one may span the whole file.
+func firstError(src *source, node *sitter.Node) *fault {
+	cursor := sitter.NewTreeCursor(node)
+	defer cursor.Close()
+	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
+		if child := cursor.CurrentNode(); child.HasError() {
+			return firstError(src, child)
+		}
+	}
+	if node.IsMissing() {
+		return src.faultAt(int(node.StartByte()), fmt.Sprintf("%q seems to be missing", node.Type()))
+	}
+	return src.faultAt(int(node.StartByte()), "this does not seem to parse")
+}
+
+// unbalancedBracket pairs the bracket tokens, so those in strings and comments do not count.
+func unbalancedBracket(src *source, root *sitter.Node) *fault {
+	const openers, closers = "([{", ")]}"
+	var open []int
+	for _, offset := range bracketTokens(src, root) {
+		bracket := src.text[offset]
+		kind := strings.IndexByte(closers, bracket)
+		switch {
+		case kind < 0:
+			open = append(open, offset)
+		case len(open) == 0:
+			return src.faultAt(offset, fmt.Sprintf("%q closes nothing", string(bracket)))
+		case src.text[open[len(open)-1]] != openers[kind]:
+			opener := src.faultAt(open[len(open)-1], "")
+			opener.message = fmt.Sprintf("%q meets %q on line %d", string(src.text[open[len(open)-1]]), string(bracket), src.faultAt(offset, "").line)
+			return opener
+		default:
+			open = open[:len(open)-1]
+		}
+	}
+	if len(open) > 0 {
+		last := open[len(open)-1]
+		return src.faultAt(last, fmt.Sprintf("%q is never closed", string(src.text[last])))
+	}
+	return nil
+}
+
+// bracketTokens returns the offsets of the brackets that are really in the text, not supplied by error recovery.
+func bracketTokens(src *source, root *sitter.Node) []int {
+	var offsets []int
+	cursor := sitter.NewTreeCursor(root)
+	defer cursor.Close()
+	for {
+		if cursor.GoToFirstChild() {
+			continue
+		}
+		if leaf := cursor.CurrentNode(); leaf.EndByte() > leaf.StartByte() {
+			last := int(leaf.EndByte()) - 1
+			// "#[" and "${" open too, and C# gives the braces of an interpolation a name.
+			token := strings.TrimLeft(string(src.text[leaf.StartByte():last+1]), "#$")
+			if len(token) == 1 && strings.Contains("()[]{}", token) && (!leaf.IsNamed() || leaf.IsError() || leaf.Type() == "interpolation_brace") {
+				offsets = append(offsets, last)
+			}
+		}
+		for !cursor.GoToNextSibling() {
+			if !cursor.GoToParent() {
+				return offsets
+			}
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package syntax
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/check"
+)
+
+// searchPath returns the folders of PATH that the project cannot steer. A
+// version manager's shims are left out: they are slow and obey files in the project.
+func searchPath(w *check.Workspace) []string {
+	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+		name := filepath.Base(folder)
+		// WindowsApps holds stand-ins that open the Store.
+		return !filepath.IsAbs(folder) || inside(w.Root, folder) || name == "shims" || name == "WindowsApps"
+	})
+}
+
+func inside(root, file string) bool {
+	relative, err := filepath.Rel(root, file)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// programIn returns the real path of an executable, or "" if it is missing or lives in the project.
+func programIn(w *check.Workspace, folder, name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	file := filepath.Join(folder, name)
+	info, err := os.Stat(file)
+	if err != nil || !filepath.IsAbs(file) || !info.Mode().IsRegular() || runtime.GOOS != "windows" && info.Mode()&0o111 == 0 {
+		return ""
+	}
+	resolved, err := filepath.EvalSymlinks(file)
+	if err != nil || inside(w.Root, resolved) {
+		return ""
+	}
+	if root, err := filepath.EvalSymlinks(w.Root); err == nil && inside(root, resolved) {
+		return ""
+	}
+	return resolved
+}
+
+// findProgram returns the first program of that name on the search path, or "".
+func findProgram(w *check.Workspace, name string) string {
+	for _, folder := range searchPath(w) {
+		if program := programIn(w, folder, name); program != "" {
+			return program
+		}
+	}
+	return ""
+}
+
+// managedInstalls returns the folders, one a version, in which version managers keep a language.
+// The shims on PATH tell where a manager lives; homes adds usual places below the user's home.
+func managedInstalls(language string, homes ...string) []string {
+	var parents []string
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		if filepath.IsAbs(folder) && filepath.Base(folder) == "shims" {
+			manager := filepath.Dir(folder)
+			parents = append(parents, filepath.Join(manager, "versions"), filepath.Join(manager, "installs", language))
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		for _, folder := range homes {
+			parents = append(parents, filepath.Join(home, folder))
+		}
+	}
+	slices.Sort(parents)
+	var installs []string
+	for _, parent := range slices.Compact(parents) {
+		installs = append(installs, children(parent)...)
+	}
+	return installs
+}
+
+func children(folder string) []string {
+	entries, _ := os.ReadDir(folder) // most of the places tried do not exist
+	paths := make([]string, len(entries))
+	for i, entry := range entries {
+		paths[i] = filepath.Join(folder, entry.Name())
+	}
+	return paths
+}
+
+// An answer is what a program printed, and whether it exited with 0.
+type answer struct {
+	stdout, stderr []byte
+	ok             bool
+}
+
+// runProgram runs a parser far from the project's files and settings. It fails only
+// when time runs out: a program that cannot start gives an empty answer, like one that crashed.
+func runProgram(w *check.Workspace, input []byte, program string, arguments ...string) (answer, error) {
+	const longest = 20 * time.Second
+	ctx, cancel := context.WithTimeout(w.Context, longest)
+	defer cancel()
+	command := exec.CommandContext(ctx, program, arguments...)
+	command.Dir = filepath.VolumeName(program) + string(filepath.Separator)
+	// No BASH_ENV, PYTHONSTARTUP or the like gets through, and messages are in English.
+	command.Env = []string{"LC_ALL=C", "PATH=" + strings.Join(searchPath(w), string(filepath.ListSeparator))}
+	var stdout, stderr cappedBuffer
+	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(input), &stdout, &stderr
+	command.WaitDelay = 100 * time.Millisecond
+	killWholeGroup(command)
+	err := command.Run()
+	if err != nil && ctx.Err() != nil {
+		return answer{}, ctx.Err()
+	}
+	return answer{stdout: stdout, stderr: stderr, ok: err == nil}, nil
+}
+
+// A cappedBuffer keeps the start of what is written to it.
+type cappedBuffer []byte
+
+func (b *cappedBuffer) Write(data []byte) (int, error) {
+	const capacity = 64 << 10
+	*b = append(*b, data[:min(len(data), capacity-len(*b))]...)
+	return len(data), nil
+}

@@ -1,0 +1,194 @@
+package syntax
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"chainguard/internal/check"
+)
+
+func rustNovelties() []novelty {
+	return []novelty{
+		{version{1, 77}, `\bcr?#*"`},
+		{version{1, 82}, `&raw (const|mut)\b|\bunsafe extern\b|\bsafe (fn|static)\b|\buse<|#\[unsafe\(`},
+		{version{1, 85}, `\basync (move )?\|`},
+	}
+}
+
+func parseRust(src *source) (*fault, error) {
+	channel := rustChannel(src)
+	rustfmt := findRustfmt(src.Workspace, channel)
+	if rustfmt == "" {
+		return hint(src, ".rs", src.text, rustNovelties())
+	}
+	editions, floor := crateOf(src)
+	var found *fault
+	for _, edition := range editions {
+		rejection, answered, err := rustfmtFault(src, rustfmt, edition, src.text)
+		switch {
+		case err != nil || answered && rejection == nil:
+			return nil, err
+		case found == nil:
+			found = rejection
+		}
+	}
+	if found == nil {
+		return hint(src, ".rs", src.text, rustNovelties())
+	}
+	// A file for include! holds an expression, not items.
+	if strings.HasPrefix(found.message, "expected item") || strings.HasPrefix(found.message, "expected one of `!` or `::`") {
+		wrapped := slices.Concat([]byte("const _: () = (\n"), src.text, []byte("\n);"))
+		if rejection, answered, err := rustfmtFault(src, rustfmt, editions[0], wrapped); err != nil || answered && rejection == nil {
+			return nil, err
+		}
+	}
+	return found, weighRust(src, found, rustfmt, channel, floor)
+}
+
+func weighRust(src *source, found *fault, rustfmt, channel string, floor version) error {
+	// rustfmt's own version number says little, so the compiler beside it is asked.
+	var banner answer
+	if rustc := programIn(src.Workspace, filepath.Dir(rustfmt), "rustc"); rustc != "" {
+		var err error
+		if banner, err = runProgram(src.Workspace, nil, rustc, "-V"); err != nil {
+			return err
+		}
+	}
+	if pin := versionIn(channel); pin.major == 1 && floor.before(pin) {
+		floor = pin
+	}
+	switch used := versionIn(string(banner.stdout)); {
+	case !used.known() && floor.known():
+		found.doubt("the version of rustfmt is unknown")
+	case used.before(floor):
+		found.doubt(mismatch("Rust", used, floor))
+	case !bytes.Contains(banner.stdout, []byte("nightly")) && (strings.HasPrefix(channel, "nightly") || bytes.Contains(src.text, []byte("#![feature("))):
+		found.doubt("checked as stable Rust, but the project uses nightly")
+	}
+	if strings.Contains("/"+src.Path, "/tests/ui/") {
+		found.doubt("compiler tests may be broken on purpose")
+	}
+	return nil
+}
+
+// rustfmtFault gives rustfmt standard input, from which it follows no "mod" and writes no file.
+func rustfmtFault(src *source, rustfmt, edition string, text []byte) (found *fault, answered bool, err error) {
+	answer, err := runProgram(src.Workspace, text, rustfmt, "--edition", edition, "--color", "never")
+	if err != nil || answer.ok {
+		return nil, answer.ok, err
+	}
+	parts := regexp.MustCompile(`(?m)^error(?:\[E\d+\])?: (.*)\n *--> <?stdin>?:(\d+):(\d+)`).FindSubmatch(answer.stderr)
+	if parts == nil {
+		// An internal error is trouble in formatting, which comes after a good parse.
+		return nil, bytes.Contains(answer.stderr, []byte("error[internal]")), nil
+	}
+	found = &fault{message: string(parts[1])}
+	found.line, _ = strconv.Atoi(string(parts[2]))
+	found.column, _ = strconv.Atoi(string(parts[3]))
+	return found, true, nil
+}
+
+// crateOf returns the editions that the file may be written in, and the crate's rust-version.
+func crateOf(src *source) (editions []string, floor version) {
+	type settings struct {
+		Edition     any // a string, or {workspace = true}
+		RustVersion any `toml:"rust-version"`
+	}
+	var crate *settings
+	for text := range src.manifests("Cargo.toml") {
+		var manifest struct {
+			Package   *settings
+			Workspace struct{ Package settings }
+		}
+		if toml.Unmarshal(text, &manifest) != nil {
+			break
+		}
+		if crate == nil {
+			if crate = manifest.Package; crate == nil {
+				break
+			}
+			if crate.Edition == nil {
+				crate.Edition = "2015"
+			}
+			if bytes.Count(text, []byte("\nedition")) > 1 {
+				crate.Edition = nil // a target has an edition of its own
+			}
+		}
+		inherit(&crate.Edition, manifest.Workspace.Package.Edition)
+		inherit(&crate.RustVersion, manifest.Workspace.Package.RustVersion)
+	}
+	editions = []string{"2021", "2024", "2015"}
+	if crate == nil {
+		return editions, floor
+	}
+	if edition, ok := crate.Edition.(string); ok {
+		editions = []string{edition}
+	}
+	minimum, _ := crate.RustVersion.(string)
+	return editions, versionIn(minimum)
+}
+
+func inherit(own *any, shared any) {
+	if _, asks := (*own).(map[string]any); asks && shared != nil {
+		*own = shared
+	}
+}
+
+// rustChannel returns the toolchain that the project names. It only ever selects among installed ones.
+func rustChannel(src *source) string {
+	if channel := setting(src.nearest("rust-toolchain.toml"), "channel"); channel != "" {
+		return channel
+	}
+	legacy := src.nearest("rust-toolchain")
+	if channel := setting(legacy, "channel"); channel != "" {
+		return channel
+	}
+	return string(bytes.TrimSpace(legacy))
+}
+
+// findRustfmt goes round rustup's proxy, which would download toolchains and obey the project's files.
+func findRustfmt(w *check.Workspace, channel string) string {
+	for _, folder := range searchPath(w) {
+		rustfmt := programIn(w, folder, "rustfmt")
+		if rustfmt == "" {
+			continue
+		}
+		if !strings.HasPrefix(filepath.Base(rustfmt), "rustup") && programIn(w, filepath.Dir(rustfmt), "rustup") == "" {
+			return rustfmt
+		}
+		home, _ := os.UserHomeDir() // without one, the other places remain
+		for _, rustup := range []string{os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"), filepath.Join(folder, "..", "..", ".rustup")} {
+			if rustfmt := toolchainRustfmt(w, rustup, channel); rustfmt != "" {
+				return rustfmt
+			}
+		}
+	}
+	return ""
+}
+
+// toolchainRustfmt prefers the project's channel, then the user's default, then any toolchain.
+func toolchainRustfmt(w *check.Workspace, rustup, channel string) string {
+	if !filepath.IsAbs(rustup) {
+		return ""
+	}
+	toolchains := children(filepath.Join(rustup, "toolchains"))
+	preferred := []string{channel, setting(readManifest(rustup, "settings.toml"), "default_toolchain")}
+	for _, prefix := range append(slices.DeleteFunc(preferred, func(name string) bool { return name == "" }), "") {
+		for _, toolchain := range slices.Backward(toolchains) {
+			if !strings.HasPrefix(filepath.Base(toolchain), prefix) {
+				continue
+			}
+			if rustfmt := programIn(w, filepath.Join(toolchain, "bin"), "rustfmt"); rustfmt != "" {
+				return rustfmt
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,76 @@
+package syntax
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"strings"
+)
+
+// isFixture reports whether the file lies where projects keep input for their tests.
+func isFixture(file string) bool {
+	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
+		switch strings.Trim(folder, "_") {
+		case "testdata", "test-data", "test_data", "fixtures", "fixture", "testfixtures", "test-fixtures", "snapshots", "compile-fail":
+			return true
+		}
+	}
+	return false
+}
+
+// placeholder matches one tag of Jinja, Go, Handlebars, ERB, EJS and their kin.
+const placeholder = `\{\{.*?\}\}|\{%.*?%\}|<%.*?%>`
+
+// isTemplate reports whether a rejected file is only the source of a file in its language.
+func isTemplate(src *source, found *fault) bool {
+	if strings.Contains(src.Path, "{{") || strings.Contains(src.Path, "{%") {
+		return true // Cookiecutter and Copier
+	}
+	// Two braces are ordinary code in most languages, so they count only where templates are kept.
+	if inTemplateFolder(src.Path) && matches(`\{\{[-#/]? ?[\w.$]+( ?\}\}|[ |][^:=]*\}\})|\{%|<%|\$\{?\w+[}$]`, src.line(found.line)) {
+		return true
+	}
+	return matches(`\{%-? .*%\}|<%[-=_]? .*%>`, withoutStrings(src.line(found.line))) ||
+		matches(`\A---\n(.*\n){0,20}?---\n`, src.text) && (src.dialect == ".js" || src.dialect == ".json") // Jekyll
+}
+
+func inTemplateFolder(file string) bool {
+	return matches(`(?i)(^|[/._-])(templates?|tmpl|tpl|skeletons?|scaffolds?|stubs|blueprints|boilerplate)[/._-]`, []byte(file))
+}
+
+func withoutStrings(line []byte) []byte {
+	return regexp.MustCompile(`"(\\.|[^"\\])*"|'[^']*'`).ReplaceAll(line, nil)
+}
+
+// parseData runs the parser of a data format, and drops a rejection that a template's tags explain.
+// A tag inside a string, as in an Ansible playbook, explains nothing and so hides no error.
+func parseData(src *source, parse func(*source) *fault) *fault {
+	found := parse(src)
+	if found == nil {
+		return nil
+	}
+	// A tag that opens a line can add or remove any structure.
+	if matches(`(?m)^[ \t]*(\{\{[-#/ ]*[\w.$(*].*\}\}|\{\{-|\{%|<%|\{#|#(if|foreach) ?\(\$)`, src.text) && !isWorkflow(src.Path) {
+		return nil
+	}
+	filled := *src
+	filled.text = regexp.MustCompile(`\$?(`+placeholder+`)|\$\{[\w.:-]+\}|@[\w.-]+@`).ReplaceAllFunc(src.text, func(tag []byte) []byte {
+		if bytes.HasPrefix(tag, []byte("${{")) {
+			return tag // GitHub's expressions are plain YAML
+		}
+		return bytes.Repeat([]byte("1"), len(tag))
+	})
+	if bytes.Equal(filled.text, src.text) {
+		return found
+	}
+	remaining := parse(&filled)
+	if remaining == nil || remaining.line != found.line {
+		return nil
+	}
+	if matches(`(^|[^$])(`+placeholder+`)`, withoutStrings(src.line(found.line))) {
+		found.doubt("the file may be a template")
+	}
+	return found
+}
+
+func isWorkflow(file string) bool { return strings.HasPrefix(file, ".github/workflows/") }

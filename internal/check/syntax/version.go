@@ -1,0 +1,79 @@
+package syntax
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A version is a language's major and minor version. The zero value means unknown.
+type version struct{ major, minor int }
+
+func (v version) String() string { return fmt.Sprintf("%d.%d", v.major, v.minor) }
+
+func (v version) known() bool { return v != version{} }
+
+func (v version) compare(other version) int {
+	return cmp.Or(cmp.Compare(v.major, other.major), cmp.Compare(v.minor, other.minor))
+}
+
+func (v version) before(other version) bool { return v.compare(other) < 0 }
+
+// versionIn reads the first version in a text such as "go1.26.8" or "^8.1".
+func versionIn(text string) version {
+	const digits = "0123456789"
+	start := strings.IndexAny(text, digits)
+	if start < 0 {
+		return version{}
+	}
+	number := func(text string) (int, string) {
+		rest := strings.TrimLeft(text, digits)
+		value, _ := strconv.Atoi(text[:len(text)-len(rest)]) // no digits mean 0
+		return value, rest
+	}
+	major, rest := number(text[start:])
+	if rest, found := strings.CutPrefix(rest, "."); found {
+		minor, _ := number(rest)
+		return version{major, minor}
+	}
+	return version{major, 0}
+}
+
+// floorOf returns the oldest version that a constraint of Composer, Poetry or PEP 440 admits.
+func floorOf(constraint string) version {
+	var floor version
+	for _, alternative := range strings.FieldsFunc(constraint, func(r rune) bool { return r == '|' }) {
+		var lowest version
+		for clause := range strings.SplitSeq(alternative, ",") {
+			clause = strings.TrimSpace(clause)
+			if bound := versionIn(clause); lowest.before(bound) && clause[0] != '<' && clause[0] != '!' {
+				lowest = bound
+			}
+		}
+		if !floor.known() || lowest.before(floor) {
+			floor = lowest
+		}
+	}
+	return floor
+}
+
+// A novelty is syntax that parsers older than since reject.
+type novelty struct {
+	since   version
+	pattern string
+}
+
+// usesNovelty reports whether text seems to hold syntax that came after the given version.
+func usesNovelty(novelties []novelty, after version, text []byte) bool {
+	for _, candidate := range novelties {
+		if after.before(candidate.since) && matches("(?m)"+candidate.pattern, text) {
+			return true
+		}
+	}
+	return false
+}
+
+func mismatch(language string, parser, project version) string {
+	return fmt.Sprintf("checked as %s %s, but the project asks for %s", language, parser, project)
+}
