@@ -1,0 +1,84 @@
+// Package config reads config.yaml. Every key is described in docs/configuration.md.
+package config
+
+// Config is the defaults, overlaid by the user's file and then the project's.
+//
+// Tags beside yaml: oneof lists the allowed words, range the allowed numbers,
+// glob asks for valid patterns, and user keeps a key out of a project's reach.
+type Config struct {
+	ObserveOnly bool     `yaml:"observe_only"`
+	Protect     []string `yaml:"protect" glob:"true"`
+
+	Scope        Scope        `yaml:"scope"`
+	Gate         Gate         `yaml:"gate"`
+	Checks       Checks       `yaml:"checks"`
+	Tests        Tests        `yaml:"tests"`
+	Requirements Requirements `yaml:"requirements"`
+	Tools        Tools        `yaml:"tools"`
+	History      History      `yaml:"history"`
+	Trust        Trust        `yaml:"trust" user:"true"`
+}
+
+// Scope says how a declared scope holds.
+type Scope struct {
+	Required               bool     `yaml:"required"`
+	Outside                string   `yaml:"outside" oneof:"deny ask warn"`
+	AlwaysInside           []string `yaml:"always_inside" glob:"true"`
+	SuggestAfterFiles      int      `yaml:"suggest_after_files" range:"0 10000"`
+	SuggestCooldownMinutes int      `yaml:"suggest_cooldown_minutes" range:"0 100000"`
+}
+
+// Gate says when a turn is continued.
+type Gate struct {
+	MaxContinuations int `yaml:"max_continuations" range:"0 5"`
+}
+
+// Checks switches the checks on changed files.
+type Checks struct {
+	Syntax bool     `yaml:"syntax"`
+	Ignore []string `yaml:"ignore" glob:"true"`
+}
+
+// Tests says what counts as evidence.
+type Tests struct {
+	Required       bool   `yaml:"required"`
+	Command        string `yaml:"command"`
+	TimeoutSeconds int    `yaml:"timeout_seconds" range:"1 7200"`
+}
+
+// Requirements says when a finish points to the requirement documents.
+type Requirements struct {
+	RemindAfterFiles int `yaml:"remind_after_files" range:"0 10000"`
+}
+
+// Tools shapes the MCP server.
+type Tools struct {
+	Toolsets             []string `yaml:"toolsets"`
+	ValidationThreshold  int      `yaml:"validation_threshold" range:"0 10000"`
+	RulesReminderMinutes int      `yaml:"rules_reminder_minutes" range:"0 100000"`
+}
+
+// History bounds what is kept.
+type History struct {
+	KeepDays  int `yaml:"keep_days" range:"1 36500"`
+	MaxEvents int `yaml:"max_events" range:"100 10000000"`
+}
+
+// Trust approves beforehand, for runs in which nobody can be asked.
+type Trust struct {
+	Commands []string `yaml:"commands"`
+	Paths    []string `yaml:"paths" glob:"true"`
+}
+
+// Default is the configuration without any file.
+func Default() Config {
+	return Config{
+		Scope:        Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
+		Gate:         Gate{MaxContinuations: 2},
+		Checks:       Checks{Syntax: true},
+		Tests:        Tests{Required: true, TimeoutSeconds: 300},
+		Requirements: Requirements{RemindAfterFiles: 3},
+		Tools:        Tools{RulesReminderMinutes: 10},
+		History:      History{KeepDays: 90, MaxEvents: 20_000},
+	}
+}

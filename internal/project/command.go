@@ -1,0 +1,60 @@
+package project
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"chainguard/internal/textfile"
+	"chainguard/internal/words"
+)
+
+func executableName() string {
+	if runtime.GOOS == "windows" {
+		return "chainguard.exe"
+	}
+	return "chainguard"
+}
+
+// Command is the command line's stable path, as it is typed into a shell. The
+// plugin's own folder moves with every update and is not on a person's PATH.
+func (p *Project) Command() string {
+	stable := filepath.Join(p.Home, "bin", executableName())
+	if _, err := os.Stat(stable); err != nil {
+		if _, err := LinkCommand(p.Home); err != nil {
+			return "chainguard"
+		}
+	}
+	return words.ShellWord(filepath.ToSlash(stable))
+}
+
+// LinkCommand points bin/chainguard under home at the running release.
+func LinkCommand(home string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	stable := filepath.Join(home, "bin", executableName())
+	target := filepath.Join(filepath.Dir(Resolve(self)), executableName())
+	wanted, err := os.Stat(target)
+	if err != nil {
+		return "", err
+	}
+	if present, err := os.Stat(stable); err == nil && os.SameFile(present, wanted) {
+		return stable, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(stable), 0o700); err != nil {
+		return "", err
+	}
+	draft := stable + "." + rand.Text()
+	if os.Symlink(target, draft) == nil || os.Link(target, draft) == nil {
+		return stable, os.Rename(draft, stable)
+	}
+	// Windows may allow neither kind of link.
+	program, err := os.ReadFile(target)
+	if err != nil {
+		return "", err
+	}
+	return stable, textfile.Write(stable, program, 0o700)
+}

@@ -1,0 +1,136 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"unicode"
+)
+
+// Absolute makes a path as a tool call gives it absolute, against dir.
+func Absolute(dir, path string) string {
+	if runtime.GOOS == "windows" {
+		path = fromGitBash(path)
+	}
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(userHome(), rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// fromGitBash turns /c/src into C:/src.
+func fromGitBash(path string) string {
+	if len(path) >= 3 && path[0] == '/' && path[2] == '/' && unicode.IsLetter(rune(path[1])) {
+		return strings.ToUpper(path[1:2]) + ":" + path[2:]
+	}
+	return path
+}
+
+// Resolve returns the one true name of an absolute path, which need not exist:
+// links are followed, dangling ones too, and letter case is the disk's.
+func Resolve(path string) string {
+	const mostLinks = 40
+	missing := ""
+	for links := 0; ; {
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			if IgnoresCase(real) {
+				real = trueCase(real)
+			}
+			return filepath.Join(real, missing)
+		}
+		if target, err := os.Readlink(path); err == nil && links < mostLinks {
+			path, links = Absolute(Resolve(filepath.Dir(path)), target), links+1
+			continue
+		}
+		if path == filepath.Dir(path) {
+			return filepath.Join(path, missing)
+		}
+		path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing)
+	}
+}
+
+// IgnoresCase reports whether an existing path is also found in other letter case.
+func IgnoresCase(path string) bool {
+	name := filepath.Base(path)
+	other := strings.ToUpper(name)
+	if other == name {
+		other = strings.ToLower(name)
+	}
+	if other == name {
+		return runtime.GOOS != "linux"
+	}
+	twin, err := os.Lstat(filepath.Join(filepath.Dir(path), other))
+	if err != nil {
+		return false
+	}
+	info, err := os.Lstat(path)
+	return err == nil && os.SameFile(info, twin)
+}
+
+// trueCase respells a path as the folders list it.
+func trueCase(path string) string {
+	parent, name := filepath.Dir(path), filepath.Base(path)
+	if parent == path {
+		return path
+	}
+	parent = trueCase(parent)
+	folder, err := os.Open(parent)
+	if err != nil {
+		return filepath.Join(parent, name)
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	spelling := name
+	for _, listed := range names {
+		if listed == name {
+			return filepath.Join(parent, name)
+		}
+		if strings.EqualFold(listed, name) {
+			spelling = listed
+		}
+	}
+	return filepath.Join(parent, spelling)
+}
+
+// Within returns path relative to dir, with forward slashes, if it lies there.
+func Within(dir, path string) (string, bool) {
+	relative, err := filepath.Rel(dir, path)
+	if dir == "" || err != nil || relative == ".." || strings.HasPrefix(relative, ".."+string(filepath.Separator)) {
+		return "", false
+	}
+	return filepath.ToSlash(relative), true
+}
+
+// IsScratch reports whether a resolved path is a temporary file, or one of the
+// plans and notes that the client has the agent write. No scope concerns them.
+func (p *Project) IsScratch(path string) bool {
+	if _, inside, ok := p.Locate(path); ok {
+		return strings.HasPrefix(inside, ".claude/plans/") || strings.HasPrefix(inside, ".git/")
+	}
+	client := os.Getenv("CLAUDE_CONFIG_DIR")
+	if client == "" {
+		client = filepath.Join(userHome(), ".claude")
+	}
+	for _, folder := range []string{"plans", "projects", "todos", "agent-memory"} {
+		if _, ok := Within(Resolve(filepath.Join(client, folder)), path); ok {
+			return true
+		}
+	}
+	for _, temp := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
+		temp = Resolve(temp)
+		file, ok := Within(temp, path)
+		if !ok {
+			continue
+		}
+		// For a project that itself lives there, its neighbours are not scratch.
+		root, _ := Within(temp, p.Root)
+		if top, _, nested := strings.Cut(root, "/"); !nested || !strings.HasPrefix(file, top+"/") {
+			return true
+		}
+	}
+	return false
+}

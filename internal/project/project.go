@@ -1,0 +1,188 @@
+// Package project finds the project around a folder, and where its state lives.
+package project
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"chainguard/internal/config"
+	"chainguard/internal/textfile"
+	"chainguard/internal/worktree"
+)
+
+// A Project is a git repository with all its worktrees, or else a folder.
+type Project struct {
+	// Tree is the worktree that the project was found from, and Start the folder in it.
+	worktree.Tree
+	Start string
+
+	// Home is CHAINGUARD_HOME.
+	Home string
+
+	Config config.Config
+
+	// Problems names what is wrong in the config files.
+	Problems []string
+
+	// identity is the same for all worktrees, and survives `git init`.
+	identity string
+}
+
+// Home returns the folder under which all state lives.
+func Home() (string, error) {
+	if home := os.Getenv("CHAINGUARD_HOME"); home != "" {
+		return filepath.Abs(home)
+	}
+	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
+		return filepath.Join(data, "chainguard"), nil
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no place for Chainguard's state: set CHAINGUARD_HOME (%w)", err)
+	}
+	return filepath.Join(user, ".local", "share", "chainguard"), nil
+}
+
+// Find returns the project that a client was started in. It runs no program.
+func Find(dir string) (*Project, error) { return find(dir, false) }
+
+// Around is Find for a folder that may lie deep in a project outside git: a
+// folder above it that has state or a config is then the root.
+func Around(dir string) (*Project, error) { return find(dir, true) }
+
+func find(dir string, climb bool) (*Project, error) {
+	home, err := Home()
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	dir = Resolve(dir)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, errors.Join(fmt.Errorf("%s is not a folder", dir), err)
+	}
+	p := &Project{Start: dir, Home: home}
+	user := userHome()
+	p.Root, p.GitDir, p.identity = repositoryAbove(dir, func(string) bool { return true })
+	// A home folder under git holds dotfiles, not every project below it.
+	if p.Root == "" || p.Root == user && dir != user {
+		p.Root, p.GitDir = dir, ""
+		if climb {
+			p.Root = p.knownAbove(dir, user)
+		}
+		p.identity = p.Root
+	}
+	p.StateDir = p.stateDirOf(p.identity)
+	p.LoadConfig()
+	return p, nil
+}
+
+func userHome() string {
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return Resolve(user)
+}
+
+func (p *Project) stateDirOf(identity string) string {
+	sum := sha256.Sum256([]byte(identity))
+	name := []rune(strings.Trim(filepath.Base(identity), `./\`))
+	return filepath.Join(p.Home, "projects", fmt.Sprintf("%s-%x", string(name[:min(len(name), 40)]), sum[:6]))
+}
+
+func (p *Project) knownAbove(start, user string) string {
+	for dir := start; dir != user && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(p.stateDirOf(dir)) || exists(filepath.Join(dir, ConfigPath)) {
+			return dir
+		}
+	}
+	return start
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// repositoryAbove returns the nearest worktree at or above dir whose identity is wanted.
+func repositoryAbove(dir string, wanted func(identity string) bool) (root, gitDir, identity string) {
+	for ; ; dir = filepath.Dir(dir) {
+		if gitDir, identity := readGitLink(dir); gitDir != "" && wanted(identity) {
+			return dir, gitDir, identity
+		}
+		if dir == filepath.Dir(dir) {
+			return "", "", ""
+		}
+	}
+}
+
+func readGitLink(root string) (gitDir, identity string) {
+	gitDir = filepath.Join(root, ".git")
+	info, err := os.Stat(gitDir)
+	if err != nil {
+		return "", ""
+	}
+	common := gitDir
+	if !info.IsDir() {
+		gitDir = readPointer(gitDir, "gitdir:")
+		if common = readPointer(filepath.Join(gitDir, "commondir"), ""); common == "" {
+			common = gitDir
+		}
+	}
+	if gitDir == "" || !exists(filepath.Join(gitDir, "HEAD")) {
+		return "", ""
+	}
+	return gitDir, strings.TrimSuffix(common, string(filepath.Separator)+".git")
+}
+
+// readPointer reads one of git's files that hold a path relative to themselves.
+func readPointer(file, prefix string) string {
+	text, err := textfile.Read(file, 4096)
+	target, ok := strings.CutPrefix(string(text), prefix)
+	if err != nil || !ok {
+		return ""
+	}
+	if target = filepath.FromSlash(strings.TrimSpace(target)); !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(file), target)
+	}
+	return Resolve(target)
+}
+
+// Locate returns the project's worktree that holds a resolved path, and the
+// path within it. A nested repository counts as part of the tree around it.
+func (p *Project) Locate(resolved string) (tree worktree.Tree, path string, ok bool) {
+	tree = p.Tree
+	if p.GitDir != "" {
+		tree.Root, tree.GitDir, _ = repositoryAbove(resolved, func(identity string) bool { return identity == p.identity })
+	}
+	path, ok = Within(tree.Root, resolved)
+	return tree, path, ok
+}
+
+// TreeAt returns the worktree with the given root, which may be gone by now.
+func (p *Project) TreeAt(root string) worktree.Tree {
+	if root == p.Root {
+		return p.Tree
+	}
+	gitDir, _ := readGitLink(root)
+	return worktree.Tree{Root: root, GitDir: gitDir, StateDir: p.StateDir}
+}
+
+// Scannable is false for a home folder or a drive, which is no project.
+func (p *Project) Scannable() bool {
+	return p.Root != userHome() && p.Root != filepath.Dir(p.Root)
+}
+
+// CacheDir holds what can be rebuilt about one worktree.
+func (p *Project) CacheDir(tree worktree.Tree) string {
+	return filepath.Join(p.StateDir, "cache", string(worktree.VersionOf([]byte(tree.Root)))[:12])
+}
+
+// SharedCacheDir holds what can be rebuilt about toolchains and dependencies.
+func (p *Project) SharedCacheDir() string { return filepath.Join(p.Home, "cache") }

@@ -1,0 +1,184 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"time"
+)
+
+// A Difference is one file that two snapshots disagree on.
+type Difference struct {
+	Path          string
+	Before, After Version
+
+	// Brought is set for what a checkout, pull, merge or reset brought. The
+	// versions may then be Unknown.
+	Brought bool
+
+	// Touched is when the file last changed, or zero if it is gone.
+	Touched time.Time
+}
+
+// Compare lists the files whose content differs, sorted by path. Committing a
+// file changes nothing, and hides nothing. after must be the present state.
+func (t Tree) Compare(ctx context.Context, before, after *Snapshot) ([]Difference, error) {
+	moved, committed, err := t.headMoves(ctx, before, after)
+	if err != nil {
+		return nil, err
+	}
+	candidates := maps.Clone(moved)
+	for _, files := range []map[string]entry{before.files, after.files} {
+		for path := range files {
+			candidates[path] = true
+		}
+	}
+	found := map[string]*Difference{}
+	var baselines []blob
+	for path := range candidates {
+		parent, own := committed[path]
+		difference, baseline := t.compareOne(path, before, after, moved[path] && !own)
+		if difference == nil {
+			continue
+		}
+		found[path] = difference
+		if own && baseline != nil {
+			baseline.commit = parent
+		}
+		if baseline != nil {
+			baselines = append(baselines, *baseline)
+		}
+	}
+	if err := t.resolveBaselines(ctx, baselines, found); err != nil {
+		return nil, err
+	}
+	var differences []Difference
+	for _, path := range slices.Sorted(maps.Keys(found)) {
+		if d := found[path]; d.Before != d.After || d.Before == Unknown {
+			differences = append(differences, *d)
+		}
+	}
+	return differences, nil
+}
+
+// headMoves returns the paths that differ between the two HEADs, and which of
+// them plain commits changed.
+func (t Tree) headMoves(ctx context.Context, before, after *Snapshot) (map[string]bool, map[string]string, error) {
+	moved := map[string]bool{}
+	if before.head == after.head {
+		return moved, nil, nil
+	}
+	paths, err := between(ctx, t.Root, before.head, after.head)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, path := range paths {
+		moved[path] = true
+	}
+	if after.head == "" {
+		return moved, nil, nil
+	}
+	committed, err := committedSince(ctx, t.Root, before.head)
+	return moved, committed, err
+}
+
+// compareOne returns nil for an unchanged file. With a blob, Before is Absent
+// until git says otherwise.
+func (t Tree) compareOne(path string, before, after *Snapshot, arrived bool) (*Difference, *blob) {
+	old, dirtyBefore := before.files[path]
+	now, dirtyAfter := after.files[path]
+	if dirtyBefore && dirtyAfter && old.version == now.version {
+		return nil, nil
+	}
+	d := &Difference{Path: path, Before: old.version, After: now.version, Brought: before.merging != after.merging}
+	if info, err := os.Lstat(t.Abs(path)); err == nil {
+		// A soft reset or an edit of .gitignore makes files dirty without touching them.
+		if d.Touched = changeTime(info); before.inGit && untouchedSince(d.Touched, before.taken) && !t.folderTouched(path, before) {
+			return nil, nil
+		}
+	}
+	if arrived && (dirtyBefore || !dirtyAfter) {
+		d.Brought = true
+		if !dirtyBefore {
+			return d, nil
+		}
+	}
+	if !dirtyAfter {
+		d.After, _ = t.Look(path)
+	}
+	if dirtyBefore {
+		return d, nil
+	}
+	d.Before = Absent
+	if arrived {
+		return d, &blob{after.head, path}
+	}
+	return d, &blob{before.head, path}
+}
+
+// folderTouched reports whether the file may have come with a moved folder,
+// which leaves the times of the files in it alone. The root is not asked:
+// every new file touches it, and it cannot have moved.
+func (t Tree) folderTouched(path string, before *Snapshot) bool {
+	for i := range len(path) {
+		if path[i] != '/' {
+			continue
+		}
+		// A move stamps the folder but, unlike a new file in it, not its content.
+		if info, err := os.Lstat(t.Abs(path[:i])); err == nil && !untouchedSince(changeTime(info), before.taken) &&
+			!changeTime(info).Equal(info.ModTime()) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t Tree) resolveBaselines(ctx context.Context, baselines []blob, found map[string]*Difference) error {
+	copies := 0
+	return readBlobs(ctx, t.Root, baselines, func(b blob, content []byte) {
+		d := found[b.path]
+		if content == nil {
+			d.Before = Unknown
+			return
+		}
+		if d.Before = VersionOf(content); d.Before != d.After {
+			content = t.asCheckedOut(b.path, content)
+			d.Before = VersionOf(content)
+		}
+		if copies++; d.Before != d.After && copies <= mostCopiesOnce {
+			t.Keep(b.path, d.Before, content)
+		}
+	})
+}
+
+// asCheckedOut gives a blob the line ends of the file on disk, as core.autocrlf did.
+func (t Tree) asCheckedOut(path string, content []byte) []byte {
+	crlf := []byte("\r\n")
+	if _, present := t.Look(path); !bytes.Contains(present, crlf) || bytes.Contains(content, crlf) {
+		return content
+	}
+	return bytes.ReplaceAll(content, []byte("\n"), crlf)
+}
+
+// VersionIn returns what a file held in a snapshot, or at HEAD if there is none.
+func (t Tree) VersionIn(ctx context.Context, snapshot *Snapshot, path string) Version {
+	if snapshot == nil {
+		snapshot = &Snapshot{inGit: t.GitDir != "", head: "HEAD"}
+		if !snapshot.inGit {
+			return Unknown
+		}
+	}
+	if known, ok := snapshot.files[path]; ok {
+		return known.version
+	}
+	if t.Ignored(ctx, path) {
+		return Unknown
+	}
+	d := &Difference{Before: Absent}
+	if err := t.resolveBaselines(ctx, []blob{{snapshot.head, path}}, map[string]*Difference{path: d}); err != nil {
+		return Unknown
+	}
+	return d.Before
+}

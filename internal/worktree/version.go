@@ -1,0 +1,119 @@
+// Package worktree notes what a working tree holds at one moment and finds what
+// differs at another, with git where there is git.
+package worktree
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"chainguard/internal/check"
+	"chainguard/internal/redact"
+	"chainguard/internal/textfile"
+)
+
+// Files past this size are told apart by their size and time, not their content.
+const maxHashedSize = 8 << 20
+
+// A Tree is one working tree.
+type Tree struct {
+	Root string
+
+	// GitDir is empty outside git.
+	GitDir string
+
+	// StateDir holds the copies and snapshots.
+	StateDir string
+}
+
+// A Version names one content of a file.
+type Version string
+
+const (
+	// Unknown is the version of a file that nobody looked at in time.
+	Unknown Version = ""
+	// Absent is the version of a file that does not exist.
+	Absent Version = "absent"
+)
+
+// VersionOf names content.
+func VersionOf(content []byte) Version {
+	sum := sha256.Sum256(content)
+	return Version(hex.EncodeToString(sum[:16]))
+}
+
+// Abs turns a path in the tree into a path on the disk.
+func (t Tree) Abs(path string) string { return filepath.Join(t.Root, filepath.FromSlash(path)) }
+
+// Look returns a file's present version, and its content if it is text that can be checked.
+func (t Tree) Look(path string) (Version, []byte) {
+	info, err := os.Lstat(t.Abs(path))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return Absent, nil
+	}
+	if err != nil {
+		return Unknown, nil
+	}
+	return t.read(path, info)
+}
+
+func (t Tree) read(path string, info fs.FileInfo) (Version, []byte) {
+	if info.IsDir() {
+		return Absent, nil
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		target, _ := os.Readlink(t.Abs(path))
+		return VersionOf([]byte(target)), nil
+	}
+	content, err := textfile.ReadRaw(t.Abs(path), maxHashedSize)
+	if err != nil {
+		return versionByStat(info), nil
+	}
+	if !Checkable(content) {
+		return VersionOf(content), nil
+	}
+	return VersionOf(content), content
+}
+
+func versionByStat(info fs.FileInfo) Version {
+	return Version(fmt.Sprintf("stat-%x-%x", info.Size(), info.ModTime().UnixNano()))
+}
+
+// Checkable reports whether content is text of a size that checks accept.
+func Checkable(content []byte) bool {
+	return content != nil && len(content) <= check.MaxFileSize && !textfile.IsBinary(content)
+}
+
+func (t Tree) copyPath(version Version) string {
+	return filepath.Join(t.StateDir, "copies", string(version))
+}
+
+// Keep stores a redacted copy of a version as a baseline. Of a secret file only
+// the version is known. A copy that fails makes later answers "cannot tell".
+func (t Tree) Keep(path string, version Version, content []byte) {
+	if !Checkable(content) || redact.SecretFile(path) {
+		return
+	}
+	if _, err := os.Lstat(t.copyPath(version)); err == nil {
+		return
+	}
+	if bytes.IndexByte(content, 0) >= 0 {
+		content = textfile.Decode(content) // secrets in UTF-16 would slip through
+	}
+	_ = textfile.Write(t.copyPath(version), []byte(redact.Text(string(content))), 0o600)
+}
+
+// Copy returns what Keep stored; for Absent, nil and true.
+func (t Tree) Copy(version Version) ([]byte, bool) {
+	if version == Absent || version == Unknown {
+		return nil, version == Absent
+	}
+	content, err := os.ReadFile(t.copyPath(version))
+	return content, err == nil
+}
