@@ -1,0 +1,64 @@
+# "make build" turns this checkout into a working plugin directory.
+
+GO = go
+CLAUDE = claude
+GOLANGCI_LINT = golangci-lint
+EXE := $(shell $(GO) env GOEXE)
+PROGRAMS := $(patsubst bin-src/%/,build/%$(EXE),$(sort $(dir $(wildcard bin-src/*/*.go))))
+
+.PHONY: build install test lint bench demo clean $(PROGRAMS)
+
+build: $(PROGRAMS)
+
+# Hooks resolve no host and no user, so they need no C library for it. Only the
+# enforcer and the command line link C (tree-sitter).
+CGO = 0
+TAGS = netgo,osusergo
+build/enforcer$(EXE) build/chainguard$(EXE): CGO = 1
+build/chainguard$(EXE): TAGS =
+
+# Without the dynamic loader the enforcer starts sooner. Not every system can link so.
+CAN_LINK_STATIC = echo 'int main(void){return 0;}' | $$($(GO) env CC) -static -pthread -x c -o /dev/null - 2>/dev/null
+build/enforcer: LINK = $(shell $(CAN_LINK_STATIC) && echo -linkmode=external -extldflags=-static)
+
+# A hook may start at any moment, so each program is built aside and renamed into
+# place. Starting from a copy lets Go see that nothing changed and skip the link.
+$(PROGRAMS): build/%$(EXE):
+	@mkdir -p build
+	@echo "go build $@"
+	@new=build/.$*.$$$$; trap 'rm -f $$new' EXIT; \
+	if [ -f $@ ]; then cp -p $@ $$new; fi; \
+	CGO_ENABLED=$(CGO) $(GO) build -tags='$(TAGS)' -ldflags='-s -w $(LINK)' -o $$new ./bin-src/$* && mv -f $$new $@
+
+# Claude Code runs a plugin from a local marketplace in place, so it sees every rebuild.
+install: build
+	@build/chainguard setup
+	@if command -v "$(CLAUDE)" >/dev/null 2>&1; then \
+		"$(CLAUDE)" plugin marketplace add "$$PWD" && \
+		"$(CLAUDE)" plugin install chainguard@chainguard && \
+		"$(CLAUDE)" plugin update chainguard@chainguard && \
+		echo "Chainguard is installed from this folder, so keep it. Restart Claude Code to load it."; \
+	else \
+		echo "The claude command is not on the PATH. In Claude Code, type:"; \
+		printf '  /plugin marketplace add %s\n' "$$PWD"; \
+		echo "  /plugin install chainguard@chainguard"; \
+	fi
+
+test: build
+	$(GO) test ./...
+
+lint:
+	@unformatted=$$(git ls-files -z -co --exclude-standard '*.go' ':!:*/testdata/*' | xargs -0 gofmt -l) && \
+	if [ -n "$$unformatted" ]; then printf 'Run gofmt -w on:\n%s\n' "$$unformatted"; exit 1; fi
+	$(GO) vet ./...
+	$(GOLANGCI_LINT) run --allow-serial-runners --tests ./...
+
+# For example: make bench ARGS='-run PreToolUse -rounds 200'
+bench: build
+	$(GO) run ./test/bench $(ARGS)
+
+demo: build
+	@$(GO) run ./test/demo
+
+clean:
+	rm -rf build
