@@ -1,0 +1,123 @@
+package packages
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// nearMiss reports whether name looks like a slip for target, and not like a
+// relative of it. Both are in lower case. Names are compared word by word,
+// because a long shared prefix says nothing: client-ecs is no slip for client-eks.
+func nearMiss(name, target string) bool {
+	if name == target || abs(len(name)-len(target)) > 3 {
+		return false
+	}
+	got, want := words(name), words(target)
+	joinedGot, joinedWant := strings.Join(got, ""), strings.Join(want, "")
+	if joinedGot == joinedWant {
+		// A scope is another owner's: babel-core is not @babel/core misspelt.
+		return len(target) >= 5 && strings.Count(name, "/") == strings.Count(target, "/")
+	}
+	if len(got) != len(want) {
+		related := strings.HasPrefix(joinedGot, joinedWant) || strings.HasPrefix(joinedWant, joinedGot)
+		return !related && len(joinedWant) >= 10 && joinedGot[:min(1, len(joinedGot))] == joinedWant[:1] &&
+			levenshtein.ComputeDistance(joinedGot, joinedWant) == 1
+	}
+	if len(got) == 2 && got[0] == want[1] && got[1] == want[0] {
+		return !strings.Contains(name+target, "/")
+	}
+	for i := range got {
+		if got[i] == want[i] {
+			continue
+		}
+		if otherVersion(got[i], want[i], i == len(got)-1) || !slip(got[i], want[i], len(got) > 1) {
+			return false
+		}
+	}
+	return true
+}
+
+func words(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_./@", r) })
+}
+
+// otherVersion spares psycopg beside psycopg2, and vue2-x beside vue3-x.
+func otherVersion(got, want string, last bool) bool {
+	const digits = "0123456789"
+	bareGot, bareWant := strings.TrimRight(got, digits), strings.TrimRight(want, digits)
+	return bareGot == bareWant && (last || bareGot != got && bareWant != want)
+}
+
+// slip compares two different words. The shorter the word, the likelier the
+// edit must be as a typing mistake. Other words that agree count for a letter.
+func slip(got, want string, inLongerName bool) bool {
+	size := len(want)
+	if inLongerName {
+		size++
+	}
+	start := 0
+	for start < len(got) && start < len(want) && got[start] == want[start] {
+		start++
+	}
+	added, lost := got[start:], want[start:]
+	for added != "" && lost != "" && added[len(added)-1] == lost[len(lost)-1] {
+		added, lost = added[:len(added)-1], lost[:len(lost)-1]
+	}
+	switch {
+	case len(added) == 2 && len(lost) == 2 && added[0] == lost[1] && added[1] == lost[0]:
+		return len(want) >= 4 || len(want) == 3 && !inLongerName
+	case len(added)+len(lost) == 1:
+		if doubled := start > 0 && (added + lost)[0] == want[start-1]; doubled {
+			return len(want) >= 4
+		}
+		if start == 0 {
+			// A letter in front makes a new name: preact, grequests.
+			return lost != "" && size >= 7
+		}
+		return size >= 5 && (start < len(want) || added == "s" || len(want) >= 6)
+	case len(added) == 1 && len(lost) == 1:
+		return substitution(added[0], lost[0], start, size)
+	case added == "rn" && lost == "m", added == "vv" && lost == "w":
+		return size >= 5
+	}
+	return len(want) >= 9 && start > 0 && start < min(len(got), len(want)) && levenshtein.ComputeDistance(got, want) == 2
+}
+
+func substitution(got, want byte, position, size int) bool {
+	both := func(group string) bool {
+		return strings.IndexByte(group, got) >= 0 && strings.IndexByte(group, want) >= 0
+	}
+	switch {
+	case both("il1") || both("o0"):
+		return size >= 5
+	case position == 0:
+		return size >= 9
+	case size == 5:
+		const keyboard = "qwertyuiop asdfghjkl zxcvbnm"
+		neighbours := strings.Contains(keyboard, string([]byte{got, want})) || strings.Contains(keyboard, string([]byte{want, got}))
+		return neighbours || both("aeiouy") || both("ck") || both("sz")
+	}
+	return size > 5
+}
+
+// closest returns the candidate of which name is the nearest miss, or "".
+func closest(name string, candidates []string, canonical func(string) string) string {
+	name = canonical(name)
+	var near []string
+	for _, candidate := range candidates {
+		if abs(len(candidate)-len(name)) <= 3 && nearMiss(name, canonical(candidate)) {
+			near = append(near, candidate)
+		}
+	}
+	if near == nil {
+		return ""
+	}
+	slices.Sort(near)
+	return slices.MinFunc(near, func(a, b string) int {
+		return levenshtein.ComputeDistance(name, canonical(a)) - levenshtein.ComputeDistance(name, canonical(b))
+	})
+}
+
+func abs(n int) int { return max(n, -n) }
