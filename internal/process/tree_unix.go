@@ -1,0 +1,80 @@
+//go:build unix
+
+package process
+
+import (
+	"crypto/rand"
+	_ "embed"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+)
+
+//go:embed watch.sh
+var watchScript string
+
+// A tree is a shell with all that it starts, and the watcher that ends them. The
+// watcher is a process of its own so that it acts even if we are killed.
+type tree struct {
+	shell, watcher *exec.Cmd
+	lifeline       io.WriteCloser
+}
+
+func start(spec Spec, output *os.File) (*tree, error) {
+	// A name of its own keeps the mark of an outer run in place.
+	mark := "CHAINGUARD_RUN_" + rand.Text() + "=1"
+	t := &tree{watcher: exec.Command("/bin/sh", "-c", watchScript, "chainguard-watch", mark)}
+	t.watcher.Dir = "/"
+	t.watcher.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "LC_ALL=C"}
+	t.watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	var err error
+	if t.lifeline, err = t.watcher.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := t.watcher.Start(); err != nil {
+		return nil, err
+	}
+
+	t.shell = exec.Command(shellPath(), "-c", spec.Command)
+	t.shell.Dir = spec.Dir
+	t.shell.Env = slices.Concat(t.shell.Environ(), spec.Env, []string{mark})
+	t.shell.Stdout, t.shell.Stderr = output, output
+	// Without a terminal, a prompt for a password fails instead of waiting.
+	t.shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := t.shell.Start(); err != nil {
+		t.end()
+		return nil, err
+	}
+	fmt.Fprintln(t.lifeline, t.shell.Process.Pid)
+	return t, nil
+}
+
+// shellPath prefers bash, in which the agent tried its commands.
+func shellPath() string {
+	if path, err := exec.LookPath("bash"); err == nil {
+		return path
+	}
+	return "/bin/sh"
+}
+
+func (t *tree) wait() int {
+	_ = t.shell.Wait() // the state says all
+	if t.shell.ProcessState == nil {
+		return -1
+	}
+	if status, ok := t.shell.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return t.shell.ProcessState.ExitCode()
+}
+
+func (t *tree) end() {
+	t.lifeline.Close()
+	if err := t.watcher.Wait(); err != nil && t.shell != nil && t.shell.Process != nil {
+		// The watcher was killed, so the process group is all that can be reached.
+		_ = syscall.Kill(-t.shell.Process.Pid, syscall.SIGKILL)
+	}
+}

@@ -1,0 +1,31 @@
+package runner
+
+import "strings"
+
+// pest also stands for php artisan test, which prints through the same library.
+func pest() *tool {
+	t := phpunit()
+	t.name, t.parse = "pest", parsePest
+	return t
+}
+
+func parsePest(lines []string) summary {
+	var s summary
+	for i, line := range lines {
+		switch text := strings.TrimSpace(line); {
+		case strings.HasPrefix(text, "Tests:  ") && !strings.HasSuffix(text, " total"):
+			counts := numbersBefore(text)
+			s.record(counts.sum("passed", "risky", "deprecated", "warning", "warnings", "notice", "notices"), counts["failed"], counts.sum("skipped", "incomplete", "todo", "todos"))
+			s.incomplete = s.incomplete || counts["pending"] > 0
+		case strings.HasPrefix(text, "INFO  No tests found"):
+			s.record(0, 0, 0)
+		case strings.HasPrefix(text, "FAIL  Code coverage below expected"):
+			s.broken = "coverage is below the threshold"
+		case strings.HasPrefix(text, "FAILED  "):
+			// The exception's class is set off to the right.
+			name, _, _ := strings.Cut(strings.TrimPrefix(text, "FAILED  "), "  ")
+			s.fail(name, block(lines, i, startsWith("FAILED  ", "Tests:  ", "───")))
+		}
+	}
+	return s
+}
