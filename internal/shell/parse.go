@@ -1,0 +1,77 @@
+package shell
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Past these limits a script, or the rest of it, is Unknown.
+const (
+	maxSource = 1 << 20
+	maxSteps  = 255
+	maxDepth  = 200    // of statements within statements
+	maxWork   = 20_000 // statements, words and folder entries looked at
+)
+
+// Parse reads a Bash command line that is about to run in the absolute folder
+// dir. It looks at the disk, to expand globs and tell folders from files, and at
+// HOME and TMPDIR, so its answers hold for the moment before the command runs.
+func Parse(command, dir string) (script Script) {
+	start := state{}
+	if filepath.IsAbs(dir) {
+		start.dir = filepath.Clean(dir)
+	}
+	unknown := Script{Steps: []Step{{Dir: start.dir}}}
+	defer func() {
+		if recover() != nil {
+			script = unknown
+		}
+	}()
+	file, ok := parseSource(command)
+	if !ok {
+		return unknown
+	}
+	w := walker{functions: map[string]*syntax.Stmt{}, conditional: map[string]bool{}, madeDirs: map[string]bool{}}
+	end := w.subshell(file.Stmts, start, scope{})
+	if w.gaveUp {
+		return Script{Steps: append(w.steps, Step{})}
+	}
+	if !w.statusHidden {
+		for i := range w.steps {
+			w.steps[i].ProvenBySuccess = !end.ok.dead && end.ok.passed.has(i)
+			w.steps[i].OwnsFailure = !end.bad.dead && end.blame == only(i)
+		}
+	}
+	return Script{Steps: w.steps}
+}
+
+func parseSource(source string) (*syntax.File, bool) {
+	if len(source) > maxSource || strings.Contains(source, "\x00") {
+		return nil, false
+	}
+	// The parser recurses and a stack overflow cannot be recovered from, so stop it in time.
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(&shallowReader{source: source}, "")
+	return file, err == nil
+}
+
+// A shallowReader feeds the parser until its call stack grows too deep.
+type shallowReader struct{ source string }
+
+func (r *shallowReader) Read(p []byte) (int, error) {
+	const maxFrames = 2000
+	var frame [1]uintptr
+	if r.source == "" {
+		return 0, io.EOF
+	}
+	if runtime.Callers(maxFrames, frame[:]) > 0 {
+		return 0, errors.New("nested too deeply")
+	}
+	n := copy(p, r.source)
+	r.source = r.source[n:]
+	return n, nil
+}

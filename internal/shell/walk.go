@@ -1,0 +1,297 @@
+package shell
+
+import "mvdan.cc/sh/v3/syntax"
+
+// A walker follows every path through a script and collects its steps.
+type walker struct {
+	steps       []Step
+	functions   map[string]*syntax.Stmt
+	conditional map[string]bool // functions that are not defined on every path
+	madeDirs    map[string]bool
+	work        int
+
+	diskChanged  bool // by an earlier step, so what the disk shows may be out of date
+	statusHidden bool // by a trap or by code that cannot be read
+	gaveUp       bool
+}
+
+// A scope is what a statement inherits from those around it.
+type scope struct {
+	depth                         int
+	background, piped, redirected bool
+
+	tested bool     // its status is looked at, so `set -e` does not apply
+	cause  stepSet  // the failures that led into this branch
+	last   *outcome // what $? holds
+	exit   *outcome // gathers the ways to leave this shell early
+	jump   *outcome // and the ways to leave this function
+	broken *state   // and this loop
+}
+
+func (w *walker) spend(work int) bool {
+	w.work += work
+	w.gaveUp = w.gaveUp || w.work > maxWork
+	return !w.gaveUp
+}
+
+// subshell runs statements in a shell of their own.
+func (w *walker) subshell(stmts []*syntax.Stmt, in state, sc scope) outcome {
+	early := leaves(in)
+	sc.exit, sc.jump, sc.broken = &early, &early, nil
+	end := w.list(stmts, in, sc)
+	return end.or(early).seenFrom(in)
+}
+
+func (w *walker) list(stmts []*syntax.Stmt, in state, sc scope) outcome {
+	result := succeeds(in)
+	for _, stmt := range stmts {
+		last := w.stmt(stmt, result.either(), sc)
+		result, sc.last = last, &last
+	}
+	return result
+}
+
+func (w *walker) stmt(stmt *syntax.Stmt, in state, sc scope) outcome {
+	sc.depth++
+	w.gaveUp = w.gaveUp || sc.depth > maxDepth
+	if !w.spend(1) {
+		return mayFail(in)
+	}
+	if stmt.Background || stmt.Coprocess || stmt.Disown {
+		waited := *stmt
+		waited.Background, waited.Coprocess, waited.Disown = false, false, false
+		sc.background = true
+		w.subshell([]*syntax.Stmt{&waited}, in, sc)
+		return succeeds(in)
+	}
+	sc.tested = sc.tested || stmt.Negated
+	var result outcome
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+		result = stopOnError(w.call(call, stmt.Redirs, in, sc), sc)
+	} else {
+		files := w.redirections(stmt.Redirs, &in, &sc)
+		w.addBare(files, in, sc)
+		result = w.compound(stmt.Cmd, in, sc)
+	}
+	if stmt.Negated {
+		return outcome{ok: result.bad, bad: result.ok, blame: only(noStep)}
+	}
+	return result
+}
+
+// stopOnError applies `set -e` to a command's outcome.
+func stopOnError(o outcome, sc scope) outcome {
+	if sc.tested || !o.bad.errexit || o.bad.dead {
+		return o
+	}
+	*sc.exit = sc.exit.or(outcome{o.ok.unreachable(), o.bad, o.blame})
+	return succeeds(o.ok)
+}
+
+func (w *walker) compound(cmd syntax.Command, in state, sc scope) outcome {
+	switch cmd := cmd.(type) {
+	case nil:
+		return succeeds(in)
+	case *syntax.Block:
+		return w.list(cmd.Stmts, in, sc)
+	case *syntax.Subshell:
+		return stopOnError(w.subshell(cmd.Stmts, in, sc), sc)
+	case *syntax.BinaryCmd:
+		return w.binary(cmd, in, sc)
+	case *syntax.IfClause:
+		return w.ifClause(cmd, in, sc)
+	case *syntax.ForClause:
+		return w.forClause(cmd, in, sc)
+	case *syntax.WhileClause:
+		return w.loop(cmd.Cond, cmd.Do, in, sc)
+	case *syntax.CaseClause:
+		return w.caseClause(cmd, in, sc)
+	case *syntax.DeclClause:
+		return w.declare(cmd, in, sc)
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			w.functions[cmd.Name.Value] = cmd.Body
+			w.conditional[cmd.Name.Value] = w.conditional[cmd.Name.Value] || sc.depth > 1
+		}
+		return succeeds(in)
+	case *syntax.TimeClause:
+		if cmd.Stmt == nil {
+			return succeeds(in)
+		}
+		return w.stmt(cmd.Stmt, in, sc)
+	case *syntax.TestClause:
+		w.substitutions(cmd, &in, sc)
+		return stopOnError(mayFail(in), sc)
+	case *syntax.ArithmCmd, *syntax.LetClause:
+		w.substitutions(cmd, &in, sc)
+		return stopOnError(mayFail(in.forgetAll()), sc)
+	}
+	w.addBare(verdict{}, in, sc)
+	return mayFail(in)
+}
+
+func (w *walker) binary(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
+	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
+		return w.pipeline(cmd, in, sc)
+	}
+	tested := sc
+	tested.tested = true
+	left := w.stmt(cmd.X, in, tested)
+	if cmd.Op == syntax.AndStmt {
+		sc.last = &outcome{ok: left.ok, bad: left.bad.unreachable()}
+		return w.stmt(cmd.Y, left.ok, sc).or(outcome{left.ok.unreachable(), left.bad, left.blame})
+	}
+	sc.cause, sc.last = left.blame, &outcome{left.ok.unreachable(), left.bad, left.blame}
+	return w.stmt(cmd.Y, left.bad, sc).or(succeeds(left.ok))
+}
+
+func (w *walker) pipeline(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
+	feeding := sc
+	feeding.piped, feeding.redirected = true, false
+	source := in
+	source.redirected = false
+	left := w.subshell([]*syntax.Stmt{cmd.X}, source, feeding)
+	result := w.subshell([]*syntax.Stmt{cmd.Y}, in, sc)
+	if in.pipefail {
+		result.ok.passed = result.ok.passed.or(left.ok.passed)
+		result.bad, result.blame = in, result.blame.or(left.blame)
+	}
+	return stopOnError(result, sc)
+}
+
+func (w *walker) ifClause(cmd *syntax.IfClause, in state, sc scope) outcome {
+	if cmd == nil {
+		return succeeds(in)
+	}
+	if len(cmd.Cond) == 0 {
+		return w.list(cmd.Then, in, sc)
+	}
+	tested := sc
+	tested.tested = true
+	cond := w.list(cmd.Cond, in, tested)
+	sc.last, sc.cause = nil, stepSet{}
+	then := w.list(cmd.Then, cond.ok, sc)
+	sc.cause = cond.blame
+	return then.or(w.ifClause(cmd.Else, cond.bad, sc))
+}
+
+func (w *walker) caseClause(cmd *syntax.CaseClause, in state, sc scope) outcome {
+	w.substitutions(cmd.Word, &in, sc)
+	result := succeeds(in)
+	for _, item := range cmd.Items {
+		for _, pattern := range item.Patterns {
+			w.substitutions(pattern, &in, sc)
+		}
+		branch := w.list(item.Stmts, in, sc)
+		if item.Op != syntax.Break {
+			in = merge(in, branch.either())
+		}
+		result = result.or(branch)
+	}
+	return result
+}
+
+func (w *walker) forClause(cmd *syntax.ForClause, in state, sc scope) outcome {
+	const maxRounds = 32
+	iter, ok := cmd.Loop.(*syntax.WordIter)
+	if !ok {
+		w.substitutions(cmd.Loop, &in, sc)
+		return w.loop(nil, cmd.Do, in.forgetAll(), sc)
+	}
+	items := w.expandAll(iter.Items, &in, sc)
+	if cmd.Select || !iter.InPos.IsValid() || !allKnown(items) || len(items) > maxRounds || mentions(cmd.Do, "break continue") {
+		return w.loop(nil, cmd.Do, in.forget(iter.Name.Value), sc)
+	}
+	result := succeeds(in)
+	for _, item := range items {
+		v := variable{text: item.text, known: !item.unmatched && !item.stale}
+		result = w.list(cmd.Do, result.either().with(iter.Name.Value, v), sc)
+	}
+	return result
+}
+
+// loop follows a body that runs any number of times. Trial rounds first find
+// the state that holds at the start of every round.
+func (w *walker) loop(cond, body []*syntax.Stmt, in state, sc scope) outcome {
+	const maxTrials = 6
+	first := len(w.steps)
+	for trial := 0; ; trial++ {
+		broken := in.unreachable()
+		sc.broken, sc.last = &broken, nil
+		tested := sc
+		tested.tested = true
+		entry := w.list(cond, in, tested).either()
+		round := w.list(body, entry, sc)
+		next := merge(merge(in, entry), merge(round.either(), broken))
+		if w.gaveUp = w.gaveUp || trial == maxTrials; w.gaveUp || next.sameAs(in) {
+			return mayFail(next)
+		}
+		in, w.steps = next, w.steps[:first]
+	}
+}
+
+// mentions reports whether one of the listed commands is called within stmts.
+func mentions(stmts []*syntax.Stmt, commands string) bool {
+	for node := range syntax.Preorder(&syntax.Block{Stmts: stmts}) {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && among(call.Args[0].Lit(), commands) {
+			return true
+		}
+	}
+	return false
+}
+
+// substitutions follows the commands and assignments hidden in an expression.
+func (w *walker) substitutions(root syntax.Node, in *state, sc scope) {
+	sc.piped, sc.redirected = true, false
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			w.subshell(node.Stmts, *in, sc)
+			return false
+		case *syntax.ProcSubst:
+			w.subshell(node.Stmts, *in, sc)
+			return false
+		case *syntax.UnaryArithm:
+			*in = in.forgetAll()
+		case *syntax.BinaryArithm:
+			if op := node.Op.String(); op[len(op)-1] == '=' {
+				*in = in.forgetAll()
+			}
+		case *syntax.ExtGlob:
+			w.gaveUp = w.gaveUp || hasExpansion(node.Pattern.Value) // the parser leaves it unread
+		case *syntax.ParamExp:
+			if node.Exp != nil && node.Param != nil && (node.Exp.Op == syntax.AssignUnset || node.Exp.Op == syntax.AssignUnsetOrNull) {
+				*in = in.forget(node.Param.Value)
+			}
+			if node.Slice != nil {
+				for _, bound := range [...]syntax.ArithmExpr{node.Slice.Offset, node.Slice.Length} {
+					w.gaveUp = w.gaveUp || bound != nil && hasExpansion(source(bound))
+				}
+			}
+		}
+		return true
+	})
+}
+
+// add records a step and returns its index.
+func (w *walker) add(step Step, v verdict, in state, sc scope) int {
+	if len(w.steps) >= maxSteps {
+		w.gaveUp = true
+		return noStep
+	}
+	if in.dead && len(v.writes) > 0 {
+		v = verdict{}
+	}
+	step.Dir, step.Effect, step.Writes = in.dir, v.effect(), v.writes
+	step.Background, step.Piped, step.Redirected = sc.background, sc.piped, sc.redirected || in.redirected && !sc.piped
+	w.diskChanged = w.diskChanged || step.Effect != ReadOnly
+	w.steps = append(w.steps, step)
+	return len(w.steps) - 1
+}
+
+// addBare records what is written without a command, as by `{ a; b; } >file`.
+func (w *walker) addBare(v verdict, in state, sc scope) {
+	if v.effect() != ReadOnly {
+		w.add(Step{}, v, in, sc)
+	}
+}
