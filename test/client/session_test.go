@@ -87,3 +87,30 @@ func TestCompactClearAndResume(t *testing.T) {
 	continued.Close()
 	box.Start("--resume", first).Prompt("Go back").Context().Has("Remember pears").Lacks("Remember plums")
 }
+
+// askingServer is an MCP server with one tool, which returns the user's answer to a form.
+const askingServer = `while read -r line; do
+	id=$(echo "$line" | sed -n 's/.*"id":\([^,}]*\).*/\1/p')
+	reply() { printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$1"; }
+	case $line in
+	*'"method":"initialize"'*) reply '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"core","version":"1"}}' ;;
+	*'"method":"tools/list"'*) reply '"result":{"tools":[{"name":"ask","inputSchema":{"type":"object"}}]}' ;;
+	*'"method":"tools/call"'*)
+		echo '{"jsonrpc":"2.0","id":"q","method":"elicitation/create","params":{"message":"Which colour?","requestedSchema":{"type":"object","properties":{"colour":{"type":"string"}}}}}'
+		read -r answer
+		reply '"result":{"content":[{"type":"text","text":"'"$(echo "$answer" | tr -d '"')"'"}]}' ;;
+	*'"id":'*) reply '"error":{"code":-32601,"message":"unknown method"}' ;;
+	esac
+done`
+
+func TestElicitationsAreAnswered(t *testing.T) {
+	t.Parallel()
+	box := scripted(t)
+	replaceProgram(t, box.Plugin, "chainguard", askingServer)
+	turn := box.Start().Answer(client.Answer{Yes: true, Form: client.Input{"colour": "teal"}}).
+		Prompt("Ask me", client.MCP("ask", nil), client.MCP("ask", nil))
+
+	turn.After(0).Has("action:accept", "colour:teal")
+	turn.After(1).Has("action:decline")
+	turn.Questions[0].Text.Has("Which colour?")
+}

@@ -1,0 +1,103 @@
+// Bench measures the hooks as the client runs them, through the launcher, and
+// compares them with the targets. Run it with "make bench" on a quiet machine.
+//
+// Every round runs each case once, next to its baseline, so that both meet the
+// same load. A figure is the ratio of the two medians. The baseline is an empty Go
+// program started without the launcher, or "git status" for a scan of the tree.
+// The exit status is 1 if a target is missed and 2 if the run itself failed.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+)
+
+const (
+	warmUpRounds = 5
+	memoryRounds = 3
+)
+
+type options struct {
+	pattern string
+	rounds  int
+	files   int
+}
+
+func main() {
+	if len(os.Args) > 1 && os.Args[1] == peakCommand {
+		os.Exit(reportPeak(os.Args[2:]))
+	}
+	var o options
+	flag.StringVar(&o.pattern, "run", "", "measure only the cases that match this regular expression")
+	flag.IntVar(&o.rounds, "rounds", 60, "timed rounds")
+	flag.IntVar(&o.files, "files", 50_000, "files in the large repository")
+	flag.Parse()
+
+	results, err := run(o)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	if !report(os.Stdout, o, results) {
+		os.Exit(1)
+	}
+}
+
+func run(o options) ([]*result, error) {
+	selected, err := regexp.Compile(o.pattern)
+	if err != nil {
+		return nil, fmt.Errorf("-run: %w", err)
+	}
+	if o.rounds < 1 || o.files < 1 {
+		return nil, errors.New("-rounds and -files must be at least 1")
+	}
+	scratch, err := os.MkdirTemp("", "chainguard-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	lab, err := newLab(scratch, o.files)
+	if err != nil {
+		return nil, err
+	}
+
+	var results []*result
+	for _, c := range cases {
+		if !selected.MatchString(c.name) {
+			continue
+		}
+		s, err := lab.newSession(c)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", c.name, err)
+		}
+		results = append(results, &result{benchCase: c, session: s})
+	}
+	if len(results) == 0 {
+		return nil, fmt.Errorf("no case matches %q", o.pattern)
+	}
+	return results, measure(results, o.rounds)
+}
+
+func measure(results []*result, rounds int) error {
+	for _, phase := range []struct {
+		rounds int
+		play   func(*result)
+	}{
+		{warmUpRounds, (*result).warmUp},
+		{rounds, (*result).time},
+		{memoryRounds, (*result).weigh},
+		{1, func(r *result) { r.verify(r.session) }},
+	} {
+		for range phase.rounds {
+			for _, r := range results {
+				if phase.play(r); r.session.err != nil {
+					return fmt.Errorf("%s: %w", r.name, r.session.err)
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+// Package bundle tests the plugin as a whole: its manifests, its launcher, and
+// what each executable links.
+package bundle
