@@ -12,7 +12,7 @@ import (
 )
 
 // hintLimit is the largest file for tree-sitter, whose trees are many times the size of the text.
-const hintLimit = 256 << 10
+const hintLimit = 128 << 10
 
 // hint asks tree-sitter, which rejects some valid code and so is never certain. In a file with
 // syntax that the grammar may not know, only brackets count. The text keeps the source's offsets.

@@ -25,7 +25,7 @@ func parseJSON(src *source) (*fault, error) {
 	if jsonLinesFault(src) == nil {
 		return nil, nil // an empty placeholder, or JSON Lines under the shorter name
 	}
-	if matches(`[:,\[]\s*(NaN|-?Infinity)\b|^\s*(NaN|-?Infinity)\b`, withoutStrings(src.line(found.line))) {
+	if matches(`[:,\[]\s*(NaN|-?Infinity)\b|^\s*(NaN|-?Infinity)\b`, withoutStrings(src.near(found))) {
 		found.doubt("some readers accept NaN and Infinity")
 	}
 	return found, nil
@@ -37,14 +37,14 @@ func allowsComments(src *source) bool {
 		return true
 	}
 	const (
-		folders = `\.(vscode|vscode-server|devcontainer|zed|cursor|theia|template\.config)|tsconfigs?|typescript-config|zed|code/user|snippets|common/config/rush`
+		folders = `\.(vscode|vscode-server|devcontainer|zed|cursor|theia|template\.config)|tsconfigs?|typescript-config|vscode|zed|code/user|snippets|common/config/rush`
 		starts  = `[tj]sconfig|appsettings|\.?eslintrc|\.?devcontainer|api-extractor|\.?cspell|\.markdownlint|ocelot|rush`
 		wholes  = `launchsettings|global|host|local\.settings|secrets|omnisharp|bicepconfig|deno|turbo|nx|project|angular|biome|\.oxlintrc|tslint|tsdoc|typedoc|` +
 			`pyrightconfig|\.?renovate(rc)?|\.babelrc|babel\.config|\.mocharc|\.?dprint|wrangler|opencode|lerna|firebase|keybindings|knip|heft|azuredeploy(\.parameters)?`
 		ends = `[._-][tj]sconfig|language-configuration|color-theme|icon-theme`
 	)
 	return matches(`(?i)(^|/)(`+folders+`)/|(^|/)((`+starts+`)([._-][^/]*)?|`+wholes+`)\.json$|(`+ends+`)\.json$`, []byte(src.Path)) ||
-		matches(`"(compilerOptions|manifest_version)"\s*:|schema\.management\.azure\.com`, src.text) && path.Base(src.Path) != "package.json"
+		containsAny(src.text, `"compilerOptions":`, `"manifest_version":`, "schema.management.azure.com") && path.Base(src.Path) != "package.json"
 }
 
 // jsonFault checks text, which starts at that offset of the source.

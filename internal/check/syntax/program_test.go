@@ -95,6 +95,7 @@ func TestZsh(t *testing.T) {
 	testenv.Need(t, "zsh")
 	expect(t, []example{
 		{"not Bash", "a.sh", "#!/bin/zsh\nfor a (1 2) echo ${(U)a}\nif [[ a ]] { b }\n", "", nil},
+		{"completion", "_a.sh", "#compdef a\nfor a (1 2) echo ${(U)a}\n", "", nil},
 		{"broken", "a.zsh", "if a; then\n  b\ndone\n", "3:1", nil},
 	})
 }

@@ -30,6 +30,15 @@ func (s *source) line(number int) []byte {
 	return nil
 }
 
+// near returns the fault's line, or of a minified line the part around the fault.
+func (s *source) near(found *fault) []byte {
+	const width = 1000
+	if line := s.line(found.line); len(line) <= width {
+		return line
+	}
+	return []byte(window(bytes.Runes(s.line(found.line)), found.column, width))
+}
+
 // faultAt places a fault by its byte offset in the text.
 func (s *source) faultAt(offset int, message string) *fault {
 	before := s.text[:min(max(offset, 0), len(s.text))]

@@ -53,7 +53,7 @@ func languageFor(extension string) language {
 	case ".yaml", ".yml":
 		return language{parseYAML, 256 << 10}
 	case ".toml":
-		return language{parseTOML, 512 << 10}
+		return language{parseTOML, check.MaxFileSize}
 	}
 	return language{}
 }
@@ -96,6 +96,9 @@ func dialectOf(file string, text []byte) string {
 		}
 		return ".yaml"
 	case "", ".sh":
+		if bytes.HasPrefix(text, []byte("#compdef")) || bytes.HasPrefix(text, []byte("#autoload")) {
+			return ".zsh"
+		}
 		if program := interpreterOf(text); program != "" {
 			return extensionRunBy(program)
 		}

@@ -104,6 +104,7 @@ func TestScripts(t *testing.T) {
 		{"Flow project", "a.js", "let a: ?number\n", "1:6?", files{".flowconfig": "[options]\n"}},
 		{"Babel proposal", "a.js", "a |> f(%)\n", "1:4?", files{".babelrc": `{"plugins":["@babel/plugin-proposal-pipeline-operator"]}`}},
 		{"EJS", "a.js", "const a = <%= name %>\n", "", nil},
+		{"Go template", "a.js", "const a = [{{range .Types}}'{{.}}', {{end}}]\n", "", nil},
 		{"Qt", "de.ts", "<?xml version=\"1.0\"?>\n<TS/>\n", "", nil},
 		{"shebang", "bin/run", "#!/usr/bin/env -S node --no-warnings\nf(]\n", "2:3", nil},
 		{"deep nesting", "a.js", strings.Repeat("[", 200_000), "", nil},
@@ -164,6 +165,7 @@ func TestTOML(t *testing.T) {
 		{"bare word", "a.toml", "a = 1\nb = c\n", "2:5", nil},
 		{"repeated key", "Cargo.toml", "[a]\nb = 1\nb = 2\n", "3:1", nil},
 		{"repeated table", "Cargo.toml", "[a]\n[b]\n[a]\n", "3:2", nil},
+		{"large", "uv.lock", strings.Repeat("[[package]]\na = 1\n", 5000) + "b = c\nd = 1\n", "10001:5", nil},
 		{"template", "a.toml", "a = {{ port }}\n", "", nil},
 	})
 }
@@ -172,6 +174,7 @@ func TestCSharp(t *testing.T) {
 	expect(t, []example{
 		{"empty collection", "A.cs", "class A { int[] a = []; int[]? b; string s = $\"{a} {{\"; }\n", "", nil},
 		{"newer than the grammar", "A.cs", "class A { void F() { a?.B = 1; } }\n", "", nil},
+		{"type without a body", "A.cs", "class A : B;\n", "", nil},
 		{"branches", "A.cs", "#if X\nclass A : B {\n#else\nclass A {\n#endif\n}\n", "", nil},
 		{"open brace", "A.cs", "class A {\n  void F() {\n    G(\"}\");\n}\n", "1:9?", nil},
 		{"missing semicolon", "A.cs", "class A {\n  int[] a = [];\n  void F() { G() }\n}\n", "3:14?", nil},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -26,12 +27,13 @@ func isTemplate(src *source, found *fault) bool {
 	if strings.Contains(src.Path, "{{") || strings.Contains(src.Path, "{%") {
 		return true // Cookiecutter and Copier
 	}
+	line := src.near(found)
 	// Two braces are ordinary code in most languages, so they count only where templates are kept.
-	if inTemplateFolder(src.Path) && matches(`\{\{[-#/]? ?[\w.$]+( ?\}\}|[ |][^:=]*\}\})|\{%|<%|\$\{?\w+[}$]`, src.line(found.line)) {
+	if inTemplateFolder(src.Path) && matches(`\{\{[-#/]? ?[\w.$]+( ?\}\}|[ |][^:=]*\}\})|\{%|<%|\$\{?\w+[}$]`, line) {
 		return true
 	}
-	return matches(`\{%-? .*%\}|<%[-=_]? .*%>`, withoutStrings(src.line(found.line))) ||
-		matches(`\A---\n(.*\n){0,20}?---\n`, src.text) && (src.dialect == ".js" || src.dialect == ".json") // Jekyll
+	return matches(`\{%-? .*%\}|<%[-=_]? .*%>|\{\{-? ?(\w+ )?\.[A-Z][\w.]* ?-?\}\}`, withoutStrings(line)) ||
+		(src.dialect == ".js" || src.dialect == ".json") && bytes.HasPrefix(src.text, []byte("---\n")) // Jekyll's front matter
 }
 
 func inTemplateFolder(file string) bool {
@@ -46,11 +48,11 @@ func withoutStrings(line []byte) []byte {
 // A tag inside a string, as in an Ansible playbook, explains nothing and so hides no error.
 func parseData(src *source, parse func(*source) *fault) *fault {
 	found := parse(src)
-	if found == nil {
-		return nil
+	if found == nil || !containsAny(src.text, "{{", "{%", "{#", "<%", "${", "($", "@") {
+		return found
 	}
 	// A tag that opens a line can add or remove any structure.
-	if matches(`(?m)^[ \t]*(\{\{[-#/ ]*[\w.$(*].*\}\}|\{\{-|\{%|<%|\{#|#(if|foreach) ?\(\$)`, src.text) && !isWorkflow(src.Path) {
+	if containsAny(src.text, "{{", "{%", "{#", "<%", "($") && matches(`(?m)^[ \t]*(\{\{[-#/ ]*[\w.$(*].*\}\}|\{\{-|\{%|<%|\{#|#(if|foreach) ?\(\$)`, src.text) && !isWorkflow(src.Path) {
 		return nil
 	}
 	filled := *src
@@ -67,10 +69,15 @@ func parseData(src *source, parse func(*source) *fault) *fault {
 	if remaining == nil || remaining.line != found.line {
 		return nil
 	}
-	if matches(`(^|[^$])(`+placeholder+`)`, withoutStrings(src.line(found.line))) {
+	if matches(`(^|[^$])(`+placeholder+`)`, withoutStrings(src.near(found))) {
 		found.doubt("the file may be a template")
 	}
 	return found
+}
+
+// containsAny spares a large file a far slower regular expression.
+func containsAny(text []byte, marks ...string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
 }
 
 func isWorkflow(file string) bool { return strings.HasPrefix(file, ".github/workflows/") }

@@ -5,10 +5,15 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // parseTOML reads TOML 1.1, which takes every 1.0 file too.
 func parseTOML(src *source) (*fault, error) {
+	// The library's search for repeated keys takes quadratic time.
+	if len(src.text) > 64<<10 {
+		return parseData(src, tomlGrammarFault), nil
+	}
 	return parseData(src, tomlFault), nil
 }
 
@@ -25,4 +30,18 @@ func tomlFault(src *source) *fault {
 	}
 	line, column := failure.Position()
 	return src.faultInLine(line, column-1, message)
+}
+
+func tomlGrammarFault(src *source) *fault {
+	var parser unstable.Parser
+	parser.Reset(src.text)
+	for parser.NextExpression() {
+		continue
+	}
+	var failure *unstable.ParserError
+	if !errors.As(parser.Error(), &failure) {
+		return nil
+	}
+	// The highlight is a slice of the text, so its capacity tells where it starts.
+	return src.faultAt(cap(src.text)-cap(failure.Highlight), failure.Message)
 }
