@@ -1,0 +1,111 @@
+package symbol
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/check"
+	"chainguard/internal/code"
+	"chainguard/internal/code/index"
+	"chainguard/internal/code/languages"
+	"chainguard/internal/code/resolve"
+)
+
+// A change is one file before and after. After is nil if it was deleted.
+type change struct {
+	project       *index.Project
+	language      *resolve.Language
+	before, after *code.File
+}
+
+// findOrphans reports references in other files that resolved before the change
+// and no longer do. So a definition that only moved, or that a base class also
+// has, raises nothing.
+func findOrphans(pass *check.Pass, before []byte) ([]check.Finding, error) {
+	language := languages.For(pass.Path)
+	if language == nil || before == nil {
+		return nil, nil
+	}
+	c := change{project: index.For(pass.Workspace, &language.Extractor), language: language}
+	path := c.project.Abs(pass.Path)
+	var err error
+	if c.before, err = language.Parse(pass.Context, path, before); err != nil {
+		return nil, err
+	}
+	if pass.Content != nil {
+		if c.after, err = language.Parse(pass.Context, path, pass.Content); err != nil || c.after.Broken {
+			return nil, err
+		}
+	}
+	var findings []check.Finding
+	for _, user := range c.users() {
+		findings = append(findings, c.orphansIn(c.project.Parse(user))...)
+	}
+	if err := c.project.Err(); err != nil {
+		return nil, err
+	}
+	return findings, nil
+}
+
+func (c change) removedNames() []string {
+	var names []string
+	kept := map[string]bool{}
+	if c.after == nil {
+		// Imports name a file by its stem, or a package's main file by its folder.
+		stem, _, _ := strings.Cut(filepath.Base(c.before.Path), ".")
+		names = append(names, stem, filepath.Base(filepath.Dir(c.before.Path)))
+	} else {
+		for def := range c.after.Definitions() {
+			kept[def.QualifiedName()] = true
+		}
+	}
+	for def := range c.before.Definitions() {
+		if !kept[def.QualifiedName()] {
+			names = append(names, def.Name)
+		}
+	}
+	return names
+}
+
+// users returns the other files that mention a removed name.
+func (c change) users() []string {
+	var paths []string
+	for _, name := range c.removedNames() {
+		c.project.Refresh()
+		paths = append(paths, c.project.Users(name)...)
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == c.before.Path })
+}
+
+func (c change) orphansIn(user *code.File) []check.Finding {
+	c.project.StandIn(c.before.Path, c.before)
+	was := judge(c.project, c.language, user.Refs)
+	c.project.StandIn(c.before.Path, c.after)
+	now := judge(c.project, c.language, user.Refs)
+
+	changed, _ := c.project.Rel(c.before.Path)
+	var findings []check.Finding
+	for i, ref := range user.Refs {
+		if was[i].Verdict != resolve.Found || now[i].Verdict == resolve.Found {
+			continue
+		}
+		finding := locate(c.project, ref, now[i])
+		finding.Kind = "removed"
+		switch target := was[i].Value.Def; {
+		case isMissing(now[i]) && c.after != nil:
+			finding.Message = fmt.Sprintf("`%s` is still used here, but %s no longer defines it", finding.Name, changed) +
+				hint(c.project, finding.Name, now[i])
+		case isMissing(now[i]) || c.after == nil && target == c.before.Root && ref.Use == code.Imported && !ref.Guarded:
+			// An import that led to the deleted file might now find a package of that name.
+			finding.Certain = finding.Certain && isMissing(now[i])
+			finding.Message = fmt.Sprintf("`%s` is still used here, but %s was deleted", finding.Name, changed)
+		default:
+			continue
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}

@@ -1,0 +1,89 @@
+// Package symbol finds uses of functions, methods and classes that do not exist.
+// It is the same for every language; see code/languages for adding one.
+package symbol
+
+import (
+	"slices"
+
+	"chainguard/internal/check"
+	"chainguard/internal/code"
+	"chainguard/internal/code/index"
+	"chainguard/internal/code/languages"
+	"chainguard/internal/code/resolve"
+)
+
+const checkName = "symbol"
+
+// Check resolves the names in a file. The kinds of its findings are "function",
+// "class", "name", "method", "member", "import" and "removed".
+var Check = check.Check{
+	Name:      checkName,
+	Doc:       "Finds calls, constructors and imports of names that do not exist.",
+	Applies:   applies,
+	Run:       run,
+	RunChange: findOrphans,
+}
+
+// A Report is the findings of one file, and how much of it could be judged.
+type Report struct {
+	Findings []check.Finding
+	Calls    int // calls and constructors of something with a name
+	Judged   int // those that were found or missing
+}
+
+func applies(path string) bool { return languages.For(path) != nil }
+
+func run(pass *check.Pass) ([]check.Finding, error) {
+	report, err := Inspect(pass)
+	return report.Findings, err
+}
+
+// Inspect is Check.Run with statistics.
+func Inspect(pass *check.Pass) (Report, error) {
+	language := languages.For(pass.Path)
+	if language == nil {
+		return Report{}, nil
+	}
+	project := index.For(pass.Workspace, &language.Extractor)
+	path := project.Abs(pass.Path)
+	file, err := language.Parse(pass.Context, path, pass.Content)
+	if err != nil {
+		return Report{}, err
+	}
+	project.StandIn(path, file)
+	answers := judge(project, language, file.Refs)
+	if err := project.Err(); err != nil {
+		return Report{}, err
+	}
+	var report Report
+	for i, ref := range file.Refs {
+		if ref.Use == code.Called || ref.Use == code.Constructed {
+			report.Calls++
+			if answers[i].Verdict != resolve.CannotTell {
+				report.Judged++
+			}
+		}
+		if answers[i].Verdict == resolve.Missing {
+			report.Findings = append(report.Findings, describe(project, ref, answers[i]))
+		}
+	}
+	return report, nil
+}
+
+// judge answers the references. Only if a name seems missing does it pay for a
+// fresh index, and then it asks again.
+func judge(project *index.Project, language *resolve.Language, refs []code.Ref) []resolve.Answer {
+	answers := make([]resolve.Answer, len(refs))
+	for {
+		resolver := resolve.New(project, language)
+		for i, ref := range refs {
+			answers[i] = resolver.Judge(ref)
+		}
+		if project.Err() != nil || !project.Doubtful() || !slices.ContainsFunc(answers, isMissing) {
+			return answers
+		}
+		project.Refresh()
+	}
+}
+
+func isMissing(answer resolve.Answer) bool { return answer.Verdict == resolve.Missing }

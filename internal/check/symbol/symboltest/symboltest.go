@@ -1,0 +1,120 @@
+// Package symboltest runs the symbol check over projects kept as txtar archives.
+//
+// A comment on a line lists the findings there, and any other finding fails the test:
+//
+//	repo.findByMail()  // want findByMail
+//	a(b())             # want a b?
+//	repo.fnd()         // want fnd "did you mean `find`"
+//
+// A question mark means an uncertain finding. Quoted text must be in the message
+// of a finding on that line. A file NAME.before holds NAME as it was, or as it was
+// before it was deleted, and runs the reverse check too. Files under vendor,
+// node_modules, site-packages and testdeps are read but not checked.
+package symboltest
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"chainguard/internal/check"
+	"chainguard/internal/check/symbol"
+	"chainguard/internal/testenv"
+)
+
+var (
+	wantComment = regexp.MustCompile(`(?://|#) want ([^"]*)(?:"(.*)")?`)
+	dependency  = regexp.MustCompile(`(^|/)(vendor|node_modules|site-packages|testdeps)/`)
+)
+
+// Run tests each archive that matches the pattern, with a cold cache and a warm
+// one. Each setup gets the project's root first, to set variables that point into it.
+func Run(t *testing.T, pattern string, setups ...func(t *testing.T, root string)) {
+	t.Helper()
+	paths, err := filepath.Glob(pattern)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no archive matches %s (%v)", pattern, err)
+	}
+	sharedCache := t.TempDir()
+	for _, path := range paths {
+		t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			files := map[string]string{}
+			for _, file := range archive.Files {
+				files[file.Name] = string(file.Data)
+			}
+			root, cache := testenv.Tree(t, files), t.TempDir()
+			for _, setup := range setups {
+				setup(t, root)
+			}
+			for _, state := range []string{"cold", "warm"} {
+				workspace := &check.Workspace{Context: t.Context(), Root: root, CacheDir: cache, SharedCacheDir: sharedCache}
+				if faults := compare(files, checkAll(t, workspace, files)); len(faults) > 0 {
+					t.Fatalf("with a %s cache:\n%s", state, strings.Join(faults, "\n"))
+				}
+			}
+		})
+	}
+}
+
+func checkAll(t *testing.T, workspace *check.Workspace, files map[string]string) []check.Finding {
+	defer workspace.Close()
+	var all []check.Finding
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path, isBefore := strings.CutSuffix(name, ".before")
+		if !symbol.Check.Applies(path) || dependency.MatchString(path) {
+			continue
+		}
+		pass := &check.Pass{Workspace: workspace, Path: path}
+		if content, exists := files[path]; exists {
+			pass.Content = []byte(content)
+		}
+		run := symbol.Check.Run
+		if isBefore {
+			run = func(pass *check.Pass) ([]check.Finding, error) {
+				return symbol.Check.RunChange(pass, []byte(files[name]))
+			}
+		}
+		findings, err := run(pass)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		all = append(all, findings...)
+	}
+	return all
+}
+
+func compare(files map[string]string, findings []check.Finding) (faults []string) {
+	names, messages := map[string][]string{}, map[string]string{}
+	for _, finding := range findings {
+		place, name := fmt.Sprintf("%s:%d", finding.Path, finding.Line), finding.Name
+		if !finding.Certain {
+			name += "?"
+		}
+		names[place] = append(names[place], name)
+		messages[place] += finding.Message + ". "
+	}
+	sorted := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		for i, line := range strings.Split(files[path], "\n") {
+			var wanted, text string
+			if match := wantComment.FindStringSubmatch(line); match != nil {
+				wanted, text = match[1], match[2]
+			}
+			place := fmt.Sprintf("%s:%d", path, i+1)
+			if !slices.Equal(sorted(names[place]), sorted(strings.Fields(wanted))) || !strings.Contains(messages[place], text) {
+				faults = append(faults, fmt.Sprintf("%s: %s\n\tgot %v %s", place, strings.TrimSpace(line), names[place], messages[place]))
+			}
+		}
+	}
+	return faults
+}

@@ -1,0 +1,114 @@
+package index
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"chainguard/internal/code"
+	"chainguard/internal/textfile"
+)
+
+const (
+	// maxSourceSize is above the limit for checked files, for large declaration files.
+	maxSourceSize  = 8 << 20
+	maxOutlineSize = 64 << 20
+
+	// A file younger than this could change again within one tick of a coarse
+	// clock, so its size and time prove nothing.
+	settleTime = 2 * time.Second
+	unsettled  = "unsettled"
+)
+
+// An entry is a cached outline. On disk, a line of the other fields and the
+// table's length, which shows a write cut short by a crash, precedes the table.
+type entry struct{ stamp, hash, table string }
+
+func (p *Project) stamp(info fs.FileInfo) string {
+	if time.Since(info.ModTime()).Abs() < settleTime {
+		return unsettled
+	}
+	return p.version + "-" + strconv.FormatInt(info.Size(), 36) + "-" + strconv.FormatInt(info.ModTime().UnixNano(), 36)
+}
+
+func (p *Project) load(path string) *code.File {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() {
+		return nil
+	}
+	if err != nil || !p.extractor.Handles(path) {
+		return unreadable(path)
+	}
+	location, stamp := p.entryPath(path), p.stamp(info)
+	cached := readEntry(location)
+	if stamp == unsettled || cached.stamp != stamp {
+		if cached, err = p.renew(path, location, stamp, cached); err != nil {
+			return unreadable(path)
+		}
+	}
+	return code.FromTable(path, cached.table, p.extractor.FoldCase)
+}
+
+// renew parses the file unless its content is what old was made from.
+func (p *Project) renew(path, location, stamp string, old entry) (entry, error) {
+	content, err := textfile.ReadRaw(path, maxSourceSize)
+	if err != nil {
+		return entry{}, err
+	}
+	fresh := entry{stamp, p.version + digest(content), old.table}
+	if fresh.hash != old.hash {
+		file, err := p.extractor.Parse(p.Context, path, content)
+		if err != nil {
+			p.Fail(err)
+			return entry{}, err
+		}
+		fresh.table = file.Table()
+	}
+	if location != "" && fresh != old {
+		header := fresh.stamp + " " + fresh.hash + " " + strconv.Itoa(len(fresh.table))
+		// Without a writable cache the next run only parses again.
+		_ = textfile.Write(location, []byte(header+"\n"+fresh.table), 0o600)
+	}
+	return fresh, nil
+}
+
+// entryPath is keyed by path, so an edited file replaces its entry and the cache
+// does not grow with every edit.
+func (p *Project) entryPath(path string) string {
+	folder := p.SharedCacheDir
+	if _, inside := p.Rel(path); inside {
+		folder = p.CacheDir
+	}
+	if folder == "" {
+		return ""
+	}
+	return filepath.Join(folder, "outlines", digest([]byte(path)))
+}
+
+func readEntry(location string) entry {
+	raw, _ := textfile.ReadRaw(location, maxOutlineSize)
+	header, table, _ := strings.Cut(string(raw), "\n")
+	fields := strings.Fields(header)
+	if len(fields) != 3 || fields[2] != strconv.Itoa(len(table)) {
+		return entry{}
+	}
+	return entry{fields[0], fields[1], table}
+}
+
+func unreadable(path string) *code.File {
+	file := code.FromTable(path, "", false)
+	file.Broken = true
+	return file
+}
+
+func digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:16])
+}

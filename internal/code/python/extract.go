@@ -1,0 +1,248 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"chainguard/internal/code"
+	"chainguard/internal/code/tree"
+)
+
+const (
+	flagProperty = code.FirstLanguageFlag << iota
+	flagGetattr  // a module that answers for any attribute, though not for plain names inside it
+)
+
+type extractor struct{ *code.Builder }
+
+func extract(b *code.Builder, root tree.Node) {
+	b.File.Root.Doc = docstring(root)
+	extractor{b}.children(root)
+}
+
+func (x extractor) children(n tree.Node) {
+	for child := range n.Children() {
+		x.visit(child)
+	}
+}
+
+func (x extractor) visit(n tree.Node) {
+	switch n.Kind() {
+	case "function_definition", "lambda":
+		x.function(n)
+	case "class_definition":
+		x.class(n)
+	case "import_statement":
+		x.importModules(n)
+	case "import_from_statement":
+		x.importNames(n)
+	case "if_statement", "conditional_expression", "boolean_operator", "try_statement":
+		x.Guard(allowsForAbsence(n), func() { x.children(n) })
+	default:
+		x.note(n)
+		x.children(n)
+	}
+}
+
+// note records what a node binds or uses, leaving its children to the caller.
+func (x extractor) note(n tree.Node) {
+	switch n.Kind() {
+	case "call":
+		x.call(n)
+	case "assignment":
+		x.bind(n.Field("left"), annotation(n.Field("type")), expression(n.Field("right")))
+	case "named_expression":
+		x.bind(n.Field("name"), nil, expression(n.Field("value")))
+	case "for_statement", "for_in_clause", "augmented_assignment":
+		x.bind(n.Field("left"), nil, nil)
+	case "as_pattern_target", "case_pattern":
+		x.bind(n, nil, nil)
+	case "type_alias_statement":
+		x.bind(n.Child(0), nil, nil)
+	case "match_statement":
+		x.Narrow(expression(n.Field("subject")))
+	case "global_statement", "nonlocal_statement":
+		x.shareWithOuterScope(n)
+	case "attribute":
+		x.noteReflection(n)
+	}
+}
+
+func (x extractor) call(n tree.Node) {
+	callee, subject := n.Field("function"), n.Field("arguments").Child(0)
+	x.refer(code.Called, callee)
+	switch callee.Text() {
+	case "isinstance", "issubclass", "hasattr", "type":
+		x.Narrow(expression(subject))
+	case "globals", "exec":
+		x.File.Root.Flags |= code.Open
+	case "locals":
+		if !x.Scope.Kind.IsCallable() {
+			x.Scope.Flags |= code.Open
+		}
+	case "setattr", "vars":
+		x.openUp(subject)
+	}
+}
+
+// refer records a name or an attribute, and the plain name that it starts from.
+func (x extractor) refer(use code.Use, n tree.Node) {
+	switch n.Kind() {
+	case "identifier":
+		x.Refer(use, expression(n), n)
+	case "attribute":
+		x.Refer(use, expression(n), n.Field("attribute"))
+		for n.Kind() == "attribute" {
+			n = n.Field("object")
+		}
+		x.refer(code.Mentioned, n)
+	}
+}
+
+func (x extractor) noteReflection(attribute tree.Node) {
+	if attribute.Field("attribute").Text() == "__dict__" {
+		x.openUp(attribute.Field("object"))
+	} else if attribute.Text() == "sys.modules" {
+		x.File.Root.Flags |= flagGetattr
+	}
+}
+
+// openUp notes that an object gets members under computed names.
+func (x extractor) openUp(object tree.Node) {
+	x.Narrow(expression(object))
+	if class := x.classOf(object); class != nil {
+		class.Flags |= code.Open
+	} else if object.Kind() == "identifier" {
+		for _, def := range x.File.Root.Lookup(object.Text()) {
+			def.Flags |= code.Open
+		}
+	}
+}
+
+// classOf returns the class whose self or cls the node is, or nil.
+func (x extractor) classOf(n tree.Node) *code.Def {
+	for scope := x.Scope; scope != nil && n.Kind() == "identifier"; scope = scope.Parent {
+		if members := scope.Members(); scope.Kind == code.Method && slices.ContainsFunc(members, func(def *code.Def) bool {
+			return def.Name == n.Text() && def.Value != nil && def.Value.Op == code.OpSelf
+		}) {
+			return scope.Parent
+		}
+	}
+	return nil
+}
+
+func (x extractor) bind(target tree.Node, declared, value *code.Expr) {
+	switch target.Kind() {
+	case "identifier":
+		kind := code.Variable
+		if x.Scope.Kind == code.Class {
+			kind = code.Field
+		}
+		def := x.Define(kind, target.Text(), target.Parent())
+		def.Type, def.Value = declared, value
+		x.noteMagic(def.Name)
+	case "attribute":
+		x.bindAttribute(target, declared, value)
+	case "subscript":
+	default:
+		for part := range target.Children() {
+			x.bind(part, nil, nil)
+		}
+	}
+}
+
+// bindAttribute records "self.name = ..." as a field, and "other.name = ..." as
+// an extension of whatever other is.
+func (x extractor) bindAttribute(target tree.Node, declared, value *code.Expr) {
+	object, origin := target.Field("object"), x.Scope
+	owner := x.classOf(object)
+	if owner == nil {
+		x.In(x.File.Root, func() { owner = x.Define(code.Extension, expression(object).LastName(), target) })
+	}
+	x.In(owner, func() {
+		field := x.Define(code.Field, target.Field("attribute").Text(), target)
+		field.Type, field.Value, field.Origin = declared, value, origin
+	})
+}
+
+func (x extractor) noteMagic(name string) {
+	switch name {
+	case "__getattr__", "__getattribute__", "__new__", "__path__":
+		if x.Scope.Kind == code.Class {
+			x.Scope.Flags |= code.Open
+		} else {
+			x.Scope.Flags |= flagGetattr
+		}
+	}
+}
+
+func (x extractor) shareWithOuterScope(statement tree.Node) {
+	outer := x.File.Root
+	if statement.Kind() == "nonlocal_statement" && x.Scope.Parent != nil {
+		outer = x.Scope.Parent
+	}
+	for name := range statement.Children() {
+		x.In(outer, func() { x.Assign(name.Text(), nil, name) })
+	}
+}
+
+func (x extractor) importModules(statement tree.Node) {
+	for item := range statement.Children() {
+		path, alias := splitAlias(item)
+		x.Refer(code.Imported, code.ModuleNamed(path.Text()), path)
+		if !alias.Exists() {
+			path, alias = path.Child(0), path.Child(0)
+		}
+		x.Define(code.Import, alias.Text(), item).Value = code.ModuleNamed(path.Text())
+	}
+}
+
+func (x extractor) importNames(statement tree.Node) {
+	from := statement.Field("module_name")
+	module := code.ModuleNamed(from.Text())
+	x.Refer(code.Imported, module, from)
+	for item := range statement.Children() {
+		if item.Kind() == "wildcard_import" {
+			x.Define(code.Import, code.Wildcard, item).Value = module
+		} else if item != from {
+			name, alias := splitAlias(item)
+			if !alias.Exists() {
+				alias = name
+			}
+			def := x.Define(code.Import, alias.Text(), item)
+			def.Value = module.Member(name.Text())
+			x.Refer(code.Imported, def.Value, name)
+		}
+	}
+}
+
+func splitAlias(item tree.Node) (name, alias tree.Node) {
+	if item.Kind() == "aliased_import" {
+		return item.Field("name"), item.Field("alias")
+	}
+	return item, tree.Node{}
+}
+
+// allowsForAbsence spots code that tests the platform or catches a missing name.
+func allowsForAbsence(n tree.Node) bool {
+	for child := range n.Children() {
+		var test string
+		switch {
+		case child.Kind() == "except_clause":
+			test = child.Child(0).Text()
+		case child.Kind() == "elif_clause":
+			test = child.Field("condition").Text()
+		case child.Role() == "condition" || child.Role() == "left" || n.Kind() == "conditional_expression":
+			test = child.Text()
+		}
+		for _, sign := range [...]string{
+			"ImportError", "ModuleNotFoundError", "AttributeError", "NameError",
+			"hasattr(", "version_info", "platform", "os.name",
+		} {
+			if strings.Contains(test, sign) {
+				return true
+			}
+		}
+	}
+	return false
+}

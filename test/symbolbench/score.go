@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/check"
+	"chainguard/internal/check/symbol"
+	"chainguard/internal/textfile"
+)
+
+// wrongReceiver is the kind of planted call that has a target of its own.
+const wrongReceiver = "wrongrecv"
+
+// A score is the counts for one repository.
+type score struct {
+	workspace                       *check.Workspace
+	files, lines, findings, certain int
+	calls, judged                   int
+	planted, caught                 map[string]int // by kind
+}
+
+// A plant is a statement that calls something that is not there.
+type plant struct {
+	File       string `json:"file"`
+	BeforeLine int    `json:"before_line"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	Statement  string `json:"statement"`
+}
+
+func (s *score) sampleAndPlant(data, name string) error {
+	sample, err := readLines(filepath.Join(data, "sample-"+name+".txt"))
+	if err != nil {
+		return err
+	}
+	for _, path := range sample {
+		if err := s.untouched(path); err != nil {
+			return err
+		}
+	}
+	plants, err := readLines(filepath.Join(data, "planted-"+name+".jsonl"))
+	if err != nil {
+		return err
+	}
+	for i, line := range plants {
+		var p plant
+		if err = json.Unmarshal([]byte(line), &p); err == nil {
+			err = s.try(p)
+		}
+		if err != nil {
+			return fmt.Errorf("planted call %d of %s: %w", i+1, name, err)
+		}
+	}
+	return nil
+}
+
+func (s *score) read(path string) ([]byte, error) {
+	return textfile.Read(filepath.Join(s.workspace.Root, path), check.MaxFileSize)
+}
+
+func (s *score) untouched(path string) error {
+	if !symbol.Check.Applies(path) {
+		return nil
+	}
+	content, err := s.read(path)
+	if err != nil {
+		return err
+	}
+	report, err := symbol.Inspect(&check.Pass{Workspace: s.workspace, Path: path, Content: content})
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	s.files++
+	s.lines += bytes.Count(content, []byte("\n"))
+	s.calls += report.Calls
+	s.judged += report.Judged
+	for _, finding := range report.Findings {
+		s.findings++
+		if finding.Certain {
+			s.certain++
+		}
+		if *listFindings {
+			fmt.Printf("  finding (certain: %t) %s\n", finding.Certain, finding)
+		}
+	}
+	return nil
+}
+
+// try inserts the statement, indented like the next line that has any text.
+func (s *score) try(p plant) error {
+	content, err := s.read(p.File)
+	if err != nil {
+		return err
+	}
+	lines := strings.SplitAfter(string(content), "\n")
+	if p.BeforeLine < 1 || p.BeforeLine > len(lines) {
+		return fmt.Errorf("%s has no line %d; is it at the right commit?", p.File, p.BeforeLine)
+	}
+	head, tail := strings.Join(lines[:p.BeforeLine-1], ""), strings.Join(lines[p.BeforeLine-1:], "")
+	space := tail[:len(tail)-len(strings.TrimLeft(tail, " \t\n"))]
+	planted := head + space[strings.LastIndexByte(space, '\n')+1:] + p.Statement + "\n" + tail
+	findings, err := symbol.Check.Run(&check.Pass{Workspace: s.workspace, Path: p.File, Content: []byte(planted)})
+	s.planted[p.Kind]++
+	if slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Name == p.Name }) {
+		s.caught[p.Kind]++
+	} else if *listMisses {
+		fmt.Printf("  missed (%s) %s:%d: %s\n", p.Kind, p.File, p.BeforeLine, p.Statement)
+	}
+	return err
+}
+
+func (s *score) String() string {
+	text := fmt.Sprintf("%d files, %d lines; %.2f false per 1,000 lines (%d, %d certain); calls judged %s",
+		s.files, s.lines, 1000*float64(s.findings)/float64(max(1, s.lines)), s.findings, s.certain, share(s.judged, s.calls))
+	if len(s.planted) == 0 {
+		return text
+	}
+	var planted, caught int
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(s.planted)) {
+		kinds = append(kinds, kind+" "+share(s.caught[kind], s.planted[kind]))
+		if kind != wrongReceiver {
+			planted, caught = planted+s.planted[kind], caught+s.caught[kind]
+		}
+	}
+	return fmt.Sprintf("%s\n  invented names caught %s; %s", text, share(caught, planted), strings.Join(kinds, ", "))
+}
+
+func share(part, whole int) string {
+	return fmt.Sprintf("%.1f%% (%d/%d)", 100*float64(part)/float64(max(1, whole)), part, whole)
+}
