@@ -23,6 +23,7 @@ type score struct {
 	files, lines, findings, certain int
 	calls, judged                   int
 	planted, caught                 map[string]int // by kind
+	byReceiver                      int            // caught by a finding about an undefined receiver, whose message names the call
 }
 
 // A plant is a statement that calls something that is not there.
@@ -98,7 +99,8 @@ func (s *score) try(p plant) error {
 	if err != nil {
 		return err
 	}
-	lines := strings.SplitAfter(string(content), "\n")
+	// The added line lets a statement go after the end.
+	lines := strings.SplitAfter(string(content)+"\n", "\n")
 	if p.BeforeLine < 1 || p.BeforeLine > len(lines) {
 		return fmt.Errorf("%s has no line %d; is it at the right commit?", p.File, p.BeforeLine)
 	}
@@ -109,6 +111,9 @@ func (s *score) try(p plant) error {
 	s.planted[p.Kind]++
 	if slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Name == p.Name }) {
 		s.caught[p.Kind]++
+	} else if slices.ContainsFunc(findings, func(f check.Finding) bool { return strings.Contains(f.Message, "call of `"+p.Name+"`") }) {
+		s.caught[p.Kind]++
+		s.byReceiver++
 	} else if *listMisses {
 		fmt.Printf("  missed (%s) %s:%d: %s\n", p.Kind, p.File, p.BeforeLine, p.Statement)
 	}
@@ -129,7 +134,8 @@ func (s *score) String() string {
 			planted, caught = planted+s.planted[kind], caught+s.caught[kind]
 		}
 	}
-	return fmt.Sprintf("%s\n  invented names caught %s; %s", text, share(caught, planted), strings.Join(kinds, ", "))
+	return fmt.Sprintf("%s\n  invented names caught %s; %s; %d of all these through an undefined receiver",
+		text, share(caught, planted), strings.Join(kinds, ", "), s.byReceiver)
 }
 
 func share(part, whole int) string {

@@ -24,9 +24,27 @@ func describe(project *index.Project, ref code.Ref, answer resolve.Answer) check
 		finding.Message = fmt.Sprintf("`%s` does not exist", finding.Name)
 	default:
 		finding.Message = fmt.Sprintf("`%s` is not defined", finding.Name)
+		if callee := calledOn(ref); callee != "" {
+			finding.Message += fmt.Sprintf(" (in the call of `%s`)", callee)
+		}
 	}
 	finding.Message += hint(project, finding.Name, answer)
 	return finding
+}
+
+// calledOn returns the member that the same line calls on a name, if any.
+func calledOn(name code.Ref) string {
+	for _, call := range name.Scope.File.Refs {
+		if call.Use != code.Called || call.Node.Line() != name.Node.Line() {
+			continue
+		}
+		for receiver := call.Expr.X; receiver != nil; receiver = receiver.X {
+			if receiver.Op == name.Expr.Op && receiver.Name == name.Expr.Name {
+				return call.Expr.Name
+			}
+		}
+	}
+	return ""
 }
 
 func locate(project *index.Project, ref code.Ref, answer resolve.Answer) check.Finding {

@@ -43,6 +43,7 @@
 // check refreshes that index and asks again before it calls a name missing, so let
 // a name absent from the index be Missing. A package or namespace that spans files
 // is a Def of your own making, the same pointer each time, that your Member knows.
+// Keep such Defs in the Rules, not in check.Shared: the edit differs between runs.
 // StepRules adds steps such as await; PartRules adds partial classes and impl blocks.
 package languages
 

@@ -1,0 +1,67 @@
+package symbol_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"chainguard/internal/check"
+	"chainguard/internal/check/symbol"
+	"chainguard/internal/testenv"
+)
+
+func inspect(ctx context.Context, root, cache, content string) (symbol.Report, error) {
+	workspace := &check.Workspace{Context: ctx, Root: root, CacheDir: cache, SharedCacheDir: cache}
+	defer workspace.Close()
+	return symbol.Inspect(&check.Pass{Workspace: workspace, Path: "main.py", Content: []byte(content)})
+}
+
+func TestFreshensTheIndexBeforeCallingANameMissing(t *testing.T) {
+	const source = "class Base:\n    def run(self, other):\n        é = other.go(), self.step()\n"
+	root, cache := testenv.Tree(t, map[string]string{"main.py": source}), t.TempDir()
+	report, err := inspect(t.Context(), root, cache, source)
+	want := check.Finding{
+		Check: "symbol", Path: "main.py", Line: 3, Column: 30, Name: "step", Within: "Base.run",
+		Kind: "method", Message: "`Base` has no method `step`", Certain: true,
+	}
+	if err != nil || len(report.Findings) != 1 || report.Findings[0] != want || report.Calls != 2 || report.Judged != 1 {
+		t.Fatalf("%#v, %v", report, err)
+	}
+	testenv.Write(t, root, "heir.py", "from main import Base\nclass Heir(Base):\n    def step(self): ...\n")
+	if report, err = inspect(t.Context(), root, cache, source); err != nil || len(report.Findings) != 0 {
+		t.Errorf("with an heir: %v, %v", report.Findings, err)
+	}
+}
+
+func TestPastTheDeadlineThereIsNoVerdict(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	if report, err := inspect(ctx, t.TempDir(), "", "missing()\n"); !errors.Is(err, context.DeadlineExceeded) || report.Findings != nil {
+		t.Errorf("%v, %v", report, err)
+	}
+}
+
+func BenchmarkCleanFileOf500Lines(b *testing.B) {
+	source := "import os\nfrom m0 import Repo\n" +
+		strings.Repeat("def run(repo: Repo, key):\n    row = repo.find(key)\n    print(os.getcwd(), len(row))\n    return row\n\n", 100)
+	for _, size := range []int{100, 1000} {
+		b.Run(fmt.Sprint(size, "files"), func(b *testing.B) {
+			files := map[string]string{}
+			for i := range size {
+				files[fmt.Sprintf("m%d.py", i)] = "class Repo:\n    def find(self, key): ...\n"
+			}
+			root, cache := testenv.Tree(b, files), b.TempDir()
+			run := func() {
+				if report, err := inspect(b.Context(), root, cache, source); err != nil || report.Judged != 400 || report.Findings != nil {
+					b.Fatal(report, err)
+				}
+			}
+			run()
+			for b.Loop() {
+				run()
+			}
+		})
+	}
+}
