@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,6 +23,19 @@ type fault struct {
 func (f *fault) doubt(reason string) {
 	if f.caveat == "" {
 		f.caveat = reason
+	}
+}
+
+// nameWholeCharacter mends the message of a parser that reads bytes, and so calls a no-break space "Â".
+func (f *fault) nameWholeCharacter(src *source) {
+	line := bytes.Runes(src.line(f.line))
+	if f.column < 1 || f.column > len(line) || line[f.column-1] < utf8.RuneSelf {
+		return
+	}
+	whole := line[f.column-1]
+	if first := rune(string(whole)[0]); first != whole {
+		name := fmt.Sprintf("%#U", whole)
+		f.message = strings.NewReplacer(fmt.Sprintf("%#U", first), name, fmt.Sprintf("%q", first), name).Replace(f.message)
 	}
 }
 

@@ -41,7 +41,9 @@ func TestPython(t *testing.T) {
 func TestPHP(t *testing.T) {
 	testenv.Need(t, "php")
 	const broken = "<?php\n$a = 1\n  echo $a;\n"
-	needs := func(constraint string) files { return files{"composer.json": `{"require":{"php":"` + constraint + `"}}`} }
+	needs := func(constraint string) files {
+		return files{"composer.json": `{"require":{"php":"` + constraint + `"}}`}
+	}
 	expect(t, []example{
 		{"valid, and not run", "a.php", "<?php exit(1);\n", "", nil},
 		{"broken", "a.php", broken, "3:3", needs("^7.4 || ^8.0")},

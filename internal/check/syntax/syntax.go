@@ -157,6 +157,7 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 	if found == nil || isTemplate(src, found) {
 		return nil, nil
 	}
+	found.nameWholeCharacter(src)
 	if isFixture(pass.Path) {
 		found.doubt("test data may be broken on purpose")
 	}

@@ -195,6 +195,14 @@ func TestSavedForms(t *testing.T) {
 	}
 }
 
+func TestMessageNamesTheWholeCharacter(t *testing.T) {
+	for path, content := range (files{"a.json": "{\u00a0}", "a.toml": "a =\u00a01"}) {
+		if got := findingsIn(t, t.TempDir(), path, content)[0].Message; !strings.Contains(got, "U+00A0") {
+			t.Errorf("%s: %s", path, got)
+		}
+	}
+}
+
 func TestExcerptOfMinifiedLine(t *testing.T) {
 	padding := strings.Repeat("é();", 5000)
 	got := findingsIn(t, t.TempDir(), "a.js", padding+"oops(]"+padding)[0]
