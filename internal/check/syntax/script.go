@@ -69,6 +69,9 @@ func esbuildFault(src *source, text string, loader api.Loader) *fault {
 
 // isSyntaxError leaves out what esbuild refuses for reasons of its own or of a compiler setting.
 func isSyntaxError(src *source, message string) bool {
+	if message == `Expected identifier but found ">="` && matches(`,\s*>=`, src.text) {
+		return false // "type A<T,>= T", which tsc accepts
+	}
 	for _, prefix := range []string{"Expected ", "Unexpected ", "Unterminated ", "Syntax error"} {
 		if strings.HasPrefix(message, prefix) {
 			return true

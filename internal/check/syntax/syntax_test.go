@@ -94,6 +94,7 @@ func TestScripts(t *testing.T) {
 		{"assigning a constant is no syntax error", "a.js", "const a = 1\na = 2\n", "", nil},
 		{"decorators", "a.ts", "@C() class A { constructor(@I() private a: B) {}\n@d accessor #x = 1 }\n", "", nil},
 		{"modern", "a.mts", "export type * from 'a'\ninterface A<in out T> {}\nusing a = b satisfies C\n", "", nil},
+		{"comma before >=", "a.ts", "type A<T,>= T\n", "", nil},
 		{"cast", "a.cts", "import a = require('a')\nexport = <T>a\n", "", nil},
 		{"constant without a value", "a.ts", "export const a: number\n", "1:14", nil},
 		{"declaration file", "a.d.ts", "export const a: number\nexport function f(): void\n", "", nil},
