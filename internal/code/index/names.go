@@ -50,7 +50,7 @@ func (p *Project) Heirs(name string) []*code.Def {
 	p.consult()
 	return p.matching(markExtends+name, func(def *code.Def) bool {
 		return slices.ContainsFunc(def.Bases, func(base *code.Expr) bool {
-			return strings.EqualFold(lastWord(base.LastName()), name)
+			return strings.EqualFold(baseName(def, base), name)
 		})
 	})
 }
@@ -125,7 +125,7 @@ func keysOf(file *code.File) []string {
 			keys[markDefines+strings.ToLower(def.Name)] = true
 		}
 		for _, base := range def.Bases {
-			keys[markExtends+strings.ToLower(lastWord(base.LastName()))] = true
+			keys[markExtends+strings.ToLower(baseName(def, base))] = true
 		}
 	}
 	for _, ref := range file.Refs {
@@ -140,6 +140,19 @@ func keysOf(file *code.File) []string {
 		list = append(list, key)
 	}
 	return list
+}
+
+// baseName is the name of a base where it is defined, even if an import renames it.
+func baseName(heir *code.Def, base *code.Expr) string {
+	name := base.LastName()
+	for scope := heir.Parent; scope != nil; scope = scope.Parent {
+		for _, def := range scope.Lookup(name) {
+			if def.Kind == code.Import && def.Value != nil && def.Value.Op != code.OpModule && def.Value.Name != "default" {
+				return lastWord(def.Value.LastName())
+			}
+		}
+	}
+	return lastWord(name)
 }
 
 func separatesWords(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }

@@ -14,7 +14,7 @@ OPEN = 1
 # Importing these starts a program, a browser or a test suite.
 NEVER_IMPORT = {"__main__", "antigravity", "idlelib", "test", "this", "turtledemo"}
 # Instances of these take any attribute.
-HOLDERS = {"Namespace", "SimpleNamespace", "_local", "function", "module", "super", "type"}
+HOLDERS = {"Namespace", "NewType", "SimpleNamespace", "_local", "function", "module", "super", "type"}
 REFLECTION = {"__dict__", "setattr", "vars"}
 # The site module adds these, and Windows the last.
 LATE_BUILTINS = ["copyright", "credits", "exit", "help", "license", "quit", "WindowsError"]

@@ -237,7 +237,7 @@ func allowsForAbsence(n tree.Node) bool {
 		}
 		for _, sign := range [...]string{
 			"ImportError", "ModuleNotFoundError", "AttributeError", "NameError",
-			"hasattr(", "version_info", "platform", "os.name",
+			"hasattr(", "version_info", "platform", "os.name", "TYPE_CHECKING",
 		} {
 			if strings.Contains(test, sign) {
 				return true

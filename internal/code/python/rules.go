@@ -66,12 +66,16 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 			answer.Value = r.Result(found)
 		}
 	}
+	maybeSubtype := receiver.Instance && !receiver.Exact
+	// A class kept in an attribute is there for subclasses to replace.
+	if found := answer.Value; maybeSubtype && found.Known() && found.Def.Kind == code.Class && !found.Instance {
+		answer.Value = resolve.Value{}
+	}
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
 	fromMetaclass := name == "mro" || name == "register" && !receiver.Instance
 	isMangled := strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__")
-	maybeSubtype := receiver.Instance && !receiver.Exact
 	if fromMetaclass || isMangled || maybeSubtype && r.HeirMayHave(receiver.Def, name) {
 		return resolve.Answer{}
 	}

@@ -104,7 +104,9 @@ func (r *Resolver) HeirMayHave(def *code.Def, name string) bool {
 	family := []*code.Def{def}
 	for i := 0; i < len(family); i++ {
 		for _, heir := range r.Heirs(family[i].Name) {
-			if lineage, _ := r.Lineage(heir); slices.Contains(family, heir) || !slices.Contains(lineage, def) {
+			// A base of that name which cannot be followed may well be def.
+			lineage, complete := r.Lineage(heir)
+			if slices.Contains(family, heir) || complete && !slices.Contains(lineage, def) {
 				continue
 			}
 			if r.Inherited(heir, name, Any).Verdict != Missing {
