@@ -8,6 +8,7 @@ type nameKind int
 const (
 	plainName    nameKind = iota
 	weakName              // "token", "key": a secret only if the value looks generated
+	proseKey              // "API key": likewise, wherever it stands
 	keyName               // "api_key", "client_secret"
 	passwordName          // also searched for in prose
 	authHeader
@@ -94,6 +95,14 @@ func qualified(name, ending, qualifiers string) nameKind {
 	return weakName
 }
 
+// afterQualifier judges the word "key" by the text before it.
+func afterQualifier(before string) nameKind {
+	if endsIn(before, "api") || endsIn(before, "secret") || endsIn(before, "access") {
+		return proseKey
+	}
+	return weakName
+}
+
 func endsIn(name, ending string) bool {
 	n := len(name) - len(ending)
 	return n >= 0 && name[n]|0x20 == ending[0]|0x20 && strings.EqualFold(name[n:], ending)
@@ -112,10 +121,13 @@ func isPlaceholder(value string) bool {
 	if value == "" || strings.HasPrefix(value, mark[:len(mark)-1]) || strings.Trim(value, "*.xX…•?") == "" {
 		return true
 	}
-	for _, opening := range [...]string{"${", "$(", "{{", "#{", "%(", `\(`, "<%"} {
+	for _, opening := range [...]string{"${", "{{", "#{", "<%"} {
 		if strings.Contains(value, opening) {
 			return true
 		}
+	}
+	if hasAnyPrefix(value, "$(", "%(", `\(`) {
+		return true
 	}
 	switch value[0] {
 	case '$':
@@ -149,6 +161,7 @@ func isCommonWord(value string) bool {
 	const words = " string str text bytes byte char varchar int integer number bool boolean any unknown object void never" +
 		" int32 int64 uint8 uint32 uint64 u8 u16 u32 u64 i32 i64 usize base64 utf8 utf-8 sha1 sha256 sha512 md5 argon2 argon2id pbkdf2 bcrypt" +
 		" scram-sha-256 oauth2 true false yes no on off null nil none undefined required optional invalid missing empty incorrect wrong" +
-		" expired hidden redacted value input include omit same-origin read write inherit pass prompt "
+		" expired hidden redacted value input include omit same-origin read write inherit pass prompt" +
+		" secretstr secretbytes securestring "
 	return len(value) < 16 && strings.Contains(words, " "+strings.ToLower(value)+" ")
 }

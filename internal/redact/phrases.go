@@ -169,12 +169,30 @@ func (sc *scanner) prose(b binding, end int) {
 	unusual := some(value, isDigit) && some(value, isLetter) && len(value) >= 6 && !strings.ContainsAny(value, " /=:") && !strings.Contains(value, "-char")
 	switch {
 	case b.kind != passwordName:
-		if len(value) >= 16 && all(value, isToken) && looksRandom(value) && (linked || b.kind == keyName) {
+		if len(value) >= 16 && all(value, isToken) && looksRandom(value) && (linked || b.kind != weakName) {
 			sc.hide(from, to)
 		}
 	case unusual, linked && (quoted && !strings.Contains(value, " ") || all(value, isDigit)):
 		sc.hide(from, to)
+	case linked && isOwned(s[:b.start]) && endsClause(s, to) && all(value, isLetter) && !describesPassword(value):
+		sc.hide(from, to)
 	}
+}
+
+func isOwned(before string) bool {
+	for _, owner := range [...]string{"my ", "our ", "admin ", "root ", "db ", "database "} {
+		if endsIn(before, owner) {
+			return true
+		}
+	}
+	return false
+}
+
+func endsClause(s string, i int) bool { return endsLine(s, i) || oneOf(at(s, i), ".,;") }
+
+func describesPassword(word string) bool {
+	const words = " weak strong long short correct right fine good blank unset lost known there here safe secure simple different "
+	return endsIn(word, "ed") || endsIn(word, "ing") || endsIn(word, "ble") || strings.Contains(words, " "+word+" ")
 }
 
 // afterLink skips the words that lead from a name to its value.

@@ -48,6 +48,10 @@ func (sc *scanner) run() string {
 			if next := at(s, i+1); next == 'n' || next == 't' || next == 'r' || next == '\n' {
 				i++
 			}
+		case '%':
+			if next := at(s, i+1); (next == '2' || next == '3') && isAlnum(at(s, i+2)) {
+				i += 2 // escaped punctuation, as in key%3Dvalue
+			}
 		case '\n', '|', ';':
 			sc.program = ""
 		case ':':
@@ -69,7 +73,11 @@ func (sc *scanner) word(start, end int) {
 	if len(word) < 2 || sc.vendorToken(start, end) {
 		return
 	}
-	if kind := classify(word); kind != plainName {
+	kind := classify(word)
+	if len(word) == len("key") && at(sc.text, start-1) == ' ' && endsIn(word, "key") {
+		kind = afterQualifier(sc.text[:start-1])
+	}
+	if kind != plainName {
 		sc.named(start, end, kind)
 		return
 	}

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // A binding is a secret's name with the operator that gives it a value.
 type binding struct {
@@ -33,7 +36,7 @@ func (sc *scanner) named(start, end int, kind nameKind) {
 		if b.isSecretLiteral(s[from:to]) {
 			sc.hide(from, to)
 		}
-	case b.operator == ':' && oneOf(at(s, b.value), "|>") && kind != weakName:
+	case b.operator == ':' && oneOf(at(s, b.value), "|>") && kind > proseKey:
 		sc.blockScalar(b)
 	case b.operator == '=' || b.operator == ':':
 		sc.bareValue(b)
@@ -119,13 +122,16 @@ func (b binding) isSecretLiteral(value string) bool {
 	if isPlaceholder(value) || isCommonWord(value) || isNameOrPath(value) || isCodeBetweenStrings(value) || strings.Contains(value, "-----BEGIN") {
 		return false
 	}
+	if !some(value, isDigit) && some(value, func(c byte) bool { return c >= utf8.RuneSelf }) {
+		return false // a translated label
+	}
 	if strings.ContainsAny(value, " \t") {
 		// Usually a label or a message.
 		sentence := isUpper(value[0]) || strings.Contains(strings.ToLower(value), "password")
 		return b.kind == passwordName && !sentence && (b.tight && b.operator == '=' || isConstantName(b.name) || endsIn(b.name, "phrase"))
 	}
 	switch b.kind {
-	case weakName:
+	case weakName, proseKey:
 		return b.isGenerated(value)
 	case keyName:
 		return len(value) >= 4
@@ -144,7 +150,7 @@ func (b binding) isGenerated(value string) bool {
 		return false
 	}
 	if endsIn(b.name, "key") {
-		return len(value) >= 20 && looksRandom(value) && (isConstantName(b.name) || b.tight && b.operator == '=')
+		return len(value) >= 20 && looksRandom(value) && (b.kind == proseKey || isConstantName(b.name) || b.tight && b.operator == '=')
 	}
 	if isConstantName(b.name) && b.tight && len(value) >= 6 && some(value, isDigit) && some(value, isLetter) {
 		return true
@@ -175,6 +181,9 @@ func (sc *scanner) bareValue(b binding) {
 	if isNameOrPath(value) && (!setting || !all(value, isLower)) || isExpression(value, setting) || isQuote(at(s, end)) && !setting && !isAlnum(s[end-1]) {
 		return
 	}
+	if !setting && all(value, isIdent) && endsOperand(s, b.start, end) {
+		return
+	}
 	if b.isSecretWord(value, setting, ownLine) {
 		sc.hide(b.value, end)
 	}
@@ -182,20 +191,30 @@ func (sc *scanner) bareValue(b binding) {
 
 func (b binding) isSecretWord(value string, setting, ownLine bool) bool {
 	switch {
-	case b.kind == weakName:
+	case b.kind <= proseKey:
 		return b.isGenerated(value) || setting && endsIn(b.name, "token") && some(value, isDigit) && len(value) >= 6
 	case setting || looksRandom(value):
 		return true
 	case all(value, isDigit):
 		return b.kind == passwordName && (ownLine || b.tight) && len(value) >= 4
-	case all(value, isIdent) && (isConstantName(value) || classify(strings.TrimRight(value, "0123456789")) != plainName && !ownLine):
-		return false
 	case !all(value, isIdent):
 		return ownLine || some(value, isDigit)
+	case isConstantName(value) || !b.tight && b.operator == '=' && classify(value[:len(value)-1]) != plainName:
+		return false // another variable, such as password2
 	case some(value, isDigit):
 		return len(value) >= 6
 	}
-	return ownLine && all(value, isLower) && len(value) >= 4 && (b.operator == ':' || b.tight)
+	return len(value) >= 4 && (all(value, isLower) && b.tight || ownLine && b.operator == ':' && (all(value, isLower) || isConstantName(b.name)))
+}
+
+// endsOperand reports whether punctuation shows a word to be part of a statement, a call or a literal.
+func endsOperand(s string, name, end int) bool {
+	next := span(s, end, isBlank)
+	if at(s, next) != ',' {
+		return oneOf(at(s, next), ";)}")
+	}
+	before := s[max(0, name-reach):name]
+	return endsLine(s, next+1) || strings.ContainsAny(before[strings.LastIndexByte(before, '\n')+1:], "({")
 }
 
 // isExpression accepts calls, members, indexes, generics and operators.
@@ -222,9 +241,11 @@ func isExpression(value string, setting bool) bool {
 	return !setting && i == len(rest)-1 && oneOf(rest[i], ":?")
 }
 
+// reach bounds every look back.
+const reach = 120
+
 // startsLine reports whether only indentation, a list dash or a dotted prefix precedes i.
 func startsLine(s string, i int) bool {
-	const reach = 120
 	limit := max(0, i-reach)
 	for i > limit && isDotted(s[i-1]) {
 		i--

@@ -12,16 +12,19 @@ import (
 func (w *walker) call(call *syntax.CallExpr, redirs []*syntax.Redirect, in state, sc scope) outcome {
 	args := w.expandAll(call.Args, &in, sc)
 	files := w.redirections(redirs, &in, &sc)
-	inner, before := in, len(w.steps)
+	inner, status := in, succeeds(in)
 	for _, assign := range call.Assigns {
+		if last := w.substitutions(assign, &inner, sc); last != nil {
+			status = *last
+		}
 		inner = w.assign(assign, len(args) > 0, inner, sc)
 	}
 	if len(args) == 0 {
 		w.addBare(files, in, sc)
-		if len(w.steps) > before {
+		if len(call.Args) > 0 || len(redirs) > 0 {
 			return mayFail(inner)
 		}
-		return succeeds(inner)
+		return status.seenFrom(inner)
 	}
 	if body := w.functions[args[0].text]; body != nil {
 		w.addBare(files, in, sc)
@@ -39,8 +42,8 @@ func (w *walker) call(call *syntax.CallExpr, redirs []*syntax.Redirect, in state
 		*sc.exit = sc.exit.or(result)
 		return leaves(in)
 	}
-	if run.replaces {
-		result.ok.redirected, result.bad.redirected = sc.redirected, sc.redirected
+	if run.replaces && sc.redirected {
+		result.ok.redirected, result.bad.redirected = true, true
 	}
 	return result
 }
@@ -209,12 +212,16 @@ func statusIn(raw *syntax.Word, in state, sc scope) *outcome {
 		return nil
 	case plainParameter(param) == "?":
 		return sc.last
+	case sc.last != nil && source(param) == "${PIPESTATUS[0]}":
+		return sc.last.head
 	}
 	return in.vars[plainParameter(param)].status
 }
 
 func (w *walker) assign(assign *syntax.Assign, export bool, in state, sc scope) state {
-	w.substitutions(assign, &in, sc)
+	if w.gaveUp {
+		return in
+	}
 	if assign.Name == nil {
 		in.oddWords = true
 		return in.forgetAll().forget("PATH")
@@ -246,13 +253,14 @@ func (w *walker) declare(decl *syntax.DeclClause, in state, sc scope) outcome {
 	for _, assign := range decl.Args {
 		if assign.Name == nil && assign.Value != nil && strings.HasPrefix(assign.Value.Lit(), "-") {
 			export = export || strings.Contains(assign.Value.Lit(), "x")
-			attributes = attributes || strings.Trim(assign.Value.Lit(), "-xrp") != ""
+			attributes = attributes || strings.Trim(assign.Value.Lit(), "-xrpaAfFg") != ""
 			continue
 		}
+		w.substitutions(assign, &in, sc)
 		in = w.assign(assign, export, in, sc)
 	}
 	if attributes {
-		in = in.forgetAll()
+		in.oddWords = true
 	}
 	return outcome{ok: in, bad: in}
 }

@@ -7,11 +7,12 @@ import (
 
 // options are a command's words, sorted as getopt would.
 type options struct {
-	flags    []flag
+	flags    []option
 	operands []word
+	cut      bool // reading stopped at a word that cannot be known
 }
 
-type flag struct {
+type option struct {
 	name  string
 	value word
 }
@@ -29,6 +30,7 @@ func readOptions(args []word, spec string, leading bool) (opts options, ok bool)
 		arg := args[0]
 		switch {
 		case !arg.known && !arg.operand:
+			opts.cut = true
 			return opts, false
 		case arg.text == "--":
 			opts.operands = append(opts.operands, args[1:]...)
@@ -59,15 +61,15 @@ func (o *options) readFlag(text string, rest []word, spec string) ([]word, bool)
 			if len(rest) == 0 {
 				return nil, false
 			}
-			o.flags = append(o.flags, flag{name, rest[0]})
+			o.flags = append(o.flags, option{name, rest[0]})
 			return rest[1:], true
 		case among(name+"=", spec) || among(name+"?", spec):
-			o.flags = append(o.flags, flag{name, literal(attached)})
+			o.flags = append(o.flags, option{name, literal(attached)})
 			return rest, true
 		case !among(name, spec) || len(text) > 64 || !long && strings.HasPrefix(attached, "-"):
 			return nil, false
 		}
-		o.flags = append(o.flags, flag{name: name})
+		o.flags = append(o.flags, option{name: name})
 		if long || !hasValue {
 			return rest, !hasValue
 		}

@@ -3,7 +3,6 @@ package shell
 import (
 	"errors"
 	"io"
-	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -22,19 +21,19 @@ const (
 // dir. It looks at the disk, to expand globs and tell folders from files, and at
 // HOME and TMPDIR, so its answers hold for the moment before the command runs.
 func Parse(command, dir string) (script Script) {
-	start := state{}
-	if filepath.IsAbs(dir) {
-		start.dir = filepath.Clean(dir)
-	}
-	unknown := Script{Steps: []Step{{Dir: start.dir}}}
 	defer func() {
 		if recover() != nil {
-			script = unknown
+			script = Script{Steps: []Step{{}}}
 		}
 	}()
+	return follow(command, dir)
+}
+
+func follow(command, dir string) Script {
+	start := state{dir: resolve("", dir)}
 	file, ok := parseSource(command)
 	if !ok {
-		return unknown
+		return Script{Steps: []Step{{Dir: start.dir}}}
 	}
 	w := walker{functions: map[string]*syntax.Stmt{}, conditional: map[string]bool{}, madeDirs: map[string]bool{}}
 	end := w.subshell(file.Stmts, start, scope{})

@@ -42,7 +42,7 @@ type state struct {
 
 	errexit, pipefail bool
 	redirected        bool // by `exec >file`
-	oddWords          bool // an option changed how words expand
+	oddWords          bool // an option or attribute changed how words expand
 }
 
 type variable struct {
@@ -56,21 +56,33 @@ type variable struct {
 type outcome struct {
 	ok, bad state
 	blame   stepSet // whose failure a non-zero status may be
+
+	negated stepSet  // the blame before a leading ! turned failure into success
+	head    *outcome // of the first command, if this is a pipeline
 }
 
 func succeeds(s state) outcome { return outcome{ok: s, bad: s.unreachable()} }
 func mayFail(s state) outcome  { return outcome{ok: s, bad: s, blame: only(noStep)} }
 func leaves(s state) outcome   { return succeeds(s.unreachable()) }
 
+// failed keeps the paths on which the status is not zero.
+func (o outcome) failed() outcome { return outcome{ok: o.ok.unreachable(), bad: o.bad, blame: o.blame} }
+
 func (o outcome) either() state { return merge(o.ok, o.bad) }
 
 func (o outcome) or(p outcome) outcome {
-	return outcome{merge(o.ok, p.ok), merge(o.bad, p.bad), o.blame.or(p.blame)}
+	if o.bad.dead {
+		o.blame = stepSet{}
+	}
+	if p.bad.dead {
+		p.blame = stepSet{}
+	}
+	return outcome{ok: merge(o.ok, p.ok), bad: merge(o.bad, p.bad), blame: o.blame.or(p.blame)}
 }
 
 // seenFrom keeps what o proves, and takes everything else from s.
 func (o outcome) seenFrom(s state) outcome {
-	result := outcome{s, s, o.blame}
+	result := outcome{ok: s, bad: s, blame: o.blame}
 	result.ok.dead, result.ok.passed = s.dead || o.ok.dead, s.passed.or(o.ok.passed)
 	result.bad.dead, result.bad.passed = s.dead || o.bad.dead, s.passed.or(o.bad.passed)
 	return result

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -34,7 +35,7 @@ func (v *verdict) write(dir string, target word, how Write) {
 	if target.known && among(target.text, "/dev/null /dev/stdout /dev/stderr /dev/tty") {
 		return
 	}
-	how.Path = resolve(dir, target.text)
+	how.Path = resolveParents(dir, target.text)
 	v.partial(target.stale)
 	switch {
 	case !target.known || target.unmatched || how.Path == "" || strings.HasPrefix(how.Path, "/proc/"):
@@ -43,6 +44,24 @@ func (v *verdict) write(dir string, target word, how Write) {
 	default:
 		v.writes = append(v.writes, how)
 	}
+}
+
+// resolveParents is like resolve, but follows ".." as the system does where a symbolic link comes before it.
+func resolveParents(dir, path string) string {
+	lexical := resolve(dir, path)
+	end := strings.LastIndex("/"+path, "/../")
+	if end < 0 || lexical == "" {
+		return lexical
+	}
+	head, tail := path[:end+2], path[end+2:]
+	if !filepath.IsAbs(head) {
+		head = dir + "/" + head
+	}
+	physical, err := filepath.EvalSymlinks(head)
+	if plain, _ := filepath.EvalSymlinks(filepath.Clean(head)); err != nil || physical == plain {
+		return lexical
+	}
+	return filepath.Join(physical, tail)
 }
 
 func writesAll(dir string, targets []word, how Write) verdict {

@@ -1,6 +1,10 @@
 package shell
 
-import "mvdan.cc/sh/v3/syntax"
+import (
+	"cmp"
+
+	"mvdan.cc/sh/v3/syntax"
+)
 
 // A walker follows every path through a script and collects its steps.
 type walker struct {
@@ -39,7 +43,9 @@ func (w *walker) subshell(stmts []*syntax.Stmt, in state, sc scope) outcome {
 	early := leaves(in)
 	sc.exit, sc.jump, sc.broken = &early, &early, nil
 	end := w.list(stmts, in, sc)
-	return end.or(early).seenFrom(in)
+	result := end.or(early).seenFrom(in)
+	result.head = end.head
+	return result
 }
 
 func (w *walker) list(stmts []*syntax.Stmt, in state, sc scope) outcome {
@@ -74,7 +80,10 @@ func (w *walker) stmt(stmt *syntax.Stmt, in state, sc scope) outcome {
 		result = w.compound(stmt.Cmd, in, sc)
 	}
 	if stmt.Negated {
-		return outcome{ok: result.bad, bad: result.ok, blame: only(noStep)}
+		return outcome{ok: result.bad, bad: result.ok, blame: only(noStep), negated: result.blame}
+	}
+	if cmd, ok := stmt.Cmd.(*syntax.BinaryCmd); !ok || !isPipe(cmd) {
+		result.head = nil
 	}
 	return result
 }
@@ -84,7 +93,7 @@ func stopOnError(o outcome, sc scope) outcome {
 	if sc.tested || !o.bad.errexit || o.bad.dead {
 		return o
 	}
-	*sc.exit = sc.exit.or(outcome{o.ok.unreachable(), o.bad, o.blame})
+	*sc.exit = sc.exit.or(o.failed())
 	return succeeds(o.ok)
 }
 
@@ -131,7 +140,7 @@ func (w *walker) compound(cmd syntax.Command, in state, sc scope) outcome {
 }
 
 func (w *walker) binary(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
-	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
+	if isPipe(cmd) {
 		return w.pipeline(cmd, in, sc)
 	}
 	tested := sc
@@ -139,9 +148,9 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
 	left := w.stmt(cmd.X, in, tested)
 	if cmd.Op == syntax.AndStmt {
 		sc.last = &outcome{ok: left.ok, bad: left.bad.unreachable()}
-		return w.stmt(cmd.Y, left.ok, sc).or(outcome{left.ok.unreachable(), left.bad, left.blame})
+		return w.stmt(cmd.Y, left.ok, sc).or(left.failed())
 	}
-	sc.cause, sc.last = left.blame, &outcome{left.ok.unreachable(), left.bad, left.blame}
+	sc.cause, sc.last = left.blame, new(left.failed())
 	return w.stmt(cmd.Y, left.bad, sc).or(succeeds(left.ok))
 }
 
@@ -156,8 +165,12 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
 		result.ok.passed = result.ok.passed.or(left.ok.passed)
 		result.bad, result.blame = in, result.blame.or(left.blame)
 	}
-	return stopOnError(result, sc)
+	result = stopOnError(result, sc)
+	result.head = cmp.Or(left.head, &left)
+	return result
 }
+
+func isPipe(cmd *syntax.BinaryCmd) bool { return cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll }
 
 func (w *walker) ifClause(cmd *syntax.IfClause, in state, sc scope) outcome {
 	if cmd == nil {
@@ -170,6 +183,9 @@ func (w *walker) ifClause(cmd *syntax.IfClause, in state, sc scope) outcome {
 	tested.tested = true
 	cond := w.list(cmd.Cond, in, tested)
 	sc.last, sc.cause = nil, stepSet{}
+	if cmd.Cond[len(cmd.Cond)-1].Negated {
+		sc.cause = cond.negated
+	}
 	then := w.list(cmd.Then, cond.ok, sc)
 	sc.cause = cond.blame
 	return then.or(w.ifClause(cmd.Else, cond.bad, sc))
@@ -238,39 +254,6 @@ func mentions(stmts []*syntax.Stmt, commands string) bool {
 		}
 	}
 	return false
-}
-
-// substitutions follows the commands and assignments hidden in an expression.
-func (w *walker) substitutions(root syntax.Node, in *state, sc scope) {
-	sc.piped, sc.redirected = true, false
-	syntax.Walk(root, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.CmdSubst:
-			w.subshell(node.Stmts, *in, sc)
-			return false
-		case *syntax.ProcSubst:
-			w.subshell(node.Stmts, *in, sc)
-			return false
-		case *syntax.UnaryArithm:
-			*in = in.forgetAll()
-		case *syntax.BinaryArithm:
-			if op := node.Op.String(); op[len(op)-1] == '=' {
-				*in = in.forgetAll()
-			}
-		case *syntax.ExtGlob:
-			w.gaveUp = w.gaveUp || hasExpansion(node.Pattern.Value) // the parser leaves it unread
-		case *syntax.ParamExp:
-			if node.Exp != nil && node.Param != nil && (node.Exp.Op == syntax.AssignUnset || node.Exp.Op == syntax.AssignUnsetOrNull) {
-				*in = in.forget(node.Param.Value)
-			}
-			if node.Slice != nil {
-				for _, bound := range [...]syntax.ArithmExpr{node.Slice.Offset, node.Slice.Length} {
-					w.gaveUp = w.gaveUp || bound != nil && hasExpansion(source(bound))
-				}
-			}
-		}
-		return true
-	})
 }
 
 // add records a step and returns its index.

@@ -33,11 +33,6 @@ func texts(words []word) []string {
 }
 
 func source(node syntax.Node) string {
-	if expr, ok := node.(syntax.ArithmExpr); ok {
-		if _, isWord := node.(*syntax.Word); !isWord {
-			node = &syntax.ArithmCmd{X: expr}
-		}
-	}
 	var b strings.Builder
 	if err := syntax.NewPrinter().Print(&b, node); err != nil {
 		return "$(…)"
@@ -45,15 +40,13 @@ func source(node syntax.Node) string {
 	return b.String()
 }
 
-func hasExpansion(s string) bool { return strings.Contains(s, "$(") || strings.Contains(s, "`") }
-
 func (w *walker) expandAll(words []*syntax.Word, in *state, sc scope) []word {
 	var all []word
 	for _, raw := range words {
-		if !w.spend(1) {
+		w.spend(1)
+		if w.substitutions(raw, in, sc); w.gaveUp {
 			return append(all, word{})
 		}
-		w.substitutions(raw, in, sc)
 		all = append(all, w.expand(raw, *in)...)
 	}
 	return all
@@ -231,7 +224,7 @@ func (b *builder) part(part syntax.WordPart, first, alone bool) bool {
 			}
 			b.bare(piece)
 		}
-		return ok && !b.in.oddWords && !strings.Contains(value, `\`)
+		return ok && !strings.Contains(value, `\`)
 	}
 	return false
 }
@@ -283,7 +276,7 @@ func (b *builder) doubleQuoted(quoted *syntax.DblQuoted) bool {
 // parameter knows $name and ${name}.
 func (b *builder) parameter(p *syntax.ParamExp) (string, bool) {
 	name := plainParameter(p)
-	if name == "" {
+	if name == "" || b.in.oddWords {
 		return "", false
 	}
 	return b.in.lookup(name)

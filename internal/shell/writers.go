@@ -25,11 +25,12 @@ func fileCommand(name string, args []word, dir string) (verdict, bool) {
 		return verdict{}, false
 	}
 	opts, ok := parseOptions(args, spec)
-	if !ok {
+	if !ok && !opts.cut {
 		return verdict{}, true
 	}
 	remove := name == "rm" || name == "unlink"
 	v := writesAll(dir, opts.operands, Write{Remove: remove, Tree: remove && opts.has("-r -R --recursive")})
+	v.partial(opts.cut)
 	for i, write := range v.writes {
 		if info, err := os.Lstat(write.Path); err == nil && info.Mode().IsRegular() {
 			v.writes[i].Tree = false
@@ -153,8 +154,8 @@ func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
 
 // mayHaveChanged reports whether an earlier step may have created or removed path.
 func (w *walker) mayHaveChanged(path string) bool {
-	return !w.madeDirs[path] && slices.ContainsFunc(w.steps, func(step Step) bool {
-		return step.Effect == Unknown && !isDir(path) || slices.ContainsFunc(step.Writes, func(write Write) bool {
+	return slices.ContainsFunc(w.steps, func(step Step) bool {
+		return step.Effect == Unknown && !w.isFolder(path) || slices.ContainsFunc(step.Writes, func(write Write) bool {
 			return write.Tree && (write.Path == path || strings.HasPrefix(path, write.Path+string(filepath.Separator)))
 		})
 	})
