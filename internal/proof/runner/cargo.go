@@ -77,8 +77,12 @@ func parseCargo(lines []string) summary {
 			// Nextest repeats the summary of each failing test's own process.
 			s = summary{failures: s.failures}
 			s.record(counts["passed"], counts.sum("failed", "timed"), counts["skipped"])
+		case strings.HasPrefix(line, "error: no tests to run"):
+			s.refusedEmpty = true
+		case strings.HasPrefix(text, "FAIL [") && s.count > 0:
+			s.failNextest(lines, text[strings.LastIndexByte(text, ' ')+1:])
 		case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):
-			s.fail(strings.TrimSuffix(line[len("---- "):], " stdout ----"), block(lines, i, startsWith("---- ", "failures:")))
+			s.fail(strings.TrimSuffix(strings.TrimPrefix(line, "---- "), " stdout ----"), block(lines, i, startsWith("---- ", "failures:")))
 		case strings.HasPrefix(line, "error: could not compile"):
 			s.broken = "the code does not compile"
 		case startsWith("error: test failed", "error: doctest failed", "error: test run failed")(line), strings.HasPrefix(line, "error: ") && containsAny(line, " target failed", " targets failed"):
@@ -89,4 +93,12 @@ func parseCargo(lines []string) summary {
 		}
 	}
 	return s
+}
+
+func (s *summary) failNextest(lines []string, name string) {
+	if i := slices.IndexFunc(lines, startsWith("thread '"+name+"'")); i >= 0 {
+		s.fail(name, lines[i:min(len(lines), i+2)])
+	} else {
+		s.fail(name, nil)
+	}
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,12 +22,26 @@ type Suite struct {
 // Detect returns the command that runs the tests of the project at root, and
 // false if it has none. What the project wrote down comes before convention.
 func Detect(root string) (Suite, bool) {
-	for _, detect := range []func(string) Suite{detectMake, detectNode, detectPHP, detectGo, detectCargo, detectPython, detectDotnet} {
-		if suite := detect(root); suite.Command != "" {
-			return suite, true
-		}
+	for suite := range detected(root) {
+		return suite, true
 	}
 	return Suite{}, false
+}
+
+// detected yields the test command of each language at root, or make's alone,
+// which speaks for them all. Beside PHP, a package.json is for the assets.
+func detected(root string) iter.Seq[Suite] {
+	return func(yield func(Suite) bool) {
+		if suite := detectMake(root); suite.Command != "" {
+			yield(suite)
+			return
+		}
+		for _, detect := range []func(string) Suite{detectPHP, detectNode, detectGo, detectCargo, detectPython, detectDotnet} {
+			if suite := detect(root); suite.Command != "" && !yield(suite) {
+				return
+			}
+		}
+	}
 }
 
 // written accepts a command that the project defines, unless it is a

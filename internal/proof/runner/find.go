@@ -162,7 +162,8 @@ func asScript(step shell.Step, name string, extra []string, body shell.Script, r
 	if !isTestName(name) {
 		return runs
 	}
-	if len(runs) == 0 {
+	// Where no runner shows, any of several steps may be the one that tests.
+	if len(runs) == 0 || len(runs) < len(significant(body)) && !slices.ContainsFunc(runs, func(r run) bool { return r.tool != nil }) {
 		r := unknownRun(step, program(step.Args[0])+" "+name, extra)
 		if name != "test" && name != "tests" {
 			r.limits = append(r.limits, name)
@@ -236,10 +237,17 @@ func isTestScript(file string) bool {
 	return !strings.HasPrefix(file, "-") && isTestName(strings.TrimSuffix(base, filepath.Ext(base)))
 }
 
-// isTestName reports whether a script or target is named for running tests.
+// isTestName reports whether a script or target is named for running tests,
+// and not, like test:types or clean-test, for a chore around them.
 func isTestName(name string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) }),
-		func(word string) bool { return listed("test tests runtests unittest unittests e2e", word) })
+	named := false
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) }) {
+		if listed("lint eslint types typecheck typescript tsc format prettier style build setup clean install deps", word) {
+			return false
+		}
+		named = named || listed("test tests runtests unittest unittests e2e", word)
+	}
+	return named
 }
 
 func asksForHelp(arg string) bool {

@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/mod/modfile"
@@ -88,17 +90,21 @@ func parseGo(lines []string) summary {
 			s.skipped++
 		case strings.HasPrefix(strings.TrimSpace(line), "--- FAIL: ") && len(fields) > 2:
 			s.failGo(lines, i, fields[2])
-		case strings.HasPrefix(line, "ok  \t"):
+		case strings.HasPrefix(line, "=== FAIL: ") && len(fields) > 3:
+			if !slices.ContainsFunc(lines, startsWith("=== FAIL: "+fields[2]+" "+fields[3]+"/")) {
+				s.fail(fields[3], block(lines, i, startsWith("=== ", "DONE ")))
+			}
+		case isGoVerdict(fields, "ok"):
 			s.count++
 			s.ran = s.ran || !strings.Contains(line, "[no tests to run]")
-		case strings.HasPrefix(line, "?   \t"), strings.HasPrefix(line, "\t") && strings.Contains(line, "\t\tcoverage: "), line == "no packages to test":
+		case isGoVerdict(fields, "?"), strings.HasPrefix(line, "\t") && strings.Contains(line, "\t\tcoverage: "), line == "no packages to test":
 			s.count++
-		case strings.HasPrefix(line, "FAIL\t") && strings.HasSuffix(line, " failed]"):
+		case isGoVerdict(fields, "FAIL") && strings.HasSuffix(line, " failed]"):
 			s.count++
 			s.broken = "the code does not compile"
-		case strings.HasPrefix(line, "FAIL\t"), line == "FAIL" && s.broken == "":
+		case isGoVerdict(fields, "FAIL"), line == "FAIL":
 			s.count++
-			s.broken = "a package failed"
+			s.broken = cmp.Or(s.broken, "a package failed")
 		case strings.HasPrefix(line, "# ") && i+1 < len(lines) && strings.Contains(lines[i+1], ".go:"):
 			s.fail(fields[1], lines[i+1:i+2])
 		case strings.HasPrefix(line, "DONE ") && strings.Contains(line, " test"):
@@ -111,18 +117,26 @@ func parseGo(lines []string) summary {
 	return s
 }
 
+// isGoVerdict accepts a package's line, such as "ok  example.com/a  0.1s".
+func isGoVerdict(fields []string, verdict string) bool {
+	if len(fields) < 3 || fields[0] != verdict || isNumber(fields[1]) {
+		return false
+	}
+	_, err := time.ParseDuration(fields[2])
+	return err == nil || listed("(cached) [no [build [setup", fields[2])
+}
+
 // failGo counts top-level tests, and lists the innermost ones that failed.
 func (s *summary) failGo(lines []string, i int, name string) {
 	if !strings.Contains(name, "/") {
 		s.failed++
 	}
-	ends := startsWith("--- ", "=== ", "FAIL", "ok  ")
-	details := block(lines, i, ends)
-	if next := i + 1 + len(details); len(details) == 0 && next < len(lines) && strings.Contains(lines[next], ": "+name+"/") && len(s.failures) < maxFailures &&
-		slices.ContainsFunc(block(lines, i, startsWith("FAIL", "=== ")), startsWith("--- FAIL: "+name+"/")) {
+	if len(s.failures) >= maxFailures || slices.ContainsFunc(lines, startsWith("--- FAIL: "+name+"/")) {
 		return
 	}
-	if len(details) == 0 && len(s.failures) < maxFailures {
+	ends := startsWith("--- ", "=== ", "FAIL", "ok  ")
+	details := block(lines, i, ends)
+	if len(details) == 0 {
 		// With -v a test's messages come before its verdict.
 		for start := i - 1; start >= 0; start-- {
 			if strings.HasPrefix(lines[start], "=== ") && strings.HasSuffix(lines[start], " "+name) {

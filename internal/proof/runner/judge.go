@@ -16,10 +16,8 @@ func Judge(call Call) (Result, bool) {
 	if len(runs) == 0 {
 		return Result{}, false
 	}
-	j := judge{Call: call, lines: cleanLines(call.Output), suite: suiteOf(call.Root, call.Configured)}
-	if elsewhere || imitates(call.Script) {
-		j.mixed = true
-	}
+	j := judge{Call: call, lines: cleanLines(call.Output), suite: suiteFor(runs, call.Root, call.Configured)}
+	j.mixed = elsewhere || imitates(call.Script)
 	var results []Result
 	var counted []run
 	groups := byTool(runs)
@@ -80,7 +78,7 @@ func (j judge) read(first run, groups [][]run) (summary, *tool) {
 		return summary{}, first.tool
 	}
 	if first.tool != nil {
-		if s := first.tool.parse(j.lines); s.count > 0 || first.tool.extensions != ".php" {
+		if s := first.tool.parse(j.lines); s.count > 0 || s.broken != "" || first.tool.extensions != ".php" {
 			return s, first.tool
 		}
 	}
@@ -152,15 +150,15 @@ func (j judge) outcome(runs []run, s summary, printer *tool) (Outcome, string) {
 		return Failed, s.broken
 	case !slices.ContainsFunc(runs, func(r run) bool { return !r.hollow }):
 		return Empty, "the test script runs nothing"
-	case s.count > 0 && !s.ran && (seen == whole || !printer.perPackage) && (!blamed || !printer.perPackage):
+	case s.count > 0 && !s.ran && !s.incomplete && (!printer.perPackage || seen == whole && j.finished(runs) && (!blamed || s.refusedEmpty)):
 		if s.skipped > 0 {
 			return Empty, "every test was skipped"
 		}
 		return Empty, "no test ran"
-	case blamed && slices.Contains([]int{124, 129, 130, 137, 143}, j.Exit):
-		return Unproven, "it was stopped before it finished"
 	case blamed:
-		return Failed, fmt.Sprintf("it exited with status %d", j.Exit)
+		return j.byFailingStatus(runs[0])
+	case proven && s.count == 0 && runs[0].toolName() == "dotnet test" && seen == whole && len(j.lines) > 0 && !j.mixed:
+		return Unproven, "it printed no summary, as when there is no test project"
 	case proven:
 		return Passed, ""
 	}
@@ -172,13 +170,29 @@ func (j judge) blames(runs []run) bool {
 	return j.ExitKnown && j.Exit != 0 && slices.ContainsFunc(runs, func(r run) bool { return r.OwnsFailure })
 }
 
+func (j judge) byFailingStatus(r run) (Outcome, string) {
+	pytest := r.toolName() == "pytest" && !r.wrapped
+	switch {
+	case slices.Contains([]int{124, 129, 130, 137, 143}, j.Exit):
+		return Unproven, "it was stopped before it finished"
+	case pytest && j.Exit == 4:
+		return CouldNotRun, "pytest refused its command line"
+	case pytest && j.Exit == 5:
+		return Empty, "no test ran"
+	}
+	return Failed, fmt.Sprintf("it exited with status %d", j.Exit)
+}
+
+func (j judge) finished(runs []run) bool {
+	return j.ExitKnown && !slices.ContainsFunc(runs, func(r run) bool { return r.Background })
+}
+
 // bySummary judges runs without a failure in sight, for which the exit status does not speak.
 func (j judge) bySummary(runs []run, s summary, printer *tool, seen sight) (Outcome, string) {
-	finished := j.ExitKnown && !slices.ContainsFunc(runs, func(r run) bool { return r.Background })
 	switch {
 	case j.mixed:
 		return Unproven, "the command also prints a summary from elsewhere"
-	case !finished && (s.count == 0 || printer.perPackage || runs[0].tool == nil):
+	case !j.finished(runs) && (s.count == 0 || printer.perPackage || runs[0].tool == nil):
 		return Unproven, "it was not seen to finish"
 	case s.count < len(runs):
 		return Unproven, "the exit status is not the runner's, and its summary is not in the output"

@@ -19,46 +19,44 @@ type Match struct {
 // it would run in root: the same words, folders and assignments, in the same
 // order. Redirections, spacing, quoting and other steps make no difference.
 func Matches(script shell.Script, root, command string) (Match, bool) {
-	wanted := significant(shell.Parse(command, root))
-	if len(wanted) == 0 {
-		return Match{}, false
+	bound := shell.Parse(command, root)
+	if isVerbatim(script, bound) {
+		return Match{ProvenBySuccess: true, OwnsFailure: true}, true
 	}
-	steps := significant(script)
+	wanted, steps := significant(bound), significant(script)
 	// The last occurrence is the one that saw the final state of the files.
-	for start := len(steps) - len(wanted); start >= 0; start-- {
-		found := steps[start : start+len(wanted)]
-		if slices.EqualFunc(found, wanted, sameStep) {
-			return matchOf(found, wanted, len(steps) == len(wanted) && onlyPrepares(script)), true
+	for start := len(steps) - len(wanted); start >= 0 && len(wanted) > 0; start-- {
+		if found := steps[start : start+len(wanted)]; slices.EqualFunc(found, wanted, sameStep) {
+			return matchOf(found, wanted), true
 		}
 	}
 	return Match{}, false
 }
 
-// matchOf compares what the exit status says of each step with what it would
-// say in the command itself. Steps that it says nothing of even there, as in
-// "! grep TODO" or "a || b", are proven only by a script that is just the command.
-func matchOf(found, wanted []shell.Step, alone bool) Match {
-	match := Match{ProvenBySuccess: true}
-	decisive, same := false, true
-	for i, step := range found {
-		want := wanted[i]
-		decisive = decisive || want.ProvenBySuccess
-		same = same && step.ProvenBySuccess == want.ProvenBySuccess && step.OwnsFailure == want.OwnsFailure && step.Piped == want.Piped
-		if want.ProvenBySuccess && !step.ProvenBySuccess || step.Background && !want.Background {
-			match.ProvenBySuccess = false
-		}
+// isVerbatim reports whether the script is the command and, but for cd, nothing
+// else. Only so can the status speak for "! grep TODO" or "a || b".
+func isVerbatim(script, bound shell.Script) bool {
+	work := func(s shell.Script) []shell.Step {
+		return slices.DeleteFunc(slices.Clone(s.Steps), func(step shell.Step) bool { return len(step.Args) > 0 && step.Args[0] == "cd" })
 	}
-	verbatim := alone && same
-	match.ProvenBySuccess = match.ProvenBySuccess && (decisive || verbatim)
-	match.OwnsFailure = verbatim || decisive && slices.ContainsFunc(found, func(step shell.Step) bool { return step.OwnsFailure })
-	return match
+	wanted := work(bound)
+	return len(wanted) > 0 && slices.EqualFunc(work(script), wanted, func(got, want shell.Step) bool {
+		return len(want.Args) > 0 && sameStep(got, want) && got.Piped == want.Piped && got.Background == want.Background &&
+			got.ProvenBySuccess == want.ProvenBySuccess && got.OwnsFailure == want.OwnsFailure
+	})
 }
 
-// onlyPrepares reports whether the script ends with its work, not with a step
-// such as "echo ok" or "true" that could replace the exit status.
-func onlyPrepares(script shell.Script) bool {
-	last := script.Steps[len(script.Steps)-1]
-	return len(significant(shell.Script{Steps: []shell.Step{last}})) == 1
+// matchOf asks of each step what the command's own status would say of it.
+func matchOf(found, wanted []shell.Step) Match {
+	decisive, proven, blamed := false, true, false
+	for i, step := range found {
+		if wanted[i].ProvenBySuccess {
+			decisive = true
+			proven = proven && step.ProvenBySuccess
+			blamed = blamed || step.OwnsFailure
+		}
+	}
+	return Match{ProvenBySuccess: decisive && proven, OwnsFailure: blamed}
 }
 
 func sameStep(got, want shell.Step) bool {

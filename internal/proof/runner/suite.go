@@ -14,14 +14,27 @@ type suite struct {
 	runs       []run
 }
 
-func suiteOf(root, configured string) suite {
-	s := suite{command: configured, configured: configured != ""}
-	if !s.configured {
-		detected, _ := Detect(root)
-		s.command = detected.Command
+// suiteFor returns the suite to measure runs by. Of the suites of several
+// languages, it is the one that they belong to.
+func suiteFor(runs []run, root, configured string) suite {
+	if configured != "" {
+		return suite{command: configured, configured: true, runs: projectRuns(root, configured)}
 	}
-	s.runs = projectRuns(root, s.command)
-	return s
+	var first suite
+	for found := range detected(root) {
+		s := suite{command: found.Command, runs: projectRuns(root, found.Command)}
+		if slices.ContainsFunc(runs, func(r run) bool { return slices.ContainsFunc(s.runs, r.sameLanguage) }) {
+			return s
+		}
+		if first.command == "" {
+			first = s
+		}
+	}
+	return first
+}
+
+func (r run) sameLanguage(other run) bool {
+	return r.sameRunner(other) || r.tool != nil && other.tool != nil && r.tool.extensions != "" && r.tool.extensions == other.tool.extensions
 }
 
 func projectRuns(root, command string) []run {
@@ -83,7 +96,7 @@ func (s suite) acceptsInstead(r run) bool {
 		// One run of a runner takes in several filtered ones beside it.
 		return !slices.ContainsFunc(s.runs, func(want run) bool { return !r.covers(want) })
 	}
-	return r.sameRunner(s.runs[0]) || !s.configured && r.tool.extensions == s.runs[0].tool.extensions
+	return r.sameRunner(s.runs[0]) || !s.configured && r.sameLanguage(s.runs[0])
 }
 
 func sameFolder(a, b string) bool {

@@ -33,6 +33,9 @@ type summary struct {
 	// incomplete is set if a line is missing that could have told of a failure.
 	incomplete bool
 
+	// refusedEmpty is set if the runner failed only because there was no test.
+	refusedEmpty bool
+
 	// openEnded is set if the last lines would not tell of an earlier failure.
 	openEnded bool
 }
@@ -51,6 +54,7 @@ func (s *summary) add(other summary) {
 	s.broken = cmp.Or(s.broken, other.broken)
 	s.filtered = cmp.Or(s.filtered, other.filtered)
 	s.incomplete = s.incomplete || other.incomplete
+	s.refusedEmpty = s.refusedEmpty || other.refusedEmpty
 	s.openEnded = s.openEnded || other.openEnded
 }
 

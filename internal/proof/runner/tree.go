@@ -70,7 +70,7 @@ func isTestFile(rel string) bool {
 	case ".php":
 		return strings.HasSuffix(stem, "Test") || isTestFolder(path.Base(path.Dir(rel)))
 	}
-	return isTestName(stem) || strings.HasSuffix(stem, ".spec") || slices.ContainsFunc(strings.Split(path.Dir(rel), "/"), isTestFolder)
+	return isTestName(stem) || listed(".test .spec", path.Ext(stem)) || slices.ContainsFunc(strings.Split(path.Dir(rel), "/"), isTestFolder)
 }
 
 func isTestFolder(name string) bool {

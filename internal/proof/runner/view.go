@@ -68,6 +68,9 @@ const (
 	fragment       // anything else
 )
 
+// trimmedLines allows for the blank lines that the client strips from both ends.
+const trimmedLines = 3
+
 // sight judges the view for a runner, given how many lines came out in the end.
 func (v view) sight(t *tool, lines int) sight {
 	seen := whole
@@ -75,7 +78,7 @@ func (v view) sight(t *tool, lines int) sight {
 		if len(words) == 0 {
 			return fragment
 		}
-		uncut := i == len(v)-1 && lines < lineLimit(words[1:])
+		uncut := i == len(v)-1 && lines+trimmedLines < lineLimit(words[1:])
 		switch name := program(words[0]); {
 		case name == "cat" || name == "tee" || (name == "head" || name == "tail") && uncut:
 		case name == "tail":
