@@ -117,8 +117,7 @@ func TestTimeoutEndsTheTree(t *testing.T) {
 
 func TestExitEndsWhatWasLeftBehind(t *testing.T) {
 	dir := familyFolder(t)
-	// An orphan with a new session and an empty environment cannot be traced.
-	got, err := Run(t.Context(), Spec{Command: strings.Replace(family, "env -i ", "", 1), Dir: dir})
+	got, err := Run(t.Context(), Spec{Command: family, Dir: dir})
 	if err != nil || got.Exit != 0 {
 		t.Errorf("got %+v, %v", got, err)
 	}

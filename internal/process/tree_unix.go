@@ -3,13 +3,13 @@
 package process
 
 import (
-	"crypto/rand"
 	_ "embed"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
-	"slices"
+	"strconv"
 	"syscall"
 )
 
@@ -24,9 +24,8 @@ type tree struct {
 }
 
 func start(spec Spec, output *os.File) (*tree, error) {
-	// A name of its own keeps the mark of an outer run in place.
-	mark := "CHAINGUARD_RUN_" + rand.Text() + "=1"
-	t := &tree{watcher: exec.Command("/bin/sh", "-c", watchScript, "chainguard-watch", mark)}
+	mark := 1<<30 + rand.Uint64N(1<<30)
+	t := &tree{watcher: exec.Command("/bin/sh", "-c", watchScript, "chainguard-watch", strconv.FormatUint(mark, 10))}
 	t.watcher.Dir = "/"
 	t.watcher.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "LC_ALL=C"}
 	t.watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -38,17 +37,24 @@ func start(spec Spec, output *os.File) (*tree, error) {
 		return nil, err
 	}
 
-	t.shell = exec.Command(shellPath(), "-c", spec.Command)
+	// The shell holds still until it is marked and watched.
+	t.shell = exec.Command("/bin/sh", "-c", `read -r _ && exec "$0" -c "$1" </dev/null`, shellPath(), spec.Command)
 	t.shell.Dir = spec.Dir
-	t.shell.Env = slices.Concat(t.shell.Environ(), spec.Env, []string{mark})
+	t.shell.Env = append(t.shell.Environ(), spec.Env...)
 	t.shell.Stdout, t.shell.Stderr = output, output
 	// Without a terminal, a prompt for a password fails instead of waiting.
 	t.shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := t.shell.Start(); err != nil {
+	gate, err := t.shell.StdinPipe()
+	if err == nil {
+		err = t.shell.Start()
+	}
+	if err != nil {
 		t.end()
 		return nil, err
 	}
+	setMark(t.shell.Process.Pid, mark)
 	fmt.Fprintln(t.lifeline, t.shell.Process.Pid)
+	fmt.Fprintln(gate)
 	return t, nil
 }
 

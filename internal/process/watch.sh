@@ -1,7 +1,8 @@
 # Reads the id of a shell that leads its own session, waits for the end of
-# input, and then ends that shell's tree. $1 is an assignment that every process
-# of the tree inherited.
+# input, and then ends that shell's tree. $1 is the mark that, on Linux, every
+# process of the tree inherited.
 mark=$1
+trap '' TERM # an outer run that is ending must let this one clean up
 read -r leader
 read -r _
 
@@ -16,11 +17,7 @@ table() {
 
 # Prints the processes that carry the mark, which finds daemons too.
 marked() {
-	if [ -r /proc/self/stat ]; then
-		grep -lF -e "$mark" /proc/[0-9]*/environ | cut -d/ -f3
-	else
-		ps -A -E -ww -o pid= -o command= | awk -v name="${mark%=*}" 'index($0, name "=1") && !/chainguard-watch/ { print $1 }'
-	fi
+	grep -l "^Max file locks  *$mark " /proc/[0-9]*/limits | cut -d/ -f3
 }
 
 # Prints the live members: the marked ones, those given, the leader's group and

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -139,8 +140,8 @@ func detectDotnet(root string) Suite {
 		if !hasSourceWith(root, ".csproj .fsproj .vbproj .props", "Microsoft.NET.Test.Sdk", "MSTest", "xunit", "NUnit", "TUnit", "IsTestProject") {
 			break
 		}
-		if len(namesIn(root, "*.sln*"))+len(namesIn(root, "*.*proj")) > 1 {
-			return Suite{"dotnet test" + quoted(names[:1]), names[0]}
+		if len(namesIn(root, "*.sln"))+len(namesIn(root, "*.slnx"))+len(namesIn(root, "*.*proj")) > 1 {
+			return Suite{"dotnet test" + plainOrQuoted(names[0]), names[0]}
 		}
 		return Suite{"dotnet test", names[0]}
 	}
@@ -177,7 +178,9 @@ func detectPython(root string) Suite {
 }
 
 func plainOrQuoted(word string) string {
-	if isTestFolder(word) {
+	if !strings.ContainsFunc(word, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-/", r)
+	}) {
 		return " " + word
 	}
 	return quoted([]string{word})
@@ -214,7 +217,7 @@ func namesIn(dir, pattern string) []string {
 	entries, _ := os.ReadDir(dir)
 	var names []string
 	for _, entry := range entries {
-		if ok, _ := path.Match(pattern, entry.Name()); ok && !strings.HasSuffix(entry.Name(), "Settings") {
+		if ok, _ := path.Match(pattern, entry.Name()); ok {
 			names = append(names, entry.Name())
 		}
 	}

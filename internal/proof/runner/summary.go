@@ -157,7 +157,7 @@ func stripEscapes(line string) string {
 	var out strings.Builder
 	for ; found; before, after, found = strings.Cut(after, "\x1b") {
 		out.WriteString(before)
-		end := 0
+		var end int
 		switch {
 		case strings.HasPrefix(after, "["):
 			end = 2 + strings.IndexFunc(after[1:], func(r rune) bool { return r >= '@' && r <= '~' })
