@@ -91,6 +91,9 @@ func (sc *scanner) hide(start, end int) bool {
 	if start < sc.copied || start >= end || sc.text[start:end] == mark {
 		return false
 	}
+	if end-start >= maxValue/2 {
+		end = fullSpan(sc.text, end, isToken)
+	}
 	if sc.out == nil {
 		sc.out = make([]byte, 0, len(sc.text)+len(mark))
 	}
@@ -99,18 +102,23 @@ func (sc *scanner) hide(start, end int) bool {
 	return true
 }
 
-// maxValue bounds every look ahead, which keeps the scan linear.
-const maxValue = 4096
+// maxValue bounds a look ahead, which keeps the scan linear. A longer secret
+// is judged by its start and hidden whole.
+const maxValue = 256
 
 // span returns the end of the run of accepted bytes that starts at i.
 func span(s string, i int, accept func(byte) bool) int {
-	for limit := min(len(s), i+maxValue); i < limit && accept(s[i]); {
+	return fullSpan(s[:min(len(s), i+maxValue)], i, accept)
+}
+
+func fullSpan(s string, i int, accept func(byte) bool) int {
+	for i < len(s) && accept(s[i]) {
 		i++
 	}
 	return i
 }
 
-func all(s string, accept func(byte) bool) bool { return span(s, 0, accept) == len(s) }
+func all(s string, accept func(byte) bool) bool { return fullSpan(s, 0, accept) == len(s) }
 
 func some(s string, accept func(byte) bool) bool {
 	for i := range len(s) {

@@ -164,6 +164,17 @@ func TestSecretsAreHidden(t *testing.T) {
 	}
 }
 
+func TestLongSecretsAreHiddenWhole(t *testing.T) {
+	secret := strings.Repeat(random, 300)
+	for _, form := range []string{
+		"API_KEY=§", `"secret": "§"`, "client-key-data: §", "Authorization: Bearer §", "Cookie: a=§", "https://aws:§@host/", "x --token § y", "secret: |\n  §",
+	} {
+		if got, want := Text(strings.Replace(form, "§", secret, 1)), strings.Replace(form, "§", mark, 1); got != want {
+			t.Errorf("got %.80q, want %q", got, want)
+		}
+	}
+}
+
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 	for _, text := range harmless() {
 		if got := Text(text); got != text {

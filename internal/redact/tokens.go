@@ -147,6 +147,7 @@ func (sc *scanner) privateKey(start int) bool {
 		switch line := s[i:end]; {
 		case len(line) >= 3*fullLine || len(line) >= fullLine && (looksRandom(line) || strings.HasPrefix(line, "MII")):
 			sc.hide(i, end)
+			end = max(end, sc.copied)
 			found, last = true, end
 		case len(line) >= 4 && len(line)%4 == 0 && at(s, i-1) != '[' && !all(line, isDigit):
 			tailStart, tailEnd = i, end
@@ -167,7 +168,7 @@ func (sc *scanner) userinfo(colon int) {
 		if !isAlnum(at(s, colon-1)) {
 			return
 		}
-		end := span(s, colon+1, func(c byte) bool { return isBare(c) && c != ':' })
+		end := fullSpan(s, colon+1, func(c byte) bool { return isBare(c) && c != ':' })
 		for _, network := range [...]string{"@tcp(", "@unix("} {
 			if n := strings.Index(s[colon+1:end], network); n > 0 && !isPlaceholder(s[colon+1:colon+1+n]) {
 				sc.hide(colon+1, colon+1+n)
@@ -183,7 +184,11 @@ func (sc *scanner) userinfo(colon int) {
 		}
 		return
 	}
-	rest := s[userEnd+1 : span(s, userEnd+1, isBare)]
+	end := userEnd + 1
+	for end < len(s) && isBare(s[end]) && !strings.HasPrefix(s[end:], "://") {
+		end++
+	}
+	rest := s[userEnd+1 : end]
 	if port := span(rest, 0, isDigit); port > 0 && oneOf(at(rest, port), "/?,)") {
 		return
 	}

@@ -105,7 +105,7 @@ func quotedValue(s string, i int) (from, to int, ok bool) {
 		return i, i, false
 	}
 	from = open + 1
-	for to = from; to-from < maxValue && !isBreak(at(s, to)); to++ {
+	for to = from; !isBreak(at(s, to)); to++ {
 		switch {
 		case s[to] == quote:
 			return from, to, true
@@ -163,21 +163,21 @@ func (sc *scanner) bareValue(b binding) {
 	s := sc.text
 	before := at(s, b.start-1)
 	stops := ",;)}"
-	if before == '?' || before == '&' || b.tight {
-		stops += "&"
+	if b.tight {
+		stops = ",;)}&"
 	}
 	end := span(s, b.value, func(c byte) bool { return isBare(c) && !oneOf(c, stops) })
 	// On a line of its own, a setting's value may hold any punctuation.
 	ownLine := startsLine(s, b.start)
-	if whole := span(s, end, isBare); ownLine && whole > end+1 && endsLine(s, whole) && isAlnum(s[whole-1]) && !strings.Contains(s[end:whole], "=") {
-		end = whole
+	if ownLine {
+		end = throughPunctuation(s, end)
 	}
 	value := s[b.value:end]
 	if len(value) < 3 || isPlaceholder(value) || isCommonWord(value) || b.operator == ':' && b.tight && !looksRandom(value) {
 		return
 	}
 	setting := b.operator == '=' && b.tight && (isConstantName(b.name) || b.name[0] == '-' || oneOf(before, "?&;")) && !oneOf(at(s, end), ",)")
-	ownLine = ownLine && endsLine(s, end)
+	ownLine = ownLine && (endsLine(s, end) || len(value) == maxValue)
 	if isNameOrPath(value) && (!setting || !all(value, isLower)) || isExpression(value, setting) || isQuote(at(s, end)) && !setting && !isAlnum(s[end-1]) {
 		return
 	}
@@ -187,6 +187,13 @@ func (sc *scanner) bareValue(b binding) {
 	if b.isSecretWord(value, setting, ownLine) {
 		sc.hide(b.value, end)
 	}
+}
+
+func throughPunctuation(s string, end int) int {
+	if whole := span(s, end, isBare); whole > end+1 && endsLine(s, whole) && isAlnum(s[whole-1]) && !strings.Contains(s[end:whole], "=") {
+		return whole
+	}
+	return end
 }
 
 func (b binding) isSecretWord(value string, setting, ownLine bool) bool {
@@ -270,7 +277,7 @@ func (sc *scanner) blockScalar(b binding) {
 	}
 	from := span(s, i+1, isBlank)
 	to := span(s, from, isBare)
-	if value := s[from:to]; from > i+1 && endsLine(s, to) && some(value, isDigit) && !isPlaceholder(value) && !isExpression(value, true) {
+	if value := s[from:to]; from > i+1 && (endsLine(s, to) || to-from == maxValue) && some(value, isDigit) && !isPlaceholder(value) && !isExpression(value, true) {
 		sc.hide(from, to)
 	}
 }

@@ -238,7 +238,7 @@ func (w *walker) assign(assign *syntax.Assign, export bool, in state, sc scope) 
 		v = variable{known: true}
 	default:
 		b := builder{in: in}
-		if b.word(assign.Value.Parts) {
+		if b.word(assign.Value.Parts) && len(b.current.text) <= maxValue {
 			v = variable{text: b.current.text, known: true}
 		} else {
 			v = variable{text: source(assign.Value), status: statusIn(assign.Value, in, sc)}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"chainguard/internal/testenv"
+	"pgregory.net/rapid"
 )
 
 func scratch(t *testing.T) string {
@@ -71,6 +72,13 @@ func describe(script Script, root string) string {
 
 // confirm runs the command. Each write must happen and, unless a step is Unknown, nothing else may.
 func confirm(t *testing.T, root, command string, script Script) {
+	missed, unlisted := compare(t, root, command, script)
+	if len(missed)+len(unlisted) > 0 {
+		t.Errorf("Bash did not change %q, and also changed %q", missed, unlisted)
+	}
+}
+
+func compare(t *testing.T, root, command string, script Script) (missed, unlisted []string) {
 	before := snapshot(t, root)
 	bash(t, root, command)
 	after := snapshot(t, root)
@@ -87,15 +95,16 @@ func confirm(t *testing.T, root, command string, script Script) {
 	}
 	for _, write := range script.Writes() {
 		if !slices.ContainsFunc(changed, func(path string) bool { return covers(write, path) }) {
-			t.Errorf("Bash did not change %s", write.Path)
+			missed = append(missed, write.Path)
 		}
 	}
 	for _, path := range changed {
 		listed := slices.ContainsFunc(script.Writes(), func(write Write) bool { return covers(write, path) })
 		if !listed && !strings.HasSuffix(describe(script, root), "?") {
-			t.Errorf("Bash also changed %s", path)
+			unlisted = append(unlisted, path)
 		}
 	}
+	return missed, unlisted
 }
 
 // eachCase reads lines of "command → writes", where ⏎ is a line break.
@@ -131,6 +140,28 @@ func TestWritesAgreeWithBash(t *testing.T) {
 			confirm(t, root, command, script)
 		}
 	})
+}
+
+// A write on a branch that is not taken is still listed, so only the other direction is checked.
+func TestNoWriteGoesUnlisted(t *testing.T) {
+	testenv.Need(t, "bash")
+	commands := []string{
+		"cd src", "cd deep", "cd -", "pushd src", "popd", "f=n", "f=m", "f='n m'", "unset f", "true", "false", "break", "set -e",
+		"touch x$f", `echo >"y$f"`, "touch z", "mkdir d", "cd d", "cp a.txt d", "rm -rf d", "mv a.txt d", "rm *.txt",
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		root := scratch(t)
+		command := drawScript(r, commands, 2) + "; " + drawScript(r, commands, 2)
+		script := Parse(command, root)
+		if _, unlisted := compare(t, root, command, script); len(unlisted) > 0 && !racy(command) {
+			r.Fatalf("%s changed %q besides %s", command, unlisted, describe(script, root))
+		}
+	})
+}
+
+// racy spots steps that run side by side, whose order nobody knows.
+func racy(command string) bool {
+	return strings.Contains(command, " | ") || strings.Contains(command, " & ")
 }
 
 func TestParentOfALinkIsPhysical(t *testing.T) {

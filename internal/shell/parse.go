@@ -11,10 +11,12 @@ import (
 
 // Past these limits a script, or the rest of it, is Unknown.
 const (
-	maxSource = 1 << 20
-	maxSteps  = 255
-	maxDepth  = 200    // of statements within statements
-	maxWork   = 20_000 // statements, words and folder entries looked at
+	maxSource    = 1 << 20
+	maxSteps     = 255
+	maxDepth     = 200  // of statements within statements
+	maxValue     = 4096 // bytes of a variable
+	bytesPerWork = 2000
+	maxWork      = 20_000 // statements, words and folder entries looked at
 )
 
 // Parse reads a Bash command line that is about to run in the absolute folder

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,16 +68,17 @@ func TestExitStatus(t *testing.T) {
 	})
 }
 
-func drawScript(t *rapid.T, depth int) string {
+func drawScript(t *rapid.T, commands []string, depth int) string {
 	if depth == 0 || rapid.IntRange(0, 4).Draw(t, "leaf") == 4 {
-		return rapid.SampledFrom([]string{"t1", "t2", "t1", "t2", "true", "false", "exit", "exit 0", "exit 1", "rc=$?", "exit $rc", "set -e", "set +e", "set -o pipefail"}).Draw(t, "command")
+		return rapid.SampledFrom(commands).Draw(t, "command")
 	}
 	form := rapid.SampledFrom([]string{
 		"@ && @", "@ || @", "@; @", "@ | @", "{ @; }", "( @ )", "{ ! { @; }; }", "{ { @; } & }", "if @; then @; fi", "if @; then @; else @; fi",
-		"for i in 1; do @; done", "case a in a) @;; esac", "x=$( @ )", "{ f() { @; }; f; }", "while @; do @; break; done",
+		"for i in 1; do @; done", "case a in a) @;; esac", "x=$( @ )", "{ f#() { @; }; f#; }", "while @; do @; break; done",
 	}).Draw(t, "form")
+	form = strings.ReplaceAll(form, "#", strconv.Itoa(depth)) // no function calls itself
 	for strings.Contains(form, "@") {
-		form = strings.Replace(form, "@", drawScript(t, depth-1), 1)
+		form = strings.Replace(form, "@", drawScript(t, commands, depth-1), 1)
 	}
 	return form
 }
@@ -84,9 +86,10 @@ func drawScript(t *rapid.T, depth int) string {
 func TestStatusClaimsHoldInBash(t *testing.T) {
 	testenv.Need(t, "bash")
 	root := runners(t)
+	commands := []string{"t1", "t2", "t1", "t2", "true", "false", "exit", "exit 0", "exit 1", "rc=$?", "exit $rc", "set -e", "set +e", "set -o pipefail"}
 	rapid.Check(t, func(r *rapid.T) {
 		options := rapid.SampledFrom([]string{"", "set -e; ", "set -eo pipefail; "}).Draw(r, "options")
-		if problem := contradiction(t, root, options+drawScript(r, 3)); problem != "" {
+		if problem := contradiction(t, root, options+drawScript(r, commands, 3)); problem != "" {
 			r.Fatal(problem)
 		}
 	})

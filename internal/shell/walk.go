@@ -60,7 +60,7 @@ func (w *walker) list(stmts []*syntax.Stmt, in state, sc scope) outcome {
 func (w *walker) stmt(stmt *syntax.Stmt, in state, sc scope) outcome {
 	sc.depth++
 	w.gaveUp = w.gaveUp || sc.depth > maxDepth
-	if !w.spend(1) {
+	if !w.spend(1 + int(stmt.End().Offset()-stmt.Pos().Offset())/bytesPerWork) {
 		return mayFail(in)
 	}
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
