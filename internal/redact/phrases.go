@@ -131,7 +131,7 @@ func (sc *scanner) unbound(b binding, end int) {
 	from, to := argumentAt(s, end+1)
 	switch value := s[from:to]; {
 	case value == "":
-	case b.name[0] == '-':
+	case b.name[0] == '-' && at(s, b.start-1) != ')':
 		if isFlagSecret(b, value) {
 			sc.argument(end + 1)
 		}

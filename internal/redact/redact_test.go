@@ -111,6 +111,9 @@ connect(user=user, password=password)
 connect(password=pw)
 self.password = password
 password = password2
+c.PrivateKey = testEd25519PrivateKey
+	c.Password = input42
+the (Pre)-Master-Secret log
 password = os.environ["DB_PASSWORD"]
 apiKey: process.env.API_KEY,
 const { password: pw } = body

@@ -181,7 +181,7 @@ func (sc *scanner) bareValue(b binding) {
 	if isNameOrPath(value) && (!setting || !all(value, isLower)) || isExpression(value, setting) || isQuote(at(s, end)) && !setting && !isAlnum(s[end-1]) {
 		return
 	}
-	if !setting && all(value, isIdent) && endsOperand(s, b.start, end) {
+	if !setting && all(value, isIdent) && (endsOperand(s, b.start, end) || b.copiesVariable(s, value)) {
 		return
 	}
 	if b.isSecretWord(value, setting, ownLine) {
@@ -206,12 +206,22 @@ func (b binding) isSecretWord(value string, setting, ownLine bool) bool {
 		return b.kind == passwordName && (ownLine || b.tight) && len(value) >= 4
 	case !all(value, isIdent):
 		return ownLine || some(value, isDigit)
-	case isConstantName(value) || !b.tight && b.operator == '=' && classify(value[:len(value)-1]) != plainName:
-		return false // another variable, such as password2
+	case isConstantName(value):
+		return false
 	case some(value, isDigit):
 		return len(value) >= 6
 	}
 	return len(value) >= 4 && (all(value, isLower) && b.tight || ownLine && b.operator == ':' && (all(value, isLower) || isConstantName(b.name)))
+}
+
+// copiesVariable spots `name = other` where other is named like a secret too, or the line is indented as code is.
+func (b binding) copiesVariable(s, value string) bool {
+	if b.tight || b.operator != '=' {
+		return false
+	}
+	before := s[max(0, b.start-reach):b.start]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return classify(value) != plainName || classify(value[:len(value)-1]) != plainName || isBlank(at(line, 0)) && (len(value) < 32 || !looksRandom(value))
 }
 
 // endsOperand reports whether punctuation shows a word to be part of a statement, a call or a literal.
