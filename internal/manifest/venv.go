@@ -132,6 +132,7 @@ func (e *PythonEnv) Paths() []string {
 }
 
 // A Distribution is an installed package's .dist-info or .egg-info folder.
+// The zero value provides and requires nothing.
 type Distribution struct{ dir string }
 
 // Distributions returns what is installed, by normalised name.
@@ -149,21 +150,28 @@ func (e *PythonEnv) Distributions() map[string]Distribution {
 	return installed
 }
 
+func (d Distribution) read(name string) string {
+	if d.dir == "" {
+		return ""
+	}
+	text, _ := textfile.Read(filepath.Join(d.dir, name), maxSize)
+	return string(text)
+}
+
 // Provides reports whether the distribution has that top-level module.
 func (d Distribution) Provides(module string) bool {
-	if listed := readLines(filepath.Join(d.dir, "top_level.txt")); len(listed) > 0 {
+	if listed := strings.Fields(d.read("top_level.txt")); len(listed) > 0 {
 		return slices.Contains(listed, module)
 	}
-	record, _ := textfile.Read(filepath.Join(d.dir, "RECORD"), maxSize)
-	files := "\n" + string(record)
+	files := "\n" + d.read("RECORD")
 	return strings.Contains(files, "\n"+module+"/") || strings.Contains(files, "\n"+module+".") || strings.Contains(files, "\n"+module+"-stubs/")
 }
 
-// Requires lists the normalised names that the distribution depends on, with any extra.
+// Requires lists the normalised names that the distribution depends on, extras aside.
 func (d Distribution) Requires() []string {
 	var names []string
-	for _, line := range readLines(filepath.Join(d.dir, "METADATA")) {
-		if requirement, ok := strings.CutPrefix(line, "Requires-Dist:"); ok {
+	for line := range strings.Lines(d.read("METADATA")) {
+		if requirement, ok := strings.CutPrefix(line, "Requires-Dist:"); ok && !strings.Contains(line, "extra ==") {
 			name, _ := RequirementName(requirement)
 			names = append(names, NormalizePython(name))
 		}

@@ -119,6 +119,8 @@ func mistakenFor(ecosystem manifest.Ecosystem, name string, famous []string) str
 			return distributionsOf(name)[0]
 		case "pil":
 			return "pillow"
+		case "pytorch":
+			return "torch"
 		}
 	case manifest.Npm:
 		if bare, ok := strings.CutSuffix(name, "js"); ok {

@@ -2,25 +2,69 @@ package packages
 
 import (
 	"embed"
+	"slices"
 	"strings"
+	"sync"
 
 	"chainguard/internal/manifest"
 )
 
-//go:embed known/*.txt
+// The tables in known/ are written by hand; genstandard writes those in standard/.
+//
+//go:embed known/*.txt standard/*.txt
 var tables embed.FS
 
-// tableText returns an embedded table without its leading comment.
+var openTables sync.Map
+
+// tableText returns an embedded table without its leading comment, between two line ends.
 func tableText(name string) string {
+	if text, ok := openTables.Load(name); ok {
+		return text.(string)
+	}
 	raw, err := tables.ReadFile(name)
 	if err != nil {
-		panic(err) // The names are constants, and a test reads each table.
+		panic(err) // The names are constants, and the tests read each table.
 	}
-	text := string(raw)
-	for strings.HasPrefix(text, "#") {
-		_, text, _ = strings.Cut(text, "\n")
+	text := "\n" + string(raw)
+	for strings.HasPrefix(text, "\n#") {
+		text = text[1+strings.IndexByte(text[1:], '\n'):]
 	}
+	openTables.Store(name, text)
 	return text
+}
+
+// tableRow returns the words after key in a table of one key a line.
+func tableRow(table, key string) []string {
+	_, row, _ := strings.Cut(tableText(table), "\n"+key+" ")
+	row, _, _ = strings.Cut(row, "\n")
+	return strings.Fields(row)
+}
+
+// namespaceRow returns the row of the longest key that a qualified name starts with.
+func namespaceRow(table, name, separator string) []string {
+	for ; name != ""; name = name[:max(0, strings.LastIndex(name, separator))] {
+		if row := tableRow(table, name); len(row) > 0 {
+			return row
+		}
+	}
+	return nil
+}
+
+// anyMatches reports whether name is one of the patterns, in which a closing * stands for any ending.
+func anyMatches(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		return name == pattern || open && strings.HasPrefix(name, prefix)
+	})
+}
+
+// isStandard reports whether a toolchain's standard library has that name.
+func isStandard(toolchain, name string) bool {
+	return strings.Contains(tableText("standard/"+toolchain+".txt"), "\n"+name+"\n")
+}
+
+func standardNames(toolchain string) []string {
+	return strings.Fields(tableText("standard/" + toolchain + ".txt"))
 }
 
 // knownNames returns an ecosystem's very well-known packages, and the real but
@@ -28,6 +72,11 @@ func tableText(name string) string {
 func knownNames(ecosystem manifest.Ecosystem) (famous, lookalikes []string) {
 	first, second, _ := strings.Cut(tableText("known/"+string(ecosystem)+".txt"), "\n\n")
 	return strings.Fields(first), strings.Fields(second)
+}
+
+func famousNames(ecosystem manifest.Ecosystem) []string {
+	famous, _ := knownNames(ecosystem)
+	return famous
 }
 
 // canonicalizer returns the spelling under which a registry takes two names for one.

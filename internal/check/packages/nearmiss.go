@@ -43,6 +43,9 @@ func words(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_./@", r) })
 }
 
+// squash drops case and separators.
+func squash(name string) string { return strings.Join(words(strings.ToLower(name)), "") }
+
 // otherVersion spares psycopg beside psycopg2, and vue2-x beside vue3-x.
 func otherVersion(got, want string, last bool) bool {
 	const digits = "0123456789"
@@ -107,7 +110,7 @@ func closest(name string, candidates []string, canonical func(string) string) st
 	name = canonical(name)
 	var near []string
 	for _, candidate := range candidates {
-		if abs(len(candidate)-len(name)) <= 3 && nearMiss(name, canonical(candidate)) {
+		if nearMiss(name, canonical(candidate)) {
 			near = append(near, candidate)
 		}
 	}

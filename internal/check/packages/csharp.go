@@ -1,0 +1,165 @@
+package packages
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"chainguard/internal/manifest"
+	"chainguard/internal/textfile"
+)
+
+// A dotnetClosure is a project with those it refers to, whose packages it sees too.
+type dotnetClosure struct {
+	projects []*manifest.DotnetProject
+	packages []string
+	partial  bool
+}
+
+// judgeCSharp takes the namespace or the type of a using directive.
+func judgeCSharp(s site, imp imported) *fault {
+	name := strings.TrimPrefix(imp.name, "global::")
+	frameworks := frameworksWith(name)
+	if name == "" || strings.Contains(name, "::") || slices.Contains(frameworks, "Microsoft.NETCore.App") {
+		return nil
+	}
+	closure := s.dotnetClosure()
+	if closure == nil || closure.hasFramework(name, frameworks) || closure.owns(name) {
+		return nil
+	}
+	holds := func(id string) bool { return packageMayHold(id, name) }
+	if slices.ContainsFunc(closure.packages, holds) {
+		return nil
+	}
+	restored, err := s.reader.NuGetLocked(closure.projects[0])
+	if err != nil || slices.ContainsFunc(restored, func(pkg manifest.NuGetPackage) bool { return holds(pkg.ID) }) {
+		return nil
+	}
+	// Nearly any package brings some of the platform's own packages along.
+	platform := strings.HasPrefix(name, "System.") || strings.HasPrefix(name, "Microsoft.Extensions.")
+	if restored == nil && platform && len(closure.packages) > 0 {
+		return nil
+	}
+	found, allRead := assembliesHold(restored, name)
+	if found || s.declaresInDotnet(name) {
+		return nil
+	}
+	f := &fault{name: name, manifest: closure.projects[0].Path, near: suggest(manifest.NuGet, name, closure.packages)}
+	famous := famousNames(manifest.NuGet)
+	unread := slices.ContainsFunc(closure.packages, func(id string) bool {
+		isRead := allRead && slices.ContainsFunc(restored, func(pkg manifest.NuGetPackage) bool { return strings.EqualFold(pkg.ID, id) })
+		// A well-known package is known not to hold the name, but may depend on another that does.
+		return !isRead && (!slices.Contains(famous, id) || isSharedRoot(stem(name)) || slices.ContainsFunc(famous, holds))
+	})
+	f.certain = !closure.partial && !unread
+	return f
+}
+
+// frameworksWith lists the shared frameworks with that namespace, or with a type's.
+func frameworksWith(name string) []string {
+	var frameworks []string
+	table := tableText("standard/dotnet.txt")
+	for _, framework := range []string{"Microsoft.NETCore.App", "Microsoft.AspNetCore.App"} {
+		if strings.Contains(table, "\n"+name+" "+framework+"\n") {
+			frameworks = append(frameworks, framework)
+		}
+	}
+	return frameworks
+}
+
+func (s site) dotnetClosure() *dotnetClosure {
+	projects, _ := s.reader.DotnetProjects(s.dir)
+	if len(projects) == 0 {
+		return nil
+	}
+	closure := &dotnetClosure{projects: projects}
+	for i := 0; i < len(closure.projects); i++ {
+		project := closure.projects[i]
+		closure.packages = append(slices.AppendSeq(closure.packages, maps.Keys(project.Packages)), project.Assemblies...)
+		closure.partial = closure.partial || project.Partial
+		for _, sdk := range project.SDKs {
+			if !strings.HasPrefix(sdk, "Microsoft.NET.Sdk") {
+				closure.packages = append(closure.packages, sdk)
+			}
+		}
+		for _, path := range project.Projects {
+			referenced, err := s.reader.DotnetProject(path)
+			if err != nil {
+				return nil
+			}
+			closure.partial = closure.partial || referenced == nil
+			if referenced != nil && !slices.Contains(closure.projects, referenced) {
+				closure.projects = append(closure.projects, referenced)
+			}
+		}
+	}
+	return closure
+}
+
+// hasFramework reports whether the platform may have the name. The table is of
+// current, portable .NET; on any other, every platform name passes.
+func (c *dotnetClosure) hasFramework(name string, frameworks []string) bool {
+	platformName := slices.Contains([]string{"System", "Microsoft", "Windows", "Android", "Java", "Foundation", "UIKit", "AppKit", "ObjCRuntime"}, stem(name))
+	return slices.ContainsFunc(c.projects, func(project *manifest.DotnetProject) bool {
+		targets := project.Properties["targetframework"] + ";" + project.Properties["targetframeworks"]
+		portable := targets != ";" && !strings.ContainsAny(targets, "-$") && !strings.Contains(targets, "net4") && !strings.Contains(targets, "net3")
+		web := slices.ContainsFunc(project.SDKs, func(sdk string) bool { return strings.HasPrefix(sdk, "Microsoft.NET.Sdk.") }) || len(project.Frameworks) > 0
+		return platformName && !portable || web && (len(frameworks) > 0 || strings.HasPrefix(name, "Microsoft.AspNetCore."))
+	})
+}
+
+// owns reports whether the name starts like one of the projects' own.
+func (c *dotnetClosure) owns(name string) bool {
+	return slices.ContainsFunc(c.projects, func(project *manifest.DotnetProject) bool {
+		return slices.ContainsFunc([]string{"rootnamespace", "assemblyname", "msbuildprojectname"}, func(property string) bool {
+			return strings.EqualFold(productOf(project.Properties[property]), productOf(name))
+		})
+	})
+}
+
+// isSharedRoot reports whether many unrelated products' names start with the segment.
+func isSharedRoot(segment string) bool { return segment == "Microsoft" || segment == "System" }
+
+// productOf is the first segment of a dotted name that tells one product from another.
+func productOf(name string) string {
+	if first, rest, _ := strings.Cut(name, "."); isSharedRoot(first) && rest != "" {
+		return stem(rest)
+	}
+	return stem(name)
+}
+
+// packageMayHold is loose, since NuGet ties no namespace to a package's id.
+func packageMayHold(id, name string) bool {
+	id, product := strings.ToLower(id), strings.ToLower(productOf(name))
+	return slices.Contains(words(id), product) || strings.HasPrefix(squash(id), product) && len(product) >= 4 && !nearMiss(product, stem(id)) ||
+		anyMatches(namespaceRow("known/dotnet-namespaces.txt", name, "."), id)
+}
+
+// assembliesHold looks for the name in the libraries' tables of strings.
+func assembliesHold(packages []manifest.NuGetPackage, name string) (found, allRead bool) {
+	const limit = 64 << 20
+	allRead = slices.ContainsFunc(packages, func(pkg manifest.NuGetPackage) bool { return pkg.Assemblies != nil })
+	for _, pkg := range packages {
+		for _, path := range pkg.Assemblies {
+			image, err := textfile.ReadRaw(path, limit)
+			if bytes.Contains(image, []byte(name+"\x00")) || bytes.Contains(image, []byte("\x00"+name+".")) {
+				return true, true
+			}
+			allRead = allRead && err == nil
+		}
+	}
+	return false, allRead
+}
+
+// declaresInDotnet looks for a namespace or a type of the project's. A using
+// directive inside a namespace may name only the end of one.
+func (s site) declaresInDotnet(name string) bool {
+	product := productOf(name)
+	sources := withExtension(".cs", ".fs", ".vb", ".razor", ".cshtml", ".proto", ".tt")
+	return s.mayDefine(product, sources, func(line string) bool {
+		return follows(identifiers(line, "."), func(declared string) bool {
+			return slices.Contains(strings.Split(declared, "."), product) && (product == stem(name) || stem(declared) == stem(name))
+		}, "namespace", "Namespace", "csharp_namespace", "package", "module", "class", "struct", "enum", "interface", "record")
+	})
+}

@@ -1,0 +1,96 @@
+// Package packages finds imports that no manifest accounts for, and package
+// names about to be installed that are nearly those of other packages.
+package packages
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"chainguard/internal/check"
+	"chainguard/internal/code"
+	"chainguard/internal/code/languages"
+)
+
+const checkName = "package"
+
+// Check finds imports that are not standard, local, declared or locked. The kinds
+// of its findings are "undeclared", for what is installed, and "unknown".
+var Check = check.Check{
+	Name:    checkName,
+	Doc:     "Finds imports of packages that the project does not declare.",
+	Applies: func(path string) bool { return languages.For(path) != nil && rulesFor(path).judge != nil },
+	Run:     run,
+}
+
+// rules are one language's way to list a file's imports and to judge each.
+type rules struct {
+	imports func(file *code.File) []imported
+
+	// judge returns nil for both "fine" and "cannot tell".
+	judge func(s site, imp imported) *fault
+}
+
+func rulesFor(file string) rules {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		if folder == "node_modules" || folder == "site-packages" || folder == "vendor" {
+			return rules{}
+		}
+	}
+	switch strings.ToLower(path.Ext(file)) {
+	case ".py", ".pyi", ".pyw":
+		return rules{pythonImports, judgePython}
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
+		return rules{nodeImports, judgeNode}
+	case ".php":
+		return rules{phpImports, judgePHP}
+	case ".go":
+		return rules{goImports, judgeGo}
+	case ".rs":
+		return rules{rustImports, judgeRust}
+	case ".cs":
+		return rules{csharpImports, judgeCSharp}
+	}
+	return rules{}
+}
+
+func run(pass *check.Pass) ([]check.Finding, error) {
+	language, rules, s := languages.For(pass.Path), rulesFor(pass.Path), newSite(pass)
+	if language == nil || rules.judge == nil {
+		return nil, nil
+	}
+	file, err := language.Parse(pass.Context, s.file, pass.Content)
+	if err != nil {
+		return nil, err
+	}
+	imports := rules.imports(file)
+	// One guarded import makes the others of that name safe, as a rule.
+	settled := map[string]bool{}
+	for _, imp := range imports {
+		settled[imp.name] = settled[imp.name] || imp.optional
+	}
+	var findings []check.Finding
+	for _, imp := range imports {
+		if settled[imp.name] {
+			continue
+		}
+		settled[imp.name] = true
+		f := rules.judge(s, imp)
+		if err := pass.Context.Err(); err != nil {
+			return nil, err
+		}
+		if f != nil && !slices.ContainsFunc(findings, func(other check.Finding) bool { return other.Name == f.name }) {
+			f.certain = f.certain && !insideError(imp.node) && !isSample(pass.Path)
+			findings = append(findings, s.finding(imp, f))
+		}
+	}
+	return findings, nil
+}
+
+// isSample reports whether a file is input for a test or a generator, which the
+// project's manifest may not govern.
+func isSample(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+		return slices.Contains([]string{"fixture", "fixtures", "testdata", "stubs", "template", "templates"}, strings.ToLower(strings.Trim(folder, "_")))
+	})
+}

@@ -1,0 +1,111 @@
+package packages
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"chainguard/internal/check"
+	"chainguard/internal/testenv"
+)
+
+// TestScenarios checks every source file of each archive. A line that should have
+// a finding ends in `want KIND NAME`, with "?" after KIND if it is uncertain, and
+// perhaps more words that the message must hold. Each top folder is a project.
+func TestScenarios(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	if len(archives) == 0 {
+		t.Fatal("no scenarios")
+	}
+	for _, name := range archives {
+		t.Run(stem(filepath.Base(name)), func(t *testing.T) {
+			archive, err := txtar.ParseFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			home, checked := isolate(t), 0
+			for _, file := range archive.Files {
+				testenv.Write(t, home, file.Name, string(file.Data))
+			}
+			for _, file := range archive.Files {
+				project, path, _ := strings.Cut(file.Name, "/")
+				if Check.Applies(path) {
+					checked++
+					compare(t, file, findingsIn(t, filepath.Join(home, project), path, file.Data))
+				}
+			}
+			if checked == 0 {
+				t.Error("the check applies to no file")
+			}
+		})
+	}
+}
+
+func findingsIn(t testing.TB, root, path string, content []byte) []check.Finding {
+	t.Helper()
+	workspace := &check.Workspace{Context: t.Context(), Root: root}
+	defer workspace.Close()
+	findings, err := Check.Run(&check.Pass{Workspace: workspace, Path: path, Content: content})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return findings
+}
+
+var wantComment = regexp.MustCompile(`(?:#|//) want (\w+)(\??) (\S+) ?(.*)`)
+
+func compare(t *testing.T, file txtar.File, findings []check.Finding) {
+	t.Helper()
+	for i, line := range strings.Split(string(file.Data), "\n") {
+		want := wantComment.FindStringSubmatch(line)
+		at := slices.IndexFunc(findings, func(f check.Finding) bool { return f.Line == i+1 })
+		switch {
+		case at < 0 && want != nil:
+			t.Errorf("%s:%d: no finding for %s", file.Name, i+1, line)
+		case at < 0:
+		case want == nil || findings[at].Kind != want[1] || findings[at].Certain != (want[2] == "") ||
+			findings[at].Name != want[3] || !strings.Contains(findings[at].Message, want[4]):
+			t.Errorf("%s:%d: %s\n\tgot %+v", file.Name, i+1, line, findings[at])
+		}
+	}
+}
+
+func TestUnreadableManifestIsNamedAndSilencesTheCheck(t *testing.T) {
+	isolate(t)
+	workspace := &check.Workspace{Context: t.Context(), Root: testenv.Tree(t, map[string]string{"pyproject.toml": "[project"})}
+	findings, err := Check.Run(&check.Pass{Workspace: workspace, Path: "a.py", Content: []byte("import one\nimport two\n")})
+	if len(findings) > 0 || err != nil || len(workspace.Notices) != 1 || !strings.HasPrefix(workspace.Notices[0], "pyproject.toml cannot be read") {
+		t.Errorf("got %v, %v and the notices %q", findings, err, workspace.Notices)
+	}
+}
+
+func TestStandardTablesCoverTheInstalledToolchains(t *testing.T) {
+	for toolchain, command := range map[string][]string{
+		"go":     {"go", "list", "std"},
+		"python": {"python3", "-I", "-c", "import sys; print(*sys.stdlib_module_names)"},
+		"node":   {"node", "-p", "require('module').builtinModules.join(' ')"},
+	} {
+		t.Run(toolchain, func(t *testing.T) {
+			output, err := exec.Command(testenv.Need(t, command[0]), command[1:]...).Output()
+			if err != nil {
+				t.Fatal(err)
+			}
+			for name := range strings.FieldsSeq(string(output)) {
+				private := name[0] == '_' || strings.Contains(name, "internal") || strings.HasPrefix(name, "vendor/")
+				if !private && !isStandard(toolchain, name) {
+					t.Errorf("%s is missing; run genstandard", name)
+				}
+			}
+		})
+	}
+	table, err := os.ReadFile("standard/go.txt")
+	if err != nil || !strings.Contains(string(table), " go"+goTableVersion[1:]) {
+		t.Errorf("standard/go.txt is not from %s (%v)", goTableVersion, err)
+	}
+}

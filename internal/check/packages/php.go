@@ -1,0 +1,192 @@
+package packages
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/manifest"
+	"chainguard/internal/textfile"
+)
+
+const phpNamespaces = "known/php-namespaces.txt"
+
+// judgePHP takes a fully qualified name. Global ones are the symbol check's.
+func judgePHP(s site, imp imported) *fault {
+	name := strings.TrimPrefix(imp.name, `\`)
+	root, _, qualified := strings.Cut(name, `\`)
+	providers := namespaceRow(phpNamespaces, strings.ToLower(name), `\`)
+	if !qualified || isStandard("php", strings.ToLower(root)) || slices.Contains(providers, "php") {
+		return nil
+	}
+	projects, err := s.reader.ComposerProjects(s.dir)
+	if err != nil || len(projects) == 0 {
+		return nil
+	}
+	var required []string
+	for _, project := range projects {
+		for pkg := range project.Require {
+			required = append(required, pkg)
+		}
+		suggested := slices.ContainsFunc(project.Suggest, func(pkg string) bool { return anyMatches(providers, pkg) || mayHoldNamespace(pkg, name) })
+		if autoloads(project, name) || suggested {
+			return nil
+		}
+	}
+	if slices.ContainsFunc(required, func(pkg string) bool { return anyMatches(providers, pkg) || spellsNamespace(pkg, name) }) || s.testsForClass(name) {
+		return nil
+	}
+	f := s.judgeComposer(projects, required, name)
+	if f == nil || s.declaresNamespace(name) {
+		return nil
+	}
+	if len(providers) > 0 && !strings.HasSuffix(providers[0], "*") {
+		f.provider = cmp.Or(f.provider, providers[0])
+	}
+	return f
+}
+
+// judgeComposer goes by the autoload maps of the lock file and of vendor/, and by
+// names for the packages that are in neither.
+func (s site) judgeComposer(projects []*manifest.ComposerPackage, required []string, name string) *fault {
+	var locked, installed []*manifest.ComposerPackage
+	for _, project := range projects {
+		inLock, err := s.reader.ComposerLocked(project)
+		if err != nil || slices.ContainsFunc(inLock, func(pkg *manifest.ComposerPackage) bool { return supplies(pkg, name) }) {
+			return nil
+		}
+		inVendor, err := s.reader.ComposerInstalled(project)
+		if err != nil {
+			return nil
+		}
+		locked, installed = append(locked, inLock...), append(installed, inVendor...)
+	}
+	f := &fault{name: name, manifest: filepath.Join(projects[0].Dir, "composer.json"), certain: true}
+	if at := slices.IndexFunc(installed, func(pkg *manifest.ComposerPackage) bool { return supplies(pkg, name) }); at >= 0 {
+		f.installed, f.provider = true, installed[at].Name
+		if slices.Contains(required, f.provider) {
+			return nil
+		}
+		f.certain = !slices.ContainsFunc(installed, func(pkg *manifest.ComposerPackage) bool { return pkg.Require[f.provider] != "" })
+		return f
+	}
+	if inClassMap(projects[0], name) {
+		return nil
+	}
+	read := slices.Concat(locked, installed)
+	for _, pkg := range required {
+		if pkg == "php" || slices.ContainsFunc(read, func(other *manifest.ComposerPackage) bool { return other.Name == pkg }) {
+			continue
+		}
+		// Nearly every package brings some of the PSR interfaces along.
+		if mayHoldNamespace(pkg, name) || strings.Contains(pkg, "/") && strings.HasPrefix(name, `Psr\`) || carries(pkg, name) {
+			return nil
+		}
+		f.certain = f.certain && (!strings.Contains(pkg, "/") || slices.Contains(famousNames(manifest.Composer), pkg))
+	}
+	f.near = nearNamespace(name, slices.Concat(projects, read))
+	return f
+}
+
+func autoloads(pkg *manifest.ComposerPackage, name string) bool {
+	for _, prefixes := range []map[string][]string{pkg.Autoload.PSR4, pkg.Autoload.PSR0} {
+		for prefix := range prefixes {
+			// An import may also name a namespace above the prefix.
+			if prefix != "" && (hasPrefixFold(name+`\`, prefix) || hasPrefixFold(prefix, name+`\`)) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(pkg.Autoload.Candidates(name), func(file string) bool {
+		_, err := os.Stat(file)
+		return err == nil
+	})
+}
+
+func hasPrefixFold(text, prefix string) bool {
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}
+
+// supplies goes by the package's name where its map does not list namespaces.
+func supplies(pkg *manifest.ComposerPackage, name string) bool {
+	maps := pkg.Autoload
+	unlisted := len(maps.PSR4)+len(maps.PSR0) == 0 || maps.PSR4[""] != nil || maps.PSR0[""] != nil
+	if autoloads(pkg, name) {
+		return true
+	}
+	if unlisted {
+		return mayHoldNamespace(pkg.Name, name) || anyMatches(namespaceRow(phpNamespaces, strings.ToLower(name), `\`), pkg.Name)
+	}
+	// Functions are often declared a level above the classes.
+	namespace := name[:strings.LastIndexByte(name, '\\')]
+	return len(maps.Files)+len(maps.Classmap) > 0 && (autoloads(pkg, namespace) || spellsNamespace(pkg.Name, name))
+}
+
+func inClassMap(project *manifest.ComposerPackage, name string) bool {
+	const limit = 64 << 20
+	text, _ := textfile.ReadRaw(filepath.Join(project.VendorDir, "composer", "autoload_classmap.php"), limit)
+	namespace := name[:strings.LastIndexByte(name, '\\')+1]
+	return bytes.Contains(text, []byte("'"+strings.ReplaceAll(namespace, `\`, `\\`)))
+}
+
+// spellsNamespace reports whether both halves of a package's name are in a
+// qualified name, as symfony/http-kernel is in Symfony\Component\HttpKernel\Kernel.
+func spellsNamespace(pkg, name string) bool {
+	vendor, project, _ := strings.Cut(pkg, "/")
+	segments := strings.Split(strings.ToLower(name), `\`)
+	return segments[0] == squash(vendor) && slices.Contains(segments, squash(project))
+}
+
+// mayHoldNamespace is the loose test, for a package of which only the name is known.
+func mayHoldNamespace(pkg, name string) bool {
+	root, _, _ := strings.Cut(strings.ToLower(name), `\`)
+	vendor, project, _ := strings.Cut(strings.ToLower(pkg), "/")
+	return resembles(vendor, root) || resembles(project, root) || slices.Contains(words(pkg), root)
+}
+
+// carries reports whether a framework is known to bring a namespace's package along.
+func carries(pkg, name string) bool {
+	root, _, _ := strings.Cut(strings.ToLower(name), `\`)
+	return slices.Contains(tableRow("known/php-carried.txt", pkg), root)
+}
+
+// testsForClass reports whether the file asks if the name, or another from its vendor, exists.
+func (s site) testsForClass(name string) bool {
+	root, _, _ := strings.Cut(name, `\`)
+	return hasLine(s.Content, "_exists", func(line string) bool {
+		names := identifiers(line, "")
+		return follows(names, func(tested string) bool {
+			return tested == root || hasLine(s.Content, "use "+root+`\`, func(use string) bool { return slices.Contains(identifiers(use, ""), tested) })
+		}, "class_exists", "interface_exists", "trait_exists", "enum_exists", "function_exists")
+	})
+}
+
+// declaresNamespace looks in the project for code that no PSR map covers.
+func (s site) declaresNamespace(name string) bool {
+	root, _, _ := strings.Cut(name, `\`)
+	parent := name[:strings.LastIndexByte(name, '\\')]
+	return s.mayDefine(root, withExtension(".php", ".inc", ".module", ".stub"), func(line string) bool {
+		return follows(identifiers(line, `\`), func(declared string) bool {
+			return hasPrefixFold(declared+`\`, parent+`\`) || hasPrefixFold(parent+`\`, declared+`\`)
+		}, "namespace")
+	})
+}
+
+// nearNamespace mends the first segment of a name by the known prefixes.
+func nearNamespace(name string, packages []*manifest.ComposerPackage) string {
+	var roots []string
+	for _, pkg := range packages {
+		for prefix := range pkg.Autoload.PSR4 {
+			root, _, _ := strings.Cut(prefix, `\`)
+			roots = append(roots, root)
+		}
+	}
+	root, rest, _ := strings.Cut(name, `\`)
+	if near := closest(root, roots, strings.ToLower); near != "" {
+		return near + `\` + rest
+	}
+	return ""
+}

@@ -1,0 +1,83 @@
+package packages
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/manifest"
+)
+
+// judgeRust takes the first segment of a path, which nothing in scope defines.
+func judgeRust(s site, imp imported) *fault {
+	name := imp.name
+	if name == "" || name != strings.ToLower(name) || isRustBuiltin(name) {
+		return nil
+	}
+	crate, _ := s.reader.Crate(s.dir)
+	if crate == nil || crate.Name == "" || name == crate.LibName {
+		return nil
+	}
+	if _, ok := crate.Dependencies[name]; ok {
+		return nil
+	}
+	locked, err := s.reader.CargoLocked(crate)
+	provided, allKnown := s.hasLibrary(crate, name)
+	if err != nil || provided || s.crateDefines(crate, name) {
+		return nil
+	}
+	f := &fault{name: name, manifest: filepath.Join(crate.Dir, "Cargo.toml")}
+	f.near = manifest.CrateName(suggest(manifest.Cargo, name, slices.Collect(maps.Keys(crate.Dependencies))))
+	for pkg := range locked {
+		// Unlike Node and Python, rustc does not see what other crates brought along.
+		if manifest.CrateName(pkg) == name {
+			f.installed, f.reason = true, "is in Cargo.lock but not declared in "+s.reader.Rel(f.manifest)
+		}
+	}
+	identified := f.installed || f.near != "" || slices.ContainsFunc(famousNames(manifest.Cargo), func(pkg string) bool { return manifest.CrateName(pkg) == name })
+	f.certain = identified || allKnown && !imp.shadowable
+	if imp.shadowable && !identified && !imp.statement {
+		return nil
+	}
+	return f
+}
+
+func isRustBuiltin(name string) bool {
+	switch name {
+	case "crate", "self", "super", "std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt", "diagnostic", "miri", "rust_analyzer",
+		"bool", "char", "str", "f16", "f32", "f64", "f128", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize":
+		return true
+	}
+	return strings.HasPrefix(name, "rustc_") && name != "rustc_hash" || name[0] == '$' || strings.HasPrefix(name, "r#")
+}
+
+// hasLibrary looks for a dependency whose library is not named after its package, as md-5 has md5.
+func (s site) hasLibrary(crate *manifest.Crate, name string) (provided, allKnown bool) {
+	famous := famousNames(manifest.Cargo)
+	allKnown = true
+	for _, dependency := range crate.Dependencies {
+		if dependency.Renamed || slices.Contains(famous, dependency.Package) {
+			continue
+		}
+		var source *manifest.Crate
+		if dir := s.reader.CrateSource(crate, dependency); dir != "" {
+			source, _ = s.reader.Crate(dir)
+		}
+		if source != nil && source.LibName == name || source == nil && resembles(dependency.Package, name) {
+			return true, true
+		}
+		allKnown = allKnown && source != nil
+	}
+	return false, allKnown
+}
+
+// crateDefines allows for a module or an alias that a glob import, a macro or
+// the 2015 edition's paths bring from elsewhere in the crate.
+func (s site) crateDefines(crate *manifest.Crate, name string) bool {
+	prefix := strings.TrimPrefix(s.reader.Rel(crate.Dir)+"/", "./")
+	inCrate := func(file string) bool { return strings.HasSuffix(file, ".rs") && strings.HasPrefix(file, prefix) }
+	return s.mayDefine(name, inCrate, func(line string) bool {
+		return follows(identifiers(line, ""), func(word string) bool { return word == name }, "mod", "as")
+	})
+}
