@@ -166,6 +166,9 @@ func (sc *scanner) prose(b binding, end int) {
 	if len(value) < 4 || isPlaceholder(value) || isCommonWord(value) || isNameOrPath(value) || isCodeBetweenStrings(value) || !quoted && isExpression(value, false) {
 		return
 	}
+	if !linked && !quoted && (oneOf(value[0], "*&") || endsOperand(s, b.start, to) || at(s, b.start-1) == '\t' && isUpper(value[0])) {
+		return // a parameter or a field, with its type
+	}
 	unusual := some(value, isDigit) && some(value, isLetter) && len(value) >= 6 && !strings.ContainsAny(value, " /=:") && !strings.Contains(value, "-char")
 	switch {
 	case b.kind != passwordName:

@@ -111,6 +111,10 @@ connect(user=user, password=password)
 connect(password=pw)
 self.password = password
 password = password2
+var rsaPrivateKey = test1024Key
+func f(password *uint16, passwd Hash256, n int)
+	Password Hash256
+	c.PrivateKey = *key2048
 c.PrivateKey = testEd25519PrivateKey
 	c.Password = input42
 the (Pre)-Master-Secret log

@@ -181,7 +181,7 @@ func (sc *scanner) bareValue(b binding) {
 	if isNameOrPath(value) && (!setting || !all(value, isLower)) || isExpression(value, setting) || isQuote(at(s, end)) && !setting && !isAlnum(s[end-1]) {
 		return
 	}
-	if !setting && all(value, isIdent) && (endsOperand(s, b.start, end) || b.copiesVariable(s, value)) {
+	if name := strings.TrimLeft(value, "&*!"); !setting && name != "" && all(name, isIdent) && (endsOperand(s, b.start, end) || b.copiesVariable(s, name)) {
 		return
 	}
 	if b.isSecretWord(value, setting, ownLine) {
@@ -221,7 +221,7 @@ func (b binding) copiesVariable(s, value string) bool {
 	}
 	before := s[max(0, b.start-reach):b.start]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return classify(value) != plainName || classify(value[:len(value)-1]) != plainName || isBlank(at(line, 0)) && (len(value) < 32 || !looksRandom(value))
+	return hasAnyPrefix(line, "var ", "let ", "const ") || classify(value) != plainName || len(value) > 1 && classify(value[:len(value)-1]) != plainName || isBlank(at(line, 0)) && (len(value) < 32 || !looksRandom(value))
 }
 
 // endsOperand reports whether punctuation shows a word to be part of a statement, a call or a literal.
