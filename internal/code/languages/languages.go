@@ -48,14 +48,24 @@
 package languages
 
 import (
+	"chainguard/internal/code/csharp"
+	"chainguard/internal/code/golang"
+	"chainguard/internal/code/javascript"
+	"chainguard/internal/code/php"
 	"chainguard/internal/code/python"
 	"chainguard/internal/code/resolve"
+	"chainguard/internal/code/rust"
 )
 
 // For returns the language of a file, or nil.
 func For(path string) *resolve.Language {
 	for _, language := range []*resolve.Language{
 		&python.Language,
+		&rust.Language,
+		&golang.Language,
+		&csharp.Language,
+		&php.Language,
+		&javascript.Language,
 	} {
 		if language.Handles(path) {
 			return language
