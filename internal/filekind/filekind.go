@@ -41,6 +41,15 @@ func IsCode(file string) bool {
 	return true
 }
 
+// IsReport reports whether a file is of a kind that programs write as they run.
+func IsReport(file string) bool {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".log", ".out", ".trx", ".lcov", ".prof", ".db", ".sqlite", ".sqlite3", ".cache":
+		return true
+	}
+	return inFolder(file, "coverage", "test-results", "testresults", "reports", "target", "obj")
+}
+
 // IsLock reports whether a package manager writes the file.
 func IsLock(file string) bool {
 	switch path.Base(file) {

@@ -165,6 +165,15 @@ func (p *Project) Locate(resolved string) (tree worktree.Tree, path string, ok b
 	return tree, path, ok
 }
 
+// Elsewhere returns the project for a tool's working_dir.
+func (p *Project) Elsewhere(dir string) (*Project, error) {
+	dir = Absolute(p.Start, dir)
+	if _, inside := Within(p.Root, Resolve(dir)); inside && p.GitDir == "" && p.Scannable() {
+		return Around(dir)
+	}
+	return Find(dir)
+}
+
 // TreeAt returns the worktree with the given root, which may be gone by now.
 func (p *Project) TreeAt(root string) worktree.Tree {
 	if root == p.Root {

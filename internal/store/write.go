@@ -35,7 +35,7 @@ func (db *DB) Write(ops ...Op) error {
 	if len(ops) == 0 {
 		return nil
 	}
-	err := db.transact(func(tx *sql.Tx) error { return apply(tx, ops) })
+	err := db.WriteNow(ops...)
 	if !errors.Is(err, ErrLocked) && !errors.Is(err, errDamaged) {
 		return err
 	}
@@ -45,6 +45,11 @@ func (db *DB) Write(ops ...Op) error {
 	}
 	name := fmt.Sprintf("%020d-%s.json", time.Now().UnixNano(), rand.Text()[:8])
 	return textfile.Write(filepath.Join(db.spoolDir(), name), encoded, 0o600)
+}
+
+// WriteNow applies ops together, or fails with ErrLocked.
+func (db *DB) WriteNow(ops ...Op) error {
+	return db.transact(func(tx *sql.Tx) error { return apply(tx, ops) })
 }
 
 func apply(tx *sql.Tx, ops []Op) error {

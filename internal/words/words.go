@@ -46,6 +46,17 @@ func Line(text string, limit int) string {
 	}), " "), limit)
 }
 
+// Block indents clipped text for a question, so that it cannot redraw or extend it.
+func Block(text string, limit int) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		if line = Line(line, limit); line != "" {
+			lines = append(lines, "  "+line)
+		}
+	}
+	return Clip(strings.Join(lines, "\n"), limit)
+}
+
 // ShellWord quotes text for a POSIX shell, if it needs it.
 func ShellWord(text string) string {
 	plain := func(r rune) bool {

@@ -181,3 +181,6 @@ func (t Tree) Prune(cutoff time.Time, inUse map[string]bool) {
 		}
 	}
 }
+
+// Comparable reports whether a snapshot, which may be nil, was taken the same way as another.
+func (s *Snapshot) Comparable(other *Snapshot) bool { return s != nil && s.inGit == other.inGit }

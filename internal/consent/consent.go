@@ -1,0 +1,139 @@
+// Package consent lists the tools and commands that need a person's approval.
+// The hook asks what it lists, and the server and command line then look for
+// the same requests in the call's record.
+package consent
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"chainguard/internal/gate"
+	"chainguard/internal/params"
+	"chainguard/internal/project"
+	"chainguard/internal/proof"
+	"chainguard/internal/session"
+	"chainguard/internal/task"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+)
+
+// Statement is the parameters of the validate tool.
+type Statement struct {
+	Status string   `json:"status" need:"true" oneof:"PASS FAIL"`
+	Note   string   `json:"note"`
+	Waive  []string `json:"waive" doc:"Ids or paths of open findings; note is the reason"`
+}
+
+// ForTool returns what a call of one of our tools needs. Arguments that the
+// server will refuse need nothing.
+func ForTool(s *session.Session, tool string, arguments []byte) []trust.Request {
+	common, given, err := params.Split(arguments)
+	if err != nil {
+		return nil
+	}
+	if common.WorkingDir != "" {
+		other, err := s.Elsewhere(common.WorkingDir)
+		if err != nil {
+			return nil
+		}
+		s = session.New(other, s.ID)
+		defer s.Leave()
+	}
+	decode := func(into any) bool { return params.Decode(given, into) == nil }
+	var requests []trust.Request
+	switch tool {
+	case "chainguard_set_scope":
+		if declaration := (task.Declaration{}); decode(&declaration) {
+			if revision, err := task.Revise(s, declaration, false); err == nil {
+				requests = revision.Requests
+			}
+		}
+	case "chainguard_validate":
+		if statement := (Statement{}); decode(&statement) && len(statement.Waive) > 0 {
+			requests = gate.WaiverRequests(current(s), statement.Waive)
+		}
+	case "chainguard_test_config":
+		if override := (proof.Override{}); decode(&override) {
+			requests = proof.OverrideRequests(s, override)
+		}
+	case "chainguard_run_tests":
+		requests = proof.SuiteRequests(s)
+	case "chainguard_run_checklist":
+		requests = proof.ChecklistRequests(s, current(s))
+	}
+	return trust.Missing(s, nil, requests)
+}
+
+func current(s *session.Session) *task.Task {
+	t, _ := task.Current(s) // what cannot be read is refused by the server
+	return t
+}
+
+// ForCommand returns what a command line needs, if it runs our own program.
+func ForCommand(s *session.Session, args []string) []trust.Request {
+	if len(args) < 2 || strings.TrimSuffix(path.Base(strings.ReplaceAll(args[0], `\`, "/")), ".exe") != "chainguard" {
+		return nil
+	}
+	operands, flags := split(args[1:])
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(flags, name) })
+	}
+	if len(operands) == 0 || has("-h", "--help") {
+		return nil
+	}
+	switch operands[0] {
+	case "off":
+		return []trust.Request{trust.Pause(s)}
+	case "waive":
+		return gate.WaiverRequests(current(s), operands[1:])
+	case "trust":
+		if !has("--list", "--revoke") {
+			return Awaiting(s, operands[1:])
+		}
+	}
+	return nil
+}
+
+// split separates operands from flag names.
+func split(args []string) (operands, flags []string) {
+	for i := 0; i < len(args); i++ {
+		switch name, _, _ := strings.Cut(args[i], "="); {
+		case args[i] == "--":
+			return append(operands, args[i+1:]...), flags
+		case args[i] == "--session" || args[i] == "--reason":
+			i++
+		case strings.HasPrefix(name, "-"):
+			flags = append(flags, name)
+		default:
+			operands = append(operands, args[i])
+		}
+	}
+	return operands, flags
+}
+
+// KindConfig is the kind of the request to accept a config that the agent changed.
+const KindConfig = "config"
+
+// Awaiting returns what `chainguard trust` would approve: the given command, or
+// else everything in the project that waits for the person.
+func Awaiting(s *session.Session, command []string) []trust.Request {
+	if len(command) > 0 {
+		line := command[0]
+		if len(command) > 1 {
+			quoted := make([]string, len(command))
+			for i, word := range command {
+				quoted[i] = words.ShellWord(word)
+			}
+			line = strings.Join(quoted, " ")
+		}
+		return trust.Missing(s, nil, []trust.Request{proof.Request(s, s.Tree, strings.TrimSpace(line))})
+	}
+	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)))
+	if s.ConfigHeld() {
+		_, text := s.Look(project.ConfigPath)
+		requests = append(requests, trust.Request{Kind: KindConfig, Subject: project.ConfigPath, Content: string(text),
+			Question: "Accept " + project.ConfigPath + " as the agent left it?\n" + words.Block(string(text), 2000)})
+	}
+	return trust.Missing(s, nil, requests)
+}

@@ -1,0 +1,116 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chainguard/internal/guard"
+	"chainguard/internal/history"
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/task"
+	"chainguard/internal/track"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+)
+
+// ReceiptItems is how many items of each list a receipt for the model has.
+const ReceiptItems = 30
+
+// Finish closes a task that has nothing open, or with force as unproven, and
+// returns its receipt. The error of a refusal says what to do.
+func Finish(ctx context.Context, s *session.Session, t *task.Task, force bool) (string, error) {
+	if err := track.Sweep(ctx, s, t); err != nil {
+		s.Tell("untracked changes could not be looked for: " + err.Error())
+	}
+	review, err := Of(ctx, s, t)
+	if err != nil {
+		return "", err
+	}
+	state := task.Finished
+	if len(review.Items) > 0 {
+		state = task.Unproven
+	}
+	if state == task.Unproven && !force && !s.Config.ObserveOnly {
+		instructions := Instructions(review.Items)
+		refusal := fmt.Errorf("not finished:\n%s\nTo close the task as unproven, call again with force.%s\n\n%s",
+			instructions, review.requirementsReminder(), review.Receipt.Text(ReceiptItems))
+		return "", errors.Join(refusal, s.Write(history.Add(s, history.Refused, "finish", instructions)))
+	}
+	if err := s.Write(review.close(state)...); err != nil {
+		return "", err
+	}
+	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
+}
+
+func (r *Review) close(state task.State) []store.Op {
+	r.Receipt.State = state
+	closed := history.Add(r.session, history.Closed, string(state), r.Receipt.Line())
+	return append([]store.Op{closed}, r.Task.Close(r.session, r.Receipt)...)
+}
+
+func (r *Review) requirementsReminder() string {
+	threshold := r.session.Config.Requirements.RemindAfterFiles
+	if threshold == 0 || len(r.Receipt.ChangedFiles) < threshold {
+		return ""
+	}
+	documents := task.RequirementDocuments(r.tree.Root)
+	if len(documents) == 0 {
+		return ""
+	}
+	return "\nCheck the work against " + words.Some(documents, 5, ", ") + ", and update what it outdates."
+}
+
+// WaiverRequests is what the person must approve before the named items are
+// waived: a change to a protected path. t may be nil.
+func WaiverRequests(t *task.Task, names []string) []trust.Request {
+	if t == nil {
+		return nil
+	}
+	var requests []trust.Request
+	for _, change := range t.Changes {
+		if change.Protected && (slices.Contains(names, change.Path) || slices.Contains(names, protectedID(change.Path))) {
+			request := guard.Permission(change.Path)
+			request.Question = "Keep the agent's change to " + words.Line(change.Path, 300) + "? It is protected."
+			requests = append(requests, request)
+		}
+	}
+	return requests
+}
+
+// Waive lets the open items with the given ids or paths pass. The receipt shows the reason.
+func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string, reason string) (string, error) {
+	if strings.TrimSpace(reason) == "" {
+		return "", errors.New("a waiver needs a reason, which the receipt will show")
+	}
+	review, err := Of(ctx, s, t)
+	if err != nil {
+		return "", err
+	}
+	waivable := slices.DeleteFunc(review.Items, func(item Item) bool { return item.ID == "" })
+	var ops []store.Op
+	var waived []string
+	releasesConfig := false
+	for _, name := range names {
+		before := len(ops)
+		for _, item := range waivable {
+			if item.ID == name || item.Path == name {
+				ops = append(ops, t.Ref().Set(task.Waiver, item.ID, reason), history.Add(s, history.Waived, item.Class, item.Text+" Reason: "+reason))
+				waived, releasesConfig = append(waived, item.Text), releasesConfig || item.ID == protectedID(project.ConfigPath)
+			}
+		}
+		if len(ops) == before && len(waivable) == 0 {
+			return "", fmt.Errorf("nothing is open that can be waived, so neither is %q", name)
+		} else if len(ops) == before {
+			return "", fmt.Errorf("no open item has the id or path %q. Open are:\n%s", name, Instructions(waivable))
+		}
+	}
+	if err = s.Write(ops...); err == nil && releasesConfig {
+		err = s.ReleaseConfig()
+	}
+	return "Waived: " + words.Some(waived, mostItemsShown, "\n"), err
+}

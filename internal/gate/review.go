@@ -1,0 +1,226 @@
+// Package gate judges a task by the files as they are now: what is open, whether
+// a turn may end, and whether the task may finish.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"chainguard/internal/check"
+	"chainguard/internal/filekind"
+	"chainguard/internal/guard"
+	"chainguard/internal/inspect"
+	"chainguard/internal/project"
+	"chainguard/internal/proof"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/task"
+	"chainguard/internal/track"
+	"chainguard/internal/worktree"
+)
+
+// An Urgency says what an open item holds up. Every item holds the finish.
+type Urgency int
+
+const (
+	// AtFinish items are only shown when a turn ends.
+	AtFinish Urgency = iota
+	// OnceATask items continue one turn, unless the agent has asked a question.
+	OnceATask
+	// EveryTurn items continue each turn that changed files.
+	EveryTurn
+)
+
+// An Item is one thing that is open.
+type Item struct {
+	Text, Remedy string
+	Urgency      Urgency
+
+	// ID and Path name an item that can be waived, and Class is its kind of fault.
+	ID, Path, Class string
+}
+
+// A Review is the state of a task at one moment.
+type Review struct {
+	Task    *task.Task
+	Receipt *task.Receipt
+	Items   []Item
+
+	session *session.Session
+	tree    worktree.Tree
+
+	// changedCode is set if the task certainly changed more than prose.
+	changedCode bool
+}
+
+// Of reviews a loaded task. It runs the checks' parsers, and no command of the project's.
+func Of(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
+	r := &Review{Task: t, session: s, tree: s.TreeAt(t.Worktree), Receipt: &task.Receipt{
+		ID: t.ID, Description: t.Title(), State: t.State, Explicit: t.Explicit(), Session: t.Session, Opened: t.Opened,
+		Mode: cmp.Or(t.Mode, task.DefaultMode), Phase: t.Entry(task.Mark, task.PhaseMark),
+		Modules: append([]string{}, t.Modules...), SetByPerson: len(t.Bound) > 0, ChangedFiles: []string{}, Open: []string{},
+		Amendments: t.Values(task.Amendment), Statement: t.Entry(task.Mark, task.StatementMark),
+	}}
+	for _, path := range t.Values(task.Allowed) {
+		r.Receipt.Amendments = append(r.Receipt.Amendments, "the person let "+path+" be changed outside the scope")
+	}
+	for _, part := range []func(context.Context) error{r.changes, r.evidence, r.alerts} {
+		if err := part(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// ReceiptOf returns the receipt that a task was closed with, or else its present one.
+func ReceiptOf(ctx context.Context, s *session.Session, t *task.Task) (*task.Receipt, error) {
+	if stored := t.StoredReceipt(); stored != nil {
+		return stored, nil
+	}
+	review, err := Of(ctx, s, t)
+	if err != nil {
+		return nil, err
+	}
+	return review.Receipt, nil
+}
+
+// open adds an item, unless it was waived.
+func (r *Review) open(item Item) {
+	if reason := r.Task.Entry(task.Waiver, item.ID); item.ID != "" && reason != "" {
+		r.Receipt.Waived = append(r.Receipt.Waived, task.WaivedItem{Item: item.Text, Reason: reason})
+		return
+	}
+	r.Items, r.Receipt.Open = append(r.Items, item), append(r.Receipt.Open, item.Text)
+}
+
+func (r *Review) changes(ctx context.Context) error {
+	// The task's own session has the rules, whoever asks.
+	rules, err := guard.For(r.session, r.Task)
+	if err != nil {
+		return err
+	}
+	inspector := inspect.New(ctx, r.session, r.tree)
+	defer inspector.Close()
+	var ops []store.Op
+	for _, change := range r.Task.Changes {
+		if now, _ := r.tree.Look(change.Path); change.Undone() || now == change.Origin && now != worktree.Unknown {
+			continue
+		}
+		r.Receipt.ChangedFiles = append(r.Receipt.ChangedFiles, change.Path)
+		r.limits(rules, change)
+		if !change.Certain {
+			r.Receipt.UnsureFiles = append(r.Receipt.UnsureFiles, change.Path)
+			continue
+		}
+		r.changedCode = r.changedCode || filekind.IsCode(change.Path)
+		checked, err := track.Recheck(inspector, r.tree, change)
+		if err != nil {
+			r.Receipt.Hints = append(r.Receipt.Hints, change.Path+": "+err.Error())
+		}
+		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
+			ops = append(ops, r.Task.Ref().Recheck(checked))
+		}
+		r.findings(checked.Findings)
+	}
+	// Stored only to spare the next review work, so a read-only home is no failure.
+	_ = r.session.Write(ops...)
+	return nil
+}
+
+func (r *Review) findings(findings []check.Finding) {
+	for _, finding := range findings {
+		id := task.ItemID(finding.Key())
+		switch {
+		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
+		case finding.Certain:
+			r.open(Item{Text: finding.String(), Remedy: "Mend it.", Urgency: EveryTurn,
+				ID: id, Path: finding.Path, Class: finding.Check + " " + finding.Kind})
+		default:
+			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
+		}
+	}
+}
+
+func protectedID(path string) string { return task.ItemID("protected\x00" + path) }
+
+func (r *Review) limits(rules *guard.Rules, change task.Change) {
+	outside := change.Outside && rules.Outside(r.tree, change.Path)
+	if outside {
+		r.Receipt.OutOfScope = append(r.Receipt.OutOfScope, change.Path)
+	}
+	settled := change.Path == project.ConfigPath && r.tree.Root == r.session.Root && !r.session.ConfigHeld()
+	switch {
+	case !change.Certain:
+	case change.Protected && !settled:
+		r.open(Item{Text: change.Path + " is protected and was changed without approval.", Urgency: EveryTurn,
+			Remedy: "Undo the change, or waive it, which asks the person.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
+	case outside && (r.session.Config.Scope.Outside != "warn" || rules.Undeclared(r.tree)):
+		r.open(Item{Text: change.Path + " was changed outside the scope.", Urgency: EveryTurn,
+			Remedy: "Undo the change. " + guard.HowToWiden(rules.Scope(r.tree), []string{change.Path}),
+			ID:     task.ItemID("outside\x00" + change.Path), Path: change.Path, Class: "scope"})
+	}
+}
+
+func (r *Review) evidence(ctx context.Context) error {
+	assessor, err := proof.Assess(ctx, r.session, r.Task)
+	if err != nil {
+		return err
+	}
+	r.tests(assessor.Tests())
+	for _, criterion := range r.Task.Criteria {
+		standing, remedy := task.Unmet, "If it is met, tick it with chainguard_check_criteria."
+		if criterion.Check != "" {
+			standing, remedy = assessor.Standing(criterion.Check), fmt.Sprintf("Only a passing run of `%s` on the present code proves it.", criterion.Check)
+		} else if r.Task.Entry(task.Claim, criterion.Text) != "" {
+			standing = task.Claimed
+		}
+		r.Receipt.Criteria = append(r.Receipt.Criteria, task.CriterionStanding{Text: criterion.Text, Status: standing, Check: criterion.Check})
+		if standing != task.Proven && standing != task.Claimed {
+			r.open(Item{Text: fmt.Sprintf("Criterion %s: %s.", standing, criterion.Text), Remedy: remedy})
+		}
+	}
+	return nil
+}
+
+func (r *Review) tests(state proof.TestState) {
+	r.Receipt.Tests, r.Receipt.TestsNote = state.Evidence, state.Note
+	if !r.changedCode || !r.session.Config.Tests.Required || state.Evidence == task.Passed {
+		return
+	}
+	suite, found := proof.Find(r.session, r.tree)
+	if !found && state.Evidence == task.NoEvidence {
+		r.Receipt.TestsNote = cmp.Or(state.Note, "no test command was found")
+		return
+	}
+	item := Item{Class: "tests", Remedy: "Run the whole suite."}
+	if found {
+		item.Remedy = fmt.Sprintf("Run `%s`.", suite.Command)
+	}
+	switch state.Evidence {
+	case task.Failed:
+		item.Text, item.Remedy = "Tests failed", "Mend them and run them again."
+	case task.Partial:
+		item.Text = "Only some of the tests ran"
+	case task.Stale:
+		item.Text = "The test result is stale"
+	default:
+		item.Text = "No test run proves these changes"
+	}
+	if state.Note != "" {
+		item.Text += " (" + state.Note + ")"
+	}
+	if item.Text += "."; state.Evidence == task.NoEvidence || state.Evidence == task.Stale && !state.ByOthers {
+		item.Urgency = OnceATask
+	}
+	r.open(item)
+}
+
+func (r *Review) alerts(context.Context) error {
+	for _, alert := range r.Task.Values(task.Alert) {
+		r.open(Item{Text: "Alert: " + alert, Remedy: "When it is dealt with, call chainguard_clear_alerts."})
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package enforcer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/guard"
+	"chainguard/internal/project"
+	"chainguard/internal/proof"
+	"chainguard/internal/session"
+	"chainguard/internal/shell"
+	"chainguard/internal/task"
+	"chainguard/internal/track"
+	"chainguard/internal/worktree"
+)
+
+func (e *enforcer) afterEdit() error {
+	call := e.Call(e.callID())
+	if call == nil {
+		call = e.newCall()
+	}
+	defer e.EndCall(call)
+	path := project.Resolve(e.editedPath())
+	tree, relative, inside := e.Locate(path)
+	if !inside || e.IsScratch(path) {
+		return nil
+	}
+	after, _ := tree.Look(relative)
+	before, noted := call.Files[path]
+	if e.event.Name == "PostToolUse" && (!noted || before == after) {
+		before = e.reportedOriginal(tree, relative)
+	} else if !noted {
+		return nil
+	}
+	if before == after || noted && before == worktree.Unknown && call.Files[path] == after {
+		return nil
+	}
+	report, err := track.Record(e.ctx, e.Session, call, []track.Observation{
+		{Tree: tree, Path: relative, Before: before, After: after, Made: true, Certain: true}})
+	e.inform(report)
+	tasks, _ := task.AllOpen(e.Session)
+	reminder, countErr := proof.CountEdit(e.Session, task.In(tasks, e.Root))
+	e.reply.Inform(reminder)
+	return errors.Join(err, countErr)
+}
+
+// reportedOriginal is the client's word on what an edit replaced, for a call
+// that the hook before it missed.
+func (e *enforcer) reportedOriginal(tree worktree.Tree, path string) worktree.Version {
+	if e.event.Response("type").Str == "create" {
+		return worktree.Absent
+	}
+	for _, field := range []string{"originalFile", "original_file"} {
+		if original := e.event.Response(field); original.Type == gjson.String && !e.event.Cut {
+			content := []byte(original.Str)
+			version := worktree.VersionOf(content)
+			tree.Keep(path, version, content)
+			return version
+		}
+	}
+	return worktree.Unknown
+}
+
+func (e *enforcer) inform(report track.Report) {
+	// Under these settings the hook before the call has said all there is to say.
+	if e.Config.ObserveOnly || e.Config.Scope.Outside == "warn" && !e.Config.Scope.Required {
+		report.Outside = nil
+	}
+	if e.Config.ObserveOnly {
+		report.Protected = nil
+	}
+	e.reply.Inform(report.Text())
+}
+
+func (e *enforcer) afterShell() error {
+	call := e.Call(e.callID())
+	if call == nil {
+		call = e.unannouncedCall()
+	}
+	// cwd has followed any cd in the command by now.
+	script := e.script(call.Dir)
+	sighting, observeErr := track.Observe(e.ctx, e.Session, call, track.Hints{
+		Named: e.namedByClient(), Duration: time.Duration(e.event.Get("duration_ms").Int()) * time.Millisecond})
+	execution := e.execution(script, call)
+	execution.After, execution.Differences = sighting.After, sighting.Differences
+	if sighting.After == nil {
+		for _, o := range sighting.Observations {
+			execution.Differences = append(execution.Differences, worktree.Difference{Path: o.Path, Before: o.Before, After: o.After})
+		}
+	}
+	var run *proof.Run
+	if e.Scannable() && observeErr == nil {
+		tasks, _ := task.AllOpen(e.Session)
+		run = proof.Judge(e.Session, task.In(tasks, execution.Tree.Root), execution)
+	}
+	report, err := proof.Conclude(e.ctx, e.Session, call, sighting, run, execution)
+	e.inform(report)
+
+	if call.Job = e.event.Response("backgroundTaskId").Str; call.Job == "" && leavesProcess(script) {
+		call.Job = "&"
+	}
+	if call.Job == "" || script.ReadOnly() {
+		e.EndCall(call)
+		return errors.Join(observeErr, err)
+	}
+	return errors.Join(observeErr, err, track.KeepWatching(e.Session, call, sighting))
+}
+
+func leavesProcess(script shell.Script) bool {
+	return slices.ContainsFunc(script.Steps, func(step shell.Step) bool { return step.Background && step.Effect != shell.ReadOnly })
+}
+
+// unannouncedCall stands in for a record that is missing: the command only
+// reads, or the plugin came in mid-call. What it names has no baseline.
+func (e *enforcer) unannouncedCall() *session.Call {
+	call := e.newCall()
+	call.Files = map[string]worktree.Version{}
+	for _, path := range e.namedByClient() {
+		call.Files[path] = worktree.Unknown
+	}
+	for _, file := range e.event.Response("bashEditDiff.files").Array() {
+		if file.Get("created").Bool() {
+			call.Files[project.Resolve(file.Get("filePath").Str)] = worktree.Absent
+		}
+	}
+	for _, write := range e.script(call.Dir).Writes() {
+		path := guard.Resolve(write)
+		if _, named := call.Files[path]; !named && !write.Tree && !e.IsScratch(path) && e.event.Name == "PostToolUse" {
+			call.Files[path] = worktree.Unknown
+		}
+	}
+	return call
+}
+
+func (e *enforcer) namedByClient() []string {
+	var paths []string
+	for _, file := range e.event.Response("bashEditDiff.changedFiles").Array() {
+		paths = append(paths, project.Resolve(project.Absolute(e.cwd(), file.Str)))
+	}
+	return paths
+}
+
+// execution reads output and exit status from either of the two events. The
+// client reports success for some non-zero statuses, such as grep's.
+func (e *enforcer) execution(script shell.Script, call *session.Call) proof.Execution {
+	execution := proof.Execution{Command: e.event.Input("command").Str, Script: script, Tree: e.TreeAt(call.Root)}
+	if call.Root == "" {
+		execution.Tree = e.treeOf(call.Dir)
+	}
+	if e.event.Name == "PostToolUseFailure" {
+		status, output, _ := strings.Cut(e.event.Get("error").Str, "\n")
+		_, unread := fmt.Sscanf(status, "Exit code %d", &execution.Exit)
+		execution.Output, execution.ExitKnown = output, unread == nil && !e.event.Get("is_interrupt").Bool()
+		return execution
+	}
+	execution.Output = e.event.Response("stdout").Str
+	if stderr := e.event.Response("stderr").Str; stderr != "" {
+		execution.Output += "\n" + stderr
+	}
+	if e.event.Response("returnCodeInterpretation").Str != "" {
+		execution.Exit = 1
+	}
+	inBackground := cmp.Or(e.event.Response("backgroundTaskId").Exists(), e.event.Input("run_in_background").Bool())
+	execution.ExitKnown = !inBackground && !e.event.Response("interrupted").Bool()
+	return execution
+}

@@ -1,0 +1,65 @@
+package hook
+
+import (
+	"encoding/json"
+	"strings"
+
+	"chainguard/internal/redact"
+	"chainguard/internal/words"
+)
+
+// A Reply collects a hook's answer. There is no way to answer "allow", which
+// would skip the person's own permission rules.
+type Reply struct {
+	denials, questions, context, notices []string
+}
+
+// Deny refuses the tool call. The model reads the reason.
+func (r *Reply) Deny(reason string) { r.denials = append(r.denials, reason) }
+
+// Ask has the client ask the person, unless the call is denied.
+func (r *Reply) Ask(question string) { r.questions = append(r.questions, question) }
+
+// Inform tells the model. At Stop, that continues the turn.
+func (r *Reply) Inform(text string) {
+	if text != "" {
+		r.context = append(r.context, text)
+	}
+}
+
+// Notify tells the person.
+func (r *Reply) Notify(text string) {
+	if text != "" {
+		r.notices = append(r.notices, text)
+	}
+}
+
+type specificOutput struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+	Context  string `json:"additionalContext,omitempty"`
+}
+
+// encode returns nil if there is nothing to say. A question is never cut: the
+// person approves the exact text.
+func (r *Reply) encode(event string, budget int) []byte {
+	join := func(texts []string) string { return redact.Text(strings.Join(texts, "\n")) }
+	specific := specificOutput{Event: event, Context: words.Clip(join(r.context), budget)}
+	if len(r.denials) > 0 {
+		specific.Decision, specific.Reason = "deny", words.Clip(join(r.denials), budget)
+	} else if len(r.questions) > 0 {
+		specific.Decision, specific.Reason = "ask", join(r.questions)
+	}
+	output := struct {
+		Notice   string         `json:"systemMessage,omitempty"`
+		Specific specificOutput `json:"hookSpecificOutput,omitzero"`
+	}{Notice: words.Clip(join(r.notices), EventBudget)}
+	if specific.Decision != "" || specific.Context != "" {
+		output.Specific = specific
+	} else if output.Notice == "" {
+		return nil
+	}
+	encoded, _ := json.Marshal(output) // strings always marshal
+	return append(encoded, '\n')
+}

@@ -1,0 +1,164 @@
+// Package inspect runs the checks, and tells a task's faults from those that were there before.
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"chainguard/internal/check"
+	"chainguard/internal/check/syntax"
+	"chainguard/internal/config"
+	"chainguard/internal/redact"
+	"chainguard/internal/scope"
+	"chainguard/internal/session"
+	"chainguard/internal/worktree"
+)
+
+// enabled is the table of checks.
+func enabled(settings config.Checks) []*check.Check {
+	var checks []*check.Check
+	for _, row := range []struct {
+		check *check.Check
+		on    bool
+	}{
+		{&syntax.Check, settings.Syntax},
+	} {
+		if row.on {
+			checks = append(checks, row.check)
+		}
+	}
+	return checks
+}
+
+// An Inspector checks files of one worktree. It must be closed.
+type Inspector struct {
+	session   *session.Session
+	workspace *check.Workspace
+	checks    []*check.Check
+}
+
+// New returns an inspector that works until ctx ends.
+func New(ctx context.Context, s *session.Session, tree worktree.Tree) *Inspector {
+	return &Inspector{session: s, checks: enabled(s.Config.Checks), workspace: &check.Workspace{
+		Context: ctx, Root: tree.Root, CacheDir: s.CacheDir(tree), SharedCacheDir: s.SharedCacheDir(),
+	}}
+}
+
+// Close hands the checks' notices to the session.
+func (in *Inspector) Close() {
+	_ = in.workspace.Close() // it holds only caches
+	for _, notice := range in.workspace.Notices {
+		in.session.Tell(notice)
+	}
+}
+
+func (in *Inspector) checksFor(path string) []*check.Check {
+	if scope.MatchListed(in.session.Config.Checks.Ignore, path) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(in.checks), func(c *check.Check) bool { return !c.Applies(path) })
+}
+
+// Concerns reports whether any check would look at a path.
+func (in *Inspector) Concerns(path string) bool { return len(in.checksFor(path)) > 0 }
+
+// All returns every fault in content, old or new.
+func (in *Inspector) All(path string, content []byte) ([]check.Finding, error) {
+	return in.Introduced(Step{Path: path, After: content, BeforeKnown: true})
+}
+
+// A Step is a file before and after a change. Nil content is a file that does
+// not exist, or cannot be checked.
+type Step struct {
+	Path          string
+	Before, After []byte
+	BeforeKnown   bool
+	Deleted       bool
+
+	// Own are the faults already known to be the task's. They stay so even if Before has them.
+	Own []check.Finding
+
+	// Settled is set if Own was found in this very After.
+	Settled bool
+}
+
+// Introduced returns the faults that a step brought. With an error, those that
+// were found so far.
+func (in *Inspector) Introduced(step Step) ([]check.Finding, error) {
+	var findings []check.Finding
+	var errs []error
+	for _, c := range in.checksFor(step.Path) {
+		own := slices.DeleteFunc(slices.Clone(step.Own), func(f check.Finding) bool { return f.Check != c.Name })
+		if c.Local && step.Settled {
+			findings = append(findings, own...)
+			continue
+		}
+		found, err := in.run(c, step, own)
+		if err != nil {
+			found, errs = own, append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))
+		}
+		findings = append(findings, found...)
+		// What else is wrong with a file that does not parse is guesswork.
+		if c.Local && slices.ContainsFunc(found, func(f check.Finding) bool { return f.Certain }) {
+			break
+		}
+	}
+	for i := range findings {
+		findings[i].Message, findings[i].Excerpt = redact.Text(findings[i].Message), redact.Text(findings[i].Excerpt)
+		if redact.SecretFile(findings[i].Path) {
+			findings[i].Excerpt = ""
+		}
+	}
+	return findings, errors.Join(errs...)
+}
+
+func (in *Inspector) run(c *check.Check, step Step, own []check.Finding) (findings []check.Finding, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	if err := in.workspace.Context.Err(); err != nil {
+		return nil, err
+	}
+	pass := &check.Pass{Workspace: in.workspace, Path: step.Path, Content: step.After}
+	if step.After != nil {
+		if findings, err = c.Run(pass); err != nil {
+			return nil, err
+		}
+		if findings, err = in.withoutOld(c, step, findings, own); err != nil {
+			return nil, err
+		}
+	}
+	if c.RunChange == nil || step.Before == nil || step.After == nil && !step.Deleted {
+		return findings, nil
+	}
+	caused, err := c.RunChange(pass, step.Before)
+	return append(findings, caused...), err
+}
+
+// withoutOld drops the findings that the baseline has too. Without a baseline
+// none is certain.
+func (in *Inspector) withoutOld(c *check.Check, step Step, findings, own []check.Finding) ([]check.Finding, error) {
+	isNew := func(f check.Finding) bool { return !Has(own, f) }
+	if !step.BeforeKnown {
+		for i, finding := range findings {
+			findings[i].Certain = finding.Certain && slices.ContainsFunc(own, func(known check.Finding) bool {
+				return known.Certain && known.Key() == finding.Key()
+			})
+		}
+		return findings, nil
+	}
+	if step.Before == nil || !slices.ContainsFunc(findings, isNew) {
+		return findings, nil
+	}
+	old, err := c.Run(&check.Pass{Workspace: in.workspace, Path: step.Path, Content: step.Before})
+	return slices.DeleteFunc(findings, func(f check.Finding) bool { return isNew(f) && Has(old, f) }), err
+}
+
+// Has reports whether findings holds the same fault, on whatever line.
+func Has(findings []check.Finding, finding check.Finding) bool {
+	return slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Key() == finding.Key() })
+}

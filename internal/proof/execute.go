@@ -1,0 +1,103 @@
+package proof
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"chainguard/internal/guard"
+	"chainguard/internal/process"
+	"chainguard/internal/proof/runner"
+	"chainguard/internal/redact"
+	"chainguard/internal/session"
+	"chainguard/internal/shell"
+	"chainguard/internal/track"
+	"chainguard/internal/trust"
+)
+
+// A Job is a command for the server to run.
+type Job struct {
+	Command  string
+	Progress func(elapsed time.Duration, lastLine string)
+}
+
+// An Outcome is how a job ended. Run is nil if it proved nothing.
+type Outcome struct {
+	process.Result
+	Run     *Run
+	Changes track.Report
+}
+
+// Execute runs an approved command and records what it proves and changes,
+// just as the hooks would for the agent's own run.
+func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) {
+	// Checked here, at the last moment, so that no front can forget it.
+	if !trust.Remembered(s, Request(s, s.Tree, job.Command)) {
+		return Outcome{}, fmt.Errorf("`%s` is not approved; the person can run: %s trust", job.Command, s.Command())
+	}
+	rules, err := guard.Load(s)
+	if err != nil {
+		return Outcome{}, err
+	}
+	call := &session.Call{ID: rand.Text(), Session: s.ID, Started: time.Now()}
+	defer s.EndCall(call)
+	if err := track.Begin(ctx, s, rules, call, nil, &s.Tree); err != nil {
+		return Outcome{}, err
+	}
+	dir := Dir(s, s.Tree)
+	var outcome Outcome
+	outcome.Result, err = process.Run(ctx, process.Spec{Command: job.Command, Dir: dir, Timeout: Timeout(s),
+		Env: []string{"NO_COLOR=1"}, Progress: job.Progress})
+	if err != nil {
+		return outcome, err
+	}
+	sighting, err := track.Observe(ctx, s, call, track.Hints{})
+	if err != nil {
+		return outcome, err
+	}
+	e := Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Tree, Output: outcome.Output,
+		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: sighting.After, Differences: sighting.Differences}
+	outcome.Output, outcome.Run = redact.Text(outcome.Output), Judge(s, rules.Task(s.Tree), e)
+	if outcome.Run != nil {
+		outcome.Run.ByServer = true
+	}
+	if outcome.TimedOut && outcome.Run != nil {
+		outcome.Run.Checks = nil
+		outcome.Run.Tests = timedOut(outcome.Run.Tests, Timeout(s))
+	}
+	outcome.Changes, err = Conclude(ctx, s, call, sighting, outcome.Run, e)
+	return outcome, err
+}
+
+// timedOut keeps the output of a run that was cut short from passing for a whole one.
+func timedOut(tests *runner.Result, limit time.Duration) *runner.Result {
+	if tests == nil || tests.Outcome == runner.Failed {
+		return tests
+	}
+	return &runner.Result{Outcome: runner.CouldNotRun, Runner: tests.Runner, Reason: fmt.Sprintf("stopped after %s", limit)}
+}
+
+// Conclude records a command's changes and then its run, which may be nil.
+// What tests leave lying around is nobody's change.
+func Conclude(ctx context.Context, s *session.Session, call *session.Call, sighting track.Sighting, run *Run, e Execution) (track.Report, error) {
+	if run == nil {
+		return track.Record(ctx, s, call, sighting.Observations)
+	}
+	rules, _ := guard.Load(s)
+	changes := slices.DeleteFunc(slices.Clone(sighting.Observations), func(o track.Observation) bool {
+		return run.Tests != nil && !o.Made && IsByProduct(o.Path, o.Before) && !rules.Protected(o.Path) && onlyTests(s, e)
+	})
+	report, err := track.Record(ctx, s, call, changes)
+	return report, errors.Join(err, run.Store(ctx, s, e))
+}
+
+// onlyTests reports whether no step but the test runner could have written an unnamed file.
+func onlyTests(s *session.Session, e Execution) bool {
+	dir, own := Dir(s, e.Tree), configured(s, e.Tree)
+	return !slices.ContainsFunc(e.Script.Steps, func(step shell.Step) bool {
+		return step.Effect == shell.Unknown && !runner.Recognise(shell.Script{Steps: []shell.Step{step}}, dir, own)
+	})
+}

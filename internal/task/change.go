@@ -1,0 +1,116 @@
+package task
+
+import (
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"chainguard/internal/check"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/worktree"
+)
+
+// A Change is what a task did to one file.
+type Change struct {
+	Path string `json:"-"`
+
+	// Origin is the file before the task touched it, and Latest as the task left it.
+	Origin worktree.Version `json:"-"`
+	Latest worktree.Version `json:"-"`
+
+	// Certain is false if somebody else may have made the change.
+	Certain bool      `json:"-"`
+	At      time.Time `json:"-"`
+
+	// Base is what findings are compared with: Origin, or the file as it was
+	// found after somebody else's edit.
+	Base worktree.Version `json:"base"`
+
+	// Outside is set if the file was out of scope when it changed, and Protected
+	// if it needed an approval that was not given.
+	Outside   bool `json:"outside,omitempty"`
+	Protected bool `json:"protected,omitempty"`
+
+	// Findings are the task's own faults in version Checked.
+	Checked  worktree.Version `json:"checked,omitempty"`
+	Findings []check.Finding  `json:"findings,omitempty"`
+}
+
+// Undone reports whether the task put the file back as it was.
+func (c Change) Undone() bool { return c.Origin == c.Latest && c.Origin != worktree.Unknown }
+
+// Change returns what the task did to one file, or nil. t may be nil.
+func (t *Task) Change(s *session.Session, path string) *Change {
+	if t == nil {
+		return nil
+	}
+	changes, err := t.changes(s, " AND path = ?", path)
+	if err != nil || len(changes) == 0 {
+		return nil
+	}
+	return &changes[0]
+}
+
+func (t *Task) changes(s *session.Session, condition string, args ...any) ([]Change, error) {
+	var changes []Change
+	err := s.Each(func(rows *sql.Rows) error {
+		var change Change
+		var at int64
+		var detail []byte
+		if err := rows.Scan(&change.Path, &change.Origin, &change.Latest, &change.Certain, &at, &detail); err != nil {
+			return err
+		}
+		change.At = time.UnixMilli(at)
+		err := json.Unmarshal(detail, &change)
+		changes = append(changes, change)
+		return err
+	}, "SELECT path, origin, latest, certain, at, detail FROM changes WHERE task = ?"+condition, append([]any{t.ID}, args...)...)
+	return changes, err
+}
+
+// ChangedFiles lists the paths that differ from before the task, as far as is stored.
+func (t *Task) ChangedFiles() []string {
+	paths := []string{}
+	for _, change := range t.Changes {
+		if !change.Undone() {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
+// CountChanges is the length of ChangedFiles, for a task that is not loaded.
+func (t *Task) CountChanges(s *session.Session) (count int, err error) {
+	err = s.Each(func(rows *sql.Rows) error { return rows.Scan(&count) },
+		"SELECT count(*) FROM changes WHERE task = ? AND origin != latest", t.ID)
+	return count, err
+}
+
+// Record stores a change. The first origin stays, whichever hook writes first.
+func (r Ref) Record(change Change) store.Op {
+	return r.do(`INSERT INTO changes SELECT id, ?3, ?4, ?5, ?6, ?7, ?8`+ofOpenTask+
+		`ON CONFLICT DO UPDATE SET origin = iif(origin = latest, ?4, origin), latest = ?5, certain = ?6, at = ?7, detail = ?8`,
+		change.Path, string(change.Origin), string(change.Latest), change.Certain, change.At.UnixMilli(), encode(change))
+}
+
+// Recheck stores a change's new findings, unless the file has changed again since.
+func (r Ref) Recheck(change Change) store.Op {
+	return r.do("UPDATE changes SET detail = ?3 WHERE path = ?4 AND latest = ?5 AND task IN (SELECT id"+ofOpenTask+")",
+		encode(change), change.Path, string(change.Latest))
+}
+
+// ByOthers returns the files that other sessions certainly changed in a
+// worktree since a moment, as they left them.
+func ByOthers(s *session.Session, root string, since time.Time) (map[string]worktree.Version, error) {
+	versions := map[string]worktree.Version{}
+	err := s.Each(func(rows *sql.Rows) error {
+		var path string
+		var version worktree.Version
+		err := rows.Scan(&path, &version)
+		versions[path] = version
+		return err
+	}, `SELECT path, latest FROM tasks CROSS JOIN changes ON task = id
+		WHERE worktree = ?1 AND session != ?2 AND updated >= ?3 AND at >= ?3 AND certain ORDER BY at`, root, s.ID, since.UnixMilli())
+	return versions, err
+}

@@ -1,0 +1,195 @@
+package task
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chainguard/internal/history"
+	"chainguard/internal/redact"
+	"chainguard/internal/scope"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+)
+
+// DefaultMode is the mode of a task that names none.
+const DefaultMode = "programming"
+
+const maxDescription = 1000
+
+// A Declaration sets or revises a scope. It is also the parameters of set_scope.
+type Declaration struct {
+	Description string      `json:"description" need:"true" doc:"The task; with add_modules, the reason"`
+	Mode        string      `json:"mode" oneof:"programming content devops research generic"`
+	Modules     []string    `json:"modules" doc:"Folders, files or globs to change"`
+	Criteria    []Criterion `json:"acceptance_criteria" items:"string"`
+	Checklist   []Criterion `json:"checklist"`
+	AddModules  []string    `json:"add_modules" doc:"Widen the open task"`
+	Resume      string      `json:"resume" doc:"Id of an unfinished task to take up"`
+}
+
+// A Revision is a declaration worked out against the stored task, but not yet stored.
+type Revision struct {
+	Scope
+
+	// Amendments is what the receipt will say about it.
+	Amendments []string
+
+	// Requests is what the person must approve first.
+	Requests []trust.Request
+
+	current, resumed *Task
+}
+
+// Revise works out a declaration by the agent, or by the person.
+func Revise(s *session.Session, declaration Declaration, byPerson bool) (*Revision, error) {
+	tasks, err := AllOpen(s)
+	if err != nil {
+		return nil, err
+	}
+	r := &Revision{current: In(tasks, s.Root)}
+	before, err := r.startingPoint(s, declaration.Resume)
+	if err != nil {
+		return nil, err
+	}
+	if r.Scope, err = revised(s, before, declaration, byPerson); err != nil {
+		return nil, err
+	}
+	if r.Description == "" {
+		return nil, errors.New("there is no task to widen yet; give a description and modules")
+	}
+	if r.Bound == nil {
+		r.Bound = LingeringBound(s)
+	}
+	by := ""
+	switch beyond := scope.Beyond(r.Bound, r.Modules); {
+	case byPerson:
+		r.Bound, by = r.Modules, " by the person"
+	case len(beyond) > 0:
+		r.Requests = []trust.Request{{Kind: "scope", Subject: strings.Join(r.Modules, "\n"), Question: fmt.Sprintf(
+			"Widen the scope that you set (%s) to include %s?", strings.Join(r.Bound, ", "), strings.Join(beyond, ", "))}}
+		r.Bound, by = slices.Concat(r.Bound, beyond), " with the person's approval"
+	}
+	if before.Description != "" {
+		r.Amendments = amendments(before, r.Scope, declaration, by)
+	}
+	return r, nil
+}
+
+// startingPoint is the scope that the declaration changes.
+func (r *Revision) startingPoint(s *session.Session, resume string) (Scope, error) {
+	if resume != "" {
+		found, err := Find(s, resume)
+		switch {
+		case err != nil:
+			return Scope{}, err
+		case found.State != Open || !found.Explicit():
+			return Scope{}, fmt.Errorf("task %s cannot be taken up: only an unfinished task with a declared scope can", found.ID)
+		case found.Worktree != s.Root:
+			return Scope{}, fmt.Errorf("task %s belongs to the worktree %s; take it up there", found.ID, found.Worktree)
+		case r.current != nil && r.current.ID == found.ID:
+		case r.current.Explicit():
+			return Scope{}, fmt.Errorf("this session is on task %s; finish that before taking up another", r.current.ID)
+		default:
+			r.resumed = found
+			return found.Scope, nil
+		}
+	}
+	if r.current == nil {
+		return Scope{}, nil
+	}
+	return r.current.Scope, nil
+}
+
+// revised keeps what a declaration leaves out if it is about the same task,
+// and replaces everything if it is about another.
+func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Scope, error) {
+	description := words.Line(redact.Text(d.Description), maxDescription)
+	amending := before.Description != "" && (d.Resume != "" || len(d.AddModules) > 0)
+	after := before
+	if !amending && description != "" {
+		if description != before.Description && !byPerson {
+			after = Scope{Bound: before.Bound, Snapshot: before.Snapshot}
+		}
+		after.Description = description
+	}
+	after.Mode = cmp.Or(d.Mode, after.Mode, DefaultMode)
+	modules, err := scope.Normalise(s.Root, s.Start, slices.Concat(d.Modules, d.AddModules))
+	if err != nil {
+		return after, err
+	}
+	switch {
+	case d.Modules != nil, before.Description == "" && modules != nil:
+		after.Modules = modules
+	case len(after.Modules) > 0:
+		after.Modules = slices.Concat(after.Modules, scope.Beyond(after.Modules, append(modules, after.Modules...)))
+	case !byPerson:
+		after.Modules = after.Bound
+	}
+	if after.Description == "" && len(after.Modules) > 0 {
+		after.Description = "Work in " + words.Some(after.Modules, 5, ", ")
+	}
+	if d.Criteria != nil || d.Checklist != nil {
+		after.Criteria, err = cleanCriteria(slices.Concat(d.Criteria, d.Checklist))
+	}
+	return after, err
+}
+
+func amendments(before, after Scope, d Declaration, by string) []string {
+	var said []string
+	if before.Description != after.Description {
+		said = append(said, fmt.Sprintf("task replaced%s; it was: %s", by, before.Description))
+	}
+	if beyond := scope.Beyond(before.Modules, after.Modules); len(beyond) > 0 {
+		line := fmt.Sprintf("scope widened%s from %s to include %s", by, words.Some(before.Modules, 10, ", "), words.Some(beyond, 10, ", "))
+		if len(d.AddModules) > 0 && d.Description != "" && d.Description != before.Description {
+			line += ": " + d.Description
+		}
+		said = append(said, line)
+	} else if !slices.Equal(before.Modules, after.Modules) {
+		said = append(said, fmt.Sprintf("scope narrowed%s to %s", by, words.Some(after.Modules, 10, ", ")))
+	}
+	if before.Mode != after.Mode {
+		said = append(said, fmt.Sprintf("mode changed from %s to %s", before.Mode, after.Mode))
+	}
+	return append(said, criteriaAmendments(before.Criteria, after.Criteria)...)
+}
+
+// Apply stores the revision. The changes and findings so far stay with the task.
+func (r *Revision) Apply(s *session.Session) error {
+	ref := Ref{s.ID, s.Root}
+	var ops []store.Op
+	if r.resumed != nil {
+		ops = takeUp(s, r.resumed, r.current)
+	}
+	ops = append(ops, ref.Touch(), ref.SetScope(r.Scope),
+		history.Add(s, history.Scoped, strings.Join(r.Modules, " "), r.Description))
+	for _, amendment := range r.Amendments {
+		ops = append(ops, ref.Add(Amendment, amendment))
+	}
+	return s.Write(ops...)
+}
+
+// takeUp hands a task to the session, folding the session's implicit one into it.
+func takeUp(s *session.Session, resumed, implicit *Task) []store.Op {
+	var ops []store.Op
+	if implicit != nil {
+		for _, statement := range []string{
+			`INSERT INTO changes SELECT ?1, path, origin, latest, certain, at, detail FROM changes WHERE task = ?2
+				ON CONFLICT DO UPDATE SET latest = excluded.latest, at = excluded.at, detail = excluded.detail`,
+			"UPDATE OR IGNORE entries SET task = ?1 WHERE task = ?2",
+			"UPDATE runs SET task = ?1 WHERE task = ?2",
+			"UPDATE events SET task = ?1 WHERE task = ?2",
+			"DELETE FROM changes WHERE task = ?2",
+			"DELETE FROM entries WHERE task = ?2",
+			"DELETE FROM tasks WHERE id = ?2",
+		} {
+			ops = append(ops, store.Do(statement, resumed.ID, implicit.ID))
+		}
+	}
+	return append(ops, store.Do("UPDATE tasks SET session = ? WHERE id = ?", s.ID, resumed.ID))
+}

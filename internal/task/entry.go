@@ -1,0 +1,93 @@
+package task
+
+import (
+	"database/sql"
+	"time"
+
+	"chainguard/internal/redact"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/words"
+)
+
+// An EntryKind is a class of things said about a task.
+type EntryKind string
+
+// The kinds of entry, with what their key and value hold.
+const (
+	Alert     EntryKind = "alert"     // any key; the message
+	Amendment EntryKind = "amendment" // any key; how the terms of the task changed
+	Claim     EntryKind = "claim"     // the criterion that the agent ticked
+	Waiver    EntryKind = "waiver"    // an open item's id; the reason
+	Allowed   EntryKind = "allowed"   // a path outside the scope that the person let pass
+	Mark      EntryKind = "mark"      // a named value
+)
+
+// The marks that more than one package reads.
+const (
+	PhaseMark     = "phase"
+	StatementMark = "statement"
+	EditsMark     = "edits"
+)
+
+const maxEntryText = 1000
+
+// An Entry is one thing said about a task.
+type Entry struct {
+	Kind       EntryKind
+	Key, Value string
+}
+
+func (t *Task) loadEntries(s *session.Session) error {
+	t.Entries = nil
+	return s.Each(func(rows *sql.Rows) error {
+		var entry Entry
+		err := rows.Scan(&entry.Kind, &entry.Key, &entry.Value)
+		t.Entries = append(t.Entries, entry)
+		return err
+	}, "SELECT kind, key, value FROM entries WHERE task = ? ORDER BY at", t.ID)
+}
+
+// Entry returns the value of a loaded entry, or "".
+func (t *Task) Entry(kind EntryKind, key string) string {
+	for _, entry := range t.Entries {
+		if entry.Kind == kind && entry.Key == key {
+			return entry.Value
+		}
+	}
+	return ""
+}
+
+// StoredEntry is Entry for a task that is not loaded. t may be nil.
+func (t *Task) StoredEntry(s *session.Session, kind EntryKind, key string) (value string) {
+	if t != nil {
+		_ = s.Each(func(rows *sql.Rows) error { return rows.Scan(&value) },
+			"SELECT value FROM entries WHERE task = ? AND kind = ? AND key = ?", t.ID, string(kind), key)
+	}
+	return value
+}
+
+// Values returns the values of all loaded entries of a kind, oldest first.
+func (t *Task) Values(kind EntryKind) []string {
+	var values []string
+	for _, entry := range t.Entries {
+		if entry.Kind == kind {
+			values = append(values, entry.Value)
+		}
+	}
+	return values
+}
+
+// Set stores an entry, replacing one with the same key.
+func (r Ref) Set(kind EntryKind, key, value string) store.Op {
+	return r.do("INSERT OR REPLACE INTO entries SELECT id, ?3, ?4, ?5, ?6"+ofOpenTask,
+		string(kind), key, words.Line(redact.Text(value), maxEntryText), time.Now().UnixNano())
+}
+
+// Add stores one more entry of a kind.
+func (r Ref) Add(kind EntryKind, value string) store.Op { return r.Set(kind, newID(), value) }
+
+// Clear removes the entry with a key or, for "", all of the kind.
+func (r Ref) Clear(kind EntryKind, key string) store.Op {
+	return r.do("DELETE FROM entries WHERE kind = ?3 AND ?4 IN ('', key) AND task IN (SELECT id"+ofOpenTask+")", string(kind), key)
+}

@@ -1,0 +1,81 @@
+package task
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"time"
+)
+
+// Evidence is what test runs say about the code as it is now.
+type Evidence string
+
+// The states of the evidence.
+const (
+	NoEvidence Evidence = "none"
+	Passed     Evidence = "passed"
+	Partial    Evidence = "partial"
+	Failed     Evidence = "failed"
+	Stale      Evidence = "stale"
+)
+
+// Standing is how far a criterion is met.
+type Standing string
+
+// The standings of a criterion.
+const (
+	Proven    Standing = "proven"
+	Claimed   Standing = "claimed"
+	Unmet     Standing = "open"
+	Disproven Standing = "failed"
+	Outdated  Standing = "stale"
+)
+
+// A Receipt says what a task changed, what is proven and what is only claimed.
+// Scripts rely on its JSON, and closed tasks store it.
+type Receipt struct {
+	ID          string    `json:"id"`
+	Description string    `json:"description"`
+	State       State     `json:"state"`
+	Explicit    bool      `json:"explicit"`
+	Session     string    `json:"session"`
+	Opened      time.Time `json:"opened"`
+	Mode        string    `json:"mode"`
+	Phase       string    `json:"phase,omitempty"`
+	Modules     []string  `json:"modules"`
+	SetByPerson bool      `json:"set_by_person"`
+
+	// ChangedFiles includes UnsureFiles, which somebody else may have changed.
+	ChangedFiles []string `json:"changed_files"`
+	UnsureFiles  []string `json:"unsure_files,omitempty"`
+	OutOfScope   []string `json:"out_of_scope,omitempty"`
+
+	Tests     Evidence `json:"tests"`
+	TestsNote string   `json:"tests_note,omitempty"`
+
+	Criteria []CriterionStanding `json:"criteria,omitempty"`
+
+	// Open is what keeps the task from finishing; Hints hold nothing up.
+	Open       []string     `json:"open"`
+	Hints      []string     `json:"hints,omitempty"`
+	Waived     []WaivedItem `json:"waived,omitempty"`
+	Amendments []string     `json:"amendments,omitempty"`
+
+	// Statement is the agent's own word, which is never evidence.
+	Statement string `json:"statement,omitempty"`
+}
+
+// A CriterionStanding is a criterion in a receipt.
+type CriterionStanding struct {
+	Text   string   `json:"criterion"`
+	Status Standing `json:"status"`
+	Check  string   `json:"check"`
+}
+
+// A WaivedItem is a fault that was let pass, and why.
+type WaivedItem struct {
+	Item   string `json:"item"`
+	Reason string `json:"reason"`
+}
+
+// ItemID is the short name by which an open item is waived.
+func ItemID(key string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(key)))[:6] }

@@ -1,0 +1,154 @@
+package task
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"chainguard/internal/words"
+)
+
+// Line is the receipt in one line.
+func (r *Receipt) Line() string {
+	parts := []string{words.Count(len(r.ChangedFiles), "file") + " changed"}
+	if r.Tests != NoEvidence {
+		parts = append(parts, "tests "+string(r.Tests))
+	}
+	if len(r.Criteria) > 0 {
+		parts = append(parts, r.criteriaSummary())
+	}
+	if len(r.Waived) > 0 {
+		parts = append(parts, fmt.Sprintf("%d waived", len(r.Waived)))
+	}
+	if len(r.Open) > 0 {
+		parts = append(parts, "open: "+words.Line(words.Some(r.Open, 2, "; "), 300))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func (r *Receipt) criteriaSummary() string {
+	counts := map[Standing]int{}
+	for _, criterion := range r.Criteria {
+		counts[criterion.Status]++
+	}
+	summary := fmt.Sprintf("criteria %d of %d proven", counts[Proven], len(r.Criteria))
+	if counts[Claimed] > 0 {
+		summary += fmt.Sprintf(", %d claimed", counts[Claimed])
+	}
+	return summary
+}
+
+// A section is one heading of the receipt, with a value or a list.
+type section struct {
+	title, value string
+	items        []string
+}
+
+func (r *Receipt) sections() []section {
+	scope := strings.Join(r.Modules, ", ")
+	if r.SetByPerson {
+		scope += " (set by the person)"
+	}
+	tests := string(r.Tests)
+	if r.TestsNote != "" {
+		tests += " (" + r.TestsNote + ")"
+	}
+	var files, criteria, waived []string
+	for _, path := range r.ChangedFiles {
+		files = append(files, path+r.remarkOn(path))
+	}
+	for _, criterion := range r.Criteria {
+		line := string(criterion.Status) + ": " + criterion.Text
+		if criterion.Check != "" {
+			line += " (" + criterion.Check + ")"
+		}
+		criteria = append(criteria, line)
+	}
+	for _, item := range r.Waived {
+		waived = append(waived, item.Item+" Reason: "+item.Reason)
+	}
+	mode := r.Mode
+	if mode == DefaultMode {
+		mode = ""
+	}
+	return slices.DeleteFunc([]section{
+		{title: "Scope", value: scope},
+		{title: "Mode", value: mode},
+		{title: "Phase", value: r.Phase},
+		{title: "Tests", value: tests},
+		{title: "Open", items: r.Open},
+		{title: "Criteria", items: criteria},
+		{title: "Waived", items: waived},
+		{title: "Terms changed", items: r.Amendments},
+		{title: "Hints", items: r.Hints},
+		{title: "The agent says", value: r.Statement},
+		{title: "Changed", items: files},
+	}, func(s section) bool { return s.value == "" && len(s.items) == 0 })
+}
+
+func (r *Receipt) remarkOn(path string) (remark string) {
+	if slices.Contains(r.OutOfScope, path) {
+		remark += " (out of scope)"
+	}
+	if slices.Contains(r.UnsureFiles, path) {
+		remark += " (perhaps by another session or a background job)"
+	}
+	return remark
+}
+
+const longestReceiptLine = 1200
+
+// Text is the receipt for a terminal or the model, with at most limit items a list.
+func (r *Receipt) Text(limit int) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Task %s (%s): %s\n", r.ID, r.State, r.Description)
+	for _, s := range r.sections() {
+		fmt.Fprintln(&text, strings.TrimSpace(s.title+": "+words.Line(s.value, longestReceiptLine)))
+		for _, item := range s.items[:min(limit, len(s.items))] {
+			fmt.Fprintf(&text, "  - %s\n", words.Line(item, longestReceiptLine))
+		}
+		if len(s.items) > limit {
+			fmt.Fprintf(&text, "  and %d more; `chainguard receipt %s` lists all\n", len(s.items)-limit, r.ID)
+		}
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// Markdown is the receipt for a pull request.
+func (r *Receipt) Markdown() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "### Chainguard receipt: %s\n\n- **State:** %s (task `%s`)\n", escapeMarkdown(r.Description), r.State, r.ID)
+	for _, s := range r.sections() {
+		fmt.Fprintln(&text, strings.TrimSpace("- **"+s.title+":** "+escapeMarkdown(s.value)))
+		for _, item := range s.items {
+			fmt.Fprintf(&text, "  - %s\n", escapeMarkdown(item))
+		}
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// escapeMarkdown keeps text from becoming markup, a link or a mention.
+func escapeMarkdown(text string) string {
+	line := []rune(words.Line(text, longestReceiptLine))
+	var escaped strings.Builder
+	for i, r := range line {
+		switch {
+		case r == '<':
+			escaped.WriteString("&lt;")
+		case r == '&':
+			escaped.WriteString("&amp;")
+		case r == '@':
+			escaped.WriteString("@&#8203;")
+		case r == '_' && i > 0 && i+1 < len(line) && isAlphanumeric(line[i-1]) && isAlphanumeric(line[i+1]):
+			escaped.WriteRune(r) // inside a word it is no markup
+		case strings.ContainsRune("\\`*_[]|~$", r), i == 0 && strings.ContainsRune("#>-+", r):
+			escaped.WriteString(`\` + string(r))
+		default:
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

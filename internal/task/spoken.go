@@ -1,0 +1,80 @@
+package task
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/session"
+)
+
+// ScopeUsage says how a person words a scope.
+const ScopeUsage = "PATH... [-- description], or: resume ID"
+
+// Spoken reads a scope as a person types it: "src/cart -- add coupons", or a
+// sentence in which the paths stand out, or "resume ID".
+func Spoken(s *session.Session, text string) (Declaration, error) {
+	paths, description, split := strings.Cut(" "+text+" ", " -- ")
+	fields := splitQuoted(paths)
+	isThere := func(word string) bool {
+		_, err := os.Lstat(filepath.Join(s.Start, word))
+		return err == nil
+	}
+	looksLikePath := func(word string) bool {
+		return strings.ContainsAny(word, `/\*`) && !strings.Contains(word, "://") || filepath.Ext(word) != "" && isThere(word)
+	}
+	switch {
+	case strings.TrimSpace(text) == "":
+		return Declaration{}, errors.New("give " + ScopeUsage)
+	case len(fields) == 2 && fields[0] == "resume" && !split:
+		return Declaration{Resume: fields[1]}, nil
+	case split || !slices.ContainsFunc(fields, func(word string) bool { return !looksLikePath(word) && !isThere(word) }):
+		return Declaration{Description: description, Modules: fields}, nil
+	}
+	declaration := Declaration{Description: text}
+	for _, word := range fields {
+		if word = strings.TrimRight(strings.Trim(word, "()`"), ".:;"); looksLikePath(word) {
+			declaration.Modules = append(declaration.Modules, word)
+		}
+	}
+	return declaration, nil
+}
+
+// splitQuoted splits at spaces outside double quotes, and drops list commas and
+// the @ with which the client completes a path.
+func splitQuoted(text string) []string {
+	quoted := false
+	var fields []string
+	for _, field := range strings.FieldsFunc(text, func(r rune) bool {
+		quoted = quoted != (r == '"')
+		return !quoted && (r == ' ' || r == '\t' || r == '\n' || r == '\r')
+	}) {
+		if field = strings.Trim(strings.TrimPrefix(field, "@"), `",`); field != "" {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// DeclareSpoken sets the person's scope and returns the task.
+func DeclareSpoken(s *session.Session, text string) (*Task, error) {
+	declaration, err := Spoken(s, text)
+	if err != nil {
+		return nil, err
+	}
+	// Taking a task up leaves its scope whose it was.
+	revision, err := Revise(s, declaration, declaration.Resume == "")
+	if err != nil {
+		return nil, err
+	}
+	if err := revision.Apply(s); err != nil {
+		return nil, err
+	}
+	t, err := Current(s)
+	if t == nil && err == nil {
+		err = errors.New("the database is busy; the scope takes effect as soon as it is free")
+	}
+	return t, err
+}

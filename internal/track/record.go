@@ -1,0 +1,228 @@
+package track
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"chainguard/internal/check"
+	"chainguard/internal/guard"
+	"chainguard/internal/history"
+	"chainguard/internal/inspect"
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/task"
+	"chainguard/internal/trust"
+	"chainguard/internal/worktree"
+)
+
+// checkTime is how long checks may hold up a tool call. The gate does the rest.
+const checkTime = 3 * time.Second
+
+// mostEventsOnce keeps a reformatted tree from flooding the history.
+const mostEventsOnce = 50
+
+// A Report is what the agent should hear about its changes.
+type Report struct {
+	Findings []check.Finding
+
+	// Outside and Protected are paths that changed without leave.
+	Outside, Protected []string
+	Scope              task.Scope
+}
+
+// Record stores observations under the session's task, opening one if need be,
+// and checks the files. call may be nil.
+func Record(ctx context.Context, s *session.Session, call *session.Call, observations []Observation) (Report, error) {
+	var report Report
+	if len(observations) == 0 {
+		return report, nil
+	}
+	// Rules that cannot be read must not cost the change.
+	rules, _ := guard.Load(s)
+	var errs []error
+	for len(observations) > 0 {
+		tree := observations[0].Tree
+		elsewhere := func(o Observation) bool { return o.Tree != tree }
+		r := recorder{session: s, rules: rules, call: call, tree: tree, report: &report}
+		errs = append(errs, r.record(ctx, slices.DeleteFunc(slices.Clone(observations), elsewhere)))
+		observations = slices.DeleteFunc(slices.Clone(observations), func(o Observation) bool { return !elsewhere(o) })
+	}
+	return report, errors.Join(errs...)
+}
+
+type recorder struct {
+	session *session.Session
+	rules   *guard.Rules
+	call    *session.Call
+	tree    worktree.Tree
+	report  *Report
+}
+
+func (r *recorder) ref() task.Ref { return task.Ref{Session: r.session.ID, Worktree: r.tree.Root} }
+
+func (r *recorder) record(ctx context.Context, observations []Observation) error {
+	holdErr := r.holdConfig(observations)
+	var changes []task.Change
+	var ops []store.Op
+	for _, observation := range observations {
+		change, ok := r.follow(observation, observations)
+		if !ok {
+			continue
+		}
+		ops = append(append(ops, r.judge(&change)...), r.ref().Record(change))
+		if changes = append(changes, change); len(changes) <= mostEventsOnce {
+			ops = append(ops, history.Add(r.session, history.Changed, change.Path, verb(observation)))
+		}
+	}
+	if len(changes) == 0 {
+		return holdErr
+	}
+	// The changes are stored first, so that not even a crash in a check loses them.
+	writeErr := r.session.Write(append([]store.Op{r.ref().Touch()}, ops...)...)
+	checkErr := r.check(ctx, changes)
+	return errors.Join(holdErr, writeErr, checkErr)
+}
+
+func verb(observation Observation) string {
+	switch worktree.Absent {
+	case observation.After:
+		return "deleted"
+	case observation.Before:
+		return "created"
+	}
+	return "edited"
+}
+
+func (r *recorder) approved(path string) bool { return trust.AskedIn(r.call, guard.Permission(path)) }
+
+// holdConfig keeps a config that the agent changed unasked from loosening the
+// very rules by which that change is judged.
+func (r *recorder) holdConfig(observations []Observation) error {
+	for _, o := range observations {
+		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || r.call == nil {
+			continue
+		}
+		if err := r.session.HoldConfig(o.Before, o.After); err != nil || r.rules.Protected(o.Path) && !r.session.Config.ObserveOnly {
+			return err
+		}
+		return r.session.ReleaseConfig()
+	}
+	return nil
+}
+
+// follow continues the task's record of a file with one more observation.
+func (r *recorder) follow(o Observation, all []Observation) (task.Change, bool) {
+	current := r.rules.Task(r.tree)
+	known := current.Change(r.session, o.Path)
+	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, At: time.Now()}
+	switch {
+	case known != nil && known.Latest == o.After && (known.Certain || !o.Certain):
+		return change, false // a sub-agent's hook was first
+	case known != nil && !known.Undone() && known.Certain && !o.Certain:
+		return change, false // from here on it counts as somebody else's edit
+	case known != nil && !known.Undone():
+		change.Origin = known.Origin
+		if !known.Certain {
+			break
+		}
+		change.Findings, change.Outside, change.Protected = known.Findings, known.Outside, known.Protected
+		if o.Before == known.Latest || o.Before == worktree.Unknown {
+			change.Base = known.Base
+		}
+	case o.Before == worktree.Absent:
+		change.Base = r.movedFrom(o, all)
+	}
+	return change, true
+}
+
+// movedFrom gives a moved file the baseline of its old place, so that its old faults stay old.
+func (r *recorder) movedFrom(o Observation, all []Observation) worktree.Version {
+	index := slices.IndexFunc(all, func(other Observation) bool { return other.Before == o.After })
+	if index < 0 {
+		return worktree.Absent
+	}
+	if source := r.rules.Task(r.tree).Change(r.session, all[index].Path); source != nil && source.Latest == o.After {
+		return source.Base
+	}
+	return o.After
+}
+
+// judge gives a change the verdict that it would have had beforehand.
+func (r *recorder) judge(change *task.Change) []store.Op {
+	if change.Undone() {
+		change.Outside, change.Protected, change.Findings = false, false, nil
+		return nil
+	}
+	outside := r.rules.Outside(r.tree, change.Path)
+	if r.approved(change.Path) {
+		change.Outside, change.Protected = false, false
+		if !outside {
+			return nil
+		}
+		return []store.Op{r.ref().Set(task.Allowed, change.Path, change.Path)}
+	}
+	protected := r.rules.Protected(change.Path)
+	switch {
+	case !change.Certain:
+	case protected && !change.Protected:
+		r.report.Protected = append(r.report.Protected, change.Path)
+	case outside && !change.Outside:
+		r.report.Outside, r.report.Scope = append(r.report.Outside, change.Path), r.rules.Scope(r.tree)
+	}
+	change.Outside, change.Protected = change.Outside || outside, protected
+	return nil
+}
+
+func (r *recorder) check(ctx context.Context, changes []task.Change) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	inspector := inspect.New(ctx, r.session, r.tree)
+	defer inspector.Close()
+	var ops []store.Op
+	for _, change := range changes {
+		if !change.Certain || change.Undone() || !inspector.Concerns(change.Path) {
+			continue
+		}
+		checked, err := Recheck(inspector, r.tree, change)
+		if ctx.Err() != nil {
+			break
+		}
+		if err != nil {
+			r.session.Tell(err.Error())
+		}
+		ops = append(ops, r.ref().Recheck(checked))
+		for _, finding := range checked.Findings {
+			fresh := !inspect.Has(change.Findings, finding)
+			if fresh {
+				ops = append(ops, history.Add(r.session, history.Found, finding.Position(), finding.Message))
+			}
+			// A file that still does not parse is news after every edit; the rest is said once.
+			waived := r.rules.Task(r.tree).StoredEntry(r.session, task.Waiver, task.ItemID(finding.Key())) != ""
+			if !waived && (fresh || finding.Certain && finding.Name == "") {
+				r.report.Findings = append(r.report.Findings, finding)
+			}
+		}
+	}
+	return r.session.Write(ops...)
+}
+
+// Recheck derives a change's findings from the file as it is now.
+func Recheck(inspector *inspect.Inspector, tree worktree.Tree, change task.Change) (task.Change, error) {
+	version, content := tree.Look(change.Path)
+	step := inspect.Step{Path: change.Path, After: content, Deleted: version == worktree.Absent,
+		Own: change.Findings, Settled: change.Checked == version}
+	step.Before, step.BeforeKnown = tree.Copy(change.Base)
+	findings, err := inspector.Introduced(step)
+	if version != change.Latest {
+		// Somebody else has edited the file since. They may have mended the task's faults, but theirs are not the task's.
+		findings = slices.DeleteFunc(findings, func(f check.Finding) bool { return !inspect.Has(change.Findings, f) })
+	}
+	change.Findings, change.Checked = findings, version
+	if err != nil {
+		change.Checked = worktree.Unknown
+	}
+	return change, err
+}

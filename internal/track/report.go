@@ -1,0 +1,46 @@
+package track
+
+import (
+	"strings"
+
+	"chainguard/internal/check"
+	"chainguard/internal/guard"
+	"chainguard/internal/words"
+)
+
+const mostFindingsShown = 5
+
+// Text words a report for the model. It is empty when all is well.
+func (r Report) Text() string {
+	var lines []string
+	if len(r.Protected) > 0 {
+		lines = append(lines, "That changed "+words.Line(words.Some(r.Protected, 5, ", "), 300)+
+			", which needs the person's approval. Undo it, or tell them why it must stay.")
+	}
+	if len(r.Outside) > 0 {
+		lines = append(lines, guard.Beyond(r.Scope, r.Outside)+" Undo that change. "+guard.HowToWiden(r.Scope, r.Outside))
+	}
+	var findings []string
+	for _, finding := range r.Findings {
+		findings = append(findings, Describe(finding))
+	}
+	if len(findings) > 0 {
+		lines = append(lines, words.Some(findings, mostFindingsShown, "\n"))
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return "Chainguard: " + strings.Join(lines, "\n")
+}
+
+// Describe is a finding with its excerpt.
+func Describe(finding check.Finding) string {
+	text := words.Line(finding.String(), 400)
+	if !finding.Certain {
+		text += " (not certain)"
+	}
+	if finding.Excerpt != "" {
+		text += "\n    " + words.Line(finding.Excerpt, 160)
+	}
+	return text
+}
