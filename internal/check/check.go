@@ -2,6 +2,12 @@
 // hooks can read findings without linking a parser.
 package check
 
+import "errors"
+
+// ErrCannotTell is Run's answer for content that it cannot judge at all. For
+// the present file that means silence, and for the old one that there is no baseline.
+var ErrCannotTell = errors.New("cannot tell")
+
 // MaxFileSize is the largest file that is checked. Larger ones are only tracked.
 const MaxFileSize = 2 << 20
 

@@ -125,7 +125,9 @@ func (in *Inspector) run(c *check.Check, step Step, own []check.Finding) (findin
 	}
 	pass := &check.Pass{Workspace: in.workspace, Path: step.Path, Content: step.After}
 	if step.After != nil {
-		if findings, err = c.Run(pass); err != nil {
+		if findings, err = c.Run(pass); errors.Is(err, check.ErrCannotTell) {
+			return nil, nil
+		} else if err != nil {
 			return nil, err
 		}
 		if findings, err = in.withoutOld(c, step, findings, own); err != nil {
@@ -155,6 +157,10 @@ func (in *Inspector) withoutOld(c *check.Check, step Step, findings, own []check
 		return findings, nil
 	}
 	old, err := c.Run(&check.Pass{Workspace: in.workspace, Path: step.Path, Content: step.Before})
+	if errors.Is(err, check.ErrCannotTell) {
+		step.BeforeKnown = false
+		return in.withoutOld(c, step, findings, own)
+	}
 	return slices.DeleteFunc(findings, func(f check.Finding) bool { return isNew(f) && Has(old, f) }), err
 }
 
