@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -23,7 +24,7 @@ type score struct {
 	files, lines, findings, certain int
 	calls, judged                   int
 	planted, caught                 map[string]int // by kind
-	byReceiver                      int            // caught by a finding about an undefined receiver, whose message names the call
+	byReceiver                      int            // caught because the receiver is undefined; the finding is named receiver.call
 }
 
 // A plant is a statement that calls something that is not there.
@@ -111,13 +112,22 @@ func (s *score) try(p plant) error {
 	s.planted[p.Kind]++
 	if slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Name == p.Name }) {
 		s.caught[p.Kind]++
-	} else if slices.ContainsFunc(findings, func(f check.Finding) bool { return strings.Contains(f.Message, "call of `"+p.Name+"`") }) {
+	} else if slices.ContainsFunc(findings, func(f check.Finding) bool { return isQualified(f.Name, p.Name) }) {
 		s.caught[p.Kind]++
 		s.byReceiver++
 	} else if *listMisses {
 		fmt.Printf("  missed (%s) %s:%d: %s\n", p.Kind, p.File, p.BeforeLine, p.Statement)
 	}
+	if errors.Is(err, check.ErrCannotTell) {
+		return nil
+	}
 	return err
+}
+
+// isQualified reports whether a reference is a receiver and then the name, as in os.name or Os::name.
+func isQualified(reference, name string) bool {
+	receiver, ok := strings.CutSuffix(reference, name)
+	return ok && strings.TrimRight(receiver, `.:>\`) != receiver
 }
 
 func (s *score) String() string {

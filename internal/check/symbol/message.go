@@ -10,6 +10,7 @@ import (
 	"chainguard/internal/code"
 	"chainguard/internal/code/index"
 	"chainguard/internal/code/resolve"
+	"chainguard/internal/code/tree"
 )
 
 func describe(project *index.Project, ref code.Ref, answer resolve.Answer) check.Finding {
@@ -24,27 +25,37 @@ func describe(project *index.Project, ref code.Ref, answer resolve.Answer) check
 		finding.Message = fmt.Sprintf("`%s` does not exist", finding.Name)
 	default:
 		finding.Message = fmt.Sprintf("`%s` is not defined", finding.Name)
-		if callee := calledOn(ref); callee != "" {
-			finding.Message += fmt.Sprintf(" (in the call of `%s`)", callee)
+		if call, ok := callOn(ref); ok {
+			finding.Name = written(ref.Node, call.Node)
+			finding.Message += fmt.Sprintf(" (in the call of `%s`)", call.Expr.Name)
 		}
 	}
-	finding.Message += hint(project, finding.Name, answer)
+	finding.Message += hint(project, ref.Expr.Name, answer)
 	return finding
 }
 
-// calledOn returns the member that the same line calls on a name, if any.
-func calledOn(name code.Ref) string {
+// callOn returns the call whose receiver is the name, or a member of it.
+func callOn(name code.Ref) (code.Ref, bool) {
 	for _, call := range name.Scope.File.Refs {
-		if call.Use != code.Called || call.Node.Line() != name.Node.Line() {
+		if call.Use != code.Called || call.Node.Start() < name.Node.End() || call.Node.Line() > name.Node.Line()+1 {
 			continue
 		}
-		for receiver := call.Expr.X; receiver != nil; receiver = receiver.X {
-			if receiver.Op == name.Expr.Op && receiver.Name == name.Expr.Name {
-				return call.Expr.Name
+		for step := call.Expr; step.Op == code.OpMember && step.X != nil; step = step.X {
+			if step.X.Op == name.Expr.Op && step.X.Name == name.Expr.Name && !strings.ContainsAny(written(name.Node, call.Node), "(),;=+") {
+				return call, true
 			}
 		}
 	}
-	return ""
+	return code.Ref{}, false
+}
+
+// written is the source from one node to a later one, without white space.
+func written(first, last tree.Node) string {
+	around := first
+	for around.End() < last.End() && around.Parent().Exists() {
+		around = around.Parent()
+	}
+	return strings.Join(strings.Fields(around.Text()[first.Start()-around.Start():last.End()-around.Start()]), "")
 }
 
 func locate(project *index.Project, ref code.Ref, answer resolve.Answer) check.Finding {

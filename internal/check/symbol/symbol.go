@@ -29,12 +29,18 @@ type Report struct {
 	Findings []check.Finding
 	Calls    int // calls and constructors of something with a name
 	Judged   int // those that were found or missing
+
+	// Unreadable says that the file has parse errors, so its lack of findings means nothing.
+	Unreadable bool
 }
 
 func applies(path string) bool { return languages.For(path) != nil }
 
 func run(pass *check.Pass) ([]check.Finding, error) {
 	report, err := Inspect(pass)
+	if report.Unreadable {
+		return nil, check.ErrCannotTell
+	}
 	return report.Findings, err
 }
 
@@ -55,7 +61,7 @@ func Inspect(pass *check.Pass) (Report, error) {
 	if err := project.Err(); err != nil {
 		return Report{}, err
 	}
-	var report Report
+	report := Report{Unreadable: file.Broken}
 	for i, ref := range file.Refs {
 		if ref.Use == code.Called || ref.Use == code.Constructed {
 			report.Calls++

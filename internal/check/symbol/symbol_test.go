@@ -43,6 +43,26 @@ func TestPastTheDeadlineThereIsNoVerdict(t *testing.T) {
 	}
 }
 
+func TestAFindingOnAnUndefinedReceiverNamesTheCall(t *testing.T) {
+	report, err := inspect(t.Context(), t.TempDir(), "", "os.load_x(os.path.join(1)).strip()\nclass A(os): os . b()\n")
+	var names []string
+	for _, finding := range report.Findings {
+		names = append(names, finding.Name)
+	}
+	if got := strings.Join(names, " "); err != nil || got != "os.load_x os.path.join os os.b" {
+		t.Errorf("%q, %v", got, err)
+	}
+}
+
+func TestContentWithParseErrorsIsNoBaseline(t *testing.T) {
+	workspace := &check.Workspace{Context: t.Context(), Root: t.TempDir()}
+	defer workspace.Close()
+	findings, err := symbol.Check.Run(&check.Pass{Workspace: workspace, Path: "main.py", Content: []byte("missing()\ndef (\n")})
+	if !errors.Is(err, check.ErrCannotTell) || findings != nil {
+		t.Errorf("%v, %v", findings, err)
+	}
+}
+
 func BenchmarkCleanFileOf500Lines(b *testing.B) {
 	source := "import os\nfrom m0 import Repo\n" +
 		strings.Repeat("def run(repo: Repo, key):\n    row = repo.find(key)\n    print(os.getcwd(), len(row))\n    return row\n\n", 100)

@@ -13,6 +13,7 @@
 package symboltest
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -85,7 +86,7 @@ func checkAll(t *testing.T, workspace *check.Workspace, files map[string]string)
 			}
 		}
 		findings, err := run(pass)
-		if err != nil {
+		if err != nil && !errors.Is(err, check.ErrCannotTell) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		all = append(all, findings...)
@@ -97,6 +98,10 @@ func compare(files map[string]string, findings []check.Finding) (faults []string
 	names, messages := map[string][]string{}, map[string]string{}
 	for _, finding := range findings {
 		place, name := fmt.Sprintf("%s:%d", finding.Path, finding.Line), finding.Name
+		// A call on an undefined receiver is wanted by the receiver's name.
+		if receiver, _, ok := strings.Cut(finding.Message, "` is not defined (in the call"); ok {
+			name = strings.TrimPrefix(receiver, "`")
+		}
 		if !finding.Certain {
 			name += "?"
 		}
