@@ -64,11 +64,6 @@ func (in *Inspector) checksFor(path string) []*check.Check {
 // Concerns reports whether any check would look at a path.
 func (in *Inspector) Concerns(path string) bool { return len(in.checksFor(path)) > 0 }
 
-// All returns every fault in content, old or new.
-func (in *Inspector) All(path string, content []byte) ([]check.Finding, error) {
-	return in.Introduced(Step{Path: path, After: content, BeforeKnown: true})
-}
-
 // A Step is a file before and after a change. Nil content is a file that does
 // not exist, or cannot be checked.
 type Step struct {

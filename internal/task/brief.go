@@ -54,9 +54,6 @@ func (t *Task) Brief() string {
 	return text
 }
 
-// EndedNote is set on a session that has ended.
-const EndedNote = "ended"
-
 // Offer tells a session without a task about the unfinished ones. It is empty if there are none.
 func Offer(s *session.Session) (string, error) {
 	unfinished, err := Unfinished(s)
@@ -66,7 +63,7 @@ func Offer(s *session.Session) (string, error) {
 	var lines []string
 	for _, t := range unfinished {
 		line := fmt.Sprintf("- %s: %s (last worked on %s", t.ID, words.Clip(t.Description, 150), t.Updated.Format(time.DateOnly))
-		if time.Since(t.Updated) < time.Hour && s.NoteOf(t.Session, EndedNote) == "" {
+		if time.Since(t.Updated) < time.Hour && s.NoteOf(t.Session, endedNote) == "" {
 			line += "; another session may still be on it"
 		}
 		lines = append(lines, line+")")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"chainguard/internal/redact"
+	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/words"
 )
@@ -77,8 +78,8 @@ func indexOf(criteria []Criterion, text string) int {
 	return slices.IndexFunc(criteria, func(c Criterion) bool { return strings.EqualFold(c.Text, text) })
 }
 
-// FindCriterion returns the index of the criterion with this text or number.
-func (t *Task) FindCriterion(name string) (int, error) {
+// findCriterion returns the index of the criterion with this text or number.
+func (t *Task) findCriterion(name string) (int, error) {
 	name = words.Line(redact.Text(name), maxCriterionText)
 	if index := indexOf(t.Criteria, name); index >= 0 {
 		return index, nil
@@ -96,27 +97,32 @@ func (t *Task) FindCriterion(name string) (int, error) {
 	return 0, fmt.Errorf("no criterion %q. Give the text or number of one of:%s", name, &list)
 }
 
-// Tick records or withdraws the agent's claim that a criterion is met.
-func (t *Task) Tick(index int, fulfilled bool) store.Op {
-	if fulfilled {
-		return t.Ref().Set(Claim, t.Criteria[index].Text, "claimed")
-	}
-	return t.Ref().Clear(Claim, t.Criteria[index].Text)
-}
-
-// Bind ties a criterion to a command.
-func (t *Task) Bind(index int, command string) ([]store.Op, error) {
-	command, err := CleanCommand(command)
+// Answer binds a criterion to a command, or records or withdraws the agent's
+// claim that it is met. With neither given, it is claimed.
+func (t *Task) Answer(s *session.Session, name string, fulfilled *bool, command string) error {
+	index, err := t.findCriterion(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	before := slices.Clone(t.Criteria)
-	t.Criteria[index].Check = command
-	ops := []store.Op{t.Ref().SetScope(t.Scope)}
-	for _, amendment := range criteriaAmendments(before, t.Criteria) {
-		ops = append(ops, t.Ref().Add(Amendment, amendment))
+	if command, err = CleanCommand(command); err != nil {
+		return err
 	}
-	return ops, nil
+	criterion, ref := &t.Criteria[index], t.Ref()
+	switch {
+	case command != "":
+		before := slices.Clone(t.Criteria)
+		criterion.Check = command
+		ops := []store.Op{ref.SetScope(t.Scope)}
+		for _, amendment := range criteriaAmendments(before, t.Criteria) {
+			ops = append(ops, ref.Add(Amendment, amendment))
+		}
+		return s.Write(ops...)
+	case fulfilled != nil && !*fulfilled:
+		return s.Write(ref.Clear(Claim, criterion.Text))
+	case criterion.Check != "":
+		return fmt.Errorf("%q cannot be ticked: only a passing run of `%s` proves it. Run that, or call chainguard_run_checklist", criterion.Text, criterion.Check)
+	}
+	return s.Write(ref.Set(Claim, criterion.Text, "claimed"))
 }
 
 // criteriaAmendments names what makes the criteria easier to meet.

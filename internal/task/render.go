@@ -27,6 +27,15 @@ func (r *Receipt) Line() string {
 	return strings.Join(parts, " · ")
 }
 
+// Headline is Line with the task's name.
+func (r *Receipt) Headline() string {
+	name := words.Clip(r.Description, 100)
+	if r.Phase != "" {
+		name += " [" + words.Clip(r.Phase, 60) + "]"
+	}
+	return name + " · " + r.Line()
+}
+
 func (r *Receipt) criteriaSummary() string {
 	counts := map[Standing]int{}
 	for _, criterion := range r.Criteria {

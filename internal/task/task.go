@@ -217,12 +217,17 @@ func (t *Task) StoredReceipt() *Receipt {
 	return receipt
 }
 
-// EndImplicit closes the session's implicit tasks when it ends.
-func EndImplicit(s *session.Session) store.Op {
-	return store.Do("UPDATE tasks SET state = 'ended' WHERE session = ? AND state = 'open' AND scope = ''", s.ID)
+// endedNote is set on a session that has ended.
+const endedNote = "ended"
+
+// EndSession closes the session's implicit tasks. Its explicit ones wait to be taken up.
+func EndSession(s *session.Session) []store.Op {
+	return []store.Op{s.SetNote(endedNote, "yes"),
+		store.Do("UPDATE tasks SET state = 'ended' WHERE session = ? AND state = 'open' AND scope = ''", s.ID)}
 }
 
-// ReopenImplicit undoes EndImplicit for a session that is resumed.
-func ReopenImplicit(s *session.Session) store.Op {
-	return store.Do("UPDATE OR IGNORE tasks SET state = 'open' WHERE session = ? AND state = 'ended'", s.ID)
+// ResumeSession undoes EndSession.
+func ResumeSession(s *session.Session) []store.Op {
+	return []store.Op{s.SetNote(endedNote, ""),
+		store.Do("UPDATE OR IGNORE tasks SET state = 'open' WHERE session = ? AND state = 'ended'", s.ID)}
 }

@@ -39,7 +39,7 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 		return prompt(s, event, reply)
 	case event.Name == "SessionEnd" && s.HasState():
 		s.DropCalls(func(*session.Call) bool { return true })
-		return s.Write(task.EndImplicit(s), s.SetNote(task.EndedNote, "yes"))
+		return s.Write(task.EndSession(s)...)
 	case event.Name == "SessionStart" && s.Paused():
 		if s.FirstTime("paused") {
 			reply.Notify("Chainguard is off for this project; /chainguard:on switches it on.")
@@ -59,7 +59,7 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	source := event.Get("source").Str
 	if source == "resume" {
-		if err := s.Write(task.ReopenImplicit(s), s.SetNote(task.EndedNote, "")); err != nil {
+		if err := s.Write(task.ResumeSession(s)...); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"chainguard/internal/consent"
+	"chainguard/internal/trust"
+)
+
+func atTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
+
+// approve returns nil if a person stands behind this command: at a terminal,
+// or at the client's question before the agent's shell call.
+func (in *invocation) approve(requests []trust.Request) error {
+	missing := trust.Missing(in.Session, trust.RunningShellCall(in.Session), requests)
+	if len(missing) > 0 && !atTerminal() {
+		return fmt.Errorf("only a person can approve this, so run it in a terminal:\n%s", trust.Questions(missing))
+	}
+	return trust.Grant(in.Session, requests)
+}
+
+// confirm asks at a terminal. Elsewhere approve decides.
+func (in *invocation) confirm(question string) error {
+	if !atTerminal() {
+		return nil
+	}
+	fmt.Fprintf(os.Stderr, "%s\n[y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-in.ctx.Done():
+	}
+	return errors.New("not confirmed; nothing was changed")
+}
+
+func (a *app) trust() *cobra.Command {
+	var list, yes bool
+	var revoke string
+	command := &cobra.Command{
+		Use: "trust [COMMAND]", Short: "Approve a command for the server to run, or all that awaits approval",
+		Example: "  chainguard trust\n  chainguard trust 'npm run lint'\n  chainguard trust --revoke 'npm run lint'",
+		RunE: a.inProject(func(in *invocation) error {
+			if revoke != "" {
+				if err := trust.Revoke(in.Session, revoke); err != nil {
+					return err
+				}
+			}
+			if list || revoke != "" {
+				return in.listApprovals()
+			}
+			return in.approveAwaiting(yes)
+		}),
+	}
+	command.Flags().BoolVar(&list, "list", false, "list what is approved")
+	command.Flags().StringVar(&revoke, "revoke", "", "withdraw an approval")
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask again; a terminal is still needed")
+	return command
+}
+
+func (in *invocation) approveAwaiting(yes bool) error {
+	requests := consent.Awaiting(in.Session, in.args)
+	if len(requests) > 0 && !yes {
+		if err := in.confirm(trust.Questions(requests)); err != nil {
+			return err
+		}
+	}
+	if err := in.approve(requests); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(requests, func(request trust.Request) bool { return request.Kind == consent.KindConfig }) {
+		if err := in.ReleaseConfig(); err != nil {
+			return err
+		}
+	}
+	subjects, lines := []string{}, []string{}
+	for _, request := range requests {
+		subjects, lines = append(subjects, request.Subject), append(lines, "Approved: "+request.Subject)
+	}
+	return in.print(map[string]any{"approved": subjects}, cmp.Or(strings.Join(lines, "\n"), "Nothing awaits approval."))
+}
+
+func (in *invocation) listApprovals() error {
+	approvals, err := trust.List(in.Session)
+	if err != nil {
+		return err
+	}
+	var lines []string
+	for _, approval := range approvals {
+		lines = append(lines, fmt.Sprintf("%s  %s  %s", approval.At.Format("2006-01-02"), approval.Kind, approval.Subject))
+	}
+	return in.print(map[string]any{"approvals": approvals}, cmp.Or(strings.Join(lines, "\n"), "Nothing is approved."))
+}
+
+func (a *app) off() *cobra.Command {
+	return &cobra.Command{
+		Use: "off", Short: "Pause Chainguard for this project", Args: cobra.NoArgs,
+		Example: "  chainguard off\n  CHAINGUARD=off claude   # for one run",
+		RunE: a.inProject(func(in *invocation) error {
+			if !in.Paused() {
+				if err := in.approve([]trust.Request{trust.Pause(in.Session)}); err != nil {
+					return err
+				}
+			}
+			return in.setPaused(true)
+		}),
+	}
+}
+
+func (a *app) on() *cobra.Command {
+	return &cobra.Command{
+		Use: "on", Short: "Switch Chainguard on again for this project", Args: cobra.NoArgs, Example: "  chainguard on",
+		RunE: a.inProject(func(in *invocation) error { return in.setPaused(false) }),
+	}
+}
+
+func (in *invocation) setPaused(paused bool) error {
+	message, err := trust.SetPaused(in.Session, paused)
+	if err != nil {
+		return err
+	}
+	return in.print(map[string]bool{"paused": paused}, message)
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"chainguard/internal/check"
+	"chainguard/internal/inspect"
+	"chainguard/internal/track"
+	"chainguard/internal/words"
+)
+
+func (a *app) check() *cobra.Command {
+	var since, format string
+	command := &cobra.Command{
+		Use: "check [PATH...]", Short: "Run the hooks' checks on files or folders; by default on the whole project",
+		Long:    "Exits 1 if a finding is certain, and 2 if the checks could not run.",
+		Example: "  chainguard check src/cart.py\n  chainguard check --diff origin/main --format sarif > chainguard.sarif",
+		RunE: a.inProject(func(in *invocation) error {
+			if !slices.Contains([]string{"text", "json", "sarif"}, format) {
+				return fmt.Errorf("--format is text, json or sarif, not %q", format)
+			}
+			survey, err := inspect.Survey(in.ctx, in.Session, in.args, since)
+			if err != nil {
+				return err
+			}
+			if format == "sarif" {
+				err = printJSON(sarifOf(survey.Findings))
+			} else {
+				in.asJSON = in.asJSON || format == "json"
+				err = in.print(survey, surveyText(survey))
+			}
+			if err == nil && slices.ContainsFunc(survey.Findings, func(f check.Finding) bool { return f.Certain }) {
+				return errFindings
+			}
+			if err == nil && len(survey.Errors) > 0 {
+				return errIncomplete
+			}
+			return err
+		}),
+	}
+	command.Flags().StringVar(&since, "diff", "", "report only what is new since this commit")
+	command.Flags().StringVar(&format, "format", "text", "text, json or sarif")
+	return command
+}
+
+func surveyText(survey inspect.Result) string {
+	var lines []string
+	for _, finding := range survey.Findings {
+		lines = append(lines, track.Describe(finding))
+	}
+	lines = append(lines, survey.Errors...)
+	if len(survey.Skipped) > 0 {
+		lines = append(lines, "Not checked, being binary or too large: "+words.Some(survey.Skipped, 5, ", "))
+	}
+	return strings.Join(append(lines, words.Count(survey.Checked, "file")+" checked, "+words.Count(len(survey.Findings), "finding")+"."), "\n")
+}

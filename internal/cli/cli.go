@@ -1,0 +1,145 @@
+// Package cli is the command line, for people and CI.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/task"
+	"chainguard/internal/version"
+)
+
+// Exit statuses beside 0.
+const (
+	exitFindings    = 1
+	exitCouldNotRun = 2
+)
+
+// These end a command that has printed its result, with no further message.
+var (
+	errFindings   = errors.New("certain findings")
+	errIncomplete = errors.New("incomplete")
+)
+
+// A Server is the MCP server, which is a front of its own.
+type Server func(ctx context.Context, input io.Reader, output io.Writer, toolsets []string) error
+
+// An app is one run of the command line.
+type app struct {
+	serve     Server
+	asJSON    bool
+	sessionID string
+}
+
+// Main runs the command line and returns its exit status.
+func Main(serve Server) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// The first signal winds work down; a second one ends even a wait for input.
+	context.AfterFunc(ctx, stop)
+	a := &app{serve: serve}
+	switch err := a.root().ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case errors.Is(err, errIncomplete):
+		return exitCouldNotRun
+	default:
+		fmt.Fprintln(os.Stderr, "chainguard:", err)
+		if a.asJSON {
+			_ = printJSON(map[string]string{"error": err.Error()})
+		}
+		return exitCouldNotRun
+	}
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use: "chainguard", Short: "Makes a coding agent's \"done\" mean something",
+		Version: version.Number, SilenceErrors: true, SilenceUsage: true,
+	}
+	root.PersistentFlags().BoolVar(&a.asJSON, "json", false, "print one JSON value")
+	root.PersistentFlags().StringVar(&a.sessionID, "session", "", "the Claude Code session (default: the one last at work)")
+	root.AddCommand(
+		a.status(),
+		a.receipt(),
+		a.tasks(),
+		a.check(),
+		a.why(),
+		a.history(),
+		a.waive(),
+		a.trust(),
+		a.off(),
+		a.on(),
+		a.setup(),
+		a.mcp(),
+	)
+	return root
+}
+
+// An invocation is a command at work in the project around the current folder.
+type invocation struct {
+	*session.Session
+	ctx    context.Context
+	args   []string
+	asJSON bool
+}
+
+// inProject makes a command's function.
+func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		p, err := project.Around(".")
+		if err != nil {
+			return err
+		}
+		s := session.Patient(p, a.sessionID)
+		defer s.Close()
+		if s.ID == "" {
+			adoptAgentSession(s)
+		}
+		err = run(&invocation{Session: s, ctx: command.Context(), args: args, asJSON: a.asJSON})
+		for _, notice := range s.Notices() {
+			fmt.Fprintln(os.Stderr, "chainguard:", notice)
+		}
+		return err
+	}
+}
+
+// adoptAgentSession takes the session from the agent's shell, if it has worked in this project.
+func adoptAgentSession(s *session.Session) {
+	if s.ID = os.Getenv("CLAUDE_CODE_SESSION_ID"); s.ID == "" {
+		return
+	}
+	tasks, _ := task.Recent(s, 1)
+	if len(tasks) == 0 && !slices.ContainsFunc(s.Calls(), func(call *session.Call) bool { return call.Session == s.ID }) {
+		s.ID = ""
+	}
+}
+
+// print writes value with --json, and otherwise text.
+func (in *invocation) print(value any, text string) error {
+	if in.asJSON {
+		return printJSON(value)
+	}
+	_, err := fmt.Println(text)
+	return err
+}
+
+func printJSON(value any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,182 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"chainguard/internal/history"
+	"chainguard/internal/proof"
+	"chainguard/internal/task"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+)
+
+func proofTools() []tool {
+	return []tool{
+		define("chainguard_test_config", adds, "Show or override the test command.", testConfig),
+		define("chainguard_run_tests", destroys, "Run the approved test command.", runTests),
+		define("chainguard_test_status", reads, "What test runs prove about the present code.", testStatus),
+		define("chainguard_run_checklist", destroys, "Run the commands bound to criteria.", runChecklist),
+		define("chainguard_history", reads, "Latest events.", listHistory),
+	}
+}
+
+var errNoSuite = errors.New("no test command was found in this project; set one with chainguard_test_config")
+
+func testConfig(c *call, given proof.Override) (string, error) {
+	if given != (proof.Override{}) {
+		merged, err := given.Merge(c.Session)
+		if err != nil {
+			return "", err
+		}
+		// Setting a command runs nothing, so without the hook's question it just stays unapproved.
+		if requests := proof.OverrideRequests(c.Session, given); len(trust.Missing(c.Session, c.record, requests)) == 0 {
+			if err := trust.Grant(c.Session, requests); err != nil {
+				return "", err
+			}
+		}
+		if err := merged.Store(c.Session); err != nil {
+			return "", err
+		}
+	}
+	suite, found := proof.Find(c.Session, c.Tree)
+	if !found {
+		return "No test command was found; give one as command.", nil
+	}
+	approval := "approved"
+	if len(trust.Missing(c.Session, nil, proof.SuiteRequests(c.Session))) > 0 {
+		approval = "not yet approved; chainguard_run_tests asks the person"
+	}
+	return fmt.Sprintf("Test command: %s (from %s; limit %s; %s)", suite.Command, suite.Source, suite.Timeout, approval), nil
+}
+
+// execute runs an approved command. started keeps progress rising over several.
+func (c *call) execute(command string, started time.Time) (proof.Outcome, error) {
+	return proof.Execute(c.ctx, c.Session, proof.Job{Command: command, Progress: func(_ time.Duration, line string) {
+		c.progress(time.Since(started).Seconds(), line)
+	}})
+}
+
+// ending says how a command ended and, unless it passed, shows the end of its output.
+func ending(command string, outcome proof.Outcome, passed bool, room int) string {
+	text := fmt.Sprintf("`%s` exited %d after %s.", command, outcome.Exit, outcome.Duration.Round(100*time.Millisecond))
+	if outcome.TimedOut {
+		text = fmt.Sprintf("`%s` timed out and was stopped after %s; chainguard_test_config sets the timeout.", command, outcome.Duration.Round(time.Second))
+	}
+	if output := strings.TrimSpace(outcome.Output); !passed && len(output) > room {
+		text += "\nThe end of its output (run it yourself to see all):\n" + strings.ToValidUTF8(output[len(output)-room:], "")
+	} else if !passed && output != "" {
+		text += "\nOutput:\n" + output
+	}
+	return strings.TrimSpace(text + "\n" + outcome.Changes.Text())
+}
+
+func runTests(c *call, _ none) (string, error) {
+	suite, found := proof.Find(c.Session, c.Tree)
+	if !found {
+		return "", errNoSuite
+	}
+	if err := c.approve(proof.SuiteRequests(c.Session)...); err != nil {
+		return "", err
+	}
+	outcome, err := c.execute(suite.Command, time.Now())
+	if err != nil {
+		return "", err
+	}
+	state, evidence, err := c.testState()
+	return state + "\n" + ending(suite.Command, outcome, evidence == task.Passed && outcome.Exit == 0, 3000), err
+}
+
+func testStatus(c *call, _ none) (string, error) {
+	state, _, err := c.testState()
+	return state, err
+}
+
+func (c *call) testState() (string, task.Evidence, error) {
+	t, err := task.Current(c.Session)
+	if err != nil {
+		return "", "", err
+	}
+	assessor, err := proof.Assess(c.ctx, c.Session, t)
+	if err != nil {
+		return "", "", err
+	}
+	state := assessor.Tests()
+	text := "Tests: " + string(state.Evidence)
+	if state.Note != "" {
+		text += " (" + state.Note + ")"
+	}
+	if state.Evidence != task.Failed || len(state.Run.Tests.Failures) == 0 {
+		return text, state.Evidence, nil
+	}
+	type row struct {
+		Test    string `json:"test"`
+		File    string `json:"file"`
+		Line    int    `json:"line"`
+		Message string `json:"message"`
+	}
+	var rows []row
+	for _, failure := range state.Run.Tests.Failures[:min(10, len(state.Run.Tests.Failures))] {
+		rows = append(rows, row{words.Line(failure.Name, 100), failure.File, failure.Line, words.Line(failure.Message, 160)})
+	}
+	failures, err := table("first_failures", rows, "run the tests to see all")
+	return text + "\n" + failures, state.Evidence, err
+}
+
+func runChecklist(c *call, _ none) (string, error) {
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	commands := proof.Checks(t)
+	if len(commands) == 0 {
+		return "", errors.New("no criterion is bound to a command; give chainguard_set_scope a checklist, or chainguard_check_criteria a check")
+	}
+	if err := c.approve(proof.ChecklistRequests(c.Session, t)...); err != nil {
+		return "", err
+	}
+	var details strings.Builder
+	started := time.Now()
+	for _, command := range commands {
+		outcome, err := c.execute(command, started)
+		if err != nil {
+			return "", err
+		}
+		if passed := outcome.Run != nil && outcome.Run.Checks[command]; !passed || outcome.Changes.Text() != "" {
+			details.WriteString("\n" + ending(command, outcome, passed, 3000/len(commands)))
+		}
+	}
+	criteria, err := c.criteria()
+	return criteria + details.String(), err
+}
+
+func listHistory(c *call, p struct {
+	Limit     int  `json:"limit" default:"20" range:"1 1000"`
+	ScopeOnly bool `json:"scope_only"`
+}) (string, error) {
+	filter := history.Filter{Limit: p.Limit}
+	if p.ScopeOnly {
+		t, err := c.task()
+		if err != nil {
+			return "", err
+		}
+		filter.Task = t.ID
+	}
+	events, err := history.List(c.Session, filter)
+	if err != nil {
+		return "", err
+	}
+	type row struct {
+		At      string       `json:"at"`
+		Kind    history.Kind `json:"kind"`
+		Subject string       `json:"subject"`
+		Text    string       `json:"text"`
+	}
+	var rows []row
+	for _, event := range events {
+		rows = append(rows, row{event.At.Format(time.DateTime), event.Kind, words.Line(event.Subject, 120), words.Line(event.Text, 200)})
+	}
+	return table("events", rows, "`chainguard history` lists more")
+}

@@ -1,0 +1,139 @@
+// Package mcp is the MCP server: one file a toolset, each a thin adapter over internal/.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/suggest"
+	"chainguard/internal/task"
+	"chainguard/internal/version"
+)
+
+// A toolset is a group of tools that can be switched off together.
+type toolset struct {
+	name  string
+	tools func() []tool
+}
+
+// toolsets is the table of all that the server can offer.
+func toolsets() []toolset {
+	return []toolset{
+		{"task", taskTools},
+		{"proof", proofTools},
+	}
+}
+
+const instructions = `Chainguard's hooks track and check every change; you need not report edits.
+For work on several files, call chainguard_set_scope first, with the modules to change and criteria that can be checked. Run the project's tests as usual: runs are observed. Before saying that such a task is done, call chainguard_finish and report what its receipt leaves open.`
+
+// A host is the state of one running server.
+type host struct {
+	mcp *server.MCPServer
+
+	// dir is the folder that the client was started in.
+	dir string
+
+	// connection stands in for the session of a client without hooks.
+	connection string
+
+	mutex sync.Mutex
+	// lastSession is the session that last called a tool, if hooks told us.
+	lastSession string
+	rulesSaid   time.Time
+	visited     []string
+}
+
+// Serve answers one client on input and output until input ends. With no
+// names, the config chooses the toolsets.
+func Serve(ctx context.Context, input io.Reader, output io.Writer, names []string) error {
+	h, err := newHost(names)
+	if err != nil {
+		return err
+	}
+	defer h.close()
+	if err := server.NewStdioServer(h.mcp).Listen(ctx, input, output); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func newHost(names []string) (*host, error) {
+	h := &host{dir: cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), "."), connection: "connection-" + strings.ToLower(rand.Text()[:12])}
+	p, err := project.Find(h.dir)
+	if err != nil {
+		return nil, err
+	}
+	_, _ = project.LinkCommand(p.Home) // messages fall back on the bare name
+	if len(names) == 0 {
+		names = p.Config.Tools.Toolsets
+	}
+	chosen, err := choose(names)
+	if err != nil {
+		return nil, err
+	}
+	h.mcp = server.NewMCPServer("chainguard", version.Number, server.WithInstructions(instructions), server.WithRecovery(),
+		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false))
+	for _, set := range chosen {
+		for _, t := range set.tools() {
+			h.mcp.AddTool(t.definition(), h.handler(t))
+		}
+	}
+	h.addStatusResource()
+	h.addPrompts()
+	return h, nil
+}
+
+func choose(names []string) ([]toolset, error) {
+	all := toolsets()
+	var known []string
+	for _, set := range all {
+		known = append(known, set.name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("unknown toolset %q; %s", name, suggest.OneOf(name, known))
+		}
+	}
+	return slices.DeleteFunc(all, func(set toolset) bool { return len(names) > 0 && !slices.Contains(names, set.name) }), nil
+}
+
+// sessionFor names the session that a request belongs to. The server's own
+// environment cannot: it is stale after /clear and wrong under --continue.
+func (h *host) sessionFor(record *session.Call, root string) string {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if record != nil {
+		h.lastSession = record.Session
+	}
+	if h.lastSession == "" && !slices.Contains(h.visited, root) {
+		h.visited = append(h.visited, root)
+	}
+	return cmp.Or(h.lastSession, h.connection)
+}
+
+// close ends the connection's implicit tasks, as the end of a session would.
+func (h *host) close() {
+	for _, root := range h.visited {
+		p, err := project.Find(root)
+		if err != nil {
+			continue
+		}
+		if s := session.New(p, h.connection); s.HasState() {
+			_ = s.Write(task.EndSession(s)...) // pruning ends them otherwise
+			s.Close()
+		}
+	}
+}

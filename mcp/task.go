@@ -1,0 +1,249 @@
+package mcp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"chainguard/internal/consent"
+	"chainguard/internal/gate"
+	"chainguard/internal/project"
+	"chainguard/internal/proof"
+	"chainguard/internal/store"
+	"chainguard/internal/task"
+	"chainguard/internal/track"
+	"chainguard/internal/words"
+)
+
+func taskTools() []tool {
+	return []tool{
+		define("chainguard_set_scope", adds, "Declare the task before changing files. Edits outside modules are refused. Call again to revise it.", setScope).pin(),
+		define("chainguard_finish", adds, "Close the task and get its receipt. Refused while anything is open.", finish).pin(),
+		define("chainguard_track", adds, "Record and check a changed file. Only without hooks.", trackOne),
+		define("chainguard_track_batch", adds, "Track several files.", trackBatch),
+		define("chainguard_status", reads, "The task in one line.", status),
+		define("chainguard_context", reads, "All about the task.", taskContext),
+		define("chainguard_set_phase", adds, "Label the task's phase.", setPhase),
+		define("chainguard_check_criteria", adds, "List the criteria, or tick or bind one.", checkCriteria),
+		define("chainguard_validate", adds, "State your own verdict (never evidence), or waive findings.", validate),
+		define("chainguard_alert", adds, "Flag a problem; it holds the finish.", alert),
+		define("chainguard_clear_alerts", destroys, "Clear your alerts.", clearAlerts),
+		define("chainguard_projects", reads, "Known projects and their open tasks.", projects),
+		define("chainguard_config", adds, "Show the settings, or set the edits between test reminders.", showConfig),
+	}
+}
+
+var errNoTask = errors.New("this session has no open task; call chainguard_set_scope first")
+
+// task returns the calling session's loaded task.
+func (c *call) task() (*task.Task, error) {
+	t, err := task.Current(c.Session)
+	if t == nil && err == nil {
+		return nil, errNoTask
+	}
+	return t, err
+}
+
+// note stores ops about the open task and answers with text.
+func (c *call) note(text string, ops func(task.Ref) []store.Op) (string, error) {
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	return text, c.Write(append(ops(t.Ref()), t.Ref().Touch())...)
+}
+
+func setScope(c *call, declaration task.Declaration) (string, error) {
+	revision, err := task.Revise(c.Session, declaration, false)
+	if err != nil {
+		return "", err
+	}
+	if err := c.approve(revision.Requests...); err != nil {
+		return "", err
+	}
+	if c.watched() {
+		revision.Snapshot = ""
+	} else if revision.Snapshot == "" {
+		if revision.Snapshot, err = track.Start(c.ctx, c.Session); err != nil {
+			c.Tell("old faults cannot be told from new ones in this folder: " + err.Error())
+		}
+	}
+	if err := revision.Apply(c.Session); err != nil {
+		return "", err
+	}
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	text := t.Brief()
+	if len(revision.Amendments) > 0 {
+		text += "\nThe receipt will show: " + strings.Join(revision.Amendments, "; ")
+	}
+	return text + task.PointToRequirements(c.Root), nil
+}
+
+func finish(c *call, p struct {
+	Confirmed bool `json:"confirmed"`
+	Force     bool `json:"force" doc:"Close as unproven"`
+}) (string, error) {
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	return gate.Finish(c.ctx, c.Session, t, p.Force)
+}
+
+type batch struct {
+	Files          []string `json:"files" need:"true"`
+	Action         string   `json:"action" oneof:"edit create delete"`
+	SkipValidation bool     `json:"skip_validation"`
+}
+
+func trackOne(c *call, p struct {
+	File           string `json:"file" need:"true"`
+	Action         string `json:"action" oneof:"edit create delete"`
+	SkipValidation bool   `json:"skip_validation"`
+}) (string, error) {
+	return trackBatch(c, batch{[]string{p.File}, p.Action, p.SkipValidation})
+}
+
+func trackBatch(c *call, p batch) (string, error) {
+	report, err := track.Claim(c.ctx, c.Session, p.Files, p.Action == "create")
+	if err != nil {
+		return "", err
+	}
+	text := "Tracked " + words.Count(len(p.Files), "file") + "."
+	if p.SkipValidation {
+		report.Findings, text = nil, text+" Findings are left to the finish."
+	}
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	reminder, err := proof.CountEdit(c.Session, t)
+	return strings.TrimSpace(text + "\n" + report.Text() + "\n" + reminder), err
+}
+
+// describe words the task's present receipt, or says that there is no task.
+func (c *call) describe(render func(*task.Receipt) string) (string, error) {
+	t, err := task.Current(c.Session)
+	if err != nil {
+		return "", err
+	}
+	if t == nil {
+		offer, err := task.Offer(c.Session)
+		return strings.TrimSpace("No open task.\n" + offer), err
+	}
+	receipt, err := gate.ReceiptOf(c.ctx, c.Session, t)
+	if err != nil {
+		return "", err
+	}
+	text := render(receipt)
+	if c.Paused() || project.SwitchedOff() {
+		text += " · Chainguard is off, so changes go unseen"
+	}
+	return text, nil
+}
+
+func status(c *call, _ none) (string, error) { return c.describe((*task.Receipt).Headline) }
+
+func taskContext(c *call, _ none) (string, error) {
+	return c.describe(func(receipt *task.Receipt) string {
+		return receipt.Text(gate.ReceiptItems) + task.PointToRequirements(c.Root)
+	})
+}
+
+func setPhase(c *call, p struct {
+	Phase string `json:"phase" need:"true" oneof:"planning implementation testing review done"`
+	Task  string `json:"task"`
+}) (string, error) {
+	label := strings.TrimSuffix(p.Phase+": "+p.Task, ": ")
+	answer := "Phase: " + label
+	if p.Phase == "done" {
+		answer += ". That is only a label; chainguard_finish closes the task."
+	}
+	return c.note(answer, func(ref task.Ref) []store.Op { return []store.Op{ref.Set(task.Mark, task.PhaseMark, label)} })
+}
+
+func checkCriteria(c *call, p struct {
+	Criterion string `json:"criterion"`
+	Fulfilled *bool  `json:"fulfilled"`
+	Check     string `json:"check" doc:"Command that proves it"`
+}) (string, error) {
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	if p.Criterion != "" {
+		if err := t.Answer(c.Session, p.Criterion, p.Fulfilled, p.Check); err != nil {
+			return "", err
+		}
+	} else if p.Fulfilled != nil || p.Check != "" {
+		return "", errors.New("criterion is required with fulfilled or check; call without arguments to list them")
+	}
+	return c.criteria()
+}
+
+func (c *call) criteria() (string, error) {
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	receipt, err := gate.ReceiptOf(c.ctx, c.Session, t)
+	if err != nil {
+		return "", err
+	}
+	return table("criteria", receipt.Criteria, "`chainguard receipt` lists all")
+}
+
+func validate(c *call, p consent.Statement) (string, error) {
+	t, err := c.task()
+	if err != nil {
+		return "", err
+	}
+	if len(p.Waive) > 0 {
+		if err := c.approve(gate.WaiverRequests(t, p.Waive)...); err != nil {
+			return "", err
+		}
+		return gate.Waive(c.ctx, c.Session, t, p.Waive, p.Note)
+	}
+	return c.note("Noted as your statement. It is not evidence, and lifts nothing.", func(ref task.Ref) []store.Op {
+		return []store.Op{ref.Set(task.Mark, task.StatementMark, strings.TrimSuffix(p.Status+": "+p.Note, ": "))}
+	})
+}
+
+func alert(c *call, p struct {
+	Message string `json:"message" need:"true"`
+}) (string, error) {
+	return c.note("Alert raised. It holds the finish until chainguard_clear_alerts.", func(ref task.Ref) []store.Op {
+		return []store.Op{ref.Add(task.Alert, p.Message)}
+	})
+}
+
+func clearAlerts(c *call, _ none) (string, error) {
+	return c.note("Alerts cleared. Findings stay until their files are mended.", func(ref task.Ref) []store.Op {
+		return []store.Op{ref.Clear(task.Alert, "")}
+	})
+}
+
+func projects(c *call, _ none) (string, error) {
+	return table("projects", task.Projects(c.Home), "they were worked on longer ago")
+}
+
+func showConfig(c *call, p struct {
+	Threshold *int `json:"validation_threshold" range:"0 10000"`
+}) (string, error) {
+	if p.Threshold != nil {
+		if err := c.Write(c.SetSetting(proof.ThresholdSetting, strconv.Itoa(*p.Threshold))); err != nil {
+			return "", err
+		}
+	}
+	settings := c.Config
+	settings.Tools.ValidationThreshold = proof.ValidationThreshold(c.Session)
+	text, err := yaml.Marshal(settings)
+	return fmt.Sprintf("%s\nProblems: %s. The person changes the rest in %s.", text, cmp.Or(strings.Join(c.Problems, "; "), "none"), project.ConfigPath), err
+}

@@ -1,0 +1,197 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"chainguard/internal/params"
+	"chainguard/internal/project"
+	"chainguard/internal/redact"
+	"chainguard/internal/session"
+	"chainguard/internal/toon"
+	"chainguard/internal/words"
+)
+
+// maxResult is the most characters that a result may have.
+const maxResult = 7900
+
+// An effect is what a tool does to its surroundings, for its annotations.
+type effect int
+
+const (
+	reads    effect = iota // changes nothing
+	adds                   // changes state, and loses none
+	destroys               // may delete or overwrite, or runs a command
+)
+
+// A tool is one row of a toolset.
+type tool struct {
+	name, description string
+	effect            effect
+	parameters        reflect.Type
+	run               func(c *call, given map[string]json.RawMessage) (string, error)
+
+	// pinned tools are loaded without a search, so their text costs in every session.
+	pinned bool
+}
+
+// none is the parameters of a tool that takes none.
+type none struct{}
+
+// define makes a tool whose parameters are the fields of P; package params lists their tags.
+func define[P any](name string, e effect, description string, run func(*call, P) (string, error)) tool {
+	return tool{name: name, description: description, effect: e, parameters: reflect.TypeFor[P](),
+		run: func(c *call, given map[string]json.RawMessage) (string, error) {
+			var parameters P
+			if err := params.Decode(given, &parameters); err != nil {
+				return "", err
+			}
+			return run(c, parameters)
+		}}
+}
+
+func (t tool) pin() tool {
+	t.pinned = true
+	return t
+}
+
+func (t tool) definition() protocol.Tool {
+	schema := params.SchemaOf(t.parameters)
+	schema.Properties["working_dir"] = &params.Schema{Type: "string"}
+	definition := protocol.Tool{Name: t.name, Description: t.description, Annotations: protocol.ToolAnnotation{
+		ReadOnlyHint: new(t.effect == reads), DestructiveHint: new(t.effect == destroys)}}
+	if t.pinned {
+		// Every tool accepts ctx; listing it on all would cost a tenth of the budget.
+		schema.Properties["ctx"] = &params.Schema{Type: "string"}
+		definition.Meta = protocol.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
+	}
+	definition.RawInputSchema, _ = json.Marshal(schema) // strings and maps of them always marshal
+	return definition
+}
+
+// A call is one request to a tool, in the calling session's project.
+type call struct {
+	*session.Session
+	ctx     context.Context
+	host    *host
+	request protocol.CallToolRequest
+
+	// record is what the hook before this call left. It is nil for a client without hooks.
+	record *session.Call
+}
+
+func (h *host) handler(t tool) server.ToolHandlerFunc {
+	return func(ctx context.Context, request protocol.CallToolRequest) (*protocol.CallToolResult, error) {
+		common, given, err := params.Split(request.Params.RawArguments)
+		if err != nil {
+			return failure(err), nil
+		}
+		c, done, err := h.begin(ctx, request, common.WorkingDir)
+		if err != nil {
+			return failure(err), nil
+		}
+		defer c.Close()
+		text, err := t.run(c, given)
+		if question := (*unanswered)(nil); errors.As(err, &question) {
+			return question.result(), nil // the client calls again with the answer
+		}
+		done()
+		extra := c.afterword(common.Ctx != nil && common.Ctx != "")
+		if err != nil {
+			return protocol.NewToolResultError(fit(err.Error(), extra)), nil
+		}
+		return protocol.NewToolResultText(fit(text, extra)), nil
+	}
+}
+
+// begin finds the call's session and project. done uses up the hook's record.
+func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, workingDir string) (c *call, done func(), err error) {
+	p, err := project.Find(h.dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, done = &call{ctx: ctx, host: h, request: request}, func() {}
+	if meta := request.Params.Meta; meta != nil {
+		id, _ := meta.AdditionalFields["claudecode/toolUseId"].(string)
+		hooks := session.New(p, "")
+		if c.record = hooks.Call(id); c.record != nil {
+			done = func() { hooks.EndCall(c.record) }
+		}
+	}
+	if workingDir != "" {
+		if p, err = p.Elsewhere(workingDir); err != nil {
+			done()
+			return nil, nil, fmt.Errorf("working_dir: %w", err)
+		}
+	}
+	c.Session = session.Patient(p, h.sessionFor(c.record, p.Root))
+	return c, done, nil
+}
+
+// watched reports whether hooks see what the caller does.
+func (c *call) watched() bool { return c.ID != c.host.connection }
+
+const rulesWithoutHooks = `No hooks watch this client, so: call chainguard_set_scope before you change files, chainguard_track after each change, ` +
+	`chainguard_run_tests for evidence, and chainguard_finish before you say done. Pass ctx "🔗" with each call to show that you still know this.`
+
+// afterword is what follows any result: notices, and the rules for a caller that may have lost them.
+func (c *call) afterword(marked bool) string {
+	var text strings.Builder
+	for _, notice := range c.NewNotices() {
+		text.WriteString("\n\nTell the person: " + words.Clip(notice, 400))
+	}
+	h := c.host
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if !c.watched() && !marked && time.Since(h.rulesSaid) >= time.Duration(c.Config.Tools.RulesReminderMinutes)*time.Minute {
+		h.rulesSaid = time.Now()
+		text.WriteString("\n\n" + rulesWithoutHooks)
+	}
+	return words.Clip(text.String(), maxResult/4)
+}
+
+func failure(err error) *protocol.CallToolResult {
+	return protocol.NewToolResultError(fit(err.Error(), ""))
+}
+
+// fit is the last bound on a result. Tools page or cut their own lists first,
+// because only they can say how to get the rest.
+func fit(text, afterword string) string {
+	const notice = "\n[Cut here: the result is too long. Ask for less, or use the chainguard command, which prints it all.]"
+	text, room := redact.Text(text), maxResult-len(afterword)
+	if clipped := words.Clip(text, room); clipped != text {
+		text = words.Clip(text, room-len(notice)) + notice
+	}
+	return text + afterword
+}
+
+// table writes rows as TOON, as many as fit. more says how to get the rest.
+func table[Row any](name string, rows []Row, more string) (string, error) {
+	const room = maxResult - 1500
+	for shown := len(rows); ; {
+		text, err := toon.Encode(map[string][]Row{name: append([]Row{}, rows[:shown]...)})
+		if err != nil || len(text) <= room && shown == len(rows) {
+			return text, err
+		}
+		if len(text) <= room {
+			return fmt.Sprintf("%s\n%d more are left out; %s", text, len(rows)-shown, more), nil
+		}
+		shown = min(shown-1, shown*room/len(text))
+	}
+}
+
+// progress tells the client how a long call is going, if it asked to be told.
+func (c *call) progress(done float64, message string) {
+	if meta := c.request.Params.Meta; meta != nil && meta.ProgressToken != nil {
+		_ = c.host.mcp.SendNotificationToClient(c.ctx, "notifications/progress", map[string]any{
+			"progressToken": meta.ProgressToken, "progress": done, "message": words.Line(redact.Text(message), 200)})
+	}
+}
