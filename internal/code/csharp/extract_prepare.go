@@ -1,0 +1,189 @@
+package csharp
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// What prepare leaves for the extractor to find.
+const (
+	markIf        = "//#"
+	markEndIf     = "//#end"
+	extensionWord = "extension"
+	// extensionClass takes the word's place, and is as long.
+	extensionClass = "class __x"
+)
+
+// A draft is source that is being rewritten in place, beside its mask.
+type draft struct{ text, masked []byte }
+
+// prepare removes preprocessor lines, which the grammar allows in few places, and
+// rewrites newer syntax as older syntax with the same names. Offsets stay the same.
+func prepare(source string) string {
+	d := draft{[]byte(source), mask(source)}
+	d.removeDirectives()
+	for at := 0; at < len(d.masked); {
+		end := at
+		for end < len(d.masked) && isWordByte(d.masked[end]) {
+			end++
+		}
+		if end > at {
+			d.rewriteWord(at, end)
+		} else {
+			d.rewriteSign(at)
+		}
+		at = max(end, at+1)
+	}
+	return string(d.text)
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c == '@' || c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+}
+
+func (d draft) replace(start, end int, with string) {
+	for _, text := range [][]byte{d.text[start:end], d.masked[start:end]} {
+		fill(text, ' ')
+		copy(text, with)
+	}
+}
+
+func (d draft) before(at int) []byte { return bytes.TrimRight(d.masked[:at], " \t\r\n") }
+
+func (d draft) behind(at int) []byte { return bytes.TrimLeft(d.masked[at:], " \t\r\n") }
+
+func endsIn(text []byte, signs string) bool {
+	return len(text) == 0 || strings.IndexByte(signs, text[len(text)-1]) >= 0
+}
+
+func endsInWord(text []byte, words ...string) bool {
+	start := len(text)
+	for start > 0 && isWordByte(text[start-1]) {
+		start--
+	}
+	return slices.Contains(words, string(text[start:]))
+}
+
+// closing is the offset behind the bracket that closes the one at start, or 0.
+func (d draft) closing(start int) int {
+	const reach = 1 << 16
+	depth := 0
+	for at := start; at < min(len(d.masked), start+reach); at++ {
+		switch d.masked[at] {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			if depth--; depth == 0 {
+				return at + 1
+			}
+		}
+	}
+	return 0
+}
+
+func (d draft) rewriteWord(start, end int) {
+	switch string(d.masked[start:end]) {
+	case "params":
+		d.replace(start, end, "")
+	case "allows":
+		if rest := " ref struct"; bytes.HasPrefix(d.masked[end:], []byte(rest)) {
+			d.replace(start, end+len(rest), "class")
+		}
+	case extensionWord:
+		if next := d.behind(end); endsIn(d.before(start), "{};") && len(next) > 0 && (next[0] == '(' || next[0] == '<') {
+			rest := d.behind(d.closing(end + max(0, bytes.IndexByte(d.masked[end:], '('))))
+			if bytes.HasPrefix(rest, []byte("{")) || bytes.HasPrefix(rest, []byte("where")) {
+				d.replace(start, end, extensionClass)
+			}
+		}
+	}
+}
+
+func (d draft) rewriteSign(at int) {
+	switch rest := d.masked[at:]; {
+	case len(rest) > 2 && rest[0] == '?' && rest[1] == '.' && (rest[2] < '0' || rest[2] > '9'):
+		// The grammar cannot assign through "?.", and binds it more loosely than a cast.
+		d.replace(at, at+1, "")
+	case rest[0] == '[' && bytes.HasPrefix(d.behind(at+1), []byte("]")) && d.startsValue(at):
+		d.replace(at, d.closing(at), "0")
+	}
+}
+
+func (d draft) startsValue(at int) bool {
+	before := d.before(at)
+	return endsIn(before, "=(,:[{") || bytes.HasSuffix(before, []byte("=>")) || bytes.HasSuffix(before, []byte("??")) ||
+		bytes.HasSuffix(before, []byte(" ?")) || endsInWord(before, "return", "in")
+}
+
+// A branch is the code between two lines of one #if.
+type branch struct {
+	start, end int
+	never      bool // #if false
+}
+
+func (d draft) removeDirectives() {
+	var open [][]branch
+	for start, end := 0, 0; start < len(d.masked); start = end + 1 {
+		line, _, _ := bytes.Cut(d.masked[start:], []byte("\n"))
+		end = start + len(line)
+		directive, found := bytes.CutPrefix(bytes.TrimSpace(line), []byte("#"))
+		if !found {
+			continue
+		}
+		words := string(bytes.TrimSpace(directive))
+		d.replace(start, end, "")
+		last := len(open) - 1
+		switch {
+		case strings.HasPrefix(words, "if"):
+			copy(d.text[start:end], markIf)
+			open = append(open, []branch{{start: end, never: words == "if false"}})
+		case last >= 0 && strings.HasPrefix(words, "el"):
+			open[last][len(open[last])-1].end = start
+			open[last] = append(open[last], branch{start: end})
+		case last >= 0 && strings.HasPrefix(words, "endif"):
+			copy(d.text[start:end], markEndIf)
+			open[last][len(open[last])-1].end = start
+			d.keepBranches(open[last])
+			open = open[:last]
+		}
+	}
+}
+
+// keepBranches keeps every branch if each is whole statements or members. Of
+// fragments, such as two headers for one body, it keeps the first.
+func (d draft) keepBranches(branches []branch) {
+	whole := endsIn(d.before(branches[0].start), ";{}]") && !slices.ContainsFunc(branches, func(b branch) bool {
+		text := bytes.TrimSpace(d.masked[b.start:b.end])
+		isBody := bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("=")) ||
+			bytes.HasPrefix(text, []byte("else")) || bytes.HasPrefix(text, []byte("namespace"))
+		return !b.never && (isBody || !endsIn(text, ";}") || !isBalanced(text))
+	})
+	kept := false
+	for _, b := range branches {
+		if b.never || kept && !whole {
+			d.replace(b.start, b.end, "")
+		} else {
+			kept = true
+		}
+	}
+}
+
+// conditionalLines reports for each line, from 1, whether an #if is around it. It
+// is nil if there is no #if.
+func conditionalLines(text string, firstLine int) []bool {
+	if !strings.Contains(text, markIf) {
+		return nil
+	}
+	lines, depth := make([]bool, firstLine), 0
+	for line := range strings.Lines(text) {
+		switch strings.TrimSpace(line) {
+		case markIf:
+			depth++
+		case markEndIf:
+			depth--
+		}
+		lines = append(lines, depth > 0)
+	}
+	return lines
+}
