@@ -1,7 +1,24 @@
 // Package golang reads Go and resolves its names.
 package golang
 
-import "chainguard/internal/code/resolve"
+import (
+	"embed"
+
+	"chainguard/internal/code"
+	"chainguard/internal/code/resolve"
+)
+
+//go:embed extract*.go
+var source embed.FS
 
 // Language is Go's line in the table of languages.
-var Language resolve.Language
+var Language = resolve.Language{
+	Extractor: code.Extractor{
+		Name:       "go",
+		Extensions: []string{".go"},
+		Prepare:    prepare,
+		Extract:    extract,
+		Source:     &source,
+	},
+	Rules: newRules,
+}

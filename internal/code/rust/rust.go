@@ -1,7 +1,24 @@
 // Package rust reads Rust and resolves its names.
 package rust
 
-import "chainguard/internal/code/resolve"
+import (
+	"embed"
+
+	"chainguard/internal/code"
+	"chainguard/internal/code/resolve"
+)
+
+//go:embed extract*.go
+var source embed.FS
 
 // Language is Rust's line in the table of languages.
-var Language resolve.Language
+var Language = resolve.Language{
+	Extractor: code.Extractor{
+		Name:       "rust",
+		Extensions: []string{".rs"},
+		Prepare:    prepare,
+		Extract:    extract,
+		Source:     &source,
+	},
+	Rules: newRules,
+}

@@ -1,0 +1,97 @@
+package rust
+
+import "strings"
+
+// expressionMacros take only expressions. The grammar reads a macro's arguments
+// as mere tokens, so prepare makes them calls: "assert!(" becomes "assert_(".
+const expressionMacros = " assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg" +
+	" eprint eprintln format format_args panic print println todo unimplemented unreachable write writeln "
+
+// macroBehind reverses that rewriting.
+func macroBehind(path string) (name string, rewritten bool) {
+	name, rewritten = strings.CutSuffix(lastSegment(path), "_")
+	return name, rewritten && listed(expressionMacros, name)
+}
+
+// prepare opens up the standard macros, and blanks keywords that the grammar is too old for.
+func prepare(source string) string {
+	text := []byte(source)
+	for at := 0; at < len(source); {
+		end := tokenEnd(source, at)
+		if isWordByte(source[at]) {
+			rewrite(text, source, at, end)
+		}
+		at = end
+	}
+	return string(text)
+}
+
+func rewrite(text []byte, source string, at, end int) {
+	word, before, after := source[at:end], source[:at], source[end:]
+	follows := func(prefixes ...string) bool {
+		for _, prefix := range prefixes {
+			if strings.HasPrefix(after, prefix) {
+				return true
+			}
+		}
+		return false
+	}
+	blank := func(length int) { copy(text[at:], strings.Repeat(" ", length)) }
+	switch {
+	case follows("!(") && listed(expressionMacros, word) && !strings.Contains(source, "macro_rules! "+word+" "):
+		text[end] = '_'
+	case word == "vec" && follows("![") && !strings.HasSuffix(before, ":") && !strings.HasSuffix(before, "$"):
+		blank(len("vec!"))
+	case word == "raw" && strings.HasSuffix(before, "&") && follows(" const "):
+		blank(len("raw const"))
+	case word == "raw" && strings.HasSuffix(before, "&") && follows(" mut "),
+		word == "async" && follows(" |", " move |"),
+		word == "unsafe" && (follows(" extern {", ` extern "`, " static ")),
+		word == "safe" && follows(" fn ", " static "):
+		blank(len(word))
+	}
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// tokenEnd steps over a word, a comment, a literal or else one byte.
+func tokenEnd(source string, at int) int {
+	rest := source[at:]
+	past := func(from int, closer string) int {
+		if i := strings.Index(rest[from:], closer); i >= 0 {
+			return at + from + i + len(closer)
+		}
+		return len(source)
+	}
+	switch {
+	case strings.HasPrefix(rest, "//"):
+		return past(2, "\n")
+	case strings.HasPrefix(rest, "/*"):
+		return past(2, "*/")
+	case strings.HasPrefix(rest, `'"'`):
+		return at + len(`'"'`)
+	case rest[0] == '\\':
+		return min(at+2, len(source))
+	case rest[0] == '"':
+		for i := 1; i < len(rest); i++ {
+			if rest[i] == '\\' {
+				i++
+			} else if rest[i] == '"' {
+				return at + i + 1
+			}
+		}
+		return len(source)
+	}
+	length := 0
+	for length < len(rest) && isWordByte(rest[length]) {
+		length++
+	}
+	if word := rest[:length]; word == "r" || word == "br" || word == "cr" {
+		if quote := len(rest) - len(strings.TrimLeft(rest[length:], "#")); strings.HasPrefix(rest[quote:], `"`) {
+			return past(quote+1, `"`+rest[length:quote])
+		}
+	}
+	return at + max(1, length)
+}
