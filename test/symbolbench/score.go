@@ -22,7 +22,7 @@ const wrongReceiver = "wrongrecv"
 type score struct {
 	workspace                       *check.Workspace
 	files, lines, findings, certain int
-	calls, judged                   int
+	unreadable, calls, judged       int
 	planted, caught                 map[string]int // by kind
 	byReceiver                      int            // caught because the receiver is undefined; the finding is named receiver.call
 }
@@ -79,6 +79,12 @@ func (s *score) untouched(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	s.files++
+	if report.Unreadable {
+		s.unreadable++
+		if *listFindings {
+			fmt.Println("  parse errors in", path)
+		}
+	}
 	s.lines += bytes.Count(content, []byte("\n"))
 	s.calls += report.Calls
 	s.judged += report.Judged
@@ -131,8 +137,8 @@ func isQualified(reference, name string) bool {
 }
 
 func (s *score) String() string {
-	text := fmt.Sprintf("%d files, %d lines; %.2f false per 1,000 lines (%d, %d certain); calls judged %s",
-		s.files, s.lines, 1000*float64(s.findings)/float64(max(1, s.lines)), s.findings, s.certain, share(s.judged, s.calls))
+	text := fmt.Sprintf("%d files (%d with parse errors), %d lines; %.2f false per 1,000 lines (%d, %d certain); calls judged %s",
+		s.files, s.unreadable, s.lines, 1000*float64(s.findings)/float64(max(1, s.lines)), s.findings, s.certain, share(s.judged, s.calls))
 	if len(s.planted) == 0 {
 		return text
 	}

@@ -35,7 +35,7 @@ def describe_class(owner: str, name: str, cls: type) -> None:
                 members.update(i.argval for i in dis.get_instructions(member) if i.opname == "STORE_ATTR")
     row(owner, name, "class", OPEN if is_open else 0)
     for member in members:
-        if not member.startswith("__"):
+        if not member.startswith("__") or member == "__get__":
             row(f"{owner}{name}/", member, "method")
 
 
@@ -48,14 +48,24 @@ def load(name: str) -> types.ModuleType | None:
         return None
 
 
+def lazy_names(module: types.ModuleType) -> list[str]:
+    """List what a module's __getattr__ may answer for: the names in it and in the tables it reads."""
+    getter = vars(module).get("__getattr__")
+    if not isinstance(getter, types.FunctionType):
+        return []
+    names: list[object] = []
+    for value in [*getter.__code__.co_consts, *map(getter.__globals__.get, getter.__code__.co_names)]:
+        names.extend(value if isinstance(value, (tuple, list, set, frozenset, dict)) else [value])
+    return [name for name in names if isinstance(name, str) and name.isidentifier()]
+
+
 def describe_module(name: str, with_classes: bool) -> None:
     module = load(name)
-    # Programs and the interpreter's mode add attributes to sys.
-    is_open = module is None or name == "sys" or "__getattr__" in vars(module)
-    row("/", name, "module", OPEN if is_open else 0)
+    row("/", name, "module", OPEN if module is None else 0)
     if module is None:
         return
     owner, members = f"/{name}/", dict(vars(module))
+    members = {**dict.fromkeys(lazy_names(module)), **members}
     if name == "builtins":
         members.update(dict.fromkeys(LATE_BUILTINS))
     for child in pkgutil.iter_modules(members.get("__path__", [])):

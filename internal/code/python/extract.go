@@ -2,7 +2,6 @@ package python
 
 import (
 	"slices"
-	"strings"
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/tree"
@@ -11,13 +10,19 @@ import (
 const (
 	flagProperty = code.FirstLanguageFlag << iota
 	flagGetattr  // a module that answers for any attribute, though not for plain names inside it
+	flagAsync
+	flagMixin      // a class that is only whole together with others
+	flagIncomplete // a class that reads attributes it never sets, so perhaps a mixin
+	flagAltersPath // a module that changes where imports are looked for
 )
 
 type extractor struct{ *code.Builder }
 
 func extract(b *code.Builder, root tree.Node) {
 	b.File.Root.Doc = docstring(root)
-	extractor{b}.children(root)
+	x := extractor{b}
+	x.children(root)
+	x.honourComments(root)
 }
 
 func (x extractor) children(n tree.Node) {
@@ -36,7 +41,7 @@ func (x extractor) visit(n tree.Node) {
 		x.importModules(n)
 	case "import_from_statement":
 		x.importNames(n)
-	case "if_statement", "conditional_expression", "boolean_operator", "try_statement":
+	case "if_statement", "conditional_expression", "boolean_operator", "try_statement", "with_statement":
 		x.Guard(allowsForAbsence(n), func() { x.children(n) })
 	default:
 		x.note(n)
@@ -65,23 +70,19 @@ func (x extractor) note(n tree.Node) {
 		x.shareWithOuterScope(n)
 	case "attribute":
 		x.noteReflection(n)
+	case "decorator":
+		x.refer(code.Mentioned, n.Child(0))
 	}
 }
 
 func (x extractor) call(n tree.Node) {
 	callee, subject := n.Field("function"), n.Field("arguments").Child(0)
 	x.refer(code.Called, callee)
-	switch callee.Text() {
-	case "isinstance", "issubclass", "hasattr", "type":
+	switch name := lastName(callee); name {
+	case "isinstance", "issubclass", "hasattr", "getattr", "type", "assertIsInstance":
 		x.Narrow(expression(subject))
-	case "globals", "exec":
-		x.File.Root.Flags |= code.Open
-	case "locals":
-		if !x.Scope.Kind.IsCallable() {
-			x.Scope.Flags |= code.Open
-		}
-	case "setattr", "vars":
-		x.openUp(subject)
+	default:
+		x.noteReflectiveCall(name, n)
 	}
 }
 
@@ -96,26 +97,6 @@ func (x extractor) refer(use code.Use, n tree.Node) {
 			n = n.Field("object")
 		}
 		x.refer(code.Mentioned, n)
-	}
-}
-
-func (x extractor) noteReflection(attribute tree.Node) {
-	if attribute.Field("attribute").Text() == "__dict__" {
-		x.openUp(attribute.Field("object"))
-	} else if attribute.Text() == "sys.modules" {
-		x.File.Root.Flags |= flagGetattr
-	}
-}
-
-// openUp notes that an object gets members under computed names.
-func (x extractor) openUp(object tree.Node) {
-	x.Narrow(expression(object))
-	if class := x.classOf(object); class != nil {
-		class.Flags |= code.Open
-	} else if object.Kind() == "identifier" {
-		for _, def := range x.File.Root.Lookup(object.Text()) {
-			def.Flags |= code.Open
-		}
 	}
 }
 
@@ -140,9 +121,10 @@ func (x extractor) bind(target tree.Node, declared, value *code.Expr) {
 		}
 		def := x.Define(kind, target.Text(), target.Parent())
 		def.Type, def.Value = declared, value
-		x.noteMagic(def.Name)
+		x.noteMagic(def.Name, target.Parent())
 	case "attribute":
-		x.bindAttribute(target, declared, value)
+		field := x.defineOn(target.Field("object"), target.Field("attribute").Text(), target)
+		field.Type, field.Value = declared, value
 	case "subscript":
 	default:
 		for part := range target.Children() {
@@ -151,29 +133,20 @@ func (x extractor) bind(target tree.Node, declared, value *code.Expr) {
 	}
 }
 
-// bindAttribute records "self.name = ..." as a field, and "other.name = ..." as
-// an extension of whatever other is.
-func (x extractor) bindAttribute(target tree.Node, declared, value *code.Expr) {
-	object, origin := target.Field("object"), x.Scope
+// defineOn records "self.name = ..." as a field, and "other.name = ..." in an
+// extension of whatever other is.
+func (x extractor) defineOn(object tree.Node, name string, at tree.Node) *code.Def {
 	owner := x.classOf(object)
 	if owner == nil {
-		x.In(x.File.Root, func() { owner = x.Define(code.Extension, expression(object).LastName(), target) })
+		owner = x.extend(object)
 	}
-	x.In(owner, func() {
-		field := x.Define(code.Field, target.Field("attribute").Text(), target)
-		field.Type, field.Value, field.Origin = declared, value, origin
-	})
+	return owner.Add(&code.Def{Kind: code.Field, Name: name, Origin: x.Scope, Line: at.Line(), EndLine: at.EndLine()})
 }
 
-func (x extractor) noteMagic(name string) {
-	switch name {
-	case "__getattr__", "__getattribute__", "__new__", "__path__":
-		if x.Scope.Kind == code.Class {
-			x.Scope.Flags |= code.Open
-		} else {
-			x.Scope.Flags |= flagGetattr
-		}
-	}
+func (x extractor) extend(object tree.Node) *code.Def {
+	return x.File.Root.Add(&code.Def{
+		Kind: code.Extension, Name: expression(object).LastName(), Line: object.Line(), EndLine: object.EndLine(),
+	})
 }
 
 func (x extractor) shareWithOuterScope(statement tree.Node) {
@@ -221,28 +194,4 @@ func splitAlias(item tree.Node) (name, alias tree.Node) {
 		return item.Field("name"), item.Field("alias")
 	}
 	return item, tree.Node{}
-}
-
-// allowsForAbsence spots code that tests the platform or catches a missing name.
-func allowsForAbsence(n tree.Node) bool {
-	for child := range n.Children() {
-		var test string
-		switch {
-		case child.Kind() == "except_clause":
-			test = child.Child(0).Text()
-		case child.Kind() == "elif_clause":
-			test = child.Field("condition").Text()
-		case child.Role() == "condition" || child.Role() == "left" || n.Kind() == "conditional_expression":
-			test = child.Text()
-		}
-		for _, sign := range [...]string{
-			"ImportError", "ModuleNotFoundError", "AttributeError", "NameError",
-			"hasattr(", "version_info", "platform", "os.name", "TYPE_CHECKING",
-		} {
-			if strings.Contains(test, sign) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -14,9 +14,10 @@ func (x extractor) function(n tree.Node) {
 		kind = code.Method
 	}
 	def := x.declare(kind, n)
-	x.noteMagic(def.Name)
-	if !n.Find("async").Exists() {
-		def.Type = annotation(n.Field("return_type"))
+	x.noteMagic(def.Name, n)
+	def.Type = annotation(n.Field("return_type"))
+	if n.Find("async").Exists() {
+		def.Flags |= flagAsync
 	}
 	decorators := decoratorsOf(n)
 	for _, decorator := range decorators {
@@ -63,9 +64,6 @@ func (x extractor) class(n tree.Node) {
 			def.Flags |= code.Open
 		}
 	}
-	if strings.Contains(def.Name, "Mixin") {
-		def.Flags |= code.Open
-	}
 	for base := range n.Field("superclasses").Children() {
 		x.visit(base)
 		if base.Kind() != "keyword_argument" {
@@ -76,6 +74,35 @@ func (x extractor) class(n tree.Node) {
 		}
 	}
 	x.In(def, func() { x.visit(n.Field("body")) })
+	def.Flags |= mixinFlags(def, n.Field("body"))
+}
+
+// mixinFlags weighs the signs that a class counts on members of classes it does not name.
+func mixinFlags(class *code.Def, body tree.Node) code.Flags {
+	about := strings.ToLower(class.Name + " " + class.Doc)
+	if strings.Contains(about, "mixin") || strings.Contains(about, "mix-in") || strings.Contains(about, "mixed in") {
+		return flagMixin
+	}
+	if slices.ContainsFunc(class.Bases, func(base *code.Expr) bool {
+		name := base.LastName()
+		return name != "object" && name != "ABC" && name != "Generic" && name != "Protocol"
+	}) {
+		return 0
+	}
+	var flags code.Flags
+	for n := range body.Descendants() {
+		if n.Kind() != "attribute" {
+			continue
+		}
+		switch object, name := n.Field("object"), n.Field("attribute").Text(); {
+		case isDunder(name):
+		case object.Text() == "super()":
+			flags |= flagMixin
+		case object.Text() == "self" && n.Role() != "function" && len(class.Lookup(name)) == 0:
+			flags |= flagIncomplete
+		}
+	}
+	return flags
 }
 
 func (x extractor) declare(kind code.Kind, n tree.Node) *code.Def {
@@ -107,39 +134,4 @@ func docstring(body tree.Node) string {
 		return strings.TrimSpace(first.Child(0).Find("string_content").Text())
 	}
 	return ""
-}
-
-// expression follows a value as far as names can.
-func expression(n tree.Node) *code.Expr {
-	builtin := func(name string) *code.Expr { return code.ModuleNamed("builtins").Member(name).Then(code.OpNew) }
-	switch n.Kind() {
-	case "identifier":
-		return code.Name(n.Text())
-	case "attribute":
-		return expression(n.Field("object")).Member(n.Field("attribute").Text())
-	case "call":
-		return expression(n.Field("function")).Then(code.OpCall)
-	case "parenthesized_expression":
-		return expression(n.Child(0))
-	case "list", "list_comprehension":
-		return builtin("list")
-	case "dictionary", "dictionary_comprehension":
-		return builtin("dict")
-	case "string":
-		if !strings.ContainsAny(n.Child(0).Text(), "bBtT") {
-			return builtin("str")
-		}
-	}
-	return nil
-}
-
-// annotation follows a type. A union is unknown, and type arguments are dropped.
-func annotation(n tree.Node) *code.Expr {
-	switch n.Kind() {
-	case "type", "generic_type", "subscript":
-		return annotation(n.Child(0))
-	case "identifier", "attribute":
-		return expression(n)
-	}
-	return nil
 }

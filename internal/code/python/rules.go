@@ -1,6 +1,7 @@
 package python
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,23 +11,59 @@ import (
 
 type rules struct {
 	*resolve.Resolver
-	library *library
+	library    *library
+	roots      map[string][]string // by the importing file's folder
+	namespaces map[string]*code.Def
+	portions   map[*code.Def][]string // a namespace package's folders
 }
 
-func newRules(r *resolve.Resolver) resolve.Rules { return &rules{r, libraryFor(r.Project)} }
+func newRules(r *resolve.Resolver) resolve.Rules {
+	return &rules{
+		Resolver: r, roots: map[string][]string{},
+		namespaces: map[string]*code.Def{}, portions: map[*code.Def][]string{},
+	}
+}
+
+func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
+	// The first step stands in the file being judged, which decides the environment.
+	if r.library == nil {
+		r.library = libraryFor(r.Project, filepath.Dir(scope.File.Path))
+	}
+	switch {
+	case e.Op == code.OpMember && e.X != nil && e.X.Tag == stepSuper:
+		return r.superMember(scope.Enclosing(code.Kind.IsType), e.Name), true
+	case e.Op == code.OpCall || e.Tag == stepAwait:
+		callee := r.Eval(scope, e.X)
+		if !callee.Known() || callee.Def.Has(flagAsync) != (e.Tag == stepAwait) {
+			return resolve.Answer{}, true
+		}
+		return resolve.Answer{Value: r.Result(callee)}, true
+	}
+	return resolve.Answer{}, false
+}
 
 func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if scope.Kind == code.Class && len(scope.Lookup(e.Name)) > 0 {
 		return resolve.Answer{Verdict: resolve.Found}
 	}
+	root := scope.File.Root
 	answer := r.Lexical(scope, e.Name, resolve.Any).
-		Or(func() resolve.Answer { return r.Wildcards(scope.File.Root, e) }).
+		Or(func() resolve.Answer { return r.Wildcards(root, e) }).
 		Or(func() resolve.Answer { return r.builtin(e.Name) })
-	// gettext installs "_" among the built-ins.
-	if answer.Verdict == resolve.Missing && (isDunder(e.Name) || e.Name == "_") {
+	answer.Owner = ""
+	if answer.Verdict != resolve.Missing {
+		return answer
+	}
+	// Importing a package's module binds its name in the package.
+	isChild := false
+	if isPackage(root) {
+		isChild, _ = r.entryFor(filepath.Dir(root.File.Path), e.Name)
+	}
+	if isChild || isDunder(e.Name) || isSuppliedByHost(e.Name) || scope.Kind == code.Class && !scope.Closed() || r.isAddedToBuiltins(e.Name) {
 		return resolve.Answer{}
 	}
-	answer.Owner = ""
+	path, _ := r.Rel(root.File.Path)
+	answer.Uncertain = answer.Uncertain || isPython2Builtin(e.Name) || scope == root && mayBeIncluded(path)
 	return answer
 }
 
@@ -41,47 +78,42 @@ func (r *rules) builtin(name string) resolve.Answer {
 func (r *rules) Member(_ *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
 	var answer resolve.Answer
 	switch receiver.Def.Kind {
+	case code.Namespace:
+		return found(r.inNamespace(receiver.Def, e.Name))
 	case code.Module:
 		answer = r.moduleMember(receiver.Def, e)
 	case code.Class:
 		answer = r.classMember(receiver, e.Name)
 	}
+	return r.allowForUnseen(receiver.Def, e.Name, answer)
+}
+
+// allowForUnseen takes back or weakens a missing member that could come from outside its owner.
+func (r *rules) allowForUnseen(owner *code.Def, name string, answer resolve.Answer) resolve.Answer {
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
-	if isDunder(e.Name) || r.isPatchedIn(e.Name) {
+	isStandard := owner.File.Path == ""
+	if isDunder(name) || isOfMock(name) || isStandard && r.existsElsewhere(owner, name) || r.isPatchedIn(name) || r.isOpenedUp(answer.Owner) {
 		return resolve.Answer{}
 	}
-	if receiver.Def.File.Path == "" {
-		answer.Uncertain = answer.Uncertain || !r.library.fitsProject()
-	}
+	// A stub may leave things out, and another version's library may have more.
+	answer.Uncertain = answer.Uncertain || slices.ContainsFunc(answer.Searched, isStub) ||
+		(isStandard || slices.ContainsFunc(answer.Searched, isStandardBase)) && !r.library.fitsProject()
 	return answer
 }
 
-func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer {
-	answer := r.Inherited(receiver.Def, name, resolve.Any)
-	if found := answer.Value; found.Known() && found.Def.Has(flagProperty) {
-		answer.Value = resolve.Value{}
-		if receiver.Instance {
-			answer.Value = r.Result(found)
-		}
+func isStandardBase(def *code.Def) bool {
+	return def.File.Path == "" && def.Name != "object" && def.Name != "ABC" && def.Name != "Generic"
+}
+
+// existsElsewhere reports whether a standard module has the name on another platform or in another mode.
+func (r *rules) existsElsewhere(owner *code.Def, name string) bool {
+	if owner.Kind != code.Module {
+		return isPlatformMember(name)
 	}
-	maybeSubtype := receiver.Instance && !receiver.Exact
-	// A class kept in an attribute is there for subclasses to replace.
-	if found := answer.Value; maybeSubtype && found.Known() && found.Def.Kind == code.Class && !found.Instance {
-		answer.Value = resolve.Value{}
-	}
-	if answer.Verdict != resolve.Missing {
-		return answer
-	}
-	fromMetaclass := name == "mro" || name == "register" && !receiver.Instance
-	isMangled := strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__")
-	if fromMetaclass || isMangled || maybeSubtype && r.HeirMayHave(receiver.Def, name) {
-		return resolve.Answer{}
-	}
-	// Only the project's subclasses were searched, and a library has its own.
-	answer.Uncertain = maybeSubtype && !r.isProjectFile(receiver.Def.File.Path)
-	return answer
+	embedded := r.library.embedded(owner.Name)
+	return isPlatformMember(name) || strings.HasPrefix(name, "_") || embedded != nil && len(embedded.Lookup(name)) > 0 && variesByPlatform(owner.Name)
 }
 
 // isPatchedIn reports whether the project assigns that attribute to some object.
@@ -89,6 +121,19 @@ func (r *rules) isPatchedIn(name string) bool {
 	return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool {
 		return def.Name == name && def.Parent.Kind == code.Extension
 	})
+}
+
+// isOpenedUp reports whether the project gives something of that name members under computed names.
+func (r *rules) isOpenedUp(owner string) bool {
+	return slices.ContainsFunc(r.Definitions(owner), func(def *code.Def) bool {
+		return def.Name == owner && def.Kind == code.Extension && def.Has(code.Open)
+	})
+}
+
+func (r *rules) isAddedToBuiltins(name string) bool {
+	return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool {
+		return def.Name == name && def.Parent.Kind == code.Extension && strings.Contains(def.Parent.Name, "builtin")
+	}) || r.isOpenedUp("builtins")
 }
 
 func isDunder(name string) bool {

@@ -108,6 +108,20 @@ func (n Node) Children() iter.Seq[Node] {
 	}
 }
 
+// Descendants yields every node below n, tokens and comments included, parents first.
+func (n Node) Descendants() iter.Seq[Node] {
+	return func(yield func(Node) bool) { n.descend(yield) }
+}
+
+func (n Node) descend(yield func(Node) bool) bool {
+	for child := n.at(uint32(n.raw().child)); child.Exists(); child = child.Next() {
+		if !yield(child) || !child.descend(yield) {
+			return false
+		}
+	}
+	return true
+}
+
 // Child is the i-th of Children, from 0.
 func (n Node) Child(i int) Node {
 	for child := range n.Children() {
