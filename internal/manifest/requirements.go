@@ -168,7 +168,7 @@ func (f *pythonFile) addSetting(dir, section, key, value string) {
 				f.addLine(dir, part)
 			}
 		}
-	case strings.HasPrefix(section, "testenv") && key == "deps":
+	case key == "deps": // in tox, any section may hold a list that others refer to
 		if _, conditional, ok := strings.Cut(value, ": "); ok {
 			value = conditional
 		}

@@ -21,11 +21,15 @@ type dotnetClosure struct {
 func judgeCSharp(s site, imp imported) *fault {
 	name := strings.TrimPrefix(imp.name, "global::")
 	frameworks := frameworksWith(name)
+	for outer := name; imp.mayBeType && frameworks == nil && strings.Contains(outer, "."); {
+		outer = outer[:strings.LastIndexByte(outer, '.')]
+		frameworks = frameworksWith(outer)
+	}
 	if name == "" || strings.Contains(name, "::") || slices.Contains(frameworks, "Microsoft.NETCore.App") {
 		return nil
 	}
 	closure := s.dotnetClosure()
-	if closure == nil || closure.hasFramework(name, frameworks) || closure.owns(name) {
+	if closure == nil || closure.hasFramework(name, frameworks) || closure.owns(name) || hasLine(s.Content, productOf(name), declaresDotnetName(name)) {
 		return nil
 	}
 	holds := func(id string) bool { return packageMayHold(id, name) }
@@ -42,7 +46,7 @@ func judgeCSharp(s site, imp imported) *fault {
 		return nil
 	}
 	found, allRead := assembliesHold(restored, name)
-	if found || s.declaresInDotnet(name) {
+	if found || s.mayDefine(productOf(name), withExtension(".cs", ".fs", ".vb", ".razor", ".cshtml", ".proto", ".tt"), declaresDotnetName(name)) {
 		return nil
 	}
 	f := &fault{name: name, manifest: closure.projects[0].Path, near: suggest(manifest.NuGet, name, closure.packages)}
@@ -52,11 +56,11 @@ func judgeCSharp(s site, imp imported) *fault {
 		// A well-known package is known not to hold the name, but may depend on another that does.
 		return !isRead && (!slices.Contains(famous, id) || isSharedRoot(stem(name)) || slices.ContainsFunc(famous, holds))
 	})
-	f.certain = !closure.partial && !unread
+	f.certain = !closure.partial && (!unread || f.near != "")
 	return f
 }
 
-// frameworksWith lists the shared frameworks with that namespace, or with a type's.
+// frameworksWith lists the shared frameworks with that namespace.
 func frameworksWith(name string) []string {
 	var frameworks []string
 	table := tableText("standard/dotnet.txt")
@@ -132,7 +136,8 @@ func productOf(name string) string {
 // packageMayHold is loose, since NuGet ties no namespace to a package's id.
 func packageMayHold(id, name string) bool {
 	id, product := strings.ToLower(id), strings.ToLower(productOf(name))
-	return slices.Contains(words(id), product) || strings.HasPrefix(squash(id), product) && len(product) >= 4 && !nearMiss(product, stem(id)) ||
+	spelledOut := strings.NewReplacer("2", "to", "4", "for").Replace(stem(id))
+	return slices.Contains(words(id), product) || spelledOut == product || strings.HasPrefix(squash(id), product) && len(product) >= 4 && !nearMiss(product, stem(id)) ||
 		anyMatches(namespaceRow("known/dotnet-namespaces.txt", name, "."), id)
 }
 
@@ -152,14 +157,13 @@ func assembliesHold(packages []manifest.NuGetPackage, name string) (found, allRe
 	return false, allRead
 }
 
-// declaresInDotnet looks for a namespace or a type of the project's. A using
-// directive inside a namespace may name only the end of one.
-func (s site) declaresInDotnet(name string) bool {
+// declaresDotnetName returns a test for a line that declares the name's namespace
+// or type. A using directive inside a namespace may give only the end of one.
+func declaresDotnetName(name string) func(line string) bool {
 	product := productOf(name)
-	sources := withExtension(".cs", ".fs", ".vb", ".razor", ".cshtml", ".proto", ".tt")
-	return s.mayDefine(product, sources, func(line string) bool {
+	return func(line string) bool {
 		return follows(identifiers(line, "."), func(declared string) bool {
 			return slices.Contains(strings.Split(declared, "."), product) && (product == stem(name) || stem(declared) == stem(name))
 		}, "namespace", "Namespace", "csharp_namespace", "package", "module", "class", "struct", "enum", "interface", "record")
-	})
+	}
 }

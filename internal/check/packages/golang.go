@@ -24,7 +24,9 @@ func judgeGo(s site, imp imported) *fault {
 		return nil
 	}
 	main := build.Modules[0]
-	f := &fault{name: imp.name, manifest: filepath.Join(main.Dir, "go.mod"), certain: true}
+	f := &fault{name: imp.name, manifest: filepath.Join(main.Dir, "go.mod")}
+	// Such folders are built only when they are named, and `go mod tidy` passes over them.
+	f.certain = !strings.Contains("/"+s.Path, "/_") && !strings.Contains("/"+s.Path, "/.")
 	if module, dir := build.Locate(imp.name); module != "" {
 		return s.judgeGoPackage(f, build, module, dir)
 	}
@@ -34,7 +36,7 @@ func judgeGo(s site, imp imported) *fault {
 		}
 		f.reason = "is not in the standard library or in a module of " + s.reader.Rel(f.manifest)
 		f.near = closest(imp.name, standardNames("go"), strings.ToLower)
-		f.certain = semver.Compare(semver.MajorMinor("v"+main.Go), goTableVersion) <= 0
+		f.certain = f.certain && semver.Compare(semver.MajorMinor("v"+main.Go), goTableVersion) <= 0
 		return f
 	}
 	summed, err := s.reader.GoSum(main)
@@ -70,12 +72,12 @@ func (s site) judgeGoPackage(f *fault, build *manifest.GoBuild, module, dir stri
 	return f
 }
 
-// goIgnores reports whether the go command leaves the file out of go.mod's reckoning.
+// goIgnores reports whether the file is no part of the module's build.
 func (s site) goIgnores(module *manifest.GoModule) bool {
 	below := strings.Split(filepath.ToSlash(strings.TrimPrefix(s.file, module.Dir)), "/")
 	header, _, _ := bytes.Cut(s.Content, []byte("\npackage "))
 	return slices.ContainsFunc(below, func(name string) bool {
-		return name == "testdata" || name == "vendor" || strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
+		return name == "testdata" || name == "vendor"
 	}) || hasLine(header, "ignore", func(line string) bool {
 		return strings.HasPrefix(line, "//go:build") || strings.HasPrefix(line, "// +build")
 	})

@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -8,12 +9,12 @@ import (
 	"chainguard/internal/code/tree"
 )
 
-// moduleImports lists the modules that the model's references start from.
+// moduleImports lists the modules that the model says are imported.
 func moduleImports(file *code.File, refine func(imp *imported, ref code.Ref)) []imported {
 	var imports []imported
 	for _, ref := range file.Refs {
-		if root := rootOf(ref.Expr); ref.Use == code.Imported && root.Op == code.OpModule {
-			imp := imported{name: root.Name, node: ref.Node, optional: ref.Guarded}
+		if ref.Use == code.Imported && ref.Expr.Op == code.OpModule {
+			imp := imported{name: ref.Expr.Name, node: ref.Node, optional: ref.Guarded}
 			refine(&imp, ref)
 			imports = append(imports, imp)
 		}
@@ -67,14 +68,23 @@ func catchesImportError(n tree.Node) bool {
 	return false
 }
 
-func nodeImports(file *code.File) []imported {
-	return moduleImports(file, func(*imported, code.Ref) {})
-}
-func goImports(file *code.File) []imported  { return moduleImports(file, func(*imported, code.Ref) {}) }
-func phpImports(file *code.File) []imported { return moduleImports(file, func(*imported, code.Ref) {}) }
-func rustImports(file *code.File) []imported {
-	return moduleImports(file, func(*imported, code.Ref) {})
-}
 func csharpImports(file *code.File) []imported {
+	return moduleImports(file, func(imp *imported, ref code.Ref) {
+		directive := ref.Node.Parent()
+		imp.mayBeType = directive.Find("static").Exists() || directive.Find("=").Exists()
+	})
+}
+
+func plainImports(file *code.File) []imported {
 	return moduleImports(file, func(*imported, code.Ref) {})
+}
+
+func nodeImports(file *code.File) []imported {
+	return moduleImports(file, func(imp *imported, ref code.Ref) {
+		// A require that is handed in belongs to another loader, such as AMD's.
+		for scope := ref.Scope; scope != nil && ref.Node.Parent().Previous().Text() == "require"; scope = scope.Parent {
+			imp.optional = imp.optional || slices.ContainsFunc(scope.Lookup("require"), func(def *code.Def) bool { return def.Kind == code.Parameter })
+		}
+		imp.typeOnly = strings.Contains(filepath.Base(file.Path), ".d.") || ref.Node.Parent().Find("type").Exists()
+	})
 }

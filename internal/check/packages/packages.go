@@ -43,9 +43,9 @@ func rulesFor(file string) rules {
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
 		return rules{nodeImports, judgeNode}
 	case ".php":
-		return rules{phpImports, judgePHP}
+		return rules{plainImports, judgePHP}
 	case ".go":
-		return rules{goImports, judgeGo}
+		return rules{plainImports, judgeGo}
 	case ".rs":
 		return rules{rustImports, judgeRust}
 	case ".cs":
@@ -76,6 +76,9 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 		}
 		settled[imp.name] = true
 		f := rules.judge(s, imp)
+		if f != nil && (s.tellsReaderToInstall(f.name) || s.hasPrecedent(f)) {
+			f = nil
+		}
 		if err := pass.Context.Err(); err != nil {
 			return nil, err
 		}
@@ -90,7 +93,20 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 // isSample reports whether a file is input for a test or a generator, which the
 // project's manifest may not govern.
 func isSample(file string) bool {
+	return isBelow(file, "fixture", "fixtures", "testdata", "stubs", "template", "templates")
+}
+
+// tellsReaderToInstall reports whether the file is an example whose comments give
+// the command that installs a package. Examples are kept out of manifests on purpose.
+func (s site) tellsReaderToInstall(name string) bool {
+	return isBelow(s.Path, "example", "examples", "sample", "samples", "docs") && hasLine(s.Content, name, func(line string) bool {
+		_, names := requestedBy(strings.Fields(strings.TrimLeft(line, "/#*$> \t")))
+		return slices.Contains(names, name)
+	})
+}
+
+func isBelow(file string, folders ...string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
-		return slices.Contains([]string{"fixture", "fixtures", "testdata", "stubs", "template", "templates"}, strings.ToLower(strings.Trim(folder, "_")))
+		return slices.Contains(folders, strings.ToLower(strings.Trim(folder, "_")))
 	})
 }

@@ -85,6 +85,24 @@ func TestUnreadableManifestIsNamedAndSilencesTheCheck(t *testing.T) {
 	}
 }
 
+func TestOnlyACommittedImportSettlesADoubt(t *testing.T) {
+	isolate(t)
+	root := testenv.Tree(t, map[string]string{"requirements.txt": "obscure-kit\n", "old.py": "from acme.ledger import x\nimport numpy\n"})
+	for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "start"}} {
+		if output, err := exec.Command(testenv.Need(t, "git"), append([]string{"-C", root}, args...)...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	testenv.Write(t, root, "fresh.py", "import invented\n")
+	var names []string
+	for _, finding := range findingsIn(t, root, "new.py", []byte("import acme, invented, numpy\n")) {
+		names = append(names, finding.Name)
+	}
+	if !slices.Equal(names, []string{"invented", "numpy"}) {
+		t.Errorf("got %q", names)
+	}
+}
+
 func TestStandardTablesCoverTheInstalledToolchains(t *testing.T) {
 	for toolchain, command := range map[string][]string{
 		"go":     {"go", "list", "std"},

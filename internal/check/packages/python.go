@@ -45,7 +45,7 @@ func judgePython(s site, imp imported) *fault {
 		_, ok := installed[name]
 		return ok || slices.Contains(famous, name) || strings.Contains(tableText("known/python-modules.txt"), " "+name+"\n")
 	})
-	if slices.ContainsFunc(unread, func(name string) bool { return resembles(name, module) }) || s.hasModuleAnywhere(module) {
+	if slices.ContainsFunc(unread, func(name string) bool { return resembles(name, module) || sharesWord(name, module, famous) }) || s.hasModuleAnywhere(module) {
 		return nil
 	}
 	f := &fault{name: module, manifest: project.Manifest}
@@ -126,7 +126,7 @@ func namedAfter(distribution, module string) bool {
 func isDecoration(word string) bool {
 	switch word {
 	case "python", "python3", "py", "py3", "django", "binary", "bin", "cpu", "gpu", "headless",
-		"nightly", "client", "sdk", "api", "lib", "core", "base", "slim", "lite", "ng", "ce", "apache":
+		"nightly", "client", "sdk", "api", "lib", "core", "base", "slim", "lite", "ng", "ce", "apache", "tools", "utils":
 		return true
 	}
 	return false
@@ -135,7 +135,14 @@ func isDecoration(word string) bool {
 // resembles reports whether a package whose contents are unknown could, by its name, hold a module.
 func resembles(pkg, module string) bool {
 	a, b := squash(pkg), squash(module)
-	return len(b) >= 3 && strings.Contains(a, b) || len(a) >= 4 && strings.Contains(b, a) && !nearMiss(b, a)
+	return len(b) >= 3 && strings.Contains(a, b) || len(a) >= 4 && strings.HasPrefix(b, a) && !nearMiss(b, a)
+}
+
+// sharesWord joins prometheus_client to django-prometheus. A framework's name joins nothing.
+func sharesWord(distribution, module string, famous []string) bool {
+	return slices.ContainsFunc(words(strings.ToLower(module)), func(word string) bool {
+		return len(word) >= 5 && slices.Contains(words(distribution), word) && !isDecoration(word) && !slices.Contains(famous, word)
+	})
 }
 
 func (s site) isLocalModule(project *manifest.PythonProject, module string) bool {

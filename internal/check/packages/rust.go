@@ -12,9 +12,6 @@ import (
 // judgeRust takes the first segment of a path, which nothing in scope defines.
 func judgeRust(s site, imp imported) *fault {
 	name := imp.name
-	if name == "" || name != strings.ToLower(name) || isRustBuiltin(name) {
-		return nil
-	}
 	crate, _ := s.reader.Crate(s.dir)
 	if crate == nil || crate.Name == "" || name == crate.LibName {
 		return nil
@@ -24,7 +21,7 @@ func judgeRust(s site, imp imported) *fault {
 	}
 	locked, err := s.reader.CargoLocked(crate)
 	provided, allKnown := s.hasLibrary(crate, name)
-	if err != nil || provided || s.crateDefines(crate, name) {
+	if err != nil || provided {
 		return nil
 	}
 	f := &fault{name: name, manifest: filepath.Join(crate.Dir, "Cargo.toml")}
@@ -36,20 +33,21 @@ func judgeRust(s site, imp imported) *fault {
 		}
 	}
 	identified := f.installed || f.near != "" || slices.ContainsFunc(famousNames(manifest.Cargo), func(pkg string) bool { return manifest.CrateName(pkg) == name })
-	f.certain = identified || allKnown && !imp.shadowable
-	if imp.shadowable && !identified && !imp.statement {
+	if imp.shadowable && !imp.statement && !identified || s.crateDefines(crate, imp) {
 		return nil
 	}
+	f.certain = identified && (imp.statement || !imp.shadowable) || allKnown && !imp.shadowable
 	return f
 }
 
+// isRustBuiltin also covers names in capitals, which are types and not crates.
 func isRustBuiltin(name string) bool {
 	switch name {
 	case "crate", "self", "super", "std", "core", "alloc", "proc_macro", "test", "clippy", "rustfmt", "diagnostic", "miri", "rust_analyzer",
 		"bool", "char", "str", "f16", "f32", "f64", "f128", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize":
 		return true
 	}
-	return strings.HasPrefix(name, "rustc_") && name != "rustc_hash" || name[0] == '$' || strings.HasPrefix(name, "r#")
+	return name == "" || name != strings.ToLower(name) || name[0] == '$' || strings.HasPrefix(name, "rustc_") && name != "rustc_hash"
 }
 
 // hasLibrary looks for a dependency whose library is not named after its package, as md-5 has md5.
@@ -74,10 +72,20 @@ func (s site) hasLibrary(crate *manifest.Crate, name string) (provided, allKnown
 
 // crateDefines allows for a module or an alias that a glob import, a macro or
 // the 2015 edition's paths bring from elsewhere in the crate.
-func (s site) crateDefines(crate *manifest.Crate, name string) bool {
+func (s site) crateDefines(crate *manifest.Crate, imp imported) bool {
+	isName := func(word string) bool { return word == imp.name }
+	imports := func(line string) bool {
+		paths := identifiers(line, ":")
+		listed := slices.Contains(paths, "use") || strings.HasSuffix(line, ",") && !strings.ContainsAny(line, "(=\"")
+		ends := slices.ContainsFunc(paths, func(path string) bool { return isName(path) || strings.HasSuffix(path, "::"+imp.name) })
+		return listed && ends && !follows(identifiers(line, ""), isName, "use")
+	}
+	if hasLine(s.Content, imp.name, imports) {
+		return true
+	}
 	prefix := strings.TrimPrefix(s.reader.Rel(crate.Dir)+"/", "./")
 	inCrate := func(file string) bool { return strings.HasSuffix(file, ".rs") && strings.HasPrefix(file, prefix) }
-	return s.mayDefine(name, inCrate, func(line string) bool {
-		return follows(identifiers(line, ""), func(word string) bool { return word == name }, "mod", "as")
+	return s.mayDefine(imp.name, inCrate, func(line string) bool {
+		return follows(identifiers(line, ""), isName, "mod", "as") || (imp.shadowable || crate.Edition == "2015") && imports(line)
 	})
 }

@@ -32,6 +32,9 @@ type imported struct {
 	// typeOnly is set if nothing is loaded at run time.
 	typeOnly bool
 
+	// mayBeType is set for a C# directive that can name a type in a namespace.
+	mayBeType bool
+
 	// In Rust a path may start with a crate anywhere, not only in a statement
 	// that imports. It is shadowable if a glob import could supply its start.
 	statement, shadowable bool
