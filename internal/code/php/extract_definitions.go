@@ -57,11 +57,11 @@ func (x *extractor) class(def *code.Def, n tree.Node) {
 		}
 	}
 	x.In(def, func() {
-		x.inherit(n.Find("base_clause"))
+		x.inherit(n.Find("base_clause"), markClass)
 		if def.Kind == code.Class && len(def.Bases) > 0 {
 			def.Type = def.Bases[0]
 		}
-		x.inherit(n.Find("class_interface_clause"))
+		x.inherit(n.Find("class_interface_clause"), markInterface)
 		for item := range body.Children() {
 			x.classItem(item)
 		}
@@ -75,11 +75,12 @@ func (x *extractor) class(def *code.Def, n tree.Node) {
 	})
 }
 
-func (x *extractor) inherit(clause tree.Node) {
+func (x *extractor) inherit(clause tree.Node, mark string) {
 	for name := range clause.Children() {
 		if isName(name) {
-			x.Scope.Bases = append(x.Scope.Bases, x.className(name.Text()))
-			x.referToName(code.Mentioned, x.className(name.Text()), name)
+			base := named(mark, x.qualify(name.Text()))
+			x.Scope.Bases = append(x.Scope.Bases, base)
+			x.referToName(code.Mentioned, base, name)
 		}
 	}
 }
@@ -87,7 +88,7 @@ func (x *extractor) inherit(clause tree.Node) {
 func (x *extractor) classItem(n tree.Node) {
 	switch n.Kind() {
 	case "use_declaration":
-		x.inherit(n)
+		x.inherit(n, markClass)
 		for clause := range n.Find("use_list").Children() {
 			alias := clause.Child(1)
 			if alias.Kind() == "visibility_modifier" {

@@ -11,6 +11,7 @@ import (
 // An import's Tag is the mark alone.
 const (
 	markClass     = "c"
+	markInterface = "i" // a class name after "implements"
 	markFunction  = "f"
 	markFallback  = "g" // a function that is global if the namespace lacks it
 	markConstant  = "k"
@@ -30,12 +31,14 @@ const (
 	tagHost     = "host"    // on OpModule: a constant without which the file exits
 )
 
+// describe.php repeats these numbers.
 const (
 	flagFinal code.Flags = code.FirstLanguageFlag << iota
 	flagAbstract
 	flagPrivate
-	flagFluent // a method that returns its receiver's type
-	flagArrow  // a function that sees the variables around it
+	flagFluent     // a method that returns its receiver's type
+	flagOwnVersion // a built-in class whose extension is released apart from PHP
+	flagArrow      // a function that sees the variables around it
 )
 
 // splitName cuts a full name into its namespace and its last part.
