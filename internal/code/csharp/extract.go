@@ -1,6 +1,7 @@
 package csharp
 
 import (
+	"cmp"
 	"strings"
 
 	"chainguard/internal/code"
@@ -64,6 +65,9 @@ func (x *extractor) visit(n tree.Node) *code.Expr {
 	case "block", "for_statement", "while_statement", "do_statement", "using_statement", "fixed_statement",
 		"catch_clause", "switch_body", "switch_expression_arm":
 		x.In(x.Define(code.Block, "", n), func() { x.children(n) })
+	case "subpattern":
+		// Before a colon stands a member of the matched value, which is not in scope.
+		x.visit(cmp.Or(n.Child(1), n.Child(0)))
 	case "foreach_statement":
 		x.foreach(n)
 	case "query_expression":
