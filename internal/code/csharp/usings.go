@@ -45,7 +45,7 @@ func (r *rules) usingsOf(scope *code.Def) *usings {
 func (u *usings) add(r *rules, directive *code.Def) {
 	if directive.Name != code.Wildcard {
 		if other := u.aliases[directive.Name]; other != nil && other.Value.String() != directive.Value.String() {
-			directive = &code.Def{} // each branch of an #if has its own
+			directive = &code.Def{Name: other.Name} // each branch of an #if has its own
 		}
 		u.aliases[directive.Name] = directive
 		return
