@@ -50,7 +50,7 @@ func (x *Extractor) Parse(ctx context.Context, path string, content []byte) (*Fi
 	if err != nil {
 		return nil, err
 	}
-	file := &File{Path: path, Broken: root.HasError(), foldCase: x.FoldCase}
+	file := &File{Path: path, Syntax: root, Broken: root.HasError(), foldCase: x.FoldCase}
 	file.Root = &Def{Kind: Module, File: file, Line: 1, EndLine: root.EndLine()}
 	builder := &Builder{File: file, Scope: file.Root}
 	x.Extract(builder, root)

@@ -25,6 +25,9 @@ type File struct {
 	Root *Def
 	Refs []Ref
 
+	// Syntax is the root of the syntax tree. An outline has none.
+	Syntax tree.Node
+
 	// Broken marks a file that was not read in full. It proves no name missing.
 	Broken bool
 

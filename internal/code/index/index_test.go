@@ -124,3 +124,35 @@ func TestInterruptedRefreshKeepsItsProgress(t *testing.T) {
 		t.Errorf("%d parses, %d definitions", f.parsed, len(project.Definitions("x")))
 	}
 }
+
+func TestEntriesOfDeletedFilesArePruned(t *testing.T) {
+	f := newFixture(t)
+	f.write(".gitignore", "deps/\n", time.Hour)
+	read := func(names ...string) {
+		project := f.open(t.Context())
+		project.Refresh()
+		for _, name := range names {
+			f.write(name, "x = 1\n", time.Hour)
+			project.Outline(project.Abs(name))
+		}
+	}
+	expect := func(step string, want int) {
+		t.Helper()
+		if entries, _ := filepath.Glob(filepath.Join(f.cache, "outlines", "[0-9a-f]*")); len(entries) != want {
+			t.Errorf("%s: %d entries", step, len(entries))
+		}
+	}
+	read("kept.py", "gone.py", "deps/with space.py", "deps/gone.py")
+	read()
+	if err := errors.Join(os.Remove(filepath.Join(f.root, "gone.py")), os.Remove(filepath.Join(f.root, "deps", "gone.py"))); err != nil {
+		t.Fatal(err)
+	}
+	read("new.py")
+	expect("a project's file goes with the refresh", 4)
+	old := time.Now().Add(-48 * time.Hour)
+	if err := os.Chtimes(filepath.Join(f.cache, "outlines", "pruned"), old, old); err != nil {
+		t.Fatal(err)
+	}
+	read("newer.py")
+	expect("a dependency's goes a day later", 4)
+}

@@ -20,6 +20,7 @@ const (
 	// maxSourceSize is above the limit for checked files, for large declaration files.
 	maxSourceSize  = 8 << 20
 	maxOutlineSize = 64 << 20
+	headerFields   = 4
 
 	// A file younger than this could change again within one tick of a coarse
 	// clock, so its size and time prove nothing.
@@ -27,8 +28,8 @@ const (
 	unsettled  = "unsettled"
 )
 
-// An entry is a cached outline. On disk, a line of the other fields and the
-// table's length, which shows a write cut short by a crash, precedes the table.
+// An entry is a cached outline. On disk the table follows a line of the other fields,
+// the table's length, which shows a write cut short by a crash, and the source's path.
 type entry struct{ stamp, hash, table string }
 
 func (p *Project) stamp(info fs.FileInfo) string {
@@ -72,9 +73,10 @@ func (p *Project) renew(path, location, stamp string, old entry) (entry, error) 
 		fresh.table = file.Table()
 	}
 	if location != "" && fresh != old {
-		header := fresh.stamp + " " + fresh.hash + " " + strconv.Itoa(len(fresh.table))
+		header := fresh.stamp + " " + fresh.hash + " " + strconv.Itoa(len(fresh.table)) + " " + strconv.Quote(path)
 		// Without a writable cache the next run only parses again.
 		_ = textfile.Write(location, []byte(header+"\n"+fresh.table), 0o600)
+		p.pruneIfDue(filepath.Dir(location))
 	}
 	return fresh, nil
 }
@@ -95,8 +97,8 @@ func (p *Project) entryPath(path string) string {
 func readEntry(location string) entry {
 	raw, _ := textfile.ReadRaw(location, maxOutlineSize)
 	header, table, _ := strings.Cut(string(raw), "\n")
-	fields := strings.Fields(header)
-	if len(fields) != 3 || fields[2] != strconv.Itoa(len(table)) {
+	fields := strings.SplitN(header, " ", headerFields)
+	if len(fields) != headerFields || fields[2] != strconv.Itoa(len(table)) {
 		return entry{}
 	}
 	return entry{fields[0], fields[1], table}

@@ -25,6 +25,7 @@ type Project struct {
 	outlines map[string]*code.File
 	folders  map[string][]string
 	names    names
+	pruned   map[string]bool // the cache folders looked at in this run
 
 	// The file being checked, which stands in for the one on disk. Nil if deleted.
 	standIn     *code.File
@@ -36,7 +37,7 @@ func For(workspace *check.Workspace, extractor *code.Extractor) *Project {
 	return check.Shared(workspace, extractor, func() *Project {
 		return &Project{
 			Workspace: workspace, extractor: extractor, version: extractor.Version(),
-			outlines: map[string]*code.File{}, folders: map[string][]string{},
+			outlines: map[string]*code.File{}, folders: map[string][]string{}, pruned: map[string]bool{},
 		}
 	})
 }

@@ -36,7 +36,7 @@ func (p *Project) Refresh() {
 	stamps := p.savedStamps()
 	var batch []record
 	for _, path := range paths {
-		if !p.extractor.Handles(path) || isDependency(path) {
+		if !p.extractor.Handles(path) || IsDependency(path) {
 			continue
 		}
 		if changed, ok := p.examine(path, stamps); ok {
@@ -53,6 +53,8 @@ func (p *Project) Refresh() {
 	}
 	for path := range stamps {
 		batch = append(batch, record{path: path})
+		// What cannot be removed is only wasted space.
+		_ = os.Remove(p.entryPath(p.Abs(path)))
 	}
 	p.keep(batch, len(p.names.unsaved) == 0)
 	p.names.built, p.names.fresh = true, true
@@ -103,8 +105,8 @@ func (p *Project) keep(batch []record, complete bool) {
 	}
 }
 
-// isDependency spots installed packages in a project that does not ignore them.
-func isDependency(path string) bool {
+// IsDependency spots installed packages in a project that does not ignore them.
+func IsDependency(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/"), func(folder string) bool {
 		return folder == "node_modules" || folder == "site-packages"
 	})

@@ -81,6 +81,9 @@ type Answer struct {
 	// Value is what was found. A name may be found and its value unknown.
 	Value Value
 
+	// Def is the first definition that binds the name, where that is known.
+	Def *code.Def
+
 	// The rest describes a missing name.
 	Uncertain bool
 	Owner     string      // what lacks it, as the message calls it; empty for a plain name

@@ -143,7 +143,7 @@ func (r *Resolver) Bound(defs []*code.Def) Answer {
 		}
 		value = agree(value, r.valueOf(def))
 	}
-	return Answer{Verdict: Found, Value: value}
+	return Answer{Verdict: Found, Value: value, Def: defs[0]}
 }
 
 func (r *Resolver) valueOf(def *code.Def) Value {
