@@ -33,7 +33,7 @@ func TestOutlineKeepsWhatOtherFilesSee(t *testing.T) {
 		t.Errorf("doc %q, signature %q", repo.Doc, find.Signature)
 	}
 	want := []string{
-		"Repo class2 5 ? ? [$a .Base ?]", "Repo class6 6 ? ? []", "Repo.find method4 5 $Row ? []",
+		"Repo class2 5 ? ? [$a .Base ?]", "Repo class6 6 ? ? []", "Repo.find method4 5 $Row !|type ? []",
 		"café variable7 7 ? $Repo ( []", "p import1 1 ? @os.path []",
 	}
 	for name, file := range map[string]*code.File{"parsed": file, "outline": code.FromTable("a.py", file.Table(), false)} {

@@ -24,7 +24,7 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 		return resolve.Answer{}
 	}
 	// Only the project's subclasses were searched, and a library has its own.
-	answer.Uncertain = maybeSubtype && (!r.isProjectFile(class.File.Path) || class.Has(flagIncomplete) || isProtocol(class))
+	answer.Uncertain = maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class))
 	return answer
 }
 
@@ -95,6 +95,14 @@ func (r *rules) isCombined(class string, seen map[string]bool) bool {
 	})
 }
 
-func isProtocol(class *code.Def) bool {
-	return slices.ContainsFunc(class.Bases, func(base *code.Expr) bool { return base.LastName() == "Protocol" })
+// expectsMore reports whether a class seems to be completed by code that cannot be seen.
+func (r *rules) expectsMore(class *code.Def) bool {
+	isAbstract := class.Name != "Base" && (strings.HasPrefix(class.Name, "Base") || strings.HasSuffix(class.Name, "Base")) ||
+		strings.HasPrefix(class.Name, "Abstract")
+	if isAbstract || slices.ContainsFunc(class.Bases, func(base *code.Expr) bool { return base.LastName() == "Protocol" }) {
+		return true
+	}
+	return class.Value != nil && slices.ContainsFunc(class.Value.Args, func(read *code.Expr) bool {
+		return r.Inherited(class, read.Name, resolve.Any).Verdict == resolve.Missing && !r.isPatchedIn(read.Name)
+	})
 }

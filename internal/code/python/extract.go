@@ -12,15 +12,17 @@ const (
 	flagGetattr  // a module that answers for any attribute, though not for plain names inside it
 	flagAsync
 	flagMixin      // a class that is only whole together with others
-	flagIncomplete // a class that reads attributes it never sets, so perhaps a mixin
 	flagAltersPath // a module that changes where imports are looked for
 )
 
-type extractor struct{ *code.Builder }
+type extractor struct {
+	*code.Builder
+	reads map[*code.Def][]string // by class
+}
 
 func extract(b *code.Builder, root tree.Node) {
 	b.File.Root.Doc = docstring(root)
-	x := extractor{b}
+	x := extractor{b, map[*code.Def][]string{}}
 	x.children(root)
 	x.honourComments(root)
 }
@@ -41,7 +43,7 @@ func (x extractor) visit(n tree.Node) {
 		x.importModules(n)
 	case "import_from_statement":
 		x.importNames(n)
-	case "if_statement", "conditional_expression", "boolean_operator", "try_statement", "with_statement":
+	case "if_statement", "conditional_expression", "boolean_operator", "try_statement", "with_statement", "decorated_definition":
 		x.Guard(allowsForAbsence(n), func() { x.children(n) })
 	default:
 		x.note(n)
@@ -55,7 +57,7 @@ func (x extractor) note(n tree.Node) {
 	case "call":
 		x.call(n)
 	case "assignment":
-		x.bind(n.Field("left"), annotation(n.Field("type")), expression(n.Field("right")))
+		x.bind(n.Field("left"), declaredType(n.Field("type")), expression(n.Field("right")))
 	case "named_expression":
 		x.bind(n.Field("name"), nil, expression(n.Field("value")))
 	case "for_statement", "for_in_clause", "augmented_assignment":
@@ -70,6 +72,7 @@ func (x extractor) note(n tree.Node) {
 		x.shareWithOuterScope(n)
 	case "attribute":
 		x.noteReflection(n)
+		x.noteRead(n)
 	case "decorator":
 		x.refer(code.Mentioned, n.Child(0))
 	}

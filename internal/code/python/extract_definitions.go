@@ -15,7 +15,7 @@ func (x extractor) function(n tree.Node) {
 	}
 	def := x.declare(kind, n)
 	x.noteMagic(def.Name, n)
-	def.Type = annotation(n.Field("return_type"))
+	def.Type = declaredType(n.Field("return_type"))
 	if n.Find("async").Exists() {
 		def.Flags |= flagAsync
 	}
@@ -51,7 +51,7 @@ func (x extractor) parameter(function *code.Def, n tree.Node, isSelf bool) {
 	switch {
 	case variadic:
 	case n.Field("type").Exists():
-		def.Type, def.Origin = annotation(n.Field("type")), x.Scope
+		def.Type, def.Origin = declaredType(n.Field("type")), x.Scope
 	case isSelf:
 		def.Value = &code.Expr{Op: code.OpSelf}
 	}
@@ -74,40 +74,48 @@ func (x extractor) class(n tree.Node) {
 		}
 	}
 	x.In(def, func() { x.visit(n.Field("body")) })
-	def.Flags |= mixinFlags(def, n.Field("body"))
+	x.noteNeeds(def)
 }
 
-// mixinFlags weighs the signs that a class counts on members of classes it does not name.
-func mixinFlags(class *code.Def, body tree.Node) code.Flags {
-	about := strings.ToLower(class.Name + " " + class.Doc)
-	if strings.Contains(about, "mixin") || strings.Contains(about, "mix-in") || strings.Contains(about, "mixed in") {
-		return flagMixin
+// noteRead remembers what a class reads from itself or asks of super().
+func (x extractor) noteRead(attribute tree.Node) {
+	object, name := attribute.Field("object").Text(), attribute.Field("attribute").Text()
+	if object != "self" && object != "cls" && object != "super()" || isDunder(name) {
+		return
 	}
-	if slices.ContainsFunc(class.Bases, func(base *code.Expr) bool {
-		name := base.LastName()
-		return name != "object" && name != "ABC" && name != "Generic" && name != "Protocol"
-	}) {
-		return 0
+	switch class := x.Scope.Enclosing(code.Kind.IsType); {
+	case class == nil:
+	case object != "super()" && attribute.Role() != "function":
+		x.reads[class] = append(x.reads[class], name)
+	case object == "super()" && !slices.ContainsFunc(class.Bases, func(base *code.Expr) bool { return !isEmptyBase(base.LastName()) }):
+		class.Flags |= flagMixin
 	}
-	var flags code.Flags
-	for n := range body.Descendants() {
-		if n.Kind() != "attribute" {
-			continue
+}
+
+// noteNeeds records the signs that a class counts on members of classes it does
+// not name. The attributes that it reads and never sets become the Args of its Value.
+func (x extractor) noteNeeds(class *code.Def) {
+	if containsAny(strings.ToLower(class.Name+" "+class.Doc), "mixin", "mix-in", "mixed in") {
+		class.Flags |= flagMixin
+	}
+	class.Value = &code.Expr{Op: code.OpOwn}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(x.reads[class]))) {
+		if len(class.Lookup(name)) == 0 {
+			class.Value.Args = append(class.Value.Args, code.Name(name))
 		}
-		switch object, name := n.Field("object"), n.Field("attribute").Text(); {
-		case isDunder(name):
-		case object.Text() == "super()":
-			flags |= flagMixin
-		case object.Text() == "self" && n.Role() != "function" && len(class.Lookup(name)) == 0:
-			flags |= flagIncomplete
-		}
 	}
-	return flags
+	if class.Value.Args == nil {
+		class.Value = nil
+	}
+}
+
+func isEmptyBase(name string) bool {
+	return name == "object" || name == "ABC" || name == "Generic" || name == "Protocol"
 }
 
 func (x extractor) declare(kind code.Kind, n tree.Node) *code.Def {
 	def, body := x.Define(kind, n.Field("name").Text(), n), n.Field("body")
-	def.Signature, def.Doc = strings.TrimSuffix(code.Signature(n, body), ":"), docstring(body)
+	def.Signature, def.Doc = code.Signature(n, n.Find(":")), docstring(body)
 	for parameter := range n.Field("type_parameters").Children() {
 		for parameter.Child(0).Exists() {
 			parameter = parameter.Child(0)

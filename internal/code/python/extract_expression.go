@@ -12,6 +12,7 @@ import (
 const (
 	stepSuper = "super"
 	stepAwait = "await"
+	stepType  = "type" // the operand if it is a class, and not a value such as a TypeVar
 )
 
 // expression follows a value as far as names can.
@@ -49,6 +50,14 @@ func callResult(call tree.Node) *code.Expr {
 		return &code.Expr{Op: code.OpOwn, Tag: stepSuper}
 	}
 	return expression(call.Field("function")).Then(code.OpCall)
+}
+
+// declaredType is the type that an annotation gives, or nil if there is no annotation.
+func declaredType(n tree.Node) *code.Expr {
+	if !n.Exists() {
+		return nil
+	}
+	return &code.Expr{Op: code.OpOwn, Tag: stepType, X: annotation(n)}
 }
 
 // annotation follows a type. Type arguments are dropped, None is left out of a

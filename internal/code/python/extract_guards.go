@@ -15,6 +15,10 @@ func allowsForAbsence(n tree.Node) bool {
 		switch {
 		case child.Kind() == "except_clause":
 			test = child.Child(0).Text()
+		case child.Kind() == "decorator":
+			if containsAny(child.Text(), "skipif", "skipIf", "skipUnless", "mark.xfail", "expectedFailure") {
+				return true
+			}
 		case child.Kind() == "elif_clause":
 			test = child.Field("condition").Text()
 		case child.Role() == "condition" || child.Role() == "left" || child.Kind() == "with_clause" || n.Kind() == "conditional_expression":
@@ -22,7 +26,8 @@ func allowsForAbsence(n tree.Node) bool {
 		}
 		if test != "" && containsAny(test,
 			"ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "hasattr(", "globals()", "locals()",
-			"version_info", "sys.version", "__version__", "VERSION", "PY2", "PY3", "platform", "os.name", "TYPE_CHECKING",
+			"version_info", "sys.version", "__version__", "VERSION", "PY2", "PY3", "py2", "py3",
+			"WINDOWS", "WIN32", "is_windows", "platform", "os.name", "TYPE_CHECKING",
 		) {
 			return true
 		}

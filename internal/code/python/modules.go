@@ -208,6 +208,10 @@ func (r *rules) moduleMember(module *code.Def, e *code.Expr) resolve.Answer {
 		}
 	}
 	answer := r.Own(module, e.Name, resolve.Any).Or(func() resolve.Answer { return r.Wildcards(module, e) })
+	// A module that writes to its own globals may have replaced what it imported.
+	if module.Has(code.Open) && answer.Def != nil && answer.Def.Kind == code.Import {
+		answer.Value = resolve.Value{}
+	}
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}

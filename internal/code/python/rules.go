@@ -32,6 +32,11 @@ func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	switch {
 	case e.Op == code.OpMember && e.X != nil && e.X.Tag == stepSuper:
 		return r.superMember(scope.Enclosing(code.Kind.IsType), e.Name), true
+	case e.Tag == stepType:
+		if class := r.Eval(scope, e.X); class.Known() && !class.Instance && class.Def.Name != "object" {
+			return resolve.Answer{Value: class}, true
+		}
+		return resolve.Answer{}, true
 	case e.Op == code.OpCall || e.Tag == stepAwait:
 		callee := r.Eval(scope, e.X)
 		if !callee.Known() || callee.Def.Has(flagAsync) != (e.Tag == stepAwait) {
@@ -75,7 +80,7 @@ func (r *rules) builtin(name string) resolve.Answer {
 	return r.Own(r.library.module("builtins"), name, resolve.Any)
 }
 
-func (r *rules) Member(_ *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
+func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
 	var answer resolve.Answer
 	switch receiver.Def.Kind {
 	case code.Namespace:
@@ -84,6 +89,10 @@ func (r *rules) Member(_ *code.Def, receiver resolve.Value, e *code.Expr) resolv
 		answer = r.moduleMember(receiver.Def, e)
 	case code.Class:
 		answer = r.classMember(receiver, e.Name)
+	}
+	// Stubs use names that exist only for type checkers.
+	if answer.Verdict == resolve.Missing && isStub(scope) {
+		return resolve.Answer{}
 	}
 	return r.allowForUnseen(receiver.Def, e.Name, answer)
 }
@@ -97,14 +106,18 @@ func (r *rules) allowForUnseen(owner *code.Def, name string, answer resolve.Answ
 	if isDunder(name) || isOfMock(name) || isStandard && r.existsElsewhere(owner, name) || r.isPatchedIn(name) || r.isOpenedUp(answer.Owner) {
 		return resolve.Answer{}
 	}
-	// A stub may leave things out, and another version's library may have more.
-	answer.Uncertain = answer.Uncertain || slices.ContainsFunc(answer.Searched, isStub) ||
+	// A stub may leave things out, as it does private ones, and another version's library may have more.
+	stubbed := slices.ContainsFunc(answer.Searched, isStub)
+	if stubbed && strings.HasPrefix(name, "_") {
+		return resolve.Answer{}
+	}
+	answer.Uncertain = answer.Uncertain || stubbed ||
 		(isStandard || slices.ContainsFunc(answer.Searched, isStandardBase)) && !r.library.fitsProject()
 	return answer
 }
 
 func isStandardBase(def *code.Def) bool {
-	return def.File.Path == "" && def.Name != "object" && def.Name != "ABC" && def.Name != "Generic"
+	return def.File.Path == "" && !isEmptyBase(def.Name)
 }
 
 // existsElsewhere reports whether a standard module has the name on another platform or in another mode.

@@ -1,0 +1,85 @@
+package symbol_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"chainguard/internal/testenv"
+)
+
+// Only the index can show that step is no fault, and that invented is one.
+const template = "class Job:\n    def run(self):\n        self.step()\n        self.invented()\n"
+
+func templateProject(t *testing.T) string {
+	files := map[string]string{"main.py": template, "z.py": "from main import Job\nclass Heir(Job):\n    def step(self): ...\n"}
+	for i := range 150 {
+		files[fmt.Sprintf("m%d.py", i)] = "def f(): ...\n"
+	}
+	return testenv.Tree(t, files)
+}
+
+func expectOnlyInvented(t *testing.T, root, cache string) {
+	t.Helper()
+	report, err := inspect(t.Context(), root, cache, template)
+	if err != nil || len(report.Findings) != 1 || report.Findings[0].Name != "invented" {
+		t.Errorf("%v, %v", report.Findings, err)
+	}
+}
+
+func TestParallelRunsOnAColdCacheAgree(t *testing.T) {
+	root, cache := templateProject(t), filepath.Join(t.TempDir(), "new")
+	var runs sync.WaitGroup
+	for range 8 {
+		runs.Add(1)
+		go func() {
+			defer runs.Done()
+			expectOnlyInvented(t, root, cache)
+		}()
+	}
+	runs.Wait()
+	expectOnlyInvented(t, root, cache)
+}
+
+func TestACacheThatTurnedReadOnlyHidesNoChange(t *testing.T) {
+	root, cache := templateProject(t), t.TempDir()
+	heir := filepath.Join(root, "z.py")
+	if err := os.Rename(heir, heir+".off"); err != nil {
+		t.Fatal(err)
+	}
+	if report, err := inspect(t.Context(), root, cache, template); err != nil || len(report.Findings) != 2 {
+		t.Fatalf("%v, %v", report.Findings, err)
+	}
+	chmod := func(mode fs.FileMode) error {
+		return filepath.WalkDir(cache, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Chmod(path, mode)) })
+	}
+	if err := errors.Join(chmod(0o500), os.Rename(heir+".off", heir)); err != nil {
+		t.Fatal(err)
+	}
+	expectOnlyInvented(t, root, cache)
+	if err := chmod(0o700); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestADeadlineAtAnyPointGivesNoWrongVerdict(t *testing.T) {
+	root, cache := templateProject(t), t.TempDir()
+	for allowed := 50 * time.Microsecond; ; allowed += allowed / 2 {
+		ctx, cancel := context.WithTimeout(t.Context(), allowed)
+		report, err := inspect(ctx, root, cache, template)
+		cancel()
+		if err == nil && len(report.Findings) == 1 {
+			break
+		}
+		if !errors.Is(err, context.DeadlineExceeded) || report.Findings != nil {
+			t.Fatalf("after %v: %v, %v", allowed, report.Findings, err)
+		}
+	}
+	expectOnlyInvented(t, root, cache)
+}
