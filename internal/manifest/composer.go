@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"path/filepath"
 	"strings"
 
@@ -133,6 +134,18 @@ func (r *Reader) ComposerInstalled(project *ComposerPackage) ([]*ComposerPackage
 // ComposerLocked reads composer.lock. It is nil if there is none.
 func (r *Reader) ComposerLocked(project *ComposerPackage) ([]*ComposerPackage, error) {
 	return r.composerList(project, filepath.Join(project.Dir, "composer.lock"))
+}
+
+// ComposerLocksPrefix reports whether composer.lock has an autoload prefix of a
+// qualified name. It only searches the text, which is far quicker than ComposerLocked.
+func (r *Reader) ComposerLocksPrefix(project *ComposerPackage, name string) bool {
+	text, _ := load(r, filepath.Join(project.Dir, "composer.lock"), func(_ string, text []byte) ([]byte, error) { return text, nil })
+	for prefix := name; prefix != ""; prefix = prefix[:max(0, strings.LastIndexByte(prefix, '\\'))] {
+		if bytes.Contains(text, []byte(`"`+strings.ReplaceAll(prefix, `\`, `\\`)+`\\":`)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Reader) composerList(project *ComposerPackage, path string) ([]*ComposerPackage, error) {

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 
@@ -104,12 +105,12 @@ func memo[T any](r *Reader, kind, path string, build func() (T, error)) (T, erro
 	return value, entry.err
 }
 
-// load parses one file. A missing file gives the zero value.
+// load parses one file. A missing file, or a folder of that name, gives the zero value.
 func load[T any](r *Reader, path string, parse func(path string, text []byte) (T, error)) (T, error) {
 	var zero T
-	return memo(r, fmt.Sprintf("%T", zero), path, func() (T, error) {
+	return memo(r, reflect.TypeFor[T]().String(), path, func() (T, error) {
 		text, err := textfile.Read(path, maxSize)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err != nil && isDir(path) {
 			return zero, nil
 		}
 		value := zero

@@ -101,6 +101,11 @@ func TestUnreadableFileIsNamedOnce(t *testing.T) {
 	}
 }
 
+func TestFolderNamedLikeAManifestIsNone(t *testing.T) {
+	r, at := project(t, map[string]string{"routes/package.json/index.js": ""})
+	equal(t, must(r.NodePackages(at("routes"))), nil)
+}
+
 func FuzzRequested(f *testing.F) {
 	f.Add("-e\n--x\n[options]\ninstall_requires\n'\n<a>")
 	f.Add(`{"dependencies": [1], "require": "x", "autoload": {"psr-4": 1}}`)

@@ -28,12 +28,14 @@ func judgeCSharp(s site, imp imported) *fault {
 	if name == "" || strings.Contains(name, "::") || slices.Contains(frameworks, "Microsoft.NETCore.App") {
 		return nil
 	}
-	closure := s.dotnetClosure()
-	if closure == nil || closure.hasFramework(name, frameworks) || closure.owns(name) || hasLine(s.Content, productOf(name), declaresDotnetName(name)) {
+	if hasLine(s.Content, productOf(name), declaresDotnetName(name)) {
 		return nil
 	}
 	holds := func(id string) bool { return packageMayHold(id, name) }
-	if slices.ContainsFunc(closure.packages, holds) {
+	closure := s.dotnetClosure(func(project *manifest.DotnetProject) bool {
+		return hasFramework(project, name, frameworks) || isNamedAfter(project, name) || slices.ContainsFunc(packagesOf(project), holds)
+	})
+	if closure == nil {
 		return nil
 	}
 	restored, err := s.reader.NuGetLocked(closure.projects[0])
@@ -72,28 +74,28 @@ func frameworksWith(name string) []string {
 	return frameworks
 }
 
-func (s site) dotnetClosure() *dotnetClosure {
+// dotnetClosure follows the file's project references. It gives nil as soon as a
+// project explains the import or cannot be read, and if there is no project.
+func (s site) dotnetClosure(explains func(*manifest.DotnetProject) bool) *dotnetClosure {
 	projects, _ := s.reader.DotnetProjects(s.dir)
-	if len(projects) == 0 {
+	if len(projects) == 0 || slices.ContainsFunc(projects, explains) {
 		return nil
 	}
 	closure := &dotnetClosure{projects: projects}
 	for i := 0; i < len(closure.projects); i++ {
 		project := closure.projects[i]
-		closure.packages = append(slices.AppendSeq(closure.packages, maps.Keys(project.Packages)), project.Assemblies...)
+		closure.packages = append(closure.packages, packagesOf(project)...)
 		closure.partial = closure.partial || project.Partial
-		for _, sdk := range project.SDKs {
-			if !strings.HasPrefix(sdk, "Microsoft.NET.Sdk") {
-				closure.packages = append(closure.packages, sdk)
-			}
-		}
 		for _, path := range project.Projects {
-			referenced, err := s.reader.DotnetProject(path)
-			if err != nil {
+			switch referenced, err := s.reader.DotnetProject(path); {
+			case err != nil:
 				return nil
-			}
-			closure.partial = closure.partial || referenced == nil
-			if referenced != nil && !slices.Contains(closure.projects, referenced) {
+			case referenced == nil:
+				closure.partial = true
+			case slices.Contains(closure.projects, referenced):
+			case explains(referenced):
+				return nil
+			default:
 				closure.projects = append(closure.projects, referenced)
 			}
 		}
@@ -101,24 +103,26 @@ func (s site) dotnetClosure() *dotnetClosure {
 	return closure
 }
 
-// hasFramework reports whether the platform may have the name. The table is of
-// current, portable .NET; on any other, every platform name passes.
-func (c *dotnetClosure) hasFramework(name string, frameworks []string) bool {
-	platformName := slices.Contains([]string{"System", "Microsoft", "Windows", "Android", "Java", "Foundation", "UIKit", "AppKit", "ObjCRuntime"}, stem(name))
-	return slices.ContainsFunc(c.projects, func(project *manifest.DotnetProject) bool {
-		targets := project.Properties["targetframework"] + ";" + project.Properties["targetframeworks"]
-		portable := targets != ";" && !strings.ContainsAny(targets, "-$") && !strings.Contains(targets, "net4") && !strings.Contains(targets, "net3")
-		web := slices.ContainsFunc(project.SDKs, func(sdk string) bool { return strings.HasPrefix(sdk, "Microsoft.NET.Sdk.") }) || len(project.Frameworks) > 0
-		return platformName && !portable || web && (len(frameworks) > 0 || strings.HasPrefix(name, "Microsoft.AspNetCore."))
-	})
+// packagesOf counts assemblies and other makers' SDKs among the packages.
+func packagesOf(project *manifest.DotnetProject) []string {
+	sdks := slices.DeleteFunc(slices.Clone(project.SDKs), func(sdk string) bool { return strings.HasPrefix(sdk, "Microsoft.NET.Sdk") })
+	return slices.AppendSeq(append(sdks, project.Assemblies...), maps.Keys(project.Packages))
 }
 
-// owns reports whether the name starts like one of the projects' own.
-func (c *dotnetClosure) owns(name string) bool {
-	return slices.ContainsFunc(c.projects, func(project *manifest.DotnetProject) bool {
-		return slices.ContainsFunc([]string{"rootnamespace", "assemblyname", "msbuildprojectname"}, func(property string) bool {
-			return strings.EqualFold(productOf(project.Properties[property]), productOf(name))
-		})
+// hasFramework reports whether the platform may have the name. The table is of
+// current, portable .NET; on any other, every platform name passes.
+func hasFramework(project *manifest.DotnetProject, name string, frameworks []string) bool {
+	platformName := slices.Contains([]string{"System", "Microsoft", "Windows", "Android", "Java", "Foundation", "UIKit", "AppKit", "ObjCRuntime"}, stem(name))
+	targets := project.Properties["targetframework"] + ";" + project.Properties["targetframeworks"]
+	portable := targets != ";" && !strings.ContainsAny(targets, "-$") && !strings.Contains(targets, "net4") && !strings.Contains(targets, "net3")
+	web := slices.ContainsFunc(project.SDKs, func(sdk string) bool { return strings.HasPrefix(sdk, "Microsoft.NET.Sdk.") }) || len(project.Frameworks) > 0
+	return platformName && !portable || web && (len(frameworks) > 0 || strings.HasPrefix(name, "Microsoft.AspNetCore."))
+}
+
+// isNamedAfter reports whether the name starts like the project's own.
+func isNamedAfter(project *manifest.DotnetProject, name string) bool {
+	return slices.ContainsFunc([]string{"rootnamespace", "assemblyname", "msbuildprojectname"}, func(property string) bool {
+		return strings.EqualFold(productOf(project.Properties[property]), productOf(name))
 	})
 }
 
@@ -136,7 +140,7 @@ func productOf(name string) string {
 // packageMayHold is loose, since NuGet ties no namespace to a package's id.
 func packageMayHold(id, name string) bool {
 	id, product := strings.ToLower(id), strings.ToLower(productOf(name))
-	spelledOut := strings.NewReplacer("2", "to", "4", "for").Replace(stem(id))
+	spelledOut := strings.ReplaceAll(strings.ReplaceAll(stem(id), "2", "to"), "4", "for")
 	return slices.Contains(words(id), product) || spelledOut == product || strings.HasPrefix(squash(id), product) && len(product) >= 4 && !nearMiss(product, stem(id)) ||
 		anyMatches(namespaceRow("known/dotnet-namespaces.txt", name, "."), id)
 }

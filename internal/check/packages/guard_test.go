@@ -33,10 +33,11 @@ func TestInstallCommands(t *testing.T) {
 	isolate(t)
 	root := t.TempDir()
 	for command, want := range map[string]string{
-		"npm install expresss lodash":                          "expresss>express",
+		"npm install exppress lodash":                          "exppress>express",
 		"npm i -D typescirpt@5 --registry axois":               "typescirpt>typescript",
 		"npm install http@npm:axois@1":                         "axois>axios",
 		"pnpm --filter web add @type/node":                     "@type/node>@types/node",
+		"npm -w web i axois; pnpm add -w lodahs":               "axois>axios lodahs>lodash",
 		"yarn workspace web add reactdom":                      "reactdom>react-dom",
 		"bun add crossenv && bun add crossenv":                 "crossenv>cross-env",
 		"npx -y pretier --write axois":                         "pretier>prettier",
@@ -80,7 +81,7 @@ func TestInstallCommands(t *testing.T) {
 func TestProjectNamesAreTargetsAndExcuses(t *testing.T) {
 	isolate(t)
 	root := testenv.Tree(t, map[string]string{
-		"web/package.json":                    `{"dependencies": {"@acme/billing": "1", "expresss": "1"}}`,
+		"web/package.json":                    `{"dependencies": {"@acme/billing": "1", "exppress": "1"}}`,
 		"web/yarn.lock":                       "lodahs@^1:\n  version \"1\"\n",
 		"web/node_modules/axois/package.json": "{}",
 		"requirements.txt":                    "acme_ledger\n",
@@ -88,7 +89,7 @@ func TestProjectNamesAreTargetsAndExcuses(t *testing.T) {
 	})
 	for command, want := range map[string]string{
 		"cd web && npm i @acme/biling":          "@acme/biling>@acme/billing",
-		"cd web && npm i expresss lodahs axois": "",
+		"cd web && npm i exppress lodahs axois": "",
 		"npm i axois":                           "axois>axios",
 		"pip install acme-legder requets":       "acme-legder>acme-ledger",
 	} {

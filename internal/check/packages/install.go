@@ -85,7 +85,7 @@ func requestedBy(args []string) (manifest.Ecosystem, []string) {
 	tool, known := installerFor(program)
 	if delegates(program) {
 		for i, arg := range args[1:] {
-			if _, inner := installerFor(programName(arg)); inner && !(program == "uv" && i == 0) {
+			if _, inner := installerFor(programName(arg)); inner && (program != "uv" || i > 0) {
 				if ecosystem, names := requestedBy(args[i+1:]); names != nil {
 					return ecosystem, names
 				}
@@ -94,6 +94,10 @@ func requestedBy(args []string) (manifest.Ecosystem, []string) {
 	}
 	if !known {
 		return "", nil
+	}
+	if at := slices.Index(args, "-w"); program == "npm" && at > 0 && at+1 < len(args) {
+		// It takes a workspace's name here, but not in pnpm.
+		args = slices.Concat(args[:at], args[at+2:])
 	}
 	operands, specs := tool.split(args[1:])
 	if rest, ok := afterSubcommand(operands, tool.adds); ok {

@@ -103,6 +103,20 @@ func TestOnlyACommittedImportSettlesADoubt(t *testing.T) {
 	}
 }
 
+func TestRestoredAssembliesSettleNamespaces(t *testing.T) {
+	isolate(t)
+	root := testenv.Tree(t, map[string]string{
+		"A.csproj":                          `<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><PackageReference Include="Obscure.Kit"/></ItemGroup></Project>`,
+		"store/obscure.kit/1.0/lib/Kit.dll": "MZ\x00Widget\x00Unrelated.Widgets\x00",
+	})
+	testenv.Write(t, root, "obj/project.assets.json", `{"targets": {"net8.0": {"Obscure.Kit/1.0": {"compile": {"lib/Kit.dll": {}}}}},
+		"packageFolders": {"`+filepath.ToSlash(root)+`/store": {}}}`)
+	findings := findingsIn(t, root, "A.cs", []byte("using Unrelated.Widgets;\nusing Invented.Tools;\n"))
+	if len(findings) != 1 || findings[0].Name != "Invented.Tools" || !findings[0].Certain {
+		t.Errorf("got %+v", findings)
+	}
+}
+
 func TestStandardTablesCoverTheInstalledToolchains(t *testing.T) {
 	for toolchain, command := range map[string][]string{
 		"go":     {"go", "list", "std"},

@@ -39,6 +39,9 @@ func judgePHP(s site, imp imported) *fault {
 	if slices.ContainsFunc(required, func(pkg string) bool { return anyMatches(providers, pkg) || spellsNamespace(pkg, name) }) || s.testsForClass(name) {
 		return nil
 	}
+	if slices.ContainsFunc(projects, func(project *manifest.ComposerPackage) bool { return s.reader.ComposerLocksPrefix(project, name) }) {
+		return nil
+	}
 	f := s.judgeComposer(projects, required, name)
 	if f == nil || s.declaresNamespace(name) {
 		return nil

@@ -52,7 +52,7 @@ func judgePython(s site, imp imported) *fault {
 	sure := !project.Partial && !bytes.Contains(s.Content, []byte("sys.path"))
 	if env != nil && slices.ContainsFunc(env.Paths(), func(dir string) bool { return s.hasModule(dir, module) }) || providers != nil {
 		// What a declared package brings along works, and is often meant to be used.
-		f.installed, f.certain = true, sure && providers != nil && !requiredBy(project.Declared, providers, installed)
+		f.installed, f.certain = true, sure && (providers != nil || len(unread) == 0) && !requiredBy(project.Declared, providers, installed)
 		f.provider = cmp.Or(providers...)
 	} else {
 		known := slices.DeleteFunc(distributionsOf(module), func(name string) bool { return strings.HasSuffix(name, "*") })
