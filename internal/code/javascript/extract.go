@@ -31,6 +31,7 @@ func extract(b *code.Builder, root tree.Node) {
 	if isDeclaration(b.File.Path) {
 		b.Scope.Flags |= flagAmbient
 	}
+	b.File.Broken = b.File.Broken && hidesNames(root)
 	x.children(root)
 	x.settleAssignments()
 	x.applyGuards()

@@ -267,6 +267,9 @@ func (x *extractor) class(def *code.Def, n tree.Node) {
 func (x *extractor) members(body tree.Node) {
 	for n := range body.All() {
 		key := n.Field("name")
+		if n.HasError() && !n.Field("body").Exists() && !n.Field("type").HasError() {
+			x.Scope.Flags |= code.Open
+		}
 		switch n.Kind() {
 		case "method_definition", "method_signature", "abstract_method_signature":
 			method := x.defineMember(code.Method, key, n)

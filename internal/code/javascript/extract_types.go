@@ -10,6 +10,9 @@ import (
 
 // typeOf follows a type as far as it has one set of members. The rest is unknown.
 func (x *extractor) typeOf(n tree.Node) *code.Expr {
+	if n.HasError() {
+		return nil
+	}
 	switch n.Kind() {
 	case "type_annotation", "parenthesized_type":
 		return x.typeOf(n.Child(0))
@@ -56,6 +59,8 @@ func primitive(keyword string) *code.Expr {
 		return builtinType("String")
 	case "number":
 		return builtinType("Number")
+	case "symbol", "unique symbol":
+		return builtinType("Symbol")
 	case "boolean":
 		return builtinType("Boolean")
 	}
