@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from onnxruntime import InferenceSession  # type: ignore[import-untyped]
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer  # type: ignore[import-untyped]
 
 MAX_TOKENS = 128
 
