@@ -199,7 +199,8 @@ func throughPunctuation(s string, end int) int {
 func (b binding) isSecretWord(value string, setting, ownLine bool) bool {
 	switch {
 	case b.kind <= proseKey:
-		return b.isGenerated(value) || setting && endsIn(b.name, "token") && some(value, isDigit) && len(value) >= 6
+		assigned := setting || b.tight && b.operator == '=' && len(value) >= 16
+		return b.isGenerated(value) || assigned && endsIn(b.name, "token") && some(value, isDigit) && len(value) >= 6
 	case setting || looksRandom(value):
 		return true
 	case all(value, isDigit):

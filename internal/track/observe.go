@@ -76,6 +76,9 @@ type Hints struct {
 	// Named holds absolute paths that the client saw the call change.
 	Named []string
 
+	// Script is the command, if it was one.
+	Script shell.Script
+
 	// Duration is how long the call itself ran, without the wait for permission.
 	Duration time.Duration
 }
@@ -125,11 +128,12 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 	theirs, _ := task.ByOthers(s, tree.Root, call.Started)
 	// The margin covers the hooks around the command on a busy machine.
 	began := time.Now().Add(-hints.Duration - 5*time.Second)
+	fetches := onlyBringsHistory(hints.Script)
 	var observations []Observation
 	for _, d := range differences {
 		absolute := tree.Abs(d.Path)
 		_, named := call.Files[absolute]
-		if named || d.Brought || claimed[absolute] || theirs[d.Path] == d.After || s.IsScratch(absolute) {
+		if named || d.Brought || d.WasClean && fetches || claimed[absolute] || theirs[d.Path] == d.After || s.IsScratch(absolute) {
 			continue
 		}
 		// While the client waited for permission, the tree was the person's.
@@ -138,6 +142,24 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 		observations = append(observations, Observation{tree, d.Path, d.Before, d.After, made, made || !overlapped && !duringTheWait && call.Job == ""})
 	}
 	return observations
+}
+
+// onlyBringsHistory reports whether a script writes through git alone, and
+// merges or checks out. A squash leaves no other sign of whose work it is.
+func onlyBringsHistory(script shell.Script) (brings bool) {
+	for _, step := range script.Steps {
+		if step.Effect != shell.Unknown {
+			continue
+		}
+		has := func(subcommands ...string) bool {
+			return slices.ContainsFunc(step.Args, func(arg string) bool { return slices.Contains(subcommands, arg) })
+		}
+		if len(step.Args) == 0 || step.Args[0] != "git" || has("apply", "stash", "--exec", "-x") {
+			return false
+		}
+		brings = brings || has("pull", "merge", "rebase", "cherry-pick", "checkout", "switch")
+	}
+	return brings
 }
 
 // othersAtWork reports whether another session's command or a background job

@@ -18,6 +18,9 @@ type Difference struct {
 	// versions may then be Unknown.
 	Brought bool
 
+	// WasClean is set if the file was as HEAD had it.
+	WasClean bool
+
 	// Touched is when the file last changed, or zero if it is gone.
 	Touched time.Time
 }
@@ -92,7 +95,7 @@ func (t Tree) compareOne(path string, before, after *Snapshot, arrived bool) (*D
 	if dirtyBefore && dirtyAfter && old.version == now.version {
 		return nil, nil
 	}
-	d := &Difference{Path: path, Before: old.version, After: now.version, Brought: before.merging != after.merging}
+	d := &Difference{Path: path, Before: old.version, After: now.version, WasClean: before.inGit && !dirtyBefore, Brought: before.merging != after.merging}
 	if info, err := os.Lstat(t.Abs(path)); err == nil {
 		// A soft reset or an edit of .gitignore makes files dirty without touching them.
 		if d.Touched = changeTime(info); before.inGit && untouchedSince(d.Touched, before.taken) && !t.folderTouched(path, before) {

@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"chainguard/internal/testenv"
@@ -39,33 +38,13 @@ func findClient(t testing.TB) string {
 	return path
 }
 
-// Noted at start-up, because tests change them and Go's caches hang on them.
-var (
-	realHome        = os.Getenv("HOME")
-	realEnvironment = os.Environ()
-)
-
-// builtCheckout brings build/ up to date, once a run, and returns the checkout.
-var builtCheckout = sync.OnceValues(func() (string, error) {
-	list := exec.Command("go", "list", "-m", "-f", "{{.Dir}}")
-	list.Env = realEnvironment
-	out, err := list.Output()
-	if err != nil {
-		return "", fmt.Errorf("finding the checkout: %w", err)
-	}
-	root := strings.TrimSpace(string(out))
-	build := exec.Command("make", "-C", root, "build")
-	build.Env = realEnvironment
-	if out, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("make build: %w\n%s", err, out)
-	}
-	return root, nil
-})
+// Noted at start-up, because tests change it.
+var realHome = os.Getenv("HOME")
 
 // stage copies the built bundle, so that a test may damage it freely.
 func stage(t testing.TB, into string) {
 	t.Helper()
-	root, err := builtCheckout()
+	root, err := testenv.BuiltCheckout()
 	must(t, err)
 	for _, part := range bundleParts {
 		err := copyTree(filepath.Join(root, part), filepath.Join(into, part))

@@ -85,7 +85,7 @@ func (e *enforcer) afterShell() error {
 	}
 	// cwd has followed any cd in the command by now.
 	script := e.script(call.Dir)
-	sighting, observeErr := track.Observe(e.ctx, e.Session, call, track.Hints{
+	sighting, observeErr := track.Observe(e.ctx, e.Session, call, track.Hints{Script: script,
 		Named: e.namedByClient(), Duration: time.Duration(e.event.Get("duration_ms").Int()) * time.Millisecond})
 	execution := e.execution(script, call)
 	execution.After, execution.Differences = sighting.After, sighting.Differences

@@ -1,0 +1,99 @@
+// Command demo plays a short task through the built hooks in a temporary
+// project, and prints what the agent and the user would see.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"chainguard/test/play"
+)
+
+const (
+	cart = "package cart\n\nfunc Total(price int) int {\n\treturn price\n}\n"
+	test = "package cart\n\nimport \"testing\"\n\nfunc TestTotal(t *testing.T) {\n\tif Total(-1) > 0 {\n\t\tt.Fatal(\"a refund costs money\")\n\t}\n}\n"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	scratch, err := os.MkdirTemp("", "chainguard-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	c, err := newClient(scratch)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	for _, step := range script(c) {
+		transcript, err := step.play()
+		if err != nil {
+			return fmt.Errorf("%s: %w", step.title, err)
+		}
+		show(step.title, transcript)
+	}
+	return nil
+}
+
+func newClient(scratch string) (*play.Client, error) {
+	plugin, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	project := filepath.Join(scratch, "shop")
+	err = errors.Join(err, os.MkdirAll(filepath.Join(project, "cart"), 0o755))
+	for name, content := range map[string]string{"go.mod": "module shop\n\ngo 1.22\n", "cart/cart.go": cart, "cart/cart_test.go": test} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(project, name), []byte(content), 0o644))
+	}
+	return &play.Client{Plugin: plugin, Project: project, Session: "demo", Env: []string{"PATH=" + os.Getenv("PATH"),
+		"HOME=" + scratch, "CHAINGUARD_HOME=" + filepath.Join(scratch, "state"), "GOCACHE=" + strings.TrimSpace(string(cache))}}, err
+}
+
+type step struct {
+	title string
+	play  func() (play.Transcript, error)
+}
+
+func script(c *play.Client) []step {
+	edit := func(old, replacement string) func() (play.Transcript, error) {
+		return func() (play.Transcript, error) { return c.Edit("cart/cart.go", old, replacement) }
+	}
+	done := step{`The agent says "Done."`, func() (play.Transcript, error) { return c.Stop("Done.") }}
+	return []step{
+		{"You type: /chainguard:scope cart/ -- a total is never negative", func() (play.Transcript, error) {
+			return c.Prompt("/chainguard:scope cart/ -- a total is never negative")
+		}},
+		{"The agent strays into deploy.yaml, through the shell", func() (play.Transcript, error) { return c.Bash("echo 'replicas: 9' > deploy.yaml") }},
+		{"It edits cart/cart.go and drops a bracket", edit("return price", "return max(price, 0")},
+		done,
+		{"It mends the file", edit("price, 0", "price, 0)")},
+		{"It runs the tests", func() (play.Transcript, error) { return c.Bash("go test ./...") }},
+		done,
+		{"It asks for the receipt", func() (play.Transcript, error) { return c.Tool(context.Background(), "chainguard_finish", "{}") }},
+	}
+}
+
+func show(title string, transcript play.Transcript) {
+	labels := map[string]string{"deny": "refused", "ask": "asks you", "model": "agent hears", "user": "you see", "result": "output", "error": "error"}
+	fmt.Println("▸", title)
+	if len(transcript) == 0 {
+		fmt.Println("    (Chainguard says nothing)")
+	}
+	for _, line := range transcript {
+		fmt.Printf("    %-11s │ %s\n", labels[line.Kind], strings.ReplaceAll(line.Text, "\n", "\n                │ "))
+	}
+	fmt.Println()
+}

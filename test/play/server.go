@@ -1,0 +1,118 @@
+package play
+
+import (
+	"context"
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// A server is the connection to the plugin's MCP server.
+type server struct {
+	*client.Client
+	owner     *Client
+	hookless  bool
+	questions Transcript
+}
+
+// A Connection says what kind of client talks to the server.
+type Connection struct {
+	// Hookless clients, such as Claude Desktop, fire no hooks around a tool call.
+	Hookless bool
+
+	// Elicits is set if the client can put the server's questions to the person,
+	// and Legacy if it speaks the protocol from before server/discover.
+	Elicits, Legacy bool
+
+	Args []string
+}
+
+// Connect starts the server, ending the one before.
+func (c *Client) Connect(ctx context.Context, how Connection) (*client.Client, error) {
+	c.Close()
+	s := &server{owner: c, hookless: how.Hookless}
+	var options []client.ClientOption
+	if how.Elicits {
+		options = append(options, client.WithElicitationHandler(s))
+	}
+	if how.Legacy {
+		options = append(options, client.WithLegacyProtocolOnly())
+	}
+	s.Client = client.NewClient(transport.NewStdioWithOptions(filepath.Join(c.Plugin, "bin", "chainguard"), nil, append([]string{"mcp"}, how.Args...),
+		transport.WithCommandFunc(func(_ context.Context, program string, _, args []string) (*exec.Cmd, error) {
+			command := exec.Command(program, args...)
+			// As after /clear, the server's own idea of the session is wrong.
+			command.Dir, command.Env = c.Project, append(c.pluginEnv(), "CLAUDE_CODE_SESSION_ID=stale")
+			return command, nil
+		})), options...)
+	if err := s.Start(ctx); err != nil {
+		return nil, err
+	}
+	c.server = s
+	_, err := s.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "play", Version: "1"}}})
+	return s.Client, err
+}
+
+// Server returns the connection, starting the server as Claude Code would if none runs.
+func (c *Client) Server(ctx context.Context) (*client.Client, error) {
+	if c.server != nil {
+		return c.server.Client, nil
+	}
+	return c.Connect(ctx, Connection{})
+}
+
+// Close ends the server.
+func (c *Client) Close() {
+	if c.server != nil {
+		_ = c.server.Close()
+		c.server = nil
+	}
+}
+
+// Elicit answers the server's question as the person would.
+func (s *server) Elicit(_ context.Context, request mcp.ElicitationRequest) (*mcp.ElicitationResult, error) {
+	s.questions = s.questions.add("elicit", request.Params.Message)
+	answer := mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionDecline}
+	if s.owner.Approves {
+		answer = mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionAccept, Content: Fields{"approve": true}}
+	}
+	return &mcp.ElicitationResult{ElicitationResponse: answer}, nil
+}
+
+// Tool calls one of the server's tools with arguments in JSON.
+func (c *Client) Tool(ctx context.Context, name, arguments string) (Transcript, error) {
+	var input Fields
+	if err := json.Unmarshal([]byte(arguments), &input); err != nil {
+		return nil, err
+	}
+	if _, err := c.Server(ctx); err != nil {
+		return nil, err
+	}
+	request := mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: input}}
+	var transcript Transcript
+	if !c.server.hookless {
+		call, err := c.Begin("mcp__plugin_chainguard_core__"+name, input)
+		if transcript = call.Transcript; err != nil || call.Refused {
+			return transcript, err
+		}
+		request.Params.Meta = mcp.NewMetaFromMap(Fields{"claudecode/toolUseId": call.id})
+	}
+	c.server.questions = nil
+	result, err := c.server.CallTool(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	kind, texts := "result", []string{}
+	if result.IsError {
+		kind = "error"
+	}
+	for _, content := range result.Content {
+		texts = append(texts, mcp.GetTextFromContent(content))
+	}
+	return append(transcript, c.server.questions...).add(kind, strings.Join(texts, "\n")), nil
+}
