@@ -31,7 +31,7 @@ func findOrphans(pass *check.Pass, before []byte) ([]check.Finding, error) {
 	c := change{project: index.For(pass.Workspace, &language.Extractor), language: language}
 	path := c.project.Abs(pass.Path)
 	var err error
-	if c.before, err = language.Parse(pass.Context, path, before); err != nil {
+	if c.before, err = c.project.Former(path, before); err != nil {
 		return nil, err
 	}
 	if pass.Content != nil {
@@ -39,8 +39,14 @@ func findOrphans(pass *check.Pass, before []byte) ([]check.Finding, error) {
 			return nil, err
 		}
 	}
+	users := c.users()
+	if len(users) > 0 {
+		if c.before, err = language.Parse(pass.Context, path, before); err != nil {
+			return nil, err
+		}
+	}
 	var findings []check.Finding
-	for _, user := range c.users() {
+	for _, user := range users {
 		findings = append(findings, c.orphansIn(c.project.Parse(user))...)
 	}
 	if err := c.project.Err(); err != nil {

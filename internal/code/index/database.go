@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"strings"
 
 	"chainguard/internal/store"
 )
@@ -33,29 +34,28 @@ func (p *Project) openIndex() {
 }
 
 func (p *Project) savedLeads(key string) []string {
-	var paths []string
-	p.eachFile(func(path, _ string) { paths = append(paths, path) },
-		`SELECT path, stamp FROM names JOIN files ON id = file WHERE key = ?`, key)
-	return paths
+	return p.list(`SELECT CAST(group_concat(path, char(0)) AS BLOB) FROM names JOIN files ON id = file WHERE key = ?`, key)
 }
 
 func (p *Project) savedStamps() map[string]string {
-	stamps := map[string]string{}
-	p.eachFile(func(path, stamp string) { stamps[path] = stamp }, `SELECT path, stamp FROM files`)
+	rows := p.list(`SELECT CAST(group_concat(stamp || ' ' || path, char(0)) AS BLOB) FROM files`)
+	stamps := make(map[string]string, len(rows))
+	for _, row := range rows {
+		stamp, path, _ := strings.Cut(row, " ")
+		stamps[path] = stamp
+	}
 	return stamps
 }
 
-// eachFile fails the project on an error, since a lost row could make a name seem missing.
-func (p *Project) eachFile(visit func(path, stamp string), query string, args ...any) {
+// list runs a query that joins its rows into one text, which the driver hands over
+// much faster. An error fails the project, since a lost row could make a name seem missing.
+func (p *Project) list(query string, args ...any) []string {
 	if p.names.db == nil {
-		return
+		return nil
 	}
-	p.Fail(p.names.db.Each(func(rows *sql.Rows) error {
-		var path, stamp string
-		err := rows.Scan(&path, &stamp)
-		visit(path, stamp)
-		return err
-	}, query, args...))
+	var joined []byte
+	p.Fail(p.names.db.Each(func(rows *sql.Rows) error { return rows.Scan(&joined) }, query, args...))
+	return strings.FieldsFunc(string(joined), func(r rune) bool { return r == 0 })
 }
 
 func (p *Project) save(batch []record, complete bool) error {

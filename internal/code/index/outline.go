@@ -20,6 +20,7 @@ const (
 	// maxSourceSize is above the limit for checked files, for large declaration files.
 	maxSourceSize  = 8 << 20
 	maxOutlineSize = 64 << 20
+	formerSuffix   = ".former"
 	headerFields   = 4
 
 	// A file younger than this could change again within one tick of a coarse
@@ -50,19 +51,30 @@ func (p *Project) load(path string) *code.File {
 	location, stamp := p.entryPath(path), p.stamp(info)
 	cached := readEntry(location)
 	if stamp == unsettled || cached.stamp != stamp {
-		if cached, err = p.renew(path, location, stamp, cached); err != nil {
+		content, err := textfile.ReadRaw(path, maxSourceSize)
+		if err == nil {
+			cached, err = p.renew(path, location, stamp, content, cached)
+		}
+		if err != nil {
 			return unreadable(path)
 		}
 	}
 	return code.FromTable(path, cached.table, p.extractor.FoldCase)
 }
 
-// renew parses the file unless its content is what old was made from.
-func (p *Project) renew(path, location, stamp string, old entry) (entry, error) {
-	content, err := textfile.ReadRaw(path, maxSourceSize)
-	if err != nil {
-		return entry{}, err
+// Former returns the outline of what a file once held. It is cached apart from the
+// present one, as every edit in a turn is compared with the same content.
+func (p *Project) Former(path string, content []byte) (*code.File, error) {
+	location := p.entryPath(path)
+	if location != "" {
+		location += formerSuffix
 	}
+	cached, err := p.renew(path, location, unsettled, content, readEntry(location))
+	return code.FromTable(path, cached.table, p.extractor.FoldCase), err
+}
+
+// renew parses content unless it is what old was made from.
+func (p *Project) renew(path, location, stamp string, content []byte, old entry) (entry, error) {
 	fresh := entry{stamp, p.version + digest(content), old.table}
 	if fresh.hash != old.hash {
 		file, err := p.extractor.Parse(p.Context, path, content)

@@ -2,8 +2,10 @@ package index
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"chainguard/internal/code"
 	"chainguard/internal/textfile"
@@ -12,6 +14,9 @@ import (
 
 // batchSize is how many files are saved at once, and so the most that a kill loses.
 const batchSize = 64
+
+// minShare is the fewest files worth a thread of their own.
+const minShare = 256
 
 // A record is what the index holds about a file. One without a stamp is deleted.
 type record struct {
@@ -27,20 +32,28 @@ func (p *Project) Refresh() {
 	if p.names.fresh || p.err != nil {
 		return
 	}
-	paths, err := worktree.Files(p.Context, p.Root)
-	if err != nil {
+	var files []record
+	listed := make(chan error)
+	go func() {
+		var err error
+		files, err = p.stampFiles()
+		listed <- err
+	}()
+	stamps := p.savedStamps()
+	if err := <-listed; err != nil {
 		p.Fail(p.Context.Err())
 		p.Fail(err)
 		return
 	}
-	stamps := p.savedStamps()
 	var batch []record
-	for _, path := range paths {
-		if !p.extractor.Handles(path) || IsDependency(path) {
+	for _, file := range files {
+		saved := stamps[file.path]
+		delete(stamps, file.path)
+		if file.stamp == saved && saved != unsettled {
 			continue
 		}
-		if changed, ok := p.examine(path, stamps); ok {
-			batch = append(batch, changed)
+		if file.keys = keysOf(p.Parse(p.Abs(file.path))); p.err == nil {
+			batch = append(batch, file)
 		}
 		if p.Fail(p.Context.Err()); p.err != nil {
 			p.keep(batch, false)
@@ -60,19 +73,31 @@ func (p *Project) Refresh() {
 	p.names.built, p.names.fresh = true, true
 }
 
-// examine returns a file's record if it has changed, and takes it off stamps.
-func (p *Project) examine(path string, stamps map[string]string) (record, bool) {
-	info, err := os.Stat(p.Abs(path))
+// stampFiles lists the language's files as they are now, without keys. Most of
+// the time goes in system calls, so they are spread over the processors.
+func (p *Project) stampFiles() ([]record, error) {
+	paths, err := worktree.Files(p.Context, p.Root)
 	if err != nil {
-		return record{}, false
+		return nil, err
 	}
-	stamp, saved := p.stamp(info), stamps[path]
-	delete(stamps, path)
-	if stamp == saved && stamp != unsettled {
-		return record{}, false
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !p.extractor.Handles(path) || IsDependency(path) })
+	files := make([]record, len(paths))
+	var workers sync.WaitGroup
+	for share := range slices.Chunk(files, max(minShare, len(files)/runtime.GOMAXPROCS(0)+1)) {
+		own := paths[:len(share)]
+		paths = paths[len(share):]
+		workers.Add(1)
+		go func() {
+			defer workers.Done()
+			for i := 0; i < len(own) && p.Context.Err() == nil; i++ {
+				if info, err := os.Stat(p.Root + string(os.PathSeparator) + own[i]); err == nil {
+					share[i] = record{path: own[i], stamp: p.stamp(info)}
+				}
+			}
+		}()
 	}
-	file := p.Parse(p.Abs(path))
-	return record{path, stamp, keysOf(file)}, p.err == nil
+	workers.Wait()
+	return slices.DeleteFunc(files, func(file record) bool { return file.stamp == "" }), p.Context.Err()
 }
 
 // Parse returns the full model of a file on disk, Broken if it cannot be read.
@@ -107,7 +132,10 @@ func (p *Project) keep(batch []record, complete bool) {
 
 // IsDependency spots installed packages in a project that does not ignore them.
 func IsDependency(path string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), func(folder string) bool {
-		return folder == "node_modules" || folder == "site-packages"
-	})
+	for folder := range strings.SplitSeq(path, "/") {
+		if folder == "node_modules" || folder == "site-packages" {
+			return true
+		}
+	}
+	return false
 }

@@ -15,6 +15,12 @@ const (
 	flagAltersPath // a module that changes where imports are looked for
 )
 
+// What a file does to objects defined elsewhere, for the index.
+const (
+	topicPatched = "patched" // it sets an attribute of this name
+	topicOpened  = "opened"  // it sets computed attributes on an object of this name
+)
+
 type extractor struct {
 	*code.Builder
 	reads map[*code.Def][]string // by class
@@ -142,6 +148,7 @@ func (x extractor) defineOn(object tree.Node, name string, at tree.Node) *code.D
 	owner := x.classOf(object)
 	if owner == nil {
 		owner = x.extend(object)
+		x.Announce(topicPatched, name)
 	}
 	return owner.Add(&code.Def{Kind: code.Field, Name: name, Origin: x.Scope, Line: at.Line(), EndLine: at.EndLine()})
 }

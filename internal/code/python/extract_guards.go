@@ -45,6 +45,9 @@ func (x extractor) honourComments(root tree.Node) {
 		}
 	}
 	for i, ref := range x.File.Refs {
+		if !ref.Node.Exists() {
+			continue
+		}
 		rest, _, _ := strings.Cut(source[ref.Node.End()-root.Start():], "\n")
 		_, comment, commented := strings.Cut(rest, "#")
 		if !commented || ref.Expr.Op == code.OpModule {

@@ -101,7 +101,9 @@ func (x extractor) openUp(object tree.Node) {
 		class.Flags |= code.Open
 		return
 	}
-	x.extend(object).Flags |= code.Open
+	extension := x.extend(object)
+	extension.Flags |= code.Open
+	x.Announce(topicOpened, extension.Name)
 	for _, def := range x.File.Root.Lookup(object.Text()) {
 		def.Flags |= code.Open
 		if def.Value != nil && def.Value.X != nil && def.Value.X.Name == "modules" {

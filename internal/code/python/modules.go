@@ -207,7 +207,7 @@ func (r *rules) moduleMember(module *code.Def, e *code.Expr) resolve.Answer {
 			return resolve.Is(child)
 		}
 	}
-	answer := r.Own(module, e.Name, resolve.Any).Or(func() resolve.Answer { return r.Wildcards(module, e) })
+	answer := r.Own(module, e.Name, resolve.Any).Or(func() resolve.Answer { return r.starImported(module, e.Name) })
 	// A module that writes to its own globals may have replaced what it imported.
 	if module.Has(code.Open) && answer.Def != nil && answer.Def.Kind == code.Import {
 		answer.Value = resolve.Value{}

@@ -9,6 +9,9 @@ import (
 	"chainguard/internal/code/resolve"
 )
 
+// tagStar marks a lookup in a star import. Most of those miss, and so do not consult the index.
+const tagStar = "*"
+
 type rules struct {
 	*resolve.Resolver
 	library    *library
@@ -53,7 +56,7 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	}
 	root := scope.File.Root
 	answer := r.Lexical(scope, e.Name, resolve.Any).
-		Or(func() resolve.Answer { return r.Wildcards(root, e) }).
+		Or(func() resolve.Answer { return r.starImported(root, e.Name) }).
 		Or(func() resolve.Answer { return r.builtin(e.Name) })
 	answer.Owner = ""
 	if answer.Verdict != resolve.Missing {
@@ -89,6 +92,10 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		answer = r.moduleMember(receiver.Def, e)
 	case code.Class:
 		answer = r.classMember(receiver, e.Name)
+	}
+	if e.Tag == tagStar {
+		answer.Uncertain = answer.Uncertain || isStub(receiver.Def) || receiver.Def.File.Path == ""
+		return answer
 	}
 	// Stubs use names that exist only for type checkers.
 	if answer.Verdict == resolve.Missing && isStub(scope) {
@@ -131,22 +138,32 @@ func (r *rules) existsElsewhere(owner *code.Def, name string) bool {
 
 // isPatchedIn reports whether the project assigns that attribute to some object.
 func (r *rules) isPatchedIn(name string) bool {
-	return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool {
-		return def.Name == name && def.Parent.Kind == code.Extension
-	})
+	return r.isExtended(topicPatched, name, func(extension *code.Def) bool { return len(extension.Lookup(name)) > 0 })
 }
 
 // isOpenedUp reports whether the project gives something of that name members under computed names.
 func (r *rules) isOpenedUp(owner string) bool {
-	return slices.ContainsFunc(r.Definitions(owner), func(def *code.Def) bool {
-		return def.Name == owner && def.Kind == code.Extension && def.Has(code.Open)
-	})
+	return r.isExtended(topicOpened, owner, func(extension *code.Def) bool { return extension.Name == owner && extension.Has(code.Open) })
 }
 
 func (r *rules) isAddedToBuiltins(name string) bool {
-	return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool {
-		return def.Name == name && def.Parent.Kind == code.Extension && strings.Contains(def.Parent.Name, "builtin")
-	}) || r.isOpenedUp("builtins")
+	return r.isOpenedUp("builtins") || r.isExtended(topicPatched, name, func(extension *code.Def) bool {
+		return strings.Contains(extension.Name, "builtin") && len(extension.Lookup(name)) > 0
+	})
+}
+
+func (r *rules) isExtended(topic, name string, matches func(extension *code.Def) bool) bool {
+	for file := range r.Announced(topic, name) {
+		if slices.ContainsFunc(file.Root.Members(), func(def *code.Def) bool { return def.Kind == code.Extension && matches(def) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// starImported looks for a name in what a module imports with a star.
+func (r *rules) starImported(module *code.Def, name string) resolve.Answer {
+	return r.Wildcards(module, &code.Expr{Name: name, Tag: tagStar})
 }
 
 func isDunder(name string) bool {

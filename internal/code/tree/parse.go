@@ -40,6 +40,10 @@ func Parse(ctx context.Context, path, source string) (Node, error) {
 	}
 	// The wrapper's only field is the C pointer, which it does not export.
 	language := *(*unsafe.Pointer)(unsafe.Pointer(wrapper))
+	words := vocabularyOf(language)
+	if known := recall(words, source); known != nil {
+		return Node{known, 1}, nil
+	}
 	var timeout int64
 	if deadline, ok := ctx.Deadline(); ok {
 		timeout = max(1, time.Until(deadline).Microseconds())
@@ -51,7 +55,9 @@ func Parse(ctx context.Context, path, source string) (Node, error) {
 		return Node{}, fmt.Errorf("parsing %s: %w", path, context.DeadlineExceeded)
 	}
 	defer C.free(unsafe.Pointer(nodes))
-	return Node{&flatTree{vocabularyOf(language), source, slices.Clone(unsafe.Slice(nodes, count))}, 1}, nil
+	parsed := &flatTree{words, source, slices.Clone(unsafe.Slice(nodes, count))}
+	remember(parsed)
+	return Node{parsed, 1}, nil
 }
 
 func vocabularyOf(language unsafe.Pointer) *vocabulary {
