@@ -1,0 +1,32 @@
+#!/usr/bin/env php
+<?php
+// Stands in for PHPStan, whose JSON it imitates. A comment "error: TEXT" is an
+// error on its line; FILE and LINE in the text are filled in.
+
+file_put_contents(getenv('TMPDIR') . '/calls', implode(' ', array_slice($argv, 1)) . "\n", FILE_APPEND);
+fwrite(STDERR, "Note: Using configuration file {x}.\n");
+$files = [];
+$severe = [];
+foreach (array_slice($argv, array_search('--', $argv, true) + 1) as $path) {
+    foreach (file($path) as $i => $line) {
+        if (!preg_match('~// (error|trait|parse|print): (.*)~', $line, $match)) {
+            continue;
+        }
+        $text = strtr(trim($match[2]), ['FILE' => $path, 'LINE' => $i + 1]);
+        $message = ['message' => $text, 'line' => $i + 1, 'ignorable' => true, 'identifier' => 'method.notFound'];
+        if ($match[1] === 'print') {
+            echo $text;
+            exit(1);
+        } elseif ($match[1] === 'parse') {
+            $severe[$path]['messages'][] = ['ignorable' => false, 'identifier' => 'phpstan.parse'] + $message;
+        } elseif ($match[1] === 'trait') {
+            $files["$path (in context of class A)"]['messages'][] = $message;
+            $files["$path (in context of class B)"]['messages'][] = $message;
+        } else {
+            $files[$path]['messages'][] = $message;
+        }
+    }
+}
+echo json_encode(['totals' => ['errors' => 0, 'file_errors' => count($files)], 'files' => $severe ?: $files, 'errors' => []]);
+fwrite(STDERR, "Result cache was not saved {because}.\n");
+exit($files || $severe ? 1 : 0);
