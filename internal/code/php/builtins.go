@@ -103,10 +103,6 @@ func isOutsideTable(name string, class bool) bool {
 	return slices.Contains(strings.Fields(removed), name) || hasAnyPrefix(name, prefixes)
 }
 
-func hasAnyPrefix(name, prefixes string) bool {
-	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-}
-
 // globalNames yields the table's functions and classes without decoding their rows.
 func globalNames() iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -1,6 +1,7 @@
 package php
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,6 +25,8 @@ type composer struct {
 
 	// absent lists the required packages whose code cannot be read.
 	absent func() []string
+	// noFilesAbsent is absentLoadNoFiles, worked out once.
+	noFilesAbsent func() bool
 }
 
 // A vendor is a folder of installed packages. Its generated maps are read
@@ -46,6 +49,7 @@ func composerFor(project *index.Project, folder string) *composer {
 		c := &composer{reader: manifest.For(project.Workspace)}
 		projects, err := c.reader.ComposerProjects(folder)
 		c.projects, c.unreadable, c.absent = projects, err != nil, sync.OnceValue(c.findAbsent)
+		c.noFilesAbsent = sync.OnceValue(c.absentLoadNoFiles)
 		owners := projects
 		if len(owners) == 0 {
 			// A deployed copy may have the packages without the manifest.
@@ -153,6 +157,13 @@ func (c *composer) requirements() (names []string) {
 	return names
 }
 
+func (c *composer) suggestions() (names []string) {
+	for _, project := range c.projects {
+		names = append(names, project.Suggest...)
+	}
+	return names
+}
+
 func (c *composer) findAbsent() (absent []string) {
 	for _, name := range c.requirements() {
 		if strings.Contains(name, "/") && !slices.ContainsFunc(c.vendors, func(v *vendor) bool { return v.has(name) }) {
@@ -178,6 +189,11 @@ func (v *vendor) has(name string) bool {
 func (c *composer) absentLoadNoFiles() bool {
 	var locked []*manifest.ComposerPackage
 	for _, project := range c.projects {
+		// The usual answer is no, and needs no parsing.
+		text, _ := textfile.ReadRaw(filepath.Join(project.Dir, "composer.lock"), maxMapSize)
+		if !exists(project.VendorDir) && bytes.Contains(text, []byte(`"files": [`)) {
+			return false
+		}
 		packages, _ := c.reader.ComposerLocked(project)
 		locked = append(locked, packages...)
 	}
@@ -218,7 +234,7 @@ func mayShare(packages []string, namespace string) bool {
 	first, _, _ := strings.Cut(strings.ToLower(namespace), `\`)
 	return slices.ContainsFunc(packages, func(name string) bool {
 		maker, project, _ := strings.Cut(strings.NewReplacer("-", "", "_", "").Replace(name), "/")
-		return strings.HasPrefix(maker, first) || strings.HasPrefix(first, maker) || project == first
+		return len(first) > len("app") && strings.HasPrefix(maker, first) || strings.HasPrefix(first, maker) || project == first
 	})
 }
 

@@ -251,41 +251,13 @@ func (x *extractor) creation(n tree.Node) *code.Expr {
 	}
 	name := n.Child(0)
 	if !isName(name) {
-		return x.chainedCreation(n)
+		x.walk(name)
+		return nil
 	}
-	return x.instance(name)
-}
-
-func (x *extractor) instance(name tree.Node) *code.Expr {
 	class := x.className(name.Text())
 	x.referToName(code.Constructed, class, name)
 	if class != nil && class.Op == code.OpSelf && class.Tag == "" {
 		return class
 	}
 	return class.Then(code.OpNew)
-}
-
-// chainedCreation mends "new A()->b()", which the grammar reads as the class
-// that "A()->b" names. Since its receivers are wrong, the chain has no value.
-func (x *extractor) chainedCreation(n tree.Node) *code.Expr {
-	operand := n.Child(0)
-	first := operand
-	for first.Exists() && first.Kind() != "function_call_expression" && first.Kind() != "parenthesized_expression" {
-		first = first.Child(0)
-	}
-	if !isName(first.Field("function")) {
-		x.walk(operand)
-		return nil
-	}
-	object := x.instance(first.Field("function"))
-	x.arguments(first)
-	for link := first.Parent(); link != n; link = link.Parent() {
-		name := link.Field("name")
-		called := link.Find("arguments").Exists() || link == operand && n.Find("arguments").Exists()
-		if called && link == first.Parent() && name.Kind() == "name" {
-			x.Refer(code.Called, member(object, name.Text(), tagMethod), name)
-		}
-		x.arguments(link)
-	}
-	return nil
 }

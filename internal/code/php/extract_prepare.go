@@ -5,13 +5,14 @@ import (
 	"strings"
 )
 
-// prepare rewrites the syntax of PHP 8.3 to 8.5 that the grammar rejects. Every
-// byte keeps its place, and the same change inside a string does no harm.
+// prepare rewrites the syntax of PHP 8.1 to 8.5 that the grammar rejects. The same
+// change inside a string or a comment does no harm.
 func prepare(source string) string {
 	for _, pair := range [...][2]string{
 		{"public private(set)", "public"}, {"public protected(set)", "public"}, {"protected private(set)", "protected"},
 		{"private(set)", "public"}, {"protected(set)", "public"}, {"public(set)", "public"},
 		{"new readonly class", "new class"}, {" |> ", " ?? "}, {"\t|> ", "\t?? "}, {"(void) ", ""},
+		{"= clone(", "= isset("}, {"return clone(", "return isset("}, {"=> clone(", "=> isset("},
 	} {
 		if strings.Contains(source, pair[0]) {
 			source = strings.ReplaceAll(source, pair[0], pair[1]+strings.Repeat(" ", len(pair[0])-len(pair[1])))
@@ -21,7 +22,53 @@ func prepare(source string) string {
 	if at := strings.Index(source, "\n__halt_compiler();"); at >= 0 {
 		source = source[:at+1]
 	}
-	return withoutHooks(source)
+	return withoutHooks(withPlainCases(withBracketedNew(source)))
+}
+
+// withBracketedNew turns "new A()->b()" into "(new A())->b()".
+func withBracketedNew(source string) string {
+	const longestArguments = 4096
+	for from := 0; ; {
+		at := strings.Index(source[from:], "new ")
+		if at < 0 {
+			return source
+		}
+		at += from
+		from = at + len("new ")
+		rest := strings.TrimLeftFunc(source[from:], func(r rune) bool { return isWordRune(r) || r == '\\' || r == '$' })
+		open := len(source) - len(rest)
+		if open == from || !strings.HasPrefix(rest, "(") || at == 0 || !strings.ContainsRune(" \t\n([,=!", rune(source[at-1])) {
+			continue
+		}
+		end := closing(source[:min(len(source), open+longestArguments)], open, ')') + 1
+		if end > 0 && hasAnyPrefix(strings.TrimLeft(source[end:], " \t\r\n"), "-> ?-> :: [") {
+			source, from = source[:at]+"("+source[at:end]+")"+source[end:], from+1
+		}
+	}
+}
+
+// withPlainCases drops the values of an enum's cases, which the grammar takes
+// only if they are literals. In a switch, "case name =" cannot occur.
+func withPlainCases(source string) string {
+	if !strings.Contains(source, "enum ") {
+		return source
+	}
+	var text strings.Builder
+	for line := range strings.Lines(source) {
+		head, value, _ := strings.Cut(line, "=")
+		name, isCase := strings.CutPrefix(strings.TrimSpace(head), "case ")
+		statement, _, _ := strings.Cut(value, "; //")
+		ends := statement != value || strings.HasSuffix(strings.TrimSpace(value), ";")
+		if isCase && ends && !strings.HasPrefix(value, "=") && strings.TrimFunc(name, isWordRune) == "" {
+			line = head + ";\n"
+		}
+		text.WriteString(line)
+	}
+	return text.String()
+}
+
+func hasAnyPrefix(text, prefixes string) bool {
+	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // withoutHooks blanks the bodies of hooked properties, which define no name.
@@ -31,7 +78,7 @@ func withoutHooks(source string) string {
 		if source[open] != '{' || !startsHooks(source, open) {
 			continue
 		}
-		end := closingBrace(source, open)
+		end := closing(source, open, '}')
 		if end < 0 {
 			break
 		}
@@ -68,14 +115,15 @@ func startsHooks(source string, brace int) bool {
 		strings.Count(line, `"`)%2 == 0 && strings.Count(line, "'")%2 == 0 && !strings.Contains(line, "//")
 }
 
-// closingBrace passes over strings and comments. It returns -1 if there is none.
-func closingBrace(source string, open int) int {
+// closing finds the partner of the bracket at open. It passes over strings and
+// comments, and returns -1 if there is none.
+func closing(source string, open int, partner byte) int {
 	depth := 0
 	for i := open; i < len(source); i++ {
 		switch c := source[i]; {
-		case c == '{':
+		case c == source[open]:
 			depth++
-		case c == '}':
+		case c == partner:
 			if depth--; depth == 0 {
 				return i
 			}

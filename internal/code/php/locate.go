@@ -76,6 +76,9 @@ func (r *rules) inTable(s symbol) []*code.Def {
 }
 
 func (r *rules) inInstalledPHP(s symbol) []*code.Def {
+	if s.namespace != "" {
+		return nil // what nobody owns is never reported
+	}
 	if def := lookIn(r.builtins.installed(), s.full(), s.accepts); def != nil {
 		return []*code.Def{def}
 	}

@@ -128,13 +128,14 @@ func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, mis
 	}
 	// Whoever is handed a closure can bind it to another object.
 	rebindable := isClosure(scope) && startsAtSelf(e)
-	if rebindable && (mayBeRebound(r.file) || len(r.Definitions(e.Name)) > 0) {
+	if rebindable && mayBeRebound(r.file) || (rebindable || inTrait) && len(r.Definitions(e.Name)) > 0 {
 		return resolve.Answer{}
 	}
-	missing.Uncertain = foreign || rebindable || inTrait
-	if (missing.Uncertain || receiver.Uncertain) && r.isUsedElsewhere(e.Name) && (rebindable || receiver.Uncertain || class.Has(flagAbstract)) {
+	loose := rebindable || inTrait || receiver.Uncertain
+	if (loose || foreign && class.Has(flagAbstract)) && r.isUsedElsewhere(e.Name) {
 		return resolve.Answer{}
 	}
+	missing.Uncertain = loose || foreign
 	return missing
 }
 

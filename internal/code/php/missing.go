@@ -62,7 +62,7 @@ func (r *rules) fromPackages(s symbol) doubt {
 		if aliases || len(r.composer.absent()) > 0 || len(r.inClassMaps(s, true)) > 0 {
 			return unseen
 		}
-	case len(r.composer.absent()) > 0 && !r.composer.absentLoadNoFiles():
+	case len(r.composer.absent()) > 0 && !r.composer.noFilesAbsent():
 		// Packages write their global helpers in lower case, but for those of test frameworks.
 		path, _ := r.Rel(r.file.Path)
 		if s.name[1:] == strings.ToLower(s.name[1:]) || filekind.IsTest(path) || r.isUsedElsewhere(s.name) {
@@ -80,18 +80,13 @@ func (r *rules) fromNamespace(s symbol) doubt {
 		return unseen
 	}
 	folders := c.folders(s.namespace)
-	if len(folders) == 0 && !strings.EqualFold(s.namespace, r.mainNamespace()) {
-		// Packages often extend a sibling's prefix.
-		var suggested []string
-		for _, project := range c.projects {
-			suggested = append(suggested, project.Suggest...)
-		}
-		if !own || mayShare(c.absent(), s.namespace) || mayShare(suggested, s.namespace) {
-			return unseen
-		}
+	// Packages often add to a sibling's prefix.
+	shared := mayShare(c.absent(), s.namespace)
+	if len(folders) == 0 && !strings.EqualFold(s.namespace, r.mainNamespace()) && (!own || shared || mayShare(c.suggestions(), s.namespace)) {
+		return unseen
 	}
-	if s.mark != markClass {
-		return noDoubt
+	if shared && !strings.Contains(s.namespace, `\`) {
+		return unseen
 	}
 	inOtherCase := slices.ContainsFunc(folders, func(folder string) bool {
 		return !r.isProjectFile(filepath.Join(folder, s.name)) &&
@@ -99,6 +94,9 @@ func (r *rules) fromNamespace(s symbol) doubt {
 	})
 	if inOtherCase || len(r.inClassMaps(s, true)) > 0 || r.isGeneratedByMagento(s) {
 		return unseen
+	}
+	if shared {
+		return someDoubt
 	}
 	return noDoubt
 }
@@ -143,11 +141,7 @@ func (r *rules) fromExtensions(s symbol) (level doubt) {
 	if isOutsideTable(s.name, s.mark == markClass) {
 		return unseen
 	}
-	wanted := r.composer.requirements()
-	for _, project := range r.composer.projects {
-		wanted = append(wanted, project.Suggest...)
-	}
-	for _, requirement := range wanted {
+	for _, requirement := range append(r.composer.requirements(), r.composer.suggestions()...) {
 		if extension, ok := strings.CutPrefix(requirement, "ext-"); ok && !r.builtins.knowsExtension(strings.ToLower(requirement)) {
 			if hasPrefixFold(strings.ReplaceAll(s.name, "_", ""), strings.ReplaceAll(extension, "_", "")) {
 				return unseen
