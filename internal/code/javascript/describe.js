@@ -22,8 +22,8 @@ function describeWithMembers(owner, value) {
   for (const name of Object.getOwnPropertyNames(value).filter((name) => /^[A-Za-z]\w*$/.test(name))) {
     try {
       const member = value[name]
-      if (Object(member) !== member) continue
-      describe(name, member)
+      if (Object(member) !== member || member === globalThis) continue
+      describe(typeof member === 'function' ? `${name}Constructor` : name, member)
       describe(name, member.prototype)
     } catch {
       // Some getters throw unless an option is set.

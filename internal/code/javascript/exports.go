@@ -144,14 +144,14 @@ func (r *rules) ofWhole(scope *code.Def, wholes []*code.Def, e *code.Expr) resol
 
 func (r *rules) moduleMayGain(scope, module *code.Def, e *code.Expr) bool {
 	isSealed := module.Has(flagESM) && !module.Has(flagCommonJS) && !isDeclared(module)
-	if isBuiltin(module) && r.library.runtimeHasOn(module, e.Name) {
+	if isBuiltin(module) && r.library.runtimeHasOn(side{def: module}, e.Name) {
 		return true
 	}
 	if !isSealed && (isLoose(scope) || isLoose(module)) {
 		if patches(module.File, e.Name) || r.isPatched(e.Name) || patches(scope.File, e.X.LastName()+anyMember) {
 			return true
 		}
-		if r.lookIn(r.surfaceOf(resolve.Value{Def: r.library.typeNamed("Object"), Instance: true}), e.Name, spaceValue).Verdict == resolve.Found {
+		if r.isObjectMember(e.Name) {
 			return true
 		}
 	}

@@ -32,7 +32,7 @@ func extract(b *code.Builder, root tree.Node) {
 		b.Scope.Flags |= flagAmbient
 	}
 	b.File.Broken = b.File.Broken && hidesNames(root)
-	x.children(root)
+	x.Guard(isMinified(root) || strings.HasSuffix(b.File.Path, ".min.js"), func() { x.children(root) })
 	x.settleAssignments()
 	x.applyGuards()
 }

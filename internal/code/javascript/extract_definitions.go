@@ -159,8 +159,7 @@ func (x *extractor) object(def *code.Def, n tree.Node) {
 // defineMember adds a member. A computed name opens its owner, unless it is a symbol.
 func (x *extractor) defineMember(kind code.Kind, key, n tree.Node) *code.Def {
 	name, flags := x.key(key), flagMember
-	isSymbol := strings.HasPrefix(key.Text(), "[Symbol.")
-	if name == "" && !isSymbol || name == "__proto__" {
+	if name == "" && !namesSymbol(key.Child(0).Text()) || name == "__proto__" {
 		x.Scope.Flags |= code.Open
 	}
 	if name == "" {
@@ -179,6 +178,11 @@ func (x *extractor) defineMember(kind code.Kind, key, n tree.Node) *code.Def {
 	return x.define(kind, name, n, flags)
 }
 
+// namesSymbol goes by the conventions: Symbol.iterator, inspect.custom, kState.
+func namesSymbol(key string) bool {
+	return strings.Contains(key, "ymbol") || strings.HasSuffix(key, ".custom") || strings.HasPrefix(key, "k") && isCapitalised(key[1:])
+}
+
 // callable walks a function. An arrow keeps the "this" around it.
 func (x *extractor) callable(def *code.Def, n tree.Node, this *code.Expr) {
 	outerThis, outerFunction := x.this, x.function
@@ -186,7 +190,7 @@ func (x *extractor) callable(def *code.Def, n tree.Node, this *code.Expr) {
 		x.this, x.function = this, def
 	}
 	x.In(def, func() {
-		if name := n.Field("name"); name.Kind() == "identifier" && name.Text() != def.Name {
+		if name := n.Field("name"); name.Kind() == "identifier" && !bindsItself(def, name) {
 			x.Define(code.Variable, name.Text(), name)
 		}
 		x.typeParameters(n)
@@ -202,6 +206,12 @@ func (x *extractor) callable(def *code.Def, n tree.Node, this *code.Expr) {
 		}
 	})
 	x.this, x.function = outerThis, outerFunction
+}
+
+// bindsItself reports whether the body of def finds def under the name that its
+// function or class expression has.
+func bindsItself(def *code.Def, name tree.Node) bool {
+	return name.Text() == def.Name && isLexical(def)
 }
 
 func (x *extractor) resultType(n tree.Node) *code.Expr {
@@ -253,7 +263,7 @@ func (x *extractor) class(def *code.Def, n tree.Node) {
 	x.visit(n.Find("decorator"))
 	outerThis, outerFunction := x.this, x.function
 	x.In(def, func() {
-		if name := n.Field("name"); name.Exists() && name.Text() != def.Name {
+		if name := n.Field("name"); name.Exists() && !bindsItself(def, name) {
 			x.Define(code.Variable, name.Text(), name)
 		}
 		x.typeParameters(n)

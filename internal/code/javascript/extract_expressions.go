@@ -127,7 +127,7 @@ func (x *extractor) call(n tree.Node) *code.Expr {
 	case callee.Kind() == "import":
 		x.load(n, "")
 		return nil
-	case callee.Text() == "require":
+	case callee.Text() == "require" && !x.isParameter("require"):
 		x.File.Root.Flags |= flagRequires
 		return x.load(n, tagRequire)
 	case callee.Kind() == "await_expression":
@@ -142,6 +142,11 @@ func (x *extractor) call(n tree.Node) *code.Expr {
 	x.noteMutation(name, arguments)
 	x.Guard(expectsFailure(name, arguments), func() { x.visit(arguments) })
 	return value.Then(code.OpCall)
+}
+
+func (x *extractor) isParameter(name string) bool {
+	_, defs := declaring(x.Scope, name)
+	return len(defs) > 0 && defs[0].Kind == code.Parameter
 }
 
 // element refers to a JSX component. A plain name in lower case is a tag.

@@ -73,9 +73,9 @@ func (x *extractor) noteTest(n tree.Node) {
 // noteCall narrows what may be given to a type guard or an assertion.
 func (x *extractor) noteCall(call tree.Node, name string, callee *code.Expr) {
 	x.anyName = x.anyName || name == "eval" && callee.Op == code.OpName || name == "importScripts"
-	asserts := strings.HasPrefix(name, "is") || strings.HasPrefix(name, "assert") || strings.HasPrefix(name, "ensure") ||
-		strings.HasPrefix(call.Text(), "assert.")
-	if !asserts && !isTest(call) {
+	asserts := soundsLikeGuard(name) || strings.HasPrefix(call.Text(), "assert.")
+	isAsserted := call.Parent().Kind() == "arguments" && soundsLikeGuard(call.Parent().Previous().Text())
+	if !asserts && !isAsserted && !isTest(call) {
 		return
 	}
 	arguments := call.Field("arguments")
@@ -85,6 +85,16 @@ func (x *extractor) noteCall(call tree.Node, name string, callee *code.Expr) {
 	if receiver := call.Field("function").Field("object"); x.typed && asserts && !arguments.Child(0).Exists() {
 		x.narrow(receiver)
 	}
+}
+
+func soundsLikeGuard(name string) bool {
+	name = strings.TrimLeft(name, "$_")
+	for _, verb := range [...]string{"is", "has", "can", "assert", "ensure", "invariant", "validate", "verify", "check", "must"} {
+		if rest, ok := strings.CutPrefix(name, verb); ok && (rest == "" || isCapitalised(rest) || verb == "assert" || verb == "is") {
+			return true
+		}
+	}
+	return false
 }
 
 func (x *extractor) narrow(n tree.Node) {
@@ -138,6 +148,12 @@ func (x *extractor) directive(n tree.Node) {
 
 func separatesNames(r rune) bool {
 	return r < 0x80 && r != '_' && r != '$' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+}
+
+// isMinified spots a build's output, which nobody edits and which hides its tricks.
+func isMinified(root tree.Node) bool {
+	const longLine = 500
+	return root.End() > 2*longLine && root.End()/max(1, root.EndLine()) > longLine
 }
 
 func (x *extractor) applyGuards() {

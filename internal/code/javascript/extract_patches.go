@@ -60,7 +60,7 @@ func (x *extractor) open(target tree.Node) {
 		x.patch(globalObject+anyMember, 0, target)
 	}
 	switch name := target.Field("property").Text(); {
-	case target.Kind() == "this" || isAliasOfThis(target.Text()):
+	case target.Kind() == "this" || x.isAliasOfThis(target.Text()):
 		x.openSelf(target)
 	case target.Kind() == "identifier":
 		x.patch(target.Text()+anyMember, 0, target)
@@ -71,8 +71,9 @@ func (x *extractor) open(target tree.Node) {
 	}
 }
 
-func isAliasOfThis(name string) bool {
-	return name == "self" || name == "that" || name == "_this" || name == "me"
+func (x *extractor) isAliasOfThis(name string) bool {
+	_, defs := declaring(x.Scope, name)
+	return len(defs) > 0 && defs[0].Value != nil && defs[0].Value.Op == code.OpSelf
 }
 
 func (x *extractor) openSelf(at tree.Node) {
@@ -132,6 +133,8 @@ func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 		}
 	case isMutator(callee) || (callee == "call" || callee == "apply") && x.isConstructing(target):
 		x.open(target)
+	case target.Kind() == "this" && x.function != nil && x.function.Name == "constructor" && !x.typed:
+		x.function.Parent.Flags |= flagLends
 	}
 }
 
@@ -209,7 +212,7 @@ func (x *extractor) assignMember(target, value tree.Node) {
 		x.assignExport(wholeExport, target, value)
 		return
 	case name == "" || name == "__proto__" || name == "prototype":
-		if index := target.Field("index"); index.Kind() != "number" && !strings.HasPrefix(index.Text(), "Symbol.") {
+		if index := target.Field("index"); index.Kind() != "number" && !namesSymbol(index.Text()) {
 			x.open(object)
 		}
 	case isExports(object):

@@ -157,7 +157,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	if r.mayGain(scope, receiver, s, e) {
 		return resolve.Answer{}
 	}
-	answer.Owner, answer.Uncertain = ownerName(receiver, e), r.isDoubtful(scope, receiver, s)
+	answer.Owner, answer.Uncertain = ownerName(receiver, e), r.isDoubtful(scope, receiver, s, e)
 	return answer
 }
 
@@ -180,6 +180,9 @@ func ownerName(receiver resolve.Value, e *code.Expr) string {
 // mayGain reports whether the member could come from outside the receiver's declarations.
 func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *code.Expr) bool {
 	def := receiver.Def
+	if isBuiltin(def) && (def.Name == "Require" || def.Name == "Module") {
+		return true // each bundler and loader has its own "require" and "module"
+	}
 	loose := isLoose(scope) || slices.ContainsFunc(s.sides, func(side side) bool { return isLoose(side.def) })
 	if loose && r.mayBeAnother(receiver, e) {
 		return true
@@ -191,7 +194,7 @@ func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *
 		owner := side.def
 		if isBuiltin(owner) {
 			opened := loose && owner == def && r.isPatched(strings.TrimSuffix(owner.Name, "Constructor")+anyMember)
-			return opened || r.library.runtimeHasOn(owner, e.Name) || r.isAugmented(side, e)
+			return opened || r.library.runtimeHasOn(side, e.Name) || r.isAugmented(side, e)
 		}
 		opened := patches(owner.File, e.Name) || patches(owner.File, owner.Name+anyMember) || r.isPatched(owner.Name+anyMember)
 		return (loose || owner.Kind.IsCallable()) && opened || !isLoose(owner) && r.isAugmented(side, e)
@@ -248,7 +251,7 @@ func (r *rules) isAugmented(to side, e *code.Expr) bool {
 }
 
 // isDoubtful reports whether something that was not read could still supply a member.
-func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface) bool {
+func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface, e *code.Expr) bool {
 	def := receiver.Def
 	switch {
 	case isBuiltin(def):
@@ -258,10 +261,13 @@ func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface) 
 		return !def.Has(flagExported)
 	case isLoose(scope) && isDeclared(def):
 		return true
+	case !isLoose(scope) && receiver.Instance && !receiver.Exact && e.X.Op != code.OpSelf && r.heirMayHave(def, true, e.Name):
+		return true // a type guard may have gone unnoticed
 	}
 	// The dependencies of dependencies are not searched for what they add.
 	return slices.ContainsFunc(s.sides, func(side side) bool {
-		return r.isDependency(side.def) && (isLoose(side.def) || side.def.Kind == code.Interface) || isGenerated(side.def.File.Path, r.Root)
+		isExtensible := r.isDependency(side.def) && (isLoose(side.def) || side.def.Kind == code.Interface)
+		return isExtensible || side.def.Has(flagLends) || isGenerated(side.def.File.Path, r.Root)
 	})
 }
 

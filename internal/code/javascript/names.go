@@ -15,7 +15,8 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if defs := r.library.global(e.Name, e.Tag); len(defs) > 0 {
 		return r.bound(defs, e.Tag)
 	}
-	if r.library.isEnvironmentName(e.Name) {
+	// The global object inherits from Object.prototype like any other.
+	if r.library.isEnvironmentName(e.Name) || r.isObjectMember(e.Name) {
 		return resolve.Answer{Verdict: resolve.Found}
 	}
 	// Only what a reference may judge is worth a search.
@@ -23,6 +24,10 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 		return resolve.Answer{}
 	}
 	return r.undeclared(scope, e.Name)
+}
+
+func (r *rules) isObjectMember(name string) bool {
+	return len(r.library.typeNamed("Object").Lookup(name)) > 0
 }
 
 func (r *rules) lexical(scope *code.Def, e *code.Expr) []*code.Def {
