@@ -156,6 +156,13 @@ func TestBranchesCountAlikeInEveryLanguage(t *testing.T) {
 	}
 }
 
+func TestRustTestsAreFoundInTheFileItself(t *testing.T) {
+	report, err := analysis.Survey(shop(t, map[string]string{"src/a.rs": "fn f() {}\n#[test]\nfn works() {}\n"}), "src/a.rs")
+	if err != nil || !reflect.DeepEqual(report.Tests, []analysis.Test{{Path: "src/a.rs", Link: "inside"}}) || len(report.Watch) != 0 {
+		t.Errorf("%+v, %v", report, err)
+	}
+}
+
 func TestAFileSavedOnWindowsReadsTheSame(t *testing.T) {
 	want, _ := analysis.Structure(shop(t, nil), "shop/repo.py")
 	workspace := shop(t, map[string]string{"shop/repo.py": "\xef\xbb\xbf" + strings.ReplaceAll(repo, "\n", "\r\n")})

@@ -110,9 +110,17 @@ func (r *Report) include(s *source, inFolder bool) {
 	if !slices.Contains(r.Languages, s.languageName()) {
 		r.Languages = append(r.Languages, s.languageName())
 	}
+	if s.holdsTests() {
+		r.Tests = append(r.Tests, Test{s.rel, "inside"})
+	}
 	if inFolder {
 		r.Largest = append(r.Largest, FileSize{s.rel, metrics.CodeLines, metrics.Functions, metrics.Branches})
 	}
+}
+
+// holdsTests spots Rust's tests, which share a file with their subject.
+func (s *source) holdsTests() bool {
+	return path.Ext(s.rel) == ".rs" && !filekind.IsTest(s.rel) && strings.Contains(s.Syntax.Text(), "#[test]")
 }
 
 // link sorts the users into tests and others, and adds the tests that names and places give away.

@@ -208,8 +208,8 @@ func (r *rules) moduleMember(module *code.Def, e *code.Expr) resolve.Answer {
 		}
 	}
 	answer := r.Own(module, e.Name, resolve.Any).Or(func() resolve.Answer { return r.starImported(module, e.Name) })
-	// A module that writes to its own globals may have replaced what it imported.
-	if module.Has(code.Open) && answer.Def != nil && answer.Def.Kind == code.Import {
+	// A module that writes to its own globals may have replaced a standard name that it imported.
+	if module.Has(code.Open) && answer.Value.Known() && answer.Value.Def.File.Path == "" {
 		answer.Value = resolve.Value{}
 	}
 	if answer.Verdict != resolve.Missing {
