@@ -45,7 +45,18 @@ func insideError(node tree.Node) bool {
 
 func pythonImports(file *code.File) []imported {
 	return moduleImports(file, func(imp *imported, ref code.Ref) {
-		imp.optional = imp.optional || inside(ref.Node, catchesImportError)
+		imp.optional = imp.optional || inside(ref.Node, catchesImportError) || inside(ref.Node, excusesAbsence)
+	})
+}
+
+// excusesAbsence spots an import whose comment tells a type checker that the module may be missing.
+func excusesAbsence(n tree.Node) bool {
+	comment := n.Next()
+	if !strings.HasPrefix(n.Kind(), "import_") || comment.Kind() != "comment" || comment.Line() != n.EndLine() {
+		return false
+	}
+	return slices.ContainsFunc([]string{"import-not-found", "unresolved-import", "reportMissingImports", "import-error"}, func(rule string) bool {
+		return strings.Contains(comment.Text(), rule)
 	})
 }
 
