@@ -33,6 +33,7 @@ func toolsets() []toolset {
 	return []toolset{
 		{"task", taskTools},
 		{"proof", proofTools},
+		{"code", codeTools},
 	}
 }
 
@@ -64,6 +65,7 @@ func Serve(ctx context.Context, input io.Reader, output io.Writer, names []strin
 		return err
 	}
 	defer h.close()
+	defer h.work(ctx)()
 	if err := server.NewStdioServer(h.mcp).Listen(ctx, input, output); ctx.Err() == nil {
 		return err
 	}

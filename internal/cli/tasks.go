@@ -25,7 +25,10 @@ func (a *app) status() *cobra.Command {
 				Task        *task.Receipt `json:"task"`
 				Paused      bool          `json:"paused"`
 				ObserveOnly bool          `json:"observe_only"`
+				Injected    int           `json:"characters_injected_today"`
 			}{Paused: in.Paused() || project.SwitchedOff(), ObserveOnly: in.Config.ObserveOnly}
+			injected, _ := in.Injected() // an unreadable database is reported below
+			state.Injected = injected[time.Now().Format(time.DateOnly)]
 			text := "No open task."
 			t, err := task.Current(in.Session)
 			if t != nil && err == nil {

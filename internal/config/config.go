@@ -35,8 +35,11 @@ type Gate struct {
 
 // Checks switches the checks on changed files.
 type Checks struct {
-	Syntax bool     `yaml:"syntax"`
-	Ignore []string `yaml:"ignore" glob:"true"`
+	Syntax            bool     `yaml:"syntax"`
+	Symbols           string   `yaml:"symbols" oneof:"OFF WARN STRICT ADAPTIVE"`
+	Packages          bool     `yaml:"packages"`
+	QuietAfterWaivers int      `yaml:"quiet_after_waivers" range:"0 1000"`
+	Ignore            []string `yaml:"ignore" glob:"true"`
 }
 
 // Tests says what counts as evidence.
@@ -75,7 +78,7 @@ func Default() Config {
 	return Config{
 		Scope:        Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
 		Gate:         Gate{MaxContinuations: 2},
-		Checks:       Checks{Syntax: true},
+		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, QuietAfterWaivers: 3},
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Tools:        Tools{RulesReminderMinutes: 10},

@@ -102,7 +102,7 @@ func (r *Review) changes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inspector := inspect.New(ctx, r.session, r.tree)
+	inspector := inspect.New(ctx, r.session, r.tree, r.Task)
 	defer inspector.Close()
 	var ops []store.Op
 	for _, change := range r.Task.Changes {
@@ -123,21 +123,21 @@ func (r *Review) changes(ctx context.Context) error {
 		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
 			ops = append(ops, r.Task.Ref().Recheck(checked))
 		}
-		r.findings(checked.Findings)
+		r.findings(inspector, checked.Findings)
 	}
 	// Stored only to spare the next review work, so a read-only home is no failure.
 	_ = r.session.Write(ops...)
 	return nil
 }
 
-func (r *Review) findings(findings []check.Finding) {
+func (r *Review) findings(inspector *inspect.Inspector, findings []check.Finding) {
 	for _, finding := range findings {
 		id := task.ItemID(finding.Key())
 		switch {
 		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
-		case finding.Certain:
+		case inspector.Weigh(finding) == inspect.Holds:
 			r.open(Item{Text: finding.String(), Remedy: "Mend it.", Urgency: EveryTurn,
-				ID: id, Path: finding.Path, Class: finding.Check + " " + finding.Kind})
+				ID: id, Path: finding.Path, Class: inspect.Class(finding)})
 		default:
 			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
 		}

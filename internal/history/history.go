@@ -79,6 +79,19 @@ func List(s *session.Session, filter Filter) ([]Event, error) {
 	return events, err
 }
 
+// TasksBySubject counts, for each subject of a kind of event, the tasks that had one.
+func TasksBySubject(s *session.Session, kind Kind) map[string]int {
+	counts := map[string]int{}
+	_ = s.Each(func(rows *sql.Rows) error {
+		var subject string
+		var tasks int
+		err := rows.Scan(&subject, &tasks)
+		counts[subject] = tasks
+		return err
+	}, "SELECT subject, count(DISTINCT task) FROM events WHERE kind = ? GROUP BY subject", string(kind))
+	return counts
+}
+
 // Prune drops the events past the config's age and count.
 func Prune(s *session.Session) store.Op {
 	limits := s.Config.History

@@ -64,8 +64,12 @@ func (p Program) Serve(input io.Reader, output io.Writer) {
 			reply.Notify("Chainguard: " + notice)
 		}
 	}
-	if encoded := reply.encode(event.Name, p.Budget(event.Name)); encoded != nil {
+	encoded, injected := reply.encode(event.Name, p.Budget(event.Name))
+	if encoded != nil {
 		_, _ = output.Write(encoded)
+	}
+	if injected > 0 {
+		_ = s.Write(s.CountInjected(injected)) // only a statistic
 	}
 }
 

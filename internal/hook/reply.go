@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"chainguard/internal/redact"
 	"chainguard/internal/words"
@@ -41,13 +42,14 @@ type specificOutput struct {
 	Context  string `json:"additionalContext,omitempty"`
 }
 
-// encode returns nil if there is nothing to say. A question is never cut: the
-// person approves the exact text.
-func (r *Reply) encode(event string, budget int) []byte {
+// encode returns nil if there is nothing to say, and how many characters the
+// model gets. A question is never cut: the person approves the exact text.
+func (r *Reply) encode(event string, budget int) (encoded []byte, injected int) {
 	join := func(texts []string) string { return redact.Text(strings.Join(texts, "\n")) }
 	specific := specificOutput{Event: event, Context: words.Clip(join(r.context), budget)}
 	if len(r.denials) > 0 {
 		specific.Decision, specific.Reason = "deny", words.Clip(join(r.denials), budget)
+		specific.Context, injected = "", utf8.RuneCountInString(specific.Reason)
 	} else if len(r.questions) > 0 {
 		specific.Decision, specific.Reason = "ask", join(r.questions)
 	}
@@ -58,8 +60,8 @@ func (r *Reply) encode(event string, budget int) []byte {
 	if specific.Decision != "" || specific.Context != "" {
 		output.Specific = specific
 	} else if output.Notice == "" {
-		return nil
+		return nil, 0
 	}
-	encoded, _ := json.Marshal(output) // strings always marshal
-	return append(encoded, '\n')
+	encoded, _ = json.Marshal(output) // strings always marshal
+	return append(encoded, '\n'), injected + utf8.RuneCountInString(specific.Context)
 }

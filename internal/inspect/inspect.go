@@ -8,40 +8,27 @@ import (
 	"slices"
 
 	"chainguard/internal/check"
-	"chainguard/internal/check/syntax"
-	"chainguard/internal/config"
 	"chainguard/internal/redact"
 	"chainguard/internal/scope"
 	"chainguard/internal/session"
+	"chainguard/internal/task"
 	"chainguard/internal/worktree"
 )
-
-// enabled is the table of checks.
-func enabled(settings config.Checks) []*check.Check {
-	var checks []*check.Check
-	for _, row := range []struct {
-		check *check.Check
-		on    bool
-	}{
-		{&syntax.Check, settings.Syntax},
-	} {
-		if row.on {
-			checks = append(checks, row.check)
-		}
-	}
-	return checks
-}
 
 // An Inspector checks files of one worktree. It must be closed.
 type Inspector struct {
 	session   *session.Session
 	workspace *check.Workspace
 	checks    []*check.Check
+
+	symbolMode string
+	waivedIn   map[string]int
 }
 
-// New returns an inspector that works until ctx ends.
-func New(ctx context.Context, s *session.Session, tree worktree.Tree) *Inspector {
-	return &Inspector{session: s, checks: enabled(s.Config.Checks), workspace: &check.Workspace{
+// New returns an inspector that works until ctx ends, by the settings of a task. t may be nil.
+func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Inspector {
+	mode := SymbolMode(s, t)
+	return &Inspector{session: s, checks: enabled(s, mode), symbolMode: mode, workspace: &check.Workspace{
 		Context: ctx, Root: tree.Root, CacheDir: s.CacheDir(tree), SharedCacheDir: s.SharedCacheDir(),
 	}}
 }

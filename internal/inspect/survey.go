@@ -33,7 +33,7 @@ func Survey(ctx context.Context, s *session.Session, targets []string, revision 
 	if err != nil {
 		return result, err
 	}
-	in := New(ctx, s, s.Tree)
+	in := New(ctx, s, s.Tree, nil)
 	defer in.Close()
 	for _, path := range paths {
 		if ctx.Err() != nil {

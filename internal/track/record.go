@@ -179,7 +179,7 @@ func (r *recorder) judge(change *task.Change) []store.Op {
 func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	inspector := inspect.New(ctx, r.session, r.tree)
+	inspector := inspect.New(ctx, r.session, r.tree, r.rules.Task(r.tree))
 	defer inspector.Close()
 	var ops []store.Op
 	for _, change := range changes {
@@ -201,7 +201,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 			}
 			// A file that still does not parse is news after every edit; the rest is said once.
 			waived := r.rules.Task(r.tree).StoredEntry(r.session, task.Waiver, task.ItemID(finding.Key())) != ""
-			if !waived && (fresh || finding.Certain && finding.Name == "") {
+			if !waived && inspector.Weigh(finding) != inspect.Quiet && (fresh || finding.Certain && finding.Name == "") {
 				r.report.Findings = append(r.report.Findings, finding)
 			}
 		}

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"slices"
 	"strings"
 
 	"chainguard/internal/check"
@@ -27,6 +28,10 @@ func (r Report) Text() string {
 	if len(findings) > 0 {
 		lines = append(lines, words.Some(findings, mostFindingsShown, "\n"))
 	}
+	// An agent often writes the call before the definition.
+	if slices.ContainsFunc(r.Findings, func(finding check.Finding) bool { return finding.Name != "" }) {
+		lines = append(lines, "If your next edits settle this, go on; it is checked again before the turn ends.")
+	}
 	if len(lines) == 0 {
 		return ""
 	}
@@ -39,7 +44,7 @@ func Describe(finding check.Finding) string {
 	if !finding.Certain {
 		text += " (not certain)"
 	}
-	if finding.Excerpt != "" {
+	if finding.Excerpt != "" && finding.Name == "" {
 		text += "\n    " + words.Line(finding.Excerpt, 160)
 	}
 	return text

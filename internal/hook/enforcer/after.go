@@ -101,6 +101,7 @@ func (e *enforcer) afterShell() error {
 	}
 	report, err := proof.Conclude(e.ctx, e.Session, call, sighting, run, execution)
 	e.inform(report)
+	e.warnOfDependencies(sighting.Observations, call)
 
 	if call.Job = e.event.Response("backgroundTaskId").Str; call.Job == "" && leavesProcess(script) {
 		call.Job = "&"

@@ -22,7 +22,9 @@ func (e *enforcer) beforeEdit() error {
 	rules, loadErr := guard.Load(e.Session)
 	writes := []shell.Write{{Path: path}}
 	call := e.newCall()
-	refused, err := e.carryOut(rules.Judge(e.ctx, writes, false), call)
+	verdict := rules.Judge(e.ctx, writes, false)
+	verdict.Requests = append(verdict.Requests, e.doubtfulDependencies(path)...)
+	refused, err := e.carryOut(verdict, call)
 	if refused {
 		return err
 	}
@@ -36,7 +38,9 @@ func (e *enforcer) beforeShell() error {
 	}
 	rules, loadErr := guard.Load(e.Session)
 	call := e.newCall()
-	refused, err := e.carryOut(rules.Judge(e.ctx, script.Writes(), true), call)
+	verdict := rules.Judge(e.ctx, script.Writes(), true)
+	verdict.Requests = append(verdict.Requests, e.doubtfulInstalls(script)...)
+	refused, err := e.carryOut(verdict, call)
 	if refused {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"chainguard/internal/hook"
 	"chainguard/internal/session"
+	"chainguard/internal/store"
 	"chainguard/internal/task"
 	"chainguard/internal/trust"
 	"chainguard/internal/words"
@@ -58,10 +59,15 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 
 func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	source := event.Get("source").Str
-	if source == "resume" {
-		if err := s.Write(task.ResumeSession(s)...); err != nil {
-			return err
-		}
+	var ops []store.Op
+	switch source {
+	case "resume":
+		ops = task.ResumeSession(s)
+	case "compact":
+		ops = []store.Op{s.ForgetShown()}
+	}
+	if err := s.Write(ops...); err != nil {
+		return err
 	}
 	t, err := task.Current(s)
 	switch {

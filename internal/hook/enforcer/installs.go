@@ -1,0 +1,75 @@
+package enforcer
+
+import (
+	"strings"
+
+	"chainguard/internal/check"
+	"chainguard/internal/check/packages"
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/shell"
+	"chainguard/internal/textfile"
+	"chainguard/internal/track"
+	"chainguard/internal/trust"
+)
+
+func asRequests(suspects []packages.Suspect) []trust.Request {
+	var requests []trust.Request
+	for _, suspect := range suspects {
+		requests = append(requests, trust.Request{Kind: "package", Subject: suspect.Name, Question: suspect.Message})
+	}
+	return requests
+}
+
+// doubtfulInstalls is what to ask about packages that a command would fetch.
+func (e *enforcer) doubtfulInstalls(script shell.Script) []trust.Request {
+	if !e.Config.Checks.Packages {
+		return nil
+	}
+	return asRequests(packages.Suspects(script, e.treeOf(e.cwd()).Root))
+}
+
+// doubtfulDependencies is what to ask about an edit of a manifest.
+func (e *enforcer) doubtfulDependencies(path string) []trust.Request {
+	if !e.Config.Checks.Packages || !packages.IsManifest(path) {
+		return nil
+	}
+	tree, relative, inside := e.Locate(project.Resolve(path))
+	if !inside {
+		return nil
+	}
+	before, _ := textfile.Read(path, check.MaxFileSize) // a new manifest gains all it has
+	return asRequests(packages.Gained(tree.Root, relative, before, []byte(e.edited(string(before)))))
+}
+
+// edited returns what the call will make of a file's text.
+func (e *enforcer) edited(text string) string {
+	if e.event.Tool == "Write" {
+		return e.event.Input("content").Str
+	}
+	for _, edit := range append(e.event.Input("edits").Array(), e.event.Get("tool_input")) {
+		times := 1
+		if edit.Get("replace_all").Bool() {
+			times = -1
+		}
+		text = strings.Replace(text, string(textfile.Decode([]byte(edit.Get("old_string").Str))), edit.Get("new_string").Str, times)
+	}
+	return text
+}
+
+// warnOfDependencies covers a manifest that a command changed, when it is too late to ask.
+func (e *enforcer) warnOfDependencies(observations []track.Observation, call *session.Call) {
+	for _, o := range observations {
+		if !e.Config.Checks.Packages || !o.Certain || !packages.IsManifest(o.Path) {
+			continue
+		}
+		before, known := o.Tree.Copy(o.Before)
+		_, after := o.Tree.Look(o.Path)
+		for _, request := range asRequests(packages.Gained(o.Tree.Root, o.Path, before, after)) {
+			if known && !trust.AskedIn(call, request) {
+				e.reply.Inform(prefixed(o.Path + ": " + request.Question + " Ask the person before installing it."))
+				e.reply.Notify(prefixed(o.Path + ": " + request.Question))
+			}
+		}
+	}
+}

@@ -1,0 +1,47 @@
+// Package inject is the hook that gives the model what fits a prompt or a tool
+// call. It links no parser and loads no model.
+package inject
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"chainguard/internal/hook"
+	"chainguard/internal/session"
+)
+
+// budget is this hook's share of hook.EventBudget.
+const budget = 1500
+
+// A source returns at most room characters for an event, or nothing.
+type source func(ctx context.Context, s *session.Session, event *hook.Event, room int) (string, error)
+
+// sources are in the order of their claim on the budget.
+func sources() []source {
+	return []source{}
+}
+
+// Program returns the hook.
+func Program() hook.Program {
+	return hook.Program{Handle: handle, Budget: func(string) int { return budget }, Limit: 3 * time.Second}
+}
+
+func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
+	if s.Paused() {
+		return nil
+	}
+	var errs []error
+	room := budget
+	for _, offer := range sources() {
+		text, err := offer(ctx, s, event, room)
+		if text = strings.TrimSpace(text); text != "" {
+			reply.Inform(text)
+			room -= utf8.RuneCountInString(text) + 1
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}

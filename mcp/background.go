@@ -1,0 +1,72 @@
+package mcp
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+)
+
+// A worker does, between tool calls, what no hook may wait for. Its round must
+// cost next to nothing when there is nothing to do, and end with ctx.
+type worker struct {
+	name  string
+	every time.Duration
+	round func(ctx context.Context, s *session.Session) error
+}
+
+// workers is the table of background work.
+func (h *host) workers() []worker {
+	return []worker{}
+}
+
+// work runs the workers until the returned function is called, which waits for them.
+func (h *host) work(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	for _, w := range h.workers() {
+		running.Go(func() {
+			for pause := time.Duration(0); sleep(ctx, pause); {
+				if err := h.round(ctx, w); err == nil || ctx.Err() != nil {
+					pause = w.every
+				} else {
+					fmt.Fprintf(os.Stderr, "chainguard: %s: %v\n", w.name, err)
+					pause = min(max(2*pause, 30*time.Second), time.Hour) // what failed is not retried in a loop
+				}
+			}
+		})
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}
+
+// round reads the project afresh, so that a changed config or a pause takes effect.
+func (h *host) round(ctx context.Context, w worker) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	p, err := project.Find(h.dir)
+	if err != nil || p.Paused() || project.SwitchedOff() {
+		return err
+	}
+	s := session.Patient(p, "")
+	defer s.Close()
+	return w.round(ctx, s)
+}

@@ -1,0 +1,76 @@
+package mcp
+
+import (
+	"fmt"
+
+	"chainguard/internal/analysis"
+	"chainguard/internal/check"
+	"chainguard/internal/check/packages"
+	"chainguard/internal/check/symbol"
+	"chainguard/internal/inspect"
+	"chainguard/internal/project"
+	"chainguard/internal/task"
+	"chainguard/internal/toon"
+)
+
+func codeTools() []tool {
+	return []tool{
+		define("chainguard_validate_symbols", reads, "Find calls of names that do not exist.", validateWith(&symbol.Check)),
+		define("chainguard_validate_packages", reads, "Find imports of undeclared packages.", validateWith(&packages.Check)),
+		define("chainguard_symbol_mode", adds, "Show or set the symbol check's mode for this task.", symbolMode),
+		define("chainguard_analyze", reads, "Hot spots, users and tests of a file or folder.", analyze),
+		define("chainguard_analyze_code", reads, "A file's classes, functions, imports and relations.", analyzeCode),
+	}
+}
+
+func validateWith(only *check.Check) func(*call, inspect.Subject) (string, error) {
+	return func(c *call, subject inspect.Subject) (string, error) {
+		findings, err := inspect.Only(c.ctx, c.Session, only, subject)
+		if err != nil || len(findings) == 0 {
+			return "Nothing found. What cannot be judged offline is passed over.", err
+		}
+		type row struct {
+			Line    int    `json:"line"`
+			Name    string `json:"name"`
+			Certain bool   `json:"certain"`
+			Message string `json:"message"`
+		}
+		var rows []row
+		for _, finding := range findings {
+			rows = append(rows, row{finding.Line, finding.Name, finding.Certain, finding.Message})
+		}
+		return table("findings", rows, "`chainguard check` lists all")
+	}
+}
+
+func symbolMode(c *call, p struct {
+	Mode string `json:"mode" oneof:"OFF WARN STRICT ADAPTIVE"`
+}) (string, error) {
+	t, err := task.Current(c.Session)
+	if err != nil || p.Mode == "" {
+		return "Symbol check: " + inspect.SymbolMode(c.Session, t), err
+	}
+	return fmt.Sprintf("Symbol check: %s, for this task. The receipt shows a change.", p.Mode), inspect.SetSymbolMode(c.Session, t, p.Mode)
+}
+
+func analyze(c *call, p struct {
+	Target string `json:"target" need:"true"`
+}) (string, error) {
+	return describeCode(c, p.Target, analysis.Survey)
+}
+
+func analyzeCode(c *call, p struct {
+	File string `json:"file" need:"true"`
+}) (string, error) {
+	return describeCode(c, p.File, analysis.Structure)
+}
+
+func describeCode[Result any](c *call, path string, describe func(*check.Workspace, string) (Result, error)) (string, error) {
+	inspector := inspect.New(c.ctx, c.Session, c.Tree, nil)
+	defer inspector.Close()
+	result, err := describe(inspector.Workspace(), project.Resolve(project.Absolute(c.Start, path)))
+	if err != nil {
+		return "", err
+	}
+	return toon.Encode(result)
+}
