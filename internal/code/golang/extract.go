@@ -16,6 +16,7 @@ const (
 	generated                                       // a tool wrote it
 	generates                                       // it has a go:generate line
 	generatesMocks                                  // one that writes only test doubles
+	hasAlias                                        // it declares an alias, on which methods may be declared
 	guessed                                         // an import whose Name comes from its path
 	unmatched                                       // and which the file never uses by that name
 )
@@ -193,6 +194,7 @@ func (x *extractor) typeSpec(node tree.Node) {
 		switch {
 		case node.Kind() == "type_alias" || strings.ContainsRune(node.Text()[:max(0, body.Start()-node.Start())], aliasMark):
 			def.Kind, def.Value = code.Alias, x.visit(body)
+			x.File.Root.Flags |= hasAlias
 		case body.Kind() == "struct_type":
 			x.structFields(def, body.Child(0))
 		case body.Kind() == "interface_type":
