@@ -208,7 +208,7 @@ func (x extractor) impl(node tree.Node) {
 	x.In(def, func() {
 		x.typeParameters(node)
 		def.Type = x.typeOf(node.Field("type"))
-		def.Name = def.Type.LastName()
+		def.Name = lastSegment(def.Type.LastName())
 		if trait := node.Field("trait"); trait.Exists() {
 			def.Bases, def.Flags = []*code.Expr{x.typeOf(trait)}, traitImpl
 		}
@@ -254,6 +254,7 @@ func (x extractor) alias(node tree.Node) {
 func (x extractor) externCrate(node tree.Node) {
 	def := x.Define(code.Import, nameOf(node.Field("name")), node)
 	def.Value, def.Flags = code.ModuleNamed(def.Name), visibility(node)|externCrate
+	def.Value.Tag = crateName
 	if alias := node.Field("alias"); alias.Exists() {
 		def.Name = nameOf(alias)
 	}

@@ -14,18 +14,18 @@ const (
 	awaitStep = "#await"
 )
 
-// globalPath tags the first segment of a path that starts with "::".
-const globalPath = "g"
+// Tags of an OpModule.
+const (
+	globalPath   = "g" // the path starts with "::"
+	crateName    = "c" // after "extern crate"
+	standardPath = "s" // its Name is a whole path below std
+)
 
 func typeName(name string) *code.Expr { return &code.Expr{Op: code.OpName, Name: name, Tag: typeSpace} }
 
 // standard returns a type of the standard library, whatever is in scope.
-func standard(module, name string) *code.Expr {
-	e := &code.Expr{Op: code.OpModule, Name: "std", Tag: globalPath}
-	for _, segment := range []string{module, name} {
-		e = &code.Expr{Op: code.OpMember, X: e, Name: segment, Tag: typeSpace}
-	}
-	return e
+func standard(path string) *code.Expr {
+	return &code.Expr{Op: code.OpModule, Name: path, Tag: standardPath}
 }
 
 func step(operand *code.Expr, name string) *code.Expr {
@@ -59,7 +59,7 @@ func (x extractor) visit(node tree.Node) *code.Expr {
 		return x.visit(node.Child(0))
 	case "string_literal", "raw_string_literal":
 		if text := node.Text(); text[0] == '"' || text[0] == 'r' {
-			return standard("primitive", "str").Then(code.OpTyped)
+			return standard("primitive::str").Then(code.OpTyped)
 		}
 	default:
 		x.control(node)
@@ -194,7 +194,7 @@ func (x extractor) call(node tree.Node) *code.Expr {
 		if name, rewritten := macroBehind(function.Text()); rewritten {
 			x.children(node.Field("arguments"))
 			if name == "format" {
-				return standard("string", "String").Then(code.OpTyped)
+				return standard("string::String").Then(code.OpTyped)
 			}
 			return nil
 		}
@@ -265,7 +265,7 @@ func (x extractor) typeOf(node tree.Node) *code.Expr {
 		if x.typeOf(node.Field("element")); node.Field("length").Exists() {
 			return nil
 		}
-		return standard("primitive", "slice")
+		return standard("primitive::slice")
 	}
 	return x.path(code.Mentioned, node, typeSpace)
 }

@@ -62,7 +62,7 @@ func collectWords(node tree.Node, words map[string]bool) {
 			}
 		case strings.HasSuffix(text, globWord) || text == "*" && child.Previous().Text() == "::":
 			words[globWord] = true
-		case kind == "identifier" && child.Next().Text() == "!" && child.Next().Next().Kind() == "token_tree":
+		case (kind == "identifier" || kind == "metavariable") && child.Next().Text() == "!" && child.Next().Next().Kind() == "token_tree":
 			words[text+macroMark] = true
 		case kind == "identifier" || kind == "primitive_type" || kind == text && isWordByte(text[0]):
 			words[nameOf(child)] = true
@@ -179,7 +179,9 @@ func (x extractor) apply(def *code.Def, text string) bool {
 		}
 		return known
 	case "proc_macro_derive":
-		x.File.Root.Flags |= code.Open
+		for _, derive := range arguments[:min(1, len(arguments))] {
+			x.Scope.Add(&code.Def{Kind: code.Function, Name: derive + macroMark, Flags: public, Line: def.Line, EndLine: def.Line})
+		}
 		return true
 	case "serde":
 		return !strings.Contains(text, "remote")
@@ -208,4 +210,4 @@ const traitOnlyDerives = " Clone Copy Debug Default Eq Hash Ord PartialEq Partia
 const inertAttributes = " allow warn deny forbid expect cfg doc inline cold must_use deprecated repr non_exhaustive" +
 	" test bench ignore should_panic macro_use macro_export no_mangle export_name link link_name link_section used" +
 	" track_caller target_feature unsafe global_allocator panic_handler automatically_derived proc_macro" +
-	" proc_macro_attribute coverage no_implicit_prelude main instrument error command clap group schemars "
+	" proc_macro_attribute coverage no_implicit_prelude main async_trait instrument error command clap group schemars "
