@@ -14,6 +14,7 @@ const (
 	async
 	externCrate
 	traitImpl
+	inMacro   // a scope for the arguments of a macro
 	statement // a macro call in a function's body
 	attribute // a derive or attribute macro; its Type names the item
 )
@@ -37,8 +38,8 @@ func (x extractor) items(list tree.Node) {
 		}
 		if node.Kind() == "macro_invocation" {
 			x.macroCall(node)
-		} else {
-			x.item(node)
+		} else if !x.item(node) {
+			x.visit(node)
 		}
 	}
 }

@@ -202,6 +202,9 @@ func (x extractor) call(node tree.Node) *code.Expr {
 	case "field_expression":
 		callee = x.visit(function)
 		callee.Tag = methodSpace
+		if receiver := function.Field("value"); receiver.Kind() == "self" || receiver.Kind() == "identifier" {
+			x.Refer(code.Mentioned, callee.X, receiver)
+		}
 		if name := function.Field("field"); name.Kind() == "field_identifier" {
 			x.Refer(code.Called, callee, name)
 		}

@@ -1,9 +1,11 @@
 package rust
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/tree"
@@ -18,7 +20,11 @@ const macroMark = "!"
 const (
 	globWord   = "::*"
 	moduleWord = "mod;"
+	tokensWord = ":tt"
 )
+
+// maxArgumentsTime bounds the second parse of one macro's arguments.
+const maxArgumentsTime = 200 * time.Millisecond
 
 func (x extractor) macroDefinition(node tree.Node) {
 	def := x.declare(code.Function, node)
@@ -33,6 +39,38 @@ func (x extractor) macroCall(node tree.Node) {
 	if !x.Scope.Kind.IsContainer() {
 		def.Flags = statement
 	}
+	x.macroArguments(def, node.Find("token_tree"))
+}
+
+// macroArguments walks arguments that hold a block, if they read as expressions.
+// The rules judge them only where the macro is known to take them as such.
+func (x extractor) macroArguments(use *code.Def, arguments tree.Node) {
+	if !strings.HasPrefix(arguments.Text(), "(") || !holdsBlock(arguments) {
+		return
+	}
+	inPlace := strings.Repeat("\n", arguments.Line()-1) + strings.Repeat(" ", arguments.Column()-1) + arguments.Text() + ";"
+	ctx, cancel := context.WithTimeout(context.Background(), maxArgumentsTime)
+	defer cancel()
+	root, err := tree.Parse(ctx, x.File.Path, inPlace)
+	if err != nil || root.HasError() {
+		return
+	}
+	scope := x.Define(code.Block, "", arguments)
+	scope.Flags = inMacro
+	scope.Add(&code.Def{Kind: code.Block, Name: macroMark, Flags: statement, Value: &code.Expr{Op: code.OpOwn, Name: use.Value.Name}})
+	x.In(scope, func() {
+		x.bind(arguments, identifiersIn(arguments)...)
+		x.children(root)
+	})
+}
+
+func holdsBlock(arguments tree.Node) bool {
+	for token := range arguments.Children() {
+		if token.Kind() == "token_tree" && token.Text()[0] == '{' {
+			return true
+		}
+	}
+	return false
 }
 
 func lastSegment(path string) string {
@@ -45,14 +83,20 @@ func tokens(macro string, node tree.Node) *code.Expr {
 	return &code.Expr{Op: code.OpOwn, Name: macro, Tag: "," + strings.Join(slices.Sorted(maps.Keys(words)), ",") + ","}
 }
 
-// collectWords passes over function bodies, which define nothing for others.
+// collectWords passes over the bodies of functions and closures, which define nothing for others.
 func collectWords(node tree.Node, words map[string]bool) {
 	inFunction := false
 	for child := range node.All() {
 		text := child.Text()
 		switch kind := child.Kind(); {
-		case kind == "token_tree" && inFunction && text[0] == '{':
+		case kind == "token_tree" && text[0] == '{' && (inFunction || strings.HasSuffix(child.Previous().Text(), "|")):
 			inFunction = false
+			// Its items are in scope for the code that is passed in.
+			if child.Find("use").Exists() || child.Find("fn").Exists() || child.Find("struct").Exists() {
+				collectWords(child, words)
+			}
+		case kind == "fragment_specifier" && text == "tt":
+			words[tokensWord] = true
 		case strings.HasPrefix(kind, "token_") || kind == "macro_rule" || kind == "attribute":
 			collectWords(child, words)
 		case text == ";":
@@ -72,11 +116,15 @@ func collectWords(node tree.Node, words map[string]bool) {
 }
 
 // reboundBy lists the variables that a statement such as pin!(x) may declare anew.
-func reboundBy(call tree.Node) (locals []*code.Def) {
+func reboundBy(call tree.Node) []*code.Def {
 	arguments := call.Find("token_tree")
 	if arguments.Find("string_literal").Exists() && !arguments.Find("let").Exists() {
 		return nil
 	}
+	return identifiersIn(arguments)
+}
+
+func identifiersIn(arguments tree.Node) (locals []*code.Def) {
 	for token := range arguments.Children() {
 		if token.Kind() == "identifier" && token.Next().Text() != "." {
 			locals = append(locals, &code.Def{Name: nameOf(token)})

@@ -73,6 +73,25 @@ func (r *rules) macroDefinitions(scope *code.Def, name string) (found []*code.De
 	return code.Filter(found, func(def *code.Def) bool { return def.Value != nil })
 }
 
+// unlessRewritten runs a lookup unless scope lies in the arguments of a macro that
+// may take them apart. Even one that takes expressions may drop them, so nothing
+// there is certain.
+func (r *rules) unlessRewritten(scope *code.Def, lookup func() resolve.Answer) resolve.Answer {
+	inArguments := false
+	for ; scope != nil; scope = scope.Parent {
+		if scope.Has(inMacro) {
+			use := scope.Lookup(macroMark)[0]
+			if made := r.expand(use); made.foreign || made.has(tokensWord) || listed(valueMacros, use.Value.Name) {
+				return cannotTell()
+			}
+			inArguments = true
+		}
+	}
+	answer := lookup()
+	answer.Uncertain, answer.Value.Uncertain = answer.Uncertain || inArguments, answer.Value.Uncertain || inArguments
+	return answer
+}
+
 // macroInCrate answers an import of a macro from a module that does not define it.
 func (r *rules) macroInCrate(module *code.Def, name string) resolve.Answer {
 	if len(r.macroDefinitions(module, name)) > 0 {

@@ -78,6 +78,10 @@ func (r *rules) among(scope *code.Def, q query, importer *code.Def) resolve.Answ
 			return r.among(source, inner, moduleOf(scope))
 		})
 	}
+	// A macro can be imported wherever it is in textual scope or exported.
+	if q.thorough && q.space == anySpace && scope.Kind == code.Module && !isStandard(scope) {
+		answer = answer.Or(func() resolve.Answer { return r.macroInCrate(scope, q.name) })
+	}
 	return answer.Or(func() resolve.Answer { return r.fromMacros(scope, q) })
 }
 

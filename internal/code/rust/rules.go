@@ -38,6 +38,10 @@ func cannotTell() resolve.Answer { return resolve.Answer{} }
 func isCapitalized(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }
 
 func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
+	return r.unlessRewritten(scope, func() resolve.Answer { return r.name(scope, e) })
+}
+
+func (r *rules) name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if e.Name == "Self" {
 		return r.selfType(scope)
 	}
@@ -86,6 +90,10 @@ func (r *rules) selfType(scope *code.Def) resolve.Answer {
 
 // Module answers the first segment of a use path, or a keyword that starts any path.
 func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
+	return r.unlessRewritten(scope, func() resolve.Answer { return r.module(scope, e) })
+}
+
+func (r *rules) module(scope *code.Def, e *code.Expr) resolve.Answer {
 	switch {
 	case e.Tag == standardPath:
 		return known(r.library.at(e.Name))
@@ -134,7 +142,9 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	if answer.Verdict == resolve.Missing && isStandard(def) && strings.HasPrefix(e.Name, "_") {
 		return cannotTell() // hidden from the documentation
 	}
-	answer.Owner = r.displayName(def)
+	if answer.Verdict == resolve.Missing {
+		answer.Owner = r.displayName(def)
+	}
 	return answer
 }
 
@@ -150,14 +160,7 @@ func (r *rules) inModule(module *code.Def, e *code.Expr) resolve.Answer {
 	if isStandard(module) {
 		return answer.Or(func() resolve.Answer { return r.library.confirmAbsent(module, e.Name) })
 	}
-	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), nil) }).
-		Or(func() resolve.Answer {
-			// A macro can be imported wherever it is in textual scope or exported.
-			if e.Tag == anySpace {
-				return r.macroInCrate(module, e.Name)
-			}
-			return missing()
-		})
+	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), nil) })
 }
 
 // Step follows self, "?", await and calls.
