@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 	"unicode"
@@ -161,18 +162,39 @@ func (x *extractor) typeParameters(owner tree.Node) {
 
 // parameters returns the type at each position, and adds the named ones to named.
 func (x *extractor) parameters(list tree.Node, named *[]*code.Def) (types []*code.Expr) {
+	hasNames := slices.ContainsFunc(slices.Collect(list.Children()), func(declaration tree.Node) bool {
+		return declaration.Field("name").Exists() && !isMisread(declaration)
+	})
+	var names []tree.Node
 	for declaration := range list.Children() {
+		names = append(names, fields(declaration, "name")...)
+		switch {
+		case isMisread(declaration):
+			for _, name := range names[:len(names)-1] {
+				types = append(types, x.use(code.Mentioned, name))
+			}
+			types, names = append(types, nil), nil
+			continue
+		case hasNames && !declaration.Field("name").Exists():
+			// In a long list the grammar takes the first names for types.
+			names = append(names, declaration.Field("type"))
+			continue
+		}
 		declared := x.visit(declaration.Field("type"))
 		if declaration.Kind() == "variadic_parameter_declaration" {
 			declared = composite(sliceType, nil, declared)
 		}
-		names := fields(declaration, "name")
 		for _, name := range names {
 			*named = append(*named, &code.Def{Kind: code.Parameter, Name: name.Text(), Type: declared})
 		}
-		types = append(types, slices.Repeat([]*code.Expr{declared}, max(1, len(names)))...)
+		types, names = append(types, slices.Repeat([]*code.Expr{declared}, max(1, len(names)))...), nil
 	}
 	return types
+}
+
+// isMisread spots where the grammar takes the types in "(A, map[K]V)" for two names and an array.
+func isMisread(declaration tree.Node) bool {
+	return slices.ContainsFunc(fields(declaration, "name"), func(name tree.Node) bool { return token.IsKeyword(name.Text()) })
 }
 
 func (x *extractor) results(node tree.Node, named *[]*code.Def) *code.Expr {

@@ -8,11 +8,11 @@ import (
 // Go's own steps, as the Name of an OpOwn. No identifier can be spelled like them.
 const (
 	// Types, with their parts as Args. The first three have a key and an element.
-	sliceType = "[]"
-	mapType   = "map[]"
-	chanType  = "<-"
-	funcType  = "func()"
-	tupleType = "(,)"
+	sliceType = "#slice"
+	mapType   = "#map"
+	chanType  = "#chan"
+	funcType  = "#func"
+	tupleType = "#tuple"
 
 	keyStep     = "#key"
 	elementStep = "#element"

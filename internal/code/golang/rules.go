@@ -77,10 +77,13 @@ func (r *rules) Member(_ *code.Def, receiver resolve.Value, e *code.Expr) resolv
 		if answer.Verdict == resolve.Found && !token.IsExported(e.Name) {
 			answer = resolve.Answer{Verdict: resolve.Missing, Searched: pkg.scopes}
 		}
+		if pkg.def.Name == "unsafe" {
+			answer.Value = resolve.Value{} // its declarations are only placeholders
+		}
 	} else if receiver.Def.Kind.IsType() {
 		answer = r.selectFrom(receiver.Def, e.Name)
 	}
-	answer.Owner = receiver.Def.Name
+	answer.Owner = strings.TrimPrefix(receiver.Def.Name, "#")
 	return answer
 }
 

@@ -29,10 +29,12 @@ func (r *rules) isEdition2015(scope *code.Def) bool {
 
 // externalCrate also knows the names that "extern crate" gives at the crate's root.
 func (r *rules) externalCrate(scope *code.Def, name string) resolve.Answer {
-	if isStandardCrate(name) {
+	if name == "std" {
 		return r.dependency(scope, name)
 	}
-	if root := r.crateRoot(scope); root != nil {
+	if root := r.crateRoot(scope); root == nil && isStandardCrate(name) {
+		return exists() // the root may give the name to another crate
+	} else if root != nil {
 		for _, def := range root.Lookup(name) {
 			if def.Has(externCrate) {
 				return resolve.Answer{Verdict: resolve.Found, Value: r.Eval(root, def.Value)}
@@ -45,7 +47,7 @@ func (r *rules) externalCrate(scope *code.Def, name string) resolve.Answer {
 // dependency finds a crate by its key in Cargo.toml, or the package's own library.
 func (r *rules) dependency(scope *code.Def, name string) resolve.Answer {
 	if isStandardCrate(name) {
-		return known(r.library.at(""))
+		return known(r.library.std)
 	}
 	crate := r.manifestOf(scope)
 	if crate == nil {

@@ -14,9 +14,10 @@ const (
 	async
 	externCrate
 	traitImpl
-	inMacro   // a scope for the arguments of a macro
-	statement // a macro call in a function's body
-	attribute // a derive or attribute macro; its Type names the item
+	conditional // an import under #[cfg]
+	inMacro     // a scope for the arguments of a macro
+	statement   // a macro call in a function's body
+	attribute   // a derive or attribute macro; its Type names the item
 )
 
 // The name spaces, as an Expr's Tag. A value has none.
@@ -68,7 +69,11 @@ func (x extractor) item(node tree.Node) bool {
 	case "type_item", "associated_type":
 		x.alias(node)
 	case "use_declaration":
-		x.Guard(isConditional(node), func() { x.useTree(node.Field("argument"), nil, visibility(node)) })
+		flags := visibility(node)
+		if isConditional(node) {
+			flags |= conditional
+		}
+		x.Guard(flags&conditional != 0, func() { x.useTree(node.Field("argument"), nil, flags) })
 	case "extern_crate_declaration":
 		x.externCrate(node)
 	case "macro_definition":

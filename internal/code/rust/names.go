@@ -10,8 +10,8 @@ type query struct {
 	name, space string
 	startsUse   bool // so "use log::log" does not find itself
 	noGlobs     bool
-	thorough    bool // it also reads the definitions of macros, which may take the whole crate
-	seen        map[[2]*code.Def]bool
+	thorough    bool               // it also reads the definitions of macros, which may take the whole crate
+	seen        map[*code.Def]bool // globs, which may form circles
 }
 
 func newQuery(e *code.Expr) query { return query{name: e.Name, space: e.Tag} }
@@ -57,32 +57,35 @@ func (r *rules) among(scope *code.Def, q query, importer *code.Def) resolve.Answ
 	if answer.Verdict == resolve.Found || q.noGlobs {
 		return answer
 	}
+	if q.seen == nil {
+		q.seen = map[*code.Def]bool{}
+	}
 	for _, glob := range scope.Lookup(code.Wildcard) {
-		if q.seen == nil {
-			q.seen = map[[2]*code.Def]bool{}
+		if r.isVisible(glob, importer) {
+			answer = answer.Or(func() resolve.Answer { return r.throughGlob(glob, q) })
 		}
-		if !r.isVisible(glob, importer) {
-			continue
-		}
-		answer = answer.Or(func() resolve.Answer {
-			source := r.Eval(scope, glob.Value).Def
-			if source == nil || !source.Kind.IsContainer() {
-				return cannotTell()
-			}
-			if q.seen[[2]*code.Def{scope, source}] {
-				return missing()
-			}
-			q.seen[[2]*code.Def{scope, source}] = true
-			inner := q
-			inner.startsUse = false
-			return r.among(source, inner, moduleOf(scope))
-		})
 	}
 	// A macro can be imported wherever it is in textual scope or exported.
 	if q.thorough && q.space == anySpace && scope.Kind == code.Module && !isStandard(scope) {
 		answer = answer.Or(func() resolve.Answer { return r.macroInCrate(scope, q.name) })
 	}
 	return answer.Or(func() resolve.Answer { return r.fromMacros(scope, q) })
+}
+
+func (r *rules) throughGlob(glob *code.Def, q query) resolve.Answer {
+	if q.seen[glob] {
+		return missing()
+	}
+	q.seen[glob], q.startsUse = true, false
+	source := r.Eval(glob.Parent, glob.Value).Def
+	if source == nil || !source.Kind.IsContainer() {
+		return cannotTell()
+	}
+	answer := r.among(source, q, moduleOf(glob.Parent))
+	if glob.Has(conditional) {
+		answer.Value = resolve.Value{} // another glob may take its place
+	}
+	return answer
 }
 
 func (r *rules) isVisible(def, importer *code.Def) bool {

@@ -96,7 +96,10 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 func (r *rules) module(scope *code.Def, e *code.Expr) resolve.Answer {
 	switch {
 	case e.Tag == standardPath:
-		return known(r.library.at(e.Name))
+		if def := r.library.at(e.Name); def != nil {
+			return r.meaning(def, query{space: anySpace})
+		}
+		return cannotTell()
 	case e.Name == "self":
 		return known(moduleOf(scope))
 	case e.Name == "super":
@@ -133,7 +136,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	case def.Kind == code.Module && e.Name == "super":
 		return known(r.parentModule(def))
 	case def.Kind == code.Module:
-		answer = r.inModule(def, e)
+		answer = r.inModule(scope, def, e)
 	case e.Tag == fieldSpace:
 		return r.field(receiver, e.Name)
 	case def.Kind.IsType():
@@ -148,14 +151,14 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	return answer
 }
 
-func (r *rules) inModule(module *code.Def, e *code.Expr) resolve.Answer {
+func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
 	answer := r.among(module, newQuery(e), nil)
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
 	// After "use std::str", str::len is still the primitive's.
 	if primitive := r.library.primitive(module.Name); primitive != nil {
-		answer = answer.Or(func() resolve.Answer { return r.inType(module, resolve.Value{Def: primitive}, e) })
+		answer = answer.Or(func() resolve.Answer { return r.inType(scope, resolve.Value{Def: primitive}, e) })
 	}
 	if isStandard(module) {
 		return answer.Or(func() resolve.Answer { return r.library.confirmAbsent(module, e.Name) })

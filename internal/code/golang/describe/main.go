@@ -101,7 +101,7 @@ func results(list *types.Tuple) *code.Expr {
 	if list.Len() == 1 {
 		return named(list.At(0).Type())
 	}
-	tuple := &code.Expr{Op: code.OpOwn, Name: "(,)"}
+	tuple := &code.Expr{Op: code.OpOwn, Name: "#tuple"}
 	for result := range list.Variables() {
 		tuple.Args = append(tuple.Args, named(result.Type()))
 	}

@@ -18,8 +18,8 @@ import (
 
 var (
 	release  = regexp.MustCompile(`data-channel="([\d.]+)"`)
-	item     = regexp.MustCompile(`<dt><a class="(\w+)" href="([^"]+)" title="\w+ [\w:]*::(\w+)"`)
-	reexport = regexp.MustCompile(`<dt(?: id="reexport\.(\w+)[^"]*")?><code>pub use [^<]*(?:<a class="(\w+)" href="([^"]+)")?`)
+	item     = regexp.MustCompile(`<dt[^>]*><a class="(\w+)" href="([^"]+)" title="\w+ [\w:]*::(\w+)"`)
+	reexport = regexp.MustCompile(`<dt(?:[^>]* id="reexport\.(\w+))?[^>]*><code>pub use [^<]*(?:<a class="(\w+)" href="([^"]+)")?`)
 )
 
 // unlisted are modules whose names depend on the target, or are too many and unstable.

@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	primitive = regexp.MustCompile(`<dt><a class="primitive" href="primitive\.(\w+)\.html"`)
+	primitive = regexp.MustCompile(`<dt[^>]*><a class="primitive" href="primitive\.(\w+)\.html"`)
 	member    = regexp.MustCompile(`(?s)<section id="(?:method|tymethod|variant|associatedconstant|associatedtype)\.(\w+)[^"]*" class="(\w+).*?class="code-header">(.*?)</h[34]>`)
-	impl      = regexp.MustCompile(`(?s)<section id="impl-(\w+)[^"]*" class="impl">.*?class="code-header">(.*?)</h3>`)
+	impl      = regexp.MustCompile(`(?s)<section id="impl-(\w+)[^"]*" class="impl[^"]*">.*?class="code-header">(.*?)</h3>`)
 	deref     = regexp.MustCompile(`class="associatedtype">Target</a> = (.*?)</h4>`)
 	typeLink  = regexp.MustCompile(`^(?:&amp;(?:'\w+ )?(?:mut )?)?(?:Self\b|<a class="(?:struct|enum|type|primitive)" href="([^"]+)"[^>]*>[^<]*</a>)(::|&lt;(?:'\w+, )?)?`)
 )
