@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"chainguard/internal/check"
 	"chainguard/internal/code"
 	"chainguard/internal/code/resolve"
@@ -252,56 +250,4 @@ func (r *rules) fromUnreadFiles(s symbol) doubt {
 		}
 	}
 	return noDoubt
-}
-
-// neighbours returns the scopes whose names are worth suggesting.
-func (r *rules) neighbours(s symbol) []*code.Def {
-	scope := &code.Def{Kind: code.Namespace}
-	offer := func(def *code.Def) {
-		scope.Add(&code.Def{Kind: def.Kind, Name: def.Name, Line: def.Line}).File = def.File
-	}
-	for _, file := range r.loadedFiles() {
-		for def := range file.Definitions() {
-			if s.accepts(def) && isClose(def.Name, s.name) && (def.Parent.Name == "" || strings.EqualFold(def.Parent.Name, s.namespace)) {
-				offer(def)
-			}
-		}
-	}
-	if s.mark == markClass {
-		for _, folder := range r.composer.folders(s.namespace) {
-			for _, file := range r.List(folder) {
-				if name, ok := strings.CutSuffix(file, ".php"); ok && isClose(name, s.name) {
-					for _, def := range declared(r.Outline(filepath.Join(folder, file)), s.namespace, name, isClass) {
-						offer(def)
-					}
-				}
-			}
-		}
-	}
-	if s.isGlobal() {
-		for name := range globalNames() {
-			if isClose(name, s.name) {
-				if def := lookIn(r.builtins.table, name, s.accepts); def != nil {
-					offer(def)
-				}
-			}
-		}
-	}
-	return []*code.Def{scope}
-}
-
-// isClose allows a slip for every four characters.
-func isClose(candidate, name string) bool {
-	limit := (len(name) + 1) / 4
-	return max(len(candidate)-len(name), len(name)-len(candidate)) <= limit && candidate != "" && strings.EqualFold(candidate[:1], name[:1]) &&
-		levenshtein.ComputeDistance(strings.ToLower(candidate), strings.ToLower(name)) <= limit
-}
-
-// withFullNames spells suggestions as an import would.
-func withFullNames(s symbol, scopes []*code.Def) *code.Def {
-	full := &code.Def{Kind: code.Namespace}
-	for _, def := range scopes[0].Members() {
-		full.Add(&code.Def{Kind: def.Kind, Name: joinName(s.namespace, def.Name), Line: def.Line}).File = def.File
-	}
-	return full
 }
