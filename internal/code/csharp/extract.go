@@ -24,6 +24,10 @@ func extract(b *code.Builder, root tree.Node) {
 		usesDynamic: strings.Contains(text, "dynamic") || strings.Contains(text, "ViewBag"),
 	}
 	b.File.Broken = hidesDeclarations(root)
+	if strings.Contains(text, markScript) {
+		// Its own SDK and packages may bring any name.
+		b.Define(code.Import, code.Wildcard, root).Flags = flagStaticUsing
+	}
 	x.declarations(root)
 }
 

@@ -1,6 +1,8 @@
 package csharp
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"chainguard/internal/code"
@@ -30,7 +32,11 @@ func (x *extractor) expression(n tree.Node) *code.Expr {
 	case "parenthesized_expression":
 		return x.visit(n.Child(0))
 	case "await_expression":
-		return step(stepAwait, x.visit(n.Child(0)))
+		awaited := x.visit(n.Child(0))
+		if awaited != nil && awaited.Op == code.OpCall && awaited.X.Name == "ConfigureAwait" {
+			awaited = awaited.X.X
+		}
+		return step(stepAwait, awaited)
 	case "postfix_unary_expression":
 		return x.visit(n.Child(0))
 	}
@@ -70,10 +76,15 @@ func (x *extractor) call(n tree.Node) *code.Expr {
 	}
 	arguments := n.Field("arguments")
 	x.children(arguments)
-	if x.usesDynamic && arguments.Child(0).Exists() {
+	if x.usesDynamic && slices.ContainsFunc(slices.Collect(arguments.Children()), mayBeDynamic) {
 		return nil
 	}
 	return callee.Then(code.OpCall)
+}
+
+func mayBeDynamic(argument tree.Node) bool {
+	kind := cmp.Or(argument.Child(1), argument.Child(0)).Kind()
+	return !strings.HasSuffix(kind, "_literal") && kind != "lambda_expression"
 }
 
 func (x *extractor) access(n tree.Node, as role, use code.Use) *code.Expr {

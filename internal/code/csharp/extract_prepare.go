@@ -10,16 +10,19 @@ import (
 const (
 	markIf        = "//#"
 	markEndIf     = "//#end"
+	markScript    = "//#:" // a directive of a file that is its own project
 	extensionWord = "extension"
 	// extensionClass takes the word's place, and is as long.
 	extensionClass = "class __x"
+	// emptyBody is one byte until the end, when it becomes two braces.
+	emptyBody = "\x01"
 )
 
 // A draft is source that is being rewritten in place, beside its mask.
 type draft struct{ text, masked []byte }
 
 // prepare removes preprocessor lines, which the grammar allows in few places, and
-// rewrites newer syntax as older syntax with the same names. Offsets stay the same.
+// rewrites newer syntax as older syntax with the same names, in the same places.
 func prepare(source string) string {
 	d := draft{[]byte(source), mask(source)}
 	d.removeDirectives()
@@ -35,7 +38,7 @@ func prepare(source string) string {
 		}
 		at = max(end, at+1)
 	}
-	return string(d.text)
+	return strings.ReplaceAll(string(d.text), emptyBody, "{}")
 }
 
 func isWordByte(c byte) bool {
@@ -86,17 +89,51 @@ func (d draft) rewriteWord(start, end int) {
 	switch string(d.masked[start:end]) {
 	case "params":
 		d.replace(start, end, "")
+	case "class", "struct", "interface":
+		if before := d.before(start); len(before) == 0 || !endsIn(before, ":,") {
+			d.giveBody(end)
+		}
+	case "async":
+		// As a variable it needs another name.
+		if next := d.behind(end); len(next) > 0 && endsIn(next[:1], "),;=?&|:.") {
+			d.replace(start, end, "asynC")
+		}
+	case "ref":
+		if bytes.HasPrefix(d.behind(end), []byte("partial ")) {
+			d.replace(start, end, "")
+		}
 	case "allows":
 		if rest := " ref struct"; bytes.HasPrefix(d.masked[end:], []byte(rest)) {
 			d.replace(start, end+len(rest), "class")
 		}
 	case extensionWord:
-		if next := d.behind(end); endsIn(d.before(start), "{};") && len(next) > 0 && (next[0] == '(' || next[0] == '<') {
-			rest := d.behind(d.closing(end + max(0, bytes.IndexByte(d.masked[end:], '('))))
-			if bytes.HasPrefix(rest, []byte("{")) || bytes.HasPrefix(rest, []byte("where")) {
-				d.replace(start, end, extensionClass)
-			}
-		}
+		d.rewriteExtension(start, end)
+	}
+}
+
+// rewriteExtension turns an extension block into a class with a primary constructor.
+func (d draft) rewriteExtension(start, end int) {
+	if next := d.behind(end); !endsIn(d.before(start), "{};") || len(next) == 0 || next[0] != '(' && next[0] != '<' {
+		return
+	}
+	open := end + max(0, bytes.IndexByte(d.masked[end:], '('))
+	closed := d.closing(open)
+	if rest := d.behind(closed); closed == 0 || !bytes.HasPrefix(rest, []byte("{")) && !bytes.HasPrefix(rest, []byte("where")) {
+		return
+	}
+	d.replace(start, end, extensionClass)
+	// A block of static members need not name its receiver.
+	if words := bytes.Fields(d.masked[open+1 : closed-1]); len(words) < 2 || !endsInName(words[len(words)-1]) {
+		d.replace(open+1, closed-1, "")
+	}
+}
+
+func endsInName(text []byte) bool { return isWordByte(text[len(text)-1]) }
+
+// giveBody rewrites a type declaration that ends in a semicolon.
+func (d draft) giveBody(from int) {
+	if length := bytes.IndexAny(d.masked[from:], "{};"); length >= 0 && d.masked[from+length] == ';' {
+		d.text[from+length] = emptyBody[0]
 	}
 }
 
@@ -105,8 +142,16 @@ func (d draft) rewriteSign(at int) {
 	case len(rest) > 2 && rest[0] == '?' && rest[1] == '.' && (rest[2] < '0' || rest[2] > '9'):
 		// The grammar cannot assign through "?.", and binds it more loosely than a cast.
 		d.replace(at, at+1, "")
+	case bytes.HasPrefix(rest, []byte("..")) && bytes.HasPrefix(d.behind(at+2), []byte("var ")):
+		d.replace(at, at+2, "")
 	case rest[0] == '[' && bytes.HasPrefix(d.behind(at+1), []byte("]")) && d.startsValue(at):
 		d.replace(at, d.closing(at), "0")
+	case rest[0] == '[' && d.startsValue(at):
+		// The grammar takes some collections for attributes, as in "[type]", and no tuples.
+		end := d.closing(at)
+		if next := d.behind(end); end > 0 && len(next) > 0 && endsIn(next[:1], ",);") && !endsIn(d.before(end-1), ",") {
+			d.text[at], d.text[end-1] = '(', ')'
+		}
 	}
 }
 
@@ -135,6 +180,8 @@ func (d draft) removeDirectives() {
 		d.replace(start, end, "")
 		last := len(open) - 1
 		switch {
+		case strings.HasPrefix(words, ":"):
+			copy(d.text[start:end], markScript)
 		case strings.HasPrefix(words, "if"):
 			copy(d.text[start:end], markIf)
 			open = append(open, []branch{{start: end, never: words == "if false"}})

@@ -99,7 +99,8 @@ func (r *rules) partsOf(def *code.Def) []*code.Def {
 // expectsGeneratedPart spots a partial type that has no second part, that is
 // the code behind markup, or that has an attribute which is not the platform's.
 func (r *rules) expectsGeneratedPart(parts []*code.Def) bool {
-	if len(parts) == 1 {
+	// Program's other part is the top-level statements.
+	if len(parts) == 1 && parts[0].QualifiedName() != "Program" {
 		return true
 	}
 	return slices.ContainsFunc(parts, func(part *code.Def) bool {

@@ -44,7 +44,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	}
 	if answer.Verdict == resolve.Missing && r.mayDifferOnTarget(owner) {
 		// An #if is most often there for what only some platforms have.
-		if t.conditional && receiver.Instance && isCompiled(owner) {
+		if t.conditional && (receiver.Instance || owner.Kind == code.Enum) {
 			return resolve.Answer{}
 		}
 		answer.Uncertain = true

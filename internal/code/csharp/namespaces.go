@@ -140,8 +140,8 @@ func (r *rules) missingType(answer resolve.Answer, name string) resolve.Answer {
 			answer.Uncertain = true
 		}
 	}
-	// Top-level statements make a class of this name.
-	if name == "Program" || r.build.generatesTypes || r.build.markup()[name] {
+	// Top-level statements make Program, and a package of source a class of its own name.
+	if name == "Program" || slices.Contains(r.build.unread, strings.ToLower(name)) || r.build.generatesTypes || r.build.markup()[name] {
 		return resolve.Answer{}
 	}
 	answer.Uncertain = answer.Uncertain || r.build.mayHide() || r.build.inexact
@@ -193,7 +193,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	}
 	// Namespaces that are not the project's are the package check's to judge.
 	_, last := splitLast(e.Name)
-	if path == "" || len(r.build.unread) > 0 && r.build.has(answer.Owner) || !r.declares(answer.Owner) {
+	if path == "" || r.build.has(answer.Owner) || !r.declares(answer.Owner) {
 		return resolve.Answer{}
 	}
 	if answer = r.doubt(r.missingType(answer, last), last, t); answer.Verdict == resolve.Missing {

@@ -187,6 +187,9 @@ func levels(scope *code.Def) func(yield func(level) bool) {
 // is inaccessible or inactive, and which is not known.
 func (r *rules) imported(u *usings, name string, t tag) resolve.Answer {
 	if alias := u.aliases[name]; alias != nil && t.arity == 0 && t.role != asCallee {
+		if t.conditional && alias.Value != nil && tagOf(alias.Value).conditional {
+			return resolve.Answer{Verdict: resolve.Found} // the two may never be compiled together
+		}
 		return resolve.Answer{Verdict: resolve.Found, Value: r.Eval(alias.Parent, alias.Value)}
 	}
 	missing := resolve.Answer{Verdict: resolve.Missing, Uncertain: u.doubtful}

@@ -39,7 +39,7 @@ func (r *rules) apply(e *code.Expr, operand resolve.Value) resolve.Value {
 			return resolve.Value{Def: f.ancestors[len(f.parts)], Uncertain: f.uncertain}.AsInstance()
 		}
 	case len(operand.Args) != 1 || !isCompiled(def):
-	case e.Tag == stepAwait && slices.Contains([]string{"Task", "ValueTask", "ConfiguredTaskAwaitable", "ConfiguredValueTaskAwaitable"}, def.Name),
+	case e.Tag == stepAwait && (def.Name == "Task" || def.Name == "ValueTask"),
 		e.Tag == stepElement && (def.Name == "Array" || strings.HasPrefix(def.Parent.Name, "System.Collections")):
 		return operand.Args[0]
 	}
