@@ -199,14 +199,4 @@ func (s *source) otherHome(def *code.Def) string {
 	return ""
 }
 
-// nameOf qualifies a name by the types and functions around it, but not by namespaces.
-func nameOf(def *code.Def) string {
-	var names []string
-	for ; def != nil && def.Parent != nil && def.Kind != code.Namespace; def = def.Parent {
-		if def.Name != "" {
-			names = append(names, def.Name)
-		}
-	}
-	slices.Reverse(names)
-	return brief(strings.Join(names, "."))
-}
+func nameOf(def *code.Def) string { return brief(def.ShortName()) }

@@ -188,10 +188,15 @@ func (d *Def) Enclosing(matches func(Kind) bool) *Def {
 }
 
 // QualifiedName joins the names from the file's root down to d with dots.
-func (d *Def) QualifiedName() string {
+func (d *Def) QualifiedName() string { return d.joinNames(true) }
+
+// ShortName is QualifiedName without namespaces, for people to read.
+func (d *Def) ShortName() string { return d.joinNames(false) }
+
+func (d *Def) joinNames(withNamespaces bool) string {
 	var names []string
 	for ; d != nil && d.Parent != nil; d = d.Parent {
-		if d.Name != "" {
+		if d.Name != "" && (withNamespaces || d.Kind != Namespace) {
 			names = append(names, d.Name)
 		}
 	}

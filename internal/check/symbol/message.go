@@ -89,7 +89,7 @@ func hint(project *index.Project, name string, answer resolve.Answer) string {
 	}
 	for _, def := range project.KnownDefinitions(name) {
 		if def.Name == name && (def.Kind.IsCallable() || def.Kind.IsType()) {
-			return fmt.Sprintf("; there is a `%s` elsewhere%s", def.QualifiedName(), position(project, def))
+			return fmt.Sprintf("; there is a `%s` elsewhere%s", def.ShortName(), position(project, def))
 		}
 	}
 	return ""

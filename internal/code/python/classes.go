@@ -20,7 +20,9 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 	maybeSubtype := receiver.Instance && !receiver.Exact
 	fromMetaclass := name == "mro" || name == "register" && !receiver.Instance
 	isMangled := strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__")
-	if fromMetaclass || isMangled || maybeSubtype && (class.Has(flagMixin) || r.HeirMayHave(class, name)) {
+	// Tests shared by several cases are mixed with TestCase. What pytest runs alone is named Test….
+	isMixin := class.Has(flagMixin) || isOfTestCase(name) && !strings.HasPrefix(class.Name, "Test")
+	if fromMetaclass || isMangled || maybeSubtype && (isMixin || r.HeirMayHave(class, name)) {
 		return resolve.Answer{}
 	}
 	// Only the project's subclasses were searched, and a library has its own.

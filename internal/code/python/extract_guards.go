@@ -15,6 +15,10 @@ func allowsForAbsence(n tree.Node) bool {
 		switch {
 		case child.Kind() == "except_clause":
 			test = child.Child(0).Text()
+			catchesAll := child.Child(0).Kind() == "block" || strings.HasPrefix(test, "Exception")
+			if catchesAll && strings.HasPrefix(n.Field("body").Child(0).Kind(), "import_") {
+				return true
+			}
 		case child.Kind() == "decorator":
 			if containsAny(child.Text(), "skipif", "skipIf", "skipUnless", "mark.xfail", "expectedFailure") {
 				return true
