@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/check"
 	"chainguard/internal/code"
 	"chainguard/internal/code/index"
+	"chainguard/internal/code/php"
 	"chainguard/internal/code/resolve"
 	"chainguard/internal/code/tree"
 )
@@ -89,10 +90,19 @@ func hint(project *index.Project, name string, answer resolve.Answer) string {
 	}
 	for _, def := range project.KnownDefinitions(name) {
 		if def.Name == name && (def.Kind.IsCallable() || def.Kind.IsType()) {
-			return fmt.Sprintf("; there is a `%s` elsewhere%s", def.ShortName(), position(project, def))
+			return fmt.Sprintf("; there is a `%s` elsewhere%s", fullName(def), position(project, def))
 		}
 	}
 	return ""
+}
+
+// fullName has the namespace, which tells what to import, joined as the language does.
+func fullName(def *code.Def) string {
+	name, short := def.QualifiedName(), def.ShortName()
+	if namespace, ok := strings.CutSuffix(name, "."+short); ok && php.Language.Handles(def.File.Path) {
+		return namespace + `\` + short
+	}
+	return name
 }
 
 // nearest allows a slip for every four characters, and ignores case and underscores.

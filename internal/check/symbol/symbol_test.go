@@ -63,6 +63,16 @@ func TestContentWithParseErrorsIsNoBaseline(t *testing.T) {
 	}
 }
 
+func TestAHintSpellsANamespaceAsItsLanguageDoes(t *testing.T) {
+	t.Setenv("PATH", "")
+	workspace := &check.Workspace{Context: t.Context(), Root: testenv.Tree(t, map[string]string{"user.php": "<?php namespace App\\Models; class User {}"})}
+	defer workspace.Close()
+	findings, err := symbol.Check.Run(&check.Pass{Workspace: workspace, Path: "a.php", Content: []byte("<?php namespace App; new User();")})
+	if err != nil || len(findings) != 1 || !strings.Contains(findings[0].Message, `App\Models\User`) {
+		t.Errorf("%v, %v", findings, err)
+	}
+}
+
 func BenchmarkCleanFileOf500Lines(b *testing.B) {
 	source := "import os\nfrom m0 import Repo\n" +
 		strings.Repeat("def run(repo: Repo, key):\n    row = repo.find(key)\n    print(os.getcwd(), len(row))\n    return row\n\n", 100)
