@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/resolve"
+	"chainguard/internal/manifest"
 )
 
 type exportKey struct {
@@ -142,9 +143,32 @@ func (r *rules) ofWhole(scope *code.Def, wholes []*code.Def, e *code.Expr) resol
 	return answer
 }
 
+// isInOtherBuild tries the entries of a package that other settings would pick, and
+// for JavaScript the code itself, of which declarations may describe only a part.
+func (r *rules) isInOtherBuild(scope, module *code.Def, e *code.Expr) bool {
+	q, isPackage := r.requests[module]
+	if !isPackage {
+		return false
+	}
+	name, subpath := manifest.SplitSpecifier(q.specifier)
+	folder := r.packageFolder(q.folder, name)
+	for _, q.required = range []bool{true, false} {
+		for _, q.typed = range []bool{true, !isLoose(scope)} {
+			other := r.inPackage(q, folder, subpath)
+			if other != nil && other != module && r.exported(scope, other, e).Verdict == resolve.Found {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (r *rules) moduleMayGain(scope, module *code.Def, e *code.Expr) bool {
 	isSealed := module.Has(flagESM) && !module.Has(flagCommonJS) && !isDeclared(module)
 	if isBuiltin(module) && r.library.runtimeHasOn(side{def: module}, e.Name) {
+		return true
+	}
+	if r.isInOtherBuild(scope, module, e) {
 		return true
 	}
 	if !isSealed && (isLoose(scope) || isLoose(module)) {

@@ -109,11 +109,11 @@ type binding struct {
 	flags code.Flags
 }
 
-// bind binds the names of a pattern. It returns the definition of a single name.
-func (x *extractor) bind(pattern tree.Node, value *code.Expr, how binding) *code.Def {
+// bind binds the names of a pattern.
+func (x *extractor) bind(pattern tree.Node, value *code.Expr, how binding) {
 	switch pattern.Kind() {
 	case "identifier", "shorthand_property_identifier_pattern":
-		return x.bindName(pattern, value, how)
+		x.bindName(pattern, value, how)
 	case "object_pattern":
 		for part := range pattern.Children() {
 			x.bindProperty(part, value, how)
@@ -128,10 +128,9 @@ func (x *extractor) bind(pattern tree.Node, value *code.Expr, how binding) *code
 	case "member_expression", "subscript_expression":
 		x.assignMember(pattern, tree.Node{})
 	}
-	return nil
 }
 
-func (x *extractor) bindName(name tree.Node, value *code.Expr, how binding) *code.Def {
+func (x *extractor) bindName(name tree.Node, value *code.Expr, how binding) {
 	def := &code.Def{Kind: how.kind, Name: name.Text(), Flags: how.flags, Value: value, Line: name.Line(), EndLine: name.Line()}
 	if value != nil && how.scope != nil && isRequired(value) {
 		def.Kind = code.Import
@@ -141,9 +140,9 @@ func (x *extractor) bindName(name tree.Node, value *code.Expr, how binding) *cod
 	}
 	if how.scope == nil {
 		x.assignments = append(x.assignments, def)
-		return def
+	} else {
+		how.scope.Add(def)
 	}
-	return how.scope.Add(def)
 }
 
 func isRequired(e *code.Expr) bool {

@@ -86,7 +86,7 @@ func (x *extractor) variable(n tree.Node, keyword string, flags code.Flags) {
 	}
 	switch {
 	case name.Kind() == "identifier" && how.scope == x.Scope:
-		x.property(x.define(how.kind, name.Text(), n, flags), value, annotation, nil)
+		x.property(x.define(how.kind, name.Text(), n, flags), value, annotation)
 	case annotation.Exists():
 		x.visit(value)
 		x.bind(name, x.typeOf(annotation).Then(code.OpTyped), how)
@@ -97,17 +97,17 @@ func (x *extractor) variable(n tree.Node, keyword string, flags code.Flags) {
 
 // property gives def its value. A function, class or object becomes def itself,
 // unless a declared type overrules it.
-func (x *extractor) property(def *code.Def, value, annotation tree.Node, this *code.Expr) {
+func (x *extractor) property(def *code.Def, value, annotation tree.Node) {
 	if annotation.Exists() {
 		def.Flags |= code.Opaque
 	}
 	switch value.Kind() {
 	case "arrow_function", "function_expression", "generator_function":
 		def.Kind = code.Function
-		if def.Parent.Kind == code.Class || this != nil {
+		if def.Parent.Kind == code.Class {
 			def.Kind = code.Method
 		}
-		x.callable(def, value, this)
+		x.callable(def, value, nil)
 		return
 	case "class":
 		def.Kind = code.Class
@@ -141,7 +141,7 @@ func (x *extractor) object(def *code.Def, n tree.Node) {
 		for part := range n.All() {
 			switch part.Kind() {
 			case "pair":
-				x.property(x.defineMember(code.Field, part.Field("key"), part), part.Field("value"), tree.Node{}, nil)
+				x.property(x.defineMember(code.Field, part.Field("key"), part), part.Field("value"), tree.Node{})
 			case "shorthand_property_identifier":
 				x.defineMember(code.Import, part, part).Value = x.visit(part)
 			case "method_definition":
@@ -293,7 +293,7 @@ func (x *extractor) members(body tree.Node) {
 			}
 			field := x.defineMember(code.Field, key, n)
 			x.this = selfOf(field)
-			x.property(field, n.Field("value"), n.Field("type"), nil)
+			x.property(field, n.Field("value"), n.Field("type"))
 		case "class_static_block":
 			x.this = &code.Expr{Op: code.OpSelf, Tag: tagStatic}
 			x.callable(x.Define(code.Function, "", n), n, x.this)

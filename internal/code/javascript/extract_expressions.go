@@ -94,7 +94,20 @@ func (x *extractor) await(operand tree.Node) *code.Expr {
 
 func (x *extractor) member(n tree.Node) *code.Expr {
 	x.noteUse(n)
-	return x.visit(n.Field("object")).Member(n.Field("property").Text())
+	return shortened(x.visit(n.Field("object"))).Member(n.Field("property").Text())
+}
+
+// shortened forgets the start of a very long chain, whose cost grows with its square.
+func shortened(e *code.Expr) *code.Expr {
+	const maxSteps = 24
+	steps := 0
+	for link := e; link != nil; link = link.X {
+		steps++
+	}
+	if steps > maxSteps {
+		return nil
+	}
+	return e
 }
 
 // use walks a callee and refers to it, and to the plain name that it starts from.

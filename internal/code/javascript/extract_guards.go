@@ -12,7 +12,7 @@ type guards struct {
 	tested    map[string]bool // names, and members as ".name"
 	excused   map[int]bool    // lines
 	anyName   bool            // eval, or a linter told to allow undefined names
-	unchecked bool            // the compiler is told to skip the file
+	unchecked bool            // the compiler is told to skip the file, or it mocks modules
 }
 
 // isTest reports whether only the truth or the type of n is asked for.

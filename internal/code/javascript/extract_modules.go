@@ -124,7 +124,7 @@ func (x *extractor) exportValue(name string, n, value tree.Node) {
 		x.export(name, n).Value = x.visit(value)
 		return
 	}
-	x.property(x.define(code.Variable, name, n, exportOnly), value, tree.Node{}, nil)
+	x.property(x.define(code.Variable, name, n, exportOnly), value, tree.Node{})
 }
 
 func (x *extractor) reexport(n tree.Node) {

@@ -122,7 +122,9 @@ func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 	name, named := literal(second)
 	switch {
 	case !target.Exists():
-	case named && (callee == "set" || strings.HasPrefix(callee, "define")):
+	case !x.typed && (callee == "mock" || callee == "doMock" || !named && (callee == "stub" || callee == "spy")):
+		x.unchecked = true // a test double has members of its own
+	case named && target.Kind() != "string" && (callee == "set" || isTestDouble(callee) || strings.HasPrefix(callee, "define")):
 		x.patchOn(target, name)
 		if isExports(target) {
 			x.File.Root.Flags |= flagCommonJS
@@ -136,6 +138,10 @@ func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 	case target.Kind() == "this" && x.function != nil && x.function.Name == "constructor" && !x.typed:
 		x.function.Parent.Flags |= flagLends
 	}
+}
+
+func isTestDouble(callee string) bool {
+	return callee == "stub" || callee == "spy" || callee == "spyOn" || callee == "method"
 }
 
 // isConstructing spots "Base.call(this)", which borrows a constructor or a mixin.

@@ -75,17 +75,18 @@ try { require('d') } finally {}
 
 func TestSyntaxNewerThanTheGrammar(t *testing.T) {
 	for source, broken := range map[string]bool{
-		"export type * from './a'":                                 false,
-		"interface A<in out T, out U> {}":                          false,
+		"export type * from './a'":                                  false,
+		"interface A<in out T, out U> {}":                           false,
 		"function f() {\n  using a = g()\n  await using b = g()\n}": false,
 		"interface A {\n  <T>(a: T): T\n  <T>(a: T, b: T): T\n}":    false,
-		"declare const a: import('a').B<string>;":                  false,
-		"export default function (a: string): void;":               false,
+		"declare const a: import('a').B<string>;":                   false,
+		"export default function (a: string): void;":                false,
 		"declare module 'a' {\n  global {\n    var b: 1\n  }\n}":    false,
-		"const a = <a href=\"?a=1&b=2\">R & D</a>":                 false,
-		"const a = await import(url(b).href)":                      false,
-		"function f( {":                                            true,
-		"class A { m() { }":                                        true,
+		"const a = <a href=\"?a=1&b=2\">R & D</a>":                  false,
+		"const a = await import(url(b).href)":                       false,
+		"const a = await b<typeof import('c')>()":                   false,
+		"function f( {":     true,
+		"class A { m() { }": true,
 	} {
 		if got := parse(t, "a.tsx", source).Broken; got != broken {
 			t.Errorf("%q: broken is %v", source, got)

@@ -202,6 +202,7 @@ func (r *rules) installed(q request, name, subpath string) *code.Def {
 	if declared := module.Lookup(q.specifier); len(declared) > 0 && declared[0].Kind == code.Module && !module.Has(flagESM) {
 		return declared[0]
 	}
+	r.requests[module] = q
 	return module
 }
 
@@ -276,7 +277,7 @@ func (r *rules) conditional(q request, folder string, target gjson.Result, star 
 	}
 	var fallback *code.Def
 	for condition, option := range target.All() {
-		if target.IsArray() || slices.Contains([]string{"types", "node", "default", style}, condition.Str) {
+		if target.IsArray() || slices.Contains([]string{"node", "default", style}, condition.Str) || q.typed && condition.Str == "types" {
 			module := r.conditional(q, folder, option, star)
 			if module != nil && (!isLoose(module) || !q.typed) {
 				return module

@@ -24,6 +24,7 @@ type rules struct {
 	retagged map[spaced]*code.Expr
 	surfaces map[side]*surface
 	modules  map[request]resolve.Answer
+	requests map[*code.Def]request // how each installed package was asked for
 	ambients map[string][]*code.Def
 	visiting map[exportKey]bool
 }
@@ -38,7 +39,7 @@ func newRules(r *resolve.Resolver) resolve.Rules {
 		Resolver: r, library: libraryFor(r.Project), manifests: manifest.For(r.Workspace),
 		undefined: &code.Def{Kind: code.Variable, Name: "this"},
 		retagged:  map[spaced]*code.Expr{}, surfaces: map[side]*surface{}, modules: map[request]resolve.Answer{},
-		ambients: map[string][]*code.Def{}, visiting: map[exportKey]bool{},
+		requests: map[*code.Def]request{}, ambients: map[string][]*code.Def{}, visiting: map[exportKey]bool{},
 	}
 }
 
