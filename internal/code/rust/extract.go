@@ -47,6 +47,9 @@ func (x extractor) items(list tree.Node) {
 
 // item walks node if it is an item, and reports whether it was.
 func (x extractor) item(node tree.Node) bool {
+	if node.Kind() != "attribute_item" && isNeverCompiled(node) {
+		return true
+	}
 	switch node.Kind() {
 	case "function_item", "function_signature_item":
 		x.function(node)

@@ -20,6 +20,8 @@ func prepare(source string) string {
 		end := tokenEnd(source, at)
 		if isWordByte(source[at]) {
 			rewrite(text, source, at, end)
+		} else if source[at] == '~' {
+			text[at] = ' '
 		}
 		at = end
 	}
@@ -42,6 +44,9 @@ func rewrite(text []byte, source string, at, end int) {
 		text[end] = '_'
 	case word == "vec" && follows("![") && !strings.HasSuffix(before, ":") && !strings.HasSuffix(before, "$"):
 		blank(len("vec!"))
+	case strings.HasSuffix(before, ":") && (word == "pat_param" || word == "expr_2021") && follows(" =>", ")", ",", " $"):
+		blank(len(word))
+		copy(text[at:], word[:strings.IndexByte(word, '_')])
 	case word == "raw" && strings.HasSuffix(before, "&") && follows(" const "):
 		blank(len("raw const"))
 	case word == "raw" && strings.HasSuffix(before, "&") && follows(" mut "),

@@ -65,7 +65,7 @@ func (r *rules) macroDefinitions(scope *code.Def, name string) (found []*code.De
 	for outer := scope; outer != nil; outer = outer.Parent {
 		found = append(found, outer.Lookup(name+macroMark)...)
 	}
-	if len(found) == 0 {
+	if len(found) == 0 && !listed(plainMacros, name) {
 		for _, module := range r.crateAround(scope).modules {
 			found = append(found, module.Lookup(name+macroMark)...)
 		}

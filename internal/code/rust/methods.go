@@ -24,15 +24,27 @@ func (r *rules) inType(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	if e.Tag == typeSpace && receiver.Def.Kind != code.Enum {
 		return cannotTell() // an associated type
 	}
-	answer := missing()
+	// The impls near a type nearly always answer, which spares reading its crate.
+	if answer := r.throughDerefs(scope, receiver, newQuery(e)); answer.Verdict != resolve.Missing {
+		return answer
+	}
+	return r.throughDerefs(scope, receiver, newQuery(e).thoroughly())
+}
+
+func (r *rules) throughDerefs(scope *code.Def, receiver resolve.Value, q query) resolve.Answer {
+	answer, mayBeShadowed := missing(), false
 	for range maxDerefs {
-		found, target, derefs := r.associated(receiver, e.Name)
+		found, target, derefs := r.associated(receiver, q)
+		if mayBeShadowed {
+			found.Value = resolve.Value{}
+		}
+		mayBeShadowed = mayBeShadowed || !q.thorough && !isStandard(receiver.Def)
 		answer = answer.Or(func() resolve.Answer { return found })
 		if found.Verdict != resolve.Missing {
 			return answer
 		}
-		if !derefs || e.Tag != methodSpace {
-			return answer.Or(func() resolve.Answer { return r.fromTraitsInScope(scope, e.Name) })
+		if !derefs || q.space != methodSpace {
+			return answer.Or(func() resolve.Answer { return r.fromTraitsInScope(scope, q.name) })
 		}
 		if receiver = target; !target.Known() {
 			break
@@ -46,8 +58,8 @@ func isField(def *code.Def) bool { return def.Kind == code.Field }
 func isAssociated(def *code.Def) bool { return def.Kind != code.Field && def.Kind != code.TypeParam }
 
 // associated looks at a type's own impls, and says what the type derefs to.
-func (r *rules) associated(value resolve.Value, name string) (answer resolve.Answer, target resolve.Value, derefs bool) {
-	def := value.Def
+func (r *rules) associated(value resolve.Value, q query) (answer resolve.Answer, target resolve.Value, derefs bool) {
+	def, name := value.Def, q.name
 	switch {
 	case def.Kind == code.Trait:
 		answer = r.inTrait(def, name)
@@ -56,23 +68,24 @@ func (r *rules) associated(value resolve.Value, name string) (answer resolve.Ans
 		}
 		return answer, target, false
 	case isStandard(def):
-		answer = r.inImpls(def, []*code.Def{def}, name).Or(func() resolve.Answer { return r.library.confirmAbsent(def, name) })
+		answer = r.inImpls(def, []*code.Def{def}, name)
+		if q.thorough {
+			answer = answer.Or(func() resolve.Answer { return r.library.confirmAbsent(def, name) })
+		}
 		if target = r.Eval(def, def.Type).AsInstance(); !target.Known() {
 			target = argumentOf(value, " Box Rc Arc MutexGuard RwLockReadGuard RwLockWriteGuard Ref RefMut ")
 		}
 		return answer, target, slices.ContainsFunc(def.Bases, namesDeref)
 	}
-	// The impls beside the type nearly always answer, which spares reading the crate.
-	answer = r.inImpls(def, r.implsOf(def, name, r.near(def, name)), name)
-	if answer.Verdict == resolve.Found {
-		return answer, target, false
+	var contents crateContents
+	if q.thorough {
+		contents = r.crateAround(def)
+	} else {
+		contents.modules = r.near(def, name)
 	}
-	if !def.Closed() || def.Parent.Kind != code.Module || r.traitsOf(r.library.prelude()).mayHave(name) {
-		return cannotTell(), target, false
-	}
-	contents := r.crateAround(def)
 	impls := r.implsOf(def, name, contents.modules)
-	if answer = r.inImpls(def, impls, name); answer.Verdict == resolve.Missing && r.mayHaveMore(contents, def, name) {
+	answer = r.inImpls(def, impls, name)
+	if answer.Verdict == resolve.Missing && (def.Parent.Kind != code.Module || q.thorough && r.mayHaveMore(contents, def, name)) {
 		answer = cannotTell()
 	}
 	target, derefs = r.derefTarget(impls)

@@ -65,7 +65,8 @@ func (r *rules) placeOf(file *code.File) place {
 	r.places[file.Path] = place{}
 	crate := r.manifestOf(file.Root)
 	name, dir := filepath.Base(file.Path), filepath.Dir(file.Path)
-	inTargets := listed(" bin tests examples benches ", filepath.Base(dir))
+	inTargets := filepath.Base(dir) == "bin" ||
+		listed(" tests examples benches ", filepath.Base(dir)) && crate != nil && filepath.Dir(dir) == crate.Dir
 	switch {
 	case crate != nil && (file.Path == crate.LibPath || name == "build.rs" && dir == crate.Dir):
 		r.places[file.Path] = place{isRoot: true}
@@ -154,7 +155,10 @@ func (r *rules) displayName(def *code.Def) string {
 	if crate := r.manifestOf(def); crate != nil && crate.LibPath == def.File.Path {
 		return crate.LibName
 	}
-	return "crate"
+	if r.placeOf(def.File).isRoot {
+		return "crate"
+	}
+	return filepath.Base(def.File.Path)
 }
 
 // crateContents is what counts throughout a crate, wherever it stands.

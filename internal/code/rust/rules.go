@@ -163,6 +163,7 @@ func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
 	if isStandard(module) {
 		return answer.Or(func() resolve.Answer { return r.library.confirmAbsent(module, e.Name) })
 	}
+	answer.Uncertain = answer.Uncertain || r.crateRoot(module) == nil
 	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), nil) })
 }
 

@@ -44,6 +44,9 @@ func main() {
 	for _, crate := range []string{"std", "core", "alloc"} {
 		d.module(crate, "/std/")
 	}
+	// These are stable and in use, but left out of the documentation.
+	d.print("/std/collections/", code.Def{Name: "Bound", Kind: code.Import, Value: target("std/ops", "enum.Bound.html")})
+	d.print("/std/vec/", code.Def{Name: "from_elem", Kind: code.Function})
 }
 
 func (d describer) read(page string) string {
