@@ -80,6 +80,7 @@ func (x *extractor) namespace(n tree.Node) *code.Def {
 	def.Signature = "namespace " + def.Name
 	for name := namespaceOf(def); name != ""; name, _ = splitLast(name) {
 		x.Announce(topicNamespace, name)
+		x.Announce(topicSegment, name[strings.LastIndexByte(name, '.')+1:])
 	}
 	return def
 }

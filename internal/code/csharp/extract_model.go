@@ -79,6 +79,7 @@ func systemType(name string) *code.Expr { return code.ModuleNamed("System." + na
 const (
 	topicType        = "type"
 	topicNamespace   = "namespace"
+	topicSegment     = "segment" // of a namespace's name
 	topicExtension   = "extension"
 	topicGlobalUsing = "globalusing"
 )

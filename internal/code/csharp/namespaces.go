@@ -102,10 +102,16 @@ func (r *rules) typesIn(namespace, name string, arity int) []*code.Def {
 
 // inNamespace looks for a type or a namespace directly in another.
 func (r *rules) inNamespace(namespace, name string, t tag) resolve.Answer {
-	if full := join(namespace, name); t.role != asType && t.arity == 0 && (r.build.has(full) || r.declares(full)) {
+	if full := join(namespace, name); t.role != asType && t.arity == 0 && (r.build.has(full) || r.maySegment(name, t) && r.declares(full)) {
 		return resolve.Is(r.namespace(full))
 	}
 	return r.typeIn(namespace, name, t)
+}
+
+// maySegment spares a question for each namespace around a name that none has.
+func (r *rules) maySegment(name string, t tag) bool {
+	return t.role == asUsing || len(r.Users(code.Announcement(topicSegment, name))) > 0 ||
+		slices.ContainsFunc(r.scopesOf(r.file), func(scope *code.Def) bool { return strings.Contains(scope.Name, name) })
 }
 
 func (r *rules) typeIn(namespace, name string, t tag) resolve.Answer {
@@ -178,6 +184,10 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	}
 	if t.role == asFullName {
 		return r.fullName(e.Name, t.arity)
+	}
+	// Asking for the whole name first spares listing every file of its outer namespaces.
+	if scope.Parent == nil && t.arity == 0 && (r.build.has(e.Name) || r.declares(e.Name)) {
+		return resolve.Is(r.namespace(e.Name))
 	}
 	start, path := resolve.Is(r.namespace("")), e.Name
 	if rest, global := strings.CutPrefix(path, "global::"); global {

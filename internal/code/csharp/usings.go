@@ -36,7 +36,13 @@ func (r *rules) usingsOf(scope *code.Def) *usings {
 		u.doubtful = u.doubtful || r.build.hiddenUsings
 	}
 	for _, directive := range directives {
-		u.add(r, directive)
+		// No miss in another file is reported, so its namespaces need not be proved to exist.
+		isPlain := directive.Name == code.Wildcard && !directive.Has(flagStaticUsing) && directive.Value != nil
+		if isPlain && scope.Parent == nil && scope.File != r.file {
+			u.bring(r.namespace(strings.TrimPrefix(directive.Value.Name, "global::")))
+		} else {
+			u.add(r, directive)
+		}
 	}
 	r.usings[scope] = u
 	return u
