@@ -3,6 +3,7 @@ package csharp
 import (
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -51,11 +52,16 @@ func buildFor(project *index.Project, path string) *build {
 		}
 		b.shelf, b.linksSources, b.inexact = &shelf{}, true, true
 		b.embed(coreTable1, coreTable2, coreTable3, webTable)
-		if err != nil {
+		// In a solution, a file outside every project is linked into some of them.
+		if err != nil || slices.ContainsFunc(project.List(project.Root), isSolutionFile) {
 			b.lose()
 		}
 		return b
 	})
+}
+
+func isSolutionFile(name string) bool {
+	return name == "Directory.Build.props" || filepath.Ext(name) == ".sln" || filepath.Ext(name) == ".slnx"
 }
 
 // lose notes that a part of the project files could not be read.
@@ -70,27 +76,30 @@ func (b *build) read(project *index.Project, own []*manifest.DotnetProject) {
 		return len(p.Frameworks) > 0 || slices.Contains(p.SDKs, "Microsoft.NET.Sdk.Web")
 	})
 	var packs []string
-	usePack := func(name string, fallback ...string) {
+	usePack := func(name string, fallback ...string) (installed bool) {
 		if version != 0 && version != embeddedVersion {
 			if pack := referencePack(name, version); pack != "" {
 				packs = append(packs, pack)
-				return
+				return true
 			}
 		}
 		b.inexact = b.inexact || version > embeddedVersion
 		b.embed(fallback...)
+		return false
 	}
 	usePack("Microsoft.NETCore.App.Ref", coreTable1, coreTable2, coreTable3)
-	if web {
-		usePack("Microsoft.AspNetCore.App.Ref", webTable)
+	if web && !usePack("Microsoft.AspNetCore.App.Ref", webTable) {
+		// Unlike the base library, ASP.NET Core drops members from one version to the next.
+		b.inexact = b.inexact || version != embeddedVersion
 	}
 	b.shelf = openShelf(project, own[0], packs)
 	b.unread = append(b.unread, b.shelf.Unread...)
 	for _, p := range closure {
-		b.noteReferences(p)
+		b.notePackages(p, own[0])
+		b.noteSources(p)
 	}
-	// The Microsoft.Extensions packages are also part of the web framework.
-	if !web && slices.ContainsFunc(b.unread, func(id string) bool { return strings.HasPrefix(id, "microsoft.extensions.") }) {
+	// A package may bring the web framework along, or be a part of it.
+	if !web && len(b.unread)+len(b.shelf.Restored) > 0 {
 		b.embed(webTable)
 	}
 }
@@ -129,16 +138,20 @@ func (b *build) readTargets(p *manifest.DotnetProject) (highest int) {
 		b.hiddenUsings = b.hiddenUsings || platform != "" && hasImplicitUsings(p)
 	}
 	b.foreign = b.foreign || slices.ContainsFunc(p.Frameworks, func(name string) bool { return name != "Microsoft.AspNetCore.App" })
-	// ASP.NET Core has dropped members from one version to the next.
-	b.inexact = b.inexact || b.foreign || highest < 8
+	b.inexact = b.inexact || b.foreign
 	language := p.Properties["langversion"]
 	number, err := strconv.ParseFloat(language, 64)
 	b.extensionBlocks = language == "" && highest >= 10 || language != "" && (err != nil || number >= 14)
 	return highest
 }
 
-func (b *build) noteReferences(p *manifest.DotnetProject) {
-	for _, id := range slices.AppendSeq(slices.Clone(p.Assemblies), maps.Keys(p.Packages)) {
+func (b *build) notePackages(p, own *manifest.DotnetProject) {
+	ids := slices.Clone(p.Assemblies)
+	// What a later restore left out of another project's packages is private to that one.
+	if p == own || !isNewer(assetsPath(own), p.Path) {
+		ids = slices.AppendSeq(ids, maps.Keys(p.Packages))
+	}
+	for _, id := range ids {
 		if id = strings.ToLower(id); !slices.Contains(b.shelf.Restored, id) {
 			b.unread = append(b.unread, id)
 		}
@@ -146,12 +159,21 @@ func (b *build) noteReferences(p *manifest.DotnetProject) {
 	if p.Partial || slices.ContainsFunc(p.SDKs, func(sdk string) bool { return !strings.HasPrefix(sdk, "Microsoft.NET.Sdk") }) {
 		b.lose()
 	}
+}
+
+func isNewer(path, than string) bool {
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(than)
+	return errA == nil && errB == nil && a.ModTime().After(b.ModTime())
+}
+
+func (b *build) noteSources(p *manifest.DotnetProject) {
 	for _, pattern := range p.Sources {
 		b.linksSources = b.linksSources || !isWithin(pattern, filepath.Dir(p.Path)) || strings.Contains(pattern, "$(")
 		b.generatesTypes = b.generatesTypes || !strings.HasSuffix(pattern, ".cs") && !strings.HasSuffix(pattern, "*")
 	}
 	// A source generator of the solution's own.
-	if p.Properties["isroslyncomponent"] != "" || p.Packages["Microsoft.CodeAnalysis.CSharp"] != "" {
+	if _, usesCompiler := p.Packages["Microsoft.CodeAnalysis.CSharp"]; usesCompiler || p.Properties["isroslyncomponent"] != "" {
 		b.shelf.Generates = true
 	}
 }

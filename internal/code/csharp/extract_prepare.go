@@ -169,7 +169,8 @@ type branch struct {
 
 func (d draft) removeDirectives() {
 	var open [][]branch
-	for start, end := 0, 0; start < len(d.masked); start = end + 1 {
+	var end int
+	for start := 0; start < len(d.masked); start = end + 1 {
 		line, _, _ := bytes.Cut(d.masked[start:], []byte("\n"))
 		end = start + len(line)
 		directive, found := bytes.CutPrefix(bytes.TrimSpace(line), []byte("#"))

@@ -19,7 +19,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		}
 		answer := r.inNamespace(owner.Name, e.Name, t)
 		// An unread package may have a namespace inside any other.
-		if answer.Verdict == resolve.Missing && t.role != asType && len(r.build.unread) > 0 && (owner.Name == "" || r.build.has(owner.Name)) {
+		if answer.Verdict == resolve.Missing && t.role != asType && (len(r.build.unread) > 0 || r.build.folders == nil) && (owner.Name == "" || r.build.has(owner.Name)) {
 			return resolve.Answer{}
 		}
 		return r.doubt(r.missingType(answer, e.Name), e.Name, t)
@@ -31,9 +31,8 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	}
 	defs := r.members(owner, e.Name, t)
 	mayExtend := t.role == asCallee || t.role == asValue
-	if mayExtend && (len(defs) == 0 || receiver.Instance && t.role == asCallee) {
-		// If no overload of the type's own fits the arguments, an extension is called.
-		defs = append(slices.Clip(defs), r.extensions(scope, receiver, e.Name)...)
+	if mayExtend && len(defs) == 0 {
+		defs = r.extensions(scope, receiver, e.Name)
 	}
 	if len(defs) > 0 {
 		return r.bound(defs, receiver)

@@ -47,19 +47,21 @@ func (r *rules) scopesOf(file *code.File) []*code.Def {
 
 // declares reports whether some source file declares the namespace, or one inside it.
 func (r *rules) declares(namespace string) bool {
-	declared, known := r.declared[namespace]
-	if known {
-		return declared
-	}
-	for file := range r.announced(topicNamespace, namespace) {
-		declared = r.build.compiles(file.Path) && slices.ContainsFunc(r.scopesOf(file), func(scope *code.Def) bool {
-			return strings.HasPrefix(namespaceOf(scope)+".", namespace+".")
-		})
-		if declared {
-			break
+	return r.anyNamespace(topicNamespace, namespace, func(full string) bool { return strings.HasPrefix(full+".", namespace+".") })
+}
+
+// anyNamespace reports whether the build declares a namespace that matches, in a
+// file that announced the name.
+func (r *rules) anyNamespace(topic, name string, matches func(full string) bool) bool {
+	key := [2]string{topic, name}
+	declared, known := r.declared[key]
+	if !known {
+		test := func(file *code.File) bool {
+			return r.build.compiles(file.Path) && slices.ContainsFunc(r.scopesOf(file), func(scope *code.Def) bool { return matches(namespaceOf(scope)) })
 		}
+		declared = test(r.file) || r.AnyAnnounced(topic, name, test)
+		r.declared[key] = declared
 	}
-	r.declared[namespace] = declared
 	return declared
 }
 
@@ -110,8 +112,7 @@ func (r *rules) inNamespace(namespace, name string, t tag) resolve.Answer {
 
 // maySegment spares a question for each namespace around a name that none has.
 func (r *rules) maySegment(name string, t tag) bool {
-	return t.role == asUsing || len(r.Users(code.Announcement(topicSegment, name))) > 0 ||
-		slices.ContainsFunc(r.scopesOf(r.file), func(scope *code.Def) bool { return strings.Contains(scope.Name, name) })
+	return t.role == asUsing || r.anyNamespace(topicSegment, name, func(full string) bool { return strings.Contains(full, name) })
 }
 
 func (r *rules) typeIn(namespace, name string, t tag) resolve.Answer {

@@ -17,7 +17,7 @@ type rules struct {
 
 	namespaces map[string]*code.Def
 	compiled   map[string][]*code.Def
-	declared   map[string]bool
+	declared   map[[2]string]bool
 	open       map[string]bool
 	types      map[string]map[string][]*code.Def
 	scopes     map[*code.File][]*code.Def
@@ -31,7 +31,7 @@ type rules struct {
 func newRules(r *resolve.Resolver) resolve.Rules {
 	return &rules{
 		Resolver: r, namespaces: map[string]*code.Def{}, compiled: map[string][]*code.Def{},
-		declared: map[string]bool{}, open: map[string]bool{}, types: map[string]map[string][]*code.Def{},
+		declared: map[[2]string]bool{}, open: map[string]bool{}, types: map[string]map[string][]*code.Def{},
 		scopes: map[*code.File][]*code.Def{}, usings: map[*code.Def]*usings{}, globals: map[string]globalUsings{},
 		families: map[*code.Def]*family{}, extending: map[string][]*code.Def{}, outer: map[outerKey]resolve.Answer{},
 	}

@@ -43,7 +43,7 @@ type shelf struct {
 // openShelf lists the reference packs' assemblies and those that restore chose.
 func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []string) *shelf {
 	s := &shelf{project: project, tables: map[int]*code.Def{}, Namespaces: map[string][]int{}}
-	assets := stampOf(filepath.Join(filepath.Dir(csproj.Path), "obj", "project.assets.json"))
+	assets := stampOf(assetsPath(csproj))
 	if assets == "" && packs == nil {
 		return s
 	}
@@ -53,15 +53,7 @@ func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []s
 		return &saved
 	}
 	s.Stamp = stamp
-	for _, pack := range packs {
-		var paths []string
-		for _, name := range project.List(pack) {
-			if strings.HasSuffix(name, ".dll") {
-				paths = append(paths, filepath.Join(pack, name))
-			}
-		}
-		s.add("system", paths)
-	}
+	s.add("system", packs)
 	if assets != "" {
 		s.addPackages(csproj)
 	}
@@ -72,18 +64,23 @@ func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []s
 	return s
 }
 
+// assetsPath is where restore records the packages that it chose.
+func assetsPath(csproj *manifest.DotnetProject) string {
+	return filepath.Join(filepath.Dir(csproj.Path), "obj", "project.assets.json")
+}
+
 func (s *shelf) addPackages(csproj *manifest.DotnetProject) {
 	// Assets that cannot be read leave every package unrestored.
 	packages, _ := manifest.For(s.project.Workspace).NuGetLocked(csproj)
 	for _, pkg := range packages {
 		id := strings.ToLower(pkg.ID)
+		s.Restored = append(s.Restored, id)
 		s.add(id, pkg.Assemblies)
 		s.Generates = s.Generates || mayGenerate(id, pkg.Assemblies)
 	}
 }
 
 func (s *shelf) add(id string, paths []string) {
-	s.Restored = append(s.Restored, id)
 	for _, path := range paths {
 		root, err := s.read(path)
 		if err != nil {
@@ -135,7 +132,21 @@ func (s *shelf) pieces(namespace string) (pieces []*code.Def) {
 	return pieces
 }
 
-// read returns the root of an assembly's table, which all projects share.
+// assembliesAt lists a reference pack's folder. A file uses so many of a pack's
+// assemblies that one table for all is quicker to open.
+func (s *shelf) assembliesAt(path string) (files []string) {
+	if strings.HasSuffix(path, ".dll") {
+		return []string{path}
+	}
+	for _, name := range s.project.List(path) {
+		if strings.HasSuffix(name, ".dll") {
+			files = append(files, filepath.Join(path, name))
+		}
+	}
+	return files
+}
+
+// read returns the root of the table of an assembly or a pack, which all projects share.
 func (s *shelf) read(path string) (*code.Def, error) {
 	location := cacheFile(s.project.SharedCacheDir, path+stampOf(path))
 	raw, _ := textfile.ReadRaw(location, maxCacheSize)
@@ -146,8 +157,10 @@ func (s *shelf) read(path string) (*code.Def, error) {
 			return nil, err
 		}
 		var table assembly.Table
-		if err := table.Add(path); err != nil {
-			return nil, err
+		for _, file := range s.assembliesAt(path) {
+			if err := table.Add(file); err != nil {
+				return nil, err
+			}
 		}
 		if text = table.String(); location != "" {
 			// Without a writable cache the next run only reads it again.

@@ -22,6 +22,14 @@ func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	if !operand.Known() {
 		return resolve.Answer{}, true
 	}
+	if e.Op == code.OpCall && e.X.Op == code.OpMember {
+		// If no overload of the type's own fits the arguments, an extension is called.
+		if receiver := r.Eval(scope, e.X.X); receiver.Instance {
+			if extensions := r.extensions(scope, receiver, e.X.Name); len(extensions) > 0 {
+				operand.Overloads, operand.Args = append(slices.Clip(operand.Overloads), extensions...), nil
+			}
+		}
+	}
 	value := r.apply(e, operand)
 	value.Uncertain = value.Uncertain || operand.Uncertain
 	return resolve.Answer{Value: value}, true
