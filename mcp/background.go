@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 )
@@ -21,7 +22,9 @@ type worker struct {
 
 // workers is the table of background work.
 func (h *host) workers() []worker {
-	return []worker{}
+	return []worker{
+		{"PHPStan", watch.Interval, watch.Round},
+	}
 }
 
 // work runs the workers until the returned function is called, which waits for them.

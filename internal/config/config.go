@@ -38,6 +38,8 @@ type Checks struct {
 	Syntax            bool     `yaml:"syntax"`
 	Symbols           string   `yaml:"symbols" oneof:"OFF WARN STRICT ADAPTIVE"`
 	Packages          bool     `yaml:"packages"`
+	PHPStan           bool     `yaml:"phpstan"`
+	PHPStanLevel      int      `yaml:"phpstan_level" range:"0 9"`
 	QuietAfterWaivers int      `yaml:"quiet_after_waivers" range:"0 1000"`
 	Ignore            []string `yaml:"ignore" glob:"true"`
 }
@@ -78,7 +80,7 @@ func Default() Config {
 	return Config{
 		Scope:        Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
 		Gate:         Gate{MaxContinuations: 2},
-		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, QuietAfterWaivers: 3},
+		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3},
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Tools:        Tools{RulesReminderMinutes: 10},

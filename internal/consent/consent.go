@@ -10,6 +10,7 @@ import (
 
 	"chainguard/internal/gate"
 	"chainguard/internal/params"
+	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/proof"
 	"chainguard/internal/session"
@@ -130,6 +131,9 @@ func Awaiting(s *session.Session, command []string) []trust.Request {
 		return trust.Missing(s, nil, []trust.Request{proof.Request(s, s.Tree, strings.TrimSpace(line))})
 	}
 	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)))
+	if request, _, found := watch.Request(s); found {
+		requests = append(requests, request)
+	}
 	if s.ConfigHeld() {
 		_, text := s.Look(project.ConfigPath)
 		requests = append(requests, trust.Request{Kind: KindConfig, Subject: project.ConfigPath, Content: string(text),

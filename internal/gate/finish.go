@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/guard"
 	"chainguard/internal/history"
+	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
@@ -26,6 +27,9 @@ const ReceiptItems = 30
 func Finish(ctx context.Context, s *session.Session, t *task.Task, force bool) (string, error) {
 	if err := track.Sweep(ctx, s, t); err != nil {
 		s.Tell("untracked changes could not be looked for: " + err.Error())
+	}
+	if err := watch.Update(ctx, s, t); err != nil {
+		s.Tell("PHPStan could not run: " + err.Error())
 	}
 	review, err := Of(ctx, s, t)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"chainguard/internal/filekind"
 	"chainguard/internal/guard"
 	"chainguard/internal/inspect"
+	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/proof"
 	"chainguard/internal/session"
@@ -124,6 +125,13 @@ func (r *Review) changes(ctx context.Context) error {
 			ops = append(ops, r.Task.Ref().Recheck(checked))
 		}
 		r.findings(inspector, checked.Findings)
+	}
+	verdict, pending := watch.Of(r.session, r.Task)
+	r.findings(inspector, verdict.Findings)
+	if pending {
+		r.Receipt.Hints = append(r.Receipt.Hints, "PHPStan has not seen the latest changes yet")
+	} else if verdict.Failure != "" {
+		r.Receipt.Hints = append(r.Receipt.Hints, "PHPStan could not run: "+verdict.Failure)
 	}
 	// Stored only to spare the next review work, so a read-only home is no failure.
 	_ = r.session.Write(ops...)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/history"
+	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/task"
@@ -57,6 +58,7 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 		if err := t.Load(s); err != nil {
 			return Decision{}, err
 		}
+		watch.Await(ctx, s, t)
 		review, err := Of(ctx, s, t)
 		if err != nil {
 			return Decision{}, err

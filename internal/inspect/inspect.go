@@ -41,8 +41,13 @@ func (in *Inspector) Close() {
 	}
 }
 
+// Ignores reports whether the config keeps a path from all checks.
+func Ignores(s *session.Session, path string) bool {
+	return scope.MatchListed(s.Config.Checks.Ignore, path)
+}
+
 func (in *Inspector) checksFor(path string) []*check.Check {
-	if scope.MatchListed(in.session.Config.Checks.Ignore, path) {
+	if Ignores(in.session, path) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(in.checks), func(c *check.Check) bool { return !c.Applies(path) })
@@ -87,13 +92,18 @@ func (in *Inspector) Introduced(step Step) ([]check.Finding, error) {
 			break
 		}
 	}
+	return Redacted(findings), errors.Join(errs...)
+}
+
+// Redacted takes the secrets out of findings, in place.
+func Redacted(findings []check.Finding) []check.Finding {
 	for i := range findings {
 		findings[i].Message, findings[i].Excerpt = redact.Text(findings[i].Message), redact.Text(findings[i].Excerpt)
 		if redact.SecretFile(findings[i].Path) {
 			findings[i].Excerpt = ""
 		}
 	}
-	return findings, errors.Join(errs...)
+	return findings
 }
 
 func (in *Inspector) run(c *check.Check, step Step, own []check.Finding) (findings []check.Finding, err error) {

@@ -83,7 +83,7 @@ func exists(dir, name string) bool {
 // Match reports whether a pattern names the file or a folder above it.
 func Match(patterns []string, file string) bool {
 	for _, pattern := range patterns {
-		pattern = strings.TrimSuffix(strings.TrimPrefix(pattern, "./"), "/")
+		pattern = simplify(pattern)
 		// A pattern for the project never reaches outside it.
 		if isOutside(file) != isOutside(pattern) {
 			continue
@@ -97,10 +97,24 @@ func Match(patterns []string, file string) bool {
 	return false
 }
 
+// simplify makes src/, src/* and src/** one pattern.
+func simplify(pattern string) string {
+	pattern = strings.TrimPrefix(pattern, "./")
+	literal, glob := splitLiteral(pattern)
+	if literal != "" && (glob == "" || strings.Trim(glob, "*") == "" || glob == "**/*") {
+		return strings.TrimSuffix(literal, "/")
+	}
+	// Otherwise a final ** would match a file in place of its folder.
+	if folder, ok := strings.CutSuffix(pattern, "/**"); ok {
+		return folder + "/*"
+	}
+	return strings.TrimSuffix(pattern, "/")
+}
+
 func isOutside(file string) bool { return path.IsAbs(file) || filepath.IsAbs(file) }
 
 func matchUpward(pattern, file string) bool {
-	for ; file != "." && file != path.Dir(file); file = path.Dir(file) {
+	for ; file != "" && file != path.Dir(file); file = path.Dir(file) {
 		if doublestar.MatchUnvalidated(pattern, file) {
 			return true
 		}
@@ -140,11 +154,8 @@ func Beyond(present, next []string) []string {
 		next = []string{"**"}
 	}
 	return slices.DeleteFunc(slices.Clone(next), func(pattern string) bool {
-		literal, glob := splitLiteral(strings.TrimPrefix(pattern, "./"))
-		if glob != "" {
-			// Only a pattern that takes the whole folder matches this made-up name.
-			literal += "\x01"
-		}
-		return slices.Contains(present, pattern) || Match(present, literal)
+		literal, _ := splitLiteral(strings.TrimPrefix(pattern, "./"))
+		return slices.Contains(present, pattern) || Match(present, strings.TrimSuffix(literal, "/")) ||
+			!isOutside(pattern) && (slices.Contains(present, "**") || slices.Contains(present, "**/*"))
 	})
 }

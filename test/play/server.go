@@ -16,6 +16,7 @@ import (
 type server struct {
 	*client.Client
 	owner     *Client
+	process   *exec.Cmd
 	hookless  bool
 	questions Transcript
 }
@@ -48,6 +49,7 @@ func (c *Client) Connect(ctx context.Context, how Connection) (*client.Client, e
 			command := exec.Command(program, args...)
 			// As after /clear, the server's own idea of the session is wrong.
 			command.Dir, command.Env = c.Project, append(c.pluginEnv(), "CLAUDE_CODE_SESSION_ID=stale")
+			s.process = command
 			return command, nil
 		})), options...)
 	if err := s.Start(ctx); err != nil {
@@ -65,6 +67,9 @@ func (c *Client) Server(ctx context.Context) (*client.Client, error) {
 	}
 	return c.Connect(ctx, Connection{})
 }
+
+// ServerID is the running server's process id.
+func (c *Client) ServerID() int { return c.server.process.Process.Pid }
 
 // Close ends the server.
 func (c *Client) Close() {

@@ -86,6 +86,7 @@ func setUp(env *testscript.Env, plugin string) error {
 	env.Vars = append(append(env.Vars, testenv.GitEnvironment()...), toolchainEnvironment()...)
 	env.Setenv("HOME", home)
 	env.Setenv("PROJECT", project)
+	env.Setenv("PLUGIN", plugin)
 	env.Setenv("CHAINGUARD_HOME", filepath.Join(home, "state"))
 	env.Setenv("PATH", filepath.Join(plugin, "build")+string(filepath.ListSeparator)+env.Getenv("PATH"))
 	s := &stage{Client: &play.Client{Plugin: plugin, Project: project, Session: "first"}, t: env.T()}

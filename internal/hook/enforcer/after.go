@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/guard"
+	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/proof"
 	"chainguard/internal/session"
@@ -47,6 +48,9 @@ func (e *enforcer) afterEdit() error {
 	tasks, _ := task.AllOpen(e.Session)
 	reminder, countErr := proof.CountEdit(e.Session, task.In(tasks, e.Root))
 	e.reply.Inform(reminder)
+	if strings.HasSuffix(relative, ".php") {
+		err = errors.Join(err, watch.Offer(e.Session))
+	}
 	return errors.Join(err, countErr)
 }
 
@@ -75,6 +79,7 @@ func (e *enforcer) inform(report track.Report) {
 	if e.Config.ObserveOnly {
 		report.Protected = nil
 	}
+	report.Findings = append(report.Findings, watch.News(e.Session)...)
 	e.reply.Inform(report.Text())
 }
 

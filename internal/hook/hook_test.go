@@ -1,0 +1,57 @@
+package hook
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/session"
+)
+
+func serve(t *testing.T, handle func(*Reply)) gjson.Result {
+	t.Helper()
+	var output strings.Builder
+	Program{Limit: time.Minute, Budget: func(string) int { return 20 },
+		Handle: func(_ context.Context, _ *session.Session, _ *Event, reply *Reply) error {
+			handle(reply)
+			return nil
+		},
+	}.Serve(strings.NewReader(`{"session_id": "s", "hook_event_name": "PreToolUse"}`), &output)
+	return gjson.Parse(output.String())
+}
+
+func scratch(t *testing.T) {
+	t.Helper()
+	for _, name := range []string{"HOME", "CHAINGUARD_HOME", "CLAUDE_PROJECT_DIR"} {
+		t.Setenv(name, t.TempDir())
+	}
+}
+
+func TestPanicRefusesNothingAndIsToldOnce(t *testing.T) {
+	scratch(t)
+	broken := func(reply *Reply) {
+		reply.Deny("half a thought")
+		panic("boom")
+	}
+	if got := serve(t, broken); got.Get("hookSpecificOutput").Exists() || !strings.Contains(got.Get("systemMessage").Str, "boom") {
+		t.Errorf("first: %s", got)
+	}
+	if got := serve(t, broken); got.Exists() {
+		t.Errorf("second: %s", got)
+	}
+}
+
+func TestBudgetCutsContextButNoQuestion(t *testing.T) {
+	scratch(t)
+	long := strings.Repeat("ü", 50)
+	got := serve(t, func(reply *Reply) {
+		reply.Inform(long)
+		reply.Ask(long)
+	}).Get("hookSpecificOutput")
+	if got.Get("additionalContext").Str != strings.Repeat("ü", 19)+"…" || got.Get("permissionDecisionReason").Str != long {
+		t.Errorf("got %s", got)
+	}
+}

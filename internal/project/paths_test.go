@@ -1,0 +1,35 @@
+package project
+
+import (
+	"path/filepath"
+	"testing"
+
+	"chainguard/internal/testenv"
+)
+
+func TestTrueCaseIsTheDisks(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{"Src/Cart.go": ""})
+	if got, want := trueCase(filepath.Join(root, "SRC", "cart.GO")), filepath.Join(root, "Src", "Cart.go"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestFromGitBash(t *testing.T) {
+	for given, want := range map[string]string{"/c/src/a.go": "C:/src/a.go", "/src/a.go": "/src/a.go", `D:\a`: `D:\a`} {
+		if got := fromGitBash(given); got != want {
+			t.Errorf("%s gives %s", given, got)
+		}
+	}
+}
+
+func TestDotfilesRepositoryIsNotEveryProject(t *testing.T) {
+	home := testenv.Tree(t, map[string]string{".git/HEAD": "", "shop/src/a": "", "shop/" + ConfigPath: "", "app/.git/HEAD": "", "app/src/a": ""})
+	t.Setenv("HOME", home)
+	t.Setenv("CHAINGUARD_HOME", t.TempDir())
+	for start, root := range map[string]string{"shop/src": "shop", "app/src": "app", ".": "."} {
+		p, err := Around(filepath.Join(home, start))
+		if err != nil || p.Root != filepath.Join(home, root) || p.Scannable() == (root == ".") {
+			t.Errorf("from %s: %+v, %v", start, p, err)
+		}
+	}
+}
