@@ -48,6 +48,9 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 		}
 	}
 	answer := r.exported(scope, module, e)
+	if isLoose(scope) && patches(scope.File, e.Name) {
+		answer.Value = resolve.Value{} // replaced here, as by a stub
+	}
 	if answer.Verdict != resolve.Missing || !r.isJudged(scope, e) {
 		return answer
 	}
@@ -167,6 +170,9 @@ func (r *rules) moduleMayGain(scope, module *code.Def, e *code.Expr) bool {
 	isSealed := module.Has(flagESM) && !module.Has(flagCommonJS) && !isDeclared(module)
 	if isBuiltin(module) && r.library.runtimeHasOn(side{def: module}, e.Name) {
 		return true
+	}
+	if !isLoose(scope) && isLoose(module) && r.isDependency(module) && isCapitalised(e.Name) {
+		return true // perhaps a type, whose declarations are not installed
 	}
 	if r.isInOtherBuild(scope, module, e) {
 		return true

@@ -9,7 +9,7 @@ import (
 
 // guards are the signs that a file allows for a name's absence.
 type guards struct {
-	tested    map[string]bool // names, and members as ".name"
+	tested    map[string]bool // names, members as ".name", and variables as "?name"
 	excused   map[int]bool    // lines
 	anyName   bool            // eval, or a linter told to allow undefined names
 	unchecked bool            // the compiler is told to skip the file, or it mocks modules
@@ -40,6 +40,9 @@ func (x *extractor) noteTested(n tree.Node) {
 		// Any other test of an undeclared name throws.
 		if n.Previous().Kind() == "typeof" || n.Parent().Previous().Kind() == "typeof" {
 			x.tested[n.Text()] = true
+		}
+		if isTest(n) {
+			x.tested["?"+n.Text()] = true
 		}
 	case isGlobalObject(bare(n.Field("object"))):
 		x.tested[name] = true
@@ -130,6 +133,9 @@ func (x *extractor) directive(n tree.Node) {
 	allowsUndefined := strings.Contains(text, "no-undef") || rest == ""
 	switch strings.TrimRight(word, ":\r") {
 	case "@ts-ignore", "@ts-expect-error":
+		for n.Next().Kind() == "comment" {
+			n = n.Next()
+		}
 		x.excused[n.EndLine()+1] = true
 	case "@ts-nocheck":
 		x.unchecked = true
@@ -163,7 +169,12 @@ func (x *extractor) applyGuards() {
 		case code.OpName:
 			ref.Guarded = ref.Guarded || x.anyName || x.tested[ref.Expr.Name]
 		case code.OpMember:
-			ref.Guarded = ref.Guarded || ref.Use != code.Imported && (x.unchecked || x.tested["."+ref.Expr.Name])
+			if ref.Use != code.Imported {
+				ref.Guarded = ref.Guarded || x.unchecked || x.tested["."+ref.Expr.Name]
+			} else if ref.Expr.Tag != spaceAny {
+				// Unlike an import statement, destructuring only leaves the name undefined.
+				ref.Guarded = ref.Guarded || x.tested["?"+ref.Expr.Name]
+			}
 		}
 		ref.Guarded = ref.Guarded || x.excused[ref.Node.Line()]
 	}

@@ -29,7 +29,10 @@ func (x *extractor) patch(name string, flags code.Flags, n tree.Node) {
 // patchOn notes that target gains a member.
 func (x *extractor) patchOn(target tree.Node, name string) {
 	var flags code.Flags
-	if target = bare(target); isGlobalObject(target) || target.Kind() == "this" || target.Text() == "root" {
+	target = bare(target)
+	// In a script's wrapper, "this" and "root" are the global object.
+	inWrapper := x.function == nil || x.function.Name == ""
+	if isGlobalObject(target) || target.Kind() == "this" && inWrapper || target.Text() == "root" {
 		flags = flagGlobal
 	}
 	x.patch(name, flags, target)

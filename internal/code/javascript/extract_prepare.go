@@ -117,7 +117,8 @@ func hideImportTypes(line string) string {
 		rest := strings.TrimLeftFunc(line[from:], func(r rune) bool { return r == '.' || isNamePart(r) })
 		isType := strings.ContainsAny(line[from-2:from-1], `"'`) && strings.HasPrefix(line[from:], ".") && !strings.HasPrefix(line[from:], ".then") && !strings.HasPrefix(rest, "(")
 		isPlain := strings.HasPrefix(rest, ";") && strings.HasSuffix(line[:at], ": ")
-		isArgument := strings.HasSuffix(line[:at], "<typeof ") && strings.HasPrefix(line[from:], ">(")
+		isArgument := strings.HasSuffix(line[:at], "<typeof ") && strings.HasPrefix(line[from:], ">(") ||
+			strings.TrimSpace(line[:at]) == "typeof" && strings.TrimSpace(line[from:]) == ""
 		if isType && !isPlain || isArgument {
 			copy(text[at:], bytes.Repeat([]byte("_"), length))
 		}

@@ -122,7 +122,7 @@ func environments(modules string) (string, error) {
 	if err := json.Unmarshal(text, &all); err != nil {
 		return "", err
 	}
-	names := strings.Fields("arguments undefined cy Cypress")
+	names := strings.Fields("arguments undefined cy Cypress System ActiveXObject XDomainRequest openDatabase")
 	for _, environment := range strings.Fields(`builtin browser node commonjs amd worker serviceworker sharedWorker
 		audioWorklet paintWorklet webextensions greasemonkey bunBuiltin denoBuiltin react-native webpack rspack
 		jest vitest mocha jasmine qunit chai protractor jquery svelte vue astro`) {
