@@ -14,6 +14,7 @@ import (
 const (
 	constrained    = code.FirstLanguageFlag << iota // it has a build line
 	standalone                                      // "//go:build ignore": no part of its folder's package
+	versioned                                       // its build line names a release of Go
 	generated                                       // a tool wrote it
 	generates                                       // it has a go:generate line
 	generatesMocks                                  // one that writes only test doubles
@@ -57,6 +58,9 @@ func directiveFlags(comment string) code.Flags {
 	case strings.HasPrefix(comment, "//go:build ") || strings.HasPrefix(comment, "// +build "):
 		if slices.Contains(strings.Fields(comment), "ignore") {
 			return constrained | standalone
+		}
+		if has("go1.") {
+			return constrained | versioned
 		}
 		return constrained
 	case strings.HasPrefix(comment, "//go:generate "):

@@ -61,10 +61,13 @@ func (r *rules) standardPackage(importPath string) *goPackage {
 	return pkg
 }
 
-// isOlderStandard reports whether dir is in a standard library older than go.mod
-// asks for. The go command would then fetch a newer one.
-func (r *rules) isOlderStandard(dir string) bool {
-	l, build := r.library(), r.build()
-	return l.sources != "" && strings.HasPrefix(dir, l.sources) && build != nil &&
-		version.Compare(version.Lang(l.version), version.Lang("go"+build.Modules[0].Go)) < 0
+func (r *rules) isStandard(pkg *goPackage) bool {
+	sources := r.library().sources
+	return pkg.dir == "" || sources != "" && strings.HasPrefix(pkg.dir, sources+string(filepath.Separator))
+}
+
+// isToolchainOlder reports whether go.mod asks for a newer release, which the go command would fetch.
+func (r *rules) isToolchainOlder() bool {
+	build := r.build()
+	return build != nil && version.Compare(version.Lang(r.library().version), version.Lang("go"+build.Modules[0].Go)) < 0
 }

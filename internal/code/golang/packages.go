@@ -145,8 +145,15 @@ func (r *rules) absentFrom(pkg *goPackage, name string, searched []*code.Def) re
 		return resolve.Answer{}
 	}
 	answer := resolve.Answer{Verdict: resolve.Missing, Searched: searched}
+	if r.isStandard(pkg) {
+		// The file may be meant for another release, or for a port that is kept elsewhere.
+		if r.home.Root.Has(versioned) || pkg.def.Name == "syscall" && !inEveryBuild(r.home.Root) {
+			return resolve.Answer{}
+		}
+		answer.Uncertain = pkg.dir == "" || r.isToolchainOlder()
+		return answer
+	}
 	if _, inside := r.Rel(pkg.dir); !inside {
-		answer.Uncertain = pkg.dir == "" || r.isOlderStandard(pkg.dir)
 		return answer
 	}
 	generators, outputs := pkg.count(generates), pkg.count(generated)

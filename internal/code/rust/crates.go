@@ -22,6 +22,11 @@ func (r *rules) manifestOf(def *code.Def) *manifest.Crate {
 	return crate
 }
 
+func (r *rules) inDifferentCrates(a, b *code.Def) bool {
+	rootA, rootB := r.crateRoot(a), r.crateRoot(b)
+	return rootA != nil && rootB != nil && r.manifestOf(rootA) != r.manifestOf(rootB)
+}
+
 func (r *rules) isEdition2015(scope *code.Def) bool {
 	crate := r.manifestOf(scope)
 	return crate != nil && crate.Edition == "2015"

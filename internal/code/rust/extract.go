@@ -14,7 +14,7 @@ const (
 	async
 	externCrate
 	traitImpl
-	conditional // an import under #[cfg]
+	conditional // an item under #[cfg]
 	inMacro     // a scope for the arguments of a macro
 	statement   // a macro call in a function's body
 	attribute   // a derive or attribute macro; its Type names the item

@@ -92,6 +92,9 @@ func splitAttribute(text string) (name string, arguments []string) {
 func (x extractor) apply(def *code.Def, text string) bool {
 	name, arguments := splitAttribute(text)
 	switch name {
+	case "cfg":
+		def.Flags |= conditional
+		return true
 	case "path":
 		if len(arguments) == 1 {
 			def.Value = code.Name(strings.Trim(arguments[0], `"`))
@@ -135,7 +138,7 @@ const traitOnlyDerives = " Clone Copy Debug Default Eq Hash Ord PartialEq Partia
 	" Serialize Deserialize Error Parser Args Subcommand ValueEnum JsonSchema "
 
 // Attributes that leave an item's name, type and members as written.
-const inertAttributes = " allow warn deny forbid expect cfg doc inline cold must_use deprecated repr non_exhaustive" +
+const inertAttributes = " allow warn deny forbid expect doc inline cold must_use deprecated repr non_exhaustive" +
 	" test bench ignore should_panic macro_use macro_export no_mangle export_name link link_name link_section used" +
 	" track_caller target_feature unsafe global_allocator panic_handler automatically_derived proc_macro" +
 	" proc_macro_attribute coverage no_implicit_prelude main async_trait instrument error command clap group schemars "

@@ -81,9 +81,10 @@ func tokenEnd(source string, at int) int {
 		return min(at+2, len(source))
 	case rest[0] == '"':
 		for i := 1; i < len(rest); i++ {
-			if rest[i] == '\\' {
+			switch rest[i] {
+			case '\\':
 				i++
-			} else if rest[i] == '"' {
+			case '"':
 				return at + i + 1
 			}
 		}

@@ -97,17 +97,20 @@ func (r *rules) macroInCrate(module *code.Def, name string) resolve.Answer {
 	if len(r.macroDefinitions(module, name)) > 0 {
 		return exists()
 	}
-	contents := r.crateAround(module)
+	// An exported macro lands at the root from any module, also from one not read.
+	contents, isRoot := r.crateAround(module), module == r.crateRoot(module)
+	if isRoot && !contents.complete {
+		return cannotTell()
+	}
 	for _, other := range contents.modules {
 		for _, use := range other.Lookup(macroMark) {
-			if !use.Has(attribute) && r.expand(use).has("macro_rules") && r.expand(use).has(name) {
+			if use.Has(attribute) {
+				continue
+			}
+			if made := r.expand(use); made.has("macro_rules") && made.has(name) || isRoot && made.has(moduleWord) {
 				return cannotTell()
 			}
 		}
-	}
-	// An exported macro lands at the root from any module.
-	if !contents.complete && module == r.crateRoot(module) {
-		return cannotTell()
 	}
 	return missing()
 }

@@ -1,6 +1,8 @@
 package rust
 
 import (
+	"slices"
+
 	"chainguard/internal/code"
 	"chainguard/internal/code/resolve"
 )
@@ -54,6 +56,9 @@ func isTypeParam(def *code.Def) bool { return def.Kind == code.TypeParam }
 // if given, is the module whose glob led here, and may not see private names.
 func (r *rules) among(scope *code.Def, q query, importer *code.Def) resolve.Answer {
 	answer := r.declared(scope, q, importer)
+	if answer.Verdict == resolve.Found && hasAlternative(scope, q.name) {
+		return exists()
+	}
 	if answer.Verdict == resolve.Found || q.noGlobs {
 		return answer
 	}
@@ -70,6 +75,13 @@ func (r *rules) among(scope *code.Def, q query, importer *code.Def) resolve.Answ
 		answer = answer.Or(func() resolve.Answer { return r.macroInCrate(scope, q.name) })
 	}
 	return answer.Or(func() resolve.Answer { return r.fromMacros(scope, q) })
+}
+
+// hasAlternative reports whether under another cfg a glob may supply a declared type.
+func hasAlternative(scope *code.Def, name string) bool {
+	underCfg := func(def *code.Def) bool { return def.Has(conditional) }
+	return isCapitalized(name) && slices.ContainsFunc(scope.Lookup(name), underCfg) &&
+		slices.ContainsFunc(scope.Lookup(code.Wildcard), underCfg)
 }
 
 func (r *rules) throughGlob(glob *code.Def, q query) resolve.Answer {

@@ -152,7 +152,12 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 }
 
 func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
-	answer := r.among(module, newQuery(e), nil)
+	// Another crate's private names do not count: they may be spelled like its public ones.
+	var outsider *code.Def
+	if r.inDifferentCrates(scope, module) {
+		outsider = moduleOf(scope)
+	}
+	answer := r.among(module, newQuery(e), outsider)
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
@@ -164,7 +169,7 @@ func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
 		return answer.Or(func() resolve.Answer { return r.library.confirmAbsent(module, e.Name) })
 	}
 	answer.Uncertain = answer.Uncertain || r.crateRoot(module) == nil
-	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), nil) })
+	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), outsider) })
 }
 
 // Step follows self, "?", await and calls.

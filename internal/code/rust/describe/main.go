@@ -67,9 +67,10 @@ func (d describer) print(owner string, def code.Def) bool {
 		flags = fmt.Sprint(def.Flags)
 	}
 	key := fmt.Sprint(owner, def.Name, " ", def.Kind)
-	if def.Kind == code.Method {
+	switch def.Kind {
+	case code.Method:
 		key += def.Type.String() // several impls may have a method of one name
-	} else if def.Kind == code.Import {
+	case code.Import:
 		key += def.Value.String()
 	}
 	if d.printed[key] {
