@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/csharp/assembly"
@@ -150,7 +151,8 @@ func (s *shelf) assembliesAt(path string) (files []string) {
 func (s *shelf) read(path string) (*code.Def, error) {
 	location := cacheFile(s.project.SharedCacheDir, path+stampOf(path))
 	raw, _ := textfile.ReadRaw(location, maxCacheSize)
-	text, whole := strings.CutSuffix(string(raw), markWhole)
+	// Nothing writes to raw, and a copy of some megabytes would be felt.
+	text, whole := strings.CutSuffix(unsafe.String(unsafe.SliceData(raw), len(raw)), markWhole)
 	if !whole {
 		if err := s.project.Context.Err(); err != nil {
 			s.project.Fail(err)
