@@ -80,16 +80,20 @@ func (l *lab) project(large bool) (string, error) {
 	if err := writeFiles(root, files); err != nil {
 		return "", err
 	}
+	return root, l.commit(root)
+}
+
+func (l *lab) commit(root string) error {
 	for _, args := range [][]string{
 		{"init", "-q"},
 		{"-c", "core.bigFileThreshold=1", "add", "-A"}, // one pack instead of a file for each object
-		{"commit", "-q", "-m", "Start"},
+		{"commit", "-q", "--allow-empty", "-m", "Start"},
 	} {
 		if _, _, err := timed(l.command(root, "git", args...)); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return root, nil
+	return nil
 }
 
 func (l *lab) command(project, program string, args ...string) *exec.Cmd {

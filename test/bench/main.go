@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 )
 
 const (
@@ -65,7 +66,7 @@ func run(o options) ([]*result, error) {
 	}
 
 	var results []*result
-	for _, c := range cases {
+	for _, c := range slices.Concat(cases, nameCases()) {
 		if !selected.MatchString(c.name) {
 			continue
 		}

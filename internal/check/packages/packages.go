@@ -59,7 +59,7 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 	if language == nil || rules.judge == nil {
 		return nil, nil
 	}
-	file, err := language.Parse(pass.Context, s.file, pass.Content)
+	file, err := languages.Parse(pass, pass.Content)
 	if err != nil {
 		return nil, err
 	}

@@ -35,13 +35,13 @@ func findOrphans(pass *check.Pass, before []byte) ([]check.Finding, error) {
 		return nil, err
 	}
 	if pass.Content != nil {
-		if c.after, err = language.Parse(pass.Context, path, pass.Content); err != nil || c.after.Broken {
+		if c.after, err = languages.Parse(pass, pass.Content); err != nil || c.after.Broken {
 			return nil, err
 		}
 	}
 	users := c.users()
 	if len(users) > 0 {
-		if c.before, err = language.Parse(pass.Context, path, before); err != nil {
+		if c.before, err = languages.Parse(pass, before); err != nil {
 			return nil, err
 		}
 	}

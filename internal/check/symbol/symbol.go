@@ -52,7 +52,7 @@ func Inspect(pass *check.Pass) (Report, error) {
 	}
 	project := index.For(pass.Workspace, &language.Extractor)
 	path := project.Abs(pass.Path)
-	file, err := language.Parse(pass.Context, path, pass.Content)
+	file, err := languages.Parse(pass, pass.Content)
 	if err != nil {
 		return Report{}, err
 	}
