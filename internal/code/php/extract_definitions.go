@@ -101,8 +101,10 @@ func (x *extractor) classItem(n tree.Node) {
 	case "const_declaration":
 		x.constants(n)
 	case "enum_case":
-		x.declare(code.Constant, n.Field("name").Text(), n, tree.Node{}).Type = x.className(tagSelf)
-		x.walk(n.Field("value"))
+		// After prepare, what still has a value may be a constant.
+		if def := x.declare(code.Constant, n.Field("name").Text(), n, n.Find("=")); !n.Field("value").Exists() {
+			def.Type = x.className(tagSelf)
+		}
 	case "property_declaration":
 		x.properties(n)
 	}

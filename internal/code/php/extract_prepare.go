@@ -22,7 +22,21 @@ func prepare(source string) string {
 	if at := strings.Index(source, "\n__halt_compiler();"); at >= 0 {
 		source = source[:at+1]
 	}
-	return withoutHooks(withPlainCases(withBracketedNew(source)))
+	return withoutHooks(withPlainEnums(withBracketedNew(withEchoKeyword(source))))
+}
+
+// withEchoKeyword spells out "<?=" before a list of values, which the grammar
+// takes only after the keyword.
+func withEchoKeyword(source string) string {
+	parts := strings.Split(source, "<?=")
+	for i, part := range parts[1:] {
+		tag := "<?="
+		if values, _, _ := strings.Cut(part, "?>"); strings.Contains(values, ",") && statementEnd(values+";", 0) < 0 {
+			tag = "<?php echo "
+		}
+		parts[i+1] = tag + part
+	}
+	return strings.Join(parts, "")
 }
 
 // withBracketedNew turns "new A()->b()" into "(new A())->b()".
@@ -41,30 +55,82 @@ func withBracketedNew(source string) string {
 			continue
 		}
 		end := closing(source[:min(len(source), open+longestArguments)], open, ')') + 1
-		if end > 0 && hasAnyPrefix(strings.TrimLeft(source[end:], " \t\r\n"), "-> ?-> :: [") {
+		if end > 0 && hasAnyPrefix(strings.TrimLeft(source[end:], " \t\r\n"), "-> ?-> :: [") && !isInText(source[:at]) {
 			source, from = source[:at]+"("+source[at:end]+")"+source[end:], from+1
 		}
 	}
 }
 
-// withPlainCases drops the values of an enum's cases, which the grammar takes
-// only if they are literals. In a switch, "case name =" cannot occur.
-func withPlainCases(source string) string {
+// withPlainEnums mends enums, in which the grammar takes neither constants nor
+// computed values. A case loses its value; a constant becomes a case with one.
+func withPlainEnums(source string) string {
 	if !strings.Contains(source, "enum ") {
 		return source
 	}
 	var text strings.Builder
-	for line := range strings.Lines(source) {
-		head, value, _ := strings.Cut(line, "=")
-		name, isCase := strings.CutPrefix(strings.TrimSpace(head), "case ")
-		statement, _, _ := strings.Cut(value, "; //")
-		ends := statement != value || strings.HasSuffix(strings.TrimSpace(value), ";")
-		if isCase && ends && !strings.HasPrefix(value, "=") && strings.TrimFunc(name, isWordRune) == "" {
-			line = head + ";\n"
+	for at, enumEnd := 0, 0; at < len(source); {
+		line, _, _ := strings.Cut(source[at:], "\n")
+		if strings.HasPrefix(strings.TrimSpace(line), "enum ") {
+			if brace := strings.IndexByte(source[at:], '{'); brace >= 0 {
+				enumEnd = closing(source, at+brace, '}')
+			}
 		}
-		text.WriteString(line)
+		if head, _, _ := strings.Cut(line, "="); at < enumEnd && head != line {
+			if plain, end := plainCase(head), statementEnd(source[:enumEnd], at+len(head)+1); plain != "" && end >= 0 {
+				text.WriteString(plain + strings.Repeat("\n", strings.Count(source[at:end], "\n")))
+				at = end
+				continue
+			}
+		}
+		next := min(len(source), at+len(line)+1)
+		text.WriteString(source[at:next])
+		at = next
 	}
 	return text.String()
+}
+
+// plainCase rewrites what precedes "=". It is empty for other statements.
+func plainCase(head string) string {
+	parts := strings.Fields(head)
+	if len(parts) < 2 || strings.TrimFunc(parts[len(parts)-1], isWordRune) != "" {
+		return ""
+	}
+	switch {
+	case len(parts) == 2 && parts[0] == "case":
+		return head
+	case slices.Contains(parts, "const") && hasAnyPrefix(parts[0], "const public protected private final"):
+		return "case " + parts[len(parts)-1] + " = 0"
+	}
+	return ""
+}
+
+// statementEnd finds the semicolon after a value, or returns -1 if a second value follows.
+func statementEnd(source string, from int) int {
+	for i := from; i >= 0 && i < len(source); i++ {
+		switch source[i] {
+		case ';':
+			return i
+		case ',', '=':
+			return -1
+		case '[', '(':
+			if i = closing(source, i, "])"[strings.IndexByte("[(", source[i])]); i < 0 {
+				return -1
+			}
+		case '\'', '"':
+			i = closingQuote(source, i)
+		}
+	}
+	return -1
+}
+
+func closingQuote(source string, open int) int {
+	i := open + 1
+	for ; i < len(source) && source[i] != source[open]; i++ {
+		if source[i] == '\\' {
+			i++
+		}
+	}
+	return i
 }
 
 func hasAnyPrefix(text, prefixes string) bool {
@@ -112,7 +178,13 @@ func startsHooks(source string, brace int) bool {
 	modifier, _, _ := strings.Cut(line, " ")
 	return slices.Contains([]string{"public", "protected", "private", "final", "abstract"}, modifier) &&
 		strings.Contains(line, " $") && !strings.Contains(line, "function ") && !strings.ContainsAny(line[len(line)-1:], ")$") &&
-		strings.Count(line, `"`)%2 == 0 && strings.Count(line, "'")%2 == 0 && !strings.Contains(line, "//")
+		!isInText(line)
+}
+
+// isInText reports whether the last line seems to end inside a string or a comment.
+func isInText(before string) bool {
+	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
+	return strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1 || strings.Contains(line, "//") || hasAnyPrefix(line, "* /*")
 }
 
 // closing finds the partner of the bracket at open. It passes over strings and
@@ -128,11 +200,7 @@ func closing(source string, open int, partner byte) int {
 				return i
 			}
 		case c == '\'' || c == '"':
-			for i++; i < len(source) && source[i] != c; i++ {
-				if source[i] == '\\' {
-					i++
-				}
-			}
+			i = closingQuote(source, i)
 		case strings.HasPrefix(source[i:], "//"), strings.HasPrefix(source[i:], "/*"):
 			closer := "\n"
 			if source[i+1] == '*' {
