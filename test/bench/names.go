@@ -65,7 +65,7 @@ func samples() []sample {
 		{"TypeScript", tsFile, tsHead, tsPart, "export function f%d() {}\n", nil, "Math.round", "roundUp"},
 		{"Python", "src/orders.py", pythonHead, pythonPart, "def f%d():\n    pass\n", map[string]string{"requirements.txt": "requests\n"}, "json.dumps", "json.encode"},
 		{"PHP", "src/Orders.php", phpHead, phpPart, "<?php\nnamespace Shop;\nclass File%d {}\n",
-			map[string]string{"composer.json": `{"autoload": {"psr-4": {"Shop\\": "src/"}}}`}, "$this->price", "$this->cost"},
+			map[string]string{"composer.json": `{"autoload": {"psr-4": {"Shop\\": "src/"}}}`}, "strtolower", "lowercase"},
 		{"C#", "src/Orders.cs", csharpHead, csharpPart, "namespace Shop;\npublic class File%d {}\n", map[string]string{
 			"Shop.csproj": `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup></Project>`}, "Math.Round", "Math.RoundUp"},
 		{"Rust", "src/lib.rs", rustHead, rustPart, "pub fn f%d() {}\n",
