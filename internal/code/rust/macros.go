@@ -47,7 +47,10 @@ func (r *rules) expand(use *code.Def) expansion {
 		if listed(valueMacros, queue[i]) {
 			continue
 		}
-		definitions := r.macroDefinitions(use.Parent, queue[i])
+		var definitions []*code.Def
+		if !listed(plainMacros, queue[i]) {
+			definitions = r.macroDefinitions(use.Parent, queue[i])
+		}
 		for _, definition := range definitions {
 			result.words += definition.Value.Tag
 			queue = add(queue, definition.Value.Tag)
@@ -65,7 +68,7 @@ func (r *rules) macroDefinitions(scope *code.Def, name string) (found []*code.De
 	for outer := scope; outer != nil; outer = outer.Parent {
 		found = append(found, outer.Lookup(name+macroMark)...)
 	}
-	if len(found) == 0 && !listed(plainMacros, name) {
+	if len(found) == 0 {
 		for _, module := range r.crateAround(scope).modules {
 			found = append(found, module.Lookup(name+macroMark)...)
 		}
