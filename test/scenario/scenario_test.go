@@ -3,7 +3,7 @@
 //
 // Beside testscript's own commands, each of these prints a play.Transcript:
 //
-//	prompt TEXT | stop [MESSAGE] | event NAME [JSON]
+//	prompt TEXT | endturn [MESSAGE] | event NAME [JSON]
 //	write PATH TEXT | edit PATH OLD NEW           TEXT may hold \n
 //	bash COMMAND | background COMMAND | jobs [subagent]
 //	begin COMMAND, then end                       a Bash call that others overlap
@@ -22,6 +22,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,16 @@ func TestScenarios(t *testing.T) {
 			t.Parallel()
 			testscript.Run(t, testscript.Params{Dir: folder, Cmds: commands(), Setup: func(env *testscript.Env) error { return setUp(env, plugin) }})
 		})
+	}
+}
+
+// testscript's own stop ends a script as passed, whatever follows it.
+func TestNoScriptStopsEarly(t *testing.T) {
+	for _, script := range must(filepath.Glob("testdata/*/*.txtar")) {
+		commands, _, _ := strings.Cut(string(must(os.ReadFile(script))), "\n-- ")
+		if regexp.MustCompile(`(?m)^stop\b`).MatchString(commands) {
+			t.Errorf("%s says stop; the agent ends its turn with endturn", script)
+		}
 	}
 }
 
@@ -146,7 +157,9 @@ func set(change func(s *stage, arg string)) command {
 	})
 }
 
-func lines(text string) string { return strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t").Replace(text) }
+func lines(text string) string {
+	return strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t").Replace(text)
+}
 
 func orEmptyObject(text string) string {
 	if text == "" {
@@ -158,7 +171,7 @@ func orEmptyObject(text string) string {
 func commands() map[string]command {
 	return map[string]command{
 		"prompt":     act(func(s *stage, a []string) (play.Transcript, error) { return s.Prompt(a[0]) }),
-		"stop":       act(func(s *stage, a []string) (play.Transcript, error) { return s.Stop(lines(a[0])) }),
+		"endturn":    act(func(s *stage, a []string) (play.Transcript, error) { return s.Stop(lines(a[0])) }),
 		"write":      act(func(s *stage, a []string) (play.Transcript, error) { return s.Write(a[0], lines(a[1])) }),
 		"edit":       act(func(s *stage, a []string) (play.Transcript, error) { return s.Edit(a[0], lines(a[1]), lines(a[2])) }),
 		"bash":       act(func(s *stage, a []string) (play.Transcript, error) { return s.Bash(lines(a[0])) }),
