@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"chainguard/internal/analysis"
+	"chainguard/internal/architecture"
 	"chainguard/internal/check"
 	"chainguard/internal/check/packages"
 	"chainguard/internal/check/symbol"
@@ -11,6 +12,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/task"
 	"chainguard/internal/toon"
+	"chainguard/internal/worktree"
 )
 
 func codeTools() []tool {
@@ -20,6 +22,7 @@ func codeTools() []tool {
 		define("chainguard_symbol_mode", adds, "Show or set the symbol check's mode for this task.", symbolMode),
 		define("chainguard_analyze", reads, "Hot spots, users and tests of a file or folder.", analyze),
 		define("chainguard_analyze_code", reads, "A file's classes, functions, imports and relations.", analyzeCode),
+		define("chainguard_detect_architecture", reads, "The project's pattern and frameworks, with evidence.", detectArchitecture),
 	}
 }
 
@@ -63,6 +66,14 @@ func analyzeCode(c *call, p struct {
 	File string `json:"file" need:"true"`
 }) (string, error) {
 	return describeCode(c, p.File, analysis.Structure)
+}
+
+func detectArchitecture(c *call, _ none) (string, error) {
+	files, err := worktree.Files(c.ctx, c.Root)
+	if err != nil {
+		return "", err
+	}
+	return toon.Encode(architecture.Detect(c.ctx, c.Root, files))
 }
 
 func describeCode[Result any](c *call, path string, describe func(*check.Workspace, string) (Result, error)) (string, error) {

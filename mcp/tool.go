@@ -16,6 +16,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/redact"
 	"chainguard/internal/session"
+	"chainguard/internal/task"
 	"chainguard/internal/toon"
 	"chainguard/internal/words"
 )
@@ -133,6 +134,9 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 		}
 	}
 	c.Session = session.Patient(p, h.sessionFor(c.record, p.Root))
+	if c.record != nil && workingDir == "" {
+		task.FollowAgent(c.Session, c.record.Dir, request.Params.Name == "chainguard_set_scope")
+	}
 	return c, done, nil
 }
 

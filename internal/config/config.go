@@ -58,7 +58,7 @@ type Requirements struct {
 
 // Tools shapes the MCP server.
 type Tools struct {
-	Toolsets             []string `yaml:"toolsets"`
+	Toolsets             []string `yaml:"toolsets" oneof:"task proof code memory db http kanban modes rules"`
 	ValidationThreshold  int      `yaml:"validation_threshold" range:"0 10000"`
 	RulesReminderMinutes int      `yaml:"rules_reminder_minutes" range:"0 100000"`
 }

@@ -31,7 +31,7 @@ func TestProblemsNameKeyAndLine(t *testing.T) {
 		"protect: ['[a']":                   `f:1: protect: "[a" is not a valid glob`,
 		"trust: {paths: ['**']}":            "f:1: trust: only your own",
 		"observe_only: no\nobserve_only: n": "f:2: observe_only: given twice",
-		"scope:\n\toutside: warn":           "f: line 2: ",
+		"scope:\n\toutside: deny":           "f: line 2: ",
 	} {
 		c := Default()
 		if problems := c.Apply(Layer{Name: "f", Text: []byte(text)}); len(problems) != 1 || !strings.HasPrefix(problems[0], want) {
@@ -40,6 +40,14 @@ func TestProblemsNameKeyAndLine(t *testing.T) {
 		if !reflect.DeepEqual(c, Default()) {
 			t.Errorf("%q changed the config", text)
 		}
+	}
+}
+
+func TestOneSlipLiftsNoOtherGuard(t *testing.T) {
+	c := Default()
+	problems := c.Apply(Layer{Name: "f", Text: []byte("protect:\n  - *.pem # keys\n  -\u00a0deploy\ngate: {oops\nscope:\n\trequired: true\ntools: {toolsets: [tsak]}\n")})
+	if !slices.Equal(c.Protect, []string{"*.pem", "deploy"}) || !c.Scope.Required || len(problems) != 2 || !strings.HasPrefix(problems[1], "f:7: tools.toolsets") {
+		t.Errorf("got %+v with %q", c, problems)
 	}
 }
 

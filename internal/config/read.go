@@ -30,8 +30,10 @@ type Layer struct {
 // that one typo does not lift every guard.
 func (c *Config) Apply(layer Layer) []string {
 	var document yaml.Node
+	r := reader{layer: layer}
 	if err := yaml.Unmarshal(layer.Text, &document); err != nil {
-		return []string{fmt.Sprintf("%s: %s; the file is ignored", layer.Name, strings.TrimPrefix(err.Error(), "yaml: "))}
+		r.problems = []string{fmt.Sprintf("%s: %s; the keys that can be read still apply", layer.Name, strings.TrimPrefix(err.Error(), "yaml: "))}
+		document.Content = []*yaml.Node{salvage(string(layer.Text))}
 	}
 	if len(document.Content) == 0 {
 		return nil
@@ -39,7 +41,6 @@ func (c *Config) Apply(layer Layer) []string {
 	// A project adds to the user's protected paths; it cannot take any away.
 	protected := c.Protect
 	c.Protect = nil
-	r := reader{layer: layer}
 	r.section(document.Content[0], reflect.ValueOf(c).Elem(), "")
 	c.Protect = slices.Concat(protected, c.Protect)
 	return r.problems
@@ -113,12 +114,8 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) string 
 		return "expected " + expectation(field.Kind())
 	}
 	value := decoded.Elem()
-	if allowed := strings.Fields(tag.Get("oneof")); len(allowed) > 0 {
-		index := slices.IndexFunc(allowed, func(word string) bool { return strings.EqualFold(word, strings.TrimSpace(value.String())) })
-		if index < 0 {
-			return fmt.Sprintf("%q is not one of %s", value.String(), strings.Join(allowed, ", "))
-		}
-		value.SetString(allowed[index])
+	if problem := spellAsAllowed(value, strings.Fields(tag.Get("oneof"))); problem != "" {
+		return problem
 	}
 	if bounds := tag.Get("range"); bounds != "" {
 		var low, high float64
@@ -131,6 +128,25 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) string 
 	if patterns, ok := field.Addr().Interface().(*[]string); ok && tag.Get("glob") != "" {
 		return cleanPatterns(patterns)
 	}
+	return ""
+}
+
+// spellAsAllowed checks a word, or each of a list, if only some are allowed.
+func spellAsAllowed(value reflect.Value, allowed []string) (problem string) {
+	if len(allowed) == 0 {
+		return ""
+	}
+	if value.Kind() == reflect.Slice {
+		for i := 0; i < value.Len() && problem == ""; i++ {
+			problem = spellAsAllowed(value.Index(i), allowed)
+		}
+		return problem
+	}
+	index := slices.IndexFunc(allowed, func(word string) bool { return strings.EqualFold(word, strings.TrimSpace(value.String())) })
+	if index < 0 {
+		return fmt.Sprintf("%q is not one of %s", value.String(), strings.Join(allowed, ", "))
+	}
+	value.SetString(allowed[index])
 	return ""
 }
 

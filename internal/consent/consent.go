@@ -28,7 +28,7 @@ type Statement struct {
 
 // ForTool returns what a call of one of our tools needs. Arguments that the
 // server will refuse need nothing.
-func ForTool(s *session.Session, tool string, arguments []byte) []trust.Request {
+func ForTool(s *session.Session, tool string, arguments []byte, agentDir string) []trust.Request {
 	common, given, err := params.Split(arguments)
 	if err != nil {
 		return nil
@@ -40,6 +40,8 @@ func ForTool(s *session.Session, tool string, arguments []byte) []trust.Request 
 		}
 		s = session.New(other, s.ID)
 		defer s.Leave()
+	} else {
+		task.FollowAgent(s, agentDir, tool == "chainguard_set_scope")
 	}
 	decode := func(into any) bool { return params.Decode(given, into) == nil }
 	var requests []trust.Request

@@ -31,7 +31,7 @@ func IsCode(file string) bool {
 	case ".md", ".markdown", ".rst", ".adoc", ".log", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf":
 		return false
 	case ".txt":
-		return name == "cmakelists.txt" || strings.Contains(strings.ToLower(file), "requirements") || strings.HasPrefix(name, "constraints")
+		return name == "cmakelists.txt" || IsTest(file) || strings.Contains(strings.ToLower(file), "requirements") || strings.HasPrefix(name, "constraints")
 	}
 	switch name {
 	case "license", "licence", "copying", "notice", "authors", "readme", "changelog", "codeowners",

@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/history"
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
+	"chainguard/internal/scope"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/task"
@@ -35,6 +36,9 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, force bool) (
 	if err != nil {
 		return "", err
 	}
+	if err := review.otherWorktrees(ctx); err != nil {
+		return "", err
+	}
 	state := task.Finished
 	if len(review.Items) > 0 {
 		state = task.Unproven
@@ -49,6 +53,28 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, force bool) (
 		return "", err
 	}
 	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
+}
+
+// otherWorktrees adds what the session did, under this task's scope, in worktrees without one.
+func (r *Review) otherWorktrees(ctx context.Context) error {
+	tasks, err := task.OpenIn(r.session, r.Task.Session)
+	for _, other := range tasks {
+		if other.ID == r.Task.ID || other.Explicit() {
+			continue
+		}
+		if err := other.Load(r.session); err != nil {
+			return err
+		}
+		review, err := Of(ctx, r.session, other)
+		if err != nil {
+			return err
+		}
+		r.Receipt.Hints = append(r.Receipt.Hints, fmt.Sprintf("in the worktree %s (task %s): %s", other.Worktree, other.ID, review.Receipt.Line()))
+		for _, item := range review.Items {
+			r.open(Item{Text: "In the worktree " + other.Worktree + ": " + item.Text, Remedy: item.Remedy + " Tools reach it through working_dir."})
+		}
+	}
+	return err
 }
 
 func (r *Review) close(state task.State) []store.Op {
@@ -70,18 +96,26 @@ func (r *Review) requirementsReminder() string {
 }
 
 // WaiverRequests is what the person must approve before the named items are
-// waived: a change to a protected path. t may be nil.
+// waived: a change to a protected path, or beyond a scope that they set.
+// t may be nil.
 func WaiverRequests(t *task.Task, names []string) []trust.Request {
 	if t == nil {
 		return nil
 	}
 	var requests []trust.Request
 	for _, change := range t.Changes {
-		if change.Protected && (slices.Contains(names, change.Path) || slices.Contains(names, protectedID(change.Path))) {
-			request := guard.Permission(change.Path)
-			request.Question = "Keep the agent's change to " + words.Line(change.Path, 300) + "? It is protected."
-			requests = append(requests, request)
+		named := func(id string) bool { return slices.Contains(names, change.Path) || slices.Contains(names, id) }
+		request := guard.Permission(change.Path)
+		request.Question = "Keep the agent's change to " + words.Line(change.Path, 300) + "? It is "
+		switch {
+		case change.Protected && named(protectedID(change.Path)):
+			request.Question += "protected."
+		case change.Outside && len(t.Bound) > 0 && !scope.Match(t.Bound, change.Path) && named(task.OutsideID(change.Path)):
+			request.Question += "outside the scope that you set."
+		default:
+			continue
 		}
+		requests = append(requests, request)
 	}
 	return requests
 }

@@ -53,8 +53,8 @@ type Review struct {
 	session *session.Session
 	tree    worktree.Tree
 
-	// changedCode is set if the task certainly changed more than prose.
-	changedCode bool
+	// changedCode is set if the task changed more than prose, and surelyCode if that is certain.
+	changedCode, surelyCode bool
 }
 
 // Of reviews a loaded task. It runs the checks' parsers, and no command of the project's.
@@ -108,15 +108,17 @@ func (r *Review) changes(ctx context.Context) error {
 	var ops []store.Op
 	for _, change := range r.Task.Changes {
 		if now, _ := r.tree.Look(change.Path); change.Undone() || now == change.Origin && now != worktree.Unknown {
+			r.noteAbsence(change)
 			continue
 		}
 		r.Receipt.ChangedFiles = append(r.Receipt.ChangedFiles, change.Path)
 		r.limits(rules, change)
 		if !change.Certain {
 			r.Receipt.UnsureFiles = append(r.Receipt.UnsureFiles, change.Path)
-			continue
 		}
-		r.changedCode = r.changedCode || filekind.IsCode(change.Path)
+		if filekind.IsCode(change.Path) {
+			r.changedCode, r.surelyCode = true, r.surelyCode || change.Certain
+		}
 		checked, err := track.Recheck(inspector, r.tree, change)
 		if err != nil {
 			r.Receipt.Hints = append(r.Receipt.Hints, change.Path+": "+err.Error())
@@ -124,10 +126,10 @@ func (r *Review) changes(ctx context.Context) error {
 		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
 			ops = append(ops, r.Task.Ref().Recheck(checked))
 		}
-		r.findings(inspector, checked.Findings)
+		r.findings(inspector, checked.Findings, change.Certain)
 	}
 	verdict, pending := watch.Of(r.session, r.Task)
-	r.findings(inspector, verdict.Findings)
+	r.findings(inspector, verdict.Findings, true)
 	if pending {
 		r.Receipt.Hints = append(r.Receipt.Hints, "PHPStan has not seen the latest changes yet")
 	} else if verdict.Failure != "" {
@@ -138,12 +140,25 @@ func (r *Review) changes(ctx context.Context) error {
 	return nil
 }
 
-func (r *Review) findings(inspector *inspect.Inspector, findings []check.Finding) {
+// noteAbsence keeps a change from vanishing when a checkout or the person took it out of the tree.
+func (r *Review) noteAbsence(change task.Change) {
+	if change.Undone() || !change.Certain {
+		return
+	}
+	note := change.Path + " was changed by the task, but that change is not in the tree now"
+	if index := slices.IndexFunc(change.Findings, func(f check.Finding) bool { return f.Certain }); index >= 0 {
+		note += "; when last seen it had: " + change.Findings[index].String()
+	}
+	r.Receipt.Hints = append(r.Receipt.Hints, note)
+}
+
+// findings weighs a file's faults. Those of an unsure change hold nothing up.
+func (r *Review) findings(inspector *inspect.Inspector, findings []check.Finding, ours bool) {
 	for _, finding := range findings {
-		id := task.ItemID(finding.Key())
+		id := task.FindingID(finding)
 		switch {
 		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
-		case inspector.Weigh(finding) == inspect.Holds:
+		case ours && inspector.Weigh(finding) == inspect.Holds:
 			r.open(Item{Text: finding.String(), Remedy: "Mend it.", Urgency: EveryTurn,
 				ID: id, Path: finding.Path, Class: inspect.Class(finding)})
 		default:
@@ -168,7 +183,7 @@ func (r *Review) limits(rules *guard.Rules, change task.Change) {
 	case outside && (r.session.Config.Scope.Outside != "warn" || rules.Undeclared(r.tree)):
 		r.open(Item{Text: change.Path + " was changed outside the scope.", Urgency: EveryTurn,
 			Remedy: "Undo the change. " + guard.HowToWiden(rules.Scope(r.tree), []string{change.Path}),
-			ID:     task.ItemID("outside\x00" + change.Path), Path: change.Path, Class: "scope"})
+			ID:     task.OutsideID(change.Path), Path: change.Path, Class: "scope"})
 	}
 }
 
@@ -198,14 +213,18 @@ func (r *Review) tests(state proof.TestState) {
 	if !r.changedCode || !r.session.Config.Tests.Required || state.Evidence == task.Passed {
 		return
 	}
-	suite, found := proof.Find(r.session, r.tree)
-	if !found && state.Evidence == task.NoEvidence {
+	suite, found := proof.FindFor(r.session, r.Task)
+	// Without a known suite, nobody can say that a passing run was not all of it.
+	if !found && (state.Evidence == task.NoEvidence || state.Evidence == task.Partial) {
 		r.Receipt.TestsNote = cmp.Or(state.Note, "no test command was found")
 		return
 	}
 	item := Item{Class: "tests", Remedy: "Run the whole suite."}
 	if found {
-		item.Remedy = fmt.Sprintf("Run `%s`.", suite.Command)
+		item.Remedy = suite.Advice(r.session, r.tree)
+	}
+	if state.Untested != "" {
+		item.Remedy = "Run the tests of " + state.Untested + "'s language too."
 	}
 	switch state.Evidence {
 	case task.Failed:
@@ -220,7 +239,7 @@ func (r *Review) tests(state proof.TestState) {
 	if state.Note != "" {
 		item.Text += " (" + state.Note + ")"
 	}
-	if item.Text += "."; state.Evidence == task.NoEvidence || state.Evidence == task.Stale && !state.ByOthers {
+	if item.Text += "."; r.surelyCode && (state.Evidence == task.NoEvidence || state.Evidence == task.Stale && !state.ByOthers) {
 		item.Urgency = OnceATask
 	}
 	r.open(item)

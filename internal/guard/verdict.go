@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"chainguard/internal/check"
+	"chainguard/internal/filekind"
 	"chainguard/internal/project"
 	"chainguard/internal/redact"
 	"chainguard/internal/scope"
@@ -75,6 +76,9 @@ func (r *Rules) Judge(ctx context.Context, writes []shell.Write, byShell bool) V
 		verdict.Warning = Beyond(r.Scope(j.tree), j.outside) + " The receipt will show it."
 	default:
 		verdict.Refusal = Beyond(r.Scope(j.tree), j.outside) + " " + HowToWiden(r.Scope(j.tree), j.outside)
+		if byShell && slices.ContainsFunc(j.outside, func(path string) bool { return filekind.IsReport(path) || strings.HasSuffix(path, ".txt") }) {
+			verdict.Refusal += " Scratch output can go to the temp folder."
+		}
 	}
 	return verdict
 }
@@ -141,16 +145,19 @@ func (j *judgement) file(tree worktree.Tree, path string, inside bool) {
 	if len(j.outside) > 20 && j.session.Config.Scope.Outside != "ask" || slices.Contains(j.outside, path) {
 		return
 	}
-	if j.Outside(tree, path) && !needsMending(j.Task(tree).Change(j.session, path)) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) {
+	if j.Outside(tree, path) && !j.needsMending(j.Task(tree), path) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) {
 		j.tree, j.outside = tree, append(j.outside, path)
 	}
 }
 
 // needsMending reports whether the gate asks for a change to be put right,
 // which the scope must then not forbid.
-func needsMending(change *task.Change) bool {
-	return change != nil && !change.Undone() &&
-		(change.Outside || slices.ContainsFunc(change.Findings, func(f check.Finding) bool { return f.Certain }))
+func (j *judgement) needsMending(t *task.Task, path string) bool {
+	change := t.Change(j.session, path)
+	if change == nil || change.Undone() || t.StoredEntry(j.session, task.Waiver, task.OutsideID(path)) != "" {
+		return false
+	}
+	return change.Outside || slices.ContainsFunc(change.Findings, func(f check.Finding) bool { return f.Certain })
 }
 
 // Beyond says that paths are out of scope.

@@ -136,16 +136,17 @@ func (in *Inspector) run(c *check.Check, step Step, own []check.Finding) (findin
 // withoutOld drops the findings that the baseline has too. Without a baseline
 // none is certain.
 func (in *Inspector) withoutOld(c *check.Check, step Step, findings, own []check.Finding) ([]check.Finding, error) {
-	isNew := func(f check.Finding) bool { return !Has(own, f) }
+	// A finding that is more certain than when it was last seen must face the baseline again.
+	unsettled := func(f check.Finding) bool {
+		return !slices.ContainsFunc(own, func(known check.Finding) bool { return known.Key() == f.Key() && (known.Certain || !f.Certain) })
+	}
 	if !step.BeforeKnown {
 		for i, finding := range findings {
-			findings[i].Certain = finding.Certain && slices.ContainsFunc(own, func(known check.Finding) bool {
-				return known.Certain && known.Key() == finding.Key()
-			})
+			findings[i].Certain = finding.Certain && !unsettled(finding)
 		}
 		return findings, nil
 	}
-	if step.Before == nil || !slices.ContainsFunc(findings, isNew) {
+	if step.Before == nil || !slices.ContainsFunc(findings, unsettled) {
 		return findings, nil
 	}
 	old, err := c.Run(&check.Pass{Workspace: in.workspace, Path: step.Path, Content: step.Before})
@@ -153,7 +154,7 @@ func (in *Inspector) withoutOld(c *check.Check, step Step, findings, own []check
 		step.BeforeKnown = false
 		return in.withoutOld(c, step, findings, own)
 	}
-	return slices.DeleteFunc(findings, func(f check.Finding) bool { return isNew(f) && Has(old, f) }), err
+	return slices.DeleteFunc(findings, func(f check.Finding) bool { return !Has(own, f) && Has(old, f) }), err
 }
 
 // Has reports whether findings holds the same fault, on whatever line.

@@ -174,6 +174,12 @@ func (p *Project) Elsewhere(dir string) (*Project, error) {
 	return Find(dir)
 }
 
+// Enter makes another of the project's worktrees the present one.
+func (p *Project) Enter(tree worktree.Tree) {
+	p.Tree, p.Start = tree, tree.Root
+	p.LoadConfig()
+}
+
 // TreeAt returns the worktree with the given root, which may be gone by now.
 func (p *Project) TreeAt(root string) worktree.Tree {
 	if root == p.Root {

@@ -5,7 +5,9 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"chainguard/internal/filekind"
@@ -31,6 +33,9 @@ type Assessor struct {
 	runs    []*Run
 	now     *worktree.Snapshot
 	since   map[*Run][]string
+
+	// suiteRoot is empty if the person has said which command is the whole suite.
+	suiteRoot func() string
 }
 
 // Assess reads the runs of a loaded task or, without one, of the session.
@@ -40,6 +45,12 @@ func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, e
 	if t != nil {
 		a.tree, a.changes = s.TreeAt(t.Worktree), t.Changes
 		condition, args = "task = ?2", []any{mostRunsRead, t.ID}
+	}
+	a.suiteRoot = func() string {
+		if configured(s, a.tree) != "" {
+			return ""
+		}
+		return Dir(s, a.tree)
 	}
 	err := s.Each(func(rows *sql.Rows) error {
 		run := &Run{}
@@ -66,7 +77,7 @@ func (a *Assessor) changedSince(run *Run) []string {
 		changed = append(changed, "the tree (it cannot be compared)")
 	}
 	for _, d := range differences {
-		if filekind.IsCode(d.Path) {
+		if run.dependsOn(d.Path) {
 			changed = append(changed, d.Path)
 		}
 	}
@@ -74,6 +85,21 @@ func (a *Assessor) changedSince(run *Run) []string {
 	slices.Sort(changed)
 	a.since[run] = slices.Compact(changed)
 	return a.since[run]
+}
+
+// dependsOn reports whether a change to a file outdates the run. Prose does only
+// for a bound command that names it, its folder or its kind.
+func (run *Run) dependsOn(file string) bool {
+	if filekind.IsCode(file) {
+		return !slices.Contains(run.ByProducts, file)
+	}
+	top, _, _ := strings.Cut(file, "/")
+	for command := range run.Checks {
+		if run.Tests == nil && (strings.Contains(command, top) || strings.Contains(command, path.Base(file)) || strings.Contains(command, "*"+path.Ext(file))) {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *Assessor) compare(run *Run) ([]worktree.Difference, error) {
@@ -97,7 +123,8 @@ func (a *Assessor) changedByTask(run *Run) []string {
 			then = change.Origin
 		}
 		if filekind.IsCode(change.Path) && !change.At.Before(run.At) && change.Latest != then {
-			if now, _ := a.tree.Look(change.Path); now != then {
+			now, _ := a.tree.Look(change.Path)
+			if tidiedAway := now == worktree.Absent && slices.Contains(run.ByProducts, change.Path); now != then && !tidiedAway {
 				paths = append(paths, change.Path)
 			}
 		}
@@ -137,6 +164,9 @@ type TestState struct {
 
 	// ByOthers is set if only changes that are not the task's made it stale.
 	ByOthers bool
+
+	// Untested is a changed file in a language whose tests have not run.
+	Untested string
 }
 
 // Tests weighs the test runs. On the same code, a failure stands until the
@@ -152,7 +182,7 @@ func (a *Assessor) Tests() TestState {
 	for _, run := range fresh {
 		switch {
 		case is(run, runner.Passed):
-			return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
+			return a.passed(run)
 		case is(run, runner.Failed) && !passedSince[run.Command]:
 			return TestState{Evidence: task.Failed, Note: run.describe(), Run: run}
 		}
@@ -173,6 +203,29 @@ func (a *Assessor) Tests() TestState {
 		return TestState{Evidence: task.NoEvidence, Note: a.runs[index].describe(), Run: a.runs[index]}
 	}
 	return TestState{Evidence: task.NoEvidence}
+}
+
+// passed makes sure that one language's suite does not speak for another's code.
+func (a *Assessor) passed(run *Run) TestState {
+	var changed []string
+	for _, change := range a.changes {
+		if change.Certain && !change.Undone() {
+			changed = append(changed, change.Path)
+		}
+	}
+	root := a.suiteRoot()
+	if root == "" || runner.Untested(root, []runner.Result{*run.Tests}, changed) == "" {
+		return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
+	}
+	fresh, _ := a.fresh(func(run *Run) bool { return run.Tests != nil && run.Tests.Outcome == runner.Passed }, func(*Run) bool { return false })
+	var results []runner.Result
+	for _, other := range fresh {
+		results = append(results, *other.Tests)
+	}
+	if untested := runner.Untested(root, results, changed); untested != "" {
+		return TestState{Evidence: task.Partial, Note: run.describe(), Run: run, Untested: untested}
+	}
+	return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
 }
 
 func (run *Run) describe() string {

@@ -88,16 +88,8 @@ func Conclude(ctx context.Context, s *session.Session, call *session.Call, sight
 	}
 	rules, _ := guard.Load(s)
 	changes := slices.DeleteFunc(slices.Clone(sighting.Observations), func(o track.Observation) bool {
-		return run.Tests != nil && !o.Made && IsByProduct(o.Path, o.Before) && !rules.Protected(o.Path) && onlyTests(s, e)
+		return !o.Made && run.leftBehind(e, o.Path) && !rules.Protected(o.Path)
 	})
 	report, err := track.Record(ctx, s, call, changes)
 	return report, errors.Join(err, run.Store(ctx, s, e))
-}
-
-// onlyTests reports whether no step but the test runner could have written an unnamed file.
-func onlyTests(s *session.Session, e Execution) bool {
-	dir, own := Dir(s, e.Tree), configured(s, e.Tree)
-	return !slices.ContainsFunc(e.Script.Steps, func(step shell.Step) bool {
-		return step.Effect == shell.Unknown && !runner.Recognise(shell.Script{Steps: []shell.Step{step}}, dir, own)
-	})
 }

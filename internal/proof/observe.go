@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"chainguard/internal/filekind"
-	"chainguard/internal/guard"
 	"chainguard/internal/history"
-	"chainguard/internal/project"
 	"chainguard/internal/proof/runner"
 	"chainguard/internal/redact"
 	"chainguard/internal/session"
@@ -35,6 +33,9 @@ type Run struct {
 
 	// Disturbed is code that changed while it ran, so that it proves nothing about any one state.
 	Disturbed []string `json:"disturbed,omitempty"`
+
+	// ByProducts are the reports and other data that it wrote, whose fate is no change of code.
+	ByProducts []string `json:"by_products,omitempty"`
 
 	// Versions is the task's changed code at the time. A snapshot misses ignored
 	// files and those in nested repositories.
@@ -78,6 +79,14 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: dir, Configured: own, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
 		run.Tests = &result
 	}
+	// Where only a folder has a suite, that one is the whole.
+	if run.Tests != nil && run.Tests.Outcome == runner.Partial && own == "" {
+		if nested := nestedSuiteDir(s, e.Tree, t); nested != "" {
+			if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: nested, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
+				run.Tests = &result
+			}
+		}
+	}
 	for _, command := range Checks(t) {
 		match, ran := runner.Matches(e.Script, dir, command)
 		if !ran {
@@ -95,7 +104,7 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	if run.Tests == nil && len(run.Checks) == 0 {
 		return nil
 	}
-	run.Disturbed = disturbances(e, func(step shell.Step) bool {
+	run.sortChanges(e, func(step shell.Step) bool {
 		alone := shell.Script{Steps: []shell.Step{step}}
 		return runner.Recognise(alone, dir, own) || slices.ContainsFunc(Checks(t), func(command string) bool {
 			return slices.ContainsFunc(shell.Parse(command, dir).Steps, func(bound shell.Step) bool { return slices.Equal(bound.Args, step.Args) })
@@ -123,42 +132,6 @@ func checkOutcome(e Execution, match runner.Match, tests *runner.Result, single 
 		return false, e.Exit != notFound && e.Exit != notExecutable
 	}
 	return true, single && (outcome == runner.Passed || outcome == runner.Partial)
-}
-
-// disturbances lists the code that changed during or after the first proving
-// step. A file that the command line plainly wrote before it is what was tested.
-func disturbances(e Execution, proves func(shell.Step) bool) []string {
-	if len(e.Differences) == 0 {
-		return nil
-	}
-	first := max(0, slices.IndexFunc(e.Script.Steps, proves))
-	writtenLater := map[string]bool{}
-	for i, step := range e.Script.Steps {
-		for _, write := range step.Writes {
-			path, inside := project.Within(e.Tree.Root, guard.Resolve(write))
-			// A runner's output, saved by a redirection or tee, is a report.
-			if report := proves(step) || len(step.Args) > 0 && step.Args[0] == "tee"; inside && !report {
-				writtenLater[path] = i > first || step.Background
-			}
-		}
-	}
-	var disturbed []string
-	for _, d := range e.Differences {
-		later, written := writtenLater[d.Path]
-		if filekind.IsCode(d.Path) && (later || !written && !IsByProduct(d.Path, d.Before)) {
-			disturbed = append(disturbed, d.Path)
-		}
-	}
-	return disturbed[:min(len(disturbed), 10)]
-}
-
-// IsByProduct reports whether a file that changed while tests ran is most
-// likely their report, database or lock file rather than code.
-func IsByProduct(path string, before worktree.Version) bool {
-	if filekind.IsSource(path) {
-		return false
-	}
-	return before == worktree.Absent || filekind.IsLock(path) || filekind.IsReport(path)
 }
 
 // Store records a run against the tree as it is now.

@@ -4,9 +4,12 @@ package proof
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
+	"chainguard/internal/filekind"
+	"chainguard/internal/project"
 	"chainguard/internal/proof/runner"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
@@ -15,7 +18,7 @@ import (
 	"chainguard/internal/worktree"
 )
 
-const overrideSetting = "test command"
+const overrideSetting, overrideSource = "test command", "test_config"
 
 // An Override is a test command set through a tool. It is also the parameters of test_config.
 type Override struct {
@@ -93,13 +96,63 @@ func Find(s *session.Session, tree worktree.Tree) (Suite, bool) {
 	suite, found := Suite{Timeout: Timeout(s)}, true
 	switch {
 	case override.Command != "":
-		suite.Suite = runner.Suite{Command: override.Line(), Source: "test_config"}
+		suite.Suite = runner.Suite{Command: override.Line(), Source: overrideSource}
 	case s.Config.Tests.Command != "":
 		suite.Suite = runner.Suite{Command: s.Config.Tests.Command, Source: "config.yaml"}
 	default:
 		suite.Suite, found = runner.Detect(Dir(s, tree))
 	}
-	return suite, found
+	if found {
+		return suite, true
+	}
+	tasks, _ := task.AllOpen(s)
+	return nestedSuite(s, tree, task.In(tasks, tree.Root))
+}
+
+// FindFor is Find for a task, whoever asks.
+func FindFor(s *session.Session, t *task.Task) (Suite, bool) {
+	if suite, found := Find(s, s.TreeAt(t.Worktree)); found {
+		return suite, true
+	}
+	return nestedSuite(s, s.TreeAt(t.Worktree), t)
+}
+
+func nestedSuite(s *session.Session, tree worktree.Tree, t *task.Task) (Suite, bool) {
+	dir := nestedSuiteDir(s, tree, t)
+	if dir == "" {
+		return Suite{}, false
+	}
+	suite, _ := runner.Detect(dir)
+	folder, _ := project.Within(tree.Root, dir)
+	suite.Command, suite.Source = "cd "+words.ShellWord(folder)+" && "+suite.Command, folder+"/"+suite.Source
+	return Suite{suite, Timeout(s)}, true
+}
+
+// nestedSuiteDir returns, for a worktree without a suite of its own, the topmost
+// folder with one that holds all of a task's changed source. t may be nil.
+func nestedSuiteDir(s *session.Session, tree worktree.Tree, t *task.Task) string {
+	if _, own := runner.Detect(Dir(s, tree)); own || t == nil || t.Changes == nil && t.Load(s) != nil {
+		return ""
+	}
+	sources := slices.DeleteFunc(t.ChangedFiles(), func(file string) bool { return !filekind.IsSource(file) })
+	for i := 0; len(sources) > 0 && i < len(sources[0]); i++ {
+		folder := sources[0][:i+1]
+		if !strings.HasSuffix(folder, "/") || slices.ContainsFunc(sources, func(file string) bool { return !strings.HasPrefix(file, folder) }) {
+			continue
+		}
+		if _, found := runner.Detect(tree.Abs(folder)); found {
+			return tree.Abs(folder)
+		}
+	}
+	return ""
+}
+
+// Advice says how to get evidence from a suite.
+func (suite Suite) Advice(s *session.Session, tree worktree.Tree) string {
+	if suite.Source == overrideSource && configured(s, tree) != suite.Command {
+		return "`" + suite.Command + "` is not approved as it stands now, so call chainguard_run_tests, which asks the person."
+	}
+	return "Run `" + suite.Command + "`."
 }
 
 // Timeout is the limit on one run by the server.

@@ -43,6 +43,9 @@ type Call struct {
 	Root     string `json:"root,omitempty"`
 	Snapshot string `json:"snapshot,omitempty"`
 
+	// Watched holds the versions of protected files there, by their path in it.
+	Watched map[string]worktree.Version `json:"watched,omitempty"`
+
 	// Asked holds the hashes of what the person was asked about this call.
 	Asked []string `json:"asked,omitempty"`
 }

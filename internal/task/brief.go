@@ -43,7 +43,7 @@ func (t *Task) Brief() string {
 	open := t.Values(Alert)
 	for _, change := range t.Changes {
 		for _, finding := range change.Findings {
-			if finding.Certain && change.Certain && t.Entry(Waiver, ItemID(finding.Key())) == "" {
+			if finding.Certain && change.Certain && t.Entry(Waiver, FindingID(finding)) == "" {
 				open = append(open, finding.String())
 			}
 		}

@@ -112,7 +112,7 @@ func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Sc
 	amending := before.Description != "" && (d.Resume != "" || len(d.AddModules) > 0)
 	after := before
 	if !amending && description != "" {
-		if description != before.Description && !byPerson {
+		if description != before.Description {
 			after = Scope{Bound: before.Bound, Snapshot: before.Snapshot}
 		}
 		after.Description = description

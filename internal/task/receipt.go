@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"time"
+
+	"chainguard/internal/check"
 )
 
 // Evidence is what test runs say about the code as it is now.
@@ -76,6 +78,18 @@ type WaivedItem struct {
 	Item   string `json:"item"`
 	Reason string `json:"reason"`
 }
+
+// FindingID is a finding's ItemID. A syntax error has no name, so its line's
+// text keeps a waiver from covering the file's next one.
+func FindingID(finding check.Finding) string {
+	if finding.Name == "" {
+		return ItemID(finding.Key() + finding.Excerpt)
+	}
+	return ItemID(finding.Key())
+}
+
+// OutsideID is the ItemID of a change outside the scope.
+func OutsideID(path string) string { return ItemID("outside\x00" + path) }
 
 // ItemID is the short name by which an open item is waived.
 func ItemID(key string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(key)))[:6] }

@@ -25,6 +25,11 @@ func Spoken(s *session.Session, text string) (Declaration, error) {
 	looksLikePath := func(word string) bool {
 		return strings.ContainsAny(word, `/\*`) && !strings.Contains(word, "://") || filepath.Ext(word) != "" && isThere(word)
 	}
+	// In a sentence, /api/users and read/write are not paths: a path starts with what is there.
+	startsHere := func(word string) bool {
+		first, _, _ := strings.Cut(strings.ReplaceAll(word, `\`, "/"), "/")
+		return first != "" && isThere(first) || strings.HasPrefix(word, "**/") || strings.HasPrefix(word, "*.")
+	}
 	switch {
 	case strings.TrimSpace(text) == "":
 		return Declaration{}, errors.New("give " + ScopeUsage)
@@ -35,7 +40,7 @@ func Spoken(s *session.Session, text string) (Declaration, error) {
 	}
 	declaration := Declaration{Description: text}
 	for _, word := range fields {
-		if word = strings.TrimRight(strings.Trim(word, "()`"), ".:;"); looksLikePath(word) {
+		if word = strings.TrimRight(strings.Trim(word, "()`"), ".:;"); looksLikePath(word) && startsHere(word) {
 			declaration.Modules = append(declaration.Modules, word)
 		}
 	}

@@ -17,6 +17,11 @@ func KeepWatching(s *session.Session, call *session.Call, sighting Sighting) err
 			call.Files[absolute] = observation.After
 		}
 	}
+	for _, d := range sighting.Differences {
+		if _, watched := call.Watched[d.Path]; watched {
+			call.Watched[d.Path] = d.After
+		}
+	}
 	var err error
 	if sighting.After != nil {
 		s.Discard(call.Snapshot)

@@ -26,6 +26,9 @@ type Observation struct {
 	// Made is set if the call named the file. Certain is set for those, and for
 	// a file seen to change while nothing else was at work.
 	Made, Certain bool
+
+	// Stashed is set for what git stash took or gave back, which may be the person's work.
+	Stashed bool
 }
 
 // Begin notes the state before a call: of the files that it names, and of the
@@ -49,7 +52,7 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 	if anywhere != nil && s.Scannable() {
 		var snapshot *worktree.Snapshot
 		if snapshot, scanErr = anywhere.Scan(ctx); scanErr == nil {
-			call.Root = anywhere.Root
+			call.Root, call.Watched = anywhere.Root, watchProtected(s, *anywhere)
 			call.Snapshot, scanErr = anywhere.Save(snapshot)
 		}
 	}
@@ -92,7 +95,8 @@ func Observe(ctx context.Context, s *session.Session, call *session.Call, hints 
 			continue
 		}
 		if after, _ := tree.Look(path); after != call.Files[resolved] && (!call.Shell || !guard.IsOutput(ctx, tree, path)) {
-			sighting.Observations = append(sighting.Observations, Observation{tree, path, call.Files[resolved], after, true, true})
+			sighting.Observations = append(sighting.Observations, Observation{
+				Tree: tree, Path: path, Before: call.Files[resolved], After: after, Made: true, Certain: true})
 		}
 	}
 	if call.Snapshot == "" {
@@ -114,6 +118,7 @@ func Observe(ctx context.Context, s *session.Session, call *session.Call, hints 
 		return sighting, err
 	}
 	sighting.After = after
+	sighting.Differences = append(sighting.Differences, unseenChanges(tree, call.Watched, sighting.Differences)...)
 	sighting.Observations = append(sighting.Observations, attribute(s, tree, call, sighting.Differences, hints)...)
 	return sighting, nil
 }
@@ -128,7 +133,7 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 	theirs, _ := task.ByOthers(s, tree.Root, call.Started)
 	// The margin covers the hooks around the command on a busy machine.
 	began := time.Now().Add(-hints.Duration - 5*time.Second)
-	fetches := onlyBringsHistory(hints.Script)
+	fetches, stashed := writesOnlyThrough(hints.Script, bringsHistory), writesOnlyThrough(hints.Script, stashes)
 	var observations []Observation
 	for _, d := range differences {
 		absolute := tree.Abs(d.Path)
@@ -139,27 +144,10 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 		// While the client waited for permission, the tree was the person's.
 		duringTheWait := hints.Duration > 0 && !d.Touched.IsZero() && d.Touched.Before(began)
 		made := slices.Contains(hints.Named, absolute)
-		observations = append(observations, Observation{tree, d.Path, d.Before, d.After, made, made || !overlapped && !duringTheWait && call.Job == ""})
+		observations = append(observations, Observation{Tree: tree, Path: d.Path, Before: d.Before, After: d.After,
+			Made: made, Certain: made || !overlapped && !duringTheWait && call.Job == "", Stashed: stashed})
 	}
 	return observations
-}
-
-// onlyBringsHistory reports whether a script writes through git alone, and
-// merges or checks out. A squash leaves no other sign of whose work it is.
-func onlyBringsHistory(script shell.Script) (brings bool) {
-	for _, step := range script.Steps {
-		if step.Effect != shell.Unknown {
-			continue
-		}
-		has := func(subcommands ...string) bool {
-			return slices.ContainsFunc(step.Args, func(arg string) bool { return slices.Contains(subcommands, arg) })
-		}
-		if len(step.Args) == 0 || step.Args[0] != "git" || has("apply", "stash", "--exec", "-x") {
-			return false
-		}
-		brings = brings || has("pull", "merge", "rebase", "cherry-pick", "checkout", "switch")
-	}
-	return brings
 }
 
 // othersAtWork reports whether another session's command or a background job

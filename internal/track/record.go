@@ -102,7 +102,7 @@ func (r *recorder) approved(path string) bool { return trust.AskedIn(r.call, gua
 // very rules by which that change is judged.
 func (r *recorder) holdConfig(observations []Observation) error {
 	for _, o := range observations {
-		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || r.call == nil {
+		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || r.call == nil || o.Stashed {
 			continue
 		}
 		if err := r.session.HoldConfig(o.Before, o.After); err != nil || r.rules.Protected(o.Path) && !r.session.Config.ObserveOnly {
@@ -117,6 +117,9 @@ func (r *recorder) holdConfig(observations []Observation) error {
 func (r *recorder) follow(o Observation, all []Observation) (task.Change, bool) {
 	current := r.rules.Task(r.tree)
 	known := current.Change(r.session, o.Path)
+	if o.Stashed && (known == nil || !known.Certain) {
+		o.Certain = false
+	}
 	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, At: time.Now()}
 	switch {
 	case known != nil && known.Latest == o.After && (known.Certain || !o.Certain):
@@ -200,7 +203,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 				ops = append(ops, history.Add(r.session, history.Found, finding.Position(), finding.Message))
 			}
 			// A file that still does not parse is news after every edit; the rest is said once.
-			waived := r.rules.Task(r.tree).StoredEntry(r.session, task.Waiver, task.ItemID(finding.Key())) != ""
+			waived := r.rules.Task(r.tree).StoredEntry(r.session, task.Waiver, task.FindingID(finding)) != ""
 			if !waived && inspector.Weigh(finding) != inspect.Quiet && (fresh || finding.Certain && finding.Name == "") {
 				r.report.Findings = append(r.report.Findings, finding)
 			}

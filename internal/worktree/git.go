@@ -85,7 +85,7 @@ func lastField(record string, fields int) string {
 // merging reports whether a merge, rebase or the like has stopped half-way.
 func merging(gitDir string) bool {
 	return gitDir != "" && slices.ContainsFunc(
-		[]string{"MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"},
+		[]string{"MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"},
 		func(name string) bool {
 			_, err := os.Lstat(filepath.Join(gitDir, name))
 			return err == nil
@@ -116,7 +116,7 @@ func committedSince(ctx context.Context, root, from string) (map[string]string, 
 		if commit == from {
 			break
 		}
-		if !strings.HasPrefix(action, "commit") || strings.HasPrefix(action, "commit (merge)") {
+		if kind, _, _ := strings.Cut(action, ":"); !slices.Contains([]string{"commit", "commit (initial)", "commit (amend)", "revert", "am"}, kind) {
 			continue
 		}
 		parent := from

@@ -75,7 +75,7 @@ func (e *enforcer) treeOf(dir string) worktree.Tree {
 
 func (e *enforcer) beforeOwnTool(tool string) error {
 	call := e.newCall()
-	err := e.ask(consent.ForTool(e.Session, tool, []byte(e.event.Get("tool_input").Raw)), call)
+	err := e.ask(consent.ForTool(e.Session, tool, []byte(e.event.Get("tool_input").Raw), call.Dir), call)
 	return errors.Join(err, e.SaveCall(call))
 }
 

@@ -48,6 +48,7 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 	case event.Name == "SessionStart" && s.HasState():
 		return start(s, event, reply)
 	case event.Name == "SubagentStart" && !s.Paused():
+		task.FollowAgent(s, event.Cwd, false)
 		t, err := task.Current(s)
 		if t != nil {
 			reply.Inform(t.Brief() + "\nYou do one part of it: leave its scope and its finish to the main agent.")
@@ -69,6 +70,7 @@ func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	if err := s.Write(ops...); err != nil {
 		return err
 	}
+	task.FollowAgent(s, event.Cwd, false)
 	t, err := task.Current(s)
 	switch {
 	case err != nil:
@@ -93,6 +95,7 @@ func prompt(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	err := s.BeginTurn()
 	switch {
 	case strings.HasPrefix(text, "/"):
+		task.FollowAgent(s, event.Cwd, true)
 		command(s, text, reply)
 	case err == nil && !s.Paused() && utf8.RuneCountInString(text) >= shortestPrompt:
 		return suggestScope(s, reply)

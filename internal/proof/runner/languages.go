@@ -1,0 +1,41 @@
+package runner
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Untested returns a changed file whose language has its own manifest and tests
+// in root, but for which none of the results' runners is. It is empty if every
+// language was run, or if a runner is unknown and so might have run it.
+func Untested(root string, results []Result, changed []string) string {
+	var covered []string
+	for _, result := range results {
+		for name := range strings.SplitSeq(result.Runner, ", ") {
+			index := slices.IndexFunc(tools(), func(t *tool) bool { return t.name == name })
+			if index < 0 {
+				return ""
+			}
+			covered = append(covered, tools()[index].extensions)
+		}
+	}
+	for _, language := range []struct{ extensions, manifests string }{
+		{".go", "go.mod"}, {".py", "pyproject.toml setup.py setup.cfg pytest.ini manage.py"}, {".php", "composer.json"}, {scriptExtensions, "package.json"},
+	} {
+		index := slices.IndexFunc(changed, func(file string) bool { return listed(language.extensions, path.Ext(file)) })
+		if index < 0 || slices.Contains(covered, language.extensions) {
+			continue
+		}
+		declared := slices.ContainsFunc(strings.Fields(language.manifests), func(name string) bool {
+			_, err := os.Stat(filepath.Join(root, name))
+			return err == nil
+		})
+		if declared && hasTestFile(root, language.extensions, nil) {
+			return changed[index]
+		}
+	}
+	return ""
+}
