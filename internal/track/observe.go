@@ -134,11 +134,12 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 	// The margin covers the hooks around the command on a busy machine.
 	began := time.Now().Add(-hints.Duration - 5*time.Second)
 	fetches, stashed := writesOnlyThrough(hints.Script, bringsHistory), writesOnlyThrough(hints.Script, stashes)
+	commits := slices.ContainsFunc(hints.Script.Steps, func(step shell.Step) bool { return step.RunsGit("commit") })
 	var observations []Observation
 	for _, d := range differences {
 		absolute := tree.Abs(d.Path)
 		_, named := call.Files[absolute]
-		if named || d.Brought || d.WasClean && fetches || claimed[absolute] || theirs[d.Path] == d.After || s.IsScratch(absolute) {
+		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || theirs[d.Path] == d.After || s.IsScratch(absolute) {
 			continue
 		}
 		// While the client waited for permission, the tree was the person's.
