@@ -42,7 +42,7 @@ func (c *Client) Connect(ctx context.Context, how Connection) (*client.Client, e
 		options = append(options, client.WithElicitationHandler(s))
 	}
 	if how.Legacy {
-		options = append(options, client.WithLegacyProtocolOnly())
+		options = append(options, client.WithProtocolVersion(mcp.LATEST_LEGACY_PROTOCOL_VERSION))
 	}
 	s.Client = client.NewClient(transport.NewStdioWithOptions(filepath.Join(c.Plugin, "bin", "chainguard"), nil, append([]string{"mcp"}, how.Args...),
 		transport.WithCommandFunc(func(_ context.Context, program string, _, args []string) (*exec.Cmd, error) {
