@@ -95,6 +95,11 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 		if err != nil {
 			return failure(err), nil
 		}
+		if t.effect != destroys {
+			var release context.CancelFunc
+			ctx, release = withGrace(ctx)
+			defer release()
+		}
 		c, done, err := h.begin(ctx, request, common.WorkingDir)
 		if err != nil {
 			return failure(err), nil
@@ -110,6 +115,16 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 			return protocol.NewToolResultError(fit(err.Error(), extra)), nil
 		}
 		return protocol.NewToolResultText(fit(text, extra)), nil
+	}
+}
+
+// withGrace lets a short call finish after its client has closed the input, as a script does at once.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	graceful, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, cancel) })
+	return graceful, func() {
+		stop()
+		cancel()
 	}
 }
 

@@ -40,6 +40,7 @@ type Checks struct {
 	Packages          bool     `yaml:"packages"`
 	PHPStan           bool     `yaml:"phpstan"`
 	PHPStanLevel      int      `yaml:"phpstan_level" range:"0 9"`
+	HookLimitKB       int      `yaml:"hook_limit_kb" range:"1 2048"`
 	QuietAfterWaivers int      `yaml:"quiet_after_waivers" range:"0 1000"`
 	Ignore            []string `yaml:"ignore" glob:"true"`
 }
@@ -80,7 +81,7 @@ func Default() Config {
 	return Config{
 		Scope:        Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
 		Gate:         Gate{MaxContinuations: 2},
-		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3},
+		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80},
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Tools:        Tools{RulesReminderMinutes: 10},

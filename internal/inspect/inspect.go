@@ -82,6 +82,10 @@ func (in *Inspector) Introduced(step Step) ([]check.Finding, error) {
 			findings = append(findings, own...)
 			continue
 		}
+		// A syntax tree takes some 200 times the file's size, so a large one is left to the finish.
+		if !c.Local && in.session.InHook && max(len(step.After), len(step.Before)) > in.session.Config.Checks.HookLimitKB<<10 {
+			continue
+		}
 		found, err := in.run(c, step, own)
 		if err != nil {
 			found, errs = own, append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))

@@ -24,8 +24,8 @@ type Session struct {
 	// ID is Claude Code's, or the connection's for a client without hooks.
 	ID string
 
-	// Patience is the longest wait for a locked database.
-	Patience time.Duration
+	// InHook is set where time and memory are short.
+	InHook bool
 
 	db      *store.DB
 	openErr error
@@ -34,19 +34,23 @@ type Session struct {
 
 // New returns a session that waits for the database no longer than a hook may.
 func New(p *project.Project, id string) *Session {
-	return &Session{Project: p, ID: id, Patience: store.HookPatience}
+	return &Session{Project: p, ID: id, InHook: true}
 }
 
 // Patient returns a session for a tool or command, whose caller can wait.
 func Patient(p *project.Project, id string) *Session {
-	return &Session{Project: p, ID: id, Patience: 3 * time.Second}
+	return &Session{Project: p, ID: id}
 }
 
 func (s *Session) databasePath() string { return filepath.Join(s.StateDir, "state.db") }
 
 func (s *Session) open() error {
 	if s.db == nil && s.openErr == nil {
-		s.db, s.openErr = store.OpenWaiting(s.databasePath(), migrations(), s.Patience)
+		patience := 3 * time.Second
+		if s.InHook {
+			patience = store.HookPatience
+		}
+		s.db, s.openErr = store.OpenWaiting(s.databasePath(), migrations(), patience)
 	}
 	return s.openErr
 }
