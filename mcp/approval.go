@@ -7,6 +7,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"chainguard/internal/endpoint"
 	"chainguard/internal/history"
 	"chainguard/internal/redact"
 	"chainguard/internal/trust"
@@ -48,7 +49,9 @@ func (c *call) approve(requests ...trust.Request) error {
 		return question
 	}
 	remedy := "Ask the person to do it themselves"
-	if missing[0].Lasting {
+	if missing[0].Kind == trust.KindHost {
+		remedy = endpoint.HowToApprove(c.Session, missing[0].Subject)
+	} else if missing[0].Lasting {
 		remedy = "The person can approve it in a terminal: " + c.Command() + " trust"
 	}
 	return c.refuse(fmt.Errorf("this needs the person's approval, and this client cannot ask for it:\n%s\n%s", question.question, remedy))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/endpoint"
 	"chainguard/internal/history"
 	"chainguard/internal/proof"
 	"chainguard/internal/task"
@@ -130,8 +131,8 @@ func runChecklist(c *call, _ none) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	commands := proof.Checks(t)
-	if len(commands) == 0 {
+	commands, requests := proof.Checks(t), endpoint.Checks(t)
+	if len(commands)+len(requests) == 0 {
 		return "", errors.New("no criterion is bound to a command; give chainguard_set_scope a checklist, or chainguard_check_criteria a check")
 	}
 	if err := c.approve(proof.ChecklistRequests(c.Session, t)...); err != nil {
@@ -148,6 +149,7 @@ func runChecklist(c *call, _ none) (string, error) {
 			details.WriteString("\n" + ending(command, outcome, passed, 3000/len(commands)))
 		}
 	}
+	details.WriteString(c.tryChecks(requests))
 	criteria, err := c.criteria()
 	return criteria + details.String(), err
 }

@@ -20,6 +20,7 @@ import (
 	"chainguard/internal/suggest"
 	"chainguard/internal/task"
 	"chainguard/internal/version"
+	"chainguard/internal/web"
 )
 
 // A toolset is a group of tools that can be switched off together.
@@ -34,6 +35,7 @@ func toolsets() []toolset {
 		{"task", taskTools},
 		{"proof", proofTools},
 		{"code", codeTools},
+		{"http", httpTools},
 	}
 }
 
@@ -49,6 +51,8 @@ type host struct {
 
 	// connection stands in for the session of a client without hooks.
 	connection string
+
+	browsers web.Browsers
 
 	mutex sync.Mutex
 	// lastSession is the session that last called a tool, if hooks told us.

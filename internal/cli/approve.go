@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"chainguard/internal/consent"
+	"chainguard/internal/endpoint"
 	"chainguard/internal/trust"
 )
 
@@ -53,8 +54,8 @@ func (a *app) trust() *cobra.Command {
 	var list, yes bool
 	var revoke string
 	command := &cobra.Command{
-		Use: "trust [COMMAND]", Short: "Approve a command for the server to run, or all that awaits approval",
-		Example: "  chainguard trust\n  chainguard trust 'npm run lint'\n  chainguard trust --revoke 'npm run lint'",
+		Use: "trust [COMMAND|URL]", Short: "Approve a command or a URL's host for the server, or all that awaits approval",
+		Example: "  chainguard trust\n  chainguard trust 'npm run lint'\n  chainguard trust https://staging.example.com\n  chainguard trust --revoke 'npm run lint'",
 		RunE: a.inProject(func(in *invocation) error {
 			if revoke != "" {
 				if err := trust.Revoke(in.Session, revoke); err != nil {
@@ -74,6 +75,11 @@ func (a *app) trust() *cobra.Command {
 }
 
 func (in *invocation) approveAwaiting(yes bool) error {
+	if len(in.args) > 0 && endpoint.IsURL(in.args[0]) {
+		if _, err := endpoint.Parse(in.args[0]); err != nil {
+			return err
+		}
+	}
 	requests := consent.Awaiting(in.Session, in.args)
 	if len(requests) > 0 && !yes {
 		if err := in.confirm(trust.Questions(requests)); err != nil {

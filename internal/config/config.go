@@ -13,6 +13,7 @@ type Config struct {
 	Gate         Gate         `yaml:"gate"`
 	Checks       Checks       `yaml:"checks"`
 	Tests        Tests        `yaml:"tests"`
+	HTTP         HTTP         `yaml:"http"`
 	Requirements Requirements `yaml:"requirements"`
 	Tools        Tools        `yaml:"tools"`
 	History      History      `yaml:"history"`
@@ -73,6 +74,7 @@ type History struct {
 // Trust approves beforehand, for runs in which nobody can be asked.
 type Trust struct {
 	Commands []string `yaml:"commands"`
+	Hosts    []string `yaml:"hosts"`
 	Paths    []string `yaml:"paths" glob:"true"`
 }
 
@@ -83,6 +85,7 @@ func Default() Config {
 		Gate:         Gate{MaxContinuations: 2},
 		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80},
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
+		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Tools:        Tools{RulesReminderMinutes: 10},
 		History:      History{KeepDays: 90, MaxEvents: 20_000},

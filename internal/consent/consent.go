@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/endpoint"
 	"chainguard/internal/gate"
 	"chainguard/internal/params"
 	"chainguard/internal/phpstan/watch"
@@ -44,7 +45,7 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		task.FollowAgent(s, agentDir, tool == "chainguard_set_scope")
 	}
 	decode := func(into any) bool { return params.Decode(given, into) == nil }
-	var requests []trust.Request
+	requests := forHosts(s, tool, decode)
 	switch tool {
 	case "chainguard_set_scope":
 		if declaration := (task.Declaration{}); decode(&declaration) {
@@ -121,6 +122,9 @@ const KindConfig = "config"
 // Awaiting returns what `chainguard trust` would approve: the given command, or
 // else everything in the project that waits for the person.
 func Awaiting(s *session.Session, command []string) []trust.Request {
+	if len(command) > 0 && endpoint.IsURL(command[0]) {
+		return trust.Missing(s, nil, endpoint.RequestsFor(s, command...))
+	}
 	if len(command) > 0 {
 		line := command[0]
 		if len(command) > 1 {
@@ -132,7 +136,7 @@ func Awaiting(s *session.Session, command []string) []trust.Request {
 		}
 		return trust.Missing(s, nil, []trust.Request{proof.Request(s, s.Tree, strings.TrimSpace(line))})
 	}
-	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)))
+	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)), endpoint.RequestsFor(s, "/"))
 	if request, _, found := watch.Request(s); found {
 		requests = append(requests, request)
 	}

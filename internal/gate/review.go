@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"chainguard/internal/check"
+	"chainguard/internal/endpoint"
 	"chainguard/internal/filekind"
 	"chainguard/internal/guard"
 	"chainguard/internal/inspect"
@@ -68,7 +69,7 @@ func Of(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) 
 	for _, path := range t.Values(task.Allowed) {
 		r.Receipt.Amendments = append(r.Receipt.Amendments, "the person let "+path+" be changed outside the scope")
 	}
-	for _, part := range []func(context.Context) error{r.changes, r.evidence, r.alerts} {
+	for _, part := range []func(context.Context) error{r.changes, r.evidence, r.endpoints, r.alerts} {
 		if err := part(ctx); err != nil {
 			return nil, err
 		}
@@ -197,6 +198,9 @@ func (r *Review) evidence(ctx context.Context) error {
 		standing, remedy := task.Unmet, "If it is met, tick it with chainguard_check_criteria."
 		if criterion.Check != "" {
 			standing, remedy = assessor.Standing(criterion.Check), fmt.Sprintf("Only a passing run of `%s` on the present code proves it.", criterion.Check)
+			if _, isRequest := endpoint.ParseCheck(criterion.Check); isRequest {
+				remedy += " chainguard_run_checklist sends it."
+			}
 		} else if r.Task.Entry(task.Claim, criterion.Text) != "" {
 			standing = task.Claimed
 		}

@@ -24,6 +24,7 @@ const (
 	Changed   Kind = "changed"
 	Found     Kind = "found"
 	Ran       Kind = "ran"
+	Requested Kind = "requested"
 	Scoped    Kind = "scope"
 	Waived    Kind = "waived"
 	Closed    Kind = "closed"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"chainguard/internal/endpoint"
 	"chainguard/internal/filekind"
 	"chainguard/internal/history"
 	"chainguard/internal/proof/runner"
@@ -64,7 +65,7 @@ func Checks(t *task.Task) []string {
 	}
 	var commands []string
 	for _, criterion := range t.Criteria {
-		if criterion.Check != "" && !slices.Contains(commands, criterion.Check) {
+		if _, isRequest := endpoint.ParseCheck(criterion.Check); criterion.Check != "" && !isRequest && !slices.Contains(commands, criterion.Check) {
 			commands = append(commands, criterion.Check)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/endpoint"
 	"chainguard/internal/filekind"
 	"chainguard/internal/project"
 	"chainguard/internal/proof/runner"
@@ -203,7 +204,7 @@ func SuiteRequests(s *session.Session) []trust.Request {
 
 // ChecklistRequests is what running a task's bound criteria needs. t may be nil.
 func ChecklistRequests(s *session.Session, t *task.Task) []trust.Request {
-	var requests []trust.Request
+	requests := endpoint.ChecklistRequests(s, t)
 	for _, command := range Checks(t) {
 		requests = append(requests, Request(s, s.Tree, command))
 	}

@@ -24,7 +24,7 @@ const (
 // only a passing run of that command on the present code proves it.
 type Criterion struct {
 	Text  string `json:"item" need:"true"`
-	Check string `json:"check,omitempty" doc:"Command whose exit 0 proves it"`
+	Check string `json:"check,omitempty" doc:"Command whose exit 0 proves it, or GET /path -> 200"`
 }
 
 // UnmarshalJSON takes a plain text as well as an object.

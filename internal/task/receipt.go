@@ -54,6 +54,9 @@ type Receipt struct {
 	Tests     Evidence `json:"tests"`
 	TestsNote string   `json:"tests_note,omitempty"`
 
+	// Requests are those made of the application with its routes as they are now.
+	Requests []string `json:"requests,omitempty"`
+
 	Criteria []CriterionStanding `json:"criteria,omitempty"`
 
 	// Open is what keeps the task from finishing; Hints hold nothing up.

@@ -86,6 +86,7 @@ func (r *Receipt) sections() []section {
 		{title: "Mode", value: mode},
 		{title: "Phase", value: r.Phase},
 		{title: "Tests", value: tests},
+		{title: "Requests", items: r.Requests},
 		{title: "Open", items: r.Open},
 		{title: "Criteria", items: criteria},
 		{title: "Waived", items: waived},

@@ -22,6 +22,9 @@ import (
 // KindCommand is the kind of a request to let the server run a command.
 const KindCommand = "command"
 
+// KindHost is the kind of a request to let the server send to a host.
+const KindHost = "host"
+
 // A Request is one thing that only a person may allow.
 type Request struct {
 	// Kind and Subject name it, and Content is whatever else must stay the same
@@ -63,6 +66,9 @@ func Remembered(s *session.Session, request Request) (found bool) {
 		return false
 	}
 	if request.Kind == KindCommand && slices.Contains(s.Config.Trust.Commands, request.Subject) {
+		return true
+	}
+	if request.Kind == KindHost && slices.ContainsFunc(s.Config.Trust.Hosts, func(host string) bool { return strings.EqualFold(host, request.Subject) }) {
 		return true
 	}
 	_ = s.Each(func(*sql.Rows) error { found = true; return nil }, "SELECT 1 FROM approvals WHERE hash = ?", request.Hash())

@@ -1,0 +1,152 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/endpoint"
+	"chainguard/internal/words"
+)
+
+// Login signs in with the form at the login URL or, if there is none, with JSON.
+// It replaces the state at that origin, and says what was done.
+func (b *Browser) Login(ctx context.Context, c Client, login endpoint.Login) (string, error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	how, err := b.login(ctx, c, login)
+	if err != nil {
+		return "", errors.New("the login failed: " + b.secrets.hide(err.Error()))
+	}
+	return how, nil
+}
+
+func (b *Browser) login(ctx context.Context, c Client, login endpoint.Login) (string, error) {
+	u, err := endpoint.Resolve(c.session, login.URL)
+	if err != nil {
+		return "", err
+	}
+	origin := endpoint.Origin(u)
+	login.URL = u.String() // the base URL may change before the next login
+	b.secrets.add(login.Password, shortestPassword)
+	delete(b.sites, origin)
+	response, p, err := b.visit(ctx, c, Request{Method: http.MethodGet, URL: u})
+	if err != nil {
+		return "", err
+	}
+	request, how := jsonLogin(u, login), "JSON"
+	if f := p.loginForm(); f != nil {
+		if request, err = formLogin(response, f, login); err != nil {
+			return "", err
+		}
+		how = "its form"
+	}
+	for _, target := range []*url.URL{response.URL, request.URL} {
+		if endpoint.Origin(target) != origin {
+			return "", fmt.Errorf("the login page leads to another origin, %s, so the password was not sent. If it belongs there, give that login_url", endpoint.Origin(target))
+		}
+	}
+	if err := b.submit(ctx, c, request); err != nil {
+		return "", err
+	}
+	site, kept := b.site(u), "cookies are"
+	if site.login = &login; site.authorization != "" {
+		kept = "token is"
+	}
+	return fmt.Sprintf("Logged in at %s with %s. The %s sent with later requests to that origin.", origin, how, kept), nil
+}
+
+func jsonLogin(u *url.URL, login endpoint.Login) Request {
+	return Request{Method: http.MethodPost, URL: u, Header: http.Header{"Content-Type": {jsonType}, "Accept": {jsonType}},
+		Body: asText(map[string]string{login.UsernameField: login.Username, login.PasswordField: login.Password})}
+}
+
+// formLogin fills in a form. Where it has no field of the given name, its own is used.
+func formLogin(shown *Response, f *form, login endpoint.Login) (Request, error) {
+	target, err := shown.link(f.action)
+	if err != nil {
+		return Request{}, fmt.Errorf("the form's action: %w", err)
+	}
+	name := f.texts[0]
+	if slices.Contains(f.texts, login.UsernameField) {
+		name = login.UsernameField
+	}
+	f.preset.Set(name, login.Username)
+	f.preset.Set(f.passwords[0], login.Password)
+	return Request{Method: http.MethodPost, URL: target, Body: f.preset.Encode(),
+		Header: http.Header{"Content-Type": {formType}, "Accept": {"text/html, */*"}, "Referer": {shown.URL.String()}}}, nil
+}
+
+// submit sends the credentials and keeps the token, if one comes back.
+func (b *Browser) submit(ctx context.Context, c Client, request Request) error {
+	response, p, err := b.visit(ctx, c, request)
+	if err == nil && request.Header.Get("Content-Type") == jsonType && wantsForm(response) {
+		request.Header.Set("Content-Type", formType)
+		request.Body, _ = formOf(request.Body) // it is our own object
+		response, p, err = b.visit(ctx, c, request)
+	}
+	if err != nil {
+		return err
+	}
+	token := ""
+	if endpoint.Origin(response.URL) == endpoint.Origin(request.URL) {
+		token = tokenIn(response)
+		b.secrets.add(token, shortestPassword)
+	}
+	if reason := refusal(response, p, token); reason != "" {
+		return fmt.Errorf("%s (status %d). %s", reason, response.Status, words.Line(b.secrets.hide(cmp.Or(p.text, response.Body)), 400))
+	}
+	if token != "" {
+		b.site(request.URL).authorization = "Bearer " + token
+	}
+	return nil
+}
+
+// wantsForm recognises an endpoint that did not read JSON at all, as OAuth's password flow does not.
+func wantsForm(response *Response) bool {
+	return response.Status == http.StatusUnsupportedMediaType ||
+		response.Status == http.StatusUnprocessableEntity && gjson.Get(response.Body, `detail.#(loc.1=="password")`).Exists()
+}
+
+// refusal says why an answer to credentials is no login, or is "". The page
+// after a redirect may be missing: Django's default one is.
+func refusal(response *Response, p page, token string) string {
+	redirected := len(response.Redirects) > 0
+	gaveCookie := response.first().Header.Get("Set-Cookie") != ""
+	denied := func(path string) bool { return gjson.Get(response.Body, path).Type == gjson.False }
+	switch {
+	case p.loginForm() != nil || redirected && named(response.URL.Path, loginWords) && response.first().Status < http.StatusTemporaryRedirect:
+		return "the login page came back"
+	case response.Status == http.StatusUnauthorized, response.Status >= 400 && response.first().Status/100 != 3,
+		response.Status >= 400 && response.first().Status >= http.StatusTemporaryRedirect, denied("success"), denied("ok"):
+		return "the application refused it"
+	case token == "" && !gaveCookie && !redirected:
+		return "the answer has neither a token nor a cookie"
+	}
+	return ""
+}
+
+// tokenIn finds a bearer token under the names that frameworks give it.
+func tokenIn(response *Response) string {
+	if token, ok := strings.CutPrefix(response.Header.Get("Authorization"), "Bearer "); ok {
+		return token
+	}
+	if !gjson.Valid(response.Body) {
+		return ""
+	}
+	for _, within := range []string{"", "data.", "user.", "result.", "tokens.", "token.", "authorization.", "authorisation.", "data.tokens."} {
+		for name := range strings.FieldsSeq("access_token accessToken token access jwt auth_token authToken plainTextToken id_token") {
+			if token := gjson.Get(response.Body, within+name); token.Type == gjson.String && token.Str != "" {
+				return strings.TrimPrefix(token.Str, "Bearer ")
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,61 @@
+package web
+
+import (
+	"html"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"chainguard/internal/redact"
+)
+
+// Hiding a shorter value would garble ordinary words, and so give it away.
+const (
+	shortestPassword = 6
+	shortestToken    = 12
+)
+
+const mostSecrets = 1000
+
+// secrets are the credentials that a browser has seen. Knowing them, it can hide
+// them where redaction by shape would not: an application may echo one anywhere.
+type secrets []string
+
+func (known *secrets) add(value string, shortest int) {
+	if len(value) < shortest {
+		return
+	}
+	unescaped, _ := url.PathUnescape(value)
+	quoted := asText([]string{value})
+	for _, spelling := range []string{value, unescaped, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), quoted[2 : len(quoted)-2]} {
+		if spelling != "" {
+			*known = append(slices.DeleteFunc(*known, func(old string) bool { return old == spelling }), spelling)
+		}
+	}
+	*known = (*known)[max(0, len(*known)-mostSecrets):]
+}
+
+func (known *secrets) addCookies(cookies []*http.Cookie) {
+	for _, cookie := range cookies {
+		known.add(cookie.Value, shortestToken)
+	}
+}
+
+func (known *secrets) addHeaders(header http.Header) {
+	known.addCookies((&http.Request{Header: header}).Cookies())
+	for name := range header {
+		lower, value := strings.ToLower(name), header.Get(name)
+		if slices.ContainsFunc([]string{"auth", "token", "key", "secret", "password"}, func(word string) bool { return strings.Contains(lower, word) }) {
+			known.add(value[strings.LastIndexByte(value, ' ')+1:], shortestPassword)
+		}
+	}
+}
+
+// hide takes out the known secrets, the longest first, and whatever looks like one.
+func (known *secrets) hide(text string) string {
+	for _, secret := range slices.SortedFunc(slices.Values(*known), func(a, b string) int { return len(b) - len(a) }) {
+		text = strings.ReplaceAll(text, secret, "[redacted]")
+	}
+	return redact.Text(text)
+}
