@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/words"
@@ -50,7 +49,7 @@ type Event struct {
 func Add(s *session.Session, kind Kind, subject, text string) store.Op {
 	return store.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
 		coalesce((SELECT id FROM tasks WHERE session = ?2 AND state = 'open' ORDER BY updated DESC LIMIT 1), ''), ?3, ?4, ?5)`,
-		time.Now().UnixMilli(), s.ID, string(kind), words.Line(redact.Text(subject), 300), words.Clip(redact.Text(text), maxText))
+		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Redact(subject), 300), words.Clip(s.Redact(text), maxText))
 }
 
 // A Filter chooses events. Empty fields choose all.

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/process"
+	"chainguard/internal/redact"
 )
 
 const (
@@ -104,7 +105,7 @@ func isAboutIgnoring(text string) bool { return strings.HasPrefix(text, "Ignored
 
 func excerpt(output string) string {
 	const limit = 400
-	text := []rune(strings.Join(strings.Fields(output), " "))
+	text := []rune(strings.Join(strings.Fields(redact.Text(output)), " "))
 	if len(text) > limit {
 		return string(text[:limit]) + "…"
 	}

@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"chainguard/internal/config"
+	"chainguard/internal/redact"
 	"chainguard/internal/textfile"
 	"chainguard/internal/worktree"
 )
@@ -30,6 +32,9 @@ type Project struct {
 
 	// identity is the same for all worktrees, and survives `git init`.
 	identity string
+
+	readSecrets sync.Once
+	secrets     redact.Known
 }
 
 // Home returns the folder under which all state lives.

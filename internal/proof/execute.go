@@ -60,7 +60,7 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 	}
 	e := Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Tree, Output: outcome.Output,
 		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: sighting.After, Differences: sighting.Differences}
-	outcome.Output, outcome.Run = redact.Text(outcome.Output), Judge(s, rules.Task(s.Tree), e)
+	outcome.Output, outcome.Run = redact.Text(hideSecrets(s, job.Command, outcome.Output)), Judge(s, rules.Task(s.Tree), e)
 	if outcome.Run != nil {
 		outcome.Run.ByServer = true
 	}

@@ -75,7 +75,8 @@ func Checks(t *task.Task) []string {
 // Judge says what an execution proves, or returns nil if it ran no tests and
 // no bound command. t is the worktree's task, or nil.
 func Judge(s *session.Session, t *task.Task, e Execution) *Run {
-	run := &Run{Command: e.Command, Checks: map[string]bool{}}
+	e.Output = hideSecrets(s, e.Command, e.Output)
+	run := &Run{Command: s.Secrets().Hide(e.Command), Checks: map[string]bool{}}
 	dir, own := Dir(s, e.Tree), configured(s, e.Tree)
 	if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: dir, Configured: own, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
 		run.Tests = &result
@@ -112,6 +113,11 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 		})
 	})
 	return run
+}
+
+// hideSecrets takes out of a command's output the secrets that it was given.
+func hideSecrets(s *session.Session, command, output string) string {
+	return slices.Concat(s.Secrets(), redact.In(command)).Hide(output)
 }
 
 // checkOutcome goes by the exit status where that speaks for the command. For a

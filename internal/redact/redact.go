@@ -17,6 +17,7 @@ func Text(s string) string {
 		if s = sc.run(); sc.copied == 0 {
 			break
 		}
+		s = sc.known().hideLiterals(s)
 	}
 	return s
 }
@@ -26,8 +27,9 @@ func Text(s string) string {
 type scanner struct {
 	text    string
 	out     []byte
-	copied  int    // text[:copied] is already in out
-	program string // a program on this line whose short flags carry passwords
+	copied  int      // text[:copied] is already in out
+	program string   // a program on this line whose short flags carry passwords
+	found   []string // what was hidden
 }
 
 func (sc *scanner) run() string {
@@ -94,6 +96,7 @@ func (sc *scanner) hide(start, end int) bool {
 	if end-start >= maxValue/2 {
 		end = fullSpan(sc.text, end, isToken)
 	}
+	sc.found = append(sc.found, sc.text[start:end])
 	if sc.out == nil {
 		sc.out = make([]byte, 0, len(sc.text)+len(mark))
 	}

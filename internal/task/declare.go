@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"chainguard/internal/history"
-	"chainguard/internal/redact"
 	"chainguard/internal/scope"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
@@ -108,7 +107,7 @@ func (r *Revision) startingPoint(s *session.Session, resume string) (Scope, erro
 // revised keeps what a declaration leaves out if it is about the same task,
 // and replaces everything if it is about another.
 func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Scope, error) {
-	description := words.Line(redact.Text(d.Description), maxDescription)
+	description := words.Line(s.Redact(d.Description), maxDescription)
 	amending := before.Description != "" && (d.Resume != "" || len(d.AddModules) > 0)
 	after := before
 	if !amending && description != "" {

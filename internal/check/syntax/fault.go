@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"chainguard/internal/check"
+	"chainguard/internal/redact"
 )
 
 // A fault is a parser's first complaint.
@@ -51,14 +52,17 @@ func (f *fault) finding(src *source) check.Finding {
 		column = len(line) - utf8.RuneCountInString(strings.TrimLeft(string(line), " \t")) + 1
 	}
 	column = min(max(column, 1), len(line)+1)
-	message := strings.TrimSuffix(window([]rune(f.message), 0, messageWidth), ".")
+	// Redacted before the cut, as half a secret is no longer recognised. A parser may quote one, too.
+	secrets := redact.In(string(line))
+	hide := func(text string) []rune { return []rune(redact.Text(secrets.Hide(text))) }
+	message := strings.TrimSuffix(window(hide(f.message), 0, messageWidth), ".")
 	if f.caveat != "" {
 		message += " (" + f.caveat + ")"
 	}
 	const excerptWidth = 120
 	return check.Finding{
 		Check: checkName, Path: src.Path, Line: number, Column: column,
-		Message: message, Excerpt: window(line, column-1, excerptWidth), Certain: f.caveat == "",
+		Message: message, Excerpt: window(hide(string(line)), len(hide(string(line[:column-1]))), excerptWidth), Certain: f.caveat == "",
 	}
 }
 

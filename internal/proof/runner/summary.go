@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"chainguard/internal/redact"
 )
 
 const (
@@ -191,8 +193,9 @@ func tidy(failures []Failure, root string) []Failure {
 	return kept
 }
 
+// clip redacts first: half a secret is no longer recognised.
 func clip(text string) string {
-	if len(text) <= maxText {
+	if text = redact.Text(text); len(text) <= maxText {
 		return text
 	}
 	return strings.ToValidUTF8(text[:maxText], "") + "…"
