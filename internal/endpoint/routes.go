@@ -60,7 +60,7 @@ func servingCode(ext string) string {
 			`|#\[Route\(|\bextends\s+\w*Controller\b|\$(app|router|routes|group)->(get|post|put|patch|delete)\(\s*['"]/`
 	case ".py":
 		return `(?m)^urlpatterns\b|^\s*@\w+\.(route|api_route|websocket)\(|^\s*@\w+\.(get|post|put|patch|delete)\(\s*(path=)?['"][/'"]` +
-			`|\.(add_url_rule|add_api_route|include_router|register_blueprint|add_resource)\(|^\s*@api_view\b` +
+			`|\.(add_url_rule|add_api_route|include_router|register_blueprint|add_resource)\(|^\s*@(api_view|login_required)\b|^from django\.(shortcuts|views)\b` +
 			`|^class \w+\([^)]*(APIView|ViewSet|MethodView|(Template|List|Detail|Form|Create|Update|Delete|Redirect|Login)View)\b` +
 			`|^\s+(async )?def (get|post|put|patch|delete)\(self, request\b|\breturn (render\(\s*request|JsonResponse\(|HttpResponse\w*\(|TemplateResponse\()`
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":

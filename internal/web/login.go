@@ -86,6 +86,8 @@ func formLogin(shown *Response, f *form, login endpoint.Login) (Request, error) 
 
 // submit sends the credentials and keeps the token, if one comes back.
 func (b *Browser) submit(ctx context.Context, c Client, request Request) error {
+	jar := b.site(request.URL).jar
+	before := fmt.Sprint(jar.Cookies(request.URL))
 	response, p, err := b.visit(ctx, c, request)
 	if err == nil && request.Header.Get("Content-Type") == jsonType && wantsForm(response) {
 		request.Header.Set("Content-Type", formType)
@@ -100,7 +102,7 @@ func (b *Browser) submit(ctx context.Context, c Client, request Request) error {
 		token = tokenIn(response)
 		b.secrets.add(token, shortestPassword)
 	}
-	if reason := refusal(response, p, token); reason != "" {
+	if reason := refusal(response, p, token != "" || fmt.Sprint(jar.Cookies(request.URL)) != before); reason != "" {
 		return fmt.Errorf("%s (status %d). %s", reason, response.Status, words.Line(b.secrets.hide(cmp.Or(p.text, response.Body)), 400))
 	}
 	if token != "" {
@@ -117,18 +119,17 @@ func wantsForm(response *Response) bool {
 
 // refusal says why an answer to credentials is no login, or is "". The page
 // after a redirect may be missing: Django's default one is.
-func refusal(response *Response, p page, token string) string {
-	redirected := len(response.Redirects) > 0
-	gaveCookie := response.first().Header.Get("Set-Cookie") != ""
+func refusal(response *Response, p page, gaveCredential bool) string {
+	// Redirects that keep the method only move the request; another one answers it.
+	redirected := slices.ContainsFunc(response.Redirects, func(r *Response) bool { return r.Status < http.StatusTemporaryRedirect })
 	denied := func(path string) bool { return gjson.Get(response.Body, path).Type == gjson.False }
 	switch {
-	case p.loginForm() != nil || redirected && named(response.URL.Path, loginWords) && response.first().Status < http.StatusTemporaryRedirect:
+	case p.loginForm() != nil || redirected && named(response.URL.Path, loginWords):
 		return "the login page came back"
-	case response.Status == http.StatusUnauthorized, response.Status >= 400 && response.first().Status/100 != 3,
-		response.Status >= 400 && response.first().Status >= http.StatusTemporaryRedirect, denied("success"), denied("ok"):
+	case response.Status == http.StatusUnauthorized, response.Status >= 400 && !redirected, denied("success"), denied("ok"):
 		return "the application refused it"
-	case token == "" && !gaveCookie && !redirected:
-		return "the answer has neither a token nor a cookie"
+	case !gaveCredential && !redirected:
+		return "the answer has neither a token nor a new cookie"
 	}
 	return ""
 }

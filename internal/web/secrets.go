@@ -52,10 +52,5 @@ func (known *secrets) addHeaders(header http.Header) {
 	}
 }
 
-// hide takes out the known secrets, the longest first, and whatever looks like one.
-func (known *secrets) hide(text string) string {
-	for _, secret := range slices.SortedFunc(slices.Values(*known), func(a, b string) int { return len(b) - len(a) }) {
-		text = strings.ReplaceAll(text, secret, "[redacted]")
-	}
-	return redact.Text(text)
-}
+// hide takes out the known secrets, and whatever looks like one.
+func (known *secrets) hide(text string) string { return redact.Text(redact.Known(*known).Hide(text)) }
