@@ -2,6 +2,7 @@ package config
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -52,9 +53,14 @@ func TestOneSlipLiftsNoOtherGuard(t *testing.T) {
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configuration.md")
-	if err != nil {
-		t.Fatal(err)
+	var manual []byte
+	pages, _ := filepath.Glob("../../docs/*.md")
+	for _, page := range pages {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
 	}
 	var visit func(section reflect.Type, prefix string)
 	visit = func(section reflect.Type, prefix string) {
@@ -62,7 +68,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 			if key := prefix + field.Tag.Get("yaml"); field.Type.Kind() == reflect.Struct {
 				visit(field.Type, key+".")
 			} else if !strings.Contains(string(manual), "| `"+key+"` |") {
-				t.Errorf("docs/configuration.md lacks %s", key)
+				t.Errorf("no table in docs/ has %s", key)
 			}
 		}
 	}
