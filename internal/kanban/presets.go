@@ -26,3 +26,16 @@ func presetColumns(name string) []string {
 	}
 	return nil
 }
+
+// germanColumns is a preset as Chainguard 6 had it. A board with these keeps them.
+func germanColumns(name string) []string {
+	switch name {
+	case "content":
+		return []string{"ideen", "entwurf", "überarbeitung", "lektorat", "fertig"}
+	case "devops":
+		return []string{"geplant", "vorbereitung", "deployment", "testing", "live"}
+	case "research":
+		return []string{"zu_untersuchen", "in_recherche", "analyse", "verifiziert", "dokumentiert"}
+	}
+	return nil
+}

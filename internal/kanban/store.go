@@ -51,6 +51,15 @@ func Nearest(p *project.Project) Store {
 	return At(p, p.Root)
 }
 
+// ForTool returns the store that a tool means: the one in its working_dir if
+// that is named, and else the nearest, or a new one where the client runs.
+func ForTool(p *project.Project, dirNamed bool) Store {
+	if nearest := Nearest(p); !dirNamed && nearest.Exists() {
+		return nearest
+	}
+	return At(p, p.Start)
+}
+
 // Exists reports whether the board's file does.
 func (s Store) Exists() bool {
 	_, err := os.Lstat(s.path(boardFile))
@@ -75,7 +84,9 @@ func (s Store) Read() (*Board, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.board(), nil
+	board := f.board()
+	s.keepSummary(board, f.raw)
+	return board, nil
 }
 
 // Archived returns the archive's cards, the latest first. A card that is also
@@ -98,6 +109,9 @@ type file struct {
 
 	// raw is nil for a file that does not exist.
 	raw []byte
+
+	// edited is set while the document differs from raw.
+	edited bool
 }
 
 const byteOrderMark = "\xef\xbb\xbf"

@@ -1,0 +1,75 @@
+package kanban
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Archive moves a card from the board to the end of the archive.
+func (s Store) Archive(id string) (Result, error) {
+	return s.editCard(id, func(board *file, card *Card) (*Card, error) {
+		archive, err := s.open(archiveFile, parseArchive)
+		if err != nil {
+			return nil, err
+		}
+		// A kill between the two writes has left this copy.
+		if stale := slices.IndexFunc(archive.cards, func(other *Card) bool { return other.ID == card.ID }); stale >= 0 {
+			if err := archive.remove(stale); err != nil {
+				return nil, err
+			}
+		}
+		after := *card
+		after.ArchivedAt = now()
+		return &after, s.transfer(board, archive, card, &after, lastGap)
+	})
+}
+
+// Restore brings a card back to its column, or to the first if that is gone.
+func (s Store) Restore(id string) (result Result, err error) {
+	result.Board, err = s.edit(func() (*file, error) { return s.openOrStart(nil) }, func(board *file) error {
+		archive, err := s.open(archiveFile, parseArchive)
+		if err != nil {
+			return err
+		}
+		card, err := find(archive.cards, id, "in the archive")
+		if err != nil {
+			return err
+		}
+		b := board.board()
+		if b.byID[card.ID] != nil {
+			return fmt.Errorf("%s is on the board already", card.Label())
+		}
+		for _, dependency := range card.DependsOn {
+			if err := b.refuseCycle(card.ID, dependency); err != nil && dependency != card.ID {
+				return err
+			}
+		}
+		after := *card
+		after.ArchivedAt, after.UpdatedAt, result.Card = "", now(), &after
+		if !slices.Contains(b.Columns, after.Column) {
+			after.Column = b.Columns[0]
+		}
+		return s.transfer(archive, board, card, &after, s.branchGap)
+	})
+	return result, err
+}
+
+// transfer moves a card's own lines to the other file. That one is written
+// first, so a kill leaves the card in both and never in neither.
+func (s Store) transfer(from, to *file, card, after *Card, choose func([]gap) gap) error {
+	index := slices.Index(from.cards, card)
+	excerpt, err := from.excerpt(index, after)
+	if err != nil {
+		return fmt.Errorf("%s: %w", from.name, err)
+	}
+	if err := to.add(after, excerpt, choose); err != nil {
+		return err
+	}
+	if err := from.remove(index); err != nil {
+		return err
+	}
+	if err := s.save(to); err != nil {
+		return err
+	}
+	return s.save(from)
+}

@@ -1,0 +1,87 @@
+package kanban
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"chainguard/internal/suggest"
+)
+
+const mostColumns = 30
+
+// Init makes a board, or gives an existing one other columns. A list wins over
+// a preset, and with neither an existing board stays as it is. moved counts the
+// cards whose column is gone: done ones stay done, and the rest start again.
+func (s Store) Init(preset string, columns []string) (board *Board, moved int, err error) {
+	if columns, err = cleanList("column", columns); err != nil {
+		return nil, 0, err
+	}
+	listed := len(columns) > 0
+	if !listed && preset != "" {
+		if columns = presetColumns(preset); columns == nil {
+			return nil, 0, fmt.Errorf("there is no preset %q; %s", preset, suggest.OneOf(preset, Presets()))
+		}
+	}
+	if len(columns) == 1 || len(columns) > mostColumns {
+		return nil, 0, fmt.Errorf("a board has 2 to %d columns, of which the last means done", mostColumns)
+	}
+	board, err = s.edit(func() (*file, error) { return s.openOrStart(columns) }, func(f *file) (err error) {
+		if len(columns) > 0 && !slices.Equal(f.columns, columns) && (listed || !slices.Equal(f.columns, germanColumns(preset))) {
+			moved, err = f.setColumns(columns)
+		}
+		return err
+	})
+	return board, moved, err
+}
+
+// openOrStart opens the board, and makes sure that it has the key for cards.
+func (s Store) openOrStart(columns []string) (*file, error) {
+	f, err := s.open(boardFile, parseBoard)
+	if err != nil || f.list != nil {
+		return f, err
+	}
+	e := newEditor(f.text)
+	if f.root != nil {
+		e.addKey(f.root, "cards", "[]")
+		return f, f.apply(e, f.columns, nil)
+	}
+	if len(columns) == 0 {
+		columns = f.columns
+	}
+	text := "columns:\n"
+	for _, column := range columns {
+		text += "- " + quote(column, false) + "\n"
+	}
+	text += "# Each git branch adds its cards at a place of its own, so that branches merge.\n" +
+		"# The lines with a plus make such places while the cards are few.\n" +
+		"cards: []\n" + strings.Repeat(marker+"\n", 4)
+	e.insertLines(len(f.text), text)
+	return f, f.apply(e, columns, nil)
+}
+
+func (f *file) setColumns(columns []string) (moved int, err error) {
+	e, cards, old := newEditor(f.text), slices.Clone(f.cards), f.board()
+	renamed := newBoard(columns, nil)
+	e.setList(f.root, "columns", columns)
+	for i, card := range f.cards {
+		after := *card
+		after.Column, _ = renamed.Column(card.Column)
+		if after.Column == "" {
+			moved++
+			if old.Done(card) {
+				after.Column = renamed.DoneColumn()
+			}
+		}
+		after.Column = cmp.Or(after.Column, columns[0])
+		if after.Column != card.Column {
+			after.UpdatedAt, cards[i] = now(), &after
+			e.setCard(f.list.Content[i], card, &after)
+		} else if _, written := lookUp(f.list.Content[i], "column"); written == nil && card.Column != columns[0] {
+			e.addKey(f.list.Content[i], "column", quote(card.Column, isFlow(f.list.Content[i])))
+		}
+	}
+	return moved, f.apply(e, columns, cards)
+}
+
