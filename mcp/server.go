@@ -36,6 +36,7 @@ func toolsets() []toolset {
 		{"proof", proofTools},
 		{"code", codeTools},
 		{"http", httpTools},
+		{"kanban", kanbanTools},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"chainguard/internal/consent"
 	"chainguard/internal/gate"
+	"chainguard/internal/kanban/tie"
 	"chainguard/internal/project"
 	"chainguard/internal/proof"
 	"chainguard/internal/store"
@@ -62,6 +63,9 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := tie.Choose(c.Session, &revision.Scope, declaration.Card); err != nil {
+		return "", err
+	}
 	if err := c.approve(revision.Requests...); err != nil {
 		return "", err
 	}
@@ -79,7 +83,10 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := t.Brief()
+	text := t.Brief() + tie.Suggestion(c.Session, t)
+	if declaration.Card != "" {
+		text += tie.Begin(c.Session, t)
+	}
 	if len(revision.Amendments) > 0 {
 		text += "\nThe receipt will show: " + strings.Join(revision.Amendments, "; ")
 	}
@@ -94,7 +101,11 @@ func finish(c *call, p struct {
 	if err != nil {
 		return "", err
 	}
-	return gate.Finish(c.ctx, c.Session, t, p.Force)
+	receipt, err := gate.Finish(c.ctx, c.Session, t, p.Force)
+	if err != nil {
+		return "", err
+	}
+	return receipt + tie.Finish(c.Session, t), nil
 }
 
 type batch struct {

@@ -77,6 +77,7 @@ func (a *app) root() *cobra.Command {
 		a.receipt(),
 		a.tasks(),
 		a.check(),
+		a.board(),
 		a.why(),
 		a.history(),
 		a.waive(),

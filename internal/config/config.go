@@ -15,6 +15,7 @@ type Config struct {
 	Tests        Tests        `yaml:"tests"`
 	HTTP         HTTP         `yaml:"http"`
 	Requirements Requirements `yaml:"requirements"`
+	Board        Board        `yaml:"board"`
 	Tools        Tools        `yaml:"tools"`
 	History      History      `yaml:"history"`
 	Trust        Trust        `yaml:"trust" user:"true"`
@@ -87,6 +88,7 @@ func Default() Config {
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},
 		Requirements: Requirements{RemindAfterFiles: 3},
+		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5},
 		Tools:        Tools{RulesReminderMinutes: 10},
 		History:      History{KeepDays: 90, MaxEvents: 20_000},
 	}

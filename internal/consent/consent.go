@@ -10,6 +10,8 @@ import (
 
 	"chainguard/internal/endpoint"
 	"chainguard/internal/gate"
+	"chainguard/internal/kanban"
+	"chainguard/internal/kanban/tie"
 	"chainguard/internal/params"
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
@@ -61,6 +63,10 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		if override := (proof.Override{}); decode(&override) {
 			requests = proof.OverrideRequests(s, override)
 		}
+	case "chainguard_kanban_move":
+		if move := (Move{}); decode(&move) {
+			requests = tie.MoveRequests(s, kanban.ForTool(s.Project, common.WorkingDir != ""), move.CardID, move.ToColumn)
+		}
 	case "chainguard_run_tests":
 		requests = proof.SuiteRequests(s)
 	case "chainguard_run_checklist":
@@ -89,6 +95,8 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 	switch operands[0] {
 	case "off":
 		return []trust.Request{trust.Pause(s)}
+	case "board", "kanban":
+		return forBoardCommand(s, operands[1:])
 	case "waive":
 		return gate.WaiverRequests(current(s), operands[1:])
 	case "trust":

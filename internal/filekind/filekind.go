@@ -23,7 +23,7 @@ func IsCode(file string) bool {
 	if inFolder(file, "testdata", "fixtures", "__fixtures__", "__snapshots__", "templates") {
 		return true
 	}
-	if strings.HasPrefix(file, ".claude/") || strings.HasPrefix(file, ".chainguard/") {
+	if strings.HasPrefix(file, ".claude/") || strings.HasPrefix(file, ".chainguard/") || IsBoard(file) {
 		return false
 	}
 	name := strings.ToLower(path.Base(file))

@@ -5,6 +5,15 @@ import (
 	"slices"
 )
 
+// History is Archived for a caller that has not read the board, which need not exist.
+func (s Store) History() ([]*Card, error) {
+	f, err := s.open(boardFile, parseBoard)
+	if err != nil {
+		return nil, err
+	}
+	return s.Archived(f.board())
+}
+
 // Archive moves a card from the board to the end of the archive.
 func (s Store) Archive(id string) (Result, error) {
 	return s.editCard(id, func(board *file, card *Card) (*Card, error) {

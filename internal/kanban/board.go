@@ -60,6 +60,12 @@ func (c *Card) urgency() int {
 // Label names the card on one short line.
 func (c *Card) Label() string { return words.Line(c.ID, 40) + " " + words.Line(c.Title, 80) }
 
+// ArchivedOn is the day of ArchivedAt.
+func (c *Card) ArchivedOn() string {
+	day, _, _ := strings.Cut(c.ArchivedAt, "T")
+	return words.Line(day, 40)
+}
+
 // byUrgency puts the highest priority first, and then the oldest.
 func byUrgency(a, b *Card) int {
 	return cmp.Or(b.urgency()-a.urgency(), strings.Compare(a.CreatedAt, b.CreatedAt))
@@ -154,6 +160,20 @@ func (b *Board) Lanes() []Lane {
 		lane.Cards = append(lane.Cards, card)
 	}
 	return lanes
+}
+
+// Select returns the cards of a column that have a tag, where "" stands for any.
+// Those in progress come first, then those that wait, and the done ones last.
+func (b *Board) Select(column, tag string) (cards []*Card, err error) {
+	if column != "" && !slices.ContainsFunc(b.Cards, func(card *Card) bool { return card.Column == column }) {
+		if column, err = b.Column(column); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(slices.Concat(b.InProgress(), b.where(b.waiting), b.where(b.Done)), func(card *Card) bool {
+		tagged := slices.ContainsFunc(card.Tags, func(other string) bool { return strings.EqualFold(other, tag) })
+		return column != "" && card.Column != column || tag != "" && !tagged
+	}), nil
 }
 
 // Column returns the board's spelling of a column's name.

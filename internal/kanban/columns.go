@@ -7,33 +7,54 @@ import (
 	"strings"
 
 	"chainguard/internal/suggest"
+	"chainguard/internal/words"
 )
 
 const mostColumns = 30
 
+// A Layout is what Init has made.
+type Layout struct {
+	Path    string   `json:"path"`
+	Columns []string `json:"columns"`
+
+	// Moved counts the cards whose column is gone.
+	Moved int `json:"moved"`
+}
+
+// Text words the layout.
+func (l Layout) Text() string {
+	text := fmt.Sprintf("The board %s has the columns %s.", l.Path, words.Line(strings.Join(l.Columns, " → "), longestText))
+	if l.Moved > 0 {
+		text += fmt.Sprintf(" %s lost their column: done ones went to the last, others to the first.", words.Count(l.Moved, "card"))
+	}
+	return text
+}
+
 // Init makes a board, or gives an existing one other columns. A list wins over
-// a preset, and with neither an existing board stays as it is. moved counts the
-// cards whose column is gone: done ones stay done, and the rest start again.
-func (s Store) Init(preset string, columns []string) (board *Board, moved int, err error) {
+// a preset, and with neither an existing board stays as it is.
+func (s Store) Init(preset string, columns []string) (layout Layout, err error) {
 	if columns, err = cleanList("column", columns); err != nil {
-		return nil, 0, err
+		return layout, err
 	}
 	listed := len(columns) > 0
 	if !listed && preset != "" {
 		if columns = presetColumns(preset); columns == nil {
-			return nil, 0, fmt.Errorf("there is no preset %q; %s", preset, suggest.OneOf(preset, Presets()))
+			return layout, fmt.Errorf("there is no preset %q; %s", preset, suggest.OneOf(preset, Presets()))
 		}
 	}
 	if len(columns) == 1 || len(columns) > mostColumns {
-		return nil, 0, fmt.Errorf("a board has 2 to %d columns, of which the last means done", mostColumns)
+		return layout, fmt.Errorf("a board has 2 to %d columns, of which the last means done", mostColumns)
 	}
-	board, err = s.edit(func() (*file, error) { return s.openOrStart(columns) }, func(f *file) (err error) {
+	board, err := s.edit(func() (*file, error) { return s.openOrStart(columns) }, func(f *file) (err error) {
 		if len(columns) > 0 && !slices.Equal(f.columns, columns) && (listed || !slices.Equal(f.columns, germanColumns(preset))) {
-			moved, err = f.setColumns(columns)
+			layout.Moved, err = f.setColumns(columns)
 		}
 		return err
 	})
-	return board, moved, err
+	if err == nil {
+		layout.Path, layout.Columns = s.Name(), board.Columns
+	}
+	return layout, err
 }
 
 // openOrStart opens the board, and makes sure that it has the key for cards.
@@ -84,4 +105,3 @@ func (f *file) setColumns(columns []string) (moved int, err error) {
 	}
 	return moved, f.apply(e, columns, cards)
 }
-

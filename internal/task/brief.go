@@ -19,6 +19,9 @@ func (t *Task) Terms() string {
 	if len(t.Bound) > 0 {
 		text.WriteString(" The person set this scope; it widens only with their approval.")
 	}
+	if t.Card != "" {
+		text.WriteString("\nTied to kanban card " + words.Line(t.Card, 40) + ", which the finish moves.")
+	}
 	var criteria []string
 	for _, criterion := range t.Criteria {
 		line := criterion.Text

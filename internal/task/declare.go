@@ -29,6 +29,7 @@ type Declaration struct {
 	Checklist   []Criterion `json:"checklist"`
 	AddModules  []string    `json:"add_modules" doc:"Widen the open task"`
 	Resume      string      `json:"resume" doc:"Id of an unfinished task to take up"`
+	Card        string      `json:"card" doc:"Kanban card id"`
 }
 
 // A Revision is a declaration worked out against the stored task, but not yet stored.

@@ -56,6 +56,10 @@ type Scope struct {
 	// Modules within it, and beyond it only with their approval.
 	Bound []string `json:"bound,omitempty"`
 
+	// Card is the id of the kanban card that the task is tied to, and Board the folder of its board.
+	Card  string `json:"card,omitempty"`
+	Board string `json:"board,omitempty"`
+
 	// Snapshot is the tree at the start, for a client without hooks.
 	Snapshot string `json:"snapshot,omitempty"`
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"chainguard/internal/filekind"
 	"chainguard/internal/guard"
 	"chainguard/internal/session"
 	"chainguard/internal/shell"
@@ -140,6 +141,10 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 		absolute := tree.Abs(d.Path)
 		_, named := call.Files[absolute]
 		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || theirs[d.Path] == d.After || s.IsScratch(absolute) {
+			continue
+		}
+		// The board's tools and commands keep books; only an edit that names such a file is the task's.
+		if filekind.IsBoard(d.Path) {
 			continue
 		}
 		// While the client waited for permission, the tree was the person's.

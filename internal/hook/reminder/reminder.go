@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"chainguard/internal/hook"
+	"chainguard/internal/kanban/tie"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/task"
@@ -45,7 +46,7 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 		if s.FirstTime("paused") {
 			reply.Notify("Chainguard is off for this project; /chainguard:on switches it on.")
 		}
-	case event.Name == "SessionStart" && s.HasState():
+	case event.Name == "SessionStart":
 		return start(s, event, reply)
 	case event.Name == "SubagentStart" && !s.Paused():
 		task.FollowAgent(s, event.Cwd, false)
@@ -60,6 +61,13 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 
 func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	source := event.Get("source").Str
+	if source != "resume" && source != "compact" {
+		// The board comes after the task, which matters more if the budget is short.
+		defer reply.Inform(tie.Greeting(s))
+	}
+	if !s.HasState() {
+		return nil
+	}
 	var ops []store.Op
 	switch source {
 	case "resume":
@@ -113,7 +121,7 @@ func command(s *session.Session, text string, reply *hook.Reply) {
 	case "/chainguard:scope":
 		var t *task.Task
 		if t, err = task.DeclareSpoken(s, strings.TrimPrefix(text, name)); err == nil {
-			outcome = t.Terms() + task.PointToRequirements(s.Root)
+			outcome = t.Terms() + tie.Suggestion(s, t) + task.PointToRequirements(s.Root)
 		}
 	default:
 		return

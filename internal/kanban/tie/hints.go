@@ -29,10 +29,10 @@ func Greeting(s *session.Session) string {
 		"\nIf the person wants a card worked on, pass its id as card to chainguard_set_scope."
 }
 
-// suggestion proposes a board once a task.
-func suggestion(s *session.Session, t *task.Task) string {
+// Suggestion is a line that proposes a board for work that may take days. It comes once a task, and is otherwise "".
+func Suggestion(s *session.Session, t *task.Task) string {
 	settings, toolsets := s.Config.Board, s.Config.Tools.Toolsets
-	if !settings.Suggest || len(toolsets) > 0 && !slices.Contains(toolsets, "kanban") ||
+	if t.Card != "" || !settings.Suggest || len(toolsets) > 0 && !slices.Contains(toolsets, "kanban") ||
 		len(t.Criteria) < settings.SuggestAtCriteria && !spansDays(t.Description) || !s.FirstTime("board for "+t.ID) {
 		return ""
 	}

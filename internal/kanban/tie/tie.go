@@ -40,12 +40,8 @@ func storeOf(s *session.Session, t *task.Task) kanban.Store {
 	return kanban.At(s.Project, filepath.Join(s.Root, filepath.FromSlash(t.Board)))
 }
 
-// Begin moves the card of a task that was just declared, or else suggests a
-// board for work that needs one. It returns lines to add to the answer.
+// Begin moves the card of a task that was just tied to it. It returns a line to add to the answer.
 func Begin(s *session.Session, t *task.Task) string {
-	if t.Card == "" {
-		return suggestion(s, t)
-	}
 	result, err := storeOf(s, t).Begin(t.Card)
 	if err != nil {
 		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)
