@@ -77,7 +77,7 @@ func (s Store) openOrStart(columns []string) (*file, error) {
 	}
 	text += "# Each git branch adds its cards at a place of its own, so that branches merge.\n" +
 		"# The lines with a plus make such places while the cards are few.\n" +
-		"cards: []\n" + strings.Repeat(marker+"\n", 4)
+		"cards: []\n" + markers
 	e.insertLines(len(f.text), text)
 	return f, f.apply(e, columns, nil)
 }

@@ -15,6 +15,9 @@ import (
 type editor struct {
 	*source
 	edits []edit
+
+	// newKeys come after other insertions at the same place, which continue the last value.
+	newKeys []edit
 }
 
 type edit struct {
@@ -28,19 +31,24 @@ func (e *editor) replace(from, to int, text string) { e.edits = append(e.edits, 
 
 // insertLines puts whole lines at the start of a line, or at the end of the text.
 func (e *editor) insertLines(offset int, lines string) {
+	e.edits = append(e.edits, e.insertion(offset, lines))
+}
+
+func (e *editor) insertion(offset int, lines string) edit {
 	if offset > 0 && e.at(offset-1) != '\n' {
 		lines = "\n" + strings.TrimSuffix(lines, "\n")
 	}
-	e.replace(offset, offset, lines)
+	return edit{offset, offset, lines}
 }
 
 var errLayout = errors.New("this change cannot be made without altering something else, as when cards share a value through an anchor; make it by hand")
 
 func (e *editor) result() ([]byte, error) {
-	slices.SortStableFunc(e.edits, func(a, b edit) int { return a.from - b.from })
+	edits := slices.Concat(e.edits, e.newKeys)
+	slices.SortStableFunc(edits, func(a, b edit) int { return a.from - b.from })
 	newline := lineBreak(e.text)
 	result, done := make([]byte, 0, len(e.text)+512), 0
-	for _, change := range e.edits {
+	for _, change := range edits {
 		if change.from < done || change.to < change.from {
 			return nil, errLayout
 		}
@@ -75,12 +83,12 @@ func (e *editor) set(mapping *yaml.Node, name, value string) {
 func (e *editor) addKey(mapping *yaml.Node, name, value string) {
 	switch {
 	case !isFlow(mapping):
-		e.insertLines(e.nextLine(e.end(mapping)), spaces(mapping.Content[0].Column-1)+name+": "+value+"\n")
+		e.newKeys = append(e.newKeys, e.insertion(e.nextLine(e.end(mapping)), spaces(mapping.Content[0].Column-1)+name+": "+value+"\n"))
 	case len(mapping.Content) == 0:
 		e.replace(e.body(mapping)+1, e.body(mapping)+1, strconv.Quote(name)+": "+value+", ")
 	default:
 		end := e.end(mapping.Content[len(mapping.Content)-1])
-		e.replace(end, end, ", "+strconv.Quote(name)+": "+value)
+		e.newKeys = append(e.newKeys, edit{end, end, ", " + strconv.Quote(name) + ": " + value})
 	}
 }
 
@@ -92,12 +100,16 @@ func (e *editor) removeKey(mapping *yaml.Node, name string) {
 
 // removeAmong takes out a span with what parts it from its neighbour.
 func (e *editor) removeAmong(from, to int, last bool) {
-	if next := e.skipSpace(to); e.at(next) == ',' {
-		to = e.skipSpace(next + 1)
-	} else if !last {
-		to = next
-	} else if from = e.skipSpaceBack(from); e.at(from-1) == ',' {
-		from--
+	before, after := e.skipSpaceBack(from), e.skipSpace(to)
+	switch {
+	case last && e.at(before-1) == ',':
+		from = before - 1
+	case e.at(after) == ',':
+		to = e.skipSpace(after + 1)
+	case last:
+		from = before
+	default:
+		to = after
 	}
 	e.replace(from, to, "")
 }

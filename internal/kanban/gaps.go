@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"chainguard/internal/textfile"
@@ -15,24 +15,29 @@ import (
 // A gap is a place for a new card. Git merges two insertions if a line lies
 // between them, so each branch keeps to a gap of its own.
 type gap struct {
-	// name is what follows the gap: a card's id, a marker's number, or "" at the end.
+	// name is what follows the gap: a card's id, a marker, or "" at the end.
 	name string
 
 	// index is the new card's place in the list, and offset its place in a block list's text.
 	index, offset int
 }
 
-// marker is a comment line that makes a gap on a board with few cards.
-const marker = "# +"
+// markers are comment lines that make gaps on a board with few cards. They
+// differ, because git would mistake equal ones for each other.
+const markers = "# +1\n# +2\n# +3\n# +4\n"
 
-func (s *source) isMarker(lineStart int) bool {
-	return string(bytes.TrimSpace(s.text[lineStart:s.lineEnd(lineStart)])) == marker
+// marker returns a line's text if it is a marker, and else "".
+func (s *source) marker(lineStart int) string {
+	line := string(bytes.TrimSpace(s.text[lineStart:s.lineEnd(lineStart)]))
+	if strings.HasPrefix(line, "# +") && strings.Contains(markers, line+"\n") {
+		return line
+	}
+	return ""
 }
 
 // gaps lists the gaps in order. None parts a card from the comment above it.
 func (d *document) gaps(s *source) []gap {
 	var gaps []gap
-	markers := 0
 	for index := range len(d.cards) + 1 {
 		next := gap{index: index}
 		if index < len(d.cards) {
@@ -41,12 +46,12 @@ func (d *document) gaps(s *source) []gap {
 		if !d.inBrackets() {
 			next.offset = d.gapStart(s, index)
 			for line, end := next.offset, s.nextToken(next.offset); line < end; line = s.nextLine(line) {
-				if !s.isMarker(line) {
+				if s.marker(line) == "" {
 					continue
 				}
 				// The first card also changes the line "cards: []", so it keeps clear of it.
-				if markers++; len(d.cards) > 0 || markers > 1 {
-					gaps = append(gaps, gap{"+" + strconv.Itoa(markers), index, line})
+				if len(d.cards) > 0 || line > d.gapStart(s, 0) {
+					gaps = append(gaps, gap{s.marker(line), index, line})
 				}
 				next.offset = s.nextLine(line)
 			}

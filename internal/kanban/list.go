@@ -39,7 +39,8 @@ func (d *document) excerpt(index int, after *Card) (string, error) {
 	if err != nil {
 		return "", errLayout
 	}
-	before.ID = after.ID // setCard writes a missing id by itself
+	// These read the same in both files if they are absent, and setCard writes a missing id by itself.
+	before.ID, before.Title, before.Priority = after.ID, after.Title, after.Priority
 	e := newEditor(alone.text)
 	e.setCard(alone.root, before, after)
 	changed, err := e.result()
@@ -80,8 +81,14 @@ func (d *document) insertCard(e *editor, at gap, excerpt string) error {
 		}
 		e.replace(from, e.end(d.list), "") // "[]" or "null"
 	}
-	text := strings.ReplaceAll(excerpt, "\n", "\n"+spaces(depth+width))
-	e.insertLines(at.offset, spaces(depth)+"-"+spaces(width-1)+text+"\n")
+	text, margin := "", spaces(depth)+"-"+spaces(width-1)
+	for line := range strings.SplitSeq(excerpt, "\n") {
+		if line != "" {
+			text += margin + line
+		}
+		text, margin = text+"\n", spaces(depth+width)
+	}
+	e.insertLines(at.offset, text)
 	return nil
 }
 

@@ -187,7 +187,7 @@ func (s *source) itemEnd(list *yaml.Node, index int) int {
 	offset, depth := s.nextLine(s.end(list.Content[index])), s.indent(s.dash(list, 0))
 	for {
 		next := s.skipSpace(offset)
-		if s.at(next) != '#' || next != offset+s.indent(next) || s.indent(next) <= depth || s.isMarker(offset) {
+		if s.at(next) != '#' || next != offset+s.indent(next) || s.indent(next) <= depth || s.marker(offset) != "" {
 			return offset
 		}
 		offset = s.nextLine(next)
