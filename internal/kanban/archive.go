@@ -1,6 +1,7 @@
 package kanban
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -55,9 +56,7 @@ func (s Store) Restore(id string) (result Result, err error) {
 		}
 		after := *card
 		after.ArchivedAt, after.UpdatedAt, result.Card = "", now(), &after
-		if !slices.Contains(b.Columns, after.Column) {
-			after.Column = b.Columns[0]
-		}
+		after.Column = cmp.Or(spelling(b.Columns, after.Column), b.Columns[0])
 		return s.transfer(archive, board, card, &after, s.branchGap)
 	})
 	return result, err

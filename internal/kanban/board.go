@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"chainguard/internal/suggest"
 	"chainguard/internal/words"
@@ -85,9 +86,28 @@ func (b *Board) workColumn() int {
 	return min(1, len(b.Columns)-1)
 }
 
-// plain lets "In Progress" and in_progress meet.
+// plain lets "In Progress" and in_progress meet, also when typed in full-width letters.
 func plain(column string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(column)), " ", "_"), "-", "_")
+	return strings.Map(func(r rune) rune {
+		if r >= '！' && r <= '～' {
+			r -= '！' - '!'
+		}
+		if r == '-' || unicode.IsSpace(r) {
+			return '_'
+		}
+		return unicode.ToLower(r)
+	}, strings.Trim(column, " ."))
+}
+
+// spelling returns the one among columns that name stands for, or "".
+func spelling(columns []string, name string) string {
+	if slices.Contains(columns, name) {
+		return name
+	}
+	if index := slices.IndexFunc(columns, func(column string) bool { return plain(column) == plain(name) }); index >= 0 {
+		return columns[index]
+	}
+	return ""
 }
 
 // Done reports whether the card is in the last column.
@@ -178,13 +198,8 @@ func (b *Board) Select(column, tag string) (cards []*Card, err error) {
 
 // Column returns the board's spelling of a column's name.
 func (b *Board) Column(name string) (string, error) {
-	if slices.Contains(b.Columns, name) {
-		return name, nil
-	}
-	for _, column := range b.Columns {
-		if plain(column) == plain(name) {
-			return column, nil
-		}
+	if column := spelling(b.Columns, name); column != "" {
+		return column, nil
 	}
 	return "", fmt.Errorf("the board has no column %q; %s", name, suggest.OneOf(name, b.Columns))
 }

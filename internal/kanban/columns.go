@@ -84,15 +84,13 @@ func (s Store) openOrStart(columns []string) (*file, error) {
 
 func (f *file) setColumns(columns []string) (moved int, err error) {
 	e, cards, old := newEditor(f.text), slices.Clone(f.cards), f.board()
-	renamed := newBoard(columns, nil)
-	e.setList(f.root, "columns", columns)
 	for i, card := range f.cards {
 		after := *card
-		after.Column, _ = renamed.Column(card.Column)
+		after.Column = spelling(columns, card.Column)
 		if after.Column == "" {
 			moved++
 			if old.Done(card) {
-				after.Column = renamed.DoneColumn()
+				after.Column = columns[len(columns)-1]
 			}
 		}
 		after.Column = cmp.Or(after.Column, columns[0])
@@ -103,5 +101,6 @@ func (f *file) setColumns(columns []string) (moved int, err error) {
 			e.addKey(f.list.Content[i], "column", quote(card.Column, isFlow(f.list.Content[i])))
 		}
 	}
+	e.setList(f.root, "columns", columns)
 	return moved, f.apply(e, columns, cards)
 }

@@ -55,7 +55,7 @@ func wantError(t *testing.T, err error, part string) {
 func TestBlockedAndReady(t *testing.T) {
 	b := must(storeWith(t, `columns: [ideen, entwurf, fertig]
 cards:
-- {id: 123456e7, column: fertig, depends_on: [08123459]}
+- {id: 123456e7, column: FERTIG, depends_on: [08123459]}
 - {id: 08123459, column: entwurf}
 - {id: met, depends_on: [123456e7, gone, met], priority: low}
 - {id: held, depends_on: 08123459, priority: critical}

@@ -139,7 +139,7 @@ func (d *document) readCards(firstColumn string) error {
 		if err != nil {
 			return err
 		}
-		card.Title, card.Column, card.Priority = cmp.Or(card.Title, "Untitled"), cmp.Or(card.Column, firstColumn), cmp.Or(card.Priority, defaultPriority)
+		card.Title, card.Column, card.Priority = cmp.Or(card.Title, "Untitled"), cmp.Or(spelling(d.columns, card.Column), card.Column, firstColumn), cmp.Or(card.Priority, defaultPriority)
 		if card.ID == "" {
 			// A card written by hand must keep its id from one reading to the next.
 			untitled[card.Title]++

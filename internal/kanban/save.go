@@ -129,11 +129,12 @@ func (s Store) write(path string, content []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
+	}
+	// Replacing a file would get round its being read-only.
+	if probe, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
+		_ = probe.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
-	}
-	if mode&0o200 == 0 {
-		return fmt.Errorf("%s is read-only", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

@@ -16,7 +16,7 @@ const (
 	// narrowest is the least width that a board can be drawn in.
 	narrowest = 20
 
-	narrowestLane = 14
+	narrowestLane = 12
 	widestLane    = 44
 	longestBar    = 40
 	longestTitle  = 200
