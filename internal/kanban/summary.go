@@ -11,8 +11,13 @@ import (
 	"chainguard/internal/words"
 )
 
-// quickToParse is the size up to which a session start parses the board: about 200 cards.
-const quickToParse = 48 << 10
+const (
+	// worthKeeping is the size of a board from which its summary is kept: about 30 cards.
+	worthKeeping = 8 << 10
+
+	// quickToParse is the size up to which a session start parses the board: about 200 cards.
+	quickToParse = 48 << 10
+)
 
 // Progress is "3 of 8 cards done".
 func (b *Board) Progress() string {
@@ -42,18 +47,18 @@ func (s Store) Summary() (string, error) {
 	if err != nil {
 		return "", nil
 	}
-	if info.Size() <= quickToParse {
-		b, err := s.Read()
-		if err != nil {
-			return "", err
-		}
-		return b.summary(), nil
-	}
 	kept, _ := textfile.Read(s.summaryPath(), quickToParse)
 	if text, current := strings.CutPrefix(string(kept), stamp(info)); current {
 		return text, nil
 	}
-	return "it is large and has changed; chainguard_kanban shows what is in progress and ready.", nil
+	if info.Size() > quickToParse {
+		return "it is large and has changed; chainguard_kanban shows what is in progress and ready.", nil
+	}
+	b, err := s.Read()
+	if err != nil {
+		return "", err
+	}
+	return b.summary(), nil
 }
 
 func stamp(info os.FileInfo) string { return fmt.Sprintln(info.Size(), info.ModTime().UnixNano()) }
@@ -64,7 +69,7 @@ func (s Store) summaryPath() string {
 
 // keepSummary is given the bytes that the board was read from, which the file may no longer have.
 func (s Store) keepSummary(b *Board, raw []byte) {
-	if len(raw) <= quickToParse {
+	if len(raw) < worthKeeping {
 		return
 	}
 	info, err := os.Stat(s.path(boardFile))
