@@ -55,6 +55,9 @@ func (c *Call) Running() bool {
 	return c.Ended.IsZero() && (c.Job != "" || time.Since(c.Started) < longestRun)
 }
 
+// AwaitsAnswer reports whether a command was put to the person and has not been seen to run.
+func (c *Call) AwaitsAnswer() bool { return c.Shell && len(c.Asked) > 0 && c.Job == "" }
+
 func (s *Session) callsDir() string { return filepath.Join(s.StateDir, "calls") }
 
 func (s *Session) callPath(id string) string {

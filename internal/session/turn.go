@@ -32,6 +32,8 @@ func (s *Session) SetContinuations(promptID string, count int) store.Op {
 // BeginTurn is for a person's prompt: it forgets the turn notes.
 func (s *Session) BeginTurn() error {
 	s.stopWatchingJobs()
+	// A refusal at the prompt ends the turn without a Stop.
+	s.DropCalls(func(call *Call) bool { return call.Agent == "" && call.AwaitsAnswer() })
 	notes, err := s.notes()
 	var ops []store.Op
 	for key := range notes {

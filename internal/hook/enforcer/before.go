@@ -44,6 +44,8 @@ func (e *enforcer) beforeShell() error {
 	if refused {
 		return err
 	}
+	// An agent's commands run one at a time, so an earlier one that was asked about and never ended was refused.
+	e.DropCalls(func(earlier *session.Call) bool { return earlier.Agent == call.Agent && earlier.AwaitsAnswer() })
 	var requests []trust.Request
 	for _, step := range script.Steps {
 		requests = append(requests, consent.ForCommand(e.Session, step.Args)...)
