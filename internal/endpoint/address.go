@@ -37,9 +37,22 @@ func Parse(text string) (*url.URL, error) {
 	case strings.ContainsFunc(u.Host, func(r rune) bool { return r > '~' }):
 		return nil, errors.New("write the URL's host in ASCII (its xn-- form), so that a person can tell it from a look-alike")
 	}
-	u.Host, u.Fragment, u.RawQuery = strings.ToLower(u.Host), "", strings.ReplaceAll(u.RawQuery, " ", "%20")
+	u.Host, u.Fragment, u.RawQuery = strings.ToLower(u.Host), "", EscapeQuery(u.RawQuery)
 	u.Path = cmp.Or(u.Path, "/")
 	return u, nil
+}
+
+// EscapeQuery escapes what may not stand in a request line, and leaves the rest as it was written.
+func EscapeQuery(query string) string {
+	var escaped []byte
+	for _, c := range []byte(query) {
+		if c <= ' ' || c > '~' || strings.IndexByte(`"#<>`, c) >= 0 {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return string(escaped)
 }
 
 // IsURL reports whether text is meant as an absolute URL rather than a path or a command.
@@ -48,9 +61,18 @@ func IsURL(text string) bool {
 	return found && !strings.ContainsAny(scheme, "/? ")
 }
 
+// withScheme completes localhost:8000/cart, as a loopback host needs no scheme.
+func withScheme(text string) string {
+	text = strings.TrimSpace(text)
+	if u, err := Parse("http://" + text); err == nil && !IsURL(text) && IsLoopback(u.Hostname()) {
+		return "http://" + text
+	}
+	return text
+}
+
 // Resolve reads a URL, or a path below the base URL.
 func Resolve(s *session.Session, text string) (*url.URL, error) {
-	if text = strings.TrimSpace(text); IsURL(text) {
+	if text = withScheme(text); IsURL(text) {
 		return Parse(text)
 	}
 	base, err := Base(s, s.Root)
@@ -61,7 +83,7 @@ func Resolve(s *session.Session, text string) (*url.URL, error) {
 		return nil, errors.New("no base URL is set; call chainguard_set_base_url, or give a whole URL")
 	}
 	path, prefix := "/"+strings.TrimLeft(text, "/"), strings.TrimRight(base.EscapedPath(), "/")
-	if !strings.HasPrefix(path, prefix+"/") {
+	if bare, _, _ := strings.Cut(path, "?"); !strings.HasPrefix(bare+"/", prefix+"/") {
 		path = prefix + path
 	}
 	return Parse(base.Scheme + "://" + base.Host + path)
@@ -83,11 +105,9 @@ func Base(s *session.Session, root string) (*url.URL, error) {
 	return base, nil
 }
 
-// ParseBase is Parse for a URL that is stored. A loopback host needs no scheme.
+// ParseBase is Parse for a URL that is stored.
 func ParseBase(text string) (*url.URL, error) {
-	if u, err := Parse("http://" + text); err == nil && !IsURL(text) && IsLoopback(u.Hostname()) {
-		text = u.String()
-	}
+	text = withScheme(text)
 	base, err := Parse(text)
 	if err == nil && (base.RawQuery != "" || redact.Text(text) != text) {
 		return nil, errors.New("a base URL is stored, so it may hold no query and no secret")

@@ -65,6 +65,12 @@ func (r Routes) Record(s *session.Session, x *Exchange, fault string) error {
 		// With the status in the key, a request that is refused as it should be does not displace one that passed.
 		key := fmt.Sprintf("%s %s", r.content, worktree.VersionOf(fmt.Append(nil, x.Name, x.Status, fault == "")))
 		ops = append(ops, r.task.Ref().Set(tried, key, x.Line(fault)))
+		// A pass that a server error follows may have come from the code before a reload.
+		for _, entry := range r.task.Entries {
+			if x.Status >= 500 && entry.Kind == tried && strings.HasPrefix(entry.Key, r.content) && strings.HasPrefix(entry.Value, passedPrefix+x.Name+" answered ") {
+				ops = append(ops, r.task.Ref().Set(tried, entry.Key, "withdrawn after a server error: "+x.Name))
+			}
+		}
 	}
 	return s.Write(ops...)
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"chainguard/internal/session"
 	"chainguard/internal/task"
 	"chainguard/internal/trust"
@@ -71,6 +73,8 @@ func (e Expectation) Fault(x *Exchange) string {
 		return "a server error proves nothing"
 	case x.Wall != "" && !e.foresees(x, found):
 		return string(x.Wall)
+	case !e.WantsRedirect() && x.lostItsMethod():
+		return "the redirect made a GET of it, so it was not carried out; send it to the URL that it ended at"
 	case e.Status != 0 && status != e.Status:
 		return fmt.Sprintf("expected %d", e.Status)
 	case e.Status == 0 && status/100 != 2:
@@ -79,6 +83,13 @@ func (e Expectation) Fault(x *Exchange) string {
 		return "the expected text is not in the answer"
 	}
 	return ""
+}
+
+// lostItsMethod recognises a write that was only pointed to its proper address, such as the one with a final slash.
+func (x *Exchange) lostItsMethod() bool {
+	const movedPermanently = 301
+	return x.First == movedPermanently && x.Method != "GET" && x.Method != "HEAD" &&
+		strings.TrimRight(x.URL.Path, "/") == strings.TrimRight(x.Final.Path, "/")
 }
 
 // foresees reports whether the wall that an exchange met is the answer that was asked for.
@@ -94,13 +105,35 @@ func (e Expectation) foresees(x *Exchange, textFound bool) bool {
 	return e.Status == x.Status
 }
 
-// contains also finds JSON that is spaced differently.
+// contains also finds JSON that is spaced or escaped differently.
 func contains(body, text string) bool {
 	if strings.Contains(body, text) {
 		return true
 	}
 	tight := strings.NewReplacer(`": `, `":`, `, "`, `,"`).Replace(text)
-	return strings.Contains(compact(body), tight)
+	body = compact(body)
+	return strings.Contains(body, tight) || strings.Contains(Unescaped(body), text) || strings.Contains(Unescaped(body), tight)
+}
+
+// Unescaped spells out what JSON need not escape: Django writes é as \u00e9, and Laravel / as \/. Other text stays as it is.
+func Unescaped(body string) string {
+	if !strings.Contains(body, `\`) || !json.Valid([]byte(body)) {
+		return body
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	for {
+		start := strings.IndexByte(body, '"')
+		if start < 0 {
+			return out.String() + body
+		}
+		literal := gjson.Parse(body[start:])
+		out.WriteString(body[:start])
+		_ = encoder.Encode(literal.Str) // a string always encodes
+		out.Truncate(out.Len() - len("\n"))
+		body = body[start+len(literal.Raw):]
+	}
 }
 
 func compact(text string) string {

@@ -17,7 +17,7 @@ type classifier map[string]*regexp.Regexp
 // serves reports whether a file declares routes or handles requests.
 func (c classifier) serves(file string, content []byte) bool {
 	place := "/" + file
-	if filekind.IsTest(file) || strings.Contains(place, "/node_modules/") || strings.HasPrefix(file, "vendor/") {
+	if filekind.IsTest(file) || strings.Contains(place, "/node_modules/") || strings.HasPrefix(file, "vendor/") || strings.HasSuffix(file, ".d.ts") {
 		return false
 	}
 	if servesByPlace(place) {
@@ -30,7 +30,9 @@ func (c classifier) serves(file string, content []byte) bool {
 	if c[pattern] == nil {
 		c[pattern] = regexp.MustCompile(pattern)
 	}
-	return c[pattern].Match(withoutCommentLines(textfile.Decode(content)))
+	// Rust keeps a file's tests at its end.
+	code, _, _ := bytes.Cut(textfile.Decode(content), []byte("\n#[cfg(test)]\nmod tests {"))
+	return c[pattern].Match(withoutCommentLines(code))
 }
 
 // servesByPlace knows the frameworks that find such files by their path.
@@ -47,7 +49,7 @@ func servesByPlace(file string) bool {
 	case ".rb":
 		return configured || in("app/controllers")
 	case ".js", ".jsx", ".mjs", ".ts", ".tsx":
-		return in("pages/api") || in("app") && stem == "page" && ext != ".ts" || stem == "+server" || stem == "+page.server"
+		return in("pages/api") || in("app") && stem == "page" && ext != ".ts" || in("app/api") && stem == "route" || stem == "+server" || stem == "+page.server"
 	}
 	return false
 }
@@ -65,15 +67,18 @@ func servingCode(ext string) string {
 			`|^\s+(async )?def (get|post|put|patch|delete)\(self, request\b|\breturn (render\(\s*request|JsonResponse\(|HttpResponse\w*\(|TemplateResponse\()`
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
 		return `\b(app|server|fastify|routes|\w*[rR]outer)\s*\.(get|post|put|patch|delete|all|use|route)(<[^(]*>)?\(\s*['"\x60][/*]` +
-			`|\bexpress\.Router\(|\(\s*_?req(uest)?(: [\w.<>]+)?,\s*(res|response|reply)\b|@Controller\(` +
+			`|\bexpress\.Router\(|\b(app|server|fastify)\.route\(\s*\{|\b(public|protected)Procedure\s*\.(input|query|mutation)\(|\(\s*_?req(uest)?(: [\w.<>]+)?,\s*(res|response|reply)\b|@Controller\(` +
 			`|\bexport (async )?(function|const) (GET|POST|PUT|PATCH|DELETE|getServerSideProps)\b|\bas (GET|POST)\b`
 	case ".cs":
 		return `\bclass \w+[^{;]*:\s*(Controller|ControllerBase|PageModel)\b|\[(ApiController|Http(Get|Post|Put|Patch|Delete))\b` +
 			`|\.Map(Get|Post|Put|Patch|Delete|Group|Methods|ControllerRoute)\(`
 	case ".go":
-		return `\*gin\.Context\b|\becho\.Context\b|\bfiber\.Ctx\b|\w http\.ResponseWriter\b|\.(GET|POST|PUT|PATCH|DELETE|HandleFunc)\(\s*"`
+		return `\*gin\.Context\b|\becho\.Context\b|\bfiber\.Ctx\b|\w http\.ResponseWriter\b|\.(GET|POST|PUT|PATCH|DELETE|HandleFunc)\(\s*"` +
+			`|\b(r|app|mux|\w*[rR]outer)\.(Get|Post|Put|Patch|Delete|Handle|Mount|Route)\(\s*"/[^"]*",`
+	case ".java", ".kt":
+		return `@(RestController|Controller|(Get|Post|Put|Patch|Delete|Request)Mapping)\b`
 	case ".rs":
-		return `\.(route|nest)\(\s*"/|#\[(get|post|put|patch|delete)\("|\basync fn [^{;]*(IntoResponse|\b(State|Path|Query|Json|Form|Html)<)`
+		return `\.(route|nest)\(\s*"/|\bRouter::new\(\)\s*\.(route|nest|merge)\(|#\[(get|post|put|patch|delete)\("|\basync fn [^{;]*(IntoResponse|\b(State|Path|Query|Json|Form|Html)<)`
 	}
 	return ""
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,13 +16,15 @@ import (
 )
 
 const (
-	jsonType = "application/json"
-	formType = "application/x-www-form-urlencoded"
+	jsonType  = "application/json"
+	formType  = "application/x-www-form-urlencoded"
+	partsType = "multipart/form-data"
 )
 
 // requestFor builds a trial's request, and returns its data as text.
 func (c Client) requestFor(trial endpoint.Trial) (request Request, data string, err error) {
-	request = Request{Method: strings.ToUpper(strings.TrimSpace(trial.Method)), Header: http.Header{}, KeepRedirect: trial.Expectation().WantsRedirect()}
+	request = Request{Method: cmp.Or(strings.ToUpper(strings.TrimSpace(trial.Method)), http.MethodGet), Header: http.Header{},
+		KeepRedirect: trial.Expectation().WantsRedirect(), Awaited: trial.ExpectBody}
 	if !slices.Contains(strings.Fields(endpoint.Methods), request.Method) {
 		return request, "", fmt.Errorf("method must be one of %s", strings.ReplaceAll(endpoint.Methods, " ", ", "))
 	}
@@ -43,7 +47,8 @@ func (c Client) requestFor(trial endpoint.Trial) (request Request, data string, 
 func (r *Request) carry(data string, asForm bool) (err error) {
 	stated, isJSON := r.Header.Get("Content-Type"), json.Valid([]byte(data))
 	inQuery := r.Method == http.MethodGet || r.Method == http.MethodHead
-	asForm = asForm || inQuery || strings.HasPrefix(stated, formType)
+	inParts := stated == partsType && isJSON
+	asForm = asForm || inQuery || inParts || strings.HasPrefix(stated, formType)
 	if asForm && isJSON {
 		if data, err = formOf(data); err != nil {
 			return err
@@ -51,8 +56,11 @@ func (r *Request) carry(data string, asForm bool) (err error) {
 	}
 	switch {
 	case inQuery:
-		r.URL.RawQuery = strings.TrimPrefix(r.URL.RawQuery+"&"+strings.ReplaceAll(data, " ", "%20"), "&")
+		r.URL.RawQuery = strings.TrimPrefix(r.URL.RawQuery+"&"+endpoint.EscapeQuery(data), "&")
 		return nil
+	case inParts:
+		data, stated = partsOf(data)
+		r.Header.Set("Content-Type", stated)
 	case asForm || !isJSON && !strings.ContainsAny(data[:1], "{["):
 		r.Header.Set("Content-Type", cmp.Or(stated, formType))
 	default:
@@ -84,6 +92,20 @@ func formOf(object string) (string, error) {
 		addField(values, name, value)
 	}
 	return values.Encode(), nil
+}
+
+// partsOf writes an encoded form as a multipart body, whose type names its boundary.
+func partsOf(form string) (body, contentType string) {
+	var out strings.Builder
+	parts := multipart.NewWriter(&out)
+	values, _ := url.ParseQuery(form) // formOf wrote it
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		for _, value := range values[name] {
+			_ = parts.WriteField(name, value) // a Builder has no failure
+		}
+	}
+	_ = parts.Close()
+	return out.String(), parts.FormDataContentType()
 }
 
 // addField repeats a name for a list, and nests an object as PHP and Rails do: user[name].

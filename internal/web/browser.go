@@ -77,6 +77,10 @@ func (b *Browser) visit(ctx context.Context, c Client, request Request) (*Respon
 		site := b.site(step.URL)
 		step.Header = site.dress(step)
 		response, err := c.send(ctx, step)
+		if err == nil && site.adoptScheme(step, response) {
+			step.Header.Set("Authorization", site.authorization)
+			response, err = c.send(ctx, step)
+		}
 		if err == nil {
 			cookies := (&http.Response{Header: response.Header}).Cookies()
 			site.jar.SetCookies(step.URL, cookies)
@@ -98,6 +102,7 @@ func (s *site) dress(request Request) http.Header {
 	header := http.Header{"Accept": {"*/*"}}
 	if s.authorization != "" {
 		header.Set("Authorization", s.authorization)
+		header.Set("Accept", jsonType+", */*") // else Laravel answers an expired token with a redirect, or a 500
 	}
 	cookies := s.jar.Cookies(request.URL)
 	for _, cookie := range cookies {
@@ -111,6 +116,17 @@ func (s *site) dress(request Request) http.Header {
 	}
 	maps.Copy(header, request.Header)
 	return header
+}
+
+// adoptScheme renames a bearer token that was refused for its scheme: Django REST framework wants "Token".
+func (s *site) adoptScheme(sent Request, response *Response) bool {
+	token, isBearer := strings.CutPrefix(s.authorization, "Bearer ")
+	scheme, _, _ := strings.Cut(response.Header.Get("WWW-Authenticate"), " ")
+	if !isBearer || sent.Header.Get("Authorization") != s.authorization || response.Status != http.StatusUnauthorized || scheme != "Token" && scheme != "JWT" {
+		return false
+	}
+	s.authorization = scheme + " " + token
+	return true
 }
 
 func isSafe(method string) bool {

@@ -3,6 +3,8 @@
 package web
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -40,6 +42,9 @@ type Request struct {
 
 	// KeepRedirect makes a redirect the answer.
 	KeepRedirect bool
+
+	// Awaited is the text that ends the reading of an event stream. Without one, the first event does.
+	Awaited string
 }
 
 // A Response is the answer at the end of a request's redirects.
@@ -129,7 +134,7 @@ func redirected(request Request, response *Response) (Request, error) {
 	if err != nil {
 		return request, fmt.Errorf("the redirect (%d) was not followed: %w", response.Status, err)
 	}
-	next := Request{Method: request.Method, URL: target, Header: request.Header.Clone(), Body: request.Body}
+	next := Request{Method: request.Method, URL: target, Header: request.Header.Clone(), Body: request.Body, Awaited: request.Awaited}
 	if response.Status < http.StatusTemporaryRedirect && request.Method != http.MethodHead {
 		next.Method, next.Body = http.MethodGet, ""
 		next.Header.Del("Content-Type")
@@ -161,16 +166,42 @@ func (c Client) send(ctx context.Context, request Request) (*Response, error) {
 		// Development servers sign their own certificates, and dial keeps these connections on this machine.
 		TLSClientConfig: &tls.Config{InsecureSkipVerify: endpoint.IsLoopback(host)}}
 	in, err := transport.RoundTrip(out)
-	if err != nil {
+	if dial := (*net.OpError)(nil); errors.As(err, &dial) && dial.Op == "dial" {
+		return nil, fmt.Errorf("nothing answers at %s (%w). Start the application, or correct the URL", endpoint.Origin(request.URL), dial.Err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s gave no answer: %w", endpoint.Origin(request.URL), err)
 	}
 	defer func() { _ = in.Body.Close() }()
 	limit := c.maxBody()
-	body, err := io.ReadAll(io.LimitReader(in.Body, int64(limit)+1))
+	read := io.ReadAll
+	if strings.HasPrefix(in.Header.Get("Content-Type"), "text/event-stream") {
+		read = request.readEvents
+	}
+	body, err := read(io.LimitReader(in.Body, int64(limit)+1))
 	if err != nil {
 		return nil, fmt.Errorf("the answer of %s broke off: %w", endpoint.Origin(request.URL), err)
 	}
 	return &Response{URL: request.URL, Status: in.StatusCode, Header: in.Header, Body: string(body[:min(len(body), limit)]), Cut: len(body) > limit}, nil
+}
+
+// readEvents reads a stream that need never end, up to the event that holds the awaited text.
+func (r Request) readEvents(stream io.Reader) (body []byte, err error) {
+	lines, event := bufio.NewReader(stream), 0
+	for err == nil {
+		var line []byte
+		line, err = lines.ReadBytes('\n')
+		if body = append(body, line...); len(bytes.TrimSpace(line)) > 0 {
+			continue
+		}
+		if text := body[event:]; bytes.Contains(text, []byte("data:")) && bytes.Contains(text, []byte(r.Awaited)) {
+			return body, nil
+		}
+		event = len(body)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, context.DeadlineExceeded) && len(body) > 0 {
+		err = nil
+	}
+	return body, err
 }
 
 func (c Client) maxBody() int { return c.session.Config.HTTP.MaxBodyKB << 10 }

@@ -3,6 +3,7 @@ package web
 import (
 	"compress/gzip"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -170,4 +171,59 @@ func TestLoopbackMaySignItsOwnCertificate(t *testing.T) {
 	v.try(endpoint.Trial{URL: server.URL, ExpectStatus: 404}, "passed")
 	v.client.session.Config.Trust.Hosts = []string{"other.test"}
 	v.try(endpoint.Trial{URL: strings.Replace(server.URL, "127.0.0.1", "other.test", 1)}, "certificate")
+}
+
+func TestRequestsAsModelsWriteThem(t *testing.T) {
+	v := newVisitor(t)
+	own := v.serve(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/add":
+			http.Redirect(w, r, "/add/", http.StatusMovedPermanently)
+		case "/escaped":
+			fmt.Fprint(w, `{"name": "Caf\u00e9 \"a\"", "link": "\/cart\\", "": ""}`)
+		default:
+			fmt.Fprintf(w, "%s|%s|%s", r.URL.Path, r.URL.RawQuery, r.PostFormValue("a"))
+		}
+	})
+	v.client.session.Config.HTTP.BaseURL = own + "/api"
+	v.try(endpoint.Trial{URL: strings.TrimPrefix(own, "http://") + "/cart?q=é 1"}, "\n/cart|q=%C3%A9%201|")
+	v.try(endpoint.Trial{URL: "/api?q=1"}, "\n/api|q=1|")
+	v.try(endpoint.Trial{URL: own, Method: "POST", Data: `{"a": "b c"}`, Headers: map[string]string{"Content-Type": partsType}}, "||b c")
+	v.try(endpoint.Trial{URL: own + "/add", Method: "POST"}, "it was not carried out")
+	v.try(endpoint.Trial{URL: own + "/add"}, "passed")
+	v.try(endpoint.Trial{URL: own + "/escaped", ExpectBody: `"name":"Café`}, "passed")
+	v.try(endpoint.Trial{URL: own + "/escaped"}, `{"name": "Café \"a\"", "link": "/cart\\", "": ""}`)
+}
+
+func TestEventStreamIsReadUpToTheExpectedText(t *testing.T) {
+	v := newVisitor(t)
+	own := v.serve(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, ": hello\n\ndata: one\n\ndata: two\r\n\r\n")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	v.try(endpoint.Trial{URL: own}, "data: one\n<nil>")
+	v.try(endpoint.Trial{URL: own, ExpectBody: "two"}, "passed")
+	v.client.session.Config.HTTP.TimeoutSeconds = 1
+	v.try(endpoint.Trial{URL: own, ExpectBody: "three"}, "the expected text is not in the answer")
+}
+
+func TestServerThatIsDown(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	server.Close()
+	newVisitor(t).try(endpoint.Trial{URL: server.URL}, "Start the application")
+}
+
+func TestSecretThatWasSentIsHiddenWithoutItsName(t *testing.T) {
+	v := newVisitor(t)
+	own := v.serve(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "bad value Tr0ub4dor3x") })
+	for _, trial := range []endpoint.Trial{
+		{URL: own, Method: "POST", Data: map[string]any{"password": "Tr0ub4dor3x"}},
+		{URL: own + "?api_key=Tr0ub4dor3x"},
+		{URL: own, Headers: map[string]string{"Authorization": "Basic " + base64.StdEncoding.EncodeToString([]byte("ada:Tr0ub4dor3x"))}},
+	} {
+		v.Clear()
+		v.try(trial, "bad value [redacted]")
+	}
 }

@@ -53,7 +53,7 @@ func (b *Browser) login(ctx context.Context, c Client, login endpoint.Login) (st
 			return "", fmt.Errorf("the login page leads to another origin, %s, so the password was not sent. If it belongs there, give that login_url", endpoint.Origin(target))
 		}
 	}
-	if err := b.submit(ctx, c, request); err != nil {
+	if err := b.submit(ctx, c, request, login); err != nil {
 		return "", err
 	}
 	site, kept := b.site(u), "cookies are"
@@ -64,8 +64,23 @@ func (b *Browser) login(ctx context.Context, c Client, login endpoint.Login) (st
 }
 
 func jsonLogin(u *url.URL, login endpoint.Login) Request {
+	fields := map[string]any{}
+	setField(fields, login.UsernameField, login.Username)
+	setField(fields, login.PasswordField, login.Password)
 	return Request{Method: http.MethodPost, URL: u, Header: http.Header{"Content-Type": {jsonType}, "Accept": {jsonType}},
-		Body: asText(map[string]string{login.UsernameField: login.Username, login.PasswordField: login.Password})}
+		Body: asText(fields)}
+}
+
+// setField nests a name that is written as in a Rails form: user[email].
+func setField(fields map[string]any, name, value string) {
+	outer, inner, nested := strings.Cut(strings.TrimSuffix(name, "]"), "[")
+	if !nested {
+		fields[name] = value
+	} else if within, ok := fields[outer].(map[string]any); ok {
+		within[inner] = value
+	} else {
+		fields[outer] = map[string]any{inner: value}
+	}
 }
 
 // formLogin fills in a form. Where it has no field of the given name, its own is used.
@@ -85,13 +100,12 @@ func formLogin(shown *Response, f *form, login endpoint.Login) (Request, error) 
 }
 
 // submit sends the credentials and keeps the token, if one comes back.
-func (b *Browser) submit(ctx context.Context, c Client, request Request) error {
+func (b *Browser) submit(ctx context.Context, c Client, request Request, login endpoint.Login) error {
 	jar := b.site(request.URL).jar
 	before := fmt.Sprint(jar.Cookies(request.URL))
 	response, p, err := b.visit(ctx, c, request)
-	if err == nil && request.Header.Get("Content-Type") == jsonType && wantsForm(response) {
-		request.Header.Set("Content-Type", formType)
-		request.Body, _ = formOf(request.Body) // it is our own object
+	if err == nil && request.Header.Get("Content-Type") == jsonType && b.adapt(ctx, c, &request, response, login) {
+		before = fmt.Sprint(jar.Cookies(request.URL))
 		response, p, err = b.visit(ctx, c, request)
 	}
 	if err != nil {
@@ -103,12 +117,30 @@ func (b *Browser) submit(ctx context.Context, c Client, request Request) error {
 		b.secrets.add(token, shortestPassword)
 	}
 	if reason := refusal(response, p, token != "" || fmt.Sprint(jar.Cookies(request.URL)) != before); reason != "" {
-		return fmt.Errorf("%s (status %d). %s", reason, response.Status, words.Line(b.secrets.hide(cmp.Or(p.text, response.Body)), 400))
+		return fmt.Errorf("%s (status %d). %s", reason, response.Status, words.Line(b.secrets.hide(cmp.Or(p.text, endpoint.Unescaped(response.Body))), 400))
 	}
 	if token != "" {
 		b.site(request.URL).authorization = "Bearer " + token
 	}
 	return nil
+}
+
+// adapt prepares a second try where an endpoint has not looked at the JSON credentials.
+func (b *Browser) adapt(ctx context.Context, c Client, request *Request, response *Response, login endpoint.Login) bool {
+	if response.Status == statusPageExpired {
+		// Laravel Sanctum hands out its CSRF cookie at an address of its own.
+		_, _, err := b.visit(ctx, c, Request{Method: http.MethodGet, URL: request.URL.ResolveReference(&url.URL{Path: "/sanctum/csrf-cookie"})})
+		return err == nil
+	}
+	if !wantsForm(response) {
+		return false
+	}
+	if gjson.Get(response.Body, `detail.#(loc.1=="username")`).Exists() {
+		login.UsernameField = "username"
+	}
+	request.Header.Set("Content-Type", formType)
+	request.Body = url.Values{login.UsernameField: {login.Username}, login.PasswordField: {login.Password}}.Encode()
+	return true
 }
 
 // wantsForm recognises an endpoint that did not read JSON at all, as OAuth's password flow does not.
@@ -142,7 +174,7 @@ func tokenIn(response *Response) string {
 	if !gjson.Valid(response.Body) {
 		return ""
 	}
-	for _, within := range []string{"", "data.", "user.", "result.", "tokens.", "token.", "authorization.", "authorisation.", "data.tokens."} {
+	for _, within := range []string{"", "data.", "user.", "result.", "tokens.", "token.", "authorization.", "authorisation.", "data.tokens.", "session.", "data.user."} {
 		for name := range strings.FieldsSeq("access_token accessToken token access jwt auth_token authToken plainTextToken id_token") {
 			if token := gjson.Get(response.Body, within+name); token.Type == gjson.String && token.Str != "" {
 				return strings.TrimPrefix(token.Str, "Bearer ")

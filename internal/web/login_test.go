@@ -24,6 +24,8 @@ func TestFormConventions(t *testing.T) {
 		"Laravel": {`<meta name="csrf-token" content="old"><form action="/search"><input name="q"></form>
 			<form method="POST" action="/session"><input type="hidden" name="_token" value="a&amp;b"><input type="email" name="email"><input type="password" name="password"></form>`,
 			"_token=a%26b&email=ada&password=right", "X-XSRF-TOKEN", "new+1="},
+		"PHP": {`<form action=session><input name=u><input type=password name=p><button type=button name=show></button><button name=go value=1></button><input type=submit name=reset></form>`,
+			"go=1&p=right&u=ada", "X-CSRF-Token", "new"},
 		"Rails": {`<form action='/register'><input name=n><input type=password name=p></form><FORM action=session><input type="hidden" name="authenticity_token" value="t" />
 			<input type="email" name="user[email]" /><input type="password" name="user[password]" /></FORM>`,
 			"authenticity_token=t&user%5Bemail%5D=ada&user%5Bpassword%5D=right", "X-CSRF-Token", "new"},
@@ -116,7 +118,7 @@ func TestLoginFormInPlaceOfThePage(t *testing.T) {
 func TestLoginFallsBackOnAFormBody(t *testing.T) {
 	v := newVisitor(t)
 	own := v.serve(func(w http.ResponseWriter, r *http.Request) {
-		if r.PostFormValue("password") == "right" {
+		if r.PostFormValue("username") == "ada" && r.PostFormValue("password") == "right" {
 			fmt.Fprint(w, `{"access_token": "t"}`)
 			return
 		}
@@ -134,4 +136,44 @@ func TestPageThatIgnoresThePasswordIsNoLogin(t *testing.T) {
 		fmt.Fprint(w, `<html><div id="app"></div>`)
 	})
 	v.logIn(own+"/login", "any", "neither a token nor a new cookie")
+}
+
+func TestTokenTakesTheSchemeThatIsAskedFor(t *testing.T) {
+	v := newVisitor(t)
+	own := v.serve(func(w http.ResponseWriter, r *http.Request) {
+		switch body, _ := io.ReadAll(r.Body); {
+		case string(body) == `{"user":{"email":"ada","password":"password"}}`:
+			fmt.Fprint(w, `{"token": "t"}`)
+		case r.Header.Get("Authorization") != "Token t" || !strings.HasPrefix(r.Header.Get("Accept"), jsonType):
+			w.Header().Set("WWW-Authenticate", "Token")
+			w.WriteHeader(http.StatusUnauthorized)
+		default:
+			fmt.Fprint(w, `{"password": "hunter22x"}`)
+		}
+	})
+	if _, err := v.Login(t.Context(), v.client, endpoint.Login{URL: own, Username: "ada", Password: "password", UsernameField: "user[email]", PasswordField: "user[password]"}); err != nil {
+		t.Fatal(err)
+	}
+	v.try(endpoint.Trial{URL: own}, `{"password": "[redacted]"}`)
+	v.try(endpoint.Trial{URL: own, Headers: map[string]string{"Authorization": "Bearer own"}}, "wants a login")
+}
+
+func TestSanctumLoginAndLogout(t *testing.T) {
+	v := newVisitor(t)
+	own := v.serve(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/sanctum/csrf-cookie":
+			http.SetCookie(w, &http.Cookie{Name: "XSRF-TOKEN", Value: "x", Path: "/"})
+		case r.Method == http.MethodPost && r.Header.Get("X-XSRF-Token") != "x":
+			w.WriteHeader(statusPageExpired)
+		case r.Method == http.MethodPost:
+			http.SetCookie(w, &http.Cookie{Name: "sid", Value: r.URL.Path})
+		case r.URL.Path == "/me" && !strings.Contains(r.Header.Get("Cookie"), "sid=/login"):
+			http.Redirect(w, r, "/login", http.StatusFound)
+		}
+	})
+	v.logIn(own+"/login", "right", "Logged in")
+	v.try(endpoint.Trial{URL: own + "/me"}, "passed")
+	v.try(endpoint.Trial{URL: own + "/logout", Method: "POST"}, "passed")
+	v.try(endpoint.Trial{URL: own + "/me", ExpectStatus: 302}, "passed")
 }

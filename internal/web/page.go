@@ -30,6 +30,7 @@ type form struct {
 	// texts and passwords name the fields that a person fills in.
 	texts, passwords []string
 	newPassword      bool
+	hasButton        bool
 }
 
 func (r *Response) isHTML() bool { return strings.Contains(r.Header.Get("Content-Type"), "html") }
@@ -53,7 +54,7 @@ func (r *Response) page() (p page) {
 		case token.Data == "form":
 			open = &form{action: attribute(token, "action"), preset: url.Values{}}
 			p.forms = append(p.forms, open)
-		case token.Data == "input" && open != nil:
+		case (token.Data == "input" || token.Data == "button") && open != nil:
 			open.add(token)
 		case token.Data == "meta" && attribute(token, "name") == "csrf-token":
 			p.csrf = attribute(token, "content")
@@ -74,11 +75,18 @@ func attribute(token html.Token, name string) string {
 }
 
 func (f *form) add(input html.Token) {
-	name := attribute(input, "name")
+	name, kind := attribute(input, "name"), strings.ToLower(attribute(input, "type"))
+	if input.Data == "button" && kind == "" {
+		kind = "submit"
+	}
+	// The Enter key presses the first button, and plain PHP often looks for its name.
+	if kind == "submit" && !f.hasButton {
+		f.hasButton, kind = true, "hidden"
+	}
 	if name == "" {
 		return
 	}
-	switch strings.ToLower(attribute(input, "type")) {
+	switch kind {
 	case "hidden":
 		f.preset.Add(name, attribute(input, "value"))
 	case "password":

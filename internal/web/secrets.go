@@ -23,7 +23,8 @@ const mostSecrets = 1000
 type secrets []string
 
 func (known *secrets) add(value string, shortest int) {
-	if len(value) < shortest {
+	// Seeders use these as passwords. Hiding one would take the name from the secret that follows it.
+	if len(value) < shortest || strings.EqualFold(value, "password") || strings.EqualFold(value, "secret") {
 		return
 	}
 	unescaped, _ := url.PathUnescape(value)
@@ -49,6 +50,17 @@ func (known *secrets) addHeaders(header http.Header) {
 		if slices.ContainsFunc([]string{"auth", "token", "key", "secret", "password"}, func(word string) bool { return strings.Contains(lower, word) }) {
 			known.add(value[strings.LastIndexByte(value, ' ')+1:], shortestPassword)
 		}
+	}
+}
+
+// addSent keeps the secrets that a request names, as an answer may repeat them without the name.
+func (known *secrets) addSent(request Request, data string) {
+	known.addHeaders(request.Header)
+	if _, password, ok := (&http.Request{Header: request.Header}).BasicAuth(); ok {
+		known.add(password, shortestPassword)
+	}
+	for _, value := range redact.In(data + "\n?" + request.URL.RawQuery) {
+		known.add(value, shortestPassword)
 	}
 }
 

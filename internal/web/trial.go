@@ -62,11 +62,15 @@ func (a *attempt) run(ctx context.Context, trial endpoint.Trial) (err error) {
 	if a.request, a.exchange.Data, err = a.client.requestFor(trial); err != nil {
 		return err
 	}
-	a.browser.secrets.addHeaders(a.request.Header)
+	a.browser.secrets.addSent(a.request, a.exchange.Data)
 	if err := a.send(ctx); err != nil {
 		return err
 	}
-	login := a.browser.site(a.request.URL).login
+	site := a.browser.site(a.request.URL)
+	if a.loggedOut() {
+		site.login = nil
+	}
+	login := site.login
 	if login == nil || !a.expired() {
 		return nil
 	}
@@ -91,6 +95,12 @@ func (a *attempt) send(ctx context.Context) error {
 		First: response.first().Status, Location: response.first().Header.Get("Location"),
 		Final: response.URL, Status: response.Status, Body: response.Body, Visible: p.text, Wall: wall(u, response, p)}
 	return nil
+}
+
+// loggedOut reports whether the session was ended on purpose, which a fresh login would undo.
+func (a *attempt) loggedOut() bool {
+	x := &a.exchange
+	return x.First < 400 && (named(x.URL.Path, logoutWords) || x.Method == http.MethodDelete && named(x.URL.Path, "session"))
 }
 
 // expired reports whether a fresh login may help, and the request can safely be sent again.
@@ -127,5 +137,5 @@ func (a *attempt) body() string {
 	if raw := []byte(a.response.Body); textfile.IsBinary(raw) {
 		return fmt.Sprintf("(%d bytes of %s)", len(raw), words.Line(cmp.Or(a.response.Header.Get("Content-Type"), http.DetectContentType(raw)), 100))
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(cmp.Or(a.exchange.Visible, a.response.Body), "\uFFFD"))
+	return strings.TrimSpace(strings.ToValidUTF8(cmp.Or(a.exchange.Visible, endpoint.Unescaped(a.response.Body)), "\uFFFD"))
 }

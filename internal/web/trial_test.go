@@ -17,6 +17,9 @@ func TestPathsLieBelowTheBaseURLAndOnlyItsServerIsEvidence(t *testing.T) {
 		if r.URL.Path == "/api/away" {
 			http.Redirect(w, r, other, http.StatusFound)
 		}
+		if r.URL.Query().Has("broken") {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
 		fmt.Fprintf(w, "[%s]", r.URL.Path)
 	})
 	s.Config.HTTP.BaseURL = own + "/api"
@@ -39,5 +42,11 @@ func TestPathsLieBelowTheBaseURLAndOnlyItsServerIsEvidence(t *testing.T) {
 	for _, path := range []string{"cart", "/cart", "//cart", "/api/cart", "/cart?next=http://shop.test"} {
 		v.try(endpoint.Trial{URL: path}, "[/api/cart]")
 	}
+	want(task.Passed)
+	v.try(endpoint.Trial{URL: "/other?broken"}, "a server error")
+	want(task.Passed)
+	v.try(endpoint.Trial{URL: "/cart?broken"}, "a server error")
+	want(task.Failed)
+	v.try(endpoint.Trial{URL: "/cart"}, "passed")
 	want(task.Passed)
 }

@@ -16,7 +16,7 @@ func Judge(call Call) (Result, bool) {
 	if len(runs) == 0 {
 		return Result{}, false
 	}
-	j := judge{Call: call, lines: cleanLines(call.Output), suite: suiteFor(runs, call.Root, call.Configured)}
+	j := judge{Call: call, lines: cleanLines(withoutSpacedRoot(call.Output, call.Root)), suite: suiteFor(runs, call.Root, call.Configured)}
 	j.mixed = elsewhere || imitates(call.Script)
 	var results []Result
 	var counted []run

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -105,11 +106,21 @@ func TestFailureDetails(t *testing.T) {
 		"dotnet/fail":    {"CalcTests.Wrong", "CalcTests.cs", 9, "Assert.Equal() Failure: Values differ"},
 		"dotnet/broken":  {"CS0103", "Calc.cs", 3, "The name 'c' does not exist in the current context"},
 	} {
-		rec, root := load(t, name), t.TempDir()
-		got := judged(t, root, "", rec.command, strings.ReplaceAll(rec.output, "/project", root), rec.exit).Failures
-		if len(got) != 1 || got[0] != want {
-			t.Errorf("%s: got %+v, want %+v", name, got, want)
+		for _, root := range []string{t.TempDir(), filepath.Join(t.TempDir(), "my shöp (2)")} {
+			rec := load(t, name)
+			output := strings.NewReplacer("file:///project", "file://"+(&url.URL{Path: root}).EscapedPath(), "/project", root).Replace(rec.output)
+			if got := judged(t, root, "", rec.command, output, rec.exit).Failures; len(got) != 1 || got[0] != want {
+				t.Errorf("%s in %s: got %+v, want %+v", name, root, got, want)
+			}
 		}
+	}
+}
+
+func TestTracebackEndsInTheProject(t *testing.T) {
+	got := tracebackEnd("test_a", []string{`  File "/shop/my tests/test_a.py", line 7, in test_a`, "    json.loads('')",
+		`  File "/usr/lib/python3.13/json/decoder.py", line 363, in raw_decode`, "JSONDecodeError: Expecting value", "", "-----"})
+	if want := (Failure{"test_a", "/shop/my tests/test_a.py", 7, "JSONDecodeError: Expecting value"}); got != want {
+		t.Errorf("got %+v", got)
 	}
 }
 

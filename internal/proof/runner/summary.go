@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -98,7 +99,10 @@ func startsWith(prefixes ...string) func(string) bool {
 // it. Where there is none, the text is the whole line.
 func locate(line string) (file string, number int, text string) {
 	for word := range strings.FieldsSeq(line) {
-		place := strings.TrimPrefix(strings.Trim(word[strings.LastIndexByte(word, '(')+1:], `)'",`), "file://")
+		place, isURL := strings.CutPrefix(strings.Trim(word[strings.LastIndexByte(word, '(')+1:], `)'",`), "file://")
+		if plain, err := url.PathUnescape(place); isURL && err == nil {
+			place = plain
+		}
 		parts := strings.Split(place, ":")
 		for i := 1; i < len(parts); i++ {
 			if extension := filepath.Ext(parts[i-1]); isNumber(parts[i]) && listed(scriptExtensions+" .go .py .rs .php .vue .svelte", extension) {
@@ -109,6 +113,14 @@ func locate(line string) (file string, number int, text string) {
 		}
 	}
 	return "", 0, strings.TrimSpace(line)
+}
+
+// withoutSpacedRoot makes paths relative where the project's own would not be read as one word.
+func withoutSpacedRoot(output, root string) string {
+	if !strings.ContainsAny(root, " (") {
+		return output
+	}
+	return strings.NewReplacer(root+string(filepath.Separator), "./", filepath.ToSlash(root)+"/", "./").Replace(output)
 }
 
 // A tally maps the words of a summary line to their numbers.

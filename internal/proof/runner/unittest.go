@@ -2,6 +2,7 @@ package runner
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -47,23 +48,28 @@ func parseUnittest(lines []string) summary {
 			s.broken = "tests failed"
 		case (strings.HasPrefix(line, "FAIL: ") || strings.HasPrefix(line, "ERROR: ")) && i > 0 && strings.HasPrefix(lines[i-1], "====="):
 			_, name, _ := strings.Cut(line, ": ")
-			s.fail(name, tracebackEnd(block(lines, i, startsWith("=====", "Ran "))))
+			if len(s.failures) < maxFailures {
+				s.failures = append(s.failures, tracebackEnd(name, block(lines, i, startsWith("=====", "Ran "))))
+			}
 		}
 	}
 	return s
 }
 
-// tracebackEnd returns the innermost place and the exception of a Python traceback.
-func tracebackEnd(lines []string) []string {
-	var place, message string
+// tracebackEnd reads the exception of a Python traceback, and its innermost place outside installed packages.
+func tracebackEnd(name string, lines []string) Failure {
+	failure, inTraceback := Failure{Name: strings.TrimSpace(name)}, false
 	for _, line := range lines {
 		if rest, ok := strings.CutPrefix(line, `  File "`); ok {
+			inTraceback = true
 			file, rest, _ := strings.Cut(rest, `", line `)
-			number, _, _ := strings.Cut(rest, ",")
-			place, message = file+":"+number, ""
-		} else if place != "" && message == "" && !strings.HasPrefix(line, " ") {
-			message = line
+			if number, _, _ := strings.Cut(rest, ","); !containsAny(file, "site-packages", "dist-packages", "/lib/python3", "<") {
+				failure.File = file
+				failure.Line, _ = strconv.Atoi(number)
+			}
+		} else if inTraceback && line != "" && !strings.HasPrefix(line, " ") {
+			failure.Message, inTraceback = line, false
 		}
 	}
-	return []string{place, message}
+	return failure
 }
