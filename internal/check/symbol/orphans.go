@@ -57,18 +57,19 @@ func findOrphans(pass *check.Pass, before []byte) ([]check.Finding, error) {
 
 func (c change) removedNames() []string {
 	var names []string
-	kept := map[string]bool{}
+	// The flags count, since one of them says whether other files see the name.
+	kept := map[string][]code.Flags{}
 	if c.after == nil {
 		// Imports name a file by its stem, or a package's main file by its folder.
 		stem, _, _ := strings.Cut(filepath.Base(c.before.Path), ".")
 		names = append(names, stem, filepath.Base(filepath.Dir(c.before.Path)))
 	} else {
 		for def := range c.after.Definitions() {
-			kept[def.QualifiedName()] = true
+			kept[def.QualifiedName()] = append(kept[def.QualifiedName()], def.Flags)
 		}
 	}
 	for def := range c.before.Definitions() {
-		if !kept[def.QualifiedName()] {
+		if !slices.Contains(kept[def.QualifiedName()], def.Flags) {
 			names = append(names, def.Name)
 		}
 	}
@@ -101,6 +102,8 @@ func (c change) orphansIn(user *code.File) []check.Finding {
 		finding := locate(c.project, ref, now[i])
 		finding.Kind = "removed"
 		switch target := was[i].Value.Def; {
+		case isMissing(now[i]) && c.stillDefines(finding.Name) && (ref.Use == code.Imported || target != nil && target.Parent == c.before.Root):
+			finding.Message = fmt.Sprintf("`%s` is still used here, but %s no longer exports it", finding.Name, changed)
 		case isMissing(now[i]) && c.after != nil:
 			finding.Message = fmt.Sprintf("`%s` is still used here, but %s no longer defines it", finding.Name, changed) +
 				hint(c.project, finding.Name, now[i])
@@ -114,4 +117,9 @@ func (c change) orphansIn(user *code.File) []check.Finding {
 		findings = append(findings, finding)
 	}
 	return findings
+}
+
+// stillDefines reports whether the changed file has a top-level definition of that name.
+func (c change) stillDefines(name string) bool {
+	return c.after != nil && slices.ContainsFunc(c.after.Root.Lookup(name), func(def *code.Def) bool { return def.Kind != code.Import })
 }
