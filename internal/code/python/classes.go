@@ -26,8 +26,19 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 		return resolve.Answer{}
 	}
 	// Only the project's subclasses were searched, and a library has its own.
-	answer.Uncertain = maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class))
+	answer.Uncertain = maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class)) ||
+		receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods()
 	return answer
+}
+
+// bindsMethods reports whether the project adds methods to objects that it is handed, as a state machine does.
+func (r *rules) bindsMethods() bool {
+	for file := range r.Announced(topicOpened, anyInstance) {
+		if file.Root.Has(flagBindsMethods) {
+			return true
+		}
+	}
+	return false
 }
 
 // attributeValue turns what a class holds under a name into what reading it gives.

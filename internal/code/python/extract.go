@@ -11,8 +11,9 @@ const (
 	flagProperty = code.FirstLanguageFlag << iota
 	flagGetattr  // a module that answers for any attribute, though not for plain names inside it
 	flagAsync
-	flagMixin      // a class that is only whole together with others
-	flagAltersPath // a module that changes where imports are looked for
+	flagMixin        // a class that is only whole together with others
+	flagAltersPath   // a module that changes where imports are looked for
+	flagBindsMethods // a file that gives other objects methods under computed names
 )
 
 // What a file does to objects defined elsewhere, for the index.

@@ -42,7 +42,38 @@ func (x extractor) noteSetattr(call tree.Node) {
 		x.defineOn(object, literal(key), key)
 	case x.Scope.Name != "__setattr__":
 		x.openUp(object)
+		if x.isForeign(object) && looksCallable(arguments.Child(2)) {
+			x.File.Root.Flags |= flagBindsMethods
+			x.Announce(topicOpened, anyInstance)
+		}
 	}
+}
+
+// anyInstance stands in the index for objects whose class is not evident.
+const anyInstance = "any instance"
+
+// isForeign reports whether a function works on an object that may be of any class.
+func (x extractor) isForeign(object tree.Node) bool {
+	return x.Scope.Kind.IsCallable() && object.Kind() == "identifier" && x.classOf(object) == nil &&
+		object.Text() != "cls" && len(x.File.Root.Lookup(object.Text())) == 0
+}
+
+// looksCallable tells binding a method from the far more common copying of data.
+func looksCallable(value tree.Node) bool {
+	switch value.Kind() {
+	case "lambda":
+		return true
+	case "call":
+		name := lastName(value.Field("function"))
+		return name == "partial" || name == "MethodType" || name == "__get__"
+	case "identifier":
+		name := value.Text()
+		switch name[strings.LastIndexByte(name, '_')+1:] {
+		case "fn", "func", "function", "method":
+			return true
+		}
+	}
+	return false
 }
 
 // noteDottedPatch records the name that a test's "module.name" creates.
