@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"chainguard/internal/endpoint"
+	"chainguard/internal/gate"
 	"chainguard/internal/history"
 	"chainguard/internal/proof"
 	"chainguard/internal/task"
@@ -21,6 +22,8 @@ func proofTools() []tool {
 		define("chainguard_test_status", reads, "What test runs prove about the present code.", testStatus),
 		define("chainguard_run_checklist", destroys, "Run the commands bound to criteria.", runChecklist),
 		define("chainguard_history", reads, "Latest events.", listHistory),
+		define("chainguard_recall", reads, "Search past errors and their fixes.", recall),
+		define("chainguard_learn", adds, "Explain how an error was mended.", learn),
 	}
 }
 
@@ -87,7 +90,9 @@ func runTests(c *call, _ none) (string, error) {
 		return "", err
 	}
 	state, evidence, err := c.testState()
-	return state + "\n" + ending(suite.Command, outcome, evidence == task.Passed && outcome.Exit == 0, 3000), err
+	weakened, weakenedErr := gate.AfterTests(c.ctx, c.Session, outcome.Run)
+	text := state + "\n" + ending(suite.Command, outcome, evidence == task.Passed && outcome.Exit == 0, 3000)
+	return strings.TrimSpace(text + "\n" + weakened), errors.Join(err, weakenedErr)
 }
 
 func testStatus(c *call, _ none) (string, error) {

@@ -94,16 +94,16 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 }
 
 func finish(c *call, p struct {
-	Confirmed bool `json:"confirmed"`
+	Confirmed bool `json:"confirmed" doc:"The impact was looked at"`
 	Force     bool `json:"force" doc:"Close as unproven"`
 }) (string, error) {
 	t, err := c.task()
 	if err != nil {
 		return "", err
 	}
-	receipt, err := gate.Finish(c.ctx, c.Session, t, p.Force)
-	if err != nil {
-		return "", err
+	receipt, err := gate.Finish(c.ctx, c.Session, t, p.Confirmed, p.Force)
+	if err != nil || t.State == task.Open {
+		return receipt, err
 	}
 	return receipt + tie.Finish(c.Session, t), nil
 }

@@ -29,6 +29,7 @@ type userSearch struct {
 	workspace *check.Workspace
 	inside    map[string]bool
 	leads     map[string]float64 // files that mention the target's names; a rare name weighs more
+	states    map[string]state   // by file and qualified name
 	err       error
 }
 
@@ -36,9 +37,12 @@ type userSearch struct {
 func (u *userSearch) add(s *source) {
 	u.inside[s.rel] = true
 	stem, _, _ := strings.Cut(path.Base(s.rel), ".")
-	names := map[string]bool{stem: true, path.Base(path.Dir(s.rel)): true}
+	names := map[string]bool{stem: true}
+	if u.states[s.rel+" "] == changed {
+		names[path.Base(path.Dir(s.rel))] = true
+	}
 	for def := range s.Definitions() {
-		if def.Name != "" && def.Kind != code.Import && def.Kind != code.Field {
+		if def.Name != "" && def.Kind != code.Import && def.Kind != code.Field && u.states[s.rel+" "+def.QualifiedName()] != unchanged {
 			names[def.Name] = true
 		}
 	}
@@ -76,16 +80,27 @@ func (u *userSearch) confirm() (users []User, complete bool) {
 func (u *userSearch) usesIn(s *source) User {
 	user, resolver := User{Path: s.rel}, s.resolver()
 	var names []string
+	direct, otherMethods := false, false
 	for _, ref := range s.Refs {
 		answer := resolver.Judge(ref)
 		// A variable that holds one of the target's objects is not itself a use.
-		if !u.inside[s.home(answer.Def)] && (answer.Value.Instance || !u.inside[s.home(answer.Value.Def)]) {
+		reached := u.stateOf(s, answer.Def)
+		if !answer.Value.Instance {
+			reached = min(reached, u.stateOf(s, answer.Value.Def))
+		}
+		if reached == unchanged {
+			otherMethods = otherMethods || u.inside[s.home(answer.Def)] && answer.Def.Kind.IsCallable()
 			continue
 		}
+		direct = direct || reached == changed
 		user.Uses++
 		if len(names) < maxNamesPerUser && ref.Expr.Op != code.OpModule && !slices.Contains(names, ref.Expr.Name) {
 			names = append(names, ref.Expr.Name)
 		}
+	}
+	// It has the class for the sake of methods that are as they were.
+	if !direct && otherMethods {
+		return User{}
 	}
 	user.Names = brief(strings.Join(names, " "))
 	return user

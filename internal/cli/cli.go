@@ -84,6 +84,7 @@ func (a *app) root() *cobra.Command {
 		a.trust(),
 		a.off(),
 		a.on(),
+		a.purge(),
 		a.setup(),
 		a.mcp(),
 	)

@@ -32,7 +32,8 @@ type Scope struct {
 
 // Gate says when a turn is continued.
 type Gate struct {
-	MaxContinuations int `yaml:"max_continuations" range:"0 5"`
+	MaxContinuations int  `yaml:"max_continuations" range:"0 5"`
+	ConfirmImpact    bool `yaml:"confirm_impact"`
 }
 
 // Checks switches the checks on changed files.
@@ -40,6 +41,7 @@ type Checks struct {
 	Syntax            bool     `yaml:"syntax"`
 	Symbols           string   `yaml:"symbols" oneof:"OFF WARN STRICT ADAPTIVE"`
 	Packages          bool     `yaml:"packages"`
+	Weakened          bool     `yaml:"weakened"`
 	PHPStan           bool     `yaml:"phpstan"`
 	PHPStanLevel      int      `yaml:"phpstan_level" range:"0 9"`
 	HookLimitKB       int      `yaml:"hook_limit_kb" range:"1 2048"`
@@ -68,8 +70,9 @@ type Tools struct {
 
 // History bounds what is kept.
 type History struct {
-	KeepDays  int `yaml:"keep_days" range:"1 36500"`
-	MaxEvents int `yaml:"max_events" range:"100 10000000"`
+	KeepDays  int  `yaml:"keep_days" range:"1 36500"`
+	MaxEvents int  `yaml:"max_events" range:"100 10000000"`
+	Errors    bool `yaml:"errors"`
 }
 
 // Trust approves beforehand, for runs in which nobody can be asked.
@@ -83,13 +86,13 @@ type Trust struct {
 func Default() Config {
 	return Config{
 		Scope:        Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
-		Gate:         Gate{MaxContinuations: 2},
-		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80},
+		Gate:         Gate{MaxContinuations: 2, ConfirmImpact: true},
+		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, Weakened: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80},
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5},
 		Tools:        Tools{RulesReminderMinutes: 10},
-		History:      History{KeepDays: 90, MaxEvents: 20_000},
+		History:      History{KeepDays: 90, MaxEvents: 20_000, Errors: true},
 	}
 }

@@ -97,6 +97,8 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 		return []trust.Request{trust.Pause(s)}
 	case "board", "kanban":
 		return forBoardCommand(s, operands[1:])
+	case "purge":
+		return []trust.Request{trust.Purge(s)}
 	case "waive":
 		return gate.WaiverRequests(current(s), operands[1:])
 	case "trust":

@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/guard"
 	"chainguard/internal/history"
+	"chainguard/internal/impact"
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/scope"
@@ -24,8 +25,9 @@ import (
 const ReceiptItems = 30
 
 // Finish closes a task that has nothing open, or with force as unproven, and
-// returns its receipt. The error of a refusal says what to do.
-func Finish(ctx context.Context, s *session.Session, t *task.Task, force bool) (string, error) {
+// returns its receipt. Changes that reach other code must be confirmed, and t stays
+// open until they are. The error of a refusal says what to do.
+func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, force bool) (string, error) {
 	if err := track.Sweep(ctx, s, t); err != nil {
 		s.Tell("untracked changes could not be looked for: " + err.Error())
 	}
@@ -49,9 +51,15 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, force bool) (
 			instructions, review.requirementsReminder(), review.Receipt.Text(ReceiptItems))
 		return "", errors.Join(refusal, s.Write(history.Add(s, history.Refused, "finish", instructions)))
 	}
+	reach := impact.Of(ctx, s, t)
+	review.Receipt.Impact = reach.Lines
+	if reach.WantsALook && !confirmed && !force && !s.Config.ObserveOnly && s.Config.Gate.ConfirmImpact {
+		return "Not closed yet. Look at what the changes reach, then call again with confirmed.\n- " + strings.Join(reach.Lines, "\n- "), nil
+	}
 	if err := s.Write(review.close(state)...); err != nil {
 		return "", err
 	}
+	t.State = state
 	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
 }
 
@@ -129,7 +137,7 @@ func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string
 	if err != nil {
 		return "", err
 	}
-	waivable := slices.DeleteFunc(review.Items, func(item Item) bool { return item.ID == "" })
+	waivable := slices.DeleteFunc(slices.Concat(review.Items, review.unexplained), func(item Item) bool { return item.ID == "" })
 	var ops []store.Op
 	var waived []string
 	releasesConfig := false

@@ -12,6 +12,7 @@ import (
 	"chainguard/internal/check"
 	"chainguard/internal/endpoint"
 	"chainguard/internal/filekind"
+	"chainguard/internal/fixes"
 	"chainguard/internal/guard"
 	"chainguard/internal/inspect"
 	"chainguard/internal/phpstan/watch"
@@ -51,6 +52,9 @@ type Review struct {
 	Receipt *task.Receipt
 	Items   []Item
 
+	// unexplained is weakened proof without a reason. It is told once and holds nothing up.
+	unexplained []Item
+
 	session *session.Session
 	tree    worktree.Tree
 
@@ -69,7 +73,7 @@ func Of(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) 
 	for _, path := range t.Values(task.Allowed) {
 		r.Receipt.Amendments = append(r.Receipt.Amendments, "the person let "+path+" be changed outside the scope")
 	}
-	for _, part := range []func(context.Context) error{r.changes, r.evidence, r.endpoints, r.alerts} {
+	for _, part := range []func(context.Context) error{r.changes, r.evidence, r.weakening, r.endpoints, r.alerts} {
 		if err := part(ctx); err != nil {
 			return nil, err
 		}
@@ -126,6 +130,8 @@ func (r *Review) changes(ctx context.Context) error {
 		}
 		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
 			ops = append(ops, r.Task.Ref().Recheck(checked))
+			// An edit of another file may have mended a finding.
+			_, _ = fixes.Witness{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
 		r.findings(inspector, checked.Findings, change.Certain)
 	}

@@ -103,12 +103,12 @@ func (r *Review) holding(stop Stop, mayContinue bool) (held []Item, ops []store.
 		return nil, nil
 	}
 	postponed := false
-	for _, item := range r.Items {
+	for _, item := range slices.Concat(r.Items, r.unexplained) {
 		switch {
 		case !mayContinue || item.Urgency == AtFinish:
 		case item.Urgency == EveryTurn:
 			held = append(held, item)
-		case t.Entry(task.Mark, askedMark+item.Class) != "":
+		case r.told(item.Class):
 		case asksQuestion(stop.LastMessage):
 			postponed = true
 		default:
@@ -132,7 +132,7 @@ func (r *Review) letGo(ctx context.Context) (lines []string, ops []store.Op) {
 	line := "Chainguard: " + receipt.Line()
 	shown := string(worktree.VersionOf([]byte(line + r.fingerprint())))
 	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
-	if (proven || len(r.Items)+len(receipt.Waived) > 0) && started && t.Entry(task.Mark, shownMark) != shown {
+	if (proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0) && started && t.Entry(task.Mark, shownMark) != shown {
 		lines, ops = []string{line}, []store.Op{t.Ref().Set(task.Mark, shownMark, shown)}
 	}
 	if !t.Explicit() && len(r.Items) == 0 && !r.tree.Uncommitted(ctx, receipt.ChangedFiles) {

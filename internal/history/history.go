@@ -24,6 +24,7 @@ const (
 	Found     Kind = "found"
 	Ran       Kind = "ran"
 	Requested Kind = "requested"
+	Failed    Kind = "failed" // a command that ran no tests
 	Scoped    Kind = "scope"
 	Waived    Kind = "waived"
 	Closed    Kind = "closed"

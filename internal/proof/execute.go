@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"chainguard/internal/fixes"
 	"chainguard/internal/guard"
 	"chainguard/internal/process"
 	"chainguard/internal/proof/runner"
@@ -80,9 +81,19 @@ func timedOut(tests *runner.Result, limit time.Duration) *runner.Result {
 	return &runner.Result{Outcome: runner.CouldNotRun, Runner: tests.Runner, Reason: fmt.Sprintf("stopped after %s", limit)}
 }
 
-// Conclude records a command's changes and then its run, which may be nil.
-// What tests leave lying around is nobody's change.
+// Conclude records a command's changes, then its run, which may be nil, and its failure or success.
 func Conclude(ctx context.Context, s *session.Session, call *session.Call, sighting track.Sighting, run *Run, e Execution) (track.Report, error) {
+	report, err := record(ctx, s, call, sighting, run, e)
+	attempt := fixes.Attempt{Command: e.Command, Script: e.Script, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}
+	if run != nil {
+		attempt.Tests = run.Tests
+	}
+	report.Recollect(s, e.Tree, call, func(w fixes.Witness) ([]string, error) { return w.Ran(ctx, attempt) })
+	return report, err
+}
+
+// record takes what tests leave lying around for nobody's change.
+func record(ctx context.Context, s *session.Session, call *session.Call, sighting track.Sighting, run *Run, e Execution) (track.Report, error) {
 	if run == nil {
 		return track.Record(ctx, s, call, sighting.Observations)
 	}

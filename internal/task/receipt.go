@@ -65,6 +65,10 @@ type Receipt struct {
 	Waived     []WaivedItem `json:"waived,omitempty"`
 	Amendments []string     `json:"amendments,omitempty"`
 
+	// Weakened and Impact are for the reviewer, and hold nothing up.
+	Weakened []Weakening `json:"weakened,omitempty"`
+	Impact   []string    `json:"impact,omitempty"`
+
 	// Statement is the agent's own word, which is never evidence.
 	Statement string `json:"statement,omitempty"`
 }

@@ -18,6 +18,9 @@ func (r *Receipt) Line() string {
 	if len(r.Criteria) > 0 {
 		parts = append(parts, r.criteriaSummary())
 	}
+	if len(r.Weakened) > 0 {
+		parts = append(parts, r.weakenedSummary())
+	}
 	if len(r.Waived) > 0 {
 		parts = append(parts, fmt.Sprintf("%d waived", len(r.Waived)))
 	}
@@ -87,10 +90,12 @@ func (r *Receipt) sections() []section {
 		{title: "Phase", value: r.Phase},
 		{title: "Tests", value: tests},
 		{title: "Requests", items: r.Requests},
+		{title: "Proof weakened", items: r.weakenedLines()},
 		{title: "Open", items: r.Open},
 		{title: "Criteria", items: criteria},
 		{title: "Waived", items: waived},
 		{title: "Terms changed", items: r.Amendments},
+		{title: "Impact", items: r.Impact},
 		{title: "Hints", items: r.Hints},
 		{title: "The agent says", value: r.Statement},
 		{title: "Changed", items: files},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"chainguard/internal/check"
+	"chainguard/internal/fixes"
 	"chainguard/internal/guard"
 	"chainguard/internal/history"
 	"chainguard/internal/inspect"
@@ -31,6 +32,9 @@ type Report struct {
 	// Outside and Protected are paths that changed without leave.
 	Outside, Protected []string
 	Scope              task.Scope
+
+	// Earlier holds fixes of errors like the present ones.
+	Earlier []string
 }
 
 // Record stores observations under the session's task, opening one if need be,
@@ -197,6 +201,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 			r.session.Tell(err.Error())
 		}
 		ops = append(ops, r.ref().Recheck(checked))
+		r.report.Recollect(r.session, r.tree, r.call, func(w fixes.Witness) ([]string, error) { return w.Checked(ctx, change.Findings, checked.Findings) })
 		for _, finding := range checked.Findings {
 			fresh := !inspect.Has(change.Findings, finding)
 			if fresh {

@@ -32,7 +32,7 @@ func (r Report) Text() string {
 	if slices.ContainsFunc(r.Findings, func(finding check.Finding) bool { return finding.Name != "" }) {
 		lines = append(lines, "If your next edits settle this, go on; it is checked again before the turn ends.")
 	}
-	if len(lines) == 0 {
+	if lines = append(lines, r.Earlier...); len(lines) == 0 {
 		return ""
 	}
 	return "Chainguard: " + strings.Join(lines, "\n")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"chainguard/internal/gate"
 	"chainguard/internal/guard"
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
@@ -106,6 +107,9 @@ func (e *enforcer) afterShell() error {
 	}
 	report, err := proof.Conclude(e.ctx, e.Session, call, sighting, run, execution)
 	e.inform(report)
+	weakened, weakenedErr := gate.AfterTests(e.ctx, e.Session, run)
+	e.reply.Inform(weakened)
+	err = errors.Join(err, weakenedErr)
 	e.warnOfDependencies(sighting.Observations, call)
 
 	if call.Job = e.event.Response("backgroundTaskId").Str; call.Job == "" && leavesProcess(script) {

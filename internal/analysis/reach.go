@@ -1,0 +1,62 @@
+package analysis
+
+import (
+	"slices"
+
+	"chainguard/internal/check"
+	"chainguard/internal/code/languages"
+	"chainguard/internal/filekind"
+	"chainguard/internal/worktree"
+)
+
+// A Reach is what some changes touch beyond their own files.
+type Reach struct {
+	// UsedBy are the other files that use a changed definition, tests aside.
+	UsedBy []User
+
+	// Tests cover the changed files or their users.
+	Tests []string
+
+	// Complete is false if some files could not be searched.
+	Complete bool
+}
+
+// ReachOf takes changed files with their former content, which is nil if it is not known.
+func ReachOf(workspace *check.Workspace, former map[string][]byte) Reach {
+	search := &userSearch{workspace: workspace, inside: map[string]bool{}, leads: map[string]float64{}, states: map[string]state{}}
+	var subjects []string
+	for file, content := range former {
+		s, err := load(workspace, file)
+		if err != nil || filekind.IsTest(file) {
+			continue
+		}
+		search.compare(s, content)
+		search.add(s)
+		subjects = append(subjects, file)
+	}
+	if len(subjects) == 0 {
+		return Reach{Complete: workspace.Context.Err() == nil}
+	}
+	users, complete := search.confirm()
+	reach := Reach{Complete: complete}
+	for _, user := range users {
+		if filekind.IsTest(user.Path) {
+			reach.Tests = append(reach.Tests, user.Path)
+		} else if _, changed := former[user.Path]; !changed {
+			reach.UsedBy, subjects = append(reach.UsedBy, user), append(subjects, user.Path)
+		}
+	}
+	all, _ := worktree.Files(workspace.Context, workspace.Root) // the search has said if this fails
+	all = slices.DeleteFunc(all, func(file string) bool { return !filekind.IsTest(file) || languages.For(file) == nil })
+	slices.Sort(subjects)
+	for _, subject := range subjects[:min(len(subjects), maxCandidates)] {
+		named := &Report{Target: subject}
+		named.link(nil, []string{subject}, all)
+		for _, test := range named.Tests {
+			if !slices.Contains(reach.Tests, test.Path) {
+				reach.Tests = append(reach.Tests, test.Path)
+			}
+		}
+	}
+	return reach
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"chainguard/internal/trust"
+)
+
+func (a *app) purge() *cobra.Command {
+	var yes bool
+	command := &cobra.Command{
+		Use: "purge", Short: "Remove all that is stored about this project, after asking", Args: cobra.NoArgs,
+		Example: "  chainguard purge",
+		RunE:    a.inProject(func(in *invocation) error { return in.purge(yes) }),
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask again; a terminal is still needed")
+	return command
+}
+
+func (in *invocation) purge(yes bool) error {
+	if _, err := os.Lstat(in.StateDir); errors.Is(err, fs.ErrNotExist) {
+		return in.print(map[string]any{"purged": false}, "Nothing is stored about this project.")
+	}
+	request := trust.Purge(in.Session)
+	if !yes {
+		if err := in.confirm(request.Question); err != nil {
+			return err
+		}
+	}
+	if err := in.approve([]trust.Request{request}); err != nil {
+		return err
+	}
+	// Windows does not remove an open file.
+	in.Close()
+	if err := os.RemoveAll(in.StateDir); err != nil {
+		return fmt.Errorf("some of it is left; end the sessions in this project and try again: %w", err)
+	}
+	return in.print(map[string]any{"purged": true, "folder": in.StateDir}, "Removed "+in.StateDir+".")
+}
