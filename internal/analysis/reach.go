@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"chainguard/internal/check"
 	"chainguard/internal/code/languages"
@@ -52,11 +54,24 @@ func ReachOf(workspace *check.Workspace, former map[string][]byte) Reach {
 	for _, subject := range subjects[:min(len(subjects), maxCandidates)] {
 		named := &Report{Target: subject}
 		named.link(nil, []string{subject}, all)
-		for _, test := range named.Tests {
+		for _, test := range nearest(named.Tests, subject) {
 			if !slices.Contains(reach.Tests, test.Path) {
 				reach.Tests = append(reach.Tests, test.Path)
 			}
 		}
 	}
 	return reach
+}
+
+// nearest keeps the tests that share most folders with a file: not every index.test.ts is about this index.ts.
+func nearest(tests []Test, file string) []Test {
+	folders := strings.Split(path.Dir(file), "/")
+	shared := func(test Test) int {
+		return len(slices.DeleteFunc(strings.Split(path.Dir(test.Path), "/"), func(name string) bool { return !slices.Contains(folders, name) }))
+	}
+	most := 0
+	for _, test := range tests {
+		most = max(most, shared(test))
+	}
+	return slices.DeleteFunc(tests, func(test Test) bool { return shared(test) < most })
 }

@@ -99,7 +99,7 @@ func (u *userSearch) usesIn(s *source) User {
 		}
 	}
 	// It has the class for the sake of methods that are as they were.
-	if !direct && otherMethods {
+	if !direct && (otherMethods || len(names) == 0) {
 		return User{}
 	}
 	user.Names = brief(strings.Join(names, " "))
