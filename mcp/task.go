@@ -83,7 +83,7 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := t.Brief() + tie.Suggestion(c.Session, t)
+	text := t.Brief() + task.SuggestMode(c.Session, t, declaration.Mode) + tie.Suggestion(c.Session, t)
 	if declaration.Card != "" {
 		text += tie.Begin(c.Session, t)
 	}

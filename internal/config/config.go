@@ -16,6 +16,7 @@ type Config struct {
 	HTTP         HTTP         `yaml:"http"`
 	Requirements Requirements `yaml:"requirements"`
 	Board        Board        `yaml:"board"`
+	Modes        Modes        `yaml:"modes"`
 	Tools        Tools        `yaml:"tools"`
 	History      History      `yaml:"history"`
 	Trust        Trust        `yaml:"trust" user:"true"`
@@ -89,6 +90,7 @@ func Default() Config {
 		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5},
+		Modes:        defaultModes(),
 		Tools:        Tools{RulesReminderMinutes: 10},
 		History:      History{KeepDays: 90, MaxEvents: 20_000},
 	}

@@ -4,10 +4,12 @@
 package consent
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"chainguard/internal/checkpoint"
 	"chainguard/internal/endpoint"
 	"chainguard/internal/gate"
 	"chainguard/internal/kanban"
@@ -67,6 +69,10 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		if move := (Move{}); decode(&move) {
 			requests = tie.MoveRequests(s, kanban.ForTool(s.Project, common.WorkingDir != ""), move.CardID, move.ToColumn)
 		}
+	case "chainguard_checkpoint":
+		if order := (checkpoint.Order{}); decode(&order) {
+			requests = checkpoint.Requests(context.Background(), s, order)
+		}
 	case "chainguard_run_tests":
 		requests = proof.SuiteRequests(s)
 	case "chainguard_run_checklist":
@@ -97,6 +103,10 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 		return []trust.Request{trust.Pause(s)}
 	case "board", "kanban":
 		return forBoardCommand(s, operands[1:])
+	case "checkpoint":
+		if len(operands) > 2 {
+			return trust.Missing(s, nil, checkpoint.Requests(context.Background(), s, checkpoint.Order{Action: operands[1], Name: operands[2], Files: operands[3:]}))
+		}
 	case "waive":
 		return gate.WaiverRequests(current(s), operands[1:])
 	case "trust":

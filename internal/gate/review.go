@@ -62,7 +62,7 @@ type Review struct {
 func Of(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
 	r := &Review{Task: t, session: s, tree: s.TreeAt(t.Worktree), Receipt: &task.Receipt{
 		ID: t.ID, Description: t.Title(), State: t.State, Explicit: t.Explicit(), Session: t.Session, Opened: t.Opened,
-		Mode: cmp.Or(t.Mode, task.DefaultMode), Phase: t.Entry(task.Mark, task.PhaseMark),
+		Mode: task.ModeOf(s, t).Name, Phase: t.Entry(task.Mark, task.PhaseMark),
 		Modules: append([]string{}, t.Modules...), SetByPerson: len(t.Bound) > 0, ChangedFiles: []string{}, Open: []string{},
 		Amendments: t.Values(task.Amendment), Statement: t.Entry(task.Mark, task.StatementMark),
 	}}
@@ -117,7 +117,7 @@ func (r *Review) changes(ctx context.Context) error {
 		if !change.Certain {
 			r.Receipt.UnsureFiles = append(r.Receipt.UnsureFiles, change.Path)
 		}
-		if filekind.IsCode(change.Path) {
+		if filekind.IsCode(change.Path) && (!change.Exempt || r.Receipt.Mode == task.DefaultMode) {
 			r.changedCode, r.surelyCode = true, r.surelyCode || change.Certain
 		}
 		checked, err := track.Recheck(inspector, r.tree, change)

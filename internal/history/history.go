@@ -31,7 +31,7 @@ const (
 	Switched  Kind = "switched"
 )
 
-const maxText = 2000
+const maxSubject, maxText = 300, 2000
 
 // An Event is one line of the history.
 type Event struct {
@@ -49,7 +49,7 @@ type Event struct {
 func Add(s *session.Session, kind Kind, subject, text string) store.Op {
 	return store.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
 		coalesce((SELECT id FROM tasks WHERE session = ?2 AND state = 'open' ORDER BY updated DESC LIMIT 1), ''), ?3, ?4, ?5)`,
-		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Redact(subject), 300), words.Clip(s.Redact(text), maxText))
+		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Redact(subject), maxSubject), words.Clip(s.Redact(text), maxText))
 }
 
 // A Filter chooses events. Empty fields choose all.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"chainguard/internal/check"
+	"chainguard/internal/mode"
 	"chainguard/internal/redact"
 	"chainguard/internal/scope"
 	"chainguard/internal/session"
@@ -21,14 +22,15 @@ type Inspector struct {
 	workspace *check.Workspace
 	checks    []*check.Check
 
+	mode       mode.Mode
 	symbolMode string
 	waivedIn   map[string]int
 }
 
 // New returns an inspector that works until ctx ends, by the settings of a task. t may be nil.
 func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Inspector {
-	mode := SymbolMode(s, t)
-	return &Inspector{session: s, checks: enabled(s, mode), symbolMode: mode, workspace: &check.Workspace{
+	symbolMode := SymbolMode(s, t)
+	return &Inspector{session: s, checks: enabled(s, symbolMode), mode: task.ModeOf(s, t), symbolMode: symbolMode, workspace: &check.Workspace{
 		Context: ctx, Root: tree.Root, CacheDir: s.CacheDir(tree), SharedCacheDir: s.SharedCacheDir(),
 	}}
 }
@@ -54,7 +56,9 @@ func (in *Inspector) checksFor(path string) []*check.Check {
 }
 
 // Concerns reports whether any check would look at a path.
-func (in *Inspector) Concerns(path string) bool { return len(in.checksFor(path)) > 0 }
+func (in *Inspector) Concerns(path string) bool {
+	return slices.ContainsFunc(in.checksFor(path), func(c *check.Check) bool { return in.looksAt(c, path) })
+}
 
 // A Step is a file before and after a change. Nil content is a file that does
 // not exist, or cannot be checked.
@@ -86,7 +90,7 @@ func (in *Inspector) Introduced(step Step) ([]check.Finding, error) {
 		if !c.Local && in.session.InHook && max(len(step.After), len(step.Before)) > in.session.Config.Checks.HookLimitKB<<10 {
 			continue
 		}
-		found, err := in.run(c, step, own)
+		found, err := in.runInMode(c, step, own)
 		if err != nil {
 			found, errs = own, append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))
 		}

@@ -50,6 +50,7 @@ func enabled(s *session.Session, symbolMode string) []*check.Check {
 		on    bool
 	}{
 		{&syntax.Check, s.Config.Checks.Syntax},
+		{&syntax.Settings, s.Config.Checks.Syntax},
 		{&packages.Check, s.Config.Checks.Packages},
 		{&symbol.Check, symbolMode != Off},
 	} {

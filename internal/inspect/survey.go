@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"chainguard/internal/check"
+	"chainguard/internal/mode"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
+	"chainguard/internal/task"
 	"chainguard/internal/textfile"
 	"chainguard/internal/worktree"
 )
@@ -33,7 +35,9 @@ func Survey(ctx context.Context, s *session.Session, targets []string, revision 
 	if err != nil {
 		return result, err
 	}
-	in := New(ctx, s, s.Tree, nil)
+	current, _ := task.Current(s) // without it the default mode holds
+	// Whoever asks for a check gets that of code in every mode.
+	in := New(ctx, s, s.Tree, nil).In(mode.Mode{Code: true, Configuration: task.ModeOf(s, current).Configuration})
 	defer in.Close()
 	for _, path := range paths {
 		if ctx.Err() != nil {

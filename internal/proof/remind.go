@@ -11,7 +11,7 @@ import (
 // the person's threshold is reached.
 func CountEdit(s *session.Session, t *task.Task) (string, error) {
 	threshold := ValidationThreshold(s)
-	if threshold == 0 {
+	if threshold == 0 || !task.ModeOf(s, t).Code {
 		return "", nil
 	}
 	var edits int

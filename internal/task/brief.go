@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/mode"
 	"chainguard/internal/session"
 	"chainguard/internal/words"
 )
@@ -21,6 +22,9 @@ func (t *Task) Terms() string {
 	}
 	if t.Card != "" {
 		text.WriteString("\nTied to kanban card " + words.Line(t.Card, 40) + ", which the finish moves.")
+	}
+	if m := mode.Named(t.Mode); m.Guidance != "" {
+		fmt.Fprintf(&text, "\nMode %s: %s.", m.Name, m.Guidance)
 	}
 	var criteria []string
 	for _, criterion := range t.Criteria {

@@ -32,6 +32,9 @@ type Change struct {
 	Outside   bool `json:"outside,omitempty"`
 	Protected bool `json:"protected,omitempty"`
 
+	// Exempt is set if the file changed only in modes that do not check code.
+	Exempt bool `json:"exempt,omitempty"`
+
 	// Findings are the task's own faults in version Checked.
 	Checked  worktree.Version `json:"checked,omitempty"`
 	Findings []check.Finding  `json:"findings,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/history"
+	"chainguard/internal/mode"
 	"chainguard/internal/scope"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
@@ -16,7 +17,7 @@ import (
 )
 
 // DefaultMode is the mode of a task that names none.
-const DefaultMode = "programming"
+const DefaultMode = mode.Programming
 
 const maxDescription = 1000
 
@@ -117,7 +118,7 @@ func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Sc
 		}
 		after.Description = description
 	}
-	after.Mode = cmp.Or(d.Mode, after.Mode, DefaultMode)
+	after.Mode = cmp.Or(d.Mode, after.Mode, s.Config.Modes.Default, DefaultMode)
 	modules, err := scope.Normalise(s.Root, s.Start, slices.Concat(d.Modules, d.AddModules))
 	if err != nil {
 		return after, err
@@ -171,7 +172,7 @@ func (r *Revision) Apply(s *session.Session) error {
 	for _, amendment := range r.Amendments {
 		ops = append(ops, ref.Add(Amendment, amendment))
 	}
-	return s.Write(ops...)
+	return s.Write(append(ops, r.switchMode(s, ref)...)...)
 }
 
 // takeUp hands a task to the session, folding the session's implicit one into it.

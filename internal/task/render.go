@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"chainguard/internal/words"
 )
@@ -138,27 +137,4 @@ func (r *Receipt) Markdown() string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-// escapeMarkdown keeps text from becoming markup, a link or a mention.
-func escapeMarkdown(text string) string {
-	line := []rune(words.Line(text, longestReceiptLine))
-	var escaped strings.Builder
-	for i, r := range line {
-		switch {
-		case r == '<':
-			escaped.WriteString("&lt;")
-		case r == '&':
-			escaped.WriteString("&amp;")
-		case r == '@':
-			escaped.WriteString("@&#8203;")
-		case r == '_' && i > 0 && i+1 < len(line) && isAlphanumeric(line[i-1]) && isAlphanumeric(line[i+1]):
-			escaped.WriteRune(r) // inside a word it is no markup
-		case strings.ContainsRune("\\`*_[]|~$", r), i == 0 && strings.ContainsRune("#>-+", r):
-			escaped.WriteString(`\` + string(r))
-		default:
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
-}
-
-func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func escapeMarkdown(text string) string { return words.Markdown(words.Line(text, longestReceiptLine)) }

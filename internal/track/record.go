@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"chainguard/internal/guard"
 	"chainguard/internal/history"
 	"chainguard/internal/inspect"
+	"chainguard/internal/mode"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
@@ -46,7 +48,8 @@ func Record(ctx context.Context, s *session.Session, call *session.Call, observa
 	for len(observations) > 0 {
 		tree := observations[0].Tree
 		elsewhere := func(o Observation) bool { return o.Tree != tree }
-		r := recorder{session: s, rules: rules, call: call, tree: tree, report: &report}
+		r := recorder{session: s, rules: rules, call: call, tree: tree, report: &report,
+			mode: task.ModeOf(s, cmp.Or(rules.Task(tree), rules.Task(s.Tree)))}
 		errs = append(errs, r.record(ctx, slices.DeleteFunc(slices.Clone(observations), elsewhere)))
 		observations = slices.DeleteFunc(slices.Clone(observations), func(o Observation) bool { return !elsewhere(o) })
 	}
@@ -59,6 +62,7 @@ type recorder struct {
 	call    *session.Call
 	tree    worktree.Tree
 	report  *Report
+	mode    mode.Mode
 }
 
 func (r *recorder) ref() task.Ref { return task.Ref{Session: r.session.ID, Worktree: r.tree.Root} }
@@ -138,6 +142,7 @@ func (r *recorder) follow(o Observation, all []Observation) (task.Change, bool) 
 	case o.Before == worktree.Absent:
 		change.Base = r.movedFrom(o, all)
 	}
+	change.Exempt = !r.mode.Code && (known == nil || known.Undone() || known.Exempt)
 	return change, true
 }
 
@@ -182,11 +187,11 @@ func (r *recorder) judge(change *task.Change) []store.Op {
 func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	inspector := inspect.New(ctx, r.session, r.tree, r.rules.Task(r.tree))
+	inspector := inspect.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
 	defer inspector.Close()
 	var ops []store.Op
 	for _, change := range changes {
-		if !change.Certain || change.Undone() || !inspector.Concerns(change.Path) {
+		if !change.Certain || change.Undone() || !inspector.Concerns(change.Path) && len(change.Findings) == 0 {
 			continue
 		}
 		checked, err := Recheck(inspector, r.tree, change)

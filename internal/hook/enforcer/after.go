@@ -100,13 +100,14 @@ func (e *enforcer) afterShell() error {
 		}
 	}
 	var run *proof.Run
+	tasks, _ := task.AllOpen(e.Session)
 	if e.Scannable() && observeErr == nil {
-		tasks, _ := task.AllOpen(e.Session)
 		run = proof.Judge(e.Session, task.In(tasks, execution.Tree.Root), execution)
 	}
 	report, err := proof.Conclude(e.ctx, e.Session, call, sighting, run, execution)
 	e.inform(report)
 	e.warnOfDependencies(sighting.Observations, call)
+	err = errors.Join(err, e.logCommand(tasks, execution))
 
 	if call.Job = e.event.Response("backgroundTaskId").Str; call.Job == "" && leavesProcess(script) {
 		call.Job = "&"

@@ -77,6 +77,9 @@ func analysisOf(s *session.Session, t *task.Task) *analysis {
 		if t.Worktree != s.Root || !strings.HasSuffix(change.Path, ".php") || !change.Certain || change.Undone() || inspect.Ignores(s, change.Path) {
 			continue
 		}
+		if change.Exempt && !task.ModeOf(s, t).Code {
+			continue
+		}
 		// A file that somebody else has edited since cannot be laid at the task's door.
 		if a.versions[change.Path], _ = s.Look(change.Path); a.versions[change.Path] == change.Latest && change.Latest != worktree.Absent {
 			a.changes = append(a.changes, change)

@@ -1,0 +1,25 @@
+package enforcer
+
+import (
+	"fmt"
+
+	"chainguard/internal/history"
+	"chainguard/internal/proof"
+	"chainguard/internal/task"
+)
+
+// logCommand keeps the command log of a mode that has one. Output is kept only
+// of a failure, because that of a success is often a file or a secret.
+func (e *enforcer) logCommand(tasks []*task.Task, execution proof.Execution) error {
+	if !task.ModeOf(e.Session, task.In(tasks, e.Root)).LogsCommands {
+		return nil
+	}
+	outcome, output := "success", ""
+	switch {
+	case !execution.ExitKnown:
+		outcome = "result not seen"
+	case execution.Exit != 0:
+		outcome, output = fmt.Sprintf("failed with exit %d", execution.Exit), execution.Output
+	}
+	return e.Write(history.AddCommand(e.Session, execution.Command, outcome, output))
+}

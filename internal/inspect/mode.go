@@ -1,0 +1,39 @@
+package inspect
+
+import (
+	"slices"
+
+	"chainguard/internal/check"
+	"chainguard/internal/check/syntax"
+	"chainguard/internal/mode"
+)
+
+// In makes the inspector work in a mode other than its task's, and returns it.
+func (in *Inspector) In(m mode.Mode) *Inspector {
+	in.mode = m
+	return in
+}
+
+// looksAt reports whether the task's mode asks for a check of a path.
+func (in *Inspector) looksAt(c *check.Check, path string) bool {
+	switch c {
+	case &syntax.Settings:
+		return in.mode.Configuration
+	case &syntax.Check:
+		return in.mode.Code || in.mode.Configuration && syntax.IsConfiguration(path)
+	}
+	return in.mode.Code
+}
+
+// runInMode is run for a check that the mode asks for. Any other only follows
+// up what it found under an earlier mode, so that a change of mode lifts nothing.
+func (in *Inspector) runInMode(c *check.Check, step Step, own []check.Finding) ([]check.Finding, error) {
+	if in.looksAt(c, step.Path) {
+		return in.run(c, step, own)
+	}
+	if len(own) == 0 {
+		return nil, nil
+	}
+	found, err := in.run(c, step, own)
+	return slices.DeleteFunc(found, func(f check.Finding) bool { return !Has(own, f) }), err
+}

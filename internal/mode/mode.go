@@ -1,0 +1,44 @@
+// Package mode says what each kind of work has checked and enforced. Scope,
+// protected paths, criteria and approvals hold in all of them.
+package mode
+
+// The names of the modes.
+const (
+	Programming = "programming"
+	Content     = "content"
+	DevOps      = "devops"
+	Research    = "research"
+	Generic     = "generic"
+)
+
+// A Mode is one row of the table.
+type Mode struct {
+	Name string
+
+	// Code asks for the checks of code, and for a test run after it changes.
+	Code bool
+
+	// Configuration asks for the syntax of configuration and shell scripts.
+	Configuration bool
+
+	LogsCommands bool
+
+	// Guidance tells the model what is different from programming.
+	Guidance string
+}
+
+// Named is the table of modes. Any other name means programming.
+func Named(name string) Mode {
+	switch name {
+	case Content:
+		return Mode{Name: name, Guidance: "code is not checked; chainguard_word_count and chainguard_track_chapter show progress"}
+	case DevOps:
+		return Mode{Name: name, Configuration: true, LogsCommands: true,
+			Guidance: "configuration is checked and commands are logged; call chainguard_checkpoint before a risky change, and chainguard_health_check after it"}
+	case Research:
+		return Mode{Name: name, Guidance: "code is not checked; keep what you find with chainguard_add_source and chainguard_index_fact"}
+	case Generic:
+		return Mode{Name: name, Guidance: "changes are tracked, not checked"}
+	}
+	return Mode{Name: Programming, Code: true}
+}
