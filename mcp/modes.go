@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"chainguard/internal/checkpoint"
+	"chainguard/internal/endpoint"
+	"chainguard/internal/health"
 	"chainguard/internal/history"
 	"chainguard/internal/prose"
 	"chainguard/internal/research"
@@ -20,6 +22,7 @@ func modeTools() []tool {
 		define("chainguard_track_chapter", adds, "Set a chapter's status; shows progress.", trackChapter),
 		define("chainguard_log_command", adds, "Log a command that no hook saw.", logCommand),
 		define("chainguard_checkpoint", destroys, "Save files under a name, or diff or restore them.", useCheckpoint),
+		define("chainguard_health_check", adds, "Check that endpoints answer and services run.", checkHealth),
 		define("chainguard_add_source", adds, "Keep a research source.", addSource),
 		define("chainguard_sources", reads, "List the sources.", listSources),
 		define("chainguard_index_fact", adds, "Keep a fact; source is an id or URL.", indexFact),
@@ -103,6 +106,21 @@ func useCheckpoint(c *call, order checkpoint.Order) (string, error) {
 		return "", err
 	}
 	return plan.Run()
+}
+
+func checkHealth(c *call, targets endpoint.Health) (string, error) {
+	if err := health.Validate(c.Session, targets); err != nil {
+		return "", err
+	}
+	if err := c.approve(endpoint.RequestsFor(c.Session, targets.Endpoints...)...); err != nil {
+		return "", err
+	}
+	results, err := health.Check(c.ctx, c.Session, targets)
+	if err != nil {
+		return "", err
+	}
+	text, err := table("checks", results, "give fewer")
+	return health.Summary(results) + ".\n" + text, err
 }
 
 func addSource(c *call, p struct {

@@ -35,7 +35,7 @@ func (c *Checkpoint) diff(s *session.Session, files []File) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, difference(saved, now, before, after))
+		parts = append(parts, difference(s, saved, now, before, after))
 	}
 	if len(parts) == 0 {
 		return "Nothing has changed since checkpoint " + c.Name + ".", nil
@@ -43,7 +43,7 @@ func (c *Checkpoint) diff(s *session.Session, files []File) (string, error) {
 	return strings.Join(parts, "\n"), nil
 }
 
-func difference(saved, now File, before, after []byte) string {
+func difference(s *session.Session, saved, now File, before, after []byte) string {
 	switch {
 	case !now.exists():
 		return saved.Path + ": deleted"
@@ -55,7 +55,7 @@ func difference(saved, now File, before, after []byte) string {
 		return fmt.Sprintf("%s: changed, from %d to %d bytes; binary or too large to compare", saved.Path, len(before), len(after))
 	}
 	// Each side is redacted whole, since a hunk may start in the middle of a secret.
-	shown := func(content []byte) []byte { return []byte(redact.Text(string(textfile.Decode(content)))) }
+	shown := func(content []byte) []byte { return []byte(s.Redact(string(textfile.Decode(content)))) }
 	unified := string(diff.Diff("saved/"+saved.Path, shown(before), "now/"+saved.Path, shown(after)))
 	if unified == "" {
 		return saved.Path + ": changed only in a secret, its line ends or its encoding"

@@ -73,6 +73,10 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		if order := (checkpoint.Order{}); decode(&order) {
 			requests = checkpoint.Requests(context.Background(), s, order)
 		}
+	case "chainguard_health_check":
+		if targets := (endpoint.Health{}); decode(&targets) {
+			requests = endpoint.RequestsFor(s, targets.Endpoints...)
+		}
 	case "chainguard_run_tests":
 		requests = proof.SuiteRequests(s)
 	case "chainguard_run_checklist":

@@ -40,7 +40,7 @@ func RoutesOf(s *session.Session, t *task.Task) (Routes, error) {
 	routes, tree, kinds := Routes{Base: base, task: t}, s.TreeAt(t.Worktree), classifier{}
 	var state []string
 	for _, change := range t.Changes {
-		if !change.Certain || change.Undone() {
+		if !change.Certain || change.Undone() || t.Exempts(s, change) {
 			continue
 		}
 		now, content := tree.Look(change.Path)

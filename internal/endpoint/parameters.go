@@ -38,3 +38,9 @@ type Login struct {
 	UsernameField string `json:"username_field" default:"email"`
 	PasswordField string `json:"password_field" default:"password"`
 }
+
+// Health is the parameters of health_check.
+type Health struct {
+	Endpoints []string `json:"endpoints"`
+	Services  []string `json:"services" doc:"Names"`
+}

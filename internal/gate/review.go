@@ -117,7 +117,7 @@ func (r *Review) changes(ctx context.Context) error {
 		if !change.Certain {
 			r.Receipt.UnsureFiles = append(r.Receipt.UnsureFiles, change.Path)
 		}
-		if filekind.IsCode(change.Path) && (!change.Exempt || r.Receipt.Mode == task.DefaultMode) {
+		if filekind.IsCode(change.Path) && !r.Task.Exempts(r.session, change) {
 			r.changedCode, r.surelyCode = true, r.surelyCode || change.Certain
 		}
 		checked, err := track.Recheck(inspector, r.tree, change)

@@ -3,7 +3,6 @@ package history
 import (
 	"strings"
 
-	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/words"
@@ -22,11 +21,11 @@ const outputLinesKept = 5
 func AddCommand(s *session.Session, command, outcome, output string) store.Op {
 	text := []string{outcome}
 	// The subject is one short line, which may not hold all of it.
-	if command = redact.Text(strings.TrimSpace(command)); words.Line(command, maxSubject) != command {
+	if command = s.Redact(strings.TrimSpace(command)); words.Line(command, maxSubject) != command {
 		text = append(text, "$ "+words.Clip(command, maxText/2))
 	}
 	// Redaction comes first: the end of a secret cannot be told without its start.
-	lines := strings.Split(strings.TrimSpace(redact.Text(output)), "\n")
+	lines := strings.Split(strings.TrimSpace(s.Redact(output)), "\n")
 	for _, line := range lines[max(0, len(lines)-outputLinesKept):] {
 		text = append(text, words.Line(line, 160))
 	}

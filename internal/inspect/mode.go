@@ -6,6 +6,8 @@ import (
 	"chainguard/internal/check"
 	"chainguard/internal/check/syntax"
 	"chainguard/internal/mode"
+	"chainguard/internal/redact"
+	"chainguard/internal/worktree"
 )
 
 // In makes the inspector work in a mode other than its task's, and returns it.
@@ -36,4 +38,15 @@ func (in *Inspector) runInMode(c *check.Check, step Step, own []check.Finding) (
 	}
 	found, err := in.run(c, step, own)
 	return slices.DeleteFunc(found, func(f check.Finding) bool { return !Has(own, f) }), err
+}
+
+// KeepStandIn gives a secret file that parses an empty baseline. No copy of such
+// a file is kept, and without a baseline no fault in it could be certain.
+func KeepStandIn(tree worktree.Tree, path string, version worktree.Version, content []byte) {
+	if content == nil || !redact.SecretFile(path) || !syntax.Settings.Applies(path) {
+		return
+	}
+	if findings, err := syntax.Settings.Run(&check.Pass{Path: path, Content: content}); err == nil && len(findings) == 0 {
+		tree.Keep("stand-in", version, []byte{})
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/words"
@@ -110,12 +109,12 @@ func write(s *session.Session, ops ...store.Op) (*Notes, error) {
 }
 
 // clean makes each text one redacted line.
-func clean(texts ...*string) error {
+func clean(s *session.Session, texts ...*string) error {
 	for _, text := range texts {
 		if length := len([]rune(*text)); length > longestText {
 			return fmt.Errorf("a text has %d characters, and at most %d are kept; split it", length, longestText)
 		}
-		*text = words.Line(redact.Text(*text), 2*longestText)
+		*text = words.Line(s.Redact(*text), 2*longestText)
 	}
 	return nil
 }
@@ -141,7 +140,7 @@ func putSource(url, title, relevance string) store.Op {
 
 // AddSource stores a source, or revises the one with that URL. Nothing is fetched.
 func AddSource(s *session.Session, url, title, relevance string) (*Source, error) {
-	if err := clean(&url, &title); err != nil || url == "" {
+	if err := clean(s, &url, &title); err != nil || url == "" {
 		return nil, cmp.Or(err, errors.New("url is empty"))
 	}
 	notes, err := write(s, putSource(url, title, relevance))
@@ -155,7 +154,7 @@ func AddSource(s *session.Session, url, title, relevance string) (*Source, error
 // AddFact stores a fact, or revises the one with that text or id. source is
 // the id, URL or title of a known source, or else becomes a new one.
 func AddFact(s *session.Session, text, source, confidence string) (*Fact, error) {
-	if err := clean(&text, &source); err != nil || text == "" {
+	if err := clean(s, &text, &source); err != nil || text == "" {
 		return nil, cmp.Or(err, errors.New("fact is empty"))
 	}
 	notes, err := Load(s)

@@ -47,3 +47,9 @@ func (r *Revision) switchMode(s *session.Session, ref Ref) []store.Op {
 	}
 	return ops
 }
+
+// Exempts reports whether a change needs none of the proof that code does:
+// neither the task's mode asks for it, nor did any in which the file changed.
+func (t *Task) Exempts(s *session.Session, change Change) bool {
+	return change.Exempt && !ModeOf(s, t).Code
+}

@@ -12,6 +12,7 @@ import (
 
 	"chainguard/internal/filekind"
 	"chainguard/internal/guard"
+	"chainguard/internal/inspect"
 	"chainguard/internal/session"
 	"chainguard/internal/shell"
 	"chainguard/internal/task"
@@ -46,6 +47,7 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 		// The task's own latest version is no baseline.
 		if known := rules.Task(tree).Change(s, path); known == nil || known.Latest != version || known.Undone() || !known.Certain {
 			tree.Keep(path, version, content)
+			inspect.KeepStandIn(tree, path, version, content)
 		}
 		call.Files[resolved] = version
 	}

@@ -77,7 +77,7 @@ func analysisOf(s *session.Session, t *task.Task) *analysis {
 		if t.Worktree != s.Root || !strings.HasSuffix(change.Path, ".php") || !change.Certain || change.Undone() || inspect.Ignores(s, change.Path) {
 			continue
 		}
-		if change.Exempt && !task.ModeOf(s, t).Code {
+		if t.Exempts(s, change) {
 			continue
 		}
 		// A file that somebody else has edited since cannot be laid at the task's door.
