@@ -101,10 +101,24 @@ func countFile(s *session.Session, file string) (int, error) {
 	if textfile.IsBinary(raw) {
 		return 0, fmt.Errorf("%s is not text; save it as Markdown or plain text", file)
 	}
-	if isMarkdown(file) {
-		return countWords(readable(textfile.Decode(raw))), nil
+	source := textfile.Decode(raw)
+	if !isMarkdown(file) {
+		return countWords(string(source)), nil
 	}
-	return countWords(string(textfile.Decode(raw))), nil
+	if hasTooManyLinksALine(source) {
+		return 0, fmt.Errorf("%s has thousands of links in a line, which takes too long to read; break it up", file)
+	}
+	return countWords(readable(source)), nil
+}
+
+// hasTooManyLinksALine spares the parser, which may scan the rest of a line for each link in it.
+func hasTooManyLinksALine(source []byte) bool {
+	const mostSteps = 500_000_000
+	steps := 0
+	for line := range bytes.Lines(source) {
+		steps += bytes.Count(line, []byte("](")) * len(line)
+	}
+	return steps > mostSteps
 }
 
 // countWords counts what stands between spaces and dashes and holds a letter or

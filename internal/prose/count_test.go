@@ -1,6 +1,15 @@
 package prose
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+)
+
+func TestOnlyAnOverfullLineIsRefused(t *testing.T) {
+	if !hasTooManyLinksALine(bytes.Repeat([]byte("[a]("), 50_000)) || hasTooManyLinksALine(bytes.Repeat([]byte("- [a](b)\n"), 50_000)) {
+		t.Error("want one long line refused, and a long list taken")
+	}
+}
 
 func TestWordsOfMarkdown(t *testing.T) {
 	for source, want := range map[string]int{
