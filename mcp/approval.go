@@ -54,6 +54,9 @@ func (c *call) approve(requests ...trust.Request) error {
 	} else if missing[0].Lasting {
 		remedy = "The person can approve it in a terminal: " + c.Command() + " trust"
 	}
+	if c.request.Params.Name == "approve_instinct" && !missing[0].Lasting {
+		remedy = "The person can approve it in a terminal: " + c.Command() + " instinct approve " + missing[0].Subject
+	}
 	return c.refuse(fmt.Errorf("this needs the person's approval, and this client cannot ask for it:\n%s\n%s", question.question, remedy))
 }
 

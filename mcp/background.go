@@ -24,6 +24,7 @@ type worker struct {
 func (h *host) workers() []worker {
 	return []worker{
 		{"PHPStan", watch.Interval, watch.Round},
+		bridgeWorker(),
 	}
 }
 

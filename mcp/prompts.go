@@ -29,6 +29,7 @@ func (h *host) addStatusResource() {
 }
 
 func (h *host) addPrompts() {
+	h.addInstillPrompt()
 	h.addPrompt(protocol.NewPrompt("start", protocol.WithPromptDescription("Start a task with a scope and criteria"),
 		protocol.WithArgument("task", protocol.ArgumentDescription("What is to be done"))),
 		func(arguments map[string]string) string {

@@ -37,6 +37,7 @@ func toolsets() []toolset {
 		{"code", codeTools},
 		{"http", httpTools},
 		{"kanban", kanbanTools},
+		{"rules", rulesTools},
 	}
 }
 

@@ -194,7 +194,10 @@ func fit(text, afterword string) string {
 
 // table writes rows as TOON, as many as fit. more says how to get the rest.
 func table[Row any](name string, rows []Row, more string) (string, error) {
-	const room = maxResult - 1500
+	return tableWithin(maxResult-1500, name, rows, more)
+}
+
+func tableWithin[Row any](room int, name string, rows []Row, more string) (string, error) {
 	for shown := len(rows); ; {
 		text, err := toon.Encode(map[string][]Row{name: append([]Row{}, rows[:shown]...)})
 		if err != nil || len(text) <= room && shown == len(rows) {

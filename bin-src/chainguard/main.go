@@ -8,4 +8,4 @@ import (
 	"chainguard/mcp"
 )
 
-func main() { os.Exit(cli.Main(mcp.Serve)) }
+func main() { os.Exit(cli.Main(mcp.Serve, mcp.ServeHTTP)) }

@@ -38,17 +38,18 @@ type Server func(ctx context.Context, input io.Reader, output io.Writer, toolset
 // An app is one run of the command line.
 type app struct {
 	serve     Server
+	serveHTTP HTTPServer
 	asJSON    bool
 	sessionID string
 }
 
 // Main runs the command line and returns its exit status.
-func Main(serve Server) int {
+func Main(serve Server, serveHTTP HTTPServer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// The first signal winds work down; a second one ends even a wait for input.
 	context.AfterFunc(ctx, stop)
-	a := &app{serve: serve}
+	a := &app{serve: serve, serveHTTP: serveHTTP}
 	switch err := a.root().ExecuteContext(ctx); {
 	case err == nil:
 		return 0
@@ -82,6 +83,7 @@ func (a *app) root() *cobra.Command {
 		a.history(),
 		a.waive(),
 		a.trust(),
+		a.instinct(),
 		a.off(),
 		a.on(),
 		a.setup(),

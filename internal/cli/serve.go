@@ -19,7 +19,7 @@ func (a *app) mcp() *cobra.Command {
 		},
 	}
 	command.Flags().StringSliceVar(&toolsets, "toolsets", nil, "the toolsets to offer (default: the config's, else all)")
-	return command
+	return a.withHTTP(command, &toolsets)
 }
 
 func (a *app) setup() *cobra.Command {

@@ -18,6 +18,8 @@ type Config struct {
 	Board        Board        `yaml:"board"`
 	Tools        Tools        `yaml:"tools"`
 	History      History      `yaml:"history"`
+	Rules        Rules        `yaml:"rules"`
+	Instill      Instill      `yaml:"instill"`
 	Trust        Trust        `yaml:"trust" user:"true"`
 }
 
@@ -90,6 +92,8 @@ func Default() Config {
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5},
 		Tools:        Tools{RulesReminderMinutes: 10},
+		Rules:        Rules{Instincts: true, Contexts: true, ToolBudget: 1500, PromptBudget: 900, Record: true},
+		Instill:      Instill{Suggest: true, CorrectionWeight: 1.5, FailureWeight: 0.5, Threshold: 3, MinCorrections: 1},
 		History:      History{KeepDays: 90, MaxEvents: 20_000},
 	}
 }

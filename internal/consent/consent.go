@@ -16,6 +16,7 @@ import (
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/proof"
+	"chainguard/internal/rules"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
 	"chainguard/internal/trust"
@@ -71,6 +72,8 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		requests = proof.SuiteRequests(s)
 	case "chainguard_run_checklist":
 		requests = proof.ChecklistRequests(s, current(s))
+	default:
+		requests = forRulesTool(s, tool, decode)
 	}
 	return trust.Missing(s, nil, requests)
 }
@@ -145,6 +148,7 @@ func Awaiting(s *session.Session, command []string) []trust.Request {
 		return trust.Missing(s, nil, []trust.Request{proof.Request(s, s.Tree, strings.TrimSpace(line))})
 	}
 	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)), endpoint.RequestsFor(s, "/"))
+	requests = append(requests, rules.Load(s).Awaiting()...)
 	if request, _, found := watch.Request(s); found {
 		requests = append(requests, request)
 	}

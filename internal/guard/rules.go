@@ -76,7 +76,7 @@ func (r *Rules) Protected(path string) bool {
 			return true
 		}
 	}
-	return scope.MatchListed(slices.Concat(settings.Protect, []string{project.ConfigPath}), path)
+	return scope.MatchListed(slices.Concat(settings.Protect, []string{project.ConfigPath, ".chainguard/**/*.instincts.yaml"}), path)
 }
 
 // Permission is the request to change one path in one call.

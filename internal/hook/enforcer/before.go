@@ -49,6 +49,7 @@ func (e *enforcer) beforeShell() error {
 	var requests []trust.Request
 	for _, step := range script.Steps {
 		requests = append(requests, consent.ForCommand(e.Session, step.Args)...)
+		requests = append(requests, consent.ForInstinctCommand(e.Session, step)...)
 	}
 	return errors.Join(loadErr, err, e.ask(requests, call),
 		track.Begin(e.ctx, e.Session, rules, call, script.Writes(), e.treeAtRisk(script)))
@@ -120,6 +121,9 @@ func (e *enforcer) subject() string {
 	}
 	if e.isShell() {
 		return e.event.Tool + " " + words.Clip(e.event.Input("command").Str, 64<<10)
+	}
+	if e.editedPath() == "" {
+		return e.event.Tool
 	}
 	path, _ := project.Within(e.Root, project.Resolve(e.editedPath()))
 	return e.event.Tool + " " + cmp.Or(path, e.editedPath())

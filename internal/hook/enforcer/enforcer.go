@@ -50,6 +50,9 @@ func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *h
 	if s.Paused() {
 		return nil
 	}
+	if event.Name == "PreToolUse" && e.refusedByRules() {
+		return nil
+	}
 	switch before, after := event.Name == "PreToolUse", event.Name == "PostToolUse" || event.Name == "PostToolUseFailure"; {
 	case event.Name == "Stop":
 		return e.stop()

@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
+
+	"chainguard/internal/bridge"
+	"chainguard/internal/project"
+	"chainguard/internal/rules"
+	"chainguard/internal/words"
+)
+
+func (a *app) instinct() *cobra.Command {
+	command := &cobra.Command{Use: "instinct", Short: "Manage the learned rules", Example: "  chainguard instinct list",
+		Args: cobra.NoArgs, RunE: a.inProject((*invocation).listInstincts)}
+	add := func(use, short, example string, args cobra.PositionalArgs, run func(*invocation) error) *cobra.Command {
+		sub := &cobra.Command{Use: use, Short: short, Example: "  chainguard instinct " + example, Args: args, RunE: a.inProject(run)}
+		command.AddCommand(sub)
+		return sub
+	}
+	one := cobra.ExactArgs(1)
+	add("list", "List the rules", "list --json", cobra.NoArgs, (*invocation).listInstincts)
+	add("show ID", "Show a rule in full", "show use-pnpm", one, (*invocation).showInstinct)
+	add("path", "Say where the rules are stored, and why there", "path", cobra.NoArgs, (*invocation).showStore)
+	add("replay ID", "Show where a rule would have fired in this project", "replay use-pnpm", one, (*invocation).replayInstinct)
+	add("approve ID...", "Put rules into force", "approve use-pnpm", cobra.MinimumNArgs(1), (*invocation).approveInstincts)
+	add("reject ID", "Switch a rule off and lower its confidence", "reject use-pnpm", one,
+		func(in *invocation) error { return in.changeRules(rules.Rejection{ID: in.args[0]}) })
+	add("remove ID", "Delete a rule", "remove use-pnpm", one,
+		func(in *invocation) error { return in.changeRules(rules.Removal{ID: in.args[0]}) })
+	add("outcome ID +|-|~ [NOTE]", "Record how following a rule turned out", "outcome use-pnpm + 'kept the lock file'",
+		cobra.MinimumNArgs(2), (*invocation).recordOutcome)
+
+	values := map[string]string{}
+	tune := add("tune ID", "Change a rule", "tune use-pnpm --confidence 0.8 --action deny", one,
+		func(in *invocation) error { return in.changeRules(rules.Tuning{ID: in.args[0], Values: values}) })
+	for name, help := range rules.TuningFlags() {
+		tune.Flags().Func(name, help, func(value string) error { values[name] = value; return nil })
+	}
+
+	var dryRun bool
+	add("import FILE", "Add the rules of another file", "import old.instincts.yaml --dry-run", one,
+		func(in *invocation) error { return in.importInstincts(dryRun) }).Flags().BoolVar(&dryRun, "dry-run", false, "only say what would be added")
+
+	var options bridge.Options
+	sync := add("sync", "Exchange rules with the service at MEMORY_BRIDGE_URL", "sync --dry-run", cobra.NoArgs,
+		func(in *invocation) error { return in.syncInstincts(options) })
+	sync.Flags().BoolVar(&options.PushOnly, "push-only", false, "pull nothing")
+	sync.Flags().BoolVar(&options.Prune, "prune", false, "delete the copies that you pushed of rules that you have removed")
+	sync.Flags().BoolVar(&options.Force, "force", false, "replace somebody else's copy of a rule that you have too")
+	sync.Flags().BoolVar(&options.DryRun, "dry-run", false, "only say what would be done")
+	return command
+}
+
+func warn(warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "chainguard:", warning)
+	}
+}
+
+func (in *invocation) showStore() error {
+	place := rules.InspectStore(in.Session)
+	return in.print(place, strings.Join(append([]string{place.Path, "chosen by " + place.ResolvedFrom}, place.Warnings...), "\n"))
+}
+
+func (in *invocation) listInstincts() error {
+	library, place := rules.Load(in.Session), rules.InspectStore(in.Session)
+	if err := library.CountUses(); err != nil {
+		return err
+	}
+	warn(append(place.Warnings, library.Problems...)...)
+	summaries := library.Summaries()
+	var lines []string
+	for _, r := range summaries {
+		lines = append(lines, fmt.Sprintf("%s  %s · %s · confidence %g · %s · %s\n  %s", r.ID, r.State, r.Action, r.Confidence, words.Count(r.Uses, "use"), r.Scope, r.Rule))
+	}
+	return in.print(map[string]any{"instincts": summaries, "store": place, "problems": append([]string{}, library.Problems...)},
+		cmp.Or(strings.Join(lines, "\n"), "No rule in "+place.File+" yet. /instill proposes some."))
+}
+
+func (in *invocation) showInstinct() error {
+	library := rules.Load(in.Session)
+	rule, err := library.Find(in.args[0])
+	if err = errors.Join(err, library.CountUses()); err != nil {
+		return err
+	}
+	text, err := yaml.Marshal(rule.Instinct)
+	if err != nil {
+		return err
+	}
+	state := rule.State(in.Session)
+	return in.print(struct {
+		rules.Rule
+		State string `json:"state"`
+	}{rule, state}, fmt.Sprintf("# %s, in %s\n%s", state, cmp.Or(rule.SharedIn, rules.Store(in.Session).File), strings.TrimSpace(string(text))))
+}
+
+func (in *invocation) replayInstinct() error {
+	const mostLines = 50
+	rule, err := rules.Load(in.Session).Find(in.args[0])
+	if err != nil {
+		return err
+	}
+	firings, tried, err := rules.Replay(in.Session, rule)
+	if err != nil {
+		return err
+	}
+	lines := []string{fmt.Sprintf("%s matches %d of %d recorded prompts and tool calls.", rule.ID, len(firings), tried)}
+	if len(firings) > mostLines {
+		lines[0] += fmt.Sprintf(" These are the latest %d; --json gives all.", mostLines)
+	}
+	for _, firing := range firings[max(0, len(firings)-mostLines):] {
+		lines = append(lines, firing.At.Local().Format(time.DateTime)+"  "+words.Line(firing.Tool+" "+firing.Path+" "+firing.Text, 140))
+	}
+	return in.print(map[string]any{"id": rule.ID, "recorded": tried, "matches": firings}, strings.Join(lines, "\n"))
+}
+
+func (in *invocation) changeRules(change rules.Change) error {
+	result, err := rules.Apply(in.Session, change, in.approve)
+	if err != nil {
+		return err
+	}
+	return in.print(result, result.Message)
+}
+
+func (in *invocation) approveInstincts() error {
+	var approved []*rules.Rule
+	var lines []string
+	var errs []error
+	for _, id := range in.args {
+		if result, err := rules.Apply(in.Session, rules.Approval{ID: id}, in.approve); err != nil {
+			errs = append(errs, err)
+		} else {
+			approved, lines = append(approved, result.Rule), append(lines, result.Message, result.Rule.Describe())
+		}
+	}
+	if len(errs) > 0 {
+		warn(lines...)
+		return errors.Join(errs...)
+	}
+	return in.print(map[string]any{"approved": approved}, strings.Join(lines, "\n"))
+}
+
+func (in *invocation) recordOutcome() error {
+	sign := in.args[1]
+	if home, _ := os.UserHomeDir(); sign == home {
+		sign = "~" // as it was typed, before the shell expanded it
+	}
+	outcome, err := rules.OutcomeOf(in.args[0], sign, strings.Join(in.args[2:], " "))
+	if err != nil {
+		return err
+	}
+	return in.changeRules(outcome)
+}
+
+// importInstincts keeps the file's approvals only if a person stands behind the command.
+func (in *invocation) importInstincts(dryRun bool) error {
+	change := rules.Import{File: project.Absolute(in.Start, in.args[0]), DryRun: dryRun}
+	change.AsCandidates = in.approve(rules.Requests(in.Session, change)) != nil
+	return in.changeRules(change)
+}
+
+func (in *invocation) syncInstincts(options bridge.Options) error {
+	report, err := bridge.Sync(in.ctx, in.Session, options)
+	if err != nil {
+		return fmt.Errorf("%w. Your local rules are as they were; %d had been pushed", err, len(report.Pushed))
+	}
+	text := report.String()
+	if options.DryRun {
+		text = "A dry run; nothing was changed.\n" + text
+	}
+	if err := in.print(report, text); err != nil || len(report.Problems) == 0 {
+		return err
+	}
+	return errIncomplete
+}

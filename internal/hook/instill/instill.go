@@ -1,0 +1,76 @@
+// Package instill is the hook that notices when a session holds something worth a rule.
+package instill
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"chainguard/internal/activity"
+	"chainguard/internal/hook"
+	"chainguard/internal/session"
+	"chainguard/internal/signal"
+)
+
+// Program returns the hook.
+func Program() hook.Program {
+	return hook.Program{Handle: handle, Budget: budget, Limit: 3 * time.Second}
+}
+
+func budget(event string) int {
+	if event == "UserPromptSubmit" {
+		return 300
+	}
+	return 400
+}
+
+func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
+	if s.Paused() {
+		return nil
+	}
+	if isInstilling(event) {
+		signal.Settle(s)
+		return nil
+	}
+	found, ok := signalIn(s, event)
+	if !ok {
+		return nil
+	}
+	if err := signal.Record(s, found); err != nil {
+		return err
+	}
+	// A sub-agent cannot speak to the person; the next signal of the main agent will.
+	if event.Agent == "" && signal.Due(s) {
+		reply.Inform("Chainguard: the person has had to correct you in this session. Finish what they asked for first. " +
+			"Then suggest, once and in one sentence, that they run /instill to keep the correction as a rule.")
+		reply.Notify("Chainguard: /instill can turn this session's corrections into rules.")
+	}
+	return nil
+}
+
+func isInstilling(event *hook.Event) bool {
+	if event.Name == "PostToolUse" {
+		return event.Tool == activity.OwnTools+"store_instinct"
+	}
+	for word := range strings.FieldsSeq(event.Get("prompt").Str) {
+		return word == "/instill" || word == "/chainguard:instill"
+	}
+	return false
+}
+
+func signalIn(s *session.Session, event *hook.Event) (signal.Signal, bool) {
+	switch event.Name {
+	case "UserPromptSubmit":
+		prompt := event.Get("prompt").Str
+		return signal.Signal{Kind: signal.Correction, Text: prompt}, !event.ByMachine() && signal.IsCorrection(prompt, s.Config.Instill.Phrases)
+	case "PostToolUseFailure":
+		call, message := activity.OfCall(event.Tool, event.Get("tool_input"), s.Root), event.Get("error").Str
+		subject := call.Path
+		if call.IsShell() {
+			subject = activity.Excerpt(call.Text, 120)
+		}
+		return signal.Signal{Kind: signal.Failure, Text: call.Tool + " " + subject + ": " + message},
+			!event.Get("is_interrupt").Bool() && signal.IsFailure(s, call, event.Cwd, message)
+	}
+	return signal.Signal{}, false
+}

@@ -1,0 +1,157 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"chainguard/internal/instinct"
+	"chainguard/internal/session"
+	"chainguard/internal/trust"
+)
+
+// A Change is something to do to the person's store. The hook and the front that
+// carries it out build the same value, and so arrive at the same requests.
+type Change interface {
+	// apply alters the book in memory, and says what came of it.
+	apply(s *session.Session, book *instinct.Book) (*Result, error)
+}
+
+// A Result is what a change did.
+type Result struct {
+	Message string `json:"message"`
+	Rule    *Rule  `json:"instinct,omitempty"`
+	*Imported
+
+	// requests are needed besides those that comparing the store finds.
+	requests []trust.Request
+
+	// elsewhere, if set, does the work in place of a write to the store.
+	elsewhere func() error
+}
+
+// An Approver returns nil if a person stands behind the requests.
+type Approver func([]trust.Request) error
+
+func plan(s *session.Session, book *instinct.Book, change Change) (*Result, error) {
+	before := slices.Clone(book.Rules)
+	result, err := change.apply(s, book)
+	if err == nil {
+		result.requests = append(result.requests, requestsBetween(before, book.Rules)...)
+	}
+	return result, err
+}
+
+func preview(s *session.Session, change Change) (*Result, error) {
+	book, err := instinct.Read(Store(s).File)
+	if err != nil {
+		return nil, fmt.Errorf("%w. Nothing was changed; mend the file first", err)
+	}
+	return plan(s, book, change)
+}
+
+// Requests returns what a change needs. One that will be refused needs nothing.
+func Requests(s *session.Session, change Change) []trust.Request {
+	result, err := preview(s, change)
+	if err != nil {
+		return nil
+	}
+	return result.requests
+}
+
+// Apply carries a change out. The person is asked before the lock is taken, so
+// the change is worked out again under it and must need nothing more.
+func Apply(s *session.Session, change Change, approve Approver) (*Result, error) {
+	result, err := preview(s, change)
+	if err != nil {
+		return nil, err
+	}
+	approved := result.requests
+	if err := approve(approved); err != nil {
+		return nil, err
+	}
+	if result.elsewhere != nil {
+		return result, result.elsewhere()
+	}
+	err = instinct.Edit(Store(s).File, func(book *instinct.Book) (err error) {
+		if result, err = plan(s, book, change); err != nil {
+			return err
+		}
+		for _, request := range result.requests {
+			if !slices.Contains(approved, request) {
+				return errors.New("the store changed meanwhile, so nothing was done; try again")
+			}
+		}
+		return nil
+	})
+	return result, err
+}
+
+// requestsBetween is the one place that says which changes are a person's to
+// make: whatever puts text into force, and whatever lifts a guard.
+func requestsBetween(before, after []*instinct.Instinct) (requests []trust.Request) {
+	ask := func(question string, rule *instinct.Instinct) {
+		requests = append(requests, trust.Request{Kind: "instinct", Subject: rule.ID, Content: question + rule.Terms(), Question: question + "\n" + rule.Describe()})
+	}
+	earlier, later := byID(before), byID(after)
+	for _, rule := range after {
+		switch old := earlier[rule.ID]; {
+		case rule == old || rule.ApprovedBy != instinct.Human:
+		case old == nil || old.ApprovedBy != instinct.Human || rule.Active && !old.Active:
+			ask("Approve this rule?", rule)
+		case old.Terms() != rule.Terms():
+			ask("Replace the approved rule\n"+old.Describe()+"\nwith this one?", rule)
+		}
+	}
+	for _, old := range before {
+		if old.Enforces() && fires(old) && !fires(later[old.ID]) {
+			ask("Stop enforcing this rule?", old)
+		}
+	}
+	return requests
+}
+
+func byID(rules []*instinct.Instinct) map[string]*instinct.Instinct {
+	found := make(map[string]*instinct.Instinct, len(rules))
+	for _, rule := range rules {
+		found[rule.ID] = rule
+	}
+	return found
+}
+
+func fires(rule *instinct.Instinct) bool {
+	return rule != nil && rule.ApprovedBy == instinct.Human && rule.Ready()
+}
+
+func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// revise changes a copy of one of the person's rules and puts it in the book.
+func revise(s *session.Session, book *instinct.Book, id, done string, change func(*instinct.Instinct) error) (*Result, error) {
+	old := book.Find(id)
+	if old == nil {
+		return nil, notInStore(s, id)
+	}
+	rule := *old
+	rule.UpdatedAt = now()
+	if err := change(&rule); err != nil {
+		return nil, err
+	}
+	return report(s, done, Rule{Instinct: &rule}), book.Put(&rule)
+}
+
+func notInStore(s *session.Session, id string) error {
+	shared, err := Load(s).Find(id)
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("%s is shared by the project; change it in %s", id, shared.SharedIn)
+}
+
+func report(s *session.Session, done string, rule Rule) *Result {
+	message := fmt.Sprintf("%s %s: %s, confidence %g.", done, rule.ID, rule.State(s), rule.Confidence)
+	if rule.Active && !rule.Ready() {
+		message += fmt.Sprintf(" It fires from %g; `chainguard instinct tune` changes either number.", rule.MinConfidence)
+	}
+	return &Result{Message: message, Rule: &rule}
+}

@@ -1,0 +1,228 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chainguard/internal/activity"
+	"chainguard/internal/instinct"
+	"chainguard/internal/pattern"
+	"chainguard/internal/session"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+)
+
+// A Proposal stores a candidate. It is the parameters of store_instinct.
+type Proposal struct {
+	ID           string   `json:"id" need:"true"`
+	Rule         string   `json:"rule" need:"true"`
+	Domain       string   `json:"domain" need:"true"`
+	Tags         []string `json:"tags" need:"true"`
+	Triggers     []string `json:"trigger_patterns" need:"true" doc:"JavaScript regexes"`
+	Confidence   float64  `json:"confidence" default:"0.6" range:"0 1"`
+	Action       string   `json:"action" oneof:"advise ask deny"`
+	Scope        string   `json:"scope" oneof:"all project"`
+	Tools        []string `json:"tools"`
+	MustMatch    []string `json:"must_match"`
+	MustNotMatch []string `json:"must_not_match"`
+}
+
+func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error) {
+	rule := &instinct.Instinct{MinConfidence: instinct.DefaultThreshold, ApprovedBy: instinct.Auto, CreatedAt: now(), SourceSession: s.ID}
+	if old := book.Find(p.ID); old != nil {
+		*rule = *old
+		rule.UpdatedAt = now()
+	} else if book.Has(p.ID) {
+		return nil, notInStore(s, p.ID)
+	} else if shared, ok := findShared(s, p.ID); ok {
+		return nil, fmt.Errorf("%s already has a rule %s; choose another id", shared.SharedIn, p.ID)
+	}
+	rule.ID, rule.Rule, rule.Domain, rule.Tags, rule.Triggers = p.ID, strings.TrimSpace(p.Rule), p.Domain, p.Tags, p.Triggers
+	rule.Action, rule.Tools, rule.Confidence, rule.Project = cmp.Or(p.Action, instinct.Advise), p.Tools, p.Confidence, ""
+	rule.Examples = instinct.Examples{Match: p.MustMatch, NoMatch: p.MustNotMatch}
+	if p.Scope == "project" {
+		rule.Project = s.Identity()
+	}
+	if err := rule.Check(); err != nil {
+		return nil, err
+	}
+	result := report(s, "Stored", Rule{Instinct: rule})
+	if rule.ApprovedBy != instinct.Human {
+		result.Message += " It does nothing until the person approves it: call approve_instinct."
+	}
+	result.Message += remarks(book, rule)
+	return result, book.Put(rule)
+}
+
+// remarks points out what is allowed but probably not meant.
+func remarks(book *instinct.Book, rule *instinct.Instinct) (text string) {
+	for _, trigger := range rule.Triggers {
+		if _, err := pattern.Compile(trigger); err != nil {
+			text += fmt.Sprintf("\n%s is no valid regular expression, and is matched as plain text.", words.Line(trigger, 100))
+		}
+	}
+	for _, other := range book.Rules {
+		if other.ID != rule.ID && strings.EqualFold(other.Rule, rule.Rule) {
+			text += "\n" + other.ID + " has the same text."
+		}
+	}
+	return text
+}
+
+func findShared(s *session.Session, id string) (Rule, bool) {
+	l := &Library{session: s}
+	l.readInstincts(sharedSources(s, "instincts", instinctSuffix))
+	rule, err := l.Find(id)
+	return rule, err == nil
+}
+
+// An Approval puts a rule into force.
+type Approval struct {
+	ID string `json:"id" need:"true"`
+}
+
+func (a Approval) apply(s *session.Session, book *instinct.Book) (*Result, error) {
+	if shared, ok := findShared(s, a.ID); ok && !book.Has(a.ID) {
+		if !shared.Ready() {
+			return nil, fmt.Errorf("%s is inactive or below its threshold in %s; change it there first", a.ID, shared.SharedIn)
+		}
+		requests := []trust.Request{shared.sharedRequest()}
+		return &Result{Message: "Approved " + a.ID + " for this project, as long as its text stays the same.", Rule: &shared,
+			requests: requests, elsewhere: func() error { return trust.Grant(s, requests) }}, nil
+	}
+	return revise(s, book, a.ID, "Approved", func(rule *instinct.Instinct) error {
+		rule.ApprovedBy, rule.Active = instinct.Human, true
+		return nil
+	})
+}
+
+// A Rejection switches a rule off and lowers its confidence.
+type Rejection struct {
+	ID string `json:"id" need:"true"`
+}
+
+func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, error) {
+	if shared, ok := findShared(s, r.ID); ok && !book.Has(r.ID) {
+		result := &Result{Message: "Rejected " + r.ID + ": it stays in " + shared.SharedIn + " but does not apply to you.", Rule: &shared,
+			elsewhere: func() error { return nil }}
+		if shared.approved(s) {
+			inForce := *shared.Instinct
+			inForce.ApprovedBy = instinct.Human
+			result.requests = requestsBetween([]*instinct.Instinct{&inForce}, nil)
+			result.elsewhere = func() error { return trust.Revoke(s, shared.sharedRequest().Subject) }
+		}
+		return result, nil
+	}
+	return revise(s, book, r.ID, "Rejected", func(rule *instinct.Instinct) error {
+		rule.Active = false
+		rule.Shift(-0.3)
+		return nil
+	})
+}
+
+// An Outcome records how following a rule turned out. It is the parameters of record_outcome.
+type Outcome struct {
+	ID     string  `json:"id" need:"true"`
+	Result string  `json:"result" need:"true" oneof:"positive negative neutral"`
+	Delta  float64 `json:"delta" need:"true" range:"-1 1"`
+	Note   string  `json:"note"`
+}
+
+// OutcomeOf reads the command line's +, - or ~.
+func OutcomeOf(id, sign, note string) (Outcome, error) {
+	switch sign {
+	case "+", "positive":
+		return Outcome{id, "positive", 0.05, note}, nil
+	case "-", "negative":
+		return Outcome{id, "negative", -0.1, note}, nil
+	case "~", "neutral":
+		return Outcome{id, "neutral", 0, note}, nil
+	}
+	return Outcome{}, fmt.Errorf("the outcome must be +, - or '~' (in quotes), not %q", sign)
+}
+
+func (o Outcome) apply(s *session.Session, book *instinct.Book) (*Result, error) {
+	if o.Result == "positive" && o.Delta < 0 || o.Result == "negative" && o.Delta > 0 {
+		return nil, fmt.Errorf("delta is added to the confidence, so a %s outcome needs %g, not %g", o.Result, -o.Delta, o.Delta)
+	}
+	return revise(s, book, o.ID, "Recorded for", func(rule *instinct.Instinct) error {
+		rule.Shift(o.Delta)
+		rule.Outcomes = append(slices.Clone(rule.Outcomes),
+			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta, Note: activity.Excerpt(o.Note, 500), Session: s.ID})
+		return nil
+	})
+}
+
+// A Removal deletes an entry, even a broken one.
+type Removal struct{ ID string }
+
+func (r Removal) apply(s *session.Session, book *instinct.Book) (*Result, error) {
+	if !book.Has(r.ID) {
+		return nil, notInStore(s, r.ID)
+	}
+	book.Remove(r.ID)
+	return &Result{Message: "Removed " + r.ID + "."}, nil
+}
+
+// A Tuning sets fields of a rule. Its keys are those of TuningFlags.
+type Tuning struct {
+	ID     string
+	Values map[string]string
+}
+
+// TuningFlags lists what can be tuned, each with its help.
+func TuningFlags() map[string]string {
+	return map[string]string{"confidence": "from 0 to 1", "min-confidence": "the confidence from which the rule fires", "active": "true or false",
+		"rule": "the rule's text", "action": "advise, ask or deny", "scope": "project (this one) or all"}
+}
+
+func (t Tuning) apply(s *session.Session, book *instinct.Book) (*Result, error) {
+	if len(t.Values) == 0 {
+		return nil, errors.New("nothing to change; `chainguard instinct tune --help` lists the options")
+	}
+	return revise(s, book, t.ID, "Tuned", func(rule *instinct.Instinct) error {
+		terms := rule.Terms()
+		for name, value := range t.Values {
+			if !tune(s, rule, name, strings.TrimSpace(value)) {
+				return fmt.Errorf("--%s must be %s, not %q", name, TuningFlags()[name], value)
+			}
+		}
+		if rule.Terms() != terms {
+			return rule.Check()
+		}
+		return rule.Validate()
+	})
+}
+
+func tune(s *session.Session, rule *instinct.Instinct, name, value string) (ok bool) {
+	number := func() float64 {
+		parsed, err := strconv.ParseFloat(value, 64)
+		if err != nil {
+			return math.NaN() // which validation names
+		}
+		return parsed
+	}
+	switch name {
+	case "confidence":
+		rule.Confidence = number()
+	case "min-confidence":
+		rule.MinConfidence = number()
+	case "active":
+		active, err := strconv.ParseBool(value)
+		rule.Active = active
+		return err == nil
+	case "rule":
+		rule.Rule = value
+	case "action":
+		rule.Action = strings.ToLower(value)
+	case "scope":
+		rule.Project, ok = map[string]string{"project": s.Identity(), "all": ""}[value]
+		return ok
+	}
+	return true
+}

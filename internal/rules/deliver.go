@@ -1,0 +1,165 @@
+package rules
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"chainguard/internal/activity"
+	"chainguard/internal/instinct"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/words"
+)
+
+// matchTime bounds the work of all patterns on one event.
+const matchTime = time.Second
+
+func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit) {
+	deadline := time.Now().Add(matchTime)
+	for _, rule := range rules {
+		// An unapproved pattern is not even run.
+		if rule.State(s) != Live || slices.ContainsFunc(hits, func(hit Hit) bool { return hit.ID == rule.ID && hit.Action == rule.Action }) {
+			continue
+		}
+		if time.Now().After(deadline) {
+			s.Tell("matching the rules took too long, so some were not tried")
+			break
+		}
+		trigger, err := rule.Matcher().Match(view)
+		if err != nil {
+			s.Tell(err.Error())
+		}
+		if trigger != "" {
+			hits = append(hits, Hit{rule, trigger})
+		}
+	}
+	slices.SortFunc(hits, bestFirst)
+	return hits
+}
+
+// Guards returns the rules that deny a tool call or, if none does, those that
+// ask about it. It counts their use.
+func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
+	if !s.Config.Rules.Instincts {
+		return nil, nil
+	}
+	x := guardIndex(s)
+	if x == "" {
+		return nil, nil
+	}
+	x.tellProblems(s)
+	view := call.View()
+	hits := hitsAmong(s, x.candidates(view), view)
+	if slices.ContainsFunc(hits, func(hit Hit) bool { return hit.Action == instinct.Deny }) {
+		hits = slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Action != instinct.Deny })
+	}
+	var uses []store.Op
+	for _, hit := range hits {
+		uses = append(uses, countUse(hit.ID))
+	}
+	return hits, s.Write(uses...)
+}
+
+// Advise returns, in at most room characters, the rules and contexts that fit an
+// activity and that the agent has not been given since its last compaction.
+func Advise(s *session.Session, agent string, a activity.Activity, room int) (string, error) {
+	settings, isPrompt := s.Config.Rules, a.Tool == activity.Prompt
+	if !settings.Instincts && !settings.Contexts {
+		return "", nil
+	}
+	x, view := adviceIndex(s), a.View()
+	x.tellProblems(s)
+	x.tellAwaiting(s)
+	var hits []Hit
+	var contexts []indexedContext
+	if settings.Instincts {
+		// At a tool call, the enforcer speaks for the rules that stop it.
+		hits = hitsAmong(s, slices.DeleteFunc(x.candidates(view), func(rule Rule) bool { return !isPrompt && rule.Enforces() }), view)
+	}
+	if settings.Contexts && !isPrompt {
+		contexts = x.contextsFor(s, view.Names)
+	}
+	if len(hits)+len(contexts) == 0 {
+		return "", nil
+	}
+	budget := settings.ToolBudget
+	if isPrompt {
+		budget = settings.PromptBudget
+	}
+	d := delivery{Session: s, agent: agent, shown: s.Shown(agent), room: min(room, budget)}
+	for _, hit := range hits {
+		d.addRule(hit)
+	}
+	for _, context := range contexts {
+		d.addContext(context)
+	}
+	return strings.Join(d.lines, "\n"), s.Write(d.marks...)
+}
+
+func (x index) tellAwaiting(s *session.Session) {
+	for range x.lines(sharedLine) {
+		if !s.FirstTime("shared rules") {
+			return
+		}
+		if waiting := len(Load(s).Awaiting()); waiting > 0 {
+			s.Tell(fmt.Sprintf("this project shares %s that you have not approved. To review, run: %s trust", words.Count(waiting, "rule"), s.Command()))
+		}
+	}
+}
+
+// A delivery fills a budget. What finds no room is not marked, and comes at the next match.
+type delivery struct {
+	*session.Session
+	agent string
+	shown map[string]bool
+	room  int
+	lines []string
+	marks []store.Op
+}
+
+// add gives text once, after lead if it is the first. That first item is
+// shortened rather than held back for ever.
+func (d *delivery) add(lead, text string, shorten func() string) bool {
+	key := fmt.Sprintf("rule:%x", sha256.Sum256([]byte(text)))[:21]
+	first := len(d.lines) == 0
+	if !first {
+		lead = ""
+	}
+	tooLong := utf8.RuneCountInString(lead+text) > d.room
+	if d.shown[key] || tooLong && !first {
+		return false
+	}
+	if tooLong {
+		text = shorten()
+	}
+	text = words.Clip(lead+text, d.room)
+	d.lines, d.room = append(d.lines, text), d.room-utf8.RuneCountInString(text)-1
+	d.marks = append(d.marks, d.MarkShown(d.agent, key))
+	return true
+}
+
+func (d *delivery) addRule(hit Hit) {
+	text := "- " + hit.ID + ": " + hit.Line()
+	if d.add("Chainguard: follow these rules, which the person approved.\n", text, func() string { return text }) {
+		d.marks = append(d.marks, countUse(hit.ID))
+	}
+}
+
+func (d *delivery) addContext(context indexedContext) {
+	heading := "Chainguard's " + words.Line(context.Category+" context: "+context.Description, 200)
+	render := func(lines []string) string { return strings.Join(append([]string{heading}, lines...), "\n- ") }
+	d.add("", render(context.Lines), func() string {
+		const more = "\nget_tool_context has the rest."
+		room, kept := d.room-len(more)-utf8.RuneCountInString(heading), 0
+		for ; kept < len(context.Lines); kept++ {
+			if room -= len("\n- ") + utf8.RuneCountInString(context.Lines[kept]); room < 0 {
+				break
+			}
+		}
+		return render(context.Lines[:kept]) + more
+	})
+}

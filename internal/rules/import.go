@@ -1,0 +1,95 @@
+package rules
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"chainguard/internal/instinct"
+	"chainguard/internal/session"
+	"chainguard/internal/words"
+)
+
+// An Import adds the rules of another file whose ids are new. It changes no other.
+type Import struct {
+	File string
+
+	// AsCandidates drops the file's approvals, for when no person confirms them.
+	AsCandidates bool
+
+	DryRun bool
+}
+
+// Imported lists the ids by what became of them.
+type Imported struct {
+	Added []string `json:"added"`
+
+	// Skipped are those that the store has already.
+	Skipped  []string `json:"skipped"`
+	Problems []string `json:"problems"`
+}
+
+func (i Import) apply(_ *session.Session, book *instinct.Book) (*Result, error) {
+	if _, err := os.Stat(i.File); err != nil {
+		return nil, err
+	}
+	from, err := instinct.Read(i.File)
+	if err != nil {
+		return nil, err
+	}
+	imported, demoted := &Imported{Added: []string{}, Skipped: []string{}, Problems: append([]string{}, from.Problems...)}, 0
+	for _, rule := range from.Rules {
+		if book.Has(rule.ID) {
+			imported.Skipped = append(imported.Skipped, rule.ID)
+			continue
+		}
+		if err := rule.Check(); err != nil {
+			imported.Problems = append(imported.Problems, fmt.Sprintf("rule %s is left out: %v", rule.ID, err))
+			continue
+		}
+		candidate := *rule
+		if err = book.Adopt(from, rule.ID); err == nil && i.AsCandidates && rule.ApprovedBy == instinct.Human {
+			candidate.ApprovedBy, candidate.Active, demoted = instinct.Auto, false, demoted+1
+			err = book.Put(&candidate)
+		}
+		if err != nil {
+			return nil, err
+		}
+		imported.Added = append(imported.Added, rule.ID)
+	}
+	result := &Result{Message: i.summary(imported, demoted), Imported: imported}
+	if i.DryRun || len(imported.Added) == 0 {
+		result.elsewhere = func() error { return nil }
+	}
+	return result, nil
+}
+
+func (i Import) summary(imported *Imported, demoted int) string {
+	verb := "Added "
+	if i.DryRun {
+		verb = "Would add "
+	}
+	lines := []string{strings.TrimSuffix(verb+words.Count(len(imported.Added), "rule")+": "+strings.Join(imported.Added, ", "), ": ")}
+	if len(imported.Skipped) > 0 {
+		lines = append(lines, "Already in the store, and left as they are: "+strings.Join(imported.Skipped, ", "))
+	}
+	if demoted > 0 {
+		lines = append(lines, fmt.Sprintf("No person confirmed the file's approvals (%d), so those rules are candidates; `chainguard instinct approve ID...` puts them into force.", demoted))
+	}
+	return strings.Join(append(lines, imported.Problems...), "\n")
+}
+
+// Candidates adds rules from elsewhere whose ids are new, unapproved whatever they say.
+type Candidates []*instinct.Instinct
+
+func (c Candidates) apply(_ *session.Session, book *instinct.Book) (*Result, error) {
+	for _, rule := range c {
+		if candidate := *rule; !book.Has(rule.ID) {
+			candidate.ApprovedBy, candidate.Active, candidate.CreatedAt = instinct.Auto, false, now()
+			if err := book.Put(&candidate); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &Result{}, nil
+}

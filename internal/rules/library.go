@@ -1,0 +1,265 @@
+package rules
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+	"strings"
+
+	"chainguard/contexts"
+	"chainguard/internal/activity"
+	"chainguard/internal/instinct"
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/suggest"
+	"chainguard/internal/textfile"
+	"chainguard/internal/toolcontext"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+)
+
+// A Rule is an instinct and where it comes from.
+type Rule struct {
+	*instinct.Instinct
+
+	// SharedIn is the project's file that holds it, or "" for the person's store.
+	SharedIn string `json:"shared_in,omitempty"`
+}
+
+func (r Rule) sharedRequest() trust.Request {
+	return trust.Request{Kind: "instinct", Subject: "instinct " + r.ID, Content: r.Terms(), Lasting: true,
+		Question: "Let this rule from " + words.Line(r.SharedIn, 200) + " apply?\n" + r.Describe()}
+}
+
+// approved ignores what a shared file says of approval: that was somebody else's.
+func (r Rule) approved(s *session.Session) bool {
+	if r.SharedIn != "" {
+		return trust.Remembered(s, r.sharedRequest())
+	}
+	return r.ApprovedBy == instinct.Human
+}
+
+func (r Rule) belongs(s *session.Session) bool {
+	return r.SharedIn != "" || r.Project == "" || r.Project == s.Identity() || r.Project == s.Root
+}
+
+// Live is the state of a rule that fires.
+const Live = "active"
+
+// State says in a word or two whether the rule fires here, or why not.
+func (r Rule) State(s *session.Session) string {
+	switch {
+	case !r.approved(s):
+		return "unapproved"
+	case !r.Active:
+		return "inactive"
+	case !r.Ready():
+		return "below threshold"
+	case !r.belongs(s):
+		return "other project"
+	}
+	return Live
+}
+
+// A Context is a context file and where it comes from.
+type Context struct {
+	*toolcontext.Context
+	Source string
+
+	// sharedSum identifies the text of a project's context, and is empty for others.
+	sharedSum string
+}
+
+func contextRequest(category, sum string) trust.Request {
+	return trust.Request{Kind: "context", Subject: "context " + category, Content: sum, Lasting: true}
+}
+
+// A Library is all the rules, read afresh. Hooks use the index instead.
+type Library struct {
+	Rules []Rule
+
+	// Problems names the files and entries that could not be used.
+	Problems []string
+
+	session  *session.Session
+	contexts []Context // those that override first
+}
+
+// Load reads every file of rules.
+func Load(s *session.Session) *Library {
+	l := &Library{session: s}
+	l.readInstincts(instinctSources(s))
+	l.readContexts(contextSources(s))
+	return l
+}
+
+func (l *Library) readInstincts(sources []source) {
+	for _, source := range sources {
+		book, err := instinct.Read(source.path)
+		if err != nil {
+			l.Problems = append(l.Problems, err.Error()+"; none of its rules applies until it is mended")
+			continue
+		}
+		l.Problems = append(l.Problems, book.Problems...)
+		sharedIn := ""
+		if source.shared {
+			sharedIn, _ = project.Within(l.session.Root, source.path)
+		}
+		for _, rule := range book.Rules {
+			l.Rules = append(l.Rules, Rule{rule, sharedIn})
+		}
+	}
+}
+
+func (l *Library) readContexts(sources []source) {
+	add := func(from source, text []byte, err error) {
+		context := Context{Source: from.path}
+		if err == nil {
+			context.Context, err = toolcontext.Parse(text)
+		}
+		if err != nil {
+			l.Problems = append(l.Problems, fmt.Sprintf("%s: %s; the context is left out", from.path, strings.TrimPrefix(err.Error(), from.path+": ")))
+			return
+		}
+		if from.shared {
+			context.Source, _ = project.Within(l.session.Root, from.path)
+			context.sharedSum = fmt.Sprintf("%x", sha256.Sum256(text))
+		}
+		l.contexts = append(l.contexts, context)
+	}
+	for _, source := range sources {
+		text, err := textfile.Read(source.path, toolcontext.MaxFileSize)
+		add(source, text, err)
+	}
+	builtIn, _ := fs.ReadDir(contexts.Files, ".") // embedded
+	for _, entry := range builtIn {
+		text, err := contexts.Files.ReadFile(entry.Name())
+		add(source{path: "built in"}, text, err)
+	}
+}
+
+func contextUsable(s *session.Session, category, sharedSum string) bool {
+	excluded := slices.ContainsFunc(s.Config.Rules.ExcludeContexts, func(name string) bool { return strings.EqualFold(name, category) })
+	return !excluded && (sharedSum == "" || trust.Remembered(s, contextRequest(category, sharedSum)))
+}
+
+// Contexts returns those in force, one for each category, by priority.
+func (l *Library) Contexts() (inForce []Context) {
+	for _, context := range l.contexts {
+		overridden := slices.ContainsFunc(inForce, func(other Context) bool { return strings.EqualFold(other.Category, context.Category) })
+		if !overridden && contextUsable(l.session, context.Category, context.sharedSum) {
+			inForce = append(inForce, context)
+		}
+	}
+	slices.SortStableFunc(inForce, func(a, b Context) int { return a.Rank() - b.Rank() })
+	return inForce
+}
+
+// ContextsFor returns the contexts in force that apply to one of the names, or have it as their category.
+func (l *Library) ContextsFor(names ...string) []Context {
+	return slices.DeleteFunc(l.Contexts(), func(context Context) bool {
+		_, fits := activity.Fits(append(slices.Clone(context.AppliesTo), context.Category), names)
+		return !fits
+	})
+}
+
+// Awaiting returns the project's rules and contexts that this person has not approved.
+func (l *Library) Awaiting() (requests []trust.Request) {
+	for _, rule := range l.Rules {
+		if rule.SharedIn != "" && rule.Ready() {
+			requests = append(requests, rule.sharedRequest())
+		}
+	}
+	for _, context := range l.contexts {
+		if context.sharedSum != "" {
+			request := contextRequest(context.Category, context.sharedSum)
+			request.Question = "Let the context " + words.Line(context.Source, 200) + " apply?\n" + words.Block(context.Document.Raw, math.MaxInt)
+			requests = append(requests, request)
+		}
+	}
+	return trust.Missing(l.session, nil, requests)
+}
+
+// Find returns a rule by its id, the person's own before the project's.
+func (l *Library) Find(id string) (Rule, error) {
+	var ids []string
+	for _, rule := range l.Rules {
+		if rule.ID == id {
+			return rule, nil
+		}
+		ids = append(ids, rule.ID)
+	}
+	hint := "`chainguard instinct list` shows all"
+	if closest := suggest.Closest(id, ids); closest != "" {
+		hint = "did you mean " + closest + "?"
+	}
+	for _, problem := range l.Problems {
+		if strings.Contains(problem, " rule "+id+" ") || strings.HasSuffix(problem, "mended") {
+			hint = problem
+		}
+	}
+	return Rule{}, fmt.Errorf("there is no usable rule %q; %s", words.Line(id, 100), hint)
+}
+
+// A Hit is a rule that fits, and the trigger by which it does.
+type Hit struct {
+	Rule
+	Trigger string
+}
+
+// Hits returns the rules that fire on a view, best first.
+func (l *Library) Hits(view activity.View) []Hit { return hitsAmong(l.session, l.Rules, view) }
+
+const usesPrefix = "uses:"
+
+// countUse counts in the project's database, because hooks never write the store.
+func countUse(id string) store.Op {
+	return store.Do("INSERT INTO notes VALUES('', ?, 1, 0) ON CONFLICT DO UPDATE SET value = value + 1", usesPrefix+id)
+}
+
+// CountUses adds how often each rule was shown in this project to its usage_count.
+func (l *Library) CountUses() error {
+	uses := map[string]int{}
+	err := l.session.Each(func(rows *sql.Rows) error {
+		var key string
+		var count int
+		err := rows.Scan(&key, &count)
+		uses[key[len(usesPrefix):]] = count
+		return err
+	}, "SELECT key, value FROM notes WHERE session = '' AND key GLOB ?", usesPrefix+"*")
+	for _, rule := range l.Rules {
+		rule.UsageCount += uses[rule.ID]
+	}
+	return err
+}
+
+func bestFirst(a, b Hit) int {
+	return cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(a.ID, b.ID))
+}
+
+// A Summary is a rule's line in a list.
+type Summary struct {
+	ID         string  `json:"id"`
+	State      string  `json:"state"`
+	Action     string  `json:"action"`
+	Scope      string  `json:"scope"`
+	Domain     string  `json:"domain"`
+	Confidence float64 `json:"confidence"`
+	Uses       int     `json:"usage_count"`
+	Rule       string  `json:"rule"`
+}
+
+// Summaries lists the rules in file order.
+func (l *Library) Summaries() []Summary {
+	summaries := []Summary{}
+	for _, r := range l.Rules {
+		summaries = append(summaries, Summary{r.ID, r.State(l.session), r.Action, words.Line(cmp.Or(r.SharedIn, r.Project, "all"), 200),
+			words.Line(r.Domain, 50), r.Confidence, r.UsageCount, r.Line()})
+	}
+	return summaries
+}

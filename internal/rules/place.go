@@ -1,0 +1,144 @@
+// Package rules gathers a person's and a project's contexts and instincts,
+// finds those that fit a moment, and changes instincts only as far as a person
+// has approved.
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/toolcontext"
+	"chainguard/internal/words"
+)
+
+const (
+	instinctSuffix = ".instincts.yaml"
+	storeName      = "learned" + instinctSuffix
+	sharedFolder   = ".chainguard"
+)
+
+// A Place says where the person's instincts are kept, and why there.
+type Place struct {
+	Path         string   `json:"path"`
+	File         string   `json:"file"`
+	ResolvedFrom string   `json:"resolved_from"`
+	Warnings     []string `json:"warnings,omitempty"`
+}
+
+// Store returns the place, without warnings. It touches no disk.
+func Store(s *session.Session) Place {
+	dir, from := filepath.Join(s.Home, "instincts"), "CHAINGUARD_HOME"
+	if given := os.Getenv("INSTINCTS_PATH"); given != "" {
+		dir, from = project.Absolute(s.Start, given), "INSTINCTS_PATH"
+	}
+	if filepath.Base(dir) == storeName {
+		dir = filepath.Dir(dir)
+	}
+	return Place{Path: dir, File: filepath.Join(dir, storeName), ResolvedFrom: from}
+}
+
+// InspectStore is Store with all that a person should know about the place.
+func InspectStore(s *session.Session) Place {
+	place := Store(s)
+	importCommand := func(file string) string { return s.Command() + " instinct import " + words.ShellWord(file) }
+	if other := otherProductsStore(); !exists(place.File) && exists(other) {
+		place.Warnings = append(place.Warnings, "MCP Context Provider's store is not read. To copy its rules, run: "+importCommand(other))
+	}
+	if root := workTreeAbove(project.Resolve(place.Path)); root != "" {
+		if own, _, _ := s.Locate(root); own.Root != root {
+			place.Warnings = append(place.Warnings, fmt.Sprintf("the store lies in the unrelated git work tree %s, "+
+				"where it may be committed or cleaned away. Set INSTINCTS_PATH to move it", root))
+		}
+	}
+	for _, file := range filesIn(place.Path, instinctSuffix) {
+		if file != place.File {
+			place.Warnings = append(place.Warnings, filepath.Base(file)+" is not read. To add its rules, run: "+importCommand(file))
+		}
+	}
+	return place
+}
+
+func otherProductsStore() string {
+	user, _ := os.UserHomeDir() // without one, nothing is found
+	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(user, ".local", "share")), "mcp-context-provider", "instincts", storeName)
+}
+
+func workTreeAbove(dir string) string {
+	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func filesIn(dir, suffix string) (files []string) {
+	entries, _ := os.ReadDir(dir) // most of these folders do not exist
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasSuffix(name, suffix) && !strings.HasPrefix(name, ".") {
+			files = append(files, filepath.Join(dir, name))
+		}
+	}
+	return files
+}
+
+// A source is a file of rules. A shared one comes with the project.
+type source struct {
+	path   string
+	shared bool
+}
+
+func sharedSources(s *session.Session, subfolder, suffix string) (sources []source) {
+	folder := s.Abs(sharedFolder)
+	if !exists(folder) {
+		return nil
+	}
+	for _, file := range append(filesIn(folder, suffix), filesIn(filepath.Join(folder, subfolder), suffix)...) {
+		sources = append(sources, source{file, true})
+	}
+	return sources
+}
+
+func instinctSources(s *session.Session) (sources []source) {
+	store := Store(s).File
+	if _, err := os.Lstat(store); !os.IsNotExist(err) {
+		sources = append(sources, source{path: store})
+	}
+	for _, shared := range sharedSources(s, "instincts", instinctSuffix) {
+		if shared.path != store {
+			sources = append(sources, shared)
+		}
+	}
+	return sources
+}
+
+// contextFolders are the person's own, the one that overrides first.
+func contextFolders(s *session.Session) (folders []string) {
+	for _, folder := range filepath.SplitList(os.Getenv("CONTEXTS_PATH")) {
+		if folder != "" {
+			folders = append(folders, project.Absolute(s.Start, folder))
+		}
+	}
+	return append(folders, filepath.Join(s.Home, "contexts"), s.Home)
+}
+
+// contextSources lists the files, those that override first.
+func contextSources(s *session.Session) []source {
+	sources := sharedSources(s, "contexts", toolcontext.Suffix)
+	for _, folder := range contextFolders(s) {
+		for _, file := range filesIn(folder, toolcontext.Suffix) {
+			sources = append(sources, source{path: file})
+		}
+	}
+	return sources
+}

@@ -1,0 +1,105 @@
+package rules
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/activity"
+	"chainguard/internal/instinct"
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/shell"
+	"chainguard/internal/textfile"
+	"chainguard/internal/toolcontext"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+)
+
+// The person's own files apply without a further approval, so the agent's
+// changes to them are put to the person. A project's files are approved by hash.
+
+func storeRequest(s *session.Session, detail string) []trust.Request {
+	file := Store(s).File
+	return []trust.Request{{Kind: "write", Subject: file,
+		Question: "Let the agent change your rules in " + words.Line(file, 500) + "? What it writes there counts as approved by you." + detail}}
+}
+
+// ForEdit returns what an edit of a file needs. edited gives the file's new text.
+func ForEdit(s *session.Session, path string, edited func(string) string) []trust.Request {
+	if project.Resolve(path) != project.Resolve(Store(s).File) {
+		return forContextFile(s, path)
+	}
+	text, _ := textfile.Read(path, instinct.MaxFileSize) // a new store gains all it has
+	after, err := instinct.Parse(path, edited(string(text)))
+	if err != nil {
+		return storeRequest(s, "\nThe file would be unreadable, and no rule in it would apply.")
+	}
+	before, err := instinct.Parse(path, string(text))
+	if err != nil {
+		before = &instinct.Book{}
+	}
+	return storeRequest(s, strings.TrimSuffix("\n"+trust.Questions(requestsBetween(before.Rules, after.Rules)), "\n"))
+}
+
+func forContextFile(s *session.Session, path string) []trust.Request {
+	if !strings.HasSuffix(path, toolcontext.Suffix) || !slices.ContainsFunc(contextFolders(s), func(folder string) bool {
+		return project.Resolve(folder) == project.Resolve(filepath.Dir(path))
+	}) {
+		return nil
+	}
+	return []trust.Request{{Kind: "write", Subject: path, Question: "Let the agent change " + words.Line(path, 500) + "? It is given to the model in every project."}}
+}
+
+// ForScript returns what a command line needs if it writes the store, or names
+// it while running something whose writes cannot be known.
+func ForScript(s *session.Session, script shell.Script, call activity.Activity) (requests []trust.Request) {
+	if script.ReadOnly() {
+		return nil
+	}
+	store := Store(s).File
+	resolved := project.Resolve(store)
+	for _, write := range script.Writes() {
+		target := project.Resolve(write.Path)
+		_, holds := project.Within(target, resolved)
+		_, holdsLink := project.Within(write.Path, store)
+		if target == resolved || (holds || holdsLink) && (write.Remove || target == filepath.Dir(resolved) && target != s.Root) {
+			return storeRequest(s, "")
+		}
+		requests = append(requests, forContextFile(s, write.Path)...)
+	}
+	for _, step := range script.Steps {
+		if step.Effect == shell.Unknown && (len(step.Args) == 0 || activity.Program(step.Args[0]) != "chainguard") &&
+			(namesStore(s, call) || step.Dir != s.Root && step.Dir == filepath.Dir(store)) {
+			return storeRequest(s, "")
+		}
+	}
+	return requests
+}
+
+// ForOtherServer returns what a call of another MCP server's tool needs, which may be a file editor.
+func ForOtherServer(s *session.Session, call activity.Activity) []trust.Request {
+	name := strings.ToLower(call.Tool[strings.LastIndex(call.Tool, "__")+2:])
+	reads := slices.ContainsFunc([]string{"read", "get", "list", "search", "find", "view"}, func(verb string) bool { return strings.HasPrefix(name, verb) })
+	if reads || !namesStore(s, call) {
+		return nil
+	}
+	return storeRequest(s, "")
+}
+
+func namesStore(s *session.Session, call activity.Activity) bool {
+	names, folder := []string{strings.TrimSuffix(storeName, ".yaml"), "INSTINCTS_PATH"}, Store(s).Path
+	if _, holdsProject := project.Within(folder, s.Root); !holdsProject {
+		names = append(names, folder)
+	}
+	for _, text := range call.View().Texts {
+		for _, name := range names {
+			for _, at := range []int{strings.Index(text.Body, name), strings.LastIndex(text.Body, name)} {
+				if at >= 0 && !text.Mentioned(at, at+len(name)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

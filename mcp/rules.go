@@ -1,0 +1,209 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/activity"
+	"chainguard/internal/bridge"
+	"chainguard/internal/rules"
+	"chainguard/internal/session"
+	"chainguard/internal/signal"
+	"chainguard/internal/toon"
+	"chainguard/internal/trust"
+	"chainguard/internal/words"
+	"chainguard/internal/worktree"
+	"chainguard/skills"
+)
+
+func rulesTools() []tool {
+	return []tool{
+		define("get_tool_context", reads, "Pitfalls and rules for a tool, such as git:commit.", contextPart("@this")),
+		define("get_syntax_rules", reads, "A tool's syntax rules.", contextPart("syntax_rules")),
+		define("list_available_contexts", reads, "List the contexts.", listContexts),
+		define("apply_auto_corrections", reads, "Convert text to a tool's syntax.", applyCorrections),
+		define("build_injection", reads, "The contexts and rules that fit a call.", buildInjection),
+		define("list_instincts", reads, "List learned rules and this session's corrections.", listInstincts),
+		define("store_instinct", adds, "Store a rule, inactive until approved.", changeRules[rules.Proposal]),
+		define("approve_instinct", adds, "Ask the person to approve a rule.", changeRules[rules.Approval]),
+		define("reject_instinct", adds, "Switch a rule off.", changeRules[rules.Rejection]),
+		define("record_outcome", adds, "Add delta to a rule's confidence.", changeRules[rules.Outcome]),
+	}
+}
+
+func (h *host) addInstillPrompt() {
+	h.addPrompt(protocol.NewPrompt("instill", protocol.WithPromptDescription("Turn this conversation's corrections into rules"),
+		protocol.WithArgument("topic", protocol.ArgumentDescription("What to look for"))),
+		func(arguments map[string]string) string { return skills.Instill(arguments["topic"]) })
+}
+
+// library reads the rules, and has what is wrong with them told once.
+func (c *call) library() *rules.Library {
+	library := rules.Load(c.Session)
+	if len(library.Problems) > 0 {
+		c.Tell(words.Some(library.Problems, 3, "\n"))
+	}
+	return library
+}
+
+type toolName struct {
+	ToolName string `json:"tool_name" need:"true"`
+}
+
+func contextPart(path string) func(*call, toolName) (string, error) {
+	return func(c *call, p toolName) (string, error) {
+		var parts []string
+		for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Root).View().Names...) {
+			if part := context.Document.Get(path + "|@ugly"); part.Exists() {
+				parts = append(parts, string(gjson.AppendJSONString(nil, context.Category))+":"+part.Raw)
+			}
+		}
+		if len(parts) == 0 {
+			return "No context has this for " + words.Line(p.ToolName, 100) + "; list_available_contexts shows what there is.", nil
+		}
+		return "{" + strings.Join(parts, ",\n") + "}", nil
+	}
+}
+
+func listContexts(c *call, _ none) (string, error) {
+	type row struct {
+		Category    string `json:"tool_category"`
+		Description string `json:"description"`
+		AppliesTo   string `json:"applies_to_tools"`
+		Priority    string `json:"priority"`
+		Source      string `json:"source"`
+	}
+	var rows []row
+	for _, context := range c.library().Contexts() {
+		rows = append(rows, row{context.Category, words.Line(context.Description, 120), strings.Join(context.AppliesTo, " "), context.Priority, context.Source})
+	}
+	return table("contexts", rows, "get_tool_context finds any of them by its category")
+}
+
+func applyCorrections(c *call, p struct {
+	Text     string `json:"text" need:"true"`
+	ToolName string `json:"tool_name" need:"true"`
+}) (string, error) {
+	result := struct {
+		Text     string   `json:"corrected_text"`
+		Applied  []string `json:"corrections_applied"`
+		Problems []string `json:"problems,omitempty"`
+	}{Text: p.Text, Applied: []string{}}
+	for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Root).View().Names...) {
+		text, applied, problems := context.Correct(result.Text)
+		result.Text, result.Applied, result.Problems = text, append(result.Applied, applied...), append(result.Problems, problems...)
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(result); err != nil {
+		return "", err
+	}
+	// A text that was cut short would be pasted as if it were whole.
+	if room := maxResult * 3 / 4; words.Clip(encoded.String(), room) != encoded.String() {
+		return "", fmt.Errorf("the corrected text would pass %d characters; send it in parts", room)
+	}
+	return strings.TrimSpace(encoded.String()), nil
+}
+
+func buildInjection(c *call, p struct {
+	Tool  string `json:"tool" need:"true"`
+	Input string `json:"input" need:"true"`
+}) (string, error) {
+	type row struct {
+		Source     string  `json:"source"`
+		ID         string  `json:"id"`
+		Content    string  `json:"content"`
+		Confidence float64 `json:"confidence"`
+		MatchedBy  string  `json:"matched_by"`
+	}
+	result := struct {
+		Contexts  []row `json:"context_rules"`
+		Instincts []row `json:"instinct_rules"`
+		Tokens    int   `json:"estimated_tokens"`
+		LeftOut   int   `json:"left_out_for_size,omitempty"`
+	}{Contexts: []row{}, Instincts: []row{}}
+	const bytesPerToken, mostTokens = 4, 1400
+	add := func(rows *[]row, r row) {
+		tokens := (len(r.Content) + bytesPerToken - 1) / bytesPerToken
+		if result.Tokens+tokens+15*(len(result.Contexts)+len(result.Instincts)) > mostTokens {
+			result.LeftOut++
+			return
+		}
+		*rows, result.Tokens = append(*rows, r), result.Tokens+tokens
+	}
+	library, view := c.library(), activity.Described(p.Tool, p.Input, c.Root).View()
+	for _, hit := range library.Hits(view) {
+		add(&result.Instincts, row{"instinct", hit.ID, hit.Line(), hit.Confidence, hit.Trigger})
+	}
+	for _, context := range library.ContextsFor(view.Names...) {
+		entry, _ := activity.Fits(context.AppliesTo, view.Names)
+		content := words.Clip(strings.Join(append([]string{context.Description}, context.Lines()...), "\n"), 2500)
+		add(&result.Contexts, row{"context", context.Category, content, 1, cmp.Or(entry, context.Category)})
+	}
+	return toon.Encode(result)
+}
+
+func listInstincts(c *call, p struct {
+	Query string `json:"query"`
+}) (string, error) {
+	library := rules.Load(c.Session)
+	signals, signalsErr := signal.List(c.Session)
+	if err := errors.Join(signalsErr, library.CountUses()); err != nil {
+		c.Tell(err.Error())
+	}
+	head, err := toon.Encode(struct {
+		Store    rules.Place     `json:"store"`
+		Problems string          `json:"problems,omitempty"`
+		Signals  []signal.Signal `json:"signals,omitempty"`
+	}{rules.InspectStore(c.Session), words.Some(library.Problems, 3, "\n"), signal.Foremost(signals, 8)})
+	if err != nil {
+		return "", err
+	}
+	rows := slices.DeleteFunc(library.Summaries(), func(row rules.Summary) bool {
+		return !strings.Contains(strings.ToLower(row.ID+" "+row.Domain+" "+row.Rule), strings.ToLower(p.Query))
+	})
+	list, err := tableWithin(max(maxResult-1500-len(head), 1000), "instincts", rows, "pass a word as query")
+	return head + "\n" + list, err
+}
+
+func changeRules[Change rules.Change](c *call, change Change) (string, error) {
+	result, err := rules.Apply(c.Session, change, func(requests []trust.Request) error { return c.approve(requests...) })
+	if err != nil {
+		return "", err
+	}
+	return result.Message, nil
+}
+
+// bridgeWorker pushes the store whenever it has changed. Pulling is the person's command.
+func bridgeWorker() worker {
+	pushed := ""
+	return worker{name: "memory bridge", every: 10 * time.Second, round: func(ctx context.Context, s *session.Session) error {
+		info, err := os.Stat(rules.Store(s).File)
+		if !bridge.Configured() || err != nil {
+			return nil
+		}
+		stamp, _ := worktree.Stamp(info)
+		if stamp == pushed {
+			return nil
+		}
+		report, err := bridge.Sync(ctx, s, bridge.Options{PushOnly: true})
+		if err == nil && len(report.Problems) > 0 {
+			err = errors.New(strings.Join(report.Problems, "; "))
+		}
+		if err == nil {
+			pushed = stamp
+		}
+		return err
+	}}
+}
