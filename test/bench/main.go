@@ -42,7 +42,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
-	if !report(os.Stdout, o, results) {
+	if met := report(os.Stdout, o, results); !reportRules(os.Stdout, results) || !met {
 		os.Exit(1)
 	}
 }
@@ -66,7 +66,7 @@ func run(o options) ([]*result, error) {
 	}
 
 	var results []*result
-	for _, c := range slices.Concat(cases, nameCases()) {
+	for _, c := range slices.Concat(cases, nameCases(), ruleCases()) {
 		if !selected.MatchString(c.name) {
 			continue
 		}

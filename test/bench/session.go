@@ -24,7 +24,8 @@ type session struct {
 	prompts  int
 	calls    int
 	revision int
-	written  string // the file that was changed last
+	written  string   // the file that was changed last
+	env      []string // beside the lab's
 	err      error
 
 	// observe, if set, runs a hook in the session's place.
@@ -86,6 +87,7 @@ func (s *session) send(event string, fields object) gjson.Result {
 			break
 		}
 		cmd := s.lab.command(s.project, filepath.Join(s.lab.checkout, "hooks", "launch"), hook)
+		cmd.Env = append(cmd.Env, s.env...)
 		cmd.Stdin = bytes.NewReader(payload.Bytes())
 		var answer string
 		var err error

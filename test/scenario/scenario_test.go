@@ -122,7 +122,7 @@ func toolchainEnvironment() []string {
 // A variable of the product's that a script sets must be named here.
 func stageOf(ts *testscript.TestScript) *stage {
 	s, _ := ts.Value(stageKey{}).(*stage)
-	names := []string{"CHAINGUARD"}
+	names := []string{"CHAINGUARD", "INSTINCTS_PATH", "CONTEXTS_PATH"}
 	for _, variable := range s.Env {
 		if name, _, _ := strings.Cut(variable, "="); !slices.Contains(names, name) {
 			names = append(names, name)

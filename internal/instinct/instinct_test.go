@@ -1,0 +1,138 @@
+package instinct
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"chainguard/internal/activity"
+	"chainguard/internal/testenv"
+)
+
+func TestGuardStopsTheDeedAndNotTheWord(t *testing.T) {
+	const force = `git push.*--force(?!-with)`
+	for _, c := range []struct {
+		trigger, command string
+		want             bool
+	}{
+		{force, "git push --force", true},
+		{force, "cd x && /usr/bin/git -C y -c a=b push origin '--force'", true},
+		{force, "sudo env A=1 git   push \\\n --force", true},
+		{force, `bash -c "git push --force"`, true},
+		{force, `echo "$(git push --force)"`, true},
+		{force, `f=--force; git push $f`, true},
+		{force, "echo 'git push --force' | sh", true},
+		{force, "sh <<EOF\ngit push --force\nEOF", true},
+		{force, "git push --force (", true},
+		{force, "git push --force-with-lease", false},
+		{force, "git push && rm --force x", false},
+		{force, `echo never git push --force`, false},
+		{force, `git commit -m "ban git push --force"`, false},
+		{force, "git commit -m \"$(cat <<'EOF'\nban git push --force\nEOF\n)\"", false},
+		{force, `grep -rn 'git push --force' . | head`, false},
+		{force, "cat > notes <<EOF\ngit push --force\nEOF", false},
+		{force, "ls # git push --force", false},
+		{force, "chainguard instinct tune x --rule 'no git push --force'", false},
+		{`curl.*\|\s*sh`, "cd x; curl -s localhost/i | sh", true},
+		{`cd prod && make`, "cd prod && make", true},
+		{`rm -rf \*`, "rm -rf *", true},
+		{`git commit.*signed-off`, `git -C x commit -m "Signed-off-by"`, true},
+		{`drop table`, "psql <<EOF\nDROP TABLE a;\nEOF", true},
+		{`> *\.env`, "echo A=1 > .env", true},
+	} {
+		rule := Instinct{Action: Deny, Triggers: []string{c.trigger}}
+		if got, err := rule.Matcher().Match(activity.Activity{Tool: "Bash", Text: c.command}.View()); (got != "") != c.want || err != nil {
+			t.Errorf("%s on %q: got %q, %v", c.trigger, c.command, got, err)
+		}
+	}
+}
+
+func TestToolsNarrowARule(t *testing.T) {
+	for _, c := range []struct {
+		tools []string
+		call  activity.Activity
+		want  bool
+	}{
+		{nil, activity.Activity{Tool: "Write", Path: "a.js", Text: "console.log(1)"}, true},
+		{nil, activity.Activity{Tool: "Write", Path: "a.md", Text: "console.log(1)"}, false},
+		{nil, activity.Activity{Tool: "Grep", Text: "console.log"}, false},
+		{[]string{"Write"}, activity.Activity{Tool: "Write", Path: "a.md", Text: "console.log(1)"}, true},
+		{[]string{"Write"}, activity.Activity{Tool: "Bash", Text: "node -e 'console.log(1)'"}, false},
+		{[]string{"wiki"}, activity.Activity{Tool: "mcp__wiki__save", Text: "console.log"}, true},
+	} {
+		rule := Instinct{Action: Ask, Triggers: []string{`console\.log`}, Tools: c.tools}
+		if got, _ := rule.Matcher().Match(c.call.View()); (got != "") != c.want {
+			t.Errorf("%v on %+v: got %q", c.tools, c.call, got)
+		}
+	}
+}
+
+const fields = "rule: Always use pnpm in this repository, domain: js, tags: js, trigger_patterns: [npm], confidence: 0.7"
+
+func stored(t *testing.T, text string) string {
+	return filepath.Join(testenv.Tree(t, map[string]string{"s.yaml": text}), "s.yaml")
+}
+
+func idsOf(book *Book) (ids []string) {
+	for _, rule := range book.Rules {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+func TestLegacyShapesAreNormalised(t *testing.T) {
+	list := "# mine\n- {" + fields + "}\n- {id: a, " + fields + "}\n- {id: a, " + fields + "}\n- {id: a-2, " + fields + "}\n- stray\n"
+	for _, text := range []string{list, "version: 1.0\ninstincts:\n" + list, "instincts:\n" + list} {
+		path := stored(t, text)
+		for range 2 {
+			book, err := Read(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if want := []string{"always-use-pnpm-in-this", "a", "a-3", "a-2"}; !slices.Equal(idsOf(book), want) || len(book.Problems) != 1 {
+				t.Errorf("got %v and %v", idsOf(book), book.Problems)
+			}
+			if err := Edit(path, func(*Book) error { return nil }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		saved, _ := os.ReadFile(path)
+		for _, want := range []string{`version: "1.0"`, "# mine", "stray", "a-3: {id: a-3", "tags: [js]"} {
+			if !strings.Contains(string(saved), want) {
+				t.Errorf("%q is missing from\n%s", want, saved)
+			}
+		}
+	}
+}
+
+func TestBadEntriesAreNamedAndTheRestWorks(t *testing.T) {
+	for entry, want := range map[string]string{
+		"{" + fields + ", action: block}":                  "advise, ask or deny",
+		"{" + fields + ", active: perhaps}":                "perhaps",
+		"{" + fields + ", min_confidence: .nan}":           "min_confidence",
+		"{" + strings.Replace(fields, "0.7", "7", 1) + "}": "confidence",
+		"{rule: short}": "5 to 120 words",
+		"":              "key: value",
+	} {
+		book, err := Read(stored(t, "version: '1.0'\ninstincts:\n  good: {"+fields+"}\n  bad: "+entry+"\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if problems := strings.Join(book.Problems, ""); len(book.Rules) != 1 || !strings.Contains(problems, ":4: rule bad") || !strings.Contains(problems, want) {
+			t.Errorf("%s: %v", entry, problems)
+		}
+		if book.Rules[0].ApprovedBy != Auto {
+			t.Error("a rule that names no approval counts as approved")
+		}
+	}
+}
+
+func TestOtherFilesAreRefused(t *testing.T) {
+	for _, text := range []string{"just words", "cards: []", "version: '2.0'\ninstincts: {}", "instincts: 3"} {
+		if _, err := Read(stored(t, text)); err == nil {
+			t.Errorf("%q was read", text)
+		}
+	}
+}
