@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
+	"github.com/dlclark/regexp2/v2/syntax"
 )
 
 // timeLimit bounds one pattern's work on one text.
@@ -32,7 +33,11 @@ func Compile(source string) (*Pattern, error) { return compile(source, regexp2.N
 func CompileByLine(source string) (*Pattern, error) { return compile(source, regexp2.Multiline) }
 
 func compile(source string, flags regexp2.RegexOptions) (*Pattern, error) {
-	re, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.IgnoreCase|flags)
+	// Rewriting could make an invalid source valid, so it is first read as it stands.
+	if _, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript}); err != nil {
+		return nil, err
+	}
+	re, err := regexp2.Compile(sparingCase(source), regexp2.ECMAScript|regexp2.IgnoreCase|flags)
 	if err != nil {
 		return nil, err
 	}

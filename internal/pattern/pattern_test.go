@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dlclark/regexp2/v2"
 	"pgregory.net/rapid"
 
 	"chainguard/internal/testenv"
@@ -79,4 +80,22 @@ func TestFilterNeverHidesAMatch(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSparingCaseChangesNoMatch(t *testing.T) {
+	for _, source := range []string{`a.b`, `a\.b`, `a\\.`, `^\S+$`, `[.]B`, `[\].]`, `^[^\S\n]+`, `[\W_]`, `^[\Wa]+$`, `^[\W@-\[]+$`, `(.)\1`, `(?<=\D)b`} {
+		plain := regexp2.MustCompile(source, regexp2.ECMAScript|regexp2.IgnoreCase)
+		for _, text := range []string{"A.b", "a\nb", `a\x`, "aA", " \t", "1B", "]", "Z", "ü"} {
+			want, _ := plain.MatchString(text)
+			if got, _ := OrPlain(source).Find(text, anywhere); got != want {
+				t.Errorf("%s on %q: got %v", source, text, got)
+			}
+		}
+	}
+	if got := sparingCase(`a.[.]\S[^\S\n]`); got != `a(?-i:.)[.](?-i:\S)(?-i:[^\S\n])` {
+		t.Errorf("got %s", got)
+	}
+	if found, err := OrPlain(`^a.*b\S+c`).Find("ab"+strings.Repeat("x", 250_000)+"c", anywhere); !found {
+		t.Errorf("a long line: %v", err)
+	}
 }

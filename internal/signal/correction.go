@@ -28,7 +28,15 @@ func IsCorrection(prompt string, phrases []string) bool {
 	if slices.ContainsFunc(phrases, func(phrase string) bool { return phrase != "" && strings.Contains(text, strings.ToLower(phrase)) }) {
 		return true
 	}
-	return slices.ContainsFunc(sentences(text[:min(len(text), opening)]), corrects)
+	newTask := false
+	for _, sentence := range sentences(text[:min(len(text), opening)]) {
+		verdict := judge(sentence)
+		if verdict == "yes" || verdict == "order" && !newTask {
+			return true
+		}
+		newTask = newTask || verdict == "task"
+	}
+	return false
 }
 
 // ownWords returns the text in lower case, without code and quotations.
@@ -57,6 +65,8 @@ func sentences(text string) (found []string) {
 		}
 		sentence.Reset()
 	}
+	// What follows a "but" is judged apart from the courtesy before it.
+	text = strings.NewReplacer(", but ", ". ", ", aber ", ". ", "，但是", "。", "，不过", "。").Replace(text)
 	for i, r := range text {
 		switch {
 		case r == '?' || r == '？':
@@ -76,16 +86,16 @@ func sentences(text string) (found []string) {
 	return found
 }
 
-// corrects goes down the table, and the first line that fits decides.
-func corrects(sentence string) bool {
+// judge returns the first word of the table's first line that fits, or "".
+func judge(sentence string) string {
 	sentence = withoutFillers(sentence)
 	for line := range strings.Lines(cues) {
-		verdict, cue, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if (verdict == "yes" || verdict == "no") && fits(sentence, cue) {
-			return verdict == "yes"
+		verdict, cue, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if verdict != "#" && cue != "" && fits(sentence, cue) {
+			return verdict
 		}
 	}
-	return false
+	return ""
 }
 
 func withoutFillers(sentence string) string {
