@@ -5,6 +5,7 @@ package activity
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,6 +48,9 @@ func OfCall(tool string, input gjson.Result, root string) Activity {
 	a.Path = cmp.Or(input.Get("file_path").Str, input.Get("notebook_path").Str)
 	if relative, inside := project.Within(root, a.Path); inside {
 		a.Path = relative
+	} else if filepath.IsAbs(a.Path) { // the client may know the project by a link
+		relative, _ = project.Within(root, project.Resolve(a.Path))
+		a.Path = cmp.Or(relative, a.Path)
 	}
 	a.Path = strings.ReplaceAll(a.Path, `\`, "/")
 	a.Text = bounded(strings.Join(arguments(input, 0), "\n"))
@@ -136,7 +140,8 @@ func (a Activity) View() View {
 		v.Texts = []Text{{Body: a.Text}}
 	}
 	if a.Path != "" {
-		v.Texts = append(v.Texts, Text{Body: a.Path})
+		// With a slash before it, /migrations/ also fits a folder at the root.
+		v.Texts = append(v.Texts, Text{Body: a.Path}, Text{Body: path.Join("/", a.Path)})
 		v.name(fileCategory(a.Path))
 	}
 	return v
@@ -160,7 +165,7 @@ func (v View) Joined() string {
 
 func onlyTalks(tool string) bool {
 	switch tool {
-	case "Grep", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode", "SendMessage", "ToolSearch":
+	case "Grep", "WebSearch", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode", "SendMessage", "ToolSearch":
 		return true
 	}
 	return false

@@ -14,6 +14,7 @@ import (
 
 	"chainguard/internal/consent"
 	"chainguard/internal/endpoint"
+	"chainguard/internal/rules"
 	"chainguard/internal/trust"
 )
 
@@ -58,6 +59,9 @@ func (a *app) trust() *cobra.Command {
 		Example: "  chainguard trust\n  chainguard trust 'npm run lint'\n  chainguard trust https://staging.example.com\n  chainguard trust --revoke 'npm run lint'",
 		RunE: a.inProject(func(in *invocation) error {
 			if revoke != "" {
+				if err := in.approve(rules.ForRevoking(in.Session, revoke)); err != nil {
+					return err
+				}
 				if err := trust.Revoke(in.Session, revoke); err != nil {
 					return err
 				}

@@ -106,6 +106,9 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 		if !has("--list", "--revoke") {
 			return Awaiting(s, operands[1:])
 		}
+		if len(operands) > 1 && has("--revoke") {
+			return rules.ForRevoking(s, operands[1])
+		}
 	}
 	return nil
 }

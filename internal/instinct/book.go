@@ -2,6 +2,7 @@ package instinct
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -144,6 +145,11 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 	for _, name := range []string{"tags", "trigger_patterns", "tools"} {
 		if value := yamlfile.Get(entry, name); !yamlfile.IsNull(value) && value.Kind == yaml.ScalarNode {
 			yamlfile.Replace(value, &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{yamlfile.Text(value.Value)}})
+		}
+	}
+	for _, name := range []string{"confidence", "min_confidence", "usage_count", "active"} {
+		if value := yamlfile.Get(entry, name); value != nil && value.Kind == yaml.ScalarNode && json.Valid([]byte(value.Value)) {
+			value.Tag, value.Style = "", 0 // quotes around a number change nothing
 		}
 	}
 	if yamlfile.Get(entry, "id") == nil {

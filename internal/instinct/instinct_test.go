@@ -69,7 +69,7 @@ func TestToolsNarrowARule(t *testing.T) {
 	}
 }
 
-const fields = "rule: Always use pnpm in this repository, domain: js, tags: js, trigger_patterns: [npm], confidence: 0.7"
+const fields = "rule: Always use pnpm in this repository, domain: js, tags: js, trigger_patterns: [npm], confidence: '0.7'"
 
 func stored(t *testing.T, text string) string {
 	return filepath.Join(testenv.Tree(t, map[string]string{"s.yaml": text}), "s.yaml")

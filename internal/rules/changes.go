@@ -74,10 +74,14 @@ func remarks(book *instinct.Book, rule *instinct.Instinct) (text string) {
 	return text
 }
 
-func findShared(s *session.Session, id string) (Rule, bool) {
+func sharedLibrary(s *session.Session) *Library {
 	l := &Library{session: s}
-	l.readInstincts(sharedSources(s, "instincts", instinctSuffix))
-	rule, err := l.Find(id)
+	l.readInstincts(slices.DeleteFunc(instinctSources(s), func(from source) bool { return !from.shared }))
+	return l
+}
+
+func findShared(s *session.Session, id string) (Rule, bool) {
+	rule, err := sharedLibrary(s).Find(id)
 	return rule, err == nil
 }
 
@@ -111,9 +115,7 @@ func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, erro
 		result := &Result{Message: "Rejected " + r.ID + ": it stays in " + shared.SharedIn + " but does not apply to you.", Rule: &shared,
 			elsewhere: func() error { return nil }}
 		if shared.approved(s) {
-			inForce := *shared.Instinct
-			inForce.ApprovedBy = instinct.Human
-			result.requests = requestsBetween([]*instinct.Instinct{&inForce}, nil)
+			result.requests = ForRevoking(s, shared.sharedRequest().Subject)
 			result.elsewhere = func() error { return trust.Revoke(s, shared.sharedRequest().Subject) }
 		}
 		return result, nil
@@ -123,6 +125,18 @@ func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, erro
 		rule.Shift(-0.3)
 		return nil
 	})
+}
+
+// ForRevoking returns what withdrawing an approval needs, which may be that of a shared guard.
+func ForRevoking(s *session.Session, subject string) []trust.Request {
+	var inForce []*instinct.Instinct
+	for _, rule := range sharedLibrary(s).Rules {
+		if rule.sharedRequest().Subject == subject && rule.approved(s) {
+			rule.ApprovedBy = instinct.Human
+			inForce = append(inForce, rule.Instinct)
+		}
+	}
+	return requestsBetween(inForce, nil)
 }
 
 // An Outcome records how following a rule turned out. It is the parameters of record_outcome.

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 
 	"chainguard/internal/pattern"
 	"chainguard/internal/words"
@@ -37,6 +38,7 @@ type Context struct {
 
 // Parse reads a context from decoded text.
 func Parse(text []byte) (*Context, error) {
+	text = pretty.Spec(text) // blanks out comments and trailing commas
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
 		if fault := (*json.SyntaxError)(nil); errors.As(err, &fault) {
 			return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(text[:min(int(fault.Offset), len(text))], []byte("\n")), err)
