@@ -5,10 +5,13 @@ package rules
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"chainguard/internal/project"
 	"chainguard/internal/session"
@@ -111,7 +114,7 @@ func sharedSources(s *session.Session, subfolder, suffix string) (sources []sour
 
 func instinctSources(s *session.Session) (sources []source) {
 	store := Store(s).File
-	if _, err := os.Lstat(store); !os.IsNotExist(err) {
+	if _, err := os.Lstat(store); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		sources = append(sources, source{path: store})
 	}
 	for _, shared := range sharedSources(s, "instincts", instinctSuffix) {

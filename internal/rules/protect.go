@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,13 +70,34 @@ func ForScript(s *session.Session, script shell.Script, call activity.Activity) 
 		}
 		requests = append(requests, forContextFile(s, write.Path)...)
 	}
-	for _, step := range script.Steps {
-		if step.Effect == shell.Unknown && (len(step.Args) == 0 || activity.Program(step.Args[0]) != "chainguard") &&
-			(namesStore(s, call) || step.Dir != s.Root && step.Dir == filepath.Dir(store)) {
-			return storeRequest(s, "")
-		}
+	opaque := slices.DeleteFunc(slices.Clone(script.Steps), func(step shell.Step) bool {
+		return step.Effect != shell.Unknown || len(step.Args) > 0 && activity.Program(step.Args[0]) == "chainguard"
+	})
+	if len(opaque) > 0 && (namesStore(s, call) || pointsAtStore(s, opaque)) {
+		return storeRequest(s, "")
 	}
 	return requests
+}
+
+// pointsAtStore reports whether a step runs in the store's folder, or is given it or the file by any path.
+func pointsAtStore(s *session.Session, steps []shell.Step) bool {
+	const mostArguments = 50
+	place := Store(s)
+	folder, err := os.Stat(place.Path)
+	if err != nil {
+		return false
+	}
+	file, _ := os.Stat(place.File) // nil is the same as no other file
+	_, holdsProject := project.Within(place.Path, s.Root)
+	for _, step := range steps {
+		for _, arg := range append([]string{"."}, step.Args[:min(len(step.Args), mostArguments)]...) {
+			info, err := os.Stat(project.Absolute(cmp.Or(step.Dir, s.Start), arg))
+			if err == nil && (os.SameFile(info, file) || !holdsProject && os.SameFile(info, folder)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // ForOtherServer returns what a call of another MCP server's tool needs, which may be a file editor.
