@@ -14,6 +14,7 @@ import (
 	"chainguard/internal/bridge"
 	"chainguard/internal/project"
 	"chainguard/internal/rules"
+	"chainguard/internal/trust"
 	"chainguard/internal/words"
 )
 
@@ -160,10 +161,17 @@ func (in *invocation) recordOutcome() error {
 	return in.changeRules(outcome)
 }
 
-// importInstincts keeps the file's approvals only if a person stands behind the command.
+// importInstincts keeps the file's approvals only if a person has seen the rules and agreed.
 func (in *invocation) importInstincts(dryRun bool) error {
 	change := rules.Import{File: project.Absolute(in.Start, in.args[0]), DryRun: dryRun}
-	change.AsCandidates = in.approve(rules.Requests(in.Session, change)) != nil
+	requests := rules.Requests(in.Session, change)
+	change.AsCandidates = in.approve(requests) != nil
+	if len(requests) > 0 && !dryRun && !change.AsCandidates {
+		change.AsCandidates = in.confirm(trust.Questions(requests)+"\nKeep these approvals? If not, the rules are added as candidates.") != nil
+	}
+	if err := in.ctx.Err(); err != nil {
+		return err
+	}
 	return in.changeRules(change)
 }
 

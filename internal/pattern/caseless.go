@@ -27,9 +27,10 @@ func tokenLength(text string) int {
 		return min(2, len(text))
 	case '[':
 		for i := 1; i < len(text); i++ {
-			if text[i] == '\\' {
+			switch text[i] {
+			case '\\':
 				i++
-			} else if text[i] == ']' {
+			case ']':
 				return i + 1
 			}
 		}
@@ -46,5 +47,7 @@ func isWideAndCaseless(token string) bool {
 	}
 	others := strings.NewReplacer(`\\`, "", `\S`, "", `\W`, "", `\D`, "", `\s`, "", `\w`, "", `\d`, "", `\n`, "", `\r`, "", `\t`, "", `\-`, "").Replace(token)
 	// A range or a code may stand for letters too.
-	return !strings.ContainsFunc(others, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r > unicode.MaxASCII })
+	return !strings.ContainsFunc(others, func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r > unicode.MaxASCII
+	})
 }

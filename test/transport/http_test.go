@@ -135,7 +135,7 @@ func (a *approving) Elicit(_ context.Context, request mcp.ElicitationRequest) (*
 // connect returns a way to call tools. The client tries the revision without sessions first.
 func (s *server) connect(t *testing.T, person *approving) func(name, arguments string) string {
 	t.Helper()
-	wire, err := transport.NewStreamableHTTP(s.url+"/mcp", transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + s.token}), transport.WithContinuousListening())
+	wire, err := transport.NewStreamableHTTP(s.url+"/mcp", transport.WithHTTPHeaders(map[string]string{"Authorization": "Bearer " + s.token}))
 	if err != nil {
 		t.Fatal(err)
 	}
