@@ -73,7 +73,7 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 	case "chainguard_run_checklist":
 		requests = proof.ChecklistRequests(s, current(s))
 	default:
-		requests = forRulesTool(s, tool, decode)
+		requests = append(requests, forRulesTool(s, tool, decode)...)
 	}
 	return trust.Missing(s, nil, requests)
 }
