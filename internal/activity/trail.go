@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"chainguard/internal/redact"
@@ -39,12 +40,27 @@ func Excerpt(text string, limit int) string {
 	return words.Clip(redact.Text(words.Clip(text, limit+4000)), limit)
 }
 
+// Public is Text without what may be a secret file's content. Of a command that
+// redirects into such a file, only the file's name is left.
+func (a Activity) Public() string {
+	if a.Path != "" && redact.SecretFile(a.Path) {
+		return ""
+	}
+	if a.IsShell() {
+		redirected := false
+		for word := range strings.FieldsSeq(strings.ReplaceAll(a.Text, ">", " > ")) {
+			if file := strings.Trim(word, `"';`); redirected && redact.SecretFile(file) {
+				return "… > " + file
+			}
+			redirected = word == ">" || word == "tee" || redirected && word == "-a"
+		}
+	}
+	return a.Text
+}
+
 // Keep appends an activity to the project's trail, redacted and cut short.
 func Keep(s *session.Session, a Activity) error {
-	if a.Path != "" && redact.SecretFile(a.Path) {
-		a.Text = ""
-	}
-	a.Path, a.Text = Excerpt(a.Path, keptOfText), Excerpt(a.Text, keptOfText)
+	a.Path, a.Text = Excerpt(a.Path, keptOfText), Excerpt(s.Secrets().Hide(a.Public()), keptOfText)
 	line, err := json.Marshal(Record{At: time.Now().Truncate(time.Second), Session: s.ID, Activity: a})
 	if err != nil {
 		return err

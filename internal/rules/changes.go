@@ -167,7 +167,7 @@ func (o Outcome) apply(s *session.Session, book *instinct.Book) (*Result, error)
 	return revise(s, book, o.ID, "Recorded for", func(rule *instinct.Instinct) error {
 		rule.Shift(o.Delta)
 		rule.Outcomes = append(slices.Clone(rule.Outcomes),
-			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta, Note: activity.Excerpt(o.Note, 500), Session: s.ID})
+			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta, Note: activity.Excerpt(s.Secrets().Hide(o.Note), 500), Session: s.ID})
 		return nil
 	})
 }

@@ -37,7 +37,7 @@ const (
 func Record(s *session.Session, signal Signal) error {
 	const kept = 300
 	key := fmt.Sprintf("%s%020d", notePrefix, time.Now().UnixNano())
-	return s.Write(s.SetNote(key, signal.Kind+" "+words.Line(activity.Excerpt(signal.Text, kept), kept)))
+	return s.Write(s.SetNote(key, signal.Kind+" "+words.Line(activity.Excerpt(s.Secrets().Hide(signal.Text), kept), kept)))
 }
 
 // List returns the session's signals, oldest first.

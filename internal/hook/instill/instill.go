@@ -67,7 +67,7 @@ func signalIn(s *session.Session, event *hook.Event) (signal.Signal, bool) {
 		call, message := activity.OfCall(event.Tool, event.Get("tool_input"), s.Root), event.Get("error").Str
 		subject := call.Path
 		if call.IsShell() {
-			subject = activity.Excerpt(call.Text, 120)
+			subject = activity.Excerpt(s.Secrets().Hide(call.Public()), 120)
 		}
 		return signal.Signal{Kind: signal.Failure, Text: call.Tool + " " + subject + ": " + message},
 			!event.Get("is_interrupt").Bool() && signal.IsFailure(s, call, event.Cwd, message)
