@@ -38,6 +38,7 @@ func toolsets() []toolset {
 		{"http", httpTools},
 		{"kanban", kanbanTools},
 		{"modes", modeTools},
+		{"rules", rulesTools},
 	}
 }
 

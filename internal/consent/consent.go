@@ -18,6 +18,7 @@ import (
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/proof"
+	"chainguard/internal/rules"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
 	"chainguard/internal/trust"
@@ -81,6 +82,8 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		requests = proof.SuiteRequests(s)
 	case "chainguard_run_checklist":
 		requests = proof.ChecklistRequests(s, current(s))
+	default:
+		requests = append(requests, forRulesTool(s, tool, decode)...)
 	}
 	return trust.Missing(s, nil, requests)
 }
@@ -116,6 +119,9 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 	case "trust":
 		if !has("--list", "--revoke") {
 			return Awaiting(s, operands[1:])
+		}
+		if len(operands) > 1 && has("--revoke") {
+			return rules.ForRevoking(s, operands[1])
 		}
 	}
 	return nil
@@ -159,6 +165,7 @@ func Awaiting(s *session.Session, command []string) []trust.Request {
 		return trust.Missing(s, nil, []trust.Request{proof.Request(s, s.Tree, strings.TrimSpace(line))})
 	}
 	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)), endpoint.RequestsFor(s, "/"))
+	requests = append(requests, rules.Load(s).Awaiting()...)
 	if request, _, found := watch.Request(s); found {
 		requests = append(requests, request)
 	}
