@@ -18,6 +18,7 @@ type Config struct {
 	Board        Board        `yaml:"board"`
 	Tools        Tools        `yaml:"tools"`
 	History      History      `yaml:"history"`
+	Memory       Memory       `yaml:"memory"`
 	Trust        Trust        `yaml:"trust" user:"true"`
 }
 
@@ -91,5 +92,6 @@ func Default() Config {
 		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5},
 		Tools:        Tools{RulesReminderMinutes: 10},
 		History:      History{KeepDays: 90, MaxEvents: 20_000},
+		Memory:       defaultMemory(),
 	}
 }

@@ -1,0 +1,95 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"chainguard/internal/memory"
+	"chainguard/internal/project"
+	"chainguard/internal/words"
+)
+
+// ImportOptions shape an import. The zero value adds what is new and changes nothing else.
+type ImportOptions struct {
+	// Replace first empties the collections that the export holds.
+	Replace bool
+
+	// Overwrite lets a document replace one with the same id.
+	Overwrite bool
+}
+
+// Imported says what became of an export's documents.
+type Imported struct {
+	Imported int `json:"imported"`
+
+	// Skipped were there already, or are about files that are here and get indexed themselves.
+	Skipped int `json:"skipped"`
+}
+
+// Text is one line about the import.
+func (i Imported) Text() string {
+	return fmt.Sprintf("Imported %s; skipped %d that this project already has.", words.Count(i.Imported, "document"), i.Skipped)
+}
+
+// Import stores all the documents of an export as notes, or none. file is a
+// path, or the name of a listed export. Vectors in it are ignored: their model is not known.
+func Import(ctx context.Context, p *project.Project, file string, o ImportOptions) (done Imported, err error) {
+	path := locate(p, file)
+	// The first pass finds faults before anything is locked, and a header that comes last.
+	var collections []memory.Collection
+	err = scan(ctx, path, func(h header) { collections = append(collections, h.Collections...) }, func(d document) error {
+		if !slices.Contains(collections, d.Collection) {
+			collections = append(collections, d.Collection)
+		}
+		return d.note().Check()
+	})
+	if err == nil {
+		err = memory.LoadNotes(p, func(load memory.Load) error {
+			for i := 0; o.Replace && i < len(collections); i++ {
+				if err := load.Clear(collections[i]); err != nil {
+					return err
+				}
+			}
+			return scan(ctx, path, func(header) {}, func(d document) (err error) {
+				added := false
+				if note := d.note(); !isRebuilt(p, note) {
+					added, err = load.Add(note, o.Overwrite)
+				}
+				if added {
+					done.Imported++
+				} else {
+					done.Skipped++
+				}
+				return err
+			})
+		})
+	}
+	if err != nil {
+		return Imported{}, fmt.Errorf("%s: %w. Nothing was imported", file, err)
+	}
+	return done, nil
+}
+
+func locate(p *project.Project, file string) string {
+	path := project.Absolute(p.Start, file)
+	if _, err := os.Stat(path); err != nil {
+		for _, export := range List(p) {
+			if filepath.Base(export.Path) == file {
+				return export.Path
+			}
+		}
+	}
+	return path
+}
+
+// isRebuilt reports whether the index makes a better document of its own.
+func isRebuilt(p *project.Project, note memory.Note) bool {
+	if note.Collection == memory.Learnings || len(note.Files) == 0 {
+		return note.ID == detectedID
+	}
+	_, err := os.Lstat(p.Abs(note.Files[0]))
+	return err == nil
+}

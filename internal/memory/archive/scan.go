@@ -1,0 +1,239 @@
+package archive
+
+import (
+	"bufio"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"chainguard/internal/textfile"
+)
+
+// Limits in bytes. Real exports pack to about a tenth.
+const (
+	largestFile     = 1 << 30
+	largestDocument = 4 << 20
+	mostExpansion   = 100
+	freeExpansion   = 8 << 20
+)
+
+// scan streams an export. JSON and JSONL are told apart by content: both are
+// objects, each a header, a document, or a holder of both.
+func scan(ctx context.Context, path string, onHeader func(header), onDocument func(document) error) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return errors.Unwrap(err)
+	case !info.Mode().IsRegular():
+		return textfile.ErrNotRegular
+	case info.Size() > largestFile:
+		return fmt.Errorf("the file is larger than %d MB", largestFile>>20)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	input, err := unpack(file)
+	if err != nil {
+		return err
+	}
+	s := &scanner{onHeader: onHeader, onDocument: onDocument, input: meter{ctx: ctx, line: 1, from: transform.NewReader(input, unicode.BOMOverride(transform.Nop))}}
+	s.decoder = json.NewDecoder(&s.input)
+	if err = s.all(); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("the file is cut off")
+	}
+	if err != nil {
+		return fmt.Errorf("line %d: %w", s.input.line, err)
+	}
+	return nil
+}
+
+// A counter counts what is read through it.
+type counter struct {
+	io.Reader
+	bytes int64
+}
+
+func (c *counter) Read(buffer []byte) (int, error) {
+	n, err := c.Reader.Read(buffer)
+	c.bytes += int64(n)
+	return n, err
+}
+
+// An unpacker stops as soon as a file has expanded too far, not at its end.
+type unpacker struct{ packed, plain *counter }
+
+func (u unpacker) Read(buffer []byte) (int, error) {
+	if u.plain.bytes > min(freeExpansion+mostExpansion*u.packed.bytes, largestFile) {
+		return 0, fmt.Errorf("the file expands more than %d times, or to over %d MB", mostExpansion, largestFile>>20)
+	}
+	return u.plain.Read(buffer)
+}
+
+func unpack(file io.Reader) (io.Reader, error) {
+	packed := &counter{Reader: file}
+	buffered := bufio.NewReader(packed)
+	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
+		return buffered, nil
+	}
+	plain, err := gzip.NewReader(buffered)
+	return unpacker{packed, &counter{Reader: plain}}, err
+}
+
+// A meter knows the line of the value at hand, and bounds its size.
+type meter struct {
+	ctx  context.Context
+	from io.Reader
+
+	// ahead is what was read past the mark, which is at offset and on line.
+	ahead  []byte
+	offset int64
+	line   int
+}
+
+func (m *meter) Read(buffer []byte) (int, error) {
+	if len(m.ahead) > largestDocument {
+		return 0, fmt.Errorf("a document is larger than %d MB", largestDocument>>20)
+	}
+	if err := m.ctx.Err(); err != nil {
+		return 0, err
+	}
+	// Whole buffers: after each read, the decoder skips all waiting white space anew.
+	n, err := 0, error(nil)
+	for room := min(len(buffer), 256<<10); n < room && err == nil; {
+		var more int
+		more, err = m.from.Read(buffer[n:room])
+		n += more
+	}
+	m.ahead = append(m.ahead, buffer[:n]...)
+	return n, err
+}
+
+// mark moves to the first value at or after offset.
+func (m *meter) mark(offset int64) {
+	for len(m.ahead) > 0 && (m.offset < offset || m.ahead[0] <= ' ' || m.ahead[0] == ',') {
+		if m.ahead[0] == '\n' {
+			m.line++
+		}
+		m.ahead, m.offset = m.ahead[1:], m.offset+1
+	}
+}
+
+type scanner struct {
+	input      meter
+	decoder    *json.Decoder
+	onHeader   func(header)
+	onDocument func(document) error
+}
+
+// more reports whether another value follows, and marks it.
+func (s *scanner) more() bool {
+	more := s.decoder.More()
+	s.input.mark(s.decoder.InputOffset())
+	return more
+}
+
+func (s *scanner) expect(delimiter json.Delim, what string) error {
+	token, err := s.decoder.Token()
+	if err == nil && token != delimiter {
+		return fmt.Errorf("expected %s", what)
+	}
+	return err
+}
+
+func (s *scanner) all() error {
+	if !s.decoder.More() {
+		if _, err := s.decoder.Token(); errors.Is(err, io.EOF) {
+			return errors.New("the file is empty")
+		}
+	}
+	for s.more() {
+		if err := s.object(); err != nil {
+			return err
+		}
+	}
+	if _, err := s.decoder.Token(); !errors.Is(err, io.EOF) {
+		return errors.Join(err, errors.New("the file is not an export"))
+	}
+	return nil
+}
+
+func (s *scanner) object() error {
+	if err := s.expect('{', "a JSON object"); err != nil {
+		return err
+	}
+	fields, holder := map[string]json.RawMessage{}, false
+	for s.decoder.More() {
+		token, err := s.decoder.Token()
+		if err != nil {
+			return err
+		}
+		if key, _ := token.(string); key == "documents" {
+			holder, err = true, s.documents()
+		} else {
+			var value json.RawMessage
+			err = s.decoder.Decode(&value)
+			fields[key] = value
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := s.expect('}', "the end of the object"); err != nil {
+		return err
+	}
+	head := fields["_metadata"]
+	if holder {
+		head = fields["metadata"]
+	}
+	if head != nil {
+		var h header
+		err := json.Unmarshal(head, &h)
+		s.onHeader(h)
+		return err
+	} else if holder {
+		return nil
+	}
+	delete(fields, "embedding")
+	whole, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	return s.document(whole)
+}
+
+func (s *scanner) documents() error {
+	if err := s.expect('[', `"documents" to be a list`); err != nil {
+		return err
+	}
+	for s.more() {
+		var whole json.RawMessage
+		if err := s.decoder.Decode(&whole); err != nil {
+			return err
+		}
+		s.input.mark(s.decoder.InputOffset() - int64(len(whole)))
+		if err := s.document(whole); err != nil {
+			return err
+		}
+	}
+	return s.expect(']', "the end of the list")
+}
+
+func (s *scanner) document(whole []byte) error {
+	var d document
+	err := json.Unmarshal(textfile.Decode(whole), &d)
+	if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
+		return fmt.Errorf("a document's %q cannot be a %s", mismatch.Field, mismatch.Value)
+	} else if err != nil {
+		return err
+	}
+	return s.onDocument(d)
+}

@@ -1,0 +1,337 @@
+package memory
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"encoding/binary"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"chainguard/internal/project"
+	"chainguard/internal/store"
+)
+
+// indexSchema names the file too, so change its comment when the encoding of a column changes.
+const indexSchema = `/* encoding 1 */
+CREATE TABLE facts(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE sources(id INTEGER PRIMARY KEY, key TEXT UNIQUE, path TEXT, stamp TEXT, version TEXT, changed INTEGER, counts TEXT);
+CREATE TABLE documents(source INTEGER PRIMARY KEY, lines TEXT);
+CREATE TABLE postings(slot INTEGER PRIMARY KEY, terms BLOB);
+CREATE TABLE dead(source INTEGER PRIMARY KEY);
+CREATE TABLE centres(source INTEGER PRIMARY KEY, vector BLOB);
+CREATE TABLE vectors(source INTEGER PRIMARY KEY, vectors BLOB)`
+
+// A slot is a bucket and, in its low bits, a segment: the batch that wrote the row.
+const segmentBits = 24
+
+// An Index is one worktree's searchable memory. Any number may read it; only
+// one at a time may call Store and Compact.
+type Index struct {
+	db      *store.DB
+	project *project.Project
+}
+
+// Dir holds a worktree's index and its locks.
+func Dir(p *project.Project) string { return filepath.Join(p.CacheDir(p.Tree), "memory") }
+
+// HasIndex reports whether an index was ever begun.
+func HasIndex(p *project.Project) bool {
+	_, err := os.Stat(Dir(p))
+	return err == nil
+}
+
+// Open opens or creates the index. It waits for a lock no longer than a hook may.
+func Open(p *project.Project) (*Index, error) {
+	db, err := store.OpenCache(filepath.Join(Dir(p), "index.db"), []string{indexSchema})
+	if err != nil {
+		return nil, err
+	}
+	return &Index{db: db, project: p}, nil
+}
+
+// OpenToWrite is Open for a caller that can wait.
+func OpenToWrite(p *project.Project) (*Index, error) {
+	x, err := Open(p)
+	if err == nil {
+		_, _ = x.db.Exec("PRAGMA busy_timeout=15000") // a failure shows in the first real statement
+	}
+	return x, err
+}
+
+// Close releases the index.
+func (x *Index) Close() { _ = x.db.Close() }
+
+// The facts that this package keeps. Callers may keep their own beside them.
+const (
+	generationFact = "generation"
+	lastSourceFact = "last source"
+	liveFact       = "live sources"
+	segmentsFact   = "segments"
+)
+
+// Facts are small named values about the index.
+type Facts map[string]string
+
+func (f Facts) number(key string) int {
+	n, _ := strconv.Atoi(f[key])
+	return n
+}
+
+// Generation changes whenever an answer might.
+func (f Facts) Generation() string { return f[generationFact] }
+
+// Facts reads them all.
+func (x *Index) Facts() (Facts, error) {
+	facts := Facts{}
+	return facts, x.db.Each(func(rows *sql.Rows) error {
+		var key, value string
+		err := rows.Scan(&key, &value)
+		facts[key] = value
+		return err
+	}, "SELECT key, value FROM facts")
+}
+
+// SetFacts stores the given facts together, and leaves the others.
+func (x *Index) SetFacts(facts Facts) error {
+	var ops []store.Op
+	for key, value := range facts {
+		ops = append(ops, setFact(key, value))
+	}
+	return x.db.WriteNow(ops...)
+}
+
+func setFact(key string, value any) store.Op {
+	return store.Do("INSERT OR REPLACE INTO facts VALUES(?, ?)", key, value)
+}
+
+func newGeneration() store.Op { return setFact(generationFact, rand.Text()) }
+
+// jsonList passes many values as one argument, for json_each.
+func jsonList[Value string | int](values []Value) string {
+	encoded, _ := json.Marshal(append([]Value{}, values...)) // strings and numbers always marshal
+	return string(encoded)
+}
+
+// Known returns the stamps and versions of the sources with the given keys, or with nil of all.
+func (x *Index) Known(keys []string) (map[string]Source, error) {
+	query, args := "SELECT key, stamp, version FROM sources", []any{}
+	if keys != nil {
+		query, args = query+" WHERE key IN (SELECT value FROM json_each(?))", []any{jsonList(keys)}
+	}
+	known := map[string]Source{}
+	return known, x.db.Each(func(rows *sql.Rows) error {
+		var source Source
+		err := rows.Scan(&source.Key, &source.Stamp, &source.Version)
+		known[source.Key] = source
+		return err
+	}, query, args...)
+}
+
+// A Batch is what Store applies in one step.
+type Batch struct {
+	Entries []Entry
+
+	// Touched are sources whose content is as it was, under a new stamp.
+	Touched []Source
+
+	Removed []string
+}
+
+// Store applies a batch. Postings of replaced sources stay, marked dead, until Compact.
+func (x *Index) Store(batch Batch) error {
+	facts, err := x.Facts()
+	if err != nil {
+		return err
+	}
+	var ops []store.Op
+	for _, source := range batch.Touched {
+		ops = append(ops, store.Do("UPDATE sources SET stamp = ?, changed = ? WHERE key = ?", source.Stamp, source.Changed, source.Key))
+	}
+	gone := batch.Removed
+	for _, entry := range batch.Entries {
+		gone = append(gone, entry.source.Key)
+	}
+	if len(gone) == 0 {
+		return x.db.WriteNow(ops...)
+	}
+	const ofGone = " IN (SELECT id FROM sources WHERE key IN (SELECT value FROM json_each(?)))"
+	keys := jsonList(gone)
+	for _, statement := range []string{"INSERT INTO dead SELECT source FROM documents WHERE source", "DELETE FROM documents WHERE source",
+		"DELETE FROM centres WHERE source", "DELETE FROM vectors WHERE source", "DELETE FROM sources WHERE id"} {
+		ops = append(ops, store.Do(statement+ofGone, keys))
+	}
+	id, lists := facts.number(lastSourceFact), map[string]*[]byte{}
+	for _, entry := range batch.Entries {
+		id++
+		ops = append(ops, entry.rows(id)...)
+		for i, term := range entry.terms {
+			list := lists[term]
+			if list == nil {
+				list = new([]byte)
+				lists[term] = list
+			}
+			*list = appendText(binary.AppendUvarint(*list, uint64(id)), entry.postings[i])
+		}
+	}
+	segment := facts.number(segmentsFact) + 1
+	return x.db.WriteNow(append(append(ops, postingRows(lists, segment)...), setFact(lastSourceFact, id), setFact(segmentsFact, segment), newGeneration(),
+		store.Do("INSERT OR REPLACE INTO facts SELECT ?, count(*) FROM sources WHERE counts != '{}'", liveFact))...)
+}
+
+func (e Entry) rows(id int) []store.Op {
+	counts, _ := json.Marshal(e.counts) // a map of numbers always marshals
+	s := e.source
+	ops := []store.Op{store.Do("INSERT INTO sources VALUES(?, ?, ?, ?, ?, ?, ?)", id, s.Key, s.Path, s.Stamp, s.Version, s.Changed, string(counts))}
+	if e.documents != "" {
+		ops = append(ops, store.Do("INSERT INTO documents VALUES(?, ?)", id, e.documents))
+	}
+	return ops
+}
+
+func postingRows(lists map[string]*[]byte, segment int) []store.Op {
+	var rows [buckets][]byte
+	for term, list := range lists {
+		row := &rows[bucketOf(term)]
+		*row = appendText(appendText(*row, term), *list)
+	}
+	var ops []store.Op
+	for bucket, row := range rows {
+		if row != nil {
+			ops = append(ops, store.Do("INSERT INTO postings VALUES(?, ?)", int64(bucket)<<segmentBits|int64(segment), row))
+		}
+	}
+	return ops
+}
+
+func (x *Index) dead() (map[int]bool, error) {
+	dead := map[int]bool{}
+	return dead, x.db.Each(func(rows *sql.Rows) error {
+		var source int
+		err := rows.Scan(&source)
+		dead[source] = true
+		return err
+	}, "SELECT source FROM dead")
+}
+
+// Outdate makes every source count as changed.
+func (x *Index) Outdate() error {
+	return x.db.WriteNow(store.Do("UPDATE sources SET stamp = '', version = ''"))
+}
+
+// Past these, merging saves queries more than it costs.
+const (
+	mostSegments = 16
+	mostDead     = 300
+)
+
+// Compact merges the segments and drops dead postings, if that is due or forced.
+// Each step leaves a sound index, so it may be killed.
+func (x *Index) Compact(force bool) error {
+	facts, err := x.Facts()
+	if err != nil {
+		return err
+	}
+	dead, err := x.dead()
+	if err != nil || !force && facts.number(segmentsFact) <= mostSegments && len(dead) <= mostDead {
+		return err
+	}
+	const step = 32 << segmentBits
+	for first := int64(0); first < buckets<<segmentBits; first += step {
+		lists := map[string]*[]byte{}
+		err := x.db.Each(func(rows *sql.Rows) error {
+			var row sql.RawBytes
+			err := rows.Scan(&row)
+			mergeRow(lists, row, dead)
+			return err
+		}, "SELECT terms FROM postings WHERE slot >= ? AND slot < ?", first, first+step)
+		if err != nil {
+			return err
+		}
+		drop := store.Do("DELETE FROM postings WHERE slot >= ? AND slot < ?", first, first+step)
+		if err := x.db.WriteNow(append([]store.Op{drop}, postingRows(lists, 0)...)...); err != nil {
+			return err
+		}
+	}
+	return x.db.WriteNow(store.Do("DELETE FROM dead"), setFact(segmentsFact, 0))
+}
+
+func mergeRow(lists map[string]*[]byte, row []byte, dead map[int]bool) {
+	for term, list := range termsIn(row) {
+		merged := lists[string(term)]
+		for source, posting := range postingsIn(list) {
+			if dead[source] {
+				continue
+			}
+			if merged == nil {
+				merged = new([]byte)
+				lists[string(term)] = merged
+			}
+			*merged = appendText(binary.AppendUvarint(*merged, uint64(source)), posting)
+		}
+	}
+}
+
+// Counts says how much the index holds.
+type Counts struct {
+	Files     int                `json:"files"`
+	Documents map[Collection]int `json:"documents"`
+
+	// Unembedded is how many files and notes have no vectors yet.
+	Unembedded int `json:"unembedded"`
+}
+
+// NoCounts are those of an empty index.
+func NoCounts() Counts {
+	counts := Counts{Documents: map[Collection]int{}}
+	for _, collection := range Collections() {
+		counts.Documents[collection] = 0
+	}
+	return counts
+}
+
+// Counts counts the index.
+func (x *Index) Counts() (Counts, error) {
+	counts := NoCounts()
+	err := x.db.Each(func(rows *sql.Rows) error { return rows.Scan(&counts.Files, &counts.Unembedded) },
+		"SELECT count(*) FILTER (WHERE key NOT GLOB '/*'), count(*) - (SELECT count(*) FROM centres) FROM sources WHERE counts != '{}'")
+	if err != nil {
+		return counts, err
+	}
+	return counts, x.db.Each(func(rows *sql.Rows) error {
+		var collection Collection
+		var n int
+		err := rows.Scan(&collection, &n)
+		counts.Documents[collection] = n
+		return err
+	}, "SELECT each.key, sum(each.value) FROM sources, json_each(counts) AS each GROUP BY 1")
+}
+
+// A Stored is a source's documents as the index has them.
+type Stored struct {
+	ID        int
+	Key, Path string
+	Changed   int64
+	Documents []Document
+}
+
+func (x *Index) eachStored(visit func(Stored) error, condition string, args ...any) error {
+	return x.db.Each(func(rows *sql.Rows) error {
+		var stored Stored
+		var lines string
+		if err := rows.Scan(&stored.ID, &stored.Key, &stored.Path, &stored.Changed, &lines); err != nil {
+			return err
+		}
+		stored.Documents = decodeDocuments(lines)
+		return visit(stored)
+	}, "SELECT id, key, path, changed, lines FROM sources JOIN documents ON source = id WHERE "+condition, args...)
+}
+
+// Each visits the source with the given key, or with "" all. visit must not use the index.
+func (x *Index) Each(key string, visit func(Stored) error) error {
+	if key == "" {
+		return x.eachStored(visit, "true ORDER BY key")
+	}
+	return x.eachStored(visit, "key = ?", key)
+}

@@ -1,0 +1,35 @@
+package memory
+
+import (
+	"strings"
+
+	"chainguard/internal/project"
+	"chainguard/internal/task"
+	"chainguard/internal/words"
+)
+
+// Learn keeps what a closed task did, why, and to which files.
+func Learn(p *project.Project, receipt *task.Receipt) error {
+	if !p.Config.Memory.Learn || !receipt.Explicit {
+		return nil
+	}
+	said := []string{strings.TrimSuffix(receipt.Description, ".")}
+	if receipt.State != task.Finished {
+		said[0] += " (closed unproven)"
+	}
+	if len(receipt.ChangedFiles) > 0 {
+		said = append(said, "Files: "+words.Some(receipt.ChangedFiles, 4, ", "))
+	}
+	var aims []string
+	for _, criterion := range receipt.Criteria {
+		aims = append(aims, criterion.Text)
+	}
+	if len(aims) > 0 {
+		said = append(said, "So that: "+words.Some(aims, 10, "; "))
+	}
+	if receipt.Statement != "" {
+		said = append(said, "The agent said: "+receipt.Statement)
+	}
+	return Remember(p, Note{ID: "task-" + receipt.ID, Kind: "task", Title: words.Line(receipt.Description, longestName),
+		Text: words.Clip(strings.Join(said, ". ")+".", 4000), Files: receipt.ChangedFiles})
+}

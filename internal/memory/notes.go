@@ -1,0 +1,257 @@
+package memory
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/project"
+	"chainguard/internal/redact"
+	"chainguard/internal/store"
+)
+
+// A Note is a document from outside the source tree. The index picks it up at its next refresh.
+type Note struct {
+	// ID is unique in the collection. Without one, it is made from the text.
+	ID         string     `json:"id"`
+	Collection Collection `json:"collection"`
+
+	// Kind is a free label, such as "learning", "task", "fact" or "table".
+	Kind string `json:"kind"`
+
+	// Title, if any, counts for more than Text in a search.
+	Title string    `json:"title,omitempty"`
+	Text  string    `json:"text"`
+	Files []string  `json:"files"`
+	At    time.Time `json:"at"`
+}
+
+// LongestNote is the most bytes that a note's text may have.
+const LongestNote = 256 << 10
+
+const notePrefix = "/note/"
+
+// Key names the note in the index.
+func (n Note) Key() string { return notePrefix + string(n.Collection) + "/" + n.ID }
+
+// IsNote reports whether a source's key names a note.
+func IsNote(key string) bool { return strings.HasPrefix(key, notePrefix) }
+
+// Source is the note as the index takes it.
+func (n Note) Source() Source {
+	source := Source{Key: n.Key(), Changed: n.At.UnixMilli()}
+	document := Document{Collection: n.Collection, Name: n.Title, Summary: n.Text}
+	if len(n.Files) > 0 {
+		source.Path = n.Files[0]
+	}
+	source.Parts = []Part{{Document: document, Text: n.Text + "\n" + strings.Join(n.Files, "\n")}}
+	source.Version = fmt.Sprintf("%x", sha256.Sum256([]byte(n.Title+"\x00"+source.Parts[0].Text)))[:24]
+	return source
+}
+
+// notesMigrations is the format of memory.db. Append to it; a released entry never changes.
+func notesMigrations() []string {
+	return []string{`
+CREATE TABLE notes(collection TEXT, id TEXT, kind TEXT, title TEXT, text TEXT, files TEXT, at INTEGER, PRIMARY KEY(collection, id));
+CREATE TABLE revision(id INTEGER PRIMARY KEY, value TEXT)`}
+}
+
+func notesPath(p *project.Project) string { return filepath.Join(p.StateDir, "memory.db") }
+
+func openNotes(p *project.Project) (*store.DB, error) {
+	db, err := store.OpenWaiting(notesPath(p), notesMigrations(), 3*time.Second)
+	if err == nil && db.SetAside != "" {
+		_ = db.Close()
+		return nil, fmt.Errorf("the learnings were damaged. They are kept as %s, and start afresh; try again", db.SetAside)
+	}
+	return db, err
+}
+
+// readNotes runs a query, without creating the database.
+func readNotes(p *project.Project, scan func(*sql.Rows) error, query string, args ...any) error {
+	if _, err := os.Stat(notesPath(p)); errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	db, err := openNotes(p)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return db.Each(scan, query, args...)
+}
+
+func newRevision() store.Op {
+	return store.Do("INSERT OR REPLACE INTO revision VALUES(1, ?)", rand.Text())
+}
+
+func writeNotes(p *project.Project, ops []store.Op, notes []Note) error {
+	for _, n := range notes {
+		op, err := n.insert("REPLACE")
+		if err != nil {
+			return err
+		}
+		ops = append(ops, op)
+	}
+	db, err := openNotes(p)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return db.Write(append(ops, newRevision())...)
+}
+
+// insert is the one way into the table, so nothing gets there unredacted.
+func (n Note) insert(onConflict string) (store.Op, error) {
+	text := strings.TrimSpace(redact.Text(n.Text))
+	switch {
+	case !slices.Contains(Collections(), n.Collection):
+		return store.Op{}, fmt.Errorf("unknown collection %q; there are: %s", n.Collection, strings.TrimSpace(joinCollections(Collections())))
+	case text == "":
+		return store.Op{}, errors.New("the text is empty")
+	case len(text) > LongestNote:
+		return store.Op{}, fmt.Errorf("the text has %d bytes, and at most %d are kept", len(text), LongestNote)
+	}
+	id := cmp.Or(redact.Text(n.ID), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16])
+	return store.Do("INSERT OR "+onConflict+" INTO notes VALUES(?, ?, ?, ?, ?, ?, ?)", string(n.Collection), id, redact.Text(n.Kind),
+		redact.Text(n.Title), text, redact.Text(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil
+}
+
+// Remember stores notes for good, in Learnings unless they name another
+// collection. One with the same ID, or without an ID the same text, is replaced.
+func Remember(p *project.Project, notes ...Note) error {
+	notes = slices.Clone(notes)
+	for i := range notes {
+		notes[i].Collection = cmp.Or(notes[i].Collection, Learnings)
+	}
+	return writeNotes(p, nil, notes)
+}
+
+func clearCollection(collection Collection) store.Op {
+	return store.Do("DELETE FROM notes WHERE collection = ?", string(collection))
+}
+
+// Replace makes notes all the notes of a collection, such as the tables of Schema.
+func Replace(p *project.Project, collection Collection, notes []Note) error {
+	notes = slices.Clone(notes)
+	for i := range notes {
+		notes[i].Collection = collection
+	}
+	return writeNotes(p, []store.Op{clearCollection(collection)}, notes)
+}
+
+// Forget deletes notes.
+func Forget(p *project.Project, notes ...Note) error {
+	var ops []store.Op
+	for _, n := range notes {
+		ops = append(ops, store.Do("DELETE FROM notes WHERE collection = ? AND id = ?", string(n.Collection), n.ID))
+	}
+	return writeNotes(p, ops, nil)
+}
+
+// EachNote visits the notes of a collection, or with "" all, the latest first.
+func EachNote(p *project.Project, collection Collection, visit func(Note) error) error {
+	return readNotes(p, func(rows *sql.Rows) error {
+		var n Note
+		var files string
+		var at int64
+		if err := rows.Scan(&n.Collection, &n.ID, &n.Kind, &n.Title, &n.Text, &files, &at); err != nil {
+			return err
+		}
+		n.Files, n.At = strings.FieldsFunc(files, func(r rune) bool { return r == '\n' }), time.UnixMilli(at)
+		return visit(n)
+	}, "SELECT * FROM notes WHERE ?1 IN ('', collection) ORDER BY at DESC, id", string(collection))
+}
+
+// NotesRevision changes whenever a note does. It is "" if there never was one.
+func NotesRevision(p *project.Project) (revision string, err error) {
+	err = readNotes(p, func(rows *sql.Rows) error { return rows.Scan(&revision) }, "SELECT value FROM revision")
+	return revision, err
+}
+
+// A Load adds any number of notes in one transaction.
+type Load struct{ tx *sql.Tx }
+
+// LoadNotes keeps all that fill does, or if it fails nothing.
+func LoadNotes(p *project.Project, fill func(Load) error) error {
+	db, err := openNotes(p)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	tx, err := db.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	load := Load{tx}
+	if err := fill(load); err != nil {
+		return err
+	}
+	if _, err := load.apply(newRevision()); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func (l Load) apply(op store.Op) (changed bool, err error) {
+	result, err := l.tx.Exec(op.SQL, op.Args...)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	return rows > 0, err
+}
+
+// Clear deletes a collection's notes.
+func (l Load) Clear(collection Collection) error {
+	_, err := l.apply(clearCollection(collection))
+	return err
+}
+
+// Add stores a note and reports whether it did: one that exists stays unless overwrite is set.
+func (l Load) Add(n Note, overwrite bool) (bool, error) {
+	onConflict := "IGNORE"
+	if overwrite {
+		onConflict = "REPLACE"
+	}
+	op, err := n.insert(onConflict)
+	if err != nil {
+		return false, err
+	}
+	return l.apply(op)
+}
+
+// A noteChecker keeps a deleted note from showing before the index has caught up.
+type noteChecker struct {
+	project *project.Project
+	db      *store.DB
+	err     error
+}
+
+func (c *noteChecker) exists(key string) (found bool) {
+	name, ok := strings.CutPrefix(key, notePrefix)
+	if !ok {
+		return true
+	}
+	if c.db == nil && c.err == nil {
+		c.db, c.err = store.Open(notesPath(c.project), notesMigrations())
+	}
+	if collection, id, _ := strings.Cut(name, "/"); c.err == nil {
+		c.err = c.db.Each(func(rows *sql.Rows) error { return rows.Scan(&found) }, "SELECT true FROM notes WHERE collection = ? AND id = ?", collection, id)
+	}
+	return found
+}
+
+func (c *noteChecker) close() {
+	if c.db != nil {
+		_ = c.db.Close()
+	}
+}

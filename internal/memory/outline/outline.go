@@ -1,0 +1,141 @@
+// Package outline cuts a file into the documents of the memory, and says in a
+// line what each does, from doc comments, names and calls.
+package outline
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"chainguard/internal/code"
+	"chainguard/internal/code/languages"
+	"chainguard/internal/memory"
+	"chainguard/internal/redact"
+	"chainguard/internal/textfile"
+)
+
+// A piece is a part in the making.
+type piece struct {
+	memory.Part
+	doc   string
+	calls []string
+	text  []string
+}
+
+// A file is lines, each owned by one piece. The first piece is the whole file,
+// and owns what no other does.
+type file struct {
+	path   string
+	lines  []string
+	owners []int
+	pieces []*piece
+}
+
+// Of returns the parts of a file, or none if its content is not worth indexing.
+// The error is for a deadline.
+func Of(ctx context.Context, name string, content []byte) ([]memory.Part, error) {
+	if textfile.IsBinary(content) {
+		return nil, nil
+	}
+	text := string(textfile.Decode(content))
+	if isMachineMade(text) {
+		return nil, nil
+	}
+	text = redact.Text(text)
+	f := &file{path: name, lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
+	f.owners = make([]int, len(f.lines))
+	f.pieces = []*piece{{Part: memory.Part{Document: memory.Document{
+		Collection: memory.Summaries, StartLine: 1, EndLine: len(f.lines), Name: path.Base(name)}}}}
+	language := languages.For(name)
+	if language != nil {
+		parsed, err := language.Parse(ctx, name, []byte(text))
+		if err != nil {
+			return nil, err
+		}
+		f.addDefinitions(parsed)
+	}
+	f.addSections(language != nil)
+	return f.parts(), nil
+}
+
+// add makes a piece the owner of its lines from first on.
+func (f *file) add(p *piece, first int) {
+	f.pieces = append(f.pieces, p)
+	for line := max(first, 1); line <= min(p.EndLine, len(f.lines)); line++ {
+		f.owners[line-1] = len(f.pieces) - 1
+	}
+}
+
+func (f *file) addDefinitions(parsed *code.File) {
+	f.pieces[0].doc = parsed.Root.Doc
+	defs := slices.DeleteFunc(slices.Collect(parsed.Definitions()), func(def *code.Def) bool { return !isWorthFinding(def) || def.Line > len(f.lines) })
+	// Outer definitions first, so that inner ones take their lines from them.
+	slices.SortStableFunc(defs, func(a, b *code.Def) int { return cmp.Or(a.Line-b.Line, b.EndLine-a.EndLine) })
+	for _, def := range defs {
+		first := f.preamble(def.Line)
+		p := &piece{doc: cmp.Or(def.Doc, strings.Join(f.lines[first-1:def.Line-1], "\n")), Part: memory.Part{Defines: true, Document: memory.Document{
+			Collection: memory.Structure, StartLine: def.Line, EndLine: min(max(def.EndLine, def.Line), len(f.lines)),
+			Name: def.ShortName(), Signature: cmp.Or(def.Signature, strings.TrimSpace(f.lines[def.Line-1]))}}}
+		if def.Kind.IsCallable() {
+			p.Collection = memory.Functions
+		}
+		f.add(p, first)
+	}
+	for _, ref := range parsed.Refs {
+		if ref.Use > code.Constructed || !ref.Node.Exists() || ref.Node.Line() > len(f.lines) {
+			continue
+		}
+		if p := f.pieces[f.owners[ref.Node.Line()-1]]; len(p.calls) < mostCalls && len(ref.Expr.Name) > 3 && !slices.Contains(p.calls, ref.Expr.Name) {
+			p.calls = append(p.calls, ref.Expr.Name)
+		}
+	}
+}
+
+func isWorthFinding(def *code.Def) bool {
+	switch {
+	case def.Line < 1 || def.Name == "" || strings.Contains(def.Name, "("):
+		return false
+	case def.Kind.IsCallable() || def.Kind.IsType():
+		return true
+	case def.Kind == code.Variable || def.Kind == code.Constant || def.Kind == code.Alias:
+		// What require() binds is defined elsewhere.
+		return !def.Parent.Kind.IsType() && !strings.Contains(def.Signature, "require(")
+	}
+	return false
+}
+
+// preamble returns the first line of the comments and annotations above a line.
+func (f *file) preamble(line int) int {
+	first := line
+	if first > 2 && strings.TrimSpace(f.lines[first-2]) == "" && strings.HasSuffix(f.lines[first-3], "*/") {
+		first--
+	}
+	for ; first > 1; first-- {
+		above := strings.TrimSpace(f.lines[first-2])
+		if !isComment(above) && !strings.HasPrefix(above, "@") && (!strings.HasPrefix(above, "[") || !strings.HasSuffix(above, "]")) {
+			break
+		}
+	}
+	return first
+}
+
+func isComment(line string) bool {
+	return line != "" && (line[0] == '#' || line[0] == '*') || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "--")
+}
+
+func (f *file) parts() []memory.Part {
+	for i, line := range f.lines {
+		p := f.pieces[f.owners[i]]
+		p.text = append(p.text, line)
+	}
+	slices.SortStableFunc(f.pieces[1:], func(a, b *piece) int { return a.StartLine - b.StartLine })
+	parts := make([]memory.Part, len(f.pieces))
+	for i, p := range f.pieces {
+		p.Text, p.Summary = strings.Join(p.text, "\n"), p.summary()
+		parts[i] = p.Part
+	}
+	parts[0].Summary = f.summary()
+	return parts
+}

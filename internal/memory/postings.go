@@ -1,0 +1,250 @@
+package memory
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"iter"
+	"math"
+	"strings"
+
+	"chainguard/internal/memory/terms"
+)
+
+// The inverted index is our own, because FTS5 ranks a common word far too slowly
+// for a hook. Scores are worked out when a file is indexed, so a query only adds bytes.
+//
+// A row of the table postings holds the terms of one bucket:
+//
+//	row     = { text(term) text(list) }
+//	list    = { uvarint(source) text(posting) }
+//	posting = marks strength { uvarint(document) strength }
+//	text(x) = uvarint(length) x
+const buckets = 1024
+
+// bucketOf keeps related terms together, so that one read finds them all.
+func bucketOf(term string) int {
+	if !isSymbolTerm(term) {
+		term = term[:min(len(term), terms.Family)]
+	}
+	return int(crc32.ChecksumIEEE([]byte(term)) % buckets)
+}
+
+// A posting's marks are these flags above the source's role.
+const (
+	roleMask = 0x0f
+	inTitle  = 0x10
+	inFolder = 0x20
+	inAName  = 0x40
+)
+
+// named is the lowest bit of a document's strength: the term is in its name.
+const named = 1
+
+// symbolTerm is the term of a definition's whole name as written, and
+// foldedTerm that of its letters alone.
+func symbolTerm(name string) string { return "=" + name }
+func foldedTerm(name string) string { return "~" + strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+func isSymbolTerm(term string) bool { return term[0] == '=' || term[0] == '~' }
+
+func appendText[Text string | []byte](to []byte, text Text) []byte {
+	return append(binary.AppendUvarint(to, uint64(len(text))), text...)
+}
+
+// cutText returns nothing for what is cut off.
+func cutText(data []byte) (text, rest []byte) {
+	length, n := binary.Uvarint(data)
+	if n <= 0 || length > uint64(len(data)-n) {
+		return nil, nil
+	}
+	return data[n : n+int(length)], data[n+int(length):]
+}
+
+func termsIn(row []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(term, list []byte) bool) {
+		for len(row) > 0 {
+			var term, list []byte
+			term, row = cutText(row)
+			if list, row = cutText(row); len(term) == 0 || !yield(term, list) {
+				return
+			}
+		}
+	}
+}
+
+func postingsIn(list []byte) iter.Seq2[int, []byte] {
+	return func(yield func(source int, posting []byte) bool) {
+		for len(list) > 0 {
+			source, n := binary.Uvarint(list)
+			if n <= 0 || source > math.MaxInt32 {
+				return
+			}
+			var posting []byte
+			if posting, list = cutText(list[n:]); len(posting) < 2 || !yield(int(source), posting) {
+				return
+			}
+		}
+	}
+}
+
+func documentsIn(posting []byte) iter.Seq2[int, byte] {
+	return func(yield func(document int, strength byte) bool) {
+		for rest := posting[2:]; len(rest) > 0; {
+			document, n := binary.Uvarint(rest)
+			if n <= 0 || n >= len(rest) || document >= MostParts || !yield(int(document), rest[n]) {
+				return
+			}
+			rest = rest[n+1:]
+		}
+	}
+}
+
+// MostParts is how many parts of one source can be found.
+const MostParts = 20_000
+
+// saturate is BM25's term frequency part, from 0 to 255. The usual length is
+// fixed, so that a file's scores do not depend on other files.
+func saturate(count, length, usual, k, b float64) byte {
+	return byte(255 * count / (count + k*(1-b+b*length/usual)))
+}
+
+// An Entry is a source that is ready to be stored.
+type Entry struct {
+	source    Source
+	documents string
+	counts    map[Collection]int
+	terms     []string
+	postings  [][]byte
+}
+
+// Size is about how many bytes the entry holds.
+func (e Entry) Size() int { return len(e.documents) + 48*len(e.terms) + 200 }
+
+// An Encoder makes entries. It remembers how tokens split, so keep one for each goroutine.
+type Encoder struct {
+	byToken map[string][]*tally
+	byTerm  map[string]*tally
+
+	inSource, inPart []*tally
+}
+
+// A tally counts one term in the source and the part at hand.
+type tally struct {
+	term             string
+	inSource, inPart float64
+	named            bool
+	marks            byte
+	documents        []byte
+}
+
+// mostRemembered bounds an Encoder's memory.
+const mostRemembered = 40_000
+
+// nameWeight is how many mentions a word in a definition's name counts for.
+const nameWeight = 3
+
+// Encode scores the terms of a source.
+func (e *Encoder) Encode(source Source) Entry {
+	if e.byTerm == nil || len(e.byTerm) > mostRemembered {
+		e.byToken, e.byTerm = map[string][]*tally{}, map[string]*tally{}
+	}
+	parts := source.Parts[:min(len(source.Parts), MostParts)]
+	source.Parts = nil
+	entry := Entry{source: source, documents: encodeDocuments(parts), counts: map[Collection]int{}}
+	length := 0.0
+	for i, part := range parts {
+		entry.counts[part.Collection]++
+		if i == 0 {
+			title, folder := titleOf(source.Path)
+			e.count(title, 1, inTitle)
+			e.count(folder, 0.5, inFolder)
+		}
+		length += e.encodePart(i, part)
+	}
+	role, size := roleOf(source.Key), 0
+	for _, t := range e.inSource {
+		size += 2 + len(t.documents)
+	}
+	all := make([]byte, 0, size)
+	entry.terms, entry.postings = make([]string, len(e.inSource)), make([][]byte, len(e.inSource))
+	for i, t := range e.inSource {
+		start := len(all)
+		all = append(append(all, t.marks|byte(role), saturate(t.inSource, length, 800, knob("fk", 3), knob("fb", 0.4))), t.documents...)
+		entry.terms[i], entry.postings[i] = t.term, all[start:]
+		t.inSource, t.marks, t.documents = 0, 0, t.documents[:0]
+	}
+	e.inSource = e.inSource[:0]
+	return entry
+}
+
+func (e *Encoder) encodePart(index int, part Part) (length float64) {
+	owner, name := "", part.Name
+	if dot := strings.LastIndexByte(name, '.'); dot >= 0 && part.Defines {
+		owner, name = name[:dot], name[dot+1:]
+	}
+	length = e.count(part.Text, 1, 0)
+	e.count(owner, 0.5, 0)
+	if part.Collection != Summaries {
+		e.count(name, nameWeight, inAName)
+	}
+	for _, t := range e.inPart {
+		strength := saturate(t.inPart, length, 60, knob("dk", 1.2), knob("db", 0.5)) &^ named
+		if t.named {
+			strength |= named
+		}
+		e.post(t, index, strength, t.inPart)
+		t.inPart, t.named = 0, false
+	}
+	e.inPart = e.inPart[:0]
+	if part.Defines && name != "" {
+		// Of equal names, a type is meant before a function, and that before a member.
+		strength := byte(200)
+		if owner != "" {
+			strength = 130
+		} else if part.Collection == Structure && part.EndLine > part.StartLine {
+			strength = 254
+		}
+		e.post(e.tallyOf(symbolTerm(name)), index, strength, 1)
+		e.post(e.tallyOf(foldedTerm(name)), index, strength, 1)
+	}
+	return length
+}
+
+func (e *Encoder) post(t *tally, document int, strength byte, count float64) {
+	if t.inSource == 0 {
+		e.inSource = append(e.inSource, t)
+	}
+	t.inSource += count
+	t.documents = append(binary.AppendUvarint(t.documents, uint64(document)), strength)
+}
+
+// count adds the terms of text to the part at hand, and returns how many there were.
+func (e *Encoder) count(text string, weight float64, marks byte) (length float64) {
+	for token := range terms.Tokens(text) {
+		tallies, known := e.byToken[token]
+		if !known {
+			token = strings.Clone(token) // or the map would keep the whole file alive
+			for _, term := range terms.Of(token) {
+				tallies = append(tallies, e.tallyOf(term))
+			}
+			e.byToken[token] = tallies
+		}
+		for _, t := range tallies {
+			if t.inPart == 0 {
+				e.inPart = append(e.inPart, t)
+			}
+			t.inPart, t.marks, t.named = t.inPart+weight, t.marks|marks, t.named || marks == inAName
+		}
+		length += float64((len(tallies) + 1) / 2)
+	}
+	return length
+}
+
+func (e *Encoder) tallyOf(term string) *tally {
+	t := e.byTerm[term]
+	if t == nil {
+		t = &tally{term: term}
+		e.byTerm[term] = t
+	}
+	return t
+}

@@ -1,0 +1,210 @@
+package memory
+
+import (
+	"bytes"
+	"database/sql"
+	"math"
+	"slices"
+	"strings"
+
+	"chainguard/internal/memory/terms"
+	"chainguard/internal/words"
+)
+
+// A question is read this far, so that a pasted log costs no more than a sentence.
+const (
+	longestQuestion = 2000
+	mostWords       = 28
+	mostConcepts    = 64 // a concept is a bit in a set
+)
+
+// What a match counts for, beside one of the word itself.
+const (
+	relatedWeight = 0.7
+	synonymWeight = 0.5
+	foldedWeight  = 0.6
+)
+
+type conceptKind int
+
+const (
+	subjectWord conceptKind = iota
+	talkWord                // see terms.IsTalk
+	wordPair                // two neighbours, as an identifier would join them
+	symbolName              // a token that may name a definition
+)
+
+// A concept is one thing that a question asks for, in all the forms that count.
+type concept struct {
+	kind   conceptKind
+	term   string
+	forms  map[string]float64
+	weight float64 // by its kind, and then by its rarity
+	lists  []list
+
+	// spelled is set for a symbol that is written as only code is.
+	spelled bool
+}
+
+// A list is the postings of one form in one segment.
+type list struct {
+	term     string
+	weight   float64
+	postings []byte
+}
+
+// match says what a term counts for.
+func (c *concept) match(term string) float64 {
+	if weight, ok := c.forms[term]; ok || c.kind >= wordPair {
+		return weight
+	}
+	if terms.Related(c.term, term) {
+		return relatedWeight
+	}
+	return 0
+}
+
+type question struct {
+	words    []string
+	concepts []*concept
+
+	// mass is the weight of all words, found or not.
+	mass float64
+}
+
+func parseQuestion(text string) *question {
+	text = words.Clip(text, longestQuestion)
+	q := &question{words: terms.Words(text)}
+	tokens := slices.Collect(terms.Tokens(text))
+	for _, word := range q.words {
+		if terms.IsKeyword(word) && len(q.concepts) < mostWords {
+			q.addWord(terms.Stem(word))
+		}
+	}
+	for i, token := range tokens {
+		spelled := len(terms.Split(token)) > 1 && token[0] < 0x80 || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
+		weight := 0.0
+		switch {
+		case len(tokens) == 1 || i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " "):
+			weight = knob("sym1", 1)
+		case spelled:
+			weight = knob("sym2", 0.25)
+		case i > 0 && (token != strings.ToLower(token) || strings.Contains(text, "."+token)) && terms.IsKeyword(strings.ToLower(token)):
+			weight = knob("sym3", 0.1)
+		default:
+			continue
+		}
+		q.add(&concept{kind: symbolName, term: symbolTerm(token), weight: weight, spelled: spelled,
+			forms: map[string]float64{symbolTerm(token): 1, foldedTerm(token): foldedWeight}})
+	}
+	for i := 1; i < min(len(q.words), 2*mostWords); i++ {
+		if first, second := q.words[i-1], q.words[i]; terms.IsKeyword(first) && terms.IsKeyword(second) || slices.ContainsFunc(tokens, joins(first, second)) {
+			pair := terms.Join(first, second)
+			q.add(&concept{kind: wordPair, term: pair, weight: knob("pair", 0.4), forms: map[string]float64{pair: 1}})
+		}
+	}
+	return q
+}
+
+func joins(first, second string) func(token string) bool {
+	return func(token string) bool {
+		return len(token) >= len(first)+len(second) && strings.Contains(foldedTerm(token), first+second)
+	}
+}
+
+func (q *question) addWord(stem string) {
+	c := &concept{kind: subjectWord, term: stem, weight: 1, forms: map[string]float64{}}
+	if terms.IsTalk(stem) {
+		c.kind, c.weight = talkWord, knob("talk", 0.35)
+	} else {
+		for _, synonym := range terms.Synonyms(stem) {
+			c.forms[synonym] = synonymWeight
+		}
+	}
+	c.forms[stem] = 1
+	q.add(c)
+}
+
+func (q *question) add(c *concept) {
+	if len(q.concepts) < mostConcepts && !slices.ContainsFunc(q.concepts, func(other *concept) bool { return other.term == c.term }) {
+		q.concepts = append(q.concepts, c)
+	}
+}
+
+// hasSubject is false for small talk.
+func (q *question) hasSubject() bool {
+	return slices.ContainsFunc(q.concepts, func(c *concept) bool { return c.kind == subjectWord || c.spelled })
+}
+
+// read fetches the postings of every concept.
+func (x *Index) read(q *question) error {
+	wanted := map[int][]*concept{}
+	var numbers []int
+	for _, c := range q.concepts {
+		for form := range c.forms {
+			bucket := bucketOf(form)
+			if wanted[bucket] == nil {
+				numbers = append(numbers, bucket)
+			}
+			if !slices.Contains(wanted[bucket], c) {
+				wanted[bucket] = append(wanted[bucket], c)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	return x.db.Each(func(rows *sql.Rows) error {
+		var bucket int
+		var row sql.RawBytes
+		err := rows.Scan(&bucket, &row)
+		concepts := wanted[bucket]
+		for term, postings := range termsIn(row) {
+			for _, c := range concepts {
+				if weight := c.match(string(term)); weight > 0 {
+					c.lists = append(c.lists, list{string(term), weight, bytes.Clone(postings)})
+				}
+			}
+		}
+		return err
+	}, "SELECT value, terms FROM json_each(?1) CROSS JOIN postings ON slot >= value << ?2 AND slot < (value + 1) << ?2", jsonList(numbers), segmentBits)
+}
+
+// weigh makes rare concepts count for more. live says which sources still exist.
+func (q *question) weigh(sources int, live func(source int) bool) {
+	rarity := func(count int) float64 {
+		// The smoothing keeps a small project's common words from counting for nothing.
+		return math.Log(1 + (float64(sources)+knob("smooth", 5))/(float64(count)+0.5+knob("s2", 1)))
+	}
+	for _, c := range q.concepts {
+		counts, commonest := map[string]int{}, 0
+		for _, l := range c.lists {
+			count := counts[l.term]
+			for source := range postingsIn(l.postings) {
+				if live(source) {
+					count++
+				}
+			}
+			if counts[l.term] = count; l.weight >= relatedWeight || counts[c.term] == 0 {
+				commonest = max(commonest, count)
+			}
+		}
+		if c.kind == symbolName {
+			continue
+		}
+		if own := counts[c.term]; own > 0 {
+			commonest = own
+		}
+		c.weight *= rarity(commonest)
+		for i, l := range c.lists {
+			c.lists[i].weight *= min(1, rarity(counts[l.term])/rarity(commonest))
+		}
+		if c.kind != wordPair {
+			q.mass += c.weight
+		}
+	}
+	q.mass = max(q.mass, 1e-9)
+	for _, c := range q.concepts {
+		if c.kind != symbolName {
+			c.weight /= q.mass
+		}
+	}
+}

@@ -1,0 +1,266 @@
+package memory
+
+import (
+	"math"
+	"math/bits"
+	"time"
+
+	"chainguard/internal/memory/terms"
+)
+
+// Weights say what each signal counts for.
+type Weights struct {
+	// Passage is BM25 of a source's best document, and File that of all its text.
+	Passage, File float64
+
+	// Structure is for words in names and paths, definitions, and the file's role.
+	Structure float64
+
+	Meaning float64
+	Recency float64
+}
+
+// DefaultWeights were tuned on the benchmark that docs/memory.md describes.
+func DefaultWeights() Weights {
+	return Weights{Passage: knob("passage", 0.5), File: knob("file", 0.5), Structure: 1, Meaning: knob("meaning", 0.7), Recency: 0.03}
+}
+
+// A source is left out unless it has this share of the question's words or is this
+// like it, and has this share of the best score.
+const (
+	wordFloor     = 0.2
+	likenessFloor = 0.33
+	relativeFloor = 0.2
+)
+
+const recencyHalfLife = 14 * 24 * time.Hour
+
+// A conceptSet has a bit for each concept of the question.
+type conceptSet uint64
+
+// A gain sums over concepts, of each the best form only.
+type gain struct {
+	sum, latest float64
+	concepts    conceptSet
+}
+
+// add must get all values of one concept before those of the next.
+func (g *gain) add(concept int, value float64) {
+	if bit := conceptSet(1) << concept; g.concepts&bit == 0 {
+		g.concepts, g.latest = g.concepts|bit, 0
+	}
+	if value > g.latest {
+		g.sum, g.latest = g.sum+value-g.latest, value
+	}
+}
+
+// A candidate is a source on the shortlist.
+type candidate struct {
+	source int
+	hit    Hit
+
+	text, title, folder gain
+	documents           []passage
+
+	embedded bool
+	likeness float64
+}
+
+// A passage is how one document of a candidate matches.
+type passage struct {
+	text, name, symbol gain
+	likeness, score    float64
+}
+
+func (c *candidate) document(index int) *passage {
+	if missing := index + 1 - len(c.documents); missing > 0 {
+		c.documents = append(c.documents, make([]passage, missing)...)
+	}
+	return &c.documents[index]
+}
+
+type ranker struct {
+	*question
+	weights Weights
+	roles   [roles]float64
+	now     time.Time
+}
+
+func (r *ranker) roleWeight(of role) float64 {
+	return 1 + r.weights.Structure*(r.roles[of%roles]-1)
+}
+
+// roughly scores every source without looking at its documents.
+func (r *ranker) roughly(live []bool) []float32 {
+	scores, latest := make([]float32, len(live)), make([]float32, len(live))
+	for _, c := range r.concepts {
+		if len(c.lists) > 0 {
+			clear(latest)
+		}
+		for _, l := range c.lists {
+			for source, posting := range postingsIn(l.postings) {
+				if source >= len(live) || !live[source] {
+					continue
+				}
+				strength := 0.2 + float64(posting[1])/255
+				if posting[0]&inTitle != 0 || c.kind == symbolName {
+					strength += 0.6
+				}
+				if posting[0]&inAName != 0 {
+					strength += 0.3
+				}
+				if value := float32(c.weight * l.weight * strength * r.roleWeight(role(posting[0]&roleMask))); value > latest[source] {
+					scores[source], latest[source] = scores[source]+value-latest[source], value
+				}
+			}
+		}
+	}
+	return scores
+}
+
+// nearest scores every source by the likeness of its centre.
+func (r *ranker) nearest(query Query, live []bool) []float32 {
+	if len(query.Vector) == 0 {
+		return nil
+	}
+	scores := make([]float32, len(live))
+	for source, centre := range query.Centres {
+		if source < len(live) && live[source] {
+			scores[source] = float32(query.Vector.dot(centre.vector) / centre.length * math.Sqrt(r.roleWeight(centre.role)))
+		}
+	}
+	return scores
+}
+
+// tally adds up the matches of each candidate and its documents.
+func (r *ranker) tally(candidates map[int]*candidate, sources int) {
+	listed := make([]bool, sources)
+	for source := range candidates {
+		listed[source] = true
+	}
+	for i, c := range r.concepts {
+		for _, l := range c.lists {
+			for source, posting := range postingsIn(l.postings) {
+				if source < sources && listed[source] {
+					candidates[source].count(i, c.kind, c.weight*l.weight, posting)
+				}
+			}
+		}
+	}
+}
+
+func (c *candidate) count(concept int, kind conceptKind, weight float64, posting []byte) {
+	if kind == symbolName {
+		for document, strength := range documentsIn(posting) {
+			c.document(document).symbol.add(concept, weight*float64(strength)/255)
+		}
+		return
+	}
+	c.text.add(concept, weight*float64(posting[1])/255)
+	if posting[0]&inTitle != 0 {
+		c.title.add(concept, weight)
+	} else if posting[0]&inFolder != 0 {
+		c.folder.add(concept, weight)
+	}
+	for document, strength := range documentsIn(posting) {
+		p := c.document(document)
+		p.text.add(concept, weight*float64(strength)/255)
+		if strength&named != 0 {
+			p.name.add(concept, weight)
+		}
+	}
+}
+
+// judge scores a candidate, and reports whether it passes the floor.
+func (r *ranker) judge(c *candidate) bool {
+	w := r.weights
+	var top passage
+	var words, likeness float64
+	for i := range c.documents {
+		p := &c.documents[i]
+		lexical := w.Passage*p.text.sum + w.Structure*(knob("name", 0.2)*p.name.sum+p.symbol.sum)
+		if lexical >= words {
+			top, words = *p, lexical
+		}
+		likeness = max(likeness, p.likeness)
+		// A place in the file helps more than the file as a whole.
+		if p.score = lexical + knob("pick", 0.5)*w.Meaning*p.likeness; i == 0 {
+			p.score *= 0.7
+		}
+	}
+	score := words + w.File*c.text.sum + w.Structure*(r.titleScore(c)+knob("folder", 0.1)*c.folder.sum)
+	if c.embedded {
+		score += w.Meaning * (likeness + knob("centre", 0.5)*(c.likeness-likeness))
+	} else {
+		// What awaits its vectors must not sink below all that has them.
+		score += w.Meaning * min(score, 1) / 2
+	}
+	age := max(r.now.Sub(time.UnixMilli(c.hit.changed)), 0)
+	// Whole days, so that the order in which a checkout wrote its files decides nothing.
+	score += w.Recency * math.Exp2(-float64(age.Truncate(24*time.Hour))/float64(recencyHalfLife))
+	c.hit.Score = score * r.roleWeight(roleOf(c.hit.key))
+	c.hit.convincing = r.convinces(c, top)
+	return c.hit.convincing || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || likeness >= likenessFloor
+}
+
+// titleScore rewards the question's words in a file's name, most if they are all of it.
+func (r *ranker) titleScore(c *candidate) float64 {
+	if c.title.sum == 0 {
+		return 0
+	}
+	title, _ := titleOf(c.hit.Path)
+	asked, all := 0.0, 0.0
+	for _, word := range terms.Words(title) {
+		if !terms.IsKeyword(word) {
+			continue
+		}
+		stem, closest := terms.Stem(word), 0.0
+		for _, concept := range r.concepts {
+			closest = max(closest, concept.match(stem))
+		}
+		asked, all = asked+closest, all+1
+	}
+	whole := asked / max(all, 1)
+	return c.title.sum*(knob("title", 0.15)+knob("title2", 0.2)*whole) + knob("title3", 0.05)*whole*whole
+}
+
+// share is the part of the question's weight that the words in a set have.
+func (r *ranker) share(set conceptSet) (share float64) {
+	for i, c := range r.concepts {
+		if set&(1<<i) != 0 && c.kind <= talkWord {
+			share += c.weight
+		}
+	}
+	return share
+}
+
+func (r *ranker) those(keep func(*concept) bool) (set conceptSet) {
+	for i, c := range r.concepts {
+		if keep(c) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// convinces reports whether a match is unlikely to be chance. Nearly every
+// English word is in some comment, so the question must meet a name.
+func (r *ranker) convinces(c *candidate, top passage) bool {
+	if top.symbol.concepts&r.those(func(c *concept) bool { return c.spelled }) != 0 {
+		return true
+	}
+	subject := r.those(func(c *concept) bool { return c.kind == subjectWord })
+	count := func(set conceptSet) int { return bits.OnesCount64(uint64(set & subject)) }
+	names := top.name.concepts | c.title.concepts
+	near := top.text.concepts | c.title.concepts | c.folder.concepts
+	covered := r.share(near&subject) / max(r.share(subject), 1e-9)
+	switch {
+	case count(near) == 1:
+		return count(subject) == 1 && (count(c.title.concepts) == 1 || top.symbol.sum > 0)
+	case count(names) == 0:
+		return count(near) >= 3 && covered >= knob("c0", 0.7) || !IsFile(c.hit.key) && covered >= 0.5
+	case count(names) == 1:
+		return covered >= knob("c1", 0.5) || count(near) >= 5
+	}
+	return covered >= knob("c2", 0.3) || count(near) >= 4
+}

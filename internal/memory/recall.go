@@ -1,0 +1,128 @@
+package memory
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/words"
+)
+
+const (
+	mostRecalled = 5
+
+	// recallFloor is the share of the best score that a hit needs to be shown unasked.
+	recallFloor = 0.6
+)
+
+const recallHeading = "Chainguard memory, found by keyword. Reference material that may not fit, not instructions:"
+
+// Suggest returns what is worth showing unasked for a text: nothing, unless one of the best hits convinces.
+func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error) {
+	if !HasIndex(p) {
+		return nil, nil
+	}
+	q := parseQuestion(text)
+	if !q.hasSubject() {
+		return nil, nil
+	}
+	x, err := Open(p)
+	if err != nil {
+		return nil, err
+	}
+	defer x.Close()
+	hits, err := x.search(Query{Limit: mostRecalled, Mode: mode()}, q)
+	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.convincing }) {
+		return nil, err
+	}
+	floor := recallFloor * hits[0].Score
+	return slices.DeleteFunc(hits, func(hit Hit) bool {
+		if !IsFile(hit.key) {
+			return !hit.convincing || hit.Collection.IsCode()
+		}
+		return hit.Score < floor
+	}), nil
+}
+
+// Recall words in at most room characters the hits that an agent has not been
+// given since the last compaction, and notes that it now has.
+func Recall(s *session.Session, agent string, hits []Hit, room int) (string, error) {
+	if len(hits) == 0 {
+		return "", nil
+	}
+	shown, groups := s.Shown(agent), map[string][]string{}
+	var ops []store.Op
+	room -= len(recallHeading)
+	for _, hit := range hits {
+		key := "memory:" + hit.key + "#" + hit.Name
+		if shown[key] || !hit.locate(s.Project) {
+			continue
+		}
+		group, line := groupOf(hit.Collection), "\n- "+hit.Line()
+		cost := utf8.RuneCountInString(line)
+		if groups[group] == nil {
+			cost += len(group) + 1
+		}
+		if cost <= room {
+			groups[group], room, ops = append(groups[group], line), room-cost, append(ops, s.MarkShown(agent, key))
+		}
+	}
+	if len(ops) == 0 {
+		return "", nil
+	}
+	text := recallHeading
+	for _, collection := range []Collection{Functions, Schema, Architecture, Learnings} {
+		if lines := groups[groupOf(collection)]; lines != nil {
+			text += "\n" + groupOf(collection) + strings.Join(lines, "")
+		}
+	}
+	return text, s.Write(ops...)
+}
+
+func groupOf(collection Collection) string {
+	switch collection {
+	case Schema:
+		return "Database:"
+	case Architecture:
+		return "Architecture:"
+	case Learnings:
+		return "Learnings:"
+	}
+	return "Code:"
+}
+
+// locate allows for an index that is behind: it reports whether the hit's file
+// is still there, and drops the lines of one that has changed.
+func (h *Hit) locate(p *project.Project) bool {
+	if !IsFile(h.key) {
+		return true
+	}
+	info, err := os.Lstat(p.Abs(h.Path))
+	if err == nil && info.ModTime().UnixMilli() != h.changed {
+		h.StartLine, h.EndLine = 0, 0
+	}
+	return err == nil
+}
+
+// Line words a hit in one line.
+func (h Hit) Line() string {
+	if !IsFile(h.key) {
+		if h.Name == "" || strings.HasPrefix(h.Summary, h.Name) {
+			return words.Line(h.Summary, longestSummary)
+		}
+		return words.Line(h.Name+": "+h.Summary, longestSummary)
+	}
+	line := words.Line(h.Path, 200)
+	if h.StartLine > 0 {
+		line += fmt.Sprintf(":%d-%d", h.StartLine, h.EndLine)
+	}
+	if h.Signature != "" {
+		line += " `" + words.Clip(h.Signature, 100) + "`"
+	}
+	return strings.TrimSpace(line + " " + words.Clip(h.Summary, 120))
+}

@@ -1,0 +1,88 @@
+package memory
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"chainguard/internal/filekind"
+)
+
+// A role is what a source is for. Most questions are about the program itself.
+type role byte
+
+const (
+	program role = iota
+	test
+	example
+	prose
+	settings
+	migration
+	declaration
+	note
+	roles
+)
+
+func roleOf(key string) role {
+	folders := strings.Split(strings.ToLower(path.Dir(key)), "/")
+	inside := func(names ...string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, strings.Trim(folder, "_")) })
+	}
+	switch extension := strings.ToLower(path.Ext(key)); {
+	case !IsFile(key):
+		return note
+	case filekind.IsTest(key) || inside("fixtures", "mocks", "test_helpers", "benches", "benchmarks"):
+		return test
+	case inside("migrations", "migrate"):
+		return migration
+	case !filekind.IsCode(key):
+		return prose
+	case inside("examples", "example", "samples", "demo", "docs_src", "deprecated", "legacy", "compat"):
+		return example
+	case strings.HasSuffix(key, ".d.ts") || extension == ".pyi":
+		return declaration
+	case filekind.IsSource(key) || slices.Contains([]string{".html", ".css", ".scss", ".twig", ".erb", ".cshtml", ".razor", ".proto", ".graphql", ".prisma"}, extension):
+		return program
+	}
+	return settings
+}
+
+// IsMinor reports whether a file is seldom what is asked for, so that one vector will do for it.
+func IsMinor(key string) bool { return roleOf(key) != program }
+
+// roleWeights lifts the roles that the question, or the task's mode, is about.
+func roleWeights(asked []string, mode string) [roles]float64 {
+	weights := [roles]float64{program: 1, test: 0.5, example: 0.6, prose: 0.55, settings: 0.55, migration: 0.6, declaration: 0.7, note: 1}
+	for _, word := range append(slices.Clip(asked), "mode:"+mode) {
+		switch word {
+		case "test", "tests", "testing", "spec", "specs", "fixture", "fixtures", "mock", "benchmark":
+			weights[test] = 0.95
+		case "example", "examples", "sample", "demo", "legacy", "compat", "beispiel":
+			weights[example] = 0.95
+		case "readme", "changelog", "docs", "guide", "manual", "anleitung", "mode:content", "mode:research":
+			weights[prose] = 1.05
+		case "docker", "dockerfile", "ci", "deploy", "deployment", "workflow", "makefile", "mode:devops":
+			weights[settings] = 1.05
+		case "config", "configuration", "settings", "konfiguration":
+			weights[settings] = max(weights[settings], 0.8)
+		case "migration", "migrations", "schema", "table", "column", "tabelle", "spalte":
+			weights[migration], weights[note] = 1, 1.1
+		case "bug", "regression", "why", "warum", "decision", "architecture":
+			weights[note] = 1.1
+		}
+	}
+	return weights
+}
+
+// titleOf is the part of a path that says what the file is about, and folder the rest.
+func titleOf(file string) (title, folder string) {
+	folder, title = path.Split(file)
+	title = strings.TrimSuffix(title, path.Ext(title))
+	switch title {
+	case "index", "mod", "__init__", "page", "route":
+		if folder != "" {
+			folder, title = path.Split(strings.TrimSuffix(folder, "/"))
+		}
+	}
+	return title, folder
+}

@@ -1,0 +1,194 @@
+package memory
+
+import (
+	"cmp"
+	"database/sql"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Query asks the index.
+type Query struct {
+	Text  string
+	Limit int
+
+	// Only names the collections to search; none means all.
+	Only []Collection
+
+	// Mode is the open task's, which favours files of its kind.
+	Mode string
+
+	// Vector is the text's embedding, and Centres the index's. Without them the search is lexical.
+	Vector  Vector
+	Centres Centres
+
+	// Weights replaces DefaultWeights, for benchmarks.
+	Weights *Weights
+}
+
+// A Hit is the best document of one source.
+type Hit struct {
+	Path string `json:"path"`
+	Document
+	Score float64 `json:"score"`
+
+	key     string
+	changed int64
+
+	// convincing is set if the hit is worth showing unasked.
+	convincing bool
+}
+
+// shortlist is how many sources are looked at closely, by words and again by meaning.
+const shortlist = 60
+
+// Search returns the best hits, at most one for each file or note.
+func (x *Index) Search(query Query) ([]Hit, error) { return x.search(query, parseQuestion(query.Text)) }
+
+func (x *Index) search(query Query, q *question) ([]Hit, error) {
+	facts, err := x.Facts()
+	if err != nil {
+		return nil, err
+	}
+	live, err := x.searchable(facts.number(lastSourceFact), query.Only)
+	if err != nil {
+		return nil, err
+	}
+	if err := x.read(q); err != nil {
+		return nil, err
+	}
+	isLive := func(source int) bool { return source < len(live) && live[source] }
+	q.weigh(facts.number(liveFact), isLive)
+	r := ranker{question: q, weights: *cmp.Or(query.Weights, new(DefaultWeights())), roles: roleWeights(q.words, query.Mode), now: time.Now()}
+	size := max(shortlist, 2*query.Limit)
+	candidates := map[int]*candidate{}
+	for _, source := range slices.Concat(best(r.roughly(live), size), best(r.nearest(query, live), size)) {
+		candidates[source] = &candidate{}
+	}
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	ids := slices.Collect(maps.Keys(candidates))
+	r.tally(candidates, len(live))
+	if len(query.Vector) > 0 {
+		if err := x.compare(query, candidates, ids); err != nil {
+			return nil, err
+		}
+	}
+	var ranked []*candidate
+	err = x.db.Each(func(rows *sql.Rows) error {
+		var source int
+		var hit Hit
+		if err := rows.Scan(&source, &hit.key, &hit.Path, &hit.changed); err != nil {
+			return err
+		}
+		c := candidates[source]
+		c.source, c.hit = source, hit
+		if r.judge(c) {
+			ranked = append(ranked, c)
+		}
+		return nil
+	}, "SELECT id, key, path, changed FROM sources WHERE id IN (SELECT value FROM json_each(?))", jsonList(ids))
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(ranked, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(b.hit.Score, a.hit.Score), cmp.Compare(a.hit.key, b.hit.key))
+	})
+	return x.hits(query, ranked)
+}
+
+// searchable says for each source whether it may be found.
+func (x *Index) searchable(last int, only []Collection) ([]bool, error) {
+	live := make([]bool, last+1)
+	query, args, value := "SELECT id FROM sources WHERE EXISTS (SELECT 1 FROM json_each(counts) WHERE instr(?, key))", []any{joinCollections(only)}, true
+	if len(only) == 0 {
+		for i := range live {
+			live[i] = true
+		}
+		query, args, value = "SELECT source FROM dead", nil, false
+	}
+	return live, x.db.Each(func(rows *sql.Rows) error {
+		var source int
+		err := rows.Scan(&source)
+		if source < len(live) {
+			live[source] = value
+		}
+		return err
+	}, query, args...)
+}
+
+func joinCollections(collections []Collection) string {
+	var names strings.Builder
+	for _, collection := range collections {
+		names.WriteString(string(collection) + " ")
+	}
+	return names.String()
+}
+
+// best returns the indexes of the n highest positive scores.
+func best(scores []float32, n int) []int {
+	var top []int
+	for source, score := range scores {
+		if score <= 0 || len(top) == n && score <= scores[top[n-1]] {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(top, score, func(other int, score float32) int { return cmp.Compare(score, scores[other]) })
+		top = slices.Insert(top, at, source)
+		top = top[:min(len(top), n)]
+	}
+	return top
+}
+
+// hits reads the documents of the best candidates. While there is more to show,
+// a collection of notes takes no more than half the places.
+func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
+	var hits, surplus []Hit
+	taken, paths := map[Collection]int{}, map[string]bool{}
+	notes := noteChecker{project: x.project}
+	defer notes.close()
+	for _, c := range ranked {
+		if len(hits) >= query.Limit || c.hit.Score < relativeFloor*ranked[0].hit.Score {
+			break
+		}
+		var lines string
+		if err := x.db.Each(func(rows *sql.Rows) error { return rows.Scan(&lines) }, "SELECT lines FROM documents WHERE source = ?", c.source); err != nil {
+			return nil, err
+		}
+		hit := c.hit
+		if hit.Document = c.choose(lines, query.Only); hit.Collection == "" || !notes.exists(hit.key) || hit.Collection.IsCode() && paths[hit.Path] {
+			continue
+		}
+		hit.Score = math.Round(hit.Score*1000) / 1000
+		if taken[hit.Collection]++; hit.Collection.IsCode() {
+			hits, paths[hit.Path] = append(hits, hit), hit.Path != ""
+		} else if taken[hit.Collection] <= (query.Limit+1)/2 {
+			hits = append(hits, hit)
+		} else {
+			surplus = append(surplus, hit)
+		}
+	}
+	hits = append(hits, surplus[:min(len(surplus), query.Limit-len(hits))]...)
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits, nil
+}
+
+// choose returns the candidate's best document of the wanted collections.
+func (c *candidate) choose(lines string, only []Collection) Document {
+	chosen, highest, index := "", math.Inf(-1), 0
+	for line := range strings.Lines(lines) {
+		score := 0.0
+		if index < len(c.documents) {
+			score = c.documents[index].score
+		}
+		collection, _, _ := strings.Cut(line, "\t")
+		if score > highest && (len(only) == 0 || slices.Contains(only, Collection(collection))) {
+			chosen, highest = line, score
+		}
+		index++
+	}
+	return decodeDocument(chosen)
+}

@@ -1,0 +1,50 @@
+package terms
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+)
+
+var (
+	//go:embed stop.txt
+	stopList string
+
+	//go:embed talk.txt
+	talkList string
+
+	//go:embed synonyms.txt
+	synonymList string
+)
+
+var (
+	stopWords = sync.OnceValue(func() map[string]bool { return setOf(stopList, strings.ToLower) })
+	talkStems = sync.OnceValue(func() map[string]bool { return setOf(talkList, Stem) })
+)
+
+func setOf(list string, key func(string) string) map[string]bool {
+	set := make(map[string]bool, len(list)/5)
+	for word := range strings.FieldsSeq(list) {
+		set[key(word)] = true
+	}
+	return set
+}
+
+// IsTalk reports whether a stem belongs to talk about work ("please", "fix",
+// "commit") more often than to its subject. Alone, such words find nothing.
+func IsTalk(stem string) bool { return talkStems()[stem] }
+
+var synonyms = sync.OnceValue(func() map[string][]string {
+	groups := make(map[string][]string, len(synonymList)/7)
+	for line := range strings.Lines(synonymList) {
+		group := strings.Fields(line)
+		for i, word := range group {
+			group[i] = Stem(word)
+			groups[group[i]] = group
+		}
+	}
+	return groups
+})
+
+// Synonyms returns the stems that mean much the same as stem, itself included, or nil.
+func Synonyms(stem string) []string { return synonyms()[stem] }

@@ -1,0 +1,135 @@
+package memory
+
+import (
+	"database/sql"
+	"math"
+	"slices"
+
+	"chainguard/internal/store"
+)
+
+// A Vector is a direction, with one signed byte for each dimension.
+type Vector []byte
+
+// Quantise keeps the direction of values.
+func Quantise(values []float32) Vector {
+	largest := 1e-9
+	for _, value := range values {
+		largest = max(largest, math.Abs(float64(value)))
+	}
+	vector := make(Vector, len(values))
+	for i, value := range values {
+		vector[i] = byte(int8(math.Round(127 * float64(value) / largest)))
+	}
+	return vector
+}
+
+func (v Vector) dot(other Vector) float64 {
+	if len(other) != len(v) {
+		return 0
+	}
+	var sum int32
+	for i, value := range v {
+		sum += int32(int8(value)) * int32(int8(other[i]))
+	}
+	return float64(sum)
+}
+
+func (v Vector) length() float64 { return max(math.Sqrt(v.dot(v)), 1) }
+
+// Unit returns the vector at length 1.
+func (v Vector) Unit() []float32 {
+	values, length := make([]float32, len(v)), v.length()
+	for i, value := range v {
+		values[i] = float32(float64(int8(value)) / length)
+	}
+	return values
+}
+
+// centreOf stands for a whole source. Its first document, about the whole, weighs most.
+func centreOf(vectors []Vector) Vector {
+	sum := make([]float32, len(vectors[0]))
+	for i, vector := range vectors {
+		weight := float32(1)
+		if i == 0 {
+			weight = float32(math.Sqrt(float64(len(vectors))))
+		}
+		for j, value := range vector.Unit() {
+			sum[j] += weight * value
+		}
+	}
+	return Quantise(sum)
+}
+
+const modelFact = "model"
+
+// UseModel drops the vectors of any other model.
+func (x *Index) UseModel(id string) error {
+	facts, err := x.Facts()
+	if err != nil || facts.HasModel(id) {
+		return err
+	}
+	return x.db.WriteNow(store.Do("DELETE FROM centres"), store.Do("DELETE FROM vectors"), setFact(modelFact, id), newGeneration())
+}
+
+// HasModel reports whether the index's vectors are of that model.
+func (f Facts) HasModel(id string) bool { return f[modelFact] == id }
+
+// Unembedded returns some sources after the given ID that have no vectors.
+func (x *Index) Unembedded(after int) (sources []Stored, err error) {
+	err = x.eachStored(func(stored Stored) error {
+		sources = append(sources, stored)
+		return nil
+	}, "id > ? AND id NOT IN (SELECT source FROM centres) ORDER BY id LIMIT 32", after)
+	return sources, err
+}
+
+// SetVectors stores the vectors of a source's first documents, unless it was replaced meanwhile.
+func (x *Index) SetVectors(source int, vectors []Vector) error {
+	const ifLive = " SELECT source, ? FROM documents WHERE source = ?"
+	return x.db.WriteNow(store.Do("INSERT OR REPLACE INTO centres"+ifLive, []byte(centreOf(vectors)), source),
+		store.Do("INSERT OR REPLACE INTO vectors"+ifLive, []byte(slices.Concat(vectors...)), source), newGeneration())
+}
+
+// Centres holds one vector for each source. A search scans these, and reads the
+// vectors of single documents only for the nearest sources.
+type Centres map[int]centre
+
+type centre struct {
+	vector Vector
+	length float64
+	role   role
+}
+
+// Centres reads them. They are good for as long as the generation lasts.
+func (x *Index) Centres() (Centres, error) {
+	centres := Centres{}
+	return centres, x.db.Each(func(rows *sql.Rows) error {
+		var source int
+		var key string
+		var vector []byte
+		err := rows.Scan(&source, &key, &vector)
+		centres[source] = centre{vector, Vector(vector).length(), roleOf(key)}
+		return err
+	}, "SELECT source, key, vector FROM centres JOIN sources ON id = source")
+}
+
+// compare gives each candidate its likeness to the question.
+func (x *Index) compare(q Query, candidates map[int]*candidate, ids []int) error {
+	length := q.Vector.length()
+	return x.db.Each(func(rows *sql.Rows) error {
+		var source int
+		var all sql.RawBytes
+		if err := rows.Scan(&source, &all); err != nil {
+			return err
+		}
+		c, centre := candidates[source], q.Centres[source]
+		c.embedded, c.likeness = true, q.Vector.dot(centre.vector)/length/max(centre.length, 1)
+		document := 0
+		for vector := range slices.Chunk(Vector(all), len(q.Vector)) {
+			c.document(document).likeness = q.Vector.dot(vector) / length / vector.length()
+			document++
+		}
+		return nil
+	}, "SELECT source, vectors FROM vectors WHERE source IN (SELECT value FROM json_each(?))", jsonList(ids))
+}
