@@ -78,10 +78,12 @@ func (c *call) fittingMemory(t *task.Task) string {
 	c.catchUp()
 	// The scope is set, whatever becomes of this.
 	hits, _ := memory.Suggest(c.Project, t.Description, func() string { return t.Mode })
-	if len(hits) == 0 {
+	text, described := memory.Describe(c.Project, hits, 1500)
+	if text == "" {
 		return ""
 	}
-	return "\n" + memory.Describe(c.Project, hits, 1500)
+	_ = memory.MarkShown(c.Session, "", described)
+	return "\n" + text
 }
 
 // indexProgress reports steps as one rising number, as the protocol asks.

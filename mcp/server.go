@@ -15,6 +15,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"chainguard/internal/memory/engine"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/suggest"
@@ -37,6 +38,7 @@ func toolsets() []toolset {
 		{"code", codeTools},
 		{"http", httpTools},
 		{"kanban", kanbanTools},
+		{"memory", memoryTools},
 	}
 }
 
@@ -54,6 +56,7 @@ type host struct {
 	connection string
 
 	browsers web.Browsers
+	memory   engine.Engine
 
 	mutex sync.Mutex
 	// lastSession is the session that last called a tool, if hooks told us.
@@ -133,6 +136,7 @@ func (h *host) sessionFor(record *session.Call, root string) string {
 
 // close ends the connection's implicit tasks, as the end of a session would.
 func (h *host) close() {
+	h.memory.Close()
 	for _, root := range h.visited {
 		p, err := project.Find(root)
 		if err != nil {

@@ -90,7 +90,7 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if len(revision.Amendments) > 0 {
 		text += "\nThe receipt will show: " + strings.Join(revision.Amendments, "; ")
 	}
-	return text + task.PointToRequirements(c.Root), nil
+	return text + task.PointToRequirements(c.Root) + c.fittingMemory(t), nil
 }
 
 func finish(c *call, p struct {
@@ -105,6 +105,7 @@ func finish(c *call, p struct {
 	if err != nil {
 		return "", err
 	}
+	c.catchUp() // so that the next prompt finds the learning
 	return receipt + tie.Finish(c.Session, t), nil
 }
 

@@ -80,6 +80,7 @@ func (a *app) root() *cobra.Command {
 		a.board(),
 		a.why(),
 		a.history(),
+		a.memory(),
 		a.waive(),
 		a.trust(),
 		a.off(),

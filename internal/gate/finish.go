@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/guard"
 	"chainguard/internal/history"
+	"chainguard/internal/memory"
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/scope"
@@ -51,6 +52,9 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, force bool) (
 	}
 	if err := s.Write(review.close(state)...); err != nil {
 		return "", err
+	}
+	if err := memory.Learn(s.Project, review.Receipt); err != nil {
+		s.Tell("the task left no learning: " + err.Error())
 	}
 	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
 }

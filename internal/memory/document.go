@@ -13,6 +13,7 @@ package memory
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -39,6 +40,14 @@ func Collections() []Collection {
 	return []Collection{Structure, Functions, Schema, Architecture, Learnings, Summaries}
 }
 
+// Check returns an error for a name that is no collection's.
+func (c Collection) Check() error {
+	if slices.Contains(Collections(), c) {
+		return nil
+	}
+	return fmt.Errorf("unknown collection %q; there are: %s", words.Clip(string(c), 40), strings.TrimSpace(joinCollections(Collections())))
+}
+
 // IsCode reports whether the collection's documents are places in files.
 func (c Collection) IsCode() bool { return c == Structure || c == Functions || c == Summaries }
 
@@ -50,6 +59,14 @@ type Document struct {
 	Name       string     `json:"name"` // with its type's, as in Cart.total
 	Signature  string     `json:"signature"`
 	Summary    string     `json:"summary"`
+}
+
+// Lines is the span, as in "12-40", or "" if there is none.
+func (d Document) Lines() string {
+	if d.StartLine == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d-%d", d.StartLine, d.EndLine)
 }
 
 // A Part is a document with the text that it is found by, which is not stored.

@@ -33,3 +33,12 @@ func Learn(p *project.Project, receipt *task.Receipt) error {
 	return Remember(p, Note{ID: "task-" + receipt.ID, Kind: "task", Title: words.Line(receipt.Description, longestName),
 		Text: words.Clip(strings.Join(said, ". ")+".", 4000), Files: receipt.ChangedFiles})
 }
+
+// NewLearning is a learning that somebody states, about a file if one in the project is named.
+func NewLearning(p *project.Project, text, file string) Note {
+	note := Note{Kind: "learning", Text: text}
+	if path, inside := project.Within(p.Root, project.Resolve(project.Absolute(p.Start, file))); file != "" && inside {
+		note.Files = []string{path}
+	}
+	return note
+}

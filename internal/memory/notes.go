@@ -16,6 +16,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/redact"
 	"chainguard/internal/store"
+	"chainguard/internal/words"
 )
 
 // A Note is a document from outside the source tree. The index picks it up at its next refresh.
@@ -34,8 +35,8 @@ type Note struct {
 	At    time.Time `json:"at"`
 }
 
-// LongestNote is the most bytes that a note's text may have.
-const LongestNote = 256 << 10
+// longestNote is the most bytes that a note's text may have.
+const longestNote = 256 << 10
 
 const notePrefix = "/note/"
 
@@ -48,7 +49,7 @@ func IsNote(key string) bool { return strings.HasPrefix(key, notePrefix) }
 // Source is the note as the index takes it.
 func (n Note) Source() Source {
 	source := Source{Key: n.Key(), Changed: n.At.UnixMilli()}
-	document := Document{Collection: n.Collection, Name: n.Title, Summary: n.Text}
+	document := Document{Collection: n.Collection, Name: n.Title, Summary: words.Line(n.Text, longestSummary)}
 	if len(n.Files) > 0 {
 		source.Path = n.Files[0]
 	}
@@ -108,17 +109,23 @@ func writeNotes(p *project.Project, ops []store.Op, notes []Note) error {
 	return db.Write(append(ops, newRevision())...)
 }
 
+// Check returns an error for a note that cannot be stored.
+func (n Note) Check() error {
+	switch {
+	case strings.TrimSpace(n.Text) == "":
+		return errors.New("the content is missing or empty")
+	case len(n.Text) > longestNote:
+		return fmt.Errorf("the content has %d bytes, and at most %d are kept", len(n.Text), longestNote)
+	}
+	return n.Collection.Check()
+}
+
 // insert is the one way into the table, so nothing gets there unredacted.
 func (n Note) insert(onConflict string) (store.Op, error) {
-	text := strings.TrimSpace(redact.Text(n.Text))
-	switch {
-	case !slices.Contains(Collections(), n.Collection):
-		return store.Op{}, fmt.Errorf("unknown collection %q; there are: %s", n.Collection, strings.TrimSpace(joinCollections(Collections())))
-	case text == "":
-		return store.Op{}, errors.New("the text is empty")
-	case len(text) > LongestNote:
-		return store.Op{}, fmt.Errorf("the text has %d bytes, and at most %d are kept", len(text), LongestNote)
+	if err := n.Check(); err != nil {
+		return store.Op{}, err
 	}
+	text := strings.TrimSpace(redact.Text(n.Text))
 	id := cmp.Or(redact.Text(n.ID), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16])
 	return store.Do("INSERT OR "+onConflict+" INTO notes VALUES(?, ?, ?, ?, ?, ?, ?)", string(n.Collection), id, redact.Text(n.Kind),
 		redact.Text(n.Title), text, redact.Text(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil

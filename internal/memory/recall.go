@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -49,39 +48,52 @@ func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error)
 	}), nil
 }
 
-// Recall words in at most room characters the hits that an agent has not been
-// given since the last compaction, and notes that it now has.
+// Recall is Describe for the hits that an agent has not been given since the
+// last compaction, and notes that it now has.
 func Recall(s *session.Session, agent string, hits []Hit, room int) (string, error) {
 	if len(hits) == 0 {
 		return "", nil
 	}
-	shown, groups := s.Shown(agent), map[string][]string{}
+	shown := s.Shown(agent)
+	text, described := Describe(s.Project, slices.DeleteFunc(hits, func(hit Hit) bool { return shown[hit.shownKey()] }), room)
+	return text, MarkShown(s, agent, described)
+}
+
+func (h Hit) shownKey() string { return "memory:" + h.key + "#" + h.Name }
+
+// MarkShown keeps hits from being recalled for an agent.
+func MarkShown(s *session.Session, agent string, hits []Hit) error {
 	var ops []store.Op
+	for _, hit := range hits {
+		ops = append(ops, s.MarkShown(agent, hit.shownKey()))
+	}
+	return s.Write(ops...)
+}
+
+// Describe words as many hits as fit in room characters, grouped by kind.
+func Describe(p *project.Project, hits []Hit, room int) (text string, described []Hit) {
+	groups := map[string]string{}
 	room -= len(recallHeading)
 	for _, hit := range hits {
-		key := "memory:" + hit.key + "#" + hit.Name
-		if shown[key] || !hit.locate(s.Project) {
+		if !hit.locate(p) {
 			continue
 		}
-		group, line := groupOf(hit.Collection), "\n- "+hit.Line()
-		cost := utf8.RuneCountInString(line)
-		if groups[group] == nil {
-			cost += len(group) + 1
+		group, addition := groupOf(hit.Collection), "\n- "+hit.Line()
+		if groups[group] == "" {
+			addition = "\n" + group + addition
 		}
-		if cost <= room {
-			groups[group], room, ops = append(groups[group], line), room-cost, append(ops, s.MarkShown(agent, key))
+		if cost := utf8.RuneCountInString(addition); cost <= room {
+			groups[group], room, described = groups[group]+addition, room-cost, append(described, hit)
 		}
 	}
-	if len(ops) == 0 {
+	if len(described) == 0 {
 		return "", nil
 	}
-	text := recallHeading
+	text = recallHeading
 	for _, collection := range []Collection{Functions, Schema, Architecture, Learnings} {
-		if lines := groups[groupOf(collection)]; lines != nil {
-			text += "\n" + groupOf(collection) + strings.Join(lines, "")
-		}
+		text += groups[groupOf(collection)]
 	}
-	return text, s.Write(ops...)
+	return text, described
 }
 
 func groupOf(collection Collection) string {
@@ -119,7 +131,7 @@ func (h Hit) Line() string {
 	}
 	line := words.Line(h.Path, 200)
 	if h.StartLine > 0 {
-		line += fmt.Sprintf(":%d-%d", h.StartLine, h.EndLine)
+		line += ":" + h.Lines()
 	}
 	if h.Signature != "" {
 		line += " `" + words.Clip(h.Signature, 100) + "`"

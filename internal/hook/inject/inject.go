@@ -21,7 +21,7 @@ type source func(ctx context.Context, s *session.Session, event *hook.Event, roo
 
 // sources are in the order of their claim on the budget.
 func sources() []source {
-	return []source{}
+	return []source{remembered}
 }
 
 // Program returns the hook.

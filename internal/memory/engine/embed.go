@@ -84,7 +84,7 @@ func (c *VectorCache) put(text string, vector memory.Vector) {
 }
 
 // Embed gives vectors to all that lacks them. Without a model it does nothing.
-// What it has done when ctx ends is kept. Of o, only Background and Progress count.
+// What it has done when ctx ends is kept. Of o, only Impatient, Background and Progress count.
 func (e *Engine) Embed(ctx context.Context, p *project.Project, o Options) error {
 	embedder, id, err := e.model(p)
 	if errors.Is(err, embed.ErrNotInstalled) || !memory.HasIndex(p) {
@@ -92,7 +92,7 @@ func (e *Engine) Embed(ctx context.Context, p *project.Project, o Options) error
 	} else if err != nil {
 		return err
 	}
-	unlock, err := lock(ctx, p, "embed", !o.Background)
+	unlock, err := lock(ctx, p, "embed", !o.Impatient)
 	if unlock == nil {
 		return err
 	}

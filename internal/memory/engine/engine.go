@@ -24,6 +24,9 @@ import (
 // An Engine holds what is worth keeping between calls: the model, and the latest
 // answers. The zero value is ready, and safe for concurrent use.
 type Engine struct {
+	// Lexical keeps a search from using the model.
+	Lexical bool
+
 	mutex    sync.Mutex
 	embedder *embed.Embedder
 	options  embed.Options
@@ -109,7 +112,7 @@ func (e *Engine) CatchUp(ctx context.Context, s *session.Session) error {
 // Tend is one round of background work. It ends in time to notice edits.
 func (e *Engine) Tend(ctx context.Context, s *session.Session) error {
 	started := time.Now()
-	ran, err := e.refreshIfDue(ctx, s, Options{Background: true}, func(took time.Duration) time.Duration {
+	ran, err := e.refreshIfDue(ctx, s, Options{Background: true, Impatient: true}, func(took time.Duration) time.Duration {
 		return min(max(5*time.Second, 100*took), time.Minute)
 	})
 	if err != nil {
@@ -123,7 +126,7 @@ func (e *Engine) Tend(ctx context.Context, s *session.Session) error {
 	}
 	limited, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	err = e.Embed(limited, s.Project, Options{Background: true})
+	err = e.Embed(limited, s.Project, Options{Background: true, Impatient: true})
 	if e.embedding.Store(limited.Err() != nil); limited.Err() != nil {
 		return nil
 	}
@@ -164,7 +167,7 @@ func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Qu
 	}
 	answer.Caveat = caveat(p, facts)
 	embedder, id, err := e.model(p)
-	answer.Semantic = err == nil && facts.HasModel(id)
+	answer.Semantic = !e.Lexical && err == nil && facts.HasModel(id)
 	revision, _ := memory.NotesRevision(p) // notes that cannot be read are not shown
 	key := fmt.Sprint(query.Text, query.Limit, query.Only, query.Mode, query.Weights, answer.Semantic, revision)
 	hits, centres := e.cached(facts.Generation(), key)

@@ -66,7 +66,10 @@ type Options struct {
 	// Tidy also drops what replaced files have left behind.
 	Tidy bool
 
-	// Background work takes one core, at low priority, and never waits for another refresh.
+	// Impatient work is left to another process that is at it already.
+	Impatient bool
+
+	// Background work takes one core, at low priority.
 	Background bool
 
 	Progress Progress
@@ -91,7 +94,7 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 	if err != nil || !o.Asked && !automatic(p) && revision == "" && !memory.HasIndex(p) {
 		return err
 	}
-	unlock, err := lock(ctx, p, "refresh", !o.Background)
+	unlock, err := lock(ctx, p, "refresh", !o.Impatient)
 	if unlock == nil {
 		return err
 	}
