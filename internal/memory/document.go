@@ -76,6 +76,9 @@ type Part struct {
 
 	// Defines is set if the name is defined here, not just a heading.
 	Defines bool
+
+	// Exports are names that are defined elsewhere and offered here.
+	Exports []string
 }
 
 // A Source is a file or a note: what is replaced as a whole, and gives at most one hit.

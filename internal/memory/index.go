@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"chainguard/internal/project"
 	"chainguard/internal/store"
@@ -16,7 +17,7 @@ import (
 // indexSchema names the file too, so change its comment when the encoding of a column changes.
 const indexSchema = `/* encoding 1 */
 CREATE TABLE facts(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
-CREATE TABLE sources(id INTEGER PRIMARY KEY, key TEXT UNIQUE, path TEXT, stamp TEXT, version TEXT, changed INTEGER, counts TEXT);
+CREATE TABLE sources(id INTEGER PRIMARY KEY, key TEXT UNIQUE, path TEXT, stamp TEXT, version TEXT, changed INTEGER, size INTEGER, counts TEXT);
 CREATE TABLE documents(source INTEGER PRIMARY KEY, lines TEXT);
 CREATE TABLE postings(slot INTEGER PRIMARY KEY, terms BLOB);
 CREATE TABLE dead(source INTEGER PRIMARY KEY);
@@ -177,13 +178,14 @@ func (x *Index) Store(batch Batch) error {
 	}
 	segment := facts.number(segmentsFact) + 1
 	return x.db.WriteNow(append(append(ops, postingRows(lists, segment)...), setFact(lastSourceFact, id), setFact(segmentsFact, segment), newGeneration(),
-		store.Do("INSERT OR REPLACE INTO facts SELECT ?, count(*) FROM sources WHERE counts != '{}'", liveFact))...)
+		store.Do("INSERT OR REPLACE INTO facts SELECT ?, count(*) FROM sources WHERE size > 0", liveFact))...)
 }
 
 func (e Entry) rows(id int) []store.Op {
 	counts, _ := json.Marshal(e.counts) // a map of numbers always marshals
 	s := e.source
-	ops := []store.Op{store.Do("INSERT INTO sources VALUES(?, ?, ?, ?, ?, ?, ?)", id, s.Key, s.Path, s.Stamp, s.Version, s.Changed, string(counts))}
+	ops := []store.Op{store.Do("INSERT INTO sources VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
+		id, s.Key, s.Path, s.Stamp, s.Version, s.Changed, strings.Count(e.documents, "\n"), string(counts))}
 	if e.documents != "" {
 		ops = append(ops, store.Do("INSERT INTO documents VALUES(?, ?)", id, e.documents))
 	}
@@ -295,7 +297,7 @@ func NoCounts() Counts {
 func (x *Index) Counts() (Counts, error) {
 	counts := NoCounts()
 	err := x.db.Each(func(rows *sql.Rows) error { return rows.Scan(&counts.Files, &counts.Unembedded) },
-		"SELECT count(*) FILTER (WHERE key NOT GLOB '/*'), count(*) - (SELECT count(*) FROM centres) FROM sources WHERE counts != '{}'")
+		"SELECT count(*) FILTER (WHERE key NOT GLOB '/*'), count(*) - (SELECT count(*) FROM centres) FROM sources WHERE size > 0")
 	if err != nil {
 		return counts, err
 	}

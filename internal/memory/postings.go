@@ -37,8 +37,19 @@ const (
 	inAName  = 0x40
 )
 
-// named is the lowest bit of a document's strength: the term is in its name.
-const named = 1
+// nameMask is the low bits of a document's strength. They are 0 unless the term
+// is in its name, and then higher the more that name says.
+const nameMask = 3
+
+func nameRank(part Part, words float64) byte {
+	switch {
+	case words > 4 || part.Collection == Structure && part.StartLine == part.EndLine:
+		return 1
+	case words > 2:
+		return 2
+	}
+	return 3
+}
 
 // symbolTerm is the term of a definition's whole name as written, and
 // foldedTerm that of its letters alone.
@@ -184,13 +195,17 @@ func (e *Encoder) encodePart(index int, part Part) (length float64) {
 	}
 	length = e.count(part.Text, 1, 0)
 	e.count(owner, 0.5, 0)
+	var rank byte
 	if part.Collection != Summaries {
-		e.count(name, nameWeight, inAName)
+		rank = nameRank(part, e.count(name, nameWeight, inAName))
+	}
+	for _, name := range part.Exports {
+		e.post(e.tallyOf(symbolTerm(name)), index, 170, 1)
 	}
 	for _, t := range e.inPart {
-		strength := saturate(t.inPart, length, 60, knob("dk", 1.2), knob("db", 0.5)) &^ named
+		strength := saturate(t.inPart, length, 60, knob("dk", 1.2), knob("db", 0.5)) &^ nameMask
 		if t.named {
-			strength |= named
+			strength |= rank
 		}
 		e.post(t, index, strength, t.inPart)
 		t.inPart, t.named = 0, false

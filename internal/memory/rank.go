@@ -57,13 +57,15 @@ func (g *gain) add(concept int, value float64) {
 // A candidate is a source on the shortlist.
 type candidate struct {
 	source int
+	size   int // in documents
 	hit    Hit
 
 	text, title, folder gain
 	documents           []passage
 
-	embedded bool
-	likeness float64
+	// alike is set if any document passes likenessFloor.
+	embedded, alike bool
+	likeness        float64
 }
 
 // A passage is how one document of a candidate matches.
@@ -123,10 +125,11 @@ func (r *ranker) nearest(query Query, live []bool) []float32 {
 	if len(query.Vector) == 0 {
 		return nil
 	}
-	scores := make([]float32, len(live))
-	for source, centre := range query.Centres {
+	scores, sharp := make([]float32, len(live)), query.Centres.sharpen(query.Vector)
+	length := sharp.length()
+	for source, centre := range query.Centres.of {
 		if source < len(live) && live[source] {
-			scores[source] = float32(query.Vector.dot(centre.vector) / centre.length * math.Sqrt(r.roleWeight(centre.role)))
+			scores[source] = float32((1 + sharp.dot(centre.vector)/centre.length/length) * math.Pow(r.roleWeight(centre.role), 0.1))
 		}
 	}
 	return scores
@@ -165,8 +168,8 @@ func (c *candidate) count(concept int, kind conceptKind, weight float64, posting
 	for document, strength := range documentsIn(posting) {
 		p := c.document(document)
 		p.text.add(concept, weight*float64(strength)/255)
-		if strength&named != 0 {
-			p.name.add(concept, weight)
+		if rank := strength & nameMask; rank != 0 {
+			p.name.add(concept, weight*float64(rank)/nameMask)
 		}
 	}
 }
@@ -190,7 +193,7 @@ func (r *ranker) judge(c *candidate) bool {
 	}
 	score := words + w.File*c.text.sum + w.Structure*(r.titleScore(c)+knob("folder", 0.1)*c.folder.sum)
 	if c.embedded {
-		score += w.Meaning * (likeness + knob("centre", 0.5)*(c.likeness-likeness))
+		score += w.Meaning * (likeness + knob("centre", 0.5)*(c.likeness-likeness) + knob("whole", 0)*c.documents[0].likeness)
 	} else {
 		// What awaits its vectors must not sink below all that has them.
 		score += w.Meaning * min(score, 1) / 2
@@ -198,9 +201,13 @@ func (r *ranker) judge(c *candidate) bool {
 	age := max(r.now.Sub(time.UnixMilli(c.hit.changed)), 0)
 	// Whole days, so that the order in which a checkout wrote its files decides nothing.
 	score += w.Recency * math.Exp2(-float64(age.Truncate(24*time.Hour))/float64(recencyHalfLife))
+	if IsFile(c.hit.key) {
+		// A file that defines much is more often the place than a stub or a list of imports.
+		score *= 1 - w.Structure*knob("size", 0.3)/math.Pow(float64(max(c.size, 1)), knob("sizep", 0.5))
+	}
 	c.hit.Score = score * r.roleWeight(roleOf(c.hit.key))
 	c.hit.convincing = r.convinces(c, top)
-	return c.hit.convincing || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || likeness >= likenessFloor
+	return c.hit.convincing || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || c.alike
 }
 
 // titleScore rewards the question's words in a file's name, most if they are all of it.

@@ -23,7 +23,7 @@ type Query struct {
 
 	// Vector is the text's embedding, and Centres the index's. Without them the search is lexical.
 	Vector  Vector
-	Centres Centres
+	Centres *Centres
 
 	// Weights replaces DefaultWeights, for benchmarks.
 	Weights *Weights
@@ -80,18 +80,18 @@ func (x *Index) search(query Query, q *question) ([]Hit, error) {
 	}
 	var ranked []*candidate
 	err = x.db.Each(func(rows *sql.Rows) error {
-		var source int
+		var source, size int
 		var hit Hit
-		if err := rows.Scan(&source, &hit.key, &hit.Path, &hit.changed); err != nil {
+		if err := rows.Scan(&source, &hit.key, &hit.Path, &hit.changed, &size); err != nil {
 			return err
 		}
 		c := candidates[source]
-		c.source, c.hit = source, hit
+		c.source, c.size, c.hit = source, size, hit
 		if r.judge(c) {
 			ranked = append(ranked, c)
 		}
 		return nil
-	}, "SELECT id, key, path, changed FROM sources WHERE id IN (SELECT value FROM json_each(?))", jsonList(ids))
+	}, "SELECT id, key, path, changed, size FROM sources WHERE id IN (SELECT value FROM json_each(?))", jsonList(ids))
 	if err != nil {
 		return nil, err
 	}

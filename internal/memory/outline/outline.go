@@ -70,6 +70,7 @@ func (f *file) add(p *piece, first int) {
 
 func (f *file) addDefinitions(parsed *code.File) {
 	f.pieces[0].doc = parsed.Root.Doc
+	f.addExports(parsed)
 	defs := slices.DeleteFunc(slices.Collect(parsed.Definitions()), func(def *code.Def) bool { return !isWorthFinding(def) || def.Line > len(f.lines) })
 	// Outer definitions first, so that inner ones take their lines from them.
 	slices.SortStableFunc(defs, func(a, b *code.Def) int { return cmp.Or(a.Line-b.Line, b.EndLine-a.EndLine) })
@@ -93,8 +94,37 @@ func (f *file) addDefinitions(parsed *code.File) {
 	}
 }
 
+// addExports notes the imports that a package's front file passes on.
+func (f *file) addExports(parsed *code.File) {
+	front := slices.Contains([]string{"__init__", "index", "mod", "lib"}, strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)))
+	for _, def := range parsed.Root.Members() {
+		if !front || def.Kind != code.Import || def.Line < 1 || def.Line > len(f.lines) {
+			continue
+		}
+		line := def.Line - 1
+		for line > 0 && strings.IndexAny(f.lines[line], " \t") == 0 {
+			line--
+		}
+		if text := f.lines[line]; strings.HasPrefix(text, "pub ") || strings.HasPrefix(text, "export ") || strings.HasPrefix(text, "from ") {
+			f.pieces[0].Exports = append(f.pieces[0].Exports, def.Name)
+		}
+	}
+}
+
+// isTestModule is for the tests that Rust keeps in the file that they test.
+func isTestModule(def *code.Def) bool {
+	return def.Kind == code.Module && def.Parent != nil && (def.Name == "tests" || def.Name == "test")
+}
+
 func isWorthFinding(def *code.Def) bool {
+	for around := def.Parent; around != nil; around = around.Parent {
+		if isTestModule(around) {
+			return false
+		}
+	}
 	switch {
+	case isTestModule(def):
+		return true
 	case def.Line < 1 || def.Name == "" || strings.Contains(def.Name, "("):
 		return false
 	case def.Kind.IsCallable() || def.Kind.IsType():

@@ -51,13 +51,20 @@ func (f *file) addSections(parsed bool) {
 			if h.defines {
 				start = f.preamble(number)
 			}
-			if open != nil {
+			if open != nil && open.Name == "" && open.StartLine >= start {
+				open = nil
+			} else if open != nil {
 				start = max(start, open.StartLine+1)
 			}
 			finish(start - 1)
 			first, loose = start, 0
 			open = &piece{doc: strings.Join(f.lines[start-1:i], "\n"), Part: memory.Part{Defines: h.defines, Document: memory.Document{
 				Collection: h.collection, StartLine: number, Name: h.name, Signature: strings.TrimRight(strings.TrimSpace(line), " {(")}}}
+		case parsed && line == "/**" && i > 0:
+			// What no parser calls a definition may still be documented as one.
+			finish(i)
+			first, loose = number, 0
+			open = &piece{Part: memory.Part{Document: memory.Document{Collection: memory.Structure, StartLine: number}}}
 		case open != nil && open.Defines && parsed && strings.HasPrefix(line, "}"):
 			finish(number)
 		case loose > longestSection && (open == nil || !open.Defines || loose > 3*longestSection):
