@@ -180,7 +180,7 @@ func (e *Encoder) Encode(source Source) Entry {
 	entry.terms, entry.postings = make([]string, len(e.inSource)), make([][]byte, len(e.inSource))
 	for i, t := range e.inSource {
 		start := len(all)
-		all = append(append(all, t.marks|byte(role), saturate(t.inSource, length, 800, knob("fk", 3), knob("fb", 0.4))), t.documents...)
+		all = append(append(all, t.marks|byte(role), saturate(t.inSource, length, 800, 3, 0.25)), t.documents...)
 		entry.terms[i], entry.postings[i] = t.term, all[start:]
 		t.inSource, t.marks, t.documents = 0, 0, t.documents[:0]
 	}
@@ -203,7 +203,7 @@ func (e *Encoder) encodePart(index int, part Part) (length float64) {
 		e.post(e.tallyOf(symbolTerm(name)), index, 170, 1)
 	}
 	for _, t := range e.inPart {
-		strength := saturate(t.inPart, length, 60, knob("dk", 1.2), knob("db", 0.5)) &^ nameMask
+		strength := saturate(t.inPart, length, 60, 1.2, 0.4) &^ nameMask
 		if t.named {
 			strength |= rank
 		}

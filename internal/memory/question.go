@@ -25,6 +25,16 @@ const (
 	foldedWeight  = 0.6
 )
 
+// What a concept counts for. Words are weighed against each other; symbols add to them.
+const (
+	talkWeight = 0.35
+	pairWeight = 0.35
+
+	soleSymbolWeight = 1.2 // the question is one name
+	spelledWeight    = 0.3 // it holds a name such as applyCoupon
+	capitalWeight    = 0.1 // it holds a word such as Cart
+)
+
 type conceptKind int
 
 const (
@@ -68,6 +78,9 @@ type question struct {
 	words    []string
 	concepts []*concept
 
+	// aboutCode is set if it sounds like a request for work on code.
+	aboutCode bool
+
 	// mass is the weight of all words, found or not.
 	mass float64
 }
@@ -76,34 +89,44 @@ func parseQuestion(text string) *question {
 	text = words.Clip(text, longestQuestion)
 	q := &question{words: terms.Words(text)}
 	tokens := slices.Collect(terms.Tokens(text))
-	for _, word := range q.words {
+	for i, word := range q.words {
+		stem := terms.Stem(word)
+		q.aboutCode = q.aboutCode || terms.IsCue(stem)
 		if terms.IsKeyword(word) && len(q.concepts) < mostWords {
-			q.addWord(terms.Stem(word))
+			q.addWord(stem, terms.IsTalk(stem) || i > 0 && terms.IsTalk(terms.Join(q.words[i-1], word)))
 		}
 	}
+	q.addSymbols(text, tokens)
+	q.addPairs(tokens)
+	return q
+}
+
+func (q *question) addSymbols(text string, tokens []string) {
 	for i, token := range tokens {
 		spelled := len(terms.Split(token)) > 1 && token[0] < 0x80 || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
 		weight := 0.0
 		switch {
 		case len(tokens) == 1 || i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " "):
-			weight = knob("sym1", 1)
+			weight = soleSymbolWeight
 		case spelled:
-			weight = knob("sym2", 0.25)
+			weight = spelledWeight
 		case i > 0 && (token != strings.ToLower(token) || strings.Contains(text, "."+token)) && terms.IsKeyword(strings.ToLower(token)):
-			weight = knob("sym3", 0.1)
+			weight = capitalWeight
 		default:
 			continue
 		}
 		q.add(&concept{kind: symbolName, term: symbolTerm(token), weight: weight, spelled: spelled,
 			forms: map[string]float64{symbolTerm(token): 1, foldedTerm(token): foldedWeight}})
 	}
+}
+
+func (q *question) addPairs(tokens []string) {
 	for i := 1; i < min(len(q.words), 2*mostWords); i++ {
 		if first, second := q.words[i-1], q.words[i]; terms.IsKeyword(first) && terms.IsKeyword(second) || slices.ContainsFunc(tokens, joins(first, second)) {
 			pair := terms.Join(first, second)
-			q.add(&concept{kind: wordPair, term: pair, weight: knob("pair", 0.4), forms: map[string]float64{pair: 1}})
+			q.add(&concept{kind: wordPair, term: pair, weight: pairWeight, forms: map[string]float64{pair: 1}})
 		}
 	}
-	return q
 }
 
 func joins(first, second string) func(token string) bool {
@@ -112,10 +135,10 @@ func joins(first, second string) func(token string) bool {
 	}
 }
 
-func (q *question) addWord(stem string) {
+func (q *question) addWord(stem string, talk bool) {
 	c := &concept{kind: subjectWord, term: stem, weight: 1, forms: map[string]float64{}}
-	if terms.IsTalk(stem) {
-		c.kind, c.weight = talkWord, knob("talk", 0.35)
+	if talk {
+		c.kind, c.weight = talkWord, talkWeight
 	} else {
 		for _, synonym := range terms.Synonyms(stem) {
 			c.forms[synonym] = synonymWeight
@@ -133,7 +156,7 @@ func (q *question) add(c *concept) {
 
 // hasSubject is false for small talk.
 func (q *question) hasSubject() bool {
-	return slices.ContainsFunc(q.concepts, func(c *concept) bool { return c.kind == subjectWord || c.spelled })
+	return q.aboutCode || slices.ContainsFunc(q.concepts, func(c *concept) bool { return c.kind == subjectWord || c.spelled })
 }
 
 // read fetches the postings of every concept.
@@ -172,7 +195,7 @@ func (x *Index) read(q *question) error {
 func (q *question) weigh(sources int, live func(source int) bool) {
 	rarity := func(count int) float64 {
 		// The smoothing keeps a small project's common words from counting for nothing.
-		return math.Log(1 + (float64(sources)+knob("smooth", 5))/(float64(count)+0.5+knob("s2", 1)))
+		return math.Log(1 + (float64(sources)+5)/(float64(count)+1.5))
 	}
 	for _, c := range q.concepts {
 		counts, commonest := map[string]int{}, 0

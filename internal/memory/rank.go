@@ -22,7 +22,7 @@ type Weights struct {
 
 // DefaultWeights were tuned on the benchmark that docs/memory.md describes.
 func DefaultWeights() Weights {
-	return Weights{Passage: knob("passage", 0.5), File: knob("file", 0.5), Structure: 1, Meaning: knob("meaning", 0.7), Recency: 0.03}
+	return Weights{Passage: 0.5, File: 0.45, Structure: 1, Meaning: 1.2, Recency: 0.03}
 }
 
 // A source is left out unless it has this share of the question's words or is this
@@ -31,6 +31,23 @@ const (
 	wordFloor     = 0.2
 	likenessFloor = 0.33
 	relativeFloor = 0.2
+)
+
+// The parts of Weights.Structure.
+const (
+	nameBonus     = 0.2  // for words in a definition's name
+	folderBonus   = 0.1  // for words in the folder's
+	titleBonus    = 0.25 // for words in the file's,
+	fullTitleLift = 0.35 // more the more of that name they are,
+	fullTitle     = 0.12 // and more again if they are all of it
+	stubPenalty   = 0.3
+)
+
+// The parts of Weights.Meaning: a source's best document, its centre and its summary.
+const (
+	bestLikeness    = 0.6
+	centreLikeness  = 0.25
+	summaryLikeness = 0.15
 )
 
 const recencyHalfLife = 14 * 24 * time.Hour
@@ -63,9 +80,8 @@ type candidate struct {
 	text, title, folder gain
 	documents           []passage
 
-	// alike is set if any document passes likenessFloor.
-	embedded, alike bool
-	likeness        float64
+	embedded bool
+	likeness float64
 }
 
 // A passage is how one document of a candidate matches.
@@ -125,11 +141,10 @@ func (r *ranker) nearest(query Query, live []bool) []float32 {
 	if len(query.Vector) == 0 {
 		return nil
 	}
-	scores, sharp := make([]float32, len(live)), query.Centres.sharpen(query.Vector)
-	length := sharp.length()
-	for source, centre := range query.Centres.of {
+	scores := make([]float32, len(live))
+	for source, centre := range query.Centres {
 		if source < len(live) && live[source] {
-			scores[source] = float32((1 + sharp.dot(centre.vector)/centre.length/length) * math.Pow(r.roleWeight(centre.role), 0.1))
+			scores[source] = float32(query.Vector.dot(centre.vector) / centre.length * math.Sqrt(r.roleWeight(centre.role)))
 		}
 	}
 	return scores
@@ -181,19 +196,19 @@ func (r *ranker) judge(c *candidate) bool {
 	var words, likeness float64
 	for i := range c.documents {
 		p := &c.documents[i]
-		lexical := w.Passage*p.text.sum + w.Structure*(knob("name", 0.2)*p.name.sum+p.symbol.sum)
+		lexical := w.Passage*p.text.sum + w.Structure*(nameBonus*p.name.sum+p.symbol.sum)
 		if lexical >= words {
 			top, words = *p, lexical
 		}
 		likeness = max(likeness, p.likeness)
 		// A place in the file helps more than the file as a whole.
-		if p.score = lexical + knob("pick", 0.5)*w.Meaning*p.likeness; i == 0 {
+		if p.score = lexical + w.Meaning*p.likeness/4; i == 0 {
 			p.score *= 0.7
 		}
 	}
-	score := words + w.File*c.text.sum + w.Structure*(r.titleScore(c)+knob("folder", 0.1)*c.folder.sum)
+	score := words + w.File*c.text.sum + w.Structure*(r.titleScore(c)+folderBonus*c.folder.sum)
 	if c.embedded {
-		score += w.Meaning * (likeness + knob("centre", 0.5)*(c.likeness-likeness) + knob("whole", 0)*c.documents[0].likeness)
+		score += w.Meaning * (bestLikeness*likeness + centreLikeness*c.likeness + summaryLikeness*c.documents[0].likeness)
 	} else {
 		// What awaits its vectors must not sink below all that has them.
 		score += w.Meaning * min(score, 1) / 2
@@ -203,11 +218,11 @@ func (r *ranker) judge(c *candidate) bool {
 	score += w.Recency * math.Exp2(-float64(age.Truncate(24*time.Hour))/float64(recencyHalfLife))
 	if IsFile(c.hit.key) {
 		// A file that defines much is more often the place than a stub or a list of imports.
-		score *= 1 - w.Structure*knob("size", 0.3)/math.Pow(float64(max(c.size, 1)), knob("sizep", 0.5))
+		score *= 1 - w.Structure*stubPenalty/math.Sqrt(float64(max(c.size, 1)))
 	}
 	c.hit.Score = score * r.roleWeight(roleOf(c.hit.key))
 	c.hit.convincing = r.convinces(c, top)
-	return c.hit.convincing || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || c.alike
+	return c.hit.convincing || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || likeness >= likenessFloor
 }
 
 // titleScore rewards the question's words in a file's name, most if they are all of it.
@@ -228,7 +243,7 @@ func (r *ranker) titleScore(c *candidate) float64 {
 		asked, all = asked+closest, all+1
 	}
 	whole := asked / max(all, 1)
-	return c.title.sum*(knob("title", 0.15)+knob("title2", 0.2)*whole) + knob("title3", 0.05)*whole*whole
+	return c.title.sum*(titleBonus+fullTitleLift*whole) + fullTitle*whole*whole
 }
 
 // share is the part of the question's weight that the words in a set have.
@@ -256,18 +271,23 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	if top.symbol.concepts&r.those(func(c *concept) bool { return c.spelled }) != 0 {
 		return true
 	}
-	subject := r.those(func(c *concept) bool { return c.kind == subjectWord })
+	subject, needed := r.those(func(c *concept) bool { return c.kind == subjectWord }), 1.0
+	if r.aboutCode {
+		// What is talk elsewhere, such as "task", is a subject where a file is named for it.
+		subject |= c.title.concepts & r.those(func(c *concept) bool { return c.kind == talkWord && !terms.IsCue(c.term) })
+		needed = 0.5
+	}
 	count := func(set conceptSet) int { return bits.OnesCount64(uint64(set & subject)) }
 	names := top.name.concepts | c.title.concepts
 	near := top.text.concepts | c.title.concepts | c.folder.concepts
-	covered := r.share(near&subject) / max(r.share(subject), 1e-9)
+	covered := r.share(near&subject) / max(r.share(subject), 1e-9) / needed
 	switch {
-	case count(near) == 1:
-		return count(subject) == 1 && (count(c.title.concepts) == 1 || top.symbol.sum > 0)
+	case count(near) < 2:
+		return count(near) == 1 && (count(c.title.concepts) == 1 || top.symbol.sum > 0) && (r.aboutCode || count(subject) == 1)
 	case count(names) == 0:
-		return count(near) >= 3 && covered >= knob("c0", 0.7) || !IsFile(c.hit.key) && covered >= 0.5
+		return count(near) >= 3 && covered >= 0.7 || !IsFile(c.hit.key) && covered >= 0.5
 	case count(names) == 1:
-		return covered >= knob("c1", 0.5) || count(near) >= 5
+		return covered >= 0.45 || count(near) >= 5
 	}
-	return covered >= knob("c2", 0.3) || count(near) >= 4
+	return covered >= 0.2 || count(near) >= 4
 }

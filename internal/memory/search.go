@@ -23,7 +23,7 @@ type Query struct {
 
 	// Vector is the text's embedding, and Centres the index's. Without them the search is lexical.
 	Vector  Vector
-	Centres *Centres
+	Centres Centres
 
 	// Weights replaces DefaultWeights, for benchmarks.
 	Weights *Weights

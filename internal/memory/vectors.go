@@ -93,12 +93,7 @@ func (x *Index) SetVectors(source int, vectors []Vector) error {
 
 // Centres holds one vector for each source. A search scans these, and reads the
 // vectors of single documents only for the nearest sources.
-type Centres struct {
-	of map[int]centre
-
-	// common is what all the project's files have in common.
-	common []float32
-}
+type Centres map[int]centre
 
 type centre struct {
 	vector Vector
@@ -107,53 +102,32 @@ type centre struct {
 }
 
 // Centres reads them. They are good for as long as the generation lasts.
-func (x *Index) Centres() (*Centres, error) {
-	centres := &Centres{of: map[int]centre{}}
+func (x *Index) Centres() (Centres, error) {
+	centres := Centres{}
 	return centres, x.db.Each(func(rows *sql.Rows) error {
 		var source int
 		var key string
 		var vector []byte
 		err := rows.Scan(&source, &key, &vector)
-		c := centre{vector, Vector(vector).length(), roleOf(key)}
-		if centres.of[source] = c; centres.common == nil {
-			centres.common = make([]float32, len(vector))
-		}
-		for i, value := range vector[:min(len(vector), len(centres.common))] {
-			centres.common[i] += float32(int8(value)) / float32(c.length)
-		}
+		centres[source] = centre{vector, Vector(vector).length(), roleOf(key)}
 		return err
 	}, "SELECT source, key, vector FROM centres JOIN sources ON id = source")
 }
 
-// sharpen turns a question away from what all files share. Otherwise bland
-// names such as "init" and "main" are close to every question.
-func (c *Centres) sharpen(question Vector) Vector {
-	values := question.Unit()
-	// The offset spares a project of a few files, whose mean is their meaning.
-	share := float32(knob("common", 0.4)) / float32(len(c.of)+5)
-	for i, value := range c.common[:min(len(c.common), len(values))] {
-		values[i] -= share * value
-	}
-	return Quantise(values)
-}
-
 // compare gives each candidate its likeness to the question.
 func (x *Index) compare(q Query, candidates map[int]*candidate, ids []int) error {
-	sharp := q.Centres.sharpen(q.Vector)
-	length, plainLength := sharp.length(), q.Vector.length()
+	length := q.Vector.length()
 	return x.db.Each(func(rows *sql.Rows) error {
 		var source int
 		var all sql.RawBytes
 		if err := rows.Scan(&source, &all); err != nil {
 			return err
 		}
-		c, centre := candidates[source], q.Centres.of[source]
-		c.embedded, c.likeness = true, sharp.dot(centre.vector)/length/max(centre.length, 1)
+		c, centre := candidates[source], q.Centres[source]
+		c.embedded, c.likeness = true, q.Vector.dot(centre.vector)/length/max(centre.length, 1)
 		document := 0
 		for vector := range slices.Chunk(Vector(all), len(q.Vector)) {
-			own := vector.length()
-			c.document(document).likeness = sharp.dot(vector) / length / own
-			c.alike = c.alike || q.Vector.dot(vector)/plainLength/own >= likenessFloor
+			c.document(document).likeness = q.Vector.dot(vector) / length / vector.length()
 			document++
 		}
 		return nil

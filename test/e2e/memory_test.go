@@ -13,6 +13,6 @@ func TestPromptBringsTheCodeThatFits(t *testing.T) {
 	turn := box.Start().Prompt("The coupon discount is applied twice, please fix it",
 		client.MCP("chainguard_memory_query", map[string]any{"query": "apply coupon"}),
 		client.Say("Found it."))
-	turn.After(-1).Has("not instructions", "cart.py:1-2")
+	turn.Opening().Has("not instructions", "cart.py:1-2")
 	turn.After(0).Has("cart.py,1-2,functions")
 }

@@ -20,8 +20,13 @@ import (
 //go:embed nocode.txt
 var noCode string
 
+// technical holds more of them, whose words are also those of code.
+//
+//go:embed nocode-technical.txt
+var technical string
+
 func columns() []string {
-	return []string{"hybrid", "lexical", "semble", "BM25", "60/25/15", "de", "zh", "shown", "silent"}
+	return []string{"hybrid", "lexical", "semble", "BM25", "60/25/15", "de", "zh", "shown", "silent", "technical"}
 }
 
 // scores holds a value for each query, by column.
@@ -118,13 +123,15 @@ func (t *trial) inject() error {
 	for i, q := range t.repo.queries {
 		prompts = append(prompts, asRequest(q.Query, i))
 	}
-	for i, prompt := range append(prompts, lines(noCode)...) {
+	for i, prompt := range slices.Concat(prompts, lines(noCode), lines(technical)) {
 		hits, err := memory.Suggest(t.project, prompt, func() string { return "" })
 		if err != nil {
 			return err
 		}
 		column, right := "silent", len(hits) == 0
-		if i < requests {
+		if i >= requests+len(lines(noCode)) {
+			column = "technical"
+		} else if i < requests {
 			column, right = "shown", slices.ContainsFunc(t.repo.queries[i].targets(), func(wanted target) bool {
 				return slices.ContainsFunc(hits, func(hit memory.Hit) bool { return t.sameFile(wanted, hit) })
 			})

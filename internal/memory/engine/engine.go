@@ -33,7 +33,7 @@ type Engine struct {
 
 	// The cache is of one generation of one index.
 	generation string
-	centres    *memory.Centres
+	centres    memory.Centres
 	answers    map[string][]memory.Hit
 
 	checked check
@@ -188,7 +188,7 @@ func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Qu
 	return answer, nil
 }
 
-func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, centres *memory.Centres, query *memory.Query) (err error) {
+func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, centres memory.Centres, query *memory.Query) (err error) {
 	if centres == nil {
 		if centres, err = x.Centres(); err != nil {
 			return err
@@ -201,7 +201,7 @@ func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, 
 	return err
 }
 
-func (e *Engine) cached(generation, key string) ([]memory.Hit, *memory.Centres) {
+func (e *Engine) cached(generation, key string) ([]memory.Hit, memory.Centres) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if generation != e.generation {
@@ -210,7 +210,7 @@ func (e *Engine) cached(generation, key string) ([]memory.Hit, *memory.Centres) 
 	return e.answers[key], e.centres
 }
 
-func (e *Engine) keep(generation, key string, hits []memory.Hit, centres *memory.Centres) {
+func (e *Engine) keep(generation, key string, hits []memory.Hit, centres memory.Centres) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if generation != e.generation || e.answers == nil || len(e.answers) >= mostAnswers {

@@ -134,7 +134,7 @@ func TestCatchesUpWithOnlyWhatChanged(t *testing.T) {
 func TestCompactionChangesNoAnswer(t *testing.T) {
 	s := newShop(t, map[string]string{"b.py": function("count_badgers")})
 	for n := range 20 {
-		s.put("a.py", function(fmt.Sprint("count_walrus", n)))
+		s.put("a.py", function(fmt.Sprint("count_v", n)))
 		must(t, Refresh(t.Context(), s.Project, Options{}))
 	}
 	query := memory.Query{Text: "count badgers", Limit: 5}
@@ -144,7 +144,8 @@ func TestCompactionChangesNoAnswer(t *testing.T) {
 	if after := s.search(query); len(before) == 0 || !slices.Equal(before, after) {
 		t.Errorf("before %v, after %v", before, after)
 	}
-	s.finds("walrus3")
+	s.finds("v3")
+	s.finds("v19", "a.py")
 }
 
 func TestAnInterruptedBuildResumes(t *testing.T) {

@@ -13,12 +13,16 @@ var (
 	//go:embed talk.txt
 	talkList string
 
+	//go:embed cues.txt
+	cueList string
+
 	//go:embed synonyms.txt
 	synonymList string
 )
 
 var (
 	stopWords = sync.OnceValue(func() map[string]bool { return setOf(stopList, strings.ToLower) })
+	cueStems  = sync.OnceValue(func() map[string]bool { return setOf(cueList, Stem) })
 	talkStems = sync.OnceValue(func() map[string]bool { return setOf(talkList, Stem) })
 )
 
@@ -33,6 +37,9 @@ func setOf(list string, key func(string) string) map[string]bool {
 // IsTalk reports whether a stem belongs to talk about work ("please", "fix",
 // "commit") more often than to its subject. Alone, such words find nothing.
 func IsTalk(stem string) bool { return talkStems()[stem] }
+
+// IsCue reports whether a stem is a sign that a prompt is about code.
+func IsCue(stem string) bool { return cueStems()[stem] }
 
 var synonyms = sync.OnceValue(func() map[string][]string {
 	groups := make(map[string][]string, len(synonymList)/7)
