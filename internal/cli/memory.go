@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -66,6 +67,7 @@ func (a *app) memoryInit() *cobra.Command {
 	command.Flags().StringArrayVar(&o.Patterns.Include, "include", nil, "index only what matches, from now on")
 	command.Flags().StringArrayVar(&o.Patterns.Exclude, "exclude", nil, "leave out what matches, from now on")
 	command.RunE = a.withEngine(func(in *invocation, e *engine.Engine) error {
+		debug.SetGCPercent(300) // a short-lived process may spend memory on speed
 		o.Progress = showProgress()
 		err := engine.Refresh(in.ctx, in.Project, o)
 		if err == nil && !lexical {

@@ -149,7 +149,7 @@ type tally struct {
 }
 
 // mostRemembered bounds an Encoder's memory.
-const mostRemembered = 40_000
+const mostRemembered = 100_000
 
 // nameWeight is how many mentions a word in a definition's name counts for.
 const nameWeight = 3

@@ -120,27 +120,31 @@ func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source j
 	return new(encoder.Encode(source)), nil
 }
 
-// A batch is stored when it is this large or this old. That bounds memory, and what a kill loses.
+// A batch is stored when it is this large or this old. That bounds memory, and what
+// a kill loses. The first ones are stored sooner, so that there is something to search.
 const (
 	largestBatch = 8 << 20
-	oldestBatch  = 2 * time.Second
+	oldestBatch  = 15 * time.Second
 )
 
 // A writer stores entries in batches.
 type writer struct {
 	memory.Batch
-	index *memory.Index
-	size  int
-	begun time.Time
+	index  *memory.Index
+	size   int
+	stored int
+	begun  time.Time
 }
 
 func (w *writer) add(entry memory.Entry) error {
 	if len(w.Entries) == 0 {
 		w.begun = time.Now()
 	}
-	if w.Entries, w.size = append(w.Entries, entry), w.size+entry.Size(); w.size < largestBatch && time.Since(w.begun) < oldestBatch {
+	w.Entries, w.size = append(w.Entries, entry), w.size+entry.Size()
+	if w.size < largestBatch && time.Since(w.begun) < min(time.Second<<min(w.stored, 8), oldestBatch) {
 		return nil
 	}
+	w.stored++
 	return w.flush()
 }
 
