@@ -15,7 +15,7 @@ import (
 )
 
 // indexSchema names the file too, so change its comment when the encoding of a column changes.
-const indexSchema = `/* encoding 1 */
+const indexSchema = `/* encoding 2 */
 CREATE TABLE facts(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE sources(id INTEGER PRIMARY KEY, key TEXT UNIQUE, path TEXT, stamp TEXT, version TEXT, changed INTEGER, size INTEGER, counts TEXT);
 CREATE TABLE documents(source INTEGER PRIMARY KEY, lines TEXT);
@@ -173,7 +173,7 @@ func (x *Index) Store(batch Batch) error {
 				list = new([]byte)
 				lists[term] = list
 			}
-			*list = appendText(binary.AppendUvarint(*list, uint64(id)), entry.postings[i])
+			*list = appendText(binary.LittleEndian.AppendUint32(*list, uint32(id)), entry.postings[i])
 		}
 	}
 	segment := facts.number(segmentsFact) + 1
@@ -270,7 +270,7 @@ func mergeRow(lists map[string]*[]byte, row []byte, dead map[int]bool) {
 				merged = new([]byte)
 				lists[string(term)] = merged
 			}
-			*merged = appendText(binary.AppendUvarint(*merged, uint64(source)), posting)
+			*merged = appendText(binary.LittleEndian.AppendUint32(*merged, uint32(source)), posting)
 		}
 	}
 }

@@ -16,14 +16,14 @@ import (
 // A row of the table postings holds the terms of one bucket:
 //
 //	row     = { text(term) text(list) }
-//	list    = { uvarint(source) text(posting) }
+//	list    = { uint32(source) text(posting) }
 //	posting = marks strength { uvarint(document) strength }
 //	text(x) = uvarint(length) x
 const buckets = 1024
 
 // bucketOf keeps related terms together, so that one read finds them all.
 func bucketOf(term string) int {
-	if !isSymbolTerm(term) {
+	if !isMarked(term) {
 		term = term[:min(len(term), terms.Family)]
 	}
 	return int(crc32.ChecksumIEEE([]byte(term)) % buckets)
@@ -56,7 +56,7 @@ func nameRank(part Part, words float64) byte {
 func symbolTerm(name string) string { return "=" + name }
 func foldedTerm(name string) string { return "~" + strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
-func isSymbolTerm(term string) bool { return term[0] == '=' || term[0] == '~' }
+func isMarked(term string) bool { return term[0] == '=' || term[0] == '~' || term[0] == '+' }
 
 func appendText[Text string | []byte](to []byte, text Text) []byte {
 	return append(binary.AppendUvarint(to, uint64(len(text))), text...)
@@ -85,13 +85,16 @@ func termsIn(row []byte) iter.Seq2[[]byte, []byte] {
 
 func postingsIn(list []byte) iter.Seq2[int, []byte] {
 	return func(yield func(source int, posting []byte) bool) {
-		for len(list) > 0 {
-			source, n := binary.Uvarint(list)
-			if n <= 0 || source > math.MaxInt32 {
-				return
-			}
+		for len(list) > 4 {
+			source, length := int(binary.LittleEndian.Uint32(list)&math.MaxInt32), int(list[4])
 			var posting []byte
-			if posting, list = cutText(list[n:]); len(posting) < 2 || !yield(int(source), posting) {
+			// Nearly every length is one byte, and this loop is a query's main cost.
+			if list = list[4:]; length < 0x80 && length < len(list) {
+				posting, list = list[1:1+length], list[1+length:]
+			} else {
+				posting, list = cutText(list)
+			}
+			if len(posting) < 2 || !yield(source, posting) {
 				return
 			}
 		}

@@ -93,7 +93,7 @@ func parseQuestion(text string) *question {
 		stem := terms.Stem(word)
 		q.aboutCode = q.aboutCode || terms.IsCue(stem)
 		if terms.IsKeyword(word) && len(q.concepts) < mostWords {
-			q.addWord(stem, terms.IsTalk(stem) || i > 0 && terms.IsTalk(terms.Join(q.words[i-1], word)))
+			q.addWord(word, terms.IsTalk(stem) || i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word)))
 		}
 	}
 	q.addSymbols(text, tokens)
@@ -123,8 +123,8 @@ func (q *question) addSymbols(text string, tokens []string) {
 func (q *question) addPairs(tokens []string) {
 	for i := 1; i < min(len(q.words), 2*mostWords); i++ {
 		if first, second := q.words[i-1], q.words[i]; terms.IsKeyword(first) && terms.IsKeyword(second) || slices.ContainsFunc(tokens, joins(first, second)) {
-			pair := terms.Join(first, second)
-			q.add(&concept{kind: wordPair, term: pair, weight: pairWeight, forms: map[string]float64{pair: 1}})
+			pair := terms.Joined(first + second)
+			q.add(&concept{kind: wordPair, term: pair, weight: pairWeight, forms: map[string]float64{pair: 1, terms.Stem(first + second): 1}})
 		}
 	}
 }
@@ -135,7 +135,8 @@ func joins(first, second string) func(token string) bool {
 	}
 }
 
-func (q *question) addWord(stem string, talk bool) {
+func (q *question) addWord(word string, talk bool) {
+	stem := terms.Stem(word)
 	c := &concept{kind: subjectWord, term: stem, weight: 1, forms: map[string]float64{}}
 	if talk {
 		c.kind, c.weight = talkWord, talkWeight
@@ -144,7 +145,7 @@ func (q *question) addWord(stem string, talk bool) {
 			c.forms[synonym] = synonymWeight
 		}
 	}
-	c.forms[stem] = 1
+	c.forms[stem], c.forms[terms.Joined(word)] = 1, 1
 	q.add(c)
 }
 
@@ -192,7 +193,7 @@ func (x *Index) read(q *question) error {
 }
 
 // weigh makes rare concepts count for more. live says which sources still exist.
-func (q *question) weigh(sources int, live func(source int) bool) {
+func (q *question) weigh(sources int, live []bool) {
 	rarity := func(count int) float64 {
 		// The smoothing keeps a small project's common words from counting for nothing.
 		return math.Log(1 + (float64(sources)+5)/(float64(count)+1.5))
@@ -202,7 +203,7 @@ func (q *question) weigh(sources int, live func(source int) bool) {
 		for _, l := range c.lists {
 			count := counts[l.term]
 			for source := range postingsIn(l.postings) {
-				if live(source) {
+				if source < len(live) && live[source] {
 					count++
 				}
 			}
@@ -213,7 +214,7 @@ func (q *question) weigh(sources int, live func(source int) bool) {
 		if c.kind == symbolName {
 			continue
 		}
-		if own := counts[c.term]; own > 0 {
+		if own := max(counts[c.term], counts[terms.Joined(c.term)]); own > 0 {
 			commonest = own
 		}
 		c.weight *= rarity(commonest)

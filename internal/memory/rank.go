@@ -116,18 +116,19 @@ func (r *ranker) roughly(live []bool) []float32 {
 			clear(latest)
 		}
 		for _, l := range c.lists {
+			weight := c.weight * l.weight
 			for source, posting := range postingsIn(l.postings) {
 				if source >= len(live) || !live[source] {
 					continue
 				}
-				strength := 0.2 + float64(posting[1])/255
+				strength := 0.2 + float64(posting[1])*(1.0/255)
 				if posting[0]&inTitle != 0 || c.kind == symbolName {
 					strength += 0.6
 				}
 				if posting[0]&inAName != 0 {
 					strength += 0.3
 				}
-				if value := float32(c.weight * l.weight * strength * r.roleWeight(role(posting[0]&roleMask))); value > latest[source] {
+				if value := float32(weight * strength * r.roleWeight(role(posting[0]&roleMask))); value > latest[source] {
 					scores[source], latest[source] = scores[source]+value-latest[source], value
 				}
 			}

@@ -35,6 +35,7 @@ func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error)
 		return nil, err
 	}
 	defer x.Close()
+	_, _ = x.db.Exec("PRAGMA mmap_size=1073741824") // saves a hook copying pages; it works without
 	hits, err := x.search(Query{Limit: mostRecalled, Mode: mode()}, q)
 	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.convincing }) {
 		return nil, err

@@ -60,8 +60,7 @@ func (x *Index) search(query Query, q *question) ([]Hit, error) {
 	if err := x.read(q); err != nil {
 		return nil, err
 	}
-	isLive := func(source int) bool { return source < len(live) && live[source] }
-	q.weigh(facts.number(liveFact), isLive)
+	q.weigh(facts.number(liveFact), live)
 	r := ranker{question: q, weights: *cmp.Or(query.Weights, new(DefaultWeights())), roles: roleWeights(q.words, query.Mode), now: time.Now()}
 	size := max(shortlist, 2*query.Limit)
 	candidates := map[int]*candidate{}

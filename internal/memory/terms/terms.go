@@ -99,14 +99,15 @@ func Of(token string) []string {
 			found = append(found, Stem(part))
 		}
 		if i > 0 && token[0] < utf8.RuneSelf {
-			found = append(found, Join(parts[i-1], part))
+			found = append(found, Joined(parts[i-1]+part))
 		}
 	}
 	return found
 }
 
-// Join is the term of two neighbouring words.
-func Join(first, second string) string { return Stem(first + second) }
+// Joined is the term of two neighbouring words, given as one. Its mark keeps the
+// many pairs that start with a common word apart from that word.
+func Joined(pair string) string { return "+" + Stem(pair) }
 
 // IsKeyword reports whether a lower-case word is worth matching.
 func IsKeyword(word string) bool {

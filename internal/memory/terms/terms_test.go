@@ -36,7 +36,7 @@ func TestFormsOfAWordMeet(t *testing.T) {
 }
 
 func TestOfDropsStopWordsAndJoinsNeighbours(t *testing.T) {
-	if got := Of("theWebSocket"); slices.Contains(got, "the") || !slices.Contains(got, Stem("websocket")) {
+	if got := Of("theWebSocket"); slices.Contains(got, "the") || !slices.Contains(got, Joined("websocket")) {
 		t.Errorf("got %q", got)
 	}
 	if IsKeyword("nicht") || IsKeyword("12345") || !IsKeyword("404") {
