@@ -77,7 +77,7 @@ func (c *call) fittingMemory(t *task.Task) string {
 	}
 	c.catchUp()
 	// The scope is set, whatever becomes of this.
-	hits, _ := memory.Suggest(c.Project, t.Description, func() string { return t.Mode })
+	hits, _ := memory.SuggestFor(c.Project, t)
 	text, described := memory.Describe(c.Project, hits, 1500)
 	if text == "" {
 		return ""

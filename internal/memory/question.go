@@ -83,6 +83,9 @@ type question struct {
 
 	// mass is the weight of all words, found or not.
 	mass float64
+
+	// sources is how many the words were weighed in.
+	sources int
 }
 
 func parseQuestion(text string) *question {
@@ -194,6 +197,7 @@ func (x *Index) read(q *question) error {
 
 // weigh makes rare concepts count for more. live says which sources still exist.
 func (q *question) weigh(sources int, live []bool) {
+	q.sources = sources
 	rarity := func(count int) float64 {
 		// The smoothing keeps a small project's common words from counting for nothing.
 		return math.Log(1 + (float64(sources)+5)/(float64(count)+1.5))

@@ -266,6 +266,9 @@ func (r *ranker) those(keep func(*concept) bool) (set conceptSet) {
 	return set
 }
 
+// In fewer sources than this, most words are missing and two seldom meet by chance.
+const fewSources = 15
+
 // convinces reports whether a match is unlikely to be chance. Nearly every
 // English word is in some comment, so the question must meet a name.
 func (r *ranker) convinces(c *candidate, top passage) bool {
@@ -276,6 +279,9 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	if r.aboutCode {
 		// What is talk elsewhere, such as "task", is a subject where a file is named for it.
 		subject |= c.title.concepts & r.those(func(c *concept) bool { return c.kind == talkWord && !terms.IsCue(c.term) })
+		needed = 0.5
+	}
+	if r.sources < fewSources {
 		needed = 0.5
 	}
 	count := func(set conceptSet) int { return bits.OnesCount64(uint64(set & subject)) }

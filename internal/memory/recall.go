@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
+	"chainguard/internal/task"
 	"chainguard/internal/words"
 )
 
@@ -26,7 +27,20 @@ func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error)
 	if !HasIndex(p) {
 		return nil, nil
 	}
-	q := parseQuestion(text)
+	return suggest(p, parseQuestion(text), mode)
+}
+
+// SuggestFor is Suggest for a task, which is work however it is worded.
+func SuggestFor(p *project.Project, t *task.Task) ([]Hit, error) {
+	if !HasIndex(p) {
+		return nil, nil
+	}
+	q := parseQuestion(t.Description)
+	q.aboutCode = true
+	return suggest(p, q, func() string { return t.Mode })
+}
+
+func suggest(p *project.Project, q *question, mode func() string) ([]Hit, error) {
 	if !q.hasSubject() {
 		return nil, nil
 	}
