@@ -107,7 +107,7 @@ func parseQuestion(text string) *question {
 func (q *question) addSymbols(text string, tokens []string) {
 	for i, token := range tokens {
 		spelled := len(terms.Split(token)) > 1 && token[0] < 0x80 || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
-		weight := 0.0
+		var weight float64
 		switch {
 		case len(tokens) == 1 || i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " "):
 			weight = soleSymbolWeight

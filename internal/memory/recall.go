@@ -138,7 +138,7 @@ func (h *Hit) locate(p *project.Project) bool {
 
 // Line words a hit in one line.
 func (h Hit) Line() string {
-	if !IsFile(h.key) {
+	if !IsFile(h.key) && (!h.Collection.IsCode() || h.Path == "") {
 		if h.Name == "" || strings.HasPrefix(h.Summary, h.Name) {
 			return words.Line(h.Summary, longestSummary)
 		}

@@ -63,7 +63,7 @@ func roleWeights(asked []string, mode string) [roles]float64 {
 			weights[prose] = 1.05
 		case "docker", "dockerfile", "ci", "deploy", "deployment", "workflow", "makefile", "mode:devops":
 			weights[settings] = 1.05
-		case "config", "configuration", "settings", "konfiguration":
+		case "config", "configuration", "settings", "einstellungen":
 			weights[settings] = max(weights[settings], 0.8)
 		case "migration", "migrations", "schema", "table", "column", "tabelle", "spalte":
 			weights[migration], weights[note] = 1, 1.1

@@ -97,10 +97,10 @@ func (t *trial) byMeaning(ctx context.Context) error {
 
 // rank scores every query, or its translation.
 func (t *trial) rank(column string, find search, weights *memory.Weights, translated []string) error {
-	if translated != nil && len(translated) != len(t.repo.queries) {
-		return fmt.Errorf("%d queries, but %d in %s", len(t.repo.queries), len(translated), column)
+	if translated != nil && len(translated) != len(t.queries) {
+		return fmt.Errorf("%d queries, but %d in %s", len(t.queries), len(translated), column)
 	}
-	for i, q := range t.repo.queries {
+	for i, q := range t.queries {
 		if translated != nil {
 			q.Query = translated[i]
 		}
@@ -118,9 +118,9 @@ func (t *trial) rank(column string, find search, weights *memory.Weights, transl
 
 // inject asks what the hook would.
 func (t *trial) inject() error {
-	requests := len(t.repo.queries)
+	requests := len(t.queries)
 	var prompts []string
-	for i, q := range t.repo.queries {
+	for i, q := range t.queries {
 		prompts = append(prompts, asRequest(q.Query, i))
 	}
 	for i, prompt := range slices.Concat(prompts, lines(noCode), lines(technical)) {
@@ -132,7 +132,7 @@ func (t *trial) inject() error {
 		if i >= requests+len(lines(noCode)) {
 			column = "technical"
 		} else if i < requests {
-			column, right = "shown", slices.ContainsFunc(t.repo.queries[i].targets(), func(wanted target) bool {
+			column, right = "shown", slices.ContainsFunc(t.queries[i].targets(), func(wanted target) bool {
 				return slices.ContainsFunc(hits, func(hit memory.Hit) bool { return t.sameFile(wanted, hit) })
 			})
 		}

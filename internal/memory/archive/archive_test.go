@@ -76,8 +76,9 @@ func TestABadExportChangesNothing(t *testing.T) {
 		`{"documents": [` + old:                                  "cut off",
 		packed(old)[:60]:                                         "cut off",
 		" ":                                                      "empty",
-		"[]":                                                     "expected a JSON object",
-		packed(strings.Repeat(" ", 30<<20)):                      "larger than 4 MB",
+		strings.Replace(old, "2026-01-15", "01/02/2026", 1):      "line 1: updated_at",
+		"[]":                                "expected a JSON object",
+		packed(strings.Repeat(" ", 30<<20)): "larger than 4 MB",
 		packed(strings.Repeat(`{"collection": "learnings", "content": "`+strings.Repeat("a", 100_000)+`"}`, 300)): "expands",
 	} {
 		p := newProject(t)

@@ -3,6 +3,7 @@ package archive
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,8 +35,8 @@ type metadata struct {
 	Path      string   `json:"path,omitempty"`
 	Files     []string `json:"files,omitempty"`
 	Signature string   `json:"signature,omitempty"`
-	LineStart int      `json:"line_start,omitempty"`
-	LineEnd   int      `json:"line_end,omitempty"`
+	LineStart any      `json:"line_start,omitempty"`
+	LineEnd   any      `json:"line_end,omitempty"`
 	UpdatedAt string   `json:"updated_at"`
 }
 
@@ -45,12 +46,27 @@ const detectedID = "arch:detected"
 // localTime is how 6.x writes a time. Ours have a zone.
 const localTime = "2006-01-02T15:04:05.999999"
 
+// time is zero if there is none.
+func (m metadata) time() (time.Time, error) {
+	if m.UpdatedAt == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{time.RFC3339, localTime, time.DateTime, time.DateOnly} {
+		if at, err := time.ParseInLocation(layout, m.UpdatedAt, time.Local); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("updated_at is %.40q, not a time such as 2026-01-15T09:30:00", m.UpdatedAt)
+}
+
+func (d document) check() error {
+	_, err := d.Metadata.time()
+	return cmp.Or(err, d.note().Check())
+}
+
 func (d document) note() memory.Note {
 	m := d.Metadata
-	at, err := time.Parse(time.RFC3339, m.UpdatedAt)
-	if err != nil {
-		at, _ = time.ParseInLocation(localTime, m.UpdatedAt, time.Local) // without a time, it is new
-	}
+	at, _ := m.time() // check reports it
 	if m.Files == nil {
 		m.Files = []string{m.Path}
 	}

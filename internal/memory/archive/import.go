@@ -44,7 +44,7 @@ func Import(ctx context.Context, p *project.Project, file string, o ImportOption
 		if !slices.Contains(collections, d.Collection) {
 			collections = append(collections, d.Collection)
 		}
-		return d.note().Check()
+		return d.check()
 	})
 	if err == nil {
 		err = memory.LoadNotes(p, func(load memory.Load) error {
