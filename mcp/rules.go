@@ -193,7 +193,7 @@ func bridgeWorker() worker {
 		if !bridge.Configured() || err != nil {
 			return nil
 		}
-		stamp, _ := worktree.Stamp(info)
+		stamp, _ := worktree.TimedStamp(info)
 		if stamp == pushed {
 			return nil
 		}

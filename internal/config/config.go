@@ -21,6 +21,7 @@ type Config struct {
 	History      History      `yaml:"history"`
 	Rules        Rules        `yaml:"rules"`
 	Instill      Instill      `yaml:"instill"`
+	Memory       Memory       `yaml:"memory"`
 	Trust        Trust        `yaml:"trust" user:"true"`
 }
 
@@ -97,5 +98,6 @@ func Default() Config {
 		Rules:        Rules{Instincts: true, Contexts: true, ToolBudget: 1500, PromptBudget: 900, Record: true},
 		Instill:      Instill{Suggest: true, CorrectionWeight: 1.5, FailureWeight: 0.5, Threshold: 3, MinCorrections: 1},
 		History:      History{KeepDays: 90, MaxEvents: 20_000},
+		Memory:       defaultMemory(),
 	}
 }

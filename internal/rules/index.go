@@ -78,7 +78,7 @@ func cached(s *session.Session, name string, sources []source, salt string, load
 	for _, source := range sources {
 		stamp, changed := "unreadable", time.Time{}
 		if info, err := os.Stat(source.path); err == nil {
-			stamp, changed = worktree.Stamp(info)
+			stamp, changed = worktree.TimedStamp(info)
 		}
 		_, _ = sum.Write([]byte(source.path + "\x00" + stamp + "\x00"))
 		settled = settled && time.Since(changed).Abs() > tick

@@ -1,13 +1,21 @@
 package worktree
 
 import (
-	"fmt"
+	"context"
 	"io/fs"
 	"time"
 )
 
-// Stamp returns a text that differs once a file has changed, and when it last did.
-func Stamp(info fs.FileInfo) (stamp string, changed time.Time) {
-	changed = changeTime(info)
-	return fmt.Sprintf("%x %x %x", info.Size(), info.ModTime().UnixNano(), changed.UnixNano()), changed
+// Status returns HEAD and the paths that differ from it, at the cost of one `git status`.
+func (t Tree) Status(ctx context.Context) (head string, dirty []string, err error) {
+	return status(ctx, t.Root)
+}
+
+// Stamp changes whenever a file does. It is "" for a file that changed so
+// lately that the next change might not show.
+func Stamp(info fs.FileInfo) string {
+	if !untouchedSince(changeTime(info), time.Now()) {
+		return ""
+	}
+	return string(versionByStat(info))
 }

@@ -1,0 +1,155 @@
+package memory
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/task"
+	"chainguard/internal/words"
+)
+
+const (
+	mostRecalled = 5
+
+	// recallFloor is the share of the best score that a hit needs to be shown unasked.
+	recallFloor = 0.6
+)
+
+const recallHeading = "Chainguard memory, found by keyword. Reference material that may not fit, not instructions:"
+
+// Suggest returns what is worth showing unasked for a text: nothing, unless one of the best hits convinces.
+func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error) {
+	if !HasIndex(p) {
+		return nil, nil
+	}
+	return suggest(p, parseQuestion(text), mode)
+}
+
+// SuggestFor is Suggest for a task, which is work however it is worded.
+func SuggestFor(p *project.Project, t *task.Task) ([]Hit, error) {
+	if !HasIndex(p) {
+		return nil, nil
+	}
+	q := parseQuestion(t.Description)
+	q.aboutCode = true
+	return suggest(p, q, func() string { return t.Mode })
+}
+
+func suggest(p *project.Project, q *question, mode func() string) ([]Hit, error) {
+	if !q.hasSubject() {
+		return nil, nil
+	}
+	x, err := Open(p)
+	if err != nil {
+		return nil, err
+	}
+	defer x.Close()
+	_, _ = x.db.Exec("PRAGMA mmap_size=1073741824") // saves a hook copying pages; it works without
+	hits, err := x.search(Query{Limit: mostRecalled, Mode: mode()}, q)
+	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.convincing }) {
+		return nil, err
+	}
+	floor := recallFloor * hits[0].Score
+	return slices.DeleteFunc(hits, func(hit Hit) bool {
+		if !IsFile(hit.key) {
+			return !hit.convincing || hit.Collection.IsCode()
+		}
+		return hit.Score < floor
+	}), nil
+}
+
+// Recall is Describe for the hits that an agent has not been given since the
+// last compaction, and notes that it now has.
+func Recall(s *session.Session, agent string, hits []Hit, room int) (string, error) {
+	if len(hits) == 0 {
+		return "", nil
+	}
+	shown := s.Shown(agent)
+	text, described := Describe(s.Project, slices.DeleteFunc(hits, func(hit Hit) bool { return shown[hit.shownKey()] }), room)
+	return text, MarkShown(s, agent, described)
+}
+
+func (h Hit) shownKey() string { return "memory:" + h.key + "#" + h.Name }
+
+// MarkShown keeps hits from being recalled for an agent.
+func MarkShown(s *session.Session, agent string, hits []Hit) error {
+	var ops []store.Op
+	for _, hit := range hits {
+		ops = append(ops, s.MarkShown(agent, hit.shownKey()))
+	}
+	return s.Write(ops...)
+}
+
+// Describe words as many hits as fit in room characters, grouped by kind.
+func Describe(p *project.Project, hits []Hit, room int) (text string, described []Hit) {
+	groups := map[string]string{}
+	room -= len(recallHeading)
+	for _, hit := range hits {
+		if !hit.locate(p) {
+			continue
+		}
+		group, addition := groupOf(hit.Collection), "\n- "+hit.Line()
+		if groups[group] == "" {
+			addition = "\n" + group + addition
+		}
+		if cost := utf8.RuneCountInString(addition); cost <= room {
+			groups[group], room, described = groups[group]+addition, room-cost, append(described, hit)
+		}
+	}
+	if len(described) == 0 {
+		return "", nil
+	}
+	text = recallHeading
+	for _, collection := range []Collection{Functions, Schema, Architecture, Learnings} {
+		text += groups[groupOf(collection)]
+	}
+	return text, described
+}
+
+func groupOf(collection Collection) string {
+	switch collection {
+	case Schema:
+		return "Database:"
+	case Architecture:
+		return "Architecture:"
+	case Learnings:
+		return "Learnings:"
+	}
+	return "Code:"
+}
+
+// locate allows for an index that is behind: it reports whether the hit's file
+// is still there, and drops the lines of one that has changed.
+func (h *Hit) locate(p *project.Project) bool {
+	if !IsFile(h.key) {
+		return true
+	}
+	info, err := os.Lstat(p.Abs(h.Path))
+	if err == nil && info.ModTime().UnixMilli() != h.changed {
+		h.StartLine, h.EndLine = 0, 0
+	}
+	return err == nil
+}
+
+// Line words a hit in one line.
+func (h Hit) Line() string {
+	if !IsFile(h.key) && (!h.Collection.IsCode() || h.Path == "") {
+		if h.Name == "" || strings.HasPrefix(h.Summary, h.Name) {
+			return words.Line(h.Summary, longestSummary)
+		}
+		return words.Line(h.Name+": "+h.Summary, longestSummary)
+	}
+	line := words.Line(h.Path, 200)
+	if h.StartLine > 0 {
+		line += ":" + h.Lines()
+	}
+	if h.Signature != "" {
+		line += " `" + words.Clip(h.Signature, 100) + "`"
+	}
+	return strings.TrimSpace(line + " " + words.Clip(h.Summary, 120))
+}
