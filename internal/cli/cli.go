@@ -85,6 +85,7 @@ func (a *app) root() *cobra.Command {
 		a.checkpoint(),
 		a.words(),
 		a.research(),
+		a.report(),
 		a.memory(),
 		a.waive(),
 		a.trust(),

@@ -47,13 +47,14 @@ func (r *Receipt) criteriaSummary() string {
 	return summary
 }
 
-// A section is one heading of the receipt, with a value or a list.
-type section struct {
-	title, value string
-	items        []string
+// A Section is one heading of the receipt, with a value or a list.
+type Section struct {
+	Title, Value string
+	Items        []string
 }
 
-func (r *Receipt) sections() []section {
+// Sections are the parts of the receipt that have something to say.
+func (r *Receipt) Sections() []Section {
 	scope := strings.Join(r.Modules, ", ")
 	if r.SetByPerson {
 		scope += " (set by the person)"
@@ -80,20 +81,20 @@ func (r *Receipt) sections() []section {
 	if mode == DefaultMode {
 		mode = ""
 	}
-	return slices.DeleteFunc([]section{
-		{title: "Scope", value: scope},
-		{title: "Mode", value: mode},
-		{title: "Phase", value: r.Phase},
-		{title: "Tests", value: tests},
-		{title: "Requests", items: r.Requests},
-		{title: "Open", items: r.Open},
-		{title: "Criteria", items: criteria},
-		{title: "Waived", items: waived},
-		{title: "Terms changed", items: r.Amendments},
-		{title: "Hints", items: r.Hints},
-		{title: "The agent says", value: r.Statement},
-		{title: "Changed", items: files},
-	}, func(s section) bool { return s.value == "" && len(s.items) == 0 })
+	return slices.DeleteFunc([]Section{
+		{Title: "Scope", Value: scope},
+		{Title: "Mode", Value: mode},
+		{Title: "Phase", Value: r.Phase},
+		{Title: "Tests", Value: tests},
+		{Title: "Requests", Items: r.Requests},
+		{Title: "Open", Items: r.Open},
+		{Title: "Criteria", Items: criteria},
+		{Title: "Waived", Items: waived},
+		{Title: "Terms changed", Items: r.Amendments},
+		{Title: "Hints", Items: r.Hints},
+		{Title: "The agent says", Value: r.Statement},
+		{Title: "Changed", Items: files},
+	}, func(s Section) bool { return s.Value == "" && len(s.Items) == 0 })
 }
 
 func (r *Receipt) remarkOn(path string) (remark string) {
@@ -112,13 +113,13 @@ const longestReceiptLine = 1200
 func (r *Receipt) Text(limit int) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Task %s (%s): %s\n", r.ID, r.State, r.Description)
-	for _, s := range r.sections() {
-		fmt.Fprintln(&text, strings.TrimSpace(s.title+": "+words.Line(s.value, longestReceiptLine)))
-		for _, item := range s.items[:min(limit, len(s.items))] {
+	for _, s := range r.Sections() {
+		fmt.Fprintln(&text, strings.TrimSpace(s.Title+": "+words.Line(s.Value, longestReceiptLine)))
+		for _, item := range s.Items[:min(limit, len(s.Items))] {
 			fmt.Fprintf(&text, "  - %s\n", words.Line(item, longestReceiptLine))
 		}
-		if len(s.items) > limit {
-			fmt.Fprintf(&text, "  and %d more; `chainguard receipt %s` lists all\n", len(s.items)-limit, r.ID)
+		if len(s.Items) > limit {
+			fmt.Fprintf(&text, "  and %d more; `chainguard receipt %s` lists all\n", len(s.Items)-limit, r.ID)
 		}
 	}
 	return strings.TrimSuffix(text.String(), "\n")
@@ -128,9 +129,9 @@ func (r *Receipt) Text(limit int) string {
 func (r *Receipt) Markdown() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "### Chainguard receipt: %s\n\n- **State:** %s (task `%s`)\n", escapeMarkdown(r.Description), r.State, r.ID)
-	for _, s := range r.sections() {
-		fmt.Fprintln(&text, strings.TrimSpace("- **"+s.title+":** "+escapeMarkdown(s.value)))
-		for _, item := range s.items {
+	for _, s := range r.Sections() {
+		fmt.Fprintln(&text, strings.TrimSpace("- **"+s.Title+":** "+escapeMarkdown(s.Value)))
+		for _, item := range s.Items {
 			fmt.Fprintf(&text, "  - %s\n", escapeMarkdown(item))
 		}
 	}
