@@ -6,7 +6,7 @@ GOLANGCI_LINT = golangci-lint
 EXE := $(shell $(GO) env GOEXE)
 PROGRAMS := $(patsubst bin-src/%/,build/%$(EXE),$(sort $(dir $(wildcard bin-src/*/*.go))))
 
-.PHONY: build install test lint bench demo clean $(PROGRAMS)
+.PHONY: build install test lint bench bench-toon demo clean $(PROGRAMS)
 
 build: $(PROGRAMS)
 
@@ -56,6 +56,12 @@ lint:
 # For example: make bench ARGS='-run PreToolUse -rounds 200'
 bench: build
 	$(GO) run ./test/bench $(ARGS)
+
+# The tokenizers and the reference decoder come from npm, into a folder that is removed again.
+bench-toon: build
+	@dir=$$(mktemp -d); trap 'rm -rf "$$dir"' EXIT; cp test/toonbench/package.json test/toonbench/count.mjs "$$dir" && \
+	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --silent && \
+	$(GO) run ./test/toonbench | node "$$dir/count.mjs"
 
 demo: build
 	@$(GO) run ./test/demo
