@@ -47,7 +47,7 @@ func TestReportInABrowser(t *testing.T) {
 		t.Fatal(err)
 	}
 	if *picture != "" {
-		browse(t, serve(t, reportOf(t, c))+"/report", "--screenshot="+*picture, "--window-size=1100,1010", "--hide-scrollbars")
+		browse(t, serve(t, reportOf(t, c))+"/report", "--screenshot="+*picture, "--window-size=1100,980", "--hide-scrollbars")
 	}
 	const markup = `</title></style><img src=/leak onerror=alert(1)>`
 	text := markup + " is only text " + strings.Repeat("x", 100)
