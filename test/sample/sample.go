@@ -39,7 +39,11 @@ func Play(ctx context.Context, plugin, scratch string) (*play.Client, error) {
 	}
 	a.remember()
 	a.work()
-	return c, a.err
+	if a.err != nil {
+		c.Close()
+		return nil, a.err
+	}
+	return c, nil
 }
 
 // An actor keeps the first thing that went wrong.

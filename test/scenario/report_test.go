@@ -42,10 +42,10 @@ func TestReportInABrowser(t *testing.T) {
 	testenv.Need(t, "chromium")
 	testenv.Need(t, "python3")
 	c, err := sample.Play(t.Context(), built(t), t.TempDir())
-	t.Cleanup(c.Close)
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(c.Close)
 	if *picture != "" {
 		browse(t, serve(t, reportOf(t, c))+"/report", "--screenshot="+*picture, "--window-size=1100,980", "--hide-scrollbars")
 	}

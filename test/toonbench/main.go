@@ -57,10 +57,10 @@ func run(ctx context.Context) error {
 	}
 	defer os.RemoveAll(scratch)
 	c, err := sample.Play(ctx, checkout, scratch)
-	defer c.Close()
 	if err != nil {
 		return err
 	}
+	defer c.Close()
 	if _, err := c.Bash("chainguard memory init --lexical"); err != nil {
 		return err
 	}
