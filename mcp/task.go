@@ -83,14 +83,14 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := t.Brief() + tie.Suggestion(c.Session, t)
+	text := t.Brief() + task.SuggestMode(c.Session, t, declaration.Mode) + tie.Suggestion(c.Session, t)
 	if declaration.Card != "" {
 		text += tie.Begin(c.Session, t)
 	}
 	if len(revision.Amendments) > 0 {
 		text += "\nThe receipt will show: " + strings.Join(revision.Amendments, "; ")
 	}
-	return text + task.PointToRequirements(c.Root), nil
+	return text + task.PointToRequirements(c.Root) + c.fittingMemory(t), nil
 }
 
 func finish(c *call, p struct {
@@ -105,6 +105,7 @@ func finish(c *call, p struct {
 	if err != nil || t.State == task.Open {
 		return receipt, err
 	}
+	c.catchUp() // so that the next prompt finds the learning
 	return receipt + tie.Finish(c.Session, t), nil
 }
 

@@ -16,8 +16,12 @@ type Config struct {
 	HTTP         HTTP         `yaml:"http"`
 	Requirements Requirements `yaml:"requirements"`
 	Board        Board        `yaml:"board"`
+	Modes        Modes        `yaml:"modes"`
 	Tools        Tools        `yaml:"tools"`
 	History      History      `yaml:"history"`
+	Rules        Rules        `yaml:"rules"`
+	Instill      Instill      `yaml:"instill"`
+	Memory       Memory       `yaml:"memory"`
 	Trust        Trust        `yaml:"trust" user:"true"`
 }
 
@@ -92,7 +96,11 @@ func Default() Config {
 		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},
 		Requirements: Requirements{RemindAfterFiles: 3},
 		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5},
+		Modes:        defaultModes(),
 		Tools:        Tools{RulesReminderMinutes: 10},
+		Rules:        Rules{Instincts: true, Contexts: true, ToolBudget: 1500, PromptBudget: 900, Record: true},
+		Instill:      Instill{Suggest: true, CorrectionWeight: 1.5, FailureWeight: 0.5, Threshold: 3, MinCorrections: 1},
 		History:      History{KeepDays: 90, MaxEvents: 20_000, Errors: true},
+		Memory:       defaultMemory(),
 	}
 }

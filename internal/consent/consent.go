@@ -4,10 +4,12 @@
 package consent
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"chainguard/internal/checkpoint"
 	"chainguard/internal/endpoint"
 	"chainguard/internal/gate"
 	"chainguard/internal/kanban"
@@ -16,6 +18,7 @@ import (
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/proof"
+	"chainguard/internal/rules"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
 	"chainguard/internal/trust"
@@ -67,10 +70,20 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		if move := (Move{}); decode(&move) {
 			requests = tie.MoveRequests(s, kanban.ForTool(s.Project, common.WorkingDir != ""), move.CardID, move.ToColumn)
 		}
+	case "chainguard_checkpoint":
+		if order := (checkpoint.Order{}); decode(&order) {
+			requests = checkpoint.Requests(context.Background(), s, order)
+		}
+	case "chainguard_health_check":
+		if targets := (endpoint.Health{}); decode(&targets) {
+			requests = endpoint.RequestsFor(s, targets.Endpoints...)
+		}
 	case "chainguard_run_tests":
 		requests = proof.SuiteRequests(s)
 	case "chainguard_run_checklist":
 		requests = proof.ChecklistRequests(s, current(s))
+	default:
+		requests = append(requests, forRulesTool(s, tool, decode)...)
 	}
 	return trust.Missing(s, nil, requests)
 }
@@ -99,11 +112,18 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 		return forBoardCommand(s, operands[1:])
 	case "purge":
 		return []trust.Request{trust.Purge(s)}
+	case "checkpoint":
+		if len(operands) > 2 {
+			return trust.Missing(s, nil, checkpoint.Requests(context.Background(), s, checkpoint.Order{Action: operands[1], Name: operands[2], Files: operands[3:]}))
+		}
 	case "waive":
 		return gate.WaiverRequests(current(s), operands[1:])
 	case "trust":
 		if !has("--list", "--revoke") {
 			return Awaiting(s, operands[1:])
+		}
+		if len(operands) > 1 && has("--revoke") {
+			return rules.ForRevoking(s, operands[1])
 		}
 	}
 	return nil
@@ -147,6 +167,7 @@ func Awaiting(s *session.Session, command []string) []trust.Request {
 		return trust.Missing(s, nil, []trust.Request{proof.Request(s, s.Tree, strings.TrimSpace(line))})
 	}
 	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)), endpoint.RequestsFor(s, "/"))
+	requests = append(requests, rules.Load(s).Awaiting()...)
 	if request, _, found := watch.Request(s); found {
 		requests = append(requests, request)
 	}

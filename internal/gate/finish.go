@@ -10,6 +10,7 @@ import (
 	"chainguard/internal/guard"
 	"chainguard/internal/history"
 	"chainguard/internal/impact"
+	"chainguard/internal/memory"
 	"chainguard/internal/phpstan/watch"
 	"chainguard/internal/project"
 	"chainguard/internal/scope"
@@ -60,6 +61,9 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 		return "", err
 	}
 	t.State = state
+	if err := memory.Learn(s.Project, review.Receipt); err != nil {
+		s.Tell("the task left no learning: " + err.Error())
+	}
 	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
 }
 

@@ -87,7 +87,9 @@ func decodeField(raw json.RawMessage, field reflect.Value, tag reflect.StructTag
 		text, isText = tag.Get("default"), true
 		raw, _ = json.Marshal(text)
 	}
-	if err := json.Unmarshal(raw, field.Addr().Interface()); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber() // a large id in free-form data must not be rounded
+	if err := decoder.Decode(field.Addr().Interface()); err != nil {
 		field.SetZero()
 		if !decodeLoosely(raw, text, isText, field) {
 			return fmt.Errorf("must be %s", describe(field.Type(), err))
@@ -143,6 +145,8 @@ func describe(t reflect.Type, cause error) string {
 		return "valid: " + cause.Error()
 	case name == "array":
 		return "an array of " + typeName(t.Elem()) + "s"
+	case t.Kind() == reflect.Map && t.Elem().Kind() == reflect.String:
+		return "an object whose values are strings"
 	case name == "integer" || name == "object":
 		return "an " + name
 	default:

@@ -101,8 +101,8 @@ func (e *enforcer) afterShell() error {
 		}
 	}
 	var run *proof.Run
+	tasks, _ := task.AllOpen(e.Session)
 	if e.Scannable() && observeErr == nil {
-		tasks, _ := task.AllOpen(e.Session)
 		run = proof.Judge(e.Session, task.In(tasks, execution.Tree.Root), execution)
 	}
 	report, err := proof.Conclude(e.ctx, e.Session, call, sighting, run, execution)
@@ -111,6 +111,7 @@ func (e *enforcer) afterShell() error {
 	e.reply.Inform(weakened)
 	err = errors.Join(err, weakenedErr)
 	e.warnOfDependencies(sighting.Observations, call)
+	err = errors.Join(err, e.logCommand(tasks, execution))
 
 	if call.Job = e.event.Response("backgroundTaskId").Str; call.Job == "" && leavesProcess(script) {
 		call.Job = "&"
