@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"chainguard/internal/history"
-	"chainguard/internal/project"
 	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/textfile"
@@ -51,7 +50,10 @@ type File struct {
 func (f File) exists() bool { return f.Version != worktree.Absent }
 
 func absolute(s *session.Session, path string) string {
-	return project.Absolute(s.Root, filepath.FromSlash(path))
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Root, path) // a stored "~/" is a folder of the worktree, not the home
 }
 
 func shelf(s *session.Session) string {

@@ -28,8 +28,8 @@ func stored(s *session.Session, path string) string {
 	return filepath.ToSlash(resolved)
 }
 
-// choose returns the files meant by files, folders and globs; with none, by the task.
-func choose(s *session.Session, named []string) ([]string, error) {
+// places returns the named files, folders and globs in their stored form; with none, the task's. It opens no folder.
+func places(s *session.Session, named []string) ([]string, error) {
 	dir := s.Start
 	if len(named) == 0 {
 		t, err := task.Current(s)
@@ -43,12 +43,21 @@ func choose(s *session.Session, named []string) ([]string, error) {
 	if len(named) == 0 {
 		return nil, errors.New("name the files to save; no task has modules or changed files to take instead")
 	}
-	chosen := map[string]bool{}
+	var found []string
 	for _, name := range named {
 		if strings.TrimSpace(name) == "" {
 			return nil, errors.New("a file's name is empty")
 		}
-		if err := gather(s, project.Absolute(dir, name), chosen); err != nil {
+		found = append(found, stored(s, project.Absolute(dir, name)))
+	}
+	return found, nil
+}
+
+// choose returns the files at some places.
+func choose(s *session.Session, named []string) ([]string, error) {
+	chosen := map[string]bool{}
+	for _, place := range named {
+		if err := gather(s, absolute(s, place), chosen); err != nil {
 			return nil, err
 		}
 	}

@@ -65,28 +65,51 @@ func Requests(ctx context.Context, s *session.Session, order Order) []trust.Requ
 	return plan.Requests
 }
 
+// prepareSave asks about places as they were named, so that nothing is learnt of one before the answer.
 func prepareSave(s *session.Session, order Order) (Plan, error) {
-	paths, err := choose(s, order.Files)
+	named, err := places(s, order.Files)
 	if err != nil {
 		return Plan{}, err
 	}
+	if err := refuseOwnState(s, named); err != nil {
+		return Plan{}, err
+	}
 	// The client's own limits on reading do not reach a server, and a diff would show the file.
-	outside := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !filepath.IsAbs(path) })
+	outside := outsiders(named)
 	var requests []trust.Request
-	for _, path := range outside {
-		if _, ours := project.Within(project.Resolve(s.Home), filepath.FromSlash(path)); ours {
-			return Plan{}, fmt.Errorf("%s is Chainguard's own state, which no checkpoint holds", path)
-		}
-		requests = append(requests, trust.Request{Kind: "checkpoint", Subject: path, Lasting: true, Question: "Let checkpoints copy and compare " +
+	for _, place := range outside {
+		requests = append(requests, trust.Request{Kind: "checkpoint", Subject: place, Lasting: true, Question: "Let checkpoints copy and compare " +
 			words.Line(words.Some(outside, 10, ", "), 1000) + "? That is outside the project."})
 	}
 	return Plan{Requests: requests, Run: func() (string, error) {
+		paths, err := choose(s, named)
+		if err != nil {
+			return "", err
+		}
+		if err := refuseOwnState(s, paths); err != nil {
+			return "", err
+		}
 		c, err := save(s, order.Name, paths)
 		if err != nil {
 			return "", err
 		}
 		return c.savedText(), s.Write(history.Add(s, history.Checkpoint, c.Name, "saved "+words.Some(paths, 20, ", ")))
 	}}, nil
+}
+
+// outsiders returns the stored paths that lie outside the worktree.
+func outsiders(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+func refuseOwnState(s *session.Session, paths []string) error {
+	home := project.Resolve(s.Home)
+	for _, path := range outsiders(paths) {
+		if _, ours := project.Within(home, filepath.FromSlash(path)); ours {
+			return fmt.Errorf("%s is Chainguard's own state, which no checkpoint holds", path)
+		}
+	}
+	return nil
 }
 
 func (c *Checkpoint) savedText() string {

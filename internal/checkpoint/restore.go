@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -67,7 +66,7 @@ func (c *Checkpoint) prepareRestore(ctx context.Context, s *session.Session, fil
 
 // withOutside adds the question that the client would ask before a write outside the project.
 func (r *restoration) withOutside(requests []trust.Request) []trust.Request {
-	outside := slices.DeleteFunc(slices.Clone(r.paths), func(path string) bool { return !filepath.IsAbs(path) })
+	outside := outsiders(r.paths)
 	for _, path := range outside {
 		request := guard.Permission(path)
 		request.Question = fmt.Sprintf("Restore %s from checkpoint %s? That is outside the project.", words.Line(words.Some(outside, 10, ", "), 1000), r.Name)
