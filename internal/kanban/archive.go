@@ -22,16 +22,29 @@ func (s Store) Archive(id string) (Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		// A kill between the two writes has left this copy.
-		if stale := slices.IndexFunc(archive.cards, func(other *Card) bool { return other.ID == card.ID }); stale >= 0 {
-			if err := archive.remove(stale); err != nil {
-				return nil, err
-			}
+		if err := archive.vacateID(card); err != nil {
+			return nil, err
 		}
 		after := *card
 		after.ArchivedAt = now()
 		return &after, s.transfer(board, archive, card, &after, lastGap)
 	})
+}
+
+// vacateID frees a card's id in the archive. A copy that a kill has left there
+// goes. An earlier card, whose id or title a person used again, stays under a new id.
+func (f *file) vacateID(card *Card) error {
+	index := slices.IndexFunc(f.cards, func(other *Card) bool { return other.ID == card.ID })
+	if index < 0 {
+		return nil
+	}
+	earlier := *f.cards[index]
+	earlier.ArchivedAt = card.ArchivedAt
+	if earlier.equal(card) || card.CreatedAt != "" && earlier.CreatedAt == card.CreatedAt {
+		return f.remove(index)
+	}
+	_, err := f.change(f.cards[index], func(c *Card) { c.ID = freshID(f.cards) })
+	return err
 }
 
 // Restore brings a card back to its column, or to the first if that is gone.

@@ -54,10 +54,7 @@ func (s Store) Add(fields Fields) (Result, error) {
 	card := &Card{Priority: defaultPriority, Tags: []string{}, DependsOn: []string{}}
 	board, err := s.edit(func() (*file, error) { return s.openOrStart(nil) }, func(f *file) error {
 		b := f.board()
-		for card.ID == "" || b.byID[card.ID] != nil {
-			// An id that starts with a letter never reads as a number.
-			card.ID = fmt.Sprintf("%x", 0xa0000000+rand.Uint32N(0x60000000))
-		}
+		card.ID = freshID(b.Cards)
 		card.Column, card.CreatedAt = b.Columns[0], now()
 		card.UpdatedAt = card.CreatedAt
 		if err := s.fill(b, card, fields); err != nil {
@@ -69,6 +66,16 @@ func (s Store) Add(fields Fields) (Result, error) {
 		return s.writeDetail(card, fields.Detail)
 	})
 	return Result{Board: board, Card: card}, err
+}
+
+func freshID(cards []*Card) string {
+	for {
+		// An id that starts with a letter never reads as a number.
+		id := fmt.Sprintf("%x", 0xa0000000+rand.Uint32N(0x60000000))
+		if !slices.ContainsFunc(cards, func(card *Card) bool { return card.ID == id }) {
+			return id
+		}
+	}
 }
 
 // Update changes a card, which includes moving it. Being blocked stops no move.

@@ -191,3 +191,37 @@ func TestSummaryOfALargeBoardIsNeverStale(t *testing.T) {
 		t.Errorf("after a hand's edit: %s", got)
 	}
 }
+
+func TestNamesakesWithoutIDsKeepTheirIDs(t *testing.T) {
+	for name, change := range map[string]func(Store, string) (Result, error){
+		"move":    func(s Store, id string) (Result, error) { return s.Update(id, Fields{Column: "done"}) },
+		"rename":  func(s Store, id string) (Result, error) { return s.Update(id, Fields{Title: "Other"}) },
+		"archive": Store.Archive,
+		"delete":  Store.Delete,
+	} {
+		for _, board := range []string{"cards:\n- title: Call\n- title: Call\n- title: Call\n", "cards: [{title: Call}, {title: Call}, {title: Call}]\n"} {
+			s := storeWith(t, board)
+			before := must(s.Read()).Cards
+			if _, err := change(s, before[0].ID); err != nil {
+				t.Errorf("%s: %v", name, err)
+			} else if after := ids(must(s.Read()).Cards); !strings.HasSuffix(after, ids(before[1:])) {
+				t.Errorf("%s: the ids %s became %s", name, ids(before), after)
+			}
+		}
+	}
+}
+
+func TestArchivingKeepsAnEarlierCardOfTheSameID(t *testing.T) {
+	for _, name := range []string{"id: a1", "title: Backup"} {
+		s := storeWith(t, "")
+		for _, month := range []string{"may", "june"} {
+			if err := os.WriteFile(s.path(boardFile), []byte("cards:\n- "+name+"\n  tags: ["+month+"]\n"), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			must(s.Archive(must(s.Read()).Cards[0].ID))
+		}
+		if got := must(s.History()); len(got) != 2 || got[0].ID == got[1].ID || got[1].Tags[0] != "may" {
+			t.Errorf("the archive is:\n%s", s.text(archiveFile))
+		}
+	}
+}

@@ -152,6 +152,12 @@ func (f *file) remove(index int) error {
 	if key := f.listKey(); key != nil && len(f.cards) == 1 && !isFlow(f.list) {
 		e.replace(e.afterColon(key), e.afterColon(key), " []")
 	}
+	// An id that was derived by counting namesakes would change with one fewer.
+	for i, card := range f.cards {
+		if node := f.list.Content[i]; i != index && !hasID(node) && card.ID != derivedID(card.Title, 1) {
+			e.setCard(node, card, card)
+		}
+	}
 	e.removeItem(f.list, index)
 	return f.apply(e, f.columns, slices.Delete(slices.Clone(f.cards), index, index+1))
 }

@@ -133,21 +133,37 @@ func (d *document) readCards(firstColumn string) error {
 	if d.list.Kind != yaml.SequenceNode {
 		return faultAt(d.list, "a list of cards is expected")
 	}
-	untitled := map[string]int{}
 	for _, node := range d.list.Content {
 		card, err := readCard(node)
 		if err != nil {
 			return err
 		}
 		card.Title, card.Column, card.Priority = cmp.Or(card.Title, "Untitled"), cmp.Or(spelling(d.columns, card.Column), card.Column, firstColumn), cmp.Or(card.Priority, defaultPriority)
-		if card.ID == "" {
-			// A card written by hand must keep its id from one reading to the next.
-			untitled[card.Title]++
-			card.ID = fmt.Sprintf("%x", sha256.Sum256([]byte(card.Title+strconv.Itoa(untitled[card.Title]))))[:idLength]
-		}
 		d.cards = append(d.cards, card)
 	}
+	deriveIDs(d.cards)
 	return nil
+}
+
+// deriveIDs gives cards written by hand ids that stay the same from one reading
+// to the next, also when a card of the same title has had its id written.
+func deriveIDs(cards []*Card) {
+	taken, namesakes := map[string]bool{}, map[string]int{}
+	for _, card := range cards {
+		taken[card.ID] = true
+	}
+	for _, card := range cards {
+		for card.ID == "" {
+			namesakes[card.Title]++
+			if id := derivedID(card.Title, namesakes[card.Title]); !taken[id] {
+				card.ID = id
+			}
+		}
+	}
+}
+
+func derivedID(title string, nth int) string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(title+strconv.Itoa(nth))))[:idLength]
 }
 
 func readCard(node *yaml.Node) (*Card, error) {
