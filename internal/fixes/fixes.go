@@ -121,7 +121,10 @@ func (m memory) prune() store.Op {
 		time.Now().AddDate(0, 0, -m.session.Config.History.KeepDays).UnixMilli(), maxRecords)
 }
 
-func tidy(text string, limit int) string { return words.Line(redact.Text(text), limit) }
+// tidy hides secrets before it cuts, as half of one would not be recognised.
+func tidy(secrets redact.Known, text string, limit int) string {
+	return words.Line(redact.Text(secrets.Hide(text)), limit)
+}
 
 func lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })

@@ -82,7 +82,7 @@ func (w Witness) mend(ctx context.Context, r Record) store.Op {
 		parts = nil
 	}
 	return store.Do("UPDATE errors SET awaits = '', versions = '{}', commands = '', files = ?, fix = ? WHERE id = ?",
-		strings.Join(files, "\n"), tidy(strings.Join(parts, "; "), maxFix), r.id)
+		strings.Join(files, "\n"), tidy(w.Session.Secrets(), strings.Join(parts, "; "), maxFix), r.id)
 }
 
 // describe quotes the first lines in which a file differs from an earlier version.
@@ -97,7 +97,8 @@ func (w Witness) describe(path string, then worktree.Version) string {
 	case !known || content == nil || redact.SecretFile(path):
 		return "changed " + path
 	}
-	before, after := string(textfile.Decode(earlier)), redact.Text(string(textfile.Decode(content)))
+	secrets := w.Session.Secrets()
+	before, after := secrets.Hide(string(textfile.Decode(earlier))), secrets.Hide(redact.Text(string(textfile.Decode(content))))
 	switch removed, added := linesOnlyIn(before, after), linesOnlyIn(after, before); {
 	case removed != "" && added != "":
 		return "in " + path + ", " + removed + " became " + added

@@ -10,7 +10,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/task"
@@ -82,8 +81,8 @@ type Lesson struct {
 
 // Learn adds a lesson to the session's latest error that fits, or else keeps it by itself.
 func Learn(s *session.Session, lesson Lesson) (string, error) {
-	text := words.Line(redact.Text(lesson.Resolution), maxLesson+1)
-	pattern, errorType := tidy(lesson.FilePattern, maxMessage), tidy(lesson.ErrorType, maxMessage)
+	text := tidy(s.Secrets(), lesson.Resolution, maxLesson+1)
+	pattern, errorType := tidy(s.Secrets(), lesson.FilePattern, maxMessage), tidy(s.Secrets(), lesson.ErrorType, maxMessage)
 	switch {
 	case text == "":
 		return "", errors.New("resolution is empty; say what mended the error, and why")

@@ -10,6 +10,7 @@ import (
 	"chainguard/internal/check"
 	"chainguard/internal/history"
 	"chainguard/internal/proof/runner"
+	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/shell"
 	"chainguard/internal/store"
@@ -49,6 +50,9 @@ type Attempt struct {
 
 	// Tests is nil if it ran none.
 	Tests *runner.Result
+
+	// secrets may stand anywhere in it without their names.
+	secrets redact.Known
 }
 
 // work is the steps that do something, so that `make | tail` is the same as `make`.
@@ -59,7 +63,7 @@ func (a Attempt) work() string {
 			steps = append(steps, strings.Join(step.Args, " "))
 		}
 	}
-	return tidy(strings.Join(steps, "; "), maxMessage)
+	return tidy(a.secrets, strings.Join(steps, "; "), maxMessage)
 }
 
 func (a Attempt) passed() bool {
@@ -76,7 +80,7 @@ func (a Attempt) failures() (failures []Record) {
 	work := a.work()
 	if a.Tests != nil && a.Tests.Outcome == runner.Failed {
 		for _, failure := range a.Tests.Failures[:min(len(a.Tests.Failures), mostAtOnce)] {
-			r := Record{Kind: kindTest, Subject: tidy(failure.Name, maxMessage), Message: tidy(failure.Message, maxMessage), files: failure.File, awaits: awaitsTests + work}
+			r := Record{Kind: kindTest, Subject: tidy(a.secrets, failure.Name, maxMessage), Message: tidy(a.secrets, failure.Message, maxMessage), files: failure.File, awaits: awaitsTests + work}
 			// "expected 1, got 2" is the same error only in the same test.
 			if r.signature = signature(r.Message); isGeneric(r.signature) {
 				r.signature = signature(r.Subject + " " + r.Message)
@@ -89,7 +93,7 @@ func (a Attempt) failures() (failures []Record) {
 	} else if work == "" || !a.ExitKnown || a.Exit == 0 {
 		return nil
 	}
-	r := Record{Kind: kindCommand, Subject: tidy(a.Command, maxMessage), Message: tidy(errorLine(a.Output), maxMessage), awaits: awaitsCommand + work}
+	r := Record{Kind: kindCommand, Subject: tidy(a.secrets, a.Command, maxMessage), Message: tidy(a.secrets, errorLine(a.secrets.Hide(a.Output)), maxMessage), awaits: awaitsCommand + work}
 	if r.signature = signature(r.Message); a.Tests != nil {
 		r.Kind, r.awaits = kindTest, awaitsTests+work
 	}
@@ -113,6 +117,7 @@ func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 	if !s.Config.History.Errors || a.Script.ReadOnly() && a.Tests == nil {
 		return nil, nil
 	}
+	a.secrets = slices.Concat(s.Secrets(), redact.In(a.Command))
 	failures := a.failures()
 	if len(failures) == 0 && (!a.passed() || s.Note(failingNote) == "") {
 		return nil, nil
@@ -145,13 +150,13 @@ func (w Witness) settle(ctx context.Context, m memory, a Attempt, unmended []Rec
 		if a.mends(r) {
 			// As in `npm install && npm test`, the fix may be in the same line.
 			if _, awaited, _ := strings.Cut(r.awaits, " "); a.work() != awaited && includes(a.work(), awaited) {
-				r.commands += "\n" + tidy(a.Command, maxCommand)
+				r.commands += "\n" + tidy(a.secrets, a.Command, maxCommand)
 			}
 			ops = append(ops, w.mend(ctx, r))
 			continue
 		}
 		if left++; a.Tests == nil && len(lines(r.commands)) < mostCommands && mayMend(a.Script) {
-			ops = append(ops, store.Do("UPDATE errors SET commands = commands || char(10) || ? WHERE id = ?", tidy(a.Command, maxCommand), r.id))
+			ops = append(ops, store.Do("UPDATE errors SET commands = commands || char(10) || ? WHERE id = ?", tidy(a.secrets, a.Command, maxCommand), r.id))
 		}
 	}
 	err := m.Write(ops...)
@@ -193,7 +198,7 @@ func (w Witness) Checked(ctx context.Context, before, after []check.Finding) ([]
 	}
 	var failures []Record
 	for _, f := range came[:min(len(came), mostAtOnce)] {
-		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(f.Message, maxMessage), files: f.Path, awaits: task.ItemID(f.Key())}
+		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(w.Session.Secrets(), f.Message, maxMessage), files: f.Path, awaits: task.ItemID(f.Key())}
 		// One missing bracket says nothing about the next.
 		if f.Name != "" {
 			r.signature = signature(r.Message)

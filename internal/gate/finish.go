@@ -137,6 +137,7 @@ func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string
 	if strings.TrimSpace(reason) == "" {
 		return "", errors.New("a waiver needs a reason, which the receipt will show")
 	}
+	reason = s.Redact(reason)
 	review, err := Of(ctx, s, t)
 	if err != nil {
 		return "", err

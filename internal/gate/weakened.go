@@ -52,24 +52,25 @@ func (r *Review) ownWeakening(ctx context.Context) ([]weaken.Finding, error) {
 		if change.Undone() || content == nil && now != worktree.Absent {
 			continue
 		}
-		// A file without a baseline can still be where a test moved to.
+		// A file that is exempt or has no baseline can still be where a test moved to.
 		origin, known := r.tree.Copy(change.Origin)
 		base, baseKnown := origin, known
 		if change.Base != change.Origin {
 			base, baseKnown = r.tree.Copy(change.Base)
 		}
-		own := change.Certain && now == change.Latest
+		own := change.Certain && now == change.Latest && !r.Task.Exempts(r.session, change)
 		alone[change.Path], last[change.Path] = own && known && change.Base == change.Origin, own && baseKnown
 		whole = append(whole, weaken.File{Path: change.Path, Before: origin, After: content})
 		since = append(since, weaken.File{Path: change.Path, Before: base, After: content})
 	}
 	commands := append(proof.Checks(r.Task), r.session.Config.Tests.Command)
-	findings, err := weaken.Compare(ctx, whole, slices.DeleteFunc(commands, func(command string) bool { return command == "" }))
+	commands = slices.DeleteFunc(commands, func(command string) bool { return command == "" })
+	findings, err := weaken.Compare(ctx, whole, commands, r.session.Secrets()...)
 	doubtful := func(f weaken.Finding) bool { return !alone[f.Path] && !r.told(weakenedClass+task.ItemID(f.Key())) }
 	if err != nil || !slices.ContainsFunc(findings, doubtful) {
 		return findings, err
 	}
-	recent, err := weaken.Compare(ctx, since, proof.Checks(r.Task))
+	recent, err := weaken.Compare(ctx, since, commands, r.session.Secrets()...)
 	recent = slices.DeleteFunc(recent, func(f weaken.Finding) bool {
 		return !last[f.Path] || !slices.ContainsFunc(findings, func(g weaken.Finding) bool { return g.Path == f.Path && g.Kind == f.Kind && doubtful(g) })
 	})

@@ -2,13 +2,18 @@
 package impact
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"maps"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"chainguard/internal/analysis"
 	"chainguard/internal/code/languages"
+	"chainguard/internal/filekind"
 	"chainguard/internal/inspect"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
@@ -49,6 +54,8 @@ func Of(ctx context.Context, s *session.Session, t *task.Task) Impact {
 	defer inspector.Close()
 	reach := analysis.ReachOf(inspector.Workspace(), former)
 
+	reach.Tests = append(reach.Tests, withOwnTests(tree, former, reach.UsedBy)...)
+
 	lines := staleLocks(tree, t)
 	var users []string
 	for _, user := range reach.UsedBy {
@@ -67,4 +74,19 @@ func Of(ctx context.Context, s *session.Session, t *task.Task) Impact {
 		impact.Lines = append(impact.Lines, "The search for users was cut short; there may be more.")
 	}
 	return impact
+}
+
+// withOwnTests returns the changed files and users that hold their own tests, as Rust's do.
+func withOwnTests(tree worktree.Tree, changed map[string][]byte, users []analysis.User) []string {
+	files := slices.Sorted(maps.Keys(changed))
+	for _, user := range users {
+		files = append(files, user.Path)
+	}
+	return slices.DeleteFunc(files, func(file string) bool {
+		if path.Ext(file) != ".rs" || filekind.IsTest(file) {
+			return true
+		}
+		_, content := tree.Look(file)
+		return !bytes.Contains(content, []byte("#[test]")) && !bytes.Contains(content, []byte("::test]"))
+	})
 }

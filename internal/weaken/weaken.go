@@ -86,8 +86,8 @@ func (r *report) add(kind Kind, file string, line int, subject string) {
 type revision struct{ path, before, after string }
 
 // Compare judges all of a task's files together, so that what moved is not
-// missed. commands are those that the task's proof rests on.
-func Compare(ctx context.Context, files []File, commands []string) ([]Finding, error) {
+// missed. commands are those that the task's proof rests on. No finding quotes one of the secrets.
+func Compare(ctx context.Context, files []File, commands []string, secrets ...string) ([]Finding, error) {
 	var revisions []revision
 	for _, file := range files {
 		r := revision{file.Path, clean(file.Before), clean(file.After)}
@@ -95,7 +95,8 @@ func Compare(ctx context.Context, files []File, commands []string) ([]Finding, e
 			continue
 		}
 		// A stored baseline is redacted, so the other side must be too.
-		r.before, r.after = redact.Text(r.before), redact.Text(r.after)
+		known := redact.Known(secrets)
+		r.before, r.after = known.Hide(redact.Text(r.before)), known.Hide(redact.Text(r.after))
 		revisions = append(revisions, r)
 	}
 	var found report
