@@ -214,6 +214,21 @@ func standalone(node *yaml.Node) *yaml.Node {
 	return clone(node)
 }
 
+// detach gives every alias of a node its own copy. Otherwise approving or
+// rejecting one rule would do the same to those that borrow from it.
+func detach(within, node *yaml.Node) {
+	if node == nil || node.Anchor == "" || within == node {
+		return
+	}
+	for _, child := range within.Content {
+		if child.Alias == node {
+			yamlfile.Replace(child, standalone(node))
+		} else {
+			detach(child, node)
+		}
+	}
+}
+
 // Put adds a rule, or changes just those keys of its entry that differ.
 func (b *Book) Put(rule *Instinct) error {
 	old := b.Find(rule.ID)
@@ -226,8 +241,12 @@ func (b *Book) Put(rule *Instinct) error {
 	var errs []error
 	for field, value := range reflect.ValueOf(*rule).Fields() {
 		name, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if reflect.DeepEqual(value.Interface(), reflect.ValueOf(*old).FieldByIndex(field.Index).Interface()) {
+			continue
+		}
+		detach(b.entries, entry)
+		detach(b.entries, yamlfile.Get(entry, name))
 		switch {
-		case reflect.DeepEqual(value.Interface(), reflect.ValueOf(*old).FieldByIndex(field.Index).Interface()):
 		case field.Name == "Outcomes":
 			for _, outcome := range rule.Outcomes[min(len(old.Outcomes), len(rule.Outcomes)):] {
 				errs = append(errs, yamlfile.Append(entry, name, outcome))
