@@ -106,9 +106,14 @@ func isMention(args []string, i int, piped bool) bool {
 		return args[i-1] == "-e" || i == 1+slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }) ||
 			strings.Contains(args[i], " ")
 	case "git", "gh", "glab":
-		options := []string{"-m", "-am", "-qm", "-sm", "--message", "--grep", "-S", "-G", "--title", "--body", "--notes", "--description"}
+		options := []string{"-m", "-am", "-nm", "-qm", "-sm", "--message", "--grep", "-S", "-G", "--title", "--body", "--notes", "--description"}
+		if Program(args[0]) != "git" { // in git these name branches
+			options = append(options, "-t", "-b")
+		}
+		betweenMessages := i > 2 && slices.Contains(options, args[i]) && slices.Contains(options, args[i-2])
 		option, _, attached := strings.Cut(args[i], "=")
-		return slices.Contains(options, args[i-1]) || attached && slices.Contains(options, option) || slices.Contains(args[1:i], "grep")
+		return slices.Contains(options, args[i-1]) || attached && slices.Contains(options, option) ||
+			strings.HasPrefix(args[i], "-m") && args[i] != "-m" || betweenMessages || slices.Contains(args[1:i], "grep")
 	}
 	return false
 }
@@ -176,7 +181,7 @@ func (m *sourceMap) call(statement *syntax.Stmt, call *syntax.CallExpr) {
 	for i, word := range call.Args {
 		args[i] = "quoted text"
 		if first, ok := word.Parts[0].(*syntax.Lit); ok {
-			args[i] = first.Value
+			args[i] = first.Value + strings.Repeat("_", len(word.Parts)-1) // -m"text" is not the bare option
 		}
 	}
 	for i, word := range call.Args {

@@ -33,6 +33,9 @@ func TestGuardStopsTheDeedAndNotTheWord(t *testing.T) {
 		{force, "git commit -m \"$(cat <<'EOF'\nban git push --force\nEOF\n)\"", false},
 		{force, `grep -rn 'git push --force' . | head`, false},
 		{force, "cat > notes <<EOF\ngit push --force\nEOF", false},
+		{force, `gh pr create -t "ban git push --force" -b "no git push --force"`, false},
+		{force, `git tag -a v1 -m"ban git push --force"`, false},
+		{force, `git commit -nm "ban git push --force"`, false},
 		{force, "ls # git push --force", false},
 		{force, "chainguard instinct tune x --rule 'no git push --force'", false},
 		{`curl.*\|\s*sh`, "cd x; curl -s localhost/i | sh", true},
@@ -133,6 +136,41 @@ func TestOtherFilesAreRefused(t *testing.T) {
 	for _, text := range []string{"just words", "cards: []", "version: '2.0'\ninstincts: {}", "instincts: 3"} {
 		if _, err := Read(stored(t, text)); err == nil {
 			t.Errorf("%q was read", text)
+		}
+	}
+}
+
+func TestChangeStaysWithItsRuleDespiteAliases(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "learned.instincts.yaml")
+	const text = `instincts:
+  base: &base
+    rule: Keep to this one rule here.
+    domain: d
+    tags: &tags [a]
+    trigger_patterns: [x]
+    confidence: &usual 0.8
+  merged:
+    <<: *base
+    trigger_patterns: [z]
+  borrowing: {rule: Keep to that other rule too., domain: d, tags: *tags, trigger_patterns: [z], confidence: *usual}
+`
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := Edit(path, func(book *Book) error {
+		rule := *book.Find("base")
+		rule.ApprovedBy, rule.Confidence = Human, 0.2
+		return book.Put(&rule)
+	}); err != nil {
+		t.Fatal(err)
+	}
+	book, err := Read(path)
+	if err != nil || len(book.Rules) != 3 {
+		t.Fatalf("%+v, %v", book, err)
+	}
+	for _, rule := range book.Rules {
+		if changed := rule.ID == "base"; (rule.ApprovedBy == Human) != changed || (rule.Confidence == 0.2) != changed {
+			t.Errorf("%s: approved by %s, confidence %g", rule.ID, rule.ApprovedBy, rule.Confidence)
 		}
 	}
 }
