@@ -52,3 +52,22 @@ func TestCorrectionsNeedAutoConvertAndKeepFileOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkdownBecomesDokuWikiWithItsCodeUnharmed(t *testing.T) {
+	text, _ := contexts.Files.ReadFile("dokuwiki" + Suffix)
+	c, err := Parse(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for markdown, want := range map[string]string{
+		"```sh\r\n# x\r\n```\r\n# A\r\n":    "<code sh>\r\n# x\r\n</code>\r\n====== A ======\r\n",
+		"```\n- a\n  - b\n```":              "<code>\n- a\n  - b\n</code>",
+		"[a](b) `f[0](1)` `__init__`":       "[[b|a]] ''%%f[0](1)%%'' ''%%__init__%%''",
+		"- a\n  - b\n    1. c\n  - d\n1. e": "  * a\n    * b\n      - c\n    * d\n  - e",
+		"  - already\n    * converted":      "  - already\n    * converted",
+	} {
+		if got, _, problems := c.Correct(markdown); got != want || len(problems) > 0 {
+			t.Errorf("%q: got %q, %v", markdown, got, problems)
+		}
+	}
+}
