@@ -117,8 +117,8 @@ func applyCorrections(c *call, p struct {
 }
 
 func buildInjection(c *call, p struct {
-	Tool  string `json:"tool" need:"true"`
-	Input string `json:"input" need:"true"`
+	Tool  string  `json:"tool" need:"true"`
+	Input *string `json:"input" need:"true"` // may be empty
 }) (string, error) {
 	type row struct {
 		Source     string  `json:"source"`
@@ -142,7 +142,7 @@ func buildInjection(c *call, p struct {
 		}
 		*rows, result.Tokens = append(*rows, r), result.Tokens+tokens
 	}
-	library, view := c.library(), activity.Described(p.Tool, p.Input, c.Root).View()
+	library, view := c.library(), activity.Described(p.Tool, *p.Input, c.Root).View()
 	for _, hit := range library.Hits(view) {
 		add(&result.Instincts, row{"instinct", hit.ID, hit.Line(), hit.Confidence, hit.Trigger})
 	}
