@@ -125,3 +125,20 @@ func TestRoundTripHasNoCap(t *testing.T) {
 		t.Errorf("listed %v", listed)
 	}
 }
+
+func TestAnExportReplacesOnlyAnExport(t *testing.T) {
+	p := newProject(t)
+	must(t, memory.Remember(p, memory.Note{Text: "Keep me"}))
+	for _, o := range []ExportOptions{{}, {Lines: true, Compress: true}, {}} {
+		o.Path = p.Abs("earlier")
+		_, err := Export(t.Context(), p, o)
+		must(t, err)
+	}
+	for _, content := range []string{"print(1)\n", `{"name": "shop"}`, `{"documents": []}`} {
+		must(t, os.WriteFile(p.Abs("mine"), []byte(content), 0o600))
+		_, err := Export(t.Context(), p, ExportOptions{Path: p.Abs("mine")})
+		if kept, _ := os.ReadFile(p.Abs("mine")); err == nil || !strings.Contains(err.Error(), "not an export") || string(kept) != content {
+			t.Errorf("%q became %q: %v", content, kept, err)
+		}
+	}
+}

@@ -60,6 +60,9 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 		o.Collections = memory.Collections()
 	}
 	e := &exporter{ExportOptions: o, ctx: ctx, done: Exported{Path: cmp.Or(o.Path, o.defaultPath(p))}}
+	if err := checkReplaceable(ctx, e.done.Path); err != nil {
+		return Exported{}, err
+	}
 	if err := os.MkdirAll(filepath.Dir(e.done.Path), 0o700); err != nil {
 		return Exported{}, err
 	}
@@ -72,6 +75,20 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 		return Exported{}, err
 	}
 	return e.done, os.Rename(draft.Name(), e.done.Path)
+}
+
+// checkReplaceable keeps a mistaken name from costing a file: only an empty one or an earlier export is replaced.
+func checkReplaceable(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+		return nil // writing will tell what else is wrong
+	}
+	isExport := false
+	err = scan(ctx, path, func(h header) { isExport = isExport || h.FormatVersion != "" }, document.check)
+	if err != nil || !isExport {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%s exists and is not an export, so it was left alone; name another file", path))
+	}
+	return nil
 }
 
 func (o ExportOptions) defaultPath(p *project.Project) string {
