@@ -93,7 +93,7 @@ func firstSentence(comment string) string {
 	}
 	var said []string
 	for line := range strings.Lines(comment) {
-		line = strings.TrimSpace(line)
+		line = strings.TrimPrefix(strings.TrimSpace(line), "#:") // how Sphinx documents a variable
 		annotation := strings.HasPrefix(line, "#[") || strings.HasPrefix(line, "[") || strings.HasPrefix(line, "//go:")
 		line = strings.TrimSpace(withoutTags(strings.TrimRight(strings.TrimLeft(line, `/*#!-="'`), `/*"`)))
 		if annotation || line == "" || line[0] == '@' || strings.HasPrefix(line, "{@") || strings.HasPrefix(line, "```") {
