@@ -92,11 +92,12 @@ func parseQuestion(text string) *question {
 	text = words.Clip(text, longestQuestion)
 	q := &question{words: terms.Words(text)}
 	tokens := slices.Collect(terms.Tokens(text))
+	aboutGit := slices.ContainsFunc(q.words, terms.IsGitWord)
 	for i, word := range q.words {
 		stem := terms.Stem(word)
 		q.aboutCode = q.aboutCode || terms.IsCue(stem)
 		if terms.IsKeyword(word) && len(q.concepts) < mostWords {
-			q.addWord(word, terms.IsTalk(stem) || i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word)))
+			q.addWord(word, terms.IsTalk(stem) || aboutGit && terms.IsBranchName(word) || i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word)))
 		}
 	}
 	q.addSymbols(text, tokens)

@@ -287,7 +287,9 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	count := func(set conceptSet) int { return bits.OnesCount64(uint64(set & subject)) }
 	names := top.name.concepts | c.title.concepts
 	near := top.text.concepts | c.title.concepts | c.folder.concepts
-	covered := r.share(near&subject) / max(r.share(subject), 1e-9) / needed
+	// Chinese around English names is many pairs that no file has. They must not outweigh the names.
+	foreign := r.those(func(c *concept) bool { return len(c.lists) == 0 && terms.IsUnspaced(c.term) })
+	covered := r.share(near&subject) / max(r.share(subject&^foreign), 1e-9) / needed
 	switch {
 	case count(near) < 2:
 		return count(near) == 1 && (count(c.title.concepts) == 1 || top.symbol.sum > 0) && (r.aboutCode || count(subject) == 1)

@@ -252,3 +252,24 @@ func TestFindsByMeaning(t *testing.T) {
 		s.finds("giving a puppy its meal", "a.py")
 	}
 }
+
+func TestWhatIsSuggestedUnasked(t *testing.T) {
+	s := newShop(t, map[string]string{"main.py": function("main"), "sessions.py": function("sign_session_cookie")})
+	s.refresh(Options{})
+	for prompt, want := range map[string]string{
+		"commit this and push it to the main branch": "",
+		"rebase on main and push again":              "",
+		"fix the crash in main":                      "main.py",
+		"修复 session cookie 签名的问题，它在重定向之后丢失了，用户每次都要重新登录": "sessions.py",
+		"谢谢你，这个看起来非常好，我们明天再继续讨论吧":                       "",
+	} {
+		hits, err := memory.Suggest(s.Project, prompt, func() string { return "" })
+		got := ""
+		if len(hits) > 0 {
+			got = hits[0].Path
+		}
+		if err != nil || got != want {
+			t.Errorf("%q suggests %q, want %q (%v)", prompt, got, want, err)
+		}
+	}
+}

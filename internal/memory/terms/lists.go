@@ -38,6 +38,24 @@ func setOf(list string, key func(string) string) map[string]bool {
 // "commit") more often than to its subject. Alone, such words find nothing.
 func IsTalk(stem string) bool { return talkStems()[stem] }
 
+// IsGitWord reports whether a lower-case word is about moving commits around.
+func IsGitWord(word string) bool {
+	switch Stem(word) {
+	case "git", "commit", "push", "pull", "merg", "rebas", "branch", "checkout", "pr":
+		return true
+	}
+	return false
+}
+
+// IsBranchName reports whether a lower-case word, beside a git word, names a branch or remote rather than code.
+func IsBranchName(word string) bool {
+	switch word {
+	case "main", "master", "develop", "dev", "trunk", "origin", "upstream":
+		return true
+	}
+	return false
+}
+
 // IsCue reports whether a stem is a sign that a prompt is about code.
 func IsCue(stem string) bool { return cueStems()[stem] }
 

@@ -42,6 +42,12 @@ func isUnspaced(r rune) bool {
 	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
+// IsUnspaced reports whether a word is of a script that is cut into overlapping pairs.
+func IsUnspaced(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return isUnspaced(first)
+}
+
 // Split cuts a token into lower-case words: parseHTTPHeader2 into parse, http
 // and header2. A script without spaces is cut into overlapping pairs.
 func Split(token string) []string {
