@@ -37,7 +37,9 @@ func trailPaths(s *session.Session) (older, newer string) {
 // Excerpt is the start of a text without its secrets. It is redacted before
 // the last cut, which could leave half a secret unrecognised.
 func Excerpt(text string, limit int) string {
-	return words.Clip(redact.Text(words.Clip(text, limit+4000)), limit)
+	text = words.Clip(text, limit+4000)
+	// A secret that the text names once may stand in it again without its name.
+	return words.Clip(redact.Text(redact.In(text).Hide(text)), limit)
 }
 
 // Public is Text without what may be a secret file's content. Of a command that

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/words"
@@ -48,6 +49,9 @@ type Event struct {
 
 // Add records an event under the session's open task, if it has one.
 func Add(s *session.Session, kind Kind, subject, text string) store.Op {
+	// A command may name a secret that it then repeats or prints bare.
+	named := redact.In(subject)
+	subject, text = named.Hide(subject), named.Hide(text)
 	return store.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
 		coalesce((SELECT id FROM tasks WHERE session = ?2 AND state = 'open' ORDER BY updated DESC LIMIT 1), ''), ?3, ?4, ?5)`,
 		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Redact(subject), maxSubject), words.Clip(s.Redact(text), maxText))

@@ -40,8 +40,8 @@ func InEnv(text string) Known {
 	return known
 }
 
-// hideLiterals replaces the known secrets where they are a whole string, so that code stays code.
-func (known Known) hideLiterals(text string) string {
+// HideLiterals replaces the known secrets where they are a whole string, so that code stays code.
+func (known Known) HideLiterals(text string) string {
 	const most = 32 // keeps the time linear
 	for _, secret := range known[:min(len(known), most)] {
 		for _, quote := range [...]string{`"`, `'`} {

@@ -17,7 +17,7 @@ func Text(s string) string {
 		if s = sc.run(); sc.copied == 0 {
 			break
 		}
-		s = sc.known().hideLiterals(s)
+		s = sc.known().HideLiterals(s)
 	}
 	return s
 }

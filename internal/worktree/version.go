@@ -106,7 +106,18 @@ func (t Tree) Keep(path string, version Version, content []byte) {
 	if bytes.IndexByte(content, 0) >= 0 {
 		content = textfile.Decode(content) // secrets in UTF-16 would slip through
 	}
-	_ = textfile.Write(t.copyPath(version), []byte(redact.Text(string(content))), 0o600)
+	_ = textfile.Write(t.copyPath(version), []byte(redact.Text(t.EnvSecrets().HideLiterals(string(content)))), 0o600)
+}
+
+// EnvSecrets reads the secrets in the tree's .env files.
+func (t Tree) EnvSecrets() (secrets redact.Known) {
+	const maxEnvSize = 256 << 10
+	for _, name := range [...]string{".env", ".env.local", ".env.test", ".env.testing"} {
+		if text, err := textfile.Read(t.Abs(name), maxEnvSize); err == nil {
+			secrets = append(secrets, redact.InEnv(string(text))...)
+		}
+	}
+	return secrets
 }
 
 // Copy returns what Keep stored; for Absent, nil and true.
