@@ -41,6 +41,7 @@ func toolsets() []toolset {
 		{"modes", modeTools},
 		{"rules", rulesTools},
 		{"memory", memoryTools},
+		{"db", dbTools},
 	}
 }
 
@@ -59,6 +60,8 @@ type host struct {
 
 	browsers web.Browsers
 	memory   engine.Engine
+	// databases holds a dbChoice by state folder.
+	databases sync.Map
 
 	mutex sync.Mutex
 	// lastSession is the session that last called a tool, if hooks told us.

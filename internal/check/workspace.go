@@ -15,6 +15,9 @@ type Workspace struct {
 	// Root is the absolute path of the worktree.
 	Root string
 
+	// StateDir holds what is known about the project. It may be empty.
+	StateDir string
+
 	// CacheDir holds what can be rebuilt about this worktree, and SharedCacheDir
 	// what can be rebuilt about toolchains and dependencies. Either may be
 	// missing or read-only; a check then works without it.

@@ -79,6 +79,7 @@ func (a *app) root() *cobra.Command {
 		a.tasks(),
 		a.check(),
 		a.board(),
+		a.db(),
 		a.why(),
 		a.history(),
 		a.commands(),

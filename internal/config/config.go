@@ -18,6 +18,7 @@ type Config struct {
 	Board        Board        `yaml:"board"`
 	Modes        Modes        `yaml:"modes"`
 	Tools        Tools        `yaml:"tools"`
+	Database     Database     `yaml:"db"`
 	History      History      `yaml:"history"`
 	Rules        Rules        `yaml:"rules"`
 	Instill      Instill      `yaml:"instill"`
@@ -102,5 +103,6 @@ func Default() Config {
 		Instill:      Instill{Suggest: true, CorrectionWeight: 1.5, FailureWeight: 0.5, Threshold: 3, MinCorrections: 1},
 		History:      History{KeepDays: 90, MaxEvents: 20_000, Errors: true},
 		Memory:       defaultMemory(),
+		Database:     Database{Gate: "once", CheckColumns: true, TimeoutSeconds: 30},
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"chainguard/internal/checkpoint"
+	"chainguard/internal/database/target"
 	"chainguard/internal/endpoint"
 	"chainguard/internal/gate"
 	"chainguard/internal/kanban"
@@ -78,6 +79,12 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		if targets := (endpoint.Health{}); decode(&targets) {
 			requests = endpoint.RequestsFor(s, targets.Endpoints...)
 		}
+	case "chainguard_db_connect":
+		if choice := (target.Choice{}); decode(&choice) {
+			requests = choice.Requests(s.Project)
+		}
+	case "chainguard_db_schema", "chainguard_db_table":
+		requests = target.Choice{}.Requests(s.Project)
 	case "chainguard_run_tests":
 		requests = proof.SuiteRequests(s)
 	case "chainguard_run_checklist":
@@ -116,6 +123,8 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 		if len(operands) > 2 {
 			return trust.Missing(s, nil, checkpoint.Requests(context.Background(), s, checkpoint.Order{Action: operands[1], Name: operands[2], Files: operands[3:]}))
 		}
+	case "db":
+		return forDatabase(s, operands[1:], has("--env"))
 	case "waive":
 		return gate.WaiverRequests(current(s), operands[1:])
 	case "trust":
@@ -168,6 +177,7 @@ func Awaiting(s *session.Session, command []string) []trust.Request {
 	}
 	requests := slices.Concat(proof.SuiteRequests(s), proof.ChecklistRequests(s, current(s)), endpoint.RequestsFor(s, "/"))
 	requests = append(requests, rules.Load(s).Awaiting()...)
+	requests = append(requests, target.Choice{}.Requests(s.Project)...)
 	if request, _, found := watch.Request(s); found {
 		requests = append(requests, request)
 	}

@@ -31,7 +31,7 @@ type Inspector struct {
 func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Inspector {
 	symbolMode := SymbolMode(s, t)
 	return &Inspector{session: s, checks: enabled(s, symbolMode), mode: task.ModeOf(s, t), symbolMode: symbolMode, workspace: &check.Workspace{
-		Context: ctx, Root: tree.Root, CacheDir: s.CacheDir(tree), SharedCacheDir: s.SharedCacheDir(),
+		Context: ctx, Root: tree.Root, StateDir: s.StateDir, CacheDir: s.CacheDir(tree), SharedCacheDir: s.SharedCacheDir(),
 	}}
 }
 

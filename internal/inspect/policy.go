@@ -6,9 +6,11 @@ import (
 	"fmt"
 
 	"chainguard/internal/check"
+	"chainguard/internal/check/column"
 	"chainguard/internal/check/packages"
 	"chainguard/internal/check/symbol"
 	"chainguard/internal/check/syntax"
+	"chainguard/internal/dbschema"
 	"chainguard/internal/history"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
@@ -53,6 +55,7 @@ func enabled(s *session.Session, symbolMode string) []*check.Check {
 		{&syntax.Settings, s.Config.Checks.Syntax},
 		{&packages.Check, s.Config.Checks.Packages},
 		{&symbol.Check, symbolMode != Off},
+		{&column.Check, s.Config.Database.CheckColumns && dbschema.Exists(s.StateDir)},
 	} {
 		if row.on {
 			checks = append(checks, row.check)

@@ -64,7 +64,7 @@ func TestHooksLinkNothingThatSlowsTheirStart(t *testing.T) {
 			}
 			if within(to,
 				"chainguard/mcp", "github.com/mark3labs/mcp-go", "github.com/yalue/onnxruntime_go",
-				"github.com/jackc/pgx", "github.com/go-sql-driver/mysql", "github.com/lib/pq",
+				"github.com/jackc/pgx", "github.com/go-sql-driver/mysql", "github.com/lib/pq", "github.com/zalando/go-keyring",
 				"github.com/spf13/cobra", "net/http", "text/template", "testing",
 			) {
 				t.Errorf("%s links %s through %s", hook, to, from)

@@ -96,6 +96,7 @@ func setUp(env *testscript.Env, plugin string) error {
 	env.Cd = project
 	env.Vars = append(append(env.Vars, testenv.GitEnvironment()...), toolchainEnvironment()...)
 	env.Setenv("HOME", home)
+	env.Setenv("CHAINGUARD_KEYCHAIN", "off")
 	env.Setenv("PROJECT", project)
 	env.Setenv("PLUGIN", plugin)
 	env.Setenv("CHAINGUARD_HOME", filepath.Join(home, "state"))

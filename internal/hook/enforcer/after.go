@@ -91,6 +91,7 @@ func (e *enforcer) afterShell() error {
 	}
 	// cwd has followed any cd in the command by now.
 	script := e.script(call.Dir)
+	staleErr := e.noticeMigration(script)
 	sighting, observeErr := track.Observe(e.ctx, e.Session, call, track.Hints{Script: script,
 		Named: e.namedByClient(), Duration: time.Duration(e.event.Get("duration_ms").Int()) * time.Millisecond})
 	execution := e.execution(script, call)
@@ -106,6 +107,7 @@ func (e *enforcer) afterShell() error {
 		run = proof.Judge(e.Session, task.In(tasks, execution.Tree.Root), execution)
 	}
 	report, err := proof.Conclude(e.ctx, e.Session, call, sighting, run, execution)
+	err = errors.Join(err, staleErr)
 	e.inform(report)
 	weakened, weakenedErr := gate.AfterTests(e.ctx, e.Session, run)
 	e.reply.Inform(weakened)

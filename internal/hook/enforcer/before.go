@@ -24,6 +24,7 @@ func (e *enforcer) beforeEdit() error {
 	call := e.newCall()
 	verdict := rules.Judge(e.ctx, writes, false)
 	verdict.Requests = append(verdict.Requests, e.doubtfulDependencies(path)...)
+	e.holdForSchema(&verdict, writes)
 	refused, err := e.carryOut(verdict, call)
 	if refused {
 		return err
@@ -40,6 +41,7 @@ func (e *enforcer) beforeShell() error {
 	call := e.newCall()
 	verdict := rules.Judge(e.ctx, script.Writes(), true)
 	verdict.Requests = append(verdict.Requests, e.doubtfulInstalls(script)...)
+	e.holdForSchema(&verdict, script.Writes())
 	refused, err := e.carryOut(verdict, call)
 	if refused {
 		return err

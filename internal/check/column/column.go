@@ -1,0 +1,226 @@
+// Package column checks SQL against the saved schema, without connecting.
+//
+// A statement is translated just enough for SQLite to prepare it on an empty copy
+// of its tables. SQLite's word alone is no finding: the name must also be one
+// that neither the real dialect nor a migration can explain.
+package column
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"chainguard/internal/check"
+	"chainguard/internal/code/languages"
+	"chainguard/internal/dbschema"
+	"chainguard/internal/filekind"
+	"chainguard/internal/suggest"
+	"chainguard/internal/textfile"
+	"chainguard/internal/words"
+)
+
+// Check finds columns that the database does not have.
+var Check = check.Check{
+	Name:    "column",
+	Doc:     "SQL names only columns that the saved schema has.",
+	Applies: func(path string) bool { return dbschema.IsSQL(path) || languages.For(path) != nil },
+	Run:     run,
+}
+
+// The limits keep a dump of data from holding up an edit.
+const (
+	mostStatements = 1000
+	mostTokens     = 5000
+)
+
+// mayHoldSQL is the one cost of a file that has none.
+func mayHoldSQL(text string) bool {
+	for _, pair := range [][2]string{{"SELECT", "FROM"}, {"select", "from"}, {"SELECT", "from"}, {"INSERT", "INTO"}, {"insert", "into"},
+		{"REPLACE", "INTO"}, {"UPDATE", "SET"}, {"update", "set"}, {"DELETE", "FROM"}, {"delete", "from"}, {"CREATE", "TABLE"}, {"create", "table"},
+		{"ALTER", "TABLE"}, {"alter", "table"}} {
+		for rest, found := text, true; found; {
+			if _, rest, found = strings.Cut(rest, pair[0]); rest != "" && (rest[0] <= ' ' || rest[0] == '\\') {
+				if strings.Contains(rest, pair[1]) {
+					return true
+				}
+				break
+			}
+		}
+	}
+	return false
+}
+
+// A judge checks one file.
+type judge struct {
+	pass     *check.Pass
+	source   string
+	snapshot *dbschema.Snapshot
+	byKey    map[string][]*dbschema.Table
+
+	// own is all the file's statements.
+	own []tokens
+}
+
+func run(pass *check.Pass) ([]check.Finding, error) {
+	j := &judge{pass: pass, source: string(textfile.Decode(pass.Content))}
+	found := []passage{{text: j.source}}
+	if !dbschema.IsSQL(pass.Path) {
+		if !mayHoldSQL(j.source) {
+			return nil, nil
+		}
+		file, err := languages.Parse(pass, pass.Content)
+		if err != nil {
+			return nil, err
+		}
+		// Offsets are those of the tree, whose source may have been rewritten line for line.
+		j.source = strings.Repeat("\n", file.Syntax.Line()-1) + file.Syntax.Text()
+		found = passages(pass.Path, file.Syntax)
+		for i := range found {
+			found[i].start += file.Syntax.Line() - 1 - file.Syntax.Start()
+		}
+	}
+	if len(found) == 0 {
+		return nil, nil
+	}
+	if !j.load(found) {
+		return nil, check.ErrCannotTell
+	}
+	return j.judge(found)
+}
+
+// load reads the tables that the passages may name, and reports whether they can be trusted.
+func (j *judge) load(found []passage) bool {
+	var text strings.Builder
+	for _, p := range found {
+		text.WriteString(p.text + " ")
+	}
+	var err error
+	if j.snapshot, err = dbschema.Load(j.pass.StateDir, dbschema.MentionsIn(text.String()).Has); err != nil {
+		if dbschema.Exists(j.pass.StateDir) {
+			j.pass.Notify(err.Error())
+		}
+		return false
+	}
+	j.byKey = map[string][]*dbschema.Table{}
+	for _, table := range j.snapshot.Tables {
+		name := key(j.snapshot.Engine, table.Name)
+		j.byKey[name] = append(j.byKey[name], table)
+	}
+	return !j.snapshot.Stale
+}
+
+func (j *judge) judge(found []passage) (findings []check.Finding, err error) {
+	var from []passage
+	for _, p := range found {
+		for _, ts := range statements(p.text, j.snapshot.Engine) {
+			j.own, from = append(j.own, ts), append(from, p)
+		}
+	}
+	for i, ts := range j.own[:min(len(j.own), mostStatements)] {
+		if changesMeaning(ts) {
+			break
+		}
+		misses, err := j.misses(ts, from[i].open)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range misses {
+			if pending, err := j.pending(m); err != nil {
+				return nil, err
+			} else if !pending {
+				findings = append(findings, j.finding(m, from[i].start+m.start))
+			}
+		}
+	}
+	return findings, nil
+}
+
+// changesMeaning is true of a statement after which a name may be a variable, or another database's.
+func changesMeaning(ts tokens) bool {
+	return ts.at(0).is("use declare delimiter attach") || ts.at(0).is("set") && ts.has("search_path schema") ||
+		ts.at(0).is("create") && ts.has("procedure function trigger event") && ts.has("begin")
+}
+
+func (j *judge) misses(ts tokens, open bool) ([]miss, error) {
+	size := 0
+	ts.walk(func(tokens, int) { size++ })
+	if ts = query(ts); ts == nil || size > mostTokens {
+		return nil, nil
+	}
+	s := bind(ts, j.snapshot, j.byKey)
+	if s == nil || !dbschema.IsSQL(j.pass.Path) && namesClass(s) {
+		return nil, nil
+	}
+	misses, err := s.misses(j.pass.Context, check.Shared(j.pass.Workspace, scratch{}, newScratch))
+	// Until its list of tables has ended, more of them may follow.
+	open = open && !ts.has("where group order limit values")
+	return slices.DeleteFunc(misses, func(m miss) bool {
+		return open && !m.exact || len(m.tables) == 0 && j.nearTable(m) == ""
+	}), err
+}
+
+// namesClass recognises the query languages of ORMs, which write User for the table user.
+func namesClass(s *statement) (found bool) {
+	s.walk(func(ts tokens, i int) {
+		t := ts[i]
+		if table := s.tables[s.keyOf(t)]; table != nil && t.kind == word && startsTable(ts, i) && aliasAfter(ts, i).kind != absent {
+			found = found || t.raw != table.Name && t.raw != t.text && t.raw != strings.ToUpper(t.raw)
+		}
+	})
+	return found
+}
+
+// nearTable is the table that an unknown one may be a slip for. Any other may be temporary, or another database's.
+func (j *judge) nearTable(m miss) string {
+	if len(j.byKey[key(j.snapshot.Engine, m.text)]) > 0 || len(m.text) < 4 || strings.HasPrefix(m.text, "pg_") {
+		return ""
+	}
+	var names []string
+	for _, table := range j.snapshot.Tables {
+		if difference := len(table.Name) - len(m.text); difference >= -2 && difference <= 2 {
+			names = append(names, table.Name)
+		}
+	}
+	return suggest.Closest(m.text, names)
+}
+
+func (j *judge) finding(m miss, offset int) check.Finding {
+	before := j.source[:offset]
+	lineStart := strings.LastIndexByte(before, '\n') + 1
+	line, _, _ := strings.Cut(j.source[lineStart:], "\n")
+	name := m.text
+	if m.kind == word {
+		name = m.raw
+	}
+	finding := check.Finding{Check: "column", Path: j.pass.Path, Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(before[lineStart:]) + 1,
+		Name: name, Kind: "column", Excerpt: words.Line(line, 160),
+		// A test may build a schema of its own, or want the error.
+		Certain: len(m.tables) > 0 && !filekind.IsTest(j.pass.Path)}
+	if len(m.tables) == 0 {
+		finding.Kind, finding.Message = "table", fmt.Sprintf("the database has no table `%s`; did you mean `%s`?", name, j.nearTable(m))
+		return finding
+	}
+	var tables, columns []string
+	for _, table := range m.tables {
+		tables, columns = append(tables, j.snapshot.FullName(table.Schema, table.Name)), append(columns, table.ColumnNames()...)
+	}
+	finding.Within = strings.Join(tables, ", ")
+	finding.Message = words.Line(describe(tables, name, columns, j.snapshot.Engine), 400)
+	return finding
+}
+
+func describe(tables []string, name string, columns []string, engine dbschema.Engine) string {
+	message := fmt.Sprintf("`%s` has no column `%s`", tables[0], name)
+	if len(tables) > 1 {
+		message = fmt.Sprintf("none of `%s` has a column `%s`", strings.Join(tables, "`, `"), name)
+	}
+	near := suggest.Closest(name, columns)
+	if engine == dbschema.Postgres && near != strings.ToLower(near) {
+		near = engine.Quote(near)
+	}
+	if near != "" {
+		return message + "; did you mean `" + near + "`?"
+	}
+	return message + "; there are: " + words.Some(columns, 15, ", ")
+}

@@ -1,0 +1,8 @@
+package config
+
+// Database shapes the database inspector.
+type Database struct {
+	Gate           string `yaml:"gate" oneof:"once live off"`
+	CheckColumns   bool   `yaml:"check_columns"`
+	TimeoutSeconds int    `yaml:"timeout_seconds" range:"1 600"`
+}
