@@ -7,8 +7,10 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -60,6 +62,10 @@ func read(ctx context.Context, t target.Target, limit time.Duration, use func(*r
 	case dbschema.Postgres:
 		_, _ = tx.ExecContext(ctx, fmt.Sprintf("SET LOCAL statement_timeout = %d", limit.Milliseconds()))
 	case dbschema.MySQL:
+		// A definition would end the transaction, and then run.
+		if _, err := tx.ExecContext(ctx, "SET SESSION TRANSACTION READ ONLY"); err != nil {
+			return err
+		}
 		_, _ = tx.ExecContext(ctx, fmt.Sprintf("SET SESSION max_statement_time = %f", limit.Seconds()))
 		_, _ = tx.ExecContext(ctx, fmt.Sprintf("SET SESSION max_execution_time = %d", limit.Milliseconds()))
 	}
@@ -107,6 +113,8 @@ func explain(ctx context.Context, t target.Target, limit time.Duration, err erro
 		return fmt.Errorf("%s: %w", t, errRejected)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("%s: no answer within %s; db.timeout_seconds sets the limit", t, limit)
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, mysql.ErrInvalidConn), errors.Is(err, driver.ErrBadConn):
+		return fmt.Errorf("%s: the connection was lost; the server may have stopped", t)
 	}
 	text := strings.Join(strings.Fields(err.Error()), " ")
 	if t.Password != "" {

@@ -12,15 +12,17 @@ func catalogueOf(engine dbschema.Engine) catalogue {
 	return sqliteCatalogue
 }
 
-const postgresTables = `WITH t AS (SELECT c.oid, n.nspname, c.relname, c.relkind
+const postgresTables = `WITH t AS (SELECT c.oid, n.nspname, c.relname, c.relkind, c.reltype
 	FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 	WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema')
 	SELECT t.nspname, t.relname, `
 
 // pg_catalog, unlike information_schema, shows every column whatever the user's rights.
+// A function of a table's row can be written as its column, so that table is partial.
 var postgresCatalogue = catalogue{
 	searchPath: `SELECT unnest(current_schemas(false))`,
-	tables:     postgresTables + `(t.relkind IN ('v', 'm'))::int, 0 FROM t`,
+	tables: postgresTables + `(t.relkind IN ('v', 'm'))::int,
+		(t.reltype IN (SELECT proargtypes[0] FROM pg_catalog.pg_proc WHERE pronargs > 0))::int FROM t`,
 	columns: postgresTables + `a.attname, format_type(a.atttypid, a.atttypmod), (NOT a.attnotnull)::int, pg_get_expr(d.adbin, d.adrelid),
 		CASE WHEN a.attidentity <> '' THEN 'identity' WHEN a.attgenerated <> '' THEN 'generated' END,
 		(SELECT string_agg('''' || replace(e.enumlabel, '''', '''''') || '''', ',' ORDER BY e.enumsortorder)

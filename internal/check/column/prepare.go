@@ -109,7 +109,8 @@ func (s *statement) confirm(complaint string) (m miss, names []string) {
 		name = plain
 	}
 	t, isString := s.locate(qualifier, name)
-	if t.kind == absent || isString && names == nil || among(name, builtIn) {
+	if t.kind == absent || isString && names == nil || among(name, builtIn) ||
+		s.engine == dbschema.Postgres && qualifier != "" && among(name, rowFunctions) {
 		return miss{}, nil
 	}
 	if qualifier != "" {

@@ -142,7 +142,11 @@ func (s *statement) definesQuery(name string) (found bool) {
 // builtIn are the words that some engine takes as a value, and its hidden columns.
 const builtIn = "current_user session_user system_user current_role current_schema current_catalog localtime localtimestamp " +
 	"utc_timestamp utc_date utc_time sysdate systimestamp rownum unknown nextval currval ctid xmin xmax cmin cmax tableoid oid rowid _rowid _rowid_ " +
-	"row_start row_end binary interval straight_join array row"
+	"row_start row_end binary interval straight_join array row nfc nfd nfkc nfkd"
+
+// rowFunctions are PostgreSQL's functions of a whole row, which u.count calls as count(u).
+const rowFunctions = "count row_to_json to_json to_jsonb json_agg jsonb_agg array_agg any_value json_build_array jsonb_build_array " +
+	"concat pg_typeof pg_column_size quote_literal quote_nullable num_nulls num_nonnulls record_out record_send hash_record hstore"
 
 // mayDefine reports whether the statement or its dialect may give name a
 // meaning that SQLite does not see: as an alias, a whole row, the name that a
@@ -154,12 +158,15 @@ func (s *statement) mayDefine(name string) bool {
 		if t.kind == group && previous.isName() && (ts.at(i-2).is("as with recursive") || next.is("as") && ts.at(i+2).isQuery()) {
 			found = found || slices.ContainsFunc(t.inner, func(column token) bool { return s.keyOf(column) == name })
 		}
-		if s.keyOf(t) != name || t.kind == text && !previous.is("as") && !next.is(", from") {
+		// A subquery's column may be named after its expression, as in `count(*)`.
+		found = found || t.isQuery() && wordLength(name) < len(name)
+		if s.keyOf(t) != name || t.kind == text && !previous.is("as select , distinct") && !next.is(", from") {
 			return
 		}
-		follows := previous.isName() || previous.kind == group && !ts.at(i-2).is("on") || previous.kind == value || previous.kind == text || previous.is("as :: end null")
+		prefixed := s.engine == dbschema.MySQL && previous.is("interval binary "+noise) && !ts.at(i-2).is(".")
+		follows := t.kind == text || previous.isName() && !prefixed || previous.kind == group && !ts.at(i-2).is("on") || previous.kind == value || previous.kind == text || previous.is("as :: end null")
 		found = found || follows || next.kind == group && next.raw == "(" || next.kind == text || next.is(".") || startsTable(ts, i) && ts.has("select update delete into join") ||
-			i == 0 && len(ts) > 1 && next.is("order rows range partition") // a named window
+			next.is("as") && ts.at(i+2).kind == group // a named window
 	})
 	return found
 }

@@ -134,6 +134,16 @@ func (tr translator) clause(ts tokens, i int) (tokens, int) {
 		return tokens{t}, 4
 	case t.is("use force ignore") && next.is("index key"):
 		return nil, 3
+	case next.is("=") && ts.at(i+2).is(">"): // a named argument
+		return nil, 3
+	case t.is("into") && ts.at(0).is("select") && ts[i:].has("from"):
+		return nil, ts[i:].find("from")
+	case t.is("straight_join") && !previous.is("select"):
+		return tokens{bare("join")}, 1
+	case t.is("sounds") && next.is("like") && tr.engine == dbschema.MySQL:
+		return nil, 1
+	case t.is("unknown") && previous.is("is not"):
+		return tokens{bare("null")}, 1
 	case t.is("with") && next.is("rollup"), t.is("collate"):
 		return nil, 2
 	case t.is("ignore") && previous.is("insert"), t.is("only") && previous.is("from update join") && next.isName(), t.is("lateral"), t.is(noise):
@@ -187,6 +197,17 @@ func (tr translator) operand(ts tokens, i int) (tokens, int) {
 		t.inner = tr.level(t.inner)
 	case t.kind == value && previous.is("in"):
 		return tokens{{kind: group}}, 1
+	case t.is("interval") && tr.engine == dbschema.MySQL && next.kind != absent && ts[i+2:].has(units):
+		unit := i + 2 + ts[i+2:].find(units)
+		return tr.level(ts[i+1 : unit]), unit + 1 - i
+	case t.is("nextval lastval setval") && tr.engine == dbschema.MySQL && next.kind == group: // they name a sequence
+		return tokens{bare("null")}, 2
+	case t.is("extract timestampadd timestampdiff get_format") && next.kind == group && len(next.inner) > 2 && next.inner[1].is("from ,"):
+		return call(tr.arguments(next.inner[2:])), 2 // the first word is a unit
+	case t.is("convert") && tr.engine == dbschema.MySQL && next.kind == group:
+		return call(tr.arguments(next.inner[:next.inner.find(",")])), 2 // a type follows
+	case t.is("_utf8 _utf8mb4 _binary _latin1") && next.kind == text:
+		return nil, 1
 	case t.is("interval") && tr.engine != dbschema.SQLite && ts.at(i+2).is(units):
 		return tr.level(tokens{next}), 3
 	case t.is("interval "+typeWords) && next.kind == text && !previous.is("."), t.is("binary") && next.isName():
