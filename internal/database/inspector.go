@@ -10,6 +10,7 @@ import (
 
 	"chainguard/internal/database/target"
 	"chainguard/internal/dbschema"
+	"chainguard/internal/memory"
 	"chainguard/internal/schemagate"
 	"chainguard/internal/session"
 	"chainguard/internal/words"
@@ -89,7 +90,21 @@ func (in *Inspector) refresh(ctx context.Context) (snapshot *dbschema.Snapshot, 
 	if err := snapshot.Save(in.Session.StateDir); err != nil {
 		in.Session.Tell("The schema snapshot could not be saved, so SQL is not checked against it: " + err.Error())
 	}
+	if err := memory.Replace(in.Session.Project, memory.Schema, notes(snapshot)); err != nil {
+		in.Session.Tell("The schema could not be added to the memory: " + err.Error())
+	}
 	return snapshot, nil
+}
+
+// notes is what the memory keeps of a schema: one for each table, and no rows.
+func notes(snapshot *dbschema.Snapshot) []memory.Note {
+	const longest = 16 << 10
+	all := make([]memory.Note, len(snapshot.Tables))
+	for i, table := range snapshot.Tables {
+		name := snapshot.FullName(table.Schema, table.Name)
+		all[i] = memory.Note{ID: name, Kind: "table", Title: name, Text: words.Clip(snapshot.Brief(table), longest)}
+	}
+	return all
 }
 
 // Schema returns the schema, from the snapshot while that is fresh. It counts as a look for the gate.
@@ -164,5 +179,5 @@ func (d *Details) sampleLines() []string {
 // Forget removes the project's saved connection, password and snapshot, and says so.
 func Forget(s *session.Session) (string, error) {
 	return "The saved connection, its password and the schema snapshot are forgotten.",
-		errors.Join(vault(s.StateDir).forget(), dbschema.Remove(s.StateDir))
+		errors.Join(vault(s.StateDir).forget(), dbschema.Remove(s.StateDir), memory.Replace(s.Project, memory.Schema, nil))
 }
