@@ -199,7 +199,7 @@ func (l *lexer) scanMark(rest string) (token, int) {
 	marks := "->> -> <= >= <> != == || << >> ( ) [ ] , ; . = < > + - * / % & |"
 	switch l.engine {
 	case dbschema.Postgres:
-		marks = ":: !~* !~ ~* ~ @> <@ @@ && #>> #> <-> <=> ^ " + marks
+		marks = ":: := !~* !~ ~* ~ @> <@ @@ && #>> #> <-> <=> ^ " + marks
 	case dbschema.MySQL:
 		marks = "<=> && ^ " + marks
 	}

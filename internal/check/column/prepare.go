@@ -83,6 +83,10 @@ func (s *statement) misses(ctx context.Context, db scratch) ([]miss, error) {
 				found = append(found, miss{token: t})
 			}
 		}
+		if name, isColumn := strings.CutPrefix(complaint, "no such column: "); isColumn && len(s.order) > 0 && wordLength(name) == len(name) && s.mayDefine(name) {
+			copies[s.order[0]] = append(copies[s.order[0]], name) // so that it hides no later name
+			continue
+		}
 		m, names := s.confirm(complaint)
 		if err != nil || len(names) == 0 || slices.Contains(copies[names[0]], s.keyOf(m.token)) {
 			return found, err

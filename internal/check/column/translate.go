@@ -136,6 +136,8 @@ func (tr translator) clause(ts tokens, i int) (tokens, int) {
 		return nil, 3
 	case next.is("=") && ts.at(i+2).is(">"): // a named argument
 		return nil, 3
+	case next.is(":="):
+		return nil, 2
 	case t.is("into") && ts.at(0).is("select") && ts[i:].has("from"):
 		return nil, ts[i:].find("from")
 	case t.is("straight_join") && !previous.is("select"):
