@@ -63,7 +63,7 @@ type sandbox struct {
 }
 
 func newSandbox(t *testing.T) sandbox {
-	box := sandbox{dir: must(os.MkdirTemp("/tmp", "db"))} // a socket's path must be short
+	box := sandbox{dir: must(os.MkdirTemp("/tmp", "db"))} //nolint:usetesting // a socket's path must be short, and another user must reach it
 	t.Cleanup(func() { _ = os.RemoveAll(box.dir) })
 	if os.Getuid() == 0 {
 		nobody := must(user.Lookup("nobody"))

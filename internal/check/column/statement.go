@@ -148,6 +148,10 @@ const builtIn = "current_user session_user system_user current_role current_sche
 const rowFunctions = "count row_to_json to_json to_jsonb json_agg jsonb_agg array_agg any_value json_build_array jsonb_build_array " +
 	"concat pg_typeof pg_column_size quote_literal quote_nullable num_nulls num_nonnulls record_out record_send hash_record hstore"
 
+// resultNames are what PostgreSQL calls the results of expressions that do not spell them, as int4 for a cast to integer.
+const resultNames = "int2 int4 int8 float4 float8 numeric bool bpchar varchar varbit timestamptz timetz timezone btrim ltrim rtrim " +
+	"date_part case exists overlaps is_normalized pg_collation_for"
+
 // mayDefine reports whether the statement or its dialect may give name a
 // meaning that SQLite does not see: as an alias, a whole row, the name that a
 // call or cast gives its result, or a keyword.
@@ -159,7 +163,7 @@ func (s *statement) mayDefine(name string) bool {
 			found = found || slices.ContainsFunc(t.inner, func(column token) bool { return s.keyOf(column) == name })
 		}
 		// A subquery's column may be named after its expression, as in `count(*)`.
-		found = found || t.isQuery() && wordLength(name) < len(name)
+		found = found || t.isQuery() && (wordLength(name) < len(name) || s.engine == dbschema.Postgres && among(name, resultNames))
 		if s.keyOf(t) != name || t.kind == text && !previous.is("as select , distinct") && !next.is(", from") {
 			return
 		}

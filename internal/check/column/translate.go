@@ -165,6 +165,10 @@ func (tr translator) operator(ts tokens, i int) (tokens, int) {
 		return plus, 1
 	case t.is("ilike") && tr.engine == dbschema.Postgres, t.is("regexp rlike"):
 		return tokens{bare("like")}, 1
+	case t.raw == "?" && next.kind == text && tr.engine == dbschema.Postgres: // a JSON key's test, and no placeholder
+		return plus, 1
+	case t.is("between") && next.is("symmetric"):
+		return tokens{t}, 2
 	case t.is("similar") && next.is("to"):
 		return tokens{bare("like")}, 2
 	case t.is("at") && next.is("time"):
