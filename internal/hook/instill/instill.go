@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/activity"
 	"chainguard/internal/hook"
+	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/signal"
 )
@@ -69,7 +70,8 @@ func signalIn(s *session.Session, event *hook.Event) (signal.Signal, bool) {
 		if call.IsShell() {
 			subject = activity.Excerpt(s.Secrets().Hide(call.Public()), 120)
 		}
-		return signal.Signal{Kind: signal.Failure, Text: call.Tool + " " + subject + ": " + message},
+		// The command's secrets may come back bare in its output.
+		return signal.Signal{Kind: signal.Failure, Text: call.Tool + " " + subject + ": " + redact.In(call.Text).Hide(message)},
 			!event.Get("is_interrupt").Bool() && signal.IsFailure(s, call, event.Cwd, message)
 	}
 	return signal.Signal{}, false

@@ -12,6 +12,9 @@ import (
 func TestRealGoRuns(t *testing.T) {
 	testenv.Need(t, "go")
 	testenv.Need(t, "make")
+	// Under "make test", an inner make would announce its folder after the summary.
+	t.Setenv("MAKELEVEL", "")
+	t.Setenv("MAKEFLAGS", "")
 	root := testenv.Tree(t, map[string]string{
 		"go.mod":      "module example.com/m\ngo 1.22\n",
 		"Makefile":    "test:\n\t@go test -vet=off ./...\n",
