@@ -207,7 +207,7 @@ func (r *refresh) files(ctx context.Context) error {
 		return nil
 	}
 	tree, dirty := r.treeState(ctx)
-	if tree != "" && tree == r.facts[treeFact] && !r.Asked && len(r.Again) == 0 {
+	if tree != "" && tree == r.facts[treeFact] && (!r.Asked || r.facts[stateFact] == string(Fresh)) && len(r.Again) == 0 {
 		if !wanted {
 			return nil
 		}
