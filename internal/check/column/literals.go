@@ -2,7 +2,9 @@ package column
 
 import (
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 
 	"chainguard/internal/code/tree"
 )
@@ -28,7 +30,8 @@ func passages(file string, root tree.Node) (all []passage) {
 			if !among(child.Kind(), stringKinds) && !isConcatenation(child) {
 				visit(child)
 			} else if mayHoldSQL(child.Text()) {
-				if text, constant := constantText(child); constant && startsLikeQuery(text) && !isTemplate(file, child, text) {
+				if text, constant := constantText(child); constant && startsLikeQuery(text) && !isTemplate(file, child, text) &&
+					!isSentence(text, root.Text()[:child.Start()-root.Start()]) {
 					all = append(all, passage{text, child.Start(), mayGrow(child, root.Text())})
 				}
 			}
@@ -44,6 +47,18 @@ func startsLikeQuery(text string) bool {
 	first := text[:wordLength(text)]
 	return strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*") ||
 		among(strings.ToLower(first), "select with insert replace update delete create alter") && (first == strings.ToLower(first) || first == strings.ToUpper(first))
+}
+
+// isSentence is true of plain lower-case words, as in "select one from users",
+// unless the code just before them speaks of a query.
+func isSentence(text, before string) bool {
+	text = strings.TrimSpace(text)
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLower(r) && !unicode.IsSpace(r) }) {
+		return false
+	}
+	before = strings.TrimSpace(before)
+	lead := strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:])
+	return !slices.ContainsFunc([]string{"sql", "query", "exec", "prepare", "fetch"}, func(sign string) bool { return strings.Contains(lead, sign) })
 }
 
 func isConcatenation(node tree.Node) bool {
