@@ -168,7 +168,9 @@ func (s *server) wrongPassword(t *testing.T) {
 	mistyped := saved(in)
 	mistyped.Target.Password = "mistyped"
 	_, err := mistyped.Connect(t.Context(), true)
-	expect(t, err, "rejected", "!mistyped", "!forgotten")
+	expect(t, err, "rejected", "!mistyped", "!forgotten", "!db connect URL")
+	_, err = inspect(t, mistyped.Target).Connect(t.Context(), true)
+	expect(t, err, "db connect URL")
 	expect(t, described(t, saved(in), "users"), "5 rows")
 
 	change := "ALTER USER app PASSWORD '%s'"

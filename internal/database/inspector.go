@@ -56,12 +56,21 @@ func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
 		}
 	}
 	if NeedsPassword(err) {
-		return errors.Join(fmt.Errorf("%w. The person can enter one in a terminal: %s db connect", err, in.Session.Command()), vaultErr)
+		return errors.Join(fmt.Errorf("%w. The person can enter one in a terminal: %s", err, in.connectCommand()), vaultErr)
 	}
 	if err == nil {
 		in.Target = t
 	}
 	return err
+}
+
+// connectCommand asks for a URL where the bare command would reach another database, or none.
+func (in *Inspector) connectCommand() string {
+	command := in.Session.Command() + " db connect"
+	if known, err := (target.Choice{}).Resolve(in.Session.Project); err != nil || known.String() != in.Target.String() {
+		return command + " URL"
+	}
+	return command
 }
 
 // Connect reads the schema, remembers the connection if asked, and says what it did.
