@@ -93,6 +93,15 @@ func (o Override) Store(s *session.Session) error {
 
 // Find returns the test command that the server would run, once approved.
 func Find(s *session.Session, tree worktree.Tree) (Suite, bool) {
+	if suite, found := rootSuite(s, tree); found {
+		return suite, true
+	}
+	tasks, _ := task.AllOpen(s)
+	return nestedSuite(s, tree, task.In(tasks, tree.Root))
+}
+
+// rootSuite is the command that was set or detected for the worktree as a whole.
+func rootSuite(s *session.Session, tree worktree.Tree) (Suite, bool) {
 	override := storedOverride(s)
 	suite, found := Suite{Timeout: Timeout(s)}, true
 	switch {
@@ -103,19 +112,16 @@ func Find(s *session.Session, tree worktree.Tree) (Suite, bool) {
 	default:
 		suite.Suite, found = runner.Detect(Dir(s, tree))
 	}
-	if found {
-		return suite, true
-	}
-	tasks, _ := task.AllOpen(s)
-	return nestedSuite(s, tree, task.In(tasks, tree.Root))
+	return suite, found
 }
 
 // FindFor is Find for a task, whoever asks.
 func FindFor(s *session.Session, t *task.Task) (Suite, bool) {
-	if suite, found := Find(s, s.TreeAt(t.Worktree)); found {
+	tree := s.TreeAt(t.Worktree)
+	if suite, found := rootSuite(s, tree); found {
 		return suite, true
 	}
-	return nestedSuite(s, s.TreeAt(t.Worktree), t)
+	return nestedSuite(s, tree, t)
 }
 
 func nestedSuite(s *session.Session, tree worktree.Tree, t *task.Task) (Suite, bool) {
