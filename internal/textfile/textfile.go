@@ -58,11 +58,7 @@ func Read(path string, limit int64) ([]byte, error) {
 func Decode(raw []byte) []byte {
 	text := bytes.TrimPrefix(raw, []byte("\xef\xbb\xbf"))
 	if order := utf16Order(raw); order != nil {
-		units := make([]uint16, 0, len(raw)/2)
-		for i := 2; i+1 < len(raw); i += 2 {
-			units = append(units, order.Uint16(raw[i:]))
-		}
-		text = []byte(string(utf16.Decode(units)))
+		text = fromUTF16(raw, order)
 	} else if !utf8.Valid(text) {
 		text = repair(text)
 	}
@@ -73,6 +69,14 @@ func Decode(raw []byte) []byte {
 		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+}
+
+func fromUTF16(raw []byte, order binary.ByteOrder) []byte {
+	units := make([]uint16, 0, len(raw)/2)
+	for i := 2; i+1 < len(raw); i += 2 {
+		units = append(units, order.Uint16(raw[i:]))
+	}
+	return []byte(string(utf16.Decode(units)))
 }
 
 func repair(text []byte) []byte {
