@@ -48,8 +48,7 @@ func hasKeychain() bool {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" {
 		return true
 	}
-	_, err := os.Stat(fmt.Sprintf("/run/user/%d/bus", os.Getuid()))
-	return err == nil
+	return textfile.Exists(fmt.Sprintf("/run/user/%d/bus", os.Getuid()))
 }
 
 func withKeychain(use func() (string, error)) (string, error) {
@@ -123,7 +122,7 @@ func (v vault) password(t target.Target) (string, error) {
 func (v vault) erase(place string) error {
 	switch place {
 	case inFile:
-		return remove(v.file())
+		return textfile.Remove(v.file())
 	case inKeychain:
 		_, err := withKeychain(func() (string, error) { return "", keyring.Delete(keychainService, string(v)) })
 		if err != nil && !errors.Is(err, keyring.ErrNotFound) {
@@ -144,12 +143,5 @@ func (v vault) forgetPassword() error {
 
 func (v vault) forget() error {
 	saved, _ := target.LoadSaved(string(v)) // a damaged record goes too
-	return errors.Join(v.erase(saved.PasswordIn), remove(v.file()), remove(target.SavedPath(string(v))))
-}
-
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return errors.Join(v.erase(saved.PasswordIn), textfile.Remove(v.file()), textfile.Remove(target.SavedPath(string(v))))
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -32,11 +31,7 @@ func markPath(stateDir string) string { return filepath.Join(stateDir, "db", "mi
 
 // Exists reports whether the project has a snapshot, at the cost of one system call.
 func Exists(stateDir string) bool {
-	if stateDir == "" {
-		return false
-	}
-	_, err := os.Stat(snapshotPath(stateDir))
-	return err == nil
+	return stateDir != "" && textfile.Exists(snapshotPath(stateDir))
 }
 
 // Save replaces the project's snapshot.
@@ -99,9 +94,4 @@ func MarkStale(stateDir string) error {
 }
 
 // Remove deletes the snapshot, if there is one.
-func Remove(stateDir string) error {
-	if err := os.Remove(snapshotPath(stateDir)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func Remove(stateDir string) error { return textfile.Remove(snapshotPath(stateDir)) }

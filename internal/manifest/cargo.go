@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/textfile"
+
 	"golang.org/x/mod/semver"
 )
 
@@ -146,7 +148,7 @@ func (r *Reader) CargoLocked(crate *Crate) (map[string][]string, error) {
 // CrateSource returns the folder of a dependency of the project's crate: its
 // path, or the locked version in vendor/ or Cargo's registry. It is "" if that is not on disk.
 func (r *Reader) CrateSource(project *Crate, dependency CrateDependency) string {
-	if dependency.Path != "" && isDir(dependency.Path) {
+	if dependency.Path != "" && textfile.IsDir(dependency.Path) {
 		return dependency.Path
 	}
 	locked, _ := r.CargoLocked(project)
@@ -163,7 +165,7 @@ func (r *Reader) CrateSource(project *Crate, dependency CrateDependency) string 
 		}
 	}
 	for _, dir := range candidates {
-		if isFile(filepath.Join(dir, "Cargo.toml")) {
+		if textfile.IsFile(filepath.Join(dir, "Cargo.toml")) {
 			return dir
 		}
 	}

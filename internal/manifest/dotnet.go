@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/textfile"
 )
 
 // A DotnetProject is a .csproj with the files that MSBuild adds to it.
@@ -119,7 +121,7 @@ func newDotnetProject(path string) *DotnetProject {
 // DotnetProject reads the project file at path.
 func (r *Reader) DotnetProject(path string) (*DotnetProject, error) {
 	return memo(r, "dotnet project", path, func() (*DotnetProject, error) {
-		if !isFile(path) {
+		if !textfile.IsFile(path) {
 			return nil, nil
 		}
 		project, dir, seen := newDotnetProject(path), filepath.Dir(path), Set{"": true}
@@ -140,7 +142,7 @@ func (r *Reader) DotnetProject(path string) (*DotnetProject, error) {
 
 func (r *Reader) fileAbove(dir, name string) string {
 	for _, dir := range r.Ancestors(dir) {
-		if path := filepath.Join(dir, name); isFile(path) {
+		if path := filepath.Join(dir, name); textfile.IsFile(path) {
 			return path
 		}
 	}
@@ -171,7 +173,7 @@ func (r *Reader) importInto(project *DotnetProject, path string, seen Set) error
 			project.Partial = project.Partial || !strings.Contains(target, filepath.Base(path))
 		case strings.HasPrefix(target, "$(MSBuild"):
 			continue // MSBuild's own targets reference no packages.
-		case !isFile(imported):
+		case !textfile.IsFile(imported):
 			project.Partial = true
 			continue
 		}

@@ -127,7 +127,7 @@ func (b *GoBuild) Locate(importPath string) (modulePath, dir string) {
 	for prefix := importPath; prefix != ""; prefix = prefix[:max(0, strings.LastIndexByte(prefix, '/'))] {
 		if home := b.home(prefix); home != "" {
 			candidate := resolve(home, "."+importPath[len(prefix):])
-			if isDir(candidate) {
+			if textfile.IsDir(candidate) {
 				return prefix, candidate
 			}
 			if modulePath == "" {
@@ -159,7 +159,7 @@ func (b *GoBuild) home(path string) string {
 	if source.Version == "" {
 		return source.Path
 	}
-	if vendor := filepath.Join(b.Modules[0].Dir, "vendor"); isFile(filepath.Join(vendor, "modules.txt")) {
+	if vendor := filepath.Join(b.Modules[0].Dir, "vendor"); textfile.IsFile(filepath.Join(vendor, "modules.txt")) {
 		return resolve(vendor, path)
 	}
 	escapedPath, _ := module.EscapePath(source.Path)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"chainguard/internal/textfile"
+
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
@@ -67,7 +69,7 @@ func (r *Reader) NodePackages(dir string) ([]*NodePackage, error) {
 // NodeModule returns the folder in which Node would find a package from dir, or "".
 func (r *Reader) NodeModule(dir, name string) string {
 	for _, dir := range ancestors(dir, "") {
-		if path := filepath.Join(dir, "node_modules", filepath.FromSlash(name)); isDir(path) {
+		if path := filepath.Join(dir, "node_modules", filepath.FromSlash(name)); textfile.IsDir(path) {
 			return path
 		}
 	}

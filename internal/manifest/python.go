@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/textfile"
 )
 
 // A PythonProject unites the manifests at and above a folder, since an
@@ -110,7 +112,7 @@ func (r *Reader) pythonManifests(dir string) []string {
 		case entry.IsDir():
 		case name == "pyproject.toml" || name == "Pipfile" || name == "requirements.txt":
 			main = append(main, filepath.Join(dir, name))
-		case name != "setup.py" || !isFile(filepath.Join(dir, "__init__.py")):
+		case name != "setup.py" || !textfile.IsFile(filepath.Join(dir, "__init__.py")):
 			others = append(others, filepath.Join(dir, name))
 		}
 	}

@@ -110,7 +110,7 @@ func load[T any](r *Reader, path string, parse func(path string, text []byte) (T
 	var zero T
 	return memo(r, reflect.TypeFor[T]().String(), path, func() (T, error) {
 		text, err := textfile.Read(path, maxSize)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err != nil && isDir(path) {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err != nil && textfile.IsDir(path) {
 			return zero, nil
 		}
 		value := zero
@@ -177,16 +177,6 @@ func (r *Reader) unreadable(path string, cause error) error {
 		r.notify(err.Error() + ", so imports that depend on it are not checked.")
 	}
 	return err
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
 }
 
 // resolve joins a path from a manifest, with either kind of slash, to dir.

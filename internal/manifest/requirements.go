@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"chainguard/internal/textfile"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -91,9 +93,9 @@ func (f *pythonFile) addLocation(dir, location string) {
 	case strings.HasSuffix(base, ".whl"):
 		name, _, _ := strings.Cut(base, "-")
 		f.direct = append(f.direct, name)
-	case isDir(folder):
+	case textfile.IsDir(folder):
 		f.sourceDirs = append(f.sourceDirs, folder, filepath.Join(folder, "src"))
-		if project := filepath.Join(folder, "pyproject.toml"); isFile(project) {
+		if project := filepath.Join(folder, "pyproject.toml"); textfile.IsFile(project) {
 			f.includes = append(f.includes, project)
 		}
 	default:

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/textfile"
+
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 )
@@ -137,9 +139,9 @@ func (r *Reader) extendedPath(dir, name string) string {
 		}
 	}
 	switch {
-	case isFile(path):
+	case textfile.IsFile(path):
 		return path
-	case isDir(path) && !isFile(path+".json"):
+	case textfile.IsDir(path) && !textfile.IsFile(path+".json"):
 		return filepath.Join(path, "tsconfig.json")
 	}
 	return path + ".json"

@@ -87,11 +87,11 @@ func (r *Reader) openEnv(dir string) *PythonEnv {
 	env, _ := memo(r, "open env", dir, func() (*PythonEnv, error) {
 		env := &PythonEnv{Dir: dir, SitePackages: filepath.Join(dir, "Lib", "site-packages"), reader: r}
 		for _, entry := range r.Entries(filepath.Join(dir, "lib")) {
-			if site := filepath.Join(dir, "lib", entry.Name(), "site-packages"); entry.IsDir() && strings.HasPrefix(entry.Name(), "py") && isDir(site) {
+			if site := filepath.Join(dir, "lib", entry.Name(), "site-packages"); entry.IsDir() && strings.HasPrefix(entry.Name(), "py") && textfile.IsDir(site) {
 				env.SitePackages, env.Version = site, strings.Trim(entry.Name(), "python")
 			}
 		}
-		if !isDir(env.SitePackages) {
+		if !textfile.IsDir(env.SitePackages) {
 			return nil, nil
 		}
 		for _, line := range readLines(filepath.Join(dir, "pyvenv.cfg")) {

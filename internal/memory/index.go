@@ -5,13 +5,13 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"chainguard/internal/project"
 	"chainguard/internal/store"
+	"chainguard/internal/textfile"
 )
 
 // indexSchema names the file too, so change its comment when the encoding of a column changes.
@@ -38,10 +38,7 @@ type Index struct {
 func Dir(p *project.Project) string { return filepath.Join(p.CacheDir(p.Tree), "memory") }
 
 // HasIndex reports whether an index was ever begun.
-func HasIndex(p *project.Project) bool {
-	_, err := os.Stat(Dir(p))
-	return err == nil
-}
+func HasIndex(p *project.Project) bool { return textfile.Exists(Dir(p)) }
 
 // Open opens or creates the index. It waits for a lock no longer than a hook may.
 func Open(p *project.Project) (*Index, error) {

@@ -46,7 +46,7 @@ func NewErrors(ctx context.Context, job Job) ([]check.Finding, error) {
 	}
 	var paths []string
 	for _, file := range job.Files {
-		if path := filepath.Join(job.Root, file.Path); isFile(path) {
+		if path := filepath.Join(job.Root, file.Path); textfile.IsFile(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -59,7 +59,7 @@ func NewErrors(ctx context.Context, job Job) ([]check.Finding, error) {
 		return nil, err
 	}
 	// With neither, PHPStan sees no more of the project than the files it is given.
-	certain := configuration(job.Root) != "" || isFile(filepath.Join(vendorFolder(job.Root), "autoload.php"))
+	certain := configuration(job.Root) != "" || textfile.IsFile(filepath.Join(vendorFolder(job.Root), "autoload.php"))
 	var findings []check.Finding
 	for _, file := range job.Files {
 		path := filepath.Join(job.Root, file.Path)

@@ -92,16 +92,11 @@ func Command(root, program string, level int) (string, error) {
 // configuration returns the file that PHPStan would pick, in its order.
 func configuration(root string) string {
 	for _, name := range []string{".phpstan.neon", "phpstan.neon", ".phpstan.neon.dist", "phpstan.neon.dist", ".phpstan.dist.neon", "phpstan.dist.neon"} {
-		if isFile(filepath.Join(root, name)) {
+		if textfile.IsFile(filepath.Join(root, name)) {
 			return name
 		}
 	}
 	return ""
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func quotePaths(paths ...string) (string, error) {

@@ -103,16 +103,11 @@ func (p *Project) stateDirOf(identity string) string {
 
 func (p *Project) knownAbove(start, user string) string {
 	for dir := start; dir != user && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(p.stateDirOf(dir)) || exists(filepath.Join(dir, ConfigPath)) {
+		if textfile.Exists(p.stateDirOf(dir)) || textfile.Exists(filepath.Join(dir, ConfigPath)) {
 			return dir
 		}
 	}
 	return start
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // repositoryAbove returns the nearest worktree at or above dir whose identity is wanted.
@@ -140,7 +135,8 @@ func readGitLink(root string) (gitDir, identity string) {
 			common = gitDir
 		}
 	}
-	if gitDir == "" || !exists(filepath.Join(gitDir, "HEAD")) {
+	// In old repositories HEAD is a link, which may dangle.
+	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); gitDir == "" || err != nil {
 		return "", ""
 	}
 	return gitDir, strings.TrimSuffix(common, string(filepath.Separator)+".git")

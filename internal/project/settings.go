@@ -99,16 +99,9 @@ func contentOf(tree worktree.Tree, path string) []byte {
 
 // ReleaseConfig lets the config on disk take effect.
 func (p *Project) ReleaseConfig() error {
-	err := removeIfThere(p.holdPath())
+	err := textfile.Remove(p.holdPath())
 	p.LoadConfig()
 	return err
-}
-
-func removeIfThere(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }
 
 // SwitchedOff reports whether CHAINGUARD=off is set for this run.
@@ -123,12 +116,12 @@ func SwitchedOff() bool {
 func (p *Project) pausePath() string { return filepath.Join(p.StateDir, "paused") }
 
 // Paused reports whether the person has paused the project.
-func (p *Project) Paused() bool { return exists(p.pausePath()) }
+func (p *Project) Paused() bool { return textfile.Exists(p.pausePath()) }
 
 // Pause stops or resumes all guarding of the project.
 func (p *Project) Pause(paused bool) error {
 	if paused {
 		return textfile.Write(p.pausePath(), nil, 0o600)
 	}
-	return removeIfThere(p.pausePath())
+	return textfile.Remove(p.pausePath())
 }

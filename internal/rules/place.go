@@ -15,6 +15,7 @@ import (
 
 	"chainguard/internal/project"
 	"chainguard/internal/session"
+	"chainguard/internal/textfile"
 	"chainguard/internal/toolcontext"
 	"chainguard/internal/words"
 )
@@ -49,7 +50,7 @@ func Store(s *session.Session) Place {
 func InspectStore(s *session.Session) Place {
 	place := Store(s)
 	importCommand := func(file string) string { return s.Command() + " instinct import " + words.ShellWord(file) }
-	if other := otherProductsStore(); !exists(place.File) && exists(other) {
+	if other := otherProductsStore(); !textfile.Exists(place.File) && textfile.Exists(other) {
 		place.Warnings = append(place.Warnings, "MCP Context Provider's store is not read. To copy its rules, run: "+importCommand(other))
 	}
 	if root := workTreeAbove(project.Resolve(place.Path)); root != "" {
@@ -72,17 +73,12 @@ func otherProductsStore() string {
 }
 
 func workTreeAbove(dir string) string {
-	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+	for ; !textfile.Exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) {
 			return ""
 		}
 	}
 	return dir
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func filesIn(dir, suffix string) (files []string) {
@@ -103,7 +99,7 @@ type source struct {
 
 func sharedSources(s *session.Session, subfolder, suffix string) (sources []source) {
 	folder := s.Abs(sharedFolder)
-	if !exists(folder) {
+	if !textfile.Exists(folder) {
 		return nil
 	}
 	for _, file := range append(filesIn(folder, suffix), filesIn(filepath.Join(folder, subfolder), suffix)...) {

@@ -3,7 +3,6 @@ package scope
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"chainguard/internal/project"
+	"chainguard/internal/textfile"
 )
 
 // MaxModules is the most patterns that one scope may have.
@@ -44,7 +44,7 @@ func relativeToRoot(root, start, pattern string) string {
 	literal, glob := splitLiteral(pattern)
 	first, _, _ := strings.Cut(literal, "/")
 	base := start
-	if first != "" && !exists(start, first) && exists(root, first) {
+	if first != "" && !textfile.Exists(start, first) && textfile.Exists(root, first) {
 		base = root
 	}
 	absolute := project.Resolve(project.Absolute(base, literal))
@@ -56,7 +56,7 @@ func relativeToRoot(root, start, pattern string) string {
 	switch {
 	case joined == ".":
 		return "**"
-	case strings.Contains(joined, "/") || exists(root, joined):
+	case strings.Contains(joined, "/") || textfile.Exists(root, joined):
 		return joined
 	case strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
 		return "./" + joined
@@ -73,11 +73,6 @@ func splitLiteral(pattern string) (literal, glob string) {
 	}
 	cut := strings.LastIndexByte(pattern[:wildcard], '/') + 1
 	return pattern[:cut], pattern[cut:]
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Lstat(filepath.Join(dir, name))
-	return err == nil
 }
 
 // Match reports whether a pattern names the file or a folder above it.

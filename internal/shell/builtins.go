@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/textfile"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -114,7 +116,7 @@ func (w *walker) changeDir(name string, args []word, in state) outcome {
 	return outcome{ok: moved, bad: in}
 }
 
-func (w *walker) isFolder(path string) bool { return w.madeDirs[path] || isDir(path) }
+func (w *walker) isFolder(path string) bool { return w.madeDirs[path] || textfile.IsDir(path) }
 
 // setOptions reads the options of set or of a shell. It returns their letters and the words after them.
 func setOptions(in state, args []word) (_ state, letters string, rest []word) {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"chainguard/internal/textfile"
 )
 
 // glob matches a pattern against the disk as Bash does by default.
@@ -32,7 +34,7 @@ func (w *walker) glob(dir, pattern string) ([]string, bool) {
 	return slices.DeleteFunc(matches, func(match string) bool {
 		full := resolve(dir, match)
 		_, err := os.Lstat(full)
-		return err != nil || strings.HasSuffix(match, "/") && !isDir(full)
+		return err != nil || strings.HasSuffix(match, "/") && !textfile.IsDir(full)
 	}), true
 }
 
@@ -41,7 +43,7 @@ func (w *walker) matchIn(folder, prefix, segment string) (found []string, ok boo
 	if folder == "" || w.work > maxWork/2 {
 		return nil, false
 	}
-	if !isDir(folder) {
+	if !textfile.IsDir(folder) {
 		return nil, true
 	}
 	f, err := os.Open(folder)
@@ -64,9 +66,4 @@ func (w *walker) matchIn(folder, prefix, segment string) (found []string, ok boo
 		}
 	}
 	return found, len(names) < maxEntries
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

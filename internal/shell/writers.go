@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/textfile"
 )
 
 // fileCommand covers the programs that change the files they are given.
@@ -129,7 +131,7 @@ func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
 	slash := strings.HasSuffix(target.text, "/")
 	if !intoFolder && !opts.has("-T --no-target-directory") {
 		replacesLink := opts.has("-n") && err == nil && info.Mode()&os.ModeSymlink != 0
-		intoFolder = len(sources) > 1 || w.isFolder(targetPath) && !replacesLink || slash && !isDir(resolve(dir, sources[0].text))
+		intoFolder = len(sources) > 1 || w.isFolder(targetPath) && !replacesLink || slash && !textfile.IsDir(resolve(dir, sources[0].text))
 	}
 	// An earlier step may have made or removed a folder of that name.
 	unsure := len(sources) == 1 && !opts.has("-t -T") && w.mayHaveChanged(targetPath) && (intoFolder && !slash || !intoFolder && filepath.Ext(targetPath) == "")
@@ -196,7 +198,7 @@ func formatter(name string, args []word, dir string) (verdict, bool) {
 	}
 	v := readsIf(simple)
 	for _, file := range opts.operands {
-		file.known = file.known && filepath.Ext(file.text) != "" && !isDir(resolve(dir, file.text)) && !strings.ContainsAny(file.text, "*{!") && !strings.HasSuffix(file.text, "...")
+		file.known = file.known && filepath.Ext(file.text) != "" && !textfile.IsDir(resolve(dir, file.text)) && !strings.ContainsAny(file.text, "*{!") && !strings.HasSuffix(file.text, "...")
 		v.write(dir, file, Write{})
 	}
 	return v, true

@@ -2,12 +2,12 @@ package task
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"chainguard/internal/session"
+	"chainguard/internal/textfile"
 )
 
 // ScopeUsage says how a person words a scope.
@@ -18,10 +18,7 @@ const ScopeUsage = "PATH... [-- description], or: resume ID"
 func Spoken(s *session.Session, text string) (Declaration, error) {
 	paths, description, split := strings.Cut(" "+text+" ", " -- ")
 	fields := splitQuoted(paths)
-	isThere := func(word string) bool {
-		_, err := os.Lstat(filepath.Join(s.Start, word))
-		return err == nil
-	}
+	isThere := func(word string) bool { return textfile.Exists(s.Start, word) }
 	looksLikePath := func(word string) bool {
 		return strings.ContainsAny(word, `/\*`) && !strings.Contains(word, "://") || filepath.Ext(word) != "" && isThere(word)
 	}

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"testing"
 )
@@ -24,5 +25,21 @@ func TestReadRefusesWhatIsTooLargeOrNoFile(t *testing.T) {
 	}
 	if _, err := Read(filepath.Dir(path), 1<<20); !errors.Is(err, ErrNotRegular) {
 		t.Errorf("a folder: %v", err)
+	}
+}
+
+func TestLinksAreFollowedToWhatExists(t *testing.T) {
+	dir := t.TempDir()
+	at := func(name string) string { return filepath.Join(dir, name) }
+	if err := errors.Join(Write(at("folder/file"), nil, 0o600), os.Symlink("folder", at("link")), os.Symlink("gone", at("dangling"))); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string][3]bool{"link": {true, false, true}, "link/file": {true, true, false}, "dangling": {}, "folder/file/below": {}} {
+		if got := [3]bool{Exists(dir, name), IsFile(at(name)), IsDir(at(name))}; got != want {
+			t.Errorf("%s: exists, file, folder: %v", name, got)
+		}
+	}
+	if Remove(at("gone")) != nil || Remove(at("folder")) == nil {
+		t.Error("only what is there can fail to be removed")
 	}
 }

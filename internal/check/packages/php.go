@@ -3,7 +3,6 @@ package packages
 import (
 	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -103,10 +102,7 @@ func autoloads(pkg *manifest.ComposerPackage, name string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(pkg.Autoload.Candidates(name), func(file string) bool {
-		_, err := os.Stat(file)
-		return err == nil
-	})
+	return slices.ContainsFunc(pkg.Autoload.Candidates(name), textfile.IsFile)
 }
 
 func hasPrefixFold(text, prefix string) bool {

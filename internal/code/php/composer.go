@@ -2,7 +2,6 @@ package php
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -181,7 +180,7 @@ func (v *vendor) has(name string) bool {
 	if len(v.autoload.PSR4)+len(v.autoload.Files) == 0 && v.classmap() == "" {
 		return false
 	}
-	return exists(filepath.Join(v.dir, name)) || strings.Contains(v.read("installed.php"), "'"+name+"' =>")
+	return textfile.Exists(filepath.Join(v.dir, name)) || strings.Contains(v.read("installed.php"), "'"+name+"' =>")
 }
 
 // absentLoadNoFiles reports whether the lock file shows that installing the
@@ -191,7 +190,7 @@ func (c *composer) absentLoadNoFiles() bool {
 	for _, project := range c.projects {
 		// The usual answer is no, and needs no parsing.
 		text, _ := textfile.ReadRaw(filepath.Join(project.Dir, "composer.lock"), maxMapSize)
-		if !exists(project.VendorDir) && bytes.Contains(text, []byte(`"files": [`)) {
+		if !textfile.Exists(project.VendorDir) && bytes.Contains(text, []byte(`"files": [`)) {
 			return false
 		}
 		packages, _ := c.reader.ComposerLocked(project)
@@ -203,14 +202,14 @@ func (c *composer) absentLoadNoFiles() bool {
 		}
 	}
 	return !slices.ContainsFunc(locked, func(pkg *manifest.ComposerPackage) bool {
-		return len(pkg.Autoload.Files) > 0 && !exists(pkg.Dir)
+		return len(pkg.Autoload.Files) > 0 && !textfile.Exists(pkg.Dir)
 	})
 }
 
 // owns reports whether a map that leads to an existing folder covers the namespace.
 func owns(autoload manifest.Autoload, namespace string) bool {
 	for prefix, dirs := range autoload.PSR4 {
-		if prefix != "" && hasPrefixFold(namespace+`\`, prefix) && slices.ContainsFunc(dirs, exists) {
+		if prefix != "" && hasPrefixFold(namespace+`\`, prefix) && slices.ContainsFunc(dirs, textfile.IsDir) {
 			return true
 		}
 	}
@@ -221,7 +220,7 @@ func owns(autoload manifest.Autoload, namespace string) bool {
 func (c *composer) folders(namespace string) (folders []string) {
 	for _, autoload := range c.maps() {
 		for _, file := range autoload.Candidates(joinName(namespace, "Any")) {
-			if folder := filepath.Dir(file); !slices.Contains(folders, folder) && exists(folder) {
+			if folder := filepath.Dir(file); !slices.Contains(folders, folder) && textfile.Exists(folder) {
 				folders = append(folders, folder)
 			}
 		}
@@ -236,11 +235,6 @@ func mayShare(packages []string, namespace string) bool {
 		maker, project, _ := strings.Cut(strings.NewReplacer("-", "", "_", "").Replace(name), "/")
 		return len(first) > len("app") && strings.HasPrefix(maker, first) || strings.HasPrefix(first, maker) || project == first
 	})
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func hasPrefixFold(text, prefix string) bool {

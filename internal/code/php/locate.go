@@ -7,6 +7,7 @@ import (
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/resolve"
+	"chainguard/internal/textfile"
 )
 
 // A symbol is a class or a function by its full name.
@@ -168,13 +169,13 @@ func (r *rules) includedPath(load *code.Def) string {
 	}
 	tail := filepath.FromSlash(load.Value.Name)
 	if filepath.IsAbs(tail) {
-		if exists(tail) {
+		if textfile.Exists(tail) {
 			return tail
 		}
 		return ""
 	}
 	for folder := filepath.Dir(load.File.Path); ; folder = filepath.Dir(folder) {
-		if path := filepath.Join(folder, tail); exists(path) {
+		if path := filepath.Join(folder, tail); textfile.Exists(path) {
 			return path
 		}
 		if _, inside := r.Rel(filepath.Dir(folder)); !inside || folder == filepath.Dir(folder) {
@@ -185,6 +186,6 @@ func (r *rules) includedPath(load *code.Def) string {
 
 func (r *rules) isAutoloader(path string) bool {
 	return slices.ContainsFunc(r.composer.vendors, func(v *vendor) bool {
-		return path == filepath.Join(v.dir, "autoload.php") && exists(filepath.Join(v.dir, "composer"))
+		return path == filepath.Join(v.dir, "autoload.php") && textfile.Exists(filepath.Join(v.dir, "composer"))
 	})
 }

@@ -238,7 +238,7 @@ func (r *rules) fromUnreadFiles(s symbol) doubt {
 	for _, project := range r.composer.projects {
 		// What is not there yet may be generated.
 		if slices.ContainsFunc(slices.Concat(project.Autoload.Files, project.Autoload.Classmap), func(path string) bool {
-			return !strings.Contains(path, "*") && !exists(path)
+			return !strings.Contains(path, "*") && !textfile.Exists(path)
 		}) && s.isGlobal() {
 			return unseen
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -16,11 +15,6 @@ import (
 // ErrUnknown is the error for a project in which no database is known.
 var ErrUnknown = errors.New("no database is known: none is saved, and .env has neither DATABASE_URL nor DB_CONNECTION. " +
 	"Name one to chainguard_db_connect or, to keep the password from the model, run `chainguard db connect URL` in a terminal")
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
 
 // FromEnv returns the database of the project's .env, overlaid by .env.local.
 func FromEnv(root string) (Target, error) {
@@ -49,7 +43,7 @@ func FromEnv(root string) (Target, error) {
 // baseFolder is what a SQLite path is relative to: Prisma and Laravel have their own.
 func baseFolder(root string, t Target) string {
 	for _, folder := range []string{"", "prisma", "database"} {
-		if t.Engine == dbschema.SQLite && isFile(filepath.Join(root, folder, t.Database)) {
+		if t.Engine == dbschema.SQLite && textfile.IsFile(filepath.Join(root, folder, t.Database)) {
 			return filepath.Join(root, folder)
 		}
 	}

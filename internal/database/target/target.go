@@ -16,6 +16,7 @@ import (
 
 	"chainguard/internal/dbschema"
 	"chainguard/internal/project"
+	"chainguard/internal/textfile"
 	"chainguard/internal/trust"
 )
 
@@ -210,7 +211,7 @@ func parsePort(text string) (int, error) {
 func sqlitePath(rest string) string {
 	rest, _, _ = strings.Cut(rest, "?")
 	rest = unescaped(strings.ReplaceAll(rest, "%kernel.project_dir%", "."))
-	if relative, found := strings.CutPrefix(rest, "///"); found && !isFile("/"+relative) {
+	if relative, found := strings.CutPrefix(rest, "///"); found && !textfile.IsFile("/"+relative) {
 		return filepath.FromSlash(relative)
 	}
 	return filepath.FromSlash(strings.TrimPrefix(rest, "//"))

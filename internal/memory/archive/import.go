@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/memory"
 	"chainguard/internal/project"
+	"chainguard/internal/textfile"
 	"chainguard/internal/words"
 )
 
@@ -90,6 +91,5 @@ func isRebuilt(p *project.Project, note memory.Note) bool {
 	if note.Collection == memory.Learnings || len(note.Files) == 0 {
 		return note.ID == detectedID
 	}
-	_, err := os.Lstat(p.Abs(note.Files[0]))
-	return err == nil
+	return textfile.Exists(p.Abs(note.Files[0]))
 }

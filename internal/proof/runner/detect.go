@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"chainguard/internal/textfile"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -77,11 +79,11 @@ func detectNode(root string) Suite {
 	manager, _, _ := strings.Cut(gjson.Get(manifest, "packageManager").String(), "@")
 	switch {
 	case listed("npm pnpm yarn bun", manager):
-	case exists(root, "pnpm-lock.yaml"):
+	case textfile.Exists(root, "pnpm-lock.yaml"):
 		manager = "pnpm"
-	case exists(root, "yarn.lock"):
+	case textfile.Exists(root, "yarn.lock"):
 		manager = "yarn"
-	case exists(root, "bun.lock") || exists(root, "bun.lockb"):
+	case textfile.Exists(root, "bun.lock") || textfile.Exists(root, "bun.lockb"):
 		manager = "bun"
 	default:
 		manager = "npm"
@@ -102,16 +104,16 @@ func detectPHP(root string) Suite {
 	}
 	manifest := readText(root, "composer.json")
 	switch {
-	case exists(root, "vendor/bin/pest") || strings.Contains(manifest, `"pestphp/pest"`):
+	case textfile.Exists(root, "vendor/bin/pest") || strings.Contains(manifest, `"pestphp/pest"`):
 		return Suite{"vendor/bin/pest", source}
-	case exists(root, "vendor/bin/phpunit") || strings.Contains(manifest, `"phpunit/phpunit"`):
+	case textfile.Exists(root, "vendor/bin/phpunit") || strings.Contains(manifest, `"phpunit/phpunit"`):
 		return Suite{"vendor/bin/phpunit", source}
 	}
 	return Suite{"phpunit", source}
 }
 
 func detectGo(root string) Suite {
-	if exists(root, "go.mod") && hasTestFile(root, ".go", nil) {
+	if textfile.Exists(root, "go.mod") && hasTestFile(root, ".go", nil) {
 		return Suite{"go test ./...", "go.mod"}
 	}
 	return Suite{}
@@ -165,13 +167,13 @@ func detectPython(root string) Suite {
 	folder := path.Dir(sample)
 	top, _, _ := strings.Cut(folder, "/")
 	switch {
-	case exists(root, "manage.py"):
+	case textfile.Exists(root, "manage.py"):
 		return Suite{python + " manage.py test", "manage.py"}
 	case folder != "." && !isTestFolder(top) && firstExisting(root, "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", top+"/__init__.py") == "":
 		return Suite{} // a stray script, or the tests of a project further down
 	case !strings.Contains(readText(root, sample), "TestCase"):
 		return Suite{python + " -m pytest", sample}
-	case folder != "." && !exists(root, folder, "__init__.py"):
+	case folder != "." && !textfile.Exists(root, folder, "__init__.py"):
 		return Suite{python + " -m unittest discover -s" + plainOrQuoted(folder), sample}
 	}
 	return Suite{python + " -m unittest discover", sample}
@@ -188,11 +190,11 @@ func plainOrQuoted(word string) string {
 
 func pythonFor(root string) string {
 	switch {
-	case exists(root, "uv.lock"):
+	case textfile.Exists(root, "uv.lock"):
 		return "uv run python"
-	case exists(root, "poetry.lock"):
+	case textfile.Exists(root, "poetry.lock"):
 		return "poetry run python"
-	case exists(root, "Pipfile.lock"):
+	case textfile.Exists(root, "Pipfile.lock"):
 		return "pipenv run python"
 	}
 	if python := firstExisting(root, ".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe"); python != "" {
@@ -206,7 +208,7 @@ func pythonFor(root string) string {
 
 func firstExisting(root string, names ...string) string {
 	for _, name := range names {
-		if exists(root, name) {
+		if textfile.Exists(root, name) {
 			return name
 		}
 	}

@@ -1,12 +1,12 @@
 package runner
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"chainguard/internal/shell"
+	"chainguard/internal/textfile"
 )
 
 // Scripts and targets may call each other in circles, or fan out without end.
@@ -286,16 +286,11 @@ func within(root, path string) (string, bool) {
 // inOtherCheckout reports whether rel lies in a worktree or clone below root.
 func inOtherCheckout(root, rel string) bool {
 	for ; rel != "."; rel = filepath.Dir(rel) {
-		if exists(root, rel, ".git") {
+		if textfile.Exists(root, rel, ".git") {
 			return true
 		}
 	}
 	return false
-}
-
-func exists(elem ...string) bool {
-	_, err := os.Stat(filepath.Join(elem...))
-	return err == nil
 }
 
 // from resolves a path argument of a step that runs in dir, which may be unknown.
@@ -312,7 +307,7 @@ func from(dir, path string) string {
 // nearest returns the closest folder from dir upwards that holds the file, or else dir.
 func nearest(dir, file string) string {
 	for at := dir; at != "" && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if exists(at, file) {
+		if textfile.Exists(at, file) {
 			return at
 		}
 	}

@@ -1,11 +1,11 @@
 package runner
 
 import (
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/textfile"
 )
 
 // Untested returns a changed file whose language has its own manifest and tests
@@ -29,10 +29,7 @@ func Untested(root string, results []Result, changed []string) string {
 		if index < 0 || slices.Contains(covered, language.extensions) {
 			continue
 		}
-		declared := slices.ContainsFunc(strings.Fields(language.manifests), func(name string) bool {
-			_, err := os.Stat(filepath.Join(root, name))
-			return err == nil
-		})
+		declared := slices.ContainsFunc(strings.Fields(language.manifests), func(name string) bool { return textfile.Exists(root, name) })
 		if declared && hasTestFile(root, language.extensions, nil) {
 			return changed[index]
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/shell"
+	"chainguard/internal/textfile"
 )
 
 // A makefile is what can be learnt from make's input without running anything.
@@ -53,7 +54,7 @@ func parseMakeCall(step shell.Step) makeCall {
 func readMakefile(dir, file string) *makefile {
 	m := &makefile{variables: map[string]string{"MAKE": "make", "CURDIR": dir, "PWD": dir}, rules: map[string]*rule{}}
 	for _, name := range []string{file, "GNUmakefile", "Makefile", "makefile"} {
-		if name != "" && dir != "" && exists(from(dir, name)) {
+		if name != "" && dir != "" && textfile.Exists(from(dir, name)) {
 			m.read(dir, from(dir, name))
 			break
 		}

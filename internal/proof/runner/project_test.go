@@ -6,6 +6,7 @@ import (
 
 	"chainguard/internal/shell"
 	"chainguard/internal/testenv"
+	"chainguard/internal/textfile"
 )
 
 func TestDetect(t *testing.T) {
@@ -44,7 +45,7 @@ func TestDetect(t *testing.T) {
 	} {
 		root := testenv.Tree(t, c.files)
 		got, ok := Detect(root)
-		if got.Command != c.want || ok != (c.want != "") || ok && !exists(root, got.Source) {
+		if got.Command != c.want || ok != (c.want != "") || ok && !textfile.Exists(root, got.Source) {
 			t.Errorf("%v: got %+v, want %q", c.files, got, c.want)
 		}
 		if ok && judged(t, root, "", got.Command, "", 0).Outcome != Passed {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/shell"
+	"chainguard/internal/textfile"
 )
 
 // A tool is a test runner. Its lists of options are separated by spaces.
@@ -158,7 +159,7 @@ func (t *tool) isOperand(dir, word string) bool {
 	if isNumber(word) || word == "true" || word == "false" {
 		return false
 	}
-	return !t.pathsOnly || strings.ContainsAny(word, "/.:*$`") || dir == "" || exists(dir, word)
+	return !t.pathsOnly || strings.ContainsAny(word, "/.:*$`") || dir == "" || textfile.Exists(dir, word)
 }
 
 // isUsualConfig tells a project's one configuration from, say, jest.e2e.config.js.
@@ -185,7 +186,7 @@ func (f *finder) namesEverything(r run, operands []string) bool {
 		if path == r.Dir {
 			return true
 		}
-		if path != "" && filepath.Dir(path) == r.Dir && isDir(path) {
+		if path != "" && filepath.Dir(path) == r.Dir && textfile.IsDir(path) {
 			folders = append(folders, filepath.Base(path))
 		}
 	}

@@ -76,8 +76,3 @@ func isTestFile(rel string) bool {
 func isTestFolder(name string) bool {
 	return listed("test tests Tests spec specs __tests__", name)
 }
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
