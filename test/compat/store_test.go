@@ -1,0 +1,114 @@
+package compat
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"chainguard/internal/testenv"
+	"chainguard/test/play"
+)
+
+func unpacked(t *testing.T, folder string) *stage {
+	s := atThePlace(t)
+	s.run("tar", "-xzf", filepath.Join(folder, "store.tar.gz"), "--no-same-owner", "-C", place)
+	return s
+}
+
+// ask returns the JSON for a command line, without what depends on the day.
+func (s *stage) ask(question string) (answer any) {
+	s.t.Helper()
+	stdout, stderr := s.chainguard(append(strings.Fields(question), "--json")...)
+	if stderr != "" {
+		s.t.Errorf("%s complains: %s", question, stderr)
+	}
+	s.check(json.Unmarshal([]byte(stdout), &answer))
+	if fields, ok := answer.(map[string]any); ok {
+		delete(fields, "characters_injected_today")
+	}
+	return answer
+}
+
+func TestReleasedStoreReadsAsItDid(t *testing.T) {
+	eachRelease(t, func(t *testing.T, folder string) {
+		s := unpacked(t, folder)
+		for _, file := range must(txtar.ParseFile(filepath.Join(folder, "answers.txtar"))).Files {
+			var then any
+			s.check(json.Unmarshal(file.Data, &then))
+			for _, difference := range differences("", then, s.ask(file.Name)) {
+				t.Errorf("%s: %s", file.Name, difference)
+			}
+		}
+	})
+}
+
+// differences lets an object gain fields, and nothing else change.
+func differences(path string, then, now any) (found []string) {
+	switch then := then.(type) {
+	case map[string]any:
+		if now, ok := now.(map[string]any); ok {
+			for key, value := range then {
+				found = append(found, differences(path+"/"+key, value, now[key])...)
+			}
+			return found
+		}
+	case []any:
+		if now, ok := now.([]any); ok && len(now) == len(then) {
+			for i := range then {
+				found = append(found, differences(fmt.Sprint(path, "/", i), then[i], now[i])...)
+			}
+			return found
+		}
+	default:
+		if then == now {
+			return nil
+		}
+	}
+	return []string{fmt.Sprintf("%s was %v and is %v", path, then, now)}
+}
+
+func TestDifferencesAreFound(t *testing.T) {
+	then := map[string]any{"id": "a", "open": true, "files": []any{"x", "y"}, "task": map[string]any{"tests": "passed"}}
+	got := differences("", then, map[string]any{"id": "a", "new": 1.0, "files": []any{"x"}, "task": map[string]any{"tests": "none"}})
+	slices.Sort(got)
+	if want := []string{"/files was [x y] and is [x]", "/open was true and is <nil>", "/task/tests was passed and is none"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// What no command prints shows in how the work goes on.
+func TestWorkGoesOnInAReleasedStore(t *testing.T) {
+	eachRelease(t, func(t *testing.T, folder string) {
+		s := unpacked(t, folder)
+		s.Session, s.Approves = "coupons", false
+		s.says("Add coupons", "cart/coupon.json, cart/spooled.txt", "Ask about stacking")(s.Fire("SessionStart", play.Fields{"source": "resume"}))
+		s.says("deny: ", "scope (cart)")(s.Write("deploy/new.conf", "x\n"))
+		s.says("deny: ", "Never force-push")(s.Bash("git push --force"))
+		s.tool("get_tool_context", `{"tool_name":"helm:upgrade"}`, "Pass --atomic")
+		s.tool("get_tool_context", `{"tool_name":"till:open"}`, "Count the float first")
+		s.tool("chainguard_config", "{}", "validation_threshold: 7", "keep_days: 36500")
+		s.tool("chainguard_test_config", "{}", "sh test.sh", "45")
+		s.tool("chainguard_run_tests", "{}", "passed") // approved then, and unasked now
+		s.tool("chainguard_recall", `{"query":"tariff"}`, "unknown tariff zone", "`vat=none` became `vat=19`", "Every price needs its zone.")
+		s.tool("chainguard_memory_query", `{"query":"prices in cents","filter_type":"learnings"}`, "Prices are whole cents")
+		s.tool("chainguard_set_base_url", `{"base_url":"none"}`)
+		s.tool("chainguard_context", "{}", "http://127.0.0.1:")
+
+		s.Session = "later"
+		testenv.Write(t, s.Project, "deploy/site.conf", "listen 443\n")
+		s.tool("chainguard_checkpoint", `{"name":"before-tls","action":"restore"}`)
+		if got := string(must(os.ReadFile(filepath.Join(s.Project, "deploy/site.conf")))); got != "listen 80\n" {
+			t.Errorf("restored %q", got)
+		}
+		s.tool("chainguard_kanban_add", `{"title":"Gift cards"}`)
+		s.tool("chainguard_kanban", "{}", "Gift cards", "Coupons", "Größen für 日本")
+		s.says("deny: ", "orders")(s.Write("migrations/002.sql", "ALTER TABLE orders ADD note TEXT;\n"))
+		s.tool("chainguard_db_table", `{"table":"orders","refresh":true}`, "cents")
+	})
+}
