@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/history"
 	"chainguard/internal/redact"
 	"chainguard/internal/trust"
+	"chainguard/internal/words"
 )
 
 // unanswered is a question that the client must put to the person before the call can go on.
@@ -29,7 +30,11 @@ func (u *unanswered) result() *protocol.CallToolResult {
 // approve returns nil if the person has approved requests: earlier, at the
 // hook's question before this call, or by elicitation. The tool is run again
 // from its start with the answer, so it must call this before it changes anything.
-func (c *call) approve(requests ...trust.Request) error {
+func (c *call) approve(requests ...trust.Request) error { return c.approveOr(nil, requests...) }
+
+// approveOr is approve for a step that `chainguard trust` does not cover. byHand
+// is the arguments with which the person takes it, if the client cannot ask.
+func (c *call) approveOr(byHand []string, requests ...trust.Request) error {
 	missing := trust.Missing(c.Session, c.record, requests)
 	if len(missing) == 0 {
 		return trust.Grant(c.Session, requests)
@@ -48,16 +53,23 @@ func (c *call) approve(requests ...trust.Request) error {
 	case c.canElicit():
 		return question
 	}
-	remedy := "Ask the person to do it themselves"
-	if missing[0].Kind == trust.KindHost {
-		remedy = endpoint.HowToApprove(c.Session, missing[0].Subject)
-	} else if missing[0].Lasting {
-		remedy = "The person can approve it in a terminal: " + c.Command() + " trust"
+	return c.refuse(fmt.Errorf("this needs the person's approval, and this client cannot ask for it:\n%s\n%s", question.question, c.remedy(byHand, missing[0])))
+}
+
+func (c *call) remedy(byHand []string, request trust.Request) string {
+	switch {
+	case len(byHand) > 0:
+		command := c.Command()
+		for _, word := range byHand {
+			command += " " + words.ShellWord(word)
+		}
+		return "The person can do it in a terminal: " + command
+	case request.Kind == trust.KindHost:
+		return endpoint.HowToApprove(c.Session, request.Subject)
+	case request.Lasting:
+		return "The person can approve it in a terminal: " + c.Command() + " trust\nCall again when they have."
 	}
-	if c.request.Params.Name == "approve_instinct" && !missing[0].Lasting {
-		remedy = "The person can approve it in a terminal: " + c.Command() + " instinct approve " + missing[0].Subject
-	}
-	return c.refuse(fmt.Errorf("this needs the person's approval, and this client cannot ask for it:\n%s\n%s", question.question, remedy))
+	return "Ask the person to do it themselves"
 }
 
 func accepted(answer *protocol.ElicitationResult) bool {

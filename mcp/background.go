@@ -67,7 +67,7 @@ func (h *host) round(ctx context.Context, w worker) (err error) {
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	p, err := project.Find(h.dir)
+	p, err := h.place.orNone()
 	if err != nil || p.Paused() || project.SwitchedOff() {
 		return err
 	}

@@ -48,10 +48,10 @@ func dbConnect(c *call, choice target.Choice) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := c.approve(t.Requests()...); err != nil {
+	inspector := &database.Inspector{Session: c.Session, Target: t}
+	if err := c.approveOr(inspector.ConnectArguments(), t.Requests()...); err != nil {
 		return "", err
 	}
-	inspector := &database.Inspector{Session: c.Session, Target: t}
 	text, err := inspector.Connect(c.ctx, choice.Remember)
 	if err != nil {
 		return "", err

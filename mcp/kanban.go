@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/kanban/draw"
 	"chainguard/internal/kanban/tie"
 	"chainguard/internal/params"
+	"chainguard/internal/trust"
 	"chainguard/internal/words"
 )
 
@@ -149,7 +150,9 @@ func addCard(c *call, p struct {
 }
 
 func moveCard(c *call, p consent.Move) (string, error) {
-	return said("Moved")(tie.Move(c.Session, c.board(), p.CardID, p.ToColumn, c.approve))
+	return said("Moved")(tie.Move(c.Session, c.board(), p.CardID, p.ToColumn, func(requests ...trust.Request) error {
+		return c.approveOr([]string{"board", "move", p.CardID, p.ToColumn}, requests...)
+	}))
 }
 
 func updateCard(c *call, p struct {

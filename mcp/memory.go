@@ -23,7 +23,7 @@ func memoryTools() []tool {
 		define("chainguard_memory_summarize", adds, "What a file and its functions do.", memorySummarize),
 		define("chainguard_memory_export", adds, "Write the memory to a file.", memoryExport),
 		define("chainguard_memory_import", destroys, "Read an export.", memoryImport),
-		define("chainguard_list_exports", reads, "Memory exports on this machine.", listExports),
+		define("chainguard_list_exports", reads, "Memory exports on this machine.", listExports).forPerson(),
 	}
 }
 

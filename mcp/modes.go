@@ -102,7 +102,7 @@ func useCheckpoint(c *call, order checkpoint.Order) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := c.approve(plan.Requests...); err != nil {
+	if err := c.approveOr(append([]string{"checkpoint", order.Action, order.Name}, order.Files...), plan.Requests...); err != nil {
 		return "", err
 	}
 	return plan.Run()

@@ -14,7 +14,7 @@ func (h *host) addStatusResource() {
 	resource := protocol.NewResource(statusURI, "status",
 		protocol.WithResourceDescription("The open task and what is proven about it"), protocol.WithMIMEType("text/plain"))
 	h.mcp.AddResource(resource, func(ctx context.Context, _ protocol.ReadResourceRequest) ([]protocol.ResourceContents, error) {
-		c, _, err := h.begin(ctx, protocol.CallToolRequest{}, "")
+		c, _, err := h.begin(ctx, protocol.CallToolRequest{}, "", true)
 		if err != nil {
 			return nil, err
 		}

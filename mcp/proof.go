@@ -63,11 +63,17 @@ func (c *call) execute(command string, started time.Time) (proof.Outcome, error)
 	}})
 }
 
+// notFound is a shell's exit status for a program that it cannot find.
+const notFound = 127
+
 // ending says how a command ended and, unless it passed, shows the end of its output.
 func ending(command string, outcome proof.Outcome, passed bool, room int) string {
 	text := fmt.Sprintf("`%s` exited %d after %s.", command, outcome.Exit, outcome.Duration.Round(100*time.Millisecond))
 	if outcome.TimedOut {
 		text = fmt.Sprintf("`%s` timed out and was stopped after %s; chainguard_test_config sets the timeout.", command, outcome.Duration.Round(time.Second))
+	}
+	if outcome.Exit == notFound {
+		text += " A program was not found on the server's PATH, which the client sets; its full path works in any client."
 	}
 	if output := strings.TrimSpace(outcome.Output); !passed && len(output) > room {
 		text += "\nThe end of its output (run it yourself to see all):\n" + strings.ToValidUTF8(output[len(output)-room:], "")

@@ -27,7 +27,7 @@ import (
 )
 
 func rulesTools() []tool {
-	return []tool{
+	tools := []tool{
 		define("get_tool_context", reads, "Pitfalls and rules for a tool, such as git:commit.", contextPart("@this")),
 		define("get_syntax_rules", reads, "A tool's syntax rules.", contextPart("syntax_rules")),
 		define("list_available_contexts", reads, "List the contexts.", listContexts),
@@ -39,6 +39,10 @@ func rulesTools() []tool {
 		define("reject_instinct", adds, "Switch a rule off.", changeRules[rules.Rejection]),
 		define("record_outcome", adds, "Add delta to a rule's confidence.", changeRules[rules.Outcome]),
 	}
+	for i := range tools {
+		tools[i] = tools[i].forPerson()
+	}
+	return tools
 }
 
 func (h *host) addInstillPrompt() {
@@ -178,7 +182,15 @@ func listInstincts(c *call, p struct {
 }
 
 func changeRules[Change rules.Change](c *call, change Change) (string, error) {
-	result, err := rules.Apply(c.Session, change, func(requests []trust.Request) error { return c.approve(requests...) })
+	result, err := rules.Apply(c.Session, change, func(requests []trust.Request) error {
+		switch change := any(change).(type) {
+		case rules.Approval:
+			return c.approveOr([]string{"instinct", "approve", change.ID}, requests...)
+		case rules.Rejection:
+			return c.approveOr([]string{"instinct", "reject", change.ID}, requests...)
+		}
+		return c.approve(requests...)
+	})
 	if err != nil {
 		return "", err
 	}

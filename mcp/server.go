@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
+	"chainguard/internal/desktop"
 	"chainguard/internal/memory/engine"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
@@ -48,12 +48,19 @@ func toolsets() []toolset {
 const instructions = `Chainguard's hooks track and check every change; you need not report edits.
 For work on several files, call chainguard_set_scope first, with the modules to change and criteria that can be checked. Run the project's tests as usual: runs are observed. Before saying that such a task is done, call chainguard_finish and report what its receipt leaves open.`
 
+// hooklessInstructions are for every client but Claude Code.
+func hooklessInstructions(place *whereabouts) string {
+	if !place.roams {
+		return rulesWithoutHooks
+	}
+	return rulesWithoutHooks + "\nName the project as working_dir, an absolute path, in the first call of a conversation. Later calls remember it."
+}
+
 // A host is the state of one running server.
 type host struct {
 	mcp *server.MCPServer
 
-	// dir is the folder that the client was started in.
-	dir string
+	place *whereabouts
 
 	// connection stands in for the session of a client without hooks.
 	connection string
@@ -86,22 +93,31 @@ func Serve(ctx context.Context, input io.Reader, output io.Writer, names []strin
 }
 
 func newHost(names []string) (*host, error) {
-	h := &host{dir: cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), "."), connection: "connection-" + strings.ToLower(rand.Text()[:12])}
-	p, err := project.Find(h.dir)
+	h := &host{place: startingPlace(), connection: "connection-" + strings.ToLower(rand.Text()[:12])}
+	p, err := h.place.orNone()
 	if err != nil {
 		return nil, err
 	}
-	_, _ = project.LinkCommand(p.Home) // messages fall back on the bare name
+	if h.place.roams {
+		desktop.WidenPath()
+		p.Command() // links only if nothing is linked: an extension must not take the plugin's place
+	} else {
+		_, _ = project.LinkCommand(p.Home) // messages fall back on the bare name
+	}
 	if len(names) == 0 {
 		names = p.Config.Tools.Toolsets
 	}
-	chosen, err := choose(names)
+	sets, err := choose(names)
 	if err != nil {
 		return nil, err
 	}
-	h.mcp = server.NewMCPServer("chainguard", version.Number, server.WithInstructions(instructions), server.WithRecovery(),
+	guide := instructions
+	if !inClaudeCode() {
+		guide = hooklessInstructions(h.place)
+	}
+	h.mcp = server.NewMCPServer("chainguard", version.Number, server.WithInstructions(guide), server.WithRecovery(),
 		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false))
-	for _, set := range chosen {
+	for _, set := range sets {
 		for _, t := range set.tools() {
 			h.mcp.AddTool(t.definition(), h.handler(t))
 		}

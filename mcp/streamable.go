@@ -18,7 +18,6 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/project"
 	"chainguard/internal/rules"
 	"chainguard/internal/session"
 	"chainguard/internal/textfile"
@@ -35,7 +34,7 @@ func ServeHTTP(ctx context.Context, port int, names []string, log io.Writer) err
 	if err != nil {
 		return err
 	}
-	p, err := project.Find(h.dir)
+	p, err := h.place.orNone()
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func taskTools() []tool {
 		define("chainguard_validate", adds, "State your own verdict (never evidence), or waive findings.", validate),
 		define("chainguard_alert", adds, "Flag a problem; it holds the finish.", alert),
 		define("chainguard_clear_alerts", destroys, "Clear your alerts.", clearAlerts),
-		define("chainguard_projects", reads, "Known projects and their open tasks.", projects),
+		define("chainguard_projects", reads, "Known projects and their open tasks.", projects).forPerson(),
 		define("chainguard_config", adds, "Show the settings, or set the edits between test reminders.", showConfig),
 	}
 }
@@ -218,7 +218,8 @@ func validate(c *call, p consent.Statement) (string, error) {
 		return "", err
 	}
 	if len(p.Waive) > 0 {
-		if err := c.approve(gate.WaiverRequests(t, p.Waive)...); err != nil {
+		byHand := append([]string{"waive", "--reason", p.Note}, p.Waive...)
+		if err := c.approveOr(byHand, gate.WaiverRequests(t, p.Waive)...); err != nil {
 			return "", err
 		}
 		return gate.Waive(c.ctx, c.Session, t, p.Waive, p.Note)

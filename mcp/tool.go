@@ -13,7 +13,6 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"chainguard/internal/params"
-	"chainguard/internal/project"
 	"chainguard/internal/redact"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
@@ -42,6 +41,9 @@ type tool struct {
 
 	// pinned tools are loaded without a search, so their text costs in every session.
 	pinned bool
+
+	// personal tools concern the person, and answer without a project too.
+	personal bool
 }
 
 // none is the parameters of a tool that takes none.
@@ -61,6 +63,11 @@ func define[P any](name string, e effect, description string, run func(*call, P)
 
 func (t tool) pin() tool {
 	t.pinned = true
+	return t
+}
+
+func (t tool) forPerson() tool {
+	t.personal = true
 	return t
 }
 
@@ -87,6 +94,10 @@ type call struct {
 
 	// record is what the hook before this call left. It is nil for a client without hooks.
 	record *session.Call
+
+	// located is false if the session's project only stands in for none, and
+	// moved true if this call's working_dir now holds for later ones.
+	located, moved bool
 }
 
 func (h *host) handler(t tool) server.ToolHandlerFunc {
@@ -100,7 +111,7 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 			ctx, release = withGrace(ctx)
 			defer release()
 		}
-		c, done, err := h.begin(ctx, request, common.WorkingDir)
+		c, done, err := h.begin(ctx, request, common.WorkingDir, !t.personal)
 		if err != nil {
 			return failure(err), nil
 		}
@@ -129,12 +140,15 @@ func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // begin finds the call's session and project. done uses up the hook's record.
-func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, workingDir string) (c *call, done func(), err error) {
-	p, err := project.Find(h.dir)
-	if err != nil {
+func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, workingDir string, needsProject bool) (c *call, done func(), err error) {
+	p, err := h.place.present()
+	switch {
+	case p == nil:
 		return nil, nil, err
+	case err != nil && needsProject && workingDir == "":
+		return nil, nil, askForProject(err, p.Home)
 	}
-	c, done = &call{ctx: ctx, host: h, request: request}, func() {}
+	c, done = &call{ctx: ctx, host: h, request: request, located: err == nil}, func() {}
 	if meta := request.Params.Meta; meta != nil {
 		id, _ := meta.AdditionalFields["claudecode/toolUseId"].(string)
 		hooks := session.New(p, "")
@@ -143,12 +157,18 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 		}
 	}
 	if workingDir != "" {
-		if p, err = p.Elsewhere(workingDir); err != nil {
-			done()
-			return nil, nil, fmt.Errorf("working_dir: %w", err)
+		if !c.located {
+			p = nil
 		}
+		if p, c.moved, err = h.place.named(p, workingDir); err != nil {
+			done()
+			return nil, nil, err
+		}
+		c.located = true
 	}
+	p.Remote = c.located && (h.place.roams || workingDir != "")
 	c.Session = session.Patient(p, h.sessionFor(c.record, p.Root))
+	c.Unwatched = !c.watched()
 	if c.record != nil && workingDir == "" {
 		task.FollowAgent(c.Session, c.record.Dir, request.Params.Name == "chainguard_set_scope")
 	}
@@ -168,9 +188,13 @@ func (c *call) afterword(marked bool) string {
 		text.WriteString("\n\nTell the person: " + words.Clip(notice, 400))
 	}
 	h := c.host
+	// One server answers all of Claude Desktop's chats, so a new task must see where it is.
+	if c.moved || h.place.roams && c.request.Params.Name == "chainguard_set_scope" {
+		text.WriteString("\n\nThe project is " + c.Start + ", until a call names another as working_dir.")
+	}
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if !c.watched() && !marked && time.Since(h.rulesSaid) >= time.Duration(c.Config.Tools.RulesReminderMinutes)*time.Minute {
+	if c.located && !c.watched() && !marked && time.Since(h.rulesSaid) >= time.Duration(c.Config.Tools.RulesReminderMinutes)*time.Minute {
 		h.rulesSaid = time.Now()
 		text.WriteString("\n\n" + rulesWithoutHooks)
 	}

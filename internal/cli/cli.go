@@ -96,6 +96,7 @@ func (a *app) root() *cobra.Command {
 		a.purge(),
 		a.setup(),
 		a.mcp(),
+		a.install(),
 	)
 	return root
 }

@@ -56,7 +56,8 @@ func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
 		}
 	}
 	if NeedsPassword(err) {
-		return errors.Join(fmt.Errorf("%w. The person can enter one in a terminal: %s", err, in.connectCommand()), vaultErr)
+		command := in.Session.Command() + " " + strings.Join(in.ConnectArguments(), " ")
+		return errors.Join(fmt.Errorf("%w. The person can enter one in a terminal: %s", err, command), vaultErr)
 	}
 	if err == nil {
 		in.Target = t
@@ -64,13 +65,13 @@ func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
 	return err
 }
 
-// connectCommand asks for a URL where the bare command would reach another database, or none.
-func (in *Inspector) connectCommand() string {
-	command := in.Session.Command() + " db connect"
+// ConnectArguments is how the command line connects. It asks for a URL where the
+// bare command would reach another database, or none.
+func (in *Inspector) ConnectArguments() []string {
 	if known, err := (target.Choice{}).Resolve(in.Session.Project); err != nil || known.String() != in.Target.String() {
-		return command + " URL"
+		return []string{"db", "connect", "URL"}
 	}
-	return command
+	return []string{"db", "connect"}
 }
 
 // Connect reads the schema, remembers the connection if asked, and says what it did.

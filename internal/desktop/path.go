@@ -9,9 +9,6 @@ import (
 	"runtime"
 )
 
-// ProjectVariable names the project for a client that starts the server in none.
-const ProjectVariable = "CHAINGUARD_PROJECT"
-
 // ServerName is the server's key under mcpServers.
 const ServerName = "chainguard"
 

@@ -54,8 +54,8 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	}
 	reach := impact.Of(ctx, s, t)
 	review.Receipt.Impact = reach.Lines
-	if reach.WantsALook && !confirmed && !force && !s.Config.ObserveOnly && s.Config.Gate.ConfirmImpact {
-		return "Not closed yet. Look at what the changes reach, then call again with confirmed.\n- " + strings.Join(reach.Lines, "\n- "), nil
+	if questions := review.lastQuestions(reach.WantsALook); questions != "" && !confirmed && !force && !s.Config.ObserveOnly {
+		return "Not closed yet. " + questions, nil
 	}
 	if err := s.Write(review.close(state)...); err != nil {
 		return "", err
@@ -65,6 +65,20 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 		s.Tell("the task left no learning: " + err.Error())
 	}
 	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
+}
+
+// lastQuestions is what the agent must confirm before a task with nothing open closes.
+func (r *Review) lastQuestions(reachesOtherCode bool) string {
+	var questions []string
+	// Without hooks, only the agent knows whether it forgot to track a file.
+	if r.session.Unwatched && len(r.doubtful) > 0 {
+		questions = append(questions, "Not tracked, and faulty or off limits: "+words.Line(words.Some(r.doubtful, ReceiptItems, ", "), 1500)+
+			". Pass those that you changed to chainguard_track_batch. If none is yours, call again with confirmed.")
+	}
+	if reachesOtherCode && r.session.Config.Gate.ConfirmImpact {
+		questions = append(questions, "Look at what the changes reach, then call again with confirmed.\n- "+strings.Join(r.Receipt.Impact, "\n- "))
+	}
+	return strings.Join(questions, "\n")
 }
 
 // otherWorktrees adds what the session did, under this task's scope, in worktrees without one.

@@ -55,6 +55,9 @@ type Review struct {
 	// unexplained is weakened proof without a reason. It is told once and holds nothing up.
 	unexplained []Item
 
+	// doubtful is the unsure files that would hold the task up if they were its own.
+	doubtful []string
+
 	session *session.Session
 	tree    worktree.Tree
 
@@ -165,12 +168,21 @@ func (r *Review) findings(inspector *inspect.Inspector, findings []check.Finding
 		id := task.FindingID(finding)
 		switch {
 		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
-		case ours && inspector.Weigh(finding) == inspect.Holds:
+		case inspector.Weigh(finding) != inspect.Holds:
+			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
+		case ours:
 			r.open(Item{Text: finding.String(), Remedy: "Mend it.", Urgency: EveryTurn,
 				ID: id, Path: finding.Path, Class: inspect.Class(finding)})
 		default:
 			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
+			r.doubt(finding.Path)
 		}
+	}
+}
+
+func (r *Review) doubt(path string) {
+	if !slices.Contains(r.doubtful, path) {
+		r.doubtful = append(r.doubtful, path)
 	}
 }
 
@@ -184,6 +196,9 @@ func (r *Review) limits(rules *guard.Rules, change task.Change) {
 	settled := change.Path == project.ConfigPath && r.tree.Root == r.session.Root && !r.session.ConfigHeld()
 	switch {
 	case !change.Certain:
+		if outside || change.Protected {
+			r.doubt(change.Path)
+		}
 	case change.Protected && !settled:
 		r.open(Item{Text: change.Path + " is protected and was changed without approval.", Urgency: EveryTurn,
 			Remedy: "Undo the change, or waive it, which asks the person.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
@@ -206,6 +221,8 @@ func (r *Review) evidence(ctx context.Context) error {
 			standing, remedy = assessor.Standing(criterion.Check), fmt.Sprintf("Only a passing run of `%s` on the present code proves it.", criterion.Check)
 			if _, isRequest := endpoint.ParseCheck(criterion.Check); isRequest {
 				remedy += " chainguard_run_checklist sends it."
+			} else if r.session.Unwatched {
+				remedy += " chainguard_run_checklist runs it."
 			}
 		} else if r.Task.Entry(task.Claim, criterion.Text) != "" {
 			standing = task.Claimed

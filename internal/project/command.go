@@ -17,10 +17,25 @@ func executableName() string {
 	return "chainguard"
 }
 
-// Command is the command line's stable path, as it is typed into a shell. The
-// plugin's own folder moves with every update and is not on a person's PATH.
+// CommandPath is where LinkCommand keeps the command line.
+func CommandPath(home string) string { return filepath.Join(home, "bin", executableName()) }
+
+// Command is what a person types into a shell to run the command line on this project.
 func (p *Project) Command() string {
-	stable := filepath.Join(p.Home, "bin", executableName())
+	if !p.Remote {
+		return p.program()
+	}
+	then := " && "
+	if runtime.GOOS == "windows" {
+		then = "; " // Windows PowerShell has no &&
+	}
+	return "cd " + words.ShellWord(filepath.ToSlash(p.Start)) + then + p.program()
+}
+
+// program is the command line's stable path, as it is typed into a shell. The
+// plugin's own folder moves with every update and is not on a person's PATH.
+func (p *Project) program() string {
+	stable := CommandPath(p.Home)
 	if _, err := os.Stat(stable); err != nil {
 		if _, err := LinkCommand(p.Home); err != nil {
 			return "chainguard"
@@ -35,7 +50,7 @@ func LinkCommand(home string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	stable := filepath.Join(home, "bin", executableName())
+	stable := CommandPath(home)
 	target := filepath.Join(filepath.Dir(Resolve(self)), executableName())
 	wanted, err := os.Stat(target)
 	if err != nil {

@@ -25,6 +25,9 @@ type Project struct {
 	// Home is CHAINGUARD_HOME.
 	Home string
 
+	// Remote is set if the person's terminal is not known to stand in the project.
+	Remote bool
+
 	Config config.Config
 
 	// Problems names what is wrong in the config files.

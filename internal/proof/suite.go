@@ -97,7 +97,11 @@ func Find(s *session.Session, tree worktree.Tree) (Suite, bool) {
 		return suite, true
 	}
 	tasks, _ := task.AllOpen(s)
-	return nestedSuite(s, tree, task.In(tasks, tree.Root))
+	t := task.In(tasks, tree.Root)
+	if s.ID == "" && tree.Root == s.Root {
+		t, _ = task.Current(s) // a terminal has no session, and means the task last worked on
+	}
+	return nestedSuite(s, tree, t)
 }
 
 // rootSuite is the command that was set or detected for the worktree as a whole.
@@ -156,6 +160,9 @@ func nestedSuiteDir(s *session.Session, tree worktree.Tree, t *task.Task) string
 
 // Advice says how to get evidence from a suite.
 func (suite Suite) Advice(s *session.Session, tree worktree.Tree) string {
+	if s.Unwatched {
+		return "Call chainguard_run_tests, which runs `" + suite.Command + "`; no other run is seen."
+	}
 	if suite.Source == overrideSource && configured(s, tree) != suite.Command {
 		return "`" + suite.Command + "` is not approved as it stands now, so call chainguard_run_tests, which asks the person."
 	}

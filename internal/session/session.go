@@ -27,6 +27,9 @@ type Session struct {
 	// InHook is set where time and memory are short.
 	InHook bool
 
+	// Unwatched is set for a client without hooks: what it does by itself is not seen.
+	Unwatched bool
+
 	db      *store.DB
 	openErr error
 	notices []string

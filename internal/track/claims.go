@@ -3,7 +3,6 @@ package track
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"chainguard/internal/project"
 	"chainguard/internal/session"
@@ -43,7 +42,7 @@ func Claim(ctx context.Context, s *session.Session, files []string, created bool
 		}
 		o := Observation{Tree: tree, Path: path, Made: true, Certain: true}
 		o.After, _ = tree.Look(path)
-		if known := current.Change(s, path); known != nil {
+		if known := current.Change(s, path); known != nil && known.Certain {
 			o.Before = known.Latest
 		} else if o.Before = tree.VersionIn(ctx, start, path); created && o.Before == worktree.Unknown {
 			o.Before = worktree.Absent
@@ -60,8 +59,8 @@ func Claim(ctx context.Context, s *session.Session, files []string, created bool
 	return Record(ctx, s, nil, observations)
 }
 
-// Sweep records, as unsure, what has changed since an unwatched task began
-// without having been claimed.
+// Sweep records what has changed, unclaimed, since an unwatched task began. That
+// is unsure, except in a file that the agent has claimed before.
 func Sweep(ctx context.Context, s *session.Session, t *task.Task) error {
 	if t.Snapshot == "" {
 		return nil
@@ -71,8 +70,13 @@ func Sweep(ctx context.Context, s *session.Session, t *task.Task) error {
 	if err != nil {
 		return err
 	}
-	unclaimed := slices.DeleteFunc(sighting.Observations, func(o Observation) bool { return t.Change(s, o.Path) != nil })
-	if _, err := Record(ctx, s, nil, unclaimed); err != nil {
+	for i := range sighting.Observations {
+		o := &sighting.Observations[i]
+		if known := t.Change(s, o.Path); known != nil && known.Certain && !known.Undone() {
+			o.Before, o.Certain = known.Latest, true
+		}
+	}
+	if _, err := Record(ctx, s, nil, sighting.Observations); err != nil {
 		return err
 	}
 	return t.Load(s)

@@ -110,7 +110,8 @@ func (r *recorder) approved(path string) bool { return trust.AskedIn(r.call, gua
 // very rules by which that change is judged.
 func (r *recorder) holdConfig(observations []Observation) error {
 	for _, o := range observations {
-		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || r.call == nil || o.Stashed {
+		byAgent := r.call != nil || r.session.Unwatched && o.Certain
+		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || !byAgent || o.Stashed {
 			continue
 		}
 		if err := r.session.HoldConfig(o.Before, o.After); err != nil || r.rules.Protected(o.Path) && !r.session.Config.ObserveOnly {

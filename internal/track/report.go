@@ -30,7 +30,7 @@ func (r Report) Text() string {
 	}
 	// An agent often writes the call before the definition.
 	if slices.ContainsFunc(r.Findings, func(finding check.Finding) bool { return finding.Name != "" }) {
-		lines = append(lines, "If your next edits settle this, go on; it is checked again before the turn ends.")
+		lines = append(lines, "If your next edits settle this, go on; it is checked again at the end.")
 	}
 	if lines = append(lines, r.Earlier...); len(lines) == 0 {
 		return ""

@@ -1,0 +1,15 @@
+//go:build unix
+
+package project
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// mayChange looks at the mode too, because root has access to everything.
+func mayChange(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && info.Mode().Perm()&0o222 != 0 && unix.Access(dir, unix.W_OK) == nil
+}

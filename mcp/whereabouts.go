@@ -1,0 +1,114 @@
+package mcp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"chainguard/internal/desktop"
+	"chainguard/internal/project"
+	"chainguard/internal/task"
+	"chainguard/internal/words"
+)
+
+// whereabouts is the folder that a call without working_dir means.
+type whereabouts struct {
+	// roams is set if the client starts the server in no project, as Claude
+	// Desktop does. The folder is then the one last named, if any.
+	roams bool
+
+	mutex sync.Mutex
+	dir   string
+}
+
+func inClaudeCode() bool { return os.Getenv("CLAUDE_PROJECT_DIR") != "" }
+
+func startingPlace() *whereabouts {
+	switch configured, isSet := os.LookupEnv(desktop.ProjectVariable); {
+	case inClaudeCode():
+		return &whereabouts{dir: os.Getenv("CLAUDE_PROJECT_DIR")} // the hooks' project, whatever folder that is
+	case strings.HasPrefix(configured, "${"):
+		return &whereabouts{roams: true} // the placeholder of a setting that was left empty
+	case isSet || !project.StartedIn("."):
+		return &whereabouts{roams: true, dir: configured}
+	}
+	return &whereabouts{dir: "."}
+}
+
+var errNoProject = errors.New("no project is known, because this client starts the server in none")
+
+// present returns the project of the folder. With an error it may still return the stand-in for none.
+func (w *whereabouts) present() (*project.Project, error) {
+	w.mutex.Lock()
+	dir := w.dir
+	w.mutex.Unlock()
+	if !w.roams {
+		return project.Find(dir)
+	}
+	cause := errNoProject
+	if dir != "" {
+		p, err := chosen(dir)
+		if err == nil {
+			return p, nil
+		}
+		cause = fmt.Errorf("the project cannot be used: %w", err)
+	}
+	p, err := project.None()
+	return p, cmp.Or(err, cause)
+}
+
+// orNone is present for work that can do without a project.
+func (w *whereabouts) orNone() (*project.Project, error) {
+	p, err := w.present()
+	if p != nil {
+		return p, nil
+	}
+	return nil, err
+}
+
+// chosen is for a folder that is named with no project around it.
+func chosen(dir string) (*project.Project, error) {
+	absolute := project.Absolute("", dir)
+	if !filepath.IsAbs(absolute) {
+		return nil, fmt.Errorf("%q is not an absolute path", dir)
+	}
+	return project.Chosen(absolute)
+}
+
+// named returns the project of a working_dir. from is the present one, or nil.
+// moved tells that later calls now go to another folder than before.
+func (w *whereabouts) named(from *project.Project, workingDir string) (p *project.Project, moved bool, err error) {
+	if from == nil {
+		p, err = chosen(workingDir)
+	} else if p, err = from.Elsewhere(workingDir); err == nil && p.Root != from.Root {
+		err = p.Unfit()
+	}
+	if err != nil {
+		return nil, false, fmt.Errorf("working_dir: %w", err)
+	}
+	if w.roams {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		moved, w.dir = from == nil || from.Start != p.Start, p.Start
+	}
+	return p, moved, nil
+}
+
+// askForProject adds to the reason for having no project what the model can do about it.
+func askForProject(cause error, home string) error {
+	var known []string
+	for _, summary := range task.Projects(home) {
+		if _, err := project.Chosen(summary.Root); err == nil {
+			known = append(known, summary.Root)
+		}
+	}
+	advice := "Call again with working_dir, the absolute path of the project's folder; ask the person if you do not know it. Later calls remember it."
+	if len(known) > 0 {
+		advice += "\nLast worked on: " + words.Some(known, 5, ", ")
+	}
+	return fmt.Errorf("%w.\n%s", cause, advice)
+}
