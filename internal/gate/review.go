@@ -63,11 +63,23 @@ type Review struct {
 
 	// changedCode is set if the task changed more than prose, and surelyCode if that is certain.
 	changedCode, surelyCode bool
+
+	// glancing takes the findings as the hooks stored them.
+	glancing bool
 }
 
 // Of reviews a loaded task. It runs the checks' parsers, and no command of the project's.
 func Of(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
-	r := &Review{Task: t, session: s, tree: s.TreeAt(t.Worktree), Receipt: &task.Receipt{
+	return review(ctx, s, t, false)
+}
+
+// Glance is Of for a status bar. It checks no file again, so it must decide nothing.
+func Glance(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
+	return review(ctx, s, t, true)
+}
+
+func review(ctx context.Context, s *session.Session, t *task.Task, glancing bool) (*Review, error) {
+	r := &Review{Task: t, session: s, glancing: glancing, tree: s.TreeAt(t.Worktree), Receipt: &task.Receipt{
 		ID: t.ID, Description: t.Title(), State: t.State, Explicit: t.Explicit(), Session: t.Session, Opened: t.Opened,
 		Mode: task.ModeOf(s, t).Name, Phase: t.Entry(task.Mark, task.PhaseMark),
 		Modules: append([]string{}, t.Modules...), SetByPerson: len(t.Bound) > 0, ChangedFiles: []string{}, Open: []string{},
@@ -115,7 +127,8 @@ func (r *Review) changes(ctx context.Context) error {
 	defer inspector.Close()
 	var ops []store.Op
 	for _, change := range r.Task.Changes {
-		if now, _ := r.tree.Look(change.Path); change.Undone() || now == change.Origin && now != worktree.Unknown {
+		now, _ := r.tree.Look(change.Path)
+		if change.Undone() || now == change.Origin && now != worktree.Unknown {
 			r.noteAbsence(change)
 			continue
 		}
@@ -126,6 +139,10 @@ func (r *Review) changes(ctx context.Context) error {
 		}
 		if filekind.IsCode(change.Path) && !r.Task.Exempts(r.session, change) {
 			r.changedCode, r.surelyCode = true, r.surelyCode || change.Certain
+		}
+		if r.glancing {
+			r.findings(inspector, change.Findings, change.Certain && change.Checked == now)
+			continue
 		}
 		checked, err := track.Recheck(inspector, r.tree, change)
 		if err != nil {

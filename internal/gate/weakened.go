@@ -20,7 +20,7 @@ const weakeningTime = 5 * time.Second
 
 // weakening puts what the task did to its own proof in the receipt. It holds nothing up.
 func (r *Review) weakening(ctx context.Context) error {
-	if !r.session.Config.Checks.Weakened {
+	if !r.session.Config.Checks.Weakened || r.glancing {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, weakeningTime)

@@ -30,6 +30,8 @@ type Session struct {
 	// Unwatched is set for a client without hooks: what it does by itself is not seen.
 	Unwatched bool
 
+	readOnly bool
+
 	db      *store.DB
 	openErr error
 	notices []string
@@ -45,9 +47,18 @@ func Patient(p *project.Project, id string) *Session {
 	return &Session{Project: p, ID: id}
 }
 
+// Onlooker returns a session that leaves the stored state exactly as it is.
+func Onlooker(p *project.Project, id string) *Session {
+	p.KeepsNothing = true
+	return &Session{Project: p, ID: id, readOnly: true}
+}
+
 func (s *Session) databasePath() string { return filepath.Join(s.StateDir, "state.db") }
 
 func (s *Session) open() error {
+	if s.db == nil && s.openErr == nil && s.readOnly {
+		s.db, s.openErr = store.OpenReadOnly(s.databasePath(), migrations())
+	}
 	if s.db == nil && s.openErr == nil {
 		patience := 3 * time.Second
 		if s.InHook {

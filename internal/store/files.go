@@ -64,6 +64,9 @@ func create(path string, migrations []string) error {
 
 // setAside moves the damaged files out of the way and returns errDamaged.
 func (db *DB) setAside() error {
+	if db.readOnly {
+		return errDamaged
+	}
 	_ = db.Close()
 	db.unreadable, db.unwritable = true, true
 	err := exclusively(db.path, func() error {

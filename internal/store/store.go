@@ -46,6 +46,8 @@ type DB struct {
 
 	// Once a wait has run out, later reads and writes do not wait again.
 	unreadable, unwritable bool
+
+	readOnly bool
 }
 
 // Open opens or creates a database and applies the migrations that it lacks.

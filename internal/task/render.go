@@ -10,6 +10,26 @@ import (
 
 // Line is the receipt in one line.
 func (r *Receipt) Line() string {
+	parts := r.counts()
+	if len(r.Open) > 0 {
+		parts = append(parts, "open: "+words.Line(words.Some(r.Open, 2, "; "), 300))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// StatusLine is Headline for a narrow bar.
+func (r *Receipt) StatusLine() string {
+	parts := r.counts()
+	if r.Explicit {
+		parts = append([]string{words.Line(r.Description, 30)}, parts...)
+	}
+	if len(r.Open) > 0 {
+		parts = append(parts, fmt.Sprintf("%d open", len(r.Open)))
+	}
+	return strings.Join(parts, " · ")
+}
+
+func (r *Receipt) counts() []string {
 	parts := []string{words.Count(len(r.ChangedFiles), "file") + " changed"}
 	if r.Tests != NoEvidence {
 		parts = append(parts, "tests "+string(r.Tests))
@@ -23,10 +43,7 @@ func (r *Receipt) Line() string {
 	if len(r.Waived) > 0 {
 		parts = append(parts, fmt.Sprintf("%d waived", len(r.Waived)))
 	}
-	if len(r.Open) > 0 {
-		parts = append(parts, "open: "+words.Line(words.Some(r.Open, 2, "; "), 300))
-	}
-	return strings.Join(parts, " · ")
+	return parts
 }
 
 // Headline is Line with the task's name.

@@ -110,7 +110,7 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 		}
 		snapshot.files[path] = now
 	}
-	if filesRead > 0 {
+	if filesRead > 0 && !t.KeepsNothing {
 		_ = t.save(latestID, snapshot) // only a cache
 	}
 	return ctx.Err()

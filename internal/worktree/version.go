@@ -30,6 +30,9 @@ type Tree struct {
 
 	// StateDir holds the copies and snapshots.
 	StateDir string
+
+	// KeepsNothing makes a scan leave no copies and no cache.
+	KeepsNothing bool
 }
 
 // A Version names one content of a file.
@@ -97,7 +100,7 @@ func (t Tree) copyPath(version Version) string {
 // Keep stores a redacted copy of a version as a baseline. Of a secret file only
 // the version is known. A copy that fails makes later answers "cannot tell".
 func (t Tree) Keep(path string, version Version, content []byte) {
-	if !Checkable(content) || redact.SecretFile(path) {
+	if t.KeepsNothing || !Checkable(content) || redact.SecretFile(path) {
 		return
 	}
 	if _, err := os.Lstat(t.copyPath(version)); err == nil {
