@@ -24,6 +24,7 @@ import (
 const (
 	exitFindings    = 1
 	exitCouldNotRun = 2
+	exitInterrupted = 130
 )
 
 // These end a command that has printed its result, with no further message.
@@ -57,12 +58,21 @@ func Main(serve Server, serveHTTP HTTPServer) int {
 		return exitFindings
 	case errors.Is(err, errIncomplete):
 		return exitCouldNotRun
+	case ctx.Err() != nil:
+		// Whatever broke off has only a cancelled context or a killed child to report.
+		a.fail("interrupted")
+		return exitInterrupted
 	default:
-		fmt.Fprintln(os.Stderr, "chainguard:", err)
-		if a.asJSON {
-			_ = printJSON(map[string]string{"error": err.Error()})
-		}
+		a.fail(err.Error())
 		return exitCouldNotRun
+	}
+}
+
+func (a *app) fail(message string) {
+	fmt.Fprintln(os.Stderr, "chainguard:", message)
+	// A bad command or flag ends the parsing before --json is seen.
+	if a.asJSON || slices.Contains(os.Args, "--json") {
+		_ = printJSON(map[string]string{"error": message})
 	}
 }
 
@@ -70,11 +80,14 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use: "chainguard", Short: "Makes a coding agent's \"done\" mean something",
 		Version: version.Number, SilenceErrors: true, SilenceUsage: true,
+		Example: "  chainguard init\n  chainguard status\n  chainguard check --diff origin/main\n  chainguard board --help",
 	}
 	root.PersistentFlags().BoolVar(&a.asJSON, "json", false, "print one JSON value")
 	root.PersistentFlags().StringVar(&a.sessionID, "session", "", "the Claude Code session (default: the one last at work)")
 	root.AddCommand(
+		a.init(),
 		a.status(),
+		a.statusline(),
 		a.receipt(),
 		a.tasks(),
 		a.check(),
@@ -98,6 +111,7 @@ func (a *app) root() *cobra.Command {
 		a.mcp(),
 		a.install(),
 	)
+	guide(root)
 	return root
 }
 

@@ -40,7 +40,7 @@ func (a *app) withEngine(run func(*invocation, *engine.Engine) error) func(*cobr
 // showProgress redraws one line on a terminal, and elsewhere adds a line now and then. Quick work shows nothing.
 func showProgress() engine.Progress {
 	interval, start, end := 5*time.Second, "", "\n"
-	if term.IsTerminal(int(os.Stderr.Fd())) {
+	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
 		interval, start, end = 100*time.Millisecond, "\r", "\x1b[K"
 	}
 	begun := time.Now()

@@ -117,6 +117,8 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 		return []trust.Request{trust.Pause(s)}
 	case "board", "kanban":
 		return forBoardCommand(s, operands[1:])
+	case "init":
+		return forInit(s, has)
 	case "purge":
 		return []trust.Request{trust.Purge(s)}
 	case "checkpoint":

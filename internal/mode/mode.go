@@ -11,6 +11,9 @@ const (
 	Generic     = "generic"
 )
 
+// Names lists the modes.
+func Names() []string { return []string{Programming, Content, DevOps, Research, Generic} }
+
 // A Mode is one row of the table.
 type Mode struct {
 	Name string

@@ -105,16 +105,21 @@ func Within(dir, path string) (string, bool) {
 	return filepath.ToSlash(relative), true
 }
 
+// ClientHome is the folder of the user's own Claude Code settings.
+func ClientHome() string {
+	if folder := os.Getenv("CLAUDE_CONFIG_DIR"); folder != "" {
+		return folder
+	}
+	return filepath.Join(userHome(), ".claude")
+}
+
 // IsScratch reports whether a resolved path is a temporary file, or one of the
 // plans and notes that the client has the agent write. No scope concerns them.
 func (p *Project) IsScratch(path string) bool {
 	if _, inside, ok := p.Locate(path); ok {
 		return strings.HasPrefix(inside, ".claude/plans/") || strings.HasPrefix(inside, ".git/")
 	}
-	client := os.Getenv("CLAUDE_CONFIG_DIR")
-	if client == "" {
-		client = filepath.Join(userHome(), ".claude")
-	}
+	client := ClientHome()
 	for _, folder := range []string{"plans", "projects", "todos", "agent-memory"} {
 		if _, ok := Within(Resolve(filepath.Join(client, folder)), path); ok {
 			return true

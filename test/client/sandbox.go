@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"chainguard/internal/jsonfile"
 	"chainguard/internal/testenv"
 )
 
@@ -22,6 +23,9 @@ type Sandbox struct {
 	Project string // a git repository with one commit
 	Plugin  string // the built bundle
 	State   string // CHAINGUARD_HOME
+
+	// Allowed lists the tools that sessions may use unasked, beside what the settings allow.
+	Allowed string
 
 	t     testing.TB
 	bin   string
@@ -52,6 +56,7 @@ func NewWithoutPlugin(t testing.TB, files map[string]string) *Sandbox {
 		Project: filepath.Join(home, "shop"),
 		Plugin:  filepath.Join(home, "chainguard"),
 		State:   filepath.Join(home, "state"),
+		Allowed: "Bash," + serverRule,
 		t:       t,
 		bin:     filepath.Join(root, "bin"),
 		model:   &model{},
@@ -98,6 +103,16 @@ func (b *Sandbox) commit(files map[string]string) {
 // Path returns the absolute path of a file in the project.
 func (b *Sandbox) Path(name string) string {
 	return filepath.Join(b.Project, filepath.FromSlash(name))
+}
+
+// TrustProject answers the question that the client's terminal asks in a new folder.
+// Until then, the project's own permission rules allow nothing.
+func (b *Sandbox) TrustProject() {
+	b.t.Helper()
+	state, err := jsonfile.Read(filepath.Join(b.Home, ".claude", ".claude.json"))
+	must(b.t, err)
+	must(b.t, state.Set(true, "projects", b.Project, "hasTrustDialogAccepted"))
+	must(b.t, state.Save(0o600))
 }
 
 // Setenv sets a variable for the sessions and commands started from now on.

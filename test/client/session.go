@@ -66,7 +66,7 @@ func (b *Sandbox) StartHeadless(flags ...string) *Session {
 	s := &Session{t: b.t, model: b.model, stop: stop}
 	s.cmd = b.command(ctx, "claude", append([]string{
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-hook-events",
-		"--allowedTools", "Bash," + serverRule, "--permission-mode", "acceptEdits",
+		"--allowedTools", b.Allowed, "--permission-mode", "acceptEdits",
 	}, flags...)...)
 	s.cmd.Stderr = &s.stderr
 	stdout, err := s.cmd.StdoutPipe()

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chainguard/internal/gate"
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+	"chainguard/internal/task"
+)
+
+const (
+	statusInputLimit = 1 << 20
+	statusInputWait  = time.Second
+	statusTime       = 2 * time.Second
+)
+
+// A statusInput is what Claude Code tells a status line command.
+type statusInput struct {
+	Session   string `json:"session_id"`
+	Cwd       string `json:"cwd"`
+	Workspace struct {
+		Current string `json:"current_dir"`
+		Project string `json:"project_dir"`
+	} `json:"workspace"`
+}
+
+func (a *app) statusline() *cobra.Command {
+	return &cobra.Command{
+		Use: "statusline", Short: "Print the open task in one line, for Claude Code's status bar", Args: cobra.NoArgs,
+		Long:    "It reads the client's JSON on standard input, if there is any, and changes nothing.",
+		Example: "  chainguard statusline\n  chainguard init --statusline   # sets it up",
+		RunE: func(command *cobra.Command, _ []string) error {
+			input := readStatusInput()
+			input.Session = cmp.Or(a.sessionID, input.Session)
+			ctx, cancel := context.WithTimeout(command.Context(), statusTime)
+			defer cancel()
+			line, err := statusOf(ctx, input)
+			switch {
+			case ctx.Err() != nil || errors.Is(err, store.ErrLocked):
+				line = "busy"
+			case err != nil:
+				line = "cannot tell; chainguard status says why"
+			}
+			line = "Chainguard: " + line
+			return (&invocation{asJSON: a.asJSON}).print(map[string]string{"line": line}, line)
+		},
+	}
+}
+
+// readStatusInput does without input that is malformed, or a pipe that stays silent.
+func readStatusInput() statusInput {
+	if atTerminal() {
+		return statusInput{}
+	}
+	read := make(chan statusInput, 1)
+	go func() {
+		var input statusInput
+		_ = json.NewDecoder(io.LimitReader(os.Stdin, statusInputLimit)).Decode(&input)
+		read <- input
+	}()
+	select {
+	case input := <-read:
+		return input
+	case <-time.After(statusInputWait):
+		return statusInput{}
+	}
+}
+
+func statusOf(ctx context.Context, input statusInput) (string, error) {
+	current := cmp.Or(input.Workspace.Current, input.Cwd)
+	p, err := project.Around(cmp.Or(current, "."))
+	if input.Workspace.Project != "" {
+		p, err = project.Find(input.Workspace.Project) // as the hooks do
+	}
+	if err != nil {
+		return "", err
+	}
+	if p.Paused() || project.SwitchedOff() {
+		return "off", nil
+	}
+	s := session.Onlooker(p, input.Session)
+	defer s.Close()
+	task.FollowAgent(s, current, false)
+	t, err := task.Current(s)
+	if err != nil {
+		return "", err
+	}
+	line := "no open task"
+	if t != nil {
+		review, err := gate.Glance(ctx, s, t)
+		if err != nil {
+			return "", err
+		}
+		line = review.Receipt.StatusLine()
+	}
+	if s.Config.ObserveOnly {
+		line += " · observing only"
+	}
+	return line, nil
+}

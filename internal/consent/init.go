@@ -1,0 +1,34 @@
+package consent
+
+import (
+	"os"
+
+	"chainguard/internal/guard"
+	"chainguard/internal/project"
+	"chainguard/internal/session"
+	"chainguard/internal/trust"
+)
+
+// forInit returns what `chainguard init` needs. Where a spelling is misread here,
+// the command refuses the client's settings, and a config that it writes is held.
+func forInit(s *session.Session, has func(flags ...string) bool) (requests []trust.Request) {
+	if has("--dry-run", "--print", "--remove") {
+		return nil
+	}
+	rules, _ := guard.Load(s) // they protect paths even so
+	if _, err := os.Lstat(s.Abs(project.ConfigPath)); err != nil && rules.Protected(project.ConfigPath) && !s.Config.ObserveOnly {
+		request := guard.Permission(project.ConfigPath)
+		request.Question = "Let the agent create " + project.ConfigPath + "? It is protected."
+		if has("--mode") {
+			request.Question += " The mode sets what is checked: only programming checks code and asks for tests."
+		}
+		requests = append(requests, request)
+	}
+	if has("--permissions") {
+		requests = append(requests, trust.AllowTools(s))
+	}
+	if has("--statusline") {
+		requests = append(requests, trust.ShowStatusLine(s))
+	}
+	return requests
+}

@@ -1,0 +1,34 @@
+# Chainguard's settings for this project; commit the file to share them.
+# To use a key, remove the "#" before it and before its section.
+# The values are the defaults, except where a line says "an example".
+# docs/configuration.md in the plugin describes every key.
+
+# Record and report, but refuse nothing.
+#observe_only: false
+
+# Paths that the agent changes only with your approval.
+#protect: [db/migrations, .github/workflows] # an example
+
+# What is checked: programming, content, devops, research or generic.
+#modes:
+#  default: programming
+
+#scope:
+#  required: false # refuse every change until a scope is set
+#  outside: deny # a write outside the scope: deny, ask or warn
+#  always_inside: [CHANGELOG.md] # an example
+
+#tests:
+#  required: true # changed code needs a passing run
+#  command: make test # an example; otherwise it is detected
+
+#checks:
+#  symbols: ADAPTIVE # calls of names that do not exist: OFF, WARN, STRICT or ADAPTIVE
+#  packages: true # imports of packages that are not declared
+#  ignore: [generated] # an example of paths that are tracked but not checked
+
+#gate:
+#  max_continuations: 2 # how often one prompt's turn is continued over open faults
+
+#memory:
+#  inject: true # point the agent to the code and learnings that fit a prompt
