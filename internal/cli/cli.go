@@ -60,6 +60,9 @@ func Main(serve Server, serveHTTP HTTPServer) int {
 		return exitCouldNotRun
 	case ctx.Err() != nil:
 		// Whatever broke off has only a cancelled context or a killed child to report.
+		if atTerminal() {
+			fmt.Fprintln(os.Stderr) // after the echoed ^C
+		}
 		a.fail("interrupted")
 		return exitInterrupted
 	default:

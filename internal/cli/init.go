@@ -16,7 +16,7 @@ func (a *app) init() *cobra.Command {
 	var options onboard.Options
 	var dryRun, printing bool
 	command := &cobra.Command{
-		Use: "init", Short: "Put a block of instructions into CLAUDE.md, write a commented config, and offer permission rules", Args: cobra.NoArgs,
+		Use: "init", Short: "Set up this project: a block in CLAUDE.md, a config, permission rules", Args: cobra.NoArgs,
 		Long: "Only the text between the block's markers changes, and a config that is there stays. It is safe to run again.",
 		Example: "  chainguard init\n  chainguard init --mode devops --permissions --dry-run\n" +
 			"  chainguard init --no-hooks --file AGENTS.md\n  chainguard init --remove",

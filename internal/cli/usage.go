@@ -35,6 +35,13 @@ func guide(root *cobra.Command) {
 		explainOperands(command)
 		addCompletion(command)
 	}
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if command, rest, _ := root.Find(topic); command.HasSubCommands() {
+			return command.ValidateArgs(rest)
+		}
+		return nil
+	}
 }
 
 func everyCommand(root *cobra.Command) []*cobra.Command {

@@ -74,6 +74,7 @@ func TestMisuseNamesTheCauseAndTheHelp(t *testing.T) {
 	for line, want := range map[string]string{
 		"statsu":                 "unknown command \"statsu\"; did you mean status?\nSee: chainguard --help",
 		"db tabel users":         "unknown command \"tabel\"; did you mean table?\nSee: chainguard db --help",
+		"help bord":              `unknown command "bord"; did you mean board?`,
 		"completion bsh":         `unknown command "bsh"; did you mean bash?`,
 		"board lsit --tag a":     `unknown command "lsit"; did you mean list?`,
 		"init --dryrun":          "unknown flag --dryrun; did you mean --dry-run?\nSee: chainguard init --help",
