@@ -1,9 +1,11 @@
 package embed
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -29,6 +31,9 @@ func acquireRuntime(library string) error {
 }
 
 func startRuntime(library string) error {
+	if err := checkWhole(library); err != nil {
+		return err
+	}
 	// The version that Setup downloads has no uploader, but a user's own may.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return err
@@ -42,6 +47,19 @@ func startRuntime(library string) error {
 		return errors.Join(err, ort.DestroyEnvironment())
 	}
 	return nil
+}
+
+// checkWhole refuses a library that was cut short, which Linux would map all the same and crash on.
+func checkWhole(library string) error {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	// The table of sections, which this reads, comes last.
+	file, err := elf.Open(library)
+	if err != nil {
+		return fmt.Errorf("%s is no whole library: %w", library, err)
+	}
+	return file.Close()
 }
 
 func releaseRuntime() {
