@@ -81,6 +81,16 @@ func Keep(s *session.Session, a Activity) error {
 	return errors.Join(err, file.Close())
 }
 
+// LastKept is when a hook last added to the trail, or zero.
+func LastKept(s *session.Session) time.Time {
+	_, newer := trailPaths(s)
+	info, err := os.Stat(newer)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
 // Trail returns the kept activities within the history's age limit, oldest first.
 func Trail(s *session.Session) ([]Record, error) {
 	var records []Record

@@ -110,6 +110,7 @@ func (a *app) root() *cobra.Command {
 		a.off(),
 		a.on(),
 		a.purge(),
+		a.doctor(),
 		a.setup(),
 		a.mcp(),
 		a.install(),

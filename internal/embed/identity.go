@@ -45,7 +45,9 @@ func (o Options) contentSum() (string, error) {
 		}
 	}
 	sum := fmt.Sprintf("%x", digest.Sum(nil)[:sumBytes])
-	_ = textfile.Write(notePath, []byte(stamp+sum), 0o600) // in a read-only home, hash each time
+	if !o.ReadOnly {
+		_ = textfile.Write(notePath, []byte(stamp+sum), 0o600) // in a read-only home, hash each time
+	}
 	return sum, nil
 }
 

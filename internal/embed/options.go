@@ -37,6 +37,7 @@ type Options struct {
 	Threads   int           // cores for one call; the default of 1 suits background work
 	MaxTokens int           // where texts are cut, at most 512; by default where the model's tokenizer says
 	Idle      time.Duration // how long an unused model stays loaded; 5 minutes by default
+	ReadOnly  bool          // note nothing beside the model
 }
 
 // Installed says whether Setup has completed for the model. It loads nothing.

@@ -73,6 +73,11 @@ type memory struct {
 
 func databasePath(s *session.Session) string { return filepath.Join(s.StateDir, "errors.db") }
 
+// Database is the file that holds the error memory.
+func Database(s *session.Session) store.File {
+	return store.File{Path: databasePath(s), Migrations: migrations()}
+}
+
 func exists(s *session.Session) bool {
 	_, err := os.Stat(databasePath(s))
 	return !errors.Is(err, fs.ErrNotExist)

@@ -13,6 +13,7 @@ import (
 
 	"chainguard/internal/project"
 	"chainguard/internal/session"
+	"chainguard/internal/version"
 )
 
 // EventBudget is the most characters that all hooks together inject for one event.
@@ -32,6 +33,10 @@ type Program struct {
 
 // Main runs the program on standard input and exits 0.
 func (p Program) Main() {
+	if len(os.Args) == 2 && os.Args[1] == "--version" {
+		_, _ = os.Stdout.WriteString("chainguard version " + version.Number + "\n")
+		os.Exit(0)
+	}
 	// A fatal runtime error would exit 2, which blocks the tool call. This makes it a signal.
 	debug.SetTraceback("crash")
 	// A hook is gone before collecting pays off, unless its input is large.

@@ -42,7 +42,13 @@ func HasIndex(p *project.Project) bool { return textfile.Exists(Dir(p)) }
 
 // Open opens or creates the index. It waits for a lock no longer than a hook may.
 func Open(p *project.Project) (*Index, error) {
-	db, err := store.OpenCache(filepath.Join(Dir(p), "index.db"), []string{indexSchema})
+	open := store.OpenCache
+	if p.KeepsNothing {
+		open = func(path string, schema []string) (*store.DB, error) {
+			return store.OpenReadOnly(store.CachePath(path, schema), schema)
+		}
+	}
+	db, err := open(filepath.Join(Dir(p), "index.db"), []string{indexSchema})
 	if err != nil {
 		return nil, err
 	}

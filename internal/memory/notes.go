@@ -67,6 +67,11 @@ CREATE TABLE revision(id INTEGER PRIMARY KEY, value TEXT)`}
 
 func notesPath(p *project.Project) string { return filepath.Join(p.StateDir, "memory.db") }
 
+// Database is the file that holds the learnings.
+func Database(p *project.Project) store.File {
+	return store.File{Path: notesPath(p), Migrations: notesMigrations()}
+}
+
 func openNotes(p *project.Project) (*store.DB, error) {
 	db, err := store.OpenWaiting(notesPath(p), notesMigrations(), 3*time.Second)
 	if err == nil && db.SetAside != "" {

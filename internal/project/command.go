@@ -36,7 +36,11 @@ func (p *Project) Command() string {
 // plugin's own folder moves with every update and is not on a person's PATH.
 func (p *Project) program() string {
 	stable := CommandPath(p.Home)
-	if _, err := os.Stat(stable); err != nil {
+	if _, err := os.Stat(stable); err != nil && p.KeepsNothing {
+		if stable, err = os.Executable(); err != nil {
+			return "chainguard"
+		}
+	} else if err != nil {
 		if _, err := LinkCommand(p.Home); err != nil {
 			return "chainguard"
 		}

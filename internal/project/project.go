@@ -56,13 +56,18 @@ func Home() (string, error) {
 }
 
 // Find returns the project that a client was started in. It runs no program.
-func Find(dir string) (*Project, error) { return find(dir, false) }
+func Find(dir string) (*Project, error) { return find(dir, &Project{}, false) }
 
 // Around is Find for a folder that may lie deep in a project outside git: a
 // folder above it that has state or a config is then the root.
-func Around(dir string) (*Project, error) { return find(dir, true) }
+func Around(dir string) (*Project, error) { return find(dir, &Project{}, true) }
 
-func find(dir string, climb bool) (*Project, error) {
+// Observe is Around for a caller that must change nothing.
+func Observe(dir string) (*Project, error) {
+	return find(dir, &Project{Tree: worktree.Tree{KeepsNothing: true}}, true)
+}
+
+func find(dir string, p *Project, climb bool) (*Project, error) {
 	home, err := Home()
 	if err != nil {
 		return nil, err
@@ -74,7 +79,7 @@ func find(dir string, climb bool) (*Project, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, errors.Join(fmt.Errorf("%s is not a folder", dir), err)
 	}
-	p := &Project{Start: dir, Home: home}
+	p.Start, p.Home = dir, home
 	user := userHome()
 	p.Root, p.GitDir, p.identity = repositoryAbove(dir, func(string) bool { return true })
 	// A home folder under git holds dotfiles, not every project below it.

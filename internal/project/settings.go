@@ -105,8 +105,11 @@ func (p *Project) ReleaseConfig() error {
 }
 
 // SwitchedOff reports whether CHAINGUARD=off is set for this run.
-func SwitchedOff() bool {
-	switch strings.ToLower(os.Getenv("CHAINGUARD")) {
+func SwitchedOff() bool { return MeansOff(os.Getenv("CHAINGUARD")) }
+
+// MeansOff reports whether a value of CHAINGUARD switches the hooks off.
+func MeansOff(value string) bool {
+	switch strings.ToLower(value) {
 	case "off", "0", "false":
 		return true
 	}

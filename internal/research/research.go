@@ -58,6 +58,11 @@ CREATE TABLE links(fact INTEGER, source INTEGER, PRIMARY KEY(fact, source)) WITH
 
 func databasePath(s *session.Session) string { return filepath.Join(s.StateDir, "research.db") }
 
+// Database is the file that holds the sources and facts.
+func Database(s *session.Session) store.File {
+	return store.File{Path: databasePath(s), Migrations: migrations()}
+}
+
 func open(s *session.Session) (*store.DB, error) {
 	db, err := store.OpenWaiting(databasePath(s), migrations(), patience)
 	if err == nil && db.SetAside != "" {

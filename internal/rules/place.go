@@ -50,7 +50,7 @@ func Store(s *session.Session) Place {
 func InspectStore(s *session.Session) Place {
 	place := Store(s)
 	importCommand := func(file string) string { return s.Command() + " instinct import " + words.ShellWord(file) }
-	if other := otherProductsStore(); !textfile.Exists(place.File) && textfile.Exists(other) {
+	if other := OtherProductsStore(); !textfile.Exists(place.File) && textfile.Exists(other) {
 		place.Warnings = append(place.Warnings, "MCP Context Provider's store is not read. To copy its rules, run: "+importCommand(other))
 	}
 	if root := workTreeAbove(project.Resolve(place.Path)); root != "" {
@@ -67,7 +67,8 @@ func InspectStore(s *session.Session) Place {
 	return place
 }
 
-func otherProductsStore() string {
+// OtherProductsStore is where MCP Context Provider keeps its instincts by default.
+func OtherProductsStore() string {
 	user, _ := os.UserHomeDir() // without one, nothing is found
 	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(user, ".local", "share")), "mcp-context-provider", "instincts", storeName)
 }

@@ -55,6 +55,11 @@ func Onlooker(p *project.Project, id string) *Session {
 
 func (s *Session) databasePath() string { return filepath.Join(s.StateDir, "state.db") }
 
+// Database is the file that holds the tasks.
+func (s *Session) Database() store.File {
+	return store.File{Path: s.databasePath(), Migrations: migrations()}
+}
+
 func (s *Session) open() error {
 	if s.db == nil && s.openErr == nil && s.readOnly {
 		s.db, s.openErr = store.OpenReadOnly(s.databasePath(), migrations())

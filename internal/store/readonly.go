@@ -4,18 +4,20 @@ import (
 	"database/sql"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
+
+	"chainguard/internal/textfile"
 )
 
 // OpenReadOnly opens a database as it is: it creates, migrates and sets aside
 // nothing, and leaves waiting writes to the next writer.
 func OpenReadOnly(path string, migrations []string) (*DB, error) {
-	location := url.URL{Path: filepath.ToSlash(path)}
-	connection, err := sql.Open("sqlite", fmt.Sprintf("file:%s?mode=ro&_pragma=busy_timeout(%d)", location.EscapedPath(), HookPatience.Milliseconds()))
+	db, err := connectReadOnly(path)
 	if err != nil {
 		return nil, err
 	}
-	db, format := &DB{DB: connection, path: path, readOnly: true}, 0
+	format := 0
 	if err = db.Each(func(rows *sql.Rows) error { return rows.Scan(&format) }, "PRAGMA user_version"); err == nil && format > len(migrations) {
 		err = ErrNewer
 	}
@@ -24,4 +26,24 @@ func OpenReadOnly(path string, migrations []string) (*DB, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return db, nil
+}
+
+func connectReadOnly(path string) (*DB, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	// Even a reader would create the log and rebuild its index.
+	options := "mode=ro"
+	if !textfile.Exists(path + "-wal") {
+		options += "&immutable=1"
+	} else if textfile.Exists(path + "-shm") {
+		options += "&readonly_shm=1"
+	}
+	location := url.URL{Path: filepath.ToSlash(path)}
+	connection, err := sql.Open("sqlite", fmt.Sprintf("file:%s?%s&_pragma=busy_timeout(%d)", location.EscapedPath(), options, HookPatience.Milliseconds()))
+	if err != nil {
+		return nil, err
+	}
+	return &DB{DB: connection, path: path, opened: info, readOnly: true}, nil
 }

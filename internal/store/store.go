@@ -73,9 +73,7 @@ func OpenWaiting(path string, migrations []string, patience time.Duration) (*DB,
 // OpenCache opens a database that can be rebuilt. Each schema has a file of its
 // own beside path, so two versions can share a home, and damage means a fresh start.
 func OpenCache(path string, migrations []string) (*DB, error) {
-	extension := filepath.Ext(path)
-	path = fmt.Sprintf("%s-%08x%s", strings.TrimSuffix(path, extension), checksum(migrations), extension)
-	db, err := Open(path, migrations)
+	db, err := Open(CachePath(path, migrations), migrations)
 	if err == nil && db.SetAside != "" {
 		for _, suffix := range fileSuffixes() {
 			_ = os.Remove(db.SetAside + suffix)
@@ -83,6 +81,12 @@ func OpenCache(path string, migrations []string) (*DB, error) {
 		db.SetAside = ""
 	}
 	return db, err
+}
+
+// CachePath is the file that OpenCache opens.
+func CachePath(path string, migrations []string) string {
+	extension := filepath.Ext(path)
+	return fmt.Sprintf("%s-%08x%s", strings.TrimSuffix(path, extension), checksum(migrations), extension)
 }
 
 func open(path string, migrations []string, patience time.Duration) (*DB, error) {

@@ -31,7 +31,7 @@ type Tree struct {
 	// StateDir holds the copies and snapshots.
 	StateDir string
 
-	// KeepsNothing makes a scan leave no copies and no cache.
+	// KeepsNothing makes a scan leave no copies and no cache, and keeps the index and the stable link as they are.
 	KeepsNothing bool
 }
 

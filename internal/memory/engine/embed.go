@@ -17,7 +17,7 @@ import (
 
 // ModelOptions names the model that a project uses.
 func ModelOptions(p *project.Project) embed.Options {
-	return embed.Options{Home: p.Home, Model: p.Config.Memory.Model}
+	return embed.Options{Home: p.Home, Model: p.Config.Memory.Model, ReadOnly: p.KeepsNothing}
 }
 
 // model returns the project's embedder and its identity, or an error that wraps embed.ErrNotInstalled.

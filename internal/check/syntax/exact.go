@@ -1,0 +1,61 @@
+package syntax
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"chainguard/internal/check"
+)
+
+// A Parser says how surely one of a project's languages is checked on this machine.
+type Parser struct {
+	Language string
+
+	// Needs names the outside program, if the parser is not built in.
+	Needs string
+
+	// Doubt is why findings are only hints, or "" if they are certain.
+	Doubt string
+}
+
+// Parsers tries each language among files on a broken text, in the place of its
+// topmost file. Languages that always or never have an exact parser are left out.
+func Parsers(w *check.Workspace, files []string) ([]Parser, error) {
+	trials := []struct {
+		Parser
+		extensions, broken string
+	}{
+		{Parser{Language: "Go"}, ".go", "package p\nfunc {\n"},
+		{Parser{Language: "JavaScript"}, ".js .jsx .mjs .cjs", "let a = = 1;\n"},
+		{Parser{Language: "TypeScript"}, ".ts .tsx .mts .cts", "let a = = 1;\n"},
+		{Parser{Language: "Python", Needs: "python3"}, ".py", "def (\n"},
+		{Parser{Language: "PHP", Needs: "php"}, ".php", "<?php\n$a = = 1;\n"},
+		{Parser{Language: "Rust", Needs: "rustfmt"}, ".rs", "fn f() { let a = = 1; }\n"},
+		{Parser{Language: "Shell", Needs: "bash"}, ".sh .bash", "if true; then\n"},
+		{Parser{Language: "Zsh", Needs: "zsh"}, ".zsh", "if true; then\n"},
+	}
+	files = slices.DeleteFunc(slices.Clone(files), isFixture)
+	slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	var parsers []Parser
+	for _, trial := range trials {
+		extensions := strings.Fields(trial.extensions)
+		index := slices.IndexFunc(files, func(file string) bool { return slices.Contains(extensions, path.Ext(file)) })
+		if index < 0 {
+			continue
+		}
+		src := &source{text: []byte(trial.broken), dialect: extensions[0]}
+		src.Pass = &check.Pass{Workspace: w, Path: path.Join(path.Dir(files[index]), "trial"+src.dialect), Content: src.text}
+		found, err := languageFor(src.dialect).parse(src)
+		switch {
+		case err != nil:
+			return parsers, err
+		case found == nil:
+			trial.Doubt = "no parser fits the project's version or dialect"
+		default:
+			trial.Doubt = found.caveat
+		}
+		parsers = append(parsers, trial.Parser)
+	}
+	return parsers, nil
+}
