@@ -86,7 +86,7 @@ func Serve(ctx context.Context, input io.Reader, output io.Writer, names []strin
 	}
 	defer h.close()
 	defer h.work(ctx)()
-	if err := server.NewStdioServer(h.mcp).Listen(ctx, input, output); ctx.Err() == nil {
+	if err := server.NewStdioServer(h.mcp).Listen(ctx, boundLines(input, output), output); ctx.Err() == nil {
 		return err
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"chainguard/internal/nesting"
 	"chainguard/internal/project"
 )
 
@@ -61,7 +62,7 @@ func OfCall(tool string, input gjson.Result, root string) Activity {
 // may be the tool's JSON, a command or a path, and the tool a name such as "git:commit".
 func Described(tool, input, root string) Activity {
 	switch isFileTool := slices.Contains([]string{"edit", "write", "read"}, strings.ToLower(tool)); {
-	case strings.HasPrefix(input, "{") && gjson.Valid(input):
+	case strings.HasPrefix(input, "{") && nesting.ValidJSON(input):
 		return OfCall(tool, gjson.Parse(input), root)
 	case strings.EqualFold(tool, "bash"):
 		tool = "Bash"

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/manifest"
@@ -46,7 +45,7 @@ func withoutTools(file string, text []byte, names []string) []string {
 			Dependencies map[string]any
 			Workspace    struct{ Dependencies map[string]any }
 		}
-		if toml.Unmarshal(text, &crate) != nil {
+		if manifest.DecodeTOML(text, &crate) != nil {
 			return names
 		}
 		needed = func(name string) bool {
@@ -68,7 +67,7 @@ func pyprojectDependencies(text []byte) (names []string) {
 			Poetry struct{ Dependencies map[string]any }
 		}
 	}
-	if toml.Unmarshal(text, &file) != nil {
+	if manifest.DecodeTOML(text, &file) != nil {
 		return nil
 	}
 	for _, requirement := range file.Project.Dependencies {

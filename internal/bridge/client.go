@@ -74,9 +74,12 @@ func (c *client) do(ctx context.Context, method string, address *url.URL, body a
 		return gjson.Result{}, fmt.Errorf("the memory service at %s cannot be reached: %w", c.base.Host, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer response.Body.Close()
-	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
 	if err != nil {
 		return gjson.Result{}, fmt.Errorf("the memory service's answer broke off: %w", err)
+	}
+	if len(text) > maxAnswer {
+		return gjson.Result{}, fmt.Errorf("the memory service's answer is larger than %d MB", maxAnswer>>20)
 	}
 	return gjson.ParseBytes(text), judge(method, response, text)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"chainguard/internal/glob"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/task"
@@ -47,6 +48,9 @@ func places(s *session.Session, named []string) ([]string, error) {
 	for _, name := range named {
 		if strings.TrimSpace(name) == "" {
 			return nil, errors.New("a file's name is empty")
+		}
+		if glob.Explodes(name) {
+			return nil, fmt.Errorf("%q %w", name, glob.ErrTooManyAlternatives)
 		}
 		found = append(found, stored(s, project.Absolute(dir, name)))
 	}
@@ -114,7 +118,7 @@ func (c *Checkpoint) only(s *session.Session, named []string) ([]File, error) {
 	for _, name := range named {
 		path := stored(s, project.Absolute(s.Start, name))
 		meant := func(file File) bool {
-			return file.Path == path || strings.HasPrefix(file.Path, path+"/") || doublestar.MatchUnvalidated(path, file.Path) ||
+			return file.Path == path || strings.HasPrefix(file.Path, path+"/") || !glob.Explodes(path) && doublestar.MatchUnvalidated(path, file.Path) ||
 				path == "." && !filepath.IsAbs(file.Path)
 		}
 		if !slices.ContainsFunc(c.Files, meant) {

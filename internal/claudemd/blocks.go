@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -64,7 +64,8 @@ func findBlocks(source []byte) ([]block, error) {
 // fencedLineEnds returns the offsets at which lines of fenced code end. A marker there is an example.
 func fencedLineEnds(source []byte) map[int]bool {
 	ends := map[int]bool{}
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	// Blocks alone, because some inline markup takes quadratic time.
+	_ = ast.Walk(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && node.Kind() == ast.KindFencedCodeBlock {
 			for _, line := range node.Lines().Sliced(0, node.Lines().Len()) {
 				ends[len(bytes.TrimSuffix(source[:line.Stop], []byte("\n")))] = true

@@ -105,6 +105,9 @@ func (f *File) Put(template string) error {
 		return fmt.Errorf("there is no template %q", template)
 	}
 	text, lineEnd := f.withFirst(1), textfile.LineEnd(f.text)
+	if len(f.blocks) == 0 && bytes.HasSuffix(text, []byte("\r")) {
+		lineEnd = "\r" // a line feed would merge with it
+	}
 	rendered := strings.ReplaceAll(Render(template), "\n", lineEnd)
 	switch {
 	case len(f.blocks) > 0:

@@ -6,14 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
+	"chainguard/internal/glob"
 	"chainguard/internal/suggest"
+	"chainguard/internal/words"
+	"chainguard/internal/yamlfile"
 )
 
 // MaxFileSize is the largest config file that is read.
 const MaxFileSize = 256 << 10
+
+const mostProblems = 20
 
 // A Layer is the text of one config file.
 type Layer struct {
@@ -38,6 +42,9 @@ func (c *Config) Apply(layer Layer) []string {
 	if len(document.Content) == 0 {
 		return nil
 	}
+	if err := yamlfile.CheckAliases(&document); err != nil {
+		return []string{fmt.Sprintf("%s: %v; the file is ignored", layer.Name, err)}
+	}
 	// A project adds to the user's protected paths; it cannot take any away.
 	protected := c.Protect
 	c.Protect = nil
@@ -52,7 +59,9 @@ type reader struct {
 }
 
 func (r *reader) report(at *yaml.Node, key, problem string) {
-	r.problems = append(r.problems, fmt.Sprintf("%s:%d: %s: %s", r.layer.Name, at.Line, key, problem))
+	if len(r.problems) < mostProblems {
+		r.problems = append(r.problems, fmt.Sprintf("%s:%d: %s: %s", r.layer.Name, at.Line, words.Line(key, 100), words.Line(problem, 500)))
+	}
 }
 
 func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) {
@@ -74,7 +83,9 @@ func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) 
 		key, value := pair[0], pair[1]
 		index := slices.Index(names, key.Value)
 		if index < 0 {
-			r.report(key, prefix+key.Value, "unknown key; "+suggest.OneOf(key.Value, names))
+			if len(r.problems) < mostProblems { // a suggestion is costly
+				r.report(key, prefix+key.Value, "unknown key; "+suggest.OneOf(key.Value, names))
+			}
 			continue
 		}
 		if seen[key.Value] {
@@ -110,7 +121,7 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) string 
 		node = &yaml.Node{Kind: yaml.ScalarNode, Value: strings.ToLower(strings.TrimSpace(node.Value))} // quotes change nothing
 	}
 	decoded := reflect.New(field.Type())
-	if err := node.Decode(decoded.Interface()); err != nil || field.Kind() == reflect.Int && node.ShortTag() == "!!float" {
+	if err := yamlfile.Decode(node, decoded.Interface()); err != nil || field.Kind() == reflect.Int && node.ShortTag() == "!!float" {
 		return "expected " + expectation(field.Kind())
 	}
 	value := decoded.Elem()
@@ -155,11 +166,14 @@ func cleanPatterns(patterns *[]string) (problem string) {
 	var valid []string
 	for _, pattern := range *patterns {
 		pattern = strings.ReplaceAll(strings.TrimSpace(pattern), `\`, "/")
-		if pattern == "" || pattern[0] == '!' || !doublestar.ValidatePattern(pattern) {
+		switch err := glob.Check(pattern); {
+		case pattern == "" || pattern[0] == '!':
 			problem = fmt.Sprintf("%q is not a valid glob", pattern)
-			continue
+		case err != nil:
+			problem = fmt.Sprintf("%q %v", pattern, err)
+		default:
+			valid = append(valid, pattern)
 		}
-		valid = append(valid, pattern)
 	}
 	*patterns = valid
 	return problem

@@ -31,10 +31,17 @@ func salvage(text string) *yaml.Node {
 			end = starts[i+1]
 		}
 		var block yaml.Node
-		padded := strings.Repeat("\n", start) + strings.Join(lines[start:end], "\n") // keeps the line numbers
-		if yaml.Unmarshal([]byte(padded), &block) == nil && len(block.Content) > 0 && block.Content[0].Kind == yaml.MappingNode {
+		if yaml.Unmarshal([]byte(strings.Join(lines[start:end], "\n")), &block) == nil && len(block.Content) > 0 && block.Content[0].Kind == yaml.MappingNode {
+			moveDown(&block, start)
 			whole.Content = append(whole.Content, block.Content[0].Content...)
 		}
 	}
 	return whole
+}
+
+func moveDown(node *yaml.Node, lines int) {
+	node.Line += lines
+	for _, child := range node.Content {
+		moveDown(child, lines)
+	}
 }

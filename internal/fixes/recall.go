@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"chainguard/internal/glob"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
 	"chainguard/internal/task"
@@ -88,8 +89,9 @@ func Learn(s *session.Session, lesson Lesson) (string, error) {
 		return "", errors.New("resolution is empty; say what mended the error, and why")
 	case len([]rune(text)) > maxLesson:
 		return "", fmt.Errorf("resolution is longer than %d characters; give the cause and the cure in a few sentences", maxLesson)
-	case !doublestar.ValidatePattern(pattern):
-		return "", fmt.Errorf("file_pattern %q is not a valid glob", pattern)
+	}
+	if err := glob.Check(pattern); err != nil {
+		return "", fmt.Errorf("file_pattern %q %w", pattern, err)
 	}
 	m, err := open(s)
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/tidwall/gjson"
+
+	"chainguard/internal/nesting"
 )
 
 // maxEventSize is how much of an event is parsed. The rest is read and dropped,
@@ -63,7 +65,7 @@ func Read(input io.Reader) *Event {
 	text := unsafe.String(unsafe.SliceData(data), len(data))
 	e := &Event{Cut: tail != nil, fields: map[string]gjson.Result{}}
 	root := gjson.Parse(text)
-	if !root.IsObject() || !e.Cut && (!shallow(text) || !gjson.Valid(text)) {
+	if !root.IsObject() || !e.Cut && !nesting.ValidJSON(text) {
 		return nil
 	}
 	root.ForEach(func(key, value gjson.Result) bool {
@@ -82,26 +84,6 @@ func Read(input io.Reader) *Event {
 		return nil
 	}
 	return e
-}
-
-// shallow reports whether JSON nests little enough for a recursive validator.
-func shallow(text string) bool {
-	const deepest = 1000
-	depth, inString := 0, false
-	for i := 0; i < len(text) && depth <= deepest; i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return depth <= deepest
 }
 
 // readBounded returns the start of the input and, if there was more, its last bytes.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
+	"chainguard/internal/manifest"
 	"chainguard/internal/redact"
 	"chainguard/internal/task"
 	"chainguard/internal/textfile"
@@ -60,7 +60,7 @@ func jsonKeys(keys ...string) func(string) any {
 func tomlKeys(keys ...string) func(string) any {
 	return func(text string) any {
 		var document map[string]any
-		_ = toml.Unmarshal([]byte(text), &document) // the syntax check reports a broken one
+		_ = manifest.DecodeTOML([]byte(text), &document) // the syntax check reports a broken one
 		var values []any
 		for _, key := range keys {
 			var value any = document

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"chainguard/internal/check"
+	"chainguard/internal/check/syntax"
 	"chainguard/internal/mode"
 	"chainguard/internal/project"
 	"chainguard/internal/session"
@@ -67,6 +68,8 @@ func (r *Result) add(in *Inspector, tree worktree.Tree, path string, before []by
 	case err != nil:
 		r.Errors = append(r.Errors, err.Error())
 		return
+	case syntax.PastLimits(path, step.After):
+		r.Skipped = append(r.Skipped, path) // though the other checks may yet find something
 	default:
 		r.Checked++
 	}

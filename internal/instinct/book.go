@@ -71,11 +71,20 @@ func open(path string, top *yaml.Node) (*Book, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	book, seen := &Book{entries: entries}, map[string]bool{}
+	// A repeated id takes the next number that is free. FreeID would search from the start each time.
+	taken, numbers := map[string]bool{}, map[string]int{}
+	for pair := range slices.Chunk(entries.Content, 2) {
+		taken[pair[0].Value] = true
+	}
 	for pair := range slices.Chunk(entries.Content, 2) {
 		key, entry := pair[0], pair[1]
 		// Other readers refuse a whole file for one repeated key.
-		if seen[key.Value] {
-			rename(key, entry, book.FreeID(key.Value))
+		if id := key.Value; seen[id] {
+			for ; taken[id]; numbers[key.Value]++ {
+				id = fmt.Sprintf("%s-%d", key.Value, numbers[key.Value]+2)
+			}
+			taken[id] = true
+			rename(key, entry, id)
 		}
 		seen[key.Value] = true
 		if rule, err := decode(key.Value, entry); err != nil {
@@ -156,7 +165,7 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // a node needs no encoding
 	}
 	rule := &Instinct{Confidence: math.NaN(), MinConfidence: DefaultThreshold, Active: true}
-	if err := entry.Decode(rule); err != nil {
+	if err := yamlfile.Decode(entry, rule); err != nil {
 		return nil, errors.New(words.Line(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:"), 300))
 	}
 	rule.ID, rule.Rule = id, strings.TrimSpace(rule.Rule)

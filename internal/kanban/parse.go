@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"chainguard/internal/yamlfile"
 )
 
 // content is what a board or an archive says.
@@ -43,6 +45,7 @@ func parseBoard(text []byte) (*document, error) {
 		if d.root.Kind != yaml.MappingNode {
 			return nil, faultAt(d.root, "a board is a mapping with the keys columns and cards")
 		}
+		var unknown strings.Builder
 		err = eachField(d.root, func(key string, value *yaml.Node) (err error) {
 			switch key {
 			case "columns":
@@ -50,10 +53,11 @@ func parseBoard(text []byte) (*document, error) {
 			case "cards":
 				d.list = value
 			default:
-				d.unknown += key + outline(value)
+				outline(&unknown, key, value)
 			}
 			return err
 		})
+		d.unknown = unknown.String()
 	}
 	if err != nil {
 		return nil, err
@@ -90,6 +94,9 @@ func parseYAML(text []byte) (*document, error) {
 			return nil, faultAt(&node, "a second YAML document begins")
 		default:
 			d.root = node.Content[0]
+			if err := yamlfile.CheckAliases(d.root); err != nil {
+				return nil, err
+			}
 		}
 	}
 }
@@ -171,17 +178,20 @@ func readCard(node *yaml.Node) (*Card, error) {
 		return nil, faultAt(node, "a card is a mapping, such as \"- title: Write the docs\"")
 	}
 	card := &Card{Tags: []string{}, DependsOn: []string{}}
-	return card, eachField(node, func(key string, value *yaml.Node) (err error) {
+	var unknown strings.Builder
+	err := eachField(node, func(key string, value *yaml.Node) (err error) {
 		switch text, list := card.field(key); {
 		case text != nil:
 			*text, err = scalar(key, value)
 		case list != nil:
 			*list, err = texts(key, value)
 		default:
-			card.unknown += key + outline(value)
+			outline(&unknown, key, value)
 		}
 		return err
 	})
+	card.unknown = unknown.String()
+	return card, err
 }
 
 // cardKeys is the order of a new card's lines. The first and the last never
@@ -280,14 +290,13 @@ func texts(key string, node *yaml.Node) ([]string, error) {
 	return values, nil
 }
 
-// outline is a value without its layout. It follows no alias, so it cannot explode.
-func outline(node *yaml.Node) string {
-	var text strings.Builder
-	text.WriteString(strconv.Quote(strings.TrimRight(node.Value, "\n")) + "(")
+// outline writes a key's value without its layout. It follows no alias, so it cannot explode.
+func outline(text *strings.Builder, key string, node *yaml.Node) {
+	text.WriteString(key + strconv.Quote(strings.TrimRight(node.Value, "\n")) + "(")
 	for _, child := range node.Content {
-		text.WriteString(outline(child))
+		outline(text, "", child)
 	}
-	return text.String() + ")"
+	text.WriteString(")")
 }
 
 // unique keeps the first of each value that is not empty.

@@ -10,10 +10,17 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+	"go.yaml.in/yaml/v3"
+
+	"chainguard/internal/nesting"
+	"chainguard/internal/yamlfile"
 )
 
 // parseJSON reads an object, with comments and trailing commas allowed.
 func parseJSON(text []byte) (gjson.Result, error) {
+	if nesting.TooDeepJSON(text) {
+		return gjson.Result{}, fmt.Errorf("it nests more than %d levels deep", nesting.Deepest)
+	}
 	if !gjson.ValidBytes(text) {
 		text = pretty.Spec(text)
 		var syntax *json.SyntaxError
@@ -51,12 +58,32 @@ func stringsOf(value gjson.Result) []string {
 	return list
 }
 
+func parseYAML(text []byte, into any) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return err
+	}
+	if err := yamlfile.CheckAliases(&document); err != nil {
+		return err
+	}
+	return yamlfile.Decode(&document, into)
+}
+
 // A table is a TOML table.
 type table map[string]any
 
+// DecodeTOML is toml.Unmarshal for a manifest. The library's search for repeated keys takes quadratic time.
+func DecodeTOML(text []byte, into any) error {
+	const largest = 512 << 10
+	if len(text) > largest {
+		return fmt.Errorf("it has %d bytes; the limit is %d", len(text), largest)
+	}
+	return toml.Unmarshal(text, into)
+}
+
 func parseTOML(text []byte) (table, error) {
 	document := map[string]any{}
-	err := toml.Unmarshal(text, &document)
+	err := DecodeTOML(text, &document)
 	var decode *toml.DecodeError
 	if errors.As(err, &decode) {
 		line, _ := decode.Position()

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"chainguard/internal/glob"
 	"chainguard/internal/textfile"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v3"
 )
 
 // A NodePackage is one package.json.
@@ -121,7 +121,7 @@ func (r *Reader) workspacePatterns(dir string) ([]string, error) {
 	}
 	patterns, err := load(r, filepath.Join(dir, "pnpm-workspace.yaml"), func(_ string, text []byte) ([]string, error) {
 		var file struct{ Packages []string }
-		err := yaml.Unmarshal(text, &file)
+		err := parseYAML(text, &file)
 		return file.Packages, err
 	})
 	if pkg == nil || err != nil {
@@ -140,6 +140,9 @@ func matchFolders(dir string, patterns []string) []string {
 	for _, pattern := range patterns {
 		negated := strings.HasPrefix(pattern, "!")
 		pattern = filepath.ToSlash(filepath.Clean(strings.TrimPrefix(pattern, "!")))
+		if glob.Explodes(pattern) {
+			continue
+		}
 		if negated {
 			excluded = append(excluded, pattern)
 			continue

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"chainguard/internal/textfile"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // RequirementName returns the distribution that a requirement such as
@@ -198,7 +196,7 @@ func parseSetupPy(_ string, text []byte) (*pythonFile, error) {
 // parseCondaEnvironment is partial because conda's names are not always PyPI's.
 func parseCondaEnvironment(path string, text []byte) (*pythonFile, error) {
 	var environment struct{ Dependencies []any }
-	if err := yaml.Unmarshal(text, &environment); err != nil {
+	if err := parseYAML(text, &environment); err != nil {
 		return nil, err
 	}
 	file := &pythonFile{lists: environment.Dependencies != nil, partial: environment.Dependencies != nil}

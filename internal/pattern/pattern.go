@@ -94,7 +94,7 @@ func (p *Pattern) ReplaceAll(text, replacement string) (string, error) {
 	err := p.each(text, func(match *regexp2.Match) bool {
 		start, length := match.ByteRange()
 		out.WriteString(text[done:start])
-		for rest := replacement; rest != ""; {
+		for rest := replacement; rest != "" && out.Len() <= len(text)+mostGrowth; {
 			var piece string
 			piece, rest = p.expand(rest, text, match)
 			out.WriteString(piece)

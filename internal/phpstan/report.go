@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"chainguard/internal/nesting"
 	"chainguard/internal/process"
 	"chainguard/internal/redact"
 )
@@ -70,7 +71,7 @@ func readReport(result process.Result) (map[string][]message, error) {
 	byPath := map[string][]message{}
 	start := strings.Index(result.Output, `{"totals":`)
 	report := gjson.Get(`{"report":`+result.Output[max(start, 0):], "report")
-	if start < 0 || !gjson.Valid(report.Raw) {
+	if start < 0 || !nesting.ValidJSON(report.Raw) {
 		// The configuration may exclude every file.
 		if strings.Contains(result.Output, "No files found to analyse") {
 			return byPath, nil

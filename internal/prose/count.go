@@ -17,7 +17,9 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 
 	"chainguard/internal/project"
 	"chainguard/internal/session"
@@ -147,12 +149,19 @@ var (
 	})
 )
 
+// markdownParser leaves emphasis as text. That changes no count, and pairing its marks takes quadratic time.
+func markdownParser() parser.Parser {
+	inline := slices.DeleteFunc(parser.DefaultInlineParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewEmphasisParser() })
+	plain := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(inline...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
+	return goldmark.New(goldmark.WithParser(plain), goldmark.WithExtensions(extension.Table, extension.TaskList, extension.Footnote)).Parser()
+}
+
 // readable returns the text that a reader of the rendered Markdown sees, without its code blocks.
 func readable(source []byte) string {
 	source = source[len(frontMatter().Find(source)):]
-	parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.TaskList, extension.Footnote)).Parser()
 	var out bytes.Buffer
-	_ = ast.Walk(parser.Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(markdownParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if node.Type() != ast.TypeInline {
 			out.WriteByte('\n')
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"chainguard/internal/glob"
 	"chainguard/internal/project"
 	"chainguard/internal/textfile"
 )
@@ -28,6 +29,9 @@ func Normalise(root, start string, modules []string) ([]string, error) {
 		pattern := strings.ReplaceAll(strings.TrimSpace(module), `\`, "/")
 		if pattern == "" {
 			continue
+		}
+		if glob.Explodes(pattern) {
+			return nil, fmt.Errorf("module %q %w", module, glob.ErrTooManyAlternatives)
 		}
 		if pattern[0] == '!' || !doublestar.ValidatePattern(pattern) {
 			return nil, fmt.Errorf("module %q is not a folder, file or glob (such as src/cart or src/**/*.py)", module)

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+
+	"chainguard/internal/nesting"
 )
 
 // A setting is one value in a configuration, with the keys around it.
@@ -47,7 +49,7 @@ func strictJSON(text string) string { return string(pretty.Spec([]byte(text))) }
 
 // isBroken leaves a file that does not parse to the syntax check.
 func isBroken(file, text string) bool {
-	return text != "" && isJSON(file, text) && !gjson.Valid(strictJSON(text))
+	return text != "" && isJSON(file, text) && !nesting.ValidJSON(strictJSON(text))
 }
 
 type adder func(place, value string, line int)

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/endpoint"
+	"chainguard/internal/nesting"
 	"chainguard/internal/words"
 )
 
@@ -171,7 +172,7 @@ func tokenIn(response *Response) string {
 	if token, ok := strings.CutPrefix(response.Header.Get("Authorization"), "Bearer "); ok {
 		return token
 	}
-	if !gjson.Valid(response.Body) {
+	if !nesting.ValidJSON(response.Body) {
 		return ""
 	}
 	for _, within := range []string{"", "data.", "user.", "result.", "tokens.", "token.", "authorization.", "authorisation.", "data.tokens.", "session.", "data.user."} {

@@ -99,16 +99,27 @@ func readIgnores(root string) ignores {
 	own, _ := textfile.Read(filepath.Join(root, ".gitignore"), 1<<20)
 	var rules ignores
 	for line := range strings.Lines("build/\ndist/\ntarget/\nvendor/\nvenv/\nobj/\ncoverage/\n**/bin/Debug/\n**/bin/Release/\n" + string(own)) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
 			continue
 		}
 		var rule ignore
 		line, rule.negated = strings.CutPrefix(line, "!")
 		line, rule.folderOnly = strings.CutSuffix(line, "/")
-		rule.anchored, rule.pattern = strings.Contains(line, "/"), strings.TrimPrefix(line, "/")
+		rule.anchored, rule.pattern = strings.Contains(line, "/"), withoutBraces(strings.TrimPrefix(line, "/"))
+		if folder, ok := strings.CutSuffix(rule.pattern, "/**"); ok {
+			rule.pattern = folder + "/**/*" // what is inside, and not the folder itself
+		}
 		rules = append(rules, rule)
 	}
 	return rules
+}
+
+// withoutBraces makes plain characters of what git does not read as alternatives.
+func withoutBraces(pattern string) string {
+	if !strings.ContainsAny(pattern, "{}") {
+		return pattern
+	}
+	return strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(pattern)
 }
 
 func (rules ignores) match(file string, folder bool) bool {

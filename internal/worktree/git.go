@@ -57,6 +57,11 @@ func status(ctx context.Context, root string) (head string, paths []string, err 
 	if err != nil {
 		return "", nil, err
 	}
+	head, paths = parseStatus(output)
+	return head, paths, nil
+}
+
+func parseStatus(output string) (head string, paths []string) {
 	for _, record := range records(output) {
 		switch record[0] {
 		case '#':
@@ -69,12 +74,12 @@ func status(ctx context.Context, root string) (head string, paths []string, err 
 			paths = append(paths, lastField(record, 11))
 		case '?':
 			// A trailing slash marks a nested repository.
-			if path := record[2:]; !strings.HasSuffix(path, "/") && !IsArtefact(path) {
+			if path := lastField(record, 2); !strings.HasSuffix(path, "/") && !IsArtefact(path) {
 				paths = append(paths, path)
 			}
 		}
 	}
-	return head, paths, nil
+	return head, paths
 }
 
 func lastField(record string, fields int) string {
@@ -174,9 +179,12 @@ func readBlob(replies *bufio.Reader, b blob, found func(blob, []byte)) error {
 		return err
 	}
 	fields := strings.Fields(header)
-	size, notNumber := strconv.Atoi(fields[len(fields)-1])
-	if notNumber != nil {
+	if len(fields) != 3 {
 		return nil // "missing"
+	}
+	size, notNumber := strconv.Atoi(fields[2])
+	if notNumber != nil || size < 0 {
+		return nil // "missing", after a name with a space
 	}
 	var content []byte
 	if size <= maxHashedSize {

@@ -54,7 +54,7 @@ func Append(mapping *yaml.Node, key string, item any) error {
 	if list == nil || list.Kind != yaml.SequenceNode {
 		var items []any
 		if !IsNull(list) {
-			if err := list.Decode(&items); err != nil { // an alias gets a copy of its own
+			if err := Decode(list, &items); err != nil { // an alias gets a copy of its own
 				return err
 			}
 		}
@@ -102,12 +102,4 @@ func settleComment(node *yaml.Node) {
 		}
 		first.HeadComment, node.LineComment = node.LineComment+first.HeadComment, ""
 	}
-}
-
-func nodeOf(value any) (*yaml.Node, error) {
-	if node, ok := value.(*yaml.Node); ok {
-		return node, nil
-	}
-	node := &yaml.Node{}
-	return node, node.Encode(value)
 }

@@ -82,7 +82,7 @@ func parse(text []byte) (*yaml.Node, error) {
 	if top := document.Content[0]; IsNull(top) {
 		Replace(top, Mapping())
 	}
-	return document, nil
+	return document, CheckAliases(document)
 }
 
 // Edit lets change alter the top node under the lock, and saves the result
@@ -109,16 +109,8 @@ func (f File) Edit(change func(top *yaml.Node) error) error {
 }
 
 func (f File) write(document *yaml.Node, crlf bool) error {
-	untagMerges(document)
-	var buffer bytes.Buffer
-	encoder := yaml.NewEncoder(&buffer)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(document), encoder.Close()); err != nil {
-		return fmt.Errorf("%s is left as it was: %w", f.Path, err)
-	}
-	text := buffer.Bytes()
-	// Removing an anchor that an alias still names would leave a broken file.
-	if _, err := parse(text); err != nil {
+	text, err := encode(document)
+	if err != nil {
 		return fmt.Errorf("%s is left as it was, because the change would break it: %w", f.Path, err)
 	}
 	if crlf {
@@ -135,14 +127,4 @@ func (f File) write(document *yaml.Node, crlf bool) error {
 		mode = info.Mode().Perm()
 	}
 	return textfile.Write(path, text, mode)
-}
-
-// untagMerges keeps the encoder from writing "<<" as "!!merge <<".
-func untagMerges(node *yaml.Node) {
-	if node.Tag == "!!merge" {
-		node.Tag = ""
-	}
-	for _, child := range node.Content {
-		untagMerges(child)
-	}
 }

@@ -9,9 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"chainguard/internal/check"
+	"chainguard/internal/manifest"
 )
 
 func rustNovelties() []novelty {
@@ -103,15 +102,15 @@ func crateOf(src *source) (editions []string, floor version) {
 	}
 	var crate *settings
 	for text := range src.manifests("Cargo.toml") {
-		var manifest struct {
+		var cargo struct {
 			Package   *settings
 			Workspace struct{ Package settings }
 		}
-		if toml.Unmarshal(text, &manifest) != nil {
+		if manifest.DecodeTOML(text, &cargo) != nil {
 			break
 		}
 		if crate == nil {
-			if crate = manifest.Package; crate == nil {
+			if crate = cargo.Package; crate == nil {
 				break
 			}
 			if crate.Edition == nil {
@@ -121,8 +120,8 @@ func crateOf(src *source) (editions []string, floor version) {
 				crate.Edition = nil // a target has an edition of its own
 			}
 		}
-		inherit(&crate.Edition, manifest.Workspace.Package.Edition)
-		inherit(&crate.RustVersion, manifest.Workspace.Package.RustVersion)
+		inherit(&crate.Edition, cargo.Workspace.Package.Edition)
+		inherit(&crate.RustVersion, cargo.Workspace.Package.RustVersion)
 	}
 	editions = []string{"2021", "2024", "2015"}
 	if crate == nil {

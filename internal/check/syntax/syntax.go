@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"chainguard/internal/check"
+	"chainguard/internal/nesting"
 	"chainguard/internal/textfile"
 )
 
@@ -143,11 +144,20 @@ func extensionRunBy(program string) string {
 	return ""
 }
 
+// PastLimits reports whether a file is too large or too deeply nested for its syntax to be checked.
+func PastLimits(path string, content []byte) bool {
+	text := textfile.Decode(content)
+	lang := languageFor(dialectOf(path, text))
+	return lang.parse != nil && lang.exceededBy(text)
+}
+
+func (l language) exceededBy(text []byte) bool { return len(text) > l.limit || nestsTooDeeply(text) }
+
 func run(pass *check.Pass) ([]check.Finding, error) {
 	src := &source{Pass: pass, text: textfile.Decode(pass.Content)}
 	src.dialect = dialectOf(pass.Path, src.text)
 	lang := languageFor(src.dialect)
-	if lang.parse == nil || len(src.text) > lang.limit || nestsTooDeeply(src.text) {
+	if lang.parse == nil || lang.exceededBy(src.text) {
 		return nil, nil
 	}
 	found, err := lang.parse(src)
@@ -167,12 +177,11 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 // nestsTooDeeply spares the recursive parsers a stack of hundreds of megabytes.
 // Brackets in strings count too, which the generous limit allows for.
 func nestsTooDeeply(text []byte) bool {
-	const limit = 1000
 	depth := 0
 	for _, c := range text {
 		switch c {
 		case '(', '[', '{':
-			if depth++; depth > limit {
+			if depth++; depth > nesting.Deepest {
 				return true
 			}
 		case ')', ']', '}':

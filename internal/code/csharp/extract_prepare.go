@@ -70,9 +70,9 @@ func endsInWord(text []byte, words ...string) bool {
 
 // closing is the offset behind the bracket that closes the one at start, or 0.
 func (d draft) closing(start int) int {
-	const reach = 1 << 16
+	const reach, deepest = 1 << 16, 100
 	depth := 0
-	for at := start; at < min(len(d.masked), start+reach); at++ {
+	for at := start; at < min(len(d.masked), start+reach) && depth < deepest; at++ {
 		switch d.masked[at] {
 		case '(', '[', '{':
 			depth++

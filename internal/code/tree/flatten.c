@@ -50,18 +50,26 @@ static flat_node describe(const TSTreeCursor *cursor, uint32_t parent, uint32_t 
   };
 }
 
+// The tree is walked by recursion, so what lies deeper is left out and counts as an error.
+enum { deepest = 5000 };
+
 static uint32_t flatten(TSNode root, flat_node *nodes, uint32_t capacity) {
   TSTreeCursor cursor = ts_tree_cursor_new(root);
-  uint32_t count = 1, at = count++;
+  uint32_t count = 1, at = count++, depth = 0;
   nodes[at] = describe(&cursor, 0, 0);
   while (count < capacity) {
-    if (ts_tree_cursor_goto_first_child(&cursor)) {
+    if (depth == deepest) {
+      for (uint32_t above = at; above && !nodes[above].has_error; above = nodes[above].parent) nodes[above].has_error = true;
+    }
+    if (depth < deepest && ts_tree_cursor_goto_first_child(&cursor)) {
+      depth++;
       nodes[at].child = count;
       nodes[count] = describe(&cursor, at, 0);
     } else {
       while (at && !ts_tree_cursor_goto_next_sibling(&cursor)) {
         ts_tree_cursor_goto_parent(&cursor);
         at = nodes[at].parent;
+        depth--;
       }
       if (!at) break;
       nodes[at].next = count;

@@ -28,6 +28,9 @@ type vocabulary struct{ kinds, fields []string }
 
 var vocabularies sync.Map
 
+// longestParse ends the parser's error recovery, which can take quadratic time. The tree is then one error.
+var longestParse = 20 * time.Second
+
 // Parse returns the root of source, read by the grammar for path's extension.
 // It gives up with the context's error at the deadline.
 func Parse(ctx context.Context, path, source string) (Node, error) {
@@ -44,13 +47,16 @@ func Parse(ctx context.Context, path, source string) (Node, error) {
 	if known := recall(words, source); known != nil {
 		return Node{known, 1}, nil
 	}
-	var timeout int64
+	timeout := longestParse
 	if deadline, ok := ctx.Deadline(); ok {
-		timeout = max(1, time.Until(deadline).Microseconds())
+		timeout = min(timeout, time.Until(deadline))
 	}
 	var count C.uint32_t
 	text := (*C.char)(unsafe.Pointer(unsafe.StringData(source)))
-	nodes := C.flat_parse(language, text, C.uint32_t(len(source)), C.uint64_t(timeout), &count)
+	nodes := C.flat_parse(language, text, C.uint32_t(len(source)), C.uint64_t(max(1, timeout.Microseconds())), &count)
+	if nodes == nil && timeout == longestParse {
+		return Node{&flatTree{words, source, []C.flat_node{{}, {has_error: 1}}}, 1}, nil
+	}
 	if nodes == nil {
 		return Node{}, fmt.Errorf("parsing %s: %w", path, context.DeadlineExceeded)
 	}

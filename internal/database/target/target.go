@@ -165,8 +165,8 @@ func parseURL(text string) (Target, error) {
 	// People leave # and other marks in passwords unescaped.
 	rest, credentials := strings.TrimPrefix(rest, "//"), ""
 	beforeQuery := rest
-	if slash := strings.LastIndex(rest, "?"); slash >= 0 && strings.Contains(rest[:slash], "/") {
-		beforeQuery = rest[:slash]
+	if mark := strings.LastIndex(rest, "?"); mark >= 0 && endsInDatabase(rest[:mark]) && strings.Contains(rest[mark:], "=") {
+		beforeQuery = rest[:mark]
 	}
 	if at := strings.LastIndex(beforeQuery, "@"); at >= 0 {
 		credentials, rest = rest[:at], rest[at+1:]
@@ -189,6 +189,16 @@ func parseURL(text string) (Target, error) {
 		CA: option("sslrootcert", "ssl-ca", "ssl_ca"), Cert: option("sslcert", "ssl-cert", "ssl_cert"), Key: option("sslkey", "ssl-key", "ssl_key")}
 	t.Port, err = parsePort(cmp.Or(location.Port(), option("port")))
 	return t, err
+}
+
+// endsInDatabase tells HOST:PORT/DATABASE from USER:PASS/WORD, which must not be shown as a host.
+func endsInDatabase(text string) bool {
+	address, _, found := strings.Cut(text[strings.LastIndex(text, "@")+1:], "/")
+	if strings.HasPrefix(address, "[") {
+		_, address, _ = strings.Cut(address, "]")
+	}
+	_, port, _ := strings.Cut(address, ":")
+	return found && strings.Trim(port, "0123456789") == ""
 }
 
 func unescaped(text string) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"chainguard/internal/nesting"
 	"chainguard/internal/textfile"
 )
 
@@ -47,7 +48,7 @@ func Load(path string) (*Tokenizer, error) {
 
 // parse copies every string that it keeps, so that the file's text can be freed.
 func parse(content string) (*Tokenizer, error) {
-	if !gjson.Valid(content) {
+	if !nesting.ValidJSON(content) {
 		return nil, errors.New("not valid JSON")
 	}
 	file := gjson.Parse(content).Map()

@@ -24,6 +24,8 @@ const (
 	freeExpansion   = 8 << 20
 )
 
+var errLargeDocument = fmt.Errorf("a document is larger than %d MB", largestDocument>>20)
+
 // scan streams an export. JSON and JSONL are told apart by content: both are
 // objects, each a header, a document, or a holder of both.
 func scan(ctx context.Context, path string, onHeader func(header), onDocument func(document) error) error {
@@ -101,7 +103,7 @@ type meter struct {
 
 func (m *meter) Read(buffer []byte) (int, error) {
 	if len(m.ahead) > largestDocument {
-		return 0, fmt.Errorf("a document is larger than %d MB", largestDocument>>20)
+		return 0, errLargeDocument
 	}
 	if err := m.ctx.Err(); err != nil {
 		return 0, err
@@ -228,6 +230,9 @@ func (s *scanner) documents() error {
 }
 
 func (s *scanner) document(whole []byte) error {
+	if len(whole) > largestDocument {
+		return errLargeDocument
+	}
 	var d document
 	err := json.Unmarshal(textfile.Decode(whole), &d)
 	if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"chainguard/internal/architecture"
+	"chainguard/internal/glob"
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/outline"
 	"chainguard/internal/project"
@@ -124,8 +125,8 @@ func (o Options) check(p *project.Project) error {
 		return fmt.Errorf("%s is a home folder or a drive, not a project; run this in a project's folder", p.Root)
 	}
 	for _, pattern := range slices.Concat(o.Patterns.Include, o.Patterns.Exclude) {
-		if !doublestar.ValidatePattern(pattern) {
-			return fmt.Errorf("%q is not a valid pattern", pattern)
+		if err := glob.Check(pattern); err != nil {
+			return fmt.Errorf("%q %w", pattern, err)
 		}
 	}
 	return nil

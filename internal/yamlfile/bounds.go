@@ -1,0 +1,72 @@
+package yamlfile
+
+import (
+	"fmt"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	// mostBorrowed is what a file's aliases may stand for, in bytes. Each value counts as at least valueCost.
+	mostBorrowed = 16 << 20
+	valueCost    = 16
+
+	// mostKeys bounds a mapping that is decoded: the library compares each key with every other.
+	mostKeys = 1000
+)
+
+// CheckAliases refuses a document whose aliases stand for too much, or for themselves.
+func CheckAliases(document *yaml.Node) error {
+	sizes, borrowed := map[*yaml.Node]int{}, 0
+	var measure func(*yaml.Node) int
+	measure = func(node *yaml.Node) int {
+		size := valueCost + len(node.Value)
+		if node.Alias != nil {
+			borrowed += sizes[node.Alias]
+			return sizes[node.Alias]
+		}
+		if node.Anchor != "" {
+			sizes[node] = mostBorrowed + 1 // for an alias inside it
+			defer func() { sizes[node] = size }()
+		}
+		for i := 0; i < len(node.Content) && borrowed <= mostBorrowed; i++ {
+			size += measure(node.Content[i])
+		}
+		return size
+	}
+	if measure(document); borrowed > mostBorrowed {
+		return fmt.Errorf("its aliases stand for more than %d MB", mostBorrowed>>20)
+	}
+	return nil
+}
+
+// Decode is node.Decode in bounded time, for a node of a document that passed CheckAliases.
+func Decode(node *yaml.Node, into any) error {
+	if err := checkKeys(node); err != nil {
+		return err
+	}
+	return node.Decode(into)
+}
+
+func checkKeys(node *yaml.Node) error {
+	if node.Alias != nil {
+		return checkKeys(node.Alias)
+	}
+	if node.Kind == yaml.MappingNode && len(node.Content) > 2*mostKeys {
+		return fmt.Errorf("line %d: a mapping has more than %d keys", node.Line, mostKeys)
+	}
+	// The library would report each of a thousand equal keys against every other.
+	seen := map[string]bool{}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			if seen[child.Value] {
+				return fmt.Errorf("line %d: the key %q is there twice", child.Line, child.Value)
+			}
+			seen[child.Value] = true
+		}
+		if err := checkKeys(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}
