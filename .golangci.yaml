@@ -5,6 +5,7 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - forbidigo
     - gocognit
     - misspell
     - rowserrcheck
@@ -13,6 +14,10 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^rapid\.Check$
+          msg: use property.Check, which fixes the seed
     gocognit:
       min-complexity: 30
   exclusions:

@@ -47,6 +47,17 @@ install: build
 test: build
 	$(GO) test ./...
 
+# Fuzzes every target in turn. For example: make fuzz FUZZTIME=10m FUZZ=internal/shell
+# A failing input is left in the package's testdata/fuzz, where it runs as a test.
+FUZZTIME = 2m
+FUZZ = internal
+.PHONY: fuzz
+fuzz:
+	@failed=; for target in $$(grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]+' $(FUZZ) | sed 's|/[^/]*:func |:|' | sort); do \
+		echo "== $$target"; \
+		$(GO) test "./$${target%:*}" -run='^$$' -fuzz="^$${target#*:}\$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=100x || failed="$$failed $$target"; \
+	done; [ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
+
 lint:
 	@unformatted=$$(find . -name testdata -prune -o -name '*.go' -exec gofmt -l {} +) && \
 	if [ -n "$$unformatted" ]; then printf 'Run gofmt -w on:\n%s\n' "$$unformatted"; exit 1; fi

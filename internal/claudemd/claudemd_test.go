@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"chainguard/internal/testenv/property"
 	"chainguard/internal/textfile"
 )
 
@@ -77,7 +78,7 @@ func TestOnlyTheBytesBetweenTheMarkersChange(t *testing.T) {
 
 func TestRemovingUndoesAdding(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "CLAUDE.md")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pieces := rapid.SampledFrom([]string{"\n", "\r\n", "# é", "\xe9", " ", "\t", "- a", "<details>", "\n```\n" + endMarker + "\n```\n"})
 		before := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
 		added, err := edited(t, path, before, put)

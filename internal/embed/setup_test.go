@@ -109,6 +109,19 @@ func TestSetupSurvivesABadHub(t *testing.T) {
 	must(t, embed.Setup(t.Context(), h.options, embed.Sources{}, nil))
 }
 
+func TestSetupRefusesWhatIsTooLarge(t *testing.T) {
+	h := newHub(t)
+	for listing, want := range map[string]string{
+		strings.Repeat(" ", 8<<20+1): "longer than 8388608 bytes",
+		`[{"path": "onnx/model.onnx", "size": 9}, {"path": "tokenizer.json", "size": 2147483649}]`: "tokenizer.json is larger than 2 GiB",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, listing) }))
+		t.Cleanup(server.Close)
+		t.Setenv("HF_ENDPOINT", server.URL)
+		wantError(t, embed.Setup(t.Context(), h.options, h.sources, nil), want)
+	}
+}
+
 func TestOneSetupAtATime(t *testing.T) {
 	h := newHub(t)
 	var second error

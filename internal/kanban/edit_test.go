@@ -11,6 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
+
+	"chainguard/internal/testenv/property"
 )
 
 const blockBoard = `# Our board
@@ -132,7 +134,7 @@ func TestAnyChangesOnAnyLayout(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := storeWith(t, "")
 			s.project.GitDir = s.Dir // so that cards go into any gap
-			rapid.Check(t, func(t *rapid.T) {
+			property.Check(t, func(t *rapid.T) {
 				reset(s, layout)
 				for range 3 {
 					changeSomehow(t, s, texts)

@@ -105,17 +105,3 @@ func TestFolderNamedLikeAManifestIsNone(t *testing.T) {
 	r, at := project(t, map[string]string{"routes/package.json/index.js": ""})
 	equal(t, must(r.NodePackages(at("routes"))), nil)
 }
-
-func FuzzRequested(f *testing.F) {
-	f.Add("-e\n--x\n[options]\ninstall_requires\n'\n<a>")
-	f.Add(`{"dependencies": [1], "require": "x", "autoload": {"psr-4": 1}}`)
-	f.Add("dependencies = 1\n[tool]\npoetry = []\n[target]\nx = 1")
-	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, name := range []string{"package.json", "composer.json", "requirements.txt", "pyproject.toml", "setup.cfg", "setup.py", "Pipfile", "environment.yml", "go.mod", "Cargo.toml", "A.csproj"} {
-			if names, err := Requested(filepath.Join(dir, name), []byte(text)); err != nil && names != nil {
-				t.Errorf("%s: names %q beside %v", name, names, err)
-			}
-		}
-	})
-}

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"chainguard/internal/testenv"
+	"chainguard/internal/testenv/property"
 )
 
 func anywhere(int, int) bool { return true }
@@ -71,7 +72,7 @@ func TestFilterRulesOutWhatLacksALiteral(t *testing.T) {
 
 func TestFilterNeverHidesAMatch(t *testing.T) {
 	pieces := strings.Fields(`a b ab abc B ü Ü ſ s K σ ς . \b \n \t \x41 \1 [ab] [^a] ( ) (?: (?= (?! (?<= (?<! | | * + ? {2} {0,2} ^ $ \`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 7).Draw(t, "pattern"), "")
 		p, filter := OrPlain(source), FilterOf(source)
 		for _, text := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aabbcABüÜsSkΣς\n\t(")), 0, 8, -1), 50, 50).Draw(t, "texts") {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"chainguard/internal/testenv/property"
 )
 
 // Fake keys are put together at run time so that secret scanners stay quiet.
@@ -210,7 +212,7 @@ func checkInvariants(t interface{ Fatalf(string, ...any) }, text string) {
 
 func TestInvariantsOnMixedText(t *testing.T) {
 	pieces := append(strings.Fields(plain(strings.Join(append(secrets(), harmless()...), " "))), " ", "\n", `"`, "=", ": ", `\`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "words")
 		checkInvariants(t, strings.Join(words, rapid.SampledFrom([]string{"", " ", "\n"}).Draw(t, "separator")))
 	})

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"chainguard/internal/testenv"
+	"chainguard/internal/testenv/property"
 )
 
 func TestCovers(t *testing.T) {
@@ -59,7 +60,7 @@ func TestWhatIsNotBeyondIsInside(t *testing.T) {
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 3), func(chosen []string) string { return strings.Join(chosen, "/") })
 	}
 	patterns := join("a", "b", "a.go", "*", "**", "*.go", "?", "{a,b}", "[ab]", "[^a]", "a*")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		present, next := []string{patterns.Draw(t, "present")}, []string{patterns.Draw(t, "next")}
 		for _, file := range rapid.SliceOfN(join("a", "b", "c", "ab", "a.go", "b.go"), 30, 30).Draw(t, "files") {
 			if len(Beyond(present, next)) == 0 && Match(next, file) && !Match(present, file) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"chainguard/internal/testenv"
+	"chainguard/internal/testenv/property"
 	"pgregory.net/rapid"
 )
 
@@ -149,7 +150,7 @@ func TestNoWriteGoesUnlisted(t *testing.T) {
 		"cd src", "cd deep", "cd -", "pushd src", "popd", "f=n", "f=m", "f='n m'", "unset f", "true", "false", "break", "set -e",
 		"touch x$f", `echo >"y$f"`, "touch z", "mkdir d", "cd d", "cp a.txt d", "rm -rf d", "mv a.txt d", "rm *.txt",
 	}
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		root := scratch(t)
 		command := drawScript(r, commands, 2) + "; " + drawScript(r, commands, 2)
 		script := Parse(command, root)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"chainguard/internal/testenv"
+	"chainguard/internal/testenv/property"
 	"pgregory.net/rapid"
 )
 
@@ -87,7 +88,7 @@ func TestStatusClaimsHoldInBash(t *testing.T) {
 	testenv.Need(t, "bash")
 	root := runners(t)
 	commands := []string{"t1", "t2", "t1", "t2", "true", "false", "exit", "exit 0", "exit 1", "rc=$?", "exit $rc", "set -e", "set +e", "set -o pipefail"}
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		options := rapid.SampledFrom([]string{"", "set -e; ", "set -eo pipefail; "}).Draw(r, "options")
 		if problem := contradiction(t, root, options+drawScript(r, commands, 3)); problem != "" {
 			r.Fatal(problem)

@@ -11,6 +11,7 @@ import (
 
 	"chainguard/internal/check"
 	"chainguard/internal/testenv"
+	"chainguard/internal/testenv/property"
 )
 
 type files = map[string]string
@@ -217,7 +218,7 @@ func TestAnyInputGivesAPlaceInTheFile(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	root := t.TempDir()
 	pieces := []string{"{", "}", "[", "]", "(", ")", "\"", "'", "\\", "/*", "//", "\n", "\r", "\t", " ", ":", ",", "=", "a", "é", "\xff", "\u2028", "#", "$", "<", "<?php ", "*", "&", "-", "\x01"}
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		content := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(r, "pieces"), "")
 		for _, extension := range strings.Fields("go js tsx py php rs cs sh zsh json jsonc jsonl yaml toml") {
 			for _, f := range findingsIn(t, root, "a."+extension, content) {

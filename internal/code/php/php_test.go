@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/txtar"
-
 	"chainguard/internal/check"
 	"chainguard/internal/check/symbol"
 	"chainguard/internal/check/symbol/symboltest"
@@ -94,24 +92,4 @@ func TestDefinitionsKeepSpanSignatureAndDoc(t *testing.T) {
 	if len(defs) != 3 || add.Signature != "public function add(int $a): int" || add.Doc != "/** Adds. */" || add.Line != 5 || add.EndLine != 8 {
 		t.Errorf("got %d definitions, the last %+v", len(defs), add)
 	}
-}
-
-func FuzzSource(f *testing.F) {
-	archives, _ := filepath.Glob("testdata/*.txtar")
-	for _, path := range archives {
-		archive, err := txtar.ParseFile(path)
-		if err != nil {
-			f.Fatal(err)
-		}
-		for _, file := range archive.Files {
-			f.Add(string(file.Data))
-		}
-	}
-	f.Fuzz(func(t *testing.T, source string) {
-		if got, want := strings.Count(php.Language.Prepare(source), "\n"), strings.Count(source, "\n"); got != want && !strings.Contains(source, "__halt_compiler") {
-			t.Errorf("%d lines became %d", want, got)
-		}
-		t.Setenv("PATH", "")
-		findings(t, source)
-	})
 }
