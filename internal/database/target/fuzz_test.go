@@ -14,9 +14,10 @@ func FuzzTarget(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		values := map[string]string{"DB_CONNECTION": "pgsql"}
 		parseEnv(text, values)
-		fromFile, _ := fromValues(values)
-		if fromURL, _ := parseURL(text); min(fromFile.Port, fromURL.Port) < 0 || max(fromFile.Port, fromURL.Port) > 65535 {
-			t.Errorf("ports %d and %d", fromFile.Port, fromURL.Port)
+		for _, read := range []func() (Target, error){func() (Target, error) { return fromValues(values) }, func() (Target, error) { return parseURL(text) }} {
+			if got, err := read(); err == nil && (got.Engine == "" || got.Port < 0 || got.Port > 65535) {
+				t.Errorf("read as %#v", got)
+			}
 		}
 		password := "hunter2" + text
 		got, err := parseURL("postgres://" + url.UserPassword("app", password).String() + "@localhost:5432/shop")
