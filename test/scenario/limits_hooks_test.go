@@ -91,6 +91,14 @@ func hookLimits() map[string]pastLimit {
 
 func settingLimits() map[string]pastLimit {
 	return map[string]pastLimit{
+		"A CLAUDE.md for `chainguard init`": func(p *tester, n int) {
+			p.put("CLAUDE.md", letters(n))
+			p.sees(p.run("init"), "CLAUDE.md: file is too large", limitOf(n), "!added")
+		},
+		"A client's JSON settings": func(p *tester, n int) {
+			p.putEmpty(".claude/settings.json", n)
+			p.sees(p.run("init", "--permissions"), "settings.json: file is too large", limitOf(n), "!added")
+		},
 		"A config file": func(p *tester, n int) {
 			p.put(configFile, padded("protect: [a.txt]", n))
 			p.sees(must(p.Write("a.txt", "")).String(), "the limit is "+limitOf(n), "the file is ignored", "!ask: ")
