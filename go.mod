@@ -2,6 +2,12 @@ module chainguard
 
 go 1.26.0
 
+// A junction on Windows, as pnpm makes them, counts as a link.
+godebug (
+	winreadlinkvolume=0
+	winsymlink=0
+)
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7

@@ -11,9 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -26,6 +24,7 @@ import (
 
 	"chainguard/internal/database/target"
 	"chainguard/internal/dbschema"
+	"chainguard/internal/platform"
 	"chainguard/internal/textfile"
 )
 
@@ -167,8 +166,7 @@ func openSQLite(path string) (*sql.DB, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, errors.New("there is no such file")
 	}
-	location := url.URL{Path: filepath.ToSlash(path)}
-	return sql.Open("sqlite", "file:"+location.EscapedPath()+"?mode=ro&_pragma=query_only(1)&_pragma=busy_timeout(2000)")
+	return sql.Open("sqlite", platform.SQLiteURI(path)+"?mode=ro&_pragma=query_only(1)&_pragma=busy_timeout(2000)")
 }
 
 // tlsConfig gives both engines the meaning that libpq gives to each mode.

@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"chainguard/internal/embed/download"
+	"chainguard/internal/platform"
 )
 
 // Sources name folders that Setup copies from instead of downloading.
@@ -142,11 +143,11 @@ func (s *setup) install(dir string, check, fill func(stage string) error) error 
 	if err := check(stage); err != nil {
 		return err
 	}
-	if err := os.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := platform.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := os.Rename(stage, dir); err != nil {
-		_ = os.Rename(old, dir) // there may be none
+	if err := platform.Rename(stage, dir); err != nil {
+		_ = platform.Rename(old, dir) // there may be none
 		return err
 	}
 	return nil

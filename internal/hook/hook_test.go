@@ -2,6 +2,7 @@ package hook
 
 import (
 	"context"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -25,9 +26,16 @@ func serve(t *testing.T, handle func(*Reply)) gjson.Result {
 
 func scratch(t *testing.T) {
 	t.Helper()
-	for _, name := range []string{"HOME", "CHAINGUARD_HOME", "CLAUDE_PROJECT_DIR"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "CLAUDE_PROJECT_DIR"} {
 		t.Setenv(name, t.TempDir())
 	}
+	// A hook leaves its database open, and Windows removes no open file.
+	state, err := os.MkdirTemp("", "chainguard")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(state) })
+	t.Setenv("CHAINGUARD_HOME", state)
 }
 
 func TestPanicRefusesNothingAndIsToldOnce(t *testing.T) {

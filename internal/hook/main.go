@@ -37,8 +37,7 @@ func (p Program) Main() {
 		_, _ = os.Stdout.WriteString("chainguard version " + version.Number + "\n")
 		os.Exit(0)
 	}
-	// A fatal runtime error would exit 2, which blocks the tool call. This makes it a signal.
-	debug.SetTraceback("crash")
+	surviveCrashes()
 	// A hook is gone before collecting pays off, unless its input is large.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(20 << 20)

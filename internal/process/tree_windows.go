@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
@@ -40,19 +41,32 @@ func start(spec Spec, output *os.File) (*tree, error) {
 	return t, nil
 }
 
-// shellCommand prefers Git's bash, in which the agent tried its commands. The
-// bash on the PATH may be that of WSL.
+// shellCommand prefers Git's bash, in which the agent tried its commands.
 func shellCommand(line string) *exec.Cmd {
+	if bash := gitBash(); bash != "" {
+		// The line goes by a variable, as bash and Go read the quotes of a Windows command line differently.
+		cmd := exec.Command(bash, "-c", "eval \"$CHAINGUARD_COMMAND\"")
+		cmd.Env, cmd.SysProcAttr = append(os.Environ(), "CHAINGUARD_COMMAND="+line), &syscall.SysProcAttr{}
+		return cmd
+	}
+	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + forCmd(line) + `"`}
+	return cmd
+}
+
+// gitBash finds Git's own. The bash on the PATH may be that of WSL.
+func gitBash() string {
+	places := []string{os.Getenv("CLAUDE_CODE_GIT_BASH_PATH")}
 	if git, err := exec.LookPath("git"); err == nil {
-		if bash, err := exec.LookPath(filepath.Join(git, "..", "..", "bin", "bash.exe")); err == nil {
-			cmd := exec.Command(bash, "-c", line)
-			cmd.SysProcAttr = &syscall.SysProcAttr{}
-			return cmd
+		// git.exe is in Git\cmd or in Git\mingw64\bin.
+		places = append(places, filepath.Join(git, `..\..\bin\bash.exe`), filepath.Join(git, `..\..\..\bin\bash.exe`))
+	}
+	for _, bash := range append(places, filepath.Join(os.Getenv("ProgramFiles"), `Git\bin\bash.exe`)) {
+		if _, err := os.Stat(bash); err == nil && filepath.IsAbs(bash) {
+			return bash
 		}
 	}
-	cmd := exec.Command("cmd.exe")
-	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /d /s /c "` + line + `"`}
-	return cmd
+	return ""
 }
 
 // confine puts the suspended shell into the job and lets it run.

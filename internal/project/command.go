@@ -1,17 +1,18 @@
 package project
 
 import (
+	"bytes"
 	"crypto/rand"
 	"os"
 	"path/filepath"
-	"runtime"
 
+	"chainguard/internal/platform"
 	"chainguard/internal/textfile"
 	"chainguard/internal/words"
 )
 
 func executableName() string {
-	if runtime.GOOS == "windows" {
+	if platform.Windows {
 		return "chainguard.exe"
 	}
 	return "chainguard"
@@ -26,7 +27,7 @@ func (p *Project) Command() string {
 		return p.program()
 	}
 	then := " && "
-	if runtime.GOOS == "windows" {
+	if platform.Windows {
 		then = "; " // Windows PowerShell has no &&
 	}
 	return "cd " + words.ShellWord(filepath.ToSlash(p.Start)) + then + p.program()
@@ -44,6 +45,9 @@ func (p *Project) program() string {
 		if _, err := LinkCommand(p.Home); err != nil {
 			return "chainguard"
 		}
+	}
+	if command, ok := platform.WindowsCommand(stable); ok && platform.Windows {
+		return command
 	}
 	return words.ShellWord(filepath.ToSlash(stable))
 }
@@ -67,13 +71,37 @@ func LinkCommand(home string) (string, error) {
 		return "", err
 	}
 	draft := stable + "." + rand.Text()
-	if os.Symlink(target, draft) == nil || os.Link(target, draft) == nil {
-		return stable, os.Rename(draft, stable)
+	defer os.Remove(draft)
+	// On Windows a symbolic link takes a privilege, and a hard one the same drive.
+	if (platform.Windows || os.Symlink(target, draft) != nil) && os.Link(target, draft) != nil {
+		program, err := os.ReadFile(target)
+		if err != nil {
+			return "", err
+		}
+		if present, _ := os.ReadFile(stable); bytes.Equal(present, program) {
+			return stable, nil
+		}
+		if err := textfile.Write(draft, program, 0o700); err != nil {
+			return "", err
+		}
 	}
-	// Windows may allow neither kind of link.
-	program, err := os.ReadFile(target)
-	if err != nil {
-		return "", err
+	return stable, replaceProgram(draft, stable)
+}
+
+// replaceProgram renames draft to program. Windows lets a running program be
+// moved but not replaced, so it is set aside until a later call can remove it.
+func replaceProgram(draft, program string) error {
+	const aside = ".replaced"
+	folder := filepath.Dir(program)
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == aside {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
 	}
-	return stable, textfile.Write(stable, program, 0o700)
+	err := os.Rename(draft, program)
+	if err != nil && platform.Windows && os.Rename(program, draft+aside) == nil {
+		return platform.Rename(draft, program)
+	}
+	return err
 }

@@ -1,33 +1,28 @@
 package project
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"unicode"
+
+	"chainguard/internal/platform"
 )
 
 // Absolute makes a path as a tool call gives it absolute, against dir.
 func Absolute(dir, path string) string {
-	if runtime.GOOS == "windows" {
-		path = fromGitBash(path)
+	path = cmp.Or(platform.Path(dir, path), path)
+	if strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return filepath.Join(userHome(), path[2:])
 	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(userHome(), rest)
+	if platform.Windows && strings.HasPrefix(path, "/") {
+		path = filepath.VolumeName(dir) + path // no mount of Git Bash, so as a Windows program reads it
 	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
-}
-
-// fromGitBash turns /c/src into C:/src.
-func fromGitBash(path string) string {
-	if len(path) >= 3 && path[0] == '/' && path[2] == '/' && unicode.IsLetter(rune(path[1])) {
-		return strings.ToUpper(path[1:2]) + ":" + path[2:]
-	}
-	return path
 }
 
 // Resolve returns the one true name of an absolute path, which need not exist:
@@ -37,10 +32,11 @@ func Resolve(path string) string {
 	missing := ""
 	for links := 0; ; {
 		if real, err := filepath.EvalSymlinks(path); err == nil {
-			if IgnoresCase(real) {
+			// On Windows that has already given every name as the disk has it.
+			if !platform.Windows && IgnoresCase(real) {
 				real = trueCase(real)
 			}
-			return filepath.Join(real, missing)
+			return platform.Composed(filepath.Join(real, missing))
 		}
 		if target, err := os.Readlink(path); err == nil && links < mostLinks {
 			path, links = Absolute(Resolve(filepath.Dir(path)), target), links+1
@@ -89,7 +85,7 @@ func trueCase(path string) string {
 		if listed == name {
 			return filepath.Join(parent, name)
 		}
-		if strings.EqualFold(listed, name) {
+		if strings.EqualFold(platform.Composed(listed), platform.Composed(name)) {
 			spelling = listed
 		}
 	}

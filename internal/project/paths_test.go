@@ -14,17 +14,10 @@ func TestTrueCaseIsTheDisks(t *testing.T) {
 	}
 }
 
-func TestFromGitBash(t *testing.T) {
-	for given, want := range map[string]string{"/c/src/a.go": "C:/src/a.go", "/src/a.go": "/src/a.go", `D:\a`: `D:\a`} {
-		if got := fromGitBash(given); got != want {
-			t.Errorf("%s gives %s", given, got)
-		}
-	}
-}
-
 func TestDotfilesRepositoryIsNotEveryProject(t *testing.T) {
 	home := testenv.Tree(t, map[string]string{".git/HEAD": "", "shop/src/a": "", "shop/" + ConfigPath: "", "app/.git/HEAD": "", "app/src/a": ""})
 	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
 	t.Setenv("CHAINGUARD_HOME", t.TempDir())
 	for start, root := range map[string]string{"shop/src": "shop", "app/src": "app", ".": "."} {
 		p, err := Around(filepath.Join(home, start))

@@ -2,6 +2,7 @@
 package project
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"chainguard/internal/config"
+	"chainguard/internal/platform"
 	"chainguard/internal/redact"
 	"chainguard/internal/textfile"
 	"chainguard/internal/worktree"
@@ -43,7 +45,7 @@ type Project struct {
 // Home returns the folder under which all state lives.
 func Home() (string, error) {
 	if home := os.Getenv("CHAINGUARD_HOME"); home != "" {
-		return filepath.Abs(home)
+		return filepath.Abs(cmp.Or(platform.Path("", home), home))
 	}
 	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
 		return filepath.Join(data, "chainguard"), nil
@@ -72,7 +74,7 @@ func find(dir string, p *Project, climb bool) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
+	if dir, err = filepath.Abs(cmp.Or(platform.Path("", dir), dir)); err != nil {
 		return nil, err
 	}
 	dir = Resolve(dir)

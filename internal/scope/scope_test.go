@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 func TestCovers(t *testing.T) {
 	root := testenv.Tree(t, map[string]string{"src/cart/OrderRepo.php": "", "src/tax/rate.go": "", "app/[id]/page.tsx": "", "web/ui/a.ts": ""})
+	shared := filepath.VolumeName(root) + "/opt/shared"
 	for _, c := range []struct{ module, inside, outside string }{
 		{"src", "src/a/b.go", "src2/a.go vendor/src/a.go"},
 		{"src/*", "src/a.go src/a/b.go", "a.go"},
@@ -26,7 +28,7 @@ func TestCovers(t *testing.T) {
 		{"src/{cart,tax}/**", "src/cart/a src/tax/b/c", "src/ship/a"},
 		{"src/tax/rate.go", "src/tax/rate_test.go go.sum", "src/tax/other_test.go src/tax/other.go go.mod"},
 		{"src/cart", "tests/Unit/OrderRepoTest.php tests/test_order_repo.py", "tests/Unit/RateTest.php"},
-		{"/opt/shared", "/opt/shared/a", "opt/shared/a"},
+		{shared, shared + "/a", "opt/shared/a"},
 	} {
 		modules, err := Normalise(root, root, []string{c.module})
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"chainguard/internal/platform"
 )
 
 // call follows one simple command.
@@ -84,10 +86,13 @@ func isTrivial(name string) bool {
 // programName is the name under which a program's behaviour is known, if any.
 func programName(program word) string {
 	dir, name := path.Split(program.text)
+	if platform.Windows {
+		name = strings.TrimSuffix(name, ".exe")
+	}
 	switch {
 	case !program.known:
 		return ""
-	case dir == "", name == "chainguard" && path.IsAbs(dir) && strings.HasSuffix(dir, "/bin/"):
+	case dir == "", name == "chainguard" && resolve("", dir) != "" && strings.HasSuffix(dir, "/bin/"):
 		return name
 	case among(dir, "/bin/ /usr/bin/ /usr/local/bin/ /opt/homebrew/bin/ /usr/local/go/bin/") && name != "cd":
 		return name

@@ -4,9 +4,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"chainguard/internal/platform"
 )
 
 // A stepSet holds indexes of steps.
@@ -155,10 +156,13 @@ func (s state) lookup(name string) (string, bool) {
 	}
 	switch name {
 	case "PWD":
-		return s.dir, s.dir != ""
+		return filepath.ToSlash(s.dir), s.dir != ""
 	case "HOME", "TMPDIR":
 		value := os.Getenv(name)
-		return value, value != ""
+		if value == "" && name == "HOME" && platform.Windows {
+			value = os.Getenv("USERPROFILE") // as Git Bash sets it
+		}
+		return filepath.ToSlash(value), value != ""
 	}
 	return "", false
 }
@@ -191,13 +195,7 @@ func changesPrograms(name string) bool {
 
 // resolve makes a path absolute, or returns "" if that cannot be done.
 func resolve(dir, path string) string {
-	if runtime.GOOS == "windows" && strings.HasPrefix(path, "/") {
-		// Git Bash: /c/x is C:/x, and other roots depend on its mount table.
-		if len(path) < 3 || path[2] != '/' {
-			return ""
-		}
-		path = strings.ToUpper(path[1:2]) + ":" + path[2:]
-	}
+	path = platform.Path(dir, path)
 	switch {
 	case path == "":
 		return ""

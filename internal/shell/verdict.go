@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/platform"
 )
 
 // A verdict is what a command writes. The zero value knows nothing.
@@ -32,7 +34,7 @@ func (v verdict) effect() Effect {
 
 // write adds a target, or marks the verdict incomplete if it cannot be known.
 func (v *verdict) write(dir string, target word, how Write) {
-	if target.known && among(target.text, "/dev/null /dev/stdout /dev/stderr /dev/tty") {
+	if target.known && (among(target.text, "/dev/null /dev/stdout /dev/stderr /dev/tty") || platform.IsNull(target.text)) {
 		return
 	}
 	how.Path = resolveParents(dir, target.text)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"chainguard/internal/platform"
 )
 
 func fileSuffixes() []string { return []string{"-wal", "-shm", ""} }
@@ -58,7 +60,7 @@ func create(path string, migrations []string) error {
 		// The log of a deleted database must not be replayed into the new one.
 		_ = os.Remove(path + "-wal")
 		_ = os.Remove(path + "-shm")
-		return os.Rename(draft, path)
+		return platform.Rename(draft, path)
 	})
 }
 
@@ -76,7 +78,7 @@ func (db *DB) setAside() error {
 		}
 		aside := db.path + ".damaged-" + time.Now().Format("20060102-150405.000")
 		for _, suffix := range fileSuffixes() {
-			if err := os.Rename(db.path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := platform.Rename(db.path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}

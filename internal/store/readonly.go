@@ -3,10 +3,9 @@ package store
 import (
 	"database/sql"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
 
+	"chainguard/internal/platform"
 	"chainguard/internal/textfile"
 )
 
@@ -40,8 +39,7 @@ func connectReadOnly(path string) (*DB, error) {
 	} else if textfile.Exists(path + "-shm") {
 		options += "&readonly_shm=1"
 	}
-	location := url.URL{Path: filepath.ToSlash(path)}
-	connection, err := sql.Open("sqlite", fmt.Sprintf("file:%s?%s&_pragma=busy_timeout(%d)", location.EscapedPath(), options, HookPatience.Milliseconds()))
+	connection, err := sql.Open("sqlite", fmt.Sprintf("%s?%s&_pragma=busy_timeout(%d)", platform.SQLiteURI(path), options, HookPatience.Milliseconds()))
 	if err != nil {
 		return nil, err
 	}

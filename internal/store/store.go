@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"chainguard/internal/platform"
 )
 
 // HookPatience is how long a hook waits for another writer.
@@ -99,6 +100,7 @@ func open(path string, migrations []string, patience time.Duration) (*DB, error)
 	if err != nil {
 		return nil, err
 	}
+	os.SameFile(info, info) // Windows notes which file it is only when first asked
 	db := &DB{path: path, opened: info}
 	if db.DB, err = connect(path, patience, "NORMAL"); err != nil {
 		return nil, err
@@ -119,9 +121,8 @@ func open(path string, migrations []string, patience time.Duration) (*DB, error)
 }
 
 func connect(path string, patience time.Duration, synchronous string) (*sql.DB, error) {
-	location := url.URL{Path: filepath.ToSlash(path)}
-	db, err := sql.Open("sqlite", fmt.Sprintf("file:%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(%s)",
-		location.EscapedPath(), patience.Milliseconds(), synchronous))
+	db, err := sql.Open("sqlite", fmt.Sprintf("%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(%s)",
+		platform.SQLiteURI(path), patience.Milliseconds(), synchronous))
 	if err == nil {
 		db.SetMaxOpenConns(1)
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"chainguard/internal/platform"
 )
 
 var first = []string{"CREATE TABLE t(n INTEGER)"}
@@ -52,7 +54,11 @@ func spool(t *testing.T, path string, ops ...Op) {
 }
 
 func TestSpoolIsFoldedOnceInOrderAndBeforeAMigration(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "a b?#%é", "state.db")
+	folder := "a b#%é"
+	if !platform.Windows { // which allows no such name
+		folder += "?"
+	}
+	path := filepath.Join(t.TempDir(), folder, "state.db")
 	const large = int64(1)<<60 + 1
 	spool(t, path, Do("INSERT INTO t(n) VALUES(?)", large), Do("INSERT INTO nowhere VALUES(1)"), Do("INSERT INTO t(n) VALUES(?)", 2))
 	backup := t.TempDir()

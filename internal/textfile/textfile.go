@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"chainguard/internal/platform"
 )
 
 // ErrTooLarge is wrapped by the error for a file past the caller's limit.
@@ -34,7 +36,7 @@ func ReadRaw(path string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, fmt.Errorf("%s: %w (%d bytes; the limit is %d)", path, ErrTooLarge, info.Size(), limit)
 	}
-	file, err := os.Open(path)
+	file, err := platform.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +122,7 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 	}
 	_, err = temp.Write(content)
 	if err = errors.Join(err, temp.Chmod(mode), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = platform.Rename(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"chainguard/internal/platform"
 )
 
 func TestSavedFormsReadAlike(t *testing.T) {
@@ -29,6 +31,9 @@ func TestReadRefusesWhatIsTooLargeOrNoFile(t *testing.T) {
 }
 
 func TestLinksAreFollowedToWhatExists(t *testing.T) {
+	if platform.Windows {
+		t.Skip("making a link takes a privilege there")
+	}
 	dir := t.TempDir()
 	at := func(name string) string { return filepath.Join(dir, name) }
 	if err := errors.Join(Write(at("folder/file"), nil, 0o600), os.Symlink("folder", at("link")), os.Symlink("gone", at("dangling"))); err != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"os"
 	"slices"
 	"time"
 )
@@ -96,7 +95,7 @@ func (t Tree) compareOne(path string, before, after *Snapshot, arrived bool) (*D
 		return nil, nil
 	}
 	d := &Difference{Path: path, Before: old.version, After: now.version, WasClean: before.inGit && !dirtyBefore, Brought: before.merging != after.merging}
-	if info, err := os.Lstat(t.Abs(path)); err == nil {
+	if info, err := lstat(t.Abs(path)); err == nil {
 		// A soft reset or an edit of .gitignore makes files dirty without touching them.
 		if d.Touched = changeTime(info); before.inGit && untouchedSince(d.Touched, before.taken) && !t.folderTouched(path, before) {
 			return nil, nil
@@ -130,7 +129,7 @@ func (t Tree) folderTouched(path string, before *Snapshot) bool {
 			continue
 		}
 		// A move stamps the folder but, unlike a new file in it, not its content.
-		if info, err := os.Lstat(t.Abs(path[:i])); err == nil && !untouchedSince(changeTime(info), before.taken) &&
+		if info, err := lstat(t.Abs(path[:i])); err == nil && !untouchedSince(changeTime(info), before.taken) &&
 			!changeTime(info).Equal(info.ModTime()) {
 			return true
 		}

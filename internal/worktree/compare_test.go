@@ -24,7 +24,7 @@ func TestCompare(t *testing.T) {
 	testenv.Need(t, "git")
 	const repository = "git init -q -b main; git add -A; git commit -qm one; "
 	for name, c := range map[string]struct{ before, during, want string }{
-		"edit":                {repository, "echo x >> a; echo x > 'new é\"'; rm dir/b", `a dir/b new é"`},
+		"edit":                {repository, "echo x >> a; echo x > 'new é'; rm dir/b", `a dir/b new é`},
 		"same size and time":  {repository + "echo 1 > a", "cp -p a ../t; echo 2 > a; touch -r ../t a", "a"},
 		"touch":               {repository + "echo x >> a", "touch a dir/b", ""},
 		"commit":              {repository + "echo x >> a", "git commit -qam two", ""},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"chainguard/internal/platform"
 	"chainguard/internal/textfile"
 )
 
@@ -46,7 +47,7 @@ func IsArtefact(file string) bool {
 		switch name {
 		case ".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox", ".nox", ".pytest_cache",
 			".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage", "htmlcov", ".nyc_output", ".phpunit.cache",
-			".phpunit.result.cache", ".eslintcache", ".gradle", ".next", ".turbo", ".DS_Store", "coverage.out":
+			".phpunit.result.cache", ".eslintcache", ".gradle", ".next", ".turbo", ".DS_Store", "Thumbs.db", "coverage.out":
 			return true
 		}
 		if strings.HasSuffix(name, ".egg-info") {
@@ -67,7 +68,7 @@ func walk(ctx context.Context, root string) ([]string, error) {
 		if err != nil || file == root {
 			return ctx.Err() // an unreadable folder hides only itself
 		}
-		relative := filepath.ToSlash(strings.TrimPrefix(file[len(root):], string(filepath.Separator)))
+		relative := platform.Composed(filepath.ToSlash(strings.TrimPrefix(file[len(root):], string(filepath.Separator))))
 		skip := IsArtefact(entry.Name()) || rules.match(relative, entry.IsDir())
 		switch {
 		case entry.IsDir() && skip:

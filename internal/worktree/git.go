@@ -14,12 +14,17 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"chainguard/internal/platform"
 )
 
 func gitCommand(ctx context.Context, root string, args ...string) *exec.Cmd {
 	// Without optional locks a scan never gets in the way of the agent's own git.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
 	cmd.Dir, cmd.WaitDelay = root, time.Second
+	if platform.IsStub(cmd.Path) {
+		cmd.Err = exec.ErrNotFound
+	}
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"

@@ -89,7 +89,7 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 	}
 	var filesRead, bytesRead int64
 	for _, path := range paths {
-		info, err := os.Lstat(t.Abs(path))
+		info, err := lstat(t.Abs(path))
 		if err != nil {
 			snapshot.files[path] = entry{version: Absent, touched: time.Unix(0, 0)}
 			continue

@@ -19,8 +19,8 @@ import (
 func searchPath(w *check.Workspace) []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
 		name := filepath.Base(folder)
-		// WindowsApps holds stand-ins that open the Store.
-		return !filepath.IsAbs(folder) || inside(w.Root, folder) || name == "shims" || name == "WindowsApps"
+		// WindowsApps holds stand-ins that open the Store, and the bash in System32 starts WSL.
+		return !filepath.IsAbs(folder) || inside(w.Root, folder) || name == "shims" || name == "WindowsApps" || strings.EqualFold(name, "System32")
 	})
 }
 

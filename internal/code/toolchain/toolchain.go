@@ -17,6 +17,7 @@ import (
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/index"
+	"chainguard/internal/platform"
 	"chainguard/internal/textfile"
 )
 
@@ -48,7 +49,7 @@ func Find(project *index.Project, name string, versionArgs ...string) *Program {
 			continue
 		}
 		path, err := exec.LookPath(filepath.Join(folder, name))
-		if err != nil || inProject(project, path) {
+		if err != nil || inProject(project, path) || platform.IsStub(path) || platform.IsBatch(path) {
 			continue
 		}
 		info, err := os.Stat(path)
@@ -132,5 +133,5 @@ func run(ctx context.Context, path string, args []string) (string, error) {
 	command.Dir = filepath.VolumeName(path) + string(filepath.Separator)
 	command.WaitDelay = 50 * time.Millisecond
 	output, err := command.Output()
-	return string(output), err
+	return strings.ReplaceAll(string(output), "\r\n", "\n"), err // Python on Windows prints both
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"chainguard/internal/memory"
+	"chainguard/internal/platform"
 	"chainguard/internal/project"
 	"chainguard/internal/version"
 	"chainguard/internal/words"
@@ -74,7 +75,7 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 	if err := errors.Join(e.writeTo(draft, p), draft.Sync(), draft.Close()); err != nil {
 		return Exported{}, err
 	}
-	return e.done, os.Rename(draft.Name(), e.done.Path)
+	return e.done, platform.Rename(draft.Name(), e.done.Path)
 }
 
 // checkReplaceable keeps a mistaken name from costing a file: only an empty one or an earlier export is replaced.

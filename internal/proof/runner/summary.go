@@ -102,6 +102,9 @@ func locate(line string) (file string, number int, text string) {
 		place, isURL := strings.CutPrefix(strings.Trim(word[strings.LastIndexByte(word, '(')+1:], `)'",`), "file://")
 		if plain, err := url.PathUnescape(place); isURL && err == nil {
 			place = plain
+			if len(plain) > 3 && plain[0] == '/' && plain[2] == ':' { // file:///C:/shop
+				place = plain[1:]
+			}
 		}
 		parts := strings.Split(place, ":")
 		for i := 1; i < len(parts); i++ {
