@@ -126,7 +126,7 @@ func (a Activity) View() View {
 	v := View{Names: []string{a.Tool}}
 	switch qualified, isMCP := strings.CutPrefix(a.Tool, "mcp__"); {
 	case a.IsShell():
-		v.addCommand(a.Text)
+		v.addCommand(a.Tool, a.Text)
 		return v
 	case isMCP:
 		server, tool, _ := strings.Cut(qualified, "__")

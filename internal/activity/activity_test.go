@@ -2,6 +2,7 @@ package activity
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +18,7 @@ func TestCallsFitTheirPatterns(t *testing.T) {
 		{"Bash", `{"command":"echo git commit; cat main.tf"}`, "bash:echo", "git bash:git terraform"},
 		{"Bash", `{"command":"sudo docker --context a compose up; az group list"}`, "docker:compose azure:* az:group", "docker:a"},
 		{"Bash", `{"command":"echo x >> infra/a.tf; sed -i s/a/b/ q.sql"}`, "terraform sql:*", "docker"},
+		{"PowerShell", `{"command":"cd src; & git.exe commit -m @'\nit's; docker up\n'@"}`, "Bash PowerShell git:commit", "docker"},
 		{"Edit", `{"file_path":"/p/main.tf"}`, "terraform terraform:* Edit", "Write bash"},
 		{"Write", `{"file_path":"C:\\p\\Dockerfile"}`, "docker", "git"},
 		{"mcp__dokuwiki__save_page", `{}`, "dokuwiki dokuwiki:save_page dokuwiki:save*", "dokuwiki:get"},
@@ -29,6 +31,19 @@ func TestCallsFitTheirPatterns(t *testing.T) {
 					t.Errorf("%s on %v: got %v", entry, names, got)
 				}
 			}
+		}
+	}
+}
+
+func TestAPowerShellLineIsReadPipelineByPipeline(t *testing.T) {
+	const removal = "gci *.log | Remove-Item -Force"
+	texts := Activity{Tool: "PowerShell", Text: "git commit -m 'no push'; " + removal}.View().Texts
+	if !slices.ContainsFunc(texts, func(text Text) bool { return text.Body == removal && !text.Chain }) {
+		t.Errorf("got %+v", texts)
+	}
+	for _, text := range texts {
+		if at := strings.Index(text.Body, "push"); at >= 0 && !text.Mentioned(at, at+len("push")) {
+			t.Errorf("the message in %q is no mention", text.Body)
 		}
 	}
 }

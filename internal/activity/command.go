@@ -12,13 +12,18 @@ import (
 
 // addCommand reads a command line in three ways: whole, pipeline by pipeline as
 // written, and step by step without quotes, wrappers and global options.
-func (v *View) addCommand(line string) {
-	steps := shell.Parse(line, "").Steps // with no folder, globs stay as they are written
+func (v *View) addCommand(tool, line string) {
+	v.name("Bash")                                // a rule for commands holds in either shell
+	steps := shell.ParseFor(tool, line, "").Steps // with no folder, globs stay as they are written
 	if len(steps) == 0 || len(steps) == 1 && steps[0].Args == nil && steps[0].Effect == shell.Unknown {
 		v.addText(Text{Body: line}) // also what is nested too deeply to be parsed safely
 		return
 	}
-	v.addSource(line)
+	if tool == "PowerShell" {
+		v.addPowerShellSource(line, steps)
+	} else {
+		v.addSource(line)
+	}
 	for _, step := range steps {
 		for _, arg := range step.Args {
 			if step.Effect != shell.ReadOnly && !strings.ContainsAny(arg, " \n") {
@@ -39,7 +44,7 @@ func (v *View) addText(text Text) {
 
 // Program is the bare name of what a command's first word runs.
 func Program(word string) string {
-	return strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".exe")
+	return strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".exe"), ".cmd")
 }
 
 func (v *View) addStep(step shell.Step) {

@@ -5,10 +5,10 @@ package consent
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
+	"chainguard/internal/activity"
 	"chainguard/internal/checkpoint"
 	"chainguard/internal/database/target"
 	"chainguard/internal/endpoint"
@@ -102,7 +102,7 @@ func current(s *session.Session) *task.Task {
 
 // ForCommand returns what a command line needs, if it runs our own program.
 func ForCommand(s *session.Session, args []string) []trust.Request {
-	if len(args) < 2 || strings.TrimSuffix(path.Base(strings.ReplaceAll(args[0], `\`, "/")), ".exe") != "chainguard" {
+	if len(args) < 2 || activity.Program(args[0]) != "chainguard" {
 		return nil
 	}
 	operands, flags := split(args[1:])

@@ -16,11 +16,16 @@ import (
 	"pgregory.net/rapid"
 )
 
-func scratch(t *testing.T) string {
-	root := testenv.Tree(t, map[string]string{
+func sampleFiles(t *testing.T) string {
+	return testenv.Tree(t, map[string]string{
 		"a.txt": "b\na\n", "b.txt": "a\n", ".hidden.txt": "a\n", "main.go": "package  main\n", "src/c.txt": "a\n", "src/deep/d.txt": "a\n", "home/rc": "a\n", "tmp/keep": "",
 	})
+}
+
+func scratch(t *testing.T) string {
+	root := sampleFiles(t)
 	t.Setenv("HOME", filepath.Join(root, "home"))
+	t.Setenv("USERPROFILE", filepath.Join(root, "home"))
 	t.Setenv("TMPDIR", filepath.Join(root, "tmp"))
 	return root
 }
@@ -82,7 +87,10 @@ func confirm(t *testing.T, root, command string, script Script) {
 func compare(t *testing.T, root, command string, script Script) (missed, unlisted []string) {
 	before := snapshot(t, root)
 	bash(t, root, command)
-	after := snapshot(t, root)
+	return disagreements(script, root, before, snapshot(t, root))
+}
+
+func disagreements(script Script, root string, before, after map[string]string) (missed, unlisted []string) {
 	var changed []string
 	for _, files := range []map[string]string{before, after} {
 		for path := range files {
@@ -92,7 +100,7 @@ func compare(t *testing.T, root, command string, script Script) (missed, unliste
 		}
 	}
 	covers := func(write Write, path string) bool {
-		return path == write.Path || write.Tree && strings.HasPrefix(path, write.Path+"/")
+		return path == write.Path || write.Tree && strings.HasPrefix(path, write.Path+string(filepath.Separator))
 	}
 	for _, write := range script.Writes() {
 		if !slices.ContainsFunc(changed, func(path string) bool { return covers(write, path) }) {

@@ -38,7 +38,11 @@ func follow(command, dir string) Script {
 		return Script{Steps: []Step{{Dir: start.dir}}}
 	}
 	w := walker{functions: map[string]*syntax.Stmt{}, conditional: map[string]bool{}, madeDirs: map[string]bool{}}
-	end := w.subshell(file.Stmts, start, scope{})
+	return w.script(w.subshell(file.Stmts, start, scope{}))
+}
+
+// script returns the steps, with what the exit status at the end says of each.
+func (w *walker) script(end outcome) Script {
 	if w.gaveUp {
 		return Script{Steps: append(w.steps, Step{})}
 	}

@@ -33,12 +33,17 @@ func fileCommand(name string, args []word, dir string) (verdict, bool) {
 	remove := name == "rm" || name == "unlink"
 	v := writesAll(dir, opts.operands, Write{Remove: remove, Tree: remove && opts.has("-r -R --recursive")})
 	v.partial(opts.cut)
-	for i, write := range v.writes {
+	sparePlainFiles(v.writes)
+	return v, true
+}
+
+// sparePlainFiles takes Tree from the removals that meet no folder.
+func sparePlainFiles(writes []Write) {
+	for i, write := range writes {
 		if info, err := os.Lstat(write.Path); err == nil && info.Mode().IsRegular() {
-			v.writes[i].Tree = false
+			writes[i].Tree = false
 		}
 	}
-	return v, true
 }
 
 // outputCommand covers the programs that write only where an option says.

@@ -78,10 +78,10 @@ func IsFailure(s *session.Session, call activity.Activity, dir, message string) 
 		return false
 	case !call.IsShell():
 		return true
-	case status == "Exit code 126", status == "Exit code 127": // not even a test runner could be started
+	case status == "Exit code 126", status == "Exit code 127", call.Tool == "PowerShell" && shell.CommandNotFound(message): // not even a test runner could be started
 		return true
 	}
-	script := shell.Parse(call.Text, dir)
+	script := shell.ParseFor(call.Tool, call.Text, dir)
 	if runner.Recognise(script, s.Root, s.Config.Tests.Command) {
 		return false
 	}
@@ -104,7 +104,7 @@ func asksQuestion(args []string) bool {
 		return false
 	}
 	switch activity.Program(args[0]) {
-	case "grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "[[", "which", "type", "command", "pgrep", "lsof":
+	case "grep", "findstr", "where", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "[[", "which", "type", "command", "pgrep", "lsof":
 		return true
 	case "git":
 		return slices.ContainsFunc(args, func(arg string) bool {

@@ -8,8 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"chainguard/internal/testenv"
 )
 
 // A Call is a tool call whose hook before has run. Scenarios hold one open to
@@ -92,9 +95,23 @@ func (c *Client) Bash(command string) (Transcript, error) {
 
 // Run carries out an announced Bash call.
 func (call *Call) Run(command string) (Transcript, error) {
+	return call.run(exec.Command("bash", "-c", `PATH=$PATH:$0; `+command, filepath.Join(call.client.Plugin, "bin")))
+}
+
+// PowerShell runs a command with the PowerShell tool.
+func (c *Client) PowerShell(command string) (Transcript, error) {
+	call, err := c.Begin("PowerShell", Fields{"command": command})
+	if err != nil || call.Refused {
+		return call.Transcript, err
+	}
+	const prelude = "$env:PATH += [IO.Path]::PathSeparator + $env:PLUGIN_BIN; $PSStyle.OutputRendering = 'PlainText'; "
+	return call.run(exec.Command("pwsh", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", prelude+command+testenv.PowerShellExit),
+		append(testenv.PowerShellEnvironment(), "PLUGIN_BIN="+filepath.Join(c.Plugin, "bin"))...)
+}
+
+func (call *Call) run(shell *exec.Cmd, env ...string) (Transcript, error) {
 	c := call.client
-	shell := exec.Command("bash", "-c", `PATH=$PATH:$0; `+command, filepath.Join(c.Plugin, "bin"))
-	shell.Dir, shell.Env = c.dir(), append([]string{"CLAUDE_CODE_SESSION_ID=" + c.Session}, c.Env...)
+	shell.Dir, shell.Env = c.dir(), slices.Concat(env, []string{"CLAUDE_CODE_SESSION_ID=" + c.Session}, c.Env)
 	started := time.Now()
 	raw, err := shell.CombinedOutput()
 	output, took := strings.TrimSpace(string(raw)), time.Since(started).Milliseconds()

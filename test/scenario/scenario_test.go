@@ -176,6 +176,7 @@ func commands() map[string]command {
 		"write":      act(func(s *stage, a []string) (play.Transcript, error) { return s.Write(a[0], lines(a[1])) }),
 		"edit":       act(func(s *stage, a []string) (play.Transcript, error) { return s.Edit(a[0], lines(a[1]), lines(a[2])) }),
 		"bash":       act(func(s *stage, a []string) (play.Transcript, error) { return s.Bash(lines(a[0])) }),
+		"powershell": act(func(s *stage, a []string) (play.Transcript, error) { return s.PowerShell(lines(a[0])) }),
 		"background": act(func(s *stage, a []string) (play.Transcript, error) { return s.Background(a[0]) }),
 		"end":        act(func(s *stage, _ []string) (play.Transcript, error) { return s.open.Run(s.command) }),
 		"begin":      act(begin),

@@ -170,7 +170,7 @@ func (e *enforcer) execution(script shell.Script, call *session.Call) proof.Exec
 		status, output, _ := strings.Cut(e.event.Get("error").Str, "\n")
 		_, unread := fmt.Sscanf(status, "Exit code %d", &execution.Exit)
 		execution.Output, execution.ExitKnown = output, unread == nil && !e.event.Get("is_interrupt").Bool()
-		return execution
+		return e.withMissingProgram(execution)
 	}
 	execution.Output = e.event.Response("stdout").Str
 	if stderr := e.event.Response("stderr").Str; stderr != "" {
@@ -181,5 +181,15 @@ func (e *enforcer) execution(script shell.Script, call *session.Call) proof.Exec
 	}
 	inBackground := cmp.Or(e.event.Response("backgroundTaskId").Exists(), e.event.Input("run_in_background").Bool())
 	execution.ExitKnown = !inBackground && !e.event.Response("interrupted").Bool()
+	return e.withMissingProgram(execution)
+}
+
+// withMissingProgram gives a PowerShell line the status that sh has for a missing
+// program. A line with several steps may have lost another, so its status says nothing.
+func (e *enforcer) withMissingProgram(execution proof.Execution) proof.Execution {
+	const notFound = 127
+	if e.event.Tool == "PowerShell" && shell.CommandNotFound(execution.Output) {
+		execution.Exit, execution.ExitKnown = notFound, execution.ExitKnown && len(execution.Script.Steps) == 1
+	}
 	return execution
 }

@@ -90,11 +90,10 @@ func (e *enforcer) editedPath() string {
 	return project.Absolute(e.cwd(), path)
 }
 
-// script parses the call's command. PowerShell reads much like sh but is not
-// sh, so nothing is taken as certain of it.
+// script parses the call's command. Of one that was cut short nothing is taken as certain.
 func (e *enforcer) script(dir string) shell.Script {
-	script := shell.Parse(e.event.Input("command").Str, dir)
-	if e.event.Tool == "PowerShell" || e.event.Cut && !e.event.Get("tool_response").Exists() {
+	script := shell.ParseFor(e.event.Tool, e.event.Input("command").Str, dir)
+	if e.event.Cut && !e.event.Get("tool_response").Exists() {
 		for i, step := range script.Steps {
 			script.Steps[i] = shell.Step{Args: step.Args, Dynamic: step.Dynamic, Dir: step.Dir, Piped: step.Piped}
 		}
