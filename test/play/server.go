@@ -3,6 +3,7 @@ package play
 import (
 	"context"
 	"encoding/json"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/tidwall/gjson"
 )
 
 // A server is the connection to the plugin's MCP server.
@@ -33,6 +35,12 @@ type Connection struct {
 	Args []string
 }
 
+// Program returns the command line, which plugin.json names as the server.
+func (c *Client) Program() (string, error) {
+	manifest, err := os.ReadFile(filepath.Join(c.Plugin, ".claude-plugin", "plugin.json"))
+	return strings.ReplaceAll(gjson.GetBytes(manifest, "mcpServers.core.command").Str, "${CLAUDE_PLUGIN_ROOT}", c.Plugin), err
+}
+
 // Connect starts the server, ending the one before.
 func (c *Client) Connect(ctx context.Context, how Connection) (*client.Client, error) {
 	c.Close()
@@ -44,7 +52,11 @@ func (c *Client) Connect(ctx context.Context, how Connection) (*client.Client, e
 	if how.Legacy {
 		options = append(options, client.WithProtocolVersion(mcp.LATEST_LEGACY_PROTOCOL_VERSION))
 	}
-	s.Client = client.NewClient(transport.NewStdioWithOptions(filepath.Join(c.Plugin, "bin", "chainguard"), nil, append([]string{"mcp"}, how.Args...),
+	program, err := c.Program()
+	if err != nil {
+		return nil, err
+	}
+	s.Client = client.NewClient(transport.NewStdioWithOptions(program, nil, append([]string{"mcp"}, how.Args...),
 		transport.WithCommandFunc(func(_ context.Context, program string, _, args []string) (*exec.Cmd, error) {
 			command := exec.Command(program, args...)
 			// As after /clear, the server's own idea of the session is wrong.
@@ -56,7 +68,7 @@ func (c *Client) Connect(ctx context.Context, how Connection) (*client.Client, e
 		return nil, err
 	}
 	c.server = s
-	_, err := s.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "play", Version: "1"}}})
+	_, err = s.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "play", Version: "1"}}})
 	return s.Client, err
 }
 
