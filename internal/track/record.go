@@ -76,7 +76,7 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 	var changes []task.Change
 	var ops []store.Op
 	for _, observation := range observations {
-		change, ok := r.follow(observation, observations)
+		change, ok := r.follow(ctx, observation, observations)
 		if !ok {
 			continue
 		}
@@ -123,11 +123,14 @@ func (r *recorder) holdConfig(observations []Observation) error {
 }
 
 // follow continues the task's record of a file with one more observation.
-func (r *recorder) follow(o Observation, all []Observation) (task.Change, bool) {
+func (r *recorder) follow(ctx context.Context, o Observation, all []Observation) (task.Change, bool) {
 	current := r.rules.Task(r.tree)
 	known := current.Change(r.session, o.Path)
 	if o.Stashed && (known == nil || !known.Certain) {
 		o.Certain = false
+	}
+	if known != nil && !known.Undone() && r.tree.Restored(ctx, o.Path, known.Origin) {
+		o.After = known.Origin
 	}
 	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, At: time.Now()}
 	switch {

@@ -164,6 +164,20 @@ func (t Tree) asCheckedOut(path string, content []byte) []byte {
 	return bytes.ReplaceAll(content, []byte("\n"), crlf)
 }
 
+// Restored reports whether a file is back at a version but for the line ends that
+// git converts. With core.autocrlf, a checkout need not give back the same bytes.
+func (t Tree) Restored(ctx context.Context, path string, origin Version) bool {
+	if t.GitDir == "" || origin == Absent {
+		return false
+	}
+	_, content := t.Look(path)
+	other := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	if len(other) == len(content) {
+		other = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
+	}
+	return len(other) != len(content) && VersionOf(other) == origin && !t.Uncommitted(ctx, []string{path})
+}
+
 // VersionIn returns what a file held in a snapshot, or at HEAD if there is none.
 func (t Tree) VersionIn(ctx context.Context, snapshot *Snapshot, path string) Version {
 	if snapshot == nil {
