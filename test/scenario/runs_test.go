@@ -32,17 +32,25 @@ func processID(project, file string) int {
 	return id
 }
 
+func signal(id int, which syscall.Signal) error {
+	process, err := os.FindProcess(id)
+	if err != nil {
+		return err
+	}
+	return process.Signal(which)
+}
+
 func gone(id int) bool {
 	// Where nothing reaps orphans, an ended process stays as a zombie.
 	state, _ := os.ReadFile("/proc/" + strconv.Itoa(id) + "/stat")
-	return errors.Is(syscall.Kill(id, 0), syscall.ESRCH) || strings.Contains(string(state), ") Z ")
+	return errors.Is(signal(id, 0), os.ErrProcessDone) || strings.Contains(string(state), ") Z ")
 }
 
 func TestRunReportsProgressAndEndsWithItsCall(t *testing.T) {
 	for name, end := range map[string]func(*play.Client, context.CancelFunc){
 		"cancelled":     func(_ *play.Client, cancel context.CancelFunc) { cancel() },
 		"input closed":  func(c *play.Client, _ context.CancelFunc) { c.Close() },
-		"server killed": func(c *play.Client, _ context.CancelFunc) { _ = syscall.Kill(c.ServerID(), syscall.SIGKILL) },
+		"server killed": func(c *play.Client, _ context.CancelFunc) { _ = signal(c.ServerID(), syscall.SIGKILL) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
