@@ -82,7 +82,7 @@ func TestAWholeTask(t *testing.T) {
 	p.sees(must(p.PowerShell(`Get-Item docs\café.md | Move-Item -Destination moved.md`)), "model: ", "moved.md", "outside")
 	must(p.PowerShell(`Get-Item moved.md | Move-Item -Destination docs\café.md`))
 
-	p.sees(must(p.Stop("Done, and the tests pass.")), "model: ", "No test run proves these changes")
+	p.sees(must(p.Stop("Done, and the tests pass.")), "No test run proves these changes")
 	p.sees(must(p.PowerShell("npm test 2>&1 | Select-Object -Last 60")), "error: Exit code 1")
 	p.sees(p.tool("test_status", "{}"), "Tests: failed", "adds up")
 	p.unbothered(must(p.Edit("src/cart.js", "prices[0]", "prices.reduce((sum, price) => sum + price, 0)")))
