@@ -66,6 +66,22 @@ func fuzzLanguage(f *testing.F, folder, name string) {
 	})
 }
 
+// Files in no known language are outlined by their headings and statements.
+func FuzzOtherText(f *testing.F) {
+	testenv.Seed(f, "# A\n\nText <b>b</b>\n\nB\n===\n```\n# c\n```\n", "CREATE TABLE IF NOT EXISTS a (\n id int);\n-- b\n", "[a.b]\nc:\n  d: 1\n", "public class A {\n  // b\n  void f() {}\n}\ndef g\n")
+	f.Fuzz(func(t *testing.T, raw string) {
+		lines := 1 + strings.Count(string(textfile.Decode([]byte(raw))), "\n")
+		for _, name := range strings.Fields("a.md a.rst a.sql a.yaml a.toml a.json a.java a.rb a.sh a.html Makefile") {
+			parts, err := outline.Of(t.Context(), name, []byte(raw))
+			for _, part := range parts {
+				if err != nil || part.StartLine < 1 || part.StartLine > part.EndLine || part.EndLine > lines {
+					t.Errorf("%s: %+v of %d lines, %v", name, part.Document, lines, err)
+				}
+			}
+		}
+	})
+}
+
 func TestDeepNestingIsNotFollowed(t *testing.T) {
 	const levels = 20_000
 	call := strings.Repeat("f(", levels) + strings.Repeat(")", levels)

@@ -15,7 +15,11 @@ func FuzzTarget(f *testing.F) {
 		values := map[string]string{"DB_CONNECTION": "pgsql"}
 		parseEnv(text, values)
 		for _, read := range []func() (Target, error){func() (Target, error) { return fromValues(values) }, func() (Target, error) { return parseURL(text) }} {
-			if got, err := read(); err == nil && (got.Engine == "" || got.Port < 0 || got.Port > 65535) {
+			got, err := read()
+			if err == nil {
+				got, err = got.completed("/project")
+			}
+			if err == nil && (got.Engine == "" || got.Database == "" || got.Port < 0 || got.Port > 65535) {
 				t.Errorf("read as %#v", got)
 			}
 		}
