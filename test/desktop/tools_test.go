@@ -27,7 +27,7 @@ func TestEveryToolAnswers(t *testing.T) {
 	useCode(m, c)
 	useMemory(c)
 	useDatabase(m, c)
-	useHTTP(t, c)
+	useHTTP(c)
 	useBoard(c)
 	useModes(m, c)
 	useRules(c)
@@ -79,7 +79,7 @@ func useDatabase(m *machine, c *chat) {
 	c.expect("db_connect", nil, `^error: no database is known`)
 }
 
-func useHTTP(t *testing.T, c *chat) {
+func useHTTP(c *chat) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /login", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `<html><form method="post"><input name="email"><input name="password" type="password"></form></html>`)
