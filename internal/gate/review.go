@@ -61,7 +61,7 @@ type Review struct {
 	session *session.Session
 	tree    worktree.Tree
 
-	// changedCode is set if the task changed more than prose, and surelyCode if that is certain.
+	// changedCode is set if the task changed what calls for tests, and surelyCode if that is certain.
 	changedCode, surelyCode bool
 
 	// glancing takes the findings as the hooks stored them.
@@ -137,7 +137,7 @@ func (r *Review) changes(ctx context.Context) error {
 		if !change.Certain {
 			r.Receipt.UnsureFiles = append(r.Receipt.UnsureFiles, change.Path)
 		}
-		if filekind.IsCode(change.Path) && !r.Task.Exempts(r.session, change) {
+		if filekind.NeedsTests(change.Path) && !r.Task.Exempts(r.session, change) {
 			r.changedCode, r.surelyCode = true, r.surelyCode || change.Certain
 		}
 		if r.glancing {

@@ -33,9 +33,13 @@ func (r *Review) weakening(ctx context.Context) error {
 		id := task.ItemID(finding.Key())
 		shown := task.Weakening{ID: id, Kind: string(finding.Kind), Path: finding.Path, Text: finding.String(), Reason: r.Task.Entry(task.Waiver, id)}
 		r.Receipt.Weakened = append(r.Receipt.Weakened, shown)
+		urgency := OnceATask
+		if finding.Kind == weaken.Suppression && !r.changedCode {
+			urgency = AtFinish // the linter's settings are the work itself, and excuse no code of the task's
+		}
 		if shown.Reason == "" {
 			r.unexplained = append(r.unexplained, Item{Text: "Weakened proof: " + shown.Text, Remedy: "Undo it or give the reason; the receipt shows it.",
-				Urgency: OnceATask, ID: id, Path: finding.Path, Class: weakenedClass + id})
+				Urgency: urgency, ID: id, Path: finding.Path, Class: weakenedClass + id})
 		}
 	}
 	return nil

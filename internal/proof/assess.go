@@ -24,6 +24,9 @@ const (
 	mostStaleSought = 4
 )
 
+// incomparable stands among the changed paths for a tree that could not be compared.
+const incomparable = "?"
+
 // An Assessor says what a task's runs prove about the code as it is now. It
 // scans the tree at most once, and only if there is a run.
 type Assessor struct {
@@ -74,17 +77,22 @@ func (a *Assessor) changedSince(run *Run) []string {
 	changed := slices.Clone(run.Disturbed)
 	differences, err := a.compare(run)
 	if err != nil {
-		changed = append(changed, "the tree (it cannot be compared)")
+		changed = append(changed, incomparable)
 	}
 	for _, d := range differences {
 		if run.dependsOn(d.Path) {
 			changed = append(changed, d.Path)
 		}
 	}
-	changed = append(changed, a.changedByTask(run)...)
+	changed = slices.DeleteFunc(append(changed, a.changedByTask(run)...), run.cannotRead)
 	slices.Sort(changed)
 	a.since[run] = slices.Compact(changed)
 	return a.since[run]
+}
+
+// cannotRead is true of a service's settings, unless the run is a bound command, which may lint them.
+func (run *Run) cannotRead(file string) bool {
+	return len(run.Checks) == 0 && filekind.IsServiceSetting(file)
 }
 
 // dependsOn reports whether a change to a file outdates the run. Prose does only
@@ -122,7 +130,7 @@ func (a *Assessor) changedByTask(run *Run) []string {
 		if !known {
 			then = change.Origin
 		}
-		if filekind.IsCode(change.Path) && !change.At.Before(run.At) && change.Latest != then {
+		if filekind.IsCode(change.Path) && !run.cannotRead(change.Path) && !change.At.Before(run.At) && change.Latest != then {
 			now, _ := a.tree.Look(change.Path)
 			if tidiedAway := now == worktree.Absent && slices.Contains(run.ByProducts, change.Path); now != then && !tidiedAway {
 				paths = append(paths, change.Path)
@@ -196,8 +204,12 @@ func (a *Assessor) Tests() TestState {
 		if len(latest.Disturbed) > 0 {
 			when = "during"
 		}
-		return TestState{Evidence: task.Stale, Run: latest, ByOthers: len(latest.Disturbed)+len(a.changedByTask(latest)) == 0,
-			Note: fmt.Sprintf("%s changed %s `%s`", words.Some(a.changedSince(latest), 3, ", "), when, words.Clip(latest.Command, 100))}
+		changed, command := a.changedSince(latest), words.Clip(latest.Command, 100)
+		note := fmt.Sprintf("%s changed %s `%s`", words.Some(changed, 3, ", "), when, command)
+		if slices.Contains(changed, incomparable) {
+			note = fmt.Sprintf("the files could not be compared with those that `%s` tested", command)
+		}
+		return TestState{Evidence: task.Stale, Run: latest, Note: note, ByOthers: len(latest.Disturbed)+len(a.changedByTask(latest)) == 0}
 	}
 	if index := slices.IndexFunc(a.runs, func(run *Run) bool { return run.Tests != nil }); index >= 0 {
 		return TestState{Evidence: task.NoEvidence, Note: a.runs[index].describe(), Run: a.runs[index]}
