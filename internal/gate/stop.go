@@ -135,7 +135,13 @@ func (r *Review) letGo(ctx context.Context) (lines []string, ops []store.Op) {
 	if (proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0) && started && t.Entry(task.Mark, shownMark) != shown {
 		lines, ops = []string{line}, []store.Op{t.Ref().Set(task.Mark, shownMark, shown)}
 	}
-	if !t.Explicit() && len(r.Items) == 0 && !r.tree.Uncommitted(ctx, receipt.ChangedFiles) {
+	switch {
+	case t.Explicit():
+	case len(r.Items) > 0:
+		ops = append(ops, t.AwaitCommit(r.session, nil))
+	case r.tree.Uncommitted(ctx, receipt.ChangedFiles):
+		ops = append(ops, t.AwaitCommit(r.session, receipt))
+	default:
 		ops = append(ops, r.close(task.Committed)...)
 	}
 	return lines, ops

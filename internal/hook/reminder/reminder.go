@@ -35,10 +35,10 @@ func budget(event string) int {
 	return hook.EventBudget
 }
 
-func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
+func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	switch {
 	case event.Name == "UserPromptSubmit":
-		return prompt(s, event, reply)
+		return prompt(ctx, s, event, reply)
 	case event.Name == "SessionEnd" && s.HasState():
 		s.DropCalls(func(*session.Call) bool { return true })
 		return s.Write(task.EndSession(s)...)
@@ -95,12 +95,12 @@ func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	return errors.Join(err, task.Prune(s))
 }
 
-func prompt(s *session.Session, event *hook.Event, reply *hook.Reply) error {
+func prompt(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	if event.ByMachine() {
 		return s.ProlongTurn(event.PromptID)
 	}
 	text := strings.TrimSpace(event.Get("prompt").Str)
-	err := s.BeginTurn()
+	err := errors.Join(task.CloseCommitted(ctx, s), s.BeginTurn())
 	switch {
 	case strings.HasPrefix(text, "/"):
 		task.FollowAgent(s, event.Cwd, true)

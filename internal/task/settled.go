@@ -1,0 +1,66 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"chainguard/internal/history"
+	"chainguard/internal/session"
+	"chainguard/internal/store"
+)
+
+const settledNote = session.TurnNotes + "settled " // + the task's id
+
+// settled is how a turn left an implicit task that lacks only its commit.
+type settled struct {
+	At      time.Time
+	Receipt *Receipt
+}
+
+// AwaitCommit keeps the receipt with which the task closes if the person
+// commits it before their next prompt. A nil receipt takes that back.
+func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) store.Op {
+	if receipt == nil {
+		return s.SetNote(settledNote+t.ID, "")
+	}
+	return s.SetNote(settledNote+t.ID, encode(settled{time.Now(), receipt}))
+}
+
+// CloseCommitted closes the implicit tasks that were committed since the last
+// turn, so that the next piece of work does not answer for them.
+func CloseCommitted(ctx context.Context, s *session.Session) error {
+	tasks, err := AllOpen(s)
+	var ops []store.Op
+	for _, t := range tasks {
+		var left settled
+		if t.Explicit() || json.Unmarshal([]byte(s.Note(settledNote+t.ID)), &left) != nil || t.Updated.After(left.At) {
+			continue
+		}
+		if t.committedSince(ctx, s, left.At) {
+			left.Receipt.State = Committed
+			ops = append(append(ops, history.Add(s, history.Closed, string(Committed), left.Receipt.Line())), t.Close(s, left.Receipt)...)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return s.Write(ops...)
+}
+
+func (t *Task) committedSince(ctx context.Context, s *session.Session, since time.Time) bool {
+	tree := s.TreeAt(t.Worktree)
+	// A commit rewrites the index, so most prompts need no git. File times are coarser than the clock.
+	index, err := os.Stat(filepath.Join(tree.GitDir, "index"))
+	if tree.GitDir == "" || err != nil || index.ModTime().Before(since.Add(-20*time.Millisecond)) || t.Load(s) != nil {
+		return false
+	}
+	stashedOrDropped := slices.ContainsFunc(t.Changes, func(change Change) bool {
+		now, _ := tree.Look(change.Path)
+		return !change.Undone() && now == change.Origin
+	})
+	return !stashedOrDropped && !tree.Uncommitted(ctx, t.ChangedFiles())
+}
