@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"chainguard/internal/check"
 	"chainguard/internal/endpoint"
@@ -118,6 +119,12 @@ func (r *Review) open(item Item) {
 }
 
 func (r *Review) changes(ctx context.Context) error {
+	// Slow checks must leave time to compare the tree, or a fresh test result looks stale.
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*2/3)
+		defer cancel()
+	}
 	// The task's own session has the rules, whoever asks.
 	rules, err := guard.For(r.session, r.Task)
 	if err != nil {
@@ -126,7 +133,11 @@ func (r *Review) changes(ctx context.Context) error {
 	inspector := inspect.New(ctx, r.session, r.tree, r.Task)
 	defer inspector.Close()
 	var ops []store.Op
-	for _, change := range r.Task.Changes {
+	// If time runs out, it should not be on the files that are known to have faults.
+	faultyFirst := slices.SortedStableFunc(slices.Values(r.Task.Changes), func(a, b task.Change) int {
+		return min(len(b.Findings), 1) - min(len(a.Findings), 1)
+	})
+	for _, change := range faultyFirst {
 		now, _ := r.tree.Look(change.Path)
 		if change.Undone() || now == change.Origin && now != worktree.Unknown {
 			r.noteAbsence(change)
@@ -154,6 +165,9 @@ func (r *Review) changes(ctx context.Context) error {
 			_, _ = fixes.Witness{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
 		r.findings(inspector, checked.Findings, change.Certain)
+	}
+	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope} {
+		slices.Sort(paths)
 	}
 	verdict, pending := watch.Of(r.session, r.Task)
 	r.findings(inspector, verdict.Findings, true)

@@ -92,6 +92,10 @@ func (in *Inspector) Introduced(step Step) ([]check.Finding, error) {
 		}
 		found, err := in.runInMode(c, step, own)
 		if err != nil {
+			// They are kept, but this file or another may have mended them since.
+			for i := range own {
+				own[i].Certain = false
+			}
 			found, errs = own, append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))
 		}
 		findings = append(findings, found...)
