@@ -44,7 +44,8 @@ type Client struct {
 
 // A Line is one thing that somebody was told. Its Kind is "deny", "ask",
 // "model" (injected context), "user" (a notice), "result" or "error".
-type Line struct{ Kind, Text string }
+// Hook is the program that said it, if a hook did.
+type Line struct{ Kind, Text, Hook string }
 
 // A Transcript is all that one action brought.
 type Transcript []Line
@@ -161,14 +162,18 @@ func (c *Client) runHook(command hookCommand, event string, input []byte) (Trans
 		}
 		transcript = transcript.add(specific.Decision, specific.Reason).add("model", specific.Context)
 	}
-	return transcript.add("user", reply.Notice), nil
+	transcript = transcript.add("user", reply.Notice)
+	for i := range transcript {
+		transcript[i].Hook = strings.Join(command.Args, " ")
+	}
+	return transcript, nil
 }
 
 func (t Transcript) add(kind, text string) Transcript {
 	if text == "" {
 		return t
 	}
-	return append(t, Line{kind, text})
+	return append(t, Line{Kind: kind, Text: text})
 }
 
 func (c *Client) dir() string { return filepath.Join(c.Project, c.Cwd) }

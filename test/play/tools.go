@@ -52,6 +52,16 @@ func (c *Client) absolute(path string) string {
 	return c.Project + string(filepath.Separator) + path // not cleaned, so that ".." reaches the hooks
 }
 
+// Read looks at a file with the Read tool.
+func (c *Client) Read(path string) (Transcript, error) {
+	path = c.absolute(path)
+	call, err := c.Begin("Read", Fields{"file_path": path})
+	if err != nil || call.Refused {
+		return call.Transcript, err
+	}
+	return call.End("PostToolUse", Fields{"tool_response": Fields{"type": "text", "file": Fields{"filePath": path}}})
+}
+
 // Write creates or replaces a file with the Write tool.
 func (c *Client) Write(path, content string) (Transcript, error) {
 	path = c.absolute(path)
