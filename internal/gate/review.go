@@ -5,6 +5,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -158,6 +159,9 @@ func (r *Review) changes(ctx context.Context) error {
 		checked, err := track.Recheck(inspector, r.tree, change)
 		if err != nil {
 			r.Receipt.Hints = append(r.Receipt.Hints, change.Path+": "+err.Error())
+		}
+		if errors.Is(err, context.DeadlineExceeded) {
+			r.session.Tell("there was no time to check every changed file; `chainguard status` checks them all")
 		}
 		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
 			ops = append(ops, r.Task.Ref().Recheck(checked))

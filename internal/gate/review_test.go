@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,6 +43,9 @@ func TestACheckThatHangsHoldsNothingUp(t *testing.T) {
 	must(t, err)
 	if receipt := review.Receipt; receipt.Tests != task.Passed || len(receipt.Open) > 0 || len(receipt.Hints) == 0 {
 		t.Errorf("want passed tests, nothing open, and a word of the check that could not run:\n%s", receipt.Text(10))
+	}
+	if notices := strings.Join(s.Notices(), "\n"); !strings.Contains(notices, "no time to check") {
+		t.Errorf("the person was told %q", notices)
 	}
 
 	// With no time left at all, the receipt blames no file.

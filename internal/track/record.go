@@ -203,7 +203,8 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 			continue
 		}
 		checked, err := Recheck(inspector, r.tree, change)
-		if ctx.Err() != nil {
+		// A parser may see the deadline pass a moment before the context does.
+		if ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
 			break
 		}
 		if err != nil {
