@@ -38,13 +38,18 @@ func (f *file) vacateID(card *Card) error {
 	if index < 0 {
 		return nil
 	}
-	earlier := *f.cards[index]
-	earlier.ArchivedAt = card.ArchivedAt
-	if earlier.equal(card) || card.CreatedAt != "" && earlier.CreatedAt == card.CreatedAt {
+	if f.cards[index].isCopyOf(card) {
 		return f.remove(index)
 	}
 	_, err := f.change(f.cards[index], func(c *Card) { c.ID = freshID(f.cards) })
 	return err
+}
+
+// isCopyOf reports whether an archived card is the one on the board, as after a kill between the two writes.
+func (c *Card) isCopyOf(card *Card) bool {
+	earlier := *c
+	earlier.ArchivedAt = card.ArchivedAt
+	return c.ID == card.ID && (earlier.equal(card) || card.CreatedAt != "" && c.CreatedAt == card.CreatedAt)
 }
 
 // Restore brings a card back to its column, or to the first if that is gone.

@@ -109,9 +109,13 @@ func (s Store) Begin(id string) (Result, error) {
 // Conclude adds a note to a card's detail and, if done is set, moves it to the last column.
 func (s Store) Conclude(id, note string, done bool) (Result, error) {
 	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
-		detailFile, err := s.detailFileFor(card)
-		if err != nil {
-			return nil, err
+		detailFile := card.DetailFile
+		// Adding to a shared file loses nothing.
+		if _, ok := s.detailPath(detailFile); !ok {
+			var err error
+			if detailFile, err = s.detailFileFor(card, f.board()); err != nil {
+				return nil, err
+			}
 		}
 		changed, err := f.change(card, func(c *Card) {
 			if c.DetailFile = detailFile; done {
@@ -189,7 +193,7 @@ func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
 		return fmt.Errorf("the detail has %d bytes; the limit is %d", len(fields.Detail), largestDetail)
 	}
 	if fields.Detail != "" {
-		card.DetailFile, err = s.detailFileFor(card)
+		card.DetailFile, err = s.detailFileFor(card, b)
 	}
 	return err
 }

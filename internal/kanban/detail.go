@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,15 +27,45 @@ func (s Store) detailPath(detailFile string) (path string, ok bool) {
 	return path, inside && relative != "."
 }
 
-// detailFileFor returns the detail_file to write to.
-func (s Store) detailFileFor(card *Card) (string, error) {
-	for _, name := range []string{card.DetailFile, cardsFolder + "/" + card.ID + ".md"} {
-		if _, ok := s.detailPath(name); ok {
+// detailFileFor returns the detail_file to write to: the card's own, or else a
+// new one. A file by the card's id may be that of an earlier card with this id.
+func (s Store) detailFileFor(card *Card, b *Board) (string, error) {
+	if _, ok := s.detailPath(card.DetailFile); ok && !s.sharesDetail(card, b) {
+		return card.DetailFile, nil
+	}
+	name := cardsFolder + "/" + card.ID + ".md"
+	for n := 2; ; n++ {
+		path, ok := s.detailPath(name)
+		if !ok {
+			return "", fmt.Errorf("the detail of card %q would lie outside %s", card.ID, s.name(cardsFolder))
+		}
+		if !textfile.Exists(path) {
 			return name, nil
 		}
+		name = fmt.Sprintf("%s/%s-%d.md", cardsFolder, card.ID, n)
 	}
-	return "", fmt.Errorf("the detail of card %q would lie outside %s", card.ID, s.name(cardsFolder))
 }
+
+// sharesDetail reports whether another card, archived or not, may have the same file.
+func (s Store) sharesDetail(card *Card, b *Board) bool {
+	archive, err := s.open(archiveFile, parseArchive)
+	if err != nil {
+		return true
+	}
+	own, _ := s.detailPath(card.DetailFile)
+	same := func(other *Card) bool {
+		// Comparing names first spares a large board a look at every file.
+		if !strings.EqualFold(fileName(other.DetailFile), fileName(card.DetailFile)) {
+			return false
+		}
+		path, _ := s.detailPath(other.DetailFile)
+		return path == own
+	}
+	return slices.ContainsFunc(b.Cards, func(other *Card) bool { return other.ID != card.ID && same(other) }) ||
+		slices.ContainsFunc(archive.cards, func(other *Card) bool { return same(other) && !other.isCopyOf(card) })
+}
+
+func fileName(detailFile string) string { return detailFile[strings.LastIndexAny(detailFile, `/\`)+1:] }
 
 func heading(card *Card) string { return "# " + words.Line(card.Title, 2*longestText) + "\n\n" }
 
@@ -65,12 +94,10 @@ func (s Store) appendDetail(card *Card, note string) error {
 // removeDetail spares a file that another card has too.
 func (s Store) removeDetail(card *Card, b *Board) error {
 	path, ok := s.detailPath(card.DetailFile)
-	archived, err := s.Archived(b)
-	shared := err != nil || slices.ContainsFunc(slices.Concat(b.Cards, archived), func(other *Card) bool { return other.DetailFile == card.DetailFile })
-	if !ok || shared {
+	if !ok || s.sharesDetail(card, b) {
 		return nil
 	}
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := textfile.Remove(path); err != nil {
 		return fmt.Errorf("the card is deleted, but not its detail: %w", err)
 	}
 	return nil

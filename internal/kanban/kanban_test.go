@@ -225,3 +225,29 @@ func TestArchivingKeepsAnEarlierCardOfTheSameID(t *testing.T) {
 		}
 	}
 }
+
+func TestNoCardTakesAnothersDetail(t *testing.T) {
+	for name, change := range map[string]func(Store) (Result, error){
+		"update":   func(s Store) (Result, error) { return s.Update("a1", Fields{Detail: "June"}) },
+		"delete":   func(s Store) (Result, error) { return s.Delete("a1") },
+		"conclude": func(s Store) (Result, error) { return s.Conclude("a1", "June", true) },
+	} {
+		for _, key := range []string{"", ", detail_file: cards/a1.md", ", detail_file: ./cards/a1.md"} {
+			if name == "conclude" && key != "" {
+				continue
+			}
+			s := storeWith(t, "cards:\n- {id: a1, title: Old}\n")
+			must(s.Update("a1", Fields{Detail: "Draft"}))
+			must(s.Update("a1", Fields{Detail: "May"}))
+			must(s.Archive("a1"))
+			testenv.Write(t, s.Dir, ".claude/kanban.yaml", "cards:\n- {id: a1, title: New"+key+"}\n")
+			must(change(s))
+			if got := s.text("cards/a1.md"); got != "# Old\n\nMay" {
+				t.Errorf("%s%s: the archived card's detail is %q", name, key, got)
+			}
+			if got := must(s.Describe("a1")).Detail; name != "delete" && !strings.HasPrefix(got, "# New\n\nJune") {
+				t.Errorf("%s%s: the new card's detail is %q", name, key, got)
+			}
+		}
+	}
+}
