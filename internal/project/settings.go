@@ -74,9 +74,13 @@ func (p *Project) ConfigHeld() bool {
 	return held
 }
 
-// HoldConfig keeps the settings of the version before in force.
-func (p *Project) HoldConfig(before, after worktree.Version) error {
-	approved, _ := p.Copy(before)
+// HoldConfig keeps the settings of the version before in force. whole is its
+// text, if the redacted copy would not mean the same.
+func (p *Project) HoldConfig(before, after worktree.Version, whole []byte) error {
+	approved := whole
+	if worktree.VersionOf(whole) != before {
+		approved, _ = p.Copy(before)
+	}
 	hold := configHold{Unapproved: after, Approved: string(textfile.Decode(approved))}
 	if earlier, ok := p.readHold(); ok && earlier.Unapproved == before {
 		hold.Approved = earlier.Approved

@@ -46,6 +46,9 @@ type Call struct {
 	// Watched holds the versions of protected files there, by their path in it.
 	Watched map[string]worktree.Version `json:"watched,omitempty"`
 
+	// Config is the project's config before the call, if redaction alters its copy.
+	Config []byte `json:"config,omitempty"`
+
 	// Asked holds the hashes of what the person was asked about this call.
 	Asked []string `json:"asked,omitempty"`
 }
@@ -122,7 +125,7 @@ func (s *Session) EndCall(call *Call) {
 		return
 	}
 	s.Discard(call.Snapshot)
-	call.Ended, call.Snapshot, call.Asked, call.Files = time.Now(), "", nil, nil
+	call.Ended, call.Snapshot, call.Asked, call.Files, call.Config = time.Now(), "", nil, nil, nil
 	_ = s.SaveCall(call)
 }
 

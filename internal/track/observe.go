@@ -56,6 +56,7 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 		var snapshot *worktree.Snapshot
 		if snapshot, scanErr = anywhere.Scan(ctx); scanErr == nil {
 			call.Root, call.Watched = anywhere.Root, watchProtected(s, *anywhere)
+			call.Config = configUnlikeItsCopy(*anywhere, call)
 			call.Snapshot, scanErr = anywhere.Save(snapshot)
 		}
 	}
