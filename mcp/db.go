@@ -103,7 +103,7 @@ func dbDisconnect(c *call, _ none) (string, error) {
 
 func dbForget(c *call, _ none) (string, error) {
 	c.host.databases.Delete(c.StateDir)
-	return database.Forget(c.Session)
+	return database.Forget(c.ctx, c.Session)
 }
 
 // pageOfLines returns one page, counted from 1, of as many lines as fit a result.

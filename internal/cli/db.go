@@ -132,7 +132,7 @@ func (a *app) dbForget() *cobra.Command {
 	return &cobra.Command{
 		Use: "forget", Short: "Delete the saved connection, password and schema", Args: cobra.NoArgs, Example: "  chainguard db forget",
 		RunE: a.inProject(func(in *invocation) error {
-			text, err := database.Forget(in.Session)
+			text, err := database.Forget(in.ctx, in.Session)
 			if err != nil {
 				return err
 			}

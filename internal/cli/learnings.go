@@ -74,7 +74,9 @@ func (a *app) memoryForget() *cobra.Command {
 			if err := memory.Forget(in.Project, notes...); err != nil {
 				return err
 			}
-			in.indexNotes()
+			if err := memory.Erase(in.ctx, in.Project); err != nil {
+				return err
+			}
 			return in.print(map[string]int{"deleted": len(notes)}, "Deleted "+words.Count(len(notes), "learning")+".")
 		})}
 }

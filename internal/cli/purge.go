@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"chainguard/internal/database"
 	"chainguard/internal/trust"
 )
 
@@ -34,6 +35,9 @@ func (in *invocation) purge(yes bool) error {
 	}
 	if err := in.approve([]trust.Request{request}); err != nil {
 		return err
+	}
+	if err := database.ForgetConnection(in.StateDir); err != nil {
+		in.Tell(err.Error())
 	}
 	// Windows does not remove an open file.
 	in.Close()

@@ -187,7 +187,7 @@ func (d *Details) sampleLines() []string {
 }
 
 // Forget removes the project's saved connection, password and snapshot, and says so.
-func Forget(s *session.Session) (string, error) {
+func Forget(ctx context.Context, s *session.Session) (string, error) {
 	return "The saved connection, its password and the schema snapshot are forgotten.",
-		errors.Join(vault(s.StateDir).forget(), dbschema.Remove(s.StateDir), memory.Replace(s.Project, memory.Schema, nil))
+		errors.Join(vault(s.StateDir).forget(), dbschema.Remove(s.StateDir), memory.Replace(s.Project, memory.Schema, nil), memory.Erase(ctx, s.Project))
 }

@@ -141,6 +141,9 @@ func (v vault) forgetPassword() error {
 	return errors.Join(v.erase(saved.PasswordIn), v.record(target.Saved{Target: saved.Target}))
 }
 
+// ForgetConnection deletes the saved connection and its password, which may lie outside stateDir in the keychain.
+func ForgetConnection(stateDir string) error { return vault(stateDir).forget() }
+
 func (v vault) forget() error {
 	saved, _ := target.LoadSaved(string(v)) // a damaged record goes too
 	return errors.Join(v.erase(saved.PasswordIn), textfile.Remove(v.file()), textfile.Remove(target.SavedPath(string(v))))

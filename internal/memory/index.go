@@ -34,21 +34,25 @@ type Index struct {
 	project *project.Project
 }
 
+const indexFolder = "memory"
+
 // Dir holds a worktree's index and its locks.
-func Dir(p *project.Project) string { return filepath.Join(p.CacheDir(p.Tree), "memory") }
+func Dir(p *project.Project) string { return filepath.Join(p.CacheDir(p.Tree), indexFolder) }
 
 // HasIndex reports whether an index was ever begun.
 func HasIndex(p *project.Project) bool { return textfile.Exists(Dir(p)) }
 
 // Open opens or creates the index. It waits for a lock no longer than a hook may.
-func Open(p *project.Project) (*Index, error) {
+func Open(p *project.Project) (*Index, error) { return openIn(p, Dir(p)) }
+
+func openIn(p *project.Project, dir string) (*Index, error) {
 	open := store.OpenCache
 	if p.KeepsNothing {
 		open = func(path string, schema []string) (*store.DB, error) {
 			return store.OpenReadOnly(store.CachePath(path, schema), schema)
 		}
 	}
-	db, err := open(filepath.Join(Dir(p), "index.db"), []string{indexSchema})
+	db, err := open(filepath.Join(dir, "index.db"), []string{indexSchema})
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +60,10 @@ func Open(p *project.Project) (*Index, error) {
 }
 
 // OpenToWrite is Open for a caller that can wait.
-func OpenToWrite(p *project.Project) (*Index, error) {
-	x, err := Open(p)
+func OpenToWrite(p *project.Project) (*Index, error) { return openToWrite(p, Dir(p)) }
+
+func openToWrite(p *project.Project, dir string) (*Index, error) {
+	x, err := openIn(p, dir)
 	if err == nil {
 		_, _ = x.db.Exec("PRAGMA busy_timeout=15000") // a failure shows in the first real statement
 	}

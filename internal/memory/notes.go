@@ -100,7 +100,7 @@ func newRevision() store.Op {
 
 func writeNotes(p *project.Project, ops []store.Op, notes []Note) error {
 	for _, n := range notes {
-		op, err := n.insert("REPLACE")
+		op, err := n.insert(p, "REPLACE")
 		if err != nil {
 			return err
 		}
@@ -126,14 +126,14 @@ func (n Note) Check() error {
 }
 
 // insert is the one way into the table, so nothing gets there unredacted.
-func (n Note) insert(onConflict string) (store.Op, error) {
+func (n Note) insert(p *project.Project, onConflict string) (store.Op, error) {
 	if err := n.Check(); err != nil {
 		return store.Op{}, err
 	}
-	text := strings.TrimSpace(redact.Text(n.Text))
+	text := strings.TrimSpace(p.Redact(n.Text))
 	id := cmp.Or(redact.Text(n.ID), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16])
 	return store.Do("INSERT OR "+onConflict+" INTO notes VALUES(?, ?, ?, ?, ?, ?, ?)", string(n.Collection), id, redact.Text(n.Kind),
-		redact.Text(n.Title), text, redact.Text(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil
+		p.Redact(n.Title), text, redact.Text(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil
 }
 
 // Remember stores notes for good, in Learnings unless they name another
@@ -189,7 +189,10 @@ func NotesRevision(p *project.Project) (revision string, err error) {
 }
 
 // A Load adds any number of notes in one transaction.
-type Load struct{ tx *sql.Tx }
+type Load struct {
+	project *project.Project
+	tx      *sql.Tx
+}
 
 // LoadNotes keeps all that fill does, or if it fails nothing.
 func LoadNotes(p *project.Project, fill func(Load) error) error {
@@ -203,7 +206,7 @@ func LoadNotes(p *project.Project, fill func(Load) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	load := Load{tx}
+	load := Load{p, tx}
 	if err := fill(load); err != nil {
 		return err
 	}
@@ -234,7 +237,7 @@ func (l Load) Add(n Note, overwrite bool) (bool, error) {
 	if overwrite {
 		onConflict = "REPLACE"
 	}
-	op, err := n.insert(onConflict)
+	op, err := n.insert(l.project, onConflict)
 	if err != nil {
 		return false, err
 	}

@@ -137,6 +137,18 @@ func (db *DB) Leave() {
 	}
 }
 
+// Scrub rewrites the database and empties its log, so that neither holds deleted rows.
+func (db *DB) Scrub() error {
+	if _, err := db.Exec("VACUUM"); err != nil {
+		return db.classify(err)
+	}
+	var busy, logged, moved int
+	if err := db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &logged, &moved); err != nil || busy == 0 {
+		return db.classify(err)
+	}
+	return ErrLocked
+}
+
 // Each runs a query and calls scan for every row.
 func (db *DB) Each(scan func(*sql.Rows) error, query string, args ...any) error {
 	if db.unreadable {

@@ -92,7 +92,7 @@ func (e *Engine) Embed(ctx context.Context, p *project.Project, o Options) error
 	} else if err != nil {
 		return err
 	}
-	unlock, err := lock(ctx, p, "embed", !o.Impatient)
+	unlock, err := memory.Lock(ctx, memory.Dir(p), "embed", !o.Impatient)
 	if unlock == nil {
 		return err
 	}

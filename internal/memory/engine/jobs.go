@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -86,7 +87,7 @@ func Clean(ctx context.Context, p *project.Project) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return len(stale), Refresh(ctx, p, Options{Tidy: true})
+	return len(stale), errors.Join(Refresh(ctx, p, Options{Tidy: true}), memory.Erase(ctx, p))
 }
 
 // Export brings the index up to date and writes the memory out, with or without the vectors that it has.

@@ -114,7 +114,7 @@ func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source j
 	ctx, cancel := context.WithTimeout(ctx, parseLimit)
 	defer cancel()
 	source.Version = version
-	if source.Parts, err = outline.Of(ctx, source.Path, content); err != nil {
+	if source.Parts, err = outline.Of(ctx, source.Path, content, r.secrets); err != nil {
 		return nil, err
 	}
 	return new(encoder.Encode(source)), nil

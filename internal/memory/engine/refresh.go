@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/gofrs/flock"
 
 	"chainguard/internal/architecture"
 	"chainguard/internal/glob"
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/outline"
 	"chainguard/internal/project"
+	"chainguard/internal/redact"
 	"chainguard/internal/version"
 	"chainguard/internal/words"
 	"chainguard/internal/worktree"
@@ -29,6 +29,8 @@ const (
 	patternsFact = "patterns" // set once somebody has asked for the index
 	recipeFact   = "recipe"   // what the documents were made with
 	treeFact     = "tree"     // what git said when the index last was complete
+	secretsFact  = "secrets"  // a hash of those that are hidden
+	scrubFact    = "scrub"    // set until what they replaced is gone from the disk
 	notesFact    = "notes"
 	stateFact    = "state"
 	failedFact   = "failed"
@@ -83,6 +85,8 @@ type refresh struct {
 	index  *memory.Index
 	facts  memory.Facts
 	failed []string
+
+	secrets redact.Known
 }
 
 // Refresh brings the index up to date with the files and notes. What it has
@@ -95,12 +99,12 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 	if err != nil || !o.Asked && !automatic(p) && revision == "" && !memory.HasIndex(p) {
 		return err
 	}
-	unlock, err := lock(ctx, p, "refresh", !o.Impatient)
+	unlock, err := memory.Lock(ctx, memory.Dir(p), memory.Refreshing, !o.Impatient)
 	if unlock == nil {
 		return err
 	}
 	defer unlock()
-	r := &refresh{Project: p, Options: o}
+	r := &refresh{Project: p, Options: o, secrets: p.EnvSecrets()}
 	if r.Progress == nil {
 		r.Progress = func(string, int, int) {}
 	}
@@ -117,7 +121,13 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 	if err := r.files(ctx); err != nil {
 		return err
 	}
-	return r.index.Compact(o.Tidy)
+	if r.facts[scrubFact] == "" {
+		return r.index.Compact(o.Tidy)
+	}
+	if err := r.index.Scrub(); err != nil {
+		return err
+	}
+	return r.set(memory.Facts{scrubFact: ""})
 }
 
 func (o Options) check(p *project.Project) error {
@@ -134,22 +144,6 @@ func (o Options) check(p *project.Project) error {
 
 func automatic(p *project.Project) bool {
 	return p.Config.Memory.AutoIndex && p.GitDir != "" && p.Scannable()
-}
-
-// lock keeps two processes from doing one job twice. It returns nil if it did not get the lock.
-func lock(ctx context.Context, p *project.Project, job string, wait bool) (unlock func(), err error) {
-	if err := os.MkdirAll(memory.Dir(p), 0o700); err != nil {
-		return nil, err
-	}
-	file := flock.New(filepath.Join(memory.Dir(p), job+".lock"))
-	locked, err := file.TryLock()
-	if err == nil && !locked && wait {
-		locked, err = file.TryLockContext(ctx, 20*time.Millisecond)
-	}
-	if !locked {
-		return nil, err
-	}
-	return func() { _ = file.Close() }, nil
 }
 
 // set stores the facts that differ, so that a refresh with nothing to do writes nothing.
@@ -233,7 +227,14 @@ func (r *refresh) settle() error {
 	} else {
 		_ = json.Unmarshal([]byte(r.facts[patternsFact]), &r.Patterns) // there may be none
 	}
-	if r.Force || facts[recipeFact] != r.facts[recipeFact] {
+	if len(r.secrets) > 0 {
+		facts[secretsFact] = string(worktree.VersionOf(fmt.Appendf(nil, "%q", r.secrets)))
+	}
+	newSecrets := len(r.secrets) > 0 && facts[secretsFact] != r.facts[secretsFact]
+	if newSecrets && r.facts[stateFact] != "" {
+		facts[scrubFact] = "due"
+	}
+	if r.Force || newSecrets || facts[recipeFact] != r.facts[recipeFact] {
 		if err := r.index.Outdate(); err != nil {
 			return err
 		}

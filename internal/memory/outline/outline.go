@@ -35,7 +35,7 @@ type file struct {
 
 // Of returns the parts of a file, or none if its content is not worth indexing.
 // The error is for a deadline.
-func Of(ctx context.Context, name string, content []byte) ([]memory.Part, error) {
+func Of(ctx context.Context, name string, content []byte, secrets redact.Known) ([]memory.Part, error) {
 	if textfile.IsBinary(content) {
 		return nil, nil
 	}
@@ -43,7 +43,7 @@ func Of(ctx context.Context, name string, content []byte) ([]memory.Part, error)
 	if isMachineMade(text) {
 		return nil, nil
 	}
-	text = redact.Text(text)
+	text = redact.Text(secrets.Hide(text))
 	f := &file{path: name, lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n")}
 	f.owners = make([]int, len(f.lines))
 	f.pieces = []*piece{{Part: memory.Part{Document: memory.Document{

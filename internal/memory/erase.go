@@ -1,0 +1,82 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"chainguard/internal/project"
+	"chainguard/internal/textfile"
+)
+
+// erasePatience is how long Erase waits for an index that is being built.
+const erasePatience = 20 * time.Second
+
+// Erase removes what deleted notes have left in the bytes of memory.db and of every worktree's index.
+func Erase(ctx context.Context, p *project.Project) error {
+	if !textfile.Exists(notesPath(p)) {
+		return nil
+	}
+	db, err := openNotes(p)
+	if err == nil {
+		err = errors.Join(db.Scrub(), db.Close())
+	}
+	caches := filepath.Dir(p.CacheDir(p.Tree))
+	worktrees, _ := os.ReadDir(caches) // there may be none
+	for _, cache := range worktrees {
+		if dir := filepath.Join(caches, cache.Name(), indexFolder); textfile.IsDir(dir) {
+			err = errors.Join(err, eraseIn(ctx, p, dir))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("it is deleted, but traces are left on the disk until `chainguard memory cleanup` is run: %w", err)
+	}
+	return nil
+}
+
+func eraseIn(ctx context.Context, p *project.Project, dir string) error {
+	ctx, cancel := context.WithTimeout(ctx, erasePatience)
+	defer cancel()
+	unlock, err := Lock(ctx, dir, Refreshing, true)
+	if unlock == nil {
+		return err
+	}
+	defer unlock()
+	x, err := openToWrite(p, dir)
+	if err != nil {
+		return err
+	}
+	defer x.Close()
+	known, err := x.Known(nil)
+	if err != nil {
+		return err
+	}
+	err = EachNote(p, "", func(note Note) error {
+		delete(known, note.Key())
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var gone Batch
+	for key := range known {
+		if IsNote(key) {
+			gone.Removed = append(gone.Removed, key)
+		}
+	}
+	if err := x.Store(gone); err != nil {
+		return err
+	}
+	return x.Scrub()
+}
+
+// Scrub leaves nothing of removed and replaced sources in the index's files.
+func (x *Index) Scrub() error {
+	if err := x.Compact(true); err != nil {
+		return err
+	}
+	return x.db.Scrub()
+}
