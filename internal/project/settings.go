@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -24,8 +25,13 @@ func (p *Project) LoadConfig() {
 	p.applyConfig(config.Layer{Name: user, Text: p.readConfig(user), User: true})
 	text := p.readConfig(p.Abs(ConfigPath))
 	if hold, held := p.configHold(); held {
-		text = []byte(hold.Approved)
-		p.Problems = append(p.Problems, ConfigPath+" was changed by a command of the agent's, so the earlier settings still apply. "+
+		earlier, whole := p.unseal(hold.Approved)
+		text = []byte(earlier)
+		lost := ""
+		if !whole {
+			lost = ", but for a line with a secret, of which no copy is kept"
+		}
+		p.Problems = append(p.Problems, ConfigPath+" was changed by a command of the agent's, so the earlier settings still apply"+lost+". "+
 			"To accept the change run: "+p.Command()+" trust")
 	}
 	p.applyConfig(config.Layer{Name: ConfigPath, Text: text})
@@ -74,18 +80,14 @@ func (p *Project) ConfigHeld() bool {
 	return held
 }
 
-// HoldConfig keeps the settings of the version before in force. whole is its
-// text, if the redacted copy would not mean the same.
-func (p *Project) HoldConfig(before, after worktree.Version, whole []byte) error {
-	approved := whole
-	if worktree.VersionOf(whole) != before {
-		approved, _ = p.Copy(before)
-	}
-	hold := configHold{Unapproved: after, Approved: string(textfile.Decode(approved))}
+// HoldConfig keeps the settings of the version before in force. sealed is what SealConfig made of it.
+func (p *Project) HoldConfig(before, after worktree.Version, sealed string) error {
+	approved, _ := p.Copy(before)
+	hold := configHold{Unapproved: after, Approved: cmp.Or(sealed, string(textfile.Decode(approved)))}
 	if earlier, ok := p.readHold(); ok && earlier.Unapproved == before {
 		hold.Approved = earlier.Approved
 	}
-	if string(textfile.Decode(contentOf(p.Tree, ConfigPath))) == hold.Approved {
+	if earlier, _ := p.unseal(hold.Approved); string(textfile.Decode(contentOf(p.Tree, ConfigPath))) == earlier {
 		return p.ReleaseConfig()
 	}
 	encoded, err := json.Marshal(hold)

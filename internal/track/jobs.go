@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"chainguard/internal/project"
 	"chainguard/internal/session"
 )
 
@@ -20,6 +21,9 @@ func KeepWatching(s *session.Session, call *session.Call, sighting Sighting) err
 	for _, d := range sighting.Differences {
 		if _, watched := call.Watched[d.Path]; watched {
 			call.Watched[d.Path] = d.After
+		}
+		if d.Path == project.ConfigPath {
+			call.Config = project.SealConfig(s.TreeAt(call.Root), d.After)
 		}
 	}
 	var err error

@@ -13,6 +13,7 @@ import (
 	"chainguard/internal/filekind"
 	"chainguard/internal/guard"
 	"chainguard/internal/inspect"
+	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/shell"
 	"chainguard/internal/task"
@@ -56,7 +57,7 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 		var snapshot *worktree.Snapshot
 		if snapshot, scanErr = anywhere.Scan(ctx); scanErr == nil {
 			call.Root, call.Watched = anywhere.Root, watchProtected(s, *anywhere)
-			call.Config = configUnlikeItsCopy(*anywhere, call)
+			call.Config = project.SealConfig(*anywhere, call.Watched[project.ConfigPath])
 			call.Snapshot, scanErr = anywhere.Save(snapshot)
 		}
 	}

@@ -37,16 +37,6 @@ func watchProtected(s *session.Session, tree worktree.Tree) map[string]worktree.
 	return versions
 }
 
-// configUnlikeItsCopy returns the config that a call watches, unless the redacted copy can stand in for it.
-func configUnlikeItsCopy(tree worktree.Tree, call *session.Call) []byte {
-	version := call.Watched[project.ConfigPath]
-	if kept, _ := tree.Copy(version); version == worktree.Absent || worktree.VersionOf(kept) == version {
-		return nil
-	}
-	_, content := tree.Look(project.ConfigPath)
-	return content
-}
-
 // unseenChanges returns the watched files that changed although the scan did not say so.
 func unseenChanges(tree worktree.Tree, watched map[string]worktree.Version, seen []worktree.Difference) []worktree.Difference {
 	var unseen []worktree.Difference
