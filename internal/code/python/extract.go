@@ -14,6 +14,7 @@ const (
 	flagMixin        // a class that is only whole together with others
 	flagAltersPath   // a module that changes where imports are looked for
 	flagBindsMethods // a file that gives other objects methods under computed names
+	flagRecord       // a dataclass
 )
 
 // What a file does to objects defined elsewhere, for the index.

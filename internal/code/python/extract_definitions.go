@@ -62,6 +62,8 @@ func (x extractor) class(n tree.Node) {
 	for _, decorator := range decoratorsOf(n) {
 		if !slices.Contains([]string{"dataclass", "final", "total_ordering", "runtime_checkable"}, decorator) {
 			def.Flags |= code.Open
+		} else if decorator == "dataclass" {
+			def.Flags |= flagRecord
 		}
 	}
 	for base := range n.Field("superclasses").Children() {

@@ -92,6 +92,9 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		answer = r.moduleMember(receiver.Def, e)
 	case code.Class:
 		answer = r.classMember(receiver, e.Name)
+		if answer.Verdict == resolve.Missing && !answer.Uncertain && e.X != nil && (e.X.Name == "self" || e.X.Name == "cls") {
+			answer.Uncertain = r.mayBeMixin(receiver.Def)
+		}
 	}
 	if e.Tag == tagStar {
 		answer.Uncertain = answer.Uncertain || isStub(receiver.Def) || receiver.Def.File.Path == ""
