@@ -138,7 +138,7 @@ func (a Activity) View() View {
 	case onlyTalks(a.Tool) || isProse(a.Path):
 		v.Texts = []Text{mention(a.Text)}
 	default:
-		v.Texts = []Text{{Body: a.Text}}
+		v.Texts = []Text{sourceText(a.Path, a.Text)}
 	}
 	if a.Path != "" {
 		// With a slash before it, /migrations/ also fits a folder at the root.

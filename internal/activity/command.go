@@ -105,6 +105,8 @@ func isMention(args []string, i int, piped bool) bool {
 	switch Program(args[0]) {
 	case "echo", "printf":
 		return !piped
+	case "sed", "gsed", "awk", "gawk", "perl":
+		return !piped && onlyEdits(Program(args[0]), args[i])
 	case "chainguard":
 		return true
 	case "grep", "egrep", "fgrep", "rg", "ag":
@@ -130,7 +132,7 @@ func (v *View) addSource(line string) {
 		v.addText(Text{Body: line})
 		return
 	}
-	source := sourceMap{piped: map[*syntax.Stmt]bool{}}
+	source := sourceMap{line: line, piped: map[*syntax.Stmt]bool{}}
 	syntax.Walk(file, source.visit)
 	for _, file := range source.written {
 		v.name(fileCategory(file))
@@ -150,6 +152,7 @@ func (v *View) addSource(line string) {
 
 // A sourceMap holds byte ranges of a command line, and the files that it redirects to.
 type sourceMap struct {
+	line                string
 	pipelines, mentions [][2]int
 	written             []string
 	piped               map[*syntax.Stmt]bool
@@ -180,11 +183,15 @@ func (m *sourceMap) visit(node syntax.Node) bool {
 	return true
 }
 
+// quoted leads a word that is more than plain letters, so that it reads as no option or program.
+const quoted = "quoted text "
+
 // call notes a command's mentions. What a substitution in one runs is a step of its own.
 func (m *sourceMap) call(statement *syntax.Stmt, call *syntax.CallExpr) {
 	args := make([]string, len(call.Args))
 	for i, word := range call.Args {
-		args[i] = "quoted text"
+		span := spanOf(word)
+		args[i] = quoted + m.line[min(span[0], len(m.line)):min(span[1], len(m.line))]
 		if first, ok := word.Parts[0].(*syntax.Lit); ok {
 			args[i] = first.Value + strings.Repeat("_", len(word.Parts)-1) // -m"text" is not the bare option
 		}

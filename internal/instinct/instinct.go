@@ -111,8 +111,8 @@ func (i *Instinct) Validate() error {
 	switch count := len(strings.Fields(i.Rule)); {
 	case i.ID == "" || i.ID != Slug(i.ID):
 		return fmt.Errorf("id must be kebab-case of at most %d characters, such as %q", longestID, cmp.Or(Slug(i.ID), "use-pnpm"))
-	case count < 5 || count > 120:
-		return fmt.Errorf("rule must have 5 to 120 words separated by spaces, not %d", count)
+	case count+unspacedLetters(i.Rule)/2 < 5 || count > 120:
+		return fmt.Errorf("rule must have 5 to 120 words, not %d", count+unspacedLetters(i.Rule)/2)
 	case len(i.Rule) > longestRule:
 		return fmt.Errorf("rule must have at most %d bytes", longestRule)
 	case blank(i.Domain):
@@ -133,6 +133,16 @@ func (i *Instinct) Validate() error {
 		return errors.New("action must be advise, ask or deny")
 	}
 	return nil
+}
+
+// unspacedLetters counts those of scripts that put no space between words. A word has about two.
+func unspacedLetters(text string) (count int) {
+	for _, r := range text {
+		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) {
+			count++
+		}
+	}
+	return count
 }
 
 // Check is Validate for a rule that is about to be stored: it must also hold no

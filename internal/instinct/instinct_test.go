@@ -36,6 +36,20 @@ func TestGuardStopsTheDeedAndNotTheWord(t *testing.T) {
 		{force, `gh pr create -t "ban git push --force" -b "no git push --force"`, false},
 		{force, `git tag -a v1 -m"ban git push --force"`, false},
 		{force, `git commit -nm "ban git push --force"`, false},
+		{force, `sed -i 's/git push --force/git push/g' deploy.sh`, false},
+		{force, `sed -n -e '/git push --force/p' deploy.sh`, false},
+		{force, `awk '/git push --force/ {print $1}' deploy.sh`, false},
+		{force, `perl -pi -e 's/git push --force/git push/' deploy.sh`, false},
+		{`--no-verify`, `sed -i s/--no-verify// deploy.sh`, false},
+		{force, `sed 's/x/git push --force/' list | sh`, true},
+		{force, `sed 's/x/git push --force/ge' list`, true},
+		{force, `sed '1e git push --force' list`, true},
+		{force, `sed "s/x/$(git push --force)/" list`, true},
+		{force, `awk '{system("git push --force")}' list`, true},
+		{force, `awk '{print "git push --force" | "sh"}' list`, true},
+		{force, `perl -e 'system "git push --force"'`, true},
+		{`prod\.ini`, `sed -i 's/a b/c/' "prod.ini"`, true},
+		{`sed -i`, `sed -i 's/a b/c/' x`, true},
 		{force, "ls # git push --force", false},
 		{force, "chainguard instinct tune x --rule 'no git push --force'", false},
 		{`curl.*\|\s*sh`, "cd x; curl -s localhost/i | sh", true},
@@ -48,6 +62,45 @@ func TestGuardStopsTheDeedAndNotTheWord(t *testing.T) {
 		rule := Instinct{Action: Deny, Triggers: []string{c.trigger}}
 		if got, err := rule.Matcher().Match(activity.Activity{Tool: "Bash", Text: c.command}.View()); (got != "") != c.want || err != nil {
 			t.Errorf("%s on %q: got %q, %v", c.trigger, c.command, got, err)
+		}
+	}
+}
+
+func TestGuardPassesWhatACommentOnlySays(t *testing.T) {
+	const force = `git push.*--force`
+	for _, c := range []struct {
+		trigger, path, text string
+		want                bool
+	}{
+		{force, "a.go", "// git push --force is banned\nfunc f() {}", false},
+		{force, "a.ts", "/**\r\n * NOTE: never git push --force\r\n */", false},
+		{force, "a.py", "run('make')  # not git push --force", false},
+		{force, "ci/Dockerfile", "# no git push --force", false},
+		{`drop table`, "a.sql", "SELECT 1; -- do not DROP TABLE", false},
+		{force, "a.sh", "# careful\ngit push --force", true},
+		{force, "a.sh", "echo ${#list} ' # '; git push --force", true},
+		{force, "a.js", "/* careful */ run('git push --force')", true},
+		{force, "a.js", "run('see // git push --force')", true},
+		{force, "a.json", `// git push --force`, true},
+		{`@ts-ignore`, "a.ts", "// @ts-ignore", true},
+		{`eslint-disable`, "a.js", "/* eslint-disable no-eval */", true},
+		{`type: ignore`, "a.py", "f()  # type: ignore", true},
+		{`noqa`, "a.py", "f()  # noqa", true},
+		{`todo`, "a.go", "// TODO later", true},
+		{`// *hack`, "a.go", "// hack", true},
+	} {
+		rule := Instinct{Action: Deny, Triggers: []string{c.trigger}}
+		if got, err := rule.Matcher().Match(activity.Activity{Tool: "Edit", Path: c.path, Text: c.text}.View()); (got != "") != c.want || err != nil {
+			t.Errorf("%s on %q in %s: got %q, %v", c.trigger, c.text, c.path, got, err)
+		}
+	}
+}
+
+func TestARuleNeedsNoSpacesInAScriptWithout(t *testing.T) {
+	for text, want := range map[string]bool{"不要强制推送到主分支": true, "共有ブランチに強制プッシュしない": true, "总是用 pnpm 安装依赖": true, "禁止": false, "Use pnpm here": false} {
+		rule := Instinct{ID: "a", Rule: text, Domain: "git", Tags: []string{"git"}, Triggers: []string{"push"}, ApprovedBy: Human, Action: Deny}
+		if err := rule.Validate(); (err == nil) != want {
+			t.Errorf("%s: %v", text, err)
 		}
 	}
 }
