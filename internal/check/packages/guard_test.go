@@ -58,6 +58,8 @@ func TestInstallCommands(t *testing.T) {
 		"cargo add serde_yml rustdecimal":                      "serde_yml>serde_yaml rustdecimal>rust_decimal",
 		"go get -u github.com/stretchr/testfy/assert@v1":       "github.com/stretchr/testfy/assert>github.com/stretchr/testify",
 		"go install github.com/boltdb/botl@latest":             "github.com/boltdb/botl>github.com/boltdb/bolt",
+		"go get github.com/gin-gonic/gn go.uber.org/zpa":       "github.com/gin-gonic/gn>github.com/gin-gonic/gin go.uber.org/zpa>go.uber.org/zap",
+		"go get github.com/gorilla/muxx/v2 golang.org/x/nt":    "github.com/gorilla/muxx/v2>github.com/gorilla/mux golang.org/x/nt>golang.org/x/net",
 		"dotnet add App.csproj package Newtonsoft.Jsn -v 13":   "Newtonsoft.Jsn>Newtonsoft.Json",
 		"dotnet package add serilogg":                          "serilogg>Serilog",
 
@@ -65,7 +67,7 @@ func TestInstallCommands(t *testing.T) {
 		"pip install psycopg boto grequests scapy PyYAML Python_Dateutil jinja2 openapi":     "",
 		"cargo add sha3 serde-json rand_core":                                                "",
 		"cargo add serd --path ../serd":                                                      "",
-		"go get github.com/go-chi/chi/v5 ./... golang.org/x/term":                            "",
+		"go get github.com/go-chi/chi/v5 ./... golang.org/x/term golang.org/x/exp":           "",
 		"dotnet add package Newtonsoft.Bson":                                                 "",
 		"npm install ./axois user/axois git+ssh://host/axois $axois @":                       "",
 		"pip install -e ./requets 'requets @ file:///requets' requets.whl":                   "",

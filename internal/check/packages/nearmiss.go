@@ -29,7 +29,7 @@ func nearMiss(name, target string) bool {
 		return !strings.Contains(name+target, "/")
 	}
 	for i := range got {
-		if got[i] == want[i] {
+		if got[i] == want[i] || isModulePath(target) && shortSlip(got[i], want[i]) {
 			continue
 		}
 		if otherVersion(got[i], want[i], i == len(got)-1) || !slip(got[i], want[i], len(got) > 1) {
@@ -37,6 +37,22 @@ func nearMiss(name, target string) bool {
 		}
 	}
 	return true
+}
+
+// isModulePath reports whether a name starts with a host, as Go's do.
+func isModulePath(name string) bool {
+	host, _, ok := strings.Cut(name, "/")
+	return ok && strings.Contains(host, ".")
+}
+
+// shortSlip is a lost, doubled or swapped letter in a word of three. That says
+// enough only in a module's path, where the rest names one owner.
+func shortSlip(got, want string) bool {
+	if len(want) != 3 || strings.ContainsAny(want, "0123456789") {
+		return false
+	}
+	a, b, c := want[:1], want[1:2], want[2:]
+	return slices.Contains([]string{a + b, a + c, b + c, a + want, a + b + b + c, want + c, b + a + c, a + c + b}, got)
 }
 
 func words(name string) []string {
