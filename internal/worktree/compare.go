@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -56,13 +57,14 @@ func (t Tree) Compare(ctx context.Context, before, after *Snapshot) ([]Differenc
 	if err := t.resolveBaselines(ctx, baselines, found); err != nil {
 		return nil, err
 	}
-	var differences []Difference
-	for _, path := range slices.Sorted(maps.Keys(found)) {
-		if d := found[path]; d.Before != d.After || d.Before == Unknown {
+	differences := t.compareSubmodules(ctx, before, after)
+	for _, d := range found {
+		if d.Before != d.After || d.Before == Unknown {
 			differences = append(differences, *d)
 		}
 	}
-	return differences, nil
+	slices.SortFunc(differences, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
+	return differences, ctx.Err()
 }
 
 // headMoves returns the paths that differ between the two HEADs, and which of
@@ -180,6 +182,13 @@ func (t Tree) Restored(ctx context.Context, path string, origin Version) bool {
 
 // VersionIn returns what a file held in a snapshot, or at HEAD if there is none.
 func (t Tree) VersionIn(ctx context.Context, snapshot *Snapshot, path string) Version {
+	if folder, inside := t.submoduleOf(path); folder != "" && t.GitDir != "" {
+		if snapshot == nil {
+			return t.submodule(folder).VersionIn(ctx, nil, inside)
+		} else if inner := snapshot.submodules[folder]; inner != nil {
+			return t.submodule(folder).VersionIn(ctx, inner, inside)
+		}
+	}
 	if snapshot == nil {
 		snapshot = &Snapshot{inGit: t.GitDir != "", head: "HEAD"}
 		if !snapshot.inGit {

@@ -23,6 +23,8 @@ func run(t *testing.T, root, script string) {
 func TestCompare(t *testing.T) {
 	testenv.Need(t, "git")
 	const repository = "git init -q -b main; git add -A; git commit -qm one; "
+	const submodule = "git init -q -b main lib; cp a .gitignore lib; git -C lib add -A; git -C lib commit -qm one; " +
+		"git init -q -b main; git submodule -q add ./lib lib; git submodule -q absorbgitdirs; git add -A; git commit -qm one; "
 	for name, c := range map[string]struct{ before, during, want string }{
 		"edit":                {repository, "echo x >> a; echo x > 'new é'; rm dir/b", `a dir/b new é`},
 		"same size and time":  {repository + "echo 1 > a", "cp -p a ../t; echo 2 > a; touch -r ../t a", "a"},
@@ -39,6 +41,12 @@ func TestCompare(t *testing.T) {
 		"no longer ignored":   {repository + "echo x > x.out", ": > .gitignore", ".gitignore"},
 		"output":              {repository, "echo x > x.out; mkdir __pycache__; echo x > __pycache__/a", ""},
 		"converted line ends": {repository + "git config core.autocrlf true; rm a; git checkout -q a", "git add --renormalize .; touch a", ""},
+		"submodule":           {submodule, "echo x >> lib/a; echo x > lib/new; echo x > lib/x.out; echo x > z", "lib/a lib/new z"},
+		"dirty submodule":     {submodule + "echo x >> lib/a; echo x > lib/new", "echo y >> lib/new", "lib/new"},
+		"commit in submodule": {submodule, "echo x >> lib/a; git -C lib commit -qam two", "lib/a"},
+		"submodule update":    {submodule + "echo x >> lib/a; git -C lib commit -qam two", "git submodule -q update", "brought:lib/a"},
+		"submodule removed":   {submodule, "git submodule -q deinit lib", ""},
+		"ignored submodule":   {submodule + "git config -f .gitmodules submodule.lib.ignore dirty", "echo x >> lib/a", ""},
 		"outside git":         {"", "echo x >> a; rm dir/b; echo x > x.out; mkdir dist; echo x > dist/c", "a dir/b"},
 		"becoming git":        {"", "echo x > c; " + repository, "c"},
 	} {

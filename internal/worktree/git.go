@@ -205,6 +205,14 @@ func readBlob(replies *bufio.Reader, b blob, found func(blob, []byte)) error {
 	return err
 }
 
+// Committed returns what a file holds at HEAD, or nil.
+func (t Tree) Committed(ctx context.Context, path string) (content []byte) {
+	if t.GitDir != "" {
+		_ = readBlobs(ctx, t.Root, []blob{{"HEAD", path}}, func(_ blob, found []byte) { content = found })
+	}
+	return content
+}
+
 // Ignored reports whether a path is build output or otherwise left out of scans.
 func (t Tree) Ignored(ctx context.Context, path string) bool {
 	if IsArtefact(path) {
@@ -212,6 +220,9 @@ func (t Tree) Ignored(ctx context.Context, path string) bool {
 	}
 	if t.GitDir == "" {
 		return readIgnores(t.Root).cover(path)
+	}
+	if folder, inside := t.submoduleOf(path); folder != "" {
+		return t.submodule(folder).Ignored(ctx, inside)
 	}
 	// The second form finds a folder pattern before the folder exists.
 	_, err := git(ctx, t.Root, "check-ignore", "--", "./"+path, "./"+path+"/")
@@ -222,6 +233,17 @@ func (t Tree) Ignored(ctx context.Context, path string) bool {
 func (t Tree) Uncommitted(ctx context.Context, paths []string) bool {
 	if t.GitDir == "" || len(paths) == 0 {
 		return len(paths) > 0
+	}
+	for _, folder := range t.submodules() {
+		var inner []string
+		for _, path := range paths {
+			if inside, ok := strings.CutPrefix(path, folder+"/"); ok {
+				inner = append(inner, inside)
+			}
+		}
+		if t.submodule(folder).Uncommitted(ctx, inner) {
+			return true
+		}
 	}
 	const mostPathspecs = 100
 	args := []string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"}

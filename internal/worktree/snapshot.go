@@ -32,6 +32,9 @@ type Snapshot struct {
 	head    string
 	merging bool
 	files   map[string]entry
+
+	// submodules holds their snapshots, by folder.
+	submodules map[string]*Snapshot
 }
 
 type entry struct {
@@ -66,8 +69,9 @@ func (t Tree) scan(ctx context.Context, useGit bool) (*Snapshot, error) {
 	var paths []string
 	var err error
 	if useGit {
+		submodules := t.scanSubmodules(ctx)
 		snapshot.head, paths, err = status(ctx, t.Root)
-		snapshot.merging = merging(t.GitDir)
+		snapshot.merging, snapshot.submodules = merging(t.GitDir), submodules()
 	}
 	if !useGit || errors.Is(err, exec.ErrNotFound) {
 		snapshot.inGit = false
@@ -127,12 +131,16 @@ func (t Tree) Save(snapshot *Snapshot) (string, error) {
 const snapshotHeader = "snapshot1 %d %t %t %q"
 
 func (t Tree) save(id string, snapshot *Snapshot) error {
+	return textfile.Write(t.snapshotPath(id), snapshot.encode(), 0o600)
+}
+
+func (s *Snapshot) encode() []byte {
 	var encoded bytes.Buffer
-	fmt.Fprintf(&encoded, snapshotHeader+"\x00", snapshot.taken.UnixNano(), snapshot.inGit, snapshot.merging, snapshot.head)
-	for path, file := range snapshot.files {
+	fmt.Fprintf(&encoded, snapshotHeader+"%s\x00", s.taken.UnixNano(), s.inGit, s.merging, s.head, encodeSubmodules(s.submodules))
+	for path, file := range s.files {
 		fmt.Fprintf(&encoded, "%s %d %d %s\x00", file.version, file.size, file.touched.UnixNano(), path)
 	}
-	return textfile.Write(t.snapshotPath(id), encoded.Bytes(), 0o600)
+	return encoded.Bytes()
 }
 
 // Load reads a saved snapshot.
@@ -141,23 +149,33 @@ func (t Tree) Load(id string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	header, body, _ := strings.Cut(string(encoded), "\x00")
+	snapshot, err := decode(string(encoded))
+	if err != nil {
+		return nil, fmt.Errorf("snapshot %s is damaged: %w", id, err)
+	}
+	return snapshot, nil
+}
+
+func decode(encoded string) (*Snapshot, error) {
+	header, body, _ := strings.Cut(encoded, "\x00")
 	snapshot := &Snapshot{files: map[string]entry{}}
 	var taken int64
 	if _, err := fmt.Sscanf(header, snapshotHeader, &taken, &snapshot.inGit, &snapshot.merging, &snapshot.head); err != nil {
-		return nil, fmt.Errorf("snapshot %s is damaged: %w", id, err)
+		return nil, err
 	}
 	snapshot.taken = time.Unix(0, taken)
 	for _, record := range records(body) {
 		fields := strings.SplitN(record, " ", 4)
 		if len(fields) != 4 {
-			return nil, fmt.Errorf("snapshot %s is cut off", id)
+			return nil, errors.New("it is cut off")
 		}
 		size, _ := strconv.ParseInt(fields[1], 10, 64)
 		touched, _ := strconv.ParseInt(fields[2], 10, 64)
 		snapshot.files[fields[3]] = entry{Version(fields[0]), size, time.Unix(0, touched)}
 	}
-	return snapshot, nil
+	var err error
+	snapshot.submodules, err = decodeSubmodules(header)
+	return snapshot, err
 }
 
 // Discard deletes a saved snapshot.

@@ -4,6 +4,7 @@ package worktree
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -33,6 +34,9 @@ type Tree struct {
 
 	// KeepsNothing makes a scan leave no copies and no cache, and keeps the index and the stable link as they are.
 	KeepsNothing bool
+
+	// outer is the root of the project around a submodule, which has the .env files.
+	outer string
 }
 
 // A Version names one content of a file.
@@ -116,7 +120,7 @@ func (t Tree) Keep(path string, version Version, content []byte) {
 func (t Tree) EnvSecrets() (secrets redact.Known) {
 	const maxEnvSize = 256 << 10
 	for _, name := range [...]string{".env", ".env.local", ".env.test", ".env.testing"} {
-		if text, err := textfile.Read(t.Abs(name), maxEnvSize); err == nil {
+		if text, err := textfile.Read(filepath.Join(cmp.Or(t.outer, t.Root), name), maxEnvSize); err == nil {
 			secrets = append(secrets, redact.InEnv(string(text))...)
 		}
 	}
