@@ -13,6 +13,8 @@ import (
 // would skip the person's own permission rules.
 type Reply struct {
 	denials, questions, context, notices []string
+
+	input map[string]json.RawMessage
 }
 
 // Deny refuses the tool call. The model reads the reason.
@@ -20,6 +22,9 @@ func (r *Reply) Deny(reason string) { r.denials = append(r.denials, reason) }
 
 // Ask has the client ask the person, unless the call is denied.
 func (r *Reply) Ask(question string) { r.questions = append(r.questions, question) }
+
+// AskAbout replaces the input of a call that is put to the person.
+func (r *Reply) AskAbout(input map[string]json.RawMessage) { r.input = input }
 
 // Inform tells the model. At Stop, that continues the turn.
 func (r *Reply) Inform(text string) {
@@ -40,6 +45,8 @@ type specificOutput struct {
 	Decision string `json:"permissionDecision,omitempty"`
 	Reason   string `json:"permissionDecisionReason,omitempty"`
 	Context  string `json:"additionalContext,omitempty"`
+
+	Input map[string]json.RawMessage `json:"updatedInput,omitempty"`
 }
 
 // encode returns nil if there is nothing to say, and how many characters the
@@ -51,7 +58,7 @@ func (r *Reply) encode(event string, budget int) (encoded []byte, injected int) 
 		specific.Decision, specific.Reason = "deny", words.Clip(join(r.denials), budget)
 		specific.Context, injected = "", utf8.RuneCountInString(specific.Reason)
 	} else if len(r.questions) > 0 {
-		specific.Decision, specific.Reason = "ask", join(r.questions)
+		specific.Decision, specific.Reason, specific.Input = "ask", join(r.questions), r.input
 	}
 	output := struct {
 		Notice   string         `json:"systemMessage,omitempty"`

@@ -46,11 +46,14 @@ type Call struct {
 	// Watched holds the versions of protected files there, by their path in it.
 	Watched map[string]worktree.Version `json:"watched,omitempty"`
 
-	// Config is the project's config before the call, if redaction alters its copy.
-	Config []byte `json:"config,omitempty"`
+	// Config is the project's config before the call, as project.SealConfig gives it.
+	Config string `json:"config,omitempty"`
 
 	// Asked holds the hashes of what the person was asked about this call.
 	Asked []string `json:"asked,omitempty"`
+
+	// Mark, if set, is in the environment of the command that they were asked about.
+	Mark string `json:"mark,omitempty"`
 }
 
 // Running reports whether the call or its job may still be at work.
@@ -125,7 +128,7 @@ func (s *Session) EndCall(call *Call) {
 		return
 	}
 	s.Discard(call.Snapshot)
-	call.Ended, call.Snapshot, call.Asked, call.Files, call.Config = time.Now(), "", nil, nil, nil
+	call.Ended, call.Snapshot, call.Asked, call.Files, call.Config = time.Now(), "", nil, nil, ""
 	_ = s.SaveCall(call)
 }
 

@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -91,12 +92,15 @@ func Missing(s *session.Session, call *session.Call, requests []Request) []Reque
 	return missing
 }
 
+// MarkVariable holds the Mark of the call that started a command.
+const MarkVariable = "CHAINGUARD_CALL"
+
 // RunningShellCall returns the shell call that a command may have been started
 // by: the session's latest. An earlier one that never ended was refused.
 func RunningShellCall(s *session.Session) *session.Call {
 	for _, call := range slices.Backward(s.Calls()) {
 		if call.Shell && (s.ID == "" || call.Session == s.ID) {
-			if call.Ended.IsZero() {
+			if call.Ended.IsZero() && (call.Mark == "" || call.Mark == os.Getenv(MarkVariable)) {
 				return call
 			}
 			break

@@ -5,7 +5,9 @@ import (
 	"os"
 	"regexp"
 	"testing"
+	"time"
 
+	"chainguard/internal/textfile"
 	"chainguard/test/client"
 )
 
@@ -122,4 +124,23 @@ func TestGateWaitsForABackgroundAgent(t *testing.T) {
 			return client.Say("Waiting for the agent.")
 		}))
 	turn.Context().Lacks("this is not done yet")
+}
+
+func TestABackgroundJobCannotUseADeclinedCommand(t *testing.T) {
+	t.Parallel()
+	box := client.New(t, map[string]string{
+		"job.sh": "for i in $(seq 600); do [ -e go ] && break; sleep 0.1; done; chainguard off > said.tmp 2>&1; mv said.tmp said\n"})
+	turn := box.Start().Answer(client.No, client.Yes).Prompt("Work",
+		client.Bash("sh job.sh > /dev/null 2>&1 &"),
+		client.Bash("chainguard off"),
+		client.Then(func(string) client.Step {
+			_ = os.WriteFile(box.Path("go"), nil, 0o600)
+			for i := 0; i < 600 && !textfile.Exists(box.Path("said")); i++ {
+				time.Sleep(100 * time.Millisecond)
+			}
+			return client.Read(box.Path("said"))
+		}),
+		client.Bash("chainguard off"))
+	turn.After(2).Has("only a person can approve this")
+	turn.After(3).Has("Chainguard is off")
 }

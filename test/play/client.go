@@ -43,7 +43,7 @@ type Client struct {
 }
 
 // A Line is one thing that somebody was told. Its Kind is "deny", "ask",
-// "model" (injected context), "user" (a notice), "result" or "error".
+// "model" (injected context), "user" (a notice), "command" (as a hook rewrote it), "result" or "error".
 // Hook is the program that said it, if a hook did.
 type Line struct{ Kind, Text, Hook string }
 
@@ -146,10 +146,11 @@ func (c *Client) runHook(command hookCommand, event string, input []byte) (Trans
 	var reply struct {
 		Notice   string `json:"systemMessage"`
 		Specific *struct {
-			Event    string `json:"hookEventName"`
-			Decision string `json:"permissionDecision"`
-			Reason   string `json:"permissionDecisionReason"`
-			Context  string `json:"additionalContext"`
+			Event    string                   `json:"hookEventName"`
+			Decision string                   `json:"permissionDecision"`
+			Reason   string                   `json:"permissionDecisionReason"`
+			Context  string                   `json:"additionalContext"`
+			Input    struct{ Command string } `json:"updatedInput"`
 		} `json:"hookSpecificOutput"`
 	}
 	if err := json.Unmarshal(output, &reply); err != nil {
@@ -160,7 +161,7 @@ func (c *Client) runHook(command hookCommand, event string, input []byte) (Trans
 		if specific.Event != event || specific.Decision == "allow" {
 			return nil, fmt.Errorf("%s answered %s with %s", command.Args, event, output)
 		}
-		transcript = transcript.add(specific.Decision, specific.Reason).add("model", specific.Context)
+		transcript = transcript.add(specific.Decision, specific.Reason).add("model", specific.Context).add("command", specific.Input.Command)
 	}
 	transcript = transcript.add("user", reply.Notice)
 	for i := range transcript {

@@ -105,7 +105,7 @@ func (c *Client) Bash(command string) (Transcript, error) {
 
 // Run carries out an announced Bash call.
 func (call *Call) Run(command string) (Transcript, error) {
-	return call.run(exec.Command("bash", "-c", `PATH=$PATH:$0; `+command, filepath.Join(call.client.Plugin, "bin")))
+	return call.run(exec.Command("bash", "-c", `PATH=$PATH:$0; `+call.rewritten(command), filepath.Join(call.client.Plugin, "bin")))
 }
 
 // PowerShell runs a command with the PowerShell tool.
@@ -115,8 +115,18 @@ func (c *Client) PowerShell(command string) (Transcript, error) {
 		return call.Transcript, err
 	}
 	const prelude = "$env:PATH += [IO.Path]::PathSeparator + $env:PLUGIN_BIN; $PSStyle.OutputRendering = 'PlainText'; "
-	return call.run(exec.Command("pwsh", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", prelude+command+testenv.PowerShellExit),
+	return call.run(exec.Command("pwsh", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", prelude+call.rewritten(command)+testenv.PowerShellExit),
 		append(testenv.PowerShellEnvironment(), "PLUGIN_BIN="+filepath.Join(c.Plugin, "bin"))...)
+}
+
+// rewritten returns the command as the hooks left it.
+func (call *Call) rewritten(command string) string {
+	for _, line := range call.Transcript {
+		if line.Kind == "command" {
+			command, call.fields["tool_input"] = line.Text, Fields{"command": line.Text}
+		}
+	}
+	return command
 }
 
 func (call *Call) run(shell *exec.Cmd, env ...string) (Transcript, error) {

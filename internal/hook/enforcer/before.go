@@ -53,6 +53,9 @@ func (e *enforcer) beforeShell() error {
 		requests = append(requests, consent.ForCommand(e.Session, step.Args)...)
 		requests = append(requests, consent.ForInstinctCommand(e.Session, step)...)
 	}
+	if len(requests) > 0 {
+		e.bindApproval(call)
+	}
 	return errors.Join(loadErr, err, e.ask(requests, call),
 		track.Begin(e.ctx, e.Session, rules, call, script.Writes(), e.treeAtRisk(script)))
 }
