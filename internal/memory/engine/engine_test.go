@@ -17,6 +17,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/testenv"
 	"chainguard/internal/textfile"
+	"chainguard/internal/version"
 )
 
 type shop struct {
@@ -271,5 +272,23 @@ func TestWhatIsSuggestedUnasked(t *testing.T) {
 		if err != nil || got != want {
 			t.Errorf("%q suggests %q, want %q (%v)", prompt, got, want, err)
 		}
+	}
+}
+
+func TestTwoReleasesDoNotTakeTurnsRebuilding(t *testing.T) {
+	s := newShop(t, map[string]string{"a.py": function("walrus")})
+	s.refresh(Options{})
+	x, err := memory.OpenToWrite(s.Project)
+	must(t, err)
+	defer x.Close()
+	// Release 0.1.0 rebuilds whenever "recipe" is not its own.
+	must(t, x.SetFacts(memory.Facts{releaseFact + version.Number: "", "recipe": "0.1.0512"}))
+	if first, second := s.refresh(Options{}), s.refresh(Options{}); first != 1 || second != 0 {
+		t.Errorf("a new release read %d files, and then %d", first, second)
+	}
+	must(t, x.SetFacts(memory.Facts{releaseFact + "99.0.0": "yes"}))
+	read := s.refresh(Options{})
+	if facts, _ := x.Facts(); read != 0 || facts["recipe"] != "0.1.0512" || facts[releaseFact+"99.0.0"] == "" {
+		t.Errorf("beside two other releases it read %d files, and left %v", read, facts)
 	}
 }

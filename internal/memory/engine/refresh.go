@@ -26,11 +26,12 @@ import (
 
 // The facts that a refresh keeps in the index.
 const (
-	patternsFact = "patterns" // set once somebody has asked for the index
-	recipeFact   = "recipe"   // what the documents were made with
-	treeFact     = "tree"     // what git said when the index last was complete
-	secretsFact  = "secrets"  // a hash of those that are hidden
-	scrubFact    = "scrub"    // set until what they replaced is gone from the disk
+	patternsFact = "patterns"   // set once somebody has asked for the index
+	limitFact    = "size limit" // of the files that were read
+	releaseFact  = "built by "  // one for each release that has built it
+	treeFact     = "tree"       // what git said when the index last was complete
+	secretsFact  = "secrets"    // a hash of those that are hidden
+	scrubFact    = "scrub"      // set until what they replaced is gone from the disk
 	notesFact    = "notes"
 	stateFact    = "state"
 	failedFact   = "failed"
@@ -220,7 +221,9 @@ func (r *refresh) files(ctx context.Context) error {
 
 // settle works out the patterns in force, and outdates what was made another way.
 func (r *refresh) settle() error {
-	facts := memory.Facts{recipeFact: fmt.Sprint(version.Number, r.Config.Memory.MaxFileKB)}
+	// A release builds it anew only once, or two that run side by side would take turns for ever.
+	const release = releaseFact + version.Number
+	facts := memory.Facts{release: "yes", limitFact: fmt.Sprint(r.Config.Memory.MaxFileKB)}
 	if given := len(r.Patterns.Include)+len(r.Patterns.Exclude) > 0; r.Asked && (given || r.Force || r.facts[patternsFact] == "") {
 		encoded, _ := json.Marshal(r.Patterns) // lists of strings always marshal
 		facts[patternsFact] = string(encoded)
@@ -234,7 +237,7 @@ func (r *refresh) settle() error {
 	if newSecrets && r.facts[stateFact] != "" {
 		facts[scrubFact] = "due"
 	}
-	if r.Force || newSecrets || facts[recipeFact] != r.facts[recipeFact] {
+	if r.Force || newSecrets || r.facts[release] == "" || facts[limitFact] != r.facts[limitFact] {
 		if err := r.index.Outdate(); err != nil {
 			return err
 		}
