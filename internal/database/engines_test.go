@@ -128,7 +128,14 @@ func (s *server) oddNames(t *testing.T) {
 }
 
 func (s *server) readOnly(t *testing.T) {
-	for _, write := range []string{"DELETE FROM users", "CREATE TABLE made (id integer)", "DROP TABLE items"} {
+	writes := []string{"DELETE FROM users", "CREATE TABLE made (id integer)", "DROP TABLE items"}
+	switch s.app.Engine {
+	case dbschema.Postgres:
+		writes = append(writes, "WITH changed AS (UPDATE users SET age = 1 RETURNING id) SELECT * FROM changed")
+	case dbschema.SQLite:
+		writes = append(writes, "WITH one AS (SELECT 1) UPDATE users SET age = 1")
+	}
+	for _, write := range writes {
 		err := read(t.Context(), s.owner, time.Minute, func(r *reader) error { return r.each(write, func([]string) {}) })
 		expect(t, strings.NewReplacer(" ", "", "-", "").Replace(strings.ToLower(fmt.Sprint(err))), "readonly")
 	}

@@ -115,3 +115,21 @@ func TestLeaveBoundsTheLog(t *testing.T) {
 		t.Errorf("the log: %v, %v", info, err)
 	}
 }
+
+func TestTwoReleasesKeepTheirOwnCaches(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "cache.db")
+	for round := range 2 {
+		for _, schema := range []string{"CREATE TABLE t(n INTEGER)", "CREATE TABLE t(renamed INTEGER)"} {
+			db, err := OpenCache(path, []string{schema})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := numbers(t, db); len(got) != round {
+				t.Errorf("round %d finds %v", round, got)
+			}
+			if err := errors.Join(db.Write(Do("INSERT INTO t VALUES(1)")), db.Close()); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}

@@ -3,7 +3,9 @@ package scenario
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -73,5 +75,29 @@ func TestRunReportsProgressAndEndsWithItsCall(t *testing.T) {
 			end(c, cancel)
 			eventually(t, "the child has ended", func() bool { return gone(child) })
 		})
+	}
+}
+
+func TestNoProcessOutlivesItsInput(t *testing.T) {
+	t.Parallel()
+	c := newClient(t, nil)
+	start := func(program string, args ...string) (input io.Closer, ended chan error) {
+		command := exec.CommandContext(t.Context(), filepath.Join(c.Plugin, "build", program), args...)
+		command.Dir, command.Env = c.Project, c.Env
+		input, ended = must(command.StdinPipe()), make(chan error, 1)
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		go func() { ended <- command.Wait() }()
+		return input, ended
+	}
+	input, server := start("chainguard", "mcp")
+	_, hook := start("memory-inject")
+	_ = input.Close()
+	for what, ended := range map[string]chan error{"the server has ended with its input": server, "a hook whose input never ends has timed out": hook} {
+		eventually(t, what, func() bool { return len(ended) > 0 })
+		if err := <-ended; err != nil {
+			t.Errorf("%s, but with %v", what, err)
+		}
 	}
 }
