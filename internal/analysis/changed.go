@@ -3,10 +3,10 @@ package analysis
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"chainguard/internal/code"
 	"chainguard/internal/textfile"
+	"chainguard/internal/words"
 )
 
 // A state says how far a definition differs from what it was. What was never compared counts as changed.
@@ -57,15 +57,13 @@ func withCallers(s *source, edited []*code.Def, texts map[string]string) []*code
 		}
 		for def := range s.Definitions() {
 			if text := texts[def.QualifiedName()]; strings.Contains(text, edited[i].Name) && !slices.Contains(edited, def) &&
-				slices.Contains(strings.FieldsFunc(text, isNoLetter), edited[i].Name) {
+				slices.Contains(strings.FieldsFunc(text, words.Separates), edited[i].Name) {
 				edited = append(edited, def)
 			}
 		}
 	}
 	return edited
 }
-
-func isNoLetter(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // isMethod leaves out constructors, which every user of a class runs.
 func isMethod(def *code.Def) bool {

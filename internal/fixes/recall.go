@@ -147,7 +147,7 @@ func searchTerms(query string) []string {
 	query = words.Clip(query, maxLesson)
 	terms := slices.DeleteFunc(strings.Fields(signature(query)), isGeneric)
 	if len(terms) == 0 {
-		terms = strings.FieldsFunc(strings.ToLower(query), separatesWords)
+		terms = strings.FieldsFunc(strings.ToLower(query), words.Separates)
 	}
 	return terms[:min(len(terms), mostTerms)]
 }

@@ -7,6 +7,7 @@ import (
 
 	"chainguard/internal/filekind"
 	"chainguard/internal/redact"
+	"chainguard/internal/words"
 )
 
 // signature is the words of an error without its paths, numbers and addresses.
@@ -16,7 +17,7 @@ func signature(message string) string {
 		if isPath(field) {
 			continue
 		}
-		for _, word := range strings.FieldsFunc(strings.ToLower(field), separatesWords) {
+		for _, word := range strings.FieldsFunc(strings.ToLower(field), words.Separates) {
 			if !isNumber(word) {
 				kept = append(kept, word)
 			}
@@ -24,8 +25,6 @@ func signature(message string) string {
 	}
 	return strings.Join(kept, " ")
 }
-
-func separatesWords(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // isPath takes in URLs, but not the names of packages and classes, which tell errors apart.
 func isPath(field string) bool {

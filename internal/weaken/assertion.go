@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chainguard/internal/code/tree"
+	"chainguard/internal/words"
 )
 
 // An assertion is one thing that can fail a test.
@@ -48,7 +49,7 @@ func assertingCall(c call, language string) (assertion, bool) {
 		name, shown = bare, bare+"!"
 	}
 	switch {
-	case language == ".go" && isGoTester(c) && hasAnyPrefix(c.name(), "Error", "Fatal", "Fail"):
+	case language == ".go" && isGoTester(c) && words.HasAnyPrefix(c.name(), "Error", "Fatal", "Fail"):
 		return guardedFailure(c), true
 	case language == ".rs" && !strings.Contains(name, "assert"):
 		return assertion{}, false
@@ -56,7 +57,7 @@ func assertingCall(c call, language string) (assertion, bool) {
 		return fluent(c), true
 	case root == "expect" && len(c.chain) > 1, name == "assertions":
 		return assertion{}, false
-	case hasAnyPrefix(name, "assert", "debug_assert", "expect", "should", "verify"),
+	case words.HasAnyPrefix(name, "assert", "debug_assert", "expect", "should", "verify"),
 		len(c.chain) > 1 && (strings.HasSuffix(strings.ToLower(c.chain[len(c.chain)-2]), "assert") || root == "assert" || root == "require" && language == ".go"),
 		root == "pytest" && slices.Contains([]string{"raises", "warns", "fail"}, name),
 		root == "t" && len(c.chain) == 2 && tapAssertion.matches(name),

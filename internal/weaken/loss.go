@@ -3,6 +3,8 @@ package weaken
 import (
 	"slices"
 	"strings"
+
+	"chainguard/internal/words"
 )
 
 func textOf(a assertion) string { return a.text }
@@ -44,7 +46,7 @@ func lossOf(old, now *unit, gainedAnywhere, asserting bag) string {
 	})
 	newCalls := without(now.calls, old.calls, func(name string) string { return name })
 	if len(lost) == 0 || now.loops > old.loops && len(gained) > 0 || slices.ContainsFunc(newCalls, func(name string) bool {
-		return asserting[name] > 0 || hasAnyPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "check", "ensure", "test", "runtest", "run_test")
+		return asserting[name] > 0 || words.HasAnyPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "check", "ensure", "test", "runtest", "run_test")
 	}) {
 		return ""
 	}

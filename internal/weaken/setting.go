@@ -4,6 +4,8 @@ import (
 	"path"
 	"strings"
 
+	"chainguard/internal/words"
+
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
@@ -109,7 +111,7 @@ func readIndented(text string, isProgram bool, add adder) {
 	for i, line := range strings.Split(text, "\n") {
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		line, _, _ = strings.Cut(strings.TrimSpace(line), " # ")
-		if hasAnyPrefix(line, "#", "//", "/*", "* ", "*/", ";") || plain(line) == "" || hasAnyPrefix(line, "</", "import ") {
+		if words.HasAnyPrefix(line, "#", "//", "/*", "* ", "*/", ";") || plain(line) == "" || words.HasAnyPrefix(line, "</", "import ") {
 			continue
 		}
 		if !isProgram && section.matches(line) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"chainguard/internal/filekind"
+	"chainguard/internal/words"
 )
 
 // A role is what a file has to do with running checks.
@@ -27,14 +28,14 @@ func roleOf(file string, commands []string) role {
 	extension := path.Ext(name)
 	switch {
 	case slices.Contains([]string{"package.json", "composer.json", "deno.json", "pyproject.toml", "setup.cfg", "tox.ini", "cargo.toml"}, name),
-		extension == ".csproj", extension == ".props", hasAnyPrefix(name, "vite.config."), file == ".chainguard/config.yaml":
+		extension == ".csproj", extension == ".props", words.HasAnyPrefix(name, "vite.config."), file == ".chainguard/config.yaml":
 		return manifest
 	case slices.Contains([]string{"makefile", "gnumakefile", "justfile"}, name):
 		return recipes
-	case hasAnyPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "playwright.config.", "cypress.config.", "karma.conf.",
+	case words.HasAnyPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "playwright.config.", "cypress.config.", "karma.conf.",
 		"phpunit.xml", "phpunit.dist.xml", "pytest.ini", "pytest.toml", "conftest.py", ".coveragerc", ".nycrc", ".c8rc", "nextest.toml", "xunit.runner.json"), extension == ".runsettings":
 		return runnerFile
-	case hasAnyPrefix(name, ".eslintrc", "eslint.config.", ".eslintignore", "biome.json", "tsconfig", "mypy.ini", ".mypy.ini", ".flake8", "ruff.toml", ".ruff.toml", ".pylintrc",
+	case words.HasAnyPrefix(name, ".eslintrc", "eslint.config.", ".eslintignore", "biome.json", "tsconfig", "mypy.ini", ".mypy.ini", ".flake8", "ruff.toml", ".ruff.toml", ".pylintrc",
 		"pyrightconfig.json", ".golangci.", "psalm.xml", ".editorconfig", ".globalconfig"), strings.HasPrefix(name, "phpstan") && strings.Contains(name, ".neon"):
 		return checkerFile
 	case strings.HasPrefix(file, ".github/workflows/"), name == ".gitlab-ci.yml":
@@ -52,7 +53,7 @@ func isNamedBy(commands []string, file string) bool {
 		fields := strings.Fields(command)
 		at := slices.IndexFunc(fields, func(word string) bool { return path.Clean(word) == file })
 		return at == 0 || at > 0 && (slices.Contains([]string{"sh", "bash", "&&"}, fields[at-1]) ||
-			containsAny(file, "check", "verify") && hasAnyPrefix(fields[at-1], "python", "node", "php"))
+			words.ContainsAny(file, "check", "verify") && words.HasAnyPrefix(fields[at-1], "python", "node", "php"))
 	})
 }
 
@@ -136,7 +137,7 @@ func (s setting) isCheckScript(commands []string) bool {
 
 func (s setting) selectsTests() bool {
 	inRunner := s.role == runnerFile && path.Base(s.path) != "conftest.py" ||
-		s.role == manifest && runnerPlace.matches(s.place+" ") && !containsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") && !lintPlace.matches(s.place)
+		s.role == manifest && runnerPlace.matches(s.place+" ") && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") && !lintPlace.matches(s.place)
 	return inRunner && !strings.Contains(s.String(), "filterwarnings") && selects.matches(s.String())
 }
 
@@ -152,7 +153,7 @@ func (s setting) whenAdded(commands []string) Kind {
 		if !s.newPlace {
 			return Runner
 		}
-	case strings.Contains(s.path, ".neon") && hasAnyPrefix(s.value, "path ", "count ", "identifier "):
+	case strings.Contains(s.path, ".neon") && words.HasAnyPrefix(s.value, "path ", "count ", "identifier "):
 		// These only qualify an ignored error.
 	case s.role == pipeline:
 		if forgives.matches(s.value) && (runsChecks.matches(s.value) || !strings.Contains(s.value, "||")) {
@@ -160,7 +161,7 @@ func (s setting) whenAdded(commands []string) Kind {
 		}
 	case s.selectsTests(), (s.role == runnerFile || s.role == manifest) && narrows.matches(s.value):
 		return Runner
-	case (s.role == checkerFile || s.role == manifest && lintPlace.matches(s.place) && !containsAny(strings.ToLower(s.place), "depend", "scripts")) && silences.matches(text),
+	case (s.role == checkerFile || s.role == manifest && lintPlace.matches(s.place) && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts")) && silences.matches(text),
 		path.Base(s.path) == ".eslintignore", silencesDotnet.matches(s.value):
 		return Suppression
 	}
@@ -169,9 +170,9 @@ func (s setting) whenAdded(commands []string) Kind {
 
 func (s setting) mattersWhenRemoved(commands []string) bool {
 	if s.role == pipeline {
-		return runsChecks.matches(s.value) && !hasAnyPrefix(s.value, "name", "uses") && !strings.Contains(s.value, "install")
+		return runsChecks.matches(s.value) && !words.HasAnyPrefix(s.value, "name", "uses") && !strings.Contains(s.value, "install")
 	}
 	// To stop leaving something out is no weakening.
-	leftOut := containsAny(strings.ToLower(s.String()), "ignore", "exclude", "omit", "skip", "deselect")
+	leftOut := words.ContainsAny(strings.ToLower(s.String()), "ignore", "exclude", "omit", "skip", "deselect")
 	return s.isCheckScript(commands) || s.selectsTests() && !leftOut
 }

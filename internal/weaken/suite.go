@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/code/languages"
 	"chainguard/internal/code/tree"
 	"chainguard/internal/filekind"
+	"chainguard/internal/words"
 )
 
 // A unit is a test, or a function that tests may call.
@@ -46,11 +47,11 @@ func mayHoldTests(r revision) bool {
 	case ".go":
 		return strings.HasSuffix(r.path, "_test.go")
 	case ".rs":
-		return filekind.IsTest(r.path) || containsAny(r.before, "test]", "test(") || containsAny(r.after, "test]", "test(")
+		return filekind.IsTest(r.path) || words.ContainsAny(r.before, "test]", "test(") || words.ContainsAny(r.after, "test]", "test(")
 	case ".cs":
-		return containsAny(strings.ToLower(r.path), "test", "spec")
+		return words.ContainsAny(strings.ToLower(r.path), "test", "spec")
 	}
-	return languages.For(r.path) != nil && (filekind.IsTest(r.path) || hasAnyPrefix(path.Base(r.path), "test.", "test-"))
+	return languages.For(r.path) != nil && (filekind.IsTest(r.path) || words.HasAnyPrefix(path.Base(r.path), "test.", "test-"))
 }
 
 // A suite is the units of one file.
@@ -150,7 +151,7 @@ func (s *suite) readFunction(n tree.Node, group string) *unit {
 	u := &unit{name: n.Field("name").Text(), group: group, marks: marksOf(decorated)}
 	switch s.language {
 	case ".go":
-		u.isTest = hasAnyPrefix(u.name, "Test", "Fuzz", "Example") && u.name != "TestMain"
+		u.isTest = words.HasAnyPrefix(u.name, "Test", "Fuzz", "Example") && u.name != "TestMain"
 	case ".py":
 		u.isTest = strings.HasPrefix(u.name, "test") && !slices.ContainsFunc(decorated, func(d string) bool { return strings.Contains(d, "fixture") })
 	case ".php":
@@ -200,7 +201,7 @@ func (s *suite) readCall(c call, group string, around *marks) bool {
 	}
 	m := marks{only: has("only", "fit", "fdescribe") || strings.Contains(options, "only:true")}
 	if has("skip", "skipIf", "runIf", "todo", "fixme", "fails", "failing", "xit", "xtest", "xdescribe", "xcontext") ||
-		containsAny(options, "skip", "todo") {
+		words.ContainsAny(options, "skip", "todo") {
 		m.skips++
 	}
 	if isGroup {

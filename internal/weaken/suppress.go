@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/code/languages"
 	"chainguard/internal/filekind"
+	"chainguard/internal/words"
 )
 
 var (
@@ -24,7 +25,7 @@ var (
 
 // maySuppress spares nearly every file a parse.
 func maySuppress(text string) bool {
-	return containsAny(text, "lint", "-ignore", ": ignore", ":ignore", "@ts-", "noqa", "NOQA", "nosec", "mypy:", "uppress", "phpcs:",
+	return words.ContainsAny(text, "lint", "-ignore", ": ignore", ":ignore", "@ts-", "noqa", "NOQA", "nosec", "mypy:", "uppress", "phpcs:",
 		"StandardsIgnore", " disable", "NOSONAR", "[allow(", " allow(", "[expect(")
 }
 

@@ -3,10 +3,10 @@ package index
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"chainguard/internal/code"
 	"chainguard/internal/store"
+	"chainguard/internal/words"
 )
 
 // A key is one of these marks and a name in lower case.
@@ -130,7 +130,7 @@ func keysOf(file *code.File) []string {
 	}
 	for _, ref := range file.Refs {
 		for step := ref.Expr; step != nil; step = step.X {
-			for word := range strings.FieldsFuncSeq(step.Name, separatesWords) {
+			for word := range strings.FieldsFuncSeq(step.Name, words.Separates) {
 				keys[markUses+strings.ToLower(word)] = true
 			}
 		}
@@ -155,11 +155,9 @@ func baseName(heir *code.Def, base *code.Expr) string {
 	return lastWord(name)
 }
 
-func separatesWords(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-
 // lastWord drops the qualifiers of a name such as App\Models\User.
 func lastWord(name string) string {
-	words := strings.FieldsFunc(name, separatesWords)
+	words := strings.FieldsFunc(name, words.Separates)
 	if len(words) == 0 {
 		return name
 	}

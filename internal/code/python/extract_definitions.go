@@ -6,6 +6,7 @@ import (
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/tree"
+	"chainguard/internal/words"
 )
 
 func (x extractor) function(n tree.Node) {
@@ -97,7 +98,7 @@ func (x extractor) noteRead(attribute tree.Node) {
 // noteNeeds records the signs that a class counts on members of classes it does
 // not name. The attributes that it reads and never sets become the Args of its Value.
 func (x extractor) noteNeeds(class *code.Def) {
-	if containsAny(strings.ToLower(class.Name+" "+class.Doc), "mixin", "mix-in", "mixed in") {
+	if words.ContainsAny(strings.ToLower(class.Name+" "+class.Doc), "mixin", "mix-in", "mixed in") {
 		class.Flags |= flagMixin
 	}
 	class.Value = &code.Expr{Op: code.OpOwn}

@@ -1,11 +1,11 @@
 package python
 
 import (
-	"slices"
 	"strings"
 
 	"chainguard/internal/code"
 	"chainguard/internal/code/tree"
+	"chainguard/internal/words"
 )
 
 // allowsForAbsence spots code that tests the platform or catches a missing name.
@@ -20,7 +20,7 @@ func allowsForAbsence(n tree.Node) bool {
 				return true
 			}
 		case child.Kind() == "decorator":
-			if containsAny(child.Text(), "skipif", "skipIf", "skipUnless", "mark.xfail", "expectedFailure") {
+			if words.ContainsAny(child.Text(), "skipif", "skipIf", "skipUnless", "mark.xfail", "expectedFailure") {
 				return true
 			}
 		case child.Kind() == "elif_clause":
@@ -28,7 +28,7 @@ func allowsForAbsence(n tree.Node) bool {
 		case child.Role() == "condition" || child.Role() == "left" || child.Kind() == "with_clause" || n.Kind() == "conditional_expression":
 			test = child.Text()
 		}
-		if test != "" && containsAny(test,
+		if test != "" && words.ContainsAny(test,
 			"ImportError", "ModuleNotFoundError", "AttributeError", "NameError", "hasattr(", "globals()", "locals()",
 			"version_info", "sys.version", "__version__", "VERSION", "PY2", "PY3", "py2", "py3",
 			"WINDOWS", "WIN32", "is_windows", "platform", "os.name", "TYPE_CHECKING",
@@ -59,13 +59,9 @@ func (x extractor) honourComments(root tree.Node) {
 		}
 		blanket := strings.HasSuffix(comment, "type: ignore") || strings.HasSuffix(comment, "pyright: ignore") ||
 			strings.HasSuffix(strings.ToLower(comment), "noqa") && ref.Use != code.Imported
-		x.File.Refs[i].Guarded = ref.Guarded || blanket || containsAny(comment,
+		x.File.Refs[i].Guarded = ref.Guarded || blanket || words.ContainsAny(comment,
 			"F821", "undefined-variable", "no-member", "no-name-in-module", "attr-defined", "name-defined", "union-attr",
 			"reportAttributeAccessIssue", "reportUndefinedVariable", "unresolved-",
 		)
 	}
-}
-
-func containsAny(text string, signs ...string) bool {
-	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/activity"
 	"chainguard/internal/gate"
 	"chainguard/internal/hook"
 	"chainguard/internal/project"
@@ -70,7 +71,7 @@ func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *h
 
 // ownTool returns the bare name of one of our server's tools.
 func ownTool(name string) (string, bool) {
-	return strings.CutPrefix(name, "mcp__plugin_chainguard_core__")
+	return strings.CutPrefix(name, activity.OwnTools)
 }
 
 func (e *enforcer) isEdit() bool {

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/words"
 )
 
 func cargoTest() *tool {
@@ -85,7 +87,7 @@ func parseCargo(lines []string) summary {
 			s.fail(strings.TrimSuffix(strings.TrimPrefix(line, "---- "), " stdout ----"), block(lines, i, startsWith("---- ", "failures:")))
 		case strings.HasPrefix(line, "error: could not compile"):
 			s.broken = "the code does not compile"
-		case startsWith("error: test failed", "error: doctest failed", "error: test run failed")(line), strings.HasPrefix(line, "error: ") && containsAny(line, " target failed", " targets failed"):
+		case startsWith("error: test failed", "error: doctest failed", "error: test run failed")(line), strings.HasPrefix(line, "error: ") && words.ContainsAny(line, " target failed", " targets failed"):
 			s.broken = "a test target failed"
 		case strings.HasPrefix(line, "error") && i+1 < len(lines) && startsWith("--> ")(lines[i+1]):
 			name, message, _ := strings.Cut(line, ": ")

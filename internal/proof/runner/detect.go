@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"chainguard/internal/textfile"
+	"chainguard/internal/words"
 
 	"github.com/tidwall/gjson"
 )
@@ -235,6 +236,6 @@ func hasSourceWith(root, extensions string, marks ...string) bool {
 			return false
 		}
 		read++
-		return read > maxSourcesRead || containsAny(readText(root, rel), marks...)
+		return read > maxSourcesRead || words.ContainsAny(readText(root, rel), marks...)
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/words"
 )
 
 func dotnetTest() *tool {
@@ -47,7 +49,7 @@ func parseDotnet(lines []string) summary {
 			s.broken = "the test run failed"
 		case strings.HasPrefix(line, "  Failed ") && strings.HasSuffix(line, "]") && strings.Contains(line, " ["):
 			s.failDotnet(line[len("  Failed"):strings.LastIndex(line, " [")], block(lines, i, startsWith("Failed", "Passed")))
-		case containsAny(line, "): error CS", "): error FS", "): error BC") && len(s.failures) < maxFailures:
+		case words.ContainsAny(line, "): error CS", "): error FS", "): error BC") && len(s.failures) < maxFailures:
 			s.broken = "the code does not compile"
 			place, message, _ := strings.Cut(text, "): error ")
 			file, position, _ := strings.Cut(place, "(")

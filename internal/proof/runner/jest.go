@@ -1,6 +1,10 @@
 package runner
 
-import "strings"
+import (
+	"strings"
+
+	"chainguard/internal/words"
+)
 
 func jest() *tool {
 	return &tool{
@@ -30,10 +34,10 @@ func parseJest(lines []string) summary {
 			counts := numbersBefore(line)
 			s.record(counts["passed"], counts["failed"], counts.sum("skipped", "todo"))
 			s.incomplete = s.incomplete || suites < s.count
-		case strings.HasPrefix(line, "No tests found") && containsAny(line, "exiting with code", "related to files"):
+		case strings.HasPrefix(line, "No tests found") && words.ContainsAny(line, "exiting with code", "related to files"):
 			suites++
 			s.record(0, 0, 0)
-		case strings.HasPrefix(line, "Ran all test suites ") && containsAny(line, "matching", "related to", "within paths"):
+		case strings.HasPrefix(line, "Ran all test suites ") && words.ContainsAny(line, "matching", "related to", "within paths"):
 			s.filtered = "r" + strings.TrimSuffix(line[1:], ".")
 		case strings.HasPrefix(line, "Jest: ") && strings.Contains(line, "threshold"):
 			s.broken = "coverage is below the threshold"

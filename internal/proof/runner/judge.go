@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"chainguard/internal/words"
 )
 
 // Judge says what a call proves about the project's tests. It returns false if
@@ -211,7 +213,7 @@ func (s summary) hides(t *tool, seen sight) bool {
 
 func isScriptFailure(line string) bool {
 	return strings.HasPrefix(line, "make") && strings.Contains(line, ": *** ") ||
-		containsAny(line, "ELIFECYCLE", "npm error Lifecycle script", "error Command failed with exit code", " returned with error code ")
+		words.ContainsAny(line, "ELIFECYCLE", "npm error Lifecycle script", "error Command failed with exit code", " returned with error code ")
 }
 
 // refusal returns the line which says that the runner could not start, if any.
@@ -228,7 +230,7 @@ func (j judge) refusal(runs []run) string {
 	// A test's own output may say "not found" too, but then the status is not the shell's.
 	byShell := !j.blames(runs) || j.Exit == 126 || j.Exit == 127
 	for _, line := range j.lines {
-		if containsAny(line, marks...) && !strings.Contains(line, "Error: No module") || byShell && isShellRefusal(line) {
+		if words.ContainsAny(line, marks...) && !strings.Contains(line, "Error: No module") || byShell && isShellRefusal(line) {
 			return strings.TrimSpace(line)
 		}
 	}
@@ -241,7 +243,7 @@ func (j judge) refusal(runs []run) string {
 func isShellRefusal(line string) bool {
 	speaker, _, _ := strings.Cut(line, ":")
 	return listed("sh bash zsh dash env timeout (eval)", program(speaker)) &&
-		containsAny(line, "not found", "No such file or directory", "no such file or directory", "Permission denied")
+		words.ContainsAny(line, "not found", "No such file or directory", "no such file or directory", "Permission denied")
 }
 
 // merge adds up results. The gravest outcome stands, except that a runner

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"chainguard/internal/shell"
+	"chainguard/internal/words"
 )
 
 // A recording is a command with its exit status and output. Those under
@@ -143,7 +144,7 @@ func TestParsersDoNotReadEachOthersOutput(t *testing.T) {
 func TestNoCutOfAFailingRunPasses(t *testing.T) {
 	root := t.TempDir()
 	for _, name := range recordings() {
-		if !containsAny(name, "/fail", "/broken") {
+		if !words.ContainsAny(name, "/fail", "/broken") {
 			continue
 		}
 		rec := load(t, name)

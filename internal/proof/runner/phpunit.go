@@ -1,6 +1,10 @@
 package runner
 
-import "strings"
+import (
+	"strings"
+
+	"chainguard/internal/words"
+)
 
 func phpunit() *tool {
 	return &tool{
@@ -32,7 +36,7 @@ func parsePHPUnit(lines []string) summary {
 		case line == "No tests executed!":
 			s.record(0, 0, 0)
 		case strings.HasPrefix(line, "There w") && strings.HasSuffix(line, ":"):
-			failing = containsAny(line, " failure", " error")
+			failing = words.ContainsAny(line, " failure", " error")
 		case failing && isMochaHeading(line):
 			_, name, _ := strings.Cut(line, ") ")
 			s.fail(name, block(lines, i, isMochaHeading))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"chainguard/internal/words"
 )
 
 func pytest() *tool {
@@ -43,7 +45,7 @@ func parsePytest(lines []string) summary {
 			s.broken = "coverage is below the threshold"
 		case strings.HasPrefix(line, "ImportError while loading conftest"):
 			s.broken = "conftest.py does not load"
-		case strings.HasPrefix(line, "!!!") && containsAny(line, "KeyboardInterrupt", "_pytest.outcomes.Exit"):
+		case strings.HasPrefix(line, "!!!") && words.ContainsAny(line, "KeyboardInterrupt", "_pytest.outcomes.Exit"):
 			s.incomplete = true
 		}
 	}

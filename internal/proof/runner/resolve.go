@@ -10,6 +10,7 @@ import (
 
 	"chainguard/internal/shell"
 	"chainguard/internal/textfile"
+	"chainguard/internal/words"
 )
 
 // maxShownFile is the size past which a file stands in the text as its digest.
@@ -190,7 +191,7 @@ func (r *resolver) scriptFile(step shell.Step) {
 	}
 	path := from(step.Dir, file)
 	rel, inside := within(r.root, path)
-	installed := containsAny("/"+rel, "/node_modules/", "/vendor/", "/.venv/", "/venv/")
+	installed := words.ContainsAny("/"+rel, "/node_modules/", "/vendor/", "/.venv/", "/venv/")
 	if !inside || installed || !interpreted && !strings.Contains(file, "/") {
 		return
 	}

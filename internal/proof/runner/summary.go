@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"chainguard/internal/redact"
+	"chainguard/internal/words"
 )
 
 const (
@@ -69,7 +70,7 @@ func (s *summary) fail(name string, details []string) {
 	failure := Failure{Name: strings.TrimSpace(name)}
 	for _, line := range details {
 		file, number, rest := locate(line)
-		if failure.File == "" && !containsAny(line, "node_modules", "node:", "site-packages", "/vendor/") {
+		if failure.File == "" && !words.ContainsAny(line, "node_modules", "node:", "site-packages", "/vendor/") {
 			failure.File, failure.Line = file, number
 		}
 		if text := strings.TrimSpace(line); failure.Message == "" && !strings.HasPrefix(text, "at ") {
@@ -150,10 +151,6 @@ func (t tally) sum(words ...string) int {
 		total += t[word]
 	}
 	return total
-}
-
-func containsAny(text string, marks ...string) bool {
-	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
 // cleanLines splits output into lines as a terminal would show them.

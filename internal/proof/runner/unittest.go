@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"chainguard/internal/words"
 )
 
 func unittest() *tool {
@@ -33,7 +35,7 @@ func parseUnittest(lines []string) summary {
 	var s summary
 	for i, line := range lines {
 		switch {
-		case strings.HasPrefix(line, "Ran ") && containsAny(line, " tests in ", " test in "):
+		case strings.HasPrefix(line, "Ran ") && words.ContainsAny(line, " tests in ", " test in "):
 			rest := block(lines, i, startsWith("Ran "))
 			verdict := slices.IndexFunc(rest, func(l string) bool {
 				return l == "OK" || startsWith("OK (", "FAILED (", "NO TESTS RAN")(l)
@@ -44,7 +46,7 @@ func parseUnittest(lines []string) summary {
 			counts := numbersAfter(strings.ReplaceAll(rest[verdict], "expected failures", "skipped"))
 			failed := counts.sum("failures", "errors", "successes")
 			s.record(max(0, numbersBefore(line).sum("test", "tests")-failed-counts["skipped"]), failed, counts["skipped"])
-		case strings.HasPrefix(line, "FAILED (") && containsAny(line, "failures=", "errors="):
+		case strings.HasPrefix(line, "FAILED (") && words.ContainsAny(line, "failures=", "errors="):
 			s.broken = "tests failed"
 		case (strings.HasPrefix(line, "FAIL: ") || strings.HasPrefix(line, "ERROR: ")) && i > 0 && strings.HasPrefix(lines[i-1], "====="):
 			_, name, _ := strings.Cut(line, ": ")
@@ -63,7 +65,7 @@ func tracebackEnd(name string, lines []string) Failure {
 		if rest, ok := strings.CutPrefix(line, `  File "`); ok {
 			inTraceback = true
 			file, rest, _ := strings.Cut(rest, `", line `)
-			if number, _, _ := strings.Cut(rest, ","); !containsAny(file, "site-packages", "dist-packages", "/lib/python3", "<") {
+			if number, _, _ := strings.Cut(rest, ","); !words.ContainsAny(file, "site-packages", "dist-packages", "/lib/python3", "<") {
 				failure.File = file
 				failure.Line, _ = strconv.Atoi(number)
 			}
