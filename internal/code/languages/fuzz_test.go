@@ -56,7 +56,7 @@ func fuzzLanguage(f *testing.F, folder, name string) {
 				inFile(finding.Line, finding.Line, finding)
 			}
 		}
-		parts, err := outline.Of(t.Context(), name, []byte(raw))
+		parts, err := outline.Of(t.Context(), name, []byte(raw), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
