@@ -1,42 +1,95 @@
 # shellcheck shell=sh disable=SC2154
-# What the launcher does when build/$name is missing below $root. The command
-# line and the server fail. A hook lets the work go on and tells the user once
-# for each home and version. "command -p" finds a utility whatever PATH holds.
+# What the launcher does when build/$name is missing below $root. Whichever hook,
+# server or command comes first starts the set-up. Meanwhile a hook lets the work
+# go on, and tells the user once of each attempt and once of its failure.
 
-folder=$(CDPATH='' cd -- "$root" 2>/dev/null && pwd)
-case $folder in
-'' | *[\"\\]* | *[[:cntrl:]]*) folder="the plugin's folder" ;; # not safe inside JSON
+for part in ways.sh attempts.sh setup.sh standin.sh; do
+	[ -r "$root/hooks/$part" ] || exit 1
+done
+# shellcheck source=hooks/ways.sh
+. "$root/hooks/ways.sh"
+# shellcheck source=hooks/attempts.sh
+. "$root/hooks/attempts.sh"
+shift
+
+run_if_set_up() { if is_set_up "$place"; then exec "$place/build/$name" "$@"; fi; }
+run_if_set_up "$@"
+
+case $name:$* in
+chainguard:mcp) role=server ;;
+chainguard:setup*) role=setup ;;
+chainguard:*) role='command' ;;
+*) role=hook ;;
 esac
-remedy="Run 'make build' in $folder (it needs Go and a C compiler), then restart Claude Code."
 
-if [ "$name" = chainguard ]; then
-	printf 'Chainguard is not built yet. %s\n' "$remedy" >&2
-	exit 127
+if [ "$role" = hook ]; then
+	exec 2>/dev/null
+	# Reading the whole event spares the client a broken pipe. Nobody would see a
+	# notice at the end of a session, so it is kept for the next one.
+	if [ ! -t 0 ] && grep -c '"hook_event_name": *"SessionEnd"' >/dev/null; then exit 0; fi
+	[ "${CHAINGUARD-}" != off ] || exit 0
 fi
 
-exec 2>/dev/null
+# A failure is tried again when a person asks, or by a new session an hour later.
+is_due() {
+	case $state:$role in
+	running:*) return 1 ;;
+	failed:server) is_older "$attempt.owner" 60 ;;
+	failed:*) [ "$role" = setup ] ;;
+	esac
+}
 
-# Reading the whole event spares the client a broken pipe. Nobody would see a
-# notice at the end of a session, so it is kept for the next one.
-if [ ! -t 0 ] && command -p grep -c '"hook_event_name": *"SessionEnd"' >/dev/null; then
+make_private() { (umask 077 && mkdir -p -- "$1") 2>/dev/null; }
+
+find_ways
+look
+if is_due; then
+	if [ -z "$url$can_build" ]; then
+		state=impossible
+	elif make_private "$attempts"; then
+		begin_attempt
+	else
+		state=impossible lacking="Neither the plugin's folder nor CHAINGUARD_HOME can be written."
+	fi
+fi
+
+describe() {
+	case $state in
+	running)
+		doing="building its programs from source, which takes a few minutes"
+		[ -z "$url" ] || doing="downloading its programs"
+		echo "Chainguard is $doing. It guards nothing until then, and starts by itself."
+		;;
+	impossible) echo "Chainguard lacks its programs, so it guards nothing. $lacking" ;;
+	*)
+		command=$(printf %s "$root/bin/chainguard" | sed "s/'/'\\\\''/g")
+		printf '%s\n' "Chainguard could not be set up, so it guards nothing. ${failure:-It was interrupted.} See $attempt.log. To try again: '$command' setup"
+		;;
+	esac
+}
+
+if [ "$role" = hook ]; then
+	told=$attempt.told-$state
+	if [ "$state" = impossible ]; then
+		make_private "${home:+$home/notices}" || exit 0
+		told=$home/notices/unbuilt-$version
+	fi
+	# Of several hooks at once only one can create the folder. Where none can,
+	# silence is better than the same notice on every tool call.
+	if ! is_set_up "$place" && mkdir -- "$told"; then
+		printf '{"systemMessage":"%s"}\n' "$(describe | tr '[:cntrl:]' ' ' | sed 's/ $//; s/["\\]/\\&/g')"
+	fi
 	exit 0
 fi
 
-if [ -n "${CHAINGUARD_HOME-}" ]; then
-	home=$CHAINGUARD_HOME
-elif [ -n "${XDG_DATA_HOME-}" ]; then
-	home=$XDG_DATA_HOME/chainguard
-elif [ -n "${HOME-}" ]; then
-	home=$HOME/.local/share/chainguard
-else
-	exit 0
+if [ "$state" = running ]; then
+	case $role in
+	server) await 40 ;;
+	setup) describe >&2 && await ;;
+	esac
 fi
-version=$(command -p sed -n 's/.*"version": *"\([^"]*\)".*/\1/p' "$root/.claude-plugin/plugin.json")
-
-# Of several hooks at once only one can create the folder. In a read-only home
-# none can, and silence is better than the same notice on every tool call.
-umask 077
-if command -p mkdir -p -- "$home/notices" && command -p mkdir -- "$home/notices/unbuilt-$version"; then
-	printf '{"systemMessage":"Chainguard is not built yet, so it guards nothing. %s"}\n' "$remedy"
-fi
-exit 0
+run_if_set_up "$@"
+describe >&2
+[ "$role" = server ] || exit 127
+# shellcheck source=hooks/standin.sh
+. "$root/hooks/standin.sh"

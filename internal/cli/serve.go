@@ -15,7 +15,8 @@ func (a *app) mcp() *cobra.Command {
 		Use: "mcp", Short: "Serve the MCP tools on standard input and output", Args: cobra.NoArgs,
 		Example: "  chainguard mcp --toolsets task,proof",
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.serve(command.Context(), os.Stdin, os.Stdout, toolsets)
+			input, output := takeOver(os.Stdin, os.Stdout)
+			return a.serve(command.Context(), input, output, toolsets)
 		},
 	}
 	command.Flags().StringSliceVar(&toolsets, "toolsets", nil, "the toolsets to offer (default: the config's, else all)")

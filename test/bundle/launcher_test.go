@@ -13,9 +13,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/testenv"
+	"chainguard/internal/version"
 )
 
-var launcherFiles = []string{"hooks/launch", "hooks/unbuilt.sh", "bin/chainguard"}
+var launcherFiles = []string{"hooks/launch", "hooks/unbuilt.sh", "hooks/ways.sh", "hooks/attempts.sh", "hooks/setup.sh", "hooks/standin.sh", "bin/chainguard"}
 
 const promptEvent = `{"hook_event_name":"UserPromptSubmit","prompt":"Hello"}`
 
@@ -88,12 +89,12 @@ func TestLauncherBecomesTheProgram(t *testing.T) {
 	}
 }
 
-func TestUnbuiltHookSaysHowToBuildOncePerVersion(t *testing.T) {
+func TestHookThatCannotBeSetUpSaysWhyOncePerVersion(t *testing.T) {
 	p := newPlugin(t, "Zoë's plug ins")
 	if got := p.notice(`{"hook_event_name":"SessionEnd"}`); got != "" {
 		t.Errorf("the notice was spent where nobody sees it: %q", got)
 	}
-	if got := p.notice(promptEvent); !strings.Contains(got, "'make build' in "+p.root+" ") {
+	if got := p.notice(promptEvent); !strings.Contains(got, "No release of version "+version.Number+" is listed for "+platform+".") {
 		t.Errorf("first notice: %q", got)
 	}
 	if got := p.notice(promptEvent); got != "" {
@@ -113,16 +114,8 @@ func TestParallelUnbuiltHooksGiveOneNotice(t *testing.T) {
 		hooks.Go(func() { notices[i] = p.notice(promptEvent) })
 	}
 	hooks.Wait()
-	if n := strings.Count(strings.Join(notices, ""), "make build"); n != 1 {
+	if n := strings.Count(strings.Join(notices, ""), "guards nothing"); n != 1 {
 		t.Errorf("%d notices", n)
-	}
-}
-
-func TestNoticeIsValidJSONInAnyFolder(t *testing.T) {
-	for _, folder := range []string{`a"b`, `a\b`, "a\nb", "100%s $HOME `x`"} {
-		if got := newPlugin(t, folder).notice(promptEvent); !strings.Contains(got, "make build") {
-			t.Errorf("in %q: %q", folder, got)
-		}
 	}
 }
 
@@ -164,7 +157,7 @@ func TestUnbuiltHookReadsTheWholeEvent(t *testing.T) {
 
 func TestUnbuiltServerFailsWithTheRemedy(t *testing.T) {
 	got, _ := newPlugin(t, "plugin").run("", "bin/chainguard", "mcp")
-	if got.exit != 127 || got.stdout != "" || !strings.Contains(got.stderr, "make build") {
+	if got.exit != 127 || got.stdout != "" || !strings.Contains(got.stderr, "install the plugin again") {
 		t.Errorf("got %+v", got)
 	}
 }

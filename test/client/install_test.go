@@ -68,7 +68,7 @@ func TestUnbuiltPluginLetsTheWorkGoOnAndSaysSoOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	turn := box.Start().Prompt("Add a note", client.Write(box.Path("note.txt"), "kept"))
-	if n := strings.Count(turn.Shown.String(), "make build"); n != 1 {
+	if n := strings.Count(turn.Shown.String(), "guards nothing"); n != 1 {
 		t.Errorf("the user was told %d times:\n%s", n, turn.Shown)
 	}
 	box.Run("cat", "note.txt").Has("kept")

@@ -77,7 +77,7 @@ func (b *Sandbox) StartHeadless(flags ...string) *Session {
 	must(b.t, s.cmd.Start())
 	b.t.Cleanup(s.Close)
 
-	server := s.awaitServer()
+	server := s.awaitServer(func(server gjson.Result) bool { return server.Get("status").Str != "pending" })
 	_, err = os.Stat(filepath.Join(b.Plugin, "build", "chainguard"))
 	if built := err == nil; built && server.Get("status").Str != "connected" {
 		b.t.Fatalf("the plugin's server did not connect: %s", server.Raw)
@@ -85,16 +85,32 @@ func (b *Sandbox) StartHeadless(flags ...string) *Session {
 	return s
 }
 
-// awaitServer returns the server's status once it has connected or failed. Left
-// alone, the client would wait two seconds and then go on without the tools.
-func (s *Session) awaitServer() gjson.Result {
+// ReloadPlugins loads what was installed since the start, as /plugin install does.
+func (s *Session) ReloadPlugins() {
+	s.t.Helper()
+	defer time.AfterFunc(patience, s.stop).Stop()
+	s.send(Input{"type": "control_request", "request_id": "reload", "request": Input{"subtype": "reload_plugins"}})
+	if reply := s.until(func(m gjson.Result) bool { return m.Get("type").Str == "control_response" }); reply.Get("response.subtype").Str != "success" {
+		s.t.Fatalf("reloading the plugins: %s", reply.Raw)
+	}
+}
+
+// AwaitTools returns when the client knows tools of the plugin's server.
+func (s *Session) AwaitTools() {
+	s.t.Helper()
+	s.awaitServer(func(server gjson.Result) bool { return server.Get("tools.#").Int() > 0 })
+}
+
+// awaitServer returns the server's status once it has settled. Left alone, the
+// client would wait two seconds and then go on without the tools.
+func (s *Session) awaitServer(settled func(server gjson.Result) bool) gjson.Result {
 	s.t.Helper()
 	defer time.AfterFunc(patience, s.stop).Stop()
 	for {
 		s.send(Input{"type": "control_request", "request_id": "status", "request": Input{"subtype": "mcp_status"}})
 		reply := s.until(func(m gjson.Result) bool { return m.Get("type").Str == "control_response" })
 		server := reply.Get(`response.response.mcpServers.#(name=="` + serverName + `")`)
-		if server.Get("status").Str != "pending" {
+		if settled(server) {
 			return server
 		}
 		time.Sleep(25 * time.Millisecond)

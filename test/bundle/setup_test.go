@@ -1,0 +1,288 @@
+package bundle
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/testenv"
+	"chainguard/internal/version"
+)
+
+// These tests are about the scripts, so the programs are scripts too. test/firstrun has the real ones.
+
+const (
+	platform = runtime.GOOS + "_" + runtime.GOARCH
+	program  = "#!/bin/sh\ncase $1 in --version) echo chainguard version " + version.Number + " ;; *) echo '{\"systemMessage\":\"ran\"}' ;; esac\n"
+)
+
+// A host serves one release.
+type host struct {
+	downloads atomic.Int32
+	down      atomic.Bool
+	held      sync.RWMutex
+}
+
+func publish(p *plugin, program string) *host {
+	t := p.t
+	t.Helper()
+	release := &plugin{t: t, root: t.TempDir()}
+	for _, name := range append(hooks(t), "chainguard") {
+		release.install("build/"+name, program)
+	}
+	archive, err := exec.Command("tar", "-czf", "-", "-C", release.root, "build").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := &host{}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		h.downloads.Add(1)
+		h.held.RLock()
+		defer h.held.RUnlock()
+		switch {
+		case h.down.Load():
+			http.NotFound(w, r)
+		case r.URL.Path == "/release":
+			http.Redirect(w, r, "/storage", http.StatusFound) // as GitHub does
+		default:
+			h.downloads.Add(-1)
+			_, _ = w.Write(archive)
+		}
+	}))
+	t.Cleanup(server.Close)
+	testenv.Write(t, p.root, "hooks/release.txt", fmt.Sprintf("# A comment\r\n1%[1]s %[2]s 0 none\r\n%[1]s plan9_386 0 none\r\n%[1]s %[2]s %[3]x %[4]s/release\r\n",
+		version.Number, platform, sha256.Sum256(archive), server.URL))
+	return h
+}
+
+func (p *plugin) attempt(name string) string {
+	return filepath.Join(p.root, ".setup", version.Number, name)
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("never saw " + what)
+		}
+	}
+}
+
+func (p *plugin) awaitEnd(attempt string) {
+	p.t.Helper()
+	eventually(p.t, "the end of attempt "+attempt, func() bool {
+		_, err := os.Stat(p.attempt(attempt + ".end"))
+		return err == nil
+	})
+}
+
+// signalJob signals the set-up job and all that it started.
+func (p *plugin) signalJob(attempt, signal string) {
+	p.t.Helper()
+	owner, err := os.Readlink(p.attempt(attempt + ".owner"))
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	if out, err := exec.Command("/bin/sh", "-c", "kill -s "+signal+" -- -"+owner).CombinedOutput(); err != nil {
+		p.t.Fatalf("the job has no process group of its own: %s", out)
+	}
+	eventually(p.t, "the job's exit", func() bool { return exec.Command("/bin/sh", "-c", "kill -0 "+owner).Run() != nil })
+}
+
+func (p *plugin) wantNotice(parts ...string) {
+	p.t.Helper()
+	got := p.notice(promptEvent)
+	if len(parts) == 0 && got != "" {
+		p.t.Errorf("told again: %q", got)
+	}
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			p.t.Errorf("the notice %q lacks %q", got, part)
+		}
+	}
+}
+
+func TestParallelHooksMakeOneDownloadAndOneNotice(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "Zoë's plug ins")
+	h := publish(p, program)
+	h.held.Lock()
+	notices := make([]string, 20)
+	var running sync.WaitGroup
+	for i := range notices {
+		running.Go(func() { notices[i] = p.notice(promptEvent) })
+	}
+	running.Wait()
+	if told := strings.Join(notices, ""); strings.Count(told, "Chainguard") != 1 || !strings.Contains(told, "is downloading") {
+		t.Errorf("the user was told: %s", told)
+	}
+	if got, _ := p.run("", "bin/chainguard", "status"); got.exit != 127 || !strings.Contains(got.stderr, "is downloading") {
+		t.Errorf("a command meanwhile: %+v", got)
+	}
+	h.held.Unlock()
+	p.awaitEnd("1")
+	p.wantNotice("ran")
+	if n := h.downloads.Load(); n != 1 {
+		t.Errorf("%d downloads", n)
+	}
+	if left, _ := filepath.Glob(p.attempt("*.work")); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestFailureIsToldOnceAndRetriedOnlyWhenDue(t *testing.T) {
+	t.Parallel()
+	for _, folder := range []string{`a"b`, `a\b`, "a\nb", "100%s $HOME `x` it's"} {
+		p := newPlugin(t, folder)
+		h := publish(p, program)
+		h.down.Store(true)
+		p.wantNotice("is downloading")
+		p.awaitEnd("1")
+		p.wantNotice("could not be set up", "The download failed.", "1.log", "bin/chainguard' setup")
+		p.wantNotice()
+		if got, _ := p.run("", "bin/chainguard", "mcp"); !strings.Contains(got.stderr, "The download failed.") || h.downloads.Load() != 1 {
+			t.Errorf("a new session after %d downloads: %+v", h.downloads.Load(), got)
+		}
+		h.down.Store(false)
+		if got, _ := p.run("", "bin/chainguard", "setup"); got.exit != 0 || !strings.Contains(got.stdout, "ran") {
+			t.Errorf("setup in %q: %+v", folder, got)
+		}
+	}
+}
+
+func TestOnlyANewSessionRetriesAnOldFailure(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	h := publish(p, program)
+	h.down.Store(true)
+	p.run("", "bin/chainguard", "setup")
+	h.down.Store(false)
+	if err := exec.Command("touch", "-h", "-t", time.Now().Add(-2*time.Hour).Format("200601021504"), p.attempt("1.owner")).Run(); err != nil {
+		t.Fatal(err)
+	}
+	p.wantNotice("could not be set up")
+	p.run("", "bin/chainguard", "mcp")
+	p.awaitEnd("2")
+	p.wantNotice("ran")
+}
+
+func TestKilledSetUpIsStartedAgainOnce(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	h := publish(p, program)
+	h.held.Lock()
+	for attempt := 1; attempt <= 2; attempt++ {
+		p.wantNotice("is downloading")
+		eventually(t, "the download", func() bool { return int(h.downloads.Load()) == attempt })
+		p.signalJob(strconv.Itoa(attempt), "KILL")
+	}
+	h.held.Unlock()
+	p.wantNotice("It was interrupted")
+	p.wantNotice()
+	p.run("", "bin/chainguard", "setup")
+	p.wantNotice("ran")
+	if left, _ := filepath.Glob(p.attempt("*.work")); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestSetUpEndsItselfAtItsLimit(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	p.install("hooks/setup.sh", strings.Replace(read(t, "hooks/setup.sh"), "limit_seconds=1800", "limit_seconds=1", 1))
+	h := publish(p, program)
+	h.held.Lock()
+	defer h.held.Unlock()
+	p.wantNotice("is downloading")
+	p.awaitEnd("1")
+	p.wantNotice("took more than")
+}
+
+func TestProgramsThatDoNotStartAreNotInstalled(t *testing.T) {
+	t.Parallel()
+	for _, program := range []string{"\x7fELF for another C library", strings.Replace(program, version.Number, "0.0.1", 1)} {
+		p := newPlugin(t, "plugin")
+		publish(p, program)
+		if got, _ := p.run("", "bin/chainguard", "setup"); got.exit != 127 || !strings.Contains(got.stderr, "do not start on this system") {
+			t.Errorf("got %+v", got)
+		}
+		if _, err := os.Stat(filepath.Join(p.root, "build")); err == nil {
+			t.Error("they were installed")
+		}
+	}
+}
+
+func TestIncompleteProgramsAreReplacedWhole(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	publish(p, program)
+	p.install("build/memory-inject", "#!/bin/sh\necho old\n")
+	p.wantNotice("is downloading")
+	p.awaitEnd("1")
+	if got, _ := p.run("", "hooks/launch", "memory-inject"); !strings.Contains(got.stdout, "ran") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSetUpWithWgetAndShasum(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "wget")
+	testenv.Need(t, "shasum")
+	p := newPlugin(t, "plugin")
+	p.install("hooks/ways.sh", strings.Replace(read(t, "hooks/ways.sh"), "have() { ", `have() { [ "$1" != curl ] && [ "$1" != sha256sum ] && `, 1))
+	p.env[0] = "PATH=" + os.Getenv("PATH")
+	publish(p, program)
+	if got, _ := p.run("", "bin/chainguard", "setup"); got.exit != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestReadOnlyPluginKeepsItsProgramsInTheHome(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	publish(p, program)
+	home := filepath.Join(filepath.Dir(p.root), "state")
+	p.env = append(p.env, "CHAINGUARD_HOME="+home)
+	command := []string{filepath.Join(p.root, "bin/chainguard"), "setup"}
+	if os.Geteuid() == 0 {
+		command = append([]string{testenv.Need(t, "setpriv"), "--bounding-set=-dac_override"}, command...)
+	}
+	if err := os.Chmod(p.root, 0o555); err != nil {
+		t.Fatal(err)
+	}
+	defer os.Chmod(p.root, 0o755) //nolint:errcheck // only for the clean-up
+	setup := exec.Command(command[0], command[1:]...)
+	setup.Env = p.env
+	if out, err := setup.CombinedOutput(); err != nil || !strings.Contains(string(out), "ran") {
+		t.Fatalf("%v: %s", err, out)
+	}
+	if _, err := os.Stat(filepath.Join(home, "programs", version.Number, "build", "enforcer")); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestStandInAnswersWithoutTools(t *testing.T) {
+	t.Parallel()
+	got, _ := newPlugin(t, "plugin").run(`{"jsonrpc":"2.0","id":"first","method":"server/discover"}
+{"method":"initialize","params":{"protocolVersion":"2025-11-25"},"jsonrpc":"2.0","id":0}
+{"method":"notifications/initialized","jsonrpc":"2.0"}
+{"jsonrpc": "2.0", "id": 12, "method": "tools/list"}
+`, "bin/chainguard", "mcp")
+	answers := gjson.Get(got.stdout, "..#.[id,error.code,result.capabilities.tools,result.tools]").Raw
+	if want := `[["first",-32601],[0,{"listChanged":true}],[12,[]]]`; answers != want || got.exit != 0 {
+		t.Errorf("got %s from %+v", answers, got)
+	}
+}
