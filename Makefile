@@ -3,32 +3,12 @@
 GO = go
 CLAUDE = claude
 GOLANGCI_LINT = golangci-lint
-EXE := $(shell $(GO) env GOEXE)
-PROGRAMS := $(patsubst bin-src/%/,build/%$(EXE),$(sort $(dir $(wildcard bin-src/*/*.go))))
+GORELEASER = goreleaser
 
-.PHONY: build install test lint bench bench-toon demo clean $(PROGRAMS)
+.PHONY: build install bundle release-snapshot test lint bench bench-toon demo clean
 
-build: $(PROGRAMS)
-
-# Hooks resolve no host and no user, so they need no C library for it. Only the
-# enforcer and the command line link C (tree-sitter).
-CGO = 0
-TAGS = netgo,osusergo
-build/enforcer$(EXE) build/chainguard$(EXE): CGO = 1
-build/chainguard$(EXE): TAGS =
-
-# Without the dynamic loader the enforcer starts sooner. Not every system can link so.
-CAN_LINK_STATIC = echo 'int main(void){return 0;}' | $$($(GO) env CC) -static -pthread -x c -o /dev/null - 2>/dev/null
-build/enforcer: LINK = $(shell $(CAN_LINK_STATIC) && echo -linkmode=external -extldflags=-static)
-
-# A hook may start at any moment, so each program is built aside and renamed into
-# place. Starting from a copy lets Go see that nothing changed and skip the link.
-$(PROGRAMS): build/%$(EXE):
-	@mkdir -p build
-	@echo "go build $@"
-	@new=build/.$*.$$$$; trap 'rm -f $$new' EXIT; \
-	if [ -f $@ ]; then cp -p $@ $$new; fi; \
-	CGO_ENABLED=$(CGO) $(GO) build -tags='$(TAGS)' -ldflags='-s -w $(LINK)' -o $$new ./bin-src/$* && mv -f $$new $@
+build:
+	@GO='$(GO)' sh hooks/build.sh build
 
 # Claude Code runs a plugin from a local marketplace in place, so it sees every rebuild.
 install: build
@@ -43,6 +23,15 @@ install: build
 		printf '  /plugin marketplace add %s\n' "$$PWD"; \
 		echo "  /plugin install chainguard@chainguard"; \
 	fi
+
+# This platform's bundle, in dist/native/. It needs goreleaser.
+bundle:
+	@mkdir -p .tools && $(GO) run ./internal/release narrow >.tools/goreleaser.yaml
+	$(GORELEASER) release --snapshot --clean --config .tools/goreleaser.yaml
+
+# Every platform's bundle, in dist/. It needs goreleaser and zig, and publishes nothing.
+release-snapshot:
+	$(GORELEASER) release --snapshot --clean --timeout 2h
 
 test: build
 	$(GO) test ./...
@@ -78,4 +67,4 @@ demo: build
 	@$(GO) run ./test/demo
 
 clean:
-	rm -rf build
+	rm -rf build dist .setup .tools
