@@ -24,7 +24,6 @@ import (
 const (
 	exitFindings    = 1
 	exitCouldNotRun = 2
-	exitInterrupted = 130
 )
 
 // These end a command that has printed its result, with no further message.
@@ -64,7 +63,7 @@ func Main(serve Server, serveHTTP HTTPServer) int {
 			fmt.Fprintln(os.Stderr) // after the echoed ^C
 		}
 		a.fail("interrupted")
-		return exitInterrupted
+		return exitCouldNotRun
 	default:
 		a.fail(err.Error())
 		return exitCouldNotRun
