@@ -75,10 +75,20 @@ func (b *bundle) remedy() string {
 	if textfile.Exists(filepath.Join(b.root, ".git")) {
 		return "Run `make build` in " + b.root + ", after `git restore hooks` if those files were changed."
 	}
-	return reinstall
+	return reinstall()
 }
 
-const reinstall = "In Claude Code, uninstall the plugin with /plugin and install it again. Your data stays."
+func reinstall() string {
+	return "In Claude Code, uninstall the plugin with /plugin, then type: /plugin install " + catalogueName() + " (your data stays)"
+}
+
+// catalogueName is the entry that fits this system.
+func catalogueName() string {
+	if runtime.GOOS == "windows" {
+		return "chainguard-windows"
+	}
+	return "chainguard"
+}
 
 // versionOf starts one of the five programs. It is "" for a hook that is too old to tell.
 func versionOf(ctx context.Context, program string) (string, error) {

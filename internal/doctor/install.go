@@ -75,17 +75,13 @@ func (e *exam) plugin() {
 }
 
 func (e *exam) noPlugin() {
-	name := "chainguard"
-	if runtime.GOOS == "windows" {
-		name += "-windows"
-	}
 	// Claude Desktop needs no plugin, and its extension brings the server alone.
 	level := Fault
 	if slices.ContainsFunc(e.client.servers(), isOurServer) || e.bundle == nil && !textfile.Exists(e.client.dir) {
 		level = Note
 	}
 	e.report(level, "plugin", "The plugin is not installed in Claude Code ("+e.client.dir+"), so no hook runs, except in a session started with --plugin-dir.",
-		"In Claude Code, add the marketplace as the README says, then type: /plugin install "+name)
+		"In Claude Code, add the marketplace as the README says, then type: /plugin install "+catalogueName())
 }
 
 func isOurServer(s server) bool {
@@ -122,7 +118,7 @@ func (e *exam) programs() {
 	case b == nil:
 		e.report(Note, "programs", "This program stands alone, without the plugin's hooks.", "")
 	case !textfile.Exists(b.root):
-		e.report(Fault, "programs", "The plugin's folder "+b.root+" is gone.", "Put it back. Or: "+reinstall)
+		e.report(Fault, "programs", "The plugin's folder "+b.root+" is gone.", "Put it back. Or: "+reinstall())
 	case b.manifest.Get("version").Type != gjson.String:
 		e.report(Fault, "programs", b.manifest.path+" is missing or damaged.", b.remedy())
 	case len(b.missing()) > 0:

@@ -70,7 +70,7 @@ func toolReads(name string, args []word) bool {
 	case "go":
 		return startsWith(args, "version doc list env help") && avoids(args, "-w -u -mod -modfile -toolexec -export -compiled")
 	case "chainguard":
-		return startsWith(args, "status statusline why check receipt version help") && lacks(args, "o", "--output")
+		return startsWith(args, "status statusline doctor why check receipt version help") && lacks(args, "o", "--output")
 	case "npm":
 		return startsWith(args, "ls list view info outdated explain why root prefix whoami") && lacks(args, "", "--cache", "--logs-dir")
 	case "pip", "pip3":

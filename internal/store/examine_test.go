@@ -37,3 +37,25 @@ func TestVerifyLeavesADamagedFileInPlace(t *testing.T) {
 		}
 	}
 }
+
+// A writer that comes or goes leaves the files so for a moment.
+func TestALogWithoutItsIndexIsRead(t *testing.T) {
+	dir, migrations := t.TempDir(), []string{"CREATE TABLE a(b)"}
+	db, err := Open(filepath.Join(dir, "state.db"), migrations)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.Exec("PRAGMA user_version=2"); err != nil {
+		t.Fatal(err)
+	}
+	for _, suffix := range []string{"", "-wal"} {
+		content, err := os.ReadFile(filepath.Join(dir, "state.db"+suffix))
+		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, "copy.db"+suffix), content, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := (File{Path: filepath.Join(dir, "copy.db"), Migrations: migrations}).Verify(t.Context()); !errors.Is(err, ErrNewer) {
+		t.Errorf("want the format that only the log has, got %v", err)
+	}
+}

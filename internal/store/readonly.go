@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 
@@ -14,7 +15,7 @@ import (
 func OpenReadOnly(path string, migrations []string) (*DB, error) {
 	db, err := connectReadOnly(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	format := 0
 	if err = db.Each(func(rows *sql.Rows) error { return rows.Scan(&format) }, "PRAGMA user_version"); err == nil && format > len(migrations) {
@@ -28,20 +29,33 @@ func OpenReadOnly(path string, migrations []string) (*DB, error) {
 }
 
 func connectReadOnly(path string) (*DB, error) {
+	// Even a reader would create the log, or rebuild its index.
+	untouched := "&immutable=1"
+	if textfile.Exists(path + "-wal") {
+		untouched = "&readonly_shm=1"
+	}
+	db, err := connectWith(path, "mode=ro"+untouched)
+	if err != nil && !IsDamaged(err) && !errors.Is(err, ErrLocked) {
+		// That fails while the index is missing, as when a writer comes or goes.
+		return connectWith(path, "mode=ro")
+	}
+	return db, err
+}
+
+// connectWith reads once, after which no writer removes the log.
+func connectWith(path, options string) (*DB, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
-	}
-	// Even a reader would create the log and rebuild its index.
-	options := "mode=ro"
-	if !textfile.Exists(path + "-wal") {
-		options += "&immutable=1"
-	} else if textfile.Exists(path + "-shm") {
-		options += "&readonly_shm=1"
 	}
 	connection, err := sql.Open("sqlite", fmt.Sprintf("%s?%s&_pragma=busy_timeout(%d)", platform.SQLiteURI(path), options, HookPatience.Milliseconds()))
 	if err != nil {
 		return nil, err
 	}
-	return &DB{DB: connection, path: path, opened: info, readOnly: true}, nil
+	db := &DB{DB: connection, path: path, opened: info, readOnly: true}
+	if _, err := db.Exec("PRAGMA user_version"); err != nil {
+		_ = db.Close()
+		return nil, db.classify(err)
+	}
+	return db, nil
 }
