@@ -11,6 +11,7 @@ import (
 
 	"chainguard/internal/check"
 	"chainguard/internal/check/syntax"
+	"chainguard/internal/platform"
 	"chainguard/internal/proof"
 	"chainguard/internal/shell"
 	"chainguard/internal/worktree"
@@ -25,7 +26,11 @@ func (e *exam) toolchains() {
 }
 
 func (e *exam) git() {
-	banner, err := run(e.ctx, "git", []string{"--version"}, func(*exec.Cmd) {})
+	banner, err := run(e.ctx, "git", []string{"--version"}, func(git *exec.Cmd) {
+		if platform.IsStub(git.Path) {
+			git.Err = exec.ErrNotFound
+		}
+	})
 	switch {
 	case err == nil:
 		e.ok("git", "%s.", strings.TrimSpace(banner))
