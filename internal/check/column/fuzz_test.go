@@ -8,6 +8,19 @@ import (
 	"chainguard/internal/testenv"
 )
 
+func countInPlace(t *testing.T, source string, ts tokens) (count int) {
+	end := 0
+	ts.walk(func(siblings tokens, i int) {
+		if token := siblings[i]; token.raw != "" {
+			if token.start < end || !strings.HasPrefix(source[token.start:], token.raw) {
+				t.Fatalf("%+v is out of place", token)
+			}
+			end, count = token.start+len(token.raw), count+1
+		}
+	})
+	return count
+}
+
 // Tokens lie where they say, and no column is missed that the table has.
 func FuzzStatements(f *testing.F) {
 	testenv.Seed(f, `SELECT u.id, nope, count(*) AS n FROM public.users u JOIN (select 1 x) y USING (id) WHERE name ILIKE $1::text -- c`,
@@ -20,15 +33,7 @@ func FuzzStatements(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, engine := range []dbschema.Engine{dbschema.Postgres, dbschema.MySQL, dbschema.SQLite} {
 			for _, ts := range statements(source, engine) {
-				end, size := 0, 0
-				ts.walk(func(siblings tokens, i int) {
-					if token := siblings[i]; token.raw != "" {
-						if token.start < end || !strings.HasPrefix(source[token.start:], token.raw) {
-							t.Fatalf("%s: %+v is out of place", engine, token)
-						}
-						end, size = token.start+len(token.raw), size+1
-					}
-				})
+				size := countInPlace(t, source, ts)
 				if ts = query(ts); ts == nil || size > mostTokens {
 					continue
 				}
