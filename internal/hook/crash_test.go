@@ -13,7 +13,7 @@ func overflow(depth int) int { return overflow(depth+1) + 1 } //nolint:staticche
 
 func TestAFatalErrorDoesNotExitTwo(t *testing.T) {
 	crashes := map[string]func(){
-		"stack overflow":           func() { debug.SetMaxStack(1 << 20); overflow(0) },
+		"stack overflow":           func() { debug.SetMaxStack(1 << 20); os.Exit(overflow(0)) },
 		"unlock of unlocked mutex": func() { new(sync.Mutex).Unlock() },
 		"in another goroutine":     func() { go func() { panic("in another goroutine") }(); select {} },
 	}

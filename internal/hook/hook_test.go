@@ -30,7 +30,7 @@ func scratch(t *testing.T) {
 		t.Setenv(name, t.TempDir())
 	}
 	// A hook leaves its database open, and Windows removes no open file.
-	state, err := os.MkdirTemp("", "chainguard")
+	state, err := os.MkdirTemp("", "chainguard") //nolint:usetesting // a failed removal must not fail the test
 	if err != nil {
 		t.Fatal(err)
 	}

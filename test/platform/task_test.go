@@ -69,7 +69,8 @@ func TestAWholeTask(t *testing.T) {
 	// On an emulator the hook after an edit may run out of time for names, and leave them to the gate.
 	must(p.Edit("src/cart.js", "prices.length +", "addUp(prices)"))
 	must(p.Edit("src/tax.py", "19", "standard_rate()"))
-	p.sees(must(p.Stop("Done.")), "src/cart.js:3:", "`addUp` is not defined", "src/tax.py:2:", "`standard_rate` is not defined")
+	p.sees(p.tool("validate_symbols", `{"file": "src/tax.py"}`), "`standard_rate` is not defined")
+	p.sees(must(p.Stop("Done.")), "src/cart.js:3:", "`addUp` is not defined")
 	must(p.Prompt("Go on"))
 	p.unbothered(must(p.Edit("src/tax.py", "standard_rate()", "19")))
 	p.unbothered(must(p.Edit("src/cart.js", "addUp(prices)", "prices[0]")))
