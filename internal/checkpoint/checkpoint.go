@@ -72,8 +72,28 @@ func look(s *session.Session, path string) (File, []byte, error) {
 	return File{path, worktree.VersionOf(content), info.Mode().Perm()}, content, err
 }
 
+// makeRoom refuses a checkpoint past a count, since only a person may delete one.
+// It removes what a kill left of a save.
+func makeRoom(s *session.Session, most int) error {
+	folders, _ := os.ReadDir(shelf(s)) // the save names a failure
+	count := 0
+	for _, folder := range folders {
+		dir := filepath.Join(shelf(s), folder.Name())
+		if _, err := os.Stat(filepath.Join(dir, manifestName)); !errors.Is(err, fs.ErrNotExist) {
+			count++
+		} else if info, err := folder.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
+			_ = os.RemoveAll(dir)
+		}
+	}
+	if count < most {
+		return nil
+	}
+	return fmt.Errorf("this worktree has %s, and modes.max_checkpoints is %d. The person can raise that, or run: %s checkpoint delete NAME",
+		words.Count(count, "checkpoint"), s.Config.Modes.MaxCheckpoints, s.Command())
+}
+
 // save copies files into a new checkpoint. The manifest comes last, so a kill leaves no half of one.
-func save(s *session.Session, name string, paths []string) (_ *Checkpoint, err error) {
+func save(s *session.Session, name string, paths []string, most int) (_ *Checkpoint, err error) {
 	c := &Checkpoint{ID: strings.ToLower(rand.Text()[:8]), Name: cleanName(name), At: time.Now()}
 	c.dir = filepath.Join(shelf(s), c.ID)
 	defer func() {
@@ -82,6 +102,9 @@ func save(s *session.Session, name string, paths []string) (_ *Checkpoint, err e
 			err = fmt.Errorf("nothing was saved: %w", err)
 		}
 	}()
+	if err := makeRoom(s, most); err != nil {
+		return nil, err
+	}
 	size := 0
 	for _, path := range paths {
 		file, content, err := look(s, path)

@@ -89,7 +89,7 @@ func prepareSave(s *session.Session, order Order) (Plan, error) {
 		if err := refuseOwnState(s, paths); err != nil {
 			return "", err
 		}
-		c, err := save(s, order.Name, paths)
+		c, err := save(s, order.Name, paths, s.Config.Modes.MaxCheckpoints)
 		if err != nil {
 			return "", err
 		}

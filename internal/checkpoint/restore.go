@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -103,7 +105,8 @@ func (r *restoration) run() (string, error) {
 			return "", fmt.Errorf("nothing was restored: %w", err)
 		}
 	}
-	replaced, err := save(r.session, "before restoring "+r.Name, r.paths)
+	// Saves that have reached the limit must not bar the way back.
+	replaced, err := save(r.session, "before restoring "+r.Name, r.paths, 2*r.session.Config.Modes.MaxCheckpoints)
 	if err != nil {
 		return "", fmt.Errorf("nothing was restored, since %w", err)
 	}
@@ -126,11 +129,36 @@ func put(path string, file File, content []byte) error {
 		return err
 	}
 	_ = os.Chmod(path, file.Mode|0o200) // it may be missing or somebody else's; the write tells
-	if err := os.WriteFile(path, content, file.Mode); err != nil {
+	if err := overwrite(path, content, file.Mode); err != nil {
 		return err
 	}
 	if info, err := os.Stat(path); err == nil && info.Mode().Perm() == file.Mode {
 		return nil
 	}
 	return os.Chmod(path, file.Mode)
+}
+
+// overwrite takes the room that content needs before it touches what is there,
+// so that a full disk leaves the file as it was.
+func overwrite(path string, content []byte, mode fs.FileMode) error {
+	_, missing := os.Lstat(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, mode)
+	if err != nil {
+		return err
+	}
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	shared := min(size, int64(len(content)))
+	if _, err := file.Write(content[shared:]); err != nil {
+		if err = errors.Join(err, file.Truncate(size), file.Close()); missing != nil {
+			_ = os.Remove(path)
+		}
+		return err
+	}
+	if _, err = file.WriteAt(content[:shared], 0); err == nil {
+		err = file.Truncate(int64(len(content)))
+	}
+	return errors.Join(err, file.Close())
 }

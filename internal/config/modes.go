@@ -4,8 +4,10 @@ package config
 type Modes struct {
 	Default string `yaml:"default" oneof:"programming content devops research generic"`
 	Suggest bool   `yaml:"suggest"`
+
+	MaxCheckpoints int `yaml:"max_checkpoints" range:"1 100000"`
 }
 
 func defaultModes() Modes {
-	return Modes{Default: "programming", Suggest: true}
+	return Modes{Default: "programming", Suggest: true, MaxCheckpoints: 200}
 }
