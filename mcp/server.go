@@ -155,6 +155,15 @@ func (h *host) sessionFor(record *session.Call, root string) string {
 	return cmp.Or(h.lastSession, h.connection)
 }
 
+// forgetSession is for a call whose hook was killed or found no room. It may
+// come from a new session, so the last one must not stand in. It reports whether there was one.
+func (h *host) forgetSession() (known bool) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	known, h.lastSession = h.lastSession != "", ""
+	return known
+}
+
 // close ends the connection's implicit tasks, as the end of a session would.
 func (h *host) close() {
 	h.memory.Close()

@@ -121,6 +121,9 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 			return question.result(), nil // the client calls again with the answer
 		}
 		done()
+		if !c.watched() && t.effect != reads {
+			_ = task.Prune(c.Session) // no hook will; the tool's own write has told of any trouble
+		}
 		extra := c.afterword(common.Ctx != nil && common.Ctx != "")
 		if err != nil {
 			return protocol.NewToolResultError(fit(err.Error(), extra)), nil
@@ -154,6 +157,8 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 		hooks := session.New(p, "")
 		if c.record = hooks.Call(id); c.record != nil {
 			done = func() { hooks.EndCall(c.record) }
+		} else if id != "" && h.forgetSession() {
+			return nil, nil, errors.New("nothing was done: the hook that says which session is calling left no record. Call again")
 		}
 	}
 	if workingDir != "" {

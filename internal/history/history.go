@@ -103,3 +103,15 @@ func Prune(s *session.Session) store.Op {
 	return store.Do("DELETE FROM events WHERE at < ? OR id <= (SELECT max(id) FROM events) - ?",
 		time.Now().AddDate(0, 0, -limits.KeepDays).UnixMilli(), limits.MaxEvents)
 }
+
+// Excess returns how many events are past the config's count, and when the latest of them was.
+func Excess(s *session.Session) (count int, latest time.Time, err error) {
+	err = s.Each(func(rows *sql.Rows) error {
+		var at int64
+		err := rows.Scan(&count, &at)
+		latest = time.UnixMilli(at)
+		return err
+	}, `SELECT id + 1 - (SELECT min(id) FROM events), at FROM events
+		WHERE id <= (SELECT max(id) FROM events) - ? ORDER BY id DESC LIMIT 1`, s.Config.History.MaxEvents)
+	return count, latest, err
+}

@@ -19,10 +19,7 @@ import (
 )
 
 // Older runs are looked at in case the code went back to what they tested.
-const (
-	mostRunsRead    = 500
-	mostStaleSought = 4
-)
+const mostStaleSought = 4
 
 // incomparable stands among the changed paths for a tree that could not be compared.
 const incomparable = "?"
@@ -44,10 +41,10 @@ type Assessor struct {
 // Assess reads the runs of a loaded task or, without one, of the session.
 func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
 	a := &Assessor{ctx: ctx, tree: s.Tree, since: map[*Run][]string{}}
-	condition, args := "session = ?2 AND worktree = ?3", []any{mostRunsRead, s.ID, s.Root}
+	condition, args := "session = ?2 AND worktree = ?3", []any{task.MostRuns, s.ID, s.Root}
 	if t != nil {
 		a.tree, a.changes = s.TreeAt(t.Worktree), t.Changes
-		condition, args = "task = ?2", []any{mostRunsRead, t.ID}
+		condition, args = "task = ?2", []any{task.MostRuns, t.ID}
 	}
 	a.suiteRoot = func() string {
 		if configured(s, a.tree) != "" {

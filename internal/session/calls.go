@@ -114,7 +114,24 @@ func (s *Session) Calls() []*Call {
 		}
 	}
 	slices.SortFunc(calls, func(a, b *Call) int { return a.Started.Compare(b.Started) })
-	return calls
+	var needed []*Call
+	for _, call := range calls {
+		if call.Ended.IsZero() || call.witnessesOverlap(calls) {
+			needed = append(needed, call)
+		} else {
+			s.dropCall(call)
+		}
+	}
+	return needed
+}
+
+// witnessesOverlap reports whether an ended call ran beside one that still
+// runs, and no later one of its session says as much.
+func (c *Call) witnessesOverlap(calls []*Call) bool {
+	return slices.ContainsFunc(calls, func(other *Call) bool { return other.Running() && other.Started.Before(c.Ended) }) &&
+		!slices.ContainsFunc(calls, func(other *Call) bool {
+			return other.Ended.After(c.Ended) && other.Session == c.Session && other.Root == c.Root && other.Job == c.Job
+		})
 }
 
 // EndCall closes a record. It stays only if it may have written anywhere while

@@ -2,14 +2,11 @@
 package session
 
 import (
-	"crypto/sha256"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"chainguard/internal/project"
@@ -130,54 +127,5 @@ func (s *Session) Leave() {
 	}
 }
 
-// Tell queues a notice about a broken or missing part for the person.
-func (s *Session) Tell(notice string) {
-	if !slices.Contains(s.notices, notice) {
-		s.notices = append(s.notices, notice)
-	}
-}
-
-// Notices returns all that the person should know.
-func (s *Session) Notices() []string {
-	notices := slices.Concat(s.Problems, s.notices)
-	if s.db != nil && s.db.SetAside != "" {
-		notices = append(notices, "the task database was damaged. It is kept as "+s.db.SetAside+", and tracking starts afresh")
-	}
-	return notices
-}
-
-// NewNotices returns the notices that this session has not shown yet.
-func (s *Session) NewNotices() []string {
-	return slices.DeleteFunc(s.Notices(), func(notice string) bool { return !s.FirstTime(notice) })
-}
-
-// FirstTime is true once a session for each key, even among parallel hooks. It
-// needs neither the database nor a writable home, which may be what is broken.
-func (s *Session) FirstTime(key string) bool {
-	name := fmt.Sprintf("%x", sha256.Sum256([]byte(s.Root+"\x00"+s.ID+"\x00"+key)))[:24]
-	for _, dir := range []string{s.toldDir(), filepath.Join(os.TempDir(), fmt.Sprintf("chainguard-told-%d", os.Getuid()))} {
-		_ = os.MkdirAll(dir, 0o700)
-		marker, err := os.OpenFile(filepath.Join(dir, name), os.O_CREATE|os.O_EXCL, 0o600)
-		if err == nil {
-			return marker.Close() == nil
-		}
-		if errors.Is(err, fs.ErrExist) {
-			break
-		}
-	}
-	return false
-}
-
-func (s *Session) toldDir() string { return filepath.Join(s.StateDir, "told") }
-
-// Prune forgets the notes, calls and shown notices of sessions idle since cutoff.
-func (s *Session) Prune(cutoff time.Time) error {
-	s.Calls()
-	markers, _ := os.ReadDir(s.toldDir())
-	for _, marker := range markers {
-		if info, err := marker.Info(); err == nil && info.ModTime().Before(cutoff) {
-			_ = os.Remove(filepath.Join(s.toldDir(), marker.Name()))
-		}
-	}
-	return s.Write(store.Do("DELETE FROM notes WHERE session != '' AND at < ?", cutoff.UnixMilli()))
-}
+// Behind reports whether other processes' writes may be missing from what was read.
+func (s *Session) Behind() bool { return s.HasState() && s.open() == nil && s.db.Behind() }

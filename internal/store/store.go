@@ -10,7 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"modernc.org/sqlite"
@@ -31,6 +33,9 @@ var (
 
 	// ErrNewer means that a later version of Chainguard wrote the database.
 	ErrNewer = errors.New("written by a newer Chainguard; update the plugin")
+
+	// ErrFull has the system's words, so that a full disk reads the same from any source.
+	ErrFull error = syscall.ENOSPC
 
 	errDamaged = errors.New("the database is damaged")
 )
@@ -97,7 +102,9 @@ func open(path string, migrations []string, patience time.Duration) (*DB, error)
 			info, err = os.Stat(path)
 		}
 	}
-	if err != nil {
+	if isFull(err) {
+		return nil, ErrFull
+	} else if err != nil {
 		return nil, err
 	}
 	os.SameFile(info, info) // Windows notes which file it is only when first asked
@@ -186,6 +193,9 @@ func (db *DB) classify(err error) error {
 	if !errors.As(err, &failure) {
 		return err
 	}
+	if isFull(err) {
+		return ErrFull
+	}
 	switch failure.Code() & 0xff {
 	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL:
 		return ErrLocked
@@ -193,4 +203,19 @@ func (db *DB) classify(err error) error {
 		return db.setAside()
 	}
 	return err
+}
+
+// isFull takes in a log's index that cannot grow, which stops even a reader.
+func isFull(err error) bool {
+	var failure *sqlite.Error
+	return errors.As(err, &failure) && (failure.Code() == sqlite3.SQLITE_FULL || failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE)
+}
+
+// isPassing reports whether an error lies with the machine, not with what was asked.
+func isPassing(err error) bool {
+	var failure *sqlite.Error
+	if errors.As(err, &failure) {
+		return slices.Contains([]int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_CANTOPEN}, failure.Code()&0xff)
+	}
+	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.EIO)
 }

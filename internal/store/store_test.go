@@ -133,3 +133,18 @@ func TestTwoReleasesKeepTheirOwnCaches(t *testing.T) {
 		}
 	}
 }
+
+func TestASpooledWriteOutlastsAFullDisk(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "db")
+	cramped := mustOpen(t, path, first)
+	spool(t, path, Do("WITH RECURSIVE n(i) AS (VALUES(1) UNION SELECT i + 1 FROM n WHERE i < 5000) INSERT INTO t SELECT i FROM n"))
+	if _, err := cramped.Exec("PRAGMA max_page_count=1"); err != nil {
+		t.Fatal(err)
+	}
+	if err := cramped.Write(Do("DELETE FROM t WHERE n = 0")); !errors.Is(err, ErrFull) {
+		t.Errorf("without room: %v", err)
+	}
+	if got := numbers(t, mustOpen(t, path, first)); len(got) != 5000 {
+		t.Errorf("%d rows once there is room", len(got))
+	}
+}

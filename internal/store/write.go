@@ -98,6 +98,9 @@ func (db *DB) foldAndCommit(work func(*sql.Tx) error) error {
 
 func (db *DB) spoolDir() string { return db.path + ".spool" }
 
+// Behind reports whether writes wait in the spool, which no query shows yet.
+func (db *DB) Behind() bool { return len(db.spooled()) > 0 }
+
 // spooled lists the waiting files, oldest first.
 func (db *DB) spooled() []string {
 	entries, _ := os.ReadDir(db.spoolDir())
@@ -129,6 +132,9 @@ func (db *DB) fold(tx *sql.Tx, name string) error {
 	ops, err := readSpool(path)
 	if err == nil {
 		err = apply(tx, ops)
+	}
+	if isPassing(err) {
+		return err
 	}
 	if err != nil {
 		if _, undo := tx.Exec("ROLLBACK TO spool"); undo != nil {

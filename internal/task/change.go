@@ -103,8 +103,8 @@ func (r Ref) Recheck(change Change) store.Op {
 		encode(change), change.Path, string(change.Latest))
 }
 
-// ByOthers returns the files that other sessions certainly changed in a
-// worktree since a moment, as they left them.
+// ByOthers returns the files that other sessions changed in a worktree since a
+// moment, as they left them, or as Unknown if they are not certain of it.
 func ByOthers(s *session.Session, root string, since time.Time) (map[string]worktree.Version, error) {
 	versions := map[string]worktree.Version{}
 	err := s.Each(func(rows *sql.Rows) error {
@@ -113,7 +113,7 @@ func ByOthers(s *session.Session, root string, since time.Time) (map[string]work
 		err := rows.Scan(&path, &version)
 		versions[path] = version
 		return err
-	}, `SELECT path, latest FROM tasks CROSS JOIN changes ON task = id
-		WHERE worktree = ?1 AND session != ?2 AND updated >= ?3 AND at >= ?3 AND certain ORDER BY at`, root, s.ID, since.UnixMilli())
+	}, `SELECT path, iif(certain, latest, '') FROM tasks CROSS JOIN changes ON task = id
+		WHERE worktree = ?1 AND session != ?2 AND updated >= ?3 AND at >= ?3 ORDER BY certain, at`, root, s.ID, since.UnixMilli())
 	return versions, err
 }

@@ -2,42 +2,100 @@ package task
 
 import (
 	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
 	"time"
 
 	"chainguard/internal/history"
 	"chainguard/internal/session"
 	"chainguard/internal/store"
+	"chainguard/internal/textfile"
 )
 
-// workingData is how long baselines and snapshots outlive their task.
-const workingData = 14 * 24 * time.Hour
+// Baselines, snapshots and runs outlive their task for as long as its events,
+// within these bounds. The lower one covers a file that a hook has yet to refer to.
+const (
+	longestKept  = 14 * 24 * time.Hour
+	shortestKept = 10 * time.Second
+)
 
-// Prune bounds what a project stores, at most once a day. Tasks and their receipts stay.
+// MostRuns is how many runs of a task count, and are kept.
+const MostRuns = 500
+
+// Prune bounds what a project stores, once a day and whenever the history is a
+// tenth over its limit. Tasks and their receipts stay.
 func Prune(s *session.Session) error {
-	today := time.Now().Format(time.DateOnly)
-	if !s.HasState() || s.Setting("pruned") == today {
-		return nil
+	if err := prune(s); !errors.Is(err, store.ErrLocked) {
+		return err
 	}
-	cutoff := time.Now().Add(-workingData)
-	err := s.Write(s.SetSetting("pruned", today), history.Prune(s),
+	return nil // the next caller does it
+}
+
+func prune(s *session.Session) error {
+	now := time.Now()
+	today, idle := now.Format(time.DateOnly), now.Add(-longestKept)
+	excess, forgotten, err := history.Excess(s)
+	if err != nil || !s.HasState() || s.Setting("pruned") == today && excess <= s.Config.History.MaxEvents/10 {
+		return err
+	}
+	cutoff := min(max(idle.UnixMilli(), forgotten.UnixMilli()), now.Add(-shortestKept).UnixMilli())
+	err = s.WriteNow(s.SetSetting("pruned", today), history.Prune(s),
 		// A session that was killed never said that it ended.
-		store.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", cutoff.UnixMilli()),
-		store.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff.UnixMilli()))
+		store.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
+		store.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff),
+		store.Do(`DELETE FROM runs WHERE task != '' AND id IN (SELECT id FROM
+			(SELECT id, row_number() OVER (PARTITION BY task ORDER BY id DESC) AS age FROM runs) WHERE age > ?)`, MostRuns),
+		store.Do(`DELETE FROM notes WHERE session != '' AND at < ?1
+			OR key != ?2 AND session IN (SELECT session FROM notes WHERE key = ?2 AND at < ?3)`, idle.UnixMilli(), endedNote, cutoff))
 	if err != nil {
 		return err
 	}
-	inUse := map[string]bool{}
+	s.ForgetTold(idle)
+	textfile.SweepDrafts(s.StateDir, time.UnixMilli(cutoff))
+	textfile.SweepDrafts(s.SharedCacheDir(), time.UnixMilli(cutoff))
+	return errors.Join(pruneBaselines(s, time.UnixMilli(cutoff)), pruneCaches(s))
+}
+
+func pruneBaselines(s *session.Session, cutoff time.Time) error {
+	// The calls are read first: one that ends meanwhile has stored its changes by then.
+	var inUse, starts []string
+	for _, call := range s.Calls() {
+		starts = append(starts, call.Snapshot)
+		for _, version := range call.Files {
+			inUse = append(inUse, string(version))
+		}
+		for _, version := range call.Watched {
+			inUse = append(inUse, string(version))
+		}
+	}
+	stored, storedErr := column(s, `WITH live AS (SELECT origin, detail FROM tasks CROSS JOIN changes ON id = task WHERE state = 'open' OR updated >= ?)
+		SELECT origin FROM live UNION SELECT detail ->> 'base' FROM live UNION SELECT snapshot FROM runs`, cutoff.UnixMilli())
+	unwatched, err := column(s, "SELECT scope ->> 'snapshot' FROM tasks WHERE state = 'open' AND scope != ''")
+	if err = errors.Join(err, storedErr); err != nil || s.Behind() {
+		return err
+	}
+	s.Tree.Prune(cutoff, append(inUse, stored...), append(starts, unwatched...))
+	return nil
+}
+
+// pruneCaches removes the indexes of worktrees that are gone.
+func pruneCaches(s *session.Session) error {
+	roots, err := column(s, "SELECT DISTINCT worktree FROM tasks")
+	for _, root := range roots {
+		if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
+			_ = os.RemoveAll(s.CacheDir(s.TreeAt(root))) // what stays is only wasted space
+		}
+	}
+	return err
+}
+
+func column(s *session.Session, query string, args ...any) (values []string, err error) {
 	err = s.Each(func(rows *sql.Rows) error {
-		var name sql.NullString
-		err := rows.Scan(&name)
-		inUse[name.String] = true
+		var value sql.NullString
+		err := rows.Scan(&value)
+		values = append(values, value.String)
 		return err
-	}, `WITH live AS (SELECT origin, detail FROM changes JOIN tasks ON id = task WHERE state = 'open' OR updated >= ?)
-		SELECT origin FROM live UNION SELECT detail ->> 'base' FROM live UNION SELECT snapshot FROM runs
-		UNION SELECT scope ->> 'snapshot' FROM tasks WHERE state = 'open' AND scope != ''`, cutoff.UnixMilli())
-	if err != nil {
-		return err
-	}
-	s.Tree.Prune(cutoff, inUse)
-	return s.Prune(cutoff)
+	}, query, args...)
+	return values, err
 }

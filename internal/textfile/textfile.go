@@ -110,7 +110,7 @@ func IsBinary(raw []byte) bool {
 
 // Write replaces path in one step. Missing folders are created, private to the user.
 func Write(path string, content []byte, mode fs.FileMode) error {
-	dir, pattern := filepath.Dir(path), "."+filepath.Base(path)+".*.tmp"
+	dir, pattern := filepath.Dir(path), "."+filepath.Base(path)+".*"+DraftSuffix
 	temp, err := os.CreateTemp(dir, pattern)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.MkdirAll(dir, 0o700); err == nil {

@@ -16,6 +16,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/shell"
+	"chainguard/internal/store"
 	"chainguard/internal/task"
 	"chainguard/internal/worktree"
 )
@@ -135,7 +136,10 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 	}
 	// The calls are read first: one that ends meanwhile has stored its changes by then.
 	overlapped, claimed := othersAtWork(s, call)
-	theirs, _ := task.ByOthers(s, tree.Root, call.Started)
+	// Another session's change may still wait in the spool, which is therefore looked at before the database.
+	overlapped = overlapped || s.Behind()
+	theirs, err := task.ByOthers(s, tree.Root, call.Started)
+	overlapped = overlapped || errors.Is(err, store.ErrLocked)
 	// The margin covers the hooks around the command on a busy machine.
 	began := time.Now().Add(-hints.Duration - 5*time.Second)
 	fetches, stashed := writesOnlyThrough(hints.Script, bringsHistory), writesOnlyThrough(hints.Script, stashes)
@@ -144,7 +148,8 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 	for _, d := range differences {
 		absolute := tree.Abs(d.Path)
 		_, named := call.Files[absolute]
-		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || theirs[d.Path] == d.After || s.IsScratch(absolute) {
+		left, shared := theirs[d.Path]
+		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || left == d.After || s.IsScratch(absolute) {
 			continue
 		}
 		// The board's tools and commands keep books; only an edit that names such a file is the task's.
@@ -155,7 +160,7 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 		duringTheWait := hints.Duration > 0 && !d.Touched.IsZero() && d.Touched.Before(began)
 		made := slices.Contains(hints.Named, absolute)
 		observations = append(observations, Observation{Tree: tree, Path: d.Path, Before: d.Before, After: d.After,
-			Made: made, Certain: made || !overlapped && !duringTheWait && call.Job == "", Stashed: stashed})
+			Made: made, Certain: made || !overlapped && !shared && !duringTheWait && call.Job == "", Stashed: stashed})
 	}
 	return observations
 }

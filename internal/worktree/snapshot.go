@@ -86,7 +86,7 @@ func (t Tree) scan(ctx context.Context, useGit bool) (*Snapshot, error) {
 // fill reads only the files whose size or time differs from the latest scan's.
 func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) error {
 	snapshot.files = make(map[string]entry, len(paths))
-	latestID := "latest-" + string(VersionOf([]byte(t.Root)))
+	latestID := latestPrefix + string(VersionOf([]byte(t.Root)))
 	latest, err := t.Load(latestID)
 	if err != nil {
 		latest = &Snapshot{}
@@ -182,21 +182,6 @@ func decode(encoded string) (*Snapshot, error) {
 func (t Tree) Discard(id string) {
 	if id != "" {
 		_ = os.Remove(t.snapshotPath(id))
-	}
-}
-
-// Prune deletes the copies and snapshots older than cutoff that are not in use.
-func (t Tree) Prune(cutoff time.Time, inUse map[string]bool) {
-	for _, folder := range []string{"copies", "snapshots"} {
-		dir := filepath.Join(t.StateDir, folder)
-		files, _ := os.ReadDir(dir)
-		for _, file := range files {
-			info, err := file.Info()
-			// A scan trusts its cache to have kept copies, so the cache goes with them.
-			if strings.HasPrefix(file.Name(), "latest-") || err == nil && info.ModTime().Before(cutoff) && !inUse[file.Name()] {
-				_ = os.Remove(filepath.Join(dir, file.Name()))
-			}
-		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"chainguard/internal/check"
 	"chainguard/internal/redact"
@@ -107,7 +108,8 @@ func (t Tree) Keep(path string, version Version, content []byte) {
 	if t.KeepsNothing || !Checkable(content) || redact.SecretFile(path) {
 		return
 	}
-	if _, err := os.Lstat(t.copyPath(version)); err == nil {
+	// A copy that is wanted again must not be pruned for its age.
+	if os.Chtimes(t.copyPath(version), time.Time{}, time.Now()) == nil {
 		return
 	}
 	if bytes.IndexByte(content, 0) >= 0 {

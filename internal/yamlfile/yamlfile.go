@@ -126,5 +126,6 @@ func (f File) write(document *yaml.Node, crlf bool) error {
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 	}
+	textfile.RemoveDrafts(path)
 	return textfile.Write(path, text, mode)
 }

@@ -37,13 +37,17 @@ type Client struct {
 	// Jobs are the background tasks that Stop reports as running.
 	Jobs []Fields
 
+	// Watch, if set, is given each hook as it starts and the server at each call.
+	// It may kill the process until over is called, which says whether it did.
+	Watch func(name string, process *os.Process) (over func() (killed bool))
+
 	promptID  string
 	continued bool
 	server    *server
 }
 
 // A Line is one thing that somebody was told. Its Kind is "deny", "ask",
-// "model" (injected context), "user" (a notice), "command" (as a hook rewrote it), "result" or "error".
+// "model" (injected context), "user" (a notice), "command" (as a hook rewrote it), "result", "error" or "killed".
 // Hook is the program that said it, if a hook did.
 type Line struct{ Kind, Text, Hook string }
 
@@ -134,9 +138,16 @@ func (c *Client) pluginEnv() []string {
 
 func (c *Client) runHook(command hookCommand, event string, input []byte) (Transcript, error) {
 	hook := exec.Command(strings.ReplaceAll(command.Command, "${CLAUDE_PLUGIN_ROOT}", c.Plugin), command.Args...)
-	var stderr bytes.Buffer
-	hook.Dir, hook.Env, hook.Stdin, hook.Stderr = c.Project, c.pluginEnv(), bytes.NewReader(input), &stderr
-	output, err := hook.Output()
+	var stdout, stderr bytes.Buffer
+	hook.Dir, hook.Env, hook.Stdin, hook.Stdout, hook.Stderr = c.Project, c.pluginEnv(), bytes.NewReader(input), &stdout, &stderr
+	err := hook.Start()
+	if err == nil {
+		over := c.watch("hook", hook.Process)
+		if err = hook.Wait(); over() && !hook.ProcessState.Exited() {
+			return Transcript{{Kind: "killed", Text: "hook"}}, nil
+		}
+	}
+	output := stdout.Bytes()
 	if err != nil || stderr.Len() > 0 {
 		return nil, errors.Join(fmt.Errorf("%s on %s failed: %s", command.Args, event, &stderr), err)
 	}
@@ -168,6 +179,13 @@ func (c *Client) runHook(command hookCommand, event string, input []byte) (Trans
 		transcript[i].Hook = strings.Join(command.Args, " ")
 	}
 	return transcript, nil
+}
+
+func (c *Client) watch(name string, process *os.Process) (over func() (killed bool)) {
+	if c.Watch == nil {
+		return func() bool { return false }
+	}
+	return c.Watch(name, process)
 }
 
 func (t Transcript) add(kind, text string) Transcript {

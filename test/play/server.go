@@ -120,7 +120,14 @@ func (c *Client) Tool(ctx context.Context, name, arguments string) (Transcript, 
 		request.Params.Meta = mcp.NewMetaFromMap(Fields{"claudecode/toolUseId": call.id})
 	}
 	c.server.questions = nil
+	over := c.watch("server", c.server.process.Process)
 	result, err := c.server.CallTool(ctx, request)
+	if over() {
+		defer c.Close()
+		if transcript = transcript.add("killed", "server"); err != nil {
+			return transcript, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/session"
 	"chainguard/internal/shell"
+	"chainguard/internal/task"
 	"chainguard/internal/track"
 )
 
@@ -127,5 +128,5 @@ func (e *enforcer) stop() error {
 		LastMessage: e.event.Get("last_assistant_message").Str, Continued: e.event.Get("stop_hook_active").Bool()})
 	e.reply.Inform(decision.Continue)
 	e.reply.Notify(decision.Receipt)
-	return errors.Join(jobsErr, err)
+	return errors.Join(jobsErr, err, task.Prune(e.Session))
 }

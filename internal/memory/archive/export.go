@@ -19,6 +19,7 @@ import (
 	"chainguard/internal/memory"
 	"chainguard/internal/platform"
 	"chainguard/internal/project"
+	"chainguard/internal/textfile"
 	"chainguard/internal/version"
 	"chainguard/internal/words"
 )
@@ -67,7 +68,7 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 	if err := os.MkdirAll(filepath.Dir(e.done.Path), 0o700); err != nil {
 		return Exported{}, err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(e.done.Path), ".export-*")
+	draft, err := os.CreateTemp(filepath.Dir(e.done.Path), ".export-*"+textfile.DraftSuffix)
 	if err != nil {
 		return Exported{}, err
 	}
