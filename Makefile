@@ -5,7 +5,7 @@ CLAUDE = claude
 GOLANGCI_LINT = golangci-lint
 GORELEASER = goreleaser
 
-.PHONY: build install bundle release-snapshot test lint bench bench-toon demo clean
+.PHONY: build install bundle release-snapshot test lint bench bench-toon soak demo clean
 
 build:
 	@GO='$(GO)' sh hooks/build.sh build
@@ -62,6 +62,10 @@ bench-toon: build
 	@dir=$$(mktemp -d); trap 'rm -rf "$$dir"' EXIT; cp test/toonbench/package.json test/toonbench/count.mjs "$$dir" && \
 	npm install --prefix "$$dir" --ignore-scripts --no-audit --no-fund --silent && \
 	$(GO) run ./test/toonbench | node "$$dir/count.mjs"
+
+# For example: make soak ARGS='-events 2000 -seed 7'. Linux only.
+soak: build
+	$(GO) run ./test/soak $(ARGS)
 
 demo: build
 	@$(GO) run ./test/demo

@@ -89,7 +89,7 @@ func (c *Client) change(tool, path, content string, input Fields) (Transcript, e
 		response["type"], response["originalFile"] = "update", string(original)
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
-		return nil, err
+		return call.Transcript, err
 	}
 	return call.End("PostToolUse", Fields{"tool_response": response})
 }
