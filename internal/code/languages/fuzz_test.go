@@ -72,7 +72,7 @@ func FuzzOtherText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw string) {
 		lines := 1 + strings.Count(string(textfile.Decode([]byte(raw))), "\n")
 		for _, name := range strings.Fields("a.md a.rst a.sql a.yaml a.toml a.json a.java a.rb a.sh a.html Makefile") {
-			parts, err := outline.Of(t.Context(), name, []byte(raw))
+			parts, err := outline.Of(t.Context(), name, []byte(raw), nil)
 			for _, part := range parts {
 				if err != nil || part.StartLine < 1 || part.StartLine > part.EndLine || part.EndLine > lines {
 					t.Errorf("%s: %+v of %d lines, %v", name, part.Document, lines, err)
