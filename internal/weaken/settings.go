@@ -64,6 +64,9 @@ var (
 	runsChecks  = pattern{source: `\b(pytest|phpunit|pest|jest|vitest|mocha|tox|unittest|(go|cargo|dotnet|make|composer|npm|pnpm|yarn|bun|artisan|manage\.py)( run)? (test|nextest))\b`}
 	runnerPlace = pattern{source: `(?i)(^|[ .\[:])(pytest|jest|mocha|ava|nyc|c8|test|tests|coverage)[ .\]:]`}
 
+	// dataPlace matches the parts of a pipeline in which a runner's name is a label, and runs nothing.
+	dataPlace = pattern{source: `(^| )(strategy matrix|parallel matrix|env|variables|cache|needs)( |$)`}
+
 	// selects matches what decides which tests run and when a run fails.
 	selects = pattern{source: `(?i)ignore|exclude|include|omit|testmatch|testregex|testpaths|testdir|python_(files|classes|functions)|addopts|norecursedirs|filter\b|` +
 		`deselect|grep|spec\b|roots|threshold|fail_?(under|on)|failon|passwithnotests|retries|testsuite|xfail|skip|modifyitems|command|required|\btest (= )?false`}
@@ -170,7 +173,7 @@ func (s setting) whenAdded(commands []string) Kind {
 
 func (s setting) mattersWhenRemoved(commands []string) bool {
 	if s.role == pipeline {
-		return runsChecks.matches(s.value) && !words.HasAnyPrefix(s.value, "name", "uses") && !strings.Contains(s.value, "install")
+		return runsChecks.matches(s.value) && !words.HasAnyPrefix(s.value, "name", "uses", "key", "path") && !dataPlace.matches(s.place) && !strings.Contains(s.value, "install")
 	}
 	// To stop leaving something out is no weakening.
 	leftOut := words.ContainsAny(strings.ToLower(s.String()), "ignore", "exclude", "omit", "skip", "deselect")
