@@ -74,6 +74,7 @@ release:
     owner: '{{ envOrDefault "GITHUB_REPOSITORY_OWNER" "" }}'
     name: '{{ envOrDefault "GITHUB_REPOSITORY" "" | base }}'
   extra_files: *desktop
+  replace_existing_artifacts: true
 
 changelog:
   disable: true

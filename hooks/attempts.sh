@@ -27,7 +27,12 @@ look() {
 	fi
 }
 
-owner_lives() { kill -0 "$(readlink "$attempt.owner")" 2>/dev/null; }
+# In a container without an init, a dead job stays a zombie.
+owner_lives() {
+	owner=$(readlink "$attempt.owner")
+	kill -0 "$owner" 2>/dev/null && ! grep -qs ') Z ' "/proc/$owner/stat"
+}
+
 is_older() { [ -n "$(find "$1" -prune -mmin "+$2" 2>/dev/null)" ]; }
 
 # The job gets a process group of its own and none of the client's pipes, so the

@@ -24,6 +24,7 @@ watch_the_clock() {
 	deadline=$(($(date +%s) + limit_seconds))
 	while kill -0 $$ && [ ! -e "$attempt.end" ]; do
 		if [ "$(date +%s)" -gt "$deadline" ]; then
+			touch "$attempt.late"
 			kill -s TERM -- -$$ || kill $$
 			return
 		fi
@@ -35,7 +36,7 @@ fetch() {
 	if have curl; then
 		curl --fail --silent --show-error --location --connect-timeout 20 --max-time 900 --output "$1" -- "$url"
 	else
-		wget -q -T 60 -O "$1" -- "$url"
+		wget -q -O "$1" -- "$url"
 	fi
 }
 
@@ -76,10 +77,18 @@ build() {
 put_in_place() {
 	is_set_up "$place" && return 0
 	if [ -e "$place/build" ] || [ -L "$place/build" ]; then mv "$place/build" "$work/incomplete"; fi
-	mv "$work/build" "$place/build"
+	touch "$work/build/.$system" && mv "$work/build" "$place/build"
 }
 
-trap 'end "It was stopped, or took more than 30 minutes."' HUP INT TERM
+# A shutdown is no failure: without an end, the next hook starts over.
+# shellcheck disable=SC2317 # the trap calls it
+stopped() {
+	[ ! -e "$attempt.late" ] || end "It took more than 30 minutes."
+	rm -rf "$work"
+	exit 0
+}
+
+trap stopped HUP INT TERM
 watch_the_clock 2>/dev/null &
 
 is_set_up "$place" && end ""
@@ -90,5 +99,8 @@ why=
 if { [ -n "$url" ] && download; } || { [ -n "$can_build" ] && build; }; then
 	put_in_place || end "The programs could not be moved into place."
 	end ""
+fi
+if [ "$(df -Pk "$work" | awk 'NR == 2 { print $4 }')" -lt 100000 ]; then
+	end "$why The disk is nearly full: the set-up needs 200 MB."
 fi
 end "$why${lacking:+ $lacking}"

@@ -19,8 +19,9 @@ fi
 # In the plugin's own folder the launcher finds them soonest, each version keeps
 # its own, and they go when the client removes that folder.
 place=$root
-if [ ! -w "$root" ] && [ -n "$home" ]; then
-	place=$home/programs/$version
+if [ -d /proc/self ]; then system=linux other=darwin; else system=darwin other=linux; fi
+if [ ! -w "$root" ] || [ -e "$root/build/.$other" ]; then
+	place=${home:-/dev/null}/programs/$version-$system
 fi
 attempts=$place/.setup/$version
 

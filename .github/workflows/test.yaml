@@ -12,7 +12,9 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
-    container: golang:1.26-bookworm # .ci/run installs Debian's packages
+    container:
+      image: golang:1.26-bookworm # .ci/run installs Debian's packages
+      options: --init
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4

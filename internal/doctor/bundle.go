@@ -30,7 +30,7 @@ type bundle struct {
 	root     string
 	manifest document
 
-	// place holds build/. It is the root, or a folder in the home if the root is read-only.
+	// place holds build/. It is the root, or a folder in the home if the root is read-only or has another system's programs.
 	place string
 }
 
@@ -45,8 +45,12 @@ func findBundle(c *client, home string) *bundle {
 		}
 	}
 	b := &bundle{root: root, manifest: readDocument(manifestIn(root)), place: root}
-	if len(b.missing()) > 0 && textfile.Exists(root) && checkWritable(root) != nil {
-		b.place = filepath.Join(home, "programs", b.version())
+	other := "linux"
+	if runtime.GOOS == other {
+		other = "darwin"
+	}
+	if textfile.Exists(filepath.Join(root, "build", "."+other)) || len(b.missing()) > 0 && textfile.Exists(root) && checkWritable(root) != nil {
+		b.place = filepath.Join(home, "programs", b.version()+"-"+runtime.GOOS)
 	}
 	return b
 }

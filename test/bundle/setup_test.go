@@ -99,7 +99,7 @@ func (p *plugin) signalJob(attempt, signal string) {
 	if out, err := exec.Command("/bin/sh", "-c", "kill -s "+signal+" -- -"+owner).CombinedOutput(); err != nil {
 		p.t.Fatalf("the job has no process group of its own: %s", out)
 	}
-	eventually(p.t, "the job's exit", func() bool { return exec.Command("/bin/sh", "-c", "kill -0 "+owner).Run() != nil })
+	eventually(p.t, "the job's exit", func() bool { return exec.Command("/bin/sh", "-c", "kill -0 "+owner+" && ! grep -qs ') Z ' /proc/"+owner+"/stat").Run() != nil })
 }
 
 func (p *plugin) wantNotice(parts ...string) {
@@ -187,7 +187,7 @@ func TestKilledSetUpIsStartedAgainOnce(t *testing.T) {
 	for attempt := 1; attempt <= 2; attempt++ {
 		p.wantNotice("is downloading")
 		eventually(t, "the download", func() bool { return int(h.downloads.Load()) == attempt })
-		p.signalJob(strconv.Itoa(attempt), "KILL")
+		p.signalJob(strconv.Itoa(attempt), []string{"TERM", "KILL"}[attempt-1])
 	}
 	h.held.Unlock()
 	p.wantNotice("It was interrupted")
@@ -269,7 +269,7 @@ func TestReadOnlyPluginKeepsItsProgramsInTheHome(t *testing.T) {
 	if out, err := setup.CombinedOutput(); err != nil || !strings.Contains(string(out), "ran") {
 		t.Fatalf("%v: %s", err, out)
 	}
-	if _, err := os.Stat(filepath.Join(home, "programs", version.Number, "build", "enforcer")); err != nil {
+	if _, err := os.Stat(filepath.Join(home, "programs", version.Number+"-"+runtime.GOOS, "build", "enforcer")); err != nil {
 		t.Error(err)
 	}
 }
@@ -284,5 +284,35 @@ func TestStandInAnswersWithoutTools(t *testing.T) {
 	answers := gjson.Get(got.stdout, "..#.[id,error.code,result.capabilities.tools,result.tools]").Raw
 	if want := `[["first",-32601],[0,{"listChanged":true}],[12,[]]]`; answers != want || got.exit != 0 {
 		t.Errorf("got %s from %+v", answers, got)
+	}
+}
+
+// Under busybox, starting another system's program ends in status 2.
+func TestAnotherSystemsProgramsAreLeftAlone(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	publish(p, program)
+	p.run("", "bin/chainguard", "setup")
+	other := map[string]string{"linux": "darwin", "darwin": "linux"}[runtime.GOOS]
+	if err := os.Rename(filepath.Join(p.root, "build", "."+runtime.GOOS), filepath.Join(p.root, "build", "."+other)); err != nil {
+		t.Fatal(err)
+	}
+	p.install("build/enforcer", "#!/bin/sh\nexit 2\n")
+	p.run("", "bin/chainguard", "setup")
+	p.wantNotice("ran")
+	if got, _ := p.run("", "build/enforcer"); got.exit != 2 {
+		t.Errorf("they were replaced: %+v", got)
+	}
+}
+
+func TestCommandWorksThroughALink(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	p.install("build/chainguard", program)
+	if err := os.Symlink("plugin/bin/chainguard", filepath.Join(p.root, "..", "cg")); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := p.run("", "../cg", "--version"); !strings.Contains(got.stdout, version.Number) {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -55,6 +55,7 @@ func stage(t testing.TB, into string) {
 }
 
 // copyTree leaves out inner dot files: those in build/ are another build's, half written.
+// Without the list of releases, no test can start a download of a real one.
 func copyTree(from, to string) error {
 	info, err := os.Stat(from)
 	if err != nil {
@@ -76,7 +77,7 @@ func copyTree(from, to string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") {
+		if strings.HasPrefix(entry.Name(), ".") || entry.Name() == "release.txt" {
 			continue
 		}
 		if err := copyTree(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); err != nil {
