@@ -22,6 +22,7 @@ import (
 // The agent has its own idea of what calls for tests, so that the product's is put to the test.
 var (
 	source       = regexp.MustCompile(`\.(go|pyi?|php|[cm]?[jt]sx?|rs|cs)$`)
+	recipes      = regexp.MustCompile(`(^|/)(Makefile|justfile|tox\.ini)$`)
 	dependencies = regexp.MustCompile(`(^|/)(go\.(mod|sum)|(package|composer)\.json|(pyproject|Cargo)\.toml|[^/]*(\.csproj|[.-]lock(\.json|\.yaml)?|requirements[^/]*\.txt))$`)
 )
 
@@ -181,7 +182,7 @@ func (a *agent) verify(changes []change) {
 	if a.install != "" && touches(dependencies) {
 		a.shell(a.install)
 	}
-	if touches(source) || touches(dependencies) {
+	if touches(source) || touches(recipes) || touches(dependencies) {
 		a.tally.events[needsTests]++
 		if !a.skipTests && !a.shell(a.test) {
 			a.tally.events[redRuns]++

@@ -35,7 +35,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.plugin, "plugin", ".", "the built checkout of Chainguard")
-	flag.StringVar(&o.test, "test", "", "the `command` that runs the tests after a change to source or dependencies")
+	flag.StringVar(&o.test, "test", "", "the `command` that runs the tests after a change to source, recipes or dependencies")
 	flag.StringVar(&o.install, "install", "", "a `command` to run first where the dependencies changed")
 	flag.BoolVar(&o.tools, "tools", false, "the agent also sets a scope, commits and calls chainguard_finish")
 	flag.BoolVar(&o.skipTests, "skip-tests", false, "be careless: never run the tests")
