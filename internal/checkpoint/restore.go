@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -106,7 +107,7 @@ func (r *restoration) run() (string, error) {
 		}
 	}
 	// Saves that have reached the limit must not bar the way back.
-	replaced, err := save(r.session, "before restoring "+r.Name, r.paths, 2*r.session.Config.Modes.MaxCheckpoints)
+	replaced, err := save(r.session, "before restoring "+r.Name, r.paths, math.MaxInt)
 	if err != nil {
 		return "", fmt.Errorf("nothing was restored, since %w", err)
 	}

@@ -32,6 +32,9 @@ func (a *app) init() *cobra.Command {
 	flags.BoolVar(&printing, "print", false, "only print the block")
 	command.MarkFlagsMutuallyExclusive("remove", "print")
 	command.RunE = a.inProject(func(in *invocation) error {
+		if flags.Changed("no-hooks") && !options.NoHooks && options.Mode == "" {
+			options.Mode = in.Config.Modes.Default
+		}
 		if printing {
 			template, err := onboard.Template(in.Session, options, "")
 			if err != nil {

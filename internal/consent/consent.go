@@ -6,6 +6,7 @@ package consent
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"chainguard/internal/activity"
@@ -119,6 +120,10 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 		return forBoardCommand(s, operands[1:])
 	case "init":
 		return forInit(s, has)
+	case "install":
+		if !has("--dry-run") {
+			return []trust.Request{trust.ChangeClient(s, "Claude Desktop's config")}
+		}
 	case "purge":
 		return []trust.Request{trust.Purge(s)}
 	case "checkpoint":
@@ -140,16 +145,18 @@ func ForCommand(s *session.Session, args []string) []trust.Request {
 	return nil
 }
 
-// split separates operands from flag names.
+// split separates operands from the names of flags, but for those set to false.
 func split(args []string) (operands, flags []string) {
 	for i := 0; i < len(args); i++ {
-		switch name, _, _ := strings.Cut(args[i], "="); {
+		switch name, value, _ := strings.Cut(args[i], "="); {
 		case args[i] == "--":
 			return append(operands, args[i+1:]...), flags
 		case args[i] == "--session" || args[i] == "--reason":
 			i++
 		case strings.HasPrefix(name, "-"):
-			flags = append(flags, name)
+			if on, err := strconv.ParseBool(value); on || err != nil || name == "--revoke" {
+				flags = append(flags, name)
+			}
 		default:
 			operands = append(operands, args[i])
 		}

@@ -12,7 +12,12 @@ import (
 // forInit returns what `chainguard init` needs. Where a spelling is misread here,
 // the command refuses the client's settings, and a config that it writes is held.
 func forInit(s *session.Session, has func(flags ...string) bool) (requests []trust.Request) {
-	if has("--dry-run", "--print", "--remove") {
+	switch {
+	case has("--dry-run", "--print"):
+		return nil
+	case has("--remove") && has("--statusline"):
+		return []trust.Request{trust.ChangeClient(s, "the status line in your own settings.json")}
+	case has("--remove"):
 		return nil
 	}
 	rules, _ := guard.Load(s) // they protect paths even so

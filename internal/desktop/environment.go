@@ -17,8 +17,14 @@ const ProjectVariable = "CHAINGUARD_PROJECT"
 func EntryFor(command, home string) Entry {
 	entry := Entry{Command: command, Args: []string{"mcp"}, Env: map[string]string{"CHAINGUARD_HOME": home}}
 	for _, name := range []string{"INSTINCTS_PATH", "CONTEXTS_PATH"} {
-		if value := os.Getenv(name); value != "" {
-			entry.Env[name] = value
+		folders := filepath.SplitList(os.Getenv(name))
+		for i, folder := range folders {
+			if absolute, err := filepath.Abs(folder); err == nil && folder != "" && folder[0] != '~' {
+				folders[i] = absolute // the app starts the server somewhere else
+			}
+		}
+		if len(folders) > 0 {
+			entry.Env[name] = strings.Join(folders, string(filepath.ListSeparator))
 		}
 	}
 	// On Windows every program gets the person's whole PATH.

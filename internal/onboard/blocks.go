@@ -84,8 +84,8 @@ func (p *Plan) instructionFiles() ([]*claudemd.File, error) {
 // nameForNewBlock takes the file that the client reads now: a new CLAUDE.md would hide an AGENTS.md from it.
 func (p *Plan) nameForNewBlock() string {
 	for _, name := range claudemd.Names() {
-		if _, err := os.Lstat(p.session.Abs(name)); err == nil {
-			return strings.Replace(name, ".local", "", 1) // the block is the team's
+		if _, err := os.Lstat(p.session.Abs(name)); err == nil && !strings.Contains(name, ".local") { // the block is the team's
+			return name
 		}
 	}
 	return "CLAUDE.md"

@@ -114,7 +114,11 @@ func (r *recorder) holdConfig(observations []Observation) error {
 		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || !byAgent || o.Stashed {
 			continue
 		}
-		if err := r.session.HoldConfig(o.Before, o.After, r.call.Config); err != nil || r.rules.Protected(o.Path) && !r.session.Config.ObserveOnly {
+		sealed := ""
+		if r.call != nil {
+			sealed = r.call.Config
+		}
+		if err := r.session.HoldConfig(o.Before, o.After, sealed); err != nil || r.rules.Protected(o.Path) && !r.session.Config.ObserveOnly {
 			return err
 		}
 		return r.session.ReleaseConfig()

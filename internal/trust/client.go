@@ -14,3 +14,8 @@ func ShowStatusLine(s *session.Session) Request {
 	return Request{Kind: "status line", Subject: s.StateDir,
 		Question: "Show Chainguard's open task in Claude Code's status bar? This goes into your own settings.json, for every project."}
 }
+
+// ChangeClient is the request to change a client's settings outside the project.
+func ChangeClient(s *session.Session, what string) Request {
+	return Request{Kind: "client settings", Subject: s.StateDir, Content: what, Question: "Let the agent change " + what + "?"}
+}

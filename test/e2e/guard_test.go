@@ -144,3 +144,16 @@ func TestABackgroundJobCannotUseADeclinedCommand(t *testing.T) {
 	turn.After(2).Has("only a person can approve this")
 	turn.After(3).Has("Chainguard is off")
 }
+
+// Beside a background job the hook puts a mark before the command that it asks about.
+func TestAMarkedCommandStillMeetsTheUsersDenyRule(t *testing.T) {
+	t.Parallel()
+	box := client.New(t, nil)
+	turn := box.Start("--disallowedTools", "Bash(chainguard off:*)").Prompt("Work",
+		client.Bash("sleep 5 > /dev/null 2>&1 &"),
+		client.Bash("chainguard off"))
+	turn.After(1).Has("denied")
+	if len(turn.Questions) > 0 {
+		t.Errorf("the rule became a question: %s", turn.Questions[0].Text)
+	}
+}
