@@ -12,7 +12,11 @@ import (
 func (r *Receipt) Line() string {
 	parts := r.counts()
 	if len(r.Open) > 0 {
-		parts = append(parts, "open: "+words.Line(words.Some(r.Open, 2, "; "), 300))
+		open := make([]string, len(r.Open))
+		for i, sentence := range r.Open {
+			open[i] = strings.TrimSuffix(sentence, ".")
+		}
+		parts = append(parts, "open: "+words.Line(words.Some(open, 2, "; "), 300))
 	}
 	return strings.Join(parts, " · ")
 }
@@ -160,4 +164,18 @@ func (r *Receipt) Markdown() string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-func escapeMarkdown(text string) string { return words.Markdown(words.Line(text, longestReceiptLine)) }
+// escapeMarkdown keeps quoted commands and names as code, in which nothing is markup.
+func escapeMarkdown(text string) string {
+	var escaped strings.Builder
+	for rest := words.Line(text, longestReceiptLine); ; {
+		before, quoted, _ := strings.Cut(rest, "`")
+		code, after, closed := strings.Cut(quoted, "`")
+		// Within a word, such as an address, a renderer may not take the quote for one.
+		startsWord := strings.HasSuffix(" "+strings.TrimSuffix(before, "("), " ")
+		if !closed || code == "" || !startsWord || strings.HasPrefix(after, "`") || escaped.Len() > 0 && before == "(" {
+			return escaped.String() + words.Markdown(rest)
+		}
+		escaped.WriteString(words.Markdown(before) + "`" + code + "`")
+		rest = after
+	}
+}

@@ -14,3 +14,22 @@ func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 		}
 	}
 }
+
+func TestMarkdownKeepsQuotedCodeAndNothingElse(t *testing.T) {
+	for text, want := range map[string]string{
+		"passed (`go test ./...`: 3 passed)": "passed (`go test ./...`: 3 passed)",
+		"`<b>` is not *`a_b`* or `c`":        "`<b>` is not \\*\\`a_b\\`\\* or \\`c\\`",
+		"a/(`<b>`":                           "a/(\\`&lt;b>\\`",
+		"a ``<b>`` `c":                       "a \\`\\`&lt;b>\\`\\` \\`c",
+	} {
+		if got := escapeMarkdown(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestLineJoinsWhatIsOpenAsOneSentence(t *testing.T) {
+	if got := (&Receipt{Open: []string{"Tests failed.", "Criterion open: a."}}).Line(); !strings.HasSuffix(got, "open: Tests failed; Criterion open: a") {
+		t.Errorf("got %q", got)
+	}
+}
