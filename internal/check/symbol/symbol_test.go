@@ -19,7 +19,7 @@ func inspect(ctx context.Context, root, cache, content string) (symbol.Report, e
 }
 
 func TestFreshensTheIndexBeforeCallingANameMissing(t *testing.T) {
-	const source = "class Base:\n    def run(self, other):\n        é = other.go(), self.step()\n"
+	const source = "class Base:\n    def run(self, other):\n        é = other.go(), self.step()\n    def __init__(self): ...\n"
 	root, cache := testenv.Tree(t, map[string]string{"main.py": source}), t.TempDir()
 	report, err := inspect(t.Context(), root, cache, source)
 	want := check.Finding{
