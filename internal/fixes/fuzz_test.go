@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-
 	"chainguard/internal/activity"
 	"chainguard/internal/memory/terms"
 	"chainguard/internal/signal"

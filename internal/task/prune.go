@@ -75,7 +75,7 @@ func pruneBaselines(s *session.Session, cutoff time.Time) error {
 	if err = errors.Join(err, storedErr); err != nil || s.Behind() {
 		return err
 	}
-	s.Tree.Prune(cutoff, append(inUse, stored...), append(starts, unwatched...))
+	s.Prune(cutoff, append(inUse, stored...), append(starts, unwatched...))
 	return nil
 }
 

@@ -99,7 +99,9 @@ func (p *plugin) signalJob(attempt, signal string) {
 	if out, err := exec.Command("/bin/sh", "-c", "kill -s "+signal+" -- -"+owner).CombinedOutput(); err != nil {
 		p.t.Fatalf("the job has no process group of its own: %s", out)
 	}
-	eventually(p.t, "the job's exit", func() bool { return exec.Command("/bin/sh", "-c", "kill -0 "+owner+" && ! grep -qs ') Z ' /proc/"+owner+"/stat").Run() != nil })
+	eventually(p.t, "the job's exit", func() bool {
+		return exec.Command("/bin/sh", "-c", "kill -0 "+owner+" && ! grep -qs ') Z ' /proc/"+owner+"/stat").Run() != nil
+	})
 }
 
 func (p *plugin) wantNotice(parts ...string) {
