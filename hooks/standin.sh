@@ -4,18 +4,12 @@
 # When they are there it tells the client to ask again, and becomes the real
 # server, which is given the handshake and the request that is due.
 
-# A client that is still connecting misses the news, so it is told three times.
 announce() {
-	seconds=0
-	while [ "$seconds" -le 15 ] && sleep 1 && kill -0 $$; do
-		is_set_up "$place" || continue
-		case $seconds in 0 | 3 | 15)
-			for list in tools prompts resources; do
-				printf '{"jsonrpc":"2.0","method":"notifications/%s/list_changed"}\n' "$list"
-			done
-			;;
-		esac
-		seconds=$((seconds + 1))
+	until sleep 1 && is_set_up "$place"; do
+		kill -0 $$ || return
+	done
+	for list in tools prompts resources; do
+		printf '{"jsonrpc":"2.0","method":"notifications/%s/list_changed"}\n' "$list"
 	done
 }
 

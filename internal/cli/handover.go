@@ -10,14 +10,16 @@ import (
 // takeOver continues a conversation that hooks/standin.sh began while the
 // programs were being set up. The client has had its answer to the handshake.
 func takeOver(input io.Reader, output io.Writer) (io.Reader, io.Writer) {
-	var read string
-	if handshake := takeVariable("CHAINGUARD_MCP_HANDSHAKE"); handshake != "" {
-		read, output = handshake+"\n", &afterFirstLine{output: output}
+	handshake, request := takeVariable("CHAINGUARD_MCP_HANDSHAKE"), takeVariable("CHAINGUARD_MCP_REQUEST")
+	if request != "" {
+		input = io.MultiReader(strings.NewReader(request+"\n"), input)
 	}
-	if request := takeVariable("CHAINGUARD_MCP_REQUEST"); request != "" {
-		read += request + "\n"
+	if handshake == "" {
+		return input, output
 	}
-	return io.MultiReader(strings.NewReader(read), input), output
+	// The server answers in any order, so the rest waits until the handshake's answer is dropped.
+	waiting, dropped := io.Pipe()
+	return io.MultiReader(strings.NewReader(handshake+"\n"), waiting, input), &afterFirstLine{output: output, dropped: dropped}
 }
 
 // takeVariable keeps the variable from the commands that the server runs.
@@ -27,14 +29,17 @@ func takeVariable(name string) string {
 }
 
 type afterFirstLine struct {
-	output io.Writer
-	passed bool
+	output  io.Writer
+	dropped io.Closer
+	passed  bool
 }
 
 func (w *afterFirstLine) Write(data []byte) (int, error) {
 	rest := data
 	if !w.passed {
-		_, rest, w.passed = bytes.Cut(data, []byte("\n"))
+		if _, rest, w.passed = bytes.Cut(data, []byte("\n")); w.passed {
+			w.dropped.Close()
+		}
 	}
 	_, err := w.output.Write(rest)
 	return len(data), err

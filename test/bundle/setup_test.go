@@ -318,3 +318,23 @@ func TestCommandWorksThroughALink(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+// The server answers requests concurrently, so one run would prove little.
+func TestServerTakesOverAndAnswersOnlyWhatIsDue(t *testing.T) {
+	t.Parallel()
+	built, err := testenv.BuiltCheckout()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 20 {
+		server := exec.Command(filepath.Join(built, "build", "chainguard"), "mcp")
+		server.Dir = t.TempDir()
+		server.Env = []string{"HOME=" + t.TempDir(), `CHAINGUARD_MCP_REQUEST={"jsonrpc":"2.0","id":4,"method":"ping"}`,
+			`CHAINGUARD_MCP_HANDSHAKE={"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`}
+		server.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":5,"method":"prompts/list"}` + "\n")
+		out, err := server.Output()
+		if ids := gjson.GetBytes(out, "..#.id").Raw; err != nil || ids != "[4,5]" && ids != "[5,4]" {
+			t.Fatalf("answered %s: %v", ids, err)
+		}
+	}
+}
