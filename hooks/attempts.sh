@@ -38,14 +38,14 @@ is_older() { [ -n "$(find "$1" -prune -mmin "+$2" 2>/dev/null)" ]; }
 # The job gets a process group of its own and none of the client's pipes, so the
 # client neither waits for it nor ends it.
 begin_attempt() {
-	if have setsid; then
-		(setsid sh "$root/hooks/setup.sh" "$root" $((number + 1)) &) </dev/null >/dev/null 2>&1
-	else
-		(set -m; sh "$root/hooks/setup.sh" "$root" $((number + 1)) &) </dev/null >/dev/null 2>&1
-	fi
 	number=$((number + 1))
 	attempt=$attempts/$number
 	state=running
+	if have setsid; then
+		(setsid sh "$root/hooks/setup.sh" "$root" "$number" &) </dev/null >/dev/null 2>&1
+	else
+		(set -m; sh "$root/hooks/setup.sh" "$root" "$number" &) </dev/null >/dev/null 2>&1
+	fi
 }
 
 # await [TENTHS] waits for the attempt to end, at most so many tenths of a second.

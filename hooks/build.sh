@@ -1,11 +1,9 @@
 #!/bin/sh
-# Usage: build.sh FOLDER [NAME...]
-# Builds the programs, by default all five, into FOLDER. Run it in the checkout.
+# Usage: build.sh FOLDER
+# Builds the five programs into FOLDER. Run it in the checkout.
 set -eu
 go=${GO:-go}
 into=$1
-shift
-[ $# -gt 0 ] || set -- bin-src/*
 suffix=$("$go" env GOEXE)
 mkdir -p "$into"
 trap 'rm -f "$into/.new.$$"' EXIT
@@ -15,7 +13,7 @@ can_link_static() {
 	echo 'int main(void){return 0;}' | $("$go" env CC) -static -pthread -x c -o /dev/null - 2>/dev/null
 }
 
-for name; do
+for name in bin-src/*; do
 	name=${name##*/}
 	# Hooks resolve no host and no user, so they need no C library for it. Only
 	# the enforcer and the command line link C (tree-sitter).

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"chainguard/internal/textfile"
 )
 
 // ProjectVariable names the project for a client that starts the server in none.
@@ -45,7 +47,7 @@ func WidenPath() {
 	for _, folder := range []string{"~/.local/bin", "~/.local/share/mise/shims", "~/.asdf/shims", "~/.volta/bin", "~/.pyenv/shims",
 		"~/.cargo/bin", "~/.bun/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/local/go/bin", "/usr/local/share/dotnet"} {
 		folder = strings.Replace(folder, "~", home, 1)
-		if _, err := os.Stat(folder); err == nil {
+		if textfile.Exists(folder) {
 			folders = append(folders, folder)
 		}
 	}
