@@ -36,7 +36,7 @@ release-snapshot:
 test: build
 	$(GO) test ./...
 
-# Fuzzes every target in turn. For example: make fuzz FUZZTIME=10m FUZZ=internal/shell
+# Fuzzes every target in turn. For example: make fuzz FUZZTIME=10m FUZZ=internal/project/shell
 # A failing input is left in the package's testdata/fuzz, where it runs as a test.
 FUZZTIME = 2m
 FUZZ = internal

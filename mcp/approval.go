@@ -7,11 +7,11 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"chainguard/internal/endpoint"
-	"chainguard/internal/history"
-	"chainguard/internal/redact"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/words"
+	"chainguard/internal/evidence/endpoint"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/history"
 )
 
 // unanswered is a question that the client must put to the person before the call can go on.
@@ -30,24 +30,24 @@ func (u *unanswered) result() *protocol.CallToolResult {
 // approve returns nil if the person has approved requests: earlier, at the
 // hook's question before this call, or by elicitation. The tool is run again
 // from its start with the answer, so it must call this before it changes anything.
-func (c *call) approve(requests ...trust.Request) error { return c.approveOr(nil, requests...) }
+func (c *call) approve(requests ...approval.Request) error { return c.approveOr(nil, requests...) }
 
 // approveOr is approve for a step that `chainguard trust` does not cover. byHand
 // is the arguments with which the person takes it, if the client cannot ask.
-func (c *call) approveOr(byHand []string, requests ...trust.Request) error {
-	missing := trust.Missing(c.Session, c.record, requests)
+func (c *call) approveOr(byHand []string, requests ...approval.Request) error {
+	missing := approval.Missing(c.Session, c.record, requests)
 	if len(missing) == 0 {
-		return trust.Grant(c.Session, requests)
+		return approval.Grant(c.Session, requests)
 	}
 	// The id holds the hashes, so an answer does not count for text that has changed since.
-	question := &unanswered{question: trust.Questions(missing)}
+	question := &unanswered{question: approval.Questions(missing)}
 	for _, request := range missing {
 		question.id += request.Hash()
 	}
 	answer := server.ElicitationResponse(c.request.Params.InputResponses, question.id)
 	switch {
 	case answer != nil && accepted(answer):
-		return trust.Grant(c.Session, requests)
+		return approval.Grant(c.Session, requests)
 	case answer != nil:
 		return c.refuse(errors.New("the person did not approve. Go on without it, or ask them what they want instead"))
 	case c.canElicit():
@@ -56,7 +56,7 @@ func (c *call) approveOr(byHand []string, requests ...trust.Request) error {
 	return c.refuse(fmt.Errorf("this needs the person's approval, and this client cannot ask for it:\n%s\n%s", question.question, c.remedy(byHand, missing[0])))
 }
 
-func (c *call) remedy(byHand []string, request trust.Request) string {
+func (c *call) remedy(byHand []string, request approval.Request) string {
 	switch {
 	case len(byHand) > 0:
 		command := c.Command()
@@ -64,7 +64,7 @@ func (c *call) remedy(byHand []string, request trust.Request) string {
 			command += " " + words.ShellWord(word)
 		}
 		return "The person can do it in a terminal: " + command
-	case request.Kind == trust.KindHost:
+	case request.Kind == approval.KindHost:
 		return endpoint.HowToApprove(c.Session, request.Subject)
 	case request.Lasting:
 		return "The person can approve it in a terminal: " + c.Command() + " trust\nCall again when they have."

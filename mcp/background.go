@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"chainguard/internal/phpstan/watch"
+	"chainguard/internal/check/phpstan/watch"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
+	"chainguard/internal/task/session"
 )
 
 // A worker does, between tool calls, what no hook may wait for. Its round must

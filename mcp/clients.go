@@ -17,7 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/params"
+	"chainguard/internal/base/params"
 )
 
 const (

@@ -3,16 +3,17 @@ package mcp
 import (
 	"fmt"
 
-	"chainguard/internal/analysis"
-	"chainguard/internal/architecture"
 	"chainguard/internal/check"
+	"chainguard/internal/check/driver"
 	"chainguard/internal/check/packages"
 	"chainguard/internal/check/symbol"
-	"chainguard/internal/inspect"
+	"chainguard/internal/lang/analysis"
+	"chainguard/internal/lang/architecture"
 	"chainguard/internal/project"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
-	"chainguard/internal/toon"
-	"chainguard/internal/worktree"
+	"chainguard/mcp/toon"
 )
 
 func codeTools() []tool {
@@ -26,9 +27,9 @@ func codeTools() []tool {
 	}
 }
 
-func validateWith(only *check.Check) func(*call, inspect.Subject) (string, error) {
-	return func(c *call, subject inspect.Subject) (string, error) {
-		findings, err := inspect.Only(c.ctx, c.Session, only, subject)
+func validateWith(only *check.Check) func(*call, driver.Subject) (string, error) {
+	return func(c *call, subject driver.Subject) (string, error) {
+		findings, err := driver.Only(c.ctx, c.Session, only, subject)
 		if err != nil || len(findings) == 0 {
 			return "Nothing found. What cannot be judged offline is passed over.", err
 		}
@@ -51,9 +52,9 @@ func symbolMode(c *call, p struct {
 }) (string, error) {
 	t, err := task.Current(c.Session)
 	if err != nil || p.Mode == "" {
-		return "Symbol check: " + inspect.SymbolMode(c.Session, t), err
+		return "Symbol check: " + driver.SymbolMode(c.Session, t), err
 	}
-	return fmt.Sprintf("Symbol check: %s, for this task. The receipt shows a change.", p.Mode), inspect.SetSymbolMode(c.Session, t, p.Mode)
+	return fmt.Sprintf("Symbol check: %s, for this task. The receipt shows a change.", p.Mode), driver.SetSymbolMode(c.Session, t, p.Mode)
 }
 
 func analyze(c *call, p struct {
@@ -76,8 +77,8 @@ func detectArchitecture(c *call, _ none) (string, error) {
 	return toon.Encode(architecture.Detect(c.ctx, c.Root, files))
 }
 
-func describeCode[Result any](c *call, path string, describe func(*check.Workspace, string) (Result, error)) (string, error) {
-	inspector := inspect.New(c.ctx, c.Session, c.Tree, nil)
+func describeCode[Result any](c *call, path string, describe func(*workspace.Workspace, string) (Result, error)) (string, error) {
+	inspector := driver.New(c.ctx, c.Session, c.Tree, nil)
 	defer inspector.Close()
 	result, err := describe(inspector.Workspace(), project.Resolve(project.Absolute(c.Start, path)))
 	if err != nil {

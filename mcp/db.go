@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"chainguard/internal/database"
-	"chainguard/internal/database/target"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/tools/database"
+	"chainguard/internal/tools/database/target"
 )
 
 func dbTools() []tool {

@@ -1,6 +1,6 @@
 package mcp
 
-import "chainguard/internal/fixes"
+import "chainguard/internal/evidence/fixes"
 
 func recall(c *call, p struct {
 	Query string `json:"query" need:"true"`

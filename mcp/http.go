@@ -3,9 +3,9 @@ package mcp
 import (
 	"strings"
 
-	"chainguard/internal/endpoint"
-	"chainguard/internal/web"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/evidence/endpoint"
+	"chainguard/internal/evidence/httpclient"
 )
 
 // shownBody is the most characters of an answer that a result shows.
@@ -38,8 +38,8 @@ func setBaseURL(c *call, p endpoint.BaseURL) (string, error) {
 		endpoint.SetBase(c.Session, base)
 }
 
-func (c *call) try(trial endpoint.Trial) (web.Outcome, error) {
-	return c.host.browsers.For(c.Session).Try(c.ctx, web.NewClient(c.Session), trial)
+func (c *call) try(trial endpoint.Trial) (httpclient.Outcome, error) {
+	return c.host.browsers.For(c.Session).Try(c.ctx, httpclient.NewClient(c.Session), trial)
 }
 
 func testEndpoint(c *call, trial endpoint.Trial) (string, error) {
@@ -50,7 +50,7 @@ func testEndpoint(c *call, trial endpoint.Trial) (string, error) {
 	return describeAnswer(outcome, shownBody), err
 }
 
-func describeAnswer(outcome web.Outcome, room int) string {
+func describeAnswer(outcome httpclient.Outcome, room int) string {
 	if outcome.Body == "" {
 		return outcome.Summary
 	}
@@ -73,7 +73,7 @@ func logIn(c *call, login endpoint.Login) (string, error) {
 	if err := c.approve(endpoint.RequestsFor(c.Session, login.URL)...); err != nil {
 		return "", err
 	}
-	return c.host.browsers.For(c.Session).Login(c.ctx, web.NewClient(c.Session), login)
+	return c.host.browsers.For(c.Session).Login(c.ctx, httpclient.NewClient(c.Session), login)
 }
 
 func clearSession(c *call, _ none) (string, error) {

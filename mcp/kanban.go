@@ -6,13 +6,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"chainguard/internal/consent"
-	"chainguard/internal/kanban"
-	"chainguard/internal/kanban/draw"
-	"chainguard/internal/kanban/tie"
-	"chainguard/internal/params"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/base/params"
+	"chainguard/internal/base/words"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/tools/kanban"
+	"chainguard/internal/tools/kanban/cardtask"
+	"chainguard/internal/tools/kanban/draw"
+	"chainguard/internal/tools/permissions"
 )
 
 func kanbanTools() []tool {
@@ -149,8 +149,8 @@ func addCard(c *call, p struct {
 	return said("Added")(c.board().Add(kanban.Fields{Title: p.Title, Column: p.Column, Priority: p.Priority, Tags: p.Tags, DependsOn: p.DependsOn, Detail: p.Detail}))
 }
 
-func moveCard(c *call, p consent.Move) (string, error) {
-	return said("Moved")(tie.Move(c.Session, c.board(), p.CardID, p.ToColumn, func(requests ...trust.Request) error {
+func moveCard(c *call, p permissions.Move) (string, error) {
+	return said("Moved")(cardtask.Move(c.Session, c.board(), p.CardID, p.ToColumn, func(requests ...approval.Request) error {
 		return c.approveOr([]string{"board", "move", p.CardID, p.ToColumn}, requests...)
 	}))
 }

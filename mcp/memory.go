@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/archive"
-	"chainguard/internal/memory/engine"
+	"chainguard/internal/memory/indexer"
 	"chainguard/internal/task"
-	"chainguard/internal/words"
 )
 
 func memoryTools() []tool {
@@ -32,7 +32,7 @@ func memoryQuery(c *call, p struct {
 	Limit  int    `json:"limit" default:"5" range:"1 50"`
 	Filter string `json:"filter_type" oneof:"all code functions database architecture learnings"`
 }) (string, error) {
-	only, err := engine.Filter(p.Filter)
+	only, err := indexer.Filter(p.Filter)
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +57,7 @@ func memoryQuery(c *call, p struct {
 	if len(rows) > 0 {
 		text, err = table("results", rows, "`chainguard memory query` lists all")
 	}
-	if hint := engine.SetupHint(c.Project); hint != "" {
+	if hint := indexer.SetupHint(c.Project); hint != "" {
 		c.Tell(hint)
 	}
 	return strings.TrimSpace(text + "\n" + answer.Caveat), err
@@ -87,9 +87,9 @@ func (c *call) fittingMemory(t *task.Task) string {
 }
 
 // indexProgress reports steps as one rising number, as the protocol asks.
-func (c *call) indexProgress() engine.Progress {
+func (c *call) indexProgress() indexer.Progress {
 	told := 0.0
-	return engine.Throttled(500*time.Millisecond, func(step string, done, total int) {
+	return indexer.Throttled(500*time.Millisecond, func(step string, done, total int) {
 		told++
 		c.progress(told, fmt.Sprintf("%s: %d of %d", step, done, total))
 	})
@@ -98,10 +98,10 @@ func (c *call) indexProgress() engine.Progress {
 // embedLimit is how long a call embeds before it leaves the rest to the background.
 const embedLimit = 20 * time.Second
 
-func (c *call) embedSome(progress engine.Progress) error {
+func (c *call) embedSome(progress indexer.Progress) error {
 	limited, cancel := context.WithTimeout(c.ctx, embedLimit)
 	defer cancel()
-	if err := c.host.memory.Embed(limited, c.Project, engine.Options{Progress: progress}); limited.Err() == nil {
+	if err := c.host.memory.Embed(limited, c.Project, indexer.Options{Progress: progress}); limited.Err() == nil {
 		return err
 	}
 	return nil
@@ -112,8 +112,8 @@ func memoryInit(c *call, p struct {
 	Exclude []string `json:"exclude_patterns"`
 	Force   bool     `json:"force"`
 }) (string, error) {
-	o := engine.Options{Asked: true, Force: p.Force, Patterns: engine.Patterns{Include: p.Include, Exclude: p.Exclude}, Progress: c.indexProgress()}
-	if err := engine.Refresh(c.ctx, c.Project, o); err != nil {
+	o := indexer.Options{Asked: true, Force: p.Force, Patterns: indexer.Patterns{Include: p.Include, Exclude: p.Exclude}, Progress: c.indexProgress()}
+	if err := indexer.Refresh(c.ctx, c.Project, o); err != nil {
 		return "", err
 	}
 	if err := c.embedSome(o.Progress); err != nil {
@@ -124,7 +124,7 @@ func memoryInit(c *call, p struct {
 
 func memoryStatus(c *call, _ none) (string, error) {
 	status, err := c.host.memory.Status(c.Project)
-	return strings.TrimSpace(status.Text() + "\n" + engine.SetupHint(c.Project)), err
+	return strings.TrimSpace(status.Text() + "\n" + indexer.SetupHint(c.Project)), err
 }
 
 func memoryUpdate(c *call, p struct {
@@ -134,7 +134,7 @@ func memoryUpdate(c *call, p struct {
 }) (string, error) {
 	switch {
 	case p.Action == "cleanup":
-		dropped, err := engine.Clean(c.ctx, c.Project)
+		dropped, err := indexer.Clean(c.ctx, c.Project)
 		return "Compacted the index and dropped " + words.Count(dropped, "imported code document") + ". Learnings stay.", err
 	case p.Action == "add_learning" || p.Action == "" && p.Learning != "":
 		if strings.TrimSpace(p.Learning) == "" {
@@ -146,12 +146,12 @@ func memoryUpdate(c *call, p struct {
 		c.catchUp()
 		return "Learning kept.", nil
 	case p.File != "":
-		documents, err := engine.Summarize(c.ctx, c.Project, p.File, true)
+		documents, err := indexer.Summarize(c.ctx, c.Project, p.File, true)
 		return fmt.Sprintf("Indexed %s: %s.", p.File, words.Count(len(documents), "document")), err
 	case p.Action != "":
 		return "", errors.New("file_path is required with reindex_file")
 	}
-	if err := engine.Refresh(c.ctx, c.Project, engine.Options{Progress: c.indexProgress()}); err != nil {
+	if err := indexer.Refresh(c.ctx, c.Project, indexer.Options{Progress: c.indexProgress()}); err != nil {
 		return "", err
 	}
 	return memoryStatus(c, none{})
@@ -162,13 +162,13 @@ func memorySummarize(c *call, p struct {
 	Force bool   `json:"force"`
 }) (string, error) {
 	if p.File == "" {
-		summaries, err := engine.SummarizeAll(c.ctx, c.Project, engine.Options{Force: p.Force, Progress: c.indexProgress()})
+		summaries, err := indexer.SummarizeAll(c.ctx, c.Project, indexer.Options{Force: p.Force, Progress: c.indexProgress()})
 		if err != nil {
 			return "", err
 		}
 		return table("files", summaries, "`chainguard memory summarize` lists all")
 	}
-	documents, err := engine.Summarize(c.ctx, c.Project, p.File, p.Force)
+	documents, err := indexer.Summarize(c.ctx, c.Project, p.File, p.Force)
 	if err != nil {
 		return "", err
 	}
@@ -205,7 +205,7 @@ func memoryImport(c *call, p struct {
 		return "", err
 	}
 	progress := c.indexProgress()
-	if err = engine.Refresh(c.ctx, c.Project, engine.Options{Progress: progress}); err == nil {
+	if err = indexer.Refresh(c.ctx, c.Project, indexer.Options{Progress: progress}); err == nil {
 		err = c.embedSome(progress)
 	}
 	if err != nil {

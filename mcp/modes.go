@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/checkpoint"
-	"chainguard/internal/endpoint"
-	"chainguard/internal/health"
-	"chainguard/internal/history"
-	"chainguard/internal/prose"
-	"chainguard/internal/research"
+	"chainguard/internal/base/words"
+	"chainguard/internal/evidence/endpoint"
 	"chainguard/internal/task"
-	"chainguard/internal/words"
+	"chainguard/internal/task/history"
+	"chainguard/internal/tools/checkpoint"
+	"chainguard/internal/tools/health"
+	"chainguard/internal/tools/research"
+	"chainguard/internal/tools/wordcount"
 )
 
 func modeTools() []tool {
@@ -37,7 +37,7 @@ func wordCount(c *call, p struct {
 	if p.File == "" {
 		named, of = c.textsAtHand()
 	}
-	counts, total, err := prose.CountAll(c.ctx, c.Session, named)
+	counts, total, err := wordcount.CountAll(c.ctx, c.Session, named)
 	if err != nil {
 		return "", err
 	}
@@ -46,9 +46,9 @@ func wordCount(c *call, p struct {
 		return "", err
 	}
 	text = fmt.Sprintf("%s in %s%s.\n%s", words.Count(total, "word"), words.Count(len(counts), "file"), of, text)
-	chapters, err := prose.Chapters(c.Session)
+	chapters, err := wordcount.Chapters(c.Session)
 	if p.File == "" && len(chapters) > 0 {
-		text += "\n" + prose.Progress(chapters)
+		text += "\n" + wordcount.Progress(chapters)
 	}
 	return text, err
 }
@@ -57,7 +57,7 @@ func wordCount(c *call, p struct {
 func (c *call) textsAtHand() (named []string, of string) {
 	if t, _ := task.Current(c.Session); t != nil {
 		for _, file := range t.ChangedFiles() {
-			if _, content := c.Look(file); content != nil && prose.IsText(file) {
+			if _, content := c.Look(file); content != nil && wordcount.IsText(file) {
 				named = append(named, c.Abs(file))
 			}
 		}
@@ -74,15 +74,15 @@ func trackChapter(c *call, p struct {
 	WordCount *int   `json:"word_count" range:"0 100000000"`
 	File      string `json:"file"`
 }) (string, error) {
-	if err := prose.Track(c.Session, p.Chapter, p.Status, p.File, p.WordCount); err != nil {
+	if err := wordcount.Track(c.Session, p.Chapter, p.Status, p.File, p.WordCount); err != nil {
 		return "", err
 	}
-	chapters, err := prose.Chapters(c.Session)
+	chapters, err := wordcount.Chapters(c.Session)
 	if err != nil {
 		return "", err
 	}
 	text, err := table("chapters", chapters, "`chainguard words --chapters` lists all")
-	return prose.Progress(chapters) + "\n" + text, err
+	return wordcount.Progress(chapters) + "\n" + text, err
 }
 
 func logCommand(c *call, p struct {

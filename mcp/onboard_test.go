@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/mode"
-	"chainguard/internal/onboard"
+	"chainguard/internal/cli/setup"
+	"chainguard/internal/project/mode"
 	"chainguard/templates"
 )
 
@@ -54,7 +54,7 @@ func TestEveryToolIsHarmlessOrAsksForAReason(t *testing.T) {
 		"it copies the memory to a file":      "memory_export",
 	}
 	undecided := toolsByName()
-	for _, name := range onboard.HarmlessTools() {
+	for _, name := range setup.HarmlessTools() {
 		if named, found := undecided[name]; !found || named.effect == destroys {
 			t.Errorf("%s is no tool, or not harmless", name)
 		}

@@ -6,13 +6,14 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/endpoint"
-	"chainguard/internal/gate"
-	"chainguard/internal/history"
-	"chainguard/internal/proof"
+	"chainguard/internal/base/words"
+	"chainguard/internal/enforce/gate"
+	"chainguard/internal/enforce/testrun"
+	"chainguard/internal/evidence"
+	"chainguard/internal/evidence/endpoint"
 	"chainguard/internal/task"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/history"
 )
 
 func proofTools() []tool {
@@ -29,15 +30,15 @@ func proofTools() []tool {
 
 var errNoSuite = errors.New("no test command was found in this project; set one with chainguard_test_config")
 
-func testConfig(c *call, given proof.Override) (string, error) {
-	if given != (proof.Override{}) {
+func testConfig(c *call, given evidence.Override) (string, error) {
+	if given != (evidence.Override{}) {
 		merged, err := given.Merge(c.Session)
 		if err != nil {
 			return "", err
 		}
 		// Setting a command runs nothing, so without the hook's question it just stays unapproved.
-		if requests := proof.OverrideRequests(c.Session, given); len(trust.Missing(c.Session, c.record, requests)) == 0 {
-			if err := trust.Grant(c.Session, requests); err != nil {
+		if requests := evidence.OverrideRequests(c.Session, given); len(approval.Missing(c.Session, c.record, requests)) == 0 {
+			if err := approval.Grant(c.Session, requests); err != nil {
 				return "", err
 			}
 		}
@@ -45,20 +46,20 @@ func testConfig(c *call, given proof.Override) (string, error) {
 			return "", err
 		}
 	}
-	suite, found := proof.Find(c.Session, c.Tree)
+	suite, found := evidence.Find(c.Session, c.Tree)
 	if !found {
 		return "No test command was found; give one as command.", nil
 	}
-	approval := "approved"
-	if len(trust.Missing(c.Session, nil, proof.SuiteRequests(c.Session))) > 0 {
-		approval = "not yet approved; chainguard_run_tests asks the person"
+	state := "approved"
+	if len(approval.Missing(c.Session, nil, evidence.SuiteRequests(c.Session))) > 0 {
+		state = "not yet approved; chainguard_run_tests asks the person"
 	}
-	return fmt.Sprintf("Test command: %s (from %s; limit %s; %s)", suite.Command, suite.Source, suite.Timeout, approval), nil
+	return fmt.Sprintf("Test command: %s (from %s; limit %s; %s)", suite.Command, suite.Source, suite.Timeout, state), nil
 }
 
 // execute runs an approved command. started keeps progress rising over several.
-func (c *call) execute(command string, started time.Time) (proof.Outcome, error) {
-	return proof.Execute(c.ctx, c.Session, proof.Job{Command: command, Progress: func(_ time.Duration, line string) {
+func (c *call) execute(command string, started time.Time) (testrun.Outcome, error) {
+	return testrun.Execute(c.ctx, c.Session, testrun.Job{Command: command, Progress: func(_ time.Duration, line string) {
 		c.progress(time.Since(started).Seconds(), line)
 	}})
 }
@@ -67,7 +68,7 @@ func (c *call) execute(command string, started time.Time) (proof.Outcome, error)
 const notFound = 127
 
 // ending says how a command ended and, unless it passed, shows the end of its output.
-func ending(command string, outcome proof.Outcome, passed bool, room int) string {
+func ending(command string, outcome testrun.Outcome, passed bool, room int) string {
 	text := fmt.Sprintf("`%s` exited %d after %s.", command, outcome.Exit, outcome.Duration.Round(100*time.Millisecond))
 	if outcome.TimedOut {
 		text = fmt.Sprintf("`%s` timed out and was stopped after %s; chainguard_test_config sets the timeout.", command, outcome.Duration.Round(time.Second))
@@ -84,11 +85,11 @@ func ending(command string, outcome proof.Outcome, passed bool, room int) string
 }
 
 func runTests(c *call, _ none) (string, error) {
-	suite, found := proof.Find(c.Session, c.Tree)
+	suite, found := evidence.Find(c.Session, c.Tree)
 	if !found {
 		return "", errNoSuite
 	}
-	if err := c.approve(proof.SuiteRequests(c.Session)...); err != nil {
+	if err := c.approve(evidence.SuiteRequests(c.Session)...); err != nil {
 		return "", err
 	}
 	outcome, err := c.execute(suite.Command, time.Now())
@@ -111,7 +112,7 @@ func (c *call) testState() (string, task.Evidence, error) {
 	if err != nil {
 		return "", "", err
 	}
-	assessor, err := proof.Assess(c.ctx, c.Session, t)
+	assessor, err := evidence.Assess(c.ctx, c.Session, t)
 	if err != nil {
 		return "", "", err
 	}
@@ -142,11 +143,11 @@ func runChecklist(c *call, _ none) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	commands, requests := proof.Checks(t), endpoint.Checks(t)
+	commands, requests := evidence.Checks(t), endpoint.Checks(t)
 	if len(commands)+len(requests) == 0 {
 		return "", errors.New("no criterion is bound to a command; give chainguard_set_scope a checklist, or chainguard_check_criteria a check")
 	}
-	if err := c.approve(proof.ChecklistRequests(c.Session, t)...); err != nil {
+	if err := c.approve(evidence.ChecklistRequests(c.Session, t)...); err != nil {
 		return "", err
 	}
 	var details strings.Builder

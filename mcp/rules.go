@@ -14,15 +14,15 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/activity"
-	"chainguard/internal/bridge"
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules"
-	"chainguard/internal/session"
-	"chainguard/internal/signal"
-	"chainguard/internal/toon"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
-	"chainguard/internal/worktree"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/bridge"
+	"chainguard/internal/rules/corrections"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
+	"chainguard/mcp/toon"
 	"chainguard/skills"
 )
 
@@ -162,15 +162,15 @@ func listInstincts(c *call, p struct {
 	Query string `json:"query"`
 }) (string, error) {
 	library := rules.Load(c.Session)
-	signals, signalsErr := signal.List(c.Session)
+	signals, signalsErr := corrections.List(c.Session)
 	if err := errors.Join(signalsErr, library.CountUses()); err != nil {
 		c.Tell(err.Error())
 	}
 	head, err := toon.Encode(struct {
-		Store    rules.Place     `json:"store"`
-		Problems string          `json:"problems,omitempty"`
-		Signals  []signal.Signal `json:"signals,omitempty"`
-	}{rules.InspectStore(c.Session), words.Some(library.Problems, 3, "\n"), signal.Foremost(signals, 8)})
+		Store    rules.Place          `json:"store"`
+		Problems string               `json:"problems,omitempty"`
+		Signals  []corrections.Signal `json:"signals,omitempty"`
+	}{rules.InspectStore(c.Session), words.Some(library.Problems, 3, "\n"), corrections.Foremost(signals, 8)})
 	if err != nil {
 		return "", err
 	}
@@ -182,7 +182,7 @@ func listInstincts(c *call, p struct {
 }
 
 func changeRules[Change rules.Change](c *call, change Change) (string, error) {
-	result, err := rules.Apply(c.Session, change, func(requests []trust.Request) error {
+	result, err := rules.Apply(c.Session, change, func(requests []approval.Request) error {
 		switch change := any(change).(type) {
 		case rules.Approval:
 			return c.approveOr([]string{"instinct", "approve", change.ID}, requests...)

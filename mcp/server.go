@@ -14,14 +14,14 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
-	"chainguard/internal/desktop"
-	"chainguard/internal/memory/engine"
+	"chainguard/internal/base/spelling"
+	"chainguard/internal/base/version"
+	"chainguard/internal/evidence/httpclient"
+	"chainguard/internal/memory/indexer"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/suggest"
 	"chainguard/internal/task"
-	"chainguard/internal/version"
-	"chainguard/internal/web"
+	"chainguard/internal/task/session"
+	"chainguard/internal/tools/desktop"
 )
 
 // A toolset is a group of tools that can be switched off together.
@@ -65,8 +65,8 @@ type host struct {
 	// connection stands in for the session of a client without hooks.
 	connection string
 
-	browsers web.Browsers
-	memory   engine.Engine
+	browsers httpclient.Browsers
+	memory   indexer.Engine
 	// databases holds a dbChoice by state folder.
 	databases sync.Map
 
@@ -135,7 +135,7 @@ func choose(names []string) ([]toolset, error) {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("unknown toolset %q; %s", name, suggest.OneOf(name, known))
+			return nil, fmt.Errorf("unknown toolset %q; %s", name, spelling.OneOf(name, known))
 		}
 	}
 	return slices.DeleteFunc(all, func(set toolset) bool { return len(names) > 0 && !slices.Contains(names, set.name) }), nil

@@ -18,10 +18,10 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/version"
 	"chainguard/internal/rules"
-	"chainguard/internal/session"
-	"chainguard/internal/textfile"
-	"chainguard/internal/version"
+	"chainguard/internal/task/session"
 )
 
 const tokenVariable = "CHAINGUARD_HTTP_TOKEN"

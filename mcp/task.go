@@ -9,15 +9,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"chainguard/internal/consent"
-	"chainguard/internal/gate"
-	"chainguard/internal/kanban/tie"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
+	"chainguard/internal/enforce/gate"
+	"chainguard/internal/enforce/track"
+	"chainguard/internal/evidence"
 	"chainguard/internal/project"
-	"chainguard/internal/proof"
-	"chainguard/internal/store"
 	"chainguard/internal/task"
-	"chainguard/internal/track"
-	"chainguard/internal/words"
+	"chainguard/internal/tools/kanban/cardtask"
+	"chainguard/internal/tools/permissions"
 )
 
 func taskTools() []tool {
@@ -50,7 +50,7 @@ func (c *call) task() (*task.Task, error) {
 }
 
 // note stores ops about the open task and answers with text.
-func (c *call) note(text string, ops func(task.Ref) []store.Op) (string, error) {
+func (c *call) note(text string, ops func(task.Ref) []sqlite.Op) (string, error) {
 	t, err := c.task()
 	if err != nil {
 		return "", err
@@ -63,7 +63,7 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := tie.Choose(c.Session, &revision.Scope, declaration.Card); err != nil {
+	if err := cardtask.Choose(c.Session, &revision.Scope, declaration.Card); err != nil {
 		return "", err
 	}
 	if err := c.approve(revision.Requests...); err != nil {
@@ -83,9 +83,9 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := t.Brief() + task.SuggestMode(c.Session, t, declaration.Mode) + tie.Suggestion(c.Session, t)
+	text := t.Brief() + task.SuggestMode(c.Session, t, declaration.Mode) + cardtask.Suggestion(c.Session, t)
 	if declaration.Card != "" {
-		text += tie.Begin(c.Session, t)
+		text += cardtask.Begin(c.Session, t)
 	}
 	if len(revision.Amendments) > 0 {
 		text += "\nThe receipt will show: " + strings.Join(revision.Amendments, "; ")
@@ -106,7 +106,7 @@ func finish(c *call, p struct {
 		return receipt, err
 	}
 	c.catchUp() // so that the next prompt finds the learning
-	return receipt + tie.Finish(c.Session, t), nil
+	return receipt + cardtask.Finish(c.Session, t), nil
 }
 
 type batch struct {
@@ -136,7 +136,7 @@ func trackBatch(c *call, p batch) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	reminder, err := proof.CountEdit(c.Session, t)
+	reminder, err := evidence.CountEdit(c.Session, t)
 	return strings.TrimSpace(text + "\n" + report.Text() + "\n" + reminder), err
 }
 
@@ -178,7 +178,7 @@ func setPhase(c *call, p struct {
 	if p.Phase == "done" {
 		answer += ". That is only a label; chainguard_finish closes the task."
 	}
-	return c.note(answer, func(ref task.Ref) []store.Op { return []store.Op{ref.Set(task.Mark, task.PhaseMark, label)} })
+	return c.note(answer, func(ref task.Ref) []sqlite.Op { return []sqlite.Op{ref.Set(task.Mark, task.PhaseMark, label)} })
 }
 
 func checkCriteria(c *call, p struct {
@@ -212,7 +212,7 @@ func (c *call) criteria() (string, error) {
 	return table("criteria", receipt.Criteria, "`chainguard receipt` lists all")
 }
 
-func validate(c *call, p consent.Statement) (string, error) {
+func validate(c *call, p permissions.Statement) (string, error) {
 	t, err := c.task()
 	if err != nil {
 		return "", err
@@ -224,22 +224,22 @@ func validate(c *call, p consent.Statement) (string, error) {
 		}
 		return gate.Waive(c.ctx, c.Session, t, p.Waive, p.Note)
 	}
-	return c.note("Noted as your statement. It is not evidence, and lifts nothing.", func(ref task.Ref) []store.Op {
-		return []store.Op{ref.Set(task.Mark, task.StatementMark, strings.TrimSuffix(p.Status+": "+p.Note, ": "))}
+	return c.note("Noted as your statement. It is not evidence, and lifts nothing.", func(ref task.Ref) []sqlite.Op {
+		return []sqlite.Op{ref.Set(task.Mark, task.StatementMark, strings.TrimSuffix(p.Status+": "+p.Note, ": "))}
 	})
 }
 
 func alert(c *call, p struct {
 	Message string `json:"message" need:"true"`
 }) (string, error) {
-	return c.note("Alert raised. It holds the finish until chainguard_clear_alerts.", func(ref task.Ref) []store.Op {
-		return []store.Op{ref.Add(task.Alert, p.Message)}
+	return c.note("Alert raised. It holds the finish until chainguard_clear_alerts.", func(ref task.Ref) []sqlite.Op {
+		return []sqlite.Op{ref.Add(task.Alert, p.Message)}
 	})
 }
 
 func clearAlerts(c *call, _ none) (string, error) {
-	return c.note("Alerts cleared. Findings stay until their files are mended.", func(ref task.Ref) []store.Op {
-		return []store.Op{ref.Clear(task.Alert, "")}
+	return c.note("Alerts cleared. Findings stay until their files are mended.", func(ref task.Ref) []sqlite.Op {
+		return []sqlite.Op{ref.Clear(task.Alert, "")}
 	})
 }
 
@@ -251,12 +251,12 @@ func showConfig(c *call, p struct {
 	Threshold *int `json:"validation_threshold" range:"0 10000"`
 }) (string, error) {
 	if p.Threshold != nil {
-		if err := c.Write(c.SetSetting(proof.ThresholdSetting, strconv.Itoa(*p.Threshold))); err != nil {
+		if err := c.Write(c.SetSetting(evidence.ThresholdSetting, strconv.Itoa(*p.Threshold))); err != nil {
 			return "", err
 		}
 	}
 	settings := c.Config
-	settings.Tools.ValidationThreshold = proof.ValidationThreshold(c.Session)
+	settings.Tools.ValidationThreshold = evidence.ValidationThreshold(c.Session)
 	text, err := yaml.Marshal(settings)
 	return fmt.Sprintf("%s\nProblems: %s. The person changes the rest in %s.", text, cmp.Or(strings.Join(c.Problems, "; "), "none"), project.ConfigPath), err
 }

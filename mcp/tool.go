@@ -12,12 +12,12 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"chainguard/internal/params"
-	"chainguard/internal/redact"
-	"chainguard/internal/session"
+	"chainguard/internal/base/params"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/words"
 	"chainguard/internal/task"
-	"chainguard/internal/toon"
-	"chainguard/internal/words"
+	"chainguard/internal/task/session"
+	"chainguard/mcp/toon"
 )
 
 // maxResult is the most characters that a result may have.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"chainguard/internal/desktop"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
-	"chainguard/internal/words"
+	"chainguard/internal/tools/desktop"
 )
 
 // whereabouts is the folder that a call without working_dir means.

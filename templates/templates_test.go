@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"chainguard/internal/config"
+	"chainguard/internal/project/config"
 )
 
 func TestTheConfigChangesNothingAndItsKeysAreTrue(t *testing.T) {

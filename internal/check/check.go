@@ -1,15 +1,17 @@
-// Package check defines what a check is. It holds data only, so that the small
-// hooks can read findings without linking a parser.
+// Package check defines what a check is. Each check has a folder below it,
+// and driver runs them.
 package check
 
-import "errors"
+import (
+	"errors"
+
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/project/workspace"
+)
 
 // ErrCannotTell is Run's answer for content that it cannot judge at all. For
 // the present file that means silence, and for the old one that there is no baseline.
 var ErrCannotTell = errors.New("cannot tell")
-
-// MaxFileSize is the largest file that is checked. Larger ones are only tracked.
-const MaxFileSize = 2 << 20
 
 // A Check looks for one kind of fault. Its Pass is all it knows, so the same
 // value serves the hooks, the tools and the command line.
@@ -27,18 +29,18 @@ type Check struct {
 	// Run returns every fault in pass.Content, old or new; the caller runs it on
 	// the baseline too and keeps the difference. "Fine" and "cannot tell" both
 	// yield no finding. An error means that the check itself broke or ran out of time.
-	Run func(pass *Pass) ([]Finding, error)
+	Run func(pass *Pass) ([]diagnostic.Finding, error)
 
 	// RunChange, if set, returns faults that only the step from before to
 	// pass.Content can show, such as a removed definition that is still in use.
 	// They may lie in other files. Content is nil for a deleted file and before
 	// is nil for a new one.
-	RunChange func(pass *Pass, before []byte) ([]Finding, error)
+	RunChange func(pass *Pass, before []byte) ([]diagnostic.Finding, error)
 }
 
 // A Pass is one file handed to one check.
 type Pass struct {
-	*Workspace
+	*workspace.Workspace
 
 	// Path is relative to Root, with forward slashes.
 	Path string

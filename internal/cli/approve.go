@@ -12,22 +12,22 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"chainguard/internal/consent"
-	"chainguard/internal/endpoint"
+	"chainguard/internal/evidence/endpoint"
 	"chainguard/internal/rules"
-	"chainguard/internal/trust"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/tools/permissions"
 )
 
 func atTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
 // approve returns nil if a person stands behind this command: at a terminal,
 // or at the client's question before the agent's shell call.
-func (in *invocation) approve(requests []trust.Request) error {
-	missing := trust.Missing(in.Session, trust.RunningShellCall(in.Session), requests)
+func (in *invocation) approve(requests []approval.Request) error {
+	missing := approval.Missing(in.Session, approval.RunningShellCall(in.Session), requests)
 	if len(missing) > 0 && !atTerminal() {
-		return fmt.Errorf("only a person can approve this, so run it in a terminal:\n%s", trust.Questions(missing))
+		return fmt.Errorf("only a person can approve this, so run it in a terminal:\n%s", approval.Questions(missing))
 	}
-	return trust.Grant(in.Session, requests)
+	return approval.Grant(in.Session, requests)
 }
 
 // confirm asks at a terminal. Elsewhere approve decides.
@@ -62,7 +62,7 @@ func (a *app) trust() *cobra.Command {
 				if err := in.approve(rules.ForRevoking(in.Session, revoke)); err != nil {
 					return err
 				}
-				if err := trust.Revoke(in.Session, revoke); err != nil {
+				if err := approval.Revoke(in.Session, revoke); err != nil {
 					return err
 				}
 			}
@@ -84,16 +84,16 @@ func (in *invocation) approveAwaiting(yes bool) error {
 			return err
 		}
 	}
-	requests := consent.Awaiting(in.Session, in.args)
+	requests := permissions.Awaiting(in.Session, in.args)
 	if len(requests) > 0 && !yes {
-		if err := in.confirm(trust.Questions(requests)); err != nil {
+		if err := in.confirm(approval.Questions(requests)); err != nil {
 			return err
 		}
 	}
 	if err := in.approve(requests); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(requests, func(request trust.Request) bool { return request.Kind == consent.KindConfig }) {
+	if slices.ContainsFunc(requests, func(request approval.Request) bool { return request.Kind == permissions.KindConfig }) {
 		if err := in.ReleaseConfig(); err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (in *invocation) approveAwaiting(yes bool) error {
 }
 
 func (in *invocation) listApprovals() error {
-	approvals, err := trust.List(in.Session)
+	approvals, err := approval.List(in.Session)
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func (a *app) off() *cobra.Command {
 		Example: "  chainguard off\n  CHAINGUARD=off claude   # for one run",
 		RunE: a.inProject(func(in *invocation) error {
 			if !in.Paused() {
-				if err := in.approve([]trust.Request{trust.Pause(in.Session)}); err != nil {
+				if err := in.approve([]approval.Request{approval.Pause(in.Session)}); err != nil {
 					return err
 				}
 			}
@@ -140,7 +140,7 @@ func (a *app) on() *cobra.Command {
 }
 
 func (in *invocation) setPaused(paused bool) error {
-	message, err := trust.SetPaused(in.Session, paused)
+	message, err := approval.SetPaused(in.Session, paused)
 	if err != nil {
 		return err
 	}

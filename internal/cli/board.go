@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"chainguard/internal/kanban"
-	"chainguard/internal/kanban/draw"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/tools/kanban"
+	"chainguard/internal/tools/kanban/draw"
 )
 
 func (a *app) board() *cobra.Command {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/kanban"
-	"chainguard/internal/kanban/tie"
-	"chainguard/internal/trust"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/tools/kanban"
+	"chainguard/internal/tools/kanban/cardtask"
 )
 
 func (in *invocation) printResult(verb string, result kanban.Result, err error) error {
@@ -84,8 +84,8 @@ func (a *app) boardMove() *cobra.Command {
 	return &cobra.Command{
 		Use: "move ID COLUMN", Short: "Move a card", Args: cobra.MinimumNArgs(2), Example: "  chainguard board move 3fa review",
 		RunE: a.inProject(func(in *invocation) error {
-			approve := func(requests ...trust.Request) error { return in.approve(requests) }
-			result, err := tie.Move(in.Session, in.board(), in.args[0], strings.Join(in.args[1:], " "), approve)
+			approve := func(requests ...approval.Request) error { return in.approve(requests) }
+			result, err := cardtask.Move(in.Session, in.board(), in.args[0], strings.Join(in.args[1:], " "), approve)
 			return in.printResult("Moved", result, err)
 		}),
 	}

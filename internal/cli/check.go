@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/check"
-	"chainguard/internal/inspect"
-	"chainguard/internal/track"
-	"chainguard/internal/words"
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/words"
+	"chainguard/internal/check/driver"
+	"chainguard/internal/enforce/track"
 )
 
 func (a *app) check() *cobra.Command {
@@ -23,7 +23,7 @@ func (a *app) check() *cobra.Command {
 			if !slices.Contains([]string{"text", "json", "sarif"}, format) {
 				return fmt.Errorf("--format is text, json or sarif, not %q", format)
 			}
-			survey, err := inspect.Survey(in.ctx, in.Session, in.args, since)
+			survey, err := driver.Survey(in.ctx, in.Session, in.args, since)
 			if err != nil {
 				return err
 			}
@@ -33,7 +33,7 @@ func (a *app) check() *cobra.Command {
 				in.asJSON = in.asJSON || format == "json"
 				err = in.print(survey, surveyText(survey))
 			}
-			if err == nil && slices.ContainsFunc(survey.Findings, func(f check.Finding) bool { return f.Certain }) {
+			if err == nil && slices.ContainsFunc(survey.Findings, func(f diagnostic.Finding) bool { return f.Certain }) {
 				return errFindings
 			}
 			if err == nil && len(survey.Errors) > 0 {
@@ -47,7 +47,7 @@ func (a *app) check() *cobra.Command {
 	return command
 }
 
-func surveyText(survey inspect.Result) string {
+func surveyText(survey driver.Result) string {
 	var lines []string
 	for _, finding := range survey.Findings {
 		lines = append(lines, track.Describe(finding))

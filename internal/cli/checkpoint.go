@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/checkpoint"
+	"chainguard/internal/base/words"
 	"chainguard/internal/task"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/tools/checkpoint"
 )
 
 func (a *app) checkpoint() *cobra.Command {
@@ -34,7 +34,7 @@ func (a *app) checkpointAction(action, operands string, args cobra.PositionalArg
 		Use: action + " NAME" + operands, Short: short, Args: args, Example: "  chainguard checkpoint " + action + " before-tls",
 		RunE: a.inProject(func(in *invocation) error {
 			order := checkpoint.Order{Action: action, Name: in.args[0], Files: in.args[1:]}
-			if call := trust.RunningShellCall(in.Session); call != nil {
+			if call := approval.RunningShellCall(in.Session); call != nil {
 				in.ID = call.Session
 			} else if t, _ := task.Current(in.Session); t != nil {
 				in.ID = t.Session

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"chainguard/internal/base/version"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
 	"chainguard/internal/task"
-	"chainguard/internal/version"
+	"chainguard/internal/task/session"
 )
 
 // Exit statuses beside 0.

@@ -9,19 +9,19 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"chainguard/internal/checkpoint"
-	"chainguard/internal/config"
-	"chainguard/internal/dbschema"
-	"chainguard/internal/kanban"
+	"chainguard/internal/base/words"
+	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/memory"
-	"chainguard/internal/memory/engine"
-	"chainguard/internal/mode"
+	"chainguard/internal/memory/indexer"
 	"chainguard/internal/project"
+	"chainguard/internal/project/config"
+	"chainguard/internal/project/mode"
 	"chainguard/internal/rules"
-	"chainguard/internal/session"
 	"chainguard/internal/task"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
+	"chainguard/internal/tools/checkpoint"
+	"chainguard/internal/tools/kanban"
 )
 
 // A source lists the values that an operand or a flag can have. What cannot be read offers none.
@@ -46,7 +46,7 @@ func sourceOf(command *cobra.Command, name string) source {
 		"mcp --toolsets":       fixed(strings.Fields(toolsets.Tag.Get("oneof"))...),
 		"memory --collections": fixed(memory.Collections()...),
 		"memory --format":      fixed("json", "jsonl"),
-		"memory --type":        fixed(strings.Fields(engine.Filters)...),
+		"memory --type":        fixed(strings.Fields(indexer.Filters)...),
 		"receipt TASK":         taskIDs,
 		"trust --revoke":       approvedSubjects,
 	}
@@ -164,8 +164,8 @@ func instinctIDs(s *session.Session) []cobra.Completion {
 }
 
 func approvedSubjects(s *session.Session) []cobra.Completion {
-	approvals, _ := trust.List(s)
-	return offers(approvals, func(a trust.Approval) (string, string) { return a.Subject, a.Kind })
+	approvals, _ := approval.List(s)
+	return offers(approvals, func(a approval.Approval) (string, string) { return a.Subject, a.Kind })
 }
 
 func tableNames(s *session.Session) []cobra.Completion {

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"chainguard/internal/database"
-	"chainguard/internal/database/target"
-	"chainguard/internal/trust"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/tools/database"
+	"chainguard/internal/tools/database/target"
 )
 
 func (a *app) db() *cobra.Command {
@@ -25,8 +25,8 @@ func (in *invocation) inspector(choice target.Choice) (*database.Inspector, erro
 	if err != nil {
 		return nil, err
 	}
-	if missing := trust.Missing(in.Session, nil, t.Requests()); len(missing) > 0 {
-		if err := in.confirm(trust.Questions(missing)); err != nil {
+	if missing := approval.Missing(in.Session, nil, t.Requests()); len(missing) > 0 {
+		if err := in.confirm(approval.Questions(missing)); err != nil {
 			return nil, err
 		}
 	}

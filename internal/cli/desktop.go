@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/desktop"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/words"
+	"chainguard/internal/tools/desktop"
 )
 
 func (a *app) install() *cobra.Command {

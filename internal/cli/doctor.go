@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/doctor"
+	"chainguard/internal/cli/doctor"
 )
 
 func (a *app) doctor() *cobra.Command {

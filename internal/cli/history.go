@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/history"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/task/history"
 )
 
 func (a *app) why() *cobra.Command {

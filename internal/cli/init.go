@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/claudemd"
-	"chainguard/internal/mode"
-	"chainguard/internal/onboard"
+	"chainguard/internal/cli/claudemd"
+	"chainguard/internal/cli/setup"
+	"chainguard/internal/project/mode"
 )
 
 func (a *app) init() *cobra.Command {
-	var options onboard.Options
+	var options setup.Options
 	var dryRun, printing bool
 	command := &cobra.Command{
 		Use: "init", Short: "Set up this project: a block in CLAUDE.md, a config, permission rules", Args: cobra.NoArgs,
@@ -36,7 +36,7 @@ func (a *app) init() *cobra.Command {
 			options.Mode = in.Config.Modes.Default
 		}
 		if printing {
-			template, err := onboard.Template(in.Session, options, "")
+			template, err := setup.Template(in.Session, options, "")
 			if err != nil {
 				return err
 			}
@@ -53,22 +53,22 @@ func (a *app) init() *cobra.Command {
 }
 
 // makeOffers asks about what no flag has decided. The files are read again afterwards, since an answer takes time.
-func (in *invocation) makeOffers(options *onboard.Options, decided func(flag string) bool) error {
-	plan, err := onboard.Prepare(in.Session, *options)
+func (in *invocation) makeOffers(options *setup.Options, decided func(flag string) bool) error {
+	plan, err := setup.Prepare(in.Session, *options)
 	if err != nil {
 		return err
 	}
-	answers := map[onboard.Part]*bool{onboard.Permissions: &options.Permissions, onboard.StatusLine: &options.StatusLine}
+	answers := map[setup.Part]*bool{setup.Permissions: &options.Permissions, setup.StatusLine: &options.StatusLine}
 	for _, step := range plan.Steps {
-		if step.Action == onboard.Offer && !decided(string(step.Part)) && in.ctx.Err() == nil {
+		if step.Action == setup.Offer && !decided(string(step.Part)) && in.ctx.Err() == nil {
 			*answers[step.Part] = in.confirm(step.Request.Question) == nil
 		}
 	}
 	return in.ctx.Err()
 }
 
-func (in *invocation) onboard(options onboard.Options, dryRun bool) error {
-	plan, err := onboard.Prepare(in.Session, options)
+func (in *invocation) onboard(options setup.Options, dryRun bool) error {
+	plan, err := setup.Prepare(in.Session, options)
 	if err != nil {
 		return err
 	}
@@ -81,17 +81,17 @@ func (in *invocation) onboard(options onboard.Options, dryRun bool) error {
 		}
 	}
 	return in.print(struct {
-		*onboard.Plan
+		*setup.Plan
 		DryRun bool `json:"dry_run"`
 	}{plan, dryRun}, planText(plan, dryRun))
 }
 
-func planText(plan *onboard.Plan, dryRun bool) string {
-	done := map[onboard.Action]string{onboard.Add: "added", onboard.Update: "updated", onboard.Remove: "removed", onboard.Keep: "kept"}
+func planText(plan *setup.Plan, dryRun bool) string {
+	done := map[setup.Action]string{setup.Add: "added", setup.Update: "updated", setup.Remove: "removed", setup.Keep: "kept"}
 	var lines, offers []string
 	for _, step := range plan.Steps {
 		switch {
-		case step.Action == onboard.Offer:
+		case step.Action == setup.Offer:
 			offers = append(offers, fmt.Sprintf("To add %s to %s: chainguard init --%s", step.What, step.Path, step.Part))
 		case dryRun:
 			lines = append(lines, strings.Join(append([]string{fmt.Sprintf("%s: would %s %s", step.Path, step.Action, step.What)}, step.Rules...), "\n  "))

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"chainguard/internal/bridge"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
 	"chainguard/internal/rules"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/rules/bridge"
+	"chainguard/internal/task/approval"
 )
 
 func (a *app) instinct() *cobra.Command {
@@ -167,7 +167,7 @@ func (in *invocation) importInstincts(dryRun bool) error {
 	requests := rules.Requests(in.Session, change)
 	change.AsCandidates = in.approve(requests) != nil
 	if len(requests) > 0 && !dryRun && !change.AsCandidates {
-		change.AsCandidates = in.confirm(trust.Questions(requests)+"\nKeep these approvals? If not, the rules are added as candidates.") != nil
+		change.AsCandidates = in.confirm(approval.Questions(requests)+"\nKeep these approvals? If not, the rules are added as candidates.") != nil
 	}
 	if err := in.ctx.Err(); err != nil {
 		return err

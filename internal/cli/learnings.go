@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/archive"
-	"chainguard/internal/memory/engine"
+	"chainguard/internal/memory/indexer"
 	"chainguard/internal/project"
-	"chainguard/internal/words"
 )
 
 // indexNotes makes a change of the notes searchable. They are stored either way.
 func (in *invocation) indexNotes() {
-	if err := engine.Refresh(in.ctx, in.Project, engine.Options{Progress: showProgress(), Impatient: true}); err != nil {
+	if err := indexer.Refresh(in.ctx, in.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
 		in.Tell("the index could not be brought up to date: " + err.Error())
 	}
 }
@@ -92,7 +92,7 @@ func (a *app) memoryExport() *cobra.Command {
 	command.Flags().BoolVar(&o.Compress, "compress", false, "gzip it (default: if the name ends in .gz)")
 	command.Flags().StringSliceVar(&collections, "collections", nil, "only these")
 	command.Flags().BoolVar(&vectors, "embeddings", false, "include the vectors")
-	command.RunE = a.withEngine(func(in *invocation, e *engine.Engine) error {
+	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) error {
 		if !slices.Contains([]string{"", "json", "jsonl"}, format) {
 			return fmt.Errorf("--format must be json or jsonl, not %q", format)
 		}
@@ -130,13 +130,13 @@ func (a *app) memoryImport() *cobra.Command {
 	command := &cobra.Command{Use: "import FILE", Short: "Read an export, all of it or nothing", Example: "  chainguard memory import learnings.jsonl.gz", Args: cobra.ExactArgs(1)}
 	command.Flags().BoolVar(&o.Replace, "replace", false, "first empty the collections that the export holds")
 	command.Flags().BoolVar(&o.Overwrite, "overwrite", false, "replace documents with the same id")
-	command.RunE = a.withEngine(func(in *invocation, e *engine.Engine) error {
+	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) error {
 		done, err := archive.Import(in.ctx, in.Project, in.args[0], o)
 		if err != nil {
 			return err
 		}
 		in.indexNotes()
-		if err := e.Embed(in.ctx, in.Project, engine.Options{Progress: showProgress(), Impatient: true}); err != nil {
+		if err := e.Embed(in.ctx, in.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
 			in.Tell("the import could not be embedded yet: " + err.Error())
 		}
 		return in.print(done, done.Text())

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"chainguard/internal/embed"
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory"
-	"chainguard/internal/memory/engine"
+	"chainguard/internal/memory/embed"
+	"chainguard/internal/memory/indexer"
 	"chainguard/internal/task"
-	"chainguard/internal/words"
 )
 
 func (a *app) memory() *cobra.Command {
@@ -29,22 +29,22 @@ func (a *app) memory() *cobra.Command {
 }
 
 // withEngine is inProject for a command that may load the model.
-func (a *app) withEngine(run func(*invocation, *engine.Engine) error) func(*cobra.Command, []string) error {
+func (a *app) withEngine(run func(*invocation, *indexer.Engine) error) func(*cobra.Command, []string) error {
 	return a.inProject(func(in *invocation) error {
-		var e engine.Engine
+		var e indexer.Engine
 		defer e.Close()
 		return run(in, &e)
 	})
 }
 
 // showProgress redraws one line on a terminal, and elsewhere adds a line now and then. Quick work shows nothing.
-func showProgress() engine.Progress {
+func showProgress() indexer.Progress {
 	interval, start, end := 5*time.Second, "", "\n"
 	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
 		interval, start, end = 100*time.Millisecond, "\r", "\x1b[K"
 	}
 	begun := time.Now()
-	return engine.Throttled(interval, func(step string, done, total int) {
+	return indexer.Throttled(interval, func(step string, done, total int) {
 		if time.Since(begun) < interval {
 			return
 		}
@@ -60,16 +60,16 @@ func showProgress() engine.Progress {
 }
 
 func (a *app) memoryInit() *cobra.Command {
-	o, lexical := engine.Options{Asked: true}, false
+	o, lexical := indexer.Options{Asked: true}, false
 	command := &cobra.Command{Use: "init", Short: "Build the index, or catch it up", Example: "  chainguard memory init --exclude 'legacy/**'", Args: cobra.NoArgs}
 	command.Flags().BoolVar(&lexical, "lexical", false, "do not embed")
 	command.Flags().BoolVar(&o.Force, "force", false, "read every file again, and forget earlier patterns")
 	command.Flags().StringArrayVar(&o.Patterns.Include, "include", nil, "index only what matches, from now on")
 	command.Flags().StringArrayVar(&o.Patterns.Exclude, "exclude", nil, "leave out what matches, from now on")
-	command.RunE = a.withEngine(func(in *invocation, e *engine.Engine) error {
+	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) error {
 		debug.SetGCPercent(300) // a short-lived process may spend memory on speed
 		o.Progress = showProgress()
-		err := engine.Refresh(in.ctx, in.Project, o)
+		err := indexer.Refresh(in.ctx, in.Project, o)
 		if err == nil && !lexical {
 			in.hintAtSetup()
 			err = e.Embed(in.ctx, in.Project, o)
@@ -81,7 +81,7 @@ func (a *app) memoryInit() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err = in.print(status, status.Text()); err == nil && status.State != engine.Fresh {
+		if err = in.print(status, status.Text()); err == nil && status.State != indexer.Fresh {
 			return errIncomplete
 		}
 		return err
@@ -90,7 +90,7 @@ func (a *app) memoryInit() *cobra.Command {
 }
 
 func (in *invocation) hintAtSetup() {
-	if hint := engine.SetupHint(in.Project); hint != "" && in.FirstTime(hint) {
+	if hint := indexer.SetupHint(in.Project); hint != "" && in.FirstTime(hint) {
 		in.Tell(hint)
 	}
 }
@@ -101,16 +101,16 @@ func (a *app) memoryQuery() *cobra.Command {
 	var lexical bool
 	command := &cobra.Command{Use: "query TEXT", Short: "Find code and learnings", Example: "  chainguard memory query --limit 3 how are coupons applied", Args: cobra.MinimumNArgs(1)}
 	command.Flags().IntVar(&query.Limit, "limit", 10, "how many, at most 1000")
-	command.Flags().StringVar(&filter, "type", "all", "one of: "+engine.Filters)
+	command.Flags().StringVar(&filter, "type", "all", "one of: "+indexer.Filters)
 	command.Flags().BoolVar(&lexical, "lexical", false, "match words only, and load no model")
-	command.RunE = a.withEngine(func(in *invocation, e *engine.Engine) (err error) {
+	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) (err error) {
 		if query.Limit < 1 || query.Limit > 1000 {
 			return errors.New("--limit must be from 1 to 1000")
 		}
-		if query.Only, err = engine.Filter(filter); err != nil {
+		if query.Only, err = indexer.Filter(filter); err != nil {
 			return err
 		}
-		if err := engine.Refresh(in.ctx, in.Project, engine.Options{Progress: showProgress(), Impatient: true}); err != nil {
+		if err := indexer.Refresh(in.ctx, in.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
 			in.Tell("the memory could not be brought up to date: " + err.Error())
 		}
 		query.Text, query.Mode, e.Lexical = strings.Join(in.args, " "), task.CurrentMode(in.Session), lexical
@@ -132,12 +132,12 @@ func (a *app) memoryQuery() *cobra.Command {
 
 func (a *app) memoryStatus() *cobra.Command {
 	return &cobra.Command{Use: "status", Short: "Show the state and size of the index", Example: "  chainguard memory status --json", Args: cobra.NoArgs,
-		RunE: a.withEngine(func(in *invocation, e *engine.Engine) error {
+		RunE: a.withEngine(func(in *invocation, e *indexer.Engine) error {
 			status, err := e.Status(in.Project)
 			if err != nil {
 				return err
 			}
-			return in.print(status, strings.TrimSpace(status.Text()+"\n"+engine.SetupHint(in.Project)))
+			return in.print(status, strings.TrimSpace(status.Text()+"\n"+indexer.SetupHint(in.Project)))
 		})}
 }
 
@@ -147,7 +147,7 @@ func (a *app) memorySummarize() *cobra.Command {
 		RunE: a.inProject(func(in *invocation) error {
 			var lines []string
 			if len(in.args) == 0 {
-				summaries, err := engine.SummarizeAll(in.ctx, in.Project, engine.Options{Progress: showProgress()})
+				summaries, err := indexer.SummarizeAll(in.ctx, in.Project, indexer.Options{Progress: showProgress()})
 				if err != nil {
 					return err
 				}
@@ -156,7 +156,7 @@ func (a *app) memorySummarize() *cobra.Command {
 				}
 				return in.print(map[string]any{"files": summaries}, strings.Join(lines, "\n"))
 			}
-			documents, err := engine.Summarize(in.ctx, in.Project, in.args[0], false)
+			documents, err := indexer.Summarize(in.ctx, in.Project, in.args[0], false)
 			if err != nil {
 				return err
 			}
@@ -173,7 +173,7 @@ func (a *app) memorySetup() *cobra.Command {
 	command.Flags().StringVar(&from.ModelDir, "model-dir", "", "copy the model from this folder")
 	command.Flags().StringVar(&from.RuntimeDir, "runtime-dir", "", "copy ONNX Runtime from this folder")
 	command.RunE = a.inProject(func(in *invocation) error {
-		show, model := showProgress(), engine.ModelOptions(in.Project)
+		show, model := showProgress(), indexer.ModelOptions(in.Project)
 		err := embed.Setup(in.ctx, model, from, func(p embed.Progress) {
 			if p.Total > 0 {
 				p.Step += " (KB)"
@@ -192,7 +192,7 @@ func (a *app) memorySetup() *cobra.Command {
 func (a *app) memoryCleanup() *cobra.Command {
 	return &cobra.Command{Use: "cleanup", Short: "Compact the index, and drop imported documents about code", Example: "  chainguard memory cleanup", Args: cobra.NoArgs,
 		RunE: a.inProject(func(in *invocation) error {
-			dropped, err := engine.Clean(in.ctx, in.Project)
+			dropped, err := indexer.Clean(in.ctx, in.Project)
 			if err != nil {
 				return err
 			}

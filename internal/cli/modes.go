@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/history"
-	"chainguard/internal/prose"
-	"chainguard/internal/research"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/task/history"
+	"chainguard/internal/tools/research"
+	"chainguard/internal/tools/wordcount"
 )
 
 func (a *app) commands() *cobra.Command {
@@ -29,7 +29,7 @@ func (a *app) words() *cobra.Command {
 			if len(in.args) == 0 {
 				in.args = []string{in.Root}
 			}
-			counts, total, err := prose.CountAll(in.ctx, in.Session, in.args)
+			counts, total, err := wordcount.CountAll(in.ctx, in.Session, in.args)
 			if err != nil {
 				return err
 			}
@@ -45,7 +45,7 @@ func (a *app) words() *cobra.Command {
 }
 
 func (in *invocation) listChapters() error {
-	chapters, err := prose.Chapters(in.Session)
+	chapters, err := wordcount.Chapters(in.Session)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (in *invocation) listChapters() error {
 	for _, chapter := range chapters {
 		fmt.Fprintf(&text, "%8d  %-6s  %s\n", chapter.Words, chapter.Status, chapter.Name)
 	}
-	return in.print(map[string]any{"chapters": chapters}, text.String()+prose.Progress(chapters))
+	return in.print(map[string]any{"chapters": chapters}, text.String()+wordcount.Progress(chapters))
 }
 
 func (a *app) research() *cobra.Command {

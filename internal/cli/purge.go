@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/database"
-	"chainguard/internal/trust"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/tools/database"
 )
 
 func (a *app) purge() *cobra.Command {
@@ -27,13 +27,13 @@ func (in *invocation) purge(yes bool) error {
 	if _, err := os.Lstat(in.StateDir); errors.Is(err, fs.ErrNotExist) {
 		return in.print(map[string]any{"purged": false}, "Nothing is stored about this project.")
 	}
-	request := trust.Purge(in.Session)
+	request := approval.Purge(in.Session)
 	if !yes {
 		if err := in.confirm(request.Question); err != nil {
 			return err
 		}
 	}
-	if err := in.approve([]trust.Request{request}); err != nil {
+	if err := in.approve([]approval.Request{request}); err != nil {
 		return err
 	}
 	if err := database.ForgetConnection(in.StateDir); err != nil {

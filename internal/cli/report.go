@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
-	"chainguard/internal/report"
-	"chainguard/internal/textfile"
+	"chainguard/internal/tools/report"
 )
 
 func (a *app) report() *cobra.Command {

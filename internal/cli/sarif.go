@@ -4,15 +4,15 @@ import (
 	"net/url"
 	"slices"
 
-	"chainguard/internal/check"
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/version"
 	"chainguard/internal/task"
-	"chainguard/internal/version"
 )
 
 type object = map[string]any
 
 // sarifOf is findings as SARIF 2.1.0, with one rule a check.
-func sarifOf(findings []check.Finding) object {
+func sarifOf(findings []diagnostic.Finding) object {
 	var names []string
 	rules, results := []object{}, []object{}
 	for _, finding := range findings {

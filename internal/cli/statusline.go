@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/gate"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/enforce/gate"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
 	"chainguard/internal/task"
+	"chainguard/internal/task/session"
 )
 
 const (
@@ -46,7 +46,7 @@ func (a *app) statusline() *cobra.Command {
 			defer cancel()
 			line, err := statusOf(ctx, input)
 			switch {
-			case ctx.Err() != nil || errors.Is(err, store.ErrLocked):
+			case ctx.Err() != nil || errors.Is(err, sqlite.ErrLocked):
 				line = "busy"
 			case err != nil:
 				line = "cannot tell; chainguard status says why"

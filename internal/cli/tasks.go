@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"chainguard/internal/gate"
+	"chainguard/internal/base/words"
+	"chainguard/internal/enforce/gate"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
-	"chainguard/internal/words"
 )
 
 func (a *app) status() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"chainguard/internal/suggest"
-	"chainguard/internal/words"
+	"chainguard/internal/base/spelling"
+	"chainguard/internal/base/words"
 )
 
 // guide gives every command the same help, errors of usage and completion.
@@ -99,10 +99,10 @@ func explainOperands(command *cobra.Command) {
 // meant prefers a name with the same first letter: "lsit" is as near to "init" as to "list".
 func meant(typed string, names []string) string {
 	alike := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(typed, name[:1]) })
-	if suggest.Closest(typed, alike) != "" {
+	if spelling.Closest(typed, alike) != "" {
 		names = alike
 	}
-	return suggest.OneOf(typed, names)
+	return spelling.OneOf(typed, names)
 }
 
 func subcommands(command *cobra.Command) (names []string) {
@@ -125,7 +125,7 @@ func explainFlag(command *cobra.Command, err error) error {
 	if name, unknown := strings.CutPrefix(problem, "unknown flag: "); unknown {
 		var known []string
 		command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
-		problem = fmt.Sprintf("unknown flag %s; %s", words.Line(name, 80), suggest.OneOf(name, known))
+		problem = fmt.Sprintf("unknown flag %s; %s", words.Line(name, 80), spelling.OneOf(name, known))
 	}
 	problem, _, _ = strings.Cut(problem, "strconv.")
 	if strings.HasSuffix(problem, ": ") {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/nesting"
+	"chainguard/internal/base/nesting"
 )
 
 // maxEventSize is how much of an event is parsed. The rest is read and dropped,

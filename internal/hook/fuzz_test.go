@@ -6,8 +6,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"chainguard/internal/nesting"
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/nesting"
+	"chainguard/internal/base/testenv"
 )
 
 func FuzzEvent(f *testing.F) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/session"
+	"chainguard/internal/task/session"
 )
 
 func serve(t *testing.T, handle func(*Reply)) gjson.Result {

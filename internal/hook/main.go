@@ -11,9 +11,9 @@ import (
 	"runtime/debug"
 	"time"
 
+	"chainguard/internal/base/version"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/version"
+	"chainguard/internal/task/session"
 )
 
 // EventBudget is the most characters that all hooks together inject for one event.

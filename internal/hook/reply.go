@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"chainguard/internal/redact"
-	"chainguard/internal/words"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/words"
 )
 
 // A Reply collects a hook's answer. There is no way to answer "allow", which

@@ -18,8 +18,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory/terms"
-	"chainguard/internal/words"
 )
 
 // A Collection is a kind of document.

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
-	"chainguard/internal/textfile"
 )
 
 // erasePatience is how long Erase waits for an index that is being built.

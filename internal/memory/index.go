@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
-	"chainguard/internal/store"
-	"chainguard/internal/textfile"
 )
 
 // indexSchema names the file too, so change its comment when the encoding of a column changes.
@@ -30,7 +30,7 @@ const segmentBits = 24
 // An Index is one worktree's searchable memory. Any number may read it; only
 // one at a time may call Store and Compact.
 type Index struct {
-	db      *store.DB
+	db      *sqlite.DB
 	project *project.Project
 }
 
@@ -46,10 +46,10 @@ func HasIndex(p *project.Project) bool { return textfile.Exists(Dir(p)) }
 func Open(p *project.Project) (*Index, error) { return openIn(p, Dir(p)) }
 
 func openIn(p *project.Project, dir string) (*Index, error) {
-	open := store.OpenCache
+	open := sqlite.OpenCache
 	if p.KeepsNothing {
-		open = func(path string, schema []string) (*store.DB, error) {
-			return store.OpenReadOnly(store.CachePath(path, schema), schema)
+		open = func(path string, schema []string) (*sqlite.DB, error) {
+			return sqlite.OpenReadOnly(sqlite.CachePath(path, schema), schema)
 		}
 	}
 	db, err := open(filepath.Join(dir, "index.db"), []string{indexSchema})
@@ -105,18 +105,18 @@ func (x *Index) Facts() (Facts, error) {
 
 // SetFacts stores the given facts together, and leaves the others.
 func (x *Index) SetFacts(facts Facts) error {
-	var ops []store.Op
+	var ops []sqlite.Op
 	for key, value := range facts {
 		ops = append(ops, setFact(key, value))
 	}
 	return x.db.WriteNow(ops...)
 }
 
-func setFact(key string, value any) store.Op {
-	return store.Do("INSERT OR REPLACE INTO facts VALUES(?, ?)", key, value)
+func setFact(key string, value any) sqlite.Op {
+	return sqlite.Do("INSERT OR REPLACE INTO facts VALUES(?, ?)", key, value)
 }
 
-func newGeneration() store.Op { return setFact(generationFact, rand.Text()) }
+func newGeneration() sqlite.Op { return setFact(generationFact, rand.Text()) }
 
 // jsonList passes many values as one argument, for json_each.
 func jsonList[Value string | int](values []Value) string {
@@ -155,9 +155,9 @@ func (x *Index) Store(batch Batch) error {
 	if err != nil {
 		return err
 	}
-	var ops []store.Op
+	var ops []sqlite.Op
 	for _, source := range batch.Touched {
-		ops = append(ops, store.Do("UPDATE sources SET stamp = ?, changed = ? WHERE key = ?", source.Stamp, source.Changed, source.Key))
+		ops = append(ops, sqlite.Do("UPDATE sources SET stamp = ?, changed = ? WHERE key = ?", source.Stamp, source.Changed, source.Key))
 	}
 	gone := batch.Removed
 	for _, entry := range batch.Entries {
@@ -170,7 +170,7 @@ func (x *Index) Store(batch Batch) error {
 	keys := jsonList(gone)
 	for _, statement := range []string{"INSERT INTO dead SELECT source FROM documents WHERE source", "DELETE FROM documents WHERE source",
 		"DELETE FROM centres WHERE source", "DELETE FROM vectors WHERE source", "DELETE FROM sources WHERE id"} {
-		ops = append(ops, store.Do(statement+ofGone, keys))
+		ops = append(ops, sqlite.Do(statement+ofGone, keys))
 	}
 	id, lists := facts.number(lastSourceFact), map[string]*[]byte{}
 	for _, entry := range batch.Entries {
@@ -187,30 +187,30 @@ func (x *Index) Store(batch Batch) error {
 	}
 	segment := facts.number(segmentsFact) + 1
 	return x.db.WriteNow(append(append(ops, postingRows(lists, segment)...), setFact(lastSourceFact, id), setFact(segmentsFact, segment), newGeneration(),
-		store.Do("INSERT OR REPLACE INTO facts SELECT ?, count(*) FROM sources WHERE size > 0", liveFact))...)
+		sqlite.Do("INSERT OR REPLACE INTO facts SELECT ?, count(*) FROM sources WHERE size > 0", liveFact))...)
 }
 
-func (e Entry) rows(id int) []store.Op {
+func (e Entry) rows(id int) []sqlite.Op {
 	counts, _ := json.Marshal(e.counts) // a map of numbers always marshals
 	s := e.source
-	ops := []store.Op{store.Do("INSERT INTO sources VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
+	ops := []sqlite.Op{sqlite.Do("INSERT INTO sources VALUES(?, ?, ?, ?, ?, ?, ?, ?)",
 		id, s.Key, s.Path, s.Stamp, s.Version, s.Changed, strings.Count(e.documents, "\n"), string(counts))}
 	if e.documents != "" {
-		ops = append(ops, store.Do("INSERT INTO documents VALUES(?, ?)", id, e.documents))
+		ops = append(ops, sqlite.Do("INSERT INTO documents VALUES(?, ?)", id, e.documents))
 	}
 	return ops
 }
 
-func postingRows(lists map[string]*[]byte, segment int) []store.Op {
+func postingRows(lists map[string]*[]byte, segment int) []sqlite.Op {
 	var rows [buckets][]byte
 	for term, list := range lists {
 		row := &rows[bucketOf(term)]
 		*row = appendText(appendText(*row, term), *list)
 	}
-	var ops []store.Op
+	var ops []sqlite.Op
 	for bucket, row := range rows {
 		if row != nil {
-			ops = append(ops, store.Do("INSERT INTO postings VALUES(?, ?)", int64(bucket)<<segmentBits|int64(segment), row))
+			ops = append(ops, sqlite.Do("INSERT INTO postings VALUES(?, ?)", int64(bucket)<<segmentBits|int64(segment), row))
 		}
 	}
 	return ops
@@ -228,7 +228,7 @@ func (x *Index) dead() (map[int]bool, error) {
 
 // Outdate makes every source count as changed.
 func (x *Index) Outdate() error {
-	return x.db.WriteNow(store.Do("UPDATE sources SET stamp = '', version = ''"))
+	return x.db.WriteNow(sqlite.Do("UPDATE sources SET stamp = '', version = ''"))
 }
 
 // Past these, merging saves queries more than it costs.
@@ -260,12 +260,12 @@ func (x *Index) Compact(force bool) error {
 		if err != nil {
 			return err
 		}
-		drop := store.Do("DELETE FROM postings WHERE slot >= ? AND slot < ?", first, first+step)
-		if err := x.db.WriteNow(append([]store.Op{drop}, postingRows(lists, 0)...)...); err != nil {
+		drop := sqlite.Do("DELETE FROM postings WHERE slot >= ? AND slot < ?", first, first+step)
+		if err := x.db.WriteNow(append([]sqlite.Op{drop}, postingRows(lists, 0)...)...); err != nil {
 			return err
 		}
 	}
-	return x.db.WriteNow(store.Do("DELETE FROM dead"), setFact(segmentsFact, 0))
+	return x.db.WriteNow(sqlite.Do("DELETE FROM dead"), setFact(segmentsFact, 0))
 }
 
 func mergeRow(lists map[string]*[]byte, row []byte, dead map[int]bool) {

@@ -3,9 +3,9 @@ package memory
 import (
 	"strings"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
-	"chainguard/internal/words"
 )
 
 // Learn keeps what a closed task did, why, and to which files.

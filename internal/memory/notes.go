@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/redact"
-	"chainguard/internal/store"
-	"chainguard/internal/words"
 )
 
 // A Note is a document from outside the source tree. The index picks it up at its next refresh.
@@ -68,12 +68,12 @@ CREATE TABLE revision(id INTEGER PRIMARY KEY, value TEXT)`}
 func notesPath(p *project.Project) string { return filepath.Join(p.StateDir, "memory.db") }
 
 // Database is the file that holds the learnings.
-func Database(p *project.Project) store.File {
-	return store.File{Path: notesPath(p), Migrations: notesMigrations()}
+func Database(p *project.Project) sqlite.File {
+	return sqlite.File{Path: notesPath(p), Migrations: notesMigrations()}
 }
 
-func openNotes(p *project.Project) (*store.DB, error) {
-	db, err := store.OpenWaiting(notesPath(p), notesMigrations(), 3*time.Second)
+func openNotes(p *project.Project) (*sqlite.DB, error) {
+	db, err := sqlite.OpenWaiting(notesPath(p), notesMigrations(), 3*time.Second)
 	if err == nil && db.SetAside != "" {
 		_ = db.Close()
 		return nil, fmt.Errorf("the learnings were damaged. They are kept as %s, and start afresh; try again", db.SetAside)
@@ -94,11 +94,11 @@ func readNotes(p *project.Project, scan func(*sql.Rows) error, query string, arg
 	return db.Each(scan, query, args...)
 }
 
-func newRevision() store.Op {
-	return store.Do("INSERT OR REPLACE INTO revision VALUES(1, ?)", rand.Text())
+func newRevision() sqlite.Op {
+	return sqlite.Do("INSERT OR REPLACE INTO revision VALUES(1, ?)", rand.Text())
 }
 
-func writeNotes(p *project.Project, ops []store.Op, notes []Note) error {
+func writeNotes(p *project.Project, ops []sqlite.Op, notes []Note) error {
 	for _, n := range notes {
 		op, err := n.insert(p, "REPLACE")
 		if err != nil {
@@ -126,13 +126,13 @@ func (n Note) Check() error {
 }
 
 // insert is the one way into the table, so nothing gets there unredacted.
-func (n Note) insert(p *project.Project, onConflict string) (store.Op, error) {
+func (n Note) insert(p *project.Project, onConflict string) (sqlite.Op, error) {
 	if err := n.Check(); err != nil {
-		return store.Op{}, err
+		return sqlite.Op{}, err
 	}
 	text := strings.TrimSpace(p.Redact(n.Text))
 	id := cmp.Or(redact.Text(n.ID), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16])
-	return store.Do("INSERT OR "+onConflict+" INTO notes VALUES(?, ?, ?, ?, ?, ?, ?)", string(n.Collection), id, redact.Text(n.Kind),
+	return sqlite.Do("INSERT OR "+onConflict+" INTO notes VALUES(?, ?, ?, ?, ?, ?, ?)", string(n.Collection), id, redact.Text(n.Kind),
 		p.Redact(n.Title), text, redact.Text(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil
 }
 
@@ -146,8 +146,8 @@ func Remember(p *project.Project, notes ...Note) error {
 	return writeNotes(p, nil, notes)
 }
 
-func clearCollection(collection Collection) store.Op {
-	return store.Do("DELETE FROM notes WHERE collection = ?", string(collection))
+func clearCollection(collection Collection) sqlite.Op {
+	return sqlite.Do("DELETE FROM notes WHERE collection = ?", string(collection))
 }
 
 // Replace makes notes all the notes of a collection, such as the tables of Schema.
@@ -156,14 +156,14 @@ func Replace(p *project.Project, collection Collection, notes []Note) error {
 	for i := range notes {
 		notes[i].Collection = collection
 	}
-	return writeNotes(p, []store.Op{clearCollection(collection)}, notes)
+	return writeNotes(p, []sqlite.Op{clearCollection(collection)}, notes)
 }
 
 // Forget deletes notes.
 func Forget(p *project.Project, notes ...Note) error {
-	var ops []store.Op
+	var ops []sqlite.Op
 	for _, n := range notes {
-		ops = append(ops, store.Do("DELETE FROM notes WHERE collection = ? AND id = ?", string(n.Collection), n.ID))
+		ops = append(ops, sqlite.Do("DELETE FROM notes WHERE collection = ? AND id = ?", string(n.Collection), n.ID))
 	}
 	return writeNotes(p, ops, nil)
 }
@@ -216,7 +216,7 @@ func LoadNotes(p *project.Project, fill func(Load) error) error {
 	return tx.Commit()
 }
 
-func (l Load) apply(op store.Op) (changed bool, err error) {
+func (l Load) apply(op sqlite.Op) (changed bool, err error) {
 	result, err := l.tx.Exec(op.SQL, op.Args...)
 	if err != nil {
 		return false, err
@@ -247,7 +247,7 @@ func (l Load) Add(n Note, overwrite bool) (bool, error) {
 // A noteChecker keeps a deleted note from showing before the index has caught up.
 type noteChecker struct {
 	project *project.Project
-	db      *store.DB
+	db      *sqlite.DB
 	err     error
 }
 
@@ -257,7 +257,7 @@ func (c *noteChecker) exists(key string) (found bool) {
 		return true
 	}
 	if c.db == nil && c.err == nil {
-		c.db, c.err = store.Open(notesPath(c.project), notesMigrations())
+		c.db, c.err = sqlite.Open(notesPath(c.project), notesMigrations())
 	}
 	if collection, id, _ := strings.Cut(name, "/"); c.err == nil {
 		c.err = c.db.Each(func(rows *sql.Rows) error { return rows.Scan(&found) }, "SELECT true FROM notes WHERE collection = ? AND id = ?", collection, id)

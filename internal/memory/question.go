@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory/terms"
-	"chainguard/internal/words"
 )
 
 // A question is read this far, so that a pasted log costs no more than a sentence.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
 	"chainguard/internal/task"
-	"chainguard/internal/words"
+	"chainguard/internal/task/session"
 )
 
 const (
@@ -78,7 +78,7 @@ func (h Hit) shownKey() string { return "memory:" + h.key + "#" + h.Name }
 
 // MarkShown keeps hits from being recalled for an agent.
 func MarkShown(s *session.Session, agent string, hits []Hit) error {
-	var ops []store.Op
+	var ops []sqlite.Op
 	for _, hit := range hits {
 		ops = append(ops, s.MarkShown(agent, hit.shownKey()))
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/filekind"
+	"chainguard/internal/project/filekind"
 )
 
 // A role is what a source is for. Most questions are about the program itself.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"chainguard/internal/store"
+	"chainguard/internal/base/sqlite"
 )
 
 // A Vector is a direction, with one signed byte for each dimension.
@@ -69,7 +69,7 @@ func (x *Index) UseModel(id string) error {
 	if err != nil || facts.HasModel(id) {
 		return err
 	}
-	return x.db.WriteNow(store.Do("DELETE FROM centres"), store.Do("DELETE FROM vectors"), setFact(modelFact, id), newGeneration())
+	return x.db.WriteNow(sqlite.Do("DELETE FROM centres"), sqlite.Do("DELETE FROM vectors"), setFact(modelFact, id), newGeneration())
 }
 
 // HasModel reports whether the index's vectors are of that model.
@@ -87,8 +87,8 @@ func (x *Index) Unembedded(after int) (sources []Stored, err error) {
 // SetVectors stores the vectors of a source's first documents, unless it was replaced meanwhile.
 func (x *Index) SetVectors(source int, vectors []Vector) error {
 	const ifLive = " SELECT source, ? FROM documents WHERE source = ?"
-	return x.db.WriteNow(store.Do("INSERT OR REPLACE INTO centres"+ifLive, []byte(centreOf(vectors)), source),
-		store.Do("INSERT OR REPLACE INTO vectors"+ifLive, []byte(slices.Concat(vectors...)), source), newGeneration())
+	return x.db.WriteNow(sqlite.Do("INSERT OR REPLACE INTO centres"+ifLive, []byte(centreOf(vectors)), source),
+		sqlite.Do("INSERT OR REPLACE INTO vectors"+ifLive, []byte(slices.Concat(vectors...)), source), newGeneration())
 }
 
 // Centres holds one vector for each source. A search scans these, and reads the

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"chainguard/internal/platform"
-	"chainguard/internal/textfile"
-	"chainguard/internal/words"
+	"chainguard/internal/base/platform"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 )
 
 func executableName() string {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/platform"
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/platform"
+	"chainguard/internal/base/testenv"
 )
 
 func TestARunningProgramIsReplaced(t *testing.T) {

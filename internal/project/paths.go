@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"chainguard/internal/platform"
+	"chainguard/internal/base/platform"
 )
 
 // Absolute makes a path as a tool call gives it absolute, against dir.

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 func TestTrueCaseIsTheDisks(t *testing.T) {

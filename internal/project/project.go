@@ -11,11 +11,11 @@ import (
 	"strings"
 	"sync"
 
-	"chainguard/internal/config"
-	"chainguard/internal/platform"
-	"chainguard/internal/redact"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/platform"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/config"
+	"chainguard/internal/project/worktree"
 )
 
 // A Project is a git repository with all its worktrees, or else a folder.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/worktree"
 )
 
 // sealMark starts the comment that stands for a line with a secret. The line's hash follows.

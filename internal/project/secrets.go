@@ -1,6 +1,6 @@
 package project
 
-import "chainguard/internal/redact"
+import "chainguard/internal/base/redact"
 
 // Secrets returns the secrets in the worktree's .env files, which a failing
 // test or an error page may print without their names.

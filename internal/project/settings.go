@@ -10,9 +10,9 @@ import (
 	"strings"
 	"syscall"
 
-	"chainguard/internal/config"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/config"
+	"chainguard/internal/project/worktree"
 )
 
 // ConfigPath is the project's config, relative to the root.

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/pretty"
 	"github.com/tidwall/sjson"
 
-	"chainguard/internal/version"
+	"chainguard/internal/base/version"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"runtime"
 	"strings"
 
-	"chainguard/internal/version"
+	"chainguard/internal/base/version"
 )
 
 // staging is outside dist/, which goreleaser wants empty.
@@ -31,7 +31,7 @@ func run(args []string) error {
 	switch command := strings.Join(args[:min(1, len(args))], ""); {
 	case command == "prepare" && len(args) <= 2:
 		if len(args) == 2 && args[1] != "v"+version.Number {
-			return fmt.Errorf("the tag is %s, but internal/version says %s", args[1], version.Number)
+			return fmt.Errorf("the tag is %s, but internal/base/version says %s", args[1], version.Number)
 		}
 		return prepare()
 	case command == "narrow" && len(args) == 1:

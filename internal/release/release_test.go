@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/version"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/version"
 )
 
 const checkout = "../.."

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"chainguard/internal/instinct"
-	"chainguard/internal/session"
-	"chainguard/internal/trust"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
 )
 
 // A Change is something to do to the person's store. The hook and the front that
@@ -25,14 +25,14 @@ type Result struct {
 	*Imported
 
 	// requests are needed besides those that comparing the store finds.
-	requests []trust.Request
+	requests []approval.Request
 
 	// elsewhere, if set, does the work in place of a write to the store.
 	elsewhere func() error
 }
 
 // An Approver returns nil if a person stands behind the requests.
-type Approver func([]trust.Request) error
+type Approver func([]approval.Request) error
 
 func plan(s *session.Session, book *instinct.Book, change Change) (*Result, error) {
 	before := slices.Clone(book.Rules)
@@ -52,7 +52,7 @@ func preview(s *session.Session, change Change) (*Result, error) {
 }
 
 // Requests returns what a change needs. One that will be refused needs nothing.
-func Requests(s *session.Session, change Change) []trust.Request {
+func Requests(s *session.Session, change Change) []approval.Request {
 	result, err := preview(s, change)
 	if err != nil {
 		return nil
@@ -90,9 +90,9 @@ func Apply(s *session.Session, change Change, approve Approver) (*Result, error)
 
 // requestsBetween is the one place that says which changes are a person's to
 // make: whatever puts text into force, and whatever lifts a guard.
-func requestsBetween(before, after []*instinct.Instinct) (requests []trust.Request) {
+func requestsBetween(before, after []*instinct.Instinct) (requests []approval.Request) {
 	ask := func(question string, rule *instinct.Instinct) {
-		requests = append(requests, trust.Request{Kind: "instinct", Subject: rule.ID, Content: question + rule.Terms(), Question: question + "\n" + rule.Describe()})
+		requests = append(requests, approval.Request{Kind: "instinct", Subject: rule.ID, Content: question + rule.Terms(), Question: question + "\n" + rule.Describe()})
 	}
 	earlier, later := byID(before), byID(after)
 	for _, rule := range after {

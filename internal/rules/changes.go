@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"chainguard/internal/activity"
-	"chainguard/internal/instinct"
-	"chainguard/internal/pattern"
-	"chainguard/internal/session"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/rules/jsregexp"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
 )
 
 // A Proposal stores a candidate. It is the parameters of store_instinct.
@@ -62,7 +62,7 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 // remarks points out what is allowed but probably not meant.
 func remarks(book *instinct.Book, rule *instinct.Instinct) (text string) {
 	for _, trigger := range rule.Triggers {
-		if _, err := pattern.Compile(trigger); err != nil {
+		if _, err := jsregexp.Compile(trigger); err != nil {
 			text += fmt.Sprintf("\n%s is no valid regular expression, and is matched as plain text.", words.Line(trigger, 100))
 		}
 	}
@@ -95,9 +95,9 @@ func (a Approval) apply(s *session.Session, book *instinct.Book) (*Result, error
 		if !shared.Ready() {
 			return nil, fmt.Errorf("%s is inactive or below its threshold in %s; change it there first", a.ID, shared.SharedIn)
 		}
-		requests := []trust.Request{shared.sharedRequest()}
+		requests := []approval.Request{shared.sharedRequest()}
 		return &Result{Message: "Approved " + a.ID + " for this project, as long as its text stays the same.", Rule: &shared,
-			requests: requests, elsewhere: func() error { return trust.Grant(s, requests) }}, nil
+			requests: requests, elsewhere: func() error { return approval.Grant(s, requests) }}, nil
 	}
 	return revise(s, book, a.ID, "Approved", func(rule *instinct.Instinct) error {
 		rule.ApprovedBy, rule.Active = instinct.Human, true
@@ -116,7 +116,7 @@ func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, erro
 			elsewhere: func() error { return nil }}
 		if shared.approved(s) {
 			result.requests = ForRevoking(s, shared.sharedRequest().Subject)
-			result.elsewhere = func() error { return trust.Revoke(s, shared.sharedRequest().Subject) }
+			result.elsewhere = func() error { return approval.Revoke(s, shared.sharedRequest().Subject) }
 		}
 		return result, nil
 	}
@@ -128,7 +128,7 @@ func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, erro
 }
 
 // ForRevoking returns what withdrawing an approval needs, which may be that of a shared guard.
-func ForRevoking(s *session.Session, subject string) []trust.Request {
+func ForRevoking(s *session.Session, subject string) []approval.Request {
 	var inForce []*instinct.Instinct
 	for _, rule := range sharedLibrary(s).Rules {
 		if rule.sharedRequest().Subject == subject && rule.approved(s) {

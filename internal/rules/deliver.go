@@ -8,11 +8,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"chainguard/internal/activity"
-	"chainguard/internal/instinct"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
-	"chainguard/internal/words"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/task/session"
 )
 
 // matchTime bounds the work of all patterns on one event.
@@ -57,7 +57,7 @@ func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 	if slices.ContainsFunc(hits, func(hit Hit) bool { return hit.Action == instinct.Deny }) {
 		hits = slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Action != instinct.Deny })
 	}
-	var uses []store.Op
+	var uses []sqlite.Op
 	for _, hit := range hits {
 		uses = append(uses, countUse(hit.ID))
 	}
@@ -118,7 +118,7 @@ type delivery struct {
 	shown map[string]bool
 	room  int
 	lines []string
-	marks []store.Op
+	marks []sqlite.Op
 }
 
 // add gives text once, after lead if it is the first. That first item is

@@ -5,9 +5,9 @@ import (
 	"os"
 	"strings"
 
-	"chainguard/internal/instinct"
-	"chainguard/internal/session"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/task/session"
 )
 
 // An Import adds the rules of another file whose ids are new. It changes no other.

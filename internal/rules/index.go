@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"chainguard/contexts"
-	"chainguard/internal/activity"
-	"chainguard/internal/instinct"
-	"chainguard/internal/pattern"
-	"chainguard/internal/session"
-	"chainguard/internal/textfile"
-	"chainguard/internal/version"
-	"chainguard/internal/words"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/version"
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/rules/jsregexp"
+	"chainguard/internal/task/session"
 )
 
 // An index is what a hook reads in place of the files. After a first line that
@@ -108,7 +108,7 @@ func (l *Library) index() index {
 	for _, rule := range l.Rules {
 		if rule.Ready() && rule.belongs(l.session) && (rule.SharedIn != "" || rule.ApprovedBy == instinct.Human) {
 			rule.Outcomes, rule.Examples = nil, instinct.Examples{}
-			add(ruleLine, string(pattern.FilterOf(rule.Triggers...)), rule)
+			add(ruleLine, string(jsregexp.FilterOf(rule.Triggers...)), rule)
 			shares = shares || rule.SharedIn != ""
 		}
 	}
@@ -148,12 +148,12 @@ func (x index) tellProblems(s *session.Session) {
 
 // candidates returns the rules whose literals all occur in a view.
 func (x index) candidates(view activity.View) (rules []Rule) {
-	var haystack *pattern.Haystack
+	var haystack *jsregexp.Haystack
 	for filter, encoded := range x.lines(ruleLine) {
 		if haystack == nil {
-			haystack = pattern.NewHaystack(view.Joined())
+			haystack = jsregexp.NewHaystack(view.Joined())
 		}
-		if rule := (Rule{}); haystack.Passes(pattern.Filter(filter)) && json.Unmarshal([]byte(encoded), &rule) == nil && rule.Instinct != nil {
+		if rule := (Rule{}); haystack.Passes(jsregexp.Filter(filter)) && json.Unmarshal([]byte(encoded), &rule) == nil && rule.Instinct != nil {
 			rules = append(rules, rule)
 		}
 	}

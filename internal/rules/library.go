@@ -11,16 +11,16 @@ import (
 	"strings"
 
 	"chainguard/contexts"
-	"chainguard/internal/activity"
-	"chainguard/internal/instinct"
+	"chainguard/internal/base/spelling"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
-	"chainguard/internal/suggest"
-	"chainguard/internal/textfile"
-	"chainguard/internal/toolcontext"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/rules/toolcontext"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
 )
 
 // A Rule is an instinct and where it comes from.
@@ -31,15 +31,15 @@ type Rule struct {
 	SharedIn string `json:"shared_in,omitempty"`
 }
 
-func (r Rule) sharedRequest() trust.Request {
-	return trust.Request{Kind: "instinct", Subject: "instinct " + r.ID, Content: r.Terms(), Lasting: true,
+func (r Rule) sharedRequest() approval.Request {
+	return approval.Request{Kind: "instinct", Subject: "instinct " + r.ID, Content: r.Terms(), Lasting: true,
 		Question: "Let this rule from " + words.Line(r.SharedIn, 200) + " apply?\n" + r.Describe()}
 }
 
 // approved ignores what a shared file says of approval: that was somebody else's.
 func (r Rule) approved(s *session.Session) bool {
 	if r.SharedIn != "" {
-		return trust.Remembered(s, r.sharedRequest())
+		return approval.Remembered(s, r.sharedRequest())
 	}
 	return r.ApprovedBy == instinct.Human
 }
@@ -75,8 +75,8 @@ type Context struct {
 	sharedSum string
 }
 
-func contextRequest(category, sum string) trust.Request {
-	return trust.Request{Kind: "context", Subject: "context " + category, Content: sum, Lasting: true}
+func contextRequest(category, sum string) approval.Request {
+	return approval.Request{Kind: "context", Subject: "context " + category, Content: sum, Lasting: true}
 }
 
 // A Library is all the rules, read afresh. Hooks use the index instead.
@@ -145,7 +145,7 @@ func (l *Library) readContexts(sources []source) {
 
 func contextUsable(s *session.Session, category, sharedSum string) bool {
 	excluded := slices.ContainsFunc(s.Config.Rules.ExcludeContexts, func(name string) bool { return strings.EqualFold(name, category) })
-	return !excluded && (sharedSum == "" || trust.Remembered(s, contextRequest(category, sharedSum)))
+	return !excluded && (sharedSum == "" || approval.Remembered(s, contextRequest(category, sharedSum)))
 }
 
 // Contexts returns those in force, one for each category, by priority.
@@ -169,7 +169,7 @@ func (l *Library) ContextsFor(names ...string) []Context {
 }
 
 // Awaiting returns the project's rules and contexts that this person has not approved.
-func (l *Library) Awaiting() (requests []trust.Request) {
+func (l *Library) Awaiting() (requests []approval.Request) {
 	for _, rule := range l.Rules {
 		if rule.SharedIn != "" && rule.Ready() {
 			requests = append(requests, rule.sharedRequest())
@@ -182,7 +182,7 @@ func (l *Library) Awaiting() (requests []trust.Request) {
 			requests = append(requests, request)
 		}
 	}
-	return trust.Missing(l.session, nil, requests)
+	return approval.Missing(l.session, nil, requests)
 }
 
 // Find returns a rule by its id, the person's own before the project's.
@@ -195,7 +195,7 @@ func (l *Library) Find(id string) (Rule, error) {
 		ids = append(ids, rule.ID)
 	}
 	hint := "`chainguard instinct list` shows all"
-	if closest := suggest.Closest(id, ids); closest != "" {
+	if closest := spelling.Closest(id, ids); closest != "" {
 		hint = "did you mean " + closest + "?"
 	}
 	for _, problem := range l.Problems {
@@ -218,8 +218,8 @@ func (l *Library) Hits(view activity.View) []Hit { return hitsAmong(l.session, l
 const usesPrefix = "uses:"
 
 // countUse counts in the project's database, because hooks never write the store.
-func countUse(id string) store.Op {
-	return store.Do("INSERT INTO notes VALUES('', ?, 1, 0) ON CONFLICT DO UPDATE SET value = value + 1", usesPrefix+id)
+func countUse(id string) sqlite.Op {
+	return sqlite.Do("INSERT INTO notes VALUES('', ?, 1, 0) ON CONFLICT DO UPDATE SET value = value + 1", usesPrefix+id)
 }
 
 // CountUses adds how often each rule was shown in this project to its usage_count.

@@ -13,11 +13,11 @@ import (
 	"strings"
 	"syscall"
 
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/textfile"
-	"chainguard/internal/toolcontext"
-	"chainguard/internal/words"
+	"chainguard/internal/rules/toolcontext"
+	"chainguard/internal/task/session"
 )
 
 const (

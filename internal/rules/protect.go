@@ -7,28 +7,28 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/activity"
-	"chainguard/internal/instinct"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/shell"
-	"chainguard/internal/textfile"
-	"chainguard/internal/toolcontext"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/rules/toolcontext"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
 )
 
 // The person's own files apply without a further approval, so the agent's
 // changes to them are put to the person. A project's files are approved by hash.
 
-func storeRequest(s *session.Session, detail string) []trust.Request {
+func storeRequest(s *session.Session, detail string) []approval.Request {
 	file := Store(s).File
-	return []trust.Request{{Kind: "write", Subject: file,
+	return []approval.Request{{Kind: "write", Subject: file,
 		Question: "Let the agent change your rules in " + words.Line(file, 500) + "? What it writes there counts as approved by you." + detail}}
 }
 
 // ForEdit returns what an edit of a file needs. edited gives the file's new text.
-func ForEdit(s *session.Session, path string, edited func(string) string) []trust.Request {
+func ForEdit(s *session.Session, path string, edited func(string) string) []approval.Request {
 	if project.Resolve(path) != project.Resolve(Store(s).File) {
 		return forContextFile(s, path)
 	}
@@ -41,21 +41,21 @@ func ForEdit(s *session.Session, path string, edited func(string) string) []trus
 	if err != nil {
 		before = &instinct.Book{}
 	}
-	return storeRequest(s, strings.TrimSuffix("\n"+trust.Questions(requestsBetween(before.Rules, after.Rules)), "\n"))
+	return storeRequest(s, strings.TrimSuffix("\n"+approval.Questions(requestsBetween(before.Rules, after.Rules)), "\n"))
 }
 
-func forContextFile(s *session.Session, path string) []trust.Request {
+func forContextFile(s *session.Session, path string) []approval.Request {
 	if !strings.HasSuffix(path, toolcontext.Suffix) || !slices.ContainsFunc(contextFolders(s), func(folder string) bool {
 		return project.Resolve(folder) == project.Resolve(filepath.Dir(path))
 	}) {
 		return nil
 	}
-	return []trust.Request{{Kind: "write", Subject: path, Question: "Let the agent change " + words.Line(path, 500) + "? It is given to the model in every project."}}
+	return []approval.Request{{Kind: "write", Subject: path, Question: "Let the agent change " + words.Line(path, 500) + "? It is given to the model in every project."}}
 }
 
 // ForScript returns what a command line needs if it writes the store, or names
 // it while running something whose writes cannot be known.
-func ForScript(s *session.Session, script shell.Script, call activity.Activity) (requests []trust.Request) {
+func ForScript(s *session.Session, script shell.Script, call activity.Activity) (requests []approval.Request) {
 	if script.ReadOnly() {
 		return nil
 	}
@@ -101,7 +101,7 @@ func pointsAtStore(s *session.Session, steps []shell.Step) bool {
 }
 
 // ForOtherServer returns what a call of another MCP server's tool needs, which may be a file editor.
-func ForOtherServer(s *session.Session, call activity.Activity) []trust.Request {
+func ForOtherServer(s *session.Session, call activity.Activity) []approval.Request {
 	name := strings.ToLower(call.Tool[strings.LastIndex(call.Tool, "__")+2:])
 	reads := slices.ContainsFunc([]string{"read", "get", "list", "search", "find", "view"}, func(verb string) bool { return strings.HasPrefix(name, verb) })
 	if reads || !namesStore(s, call) {

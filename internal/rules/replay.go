@@ -1,8 +1,8 @@
 package rules
 
 import (
-	"chainguard/internal/activity"
-	"chainguard/internal/session"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/task/session"
 )
 
 // A Firing is a past activity that a rule matches.

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/mode"
-	"chainguard/internal/session"
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/mode"
+	"chainguard/internal/task/session"
 )
 
 // Terms states a task's description, modules and criteria to the model.

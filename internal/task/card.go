@@ -1,6 +1,6 @@
 package task
 
-import "chainguard/internal/session"
+import "chainguard/internal/task/session"
 
 // OfCards returns the tasks that are tied to a card whose id starts with prefix, the latest first.
 func OfCards(s *session.Session, prefix string) ([]*Task, error) {

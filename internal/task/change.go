@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"time"
 
-	"chainguard/internal/check"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task/session"
 )
 
 // A Change is what a task did to one file.
@@ -36,8 +36,8 @@ type Change struct {
 	Exempt bool `json:"exempt,omitempty"`
 
 	// Findings are the task's own faults in version Checked.
-	Checked  worktree.Version `json:"checked,omitempty"`
-	Findings []check.Finding  `json:"findings,omitempty"`
+	Checked  worktree.Version     `json:"checked,omitempty"`
+	Findings []diagnostic.Finding `json:"findings,omitempty"`
 }
 
 // Undone reports whether the task put the file back as it was.
@@ -91,14 +91,14 @@ func (t *Task) CountChanges(s *session.Session) (count int, err error) {
 }
 
 // Record stores a change. The first origin stays, whichever hook writes first.
-func (r Ref) Record(change Change) store.Op {
+func (r Ref) Record(change Change) sqlite.Op {
 	return r.do(`INSERT INTO changes SELECT id, ?3, ?4, ?5, ?6, ?7, ?8`+ofOpenTask+
 		`ON CONFLICT DO UPDATE SET origin = iif(origin = latest, ?4, origin), latest = ?5, certain = ?6, at = ?7, detail = ?8`,
 		change.Path, string(change.Origin), string(change.Latest), change.Certain, change.At.UnixMilli(), encode(change))
 }
 
 // Recheck stores a change's new findings, unless the file has changed again since.
-func (r Ref) Recheck(change Change) store.Op {
+func (r Ref) Recheck(change Change) sqlite.Op {
 	return r.do("UPDATE changes SET detail = ?3 WHERE path = ?4 AND latest = ?5 AND task IN (SELECT id"+ofOpenTask+")",
 		encode(change), change.Path, string(change.Latest))
 }

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"chainguard/internal/redact"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
-	"chainguard/internal/words"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
+	"chainguard/internal/task/session"
 )
 
 const (
@@ -112,7 +112,7 @@ func (t *Task) Answer(s *session.Session, name string, fulfilled *bool, command 
 	case command != "":
 		before := slices.Clone(t.Criteria)
 		criterion.Check = command
-		ops := []store.Op{ref.SetScope(t.Scope)}
+		ops := []sqlite.Op{ref.SetScope(t.Scope)}
 		for _, amendment := range criteriaAmendments(before, t.Criteria) {
 			ops = append(ops, ref.Add(Amendment, amendment))
 		}

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/history"
-	"chainguard/internal/mode"
-	"chainguard/internal/scope"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/mode"
+	"chainguard/internal/project/scope"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
 )
 
 // DefaultMode is the mode of a task that names none.
@@ -41,7 +41,7 @@ type Revision struct {
 	Amendments []string
 
 	// Requests is what the person must approve first.
-	Requests []trust.Request
+	Requests []approval.Request
 
 	current, resumed *Task
 }
@@ -71,7 +71,7 @@ func Revise(s *session.Session, declaration Declaration, byPerson bool) (*Revisi
 	case byPerson:
 		r.Bound, by = r.Modules, " by the person"
 	case len(beyond) > 0:
-		r.Requests = []trust.Request{{Kind: "scope", Subject: strings.Join(r.Modules, "\n"), Question: fmt.Sprintf(
+		r.Requests = []approval.Request{{Kind: "scope", Subject: strings.Join(r.Modules, "\n"), Question: fmt.Sprintf(
 			"Widen the scope that you set (%s) to include %s?", strings.Join(r.Bound, ", "), strings.Join(beyond, ", "))}}
 		r.Bound, by = slices.Concat(r.Bound, beyond), " with the person's approval"
 	}
@@ -163,7 +163,7 @@ func amendments(before, after Scope, d Declaration, by string) []string {
 // Apply stores the revision. The changes and findings so far stay with the task.
 func (r *Revision) Apply(s *session.Session) error {
 	ref := Ref{s.ID, s.Root}
-	var ops []store.Op
+	var ops []sqlite.Op
 	if r.resumed != nil {
 		ops = takeUp(s, r.resumed, r.current)
 	}
@@ -176,8 +176,8 @@ func (r *Revision) Apply(s *session.Session) error {
 }
 
 // takeUp hands a task to the session, folding the session's implicit one into it.
-func takeUp(s *session.Session, resumed, implicit *Task) []store.Op {
-	var ops []store.Op
+func takeUp(s *session.Session, resumed, implicit *Task) []sqlite.Op {
+	var ops []sqlite.Op
 	if implicit != nil {
 		for _, statement := range []string{
 			`INSERT INTO changes SELECT ?1, path, origin, latest, certain, at, detail FROM changes WHERE task = ?2
@@ -189,8 +189,8 @@ func takeUp(s *session.Session, resumed, implicit *Task) []store.Op {
 			"DELETE FROM entries WHERE task = ?2",
 			"DELETE FROM tasks WHERE id = ?2",
 		} {
-			ops = append(ops, store.Do(statement, resumed.ID, implicit.ID))
+			ops = append(ops, sqlite.Do(statement, resumed.ID, implicit.ID))
 		}
 	}
-	return append(ops, store.Do("UPDATE tasks SET session = ? WHERE id = ?", s.ID, resumed.ID))
+	return append(ops, sqlite.Do("UPDATE tasks SET session = ? WHERE id = ?", s.ID, resumed.ID))
 }

@@ -4,10 +4,10 @@ import (
 	"database/sql"
 	"time"
 
-	"chainguard/internal/redact"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
-	"chainguard/internal/words"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
+	"chainguard/internal/task/session"
 )
 
 // An EntryKind is a class of things said about a task.
@@ -79,15 +79,15 @@ func (t *Task) Values(kind EntryKind) []string {
 }
 
 // Set stores an entry, replacing one with the same key.
-func (r Ref) Set(kind EntryKind, key, value string) store.Op {
+func (r Ref) Set(kind EntryKind, key, value string) sqlite.Op {
 	return r.do("INSERT OR REPLACE INTO entries SELECT id, ?3, ?4, ?5, ?6"+ofOpenTask,
 		string(kind), key, words.Line(redact.Text(value), maxEntryText), time.Now().UnixNano())
 }
 
 // Add stores one more entry of a kind.
-func (r Ref) Add(kind EntryKind, value string) store.Op { return r.Set(kind, newID(), value) }
+func (r Ref) Add(kind EntryKind, value string) sqlite.Op { return r.Set(kind, newID(), value) }
 
 // Clear removes the entry with a key or, for "", all of the kind.
-func (r Ref) Clear(kind EntryKind, key string) store.Op {
+func (r Ref) Clear(kind EntryKind, key string) sqlite.Op {
 	return r.do("DELETE FROM entries WHERE kind = ?3 AND ?4 IN ('', key) AND task IN (SELECT id"+ofOpenTask+")", string(kind), key)
 }

@@ -1,6 +1,6 @@
 package task
 
-import "chainguard/internal/session"
+import "chainguard/internal/task/session"
 
 // CurrentMode is the mode of the task that Current would return, or "". It loads nothing else.
 func CurrentMode(s *session.Session) string {

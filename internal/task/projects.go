@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/words"
-	"chainguard/internal/worktree"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task/session"
 )
 
 // A ProjectSummary is one project that has had a task.

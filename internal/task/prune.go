@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
-	"chainguard/internal/history"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
 )
 
 // Baselines, snapshots and runs outlive their task for as long as its events,
@@ -26,7 +26,7 @@ const MostRuns = 500
 // Prune bounds what a project stores, once a day and whenever the history is a
 // tenth over its limit. Tasks and their receipts stay.
 func Prune(s *session.Session) error {
-	if err := prune(s); !errors.Is(err, store.ErrLocked) {
+	if err := prune(s); !errors.Is(err, sqlite.ErrLocked) {
 		return err
 	}
 	return nil // the next caller does it
@@ -42,11 +42,11 @@ func prune(s *session.Session) error {
 	cutoff := min(max(idle.UnixMilli(), forgotten.UnixMilli()), now.Add(-shortestKept).UnixMilli())
 	err = s.WriteNow(s.SetSetting("pruned", today), history.Prune(s),
 		// A session that was killed never said that it ended.
-		store.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
-		store.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff),
-		store.Do(`DELETE FROM runs WHERE task != '' AND id IN (SELECT id FROM
+		sqlite.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
+		sqlite.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff),
+		sqlite.Do(`DELETE FROM runs WHERE task != '' AND id IN (SELECT id FROM
 			(SELECT id, row_number() OVER (PARTITION BY task ORDER BY id DESC) AS age FROM runs) WHERE age > ?)`, MostRuns),
-		store.Do(`DELETE FROM notes WHERE session != '' AND at < ?1
+		sqlite.Do(`DELETE FROM notes WHERE session != '' AND at < ?1
 			OR key != ?2 AND session IN (SELECT session FROM notes WHERE key = ?2 AND at < ?3)`, idle.UnixMilli(), endedNote, cutoff))
 	if err != nil {
 		return err

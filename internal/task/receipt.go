@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"chainguard/internal/check"
+	"chainguard/internal/base/diagnostic"
 )
 
 // Evidence is what test runs say about the code as it is now.
@@ -88,7 +88,7 @@ type WaivedItem struct {
 
 // FindingID is a finding's ItemID. A syntax error has no name, so its line's
 // text keeps a waiver from covering the file's next one.
-func FindingID(finding check.Finding) string {
+func FindingID(finding diagnostic.Finding) string {
 	if finding.Name == "" {
 		return ItemID(finding.Key() + finding.Excerpt)
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
 )
 
 // Line is the receipt in one line.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
 )
 
 // RequirementDocuments lists the files that usually say what a project must do.

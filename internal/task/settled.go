@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"chainguard/internal/history"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
 )
 
 const settledNote = session.TurnNotes + "settled " // + the task's id
@@ -23,7 +23,7 @@ type settled struct {
 
 // AwaitCommit keeps the receipt with which the task closes if the person
 // commits it before their next prompt. A nil receipt takes that back.
-func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) store.Op {
+func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) sqlite.Op {
 	if receipt == nil {
 		return s.SetNote(settledNote+t.ID, "")
 	}
@@ -34,7 +34,7 @@ func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) store.Op {
 // turn, so that the next piece of work does not answer for them.
 func CloseCommitted(ctx context.Context, s *session.Session) error {
 	tasks, err := AllOpen(s)
-	var ops []store.Op
+	var ops []sqlite.Op
 	for _, t := range tasks {
 		var left settled
 		if t.Explicit() || json.Unmarshal([]byte(s.Note(settledNote+t.ID)), &left) != nil || t.Updated.After(left.At) {

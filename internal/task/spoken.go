@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/session"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/task/session"
 )
 
 // ScopeUsage says how a person words a scope.

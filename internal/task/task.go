@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/session"
-	"chainguard/internal/store"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/task/session"
 )
 
 // A State is where a task is in its life.
@@ -172,18 +172,18 @@ func (t *Task) Ref() Ref { return Ref{t.Session, t.Worktree} }
 // ofOpenTask ends a statement whose first two arguments are a Ref.
 const ofOpenTask = " FROM tasks WHERE session = ?1 AND worktree = ?2 AND state = 'open' "
 
-func (r Ref) do(statement string, args ...any) store.Op {
-	return store.Do(statement, append([]any{r.Session, r.Worktree}, args...)...)
+func (r Ref) do(statement string, args ...any) sqlite.Op {
+	return sqlite.Do(statement, append([]any{r.Session, r.Worktree}, args...)...)
 }
 
 // Touch opens an implicit task, or notes that the open one is being worked on.
-func (r Ref) Touch() store.Op {
+func (r Ref) Touch() sqlite.Op {
 	return r.do(`INSERT INTO tasks(session, worktree, id, state, opened, updated) VALUES(?1, ?2, ?3, 'open', ?4, ?4)
 		ON CONFLICT(session, worktree) WHERE state = 'open' DO UPDATE SET updated = ?4`, newID(), time.Now().UnixMilli())
 }
 
 // SetScope replaces the open task's scope.
-func (r Ref) SetScope(scope Scope) store.Op {
+func (r Ref) SetScope(scope Scope) sqlite.Op {
 	return r.do("UPDATE tasks SET scope = ?3 WHERE session = ?1 AND worktree = ?2 AND state = 'open'", encode(scope))
 }
 
@@ -195,8 +195,8 @@ func encode(value any) string {
 
 // Close ends the task with its receipt. A scope that the person set holds for
 // the rest of the turn, so that finishing is no way round it.
-func (t *Task) Close(s *session.Session, receipt *Receipt) []store.Op {
-	ops := []store.Op{store.Do("UPDATE tasks SET state = ?, receipt = ?, updated = ? WHERE id = ?",
+func (t *Task) Close(s *session.Session, receipt *Receipt) []sqlite.Op {
+	ops := []sqlite.Op{sqlite.Do("UPDATE tasks SET state = ?, receipt = ?, updated = ? WHERE id = ?",
 		string(receipt.State), encode(receipt), time.Now().UnixMilli(), t.ID)}
 	if len(t.Bound) > 0 {
 		ops = append(ops, s.SetNote(boundNote, encode(t.Bound)))
@@ -225,13 +225,13 @@ func (t *Task) StoredReceipt() *Receipt {
 const endedNote = "ended"
 
 // EndSession closes the session's implicit tasks. Its explicit ones wait to be taken up.
-func EndSession(s *session.Session) []store.Op {
-	return []store.Op{s.SetNote(endedNote, "yes"),
-		store.Do("UPDATE tasks SET state = 'ended' WHERE session = ? AND state = 'open' AND scope = ''", s.ID)}
+func EndSession(s *session.Session) []sqlite.Op {
+	return []sqlite.Op{s.SetNote(endedNote, "yes"),
+		sqlite.Do("UPDATE tasks SET state = 'ended' WHERE session = ? AND state = 'open' AND scope = ''", s.ID)}
 }
 
 // ResumeSession undoes EndSession.
-func ResumeSession(s *session.Session) []store.Op {
-	return []store.Op{s.SetNote(endedNote, ""),
-		store.Do("UPDATE OR IGNORE tasks SET state = 'open' WHERE session = ? AND state = 'ended'", s.ID)}
+func ResumeSession(s *session.Session) []sqlite.Op {
+	return []sqlite.Op{s.SetNote(endedNote, ""),
+		sqlite.Do("UPDATE OR IGNORE tasks SET state = 'open' WHERE session = ? AND state = 'ended'", s.ID)}
 }

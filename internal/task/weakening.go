@@ -3,7 +3,7 @@ package task
 import (
 	"cmp"
 
-	"chainguard/internal/words"
+	"chainguard/internal/base/words"
 )
 
 // A Weakening is a change that makes a passing run prove less, with the agent's reason if it gave one.

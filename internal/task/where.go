@@ -2,7 +2,7 @@ package task
 
 import (
 	"chainguard/internal/project"
-	"chainguard/internal/session"
+	"chainguard/internal/task/session"
 )
 
 // FollowAgent turns a session to the worktree that the agent stands in, if it

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/version"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/version"
 )
 
 var launcherFiles = []string{"hooks/launch", "hooks/unbuilt.sh", "hooks/ways.sh", "hooks/attempts.sh", "hooks/setup.sh", "hooks/standin.sh", "bin/chainguard"}

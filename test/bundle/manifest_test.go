@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/version"
+	"chainguard/internal/base/version"
 	"chainguard/test/client"
 )
 

@@ -18,8 +18,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/version"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/version"
 )
 
 // These tests are about the scripts, so the programs are scripts too. test/firstrun has the real ones.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 // Version is the release of the client that the tests are written against.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/version"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/version"
 	"chainguard/test/client"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"chainguard/internal/jsonfile"
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/jsonfile"
+	"chainguard/internal/base/testenv"
 )
 
 // patience bounds every wait. It is long because CI machines are slow; no test relies on it.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 	"chainguard/test/play"
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/creack/pty"
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/desktop"
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/tools/desktop"
 )
 
 // .ci/run installs these; a test keeps the versions equal.

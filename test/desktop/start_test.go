@@ -12,9 +12,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/desktop"
-	"chainguard/internal/testenv"
-	"chainguard/internal/version"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/version"
+	"chainguard/internal/tools/desktop"
 )
 
 func entryIn(t *testing.T, text string) (entry desktop.Entry) {

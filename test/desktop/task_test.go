@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
 	"chainguard/test/client"
 )
 

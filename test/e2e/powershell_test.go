@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 	"chainguard/test/client"
 )
 

@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/version"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/version"
 	"chainguard/test/client"
 )
 

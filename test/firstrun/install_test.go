@@ -13,8 +13,8 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/version"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/version"
 	"chainguard/test/client"
 )
 

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 func main() {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"chainguard/internal/code/tree"
-	"chainguard/internal/memory/engine"
+	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/memory/indexer"
 	"chainguard/internal/project"
-	"chainguard/internal/worktree"
+	"chainguard/internal/project/worktree"
 	"chainguard/test/play"
 )
 
@@ -84,7 +84,7 @@ func (l *lab) refresh() error {
 		return err
 	}
 	status := l.running("git", "status")
-	return errors.Join(compare("refresh with no change / git status", l.rounds, func(int) error { return engine.Refresh(l.ctx, p, engine.Options{}) }, status),
+	return errors.Join(compare("refresh with no change / git status", l.rounds, func(int) error { return indexer.Refresh(l.ctx, p, indexer.Options{}) }, status),
 		compare("the same as `memory init` / git status", l.rounds, l.running(l.cli(), "memory", "init", "--lexical"), status))
 }
 

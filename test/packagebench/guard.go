@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check/packages"
-	"chainguard/internal/manifest"
-	"chainguard/internal/shell"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/worktree"
 )
 
 // A guardScore collects the real packages that the checkouts declare or lock. The

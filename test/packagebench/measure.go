@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
 	"chainguard/internal/check/packages"
-	"chainguard/internal/manifest"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
 )
 
 type score struct {
@@ -23,9 +25,9 @@ type score struct {
 
 // A checkout is one repository and what was measured on it.
 type checkout struct {
-	workspace *check.Workspace
-	scores    map[string]*score
-	details   []string
+	ws      *workspace.Workspace
+	scores  map[string]*score
+	details []string
 }
 
 func measure(ctx context.Context, root string, plantIn int) (*checkout, error) {
@@ -33,8 +35,8 @@ func measure(ctx context.Context, root string, plantIn int) (*checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &checkout{workspace: &check.Workspace{Context: ctx, Root: root}, scores: map[string]*score{}}
-	defer c.workspace.Close()
+	c := &checkout{ws: &workspace.Workspace{Context: ctx, Root: root}, scores: map[string]*score{}}
+	defer c.ws.Close()
 	byLanguage := map[string][]string{}
 	for _, file := range files {
 		if language := languageOf(file); language != "" && packages.Check.Applies(file) && c.read(file) != nil {
@@ -57,7 +59,7 @@ func measure(ctx context.Context, root string, plantIn int) (*checkout, error) {
 			}
 		}
 	}
-	for _, notice := range c.workspace.Notices {
+	for _, notice := range c.ws.Notices {
 		c.details = append(c.details, "notice "+notice)
 	}
 	return c, nil
@@ -71,12 +73,12 @@ func governed(file string, ecosystem manifest.Ecosystem, files []string) bool {
 }
 
 func (c *checkout) read(file string) []byte {
-	text, _ := textfile.Read(filepath.Join(c.workspace.Root, file), check.MaxFileSize)
+	text, _ := textfile.Read(filepath.Join(c.ws.Root, file), workspace.MaxFileSize)
 	return text
 }
 
-func (c *checkout) run(file string, content []byte) ([]check.Finding, error) {
-	return packages.Check.Run(&check.Pass{Workspace: c.workspace, Path: file, Content: content})
+func (c *checkout) run(file string, content []byte) ([]diagnostic.Finding, error) {
+	return packages.Check.Run(&check.Pass{Workspace: c.ws, Path: file, Content: content})
 }
 
 func (c *checkout) sweep(language, file string) error {
@@ -125,7 +127,7 @@ func (c *checkout) plant(language, file string, absent map[string]bool) error {
 			return err
 		}
 		s.planted++
-		at := slices.IndexFunc(findings, func(finding check.Finding) bool { return finding.Name == name })
+		at := slices.IndexFunc(findings, func(finding diagnostic.Finding) bool { return finding.Name == name })
 		if at < 0 {
 			c.details = append(c.details, fmt.Sprintf("missed %s in %s", name, file))
 			continue

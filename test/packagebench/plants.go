@@ -4,7 +4,7 @@ import (
 	"path"
 	"regexp"
 
-	"chainguard/internal/manifest"
+	"chainguard/internal/lang/manifest"
 )
 
 func languageOf(file string) string {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/words"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/words"
 	"chainguard/test/play"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 // A Call is a tool call whose hook before has run. Scenarios hold one open to

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"chainguard/internal/embed"
 	"chainguard/internal/memory"
-	"chainguard/internal/memory/engine"
+	"chainguard/internal/memory/embed"
+	"chainguard/internal/memory/indexer"
 	"chainguard/internal/project"
 )
 
@@ -34,7 +34,7 @@ type scores map[string][]float64
 
 type bench struct {
 	options
-	engine engine.Engine
+	engine indexer.Engine
 }
 
 // A trial is one repository under measurement.
@@ -56,7 +56,7 @@ func (b *bench) measure(ctx context.Context, r repo) (scores, error) {
 	if p.Root != p.Start {
 		p.Root, p.GitDir = p.Start, ""
 	}
-	if err := engine.Refresh(ctx, p, engine.Options{Asked: true}); err != nil {
+	if err := indexer.Refresh(ctx, p, indexer.Options{Asked: true}); err != nil {
 		return nil, err
 	}
 	x, err := memory.Open(p)
@@ -66,14 +66,14 @@ func (b *bench) measure(ctx context.Context, r repo) (scores, error) {
 	defer x.Close()
 	t := &trial{b, r, p, scores{"semble": {r.published}}}
 	errs := []error{t.rank("lexical", x.Search, nil, nil), t.rank("BM25", x.Search, &memory.Weights{Passage: 1}, nil), t.inject()}
-	if !b.lexical && embed.Installed(engine.ModelOptions(p)) {
+	if !b.lexical && embed.Installed(indexer.ModelOptions(p)) {
 		errs = append(errs, t.byMeaning(ctx))
 	}
 	return t.scores, errors.Join(errs...)
 }
 
 func (t *trial) byMeaning(ctx context.Context) error {
-	if err := t.engine.Embed(ctx, t.project, engine.Options{}); err != nil {
+	if err := t.engine.Embed(ctx, t.project, indexer.Options{}); err != nil {
 		return err
 	}
 	hybrid := func(q memory.Query) ([]memory.Hit, error) {

@@ -18,8 +18,8 @@ import (
 
 	_ "modernc.org/sqlite"
 
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/task"
-	"chainguard/internal/testenv"
 	"chainguard/test/play"
 )
 

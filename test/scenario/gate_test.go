@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/testenv/property"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/testenv/property"
 	"chainguard/test/play"
 )
 

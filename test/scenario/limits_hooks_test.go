@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"chainguard/internal/phpstan"
+	"chainguard/internal/check/phpstan"
 	"chainguard/test/play"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"chainguard/internal/activity"
+	"chainguard/internal/rules/activity"
 )
 
 func instinctWith(name string, value any) []any {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/sjson"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 	"chainguard/test/play"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"chainguard/internal/process"
+	"chainguard/internal/base/process"
 	"chainguard/test/play"
 )
 

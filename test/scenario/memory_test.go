@@ -8,8 +8,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/memory"
-	"chainguard/internal/testenv"
 	"chainguard/test/play"
 )
 

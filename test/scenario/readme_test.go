@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
 )
 
 func TestTheReadmeNamesOnlyTestsThatExist(t *testing.T) {

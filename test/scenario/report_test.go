@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 	"chainguard/test/play"
 	"chainguard/test/sample"
 )

@@ -30,7 +30,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 	"chainguard/test/play"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 	"chainguard/test/play"
 )
 

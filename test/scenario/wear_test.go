@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/project/worktree"
 	"chainguard/test/play"
 )
 

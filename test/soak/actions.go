@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"chainguard/internal/words"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/worktree"
 	"chainguard/test/play"
 )
 

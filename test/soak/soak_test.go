@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 func TestMain(m *testing.M) {

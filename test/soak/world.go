@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"chainguard/internal/testenv"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/textfile"
 )
 
 const (

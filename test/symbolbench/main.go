@@ -17,9 +17,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"chainguard/internal/check"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
 )
 
 var (
@@ -78,12 +78,12 @@ func measure(folder string, work func(*score) error) error {
 	if err != nil {
 		return err
 	}
-	workspace := &check.Workspace{
+	ws := &workspace.Workspace{
 		Context: context.Background(), Root: root,
 		CacheDir: filepath.Join(*cache, "projects", filepath.Base(root)), SharedCacheDir: filepath.Join(*cache, "shared"),
 	}
-	defer workspace.Close()
-	s := &score{workspace: workspace, planted: map[string]int{}, caught: map[string]int{}}
+	defer ws.Close()
+	s := &score{ws: ws, planted: map[string]int{}, caught: map[string]int{}}
 	if err := work(s); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func measure(folder string, work func(*score) error) error {
 }
 
 func sweepFolder(s *score) error {
-	paths, err := worktree.Files(s.workspace.Context, s.workspace.Root)
+	paths, err := worktree.Files(s.ws.Context, s.ws.Root)
 	if err != nil {
 		return err
 	}

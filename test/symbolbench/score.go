@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
 	"chainguard/internal/check/symbol"
-	"chainguard/internal/textfile"
+	"chainguard/internal/project/workspace"
 )
 
 // wrongReceiver is the kind of planted call that has a target of its own.
@@ -20,7 +22,7 @@ const wrongReceiver = "wrongrecv"
 
 // A score is the counts for one repository.
 type score struct {
-	workspace                       *check.Workspace
+	ws                              *workspace.Workspace
 	files, lines, findings, certain int
 	unreadable, calls, judged       int
 	planted, caught                 map[string]int // by kind
@@ -63,7 +65,7 @@ func (s *score) sampleAndPlant(data, name string) error {
 }
 
 func (s *score) read(path string) ([]byte, error) {
-	return textfile.Read(filepath.Join(s.workspace.Root, path), check.MaxFileSize)
+	return textfile.Read(filepath.Join(s.ws.Root, path), workspace.MaxFileSize)
 }
 
 func (s *score) untouched(path string) error {
@@ -74,7 +76,7 @@ func (s *score) untouched(path string) error {
 	if err != nil {
 		return err
 	}
-	report, err := symbol.Inspect(&check.Pass{Workspace: s.workspace, Path: path, Content: content})
+	report, err := symbol.Inspect(&check.Pass{Workspace: s.ws, Path: path, Content: content})
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -114,11 +116,11 @@ func (s *score) try(p plant) error {
 	head, tail := strings.Join(lines[:p.BeforeLine-1], ""), strings.Join(lines[p.BeforeLine-1:], "")
 	space := tail[:len(tail)-len(strings.TrimLeft(tail, " \t\n"))]
 	planted := head + space[strings.LastIndexByte(space, '\n')+1:] + p.Statement + "\n" + tail
-	findings, err := symbol.Check.Run(&check.Pass{Workspace: s.workspace, Path: p.File, Content: []byte(planted)})
+	findings, err := symbol.Check.Run(&check.Pass{Workspace: s.ws, Path: p.File, Content: []byte(planted)})
 	s.planted[p.Kind]++
-	if slices.ContainsFunc(findings, func(f check.Finding) bool { return f.Name == p.Name }) {
+	if slices.ContainsFunc(findings, func(f diagnostic.Finding) bool { return f.Name == p.Name }) {
 		s.caught[p.Kind]++
-	} else if slices.ContainsFunc(findings, func(f check.Finding) bool { return isQualified(f.Name, p.Name) }) {
+	} else if slices.ContainsFunc(findings, func(f diagnostic.Finding) bool { return isQualified(f.Name, p.Name) }) {
 		s.caught[p.Kind]++
 		s.byReceiver++
 	} else if *listMisses {

@@ -40,7 +40,7 @@ func calls(checkout string) []call {
 		{"list_instincts", nil},
 		{"list_available_contexts", nil},
 		{"chainguard_word_count", play.Fields{"working_dir": checkout, "file": "docs"}},
-		{"chainguard_analyze_code", play.Fields{"working_dir": checkout, "file": "internal/gate/review.go"}},
+		{"chainguard_analyze_code", play.Fields{"working_dir": checkout, "file": "internal/enforce/gate/review.go"}},
 		{"chainguard_detect_architecture", play.Fields{"working_dir": checkout}},
 		{"chainguard_memory_query", play.Fields{"query": "total of the prices"}},
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 type server struct {

@@ -17,8 +17,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"chainguard/internal/weaken"
-	"chainguard/internal/worktree"
+	"chainguard/internal/check/weaken"
+	"chainguard/internal/project/worktree"
 )
 
 func main() {

@@ -11,13 +11,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/spelling"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/check"
-	"chainguard/internal/code/languages"
-	"chainguard/internal/dbschema"
-	"chainguard/internal/filekind"
-	"chainguard/internal/suggest"
-	"chainguard/internal/textfile"
-	"chainguard/internal/words"
+	"chainguard/internal/lang/dbschema"
+	"chainguard/internal/lang/languages"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/workspace"
 )
 
 // Check finds columns that the database does not have.
@@ -62,14 +64,14 @@ type judge struct {
 	own []tokens
 }
 
-func run(pass *check.Pass) ([]check.Finding, error) {
+func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	j := &judge{pass: pass, source: string(textfile.Decode(pass.Content))}
 	found := []passage{{text: j.source}}
 	if !dbschema.IsSQL(pass.Path) {
 		if !mayHoldSQL(j.source) {
 			return nil, nil
 		}
-		file, err := languages.Parse(pass, pass.Content)
+		file, err := languages.Parse(pass.Workspace, pass.Path, pass.Content)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +112,7 @@ func (j *judge) load(found []passage) bool {
 	return !j.snapshot.Stale
 }
 
-func (j *judge) judge(found []passage) (findings []check.Finding, err error) {
+func (j *judge) judge(found []passage) (findings []diagnostic.Finding, err error) {
 	var from []passage
 	for _, p := range found {
 		for _, ts := range statements(p.text, j.snapshot.Engine) {
@@ -152,7 +154,7 @@ func (j *judge) misses(ts tokens, open bool) ([]miss, error) {
 	if s == nil || !dbschema.IsSQL(j.pass.Path) && namesClass(s) {
 		return nil, nil
 	}
-	misses, err := s.misses(j.pass.Context, check.Shared(j.pass.Workspace, scratch{}, newScratch))
+	misses, err := s.misses(j.pass.Context, workspace.Shared(j.pass.Workspace, scratch{}, newScratch))
 	// Until its list of tables has ended, more of them may follow.
 	open = open && !ts.has("where group order limit values")
 	return slices.DeleteFunc(misses, func(m miss) bool {
@@ -182,10 +184,10 @@ func (j *judge) nearTable(m miss) string {
 			names = append(names, table.Name)
 		}
 	}
-	return suggest.Closest(m.text, names)
+	return spelling.Closest(m.text, names)
 }
 
-func (j *judge) finding(m miss, offset int) check.Finding {
+func (j *judge) finding(m miss, offset int) diagnostic.Finding {
 	before := j.source[:offset]
 	lineStart := strings.LastIndexByte(before, '\n') + 1
 	line, _, _ := strings.Cut(j.source[lineStart:], "\n")
@@ -193,7 +195,7 @@ func (j *judge) finding(m miss, offset int) check.Finding {
 	if m.kind == word {
 		name = m.raw
 	}
-	finding := check.Finding{Check: "column", Path: j.pass.Path, Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(before[lineStart:]) + 1,
+	finding := diagnostic.Finding{Check: "column", Path: j.pass.Path, Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(before[lineStart:]) + 1,
 		Name: name, Kind: "column", Excerpt: words.Line(line, 160),
 		// A test may build a schema of its own, or want the error.
 		Certain: len(m.tables) > 0 && !filekind.IsTest(j.pass.Path)}
@@ -215,7 +217,7 @@ func describe(tables []string, name string, columns []string, engine dbschema.En
 	if len(tables) > 1 {
 		message = fmt.Sprintf("none of `%s` has a column `%s`", strings.Join(tables, "`, `"), name)
 	}
-	near := suggest.Closest(name, columns)
+	near := spelling.Closest(name, columns)
 	if engine == dbschema.Postgres && near != strings.ToLower(near) {
 		near = engine.Quote(near)
 	}

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/dbschema"
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/lang/dbschema"
 )
 
 func countInPlace(t *testing.T, source string, ts tokens) (count int) {

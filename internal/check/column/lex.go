@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/dbschema"
+	"chainguard/internal/lang/dbschema"
 )
 
 type tokenKind int

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"chainguard/internal/code/tree"
+	"chainguard/internal/lang/code/tree"
 )
 
 // A passage is SQL as it stands in a file. Quotes and escapes are blanked and

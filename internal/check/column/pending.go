@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/check"
-	"chainguard/internal/dbschema"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/dbschema"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
 )
 
 // A definition is a file that may change the schema. Nothing says whether it has run.
@@ -18,12 +18,12 @@ type definition struct {
 
 // definitions reads the project's SQL files, migrations and ORM schemas, in the
 // order of their names. That happens only once a name is missing.
-func definitions(w *check.Workspace) ([]definition, error) {
+func definitions(w *workspace.Workspace) ([]definition, error) {
 	type result struct {
 		files []definition
 		err   error
 	}
-	r := check.Shared(w, (*definition)(nil), func() (r result) {
+	r := workspace.Shared(w, (*definition)(nil), func() (r result) {
 		var paths []string
 		paths, r.err = worktree.Files(w.Context, w.Root)
 		for _, path := range slices.Sorted(slices.Values(paths)) {
@@ -31,7 +31,7 @@ func definitions(w *check.Workspace) ([]definition, error) {
 			if !byName && !dbschema.MayDefineTables(path) {
 				continue
 			}
-			text, _ := textfile.Read(filepath.Join(w.Root, filepath.FromSlash(path)), check.MaxFileSize)
+			text, _ := textfile.Read(filepath.Join(w.Root, filepath.FromSlash(path)), workspace.MaxFileSize)
 			if byName || dbschema.DefinesTables(path, string(text)) {
 				r.files = append(r.files, definition{path, string(text)})
 			}

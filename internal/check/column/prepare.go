@@ -9,7 +9,7 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
-	"chainguard/internal/dbschema"
+	"chainguard/internal/lang/dbschema"
 )
 
 // A scratch is an empty database in memory.

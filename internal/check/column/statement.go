@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/dbschema"
+	"chainguard/internal/lang/dbschema"
 )
 
 // A statement is a query whose tables have been looked up.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/dbschema"
+	"chainguard/internal/lang/dbschema"
 )
 
 // The translation keeps a statement's names and scopes and nothing else: it is

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/manifest"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/manifest"
 )
 
 // A dotnetClosure is a project with those it refers to, whose packages it sees too.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"chainguard/internal/manifest"
+	"chainguard/internal/lang/manifest"
 )
 
 // The release that standard/go.txt was made from; a test keeps the two in step.

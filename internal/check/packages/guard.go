@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/check"
-	"chainguard/internal/manifest"
-	"chainguard/internal/shell"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/workspace"
 )
 
 // A Suspect is a package about to be fetched whose name is nearly another's.
@@ -65,7 +65,7 @@ func Gained(root, path string, before, after []byte) []Suspect {
 	if len(names) == 0 {
 		return nil
 	}
-	if saved, err := textfile.ReadRaw(path, check.MaxFileSize); err == nil && bytes.Equal(textfile.Decode(saved), textfile.Decode(after)) {
+	if saved, err := textfile.ReadRaw(path, workspace.MaxFileSize); err == nil && bytes.Equal(textfile.Decode(saved), textfile.Decode(after)) {
 		guard.notDeclared = names
 	}
 	return guard.appendSuspects(nil, names)

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/manifest"
-	"chainguard/internal/shell"
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/shell"
 )
 
 // isolate hides the environments and caches of whoever runs the tests.

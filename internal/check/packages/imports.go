@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/code"
-	"chainguard/internal/code/tree"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/tree"
 )
 
 // moduleImports lists the modules that the model says are imported.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/manifest"
+	"chainguard/internal/lang/manifest"
 )
 
 // An installer is a package manager's command line.

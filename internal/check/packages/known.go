@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"chainguard/internal/manifest"
+	"chainguard/internal/lang/manifest"
 )
 
 // The tables in known/ are written by hand; genstandard writes those in standard/.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/check"
-	"chainguard/internal/manifest"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
 )
 
 func judgeNode(s site, imp imported) *fault {
@@ -152,7 +152,7 @@ func (s site) bundlerSettings() []byte {
 				file := filepath.Join(dir, entry.Name())
 				isSettings := slices.Contains(tools, stem(strings.TrimPrefix(entry.Name(), "."))) || folder == "webpack" || strings.HasPrefix(folder, ".")
 				if isSettings && file != s.file {
-					content, _ := textfile.Read(file, check.MaxFileSize)
+					content, _ := textfile.Read(file, workspace.MaxFileSize)
 					text = append(append(text, content...), '\n')
 				}
 			}

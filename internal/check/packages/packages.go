@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check"
-	"chainguard/internal/code"
-	"chainguard/internal/code/languages"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/languages"
 )
 
 const checkName = "package"
@@ -54,12 +55,12 @@ func rulesFor(file string) rules {
 	return rules{}
 }
 
-func run(pass *check.Pass) ([]check.Finding, error) {
+func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	language, rules, s := languages.For(pass.Path), rulesFor(pass.Path), newSite(pass)
 	if language == nil || rules.judge == nil {
 		return nil, nil
 	}
-	file, err := languages.Parse(pass, pass.Content)
+	file, err := languages.Parse(pass.Workspace, pass.Path, pass.Content)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 	for _, imp := range imports {
 		settled[imp.name] = settled[imp.name] || imp.optional
 	}
-	var findings []check.Finding
+	var findings []diagnostic.Finding
 	for _, imp := range imports {
 		if settled[imp.name] {
 			continue
@@ -82,7 +83,7 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 		if err := pass.Context.Err(); err != nil {
 			return nil, err
 		}
-		if f != nil && !slices.ContainsFunc(findings, func(other check.Finding) bool { return other.Name == f.name }) {
+		if f != nil && !slices.ContainsFunc(findings, func(other diagnostic.Finding) bool { return other.Name == f.name }) {
 			f.certain = f.certain && !insideError(imp.node) && !isSample(pass.Path)
 			findings = append(findings, s.finding(imp, f))
 		}

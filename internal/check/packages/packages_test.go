@@ -11,8 +11,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/check"
-	"chainguard/internal/testenv"
+	"chainguard/internal/project/workspace"
 )
 
 // TestScenarios checks every source file of each archive. A line that should have
@@ -47,11 +49,11 @@ func TestScenarios(t *testing.T) {
 	}
 }
 
-func findingsIn(t testing.TB, root, path string, content []byte) []check.Finding {
+func findingsIn(t testing.TB, root, path string, content []byte) []diagnostic.Finding {
 	t.Helper()
-	workspace := &check.Workspace{Context: t.Context(), Root: root}
-	defer workspace.Close()
-	findings, err := Check.Run(&check.Pass{Workspace: workspace, Path: path, Content: content})
+	ws := &workspace.Workspace{Context: t.Context(), Root: root}
+	defer ws.Close()
+	findings, err := Check.Run(&check.Pass{Workspace: ws, Path: path, Content: content})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,11 +62,11 @@ func findingsIn(t testing.TB, root, path string, content []byte) []check.Finding
 
 var wantComment = regexp.MustCompile(`(?:#|//) want (\w+)(\??) (\S+) ?(.*)`)
 
-func compare(t *testing.T, file txtar.File, findings []check.Finding) {
+func compare(t *testing.T, file txtar.File, findings []diagnostic.Finding) {
 	t.Helper()
 	for i, line := range strings.Split(string(file.Data), "\n") {
 		want := wantComment.FindStringSubmatch(line)
-		at := slices.IndexFunc(findings, func(f check.Finding) bool { return f.Line == i+1 })
+		at := slices.IndexFunc(findings, func(f diagnostic.Finding) bool { return f.Line == i+1 })
 		switch {
 		case at < 0 && want != nil:
 			t.Errorf("%s:%d: no finding for %s", file.Name, i+1, line)
@@ -78,10 +80,10 @@ func compare(t *testing.T, file txtar.File, findings []check.Finding) {
 
 func TestUnreadableManifestIsNamedAndSilencesTheCheck(t *testing.T) {
 	isolate(t)
-	workspace := &check.Workspace{Context: t.Context(), Root: testenv.Tree(t, map[string]string{"pyproject.toml": "[project"})}
-	findings, err := Check.Run(&check.Pass{Workspace: workspace, Path: "a.py", Content: []byte("import one\nimport two\n")})
-	if len(findings) > 0 || err != nil || len(workspace.Notices) != 1 || !strings.HasPrefix(workspace.Notices[0], "pyproject.toml cannot be read") {
-		t.Errorf("got %v, %v and the notices %q", findings, err, workspace.Notices)
+	ws := &workspace.Workspace{Context: t.Context(), Root: testenv.Tree(t, map[string]string{"pyproject.toml": "[project"})}
+	findings, err := Check.Run(&check.Pass{Workspace: ws, Path: "a.py", Content: []byte("import one\nimport two\n")})
+	if len(findings) > 0 || err != nil || len(ws.Notices) != 1 || !strings.HasPrefix(ws.Notices[0], "pyproject.toml cannot be read") {
+		t.Errorf("got %v, %v and the notices %q", findings, err, ws.Notices)
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/manifest"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/manifest"
 )
 
 const phpNamespaces = "known/php-namespaces.txt"

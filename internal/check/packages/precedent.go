@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/check"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
 )
 
 // hasPrecedent reports whether another file of the project, unchanged
@@ -49,7 +49,7 @@ func (s site) hasPrecedent(f *fault) bool {
 		if candidates == maxCandidates || s.Context.Err() != nil {
 			break
 		}
-		if text, _ := textfile.Read(filepath.Join(s.Root, filepath.FromSlash(file)), check.MaxFileSize); hasLine(text, word, imports) {
+		if text, _ := textfile.Read(filepath.Join(s.Root, filepath.FromSlash(file)), workspace.MaxFileSize); hasLine(text, word, imports) {
 			if candidates++; !checkout.Uncommitted(s.Context, []string{file}) {
 				return true
 			}

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/code/tree"
-	"chainguard/internal/manifest"
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/manifest"
 )
 
 func judgePython(s site, imp imported) *fault {

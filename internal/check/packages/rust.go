@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/manifest"
+	"chainguard/internal/lang/manifest"
 )
 
 // judgeRust takes the first segment of a path, which nothing in scope defines.

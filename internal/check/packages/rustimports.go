@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/code"
-	"chainguard/internal/code/tree"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/tree"
 )
 
 // rustImports lists the starts of paths that nothing in scope explains.

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
-	"chainguard/internal/code/tree"
-	"chainguard/internal/manifest"
-	"chainguard/internal/textfile"
-	"chainguard/internal/worktree"
+	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
 )
 
 // The kinds of finding.
@@ -67,7 +69,7 @@ func newSite(pass *check.Pass) site {
 	return site{Pass: pass, reader: manifest.For(pass.Workspace), file: file, dir: filepath.Dir(file)}
 }
 
-func (s site) finding(imp imported, f *fault) check.Finding {
+func (s site) finding(imp imported, f *fault) diagnostic.Finding {
 	kind, message := kindUnknown, fmt.Sprintf("`%s` is not standard, local or declared in %s", f.name, s.reader.Rel(f.manifest))
 	if f.installed {
 		kind, message = kindUndeclared, fmt.Sprintf("`%s` is installed but not declared in %s", f.name, s.reader.Rel(f.manifest))
@@ -83,7 +85,7 @@ func (s site) finding(imp imported, f *fault) check.Finding {
 	default:
 		message += "."
 	}
-	return check.Finding{
+	return diagnostic.Finding{
 		Check: checkName, Path: s.Path, Line: imp.node.Line(), Column: imp.node.Column(),
 		Name: f.name, Kind: kind, Message: message, Certain: f.certain,
 	}
@@ -110,7 +112,7 @@ func (s site) projectFiles() (files []string, whole bool) {
 		err   error
 	}
 	type key struct{}
-	list := check.Shared(s.Workspace, key{}, func() listing {
+	list := workspace.Shared(s.Workspace, key{}, func() listing {
 		files, err := worktree.Files(s.Context, s.Root)
 		return listing{files, err}
 	})
@@ -131,7 +133,7 @@ func (s site) mayDefine(word string, wanted func(file string) bool, test func(li
 			if file == s.Path || strings.Contains(file, word) != likely || !wanted(file) {
 				continue
 			}
-			text, _ := textfile.Read(filepath.Join(s.Root, filepath.FromSlash(file)), check.MaxFileSize)
+			text, _ := textfile.Read(filepath.Join(s.Root, filepath.FromSlash(file)), workspace.MaxFileSize)
 			if s.Context.Err() != nil || hasLine(text, word, test) {
 				return true
 			}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 // Only the index can show that step is no fault, and that invented is one.

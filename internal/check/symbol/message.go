@@ -6,15 +6,15 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"chainguard/internal/check"
-	"chainguard/internal/code"
-	"chainguard/internal/code/index"
-	"chainguard/internal/code/php"
-	"chainguard/internal/code/resolve"
-	"chainguard/internal/code/tree"
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/index"
+	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/php"
 )
 
-func describe(project *index.Project, ref code.Ref, answer resolve.Answer) check.Finding {
+func describe(project *index.Project, ref code.Ref, answer resolve.Answer) diagnostic.Finding {
 	finding := locate(project, ref, answer)
 	finding.Kind = kindOf(ref, answer)
 	switch {
@@ -59,9 +59,9 @@ func written(first, last tree.Node) string {
 	return strings.Join(strings.Fields(around.Text()[first.Start()-around.Start():last.End()-around.Start()]), "")
 }
 
-func locate(project *index.Project, ref code.Ref, answer resolve.Answer) check.Finding {
+func locate(project *index.Project, ref code.Ref, answer resolve.Answer) diagnostic.Finding {
 	path, _ := project.Rel(ref.Scope.File.Path)
-	return check.Finding{
+	return diagnostic.Finding{
 		Check: checkName, Path: path, Line: ref.Node.Line(), Column: ref.Node.Column(),
 		Name: ref.Expr.Name, Within: ref.Scope.QualifiedName(), Certain: !answer.Uncertain,
 	}

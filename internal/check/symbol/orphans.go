@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check"
-	"chainguard/internal/code"
-	"chainguard/internal/code/index"
-	"chainguard/internal/code/languages"
-	"chainguard/internal/code/resolve"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/index"
+	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/lang/languages"
 )
 
 // A change is one file before and after. After is nil if it was deleted.
@@ -23,7 +24,7 @@ type change struct {
 // findOrphans reports references in other files that resolved before the change
 // and no longer do. So a definition that only moved, or that a base class also
 // has, raises nothing.
-func findOrphans(pass *check.Pass, before []byte) ([]check.Finding, error) {
+func findOrphans(pass *check.Pass, before []byte) ([]diagnostic.Finding, error) {
 	language := languages.For(pass.Path)
 	if language == nil || before == nil {
 		return nil, nil
@@ -35,17 +36,17 @@ func findOrphans(pass *check.Pass, before []byte) ([]check.Finding, error) {
 		return nil, err
 	}
 	if pass.Content != nil {
-		if c.after, err = languages.Parse(pass, pass.Content); err != nil || c.after.Broken {
+		if c.after, err = languages.Parse(pass.Workspace, pass.Path, pass.Content); err != nil || c.after.Broken {
 			return nil, err
 		}
 	}
 	users := c.users()
 	if len(users) > 0 {
-		if c.before, err = languages.Parse(pass, before); err != nil {
+		if c.before, err = languages.Parse(pass.Workspace, pass.Path, before); err != nil {
 			return nil, err
 		}
 	}
-	var findings []check.Finding
+	var findings []diagnostic.Finding
 	for _, user := range users {
 		findings = append(findings, c.orphansIn(c.project.Parse(user))...)
 	}
@@ -87,14 +88,14 @@ func (c change) users() []string {
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == c.before.Path })
 }
 
-func (c change) orphansIn(user *code.File) []check.Finding {
+func (c change) orphansIn(user *code.File) []diagnostic.Finding {
 	c.project.StandIn(c.before.Path, c.before)
 	was := judge(c.project, c.language, user.Refs)
 	c.project.StandIn(c.before.Path, c.after)
 	now := judge(c.project, c.language, user.Refs)
 
 	changed, _ := c.project.Rel(c.before.Path)
-	var findings []check.Finding
+	var findings []diagnostic.Finding
 	for i, ref := range user.Refs {
 		if was[i].Verdict != resolve.Found || now[i].Verdict == resolve.Found {
 			continue

@@ -5,11 +5,12 @@ package symbol
 import (
 	"slices"
 
+	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check"
-	"chainguard/internal/code"
-	"chainguard/internal/code/index"
-	"chainguard/internal/code/languages"
-	"chainguard/internal/code/resolve"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/index"
+	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/lang/languages"
 )
 
 const checkName = "symbol"
@@ -26,7 +27,7 @@ var Check = check.Check{
 
 // A Report is the findings of one file, and how much of it could be judged.
 type Report struct {
-	Findings []check.Finding
+	Findings []diagnostic.Finding
 	Calls    int // calls and constructors of something with a name
 	Judged   int // those that were found or missing
 
@@ -36,7 +37,7 @@ type Report struct {
 
 func applies(path string) bool { return languages.For(path) != nil }
 
-func run(pass *check.Pass) ([]check.Finding, error) {
+func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	report, err := Inspect(pass)
 	if report.Unreadable {
 		return nil, check.ErrCannotTell
@@ -52,7 +53,7 @@ func Inspect(pass *check.Pass) (Report, error) {
 	}
 	project := index.For(pass.Workspace, &language.Extractor)
 	path := project.Abs(pass.Path)
-	file, err := languages.Parse(pass, pass.Content)
+	file, err := languages.Parse(pass.Workspace, pass.Path, pass.Content)
 	if err != nil {
 		return Report{}, err
 	}

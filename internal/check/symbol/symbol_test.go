@@ -7,22 +7,24 @@ import (
 	"strings"
 	"testing"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/check"
 	"chainguard/internal/check/symbol"
-	"chainguard/internal/testenv"
+	"chainguard/internal/project/workspace"
 )
 
 func inspect(ctx context.Context, root, cache, content string) (symbol.Report, error) {
-	workspace := &check.Workspace{Context: ctx, Root: root, CacheDir: cache, SharedCacheDir: cache}
-	defer workspace.Close()
-	return symbol.Inspect(&check.Pass{Workspace: workspace, Path: "main.py", Content: []byte(content)})
+	ws := &workspace.Workspace{Context: ctx, Root: root, CacheDir: cache, SharedCacheDir: cache}
+	defer ws.Close()
+	return symbol.Inspect(&check.Pass{Workspace: ws, Path: "main.py", Content: []byte(content)})
 }
 
 func TestFreshensTheIndexBeforeCallingANameMissing(t *testing.T) {
 	const source = "class Base:\n    def run(self, other):\n        é = other.go(), self.step()\n    def __init__(self): ...\n"
 	root, cache := testenv.Tree(t, map[string]string{"main.py": source}), t.TempDir()
 	report, err := inspect(t.Context(), root, cache, source)
-	want := check.Finding{
+	want := diagnostic.Finding{
 		Check: "symbol", Path: "main.py", Line: 3, Column: 30, Name: "step", Within: "Base.run",
 		Kind: "method", Message: "`Base` has no method `step`", Certain: true,
 	}
@@ -55,9 +57,9 @@ func TestAFindingOnAnUndefinedReceiverNamesTheCall(t *testing.T) {
 }
 
 func TestContentWithParseErrorsIsNoBaseline(t *testing.T) {
-	workspace := &check.Workspace{Context: t.Context(), Root: t.TempDir()}
-	defer workspace.Close()
-	findings, err := symbol.Check.Run(&check.Pass{Workspace: workspace, Path: "main.py", Content: []byte("missing()\ndef (\n")})
+	ws := &workspace.Workspace{Context: t.Context(), Root: t.TempDir()}
+	defer ws.Close()
+	findings, err := symbol.Check.Run(&check.Pass{Workspace: ws, Path: "main.py", Content: []byte("missing()\ndef (\n")})
 	if !errors.Is(err, check.ErrCannotTell) || findings != nil {
 		t.Errorf("%v, %v", findings, err)
 	}
@@ -65,9 +67,9 @@ func TestContentWithParseErrorsIsNoBaseline(t *testing.T) {
 
 func TestAHintSpellsANamespaceAsItsLanguageDoes(t *testing.T) {
 	t.Setenv("PATH", "")
-	workspace := &check.Workspace{Context: t.Context(), Root: testenv.Tree(t, map[string]string{"user.php": "<?php namespace App\\Models; class User {}"})}
-	defer workspace.Close()
-	findings, err := symbol.Check.Run(&check.Pass{Workspace: workspace, Path: "a.php", Content: []byte("<?php namespace App; new User();")})
+	ws := &workspace.Workspace{Context: t.Context(), Root: testenv.Tree(t, map[string]string{"user.php": "<?php namespace App\\Models; class User {}"})}
+	defer ws.Close()
+	findings, err := symbol.Check.Run(&check.Pass{Workspace: ws, Path: "a.php", Content: []byte("<?php namespace App; new User();")})
 	if err != nil || len(findings) != 1 || !strings.Contains(findings[0].Message, `App\Models\User`) {
 		t.Errorf("%v, %v", findings, err)
 	}

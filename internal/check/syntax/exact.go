@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/check"
+	"chainguard/internal/project/workspace"
 )
 
 // A Parser says how surely one of a project's languages is checked on this machine.
@@ -21,7 +22,7 @@ type Parser struct {
 
 // Parsers tries each language among files on a broken text, in the place of its
 // topmost file. Languages that always or never have an exact parser are left out.
-func Parsers(w *check.Workspace, files []string) ([]Parser, error) {
+func Parsers(w *workspace.Workspace, files []string) ([]Parser, error) {
 	trials := []struct {
 		Parser
 		extensions, broken string

@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"chainguard/internal/check"
-	"chainguard/internal/redact"
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/redact"
 )
 
 // A fault is a parser's first complaint.
@@ -40,7 +40,7 @@ func (f *fault) nameWholeCharacter(src *source) {
 	}
 }
 
-func (f *fault) finding(src *source) check.Finding {
+func (f *fault) finding(src *source) diagnostic.Finding {
 	const messageWidth = 200
 	number, column := max(f.line, 1), f.column
 	// An error at the end of the file is shown after the last thing in it.
@@ -60,7 +60,7 @@ func (f *fault) finding(src *source) check.Finding {
 		message += " (" + f.caveat + ")"
 	}
 	const excerptWidth = 120
-	return check.Finding{
+	return diagnostic.Finding{
 		Check: checkName, Path: src.Path, Line: number, Column: column,
 		Message: message, Excerpt: window(hide(string(line)), len(hide(string(line[:column-1]))), excerptWidth), Certain: f.caveat == "",
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 // A fault has a place in the file, and the JSON reader agrees with encoding/json.

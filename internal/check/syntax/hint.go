@@ -8,7 +8,7 @@ import (
 
 	sitter "github.com/smacker/go-tree-sitter"
 
-	"chainguard/internal/code/grammar"
+	"chainguard/internal/lang/code/grammar"
 )
 
 // hintLimit is the largest file for tree-sitter, whose trees are many times the size of the text.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/check"
+	"chainguard/internal/project/workspace"
 )
 
 func phpNovelties() []novelty {
@@ -55,7 +55,7 @@ func parsePHP(src *source) (*fault, error) {
 	return weighPHP(src, found, versionIn(string(banner.stdout))), nil
 }
 
-func findPHP(w *check.Workspace) string {
+func findPHP(w *workspace.Workspace) string {
 	if php := findProgram(w, "php"); php != "" {
 		return php
 	}

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/check"
+	"chainguard/internal/project/workspace"
 )
 
 // searchPath returns the folders of PATH that the project cannot steer. A
 // version manager's shims are left out: they are slow and obey files in the project.
-func searchPath(w *check.Workspace) []string {
+func searchPath(w *workspace.Workspace) []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
 		name := filepath.Base(folder)
 		// WindowsApps holds stand-ins that open the Store, and the bash in System32 starts WSL.
@@ -30,7 +30,7 @@ func inside(root, file string) bool {
 }
 
 // programIn returns the real path of an executable, or "" if it is missing or lives in the project.
-func programIn(w *check.Workspace, folder, name string) string {
+func programIn(w *workspace.Workspace, folder, name string) string {
 	if runtime.GOOS == "windows" {
 		name += ".exe"
 	}
@@ -50,7 +50,7 @@ func programIn(w *check.Workspace, folder, name string) string {
 }
 
 // findProgram returns the first program of that name on the search path, or "".
-func findProgram(w *check.Workspace, name string) string {
+func findProgram(w *workspace.Workspace, name string) string {
 	for _, folder := range searchPath(w) {
 		if program := programIn(w, folder, name); program != "" {
 			return program
@@ -99,7 +99,7 @@ type answer struct {
 
 // runProgram runs a parser far from the project's files and settings. It fails only
 // when time runs out: a program that cannot start gives an empty answer, like one that crashed.
-func runProgram(w *check.Workspace, input []byte, program string, arguments ...string) (answer, error) {
+func runProgram(w *workspace.Workspace, input []byte, program string, arguments ...string) (answer, error) {
 	const longest = 20 * time.Second
 	ctx, cancel := context.WithTimeout(w.Context, longest)
 	defer cancel()

@@ -12,8 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/check"
-	"chainguard/internal/testenv"
+	"chainguard/internal/project/workspace"
 )
 
 func TestPython(t *testing.T) {
@@ -176,7 +177,7 @@ func TestDeadlineEndsTheProgramAndItsChildren(t *testing.T) {
 	t.Setenv("PATH", tools)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	_, err := Check.Run(&check.Pass{Workspace: &check.Workspace{Context: ctx, Root: t.TempDir()}, Path: "a.php", Content: []byte("<?php")})
+	_, err := Check.Run(&check.Pass{Workspace: &workspace.Workspace{Context: ctx, Root: t.TempDir()}, Path: "a.php", Content: []byte("<?php")})
 	if !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}

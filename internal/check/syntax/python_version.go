@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"chainguard/internal/check"
+	"chainguard/internal/project/workspace"
 )
 
 // A pythonWish is the version that a project runs on if pinned, and otherwise the oldest that it supports.
@@ -103,9 +103,9 @@ type installedPython struct {
 }
 
 // findPython picks the pinned version or the next above it, and otherwise the newest. It returns "" if there is none.
-func findPython(w *check.Workspace, wanted pythonWish) string {
+func findPython(w *workspace.Workspace, wanted pythonWish) string {
 	type key struct{}
-	installed := check.Shared(w, key{}, func() []installedPython { return installedPythons(w) })
+	installed := workspace.Shared(w, key{}, func() []installedPython { return installedPythons(w) })
 	if len(installed) == 0 {
 		return ""
 	}
@@ -117,7 +117,7 @@ func findPython(w *check.Workspace, wanted pythonWish) string {
 }
 
 // installedPythons lists interpreters, oldest first, without starting any.
-func installedPythons(w *check.Workspace) []installedPython {
+func installedPythons(w *workspace.Workspace) []installedPython {
 	const oldestMinor, newestMinor = 6, 20
 	var found []installedPython
 	add := func(folder, name string, named version) {

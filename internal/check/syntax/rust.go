@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"chainguard/internal/check"
-	"chainguard/internal/manifest"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
 )
 
 func rustNovelties() []novelty {
@@ -97,7 +97,7 @@ func rustfmtFault(src *source, rustfmt, edition string, text []byte) (found *fau
 // crateOf returns the editions that the file may be written in, and the crate's rust-version.
 func crateOf(src *source) (editions []string, floor version) {
 	type settings struct {
-		Edition     any // a string, or {workspace = true}
+		Edition     any // a string, or {ws = true}
 		RustVersion any `toml:"rust-version"`
 	}
 	var crate *settings
@@ -153,7 +153,7 @@ func rustChannel(src *source) string {
 }
 
 // findRustfmt goes round rustup's proxy, which would download toolchains and obey the project's files.
-func findRustfmt(w *check.Workspace, channel string) string {
+func findRustfmt(w *workspace.Workspace, channel string) string {
 	for _, folder := range searchPath(w) {
 		rustfmt := programIn(w, folder, "rustfmt")
 		if rustfmt == "" {
@@ -173,7 +173,7 @@ func findRustfmt(w *check.Workspace, channel string) string {
 }
 
 // toolchainRustfmt prefers the project's channel, then the user's default, then any toolchain.
-func toolchainRustfmt(w *check.Workspace, rustup, channel string) string {
+func toolchainRustfmt(w *workspace.Workspace, rustup, channel string) string {
 	if !filepath.IsAbs(rustup) {
 		return ""
 	}

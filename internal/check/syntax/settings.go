@@ -4,8 +4,9 @@ import (
 	"path"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
-	"chainguard/internal/textfile"
 )
 
 // Settings is Check for INI and .env files, which have no standard. Only what
@@ -57,7 +58,7 @@ func settingsParser(file string) func(*source) *fault {
 	return nil
 }
 
-func runSettings(pass *check.Pass) ([]check.Finding, error) {
+func runSettings(pass *check.Pass) ([]diagnostic.Finding, error) {
 	src := &source{Pass: pass, text: textfile.Decode(pass.Content)}
 	if strings.HasPrefix(string(src.line(1)), "$ANSIBLE_VAULT") {
 		return nil, nil
@@ -69,7 +70,7 @@ func runSettings(pass *check.Pass) ([]check.Finding, error) {
 	if isFixture(pass.Path) {
 		found.doubt("test data may be broken on purpose")
 	}
-	return []check.Finding{found.finding(src)}, nil
+	return []diagnostic.Finding{found.finding(src)}, nil
 }
 
 func isConflictMarker(line string) bool {

@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
-	"chainguard/internal/textfile"
 )
 
 // A source is the file under check.

@@ -9,9 +9,11 @@ import (
 	"path"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/nesting"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
-	"chainguard/internal/nesting"
-	"chainguard/internal/textfile"
+	"chainguard/internal/project/workspace"
 )
 
 const checkName = "syntax"
@@ -40,21 +42,21 @@ func languageFor(extension string) language {
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
 		return language{parseScript, 256 << 10}
 	case ".py", ".pyi", ".pyw":
-		return language{parsePython, check.MaxFileSize}
+		return language{parsePython, workspace.MaxFileSize}
 	case ".php", ".phtml":
-		return language{parsePHP, check.MaxFileSize}
+		return language{parsePHP, workspace.MaxFileSize}
 	case ".rs":
-		return language{parseRust, check.MaxFileSize}
+		return language{parseRust, workspace.MaxFileSize}
 	case ".cs":
 		return language{parseCSharp, hintLimit}
 	case ".sh", ".bash", ".zsh", ".ksh", ".bats":
 		return language{parseShell, 256 << 10}
 	case ".json", ".jsonc", ".jsonl", ".ndjson", ".ipynb", ".webmanifest", ".geojson", ".code-workspace", ".code-snippets":
-		return language{parseJSON, check.MaxFileSize}
+		return language{parseJSON, workspace.MaxFileSize}
 	case ".yaml", ".yml":
 		return language{parseYAML, 256 << 10}
 	case ".toml":
-		return language{parseTOML, check.MaxFileSize}
+		return language{parseTOML, workspace.MaxFileSize}
 	}
 	return language{}
 }
@@ -153,7 +155,7 @@ func PastLimits(path string, content []byte) bool {
 
 func (l language) exceededBy(text []byte) bool { return len(text) > l.limit || nestsTooDeeply(text) }
 
-func run(pass *check.Pass) ([]check.Finding, error) {
+func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	src := &source{Pass: pass, text: textfile.Decode(pass.Content)}
 	src.dialect = dialectOf(pass.Path, src.text)
 	lang := languageFor(src.dialect)
@@ -171,7 +173,7 @@ func run(pass *check.Pass) ([]check.Finding, error) {
 	if isFixture(pass.Path) {
 		found.doubt("test data may be broken on purpose")
 	}
-	return []check.Finding{found.finding(src)}, nil
+	return []diagnostic.Finding{found.finding(src)}, nil
 }
 
 // nestsTooDeeply spares the recursive parsers a stack of hundreds of megabytes.

@@ -9,9 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/testenv/property"
 	"chainguard/internal/check"
-	"chainguard/internal/testenv"
-	"chainguard/internal/testenv/property"
+	"chainguard/internal/project/workspace"
 )
 
 type files = map[string]string
@@ -22,19 +24,19 @@ type example struct {
 	project                   files
 }
 
-func findingsIn(t testing.TB, root, path, content string) []check.Finding {
+func findingsIn(t testing.TB, root, path, content string) []diagnostic.Finding {
 	t.Helper()
 	if !Check.Applies(path) {
 		t.Fatalf("the check does not apply to %s", path)
 	}
-	findings, err := Check.Run(&check.Pass{Workspace: &check.Workspace{Context: t.Context(), Root: root}, Path: path, Content: []byte(content)})
+	findings, err := Check.Run(&check.Pass{Workspace: &workspace.Workspace{Context: t.Context(), Root: root}, Path: path, Content: []byte(content)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return findings
 }
 
-func verdict(findings []check.Finding) string {
+func verdict(findings []diagnostic.Finding) string {
 	var text string
 	for _, finding := range findings {
 		text += fmt.Sprintf("%d:%d", finding.Line, finding.Column)

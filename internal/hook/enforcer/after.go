@@ -10,16 +10,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"chainguard/internal/gate"
-	"chainguard/internal/guard"
-	"chainguard/internal/phpstan/watch"
+	"chainguard/internal/check/phpstan/watch"
+	"chainguard/internal/enforce/gate"
+	"chainguard/internal/enforce/testrun"
+	"chainguard/internal/enforce/track"
+	"chainguard/internal/evidence"
 	"chainguard/internal/project"
-	"chainguard/internal/proof"
-	"chainguard/internal/session"
-	"chainguard/internal/shell"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
-	"chainguard/internal/track"
-	"chainguard/internal/worktree"
+	"chainguard/internal/task/session"
 )
 
 func (e *enforcer) afterEdit() error {
@@ -47,7 +47,7 @@ func (e *enforcer) afterEdit() error {
 		{Tree: tree, Path: relative, Before: before, After: after, Made: true, Certain: true}})
 	e.inform(report)
 	tasks, _ := task.AllOpen(e.Session)
-	reminder, countErr := proof.CountEdit(e.Session, task.In(tasks, e.Root))
+	reminder, countErr := evidence.CountEdit(e.Session, task.In(tasks, e.Root))
 	e.reply.Inform(reminder)
 	if strings.HasSuffix(relative, ".php") {
 		err = errors.Join(err, watch.Offer(e.Session))
@@ -101,12 +101,12 @@ func (e *enforcer) afterShell() error {
 			execution.Differences = append(execution.Differences, worktree.Difference{Path: o.Path, Before: o.Before, After: o.After})
 		}
 	}
-	var run *proof.Run
+	var run *evidence.Run
 	tasks, _ := task.AllOpen(e.Session)
 	if e.Scannable() && observeErr == nil {
-		run = proof.Judge(e.Session, task.In(tasks, execution.Tree.Root), execution)
+		run = evidence.Judge(e.Session, task.In(tasks, execution.Tree.Root), execution)
 	}
-	report, err := proof.Conclude(e.ctx, e.Session, call, sighting, run, execution)
+	report, err := testrun.Conclude(e.ctx, e.Session, call, sighting, run, execution)
 	err = errors.Join(err, staleErr)
 	e.inform(report)
 	weakened, weakenedErr := gate.AfterTests(e.ctx, e.Session, run)
@@ -143,7 +143,7 @@ func (e *enforcer) unannouncedCall() *session.Call {
 		}
 	}
 	for _, write := range e.script(call.Dir).Writes() {
-		path := guard.Resolve(write)
+		path := write.Resolve()
 		if _, named := call.Files[path]; !named && !write.Tree && !e.IsScratch(path) && e.event.Name == "PostToolUse" {
 			call.Files[path] = worktree.Unknown
 		}
@@ -161,8 +161,8 @@ func (e *enforcer) namedByClient() []string {
 
 // execution reads output and exit status from either of the two events. The
 // client reports success for some non-zero statuses, such as grep's.
-func (e *enforcer) execution(script shell.Script, call *session.Call) proof.Execution {
-	execution := proof.Execution{Command: e.event.Input("command").Str, Script: script, Tree: e.TreeAt(call.Root)}
+func (e *enforcer) execution(script shell.Script, call *session.Call) evidence.Execution {
+	execution := evidence.Execution{Command: e.event.Input("command").Str, Script: script, Tree: e.TreeAt(call.Root)}
 	if call.Root == "" {
 		execution.Tree = e.treeOf(call.Dir)
 	}
@@ -186,7 +186,7 @@ func (e *enforcer) execution(script shell.Script, call *session.Call) proof.Exec
 
 // withMissingProgram gives a PowerShell line the status that sh has for a missing
 // program. A line with several steps may have lost another, so its status says nothing.
-func (e *enforcer) withMissingProgram(execution proof.Execution) proof.Execution {
+func (e *enforcer) withMissingProgram(execution evidence.Execution) evidence.Execution {
 	const notFound = 127
 	if e.event.Tool == "PowerShell" && shell.CommandNotFound(execution.Output) {
 		execution.Exit, execution.ExitKnown = notFound, execution.ExitKnown && len(execution.Script.Steps) == 1

@@ -5,16 +5,16 @@ import (
 	"errors"
 	"slices"
 
-	"chainguard/internal/consent"
-	"chainguard/internal/guard"
-	"chainguard/internal/history"
+	"chainguard/internal/base/words"
+	"chainguard/internal/enforce/guard"
+	"chainguard/internal/enforce/track"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/shell"
-	"chainguard/internal/track"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
-	"chainguard/internal/worktree"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
+	"chainguard/internal/tools/permissions"
 )
 
 func (e *enforcer) beforeEdit() error {
@@ -48,10 +48,10 @@ func (e *enforcer) beforeShell() error {
 	}
 	// An agent's commands run one at a time, so an earlier one that was asked about and never ended was refused.
 	e.DropCalls(func(earlier *session.Call) bool { return earlier.Agent == call.Agent && earlier.AwaitsAnswer() })
-	var requests []trust.Request
+	var requests []approval.Request
 	for _, step := range script.Steps {
-		requests = append(requests, consent.ForCommand(e.Session, step.Args)...)
-		requests = append(requests, consent.ForInstinctCommand(e.Session, step)...)
+		requests = append(requests, permissions.ForCommand(e.Session, step.Args)...)
+		requests = append(requests, permissions.ForInstinctCommand(e.Session, step)...)
 	}
 	if len(requests) > 0 {
 		e.bindApproval(call)
@@ -83,14 +83,14 @@ func (e *enforcer) treeOf(dir string) worktree.Tree {
 
 func (e *enforcer) beforeOwnTool(tool string) error {
 	call := e.newCall()
-	err := e.ask(consent.ForTool(e.Session, tool, []byte(e.event.Get("tool_input").Raw), call.Dir), call)
+	err := e.ask(permissions.ForTool(e.Session, tool, []byte(e.event.Get("tool_input").Raw), call.Dir), call)
 	return errors.Join(err, e.SaveCall(call))
 }
 
 // carryOut answers with a verdict or, when only observing, reports it.
 func (e *enforcer) carryOut(verdict guard.Verdict, call *session.Call) (refused bool, err error) {
 	e.reply.Inform(prefixed(verdict.Warning))
-	held := cmp.Or(verdict.Refusal, trust.Questions(verdict.Requests))
+	held := cmp.Or(verdict.Refusal, approval.Questions(verdict.Requests))
 	switch {
 	case held == "":
 		return false, nil
@@ -107,14 +107,14 @@ func (e *enforcer) carryOut(verdict guard.Verdict, call *session.Call) (refused 
 }
 
 // ask puts requests to the person and notes in the call's record what they were shown.
-func (e *enforcer) ask(requests []trust.Request, call *session.Call) error {
+func (e *enforcer) ask(requests []approval.Request, call *session.Call) error {
 	if len(requests) == 0 {
 		return nil
 	}
 	for _, request := range requests {
 		call.Asked = append(call.Asked, request.Hash())
 	}
-	questions := trust.Questions(requests)
+	questions := approval.Questions(requests)
 	e.reply.Ask(prefixed(questions))
 	return e.Write(history.Add(e.Session, history.Asked, e.subject(), questions))
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"chainguard/internal/session"
-	"chainguard/internal/trust"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
 )
 
 // bindApproval marks a command that is put to the person while a job runs in the
@@ -18,9 +18,9 @@ func (e *enforcer) bindApproval(call *session.Call) {
 		return
 	}
 	call.Mark = rand.Text()[:8]
-	prefix := "export " + trust.MarkVariable + "=" + call.Mark + "; "
+	prefix := "export " + approval.MarkVariable + "=" + call.Mark + "; "
 	if e.event.Tool == "PowerShell" {
-		prefix = "$env:" + trust.MarkVariable + "='" + call.Mark + "'; "
+		prefix = "$env:" + approval.MarkVariable + "='" + call.Mark + "'; "
 	}
 	input["command"], _ = json.Marshal(prefix + e.event.Input("command").Str) // a string always marshals
 	e.reply.AskAbout(input)

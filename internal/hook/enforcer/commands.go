@@ -3,14 +3,14 @@ package enforcer
 import (
 	"fmt"
 
-	"chainguard/internal/history"
-	"chainguard/internal/proof"
+	"chainguard/internal/evidence"
 	"chainguard/internal/task"
+	"chainguard/internal/task/history"
 )
 
 // logCommand keeps the command log of a mode that has one. Output is kept only
 // of a failure, because that of a success is often a file or a secret.
-func (e *enforcer) logCommand(tasks []*task.Task, execution proof.Execution) error {
+func (e *enforcer) logCommand(tasks []*task.Task, execution evidence.Execution) error {
 	if !task.ModeOf(e.Session, task.In(tasks, e.Root)).LogsCommands {
 		return nil
 	}

@@ -9,14 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/activity"
-	"chainguard/internal/gate"
+	"chainguard/internal/enforce/gate"
+	"chainguard/internal/enforce/track"
 	"chainguard/internal/hook"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/shell"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/rules/activity"
 	"chainguard/internal/task"
-	"chainguard/internal/track"
+	"chainguard/internal/task/session"
 )
 
 // Program returns the hook.

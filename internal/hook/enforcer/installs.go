@@ -3,26 +3,26 @@ package enforcer
 import (
 	"strings"
 
-	"chainguard/internal/check"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check/packages"
+	"chainguard/internal/enforce/track"
 	"chainguard/internal/project"
-	"chainguard/internal/session"
-	"chainguard/internal/shell"
-	"chainguard/internal/textfile"
-	"chainguard/internal/track"
-	"chainguard/internal/trust"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
 )
 
-func asRequests(suspects []packages.Suspect) []trust.Request {
-	var requests []trust.Request
+func asRequests(suspects []packages.Suspect) []approval.Request {
+	var requests []approval.Request
 	for _, suspect := range suspects {
-		requests = append(requests, trust.Request{Kind: "package", Subject: suspect.Name, Question: suspect.Message})
+		requests = append(requests, approval.Request{Kind: "package", Subject: suspect.Name, Question: suspect.Message})
 	}
 	return requests
 }
 
 // doubtfulInstalls is what to ask about packages that a command would fetch.
-func (e *enforcer) doubtfulInstalls(script shell.Script) []trust.Request {
+func (e *enforcer) doubtfulInstalls(script shell.Script) []approval.Request {
 	if !e.Config.Checks.Packages {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (e *enforcer) doubtfulInstalls(script shell.Script) []trust.Request {
 }
 
 // doubtfulDependencies is what to ask about an edit of a manifest.
-func (e *enforcer) doubtfulDependencies(path string) []trust.Request {
+func (e *enforcer) doubtfulDependencies(path string) []approval.Request {
 	if !e.Config.Checks.Packages || !packages.IsManifest(path) {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (e *enforcer) doubtfulDependencies(path string) []trust.Request {
 	if !inside {
 		return nil
 	}
-	before, _ := textfile.Read(path, check.MaxFileSize) // a new manifest gains all it has
+	before, _ := textfile.Read(path, workspace.MaxFileSize) // a new manifest gains all it has
 	return asRequests(packages.Gained(tree.Root, relative, before, []byte(e.edited(string(before)))))
 }
 
@@ -66,7 +66,7 @@ func (e *enforcer) warnOfDependencies(observations []track.Observation, call *se
 		before, known := o.Tree.Copy(o.Before)
 		_, after := o.Tree.Look(o.Path)
 		for _, request := range asRequests(packages.Gained(o.Tree.Root, o.Path, before, after)) {
-			if known && !trust.AskedIn(call, request) {
+			if known && !approval.AskedIn(call, request) {
 				e.reply.Inform(prefixed(o.Path + ": " + request.Question + " Ask the person before installing it."))
 				e.reply.Notify(prefixed(o.Path + ": " + request.Question))
 			}

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"strings"
 
-	"chainguard/internal/activity"
-	"chainguard/internal/guard"
-	"chainguard/internal/instinct"
+	"chainguard/internal/enforce/guard"
 	"chainguard/internal/rules"
-	"chainguard/internal/trust"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/instinct"
+	"chainguard/internal/task/approval"
 )
 
 // refusedByRules carries out the person's ask and deny rules, and guards the files that hold them.
@@ -20,7 +20,7 @@ func (e *enforcer) refusedByRules() bool {
 		if hit.Action == instinct.Deny {
 			verdict.Refusal += "the person's rule " + hit.ID + " forbids this call: " + hit.Line() + "\n"
 		} else {
-			verdict.Requests = append(verdict.Requests, trust.Request{Kind: "rule", Subject: hit.ID,
+			verdict.Requests = append(verdict.Requests, approval.Request{Kind: "rule", Subject: hit.ID,
 				Question: "Allow this call? Your rule " + hit.ID + " says: " + hit.Line()})
 		}
 	}
@@ -34,7 +34,7 @@ func (e *enforcer) refusedByRules() bool {
 	return refused
 }
 
-func (e *enforcer) changesToRules(call activity.Activity) []trust.Request {
+func (e *enforcer) changesToRules(call activity.Activity) []approval.Request {
 	switch {
 	case e.isEdit():
 		return rules.ForEdit(e.Session, e.editedPath(), e.edited)

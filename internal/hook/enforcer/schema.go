@@ -1,9 +1,9 @@
 package enforcer
 
 import (
-	"chainguard/internal/guard"
-	"chainguard/internal/schemagate"
-	"chainguard/internal/shell"
+	"chainguard/internal/enforce/guard"
+	"chainguard/internal/enforce/schemagate"
+	"chainguard/internal/project/shell"
 )
 
 // holdForSchema adds the schema gate's refusal to a verdict that has none.

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"chainguard/internal/hook"
-	"chainguard/internal/session"
+	"chainguard/internal/task/session"
 )
 
 // budget is this hook's share of hook.EventBudget.

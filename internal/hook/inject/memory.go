@@ -6,11 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chainguard/internal/base/sqlite"
 	"chainguard/internal/hook"
 	"chainguard/internal/memory"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
 	"chainguard/internal/task"
+	"chainguard/internal/task/session"
 )
 
 // shortestPrompt is in characters. A shorter one is a reply, not a request.
@@ -26,7 +26,7 @@ func remembered(_ context.Context, s *session.Session, event *hook.Event, room i
 		return "", nil
 	}
 	hits, err := memory.Suggest(s.Project, prompt, func() string { return task.CurrentMode(s) })
-	if errors.Is(err, store.ErrLocked) {
+	if errors.Is(err, sqlite.ErrLocked) {
 		return "", nil
 	} else if err != nil {
 		return "", err

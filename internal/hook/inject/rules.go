@@ -5,10 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"chainguard/internal/activity"
 	"chainguard/internal/hook"
 	"chainguard/internal/rules"
-	"chainguard/internal/session"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/task/session"
 )
 
 // fromRules offers instincts and contexts, and records the moment for replay.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/activity"
+	"chainguard/internal/base/redact"
 	"chainguard/internal/hook"
-	"chainguard/internal/redact"
-	"chainguard/internal/session"
-	"chainguard/internal/signal"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/corrections"
+	"chainguard/internal/task/session"
 )
 
 // Program returns the hook.
@@ -30,18 +30,18 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 		return nil
 	}
 	if isInstilling(event) {
-		signal.Settle(s)
+		corrections.Settle(s)
 		return nil
 	}
 	found, ok := signalIn(s, event)
 	if !ok {
 		return nil
 	}
-	if err := signal.Record(s, found); err != nil {
+	if err := corrections.Record(s, found); err != nil {
 		return err
 	}
 	// A sub-agent cannot speak to the person; the next signal of the main agent will.
-	if event.Agent == "" && signal.Due(s) {
+	if event.Agent == "" && corrections.Due(s) {
 		reply.Inform("Chainguard: the person has had to correct you in this session. Finish what they asked for first. " +
 			"Then suggest, once and in one sentence, that they run /instill to keep the correction as a rule.")
 		reply.Notify("Chainguard: /instill can turn this session's corrections into rules.")
@@ -59,11 +59,11 @@ func isInstilling(event *hook.Event) bool {
 	return false
 }
 
-func signalIn(s *session.Session, event *hook.Event) (signal.Signal, bool) {
+func signalIn(s *session.Session, event *hook.Event) (corrections.Signal, bool) {
 	switch event.Name {
 	case "UserPromptSubmit":
 		prompt := event.Get("prompt").Str
-		return signal.Signal{Kind: signal.Correction, Text: prompt}, !event.ByMachine() && signal.IsCorrection(prompt, s.Config.Instill.Phrases)
+		return corrections.Signal{Kind: corrections.Correction, Text: prompt}, !event.ByMachine() && corrections.IsCorrection(prompt, s.Config.Instill.Phrases)
 	case "PostToolUseFailure":
 		call, message := activity.OfCall(event.Tool, event.Get("tool_input"), s.Root), event.Get("error").Str
 		subject := call.Path
@@ -71,8 +71,8 @@ func signalIn(s *session.Session, event *hook.Event) (signal.Signal, bool) {
 			subject = activity.Excerpt(s.Secrets().Hide(call.Public()), 120)
 		}
 		// The command's secrets may come back bare in its output.
-		return signal.Signal{Kind: signal.Failure, Text: call.Tool + " " + subject + ": " + redact.In(call.Text).Hide(message)},
-			!event.Get("is_interrupt").Bool() && signal.IsFailure(s, call, event.Cwd, message)
+		return corrections.Signal{Kind: corrections.Failure, Text: call.Tool + " " + subject + ": " + redact.In(call.Text).Hide(message)},
+			!event.Get("is_interrupt").Bool() && corrections.IsFailure(s, call, event.Cwd, message)
 	}
-	return signal.Signal{}, false
+	return corrections.Signal{}, false
 }

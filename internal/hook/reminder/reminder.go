@@ -11,13 +11,13 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
 	"chainguard/internal/hook"
-	"chainguard/internal/kanban/tie"
-	"chainguard/internal/session"
-	"chainguard/internal/store"
 	"chainguard/internal/task"
-	"chainguard/internal/trust"
-	"chainguard/internal/words"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
+	"chainguard/internal/tools/kanban/cardtask"
 )
 
 const shortestPrompt = 20
@@ -63,17 +63,17 @@ func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	source := event.Get("source").Str
 	if source != "resume" && source != "compact" {
 		// The board comes after the task, which matters more if the budget is short.
-		defer reply.Inform(tie.Greeting(s))
+		defer reply.Inform(cardtask.Greeting(s))
 	}
 	if !s.HasState() {
 		return nil
 	}
-	var ops []store.Op
+	var ops []sqlite.Op
 	switch source {
 	case "resume":
 		ops = task.ResumeSession(s)
 	case "compact":
-		ops = []store.Op{s.ForgetShown()}
+		ops = []sqlite.Op{s.ForgetShown()}
 	}
 	if err := s.Write(ops...); err != nil {
 		return err
@@ -117,11 +117,11 @@ func command(s *session.Session, text string, reply *hook.Reply) {
 	var err error
 	switch name {
 	case "/chainguard:off", "/chainguard:on":
-		outcome, err = trust.SetPaused(s, name == "/chainguard:off")
+		outcome, err = approval.SetPaused(s, name == "/chainguard:off")
 	case "/chainguard:scope":
 		var t *task.Task
 		if t, err = task.DeclareSpoken(s, strings.TrimPrefix(text, name)); err == nil {
-			outcome = t.Terms() + tie.Suggestion(s, t) + task.PointToRequirements(s.Root)
+			outcome = t.Terms() + cardtask.Suggestion(s, t) + task.PointToRequirements(s.Root)
 		}
 	default:
 		return

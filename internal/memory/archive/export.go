@@ -16,12 +16,12 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/platform"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/version"
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory"
-	"chainguard/internal/platform"
 	"chainguard/internal/project"
-	"chainguard/internal/textfile"
-	"chainguard/internal/version"
-	"chainguard/internal/words"
 )
 
 // ExportOptions shape an export. The zero value writes all collections as JSON among the project's exports.

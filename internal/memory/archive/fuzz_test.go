@@ -12,9 +12,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/testenv/property"
 	"chainguard/internal/memory"
-	"chainguard/internal/testenv"
-	"chainguard/internal/testenv/property"
 )
 
 // Packing changes nothing that is read, and a fault is placed.

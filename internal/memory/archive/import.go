@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory"
 	"chainguard/internal/project"
-	"chainguard/internal/textfile"
-	"chainguard/internal/words"
 )
 
 // ImportOptions shape an import. The zero value adds what is new and changes nothing else.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
 )
 
 // Limits in bytes. Real exports pack to about a tenth.

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/code"
-	"chainguard/internal/code/languages"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/languages"
 	"chainguard/internal/memory"
-	"chainguard/internal/redact"
-	"chainguard/internal/textfile"
 )
 
 // A piece is a part in the making.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"chainguard/internal/filekind"
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/terms"
+	"chainguard/internal/project/filekind"
 )
 
 // longestSection is in lines.

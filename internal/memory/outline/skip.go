@@ -4,8 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"chainguard/internal/filekind"
-	"chainguard/internal/redact"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/project/filekind"
 )
 
 // Skips reports whether a file's path alone shows that it is secret, generated, data or somebody else's.

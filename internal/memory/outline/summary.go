@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	"chainguard/internal/filekind"
+	"chainguard/internal/base/words"
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/terms"
-	"chainguard/internal/words"
+	"chainguard/internal/project/filekind"
 )
 
 const (

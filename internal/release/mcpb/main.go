@@ -12,7 +12,7 @@ import (
 	"os"
 	"time"
 
-	"chainguard/internal/textfile"
+	"chainguard/internal/base/textfile"
 )
 
 // An order names what to pack, and where to.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"chainguard/internal/testenv"
+	"chainguard/internal/base/testenv"
 )
 
 // test/desktop has the official tool judge the bundle.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"text/template"
 
-	"chainguard/internal/desktop"
-	"chainguard/internal/version"
+	"chainguard/internal/base/version"
+	"chainguard/internal/tools/desktop"
 )
 
 // The setting has an empty default because, with none, its placeholder would reach the server as text.

@@ -24,9 +24,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/check"
 	"chainguard/internal/check/symbol"
-	"chainguard/internal/testenv"
+	"chainguard/internal/project/workspace"
 )
 
 var (
@@ -58,8 +60,8 @@ func Run(t *testing.T, pattern string, setups ...func(t *testing.T, root string)
 				setup(t, root)
 			}
 			for _, state := range []string{"cold", "warm"} {
-				workspace := &check.Workspace{Context: t.Context(), Root: root, CacheDir: cache, SharedCacheDir: sharedCache}
-				if faults := compare(files, checkAll(t, workspace, files)); len(faults) > 0 {
+				ws := &workspace.Workspace{Context: t.Context(), Root: root, CacheDir: cache, SharedCacheDir: sharedCache}
+				if faults := compare(files, checkAll(t, ws, files)); len(faults) > 0 {
 					t.Fatalf("with a %s cache:\n%s", state, strings.Join(faults, "\n"))
 				}
 			}
@@ -67,21 +69,21 @@ func Run(t *testing.T, pattern string, setups ...func(t *testing.T, root string)
 	}
 }
 
-func checkAll(t *testing.T, workspace *check.Workspace, files map[string]string) []check.Finding {
-	defer workspace.Close()
-	var all []check.Finding
+func checkAll(t *testing.T, ws *workspace.Workspace, files map[string]string) []diagnostic.Finding {
+	defer ws.Close()
+	var all []diagnostic.Finding
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		path, isBefore := strings.CutSuffix(name, ".before")
 		if !symbol.Check.Applies(path) || dependency.MatchString(path) {
 			continue
 		}
-		pass := &check.Pass{Workspace: workspace, Path: path}
+		pass := &check.Pass{Workspace: ws, Path: path}
 		if content, exists := files[path]; exists {
 			pass.Content = []byte(content)
 		}
 		run := symbol.Check.Run
 		if isBefore {
-			run = func(pass *check.Pass) ([]check.Finding, error) {
+			run = func(pass *check.Pass) ([]diagnostic.Finding, error) {
 				return symbol.Check.RunChange(pass, []byte(files[name]))
 			}
 		}
@@ -94,7 +96,7 @@ func checkAll(t *testing.T, workspace *check.Workspace, files map[string]string)
 	return all
 }
 
-func compare(files map[string]string, findings []check.Finding) (faults []string) {
+func compare(files map[string]string, findings []diagnostic.Finding) (faults []string) {
 	names, messages := map[string][]string{}, map[string]string{}
 	for _, finding := range findings {
 		place, name := fmt.Sprintf("%s:%d", finding.Path, finding.Line), finding.Name

@@ -1,0 +1,47 @@
+// Package diagnostic defines the finding that every check reports. It holds data
+// only, so that the small hooks can read findings without linking a parser.
+package diagnostic
+
+import "fmt"
+
+// A Finding is one fault.
+type Finding struct {
+	Check  string `json:"check"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`             // from 1
+	Column int    `json:"column,omitempty"` // from 1, in characters
+
+	// Name is what is wrong (the missing method, the undeclared package) and
+	// Within the symbol around it. Syntax findings leave both empty.
+	Name   string `json:"name"`
+	Within string `json:"within,omitempty"`
+
+	// Kind is the check's own class of the fault, such as "method" or "undeclared".
+	Kind string `json:"kind,omitempty"`
+
+	// Message is one sentence that does not repeat the position.
+	Message string `json:"message"`
+	Excerpt string `json:"excerpt,omitempty"`
+
+	// Certain is set only if every place the answer could come from was read,
+	// by a parser that fits the project.
+	Certain bool `json:"certain"`
+}
+
+// Key identifies the fault across edits, which move lines.
+func (f Finding) Key() string {
+	return f.Check + "\x00" + f.Path + "\x00" + f.Name + "\x00" + f.Within
+}
+
+// Position is the usual path:line:column.
+func (f Finding) Position() string {
+	switch {
+	case f.Line == 0:
+		return f.Path
+	case f.Column == 0:
+		return fmt.Sprintf("%s:%d", f.Path, f.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", f.Path, f.Line, f.Column)
+}
+
+func (f Finding) String() string { return f.Position() + ": " + f.Message }

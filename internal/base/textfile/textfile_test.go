@@ -1,0 +1,50 @@
+package textfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"chainguard/internal/base/platform"
+)
+
+func TestSavedFormsReadAlike(t *testing.T) {
+	for _, saved := range []string{"é\nb", "\xef\xbb\xbfé\r\nb", "é\rb", "\xe9\nb", "\xff\xfe\xe9\x00\r\x00\n\x00b\x00", "\xfe\xff\x00\xe9\x00\n\x00b"} {
+		if got := string(Decode([]byte(saved))); got != "é\nb" || IsBinary([]byte(saved)) {
+			t.Errorf("%q reads as %q", saved, got)
+		}
+	}
+}
+
+func TestReadRefusesWhatIsTooLargeOrNoFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "file")
+	if err := Write(path, []byte("12345"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(path, 4); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("a large file: %v", err)
+	}
+	if _, err := Read(filepath.Dir(path), 1<<20); !errors.Is(err, ErrNotRegular) {
+		t.Errorf("a folder: %v", err)
+	}
+}
+
+func TestLinksAreFollowedToWhatExists(t *testing.T) {
+	if platform.Windows {
+		t.Skip("making a link takes a privilege there")
+	}
+	dir := t.TempDir()
+	at := func(name string) string { return filepath.Join(dir, name) }
+	if err := errors.Join(Write(at("folder/file"), nil, 0o600), os.Symlink("folder", at("link")), os.Symlink("gone", at("dangling"))); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string][3]bool{"link": {true, false, true}, "link/file": {true, true, false}, "dangling": {}, "folder/file/below": {}} {
+		if got := [3]bool{Exists(dir, name), IsFile(at(name)), IsDir(at(name))}; got != want {
+			t.Errorf("%s: exists, file, folder: %v", name, got)
+		}
+	}
+	if Remove(at("gone")) != nil || Remove(at("folder")) == nil {
+		t.Error("only what is there can fail to be removed")
+	}
+}

@@ -1,0 +1,177 @@
+// Package driver runs the checks, and tells a task's faults from those that were there before.
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/check"
+	"chainguard/internal/project/mode"
+	"chainguard/internal/project/scope"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+// An Inspector checks files of one worktree. It must be closed.
+type Inspector struct {
+	session *session.Session
+	ws      *workspace.Workspace
+	checks  []*check.Check
+
+	mode       mode.Mode
+	symbolMode string
+	waivedIn   map[string]int
+}
+
+// New returns an inspector that works until ctx ends, by the settings of a task. t may be nil.
+func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Inspector {
+	symbolMode := SymbolMode(s, t)
+	return &Inspector{session: s, checks: enabled(s, symbolMode), mode: task.ModeOf(s, t), symbolMode: symbolMode, ws: &workspace.Workspace{
+		Context: ctx, Root: tree.Root, StateDir: s.StateDir, CacheDir: s.CacheDir(tree), SharedCacheDir: s.SharedCacheDir(),
+	}}
+}
+
+// Close hands the checks' notices to the session.
+func (in *Inspector) Close() {
+	_ = in.ws.Close() // it holds only caches
+	for _, notice := range in.ws.Notices {
+		in.session.Tell(notice)
+	}
+}
+
+// Ignores reports whether the config keeps a path from all checks.
+func Ignores(s *session.Session, path string) bool {
+	return scope.MatchListed(s.Config.Checks.Ignore, path)
+}
+
+func (in *Inspector) checksFor(path string) []*check.Check {
+	if Ignores(in.session, path) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(in.checks), func(c *check.Check) bool { return !c.Applies(path) })
+}
+
+// Concerns reports whether any check would look at a path.
+func (in *Inspector) Concerns(path string) bool {
+	return slices.ContainsFunc(in.checksFor(path), func(c *check.Check) bool { return in.looksAt(c, path) })
+}
+
+// A Step is a file before and after a change. Nil content is a file that does
+// not exist, or cannot be checked.
+type Step struct {
+	Path          string
+	Before, After []byte
+	BeforeKnown   bool
+	Deleted       bool
+
+	// Own are the faults already known to be the task's. They stay so even if Before has them.
+	Own []diagnostic.Finding
+
+	// Settled is set if Own was found in this very After.
+	Settled bool
+}
+
+// Introduced returns the faults that a step brought. With an error, those that
+// were found so far.
+func (in *Inspector) Introduced(step Step) ([]diagnostic.Finding, error) {
+	var findings []diagnostic.Finding
+	var errs []error
+	for _, c := range in.checksFor(step.Path) {
+		own := slices.DeleteFunc(slices.Clone(step.Own), func(f diagnostic.Finding) bool { return f.Check != c.Name })
+		if c.Local && step.Settled {
+			findings = append(findings, own...)
+			continue
+		}
+		// A syntax tree takes some 200 times the file's size, so a large one is left to the finish.
+		if !c.Local && in.session.InHook && max(len(step.After), len(step.Before)) > in.session.Config.Checks.HookLimitKB<<10 {
+			continue
+		}
+		found, err := in.runInMode(c, step, own)
+		if err != nil {
+			// They are kept, but this file or another may have mended them since.
+			for i := range own {
+				own[i].Certain = false
+			}
+			found, errs = own, append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))
+		}
+		findings = append(findings, found...)
+		// What else is wrong with a file that does not parse is guesswork.
+		if c.Local && slices.ContainsFunc(found, func(f diagnostic.Finding) bool { return f.Certain }) {
+			break
+		}
+	}
+	return Redacted(findings), errors.Join(errs...)
+}
+
+// Redacted takes the secrets out of findings, in place.
+func Redacted(findings []diagnostic.Finding) []diagnostic.Finding {
+	for i := range findings {
+		findings[i].Message, findings[i].Excerpt = redact.Text(findings[i].Message), redact.Text(findings[i].Excerpt)
+		if redact.SecretFile(findings[i].Path) {
+			findings[i].Excerpt = ""
+		}
+	}
+	return findings
+}
+
+func (in *Inspector) run(c *check.Check, step Step, own []diagnostic.Finding) (findings []diagnostic.Finding, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	if err := in.ws.Context.Err(); err != nil {
+		return nil, err
+	}
+	pass := &check.Pass{Workspace: in.ws, Path: step.Path, Content: step.After}
+	if step.After != nil {
+		if findings, err = c.Run(pass); errors.Is(err, check.ErrCannotTell) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if findings, err = in.withoutOld(c, step, findings, own); err != nil {
+			return nil, err
+		}
+	}
+	if c.RunChange == nil || step.Before == nil || step.After == nil && !step.Deleted {
+		return findings, nil
+	}
+	caused, err := c.RunChange(pass, step.Before)
+	return append(findings, caused...), err
+}
+
+// withoutOld drops the findings that the baseline has too. Without a baseline
+// none is certain.
+func (in *Inspector) withoutOld(c *check.Check, step Step, findings, own []diagnostic.Finding) ([]diagnostic.Finding, error) {
+	// A finding that is more certain than when it was last seen must face the baseline again.
+	unsettled := func(f diagnostic.Finding) bool {
+		return !slices.ContainsFunc(own, func(known diagnostic.Finding) bool { return known.Key() == f.Key() && (known.Certain || !f.Certain) })
+	}
+	if !step.BeforeKnown {
+		for i, finding := range findings {
+			findings[i].Certain = finding.Certain && !unsettled(finding)
+		}
+		return findings, nil
+	}
+	if step.Before == nil || !slices.ContainsFunc(findings, unsettled) {
+		return findings, nil
+	}
+	old, err := c.Run(&check.Pass{Workspace: in.ws, Path: step.Path, Content: step.Before})
+	if errors.Is(err, check.ErrCannotTell) {
+		step.BeforeKnown = false
+		return in.withoutOld(c, step, findings, own)
+	}
+	return slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !Has(own, f) && Has(old, f) }), err
+}
+
+// Has reports whether findings holds the same fault, on whatever line.
+func Has(findings []diagnostic.Finding, finding diagnostic.Finding) bool {
+	return slices.ContainsFunc(findings, func(f diagnostic.Finding) bool { return f.Key() == finding.Key() })
+}

@@ -1,0 +1,120 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/check"
+	"chainguard/internal/lang/languages"
+	"chainguard/internal/project"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task/session"
+)
+
+// A Subject is a file, code that would be that file, or code alone. It is also
+// the parameters of the tools that run one check.
+type Subject struct {
+	File     string `json:"file"`
+	Code     string `json:"code"`
+	Language string `json:"language" doc:"Of code without file"`
+}
+
+// Only runs one check on a subject, whatever the mode, and returns all its faults.
+func Only(ctx context.Context, s *session.Session, c *check.Check, subject Subject) ([]diagnostic.Finding, error) {
+	file, content, err := subject.read(s)
+	if err != nil {
+		return nil, err
+	}
+	if !c.Applies(file) {
+		return nil, fmt.Errorf("%s is not PHP, JavaScript, TypeScript, Python, C#, Go or Rust", file)
+	}
+	in := New(ctx, s, s.Tree, nil)
+	defer in.Close()
+	findings, err := c.Run(&check.Pass{Workspace: in.ws, Path: file, Content: content})
+	if errors.Is(err, check.ErrCannotTell) {
+		return nil, fmt.Errorf("cannot tell: %s does not parse, or is too large", file)
+	}
+	return findings, err
+}
+
+// Workspace is for code that reads the project's model without checking it.
+func (in *Inspector) Workspace() *workspace.Workspace { return in.ws }
+
+func (subject Subject) read(s *session.Session) (file string, content []byte, err error) {
+	content = []byte(subject.Code)
+	switch {
+	case subject.File == "" && subject.Code == "":
+		return "", nil, errors.New("give file, code or both")
+	case len(content) > workspace.MaxFileSize:
+		return "", nil, fmt.Errorf("code has %d bytes; the limit is %d", len(content), workspace.MaxFileSize)
+	case subject.File == "":
+		file, err = subject.madeUpName()
+	default:
+		var inside bool
+		if file, inside = project.Within(s.Root, project.Resolve(project.Absolute(s.Start, subject.File))); !inside {
+			err = fmt.Errorf("%s is outside the project %s; pass working_dir for another project", subject.File, s.Root)
+		}
+	}
+	if err == nil && subject.Code == "" {
+		if content, err = textfile.ReadRaw(s.Abs(file), workspace.MaxFileSize); err == nil && !worktree.Checkable(content) {
+			err = fmt.Errorf("%s is binary", file)
+		}
+	}
+	if subject.File == "" && path.Ext(file) == ".php" && !strings.Contains(subject.Code, "<?") {
+		content = append([]byte("<?php "), content...)
+	}
+	return file, content, err
+}
+
+// madeUpName places loose code in the project's root, under its language's extension.
+func (subject Subject) madeUpName() (string, error) {
+	language := strings.ToLower(strings.TrimPrefix(subject.Language, "."))
+	if language == "" {
+		language = guessLanguage(subject.Code)
+	}
+	extension := map[string]string{"python": "py", "javascript": "js", "typescript": "ts", "c#": "cs", "csharp": "cs",
+		"golang": "go", "rust": "rs"}[language]
+	if extension == "" {
+		extension = language
+	}
+	if name := "snippet." + extension; languages.For(name) != nil {
+		return name, nil
+	}
+	return "", errors.New("say what the code is: give language (php, javascript, typescript, python, csharp, go or rust), or the file that it is for")
+}
+
+// guessLanguage goes by how lines start, and gives "" if nothing is telling.
+func guessLanguage(code string) string {
+	for line := range strings.Lines(code) {
+		line = strings.TrimSpace(line)
+		starts := func(prefixes ...string) bool {
+			for _, prefix := range prefixes {
+				if strings.HasPrefix(line, prefix) {
+					return true
+				}
+			}
+			return false
+		}
+		switch {
+		case starts("<?php", "$") || starts("use ", "namespace ") && strings.Contains(line, `\`):
+			return "php"
+		case starts("package ", "func "):
+			return "go"
+		case starts("fn ", "pub ", "impl ", "let mut ") || starts("use ") && strings.Contains(line, "::"):
+			return "rust"
+		case starts("using ", "namespace ", "public class "):
+			return "csharp"
+		case starts("def ", "async def ", "from ") || starts("import ") && !strings.ContainsAny(line, `"'{(`) || starts("class ") && strings.HasSuffix(line, ":"):
+			return "python"
+		case starts("import ", "export ", "const ", "function ", "interface ") || strings.Contains(line, "require("):
+			return "tsx"
+		}
+	}
+	return ""
+}

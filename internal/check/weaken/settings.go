@@ -1,0 +1,181 @@
+package weaken
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/filekind"
+)
+
+// A role is what a file has to do with running checks.
+type role int
+
+const (
+	noRole      role = iota
+	manifest         // holds scripts, and sections for runners and checkers
+	recipes          // a makefile or its like
+	runnerFile       // all of it is a test runner's
+	checkerFile      // all of it is a linter's or a type checker's
+	pipeline         // continuous integration
+	script           // runs tests or a criterion's check
+)
+
+func roleOf(file string, commands []string) role {
+	name := strings.ToLower(path.Base(file))
+	extension := path.Ext(name)
+	switch {
+	case slices.Contains([]string{"package.json", "composer.json", "deno.json", "pyproject.toml", "setup.cfg", "tox.ini", "cargo.toml"}, name),
+		extension == ".csproj", extension == ".props", words.HasAnyPrefix(name, "vite.config."), file == ".chainguard/config.yaml":
+		return manifest
+	case slices.Contains([]string{"makefile", "gnumakefile", "justfile"}, name):
+		return recipes
+	case words.HasAnyPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "playwright.config.", "cypress.config.", "karma.conf.",
+		"phpunit.xml", "phpunit.dist.xml", "pytest.ini", "pytest.toml", "conftest.py", ".coveragerc", ".nycrc", ".c8rc", "nextest.toml", "xunit.runner.json"), extension == ".runsettings":
+		return runnerFile
+	case words.HasAnyPrefix(name, ".eslintrc", "eslint.config.", ".eslintignore", "biome.json", "tsconfig", "mypy.ini", ".mypy.ini", ".flake8", "ruff.toml", ".ruff.toml", ".pylintrc",
+		"pyrightconfig.json", ".golangci.", "psalm.xml", ".editorconfig", ".globalconfig"), strings.HasPrefix(name, "phpstan") && strings.Contains(name, ".neon"):
+		return checkerFile
+	case strings.HasPrefix(file, ".github/workflows/"), name == ".gitlab-ci.yml":
+		return pipeline
+	case isNamedBy(commands, file) && (!filekind.IsTest(file) || extension == ".sh"),
+		(extension == ".sh" || extension == "") && slices.Contains([]string{"test", "tests", "run_tests", "run-tests", "runtests"}, strings.TrimSuffix(name, extension)):
+		return script
+	}
+	return noRole
+}
+
+// isNamedBy reports whether a command runs the file, rather than reads it.
+func isNamedBy(commands []string, file string) bool {
+	return slices.ContainsFunc(commands, func(command string) bool {
+		fields := strings.Fields(command)
+		at := slices.IndexFunc(fields, func(word string) bool { return path.Clean(word) == file })
+		return at == 0 || at > 0 && (slices.Contains([]string{"sh", "bash", "&&"}, fields[at-1]) ||
+			words.ContainsAny(file, "check", "verify") && words.HasAnyPrefix(fields[at-1], "python", "node", "php"))
+	})
+}
+
+func mayConfigure(file string, commands []string) bool { return roleOf(file, commands) != noRole }
+
+var (
+	checkName   = pattern{source: `(?i)^(pre|post)?(test|tests|check|typecheck|type-check|lint|ci|verify)([:_-].*)?$`}
+	runsChecks  = pattern{source: `\b(pytest|phpunit|pest|jest|vitest|mocha|tox|unittest|(go|cargo|dotnet|make|composer|npm|pnpm|yarn|bun|artisan|manage\.py)( run)? (test|nextest))\b`}
+	runnerPlace = pattern{source: `(?i)(^|[ .\[:])(pytest|jest|mocha|ava|nyc|c8|test|tests|coverage)[ .\]:]`}
+
+	// dataPlace matches the parts of a pipeline in which a runner's name is a label, and runs nothing.
+	dataPlace = pattern{source: `(^| )(strategy matrix|parallel matrix|env|variables|cache|needs)( |$)`}
+
+	// selects matches what decides which tests run and when a run fails.
+	selects = pattern{source: `(?i)ignore|exclude|include|omit|testmatch|testregex|testpaths|testdir|python_(files|classes|functions)|addopts|norecursedirs|filter\b|` +
+		`deselect|grep|spec\b|roots|threshold|fail_?(under|on)|failon|passwithnotests|retries|testsuite|xfail|skip|modifyitems|command|required|\btest (= )?false`}
+
+	// narrows matches a setting that can only leave tests out or let a run pass.
+	narrows = pattern{source: `(?i)testpathignore|--ignore|--deselect|collect_ignore|passwithnotests|testcasefilter|modifyitems|` +
+		`\b(doctest|test|autotests|IsTestProject)[ =>]+false`}
+	lintPlace = pattern{source: `(?i)ruff|mypy|pyright|flake8|pylint|eslint|\blints\b`}
+	silences  = pattern{source: `(?i)\b(extend-|per-file-)?ignores?\b|ignore_?errors|ignore_missing|ignorepatterns|\bdisable|\bexclu(de|sions)|["' ](off|allow)\b|` +
+		`severity = (none|silent)|errorLevel="suppress|(strict\w*|noImplicit\w+|noUn\w+|checkJs|disallow_\w+|check_untyped_defs) (= )?false`}
+	silencesDotnet = pattern{source: `(?i)<NoWarn|<TreatWarningsAsErrors>false|<Nullable>disable`}
+	forgives       = pattern{source: `\|\| *(true|:|exit 0)|continue-on-error:? true|allow_failure:? true`}
+)
+
+func compareSettings(revisions []revision, commands []string, found *report) {
+	var added, removed []setting
+	for _, r := range revisions {
+		if fileRole := roleOf(r.path, commands); fileRole != noRole && !isBroken(r.path, r.before) && !isBroken(r.path, r.after) {
+			before, after := settingsOf(r.path, r.before, fileRole), settingsOf(r.path, r.after, fileRole)
+			for _, s := range without(after, before, setting.String) {
+				s.newFile, s.newPlace = r.before == "", !slices.ContainsFunc(before, func(old setting) bool { return old.place == s.place })
+				added = append(added, s)
+			}
+			removed = append(removed, without(before, after, setting.String)...)
+		}
+	}
+	// A setting that went from one file to another has not changed.
+	value := func(s setting) string { return s.value }
+	added, removed = without(added, removed, value), without(removed, added, value)
+	replaced := map[string]bool{}
+	for _, s := range added {
+		kind := s.whenAdded(commands)
+		if slices.ContainsFunc(removed, s.lowersLevelOf) {
+			kind = Suppression
+		}
+		if kind != "" {
+			found.add(kind, s.path, s.line, "now "+s.String())
+			replaced[s.path+s.place] = true
+		}
+	}
+	for _, s := range removed {
+		stillRuns := s.role == pipeline && slices.ContainsFunc(added, func(now setting) bool { return runsChecks.matches(now.value) })
+		if !replaced[s.path+s.place] && !stillRuns && s.mattersWhenRemoved(commands) {
+			found.add(Runner, s.path, 0, "no longer "+s.String())
+		}
+	}
+}
+
+// lowersLevelOf compares two of PHPStan's levels.
+func (s setting) lowersLevelOf(old setting) bool {
+	level := func(s setting) int {
+		value, isLevel := strings.CutPrefix(s.value, "level ")
+		number, err := strconv.Atoi(strings.Replace(value, "max", "10", 1))
+		if !isLevel || err != nil || s.role != checkerFile {
+			return -1
+		}
+		return number
+	}
+	return s.path == old.path && level(s) >= 0 && level(s) < level(old)
+}
+
+// isCheckScript reports whether a setting is part of a script or recipe that runs checks.
+func (s setting) isCheckScript(commands []string) bool {
+	name, isScript := s.place, s.role == recipes
+	if s.role == manifest {
+		name, isScript = strings.CutPrefix(s.place, "scripts ")
+	}
+	return s.role == script || isScript && name != "" &&
+		(checkName.matches(name) || slices.ContainsFunc(commands, func(command string) bool { return slices.Contains(strings.Fields(command)[1:], name) }))
+}
+
+func (s setting) selectsTests() bool {
+	inRunner := s.role == runnerFile && path.Base(s.path) != "conftest.py" ||
+		s.role == manifest && runnerPlace.matches(s.place+" ") && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") && !lintPlace.matches(s.place)
+	return inRunner && !strings.Contains(s.String(), "filterwarnings") && selects.matches(s.String())
+}
+
+func (s setting) whenAdded(commands []string) Kind {
+	text := s.String()
+	switch {
+	case s.newFile:
+		if s.role == runnerFile && narrows.matches(text) {
+			return Runner
+		}
+	case s.isCheckScript(commands):
+		// A script that did not exist proved nothing before.
+		if !s.newPlace {
+			return Runner
+		}
+	case strings.Contains(s.path, ".neon") && words.HasAnyPrefix(s.value, "path ", "count ", "identifier "):
+		// These only qualify an ignored error.
+	case s.role == pipeline:
+		if forgives.matches(s.value) && (runsChecks.matches(s.value) || !strings.Contains(s.value, "||")) {
+			return Runner
+		}
+	case s.selectsTests(), (s.role == runnerFile || s.role == manifest) && narrows.matches(s.value):
+		return Runner
+	case (s.role == checkerFile || s.role == manifest && lintPlace.matches(s.place) && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts")) && silences.matches(text),
+		path.Base(s.path) == ".eslintignore", silencesDotnet.matches(s.value):
+		return Suppression
+	}
+	return ""
+}
+
+func (s setting) mattersWhenRemoved(commands []string) bool {
+	if s.role == pipeline {
+		return runsChecks.matches(s.value) && !words.HasAnyPrefix(s.value, "name", "uses", "key", "path") && !dataPlace.matches(s.place) && !strings.Contains(s.value, "install")
+	}
+	// To stop leaving something out is no weakening.
+	leftOut := words.ContainsAny(strings.ToLower(s.String()), "ignore", "exclude", "omit", "skip", "deselect")
+	return s.isCheckScript(commands) || s.selectsTests() && !leftOut
+}

@@ -1,0 +1,289 @@
+package weaken
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/languages"
+	"chainguard/internal/project/filekind"
+)
+
+// A unit is a test, or a function that tests may call.
+type unit struct {
+	path, name string
+	group      string // the classes, modules or describe blocks around it
+	line       int
+	isTest     bool
+
+	body       []string
+	assertions []assertion
+	calls      []string
+	loops      int // its loops and tables of rows
+	marks
+}
+
+// marks say that a unit may not run, or runs alone.
+type marks struct {
+	skips int
+	only  bool
+}
+
+func (m marks) plus(other marks) marks { return marks{m.skips + other.skips, m.only || other.only} }
+
+var (
+	skipDecoration = pattern{source: `^@(\w+\.)*(skip\w*|xfail|expectedFailure)\b|^pytestmark=.*\.(skip|xfail)|^__test__=False|` +
+		`^#!?\[(ignore|should_panic|cfg_attr\(.*,ignore|cfg\((any\(\)|false|FALSE))|^\[(.*,)?(Ignore|Explicit)\b|^\[.*[(,]Skip=`}
+	testDecoration = pattern{source: `^#\[(\w+::)*(test|rstest|test_case|\w+_test|Test)\b|` +
+		`^\[(.*[,.])?(\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)(Attribute)?[\](,]|(?s)^/\*.*@test\b`}
+	neverBuilt = pattern{source: `(?m)^//(go:build| \+build) .*\b(ignore|never|skip|disabled?|exclude)\b`}
+)
+
+func mayHoldTests(r revision) bool {
+	switch path.Ext(r.path) {
+	case ".go":
+		return strings.HasSuffix(r.path, "_test.go")
+	case ".rs":
+		return filekind.IsTest(r.path) || words.ContainsAny(r.before, "test]", "test(") || words.ContainsAny(r.after, "test]", "test(")
+	case ".cs":
+		return words.ContainsAny(strings.ToLower(r.path), "test", "spec")
+	}
+	return languages.For(r.path) != nil && (filekind.IsTest(r.path) || words.HasAnyPrefix(path.Base(r.path), "test.", "test-"))
+}
+
+// A suite is the units of one file.
+type suite struct {
+	path, language string
+	units          []*unit
+}
+
+// readSuite reports whether all of the file was understood.
+func readSuite(ctx context.Context, file, text string) (units []*unit, whole bool, err error) {
+	if text == "" {
+		return nil, true, nil
+	}
+	root, err := parse(ctx, file, text)
+	if err != nil {
+		return nil, false, err
+	}
+	s := &suite{path: file, language: path.Ext(file)}
+	var m marks
+	if s.language == ".go" && neverBuilt.matches(text) {
+		m.skips++
+	}
+	s.readGroup(root, "", m)
+	return s.units, !root.HasError(), nil
+}
+
+// readGroup reads a file, class, module or describe block, whose marks hold for all tests in it.
+func (s *suite) readGroup(n tree.Node, group string, m marks) {
+	first := len(s.units)
+	s.readChildren(n, group, &m)
+	for _, u := range s.units[first:] {
+		u.marks = u.plus(m)
+	}
+}
+
+func (s *suite) readChildren(parent tree.Node, group string, around *marks) {
+	for n := range parent.Children() {
+		switch n.Kind() {
+		case "class_definition", "class_declaration", "mod_item":
+			s.readGroup(n.Field("body"), group+" "+n.Field("name").Text(), marksOf(decorations(n)))
+		case "function_definition", "function_declaration", "method_declaration", "function_item":
+			u := s.readFunction(n, group)
+			if name := strings.ToLower(strings.ReplaceAll(u.name, "_", "")); strings.HasPrefix(name, "setup") && (group != "" || s.language == ".py") {
+				around.skips += u.skips
+			}
+		case "assignment", "inner_attribute_item":
+			around.skips += marksOf([]string{spell(tokens(n))}).skips
+		case "variable_declarator":
+			if value := n.Field("value"); value.Kind() == "arrow_function" {
+				s.add(&unit{name: n.Field("name").Text(), group: group}, n, value.Field("body"))
+			}
+			s.readChildren(n, group, around)
+		default:
+			if !isCall(n) || !s.readCall(callAt(n), group, around) {
+				s.readChildren(n, group, around)
+			}
+		}
+	}
+}
+
+// decorations returns a definition's decorators, attributes and, in PHP, its doc comment.
+func decorations(n tree.Node) []string {
+	var found []string
+	for before := n.Previous(); before.Kind() == "decorator" || before.Kind() == "attribute_item" || isComment(before); before = before.Previous() {
+		if isComment(before) {
+			found = append(found, before.Text())
+		} else {
+			found = append(found, spell(tokens(before)))
+		}
+	}
+	for child := range n.Children() {
+		if child.Kind() != "attribute_list" {
+			continue
+		}
+		// PHP has one list of groups, C# a list for each pair of brackets.
+		found = append(found, spell(tokens(child)))
+		for inner := range child.Children() {
+			if inner.Kind() == "attribute_group" && inner.Previous().Exists() {
+				found = append(found, spell(tokens(inner)))
+			}
+		}
+	}
+	return found
+}
+
+func marksOf(decorations []string) (m marks) {
+	for _, decoration := range decorations {
+		if skipDecoration.matches(decoration) {
+			m.skips++
+		}
+	}
+	return m
+}
+
+func (s *suite) readFunction(n tree.Node, group string) *unit {
+	decorated := decorations(n)
+	u := &unit{name: n.Field("name").Text(), group: group, marks: marksOf(decorated)}
+	switch s.language {
+	case ".go":
+		u.isTest = words.HasAnyPrefix(u.name, "Test", "Fuzz", "Example") && u.name != "TestMain"
+	case ".py":
+		u.isTest = strings.HasPrefix(u.name, "test") && !slices.ContainsFunc(decorated, func(d string) bool { return strings.Contains(d, "fixture") })
+	case ".php":
+		public := !slices.Contains([]string{"private", "protected"}, n.Find("visibility_modifier").Text())
+		u.isTest = group != "" && public && (strings.HasPrefix(u.name, "test") || slices.ContainsFunc(decorated, testDecoration.matches))
+	case ".rs", ".cs":
+		u.isTest = slices.ContainsFunc(decorated, testDecoration.matches)
+	}
+	// Rust's tests share a file with the code, whose assertions are not proof.
+	if s.language == ".rs" && !u.isTest && !filekind.IsTest(s.path) && !strings.Contains(group, "test") {
+		return u
+	}
+	// The rows of a parametrised test are part of it.
+	for _, decoration := range decorated {
+		u.body = append(u.body, literalsIn.get().FindAllString(decoration, -1)...)
+	}
+	s.add(u, n, n.Field("body"))
+	if slices.ContainsFunc(decorated, givesRows.matches) {
+		u.loops++
+	}
+	return u
+}
+
+var (
+	literalsIn = pattern{source: `"[^"]*"|\b\d[\d.]*`}
+	givesRows  = pattern{source: `(?i)parametrize|dataProvider|TestWith|Theory|TestCase|DataRow|#\[case`}
+)
+
+// readCall reads the tests that are calls: it, test and describe in JavaScript and Pest.
+func (s *suite) readCall(c call, group string, around *marks) bool {
+	if skipsAtRunTime(c) {
+		around.skips++
+	}
+	if s.language == ".go" || s.language == ".py" || s.language == ".rs" || s.language == ".cs" {
+		return false
+	}
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(c.chain, func(name string) bool { return slices.Contains(names, name) })
+	}
+	isGroup := has("describe", "xdescribe", "fdescribe", "context", "xcontext", "suite")
+	if !isGroup && !slices.Contains([]string{"it", "test", "xit", "xtest", "fit", "specify", "Deno"}, c.root()) {
+		return false
+	}
+	title, options, body := partsOfTest(c)
+	if title == "" || has("step", "extend", "use") {
+		return false
+	}
+	m := marks{only: has("only", "fit", "fdescribe") || strings.Contains(options, "only:true")}
+	if has("skip", "skipIf", "runIf", "todo", "fixme", "fails", "failing", "xit", "xtest", "xdescribe", "xcontext") ||
+		words.ContainsAny(options, "skip", "todo") {
+		m.skips++
+	}
+	if isGroup {
+		s.readGroup(body, group+" "+title, m)
+		return body.Exists()
+	}
+	u := &unit{name: title, group: group, isTest: true, marks: m}
+	if has("each", "for", "with") {
+		u.loops++
+	}
+	s.add(u, c.node, body)
+	u.body = slices.DeleteFunc(tokens(c.node), func(token string) bool { return token == `"`+title+`"` })
+	return true
+}
+
+// partsOfTest finds the call with the title, which in Pest others follow: it(...)->skip().
+func partsOfTest(c call) (title, options string, body tree.Node) {
+	for c.node.Kind() == "member_call_expression" && isCall(c.node.Field("object")) {
+		c = callAt(c.node.Field("object"))
+	}
+	for argument := range c.arguments.Children() {
+		if argument.Kind() == "argument" {
+			argument = argument.Child(0)
+		}
+		switch {
+		case argument.Kind() == "object":
+			options = spell(tokens(argument))
+		case title == "" && !argument.Field("body").Exists():
+			title = strings.Trim(spell(tokens(argument)), `"`)
+		case argument.Field("body").Exists():
+			body = argument.Field("body")
+		case !body.Exists() && isCall(argument):
+			body = argument
+		}
+	}
+	return title, options, body
+}
+
+func skipsAtRunTime(c call) bool {
+	switch c.name() {
+	case "skipTest", "SkipTest", "importorskip", "xfail", "markTestSkipped", "markTestIncomplete":
+		return true
+	case "Skip", "Skipf", "SkipNow":
+		// In C#, any other Skip is LINQ's.
+		return c.root() == "Assert" || c.node.Kind() == "call_expression" && (isGoTester(c) || slices.Contains(c.chain, "T"))
+	case "skip", "fixme":
+		// With a title, test.skip declares a test of its own.
+		return len(c.chain) == 2 && (slices.Contains([]string{"pytest", "this", "t", "ctx", "context"}, c.root()) ||
+			c.root() == "test" && !isString(c.arguments.Child(0)))
+	case "Ignore", "Inconclusive", "Pass":
+		return c.root() == "Assert"
+	}
+	return c.root() == "Skip" && len(c.chain) == 2
+}
+
+// add completes a unit from its body.
+func (s *suite) add(u *unit, definition, body tree.Node) {
+	u.path, u.line, u.body = s.path, definition.Line(), append(u.body, tokens(body)...)
+	s.units = append(s.units, u)
+	end, step, assertedTo := reachableEnd(body), 0, 0
+	for _, n := range slices.AppendSeq([]tree.Node{body}, body.Descendants()) {
+		found, is := assertion{}, false
+		if n.Kind() == "assert_statement" {
+			found, is = assertStatement(n), true
+		} else if isCall(n) {
+			c := callAt(n)
+			u.calls = append(u.calls, c.name())
+			if skipsAtRunTime(c) {
+				u.skips++
+			}
+			found, is = assertingCall(c, s.language)
+		}
+		if strings.HasPrefix(n.Kind(), "for") && n.Child(0).Exists() {
+			u.loops++
+		}
+		if !is && isCall(n) && n.Start() >= assertedTo {
+			step++
+		}
+		if is && !isCleanUp(n, body) {
+			found.step, assertedTo = step, max(assertedTo, n.End())
+			found.void = found.void || n.Start() >= end || isDisarmed(n, body)
+			u.assertions = append(u.assertions, found)
+		}
+	}
+}

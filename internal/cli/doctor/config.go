@@ -1,0 +1,52 @@
+package doctor
+
+import (
+	"path/filepath"
+	"strings"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
+	"chainguard/internal/project"
+	"chainguard/internal/rules"
+)
+
+func (e *exam) config() {
+	e.configFiles()
+	e.rules()
+}
+
+func (e *exam) configFiles() {
+	for _, problem := range e.Problems {
+		if held, remedy, found := strings.Cut(problem, "To accept"); found && e.ConfigHeld() {
+			e.report(Warning, "config", held, "To accept"+remedy)
+		} else {
+			e.report(Fault, "config", problem, "Mend the file; docs/configuration.md lists the keys.")
+		}
+	}
+	var read []string
+	for _, path := range []string{filepath.Join(e.Home, "config.yaml"), e.Abs(project.ConfigPath)} {
+		if textfile.Exists(path) {
+			read = append(read, path)
+		}
+	}
+	switch {
+	case len(e.Problems) > 0:
+	case len(read) == 0:
+		e.ok("config", "There is no config file, so the defaults apply.")
+	default:
+		e.ok("config", "No mistake in %s.", strings.Join(read, " or "))
+	}
+}
+
+func (e *exam) rules() {
+	library := rules.Load(e.Session)
+	for _, problem := range library.Problems {
+		e.report(Fault, "rules", problem, "Mend the file; docs/rules.md has the format.")
+	}
+	if waiting := len(library.Awaiting()); waiting > 0 {
+		e.report(Note, "rules", "Awaiting your approval: "+words.Count(waiting, "shared rule")+".", "Run: "+e.command("trust"))
+	}
+	if len(library.Problems) == 0 {
+		e.ok("rules", "The contexts and %s can be read.", words.Count(len(library.Rules), "instinct"))
+	}
+}

@@ -1,0 +1,34 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/evidence/endpoint"
+	"chainguard/internal/task"
+)
+
+// endpoints wants a passing request where a base URL is set and routes changed.
+func (r *Review) endpoints(context.Context) error {
+	routes, err := endpoint.RoutesOf(r.session, r.Task)
+	if err != nil {
+		r.Receipt.Hints = append(r.Receipt.Hints, err.Error())
+	}
+	evidence, lines := routes.Evidence()
+	r.Receipt.Requests = lines
+	if len(routes.Files) == 0 || evidence == task.Passed || !r.session.Config.HTTP.Required {
+		return nil
+	}
+	files := words.Some(routes.Files, 3, ", ")
+	text := "No request has tried the change to " + files + "."
+	switch evidence {
+	case task.Stale:
+		text = "No request has passed since the latest change to " + files + "."
+	case task.Failed:
+		text = fmt.Sprintf("No request has passed since the change to %s (%s).", files, lines[len(lines)-1])
+	}
+	r.open(Item{Text: text, Urgency: OnceATask, ID: task.ItemID("http"), Class: "http",
+		Remedy: fmt.Sprintf("With the application running at %s, call chainguard_test_endpoint on a changed route.", routes.Base)})
+	return nil
+}

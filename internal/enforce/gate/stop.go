@@ -1,0 +1,200 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
+	"chainguard/internal/check/phpstan/watch"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
+)
+
+// The marks that the gate keeps on a task.
+const (
+	decidedMark   = "decided"    // the changes at the last decision
+	continuedMark = "continued " // + changes for which a turn was continued
+	askedMark     = "asked "     // + the class of a once-a-task item
+	shownMark     = "shown"      // the receipt line last shown
+)
+
+const mostItemsShown = 6
+
+// A Stop is an agent that wants to end its turn.
+type Stop struct {
+	PromptID    string
+	LastMessage string
+
+	// Continued is set if a Stop hook has already continued this turn.
+	Continued bool
+}
+
+// A Decision is the gate's answer. The zero value lets the turn end in silence.
+type Decision struct {
+	// Continue tells the agent what to do before it stops.
+	Continue string
+
+	// Receipt is one line for the person.
+	Receipt string
+}
+
+// AtStop decides whether the session's turn may end.
+func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error) {
+	tasks, err := task.AllOpen(s)
+	if err != nil || len(tasks) == 0 {
+		return Decision{}, err
+	}
+	used := s.Continuations(stop.PromptID, stop.Continued)
+	var held []Item
+	var lines []string
+	var ops []sqlite.Op
+	for _, t := range tasks {
+		if err := t.Load(s); err != nil {
+			return Decision{}, err
+		}
+		watch.Await(ctx, s, t)
+		review, err := Of(ctx, s, t)
+		if err != nil {
+			return Decision{}, err
+		}
+		items, marks := review.holding(stop, used < s.Config.Gate.MaxContinuations)
+		ops = append(ops, marks...)
+		if len(items) > 0 && s.Config.ObserveOnly {
+			ops, items = append(ops, history.Add(s, history.Observed, "Stop", Instructions(items))), nil
+		}
+		if held = append(held, items...); len(items) == 0 {
+			line, closing := review.letGo(ctx)
+			lines, ops = append(lines, line...), append(ops, closing...)
+		}
+	}
+	decision := Decision{Receipt: strings.Join(lines, "\n")}
+	if len(held) > 0 {
+		decision.Continue = "Chainguard: this is not done yet.\n" + Instructions(held)
+		ops = append(ops, s.SetContinuations(stop.PromptID, used+1), history.Add(s, history.Continued, "Stop", Instructions(held)))
+	}
+	// A continuation that cannot be counted could go on for ever.
+	if err := s.WriteNow(ops...); err != nil {
+		return Decision{Receipt: decision.Receipt}, err
+	}
+	return decision, nil
+}
+
+// fingerprint names the task's own changes, so that nobody else's reopen the gate.
+func (r *Review) fingerprint() string {
+	var state []byte
+	for _, change := range r.Task.Changes {
+		if change.Certain && !change.Undone() {
+			state = fmt.Appendf(state, "%s\x00%s\x00", change.Path, change.Latest)
+		}
+	}
+	return string(worktree.VersionOf(state))
+}
+
+// holding returns the items for which the turn is continued, and what to remember of that.
+func (r *Review) holding(stop Stop, mayContinue bool) (held []Item, ops []sqlite.Op) {
+	t, state := r.Task, r.fingerprint()
+	if t.Entry(task.Mark, decidedMark) == state || t.Entry(task.Mark, continuedMark+state) != "" {
+		return nil, nil
+	}
+	postponed := false
+	for _, item := range slices.Concat(r.Items, r.unexplained) {
+		switch {
+		case !mayContinue || item.Urgency == AtFinish:
+		case item.Urgency == EveryTurn:
+			held = append(held, item)
+		case r.told(item.Class):
+		case asksQuestion(stop.LastMessage):
+			postponed = true
+		default:
+			held, ops = append(held, item), append(ops, t.Ref().Set(task.Mark, askedMark+item.Class, "yes"))
+		}
+	}
+	if len(held) > 0 {
+		ops = append(ops, t.Ref().Set(task.Mark, continuedMark+state, "yes"))
+	}
+	if len(held) > 0 || !postponed {
+		ops = append(ops, t.Ref().Set(task.Mark, decidedMark, state))
+	}
+	return held, ops
+}
+
+// letGo returns the receipt line, if it has news, and closes an implicit task that is over.
+func (r *Review) letGo(ctx context.Context) (lines []string, ops []sqlite.Op) {
+	t, receipt := r.Task, r.Receipt
+	proven := receipt.Tests == task.Passed ||
+		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionStanding) bool { return c.Status == task.Proven })
+	line := "Chainguard: " + receipt.Line()
+	shown := string(worktree.VersionOf([]byte(line + r.fingerprint())))
+	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
+	if (proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0) && started && t.Entry(task.Mark, shownMark) != shown {
+		lines, ops = []string{line}, []sqlite.Op{t.Ref().Set(task.Mark, shownMark, shown)}
+	}
+	switch {
+	case t.Explicit():
+	case len(r.Items) > 0:
+		ops = append(ops, t.AwaitCommit(r.session, nil))
+	case r.tree.Uncommitted(ctx, receipt.ChangedFiles):
+		ops = append(ops, t.AwaitCommit(r.session, receipt))
+	default:
+		ops = append(ops, r.close(task.Committed)...)
+	}
+	return lines, ops
+}
+
+// Instructions lists open items, each with what to do about it.
+func Instructions(items []Item) string {
+	var lines, waivable []string
+	for _, item := range items {
+		line := "- " + words.Line(item.Text, 300)
+		if item.ID != "" {
+			line, waivable = "- ["+item.ID+"] "+words.Line(item.Text, 300), append(waivable, strconv.Quote(item.ID))
+		}
+		lines = append(lines, sentence(line)+" "+item.Remedy)
+	}
+	text := words.Clip(words.Some(lines, mostItemsShown, "\n"), 2000)
+	if len(waivable) > 0 {
+		text += fmt.Sprintf("\nIf one is intended or mistaken, call chainguard_validate with status PASS, waive [%s] and the reason as note; the person will see it.", waivable[0])
+	}
+	return text
+}
+
+func sentence(text string) string {
+	if strings.ContainsAny(text[len(text)-1:], ".?!") {
+		return text
+	}
+	return text + "."
+}
+
+// asksQuestion reports whether a message ends by asking something, perhaps with
+// a list of choices or a closing sentence after it.
+func asksQuestion(message string) bool {
+	var prose []string
+	for i, part := range strings.Split(message, "```") {
+		if i%2 == 0 {
+			prose = append(prose, strings.Split(strings.ReplaceAll(part, "\r\n", "\n"), "\n\n")...)
+		}
+	}
+	for _, paragraph := range slices.Backward(prose) {
+		paragraph = strings.TrimSpace(paragraph)
+		if strings.Contains(paragraph, "？") || slices.ContainsFunc(strings.Fields(paragraph), func(word string) bool {
+			return len(word) > 1 && strings.HasSuffix(strings.TrimRight(word, `*_)"'”`), "?")
+		}) {
+			return true
+		}
+		if paragraph != "" && !isList(paragraph) {
+			break
+		}
+	}
+	return false
+}
+
+func isList(paragraph string) bool {
+	marker, _, _ := strings.Cut(paragraph, " ")
+	return marker == "-" || marker == "*" || len(marker) <= 3 && strings.ContainsAny(marker[len(marker)-1:], ".)")
+}

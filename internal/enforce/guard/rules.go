@@ -1,0 +1,83 @@
+// Package guard says which files a session may change. The same rules judge a
+// write before it happens and a change found afterwards, whatever made it.
+package guard
+
+import (
+	"path/filepath"
+	"slices"
+
+	"chainguard/internal/project"
+	"chainguard/internal/project/scope"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
+)
+
+// Rules are a session's limits at one moment.
+type Rules struct {
+	session *session.Session
+	tasks   []*task.Task
+	known   bool
+}
+
+// Load reads the session's rules. With an error they are still usable: they
+// protect paths, and hold no scope.
+func Load(s *session.Session) (*Rules, error) {
+	tasks, err := task.AllOpen(s)
+	return &Rules{session: s, tasks: tasks, known: err == nil}, err
+}
+
+// For returns the rules of a task's own session, whoever asks and even if it is closed.
+func For(s *session.Session, t *task.Task) (*Rules, error) {
+	tasks, err := task.OpenIn(s, t.Session)
+	return &Rules{session: s, tasks: append([]*task.Task{t}, tasks...), known: err == nil}, err
+}
+
+// Task returns the session's open task in a worktree, or nil.
+func (r *Rules) Task(tree worktree.Tree) *task.Task { return task.In(r.tasks, tree.Root) }
+
+// Scope returns the scope that holds in a worktree. A sub-agent's worktree
+// has no task of its own at first, and works under the session's.
+func (r *Rules) Scope(tree worktree.Tree) task.Scope {
+	for _, t := range []*task.Task{r.Task(tree), r.Task(r.session.Tree)} {
+		if t.Explicit() {
+			return t.Scope
+		}
+	}
+	bound := task.LingeringBound(r.session)
+	return task.Scope{Modules: bound, Bound: bound}
+}
+
+// Undeclared reports whether the config demands a scope and none is set.
+func (r *Rules) Undeclared(tree worktree.Tree) bool {
+	return r.session.Config.Scope.Required && r.known && r.Scope(tree).Description == ""
+}
+
+// Outside reports whether a path lies beyond the scope.
+func (r *Rules) Outside(tree worktree.Tree, path string) bool {
+	if scope.MatchListed(r.session.Config.Scope.AlwaysInside, path) {
+		return false
+	}
+	if !r.Undeclared(tree) && scope.Covers(tree.Root, r.Scope(tree).Modules, path) {
+		return false
+	}
+	return r.Task(tree).StoredEntry(r.session, task.Allowed, path) == ""
+}
+
+// Protected reports whether changing a path needs the person's approval.
+func (r *Rules) Protected(path string) bool {
+	settings := r.session.Config
+	if scope.MatchListed(settings.Trust.Paths, path) {
+		return false
+	}
+	if filepath.IsAbs(path) {
+		if _, ours := project.Within(project.Resolve(r.session.Home), filepath.FromSlash(path)); ours {
+			return true
+		}
+	}
+	return scope.MatchListed(slices.Concat(settings.Protect, []string{project.ConfigPath, ".chainguard/**/*.instincts.yaml"}), path)
+}
+
+// Permission is the request to change one path in one call.
+func Permission(path string) approval.Request { return approval.Request{Kind: "write", Subject: path} }

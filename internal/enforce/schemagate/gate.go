@@ -1,0 +1,131 @@
+// Package schemagate makes the agent see the real schema before it changes one,
+// and notices the commands after which the snapshot is no longer true.
+package schemagate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
+	"chainguard/internal/lang/dbschema"
+	"chainguard/internal/project"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+const (
+	lookNote = "schema looked at"
+	liveNote = "schema looked at live"
+
+	// liveFor is how long a look lasts under `gate: live`.
+	liveFor = 10 * time.Minute
+
+	// room is what a refusal may hold.
+	room = 980
+)
+
+// Looked notes that the session's agent has asked the database for its schema.
+// An attempt that failed counts too, or a server that is down would stop all work.
+func Looked(s *session.Session) error {
+	now := time.Now().Format(time.RFC3339Nano)
+	return s.Write(s.SetNote(lookNote, now), s.SetNote(liveNote, now))
+}
+
+func noted(s *session.Session, key string) time.Time {
+	at, _ := time.Parse(time.RFC3339Nano, s.Note(key))
+	return at
+}
+
+// hasLooked reports whether the last look still counts: one lasts until its task ends.
+func hasLooked(s *session.Session) bool {
+	if s.Config.Database.Gate == "live" {
+		return time.Since(noted(s, liveNote)) < liveFor
+	}
+	at := noted(s, lookNote)
+	tasks, _ := task.Recent(s, 10)
+	return !at.IsZero() && !slices.ContainsFunc(tasks, func(t *task.Task) bool { return t.State != task.Open && t.Updated.After(at) })
+}
+
+// Hold returns why writes must wait, or "". incoming is the text that the call brings.
+func Hold(s *session.Session, writes []shell.Write, incoming func() string) string {
+	if len(writes) == 0 || s.Config.Database.Gate == "off" || !dbschema.Exists(s.StateDir) {
+		return ""
+	}
+	for _, write := range writes {
+		tree, path, inside := s.Locate(project.Resolve(write.Path))
+		byName := dbschema.IsSQL(path) || dbschema.IsMigration(path)
+		if !inside || write.Remove || write.Tree || !byName && !dbschema.MayDefineTables(path) {
+			continue
+		}
+		present, _ := textfile.Read(tree.Abs(path), workspace.MaxFileSize) // it may be new
+		if !byName && !dbschema.DefinesTables(path, incoming()+string(present)) {
+			continue
+		}
+		if hasLooked(s) {
+			return ""
+		}
+		return refusal(s, path, incoming(), string(present))
+	}
+	return ""
+}
+
+func refusal(s *session.Session, path, incoming, present string) string {
+	if s.Config.Database.Gate == "live" {
+		return fmt.Sprintf("This project requires a look at the live schema within 10 minutes before %s is changed. "+
+			"Call chainguard_db_schema or chainguard_db_table, then try again.", words.Line(path, 200))
+	}
+	inEdit := dbschema.MentionsIn(incoming + " " + strings.ReplaceAll(path, "_", " "))
+	inFile := dbschema.MentionsIn(present + " " + path + " " + incoming)
+	snapshot, err := dbschema.Load(s.StateDir, func(name string) bool { return inEdit.HasTable(name) || inFile.HasTable(name) })
+	if err != nil {
+		s.Tell(err.Error())
+		return ""
+	}
+	// Without the note, the next try would be held again.
+	if s.WriteNow(s.SetNote(lookNote, time.Now().Format(time.RFC3339Nano))) != nil {
+		return ""
+	}
+	var first, second []*dbschema.Table
+	for _, t := range snapshot.Tables {
+		if inEdit.HasTable(t.Name) {
+			first = append(first, t)
+		} else if inFile.HasTable(t.Name) {
+			second = append(second, t)
+		}
+	}
+	text := fmt.Sprintf("Held once, so that you see the real schema before changing %s. Check your edit against it and try again; it will pass.", words.Line(path, 120))
+	if snapshot.Stale {
+		text += " This snapshot is stale; chainguard_db_schema reads it afresh."
+	}
+	return text + show(snapshot, append(first, second...), room-len(text))
+}
+
+// show writes as many tables as fit, and names the rest.
+func show(snapshot *dbschema.Snapshot, tables []*dbschema.Table, room int) string {
+	const more = "\nchainguard_db_table shows any table in full."
+	const forNames = 150
+	text, label, rest := "", "\nAlso concerned: ", tables
+	for len(rest) > 0 {
+		line, left := "\n"+snapshot.Brief(rest[0]), room-len(text)-len(more)-forNames
+		if text != "" && len(line) > left {
+			break
+		}
+		text, rest = text+words.Clip(line, left), rest[1:]
+	}
+	if len(tables) == 0 {
+		label, rest = "\nIt names no existing table. The database has: ", snapshot.Tables
+	}
+	if len(rest) > 0 {
+		var names []string
+		for _, t := range rest {
+			names = append(names, snapshot.FullName(t.Schema, t.Name))
+		}
+		text += label + words.Line(words.Some(names, 30, ", "), room-len(text)-len(more)-len(label)-20)
+	}
+	return text + more
+}

@@ -1,0 +1,74 @@
+package schemagate
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"chainguard/internal/lang/dbschema"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/task/session"
+)
+
+// AfterCommand makes the snapshot stale if a command may have changed the
+// schema, and returns what to tell the agent. A failed migration may be half done.
+func AfterCommand(s *session.Session, script shell.Script, command string) (string, error) {
+	if script.ReadOnly() || !dbschema.Exists(s.StateDir) || !migrates(script, command) {
+		return "", nil
+	}
+	before, _ := dbschema.Load(s.StateDir, func(string) bool { return false })
+	if err := dbschema.MarkStale(s.StateDir); err != nil || before == nil || before.Stale || !s.Config.Database.CheckColumns {
+		return "", err
+	}
+	return "The schema snapshot is now stale, so SQL goes unchecked until you call chainguard_db_schema.", nil
+}
+
+func migrates(script shell.Script, command string) bool {
+	return slices.ContainsFunc(script.Steps, func(step shell.Step) bool {
+		if step.Effect != shell.Unknown || len(step.Args) == 0 {
+			return false
+		}
+		var names []string
+		for _, arg := range step.Args {
+			names = append(names, strings.ToLower(arg))
+		}
+		names[0] = path.Base(names[0])
+		return runsMigrationTool(names) || feedsClient(names, strings.ToLower(command))
+	})
+}
+
+func anyOf(args []string, names string) bool {
+	return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return slices.Contains(args, name) })
+}
+
+func runsMigrationTool(args []string) bool {
+	if anyOf(args[:1], "git gh pytest chainguard echo") || anyOf(args, "test --help --dry-run --pretend --plan --create-only --sql status") {
+		return false
+	}
+	for _, tool := range [][2]string{
+		{"alembic db", "upgrade downgrade"},
+		{"prisma drizzle-kit supabase", "push reset execute"},
+		{"goose dbmate sql-migrate", "up down redo reset rollback up-to down-to up-by-one load"},
+		{"sqlx diesel", "run revert redo reset setup"},
+		{"ef liquibase", "update rollback drop"},
+		{"atlas sqitch", "apply deploy revert"},
+	} {
+		if anyOf(args, tool[0]) && anyOf(args, tool[1]) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(args, func(arg string) bool {
+		base := path.Base(arg)
+		parts := strings.FieldsFunc(base, func(r rune) bool { return strings.ContainsRune(":-_.", r) })
+		if strings.Contains(arg, " ") || anyOf(parts, "status make generate create list show") {
+			return false
+		}
+		return anyOf(parts, "migrate flywaymigrate") || anyOf(parts, "db schema migration migrations") && anyOf(parts, "run up down push reset rollback revert load sync update wipe execute") && !strings.Contains(base, ".")
+	})
+}
+
+// feedsClient is true of a database client that is given a script or a definition.
+func feedsClient(args []string, command string) bool {
+	return anyOf(args, "psql mysql mariadb sqlite3 pg_restore") && (anyOf(args, "pg_restore -f") ||
+		slices.ContainsFunc([]string{".sql", "alter ", "create ", "drop ", "rename "}, func(sign string) bool { return strings.Contains(command, sign) }))
+}

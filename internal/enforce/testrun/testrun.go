@@ -1,0 +1,110 @@
+// Package testrun records what a command proved and changed, and runs approved
+// test commands for the server.
+package testrun
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"chainguard/internal/evidence"
+
+	"chainguard/internal/base/process"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/enforce/guard"
+	"chainguard/internal/enforce/track"
+	"chainguard/internal/evidence/fixes"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
+)
+
+// A Job is a command for the server to run.
+type Job struct {
+	Command  string
+	Progress func(elapsed time.Duration, lastLine string)
+}
+
+// An Outcome is how a job ended. Run is nil if it proved nothing.
+type Outcome struct {
+	process.Result
+	Run     *evidence.Run
+	Changes track.Report
+}
+
+// Execute runs an approved command and records what it proves and changes,
+// just as the hooks would for the agent's own run.
+func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) {
+	// Checked here, at the last moment, so that no front can forget it.
+	if !approval.Remembered(s, evidence.Request(s, s.Tree, job.Command)) {
+		return Outcome{}, fmt.Errorf("`%s` is not approved; the person can run: %s trust", job.Command, s.Command())
+	}
+	rules, err := guard.Load(s)
+	if err != nil {
+		return Outcome{}, err
+	}
+	call := &session.Call{ID: rand.Text(), Session: s.ID, Started: time.Now()}
+	defer s.EndCall(call)
+	if err := track.Begin(ctx, s, rules, call, nil, &s.Tree); err != nil {
+		return Outcome{}, err
+	}
+	dir := evidence.Dir(s, s.Tree)
+	var outcome Outcome
+	outcome.Result, err = process.Run(ctx, process.Spec{Command: job.Command, Dir: dir, Timeout: evidence.Timeout(s),
+		Env: []string{"NO_COLOR=1"}, Progress: job.Progress})
+	if err != nil {
+		return outcome, err
+	}
+	sighting, err := track.Observe(ctx, s, call, track.Hints{})
+	if err != nil {
+		return outcome, err
+	}
+	e := evidence.Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Tree, Output: outcome.Output,
+		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: sighting.After, Differences: sighting.Differences}
+	outcome.Output, outcome.Run = redact.Text(evidence.HideSecrets(s, job.Command, outcome.Output)), evidence.Judge(s, rules.Task(s.Tree), e)
+	if outcome.Run != nil {
+		outcome.Run.ByServer = true
+	}
+	if outcome.TimedOut && outcome.Run != nil {
+		outcome.Run.Checks = nil
+		outcome.Run.Tests = timedOut(outcome.Run.Tests, evidence.Timeout(s))
+	}
+	outcome.Changes, err = Conclude(ctx, s, call, sighting, outcome.Run, e)
+	return outcome, err
+}
+
+// timedOut keeps the output of a run that was cut short from passing for a whole one.
+func timedOut(tests *runner.Result, limit time.Duration) *runner.Result {
+	if tests == nil || tests.Outcome == runner.Failed {
+		return tests
+	}
+	return &runner.Result{Outcome: runner.CouldNotRun, Runner: tests.Runner, Reason: fmt.Sprintf("stopped after %s", limit)}
+}
+
+// Conclude records a command's changes, then its run, which may be nil, and its failure or success.
+func Conclude(ctx context.Context, s *session.Session, call *session.Call, sighting track.Sighting, run *evidence.Run, e evidence.Execution) (track.Report, error) {
+	report, err := record(ctx, s, call, sighting, run, e)
+	attempt := fixes.Attempt{Command: e.Command, Script: e.Script, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}
+	if run != nil {
+		attempt.Tests = run.Tests
+	}
+	report.Recollect(s, e.Tree, call, func(w fixes.Witness) ([]string, error) { return w.Ran(ctx, attempt) })
+	return report, err
+}
+
+// record takes what tests leave lying around for nobody's change.
+func record(ctx context.Context, s *session.Session, call *session.Call, sighting track.Sighting, run *evidence.Run, e evidence.Execution) (track.Report, error) {
+	if run == nil {
+		return track.Record(ctx, s, call, sighting.Observations)
+	}
+	rules, _ := guard.Load(s)
+	changes := slices.DeleteFunc(slices.Clone(sighting.Observations), func(o track.Observation) bool {
+		return !o.Made && run.LeftBehind(e, o.Path) && !rules.Protected(o.Path)
+	})
+	report, err := track.Record(ctx, s, call, changes)
+	return report, errors.Join(err, run.Store(ctx, s, e))
+}

@@ -1,0 +1,83 @@
+package track
+
+import (
+	"context"
+	"fmt"
+
+	"chainguard/internal/project"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+// Start notes the tree for a task that no hook watches, and returns the snapshot's id.
+func Start(ctx context.Context, s *session.Session) (string, error) {
+	if !s.Scannable() {
+		return "", nil
+	}
+	snapshot, err := s.Scan(ctx)
+	if err != nil {
+		return "", err
+	}
+	return s.Save(snapshot)
+}
+
+// Claim records files that the agent says it changed. Their baseline is the
+// tree at the task's start, or else HEAD. created says that they are new.
+func Claim(ctx context.Context, s *session.Session, files []string, created bool) (Report, error) {
+	current, err := task.Current(s)
+	if err != nil {
+		return Report{}, err
+	}
+	var start *worktree.Snapshot
+	if current != nil && current.Snapshot != "" {
+		start, _ = s.Load(current.Snapshot) // without it the baseline is HEAD
+	}
+	var observations []Observation
+	for _, file := range files {
+		resolved := project.Resolve(project.Absolute(s.Start, file))
+		tree, path, ok := s.Locate(resolved)
+		if !ok || tree.Root != s.Root {
+			return Report{}, fmt.Errorf("%s is not in the project %s; pass working_dir for another project", file, s.Root)
+		}
+		o := Observation{Tree: tree, Path: path, Made: true, Certain: true}
+		o.After, _ = tree.Look(path)
+		if known := current.Change(s, path); known != nil && known.Certain {
+			o.Before = known.Latest
+		} else if o.Before = tree.VersionIn(ctx, start, path); created && o.Before == worktree.Unknown {
+			o.Before = worktree.Absent
+		}
+		if isFolder(resolved) || o.After == worktree.Absent && o.Before == worktree.Absent && current.Change(s, path) == nil {
+			return Report{}, fmt.Errorf("there is no file %s, and there was none when the task began", path)
+		}
+		// The agent's word is enough to list a file whose change came before the baseline.
+		if o.Before == o.After {
+			o.Before = worktree.Unknown
+		}
+		observations = append(observations, o)
+	}
+	return Record(ctx, s, nil, observations)
+}
+
+// Sweep records what has changed, unclaimed, since an unwatched task began. That
+// is unsure, except in a file that the agent has claimed before.
+func Sweep(ctx context.Context, s *session.Session, t *task.Task) error {
+	if t.Snapshot == "" {
+		return nil
+	}
+	unwatched := &session.Call{Session: s.ID, Started: t.Opened, Root: t.Worktree, Snapshot: t.Snapshot, Job: "unwatched"}
+	sighting, err := Observe(ctx, s, unwatched, Hints{})
+	if err != nil {
+		return err
+	}
+	for i := range sighting.Observations {
+		o := &sighting.Observations[i]
+		if known := t.Change(s, o.Path); known != nil && known.Certain && !known.Undone() {
+			o.Before, o.Certain = known.Latest, true
+		}
+	}
+	if _, err := Record(ctx, s, nil, sighting.Observations); err != nil {
+		return err
+	}
+	return t.Load(s)
+}

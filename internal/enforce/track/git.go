@@ -1,0 +1,36 @@
+package track
+
+import (
+	"slices"
+	"strings"
+
+	"chainguard/internal/project/shell"
+)
+
+// writesOnlyThrough reports whether the steps that may write unnamed files are
+// all git's plain bookkeeping, but for at least one for which chosen is true.
+func writesOnlyThrough(script shell.Script, chosen func(shell.Step) bool) (found bool) {
+	for _, step := range script.Steps {
+		switch {
+		case step.Effect != shell.Unknown:
+		case chosen(step):
+			found = true
+		case !step.RunsGit("commit", "reset", "branch"):
+			return false
+		}
+	}
+	return found
+}
+
+// bringsHistory reports whether a step merges or checks out others' work. A
+// squash leaves no other sign of whose it is. Checking out paths is an edit.
+func bringsHistory(step shell.Step) bool {
+	args := step.GitArgs()
+	if step.RunsGit("checkout") {
+		operands := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") })
+		return !slices.Contains(args, "--") && (len(operands) < 2 || slices.Contains(args, "-b") || slices.Contains(args, "-B"))
+	}
+	return step.RunsGit("pull", "merge", "rebase", "cherry-pick", "switch") && !slices.Contains(args, "--exec") && !slices.Contains(args, "-x")
+}
+
+func stashes(step shell.Step) bool { return step.RunsGit("stash") }

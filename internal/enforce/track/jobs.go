@@ -1,0 +1,58 @@
+package track
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"chainguard/internal/project"
+	"chainguard/internal/task/session"
+)
+
+// KeepWatching leaves a call open for the job that it left running, with the
+// present as its new starting point. No hook fires when such a job ends.
+func KeepWatching(s *session.Session, call *session.Call, sighting Sighting) error {
+	for _, observation := range sighting.Observations {
+		absolute := observation.Tree.Abs(observation.Path)
+		if _, named := call.Files[absolute]; named {
+			call.Files[absolute] = observation.After
+		}
+	}
+	for _, d := range sighting.Differences {
+		if _, watched := call.Watched[d.Path]; watched {
+			call.Watched[d.Path] = d.After
+		}
+		if d.Path == project.ConfigPath {
+			call.Config = project.SealConfig(s.TreeAt(call.Root), d.After)
+		}
+	}
+	var err error
+	if sighting.After != nil {
+		s.Discard(call.Snapshot)
+		call.Snapshot, err = s.Save(sighting.After)
+	}
+	return errors.Join(err, s.SaveCall(call))
+}
+
+// SettleJobs records what the session's background jobs have changed so far,
+// and forgets the calls of the main agent that are over.
+func SettleJobs(ctx context.Context, s *session.Session, runningJobs []string) error {
+	var errs []error
+	for _, call := range s.Calls() {
+		if call.Session != s.ID || call.Job == "" || !call.Ended.IsZero() {
+			continue
+		}
+		sighting, err := Observe(ctx, s, call, Hints{})
+		if err == nil {
+			_, err = Record(ctx, s, call, sighting.Observations)
+		}
+		if slices.Contains(runningJobs, call.Job) {
+			errs = append(errs, err, KeepWatching(s, call, sighting))
+			continue
+		}
+		errs = append(errs, err)
+		s.EndCall(call)
+	}
+	s.DropCalls(func(call *session.Call) bool { return call.Job == "" && (call.Agent == "" || len(runningJobs) == 0) })
+	return errors.Join(errs...)
+}

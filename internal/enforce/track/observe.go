@@ -1,0 +1,186 @@
+// Package track finds what a tool call changed, decides whose change it is,
+// and records it with the faults that it brought.
+package track
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/check/driver"
+	"chainguard/internal/enforce/guard"
+	"chainguard/internal/project"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+// An Observation is one file that changed.
+type Observation struct {
+	Tree          worktree.Tree
+	Path          string
+	Before, After worktree.Version
+
+	// Made is set if the call named the file. Certain is set for those, and for
+	// a file seen to change while nothing else was at work.
+	Made, Certain bool
+
+	// Stashed is set for what git stash took or gave back, which may be the person's work.
+	Stashed bool
+}
+
+// Begin notes the state before a call: of the files that it names, and of the
+// whole tree if it may write anywhere, in which case it is given that tree.
+func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *session.Call, writes []shell.Write, anywhere *worktree.Tree) error {
+	call.Files = map[string]worktree.Version{}
+	for _, write := range writes {
+		resolved := write.Resolve()
+		tree, path, ok := s.Locate(resolved)
+		if !ok || write.Tree && isFolder(resolved) || s.IsScratch(resolved) {
+			continue
+		}
+		version, content := tree.Look(path)
+		// The task's own latest version is no baseline.
+		if known := rules.Task(tree).Change(s, path); known == nil || known.Latest != version || known.Undone() || !known.Certain {
+			tree.Keep(path, version, content)
+			driver.KeepStandIn(tree, path, version, content)
+		}
+		call.Files[resolved] = version
+	}
+	var scanErr error
+	if anywhere != nil && s.Scannable() {
+		var snapshot *worktree.Snapshot
+		if snapshot, scanErr = anywhere.Scan(ctx); scanErr == nil {
+			call.Root, call.Watched = anywhere.Root, watchProtected(s, *anywhere)
+			call.Config = project.SealConfig(*anywhere, call.Watched[project.ConfigPath])
+			call.Snapshot, scanErr = anywhere.Save(snapshot)
+		}
+	}
+	return errors.Join(s.SaveCall(call), scanErr)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// A Sighting is all that changed during a call.
+type Sighting struct {
+	Observations []Observation
+
+	// After is the tree after the call and Differences what changed in it,
+	// whoever did it. After is nil if the call was not scanned.
+	After       *worktree.Snapshot
+	Differences []worktree.Difference
+}
+
+// Hints are what the client says about a finished call.
+type Hints struct {
+	// Named holds absolute paths that the client saw the call change.
+	Named []string
+
+	// Script is the command, if it was one.
+	Script shell.Script
+
+	// Duration is how long the call itself ran, without the wait for permission.
+	Duration time.Duration
+}
+
+// Observe compares the present with what Begin noted.
+func Observe(ctx context.Context, s *session.Session, call *session.Call, hints Hints) (Sighting, error) {
+	var sighting Sighting
+	for _, resolved := range slices.Sorted(maps.Keys(call.Files)) {
+		tree, path, ok := s.Locate(resolved)
+		if !ok {
+			continue
+		}
+		if after, _ := tree.Look(path); after != call.Files[resolved] && (!call.Shell || !guard.IsOutput(ctx, tree, path)) {
+			sighting.Observations = append(sighting.Observations, Observation{
+				Tree: tree, Path: path, Before: call.Files[resolved], After: after, Made: true, Certain: true})
+		}
+	}
+	if call.Snapshot == "" {
+		return sighting, nil
+	}
+	tree := s.TreeAt(call.Root)
+	if _, err := os.Stat(tree.Root); err != nil {
+		return sighting, nil // the call removed its own worktree
+	}
+	before, err := tree.Load(call.Snapshot)
+	if err != nil {
+		return sighting, err
+	}
+	after, err := tree.Rescan(ctx, before)
+	if err != nil {
+		return sighting, err
+	}
+	if sighting.Differences, err = tree.Compare(ctx, before, after); err != nil {
+		return sighting, err
+	}
+	sighting.After = after
+	sighting.Differences = append(sighting.Differences, unseenChanges(tree, call.Watched, sighting.Differences)...)
+	sighting.Observations = append(sighting.Observations, attribute(s, tree, call, sighting.Differences, hints)...)
+	return sighting, nil
+}
+
+// attribute picks the differences that are, or may be, the call's.
+func attribute(s *session.Session, tree worktree.Tree, call *session.Call, differences []worktree.Difference, hints Hints) []Observation {
+	if len(differences) == 0 {
+		return nil
+	}
+	// The calls are read first: one that ends meanwhile has stored its changes by then.
+	overlapped, claimed := othersAtWork(s, call)
+	// Another session's change may still wait in the spool, which is therefore looked at before the database.
+	overlapped = overlapped || s.Behind()
+	theirs, err := task.ByOthers(s, tree.Root, call.Started)
+	overlapped = overlapped || errors.Is(err, sqlite.ErrLocked)
+	// The margin covers the hooks around the command on a busy machine.
+	began := time.Now().Add(-hints.Duration - 5*time.Second)
+	fetches, stashed := writesOnlyThrough(hints.Script, bringsHistory), writesOnlyThrough(hints.Script, stashes)
+	commits := slices.ContainsFunc(hints.Script.Steps, func(step shell.Step) bool { return step.RunsGit("commit") })
+	var observations []Observation
+	for _, d := range differences {
+		absolute := tree.Abs(d.Path)
+		_, named := call.Files[absolute]
+		left, shared := theirs[d.Path]
+		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || left == d.After || s.IsScratch(absolute) {
+			continue
+		}
+		// The board's tools and commands keep books; only an edit that names such a file is the task's.
+		if filekind.IsBoard(d.Path) {
+			continue
+		}
+		// While the client waited for permission, the tree was the person's.
+		duringTheWait := hints.Duration > 0 && !d.Touched.IsZero() && d.Touched.Before(began)
+		made := slices.Contains(hints.Named, absolute)
+		observations = append(observations, Observation{Tree: tree, Path: d.Path, Before: d.Before, After: d.After,
+			Made: made, Certain: made || !overlapped && !shared && !duringTheWait && call.Job == "", Stashed: stashed})
+	}
+	return observations
+}
+
+// othersAtWork reports whether another session's command or a background job
+// overlapped a call, and which files other running calls have named.
+func othersAtWork(s *session.Session, call *session.Call) (overlapped bool, claimed map[string]bool) {
+	claimed = map[string]bool{}
+	for _, other := range s.Calls() {
+		if other.ID == call.ID || !other.Running() && !other.Ended.After(call.Started) {
+			continue
+		}
+		// An unfinished earlier call of the same agent was refused at the prompt.
+		if other.Session == call.Session && other.Agent == call.Agent && other.Job == "" {
+			continue
+		}
+		for path := range other.Files {
+			claimed[path] = true
+		}
+		overlapped = overlapped || other.Root == call.Root && (other.Session != call.Session || other.Job != "")
+	}
+	return overlapped, claimed
+}

@@ -1,0 +1,252 @@
+package track
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/check/driver"
+	"chainguard/internal/enforce/guard"
+	"chainguard/internal/evidence/fixes"
+	"chainguard/internal/project"
+	"chainguard/internal/project/mode"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
+)
+
+// checkTime is how long checks may hold up a tool call. The gate does the rest.
+const checkTime = 3 * time.Second
+
+// mostEventsOnce keeps a reformatted tree from flooding the history.
+const mostEventsOnce = 50
+
+// A Report is what the agent should hear about its changes.
+type Report struct {
+	Findings []diagnostic.Finding
+
+	// Outside and Protected are paths that changed without leave.
+	Outside, Protected []string
+	Scope              task.Scope
+
+	// Earlier holds fixes of errors like the present ones.
+	Earlier []string
+}
+
+// Record stores observations under the session's task, opening one if need be,
+// and checks the files. call may be nil.
+func Record(ctx context.Context, s *session.Session, call *session.Call, observations []Observation) (Report, error) {
+	var report Report
+	if len(observations) == 0 {
+		return report, nil
+	}
+	// Rules that cannot be read must not cost the change.
+	rules, _ := guard.Load(s)
+	var errs []error
+	for len(observations) > 0 {
+		tree := observations[0].Tree
+		elsewhere := func(o Observation) bool { return o.Tree != tree }
+		r := recorder{session: s, rules: rules, call: call, tree: tree, report: &report,
+			mode: task.ModeOf(s, cmp.Or(rules.Task(tree), rules.Task(s.Tree)))}
+		errs = append(errs, r.record(ctx, slices.DeleteFunc(slices.Clone(observations), elsewhere)))
+		observations = slices.DeleteFunc(slices.Clone(observations), func(o Observation) bool { return !elsewhere(o) })
+	}
+	return report, errors.Join(errs...)
+}
+
+type recorder struct {
+	session *session.Session
+	rules   *guard.Rules
+	call    *session.Call
+	tree    worktree.Tree
+	report  *Report
+	mode    mode.Mode
+}
+
+func (r *recorder) ref() task.Ref { return task.Ref{Session: r.session.ID, Worktree: r.tree.Root} }
+
+func (r *recorder) record(ctx context.Context, observations []Observation) error {
+	holdErr := r.holdConfig(observations)
+	var changes []task.Change
+	var ops []sqlite.Op
+	for _, observation := range observations {
+		change, ok := r.follow(ctx, observation, observations)
+		if !ok {
+			continue
+		}
+		ops = append(append(ops, r.judge(&change)...), r.ref().Record(change))
+		if changes = append(changes, change); len(changes) <= mostEventsOnce {
+			ops = append(ops, history.Add(r.session, history.Changed, change.Path, verb(observation)))
+		}
+	}
+	if len(changes) == 0 {
+		return holdErr
+	}
+	// The changes are stored first, so that not even a crash in a check loses them.
+	writeErr := r.session.Write(append([]sqlite.Op{r.ref().Touch()}, ops...)...)
+	checkErr := r.check(ctx, changes)
+	return errors.Join(holdErr, writeErr, checkErr)
+}
+
+func verb(observation Observation) string {
+	switch worktree.Absent {
+	case observation.After:
+		return "deleted"
+	case observation.Before:
+		return "created"
+	}
+	return "edited"
+}
+
+func (r *recorder) approved(path string) bool {
+	return approval.AskedIn(r.call, guard.Permission(path))
+}
+
+// holdConfig keeps a config that the agent changed unasked from loosening the
+// very rules by which that change is judged.
+func (r *recorder) holdConfig(observations []Observation) error {
+	for _, o := range observations {
+		byAgent := r.call != nil || r.session.Unwatched && o.Certain
+		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || !byAgent || o.Stashed {
+			continue
+		}
+		sealed := ""
+		if r.call != nil {
+			sealed = r.call.Config
+		}
+		if err := r.session.HoldConfig(o.Before, o.After, sealed); err != nil || r.rules.Protected(o.Path) && !r.session.Config.ObserveOnly {
+			return err
+		}
+		return r.session.ReleaseConfig()
+	}
+	return nil
+}
+
+// follow continues the task's record of a file with one more observation.
+func (r *recorder) follow(ctx context.Context, o Observation, all []Observation) (task.Change, bool) {
+	current := r.rules.Task(r.tree)
+	known := current.Change(r.session, o.Path)
+	if o.Stashed && (known == nil || !known.Certain) {
+		o.Certain = false
+	}
+	if known != nil && !known.Undone() && r.tree.Restored(ctx, o.Path, known.Origin) {
+		o.After = known.Origin
+	}
+	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, At: time.Now()}
+	switch {
+	case known != nil && known.Latest == o.After && (known.Certain || !o.Certain):
+		return change, false // a sub-agent's hook was first
+	case known != nil && !known.Undone() && known.Certain && !o.Certain:
+		return change, false // from here on it counts as somebody else's edit
+	case known != nil && !known.Undone():
+		change.Origin = known.Origin
+		if !known.Certain {
+			break
+		}
+		change.Findings, change.Outside, change.Protected = known.Findings, known.Outside, known.Protected
+		if o.Before == known.Latest || o.Before == worktree.Unknown {
+			change.Base = known.Base
+		}
+	case o.Before == worktree.Absent:
+		change.Base = r.movedFrom(o, all)
+	}
+	change.Exempt = !r.mode.Code && (known == nil || known.Undone() || known.Exempt)
+	return change, true
+}
+
+// movedFrom gives a moved file the baseline of its old place, so that its old faults stay old.
+func (r *recorder) movedFrom(o Observation, all []Observation) worktree.Version {
+	index := slices.IndexFunc(all, func(other Observation) bool { return other.Before == o.After })
+	if index < 0 {
+		return worktree.Absent
+	}
+	if source := r.rules.Task(r.tree).Change(r.session, all[index].Path); source != nil && source.Latest == o.After {
+		return source.Base
+	}
+	return o.After
+}
+
+// judge gives a change the verdict that it would have had beforehand.
+func (r *recorder) judge(change *task.Change) []sqlite.Op {
+	if change.Undone() {
+		change.Outside, change.Protected, change.Findings = false, false, nil
+		return nil
+	}
+	outside := r.rules.Outside(r.tree, change.Path)
+	if r.approved(change.Path) {
+		change.Outside, change.Protected = false, false
+		if !outside {
+			return nil
+		}
+		return []sqlite.Op{r.ref().Set(task.Allowed, change.Path, change.Path)}
+	}
+	protected := r.rules.Protected(change.Path)
+	switch {
+	case !change.Certain:
+	case protected && !change.Protected:
+		r.report.Protected = append(r.report.Protected, change.Path)
+	case outside && !change.Outside:
+		r.report.Outside, r.report.Scope = append(r.report.Outside, change.Path), r.rules.Scope(r.tree)
+	}
+	change.Outside, change.Protected = change.Outside || outside, protected
+	return nil
+}
+
+func (r *recorder) check(ctx context.Context, changes []task.Change) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	inspector := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
+	defer inspector.Close()
+	var ops []sqlite.Op
+	for _, change := range changes {
+		if !change.Certain || change.Undone() || !inspector.Concerns(change.Path) && len(change.Findings) == 0 {
+			continue
+		}
+		checked, err := Recheck(inspector, r.tree, change)
+		// A parser may see the deadline pass a moment before the context does.
+		if ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
+			break
+		}
+		if err != nil {
+			r.session.Tell(err.Error())
+		}
+		ops = append(ops, r.ref().Recheck(checked))
+		r.report.Recollect(r.session, r.tree, r.call, func(w fixes.Witness) ([]string, error) { return w.Checked(ctx, change.Findings, checked.Findings) })
+		for _, finding := range checked.Findings {
+			fresh := !driver.Has(change.Findings, finding)
+			if fresh {
+				ops = append(ops, history.Add(r.session, history.Found, finding.Position(), finding.Message))
+			}
+			// A file that still does not parse is news after every edit; the rest is said once.
+			waived := r.rules.Task(r.tree).StoredEntry(r.session, task.Waiver, task.FindingID(finding)) != ""
+			if !waived && inspector.Weigh(finding) != driver.Quiet && (fresh || finding.Certain && finding.Name == "") {
+				r.report.Findings = append(r.report.Findings, finding)
+			}
+		}
+	}
+	return r.session.Write(ops...)
+}
+
+// Recheck derives a change's findings from the file as it is now.
+func Recheck(inspector *driver.Inspector, tree worktree.Tree, change task.Change) (task.Change, error) {
+	version, content := tree.Look(change.Path)
+	step := driver.Step{Path: change.Path, After: content, Deleted: version == worktree.Absent,
+		Own: change.Findings, Settled: change.Checked == version}
+	step.Before, step.BeforeKnown = tree.Copy(change.Base)
+	findings, err := inspector.Introduced(step)
+	if version != change.Latest {
+		// Somebody else has edited the file since. They may have mended the task's faults, but theirs are not the task's.
+		findings = slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !driver.Has(change.Findings, f) })
+	}
+	change.Findings, change.Checked = findings, version
+	if err != nil {
+		change.Checked = worktree.Unknown
+	}
+	return change, err
+}

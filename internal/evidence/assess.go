@@ -1,0 +1,258 @@
+package evidence
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+// Older runs are looked at in case the code went back to what they tested.
+const mostStaleSought = 4
+
+// incomparable stands among the changed paths for a tree that could not be compared.
+const incomparable = "?"
+
+// An Assessor says what a task's runs prove about the code as it is now. It
+// scans the tree at most once, and only if there is a run.
+type Assessor struct {
+	ctx     context.Context
+	tree    worktree.Tree
+	changes []task.Change
+	runs    []*Run
+	now     *worktree.Snapshot
+	since   map[*Run][]string
+
+	// suiteRoot is empty if the person has said which command is the whole suite.
+	suiteRoot func() string
+}
+
+// Assess reads the runs of a loaded task or, without one, of the session.
+func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
+	a := &Assessor{ctx: ctx, tree: s.Tree, since: map[*Run][]string{}}
+	condition, args := "session = ?2 AND worktree = ?3", []any{task.MostRuns, s.ID, s.Root}
+	if t != nil {
+		a.tree, a.changes = s.TreeAt(t.Worktree), t.Changes
+		condition, args = "task = ?2", []any{task.MostRuns, t.ID}
+	}
+	a.suiteRoot = func() string {
+		if configured(s, a.tree) != "" {
+			return ""
+		}
+		return Dir(s, a.tree)
+	}
+	err := s.Each(func(rows *sql.Rows) error {
+		run := &Run{}
+		var at int64
+		var detail []byte
+		if err := rows.Scan(&at, &run.snapshot, &detail); err != nil {
+			return err
+		}
+		run.At, a.runs = time.UnixMilli(at), append(a.runs, run)
+		return json.Unmarshal(detail, run)
+	}, "SELECT at, snapshot, detail FROM runs WHERE "+condition+" ORDER BY id DESC LIMIT ?1", args...)
+	return a, err
+}
+
+// changedSince lists the code that differs from what a run tested. If that
+// cannot be found out, the run proves nothing.
+func (a *Assessor) changedSince(run *Run) []string {
+	if changed, known := a.since[run]; known {
+		return changed
+	}
+	changed := slices.Clone(run.Disturbed)
+	differences, err := a.compare(run)
+	if err != nil {
+		changed = append(changed, incomparable)
+	}
+	for _, d := range differences {
+		if run.dependsOn(d.Path) {
+			changed = append(changed, d.Path)
+		}
+	}
+	changed = slices.DeleteFunc(append(changed, a.changedByTask(run)...), run.cannotRead)
+	slices.Sort(changed)
+	a.since[run] = slices.Compact(changed)
+	return a.since[run]
+}
+
+// cannotRead is true of a service's settings, unless the run is a bound command, which may lint them.
+func (run *Run) cannotRead(file string) bool {
+	return len(run.Checks) == 0 && filekind.IsServiceSetting(file)
+}
+
+// dependsOn reports whether a change to a file outdates the run. Prose does only
+// for a bound command that names it, its folder or its kind.
+func (run *Run) dependsOn(file string) bool {
+	if filekind.IsCode(file) {
+		return !slices.Contains(run.ByProducts, file)
+	}
+	top, _, _ := strings.Cut(file, "/")
+	for command := range run.Checks {
+		if run.Tests == nil && (strings.Contains(command, top) || strings.Contains(command, path.Base(file)) || strings.Contains(command, "*"+path.Ext(file))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *Assessor) compare(run *Run) ([]worktree.Difference, error) {
+	then, err := a.tree.Load(run.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	if !a.now.Comparable(then) {
+		if a.now, err = a.tree.Rescan(a.ctx, then); err != nil {
+			return nil, err
+		}
+	}
+	return a.tree.Compare(a.ctx, then, a.now)
+}
+
+func (a *Assessor) changedByTask(run *Run) []string {
+	var paths []string
+	for _, change := range a.changes {
+		then, known := run.Versions[change.Path]
+		if !known {
+			then = change.Origin
+		}
+		if filekind.IsCode(change.Path) && !run.cannotRead(change.Path) && !change.At.Before(run.At) && change.Latest != then {
+			now, _ := a.tree.Look(change.Path)
+			if tidiedAway := now == worktree.Absent && slices.Contains(run.ByProducts, change.Path); now != then && !tidiedAway {
+				paths = append(paths, change.Path)
+			}
+		}
+	}
+	return paths
+}
+
+// fresh returns the chosen runs that tested the present code, and the latest
+// chosen run of all; newest first.
+func (a *Assessor) fresh(chosen func(*Run) bool, enough func(*Run) bool) (fresh []*Run, latest *Run) {
+	stale := 0
+	for _, run := range a.runs {
+		if !chosen(run) {
+			continue
+		}
+		if latest == nil {
+			latest = run
+		}
+		if len(a.changedSince(run)) == 0 {
+			if fresh = append(fresh, run); enough(run) {
+				break
+			}
+		} else if stale++; stale == mostStaleSought {
+			break
+		}
+	}
+	return fresh, latest
+}
+
+// TestState is what the test runs say.
+type TestState struct {
+	Evidence task.Evidence
+	Note     string
+
+	// Run is the run that decided, if any.
+	Run *Run
+
+	// ByOthers is set if only changes that are not the task's made it stale.
+	ByOthers bool
+
+	// Untested is a changed file in a language whose tests have not run.
+	Untested string
+}
+
+// Tests weighs the test runs. On the same code, a failure stands until the
+// whole suite, or the very command that failed, has passed.
+func (a *Assessor) Tests() TestState {
+	is := func(run *Run, outcomes ...runner.Outcome) bool {
+		return run.Tests != nil && slices.Contains(outcomes, run.Tests.Outcome)
+	}
+	fresh, latest := a.fresh(
+		func(run *Run) bool { return is(run, runner.Passed, runner.Partial, runner.Failed) },
+		func(run *Run) bool { return is(run, runner.Passed) })
+	passedSince := map[string]bool{}
+	for _, run := range fresh {
+		switch {
+		case is(run, runner.Passed):
+			return a.passed(run)
+		case is(run, runner.Failed) && !passedSince[run.Command]:
+			return TestState{Evidence: task.Failed, Note: run.describe(), Run: run}
+		}
+		passedSince[run.Command] = true
+	}
+	if len(fresh) > 0 {
+		return TestState{Evidence: task.Partial, Note: fresh[0].describe(), Run: fresh[0]}
+	}
+	if latest != nil {
+		when := "since"
+		if len(latest.Disturbed) > 0 {
+			when = "during"
+		}
+		changed, command := a.changedSince(latest), words.Clip(latest.Command, 100)
+		note := fmt.Sprintf("%s changed %s `%s`", words.Some(changed, 3, ", "), when, command)
+		if slices.Contains(changed, incomparable) {
+			note = fmt.Sprintf("the files could not be compared with those that `%s` tested", command)
+		}
+		return TestState{Evidence: task.Stale, Run: latest, Note: note, ByOthers: len(latest.Disturbed)+len(a.changedByTask(latest)) == 0}
+	}
+	if index := slices.IndexFunc(a.runs, func(run *Run) bool { return run.Tests != nil }); index >= 0 {
+		return TestState{Evidence: task.NoEvidence, Note: a.runs[index].describe(), Run: a.runs[index]}
+	}
+	return TestState{Evidence: task.NoEvidence}
+}
+
+// passed makes sure that one language's suite does not speak for another's code.
+func (a *Assessor) passed(run *Run) TestState {
+	var changed []string
+	for _, change := range a.changes {
+		if change.Certain && !change.Undone() {
+			changed = append(changed, change.Path)
+		}
+	}
+	root := a.suiteRoot()
+	if root == "" || runner.Untested(root, []runner.Result{*run.Tests}, changed) == "" {
+		return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
+	}
+	fresh, _ := a.fresh(func(run *Run) bool { return run.Tests != nil && run.Tests.Outcome == runner.Passed }, func(*Run) bool { return false })
+	var results []runner.Result
+	for _, other := range fresh {
+		results = append(results, *other.Tests)
+	}
+	if untested := runner.Untested(root, results, changed); untested != "" {
+		return TestState{Evidence: task.Partial, Note: run.describe(), Run: run, Untested: untested}
+	}
+	return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
+}
+
+func (run *Run) describe() string {
+	return fmt.Sprintf("`%s`: %s", words.Clip(run.Command, 100), run.Summary())
+}
+
+// Standing says how far a bound command is proven.
+func (a *Assessor) Standing(command string) task.Standing {
+	fresh, latest := a.fresh(
+		func(run *Run) bool { _, ran := run.Checks[command]; return ran },
+		func(*Run) bool { return true })
+	switch {
+	case len(fresh) > 0 && fresh[0].Checks[command]:
+		return task.Proven
+	case len(fresh) > 0:
+		return task.Disproven
+	case latest != nil:
+		return task.Outdated
+	}
+	return task.Unmet
+}

@@ -1,0 +1,126 @@
+package fixes
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
+	"chainguard/internal/check/weaken"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+)
+
+const (
+	mostKept     = 10 // files copied at a failure
+	mostFiles    = 3
+	mostLines    = 3
+	mostCommands = 3
+	maxCommand   = 120
+	maxFix       = 600
+)
+
+// changes returns those of the session's task, the latest first.
+func (w Witness) changes() []task.Change {
+	tasks, _ := task.AllOpen(w.Session)
+	t := task.In(tasks, w.Tree.Root)
+	if t == nil || t.Load(w.Session) != nil {
+		return nil
+	}
+	slices.SortStableFunc(t.Changes, func(a, b task.Change) int { return b.At.Compare(a.At) })
+	return t.Changes
+}
+
+// keepVersions notes the task's files at a failure, so that the fix can be told from the work before it.
+func (w Witness) keepVersions() map[string]worktree.Version {
+	versions := map[string]worktree.Version{}
+	for i, change := range w.changes() {
+		if versions[change.Path] = change.Latest; i < mostKept {
+			version, content := w.Tree.Look(change.Path)
+			w.Tree.Keep(change.Path, version, content)
+		}
+	}
+	return versions
+}
+
+// mend stores what has changed since an error as its fix. One that went away by
+// itself has none, and neither has one that was silenced.
+func (w Witness) mend(ctx context.Context, r Record) sqlite.Op {
+	var edits []string
+	var compared []weaken.File
+	files := lines(r.files)
+	for _, change := range w.changes() {
+		then, known := r.versions[change.Path]
+		if !known {
+			then = change.Origin
+		}
+		if then == change.Latest || !change.Certain || !filekind.IsCode(change.Path) || filekind.IsLock(change.Path) {
+			continue
+		}
+		edit := change.Path
+		if len(edits) < mostFiles {
+			edit = w.describe(change.Path, then)
+		}
+		edits, files = append(edits, edit), append(files, change.Path)
+		if before, known := w.Tree.Copy(then); known && len(compared) < mostKept {
+			_, after := w.Tree.Look(change.Path)
+			compared = append(compared, weaken.File{Path: change.Path, Before: before, After: after})
+		}
+	}
+	var parts []string
+	for _, command := range lines(r.commands) {
+		parts = append(parts, "ran `"+command+"`")
+	}
+	if len(edits) > 0 {
+		parts = append([]string{words.Some(edits, mostFiles, "; ")}, parts...)
+	}
+	if weakened, _ := weaken.Compare(ctx, compared, nil); len(weakened) > 0 {
+		parts = nil
+	}
+	return sqlite.Do("UPDATE errors SET awaits = '', versions = '{}', commands = '', files = ?, fix = ? WHERE id = ?",
+		strings.Join(files, "\n"), tidy(w.Session.Secrets(), strings.Join(parts, "; "), maxFix), r.id)
+}
+
+// describe quotes the first lines in which a file differs from an earlier version.
+func (w Witness) describe(path string, then worktree.Version) string {
+	now, content := w.Tree.Look(path)
+	earlier, known := w.Tree.Copy(then)
+	switch {
+	case now == worktree.Absent:
+		return "deleted " + path
+	case then == worktree.Absent:
+		return "created " + path
+	case !known || content == nil || redact.SecretFile(path):
+		return "changed " + path
+	}
+	secrets := w.Session.Secrets()
+	before, after := secrets.Hide(string(textfile.Decode(earlier))), secrets.Hide(redact.Text(string(textfile.Decode(content))))
+	switch removed, added := linesOnlyIn(before, after), linesOnlyIn(after, before); {
+	case removed != "" && added != "":
+		return "in " + path + ", " + removed + " became " + added
+	case added != "":
+		return "in " + path + ", added " + added
+	case removed != "":
+		return "in " + path + ", removed " + removed
+	}
+	return "changed " + path
+}
+
+func linesOnlyIn(text, other string) string {
+	counts := map[string]int{}
+	for line := range strings.Lines(other) {
+		counts[strings.TrimSpace(line)]++
+	}
+	var only []string
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if counts[line]--; counts[line] < 0 && line != "" {
+			only = append(only, "`"+words.Line(line, 80)+"`")
+		}
+	}
+	return words.Some(only, mostLines, " ")
+}

@@ -1,0 +1,241 @@
+package fixes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
+)
+
+const (
+	// failingNote is set while a command of the session has failed and not passed
+	// since. Without it, a command that succeeds costs one look-up.
+	failingNote = "failing"
+
+	awaitsTests   = "tests "
+	awaitsCommand = "command "
+
+	mostAtOnce = 5
+)
+
+// A Witness sees one agent's errors in one worktree.
+type Witness struct {
+	Session *session.Session
+	Tree    worktree.Tree
+	Agent   string
+
+	// Offers is how many earlier fixes the agent may be told of.
+	Offers int
+}
+
+// An Attempt is a command that has ended.
+type Attempt struct {
+	Command string
+	Script  shell.Script
+	Output  string
+
+	Exit      int
+	ExitKnown bool
+
+	// Tests is nil if it ran none.
+	Tests *runner.Result
+
+	// secrets may stand anywhere in it without their names.
+	secrets redact.Known
+}
+
+// work is the steps that do something, so that `make | tail` is the same as `make`.
+func (a Attempt) work() string {
+	var steps []string
+	for _, step := range a.Script.Steps {
+		if step.Effect == shell.Unknown {
+			steps = append(steps, strings.Join(step.Args, " "))
+		}
+	}
+	return tidy(a.secrets, strings.Join(steps, "; "), maxMessage)
+}
+
+func (a Attempt) passed() bool {
+	if a.Tests != nil {
+		return a.Tests.Outcome == runner.Passed || a.Tests.Outcome == runner.Partial
+	}
+	// Behind a pipe or `|| true`, success is not the command's own.
+	return a.ExitKnown && a.Exit == 0 && !slices.ContainsFunc(a.Script.Steps, func(step shell.Step) bool {
+		return step.Effect == shell.Unknown && !step.ProvenBySuccess
+	})
+}
+
+func (a Attempt) failures() (failures []Record) {
+	work := a.work()
+	if a.Tests != nil && a.Tests.Outcome == runner.Failed {
+		for _, failure := range a.Tests.Failures[:min(len(a.Tests.Failures), mostAtOnce)] {
+			r := Record{Kind: kindTest, Subject: tidy(a.secrets, failure.Name, maxMessage), Message: tidy(a.secrets, failure.Message, maxMessage), files: failure.File, awaits: awaitsTests + work}
+			// "expected 1, got 2" is the same error only in the same test.
+			if r.signature = signature(r.Message); isGeneric(r.signature) {
+				r.signature = signature(r.Subject + " " + r.Message)
+			}
+			failures = append(failures, r)
+		}
+		if len(failures) > 0 {
+			return failures
+		}
+	} else if work == "" || !a.ExitKnown || a.Exit == 0 {
+		return nil
+	}
+	r := Record{Kind: kindCommand, Subject: tidy(a.secrets, a.Command, maxMessage), Message: tidy(a.secrets, errorLine(a.secrets.Hide(a.Output)), maxMessage), awaits: awaitsCommand + work}
+	if r.signature = signature(r.Message); a.Tests != nil {
+		r.Kind, r.awaits = kindTest, awaitsTests+work
+	}
+	return []Record{r}
+}
+
+// mends reports whether a passing attempt shows that an error is gone.
+func (a Attempt) mends(r Record) bool {
+	if awaited, isTest := strings.CutPrefix(r.awaits, awaitsTests); isTest {
+		return a.Tests != nil && (a.Tests.Outcome == runner.Passed || includes(a.work(), awaited))
+	}
+	return includes(a.work(), strings.TrimPrefix(r.awaits, awaitsCommand))
+}
+
+func includes(work, steps string) bool { return strings.Contains("; "+work+";", "; "+steps+";") }
+
+// Ran records a command's failure, or the mending of earlier ones, and returns
+// the earlier fixes that are worth telling.
+func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
+	s := w.Session
+	if !s.Config.History.Errors || a.Script.ReadOnly() && a.Tests == nil {
+		return nil, nil
+	}
+	a.secrets = slices.Concat(s.Secrets(), redact.In(a.Command))
+	failures := a.failures()
+	if len(failures) == 0 && (!a.passed() || s.Note(failingNote) == "") {
+		return nil, nil
+	}
+	m, err := open(s)
+	if err != nil {
+		return nil, err
+	}
+	defer m.release()
+	unmended, err := m.query("session = ? AND awaits != '' AND worktree = ? AND kind IN (?, ?)", s.ID, w.Tree.Root, kindTest, kindCommand)
+	if err != nil {
+		return nil, err
+	}
+	if len(failures) == 0 {
+		return nil, w.settle(ctx, m, a, unmended)
+	}
+	ops := []sqlite.Op{s.SetNote(failingNote, "yes")}
+	if a.Tests == nil {
+		ops = append(ops, history.Add(s, history.Failed, a.Command, failures[0].Message))
+	}
+	offers, err := w.remember(m, failures, unmended)
+	return offers, errors.Join(err, s.Write(ops...))
+}
+
+// settle closes the errors that a passing command mends. For the others, it may be part of the fix.
+func (w Witness) settle(ctx context.Context, m memory, a Attempt, unmended []Record) error {
+	var ops []sqlite.Op
+	left := 0
+	for _, r := range unmended {
+		if a.mends(r) {
+			// As in `npm install && npm test`, the fix may be in the same line.
+			if _, awaited, _ := strings.Cut(r.awaits, " "); a.work() != awaited && includes(a.work(), awaited) {
+				r.commands += "\n" + tidy(a.secrets, a.Command, maxCommand)
+			}
+			ops = append(ops, w.mend(ctx, r))
+			continue
+		}
+		if left++; a.Tests == nil && len(lines(r.commands)) < mostCommands && mayMend(a.Script) {
+			ops = append(ops, sqlite.Do("UPDATE errors SET commands = commands || char(10) || ? WHERE id = ?", tidy(a.secrets, a.Command, maxCommand), r.id))
+		}
+	}
+	err := m.Write(ops...)
+	if left == 0 {
+		err = errors.Join(err, w.Session.Write(w.Session.SetNote(failingNote, "")))
+	}
+	return err
+}
+
+// mayMend leaves out commands that only write files, as the files tell that better.
+func mayMend(script shell.Script) bool {
+	return slices.ContainsFunc(script.Steps, func(step shell.Step) bool {
+		return len(step.Args) > 0 && step.Args[0] != "git" && step.Effect == shell.Unknown ||
+			len(step.Args) > 0 && slices.Contains([]string{"chmod", "mkdir", "ln"}, step.Args[0])
+	})
+}
+
+// Checked records the findings that came and went in a file, and returns the
+// earlier fixes that are worth telling.
+func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding) ([]string, error) {
+	came, went := missingFrom(before, after), missingFrom(after, before)
+	if !w.Session.Config.History.Errors || len(came)+len(went) == 0 {
+		return nil, nil
+	}
+	m, err := open(w.Session)
+	if err != nil {
+		return nil, err
+	}
+	defer m.release()
+	unmended, err := m.query("session = ? AND awaits != '' AND worktree = ?", w.Session.ID, w.Tree.Root)
+	if err != nil {
+		return nil, err
+	}
+	var ops []sqlite.Op
+	for _, r := range unmended {
+		if slices.ContainsFunc(went, func(f diagnostic.Finding) bool { return task.ItemID(f.Key()) == r.awaits }) {
+			ops = append(ops, w.mend(ctx, r))
+		}
+	}
+	var failures []Record
+	for _, f := range came[:min(len(came), mostAtOnce)] {
+		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(w.Session.Secrets(), f.Message, maxMessage), files: f.Path, awaits: task.ItemID(f.Key())}
+		// One missing bracket says nothing about the next.
+		if f.Name != "" {
+			r.signature = signature(r.Message)
+		}
+		failures = append(failures, r)
+	}
+	writeErr := m.Write(ops...)
+	offers, err := w.remember(m, failures, unmended)
+	return offers, errors.Join(writeErr, err)
+}
+
+// missingFrom returns the certain findings that known lacks.
+func missingFrom(known, findings []diagnostic.Finding) []diagnostic.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f diagnostic.Finding) bool {
+		return !f.Certain || slices.ContainsFunc(known, func(k diagnostic.Finding) bool { return k.Certain && k.Key() == f.Key() })
+	})
+}
+
+// remember stores the failures that the session is not already working on.
+func (w Witness) remember(m memory, failures, unmended []Record) ([]string, error) {
+	var fresh []Record
+	for _, r := range failures {
+		same := func(other Record) bool {
+			return other.Kind == r.Kind && cmp.Or(other.signature, other.awaits) == cmp.Or(r.signature, r.awaits)
+		}
+		if !slices.ContainsFunc(unmended, same) && !slices.ContainsFunc(fresh, same) {
+			fresh = append(fresh, r)
+		}
+	}
+	if len(fresh) == 0 {
+		return nil, nil
+	}
+	offers, offerErr := w.offer(m, fresh)
+	versions, ops := w.keepVersions(), []sqlite.Op{m.prune()}
+	for _, r := range slices.Backward(fresh) {
+		r.versions = versions
+		ops = append(ops, m.insert(w.Tree.Root, r))
+	}
+	return offers, errors.Join(offerErr, m.Write(ops...))
+}

@@ -1,0 +1,232 @@
+// Package httpclient sends bounded HTTP requests to loopback and to approved hosts,
+// and keeps logins in memory. No hook links it.
+package httpclient
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/version"
+	"chainguard/internal/evidence/endpoint"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
+)
+
+const (
+	maxRedirects   = 10
+	maxHeaderBytes = 256 << 10
+
+	// dialPatience leaves time for the next address when one is silent.
+	dialPatience = 5 * time.Second
+)
+
+// A Request is one request. Its Header and Body go to its own origin only.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Header http.Header
+	Body   string
+
+	// KeepRedirect makes a redirect the answer.
+	KeepRedirect bool
+
+	// Awaited is the text that ends the reading of an event stream. Without one, the first event does.
+	Awaited string
+}
+
+// A Response is the answer at the end of a request's redirects.
+type Response struct {
+	URL    *url.URL
+	Status int
+	Header http.Header
+	Body   string
+
+	// Cut is set if the body went on past the limit.
+	Cut bool
+
+	// Redirects are the answers on the way.
+	Redirects []*Response
+}
+
+// first is the answer to the request itself.
+func (r *Response) first() *Response {
+	if len(r.Redirects) > 0 {
+		return r.Redirects[0]
+	}
+	return r
+}
+
+// A Client sends requests under a project's approvals and limits.
+type Client struct {
+	session *session.Session
+	lookup  func(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
+
+// NewClient returns the client for one call.
+func NewClient(s *session.Session) Client {
+	return Client{session: s, lookup: net.DefaultResolver.LookupNetIP}
+}
+
+// Do sends a request without cookies or a login. It asks nobody: have the
+// person approve endpoint.HostRequests first, or the host is refused.
+func (c Client) Do(ctx context.Context, request Request) (*Response, error) {
+	return c.follow(ctx, request, c.send)
+}
+
+type sender func(context.Context, Request) (*Response, error)
+
+// follow takes a request through its redirects, all within one time limit.
+func (c Client) follow(ctx context.Context, request Request, send sender) (*Response, error) {
+	limit := time.Duration(c.session.Config.HTTP.TimeoutSeconds) * time.Second
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var redirects []*Response
+	for len(redirects) <= maxRedirects {
+		response, err := send(ctx, request)
+		switch {
+		case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+			return nil, fmt.Errorf("%s gave no whole answer within %s (http.timeout_seconds)", endpoint.Origin(request.URL), limit)
+		case err != nil && len(redirects) > 0:
+			return nil, fmt.Errorf("the answer was a redirect (%d), but %w", redirects[0].Status, err)
+		case err != nil:
+			return nil, err
+		case request.KeepRedirect || !response.isRedirect():
+			response.Redirects = redirects
+			return response, nil
+		}
+		if request, err = redirected(request, response); err != nil {
+			return nil, err
+		}
+		redirects = append(redirects, response)
+	}
+	return nil, fmt.Errorf("gave up after %d redirects", maxRedirects)
+}
+
+func (r *Response) isRedirect() bool {
+	return r.Status/100 == 3 && r.Status != http.StatusNotModified && r.Header.Get("Location") != ""
+}
+
+// link reads a reference in the answer.
+func (r *Response) link(reference string) (*url.URL, error) {
+	u, err := r.URL.Parse(reference)
+	if err != nil {
+		return nil, errors.New("the URL cannot be read")
+	}
+	return endpoint.Parse(u.String())
+}
+
+// redirected is the request that a redirect asks for.
+func redirected(request Request, response *Response) (Request, error) {
+	target, err := response.link(response.Header.Get("Location"))
+	if err != nil {
+		return request, fmt.Errorf("the redirect (%d) was not followed: %w", response.Status, err)
+	}
+	next := Request{Method: request.Method, URL: target, Header: request.Header.Clone(), Body: request.Body, Awaited: request.Awaited}
+	if response.Status < http.StatusTemporaryRedirect && request.Method != http.MethodHead {
+		next.Method, next.Body = http.MethodGet, ""
+		next.Header.Del("Content-Type")
+	}
+	if endpoint.Origin(target) != endpoint.Origin(request.URL) {
+		if next.Header = nil; next.Body != "" {
+			return request, fmt.Errorf("the redirect (%d) was not followed: it would send the body on to another origin, %s", response.Status, endpoint.Origin(target))
+		}
+	}
+	return next, nil
+}
+
+// send makes one request. Every request passes here, so no caller can forget the approval.
+func (c Client) send(ctx context.Context, request Request) (*Response, error) {
+	host := request.URL.Hostname()
+	if len(approval.Missing(c.session, nil, endpoint.HostRequests(request.URL))) > 0 {
+		return nil, fmt.Errorf("the host %s is not approved. %s", host, endpoint.HowToApprove(c.session, host))
+	}
+	out, err := http.NewRequestWithContext(ctx, request.Method, request.URL.String(), strings.NewReader(request.Body))
+	if err != nil {
+		return nil, err
+	}
+	out.Header.Set("User-Agent", "chainguard/"+version.Number)
+	maps.Copy(out.Header, request.Header)
+	out.Header.Del("Accept-Encoding") // the transport unpacks only what it asked for itself
+	out.Host = cmp.Or(out.Header.Get("Host"), out.Host)
+	// No proxy: it would be a host that nobody approved.
+	transport := &http.Transport{DialContext: c.dial, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaderBytes,
+		// Development servers sign their own certificates, and dial keeps these connections on this machine.
+		TLSClientConfig: &tls.Config{InsecureSkipVerify: endpoint.IsLoopback(host)}}
+	in, err := transport.RoundTrip(out)
+	if dial := (*net.OpError)(nil); errors.As(err, &dial) && dial.Op == "dial" {
+		return nil, fmt.Errorf("nothing answers at %s (%w). Start the application, or correct the URL", endpoint.Origin(request.URL), dial.Err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s gave no answer: %w", endpoint.Origin(request.URL), err)
+	}
+	defer func() { _ = in.Body.Close() }()
+	limit := c.maxBody()
+	read := io.ReadAll
+	if strings.HasPrefix(in.Header.Get("Content-Type"), "text/event-stream") {
+		read = request.readEvents
+	}
+	body, err := read(io.LimitReader(in.Body, int64(limit)+1))
+	if err != nil {
+		return nil, fmt.Errorf("the answer of %s broke off: %w", endpoint.Origin(request.URL), err)
+	}
+	return &Response{URL: request.URL, Status: in.StatusCode, Header: in.Header, Body: string(body[:min(len(body), limit)]), Cut: len(body) > limit}, nil
+}
+
+// readEvents reads a stream that need never end, up to the event that holds the awaited text.
+func (r Request) readEvents(stream io.Reader) (body []byte, err error) {
+	lines, event := bufio.NewReader(stream), 0
+	for err == nil {
+		var line []byte
+		line, err = lines.ReadBytes('\n')
+		if body = append(body, line...); len(bytes.TrimSpace(line)) > 0 {
+			continue
+		}
+		if text := body[event:]; bytes.Contains(text, []byte("data:")) && bytes.Contains(text, []byte(r.Awaited)) {
+			return body, nil
+		}
+		event = len(body)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, context.DeadlineExceeded) && len(body) > 0 {
+		err = nil
+	}
+	return body, err
+}
+
+func (c Client) maxBody() int { return c.session.Config.HTTP.MaxBodyKB << 10 }
+
+// dial connects to the very addresses that it checked, so a second lookup cannot change them.
+func (c Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := c.lookup(ctx, "ip", host)
+	if err != nil {
+		return nil, err
+	}
+	for _, ip := range addresses {
+		if endpoint.IsLoopback(host) && !ip.Unmap().IsLoopback() {
+			return nil, fmt.Errorf("%s resolves to %s, which is not loopback; use 127.0.0.1", host, ip.Unmap())
+		}
+	}
+	err = fmt.Errorf("%s has no address", host)
+	for _, ip := range addresses {
+		var connection net.Conn
+		if connection, err = (&net.Dialer{Timeout: dialPatience}).DialContext(ctx, network, net.JoinHostPort(ip.Unmap().String(), port)); err == nil {
+			return connection, nil
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,218 @@
+package evidence
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/words"
+	"chainguard/internal/evidence/endpoint"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
+)
+
+// A Run is what one command proved, and about which code.
+type Run struct {
+	At       time.Time `json:"-"`
+	snapshot string
+
+	Command  string `json:"command"`
+	ByServer bool   `json:"by_server,omitempty"`
+
+	// Tests is nil if it ran none. Checks says which bound commands passed or failed.
+	Tests  *runner.Result  `json:"tests,omitempty"`
+	Checks map[string]bool `json:"checks,omitempty"`
+
+	// Disturbed is code that changed while it ran, so that it proves nothing about any one state.
+	Disturbed []string `json:"disturbed,omitempty"`
+
+	// ByProducts are the reports and other data that it wrote, whose fate is no change of code.
+	ByProducts []string `json:"by_products,omitempty"`
+
+	// Versions is the task's changed code at the time. A snapshot misses ignored
+	// files and those in nested repositories.
+	Versions map[string]worktree.Version `json:"versions,omitempty"`
+}
+
+// An Execution is a command that has ended.
+type Execution struct {
+	Command string
+	Script  shell.Script
+	Tree    worktree.Tree
+
+	Output    string
+	Exit      int
+	ExitKnown bool
+
+	// After is the tree afterwards, if it was scanned, and Differences what changed meanwhile.
+	After       *worktree.Snapshot
+	Differences []worktree.Difference
+}
+
+// Checks returns the distinct commands that a task's criteria are bound to. t may be nil.
+func Checks(t *task.Task) []string {
+	if t == nil {
+		return nil
+	}
+	var commands []string
+	for _, criterion := range t.Criteria {
+		if _, isRequest := endpoint.ParseCheck(criterion.Check); criterion.Check != "" && !isRequest && !slices.Contains(commands, criterion.Check) {
+			commands = append(commands, criterion.Check)
+		}
+	}
+	return commands
+}
+
+// Judge says what an execution proves, or returns nil if it ran no tests and
+// no bound command. t is the worktree's task, or nil.
+func Judge(s *session.Session, t *task.Task, e Execution) *Run {
+	e.Output = HideSecrets(s, e.Command, e.Output)
+	run := &Run{Command: s.Secrets().Hide(e.Command), Checks: map[string]bool{}}
+	dir, own := Dir(s, e.Tree), configured(s, e.Tree)
+	if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: dir, Configured: own, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
+		run.Tests = &result
+	}
+	// Where only a folder has a suite, that one is the whole.
+	if run.Tests != nil && run.Tests.Outcome == runner.Partial && own == "" {
+		if nested := nestedSuiteDir(s, e.Tree, t); nested != "" {
+			if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: nested, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
+				run.Tests = &result
+			}
+		}
+	}
+	for _, command := range Checks(t) {
+		match, ran := runner.Matches(e.Script, dir, command)
+		if !ran {
+			continue
+		}
+		bound := shell.Parse(command, dir)
+		tests := run.Tests
+		if !runner.Recognise(bound, dir, own) {
+			tests = nil
+		}
+		if passed, known := checkOutcome(e, match, tests, len(bound.Steps) == 1); known {
+			run.Checks[command] = passed
+		}
+	}
+	if run.Tests == nil && len(run.Checks) == 0 {
+		return nil
+	}
+	run.sortChanges(e, func(step shell.Step) bool {
+		alone := shell.Script{Steps: []shell.Step{step}}
+		return runner.Recognise(alone, dir, own) || slices.ContainsFunc(Checks(t), func(command string) bool {
+			return slices.ContainsFunc(shell.Parse(command, dir).Steps, func(bound shell.Step) bool { return slices.Equal(bound.Args, step.Args) })
+		})
+	})
+	return run
+}
+
+// HideSecrets takes out of a command's output the secrets that it was given.
+func HideSecrets(s *session.Session, command, output string) string {
+	return slices.Concat(s.Secrets(), redact.In(command)).Hide(output)
+}
+
+// checkOutcome goes by the exit status where that speaks for the command. For a
+// command that runs tests, given as tests, the runner's summary has its say too.
+func checkOutcome(e Execution, match runner.Match, tests *runner.Result, single bool) (passed, known bool) {
+	const notFound, notExecutable = 127, 126
+	outcome := runner.Unproven
+	if tests != nil {
+		outcome = tests.Outcome
+	}
+	switch {
+	case outcome == runner.Empty || outcome == runner.CouldNotRun:
+		return false, false
+	case outcome == runner.Failed && (single || match.ProvenBySuccess):
+		return false, true
+	case e.ExitKnown && e.Exit == 0 && match.ProvenBySuccess:
+		return true, true
+	case e.ExitKnown && e.Exit != 0 && match.OwnsFailure:
+		return false, e.Exit != notFound && e.Exit != notExecutable
+	}
+	return true, single && (outcome == runner.Passed || outcome == runner.Partial)
+}
+
+// Store records a run against the tree as it is now.
+func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) error {
+	var err error
+	if e.After == nil {
+		if e.After, err = e.Tree.Scan(ctx); err != nil {
+			return err
+		}
+	}
+	if run.snapshot, err = e.Tree.Save(e.After); err != nil {
+		return err
+	}
+	run.At, run.Versions = time.Now(), map[string]worktree.Version{}
+	// Read afresh: the command itself may have opened the task.
+	tasks, _ := task.AllOpen(s)
+	if t := task.In(tasks, e.Tree.Root); t != nil && t.Load(s) == nil {
+		for _, change := range t.Changes {
+			if filekind.IsCode(change.Path) {
+				run.Versions[change.Path] = change.Latest
+			}
+		}
+	}
+	run.redact()
+	detail, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	return s.Write(sqlite.Do(`INSERT INTO runs(task, session, worktree, at, snapshot, detail) VALUES(
+		coalesce((SELECT id FROM tasks WHERE session = ?1 AND worktree = ?2 AND state = 'open'), ''), ?1, ?2, ?3, ?4, ?5)`,
+		s.ID, e.Tree.Root, run.At.UnixMilli(), run.snapshot, string(detail)),
+		task.Ref{Session: s.ID, Worktree: e.Tree.Root}.Clear(task.Mark, task.EditsMark),
+		history.Add(s, history.Ran, run.Command, run.Summary()))
+}
+
+func (run *Run) redact() {
+	run.Command = words.Line(redact.Text(run.Command), 300)
+	if run.Tests == nil {
+		return
+	}
+	run.Tests.Reason = redact.Text(run.Tests.Reason)
+	for i, failure := range run.Tests.Failures {
+		run.Tests.Failures[i].Name, run.Tests.Failures[i].Message = redact.Text(failure.Name), redact.Text(failure.Message)
+	}
+}
+
+// Summary is the run's result in a few words.
+func (run *Run) Summary() string {
+	if run.Tests == nil {
+		for _, passed := range run.Checks {
+			if !passed {
+				return "check failed"
+			}
+		}
+		return "check passed"
+	}
+	result := run.Tests
+	summary := map[runner.Outcome]string{runner.Passed: "passed", runner.Partial: "passed in part", runner.Failed: "failed",
+		runner.Empty: "ran no test", runner.CouldNotRun: "could not run", runner.Unproven: "proved nothing"}[result.Outcome]
+	if result.Passed+result.Failed > 0 {
+		summary = fmt.Sprintf("%d passed, %d failed", result.Passed, result.Failed)
+	}
+	if result.Skipped > 0 {
+		summary += fmt.Sprintf(", %d skipped", result.Skipped)
+	}
+	if result.Reason != "" {
+		summary += ": " + result.Reason
+	}
+	var names []string
+	for _, failure := range result.Failures {
+		names = append(names, words.Line(failure.Name, 80))
+	}
+	if len(names) > 0 {
+		summary += "; failing: " + words.Some(names, 3, ", ")
+	}
+	return summary
+}

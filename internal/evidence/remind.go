@@ -1,0 +1,36 @@
+package evidence
+
+import (
+	"fmt"
+
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+// CountEdit counts an edit since the last test run, and returns a reminder when
+// the person's threshold is reached.
+func CountEdit(s *session.Session, t *task.Task) (string, error) {
+	threshold := ValidationThreshold(s)
+	if threshold == 0 || !task.ModeOf(s, t).Code {
+		return "", nil
+	}
+	var edits int
+	_, _ = fmt.Sscan(t.StoredEntry(s, task.Mark, task.EditsMark), &edits)
+	edits++
+	ref := task.Ref{Session: s.ID, Worktree: s.Root}
+	err := s.Write(ref.Set(task.Mark, task.EditsMark, fmt.Sprint(edits)))
+	if edits%threshold != 0 {
+		return "", err
+	}
+	return fmt.Sprintf("Chainguard: %d edits since the tests last ran. Run them now.", edits), err
+}
+
+// ThresholdSetting overrides the config's tools.validation_threshold.
+const ThresholdSetting = "validation threshold"
+
+// ValidationThreshold is the number of edits between reminders to test, or 0.
+func ValidationThreshold(s *session.Session) int {
+	threshold := s.Config.Tools.ValidationThreshold
+	_, _ = fmt.Sscan(s.Setting(ThresholdSetting), &threshold)
+	return threshold
+}

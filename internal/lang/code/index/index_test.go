@@ -1,0 +1,158 @@
+package index_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/index"
+	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/python"
+	"chainguard/internal/project/workspace"
+)
+
+// A fixture is a project whose extractor counts the files it parses.
+type fixture struct {
+	*testing.T
+	root, cache string
+	parsed      int
+	onParse     func()
+}
+
+func newFixture(t *testing.T) *fixture {
+	return &fixture{T: t, root: testenv.Tree(t, nil), cache: t.TempDir(), onParse: func() {}}
+}
+
+func (f *fixture) open(ctx context.Context) *index.Project {
+	extractor := python.Language.Extractor
+	extractor.Extract = func(b *code.Builder, root tree.Node) {
+		f.parsed++
+		f.onParse()
+		python.Language.Extract(b, root)
+	}
+	ws := &workspace.Workspace{Context: ctx, Root: f.root, CacheDir: f.cache}
+	f.Cleanup(func() { ws.Close() })
+	f.parsed = 0
+	return index.For(ws, &extractor)
+}
+
+func (f *fixture) write(name, content string, age time.Duration) {
+	testenv.Write(f, f.root, name, content)
+	when := time.Now().Add(-age)
+	if err := os.Chtimes(filepath.Join(f.root, name), when, when); err != nil {
+		f.Fatal(err)
+	}
+}
+
+func TestOutlineIsParsedOnlyWhenContentChanges(t *testing.T) {
+	f := newFixture(t)
+	expect := func(step, name string, parses int) {
+		t.Helper()
+		project := f.open(t.Context())
+		if found := project.Outline(project.Abs("a.py")).Root.Lookup(name); len(found) != 1 || f.parsed != parses {
+			t.Errorf("%s: %d definitions after %d parses", step, len(found), f.parsed)
+		}
+	}
+	f.write("a.py", "one = 1\n", time.Hour)
+	expect("cold", "one", 1)
+	expect("warm", "one", 0)
+	f.write("a.py", "one = 1\n", time.Minute)
+	expect("touched", "one", 0)
+	f.write("a.py", "two = 1\n", 0)
+	expect("edited", "two", 1)
+	entries, _ := filepath.Glob(filepath.Join(f.cache, "outlines", "*"))
+	if err := os.Truncate(entries[0], 70); err != nil {
+		t.Fatal(err)
+	}
+	expect("entry cut short", "two", 1)
+}
+
+func TestIndexIsRefreshedOnlyOnRequest(t *testing.T) {
+	f := newFixture(t)
+	f.write(".gitignore", "ignored.py\n", time.Hour)
+	f.write("ignored.py", "def old(): ...\n", time.Hour)
+	f.write("a.py", "def old(): ...\n", time.Hour)
+	if found := f.open(t.Context()).Definitions("old"); len(found) != 1 {
+		t.Fatalf("%d definitions", len(found))
+	}
+	f.write("a.py", "", time.Minute)
+	f.write("b.py", "def new(): ...\n", time.Minute)
+	project := f.open(t.Context())
+	if len(project.Definitions("old"))+len(project.Definitions("new")) != 0 || !project.Doubtful() {
+		t.Error("a stale index must give no dead lead, read no new file, and admit its doubt")
+	}
+	if project.Refresh(); len(project.Definitions("new")) != 1 || project.Doubtful() {
+		t.Error("the refreshed index lacks the new file")
+	}
+}
+
+func TestIndexWorksWithoutWritableCache(t *testing.T) {
+	f := newFixture(t)
+	f.write("a.py", "class A(lib.Base): ...\n", time.Hour)
+	f.write("b.py", "def (\n", time.Hour)
+	f.cache = filepath.Join(f.root, "a.py", "cache")
+	project := f.open(t.Context())
+	if len(project.Heirs("Base")) != 1 || len(project.BrokenFiles()) != 1 || project.Err() != nil {
+		t.Errorf("heirs %v, broken %v, error %v", project.Heirs("Base"), project.BrokenFiles(), project.Err())
+	}
+}
+
+func TestInterruptedRefreshKeepsItsProgress(t *testing.T) {
+	f := newFixture(t)
+	for i := range 10 {
+		f.write(fmt.Sprintf("m%d.py", i), "x = 1\n", time.Hour)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	f.onParse = func() {
+		if f.parsed == 4 {
+			cancel()
+		}
+	}
+	project := f.open(ctx)
+	if project.Refresh(); !errors.Is(project.Err(), context.Canceled) {
+		t.Fatalf("error %v", project.Err())
+	}
+	project = f.open(t.Context())
+	if project.Refresh(); f.parsed != 6 || len(project.Definitions("x")) != 10 {
+		t.Errorf("%d parses, %d definitions", f.parsed, len(project.Definitions("x")))
+	}
+}
+
+func TestEntriesOfDeletedFilesArePruned(t *testing.T) {
+	f := newFixture(t)
+	f.write(".gitignore", "deps/\n", time.Hour)
+	read := func(names ...string) {
+		project := f.open(t.Context())
+		project.Refresh()
+		for _, name := range names {
+			f.write(name, "x = 1\n", time.Hour)
+			project.Outline(project.Abs(name))
+		}
+	}
+	expect := func(step string, want int) {
+		t.Helper()
+		if entries, _ := filepath.Glob(filepath.Join(f.cache, "outlines", "[0-9a-f]*")); len(entries) != want {
+			t.Errorf("%s: %d entries", step, len(entries))
+		}
+	}
+	read("kept.py", "gone.py", "deps/with space.py", "deps/gone.py")
+	read()
+	if err := errors.Join(os.Remove(filepath.Join(f.root, "gone.py")), os.Remove(filepath.Join(f.root, "deps", "gone.py"))); err != nil {
+		t.Fatal(err)
+	}
+	read("new.py")
+	expect("a project's file goes with the refresh", 4)
+	old := time.Now().Add(-48 * time.Hour)
+	if err := os.Chtimes(filepath.Join(f.cache, "outlines", "pruned"), old, old); err != nil {
+		t.Fatal(err)
+	}
+	read("newer.py")
+	expect("a dependency's goes a day later", 4)
+}

@@ -1,0 +1,112 @@
+// Package index reads the files around the one being checked: their outlines,
+// cached by content, and an index of the names in the project.
+//
+// Paths are absolute. Lookups return no errors: what could not be read is Broken,
+// and a deadline is kept for Err.
+package index
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/project/workspace"
+)
+
+// A Project is a workspace as one language sees it.
+type Project struct {
+	*workspace.Workspace
+	extractor *code.Extractor
+	version   string
+	err       error
+
+	outlines map[string]*code.File
+	folders  map[string][]string
+	names    names
+	pruned   map[string]bool // the cache folders looked at in this run
+
+	// The file being checked, which stands in for the one on disk. Nil if deleted.
+	standIn     *code.File
+	standInPath string
+}
+
+// For returns the workspace's project for a language.
+func For(ws *workspace.Workspace, extractor *code.Extractor) *Project {
+	return workspace.Shared(ws, extractor, func() *Project {
+		return &Project{
+			Workspace: ws, extractor: extractor, version: extractor.Version(),
+			outlines: map[string]*code.File{}, folders: map[string][]string{}, pruned: map[string]bool{},
+		}
+	})
+}
+
+// StandIn begins a run in which file replaces what is at path. Nil means deleted.
+func (p *Project) StandIn(path string, file *code.File) {
+	p.standInPath, p.standIn, p.names.consulted = path, file, false
+}
+
+// Fail records that a lookup could not finish, which voids the run's answers.
+func (p *Project) Fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+}
+
+// Err returns the first failure.
+func (p *Project) Err() error { return p.err }
+
+// Abs turns a slash-separated path from the root into an absolute one.
+func (p *Project) Abs(path string) string { return filepath.Join(p.Root, filepath.FromSlash(path)) }
+
+// Rel is the reverse of Abs. It reports false for a path outside the root.
+func (p *Project) Rel(path string) (string, bool) {
+	rel, err := filepath.Rel(p.Root, path)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// Outline returns the outline of a file in the project or outside it, or nil if
+// there is no such file.
+func (p *Project) Outline(path string) *code.File {
+	if path == p.standInPath {
+		return p.standIn
+	}
+	file, known := p.outlines[path]
+	if !known {
+		file = p.load(path)
+		p.outlines[path] = file
+	}
+	return file
+}
+
+// List returns the names in a folder, sorted, or none if it cannot be read.
+func (p *Project) List(folder string) []string {
+	names, known := p.folders[folder]
+	if !known {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		p.folders[folder] = names
+	}
+	name, inside := strings.CutPrefix(p.standInPath, folder+string(filepath.Separator))
+	if !inside || strings.ContainsRune(name, filepath.Separator) {
+		return names
+	}
+	switch at, listed := slices.BinarySearch(names, name); {
+	case listed && p.standIn == nil:
+		return slices.Delete(slices.Clone(names), at, at+1)
+	case !listed && p.standIn != nil:
+		return slices.Insert(slices.Clone(names), at, name)
+	}
+	return names
+}
+
+// Close releases the index.
+func (p *Project) Close() error {
+	if p.names.db == nil {
+		return nil
+	}
+	return p.names.db.Close()
+}

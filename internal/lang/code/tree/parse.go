@@ -1,0 +1,91 @@
+// Package tree parses a file and copies the whole syntax tree into Go memory in
+// one C call, which is far cheaper than a call for each node.
+package tree
+
+// #include <stdlib.h>
+// #include "flatten.h"
+import "C"
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+	"unsafe"
+
+	"chainguard/internal/lang/code/grammar"
+)
+
+type flatTree struct {
+	*vocabulary
+	source string
+	nodes  []C.flat_node
+}
+
+// A vocabulary names a grammar's node kinds and fields by their numbers.
+type vocabulary struct{ kinds, fields []string }
+
+var vocabularies sync.Map
+
+// longestParse ends the parser's error recovery, which can take quadratic time. The tree is then one error.
+var longestParse = 20 * time.Second
+
+// Parse returns the root of source, read by the grammar for path's extension.
+// It gives up with the context's error at the deadline.
+func Parse(ctx context.Context, path, source string) (Node, error) {
+	wrapper := grammar.For(path)
+	if wrapper == nil {
+		return Node{}, fmt.Errorf("%s: no grammar for this kind of file", path)
+	}
+	if err := ctx.Err(); err != nil {
+		return Node{}, err
+	}
+	// The wrapper's only field is the C pointer, which it does not export.
+	language := *(*unsafe.Pointer)(unsafe.Pointer(wrapper))
+	words := vocabularyOf(language)
+	if known := recall(words, source); known != nil {
+		return Node{known, 1}, nil
+	}
+	timeout := longestParse
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = min(timeout, time.Until(deadline))
+	}
+	var count C.uint32_t
+	text := (*C.char)(unsafe.Pointer(unsafe.StringData(source)))
+	nodes := C.flat_parse(language, text, C.uint32_t(len(source)), C.uint64_t(max(1, timeout.Microseconds())), &count)
+	if nodes == nil && timeout == longestParse {
+		return Node{&flatTree{words, source, []C.flat_node{{}, {has_error: 1}}}, 1}, nil
+	}
+	if nodes == nil {
+		return Node{}, fmt.Errorf("parsing %s: %w", path, context.DeadlineExceeded)
+	}
+	defer C.free(unsafe.Pointer(nodes))
+	parsed := &flatTree{words, source, slices.Clone(unsafe.Slice(nodes, count))}
+	remember(parsed)
+	return Node{parsed, 1}, nil
+}
+
+func vocabularyOf(language unsafe.Pointer) *vocabulary {
+	if known, ok := vocabularies.Load(language); ok {
+		return known.(*vocabulary)
+	}
+	words := &vocabulary{fields: []string{""}}
+	for id := range C.ts_language_symbol_count(language) {
+		words.kinds = append(words.kinds, C.GoString(C.ts_language_symbol_name(language, C.uint16_t(id))))
+	}
+	for id := range C.ts_language_field_count(language) {
+		words.fields = append(words.fields, C.GoString(C.ts_language_field_name_for_id(language, C.uint16_t(id+1))))
+	}
+	vocabularies.Store(language, words)
+	return words
+}
+
+var absent C.flat_node
+
+func (n Node) raw() *C.flat_node {
+	if n.index == 0 {
+		return &absent
+	}
+	return &n.tree.nodes[n.index]
+}

@@ -1,0 +1,229 @@
+package csharp
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"chainguard/internal/lang/code/index"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
+)
+
+// A build is what project files say about the compilation that a file is part of.
+type build struct {
+	library
+	folders []string // of the project and those it refers to; none without a project file
+	unread  []string // the ids, in lower case, of references that could not be read
+
+	linksSources    bool // it compiles files from outside those folders
+	generatesTypes  bool // from files such as .proto, under names that cannot be guessed
+	hiddenUsings    bool // an SDK or an import that was not read may add global usings
+	foreign         bool // every target has a class library that the tables do not describe
+	inexact         bool // the tables may lack something of one target
+	extensionBlocks bool // the language version has static extension members
+
+	// markup holds the names of files that are compiled to types, and of their folders.
+	markup func() map[string]bool
+}
+
+type buildKey struct{ folder string }
+
+func buildFor(project *index.Project, path string) *build {
+	reader := manifest.For(project.Workspace)
+	projects, err := reader.DotnetProjects(filepath.Dir(path))
+	key := buildKey{}
+	if len(projects) > 0 {
+		key.folder = filepath.Dir(projects[0].Path)
+	} else if err != nil {
+		key.folder = err.Error()
+	}
+	return workspace.Shared(project.Workspace, key, func() *build {
+		b := &build{}
+		b.markup = sync.OnceValue(b.findMarkup)
+		if len(projects) > 0 {
+			b.read(project, projects)
+			return b
+		}
+		b.shelf, b.linksSources, b.inexact = &shelf{}, true, true
+		b.embed(coreTable1, coreTable2, coreTable3, webTable)
+		// In a solution, a file outside every project is linked into some of them.
+		if err != nil || slices.ContainsFunc(project.List(project.Root), isSolutionFile) {
+			b.lose()
+		}
+		return b
+	})
+}
+
+func isSolutionFile(name string) bool {
+	return name == "Directory.Build.props" || filepath.Ext(name) == ".sln" || filepath.Ext(name) == ".slnx"
+}
+
+// lose notes that a part of the project files could not be read.
+func (b *build) lose() {
+	b.unread, b.hiddenUsings, b.linksSources = append(b.unread, "?"), true, true
+}
+
+func (b *build) read(project *index.Project, own []*manifest.DotnetProject) {
+	closure := b.closure(manifest.For(project.Workspace), own)
+	version := b.readTargets(own[0])
+	web := slices.ContainsFunc(closure, func(p *manifest.DotnetProject) bool {
+		return len(p.Frameworks) > 0 || slices.Contains(p.SDKs, "Microsoft.NET.Sdk.Web")
+	})
+	var packs []string
+	usePack := func(name string, fallback ...string) (installed bool) {
+		if version != 0 && version != embeddedVersion {
+			if pack := referencePack(name, version); pack != "" {
+				packs = append(packs, pack)
+				return true
+			}
+		}
+		b.inexact = b.inexact || version > embeddedVersion
+		b.embed(fallback...)
+		return false
+	}
+	usePack("Microsoft.NETCore.App.Ref", coreTable1, coreTable2, coreTable3)
+	if web && !usePack("Microsoft.AspNetCore.App.Ref", webTable) {
+		// Unlike the base library, ASP.NET Core drops members from one version to the next.
+		b.inexact = b.inexact || version != embeddedVersion
+	}
+	b.shelf = openShelf(project, own[0], packs)
+	b.unread = append(b.unread, b.shelf.Unread...)
+	for _, p := range closure {
+		b.notePackages(p, own[0])
+		b.noteSources(p)
+	}
+	// A package may bring the web framework along, or be a part of it.
+	if !web && len(b.unread)+len(b.shelf.Restored) > 0 {
+		b.embed(webTable)
+	}
+}
+
+func (b *build) closure(reader *manifest.Reader, own []*manifest.DotnetProject) []*manifest.DotnetProject {
+	closure := slices.Clone(own)
+	for i := 0; i < len(closure); i++ {
+		b.folders = append(b.folders, filepath.Dir(closure[i].Path))
+		for _, path := range closure[i].Projects {
+			referenced, _ := reader.DotnetProject(path)
+			switch extension := filepath.Ext(path); {
+			case referenced == nil || extension != ".csproj":
+				b.unread = append(b.unread, strings.ToLower(strings.TrimSuffix(filepath.Base(path), extension)))
+			case !slices.Contains(closure, referenced):
+				closure = append(closure, referenced)
+			}
+		}
+	}
+	return closure
+}
+
+// readTargets returns the highest version of .NET, from 5, that the project targets.
+func (b *build) readTargets(p *manifest.DotnetProject) (highest int) {
+	targets := strings.FieldsFunc(p.Properties["targetframework"]+";"+p.Properties["targetframeworks"], func(r rune) bool { return r == ';' || r <= ' ' })
+	b.foreign = true
+	for _, target := range targets {
+		framework, platform, _ := strings.Cut(strings.ToLower(target), "-")
+		major, _, isDotted := strings.Cut(strings.TrimPrefix(framework, "net"), ".")
+		version, _ := strconv.Atoi(major)
+		modern := isDotted && version >= 5
+		if modern {
+			highest = max(highest, version)
+		}
+		portable := platform == "" && (modern || strings.HasPrefix(framework, "netstandard") || strings.HasPrefix(framework, "netcoreapp"))
+		b.foreign, b.inexact = b.foreign && !portable, b.inexact || !portable
+		b.hiddenUsings = b.hiddenUsings || platform != "" && hasImplicitUsings(p)
+	}
+	b.foreign = b.foreign || slices.ContainsFunc(p.Frameworks, func(name string) bool { return name != "Microsoft.AspNetCore.App" })
+	b.inexact = b.inexact || b.foreign
+	language := p.Properties["langversion"]
+	number, err := strconv.ParseFloat(language, 64)
+	b.extensionBlocks = language == "" && highest >= 10 || language != "" && (err != nil || number >= 14)
+	return highest
+}
+
+func (b *build) notePackages(p, own *manifest.DotnetProject) {
+	ids := slices.Clone(p.Assemblies)
+	// What a later restore left out of another project's packages is private to that one.
+	if p == own || !isNewer(assetsPath(own), p.Path) {
+		ids = slices.AppendSeq(ids, maps.Keys(p.Packages))
+	}
+	for _, id := range ids {
+		if id = strings.ToLower(id); !slices.Contains(b.shelf.Restored, id) {
+			b.unread = append(b.unread, id)
+		}
+	}
+	if p.Partial || slices.ContainsFunc(p.SDKs, func(sdk string) bool { return !strings.HasPrefix(sdk, "Microsoft.NET.Sdk") }) {
+		b.lose()
+	}
+}
+
+func isNewer(path, than string) bool {
+	a, errA := os.Stat(path)
+	b, errB := os.Stat(than)
+	return errA == nil && errB == nil && a.ModTime().After(b.ModTime())
+}
+
+func (b *build) noteSources(p *manifest.DotnetProject) {
+	for _, pattern := range p.Sources {
+		b.linksSources = b.linksSources || !isWithin(pattern, filepath.Dir(p.Path)) || strings.Contains(pattern, "$(")
+		b.generatesTypes = b.generatesTypes || !strings.HasSuffix(pattern, ".cs") && !strings.HasSuffix(pattern, "*")
+	}
+	// A source generator of the solution's own.
+	if _, usesCompiler := p.Packages["Microsoft.CodeAnalysis.CSharp"]; usesCompiler || p.Properties["isroslyncomponent"] != "" {
+		b.shelf.Generates = true
+	}
+}
+
+// mayHide reports whether some name could come from a place that was not read.
+func (b *build) mayHide() bool { return len(b.unread) > 0 || b.shelf.Generates || b.generatesTypes }
+
+// mayFill reports whether a reference that was not read is likely to add to a namespace.
+func (b *build) mayFill(namespace string) bool {
+	if len(b.unread) == 0 || namespace == "" || namespace == "System" {
+		return false
+	}
+	name := strings.ToLower(namespace) + "."
+	return strings.HasPrefix(name, "microsoft.") || slices.ContainsFunc(b.unread, func(id string) bool {
+		if id += "."; strings.HasPrefix(id, "system.") {
+			return strings.HasPrefix(id, name) || id != "system." && strings.HasPrefix(name, id)
+		}
+		product, _, _ := strings.Cut(id, ".")
+		return strings.HasPrefix(name, product+".")
+	})
+}
+
+// compiles reports whether the build may see the source file.
+func (b *build) compiles(path string) bool {
+	return b.linksSources || slices.ContainsFunc(b.folders, func(folder string) bool { return isWithin(path, folder) })
+}
+
+func isWithin(path, folder string) bool {
+	return strings.HasPrefix(path, folder+string(filepath.Separator))
+}
+
+func isMarkup(name string) bool {
+	return slices.Contains([]string{".razor", ".cshtml", ".xaml", ".axaml", ".aspx", ".ascx", ".resx", ".tt", ".proto"}, filepath.Ext(name))
+}
+
+func (b *build) findMarkup() map[string]bool {
+	names := map[string]bool{}
+	for _, folder := range b.folders {
+		// A folder that cannot be listed is not compiled either.
+		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() && slices.Contains([]string{"bin", "obj", "node_modules", ".git"}, entry.Name()) {
+				return fs.SkipDir
+			}
+			if isMarkup(path) {
+				for name := range strings.FieldsFuncSeq(path[len(filepath.Dir(folder)):], func(r rune) bool { return r == '.' || r == filepath.Separator }) {
+					names[name] = true
+				}
+			}
+			return nil
+		})
+	}
+	return names
+}

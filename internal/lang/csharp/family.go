@@ -1,0 +1,137 @@
+package csharp
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/lang/csharp/assembly"
+)
+
+// A family is a type with all that it derives from.
+type family struct {
+	parts      []*code.Def // the type's own declarations
+	ancestors  []*code.Def // those, and all that it inherits members from
+	interfaces []*code.Def // what a class implements, which gives it no members
+
+	open            bool // it may have members that cannot be seen
+	uncertain       bool // it may, but nothing points to that
+	otherInterfaces bool // it implements something that was not found
+}
+
+func (r *rules) familyOf(def *code.Def) *family {
+	if known := r.families[def]; known != nil {
+		return known
+	}
+	// What a type finds that is among its own bases.
+	r.families[def] = &family{parts: []*code.Def{def}, ancestors: []*code.Def{def}, open: true}
+	f := &family{parts: r.partsOf(def)}
+	f.ancestors = slices.Clone(f.parts)
+	f.open = slices.ContainsFunc(f.parts, func(part *code.Def) bool { return !part.Closed() })
+	if def.Has(flagPartial) {
+		f.open, f.uncertain = f.open || r.expectsGeneratedPart(f.parts), r.build.mayHide()
+	}
+	for _, part := range f.parts {
+		for i, base := range part.Bases {
+			r.inherit(f, part, i, withoutArguments(base))
+		}
+	}
+	f.ancestors = union(f.ancestors, r.fullName("System.Object", 0).Value.Def)
+	r.families[def] = f
+	return f
+}
+
+func union(defs []*code.Def, more ...*code.Def) []*code.Def {
+	for _, def := range more {
+		if def != nil && !slices.Contains(defs, def) {
+			defs = append(defs, def)
+		}
+	}
+	return defs
+}
+
+func (r *rules) inherit(f *family, part *code.Def, position int, base *code.Expr) {
+	value := r.Eval(part.Parent, base)
+	isClass := part.Kind != code.Interface
+	if !value.Known() || !value.Def.Kind.IsType() {
+		// Only the first base can be a class, and IName is by convention an interface.
+		_, name := splitLast(base.LastName())
+		isInterface := position > 0 || len(name) > 2 && name[0] == 'I' && unicode.IsUpper(rune(name[1])) && unicode.IsLower(rune(name[2]))
+		f.open, f.otherInterfaces = f.open || !isClass || !isInterface, true
+		f.uncertain = f.uncertain || position == 0
+		return
+	}
+	parent := r.familyOf(value.Def)
+	f.interfaces = union(f.interfaces, parent.interfaces...)
+	f.otherInterfaces = f.otherInterfaces || parent.otherInterfaces || parent.open
+	if isClass && value.Def.Kind == code.Interface {
+		f.interfaces = union(f.interfaces, parent.ancestors...)
+		return
+	}
+	f.ancestors = union(f.ancestors, parent.ancestors...)
+	f.open, f.uncertain = f.open || parent.open, f.uncertain || parent.uncertain || value.Uncertain
+}
+
+// partsOf returns all declarations of a type: its partial ones, those in the
+// branches of an #if, and the compiled one that a polyfill stands in for.
+func (r *rules) partsOf(def *code.Def) []*code.Def {
+	parts, arity := []*code.Def{def}, assembly.Number(def)
+	if isCompiled(def) && !def.Parent.Kind.IsType() {
+		for _, piece := range r.pieces(namespaceOf(def)) {
+			parts = union(parts, code.Filter(piece.Lookup(def.Name), tag{role: asType, arity: arity}.accepts)...)
+		}
+		return parts
+	}
+	if !def.Parent.Kind.IsType() {
+		return union(parts, r.typesIn(namespaceOf(def), def.Name, arity)...)
+	}
+	for _, outer := range r.partsOf(def.Parent) {
+		parts = union(parts, code.Filter(outer.Lookup(def.Name), func(inner *code.Def) bool {
+			return isType(inner) && assembly.Number(inner) == arity
+		})...)
+	}
+	return parts
+}
+
+// expectsGeneratedPart spots a partial type that has no second part, that is
+// the code behind markup, or that has an attribute which is not the platform's.
+func (r *rules) expectsGeneratedPart(parts []*code.Def) bool {
+	// Program's other part is the top-level statements.
+	if len(parts) == 1 && parts[0].QualifiedName() != "Program" {
+		return true
+	}
+	return slices.ContainsFunc(parts, func(part *code.Def) bool {
+		hasMarkup := slices.ContainsFunc(r.List(filepath.Dir(part.File.Path)), func(name string) bool {
+			return strings.HasPrefix(name, part.Name+".") && isMarkup(name)
+		})
+		return hasMarkup || part.Value != nil && slices.ContainsFunc(part.Value.Args, func(attribute *code.Expr) bool {
+			def := r.Eval(part, attribute).Def
+			return def == nil && r.build.mayHide() || def != nil && def.Name == "JsonSerializableAttribute" ||
+				def != nil && r.build.mayHide() && !strings.HasPrefix(namespaceOf(def)+".", "System.")
+		})
+	})
+}
+
+func (f *family) lookup(name string, t tag) (defs []*code.Def) {
+	for _, ancestor := range f.ancestors {
+		defs = append(defs, code.Filter(ancestor.Lookup(name), t.accepts)...)
+	}
+	return defs
+}
+
+// lacks is the answer for a name that lookup did not find.
+func (f *family) lacks() resolve.Answer {
+	if f.open {
+		return resolve.Answer{}
+	}
+	return resolve.Answer{Verdict: resolve.Missing, Uncertain: f.uncertain, Owner: f.parts[0].Name, Searched: f.ancestors}
+}
+
+func (r *rules) members(owner *code.Def, name string, t tag) []*code.Def {
+	return code.Filter(r.familyOf(owner).lookup(name, t), func(def *code.Def) bool {
+		return def.Kind != code.Parameter && def.Kind != code.TypeParam
+	})
+}

@@ -1,0 +1,97 @@
+package dbschema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/textfile"
+)
+
+const (
+	maxFileSize = 256 << 20
+
+	// maxAge is how long a snapshot is believed without a look at the database.
+	maxAge = 30 * 24 * time.Hour
+)
+
+// The file has a line for the header and then one for each table, led by its
+// quoted schema and name, so that a hook decodes only the tables that it needs.
+func snapshotPath(stateDir string) string { return filepath.Join(stateDir, "db", "schema") }
+
+// The mark holds the time of the last migration. It outlives a new snapshot,
+// whose reading may have begun before.
+func markPath(stateDir string) string { return filepath.Join(stateDir, "db", "migrated") }
+
+// Exists reports whether the project has a snapshot, at the cost of one system call.
+func Exists(stateDir string) bool {
+	return stateDir != "" && textfile.Exists(snapshotPath(stateDir))
+}
+
+// Save replaces the project's snapshot.
+func (s *Snapshot) Save(stateDir string) error {
+	var text bytes.Buffer
+	encoder, header := json.NewEncoder(&text), *s
+	header.Tables = nil
+	err := encoder.Encode(header)
+	for _, t := range s.Tables {
+		fmt.Fprintf(&text, "%q\t%q\t", t.Schema, t.Name)
+		err = errors.Join(err, encoder.Encode(t))
+	}
+	if err != nil {
+		return err
+	}
+	return textfile.Write(snapshotPath(stateDir), text.Bytes(), 0o600)
+}
+
+// Load reads the project's snapshot. If wanted is not nil, the tables that it
+// turns down have only their names.
+func Load(stateDir string, wanted func(name string) bool) (*Snapshot, error) {
+	raw, err := textfile.ReadRaw(snapshotPath(stateDir), maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	header, rest, _ := strings.Cut(string(raw), "\n")
+	s := &Snapshot{}
+	err = json.Unmarshal([]byte(header), s)
+	for line := range strings.Lines(rest) {
+		t, lineErr := decodeTable(line, wanted)
+		if err = errors.Join(err, lineErr); err != nil {
+			break
+		}
+		s.Tables = append(s.Tables, t)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the schema snapshot is damaged; `chainguard db schema --refresh` replaces it (%w)", err)
+	}
+	mark, _ := os.ReadFile(markPath(stateDir))
+	migrated, _ := time.Parse(time.RFC3339Nano, string(mark))
+	s.Stale = !migrated.Before(s.Taken) || time.Since(s.Taken) > maxAge
+	return s, nil
+}
+
+func decodeTable(line string, wanted func(name string) bool) (*Table, error) {
+	quotedSchema, line, _ := strings.Cut(line, "\t")
+	quotedName, details, _ := strings.Cut(line, "\t")
+	schema, schemaErr := strconv.Unquote(quotedSchema)
+	name, nameErr := strconv.Unquote(quotedName)
+	t := &Table{Schema: schema, Name: name}
+	if err := errors.Join(schemaErr, nameErr); err != nil || wanted != nil && !wanted(name) {
+		return t, err
+	}
+	return t, json.Unmarshal([]byte(details), t)
+}
+
+// MarkStale notes that the database may have changed just now.
+func MarkStale(stateDir string) error {
+	return textfile.Write(markPath(stateDir), []byte(time.Now().Format(time.RFC3339Nano)), 0o600)
+}
+
+// Remove deletes the snapshot, if there is one.
+func Remove(stateDir string) error { return textfile.Remove(snapshotPath(stateDir)) }

@@ -1,0 +1,181 @@
+package javascript
+
+import (
+	"strings"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/tree"
+)
+
+// guards are the signs that a file allows for a name's absence.
+type guards struct {
+	tested    map[string]bool // names, members as ".name", and variables as "?name"
+	excused   map[int]bool    // lines
+	anyName   bool            // eval, or a linter told to allow undefined names
+	unchecked bool            // the compiler is told to skip the file, or it mocks modules
+}
+
+// isTest reports whether only the truth or the type of n is asked for.
+func isTest(n tree.Node) bool {
+	parent := n.Parent()
+	switch parent.Kind() {
+	case "parenthesized_expression":
+		return isTest(parent) || parent.Role() == "condition"
+	case "unary_expression":
+		return true
+	case "binary_expression":
+		switch parent.Field("operator").Text() {
+		case "&&", "||", "??":
+			return n.Role() == "left" || isTest(parent)
+		case "==", "===", "!=", "!==":
+			return true
+		}
+	}
+	return n.Role() == "condition" || n.Next().Text() == "?." && parent.Kind() == "call_expression"
+}
+
+func (x *extractor) noteTested(n tree.Node) {
+	switch name := n.Field("property").Text(); {
+	case name == "":
+		// Any other test of an undeclared name throws.
+		if n.Previous().Kind() == "typeof" || n.Parent().Previous().Kind() == "typeof" {
+			x.tested[n.Text()] = true
+		}
+		if isTest(n) {
+			x.tested["?"+n.Text()] = true
+		}
+	case isGlobalObject(bare(n.Field("object"))):
+		x.tested[name] = true
+	case isTest(n):
+		x.tested["."+name] = true
+	}
+}
+
+// noteTest reads the statements and operators that tell about a type.
+func (x *extractor) noteTest(n tree.Node) {
+	switch n.Kind() {
+	case "return_statement":
+		if x.Scope.Enclosing(code.Kind.IsCallable) == x.function && x.function != nil && n.Child(0).Exists() && n.Child(0).Kind() != "this" {
+			x.function.Flags |= flagReturns
+		}
+	case "binary_expression":
+		switch left := n.Field("left"); n.Field("operator").Text() {
+		case "instanceof":
+			x.narrow(left)
+		case "in":
+			x.narrow(n.Field("right"))
+			x.tested[unquote(left)], x.tested["."+unquote(left)] = true, true
+		}
+	case "unary_expression":
+		if n.Field("operator").Text() == "typeof" {
+			x.narrow(n.Field("argument"))
+		}
+	}
+}
+
+// noteCall narrows what may be given to a type guard or an assertion.
+func (x *extractor) noteCall(call tree.Node, name string, callee *code.Expr) {
+	x.anyName = x.anyName || name == "eval" && callee.Op == code.OpName || name == "importScripts"
+	asserts := soundsLikeGuard(name) || strings.HasPrefix(call.Text(), "assert.")
+	isAsserted := call.Parent().Kind() == "arguments" && soundsLikeGuard(call.Parent().Previous().Text())
+	if !asserts && !isAsserted && !isTest(call) {
+		return
+	}
+	arguments := call.Field("arguments")
+	for argument := range arguments.Children() {
+		x.narrow(argument)
+	}
+	if receiver := call.Field("function").Field("object"); x.typed && asserts && !arguments.Child(0).Exists() {
+		x.narrow(receiver)
+	}
+}
+
+func soundsLikeGuard(name string) bool {
+	name = strings.TrimLeft(name, "$_")
+	for _, verb := range [...]string{"is", "has", "can", "assert", "ensure", "invariant", "validate", "verify", "check", "must"} {
+		if rest, ok := strings.CutPrefix(name, verb); ok && (rest == "" || isCapitalised(rest) || verb == "assert" || verb == "is") {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *extractor) narrow(n tree.Node) {
+	if path := x.path(n); path != nil {
+		x.Narrow(path)
+	}
+}
+
+// path is the expression of a dotted name, read without noting anything.
+func (x *extractor) path(n tree.Node) *code.Expr {
+	switch n = bare(n); n.Kind() {
+	case "identifier":
+		return code.Name(n.Text())
+	case "this":
+		return x.self()
+	case "member_expression":
+		if object := x.path(n.Field("object")); object != nil {
+			return object.Member(n.Field("property").Text())
+		}
+	}
+	return nil
+}
+
+// expectsFailure spots a test's callback that is meant to throw.
+func expectsFailure(callee string, arguments tree.Node) bool {
+	return (callee == "throws" || callee == "rejects" || callee == "expect") && isFunction(arguments.Child(0))
+}
+
+// directive reads a comment for the compiler or a linter.
+func (x *extractor) directive(n tree.Node) {
+	text := strings.TrimSpace(strings.Trim(n.Text(), "/*"))
+	word, rest, _ := strings.Cut(strings.ReplaceAll(text[:min(len(text), 32)], "\n", " "), " ")
+	allowsUndefined := strings.Contains(text, "no-undef") || rest == ""
+	switch strings.TrimRight(word, ":\r") {
+	case "@ts-ignore", "@ts-expect-error":
+		for n.Next().Kind() == "comment" {
+			n = n.Next()
+		}
+		x.excused[n.EndLine()+1] = true
+	case "@ts-nocheck":
+		x.unchecked = true
+	case "eslint-disable-next-line":
+		x.excused[n.EndLine()+1] = x.excused[n.EndLine()+1] || allowsUndefined
+	case "eslint-disable-line":
+		x.excused[n.Line()] = x.excused[n.Line()] || allowsUndefined
+	case "eslint-disable", "eslint":
+		x.anyName = x.anyName || allowsUndefined
+	case "global", "globals":
+		for name := range strings.FieldsFuncSeq(text, separatesNames) {
+			x.tested[name] = true
+		}
+	}
+}
+
+func separatesNames(r rune) bool {
+	return r < 0x80 && r != '_' && r != '$' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+}
+
+// isMinified spots a build's output, which nobody edits and which hides its tricks.
+func isMinified(root tree.Node) bool {
+	const longLine = 500
+	return root.End() > 2*longLine && root.End()/max(1, root.EndLine()) > longLine
+}
+
+func (x *extractor) applyGuards() {
+	for i := range x.File.Refs {
+		ref := &x.File.Refs[i]
+		switch ref.Expr.Op {
+		case code.OpName:
+			ref.Guarded = ref.Guarded || x.anyName || x.tested[ref.Expr.Name]
+		case code.OpMember:
+			if ref.Use != code.Imported {
+				ref.Guarded = ref.Guarded || x.unchecked || x.tested["."+ref.Expr.Name]
+			} else if ref.Expr.Tag != spaceAny {
+				// Unlike an import statement, destructuring only leaves the name undefined.
+				ref.Guarded = ref.Guarded || x.tested["?"+ref.Expr.Name]
+			}
+		}
+		ref.Guarded = ref.Guarded || x.excused[ref.Node.Line()]
+	}
+}

@@ -1,0 +1,300 @@
+package javascript
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/lang/manifest"
+)
+
+// A request is a specifier as the files of one folder and dialect mean it.
+type request struct {
+	folder, specifier string
+	typed, required   bool
+}
+
+func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
+	if isBuiltin(scope) {
+		return found(r.library.module(e.Name))
+	}
+	from := scope.File.Path
+	q := request{filepath.Dir(from), e.Name, isTypeScript(from), e.Tag == tagRequire || strings.HasSuffix(from, ".cts")}
+	answer, ok := r.modules[q]
+	if !ok {
+		answer = r.findModule(q)
+		r.modules[q] = answer
+	}
+	return answer
+}
+
+func found(module *code.Def) resolve.Answer {
+	if module == nil {
+		return resolve.Answer{}
+	}
+	return resolve.Is(module)
+}
+
+func (r *rules) findModule(q request) resolve.Answer {
+	switch {
+	case strings.ContainsAny(q.specifier, "?!"):
+		return resolve.Answer{} // a bundler's loader decides what it exports
+	case strings.HasPrefix(q.specifier, "node:"):
+		return found(r.library.module(q.specifier))
+	case q.specifier == "." || q.specifier == ".." || strings.HasPrefix(q.specifier, "./") || strings.HasPrefix(q.specifier, "../"):
+		return r.relative(q)
+	}
+	packages, err := r.manifests.NodePackages(q.folder)
+	if err != nil {
+		return resolve.Answer{}
+	}
+	if module, aliased := r.aliased(q); aliased {
+		return found(module)
+	}
+	name, subpath := manifest.SplitSpecifier(q.specifier)
+	if builtin := r.library.module(q.specifier); builtin != nil {
+		// A bundler would take the package of that name.
+		if len(packages) > 0 && packages[0].Dependencies[name] != "" {
+			return resolve.Answer{}
+		}
+		return found(builtin)
+	}
+	if len(packages) > 0 && name[0] == '#' {
+		return found(r.mapped(q, packages[0].Dir, packages[0].JSON.Get("imports"), q.specifier))
+	}
+	return found(r.installed(q, name, subpath))
+}
+
+func (r *rules) relative(q request) resolve.Answer {
+	target := filepath.Join(q.folder, filepath.FromSlash(q.specifier))
+	module := r.folder(q, target)
+	if name := path.Base(q.specifier); name != "." && name != ".." && !strings.HasSuffix(q.specifier, "/") {
+		if file := r.file(q, target); file != nil {
+			module = file
+		}
+	}
+	if module == nil && r.isAbsent(target) {
+		// A build may yet write it.
+		return resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
+	}
+	return found(module)
+}
+
+// aliased applies "paths" and "baseUrl". Configurations that disagree settle nothing.
+func (r *rules) aliased(q request) (module *code.Def, aliased bool) {
+	if inNodeModules(q.folder) {
+		return nil, false
+	}
+	configs, err := r.manifests.TSConfigs(q.folder)
+	if err != nil {
+		return nil, true
+	}
+	for _, config := range configs {
+		pattern, targets := config.Alias(q.specifier)
+		if config.BaseURL != "" {
+			targets = append(targets, filepath.Join(config.BaseURL, filepath.FromSlash(q.specifier)))
+		}
+		target := r.first(q, targets...)
+		if module != nil && target != nil && target != module {
+			return nil, true
+		}
+		if target != nil {
+			module = target
+		}
+		aliased = aliased || target != nil || pattern != "" && pattern != "*"
+		if aliased && filepath.Base(config.Path) == "tsconfig.json" {
+			break
+		}
+	}
+	return module, aliased
+}
+
+func (r *rules) first(q request, targets ...string) *code.Def {
+	for _, target := range targets {
+		if module := r.file(q, target); module != nil {
+			return module
+		}
+		if module := r.folder(q, target); module != nil {
+			return module
+		}
+	}
+	return nil
+}
+
+// file tries the extensions. TypeScript reads "./a.js" as "./a.ts".
+func (r *rules) file(q request, target string) *code.Def {
+	stem, extension := target, filepath.Ext(target)
+	typed, plain := []string{".ts", ".tsx", ".d.ts"}, []string{".js", ".jsx", ".mjs", ".cjs"}
+	switch extension {
+	case ".ts", ".tsx", ".mts", ".cts":
+		typed, plain = []string{""}, nil
+	case ".js", ".jsx":
+		stem, plain = strings.TrimSuffix(target, extension), []string{extension, ".jsx"}
+	case ".mjs", ".cjs":
+		stem, plain = strings.TrimSuffix(target, extension), []string{extension}
+		typed = []string{extension[:2] + "ts", ".d" + extension[:2] + "ts"}
+	}
+	endings := slices.Concat(plain, typed)
+	if q.typed {
+		endings = slices.Concat(typed, plain)
+	}
+	names := r.List(filepath.Dir(stem))
+	has := func(ending string) bool {
+		_, listed := slices.BinarySearch(names, filepath.Base(stem)+ending)
+		return listed
+	}
+	for _, ending := range endings {
+		if !has(ending) {
+			continue
+		}
+		if file := r.Outline(stem + ending); file != nil {
+			return file.Root
+		}
+	}
+	return nil
+}
+
+func (r *rules) folder(q request, folder string) *code.Def {
+	if len(r.List(folder)) == 0 {
+		return nil
+	}
+	pkg, err := r.manifests.NodePackage(folder)
+	if err != nil {
+		return nil
+	}
+	if pkg != nil {
+		fields := []string{"main"}
+		if q.typed {
+			fields = []string{"types", "typings", "main"}
+		}
+		for _, field := range fields {
+			if entry := pkg.JSON.Get(field).Str; entry != "" {
+				target := filepath.Join(folder, filepath.FromSlash(entry))
+				if module := r.file(q, target); module != nil {
+					return module
+				}
+				if module := r.file(q, filepath.Join(target, "index")); module != nil {
+					return module
+				}
+			}
+		}
+	}
+	return r.file(q, filepath.Join(folder, "index"))
+}
+
+// installed prefers a package's own declarations, then DefinitelyTyped's, then its code.
+func (r *rules) installed(q request, name, subpath string) *code.Def {
+	q.typed = true
+	module := r.inPackage(q, r.packageFolder(q.folder, name), subpath)
+	if module == nil || isLoose(module) {
+		if types := r.inPackage(q, r.packageFolder(q.folder, manifest.TypesPackage(name)), subpath); types != nil {
+			module = types
+		}
+	}
+	if module == nil {
+		return nil
+	}
+	if declared := module.Lookup(q.specifier); len(declared) > 0 && declared[0].Kind == code.Module && !module.Has(flagESM) {
+		return declared[0]
+	}
+	r.requests[module] = q
+	return module
+}
+
+// packageFolder follows links, as Node does: pnpm and workspaces rely on it.
+func (r *rules) packageFolder(from, name string) string {
+	folder := r.manifests.NodeModule(from, name)
+	if folder == "" {
+		if members, _ := r.manifests.NodeWorkspace(from); members[name] != nil && !inNodeModules(from) {
+			return members[name].Dir
+		}
+		return ""
+	}
+	target, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return ""
+	}
+	// The root may itself be reached through a link.
+	if root, err := filepath.EvalSymlinks(r.Root); err == nil {
+		if rel, err := filepath.Rel(root, target); err == nil && filepath.IsLocal(rel) {
+			return filepath.Join(r.Root, rel)
+		}
+	}
+	return target
+}
+
+func (r *rules) inPackage(q request, folder, subpath string) *code.Def {
+	if folder == "" {
+		return nil
+	}
+	pkg, err := r.manifests.NodePackage(folder)
+	switch {
+	case err != nil:
+		return nil
+	case pkg != nil && pkg.JSON.Get("exports").Exists():
+		return r.mapped(q, folder, pkg.JSON.Get("exports"), strings.TrimSuffix("./"+subpath, "/"))
+	case subpath == "":
+		return r.folder(q, folder)
+	}
+	return r.first(q, filepath.Join(folder, filepath.FromSlash(subpath)))
+}
+
+// mapped applies the "exports" or "imports" of a package.json.
+func (r *rules) mapped(q request, folder string, entries gjson.Result, subpath string) *code.Def {
+	var best gjson.Result
+	star, longest := "", -1
+	for key, target := range entries.All() {
+		prefix, suffix, wild := strings.Cut(key.Str, "*")
+		if key.Str == subpath {
+			return r.conditional(q, folder, target, "")
+		}
+		rest, hasPrefix := strings.CutPrefix(subpath, prefix)
+		if rest, hasSuffix := strings.CutSuffix(rest, suffix); wild && hasPrefix && hasSuffix && len(prefix) > longest {
+			best, star, longest = target, rest, len(prefix)
+		}
+	}
+	if longest < 0 && subpath == "." {
+		best = entries
+	}
+	return r.conditional(q, folder, best, star)
+}
+
+func (r *rules) conditional(q request, folder string, target gjson.Result, star string) *code.Def {
+	if target.Type == gjson.String {
+		return r.file(q, filepath.Join(folder, filepath.FromSlash(strings.ReplaceAll(target.Str, "*", star))))
+	}
+	if !target.IsArray() && !target.IsObject() {
+		return nil
+	}
+	style := "import"
+	if q.required {
+		style = "require"
+	}
+	var fallback *code.Def
+	for condition, option := range target.All() {
+		if target.IsArray() || slices.Contains([]string{"node", "default", style}, condition.Str) || q.typed && condition.Str == "types" {
+			module := r.conditional(q, folder, option, star)
+			if module != nil && (!isLoose(module) || !q.typed) {
+				return module
+			}
+			if fallback == nil {
+				fallback = module
+			}
+		}
+	}
+	return fallback
+}
+
+func inNodeModules(path string) bool {
+	return strings.Contains(filepath.ToSlash(path)+"/", "/node_modules/")
+}
+
+func (r *rules) isDependency(def *code.Def) bool {
+	rel, inside := r.Rel(def.File.Path)
+	return !isBuiltin(def) && (!inside || inNodeModules("/"+rel))
+}

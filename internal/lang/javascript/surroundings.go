@@ -1,0 +1,172 @@
+package javascript
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/index"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
+	"chainguard/internal/project/worktree"
+)
+
+// Pages and settings beyond these limits are not searched.
+const (
+	maxPages    = 400
+	maxPageSize = 1 << 20
+)
+
+func (r *rules) packagesAround(root *code.Def) []*manifest.NodePackage {
+	// The package check tells of an unreadable manifest.
+	packages, _ := r.manifests.NodePackages(filepath.Dir(root.File.Path))
+	return packages
+}
+
+// hasAutoImports reports whether a framework or a bundler imports names unasked.
+func (r *rules) hasAutoImports(root *code.Def) bool {
+	for _, pkg := range r.packagesAround(root) {
+		for name := range pkg.Dependencies {
+			switch name {
+			case "nuxt", "nitro", "nitropack", "wxt", "unimport", "meteor-node-stubs", "sails", "zx", "codeceptjs":
+				return true
+			}
+			if strings.Contains(name, "auto-import") && !strings.HasPrefix(name, "ember-") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// lacksTypes reports whether declarations that may add globals are not installed.
+func (r *rules) lacksTypes(root *code.Def) bool {
+	for _, pkg := range r.packagesAround(root) {
+		for name := range pkg.Dependencies {
+			declaresTypes := strings.HasPrefix(name, "@types/") && name != "@types/node" || strings.HasSuffix(name, "-types")
+			if declaresTypes && r.manifests.NodeModule(pkg.Dir, name) == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isConfigured reports whether the settings of a bundler, a linter or a test
+// runner mention a name, as they do to provide a global.
+func (r *rules) isConfigured(root *code.Def, name string) bool {
+	for _, folder := range r.manifests.Ancestors(filepath.Dir(root.File.Path)) {
+		for _, entry := range r.List(folder) {
+			if path := filepath.Join(folder, entry); isSettings(entry) && path != root.File.Path {
+				if text, _ := textfile.Read(path, maxPageSize); containsWord(text, name) {
+					return true
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(r.packagesAround(root), func(pkg *manifest.NodePackage) bool {
+		return slices.ContainsFunc([]string{"eslintConfig", "standard", "xo", "jest"}, func(tool string) bool {
+			return containsWord([]byte(pkg.JSON.Get(tool).Raw), name)
+		})
+	})
+}
+
+func isSettings(name string) bool {
+	for _, prefix := range [...]string{".eslintrc", ".jshintrc", ".oxlintrc", "biome.json", "webpack.", "karma."} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return strings.Contains(name, ".config.") || strings.Contains(name, ".conf.")
+}
+
+func containsWord(text []byte, word string) bool {
+	for from := 0; ; {
+		at := bytes.Index(text[from:], []byte(word))
+		if at < 0 {
+			return false
+		}
+		at += from
+		from = at + len(word)
+		if (at == 0 || separatesNames(rune(text[at-1]))) && (from == len(text) || separatesNames(rune(text[from]))) {
+			return true
+		}
+	}
+}
+
+// pages are the project's HTML and templates, whose scripts define globals.
+type pages struct {
+	scripts    []byte // the text of their script elements
+	loadOthers bool   // some script comes from outside the project, or from a template
+}
+
+func (p *pages) mention(name string) bool { return containsWord(p.scripts, name) }
+
+type pagesKey struct{}
+
+func pagesOf(project *index.Project) *pages {
+	return workspace.Shared(project.Workspace, pagesKey{}, func() *pages {
+		paths, err := worktree.Files(project.Context, project.Root)
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isPage(path) })
+		p := &pages{loadOthers: err != nil || len(paths) > maxPages}
+		for _, path := range paths[:min(len(paths), maxPages)] {
+			text, _ := textfile.Read(project.Abs(path), maxPageSize)
+			p.add(text)
+		}
+		return p
+	})
+}
+
+func isPage(name string) bool {
+	switch path.Ext(name) {
+	case ".html", ".htm", ".php", ".phtml", ".twig", ".ejs", ".erb", ".cshtml", ".razor", ".hbs", ".j2", ".jinja", ".njk", ".liquid", ".jsp", ".tmpl":
+		return !inNodeModules("/" + name)
+	}
+	return false
+}
+
+func (p *pages) add(page []byte) {
+	for {
+		_, element, found := bytes.Cut(page, []byte("<script"))
+		if !found {
+			return
+		}
+		element, page, _ = bytes.Cut(element, []byte("</script"))
+		tag, _, _ := bytes.Cut(element, []byte(">"))
+		p.loadOthers = p.loadOthers || bytes.Contains(tag, []byte("//")) || bytes.ContainsAny(tag, "{<~") || bytes.Contains(tag, []byte("node_modules"))
+		p.scripts = append(append(p.scripts, element...), '\n')
+	}
+}
+
+// isGenerated spots a file of the project that a build writes, and so may be stale.
+func isGenerated(file, root string) bool {
+	rel, err := filepath.Rel(root, file)
+	if err != nil || !filepath.IsLocal(rel) || inNodeModules("/"+rel) && !strings.Contains(rel, ".prisma") {
+		return false
+	}
+	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(rel), func(r rune) bool { return r < 'a' || r > 'z' }), func(word string) bool {
+		return word == "dist" || word == "gen" || word == "generated" || word == "pb" || word == "prisma" && inNodeModules("/"+rel)
+	})
+}
+
+// isAbsent reports whether nothing at all goes by the name of an imported path,
+// in a folder that exists, and nothing suggests that a build would write it.
+func (r *rules) isAbsent(target string) bool {
+	name, siblings := filepath.Base(target), r.List(filepath.Dir(target))
+	stem, extension, _ := strings.Cut(name, ".")
+	isCode := extension == "" || slices.Contains([]string{"js", "jsx", "mjs", "cjs", "ts", "tsx"}, extension)
+	if _, inside := r.Rel(target); !inside || !isCode || len(siblings) == 0 || strings.ContainsAny(name, "$+") || isGenerated(target, r.Root) {
+		return false
+	}
+	if slices.ContainsFunc(siblings, func(sibling string) bool { return sibling == stem || strings.HasPrefix(sibling, stem+".") }) {
+		return false
+	}
+	return !slices.ContainsFunc(r.manifests.Ancestors(filepath.Dir(target)), func(folder string) bool {
+		ignored, _ := textfile.Read(filepath.Join(folder, ".gitignore"), maxPageSize)
+		return containsWord(ignored, stem)
+	})
+}

@@ -1,0 +1,126 @@
+package javascript
+
+import (
+	"slices"
+	"strings"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/resolve"
+)
+
+// mayGain reports whether the member could come from outside the receiver's declarations.
+func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *code.Expr) bool {
+	def := receiver.Def
+	if isBuiltin(def) && (def.Name == "Require" || def.Name == "Module") {
+		return true // each bundler and loader has its own "require" and "module"
+	}
+	if strings.HasPrefix(e.Name, "mock") && !receiver.Instance {
+		return true // test runners replace functions by mocks, also from their settings
+	}
+	loose := isLoose(scope) || slices.ContainsFunc(s.sides, func(side side) bool { return isLoose(side.def) })
+	if loose && r.mayBeAnother(receiver, e) {
+		return true
+	}
+	if (loose || def.Kind.IsCallable()) && (r.isPatched(e.Name) || patches(scope.File, e.X.LastName()+anyMember)) {
+		return true
+	}
+	if loose && def.Has(flagObject) && r.isPatched(e.X.LastName()+anyMember) {
+		return true
+	}
+	return slices.ContainsFunc(s.sides, func(side side) bool {
+		owner := side.def
+		if isBuiltin(owner) {
+			opened := loose && owner == def && r.isPatched(strings.TrimSuffix(owner.Name, "Constructor")+anyMember)
+			return opened || r.library.runtimeHasOn(side, e.Name) || r.isAugmented(side, e)
+		}
+		opened := patches(owner.File, e.Name) || patches(owner.File, owner.Name+anyMember) || r.isPatched(owner.Name+anyMember)
+		return (loose || owner.Kind.IsCallable()) && opened || !isLoose(owner) && r.isAugmented(side, e)
+	})
+}
+
+// mayBeAnother reports whether JavaScript may rightly expect more than the type says.
+func (r *rules) mayBeAnother(receiver resolve.Value, e *code.Expr) bool {
+	def := receiver.Def
+	switch {
+	case isDeclared(def) && strings.HasPrefix(e.Name, "_"):
+		return true // declarations leave out what is private
+	case def.Kind == code.Class && !isDeclared(def) && !r.isDependency(def):
+		inherited := receiver.Instance && !receiver.Exact || e.X != nil && e.X.Op == code.OpSelf
+		return inherited && !strings.HasPrefix(e.Name, "#") && r.heirMayHave(def, receiver.Instance, e.Name)
+	case receiver.Instance && !receiver.Exact && !def.Kind.IsCallable():
+		return def.File != r.library.language.File || def.Name == "Object" || def.Name == "Function" || def.Name == "Error"
+	}
+	return false
+}
+
+// heirMayHave reports whether a subclass in the project has the member, or might.
+func (r *rules) heirMayHave(class *code.Def, instance bool, name string) bool {
+	family := []string{class.Name}
+	for i := 0; i < len(family); i++ {
+		if family[i] == "" || family[i] == "default" || family[i] == wholeExport {
+			// Its heirs call it what they like.
+			return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool { return len(def.Parent.Bases) > 0 })
+		}
+		for _, heir := range r.Heirs(family[i]) {
+			if r.lookIn(r.surfaceOf(resolve.Value{Def: heir, Instance: instance}), name, spaceValue).Verdict != resolve.Missing {
+				return true
+			}
+			if !slices.Contains(family, heir.Name) {
+				family = append(family, heir.Name)
+			}
+		}
+	}
+	return false
+}
+
+// isAugmented reports whether a "declare global" or "declare module" adds the member.
+func (r *rules) isAugmented(to side, e *code.Expr) bool {
+	return to.def.Name != "" && slices.ContainsFunc(r.ambient(to.def.Name), func(def *code.Def) bool {
+		if isLoose(def) || isBuiltin(to.def) && to.def.Parent.Parent == nil && !isGlobalScope(def.Parent) {
+			return false
+		}
+		if !def.Kind.IsContainer() {
+			return false
+		}
+		value := resolve.Value{Def: def, Instance: def.Kind == code.Interface || to.instance && def.Kind == code.Class}
+		return def.Kind != code.Module && r.lookIn(r.surfaceOf(value), e.Name, e.Tag).Verdict != resolve.Missing
+	})
+}
+
+// isDoubtful reports whether something that was not read could still supply a member.
+func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface, e *code.Expr) bool {
+	def := receiver.Def
+	switch {
+	case isBuiltin(def):
+		isWeb := def.File == r.library.web.File && def.Name != "Console"
+		return isWeb || r.library.runtime() == nil || !receiver.Exact && receiver.Instance && def.File != r.library.language.File
+	case isLoose(def) && def.Has(flagObject):
+		return !def.Has(flagExported)
+	case isLoose(scope) && isDeclared(def):
+		return true
+	case !isLoose(scope) && receiver.Instance && !receiver.Exact && e.X.Op != code.OpSelf && r.heirMayHave(def, true, e.Name):
+		return true // a type guard may have gone unnoticed
+	}
+	// The dependencies of dependencies are not searched for what they add.
+	return slices.ContainsFunc(s.sides, func(side side) bool {
+		isExtensible := r.isDependency(side.def) && (isLoose(side.def) || side.def.Kind == code.Interface)
+		return isExtensible || side.def.Has(flagLends) || isGenerated(side.def.File.Path, r.Root)
+	})
+}
+
+// patches reports whether a file gives some object a member of that name.
+func patches(file *code.File, name string) bool { return len(patchesIn(file, name)) > 0 }
+
+func patchesIn(file *code.File, name string) []*code.Def {
+	if extensions := file.Root.Extensions(""); len(extensions) > 0 {
+		return extensions[0].Lookup(name)
+	}
+	return nil
+}
+
+// isPatched is patches for the whole project.
+func (r *rules) isPatched(name string) bool {
+	return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool {
+		return def.Name == name && def.Parent.Kind == code.Extension
+	})
+}

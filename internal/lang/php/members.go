@@ -1,0 +1,202 @@
+package php
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/resolve"
+)
+
+func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
+	class := receiver.Def
+	if !class.Kind.IsType() {
+		return resolve.Answer{}
+	}
+	kind := code.Method
+	switch e.Tag {
+	case "":
+		// Properties can be added at any time, so they only pass on their type.
+		return resolve.Answer{Value: r.Inherited(class, e.Name, func(def *code.Def) bool { return def.Name == e.Name }).Value}
+	case tagConstant:
+		kind = code.Constant
+	}
+	answer := r.Inherited(class, e.Name, func(def *code.Def) bool { return def.Kind == kind })
+	if answer.Verdict == resolve.CannotTell && kind == code.Method && class.Kind != code.Trait && !class.Has(flagAbstract) {
+		if lineage, _ := r.Lineage(class); r.showsAllMethods(lineage) {
+			answer = resolve.Answer{Verdict: resolve.Missing, Owner: class.Name, Searched: lineage}
+		}
+	}
+	if answer.Verdict != resolve.Missing {
+		return answer
+	}
+	if r.mayBeSupplied(scope, receiver, e, answer.Searched) {
+		return resolve.Answer{}
+	}
+	answer.Owner = cmp.Or(answer.Owner, "class@anonymous")
+	return r.weigh(scope, receiver, e, answer)
+}
+
+// showsAllMethods passes over interfaces that cannot be read, which bring no code.
+func (r *rules) showsAllMethods(lineage []*code.Def) bool {
+	for _, class := range lineage {
+		unknown := func(base *code.Expr) bool {
+			return !strings.HasPrefix(base.Tag, markInterface) && !r.Eval(class.Parent, base).Known()
+		}
+		if class.Kind != code.Interface && (!class.Closed() || slices.ContainsFunc(class.Bases, unknown)) {
+			return false
+		}
+	}
+	return true
+}
+
+// heirMayHave reports whether a subtype in the project, or a user of a trait, could answer.
+func (r *rules) heirMayHave(class *code.Def, e *code.Expr) bool {
+	if e.Tag == tagConstant {
+		return r.HeirMayHave(class, e.Name)
+	}
+	answers := func(ancestor *code.Def) bool {
+		return len(ancestor.Lookup(e.Name))+len(ancestor.Lookup("__call")) > 0 || e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0
+	}
+	family := []*code.Def{class}
+	for i := 0; i < len(family); i++ {
+		_, name := splitName(family[i].Name)
+		for _, heir := range r.Heirs(name) {
+			if slices.Contains(family, heir) || !slices.ContainsFunc(heir.Bases, func(base *code.Expr) bool { return names(base, family[i]) }) {
+				continue
+			}
+			if lineage, _ := r.Lineage(heir); !r.showsAllMethods(lineage) || slices.ContainsFunc(lineage, answers) {
+				return true
+			}
+			family = append(family, heir)
+		}
+	}
+	return false
+}
+
+func names(e *code.Expr, class *code.Def) bool {
+	return strings.EqualFold(joinName(e.Tag[1:], e.Name), joinName(class.Parent.Name, class.Name))
+}
+
+// mayBeSupplied reports whether magic or another build of PHP could answer for a member.
+func (r *rules) mayBeSupplied(scope *code.Def, receiver resolve.Value, e *code.Expr, lineage []*code.Def) bool {
+	defines := func(name string) bool {
+		return slices.ContainsFunc(lineage, func(class *code.Def) bool { return len(class.Lookup(name)) > 0 })
+	}
+	if e.Tag == tagConstant {
+		// The table has no constants, which differ from build to build.
+		return slices.ContainsFunc(lineage, func(class *code.Def) bool {
+			return isBuiltin(class) && (class.Kind != code.Interface || class.Name == "DateTimeInterface")
+		})
+	}
+	if e.Tag == tagStatic && defines("__callStatic") {
+		return true
+	}
+	// Inside an object, A::b() is a call on that object if it is an A.
+	if defines("__call") && (e.Tag == tagMethod || r.isWithin(scope, receiver.Def)) {
+		return true
+	}
+	return slices.ContainsFunc(lineage, func(class *code.Def) bool { return isBuiltin(class) && r.builtins.mayHaveMethod(class, e.Name) })
+}
+
+func (r *rules) isWithin(scope, class *code.Def) bool {
+	self := r.Self(scope)
+	if !self.Known() {
+		return false
+	}
+	lineage, complete := r.Lineage(self.Def)
+	return !complete || slices.Contains(lineage, class)
+}
+
+// weigh asks whether the object at run time could be of a class that has the member.
+func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, missing resolve.Answer) resolve.Answer {
+	class, onSelf := receiver.Def, e.X.Op == code.OpSelf
+	inTrait := class.Kind == code.Trait && (onSelf || receiver.Instance)
+	maybeSubtype := inTrait || receiver.Instance && !receiver.Exact && !class.Has(flagFinal)
+	if maybeSubtype && r.heirMayHave(class, e) {
+		return resolve.Answer{}
+	}
+	if maybeSubtype && !onSelf && isMockMethod(e.Name) || inTrait && len(r.Heirs(class.Name)) == 0 {
+		return resolve.Answer{}
+	}
+	// Only the project's subtypes were searched, and a library has its own.
+	foreign := maybeSubtype && !r.isProjectFile(class.File.Path)
+	if foreign && (isBuiltin(class) && r.builtinHeirMayHave(class, e.Name) || !isBuiltin(class) && r.libraryHeirMayHave(class, e.Name)) {
+		return resolve.Answer{}
+	}
+	// Whoever is handed a closure can bind it to another object.
+	rebindable := isClosure(scope) && startsAtSelf(e)
+	if rebindable && mayBeRebound(r.file) || (rebindable || inTrait) && len(r.Definitions(e.Name)) > 0 {
+		return resolve.Answer{}
+	}
+	loose := rebindable || inTrait || receiver.Uncertain
+	if (loose || foreign && class.Has(flagAbstract)) && r.isUsedElsewhere(e.Name) {
+		return resolve.Answer{}
+	}
+	missing.Uncertain = loose || foreign
+	return missing
+}
+
+// builtinHeirMayHave reports whether a built-in subtype has the method, as
+// DOMElement has more than the DOMNode that many methods promise.
+func (r *rules) builtinHeirMayHave(class *code.Def, name string) bool {
+	for _, owner := range classesWithMethod(name) {
+		if heir := lookIn(r.builtins.table, owner, isClass); heir != nil {
+			if lineage, _ := r.Lineage(heir); slices.Contains(lineage, class) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// libraryHeirMayHave reports whether a subtype in a dependency's own folder has the member.
+func (r *rules) libraryHeirMayHave(class *code.Def, name string) bool {
+	const mostFiles = 100
+	folder := filepath.Dir(class.File.Path)
+	files := r.List(folder)
+	for _, file := range files[:min(len(files), mostFiles)] {
+		sibling := r.Outline(filepath.Join(folder, file))
+		if sibling == nil {
+			continue
+		}
+		for _, heir := range declared(sibling, class.Parent.Name, strings.TrimSuffix(file, ".php"), isClass) {
+			if lineage, _ := r.Lineage(heir); slices.Contains(lineage, class) && r.Inherited(heir, name, resolve.Any).Verdict == resolve.Found {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func startsAtSelf(e *code.Expr) bool {
+	for e.X != nil {
+		e = e.X
+	}
+	return e.Op == code.OpSelf
+}
+
+func mayBeRebound(file *code.File) bool {
+	return slices.ContainsFunc(file.Refs, func(ref code.Ref) bool {
+		return ref.Expr.Op == code.OpMember && slices.Contains([]string{"bind", "bindTo", "call", "macro", "mixin", "command"}, ref.Expr.Name)
+	})
+}
+
+// isMockMethod lists what PHPUnit, Mockery and Prophecy add to the class they imitate.
+func isMockMethod(name string) bool {
+	return slices.Contains([]string{"expects", "method", "allows", "reveal", "makePartial", "byDefault"}, name) ||
+		hasAnyPrefix(name, "shouldReceive shouldNot shouldHave shouldAllow shouldIgnore mockery_")
+}
+
+func (r *rules) isProjectFile(path string) bool {
+	rel, inside := r.Rel(path)
+	return inside && !strings.Contains("/"+rel, "/vendor/") &&
+		!slices.ContainsFunc(r.composer.vendors, func(v *vendor) bool { return strings.HasPrefix(path, v.dir+string(filepath.Separator)) })
+}
+
+// isUsedElsewhere is a sign that a name which cannot be seen is real all the same.
+func (r *rules) isUsedElsewhere(name string) bool {
+	return slices.ContainsFunc(r.Users(name), func(path string) bool { return path != r.file.Path })
+}

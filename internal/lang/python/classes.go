@@ -1,0 +1,121 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/resolve"
+)
+
+func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer {
+	class := receiver.Def
+	answer := r.Inherited(class, name, resolve.Any)
+	if answer.Value.Known() {
+		answer.Value = r.attributeValue(receiver, name, answer.Value)
+	}
+	if answer.Verdict != resolve.Missing {
+		return answer
+	}
+	maybeSubtype := receiver.Instance && !receiver.Exact
+	fromMetaclass := name == "mro" || name == "register" && !receiver.Instance
+	isMangled := strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__")
+	// Tests shared by several cases are mixed with TestCase. What pytest runs alone is named Test….
+	isMixin := class.Has(flagMixin) || isOfTestCase(name) && !strings.HasPrefix(class.Name, "Test")
+	if fromMetaclass || isMangled || maybeSubtype && (isMixin || r.HeirMayHave(class, name)) {
+		return resolve.Answer{}
+	}
+	// Only the project's subclasses were searched, and a library has its own.
+	answer.Uncertain = maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class)) ||
+		receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods()
+	return answer
+}
+
+// bindsMethods reports whether the project adds methods to objects that it is handed, as a state machine does.
+func (r *rules) bindsMethods() bool {
+	for file := range r.Announced(topicOpened, anyInstance) {
+		if file.Root.Has(flagBindsMethods) {
+			return true
+		}
+	}
+	return false
+}
+
+// attributeValue turns what a class holds under a name into what reading it gives.
+func (r *rules) attributeValue(receiver resolve.Value, name string, held resolve.Value) resolve.Value {
+	switch {
+	case held.Def.Has(flagProperty) && receiver.Instance:
+		return r.Result(held)
+	case held.Def.Kind.IsCallable() && !held.Def.Has(flagProperty):
+		return held
+	case !held.Instance && held.Def.Kind == code.Class && receiver.Instance && !receiver.Exact:
+		// A class kept in an attribute is there for subclasses to replace.
+		return resolve.Value{}
+	case held.Def.Has(flagProperty), held.Instance && r.Inherited(held.Def, "__get__", resolve.Any).Verdict != resolve.Missing:
+		return resolve.Value{}
+	}
+	// Models, forms and enums replace what their bodies assign. Only the type
+	// that is declared for an instance's field still holds.
+	lineage, plain := r.Lineage(receiver.Def)
+	assignedInBody := false
+	for _, class := range lineage {
+		plain = plain && class.Closed()
+		assignedInBody = assignedInBody || slices.ContainsFunc(class.Lookup(name), func(def *code.Def) bool {
+			return def.Origin == nil && (def.Type == nil || !receiver.Instance)
+		})
+	}
+	if !plain && assignedInBody {
+		return resolve.Value{}
+	}
+	// Subclasses replace a default, as they do a class.
+	if assignedInBody && receiver.Instance && !receiver.Exact {
+		held.Exact, held.Uncertain = false, true
+	}
+	return held
+}
+
+// superMember answers super().name inside class.
+func (r *rules) superMember(class *code.Def, name string) resolve.Answer {
+	if class == nil || len(class.Bases) == 0 {
+		return resolve.Answer{}
+	}
+	answer := resolve.Answer{Verdict: resolve.Missing, Owner: "super()"}
+	for _, base := range class.Bases {
+		answer = answer.Or(func() resolve.Answer {
+			if parent := r.Eval(class.Parent, base); parent.Known() && parent.Def.Kind == code.Class && !parent.Instance {
+				return r.Inherited(parent.Def, name, resolve.Any)
+			}
+			return resolve.Answer{}
+		})
+	}
+	if answer.Verdict != resolve.Missing {
+		return resolve.Answer{Verdict: answer.Verdict}
+	}
+	lineage, _ := r.Lineage(class)
+	if class.Has(flagMixin) || r.isCombined(class.Name, map[string]bool{}) {
+		return resolve.Answer{}
+	}
+	// It may be meant to pass the call on to a class that a user will combine it with.
+	answer.Uncertain = len(class.Lookup(name)) > 0 || slices.ContainsFunc(lineage, func(def *code.Def) bool { return def.Has(flagMixin) })
+	return r.allowForUnseen(class, name, answer)
+}
+
+// isCombined reports whether a descendant has several bases, so that super() may lead to any of them.
+func (r *rules) isCombined(class string, seen map[string]bool) bool {
+	seen[class] = true
+	return slices.ContainsFunc(r.Heirs(class), func(heir *code.Def) bool {
+		return len(heir.Bases) > 1 || !seen[heir.Name] && r.isCombined(heir.Name, seen)
+	})
+}
+
+// expectsMore reports whether a class seems to be completed by code that cannot be seen.
+func (r *rules) expectsMore(class *code.Def) bool {
+	isAbstract := class.Name != "Base" && (strings.HasPrefix(class.Name, "Base") || strings.HasSuffix(class.Name, "Base")) ||
+		strings.HasPrefix(class.Name, "Abstract")
+	if isAbstract || slices.ContainsFunc(class.Bases, func(base *code.Expr) bool { return base.LastName() == "Protocol" }) {
+		return true
+	}
+	return class.Value != nil && slices.ContainsFunc(class.Value.Args, func(read *code.Expr) bool {
+		return r.Inherited(class, read.Name, resolve.Any).Verdict == resolve.Missing && !r.isPatchedIn(read.Name)
+	})
+}

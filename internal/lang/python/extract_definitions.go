@@ -1,0 +1,148 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/tree"
+)
+
+func (x extractor) function(n tree.Node) {
+	kind, body := code.Function, n.Field("body")
+	if x.Scope.Kind == code.Class && n.Kind() != "lambda" {
+		kind = code.Method
+	}
+	def := x.declare(kind, n)
+	x.noteMagic(def.Name, n)
+	def.Type = declaredType(n.Field("return_type"))
+	if n.Find("async").Exists() {
+		def.Flags |= flagAsync
+	}
+	decorators := decoratorsOf(n)
+	for _, decorator := range decorators {
+		switch decorator {
+		case "property", "cached_property":
+			def.Flags |= flagProperty
+		case "staticmethod", "classmethod", "abstractmethod", "overload", "override", "final":
+		default:
+			def.Flags |= code.Opaque
+		}
+	}
+	takesSelf := kind == code.Method && !slices.Contains(decorators, "staticmethod")
+	for parameter := range n.Field("parameters").Children() {
+		x.visit(parameter.Field("value"))
+		x.parameter(def, parameter, takesSelf)
+		takesSelf = false
+	}
+	x.In(def, func() { x.visit(body) })
+}
+
+func (x extractor) parameter(function *code.Def, n tree.Node, isSelf bool) {
+	name, variadic := n, false
+	for name.Exists() && name.Kind() != "identifier" {
+		variadic = variadic || strings.HasSuffix(name.Kind(), "splat_pattern")
+		name = name.Child(0)
+	}
+	if !name.Exists() {
+		return
+	}
+	def := function.Add(&code.Def{Kind: code.Parameter, Name: name.Text(), Line: n.Line(), EndLine: n.EndLine()})
+	switch {
+	case variadic:
+	case n.Field("type").Exists():
+		def.Type, def.Origin = declaredType(n.Field("type")), x.Scope
+	case isSelf:
+		def.Value = &code.Expr{Op: code.OpSelf}
+	}
+}
+
+func (x extractor) class(n tree.Node) {
+	def := x.declare(code.Class, n)
+	for _, decorator := range decoratorsOf(n) {
+		if !slices.Contains([]string{"dataclass", "final", "total_ordering", "runtime_checkable"}, decorator) {
+			def.Flags |= code.Open
+		} else if decorator == "dataclass" {
+			def.Flags |= flagRecord
+		}
+	}
+	for base := range n.Field("superclasses").Children() {
+		x.visit(base)
+		if base.Kind() != "keyword_argument" {
+			x.refer(code.Mentioned, base)
+			def.Bases = append(def.Bases, annotation(base))
+		} else if base.Field("name").Text() == "metaclass" && expression(base.Field("value")).LastName() != "ABCMeta" {
+			def.Flags |= code.Open
+		}
+	}
+	x.In(def, func() { x.visit(n.Field("body")) })
+	x.noteNeeds(def)
+}
+
+// noteRead remembers what a class reads from itself or asks of super().
+func (x extractor) noteRead(attribute tree.Node) {
+	object, name := attribute.Field("object").Text(), attribute.Field("attribute").Text()
+	if object != "self" && object != "cls" && object != "super()" || isDunder(name) {
+		return
+	}
+	switch class := x.Scope.Enclosing(code.Kind.IsType); {
+	case class == nil:
+	case object != "super()" && attribute.Role() != "function":
+		x.reads[class] = append(x.reads[class], name)
+	case object == "super()" && !slices.ContainsFunc(class.Bases, func(base *code.Expr) bool { return !isEmptyBase(base.LastName()) }):
+		class.Flags |= flagMixin
+	}
+}
+
+// noteNeeds records the signs that a class counts on members of classes it does
+// not name. The attributes that it reads and never sets become the Args of its Value.
+func (x extractor) noteNeeds(class *code.Def) {
+	if words.ContainsAny(strings.ToLower(class.Name+" "+class.Doc), "mixin", "mix-in", "mixed in") {
+		class.Flags |= flagMixin
+	}
+	class.Value = &code.Expr{Op: code.OpOwn}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(x.reads[class]))) {
+		if len(class.Lookup(name)) == 0 {
+			class.Value.Args = append(class.Value.Args, code.Name(name))
+		}
+	}
+	if class.Value.Args == nil {
+		class.Value = nil
+	}
+}
+
+func isEmptyBase(name string) bool {
+	return name == "object" || name == "ABC" || name == "Generic" || name == "Protocol"
+}
+
+func (x extractor) declare(kind code.Kind, n tree.Node) *code.Def {
+	def, body := x.Define(kind, n.Field("name").Text(), n), n.Field("body")
+	def.Signature, def.Doc = code.Signature(n, n.Find(":")), docstring(body)
+	for parameter := range n.Field("type_parameters").Children() {
+		for parameter.Child(0).Exists() {
+			parameter = parameter.Child(0)
+		}
+		def.Add(&code.Def{Kind: code.TypeParam, Name: parameter.Text()})
+	}
+	return def
+}
+
+func decoratorsOf(definition tree.Node) []string {
+	var names []string
+	if decorated := definition.Parent(); decorated.Kind() == "decorated_definition" {
+		for child := range decorated.Children() {
+			if child.Kind() == "decorator" {
+				names = append(names, expression(child.Child(0)).LastName())
+			}
+		}
+	}
+	return names
+}
+
+func docstring(body tree.Node) string {
+	if first := body.Child(0); first.Kind() == "expression_statement" && first.Child(0).Kind() == "string" {
+		return strings.TrimSpace(first.Child(0).Find("string_content").Text())
+	}
+	return ""
+}

@@ -1,0 +1,150 @@
+package python
+
+import (
+	"cmp"
+	_ "embed"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/index"
+	"chainguard/internal/lang/code/toolchain"
+	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
+)
+
+//go:generate go run ../code/toolchain/gentable stdlib.table python3 -I -S describe.py
+
+//go:embed stdlib.table
+var stdlibTable string
+
+//go:embed describe.py
+var describeScript string
+
+const maxConfigSize = 1 << 20
+
+// A library is the standard library and the installed packages of a project.
+type library struct {
+	project     *index.Project
+	environment *manifest.PythonEnv // nil if there is none
+	interpreter func() *toolchain.Program
+	editables   func() string
+	fallback    *code.Def
+	modules     map[string]*code.Def
+}
+
+type libraryKey struct{ environment *manifest.PythonEnv }
+
+// libraryFor returns what the code in a folder can import.
+func libraryFor(project *index.Project, folder string) *library {
+	environment := manifest.For(project.Workspace).PythonEnv(folder)
+	return workspace.Shared(project.Workspace, libraryKey{environment}, func() *library {
+		l := &library{
+			project: project, environment: environment,
+			fallback: code.FromTable("", stdlibTable, false).Root, modules: map[string]*code.Def{},
+		}
+		l.interpreter, l.editables = sync.OnceValue(l.findInterpreter), sync.OnceValue(l.readEditables)
+		return l
+	})
+}
+
+// findInterpreter prefers the environment's version. The environment's own program
+// is inside the project, and so is never run.
+func (l *library) findInterpreter() *toolchain.Program {
+	names := []string{"python3", "python"}
+	if l.environment != nil && minorVersion(l.environment.Version) > 0 {
+		names = append([]string{"python3." + strconv.Itoa(minorVersion(l.environment.Version))}, names...)
+	}
+	for _, name := range names {
+		if program := toolchain.Find(l.project, name, "-I", "-S", "-c", "import sys; print(sys.version)"); program != nil {
+			return program
+		}
+	}
+	return nil
+}
+
+func (l *library) paths() []string {
+	if l.environment == nil {
+		return nil
+	}
+	return l.environment.Paths()
+}
+
+// readEditables gathers the tables of the import hooks that setuptools writes for editable installs.
+func (l *library) readEditables() (tables string) {
+	if l.environment == nil {
+		return ""
+	}
+	for _, name := range l.project.List(l.environment.SitePackages) {
+		if strings.HasPrefix(name, "__editable__") && strings.HasSuffix(name, "_finder.py") {
+			hook, _ := textfile.Read(filepath.Join(l.environment.SitePackages, name), maxConfigSize)
+			_, rest, _ := strings.Cut(string(hook), "\nMAPPING")
+			table, _, _ := strings.Cut(rest, "\n")
+			tables += table
+		}
+	}
+	return tables
+}
+
+// editable returns the path, without extension, that such a hook gives a module, or "".
+func (l *library) editable(name string) string {
+	_, rest, _ := strings.Cut(l.editables(), "'"+name+"': '")
+	path, _, _ := strings.Cut(rest, "'")
+	return strings.ReplaceAll(path, `\\`, `\`)
+}
+
+// embedded returns a standard module from the embedded table, or nil.
+func (l *library) embedded(name string) *code.Def { return cmp.Or(l.fallback.Lookup(name)...) }
+
+// module returns a standard module as the user's interpreter has it, else as the table does.
+func (l *library) module(name string) *code.Def {
+	module, known := l.modules[name]
+	if !known {
+		if root := l.interpreter().Table(false, "-I", "-S", "-c", describeScript, name); root != nil {
+			module = cmp.Or(root.Lookup(name)...)
+		}
+		module = cmp.Or(module, l.embedded(name))
+		l.modules[name] = module
+	}
+	return module
+}
+
+// fitsProject reports whether an interpreter was asked, and is the version of the
+// environment, or without one no older than the project says it needs.
+func (l *library) fitsProject() bool {
+	interpreter := l.interpreter()
+	if interpreter == nil {
+		return false
+	}
+	minor := minorVersion(interpreter.Version)
+	if l.environment != nil {
+		return minor == minorVersion(l.environment.Version)
+	}
+	for _, source := range [...]struct{ file, before string }{
+		{".python-version", ""},
+		{".tool-versions", "python "},
+		{"pyproject.toml", "requires-python"},
+		{"pyproject.toml", "\npython = "},
+		{"setup.cfg", "python_requires"},
+		{"setup.py", "python_requires"},
+		{"Pipfile", "python_version"},
+		{"Dockerfile", "FROM python:"},
+	} {
+		content, _ := textfile.Read(l.project.Abs(source.file), maxConfigSize)
+		_, rest, _ := strings.Cut(string(content), source.before)
+		if line, _, _ := strings.Cut(rest, "\n"); minorVersion(line) > minor {
+			return false
+		}
+	}
+	return true
+}
+
+// minorVersion is the 12 of the first "3.12" in text, or 0.
+func minorVersion(text string) int {
+	_, rest, _ := strings.Cut(text, "3.")
+	minor, _ := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))])
+	return minor
+}

@@ -1,0 +1,315 @@
+package runner
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/shell"
+)
+
+// Scripts and targets may call each other in circles, or fan out without end.
+const (
+	maxDepth      = 8
+	maxExpansions = 200
+)
+
+// A run is one start of a test runner, directly or inside scripts. The flags of
+// its step are relative to the outermost script.
+type run struct {
+	shell.Step
+
+	// tool is nil where the runner is unknown, as behind tox or a shell script.
+	tool *tool
+
+	// label names the run to a person.
+	label string
+
+	// limits are the ways in which the command leaves tests out.
+	limits []string
+
+	view    view
+	wrapped bool // started by a script or a target
+	hollow  bool // a test script that runs no program
+	foreign bool // started outside the project
+}
+
+// A finder looks for test runs in scripts.
+type finder struct {
+	root string
+
+	// configured are the steps of the user's test command that count as test
+	// runs even where no runner can be seen in them.
+	configured []shell.Step
+
+	depth, expansions int
+}
+
+func newFinder(root, configured string) *finder {
+	f := &finder{root: root}
+	if configured == "" {
+		return f
+	}
+	steps := significant(shell.Parse(configured, root))
+	for i, step := range steps {
+		if i == len(steps)-1 || slices.ContainsFunc(step.Args[:min(2, len(step.Args))], isTestScript) {
+			f.configured = append(f.configured, step)
+		}
+	}
+	return f
+}
+
+// find lists the test runs of an outermost script.
+func (f *finder) find(script shell.Script) []run {
+	f.expansions = 0
+	runs := f.inScript(script)
+	for i := range runs {
+		r := &runs[i]
+		if r.Dir == "" {
+			continue
+		}
+		rel, inside := within(f.root, r.Dir)
+		r.foreign = !inside || inOtherCheckout(f.root, rel)
+		if rel != "." {
+			r.limits = append(r.limits, "the folder "+rel)
+		}
+	}
+	return runs
+}
+
+func (f *finder) inScript(script shell.Script) []run {
+	var runs []run
+	for i, step := range script.Steps {
+		if len(step.Args) == 0 {
+			continue
+		}
+		found := f.inStep(step)
+		if f.depth == 0 {
+			found = f.orConfigured(step, found)
+		}
+		for _, r := range found {
+			r.view = r.view.then(viewOf(script, i))
+			runs = append(runs, r)
+		}
+	}
+	return runs
+}
+
+// orConfigured makes a run of a step that is the user's test command, where
+// nothing else made one.
+func (f *finder) orConfigured(step shell.Step, found []run) []run {
+	if len(found) > 0 {
+		return found
+	}
+	for _, want := range f.configured {
+		if len(step.Args) < len(want.Args) || !sameWords(step.Args[:len(want.Args)], want.Args) {
+			continue
+		}
+		if extra := step.Args[len(want.Args):]; !slices.ContainsFunc(extra, asksForHelp) {
+			return []run{unknownRun(step, strings.Join(want.Args, " "), extra)}
+		}
+	}
+	return nil
+}
+
+func (f *finder) inStep(step shell.Step) []run {
+	step = unwrap(step)
+	if len(step.Args) == 0 {
+		return nil
+	}
+	switch program(step.Args[0]) {
+	case "npm", "pnpm", "yarn", "bun":
+		return f.inPackageManager(step)
+	case "composer":
+		return f.inComposer(step)
+	case "make", "gmake":
+		return f.inMake(step)
+	case "npm-run-all", "run-s", "run-p":
+		return f.inRunAll(step)
+	}
+	if t, args := toolFor(step.Args); t != nil {
+		return f.toolRun(t, step, args)
+	}
+	return inTaskRunner(step)
+}
+
+// inBody lists the runs in a command line that the outer step executes in dir.
+func (f *finder) inBody(outer shell.Step, body shell.Script) []run {
+	if f.expansions++; f.depth >= maxDepth || f.expansions > maxExpansions {
+		return nil
+	}
+	for i := range body.Steps {
+		inner := &body.Steps[i]
+		inner.Env = slices.Concat(outer.Env, inner.Env)
+		inner.ProvenBySuccess = inner.ProvenBySuccess && outer.ProvenBySuccess
+		inner.OwnsFailure = inner.OwnsFailure && outer.OwnsFailure
+		inner.Background = inner.Background || outer.Background
+	}
+	f.depth++
+	runs := f.inScript(body)
+	f.depth--
+	for i := range runs {
+		runs[i].wrapped = true
+	}
+	return runs
+}
+
+// asScript finishes the runs found in the script or target of this name, whose
+// own steps are body. One named for tests is a test run whatever it holds, and
+// its failure is the suite's, be it in a build step or a coverage check.
+func asScript(step shell.Step, name string, extra []string, body shell.Script, runs []run) []run {
+	if !isTestName(name) {
+		return runs
+	}
+	// Where no runner shows, any of several steps may be the one that tests.
+	if len(runs) == 0 || len(runs) < len(significant(body)) && !slices.ContainsFunc(runs, func(r run) bool { return r.tool != nil }) {
+		r := unknownRun(step, program(step.Args[0])+" "+name, extra)
+		if name != "test" && name != "tests" {
+			r.limits = append(r.limits, name)
+		}
+		if steps := significant(body); len(steps) > 0 {
+			r.ProvenBySuccess = r.ProvenBySuccess && steps[len(steps)-1].ProvenBySuccess
+		} else {
+			r.hollow = len(body.Steps) > 0
+		}
+		runs = []run{r}
+	}
+	for i := range runs {
+		runs[i].OwnsFailure = step.OwnsFailure
+	}
+	return runs
+}
+
+func unknownRun(step shell.Step, label string, extra []string) run {
+	r := run{Step: step, label: label, wrapped: true}
+	extra = slices.DeleteFunc(slices.Clone(extra), func(arg string) bool {
+		return listed("-- -v -vv -q --verbose --quiet --silent --coverage --no-color", arg)
+	})
+	if len(extra) > 0 {
+		r.limits = []string{strings.Join(extra, " ")}
+	}
+	return r
+}
+
+// inTaskRunner recognises the commands whose recipes are not read.
+func inTaskRunner(step shell.Step) []run {
+	name, args := program(step.Args[0]), step.Args[1:]
+	switch name {
+	case "tox", "nox":
+		if slices.ContainsFunc(args, func(arg string) bool {
+			return asksForHelp(arg) || listed("-l -a --list --listenvs --notest --showconfig list config devenv", arg)
+		}) {
+			return nil
+		}
+		return []run{unknownRun(step, name, trimWords(args, "run", "r", "run-parallel", "p", "-p"))}
+	case "just", "task", "turbo", "lerna", "nx", "rake", "mise", "hatch", "deno", "ng":
+		args = trimWords(args, "run")
+		if len(args) == 0 || slices.ContainsFunc(args, asksForHelp) {
+			return nil
+		}
+		return asScript(step, args[0], args[1:], shell.Script{}, nil)
+	case "sh", "bash", "zsh", "python", "node":
+		if len(args) == 0 {
+			return nil
+		}
+		return inScriptFile(step, args[0], args[1:])
+	}
+	if strings.Contains(step.Args[0], "/") {
+		return inScriptFile(step, step.Args[0], args)
+	}
+	return nil
+}
+
+// inScriptFile takes a file named for tests as a run of some of them.
+func inScriptFile(step shell.Step, file string, extra []string) []run {
+	if !isTestScript(file) || strings.HasSuffix(file, "bin/test") && filepath.IsAbs(file) || slices.ContainsFunc(extra, asksForHelp) {
+		return nil
+	}
+	file = filepath.ToSlash(filepath.Clean(file))
+	r := unknownRun(step, file, extra)
+	r.limits = append(r.limits, file)
+	return []run{r}
+}
+
+func isTestScript(file string) bool {
+	base := filepath.Base(file)
+	return !strings.HasPrefix(file, "-") && isTestName(strings.TrimSuffix(base, filepath.Ext(base)))
+}
+
+// isTestName reports whether a script or target is named for running tests,
+// and not, like test:types or clean-test, for a chore around them.
+func isTestName(name string) bool {
+	named := false
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) }) {
+		if listed("lint eslint types typecheck typescript tsc format prettier style build setup clean install deps", word) {
+			return false
+		}
+		named = named || listed("test tests runtests unittest unittests e2e", word)
+	}
+	return named
+}
+
+func asksForHelp(arg string) bool {
+	return arg == "--help" || arg == "-h" || arg == "--version"
+}
+
+// significant lists the steps that do a script's work.
+func significant(script shell.Script) []shell.Step {
+	var steps []shell.Step
+	for i, step := range script.Steps {
+		if len(step.Args) == 0 || listed("cd pushd popd echo printf true : exit set export source .", step.Args[0]) {
+			continue
+		}
+		if fed(script, i) && listed("tee cat head tail", step.Args[0]) {
+			continue
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// within returns path relative to root, with slashes, and whether it lies there.
+func within(root, path string) (string, bool) {
+	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel), true
+	}
+	realRoot, rootErr := filepath.EvalSymlinks(root)
+	realPath, pathErr := filepath.EvalSymlinks(path)
+	if rootErr != nil || pathErr != nil {
+		return path, false
+	}
+	rel, err := filepath.Rel(realRoot, realPath)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// inOtherCheckout reports whether rel lies in a worktree or clone below root.
+func inOtherCheckout(root, rel string) bool {
+	for ; rel != "."; rel = filepath.Dir(rel) {
+		if textfile.Exists(root, rel, ".git") {
+			return true
+		}
+	}
+	return false
+}
+
+// from resolves a path argument of a step that runs in dir, which may be unknown.
+func from(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, path)
+}
+
+// nearest returns the closest folder from dir upwards that holds the file, or else dir.
+func nearest(dir, file string) string {
+	for at := dir; at != "" && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if textfile.Exists(at, file) {
+			return at
+		}
+	}
+	return dir
+}

@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"slices"
+	"strings"
+
+	"chainguard/internal/project/shell"
+)
+
+// A Match says what a script's exit status means for a command that it ran.
+type Match struct {
+	// ProvenBySuccess is set if exit status 0 means that the command succeeded,
+	// and OwnsFailure if any other status means that it failed.
+	ProvenBySuccess bool
+	OwnsFailure     bool
+}
+
+// Matches reports whether the script runs the command, which may be a chain, as
+// it would run in root: the same words, folders and assignments, in the same
+// order. Redirections, spacing, quoting and other steps make no difference.
+func Matches(script shell.Script, root, command string) (Match, bool) {
+	bound := shell.Parse(command, root)
+	if isVerbatim(script, bound) {
+		return Match{ProvenBySuccess: true, OwnsFailure: true}, true
+	}
+	wanted, steps := significant(bound), significant(script)
+	// The last occurrence is the one that saw the final state of the files.
+	for start := len(steps) - len(wanted); start >= 0 && len(wanted) > 0; start-- {
+		if found := steps[start : start+len(wanted)]; slices.EqualFunc(found, wanted, sameStep) {
+			return matchOf(found, wanted), true
+		}
+	}
+	return Match{}, false
+}
+
+// isVerbatim reports whether the script is the command and, but for cd, nothing
+// else. Only so can the status speak for "! grep TODO" or "a || b".
+func isVerbatim(script, bound shell.Script) bool {
+	work := func(s shell.Script) []shell.Step {
+		return slices.DeleteFunc(slices.Clone(s.Steps), func(step shell.Step) bool { return len(step.Args) > 0 && step.Args[0] == "cd" })
+	}
+	wanted := work(bound)
+	return len(wanted) > 0 && slices.EqualFunc(work(script), wanted, func(got, want shell.Step) bool {
+		return len(want.Args) > 0 && sameStep(got, want) && got.Piped == want.Piped && got.Background == want.Background &&
+			got.ProvenBySuccess == want.ProvenBySuccess && got.OwnsFailure == want.OwnsFailure
+	})
+}
+
+// matchOf asks of each step what the command's own status would say of it.
+func matchOf(found, wanted []shell.Step) Match {
+	decisive, proven, blamed := false, true, false
+	for i, step := range found {
+		if wanted[i].ProvenBySuccess {
+			decisive = true
+			proven = proven && step.ProvenBySuccess
+			blamed = blamed || step.OwnsFailure
+		}
+	}
+	return Match{ProvenBySuccess: decisive && proven, OwnsFailure: blamed}
+}
+
+func sameStep(got, want shell.Step) bool {
+	return sameWords(got.Args, want.Args) && sameFolder(got.Dir, want.Dir) &&
+		slices.Equal(tellingEnv(got.Env), tellingEnv(want.Env))
+}
+
+// tellingEnv drops the assignments that change only how output looks.
+func tellingEnv(env []string) []string {
+	kept := slices.DeleteFunc(slices.Clone(env), func(assignment string) bool {
+		name, _, _ := strings.Cut(assignment, "=")
+		return listed("CI NO_COLOR FORCE_COLOR TERM COLUMNS PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE", name)
+	})
+	slices.Sort(kept)
+	return kept
+}
+
+func sameWords(a, b []string) bool {
+	return slices.EqualFunc(a, b, func(x, y string) bool {
+		return strings.TrimPrefix(x, "./") == strings.TrimPrefix(y, "./")
+	})
+}

@@ -1,0 +1,210 @@
+package runner
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/shell"
+)
+
+const maxManifestSize = 1 << 20
+
+// readText returns a small file's text, or nothing if it cannot be read.
+func readText(dir, name string) string {
+	if dir == "" {
+		return ""
+	}
+	text, _ := textfile.Read(from(dir, name), maxManifestSize)
+	return string(text)
+}
+
+// scripts are the command lines of a package.json or composer.json, by name.
+type scripts map[string][]string
+
+func readScripts(dir, manifest string) scripts {
+	found := scripts{}
+	gjson.Get(readText(dir, manifest), "scripts").ForEach(func(name, body gjson.Result) bool {
+		var lines []string
+		for _, line := range body.Array() {
+			lines = append(lines, line.String())
+		}
+		found[name.String()] = lines
+		return true
+	})
+	return found
+}
+
+// matching lists the names that an npm-run-all pattern stands for.
+func (s scripts) matching(pattern string) []string {
+	var names []string
+	for name := range s {
+		if ok, _ := path.Match(pattern, name); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// A scriptCall is a package manager's command line, taken apart.
+type scriptCall struct {
+	dir, name string
+	extra     []string // arguments handed on to the script
+	selection []string // options that pick workspaces
+	recursive bool     // the script runs in every workspace
+	explicit  bool     // the name follows "run"
+}
+
+func parseScriptCall(step shell.Step) scriptCall {
+	manager, args := program(step.Args[0]), step.Args[1:]
+	call := scriptCall{dir: step.Dir}
+	for len(args) > 0 {
+		arg := args[0]
+		// Only npm goes on reading options after the name.
+		if arg == "--" || call.name != "" && (manager != "npm" || call.name == "exec") {
+			call.extra = append(call.extra, trimWords(args, "--")...)
+			break
+		}
+		args = args[1:]
+		option, value, joined := strings.Cut(arg, "=")
+		moves := listed("--prefix -C --dir --cwd -d --working-dir", option)
+		selects := listed("--workspace workspace --filter -F", option) || option == "-w" && manager == "npm"
+		if (moves || selects) && !joined && len(args) > 0 {
+			value, args = args[0], args[1:]
+		}
+		switch {
+		case moves:
+			call.dir = from(call.dir, value)
+		case selects:
+			call.selection = append(call.selection, option, value)
+		case listed("-r --recursive --workspaces -ws workspaces foreach", option):
+			call.recursive = true
+		case strings.HasPrefix(arg, "-") && !asksForHelp(arg):
+		case call.name != "":
+			call.extra = append(call.extra, arg)
+		case !call.explicit && (arg == "run" || arg == "run-script"):
+			call.explicit = true
+		default:
+			call.name = arg
+		}
+	}
+	if !call.explicit && (call.name == "t" || call.name == "tst") {
+		call.name = "test"
+	}
+	return call
+}
+
+// builtIn reports whether the call is a command of the manager's own.
+func (c scriptCall) builtIn(manager string) bool {
+	switch {
+	case c.explicit:
+		return false
+	case manager == "npm":
+		return c.name != "test"
+	}
+	return c.name == "" || listed("install i add remove update upgrade require init ls list why audit publish", c.name)
+}
+
+func (f *finder) inPackageManager(step shell.Step) []run {
+	manager, call := program(step.Args[0]), parseScriptCall(step)
+	step.Dir = call.dir
+	switch {
+	case !call.explicit && listed("exec dlx x", call.name):
+		step.Args = call.extra
+		return limitedTo(call.selection, f.inStep(skipOptions(step, "-p --package")))
+	case call.builtIn(manager) || slices.ContainsFunc(call.extra, asksForHelp):
+		return nil
+	case call.recursive || len(call.selection) > 0 || manager == "bun" && !call.explicit && call.name == "test":
+		return asScript(step, call.name, slices.Concat(call.selection, call.extra), shell.Script{}, nil)
+	}
+	step.Dir = nearest(step.Dir, "package.json")
+	all := readScripts(step.Dir, "package.json")
+	if _, defined := all[call.name]; !defined && manager != "npm" && !isTestName(call.name) {
+		step.Args = append([]string{call.name}, call.extra...)
+		return f.inStep(step)
+	}
+	var runs []run
+	var body shell.Script
+	for _, name := range []string{"pre" + call.name, call.name, "post" + call.name} {
+		if line := strings.Join(all[name], " && "); name == call.name && line != "" {
+			body = shell.Parse(line+quoted(call.extra), step.Dir)
+			runs = append(runs, f.inBody(step, body)...)
+		} else if line != "" {
+			runs = append(runs, f.inBody(step, shell.Parse(line, step.Dir))...)
+		}
+	}
+	return asScript(step, call.name, call.extra, body, runs)
+}
+
+func (f *finder) inRunAll(step shell.Step) []run {
+	all := readScripts(step.Dir, "package.json")
+	var calls []string
+	for _, pattern := range step.Args[1:] {
+		for _, name := range all.matching(pattern) {
+			calls = append(calls, "npm run"+quoted([]string{name}))
+		}
+	}
+	return f.inBody(step, shell.Parse(strings.Join(calls, " && "), step.Dir))
+}
+
+func (f *finder) inComposer(step shell.Step) []run {
+	call := parseScriptCall(step)
+	step.Dir = call.dir
+	if call.builtIn("composer") || slices.ContainsFunc(call.extra, asksForHelp) {
+		return nil
+	}
+	if call.name == "exec" {
+		step.Args = call.extra
+		return f.inStep(step)
+	}
+	var lines []string
+	for _, line := range readScripts(step.Dir, "composer.json")[call.name] {
+		if line = composerCommand(line); line != "" {
+			lines = append(lines, "("+line+quoted(call.extra)+")")
+		}
+	}
+	var body shell.Script
+	if len(lines) > 0 {
+		body = shell.Parse(strings.Join(lines, " && "), step.Dir)
+	}
+	return asScript(step, call.name, call.extra, body, f.inBody(step, body))
+}
+
+// composerCommand turns one line of a Composer script into a shell command, or
+// into nothing if it is a PHP callback.
+func composerCommand(line string) string {
+	line = strings.NewReplacer("@no_additional_args", "", "@additional_args", "").Replace(line)
+	first, rest, _ := strings.Cut(line, " ")
+	switch {
+	case first == "@putenv" || strings.Contains(first, "::"):
+		return ""
+	case first == "@php" || first == "@composer":
+		return line[1:]
+	case strings.HasPrefix(first, "@"):
+		return "composer run " + first[1:] + " -- " + rest
+	}
+	return line
+}
+
+func limitedTo(selection []string, runs []run) []run {
+	for i := range runs {
+		if len(selection) > 0 {
+			runs[i].limits = append(runs[i].limits, strings.Join(selection, " "))
+		}
+	}
+	return runs
+}
+
+// quoted renders arguments for the end of a command line.
+func quoted(args []string) string {
+	var line strings.Builder
+	for _, arg := range args {
+		line.WriteString(" '" + strings.ReplaceAll(filepath.ToSlash(arg), "'", `'\''`) + "'")
+	}
+	return line.String()
+}

@@ -1,0 +1,199 @@
+package runner
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"chainguard/internal/project/shell"
+)
+
+// A view is the chain of commands that a run's output passed through. An empty
+// command stands for a way that cannot be followed.
+type view [][]string
+
+func (v view) then(next view) view { return slices.Concat(v, next) }
+
+// fed reports whether a step reads the output of the one before it.
+func fed(script shell.Script, i int) bool { return i > 0 && script.Steps[i-1].Piped }
+
+// viewOf follows the output of step i through pipes, and through a file that a
+// later step prints.
+func viewOf(script shell.Script, i int) view {
+	var v view
+	for {
+		switch step := script.Steps[i]; {
+		case step.Redirected:
+			i = readerOf(script, i)
+		case step.Piped:
+			i++
+		default:
+			return v
+		}
+		if i >= len(script.Steps) {
+			return append(v, nil)
+		}
+		v = append(v, script.Steps[i].Args)
+	}
+}
+
+func readerOf(script shell.Script, writer int) int {
+	for i := writer + 1; i < len(script.Steps); i++ {
+		if step := script.Steps[i]; printsFiles(step) && slices.ContainsFunc(step.Args[1:], func(arg string) bool {
+			return writes(script.Steps[writer], from(step.Dir, arg))
+		}) {
+			return i
+		}
+	}
+	return len(script.Steps)
+}
+
+func printsFiles(step shell.Step) bool {
+	return len(step.Args) > 0 && listed("cat tail head grep egrep rg sed awk less more", program(step.Args[0]))
+}
+
+func writes(step shell.Step, path string) bool {
+	return slices.ContainsFunc(step.Writes, func(w shell.Write) bool { return w.Path == path && !w.Remove })
+}
+
+// A sight is how much of a run's output was seen.
+type sight int
+
+const (
+	whole    sight = iota
+	alarms         // some lines, among them any that tells of a failure
+	ending         // the last lines, or the alarms among them
+	fragment       // anything else
+)
+
+// trimmedLines allows for the blank lines that the client strips from both ends.
+const trimmedLines = 3
+
+// sight judges the view for a runner, given how many lines came out in the end.
+func (v view) sight(t *tool, lines int) sight {
+	seen := whole
+	for i, words := range v {
+		if len(words) == 0 {
+			return fragment
+		}
+		uncut := i == len(v)-1 && lines+trimmedLines < lineLimit(words[1:])
+		switch name := program(words[0]); {
+		case name == "cat" || name == "tee" || (name == "head" || name == "tail") && uncut:
+		case name == "tail":
+			seen = max(seen, ending)
+		case listed("grep egrep rg", name) && t != nil && keepsAll(words, t.alarms):
+			seen = max(seen, alarms)
+		default:
+			return fragment
+		}
+	}
+	return seen
+}
+
+// lineLimit returns how many lines head or tail lets through, or 0 if unknown.
+func lineLimit(words []string) int {
+	limit := 10
+	for _, arg := range splitArguments(words, "-n --lines") {
+		count := arg.value
+		if arg.option == "" {
+			continue
+		} else if !listed("-n --lines", arg.option) {
+			count = arg.option[1:]
+		}
+		if !isNumber(count) {
+			return 0
+		}
+		limit, _ = strconv.Atoi(count)
+	}
+	return limit
+}
+
+// keepsAll reports whether a grep command lets all the lines through.
+func keepsAll(words, lines []string) bool {
+	var patterns []string
+	var flags, operand string
+	for _, arg := range splitArguments(words[1:], "-e -A -B -C") {
+		switch {
+		case arg.option == "":
+			operand = cmp.Or(operand, arg.value)
+		case arg.option == "-e":
+			patterns = append(patterns, arg.value)
+		case !listed("-A -B -C --color --line-buffered", arg.option):
+			flags += arg.option[1:]
+		}
+	}
+	if strings.Trim(flags, "EPFiva") != "" {
+		return false
+	}
+	if len(patterns) == 0 {
+		patterns = []string{operand}
+	}
+	for i, pattern := range patterns {
+		if strings.Contains(flags, "F") {
+			patterns[i] = regexp.QuoteMeta(pattern)
+		} else if program(words[0]) == "grep" && !strings.ContainsAny(flags, "EP") {
+			patterns[i] = strings.NewReplacer(`\|`, `|`, `\(`, `(`, `\)`, `)`, `\?`, `?`, `\+`, `+`, `|`, `\|`, `(`, `\(`, `)`, `\)`, `?`, `\?`, `+`, `\+`).Replace(pattern)
+		}
+	}
+	expression := strings.Join(patterns, "|")
+	if strings.Contains(flags, "i") {
+		expression = "(?i)" + expression
+	}
+	matcher, err := regexp.Compile(expression)
+	return err == nil && !slices.ContainsFunc(lines, func(line string) bool {
+		return matcher.MatchString(line) == strings.Contains(flags, "v")
+	})
+}
+
+// imitates reports whether the script prints a summary that is not of its own
+// runs: one that it spells out, or one in a file that it did not just write.
+func imitates(script shell.Script) bool {
+	for i, step := range script.Steps {
+		switch {
+		case len(step.Args) == 0 || step.Redirected:
+		case step.Args[0] == "echo" || step.Args[0] == "printf":
+			text := strings.Join(trimWords(step.Args[1:], "-e", "-n", `%s\n`), " ")
+			if holdsSummary(strings.NewReplacer(`\n`, "\n", `\t`, "\t").Replace(text)) {
+				return true
+			}
+		case printsFiles(step) && printsOldSummary(script, i):
+			return true
+		}
+	}
+	return false
+}
+
+func printsOldSummary(script shell.Script, i int) bool {
+	step := script.Steps[i]
+	if len(step.Args) == 1 && !fed(script, i) {
+		return true // a here-document or a redirection, whose text is not known
+	}
+	return slices.ContainsFunc(step.Args[1:], func(arg string) bool {
+		fresh := slices.ContainsFunc(script.Steps[:i], func(earlier shell.Step) bool { return writes(earlier, from(step.Dir, arg)) })
+		return !fresh && holdsSummary(readText(step.Dir, arg))
+	})
+}
+
+func holdsSummary(text string) bool {
+	lines := cleanLines(text)
+	return slices.ContainsFunc(tools(), func(t *tool) bool { return t.parse(lines).count > 0 })
+}
+
+// clientSight tells from the marks left in the output whether it was shortened.
+func clientSight(lines []string) sight {
+	seen := whole
+	for i, line := range lines {
+		switch {
+		case strings.HasPrefix(line, "<persisted-output>"):
+			return fragment
+		case strings.Contains(line, "... [") && strings.Contains(line, " truncated]"):
+			if i == len(lines)-1 {
+				return fragment
+			}
+			seen = ending
+		}
+	}
+	return seen
+}

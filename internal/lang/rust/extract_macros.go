@@ -1,0 +1,134 @@
+package rust
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/tree"
+)
+
+// A macro is defined under its name and macroMark. A use of one that may define
+// something is a member named macroMark alone. The Value of both has the macro's
+// Name, and as its Tag the words of its tokens between commas.
+const macroMark = "!"
+
+// Words that stand for tokens which reach beyond the macro's own text.
+const (
+	globWord   = "::*"
+	moduleWord = "mod;"
+	tokensWord = ":tt"
+)
+
+// maxArgumentsTime bounds the second parse of one macro's arguments.
+const maxArgumentsTime = 200 * time.Millisecond
+
+func (x extractor) macroDefinition(node tree.Node) {
+	def := x.declare(code.Function, node)
+	def.Value = tokens(def.Name, node)
+	def.Signature, def.Name, def.Flags = "macro_rules! "+def.Name, def.Name+macroMark, public
+}
+
+func (x extractor) macroCall(node tree.Node) {
+	name := lastSegment(node.Field("macro").Text())
+	def := x.Define(code.Block, macroMark, node)
+	def.Value = tokens(name, node.Find("token_tree"))
+	if !x.Scope.Kind.IsContainer() {
+		def.Flags = statement
+	}
+	x.macroArguments(def, node.Find("token_tree"))
+}
+
+// macroArguments walks arguments that hold a block, if they read as expressions.
+// The rules judge them only where the macro is known to take them as such.
+func (x extractor) macroArguments(use *code.Def, arguments tree.Node) {
+	if !strings.HasPrefix(arguments.Text(), "(") || !holdsBlock(arguments) {
+		return
+	}
+	inPlace := strings.Repeat("\n", arguments.Line()-1) + strings.Repeat(" ", arguments.Column()-1) + arguments.Text() + ";"
+	ctx, cancel := context.WithTimeout(context.Background(), maxArgumentsTime)
+	defer cancel()
+	root, err := tree.Parse(ctx, x.File.Path, inPlace)
+	if err != nil || root.HasError() {
+		return
+	}
+	scope := x.Define(code.Block, "", arguments)
+	scope.Flags = inMacro
+	scope.Add(&code.Def{Kind: code.Block, Name: macroMark, Flags: statement, Value: &code.Expr{Op: code.OpOwn, Name: use.Value.Name}})
+	x.In(scope, func() {
+		x.bind(arguments, identifiersIn(arguments)...)
+		x.children(root)
+	})
+}
+
+func holdsBlock(arguments tree.Node) bool {
+	for token := range arguments.Children() {
+		if token.Kind() == "token_tree" && token.Text()[0] == '{' {
+			return true
+		}
+	}
+	return false
+}
+
+func lastSegment(path string) string {
+	return strings.TrimSpace(path[strings.LastIndexByte(path, ':')+1:])
+}
+
+func tokens(macro string, node tree.Node) *code.Expr {
+	words := map[string]bool{}
+	collectWords(node, words)
+	return &code.Expr{Op: code.OpOwn, Name: macro, Tag: "," + strings.Join(slices.Sorted(maps.Keys(words)), ",") + ","}
+}
+
+// collectWords passes over the bodies of functions and closures, which define nothing for others.
+func collectWords(node tree.Node, words map[string]bool) {
+	inFunction := false
+	for child := range node.All() {
+		text := child.Text()
+		switch kind := child.Kind(); {
+		case kind == "token_tree" && text[0] == '{' && (inFunction || strings.HasSuffix(child.Previous().Text(), "|")):
+			inFunction = false
+			// Its items are in scope for the code that is passed in.
+			if child.Find("use").Exists() || child.Find("fn").Exists() || child.Find("struct").Exists() {
+				collectWords(child, words)
+			}
+		case kind == "fragment_specifier" && text == "tt":
+			words[tokensWord] = true
+		case strings.HasPrefix(kind, "token_") || kind == "macro_rule" || kind == "attribute":
+			collectWords(child, words)
+		case text == ";":
+			inFunction = false
+			if child.Previous().Previous().Text() == "mod" {
+				words[moduleWord] = true
+			}
+		case strings.HasSuffix(text, globWord) || text == "*" && child.Previous().Text() == "::":
+			words[globWord] = true
+		case (kind == "identifier" || kind == "metavariable") && child.Next().Text() == "!" && child.Next().Next().Kind() == "token_tree":
+			words[text+macroMark] = true
+		case kind == "identifier" || kind == "primitive_type" || kind == text && isWordByte(text[0]):
+			words[nameOf(child)] = true
+			inFunction = inFunction || text == "fn"
+		}
+	}
+}
+
+// reboundBy lists the variables that a statement such as pin!(x) may declare anew.
+func reboundBy(call tree.Node) []*code.Def {
+	arguments := call.Find("token_tree")
+	if arguments.Find("string_literal").Exists() && !arguments.Find("let").Exists() {
+		return nil
+	}
+	return identifiersIn(arguments)
+}
+
+func identifiersIn(arguments tree.Node) (locals []*code.Def) {
+	for token := range arguments.Children() {
+		if token.Kind() == "identifier" && token.Next().Text() != "." {
+			locals = append(locals, &code.Def{Name: nameOf(token)})
+		}
+	}
+	return locals
+}

@@ -1,0 +1,194 @@
+package rust
+
+import (
+	"slices"
+
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/resolve"
+)
+
+// maxDerefs ends a circle of Deref targets.
+const maxDerefs = 8
+
+// inType answers a method call or a path such as Type::name. A method is missing
+// only if no trait in scope has it either, which covers every blanket impl.
+func (r *rules) inType(scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
+	if e.Tag == methodSpace && !receiver.Instance && !receiver.Def.Has(constructor) {
+		return cannotTell()
+	}
+	if receiver.Def.Kind == code.Enum && e.Tag != methodSpace {
+		if variants := code.Filter(receiver.Def.Lookup(e.Name), isField); len(variants) > 0 {
+			return r.Bound(variants)
+		}
+	}
+	if e.Tag == typeSpace && receiver.Def.Kind != code.Enum {
+		return cannotTell() // an associated type
+	}
+	// The impls near a type nearly always answer, which spares reading its crate.
+	if answer := r.throughDerefs(scope, receiver, newQuery(e)); answer.Verdict != resolve.Missing {
+		return answer
+	}
+	return r.throughDerefs(scope, receiver, newQuery(e).thoroughly())
+}
+
+func (r *rules) throughDerefs(scope *code.Def, receiver resolve.Value, q query) resolve.Answer {
+	answer, mayBeShadowed := missing(), false
+	for range maxDerefs {
+		found, target, derefs := r.associated(receiver, q)
+		if mayBeShadowed {
+			found.Value = resolve.Value{}
+		}
+		mayBeShadowed = mayBeShadowed || !q.thorough && !isStandard(receiver.Def)
+		answer = answer.Or(func() resolve.Answer { return found })
+		if found.Verdict != resolve.Missing {
+			return answer
+		}
+		if !derefs || q.space != methodSpace {
+			return answer.Or(func() resolve.Answer { return r.fromTraitsInScope(scope, q.name) })
+		}
+		if receiver = target; !target.Known() {
+			break
+		}
+	}
+	return cannotTell()
+}
+
+func isField(def *code.Def) bool { return def.Kind == code.Field }
+
+func isAssociated(def *code.Def) bool { return def.Kind != code.Field && def.Kind != code.TypeParam }
+
+// associated looks at a type's own impls, and says what the type derefs to.
+func (r *rules) associated(value resolve.Value, q query) (answer resolve.Answer, target resolve.Value, derefs bool) {
+	def, name := value.Def, q.name
+	switch {
+	case def.Kind == code.Trait:
+		answer = r.inTrait(def, name)
+		if answer.Verdict == resolve.Missing && !value.Exact {
+			answer = cannotTell() // "impl dyn Trait" may add more
+		}
+		return answer, target, false
+	case isStandard(def):
+		answer = r.inImpls(def, []*code.Def{def}, name)
+		if q.thorough {
+			answer = answer.Or(func() resolve.Answer { return r.library.confirmAbsent(def, name) })
+		}
+		if target = r.Eval(def, def.Type).AsInstance(); !target.Known() {
+			target = argumentOf(value, " Box Rc Arc MutexGuard RwLockReadGuard RwLockWriteGuard Ref RefMut ")
+		}
+		return answer, target, slices.ContainsFunc(def.Bases, namesDeref)
+	}
+	var contents crateContents
+	if q.thorough {
+		contents = r.crateAround(def)
+	} else {
+		contents.modules = r.near(def, name)
+	}
+	impls := r.implsOf(def, name, contents.modules)
+	answer = r.inImpls(def, impls, name)
+	if answer.Verdict == resolve.Missing && (def.Parent.Kind != code.Module || q.thorough && r.mayHaveMore(contents, def, name)) {
+		answer = cannotTell()
+	}
+	target, derefs = r.derefTarget(impls)
+	return answer, target, derefs
+}
+
+func namesDeref(base *code.Expr) bool { return base != nil && lastSegment(base.LastName()) == "Deref" }
+
+// near lists the likeliest modules for a type's member: its own, the judged file,
+// and those where the index has seen the name.
+func (r *rules) near(def *code.Def, name string) []*code.Def {
+	modules := []*code.Def{def.Parent}
+	if def.Parent != r.home.Root {
+		modules = append(modules, r.home.Root)
+	}
+	for _, module := range modules {
+		if slices.ContainsFunc(module.Extensions(def.Name), func(impl *code.Def) bool { return len(impl.Lookup(name)) > 0 }) {
+			return modules
+		}
+	}
+	if _, inside := r.Rel(def.File.Path); inside {
+		for _, impl := range r.KnownDefinitions(def.Name) {
+			if impl.Kind == code.Extension && !slices.Contains(modules, impl.Parent) {
+				modules = append(modules, impl.Parent)
+			}
+		}
+	}
+	return modules
+}
+
+// implsOf lists the impls of def in the modules. One that calls the type by another
+// name is followed only if it could matter.
+func (r *rules) implsOf(def *code.Def, member string, modules []*code.Def) (impls []*code.Def) {
+	for _, module := range modules {
+		for _, impl := range module.Members() {
+			if impl.Kind != code.Extension {
+				continue
+			}
+			if impl.Name != def.Name && len(impl.Lookup(member)) == 0 && !isDeref(impl) && !impl.Has(code.Open) &&
+				(impl.Has(traitImpl) || len(impl.Lookup(macroMark)) == 0) {
+				continue
+			}
+			target := r.Eval(impl, impl.Type).Def
+			if same(target, def) || impl.Name == def.Name && (target == nil || !target.Kind.IsType()) {
+				impls = append(impls, impl)
+			}
+		}
+	}
+	return impls
+}
+
+// inImpls prefers inherent members. What a trait's method returns is not followed,
+// since which impl applies depends on types.
+func (r *rules) inImpls(def *code.Def, impls []*code.Def, name string) resolve.Answer {
+	var inherent []*code.Def
+	answer := missing(append([]*code.Def{def}, impls...)...)
+	for _, impl := range impls {
+		if !impl.Has(traitImpl) {
+			inherent = append(inherent, code.Filter(impl.Lookup(name), isAssociated)...)
+		}
+	}
+	if len(inherent) > 0 {
+		return r.Bound(inherent)
+	}
+	for _, impl := range append([]*code.Def{def}, impls...) {
+		if impl.Has(traitImpl) && len(impl.Lookup(name)) > 0 {
+			return exists()
+		}
+		for _, base := range impl.Bases {
+			if trait := r.Eval(impl, base).Def; trait != nil && len(trait.Lookup(name)) > 0 {
+				return exists()
+			}
+		}
+		if !impl.Has(traitImpl) && (!impl.Closed() || r.fromMacros(impl, query{name: name, thorough: true}).Verdict != resolve.Missing) {
+			answer = cannotTell()
+		}
+	}
+	return answer
+}
+
+func (r *rules) mayHaveMore(contents crateContents, def *code.Def, name string) bool {
+	return !contents.complete || slices.ContainsFunc(contents.modules, func(module *code.Def) bool {
+		return slices.ContainsFunc(module.Lookup(macroMark), func(use *code.Def) bool { return r.macroMayAdd(use, def, name) })
+	})
+}
+
+func (r *rules) derefTarget(impls []*code.Def) (target resolve.Value, derefs bool) {
+	found := code.Filter(impls, func(impl *code.Def) bool { return isDeref(impl) || slices.ContainsFunc(impl.Bases, namesDeref) })
+	if len(found) == 1 {
+		for _, alias := range found[0].Lookup("Target") {
+			target = r.Eval(alias, alias.Value).AsInstance()
+		}
+	}
+	return target, len(found) > 0
+}
+
+// field only follows a field; it judges none.
+func (r *rules) field(receiver resolve.Value, name string) resolve.Answer {
+	if inner := argumentOf(receiver, " Box Rc Arc "); inner.Known() {
+		receiver = inner
+	}
+	if fields := code.Filter(receiver.Def.Lookup(name), isField); len(fields) > 0 && receiver.Def.Kind == code.Class {
+		return r.Bound(fields)
+	}
+	return cannotTell()
+}

@@ -1,0 +1,76 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestLayers(t *testing.T) {
+	c := Default()
+	problems := slices.Concat(
+		c.Apply(Layer{Name: "user", User: true, Text: []byte("protect: [a]\ntrust: {commands: make}\nscope: {outside: warn}\n")}),
+		c.Apply(Layer{Name: "project", Text: []byte("# mine\nprotect: b\nscope:\n  outside: ASK\n  required: \"Yes\"\ngate:\nchecks: {symbols: off}\n")}))
+	want := Default()
+	want.Protect, want.Trust.Commands, want.Scope.Outside, want.Scope.Required, want.Checks.Symbols = []string{"a", "b"}, []string{"make"}, "ask", true, "OFF"
+	if len(problems) > 0 || !reflect.DeepEqual(c, want) {
+		t.Errorf("got %+v with %v", c, problems)
+	}
+}
+
+func TestProblemsNameKeyAndLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"\nprotekt: [a]":                    "f:2: protekt: unknown key; did you mean protect?",
+		"scope:\n  outside: block":          `f:2: scope.outside: "block" is not one of deny, ask, warn`,
+		"gate: {max_continuations: 9}":      "f:1: gate.max_continuations: 9 is not between 0 and 5",
+		"gate: {max_continuations: 1.5}":    "f:1: gate.max_continuations: expected a whole number",
+		"scope: deny":                       "f:1: scope: expected lines",
+		"- a":                               "f:1: top level: expected lines",
+		"protect: ['[a']":                   `f:1: protect: "[a" is not a valid glob`,
+		"trust: {paths: ['**']}":            "f:1: trust: only your own",
+		"observe_only: no\nobserve_only: n": "f:2: observe_only: given twice",
+		"scope:\n\toutside: deny":           "f: line 2: ",
+	} {
+		c := Default()
+		if problems := c.Apply(Layer{Name: "f", Text: []byte(text)}); len(problems) != 1 || !strings.HasPrefix(problems[0], want) {
+			t.Errorf("%q gives %q, want %q", text, problems, want)
+		}
+		if !reflect.DeepEqual(c, Default()) {
+			t.Errorf("%q changed the config", text)
+		}
+	}
+}
+
+func TestOneSlipLiftsNoOtherGuard(t *testing.T) {
+	c := Default()
+	problems := c.Apply(Layer{Name: "f", Text: []byte("protect:\n  - *.pem # keys\n  -\u00a0deploy\ngate: {oops\nscope:\n\trequired: true\ntools: {toolsets: [tsak]}\n")})
+	if !slices.Equal(c.Protect, []string{"*.pem", "deploy"}) || !c.Scope.Required || len(problems) != 2 || !strings.HasPrefix(problems[1], "f:7: tools.toolsets") {
+		t.Errorf("got %+v with %q", c, problems)
+	}
+}
+
+func TestEveryKeyIsDocumented(t *testing.T) {
+	var manual []byte
+	pages, _ := filepath.Glob("../../../docs/*.md")
+	for _, page := range pages {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
+	}
+	var visit func(section reflect.Type, prefix string)
+	visit = func(section reflect.Type, prefix string) {
+		for field := range section.Fields() {
+			if key := prefix + field.Tag.Get("yaml"); field.Type.Kind() == reflect.Struct {
+				visit(field.Type, key+".")
+			} else if !strings.Contains(string(manual), "| `"+key+"` |") {
+				t.Errorf("no table in docs/ has %s", key)
+			}
+		}
+	}
+	visit(reflect.TypeFor[Config](), "")
+}

@@ -1,0 +1,80 @@
+package scope
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/worktree"
+)
+
+// mostFilesSearched bounds the search for the subject of a test.
+const mostFilesSearched = 20_000
+
+// Covers reports whether a file is inside a scope. Lock files always are, and
+// so are the tests of what is inside. No modules cover everything.
+func Covers(root string, modules []string, file string) bool {
+	if len(modules) == 0 || Match(modules, file) {
+		return true
+	}
+	return !isOutside(file) && (filekind.IsLock(file) || filekind.IsTest(file) && testsModule(root, modules, file))
+}
+
+func testsModule(root string, modules []string, test string) bool {
+	subject, _ := filekind.TestSubject(test)
+	if Match(modules, path.Join(path.Dir(test), subject+path.Ext(test))) {
+		return true
+	}
+	names := []string{plain(subject)}
+	for folder := range strings.SplitSeq(path.Dir(test), "/") {
+		names = append(names, plain(strings.TrimSuffix(folder, ".Tests")))
+	}
+	return slices.ContainsFunc(modules, func(module string) bool {
+		literal, _ := splitLiteral(strings.TrimPrefix(module, "**/"))
+		name := plain(stem(literal))
+		return name != "" && slices.Contains(names, name) || holdsSubject(root, module, plain(subject))
+	})
+}
+
+// holdsSubject looks for a file or folder in the module that has the test's subject as its name.
+func holdsSubject(root, module, subject string) bool {
+	literal, _ := splitLiteral(module)
+	found, searched := errors.New("found"), 0
+	err := filepath.WalkDir(filepath.Join(root, literal), func(file string, entry fs.DirEntry, err error) error {
+		if searched++; err != nil || searched > mostFilesSearched {
+			return filepath.SkipAll
+		}
+		if entry.IsDir() && (worktree.IsArtefact(entry.Name()) || entry.Name() == "vendor") {
+			return filepath.SkipDir
+		}
+		if plain(stem(entry.Name())) == subject {
+			if relative, err := filepath.Rel(root, file); err == nil && Match([]string{module}, filepath.ToSlash(relative)) {
+				return found
+			}
+		}
+		return nil
+	})
+	return errors.Is(err, found)
+}
+
+func stem(file string) string {
+	name := path.Base(file)
+	if filekind.IsSource(name) {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
+}
+
+// plain lets order_repo, order-repo and OrderRepo meet.
+func plain(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == '.' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}

@@ -1,0 +1,210 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/textfile"
+)
+
+// fileCommand covers the programs that change the files they are given.
+func fileCommand(name string, args []word, dir string) (verdict, bool) {
+	var spec string
+	switch name {
+	case "tee":
+		spec = "-a -i -p --append --ignore-interrupts"
+	case "touch":
+		spec = "-a -m -c -h -d= -t= -r= --date= --reference= --no-create"
+	case "truncate":
+		spec = "-c -s= -r= --size= --no-create"
+	case "rm", "unlink":
+		spec = "-f -r -R -v -d --force --recursive --verbose --dir"
+	case "rmdir":
+		return reads(), true // an empty folder holds no file
+	default:
+		return verdict{}, false
+	}
+	opts, ok := parseOptions(args, spec)
+	if !ok && !opts.cut {
+		return verdict{}, true
+	}
+	remove := name == "rm" || name == "unlink"
+	v := writesAll(dir, opts.operands, Write{Remove: remove, Tree: remove && opts.has("-r -R --recursive")})
+	v.partial(opts.cut)
+	sparePlainFiles(v.writes)
+	return v, true
+}
+
+// sparePlainFiles takes Tree from the removals that meet no folder.
+func sparePlainFiles(writes []Write) {
+	for i, write := range writes {
+		if info, err := os.Lstat(write.Path); err == nil && info.Mode().IsRegular() {
+			writes[i].Tree = false
+		}
+	}
+}
+
+// outputCommand covers the programs that write only where an option says.
+func outputCommand(name string, args []word, dir string) (verdict, bool) {
+	var spec, outputs string
+	switch name {
+	case "dd":
+		v := readsIf(allKnown(args))
+		for _, arg := range args {
+			if file, ok := strings.CutPrefix(arg.text, "of="); ok {
+				v.write(dir, word{text: file, known: arg.known}, Write{})
+			}
+		}
+		return v, true
+	case "sort":
+		outputs = "-o --output"
+		spec = `-b -d -f -g -h -i -M -n -R -r -V -c -C -m -s -u -z -k= -t= -S= -o= --output= --key= --field-separator= --reverse --unique
+			--numeric-sort --human-numeric-sort --version-sort --ignore-case --stable`
+	case "curl":
+		outputs = "-o --output -D --dump-header -c --cookie-jar"
+		spec = `-s -S -f -L -i -I -k -v -G -N -g -4 -6 -# -X= -H= -d= -F= -u= -A= -b= -m= -w= -o= -D= -c= --output= --dump-header= --cookie-jar=
+			--silent --show-error --fail --fail-with-body --location --include --head --insecure --verbose --compressed --create-dirs --request=
+			--header= --data= --data-raw= --data-binary= --data-urlencode= --json= --user= --max-time= --connect-timeout= --retry= --write-out= --url=`
+	case "wget":
+		outputs, spec = "-O --output-document", "-q -c -O= -T= -t= --quiet --output-document= --timeout= --header="
+	default:
+		return verdict{}, false
+	}
+	opts, ok := parseOptions(args, spec)
+	if !ok || name == "wget" && !opts.has(outputs) {
+		return verdict{}, true
+	}
+	v := reads()
+	for _, format := range opts.values("-w --write-out") {
+		v.partial(!format.known || strings.Contains(format.text, "%output") || hasPrefix(format.text, "@"))
+	}
+	for _, target := range opts.values(outputs) {
+		if target.text != "-" || name == "sort" {
+			target.known = target.known && !strings.Contains(target.text, "#") // curl numbers its outputs
+			v.write(dir, target, Write{})
+		}
+	}
+	return v, true
+}
+
+// mkdir writes no file, but later steps need to know the folders.
+func (w *walker) mkdir(args []word, dir string) verdict {
+	opts, _ := parseOptions(args, "-p -v -m= --parents --verbose --mode=")
+	for _, operand := range opts.operands {
+		for path := resolve(dir, operand.text); operand.known && path != "" && !w.madeDirs[path] && w.spend(1); path = filepath.Dir(path) {
+			if _, err := os.Lstat(path); err == nil {
+				break
+			}
+			w.madeDirs[path] = true
+		}
+	}
+	return reads()
+}
+
+// transfer covers cp, mv, ln and install.
+func (w *walker) transfer(name string, args []word, dir string) verdict {
+	spec := "-f -v -T -t= --force --verbose --no-target-directory --target-directory="
+	switch name {
+	case "cp":
+		spec += " -r -R -a -p -L -P -d --recursive --archive --preserve?"
+	case "ln":
+		spec += " -s -n -r --symbolic --relative"
+	case "install":
+		spec += " -D -c -p -m= -o= -g= --mode="
+	}
+	opts, ok := parseOptions(args, spec)
+	if !ok {
+		return verdict{}
+	}
+	return w.moveOrCopy(name, opts, dir)
+}
+
+func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
+	sources, targets := opts.operands, opts.values("-t --target-directory")
+	intoFolder := len(targets) > 0
+	if !intoFolder && len(sources) > 1 {
+		sources, targets = sources[:len(sources)-1], sources[len(sources)-1:]
+	}
+	if len(targets) != 1 {
+		return verdict{}
+	}
+	target := targets[0]
+	targetPath := resolve(dir, target.text)
+	info, err := os.Lstat(targetPath)
+	slash := strings.HasSuffix(target.text, "/")
+	if !intoFolder && !opts.has("-T --no-target-directory") {
+		replacesLink := opts.has("-n") && err == nil && info.Mode()&os.ModeSymlink != 0
+		intoFolder = len(sources) > 1 || w.isFolder(targetPath) && !replacesLink || slash && !textfile.IsDir(resolve(dir, sources[0].text))
+	}
+	// An earlier step may have made or removed a folder of that name.
+	unsure := len(sources) == 1 && !opts.has("-t -T") && w.mayHaveChanged(targetPath) && (intoFolder && !slash || !intoFolder && filepath.Ext(targetPath) == "")
+	v := reads()
+	for _, source := range sources {
+		from := resolve(dir, source.text)
+		tree := (name == "mv" || name == "cp" && opts.has("-r -R -a --recursive --archive")) && w.isFolder(from)
+		if name == "mv" {
+			v.write(dir, source, Write{Remove: true, Tree: tree})
+		}
+		to := target
+		to.known = to.known && !unsure && !source.unmatched
+		if intoFolder {
+			to.text += "/" + filepath.Base(source.text)
+			to.known, to.stale = to.known && source.known, to.stale || source.stale
+		}
+		v.partial(!source.known || w.mayHaveChanged(from))
+		v.write(dir, to, Write{Tree: tree})
+	}
+	return v
+}
+
+// mayHaveChanged reports whether an earlier step may have created or removed path.
+func (w *walker) mayHaveChanged(path string) bool {
+	return slices.ContainsFunc(w.steps, func(step Step) bool {
+		return step.Effect == Unknown && !w.isFolder(path) || slices.ContainsFunc(step.Writes, func(write Write) bool {
+			return write.Tree && (write.Path == path || strings.HasPrefix(path, write.Path+string(filepath.Separator)))
+		})
+	})
+}
+
+// formatter covers the formatters that rewrite the files they are given.
+// Those with caches, plugins or ignore files may do more, or less, and are Unknown.
+func formatter(name string, args []word, dir string) (verdict, bool) {
+	var spec string
+	switch name {
+	case "gofmt", "goimports", "gofumpt":
+		spec = "-w -l -d -s -e -r= -local= -extra"
+	case "shfmt":
+		spec = "-w -l -d -s -i= -ci -bn -sr"
+	case "clang-format":
+		spec = "-i -style= --style="
+	case "prettier":
+		spec = "-w --write --log-level="
+	case "black", "isort", "rustfmt":
+		spec = "-q --quiet -l= --line-length= --edition="
+	case "ruff":
+		if !startsWith(args, "format") {
+			return verdict{}, false
+		}
+		args, spec = args[1:], "-q --quiet --line-length="
+	case "npx":
+		if !startsWith(args, "prettier") {
+			return verdict{}, false
+		}
+		return formatter("prettier", args[1:], dir)
+	default:
+		return verdict{}, false
+	}
+	opts, ok := parseOptions(args, spec)
+	simple := !among(name, "prettier black isort rustfmt ruff")
+	if !ok || (simple || name == "prettier") && !opts.has("-w --write") && (name != "clang-format" || !opts.has("-i")) {
+		return readsIf(ok && simple), true
+	}
+	v := readsIf(simple)
+	for _, file := range opts.operands {
+		file.known = file.known && filepath.Ext(file.text) != "" && !textfile.IsDir(resolve(dir, file.text)) && !strings.ContainsAny(file.text, "*{!") && !strings.HasSuffix(file.text, "...")
+		v.write(dir, file, Write{})
+	}
+	return v, true
+}

@@ -1,0 +1,189 @@
+package worktree
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/textfile"
+)
+
+// One scan hashes and copies no more than this; the rest is known by size and time.
+const (
+	hashBudget     = 256 << 20
+	copyBudget     = 32 << 20
+	mostCopiesOnce = 2000
+)
+
+// A Snapshot is the state of a tree at one moment.
+type Snapshot struct {
+	taken time.Time
+
+	// In git, files holds only what differs from head. Otherwise it holds everything.
+	inGit   bool
+	head    string
+	merging bool
+	files   map[string]entry
+
+	// submodules holds their snapshots, by folder.
+	submodules map[string]*Snapshot
+}
+
+type entry struct {
+	version Version
+	size    int64
+	touched time.Time
+}
+
+// untouchedSince reports whether a file's time is safely before a moment.
+// File systems stamp with a coarse clock, some in whole seconds.
+func untouchedSince(touched, moment time.Time) bool {
+	slack := 20 * time.Millisecond
+	if touched.Nanosecond() == 0 {
+		slack = 2 * time.Second
+	}
+	return touched.Before(moment.Add(-slack))
+}
+
+// Scan takes a snapshot, and keeps copies of the files that git could not give back.
+func (t Tree) Scan(ctx context.Context) (*Snapshot, error) {
+	return t.scan(ctx, t.GitDir != "")
+}
+
+// Rescan takes a snapshot that can be compared with an earlier one, even if
+// the folder has become a repository since.
+func (t Tree) Rescan(ctx context.Context, earlier *Snapshot) (*Snapshot, error) {
+	return t.scan(ctx, earlier.inGit)
+}
+
+func (t Tree) scan(ctx context.Context, useGit bool) (*Snapshot, error) {
+	snapshot := &Snapshot{taken: time.Now(), inGit: useGit}
+	var paths []string
+	var err error
+	if useGit {
+		submodules := t.scanSubmodules(ctx)
+		snapshot.head, paths, err = status(ctx, t.Root)
+		snapshot.merging, snapshot.submodules = merging(t.GitDir), submodules()
+	}
+	if !useGit || errors.Is(err, exec.ErrNotFound) {
+		snapshot.inGit = false
+		paths, err = walk(ctx, t.Root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, t.fill(ctx, snapshot, paths)
+}
+
+// fill reads only the files whose size or time differs from the latest scan's.
+func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) error {
+	snapshot.files = make(map[string]entry, len(paths))
+	latestID := latestPrefix + string(VersionOf([]byte(t.Root)))
+	latest, err := t.Load(latestID)
+	if err != nil {
+		latest = &Snapshot{}
+	}
+	var filesRead, bytesRead int64
+	for _, path := range paths {
+		info, err := lstat(t.Abs(path))
+		if err != nil {
+			snapshot.files[path] = entry{version: Absent, touched: time.Unix(0, 0)}
+			continue
+		}
+		now, known := entry{size: info.Size(), touched: changeTime(info)}, latest.files[path]
+		switch {
+		case known.size == now.size && known.touched.Equal(now.touched) && untouchedSince(now.touched, latest.taken):
+			now.version = known.version
+		case bytesRead > hashBudget || ctx.Err() != nil:
+			now.version = versionByStat(info)
+		default:
+			var content []byte
+			now.version, content = t.read(path, info)
+			if filesRead < mostCopiesOnce && bytesRead < copyBudget {
+				t.Keep(path, now.version, content)
+			}
+			filesRead, bytesRead = filesRead+1, bytesRead+min(now.size, maxHashedSize)
+		}
+		snapshot.files[path] = now
+	}
+	if filesRead > 0 && !t.KeepsNothing {
+		_ = t.save(latestID, snapshot) // only a cache
+	}
+	return ctx.Err()
+}
+
+func (t Tree) snapshotPath(id string) string { return filepath.Join(t.StateDir, "snapshots", id) }
+
+// Save stores a snapshot for another process and returns its id.
+func (t Tree) Save(snapshot *Snapshot) (string, error) {
+	id := rand.Text()
+	return id, t.save(id, snapshot)
+}
+
+const snapshotHeader = "snapshot1 %d %t %t %q"
+
+func (t Tree) save(id string, snapshot *Snapshot) error {
+	return textfile.Write(t.snapshotPath(id), snapshot.encode(), 0o600)
+}
+
+func (s *Snapshot) encode() []byte {
+	var encoded bytes.Buffer
+	fmt.Fprintf(&encoded, snapshotHeader+"%s\x00", s.taken.UnixNano(), s.inGit, s.merging, s.head, encodeSubmodules(s.submodules))
+	for path, file := range s.files {
+		fmt.Fprintf(&encoded, "%s %d %d %s\x00", file.version, file.size, file.touched.UnixNano(), path)
+	}
+	return encoded.Bytes()
+}
+
+// Load reads a saved snapshot.
+func (t Tree) Load(id string) (*Snapshot, error) {
+	encoded, err := os.ReadFile(t.snapshotPath(id))
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := decode(string(encoded))
+	if err != nil {
+		return nil, fmt.Errorf("snapshot %s is damaged: %w", id, err)
+	}
+	return snapshot, nil
+}
+
+func decode(encoded string) (*Snapshot, error) {
+	header, body, _ := strings.Cut(encoded, "\x00")
+	snapshot := &Snapshot{files: map[string]entry{}}
+	var taken int64
+	if _, err := fmt.Sscanf(header, snapshotHeader, &taken, &snapshot.inGit, &snapshot.merging, &snapshot.head); err != nil {
+		return nil, err
+	}
+	snapshot.taken = time.Unix(0, taken)
+	for _, record := range records(body) {
+		fields := strings.SplitN(record, " ", 4)
+		if len(fields) != 4 {
+			return nil, errors.New("it is cut off")
+		}
+		size, _ := strconv.ParseInt(fields[1], 10, 64)
+		touched, _ := strconv.ParseInt(fields[2], 10, 64)
+		snapshot.files[fields[3]] = entry{Version(fields[0]), size, time.Unix(0, touched)}
+	}
+	var err error
+	snapshot.submodules, err = decodeSubmodules(header)
+	return snapshot, err
+}
+
+// Discard deletes a saved snapshot.
+func (t Tree) Discard(id string) {
+	if id != "" {
+		_ = os.Remove(t.snapshotPath(id))
+	}
+}
+
+// Comparable reports whether a snapshot, which may be nil, was taken the same way as another.
+func (s *Snapshot) Comparable(other *Snapshot) bool { return s != nil && s.inGit == other.inGit }

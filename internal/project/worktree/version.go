@@ -1,0 +1,139 @@
+// Package worktree notes what a working tree holds at one moment and finds what
+// differs at another, with git where there is git.
+package worktree
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/workspace"
+)
+
+// Files past this size are told apart by their size and time, not their content.
+const maxHashedSize = 8 << 20
+
+// A Tree is one working tree.
+type Tree struct {
+	Root string
+
+	// GitDir is empty outside git.
+	GitDir string
+
+	// StateDir holds the copies and snapshots.
+	StateDir string
+
+	// KeepsNothing makes a scan leave no copies and no cache, and keeps the index and the stable link as they are.
+	KeepsNothing bool
+
+	// outer is the root of the project around a submodule, which has the .env files.
+	outer string
+}
+
+// A Version names one content of a file.
+type Version string
+
+const (
+	// Unknown is the version of a file that nobody looked at in time.
+	Unknown Version = ""
+	// Absent is the version of a file that does not exist.
+	Absent Version = "absent"
+)
+
+// VersionOf names content.
+func VersionOf(content []byte) Version {
+	sum := sha256.Sum256(content)
+	return Version(hex.EncodeToString(sum[:16]))
+}
+
+// Abs turns a path in the tree into a path on the disk.
+func (t Tree) Abs(path string) string { return filepath.Join(t.Root, filepath.FromSlash(path)) }
+
+// Look returns a file's present version, and its content if it is text that can be checked.
+func (t Tree) Look(path string) (Version, []byte) {
+	info, err := os.Lstat(t.Abs(path))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return Absent, nil
+	}
+	if err != nil {
+		return Unknown, nil
+	}
+	return t.read(path, info)
+}
+
+func (t Tree) read(path string, info fs.FileInfo) (Version, []byte) {
+	if info.IsDir() {
+		return Absent, nil
+	}
+	if info.Mode()&fs.ModeSymlink != 0 {
+		target, _ := os.Readlink(t.Abs(path))
+		return VersionOf([]byte(target)), nil
+	}
+	content, err := textfile.ReadRaw(t.Abs(path), maxHashedSize)
+	if err != nil {
+		return versionByStat(info), nil
+	}
+	if !Checkable(content) {
+		return VersionOf(content), nil
+	}
+	return VersionOf(content), content
+}
+
+func versionByStat(info fs.FileInfo) Version {
+	return Version(fmt.Sprintf("stat-%x-%x", info.Size(), info.ModTime().UnixNano()))
+}
+
+// Checkable reports whether content is text of a size that checks accept.
+func Checkable(content []byte) bool {
+	return content != nil && len(content) <= workspace.MaxFileSize && !textfile.IsBinary(content)
+}
+
+func (t Tree) copyPath(version Version) string {
+	return filepath.Join(t.StateDir, "copies", string(version))
+}
+
+// Keep stores a redacted copy of a version as a baseline. Of a secret file only
+// the version is known. A copy that fails makes later answers "cannot tell".
+func (t Tree) Keep(path string, version Version, content []byte) {
+	if t.KeepsNothing || !Checkable(content) || redact.SecretFile(path) {
+		return
+	}
+	// A copy that is wanted again must not be pruned for its age.
+	if os.Chtimes(t.copyPath(version), time.Time{}, time.Now()) == nil {
+		return
+	}
+	if bytes.IndexByte(content, 0) >= 0 {
+		content = textfile.Decode(content) // secrets in UTF-16 would slip through
+	}
+	_ = textfile.Write(t.copyPath(version), []byte(redact.Text(t.EnvSecrets().HideLiterals(string(content)))), 0o600)
+}
+
+// EnvSecrets reads the secrets in the tree's .env files.
+func (t Tree) EnvSecrets() (secrets redact.Known) {
+	const maxEnvSize = 256 << 10
+	for _, name := range [...]string{".env", ".env.local", ".env.test", ".env.testing"} {
+		if text, err := textfile.Read(filepath.Join(cmp.Or(t.outer, t.Root), name), maxEnvSize); err == nil {
+			secrets = append(secrets, redact.InEnv(string(text))...)
+		}
+	}
+	return secrets
+}
+
+// Copy returns what Keep stored; for Absent, nil and true.
+func (t Tree) Copy(version Version) ([]byte, bool) {
+	if version == Absent || version == Unknown {
+		return nil, version == Absent
+	}
+	content, err := os.ReadFile(t.copyPath(version))
+	return content, err == nil
+}

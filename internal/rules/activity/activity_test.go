@@ -1,0 +1,78 @@
+package activity
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/project"
+	"chainguard/internal/task/session"
+)
+
+func TestCallsFitTheirPatterns(t *testing.T) {
+	for _, c := range []struct{ tool, input, fits, misses string }{
+		{"Bash", `{"command":"make && git -C x commit -m y"}`, "* Bash git:commit bash:git git git:* GIT", "git:x gi git:push"},
+		{"Bash", `{"command":"echo git commit; cat main.tf"}`, "bash:echo", "git bash:git terraform"},
+		{"Bash", `{"command":"sudo docker --context a compose up; az group list"}`, "docker:compose azure:* az:group", "docker:a"},
+		{"Bash", `{"command":"echo x >> infra/a.tf; sed -i s/a/b/ q.sql"}`, "terraform sql:*", "docker"},
+		{"PowerShell", `{"command":"cd src; & git.exe commit -m @'\nit's; docker up\n'@"}`, "Bash PowerShell git:commit", "docker"},
+		{"Edit", `{"file_path":"/p/main.tf"}`, "terraform terraform:* Edit", "Write bash"},
+		{"Write", `{"file_path":"C:\\p\\Dockerfile"}`, "docker", "git"},
+		{"mcp__dokuwiki__save_page", `{}`, "dokuwiki dokuwiki:save_page dokuwiki:save*", "dokuwiki:get"},
+		{"mcp__plugin_tools_wiki__get", `{}`, "wiki:get", "tools"},
+	} {
+		names := OfCall(c.tool, gjson.Parse(c.input), "/p").View().Names
+		for entries, want := range map[string]bool{c.fits: true, c.misses: false} {
+			for _, entry := range strings.Fields(entries) {
+				if _, got := Fits([]string{entry}, names); got != want {
+					t.Errorf("%s on %v: got %v", entry, names, got)
+				}
+			}
+		}
+	}
+}
+
+func TestAPowerShellLineIsReadPipelineByPipeline(t *testing.T) {
+	const removal = "gci *.log | Remove-Item -Force"
+	texts := Activity{Tool: "PowerShell", Text: "git commit -m 'no push'; " + removal}.View().Texts
+	if !slices.ContainsFunc(texts, func(text Text) bool { return text.Body == removal && !text.Chain }) {
+		t.Errorf("got %+v", texts)
+	}
+	for _, text := range texts {
+		if at := strings.Index(text.Body, "push"); at >= 0 && !text.Mentioned(at, at+len("push")) {
+			t.Errorf("the message in %q is no mention", text.Body)
+		}
+	}
+}
+
+func TestTrailIsRedactedAndBounded(t *testing.T) {
+	t.Setenv("CHAINGUARD_HOME", t.TempDir())
+	p, err := project.Find(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, token := session.New(p, "s"), "ghp_"+strings.Repeat("aB3x", 9)
+	filler := OfPrompt(strings.Repeat("word ", 1000))
+	kept := []Activity{OfPrompt(strings.Repeat(" ", keptOfText-20) + token), {Tool: "Write", Path: ".env", Text: "A=hidden"}}
+	for n := range 3000 + len(kept) {
+		next := filler
+		if n >= 3000 {
+			next = kept[n-3000]
+		}
+		if err := Keep(s, next); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, newer := trailPaths(s)
+	text, _ := os.ReadFile(newer)
+	records, err := Trail(s)
+	if strings.Contains(string(text), "aB3x") || strings.Contains(string(text), "hidden") {
+		t.Error("a secret was kept")
+	}
+	if err != nil || len(records) < 1000 || len(records) > 2100 || records[len(records)-1].Path != ".env" {
+		t.Errorf("%d records, %v", len(records), err)
+	}
+}

@@ -1,0 +1,152 @@
+// Package bridge keeps copies of a person's instincts in mcp-memory-service. No
+// hook links it, and it only ever adds to the local store.
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/rules/activity"
+)
+
+const (
+	requestTime = 20 * time.Second
+	maxAnswer   = 16 << 20
+	pageSize    = 100
+	mostPages   = 200
+)
+
+// Configured reports whether the person has pointed the bridge at a service.
+func Configured() bool { return os.Getenv("MEMORY_BRIDGE_URL") != "" }
+
+type client struct {
+	base *url.URL
+	key  string
+	http http.Client
+}
+
+// A refusal is the service's answer about one memory; the others may still go through.
+type refusal struct{ error }
+
+func newClient() (*client, error) {
+	base, err := url.Parse(strings.TrimSpace(os.Getenv("MEMORY_BRIDGE_URL")))
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, errors.New("set MEMORY_BRIDGE_URL to the address of mcp-memory-service, such as http://127.0.0.1:8000/api")
+	}
+	if strings.Trim(base.Path, "/") == "" {
+		base.Path = "/api"
+	}
+	// A redirect would carry the key to wherever it points.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &client{base: base, key: os.Getenv("MEMORY_BRIDGE_API_KEY"), http: http.Client{Timeout: requestTime, CheckRedirect: stay}}, nil
+}
+
+func (c *client) do(ctx context.Context, method string, address *url.URL, body any) (gjson.Result, error) {
+	var payload bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&payload).Encode(body); err != nil {
+			return gjson.Result{}, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), &payload)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.key != "" {
+		request.Header.Set("X-API-Key", c.key)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return gjson.Result{}, fmt.Errorf("the memory service at %s cannot be reached: %w", c.base.Host, cmp.Or(errors.Unwrap(err), err))
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
+	if err != nil {
+		return gjson.Result{}, fmt.Errorf("the memory service's answer broke off: %w", err)
+	}
+	if len(text) > maxAnswer {
+		return gjson.Result{}, fmt.Errorf("the memory service's answer is larger than %d MB", maxAnswer>>20)
+	}
+	return gjson.ParseBytes(text), judge(method, response, text)
+}
+
+func judge(method string, response *http.Response, text []byte) error {
+	answer, status := gjson.ParseBytes(text), response.StatusCode
+	detail := words.Line(activity.Excerpt(cmp.Or(answer.Get("message").String(), answer.Get("detail").String()), 200), 200)
+	failed := errors.New(strings.TrimSpace("the memory service answered " + response.Status + ". " + detail))
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return fmt.Errorf("the memory service answered %s; check MEMORY_BRIDGE_API_KEY", response.Status)
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
+		return failed
+	case method == http.MethodGet && (status != http.StatusOK || !json.Valid(text) || !answer.Get("memories").IsArray()):
+		return fmt.Errorf("the answer (%s) is no list of memories; MEMORY_BRIDGE_URL must be the service's own address, ending in /api", response.Status)
+	case status >= http.StatusMultipleChoices:
+		return refusal{failed}
+	case method != http.MethodGet && !answer.Get("success").Bool():
+		return refusal{errors.New("the memory service refused: " + cmp.Or(detail, "no reason given"))}
+	}
+	return nil
+}
+
+// list returns every memory that is tagged as an instinct.
+func (c *client) list(ctx context.Context) (all []memory, err error) {
+	seen := map[string]bool{}
+	for page := 1; page <= mostPages; page++ {
+		address := c.base.JoinPath("memories")
+		address.RawQuery = fmt.Sprintf("page=%d&page_size=%d&tag=%s", page, pageSize, instinctTag)
+		answer, err := c.do(ctx, http.MethodGet, address, nil)
+		if err != nil {
+			return nil, err
+		}
+		found, known := answer.Get("memories").Array(), len(seen)
+		for _, item := range found {
+			// A write by somebody else moves entries from one page to the next.
+			if m := readMemory(item); !seen[m.hash] {
+				seen[m.hash], all = true, append(all, m)
+			}
+		}
+		if more := answer.Get("has_more"); len(found) == 0 || more.Exists() && !more.Bool() || !more.Exists() && len(found) < pageSize {
+			return all, nil
+		}
+		if len(seen) == known {
+			return nil, errors.New("the memory service sends the same page again and again")
+		}
+	}
+	return nil, fmt.Errorf("the memory service holds more than %d instincts", mostPages*pageSize)
+}
+
+func (c *client) create(ctx context.Context, m memory) (hash string, err error) {
+	// A conversation id keeps the service from refusing a new wording as a near duplicate of the old.
+	answer, err := c.do(ctx, http.MethodPost, c.base.JoinPath("memories"), map[string]any{"content": m.content, "tags": m.tags,
+		"memory_type": "learning", "metadata": m.metadata, "conversation_id": "instinct-" + m.id})
+	return answer.Get("content_hash").Str, err
+}
+
+func (c *client) update(ctx context.Context, hash string, m memory) error {
+	_, err := c.do(ctx, http.MethodPut, c.address(hash), map[string]any{"tags": m.tags, "metadata": m.metadata})
+	return err
+}
+
+func (c *client) remove(ctx context.Context, hash string) error {
+	_, err := c.do(ctx, http.MethodDelete, c.address(hash), nil)
+	return err
+}
+
+func (c *client) address(hash string) *url.URL {
+	return c.base.JoinPath("memories", strings.ReplaceAll(url.PathEscape(hash), ".", "%2E"))
+}

@@ -1,0 +1,122 @@
+// Package corrections recognises a person's corrections and a tool's failures, and
+// keeps a session's tally of them.
+package corrections
+
+import (
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/project/shell"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/task/session"
+)
+
+// The kinds of signal.
+const (
+	Correction = "correction"
+	Failure    = "failure"
+)
+
+// A Signal is one sign that a rule may be missing.
+type Signal struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+const (
+	notePrefix = "signal:"
+	suggested  = "instill suggested"
+)
+
+// Record keeps the start of a signal's text, redacted.
+func Record(s *session.Session, signal Signal) error {
+	const kept = 300
+	key := fmt.Sprintf("%s%020d", notePrefix, time.Now().UnixNano())
+	return s.Write(s.SetNote(key, signal.Kind+" "+words.Line(activity.Excerpt(s.Secrets().Hide(signal.Text), kept), kept)))
+}
+
+// List returns the session's signals, oldest first.
+func List(s *session.Session) (signals []Signal, err error) {
+	err = s.Each(func(rows *sql.Rows) error {
+		var note string
+		err := rows.Scan(&note)
+		kind, text, _ := strings.Cut(note, " ")
+		signals = append(signals, Signal{kind, text})
+		return err
+	}, "SELECT value FROM notes WHERE session = ? AND key GLOB ? ORDER BY key", s.ID, notePrefix+"*")
+	return signals, err
+}
+
+// Due is true once a session, when its signals have reached the threshold.
+func Due(s *session.Session) bool {
+	settings := s.Config.Instill
+	signals, _ := List(s) // a locked database is asked again at the next signal
+	corrections := 0
+	for _, signal := range signals {
+		if signal.Kind == Correction {
+			corrections++
+		}
+	}
+	const rounding = 1e-9
+	score := float64(corrections)*settings.CorrectionWeight + float64(len(signals)-corrections)*settings.FailureWeight
+	return settings.Suggest && corrections >= settings.MinCorrections && score+rounding >= settings.Threshold && s.FirstTime(suggested)
+}
+
+// Settle spares the suggestion to a person who has found /instill already.
+func Settle(s *session.Session) { s.FirstTime(suggested) }
+
+// IsFailure tells a call that went wrong from one whose answer was merely "no".
+func IsFailure(s *session.Session, call activity.Activity, dir, message string) bool {
+	status, _, _ := strings.Cut(message, "\n")
+	switch {
+	case strings.HasPrefix(call.Tool, activity.OwnTools), status == "Exit code 130", strings.Contains(message, "[Request interrupted"):
+		return false
+	case !call.IsShell():
+		return true
+	case status == "Exit code 126", status == "Exit code 127", call.Tool == "PowerShell" && shell.CommandNotFound(message): // not even a test runner could be started
+		return true
+	}
+	script := shell.ParseFor(call.Tool, call.Text, dir)
+	if runner.Recognise(script, s.Root, s.Config.Tests.Command) {
+		return false
+	}
+	return status != "Exit code 1" || !answeredNo(script, strings.TrimSpace(message) == status)
+}
+
+// answeredNo reports whether status 1 came from a question. In a chain any
+// question may have been the one to fail, unless something complained.
+func answeredNo(script shell.Script, silent bool) bool {
+	for i, step := range script.Steps {
+		if asksQuestion(step.Args) && (silent || i == len(script.Steps)-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func asksQuestion(args []string) bool {
+	if len(args) == 0 {
+		return false
+	}
+	switch activity.Program(args[0]) {
+	case "grep", "findstr", "where", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "[[", "which", "type", "command", "pgrep", "lsof":
+		return true
+	case "git":
+		return slices.ContainsFunc(args, func(arg string) bool {
+			return slices.Contains([]string{"grep", "diff", "check-ignore", "--is-ancestor", "--get"}, arg)
+		})
+	}
+	return false
+}
+
+// Foremost returns at most limit signals: corrections before failures, the latest first.
+func Foremost(signals []Signal, limit int) []Signal {
+	slices.Reverse(signals)
+	slices.SortStableFunc(signals, func(a, b Signal) int { return strings.Compare(a.Kind, b.Kind) })
+	return signals[:min(limit, len(signals))]
+}

@@ -1,0 +1,270 @@
+package instinct
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/base/yamlfile"
+)
+
+// MaxFileSize is the largest file that is read or written.
+const MaxFileSize = 8 << 20
+
+// A Book is the content of one instincts file, in the present shape whatever
+// shape the file has.
+type Book struct {
+	// Rules are the sound entries, in file order.
+	Rules []*Instinct
+
+	// Problems names the other entries, which stay in the file.
+	Problems []string
+
+	// entries maps ids to entries, sound or not.
+	entries *yaml.Node
+}
+
+func fileAt(path string) yamlfile.File {
+	return yamlfile.File{Path: path, Lock: path + ".lock", Limit: MaxFileSize, Mode: 0o600}
+}
+
+// Read returns a file's book. A missing file is an empty one.
+func Read(path string) (*Book, error) {
+	top, err := fileAt(path).Read()
+	if err != nil {
+		return nil, err
+	}
+	return open(path, top)
+}
+
+// Parse is Read for the text that a file is about to get.
+func Parse(path, text string) (*Book, error) {
+	top, err := yamlfile.Parse([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return open(path, top)
+}
+
+// Edit saves what change does to a file's book, with other writers locked out.
+func Edit(path string, change func(*Book) error) error {
+	return fileAt(path).Edit(func(top *yaml.Node) error {
+		book, err := open(path, top)
+		if err != nil {
+			return err
+		}
+		return change(book)
+	})
+}
+
+func open(path string, top *yaml.Node) (*Book, error) {
+	entries, err := normalise(top)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	book, seen := &Book{entries: entries}, map[string]bool{}
+	// A repeated id takes the next number that is free. FreeID would search from the start each time.
+	taken, numbers := map[string]bool{}, map[string]int{}
+	for pair := range slices.Chunk(entries.Content, 2) {
+		taken[pair[0].Value] = true
+	}
+	for pair := range slices.Chunk(entries.Content, 2) {
+		key, entry := pair[0], pair[1]
+		// Other readers refuse a whole file for one repeated key.
+		if id := key.Value; seen[id] {
+			for ; taken[id]; numbers[key.Value]++ {
+				id = fmt.Sprintf("%s-%d", key.Value, numbers[key.Value]+2)
+			}
+			taken[id] = true
+			rename(key, entry, id)
+		}
+		seen[key.Value] = true
+		if rule, err := decode(key.Value, entry); err != nil {
+			book.Problems = append(book.Problems, fmt.Sprintf("%s:%d: rule %s is left out: %v", path, entry.Line, words.Line(key.Value, longestID), err))
+		} else {
+			book.Rules = append(book.Rules, rule)
+		}
+	}
+	return book, nil
+}
+
+// normalise gives the top node the present shape, and returns the map of entries.
+func normalise(top *yaml.Node) (*yaml.Node, error) {
+	if top.Kind == yaml.SequenceNode {
+		list := *top
+		*top = *yamlfile.Mapping()
+		top.Content = []*yaml.Node{yamlfile.Text("instincts"), &list}
+	}
+	entries, version := yamlfile.Get(top, "instincts"), yamlfile.Get(top, "version")
+	if top.Kind != yaml.MappingNode || entries == nil && version == nil && len(top.Content) > 0 {
+		return nil, errors.New("expected the keys version and instincts, or a list of rules")
+	}
+	if version == nil {
+		top.Content = slices.Insert(top.Content, 0, yamlfile.Text("version"), yamlfile.Text("1.0"))
+	} else if major, _, _ := strings.Cut(version.Value, "."); major != "1" {
+		return nil, fmt.Errorf("line %d: version %q is not 1.0, the one that this program reads", version.Line, version.Value)
+	} else if version.ShortTag() != "!!str" {
+		yamlfile.Replace(version, yamlfile.Text("1.0"))
+	}
+	switch {
+	case yamlfile.IsNull(entries):
+		err := yamlfile.Set(top, "instincts", yamlfile.Mapping())
+		return yamlfile.Get(top, "instincts"), err
+	case entries.Kind == yaml.SequenceNode:
+		keyEntries(entries)
+	case entries.Kind != yaml.MappingNode:
+		return nil, fmt.Errorf("line %d: instincts must be a map from id to rule", entries.Line)
+	}
+	return entries, nil
+}
+
+// keyEntries turns a legacy list into a map. An entry without an id is named after its rule.
+func keyEntries(list *yaml.Node) {
+	items := list.Content
+	list.Kind, list.Tag, list.Content = yaml.MappingNode, "!!map", nil
+	for _, entry := range items {
+		field := func(name string) string { return cmp.Or(yamlfile.Get(entry, name), &yaml.Node{}).Value }
+		opening := strings.Fields(field("rule"))
+		key := yamlfile.Text("")
+		key.HeadComment, entry.HeadComment = entry.HeadComment, ""
+		rename(key, entry, cmp.Or(Slug(field("id")), Slug(strings.Join(opening[:min(5, len(opening))], " ")), "instinct"))
+		list.Content = append(list.Content, key, entry)
+	}
+}
+
+func rename(key, entry *yaml.Node, id string) {
+	key.Value, key.Tag = id, "!!str"
+	if entry.Kind == yaml.MappingNode {
+		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // a node needs no encoding
+	}
+}
+
+func decode(id string, entry *yaml.Node) (*Instinct, error) {
+	if entry.Kind != yaml.MappingNode {
+		return nil, errors.New("expected lines of the form `key: value`")
+	}
+	for _, name := range []string{"tags", "trigger_patterns", "tools"} {
+		if value := yamlfile.Get(entry, name); !yamlfile.IsNull(value) && value.Kind == yaml.ScalarNode {
+			yamlfile.Replace(value, &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{yamlfile.Text(value.Value)}})
+		}
+	}
+	for _, name := range []string{"confidence", "min_confidence", "usage_count", "active"} {
+		if value := yamlfile.Get(entry, name); value != nil && value.Kind == yaml.ScalarNode && json.Valid([]byte(value.Value)) {
+			value.Tag, value.Style = "", 0 // quotes around a number change nothing
+		}
+	}
+	if yamlfile.Get(entry, "id") == nil {
+		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // a node needs no encoding
+	}
+	rule := &Instinct{Confidence: math.NaN(), MinConfidence: DefaultThreshold, Active: true}
+	if err := yamlfile.Decode(entry, rule); err != nil {
+		return nil, errors.New(words.Line(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:"), 300))
+	}
+	rule.ID, rule.Rule = id, strings.TrimSpace(rule.Rule)
+	rule.Action, rule.ApprovedBy = strings.ToLower(cmp.Or(rule.Action, Advise)), strings.ToLower(cmp.Or(rule.ApprovedBy, Auto))
+	return rule, rule.Validate()
+}
+
+// Find returns the sound rule with an id, or nil.
+func (b *Book) Find(id string) *Instinct {
+	if n := slices.IndexFunc(b.Rules, func(rule *Instinct) bool { return rule.ID == id }); n >= 0 {
+		return b.Rules[n]
+	}
+	return nil
+}
+
+// Has reports whether an id is taken, even by a broken entry.
+func (b *Book) Has(id string) bool { return yamlfile.Get(b.entries, id) != nil }
+
+// FreeID returns id, with a number if it is taken.
+func (b *Book) FreeID(id string) string {
+	free := id
+	for n := 2; b.Has(free); n++ {
+		free = fmt.Sprintf("%s-%d", id, n)
+	}
+	return free
+}
+
+// Remove deletes an entry.
+func (b *Book) Remove(id string) {
+	yamlfile.Delete(b.entries, id)
+	b.Rules = slices.DeleteFunc(b.Rules, func(rule *Instinct) bool { return rule.ID == id })
+}
+
+// Adopt copies an entry from another book as it stands, with comments and unknown keys.
+func (b *Book) Adopt(from *Book, id string) error {
+	b.Rules = append(b.Rules, from.Find(id))
+	return yamlfile.Set(b.entries, id, standalone(yamlfile.Get(from.entries, id)))
+}
+
+// standalone copies a node with its aliases spelled out. An alias left over at the bound fails the write.
+func standalone(node *yaml.Node) *yaml.Node {
+	budget := 100_000
+	var clone func(*yaml.Node) *yaml.Node
+	clone = func(node *yaml.Node) *yaml.Node {
+		if budget--; node.Alias != nil && budget > 0 {
+			return clone(node.Alias)
+		}
+		copied := *node
+		copied.Anchor, copied.Content = "", nil
+		for _, child := range node.Content {
+			copied.Content = append(copied.Content, clone(child))
+		}
+		return &copied
+	}
+	return clone(node)
+}
+
+// detach gives every alias of a node its own copy. Otherwise approving or
+// rejecting one rule would do the same to those that borrow from it.
+func detach(within, node *yaml.Node) {
+	if node == nil || node.Anchor == "" || within == node {
+		return
+	}
+	for _, child := range within.Content {
+		if child.Alias == node {
+			yamlfile.Replace(child, standalone(node))
+		} else {
+			detach(child, node)
+		}
+	}
+}
+
+// Put adds a rule, or changes just those keys of its entry that differ.
+func (b *Book) Put(rule *Instinct) error {
+	old := b.Find(rule.ID)
+	if old == nil {
+		b.Rules = append(b.Rules, rule)
+		return yamlfile.Set(b.entries, rule.ID, rule)
+	}
+	b.Rules[slices.Index(b.Rules, old)] = rule
+	entry := yamlfile.Get(b.entries, rule.ID)
+	var errs []error
+	for field, value := range reflect.ValueOf(*rule).Fields() {
+		name, option, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if reflect.DeepEqual(value.Interface(), reflect.ValueOf(*old).FieldByIndex(field.Index).Interface()) {
+			continue
+		}
+		detach(b.entries, entry)
+		detach(b.entries, yamlfile.Get(entry, name))
+		switch {
+		case field.Name == "Outcomes":
+			for _, outcome := range rule.Outcomes[min(len(old.Outcomes), len(rule.Outcomes)):] {
+				errs = append(errs, yamlfile.Append(entry, name, outcome))
+			}
+		case value.IsZero() && option == "omitempty":
+			yamlfile.Delete(entry, name)
+		default:
+			errs = append(errs, yamlfile.Set(entry, name, value.Interface()))
+		}
+	}
+	return errors.Join(errs...)
+}

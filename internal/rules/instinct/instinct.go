@@ -1,0 +1,233 @@
+// Package instinct is the learned rule: its format, its file and when it matches.
+package instinct
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/words"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/rules/jsregexp"
+)
+
+// The actions. Ask and Deny stop a tool call before it runs.
+const (
+	Advise = "advise"
+	Ask    = "ask"
+	Deny   = "deny"
+)
+
+// The values of ApprovedBy.
+const (
+	Human = "human"
+	Auto  = "auto"
+)
+
+// DefaultThreshold is MinConfidence where none is given.
+const DefaultThreshold = 0.5
+
+// An Instinct is one entry of the store. Action, Project, Tools and Examples
+// are our additions to MCP Context Provider's format.
+type Instinct struct {
+	ID            string    `yaml:"id" json:"id"`
+	Rule          string    `yaml:"rule" json:"rule"`
+	Domain        string    `yaml:"domain" json:"domain"`
+	Tags          []string  `yaml:"tags" json:"tags"`
+	Triggers      []string  `yaml:"trigger_patterns" json:"trigger_patterns"`
+	Action        string    `yaml:"action,omitempty" json:"action"`
+	Project       string    `yaml:"project,omitempty" json:"project,omitempty"`
+	Tools         []string  `yaml:"tools,omitempty" json:"tools,omitempty"`
+	Examples      Examples  `yaml:"examples,omitempty" json:"examples,omitzero"`
+	Confidence    float64   `yaml:"confidence" json:"confidence"`
+	MinConfidence float64   `yaml:"min_confidence" json:"min_confidence"`
+	UsageCount    int       `yaml:"usage_count" json:"usage_count"`
+	ApprovedBy    string    `yaml:"approved_by" json:"approved_by"`
+	Active        bool      `yaml:"active" json:"active"`
+	CreatedAt     string    `yaml:"created_at,omitempty" json:"created_at,omitempty"`
+	UpdatedAt     string    `yaml:"updated_at,omitempty" json:"updated_at,omitempty"`
+	SourceSession string    `yaml:"source_session,omitempty" json:"source_session,omitempty"`
+	Outcomes      []Outcome `yaml:"outcome_log" json:"outcome_log,omitempty"`
+}
+
+// Examples are prompts, commands or paths that test the triggers.
+type Examples struct {
+	Match   []string `yaml:"match,omitempty" json:"match,omitempty"`
+	NoMatch []string `yaml:"no_match,omitempty" json:"no_match,omitempty"`
+}
+
+// An Outcome is how following a rule once turned out.
+type Outcome struct {
+	Timestamp string  `yaml:"timestamp" json:"timestamp"`
+	Result    string  `yaml:"result" json:"result"`
+	Delta     float64 `yaml:"delta_confidence" json:"delta_confidence"`
+	Note      string  `yaml:"note,omitempty" json:"note,omitempty"`
+	Session   string  `yaml:"session_id,omitempty" json:"session_id,omitempty"`
+}
+
+// Ready reports whether the rule fires once it is approved.
+func (i *Instinct) Ready() bool { return i.Active && i.Confidence >= i.MinConfidence }
+
+// Enforces reports whether the rule stops a call rather than advises.
+func (i *Instinct) Enforces() bool { return i.Action == Ask || i.Action == Deny }
+
+// Shift changes the confidence, within 0 and 1. Rounding keeps 0.7 - 0.2 at a threshold of 0.5.
+func (i *Instinct) Shift(delta float64) {
+	i.Confidence = math.Round(min(1, max(0, i.Confidence+delta))*1e6) / 1e6
+}
+
+// Terms is what a person approves: all that decides what is said, and when.
+func (i *Instinct) Terms() string {
+	encoded, _ := json.Marshal([]any{i.Rule, i.Triggers, i.Action, i.Project, strings.Join(i.Tools, "\n")}) // strings always marshal
+	return string(encoded)
+}
+
+// Line is the rule's text on one line.
+func (i *Instinct) Line() string { return words.Line(i.Rule, math.MaxInt) }
+
+// Describe shows the terms to a person, whole.
+func (i *Instinct) Describe() string {
+	const whole = math.MaxInt
+	text := fmt.Sprintf("  %s (%s, %s): %s", i.ID, i.Action, words.Line(cmp.Or(i.Project, "all projects"), whole), i.Line())
+	for _, trigger := range i.Triggers {
+		text += "\n    when: " + words.Line(trigger, whole)
+	}
+	if len(i.Tools) > 0 {
+		text += "\n    only for: " + words.Line(strings.Join(i.Tools, ", "), whole)
+	}
+	return text
+}
+
+// Validate names the first thing that the format does not allow.
+func (i *Instinct) Validate() error {
+	const longestRule, mostTriggers, longestTrigger = 2000, 50, 1000
+	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	switch count := len(strings.Fields(i.Rule)); {
+	case i.ID == "" || i.ID != Slug(i.ID):
+		return fmt.Errorf("id must be kebab-case of at most %d characters, such as %q", longestID, cmp.Or(Slug(i.ID), "use-pnpm"))
+	case count+unspacedLetters(i.Rule)/2 < 5 || count > 120:
+		return fmt.Errorf("rule must have 5 to 120 words, not %d", count+unspacedLetters(i.Rule)/2)
+	case len(i.Rule) > longestRule:
+		return fmt.Errorf("rule must have at most %d bytes", longestRule)
+	case blank(i.Domain):
+		return errors.New("domain is missing")
+	case len(i.Tags) == 0:
+		return errors.New("tags must hold at least one tag")
+	case len(i.Triggers) == 0 || len(i.Triggers) > mostTriggers:
+		return fmt.Errorf("trigger_patterns must hold 1 to %d patterns", mostTriggers)
+	case slices.ContainsFunc(i.Triggers, func(trigger string) bool { return blank(trigger) || len(trigger) > longestTrigger }):
+		return fmt.Errorf("a trigger pattern must have 1 to %d bytes", longestTrigger)
+	case !(i.Confidence >= 0 && i.Confidence <= 1):
+		return errors.New("confidence must be a number from 0 to 1")
+	case !(i.MinConfidence >= 0 && i.MinConfidence <= 1):
+		return errors.New("min_confidence must be a number from 0 to 1")
+	case i.ApprovedBy != Human && i.ApprovedBy != Auto:
+		return errors.New("approved_by must be human or auto")
+	case i.Action != Advise && !i.Enforces():
+		return errors.New("action must be advise, ask or deny")
+	}
+	return nil
+}
+
+// unspacedLetters counts those of scripts that put no space between words. A word has about two.
+func unspacedLetters(text string) (count int) {
+	for _, r := range text {
+		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) {
+			count++
+		}
+	}
+	return count
+}
+
+// Check is Validate for a rule that is about to be stored: it must also hold no
+// secret and agree with its examples.
+func (i *Instinct) Check() error {
+	if err := i.Validate(); err != nil {
+		return err
+	}
+	for _, text := range slices.Concat([]string{i.Rule, i.Domain}, i.Tags, i.Triggers, i.Tools, i.Examples.Match, i.Examples.NoMatch) {
+		if clean := redact.Text(text); clean != text {
+			return fmt.Errorf("a rule must not hold a secret; leave it out of %q", words.Line(clean, 200))
+		}
+	}
+	// An example is read as a command, which a prompt or a path survives.
+	matcher := i.Matcher()
+	matcher.tools = nil
+	for n, example := range slices.Concat(i.Examples.Match, i.Examples.NoMatch) {
+		trigger, err := matcher.Match(activity.Activity{Tool: "Bash", Text: example}.View())
+		switch wanted := n < len(i.Examples.Match); {
+		case err != nil:
+			return err
+		case wanted && trigger == "":
+			return fmt.Errorf("no trigger pattern matches the example %q", words.Line(example, 200))
+		case !wanted && trigger != "":
+			return fmt.Errorf("the pattern %s matches %q, which must not match", trigger, words.Line(example, 200))
+		}
+	}
+	return nil
+}
+
+const longestID = 100
+
+// Slug makes an id of any text.
+func Slug(text string) string {
+	slug := strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}), "-")
+	return strings.TrimRight(slug[:min(len(slug), longestID)], "-")
+}
+
+// A Matcher holds a rule's compiled triggers.
+type Matcher struct {
+	rule     *Instinct
+	tools    []string
+	compiled []*jsregexp.Pattern
+}
+
+// Matcher returns a matcher, which compiles each trigger when it first needs it.
+func (i *Instinct) Matcher() *Matcher {
+	return &Matcher{rule: i, tools: i.Tools, compiled: make([]*jsregexp.Pattern, len(i.Triggers))}
+}
+
+// Match returns the first trigger that fits, or "". An error names a trigger that ran out of time.
+func (m *Matcher) Match(view activity.View) (trigger string, err error) {
+	if _, fits := activity.Fits(m.tools, view.Names); len(m.tools) > 0 && !fits {
+		return "", nil
+	}
+	for n, trigger := range m.rule.Triggers {
+		if m.compiled[n] == nil {
+			m.compiled[n] = jsregexp.OrPlain(trigger)
+		}
+		found, slow := m.find(n, view)
+		if found {
+			return trigger, nil
+		}
+		if slow != nil {
+			err = fmt.Errorf("rule %s, pattern %s: %w", m.rule.ID, words.Line(trigger, 100), slow)
+		}
+	}
+	return "", err
+}
+
+// find holds a rule that stops a call to more than advice: a mere mention does
+// not count, nor a match that runs from one command into the next by accident.
+func (m *Matcher) find(n int, view activity.View) (bool, error) {
+	strict, trigger := m.rule.Enforces(), m.rule.Triggers[n]
+	namesTool := len(m.rule.Tools) > 0 && view.Names[0] != "Bash" && view.Names[0] != "PowerShell"
+	for _, text := range view.Texts {
+		if strict && text.Chain && !strings.Contains(trigger, "&&") && !strings.Contains(trigger, ";") {
+			continue
+		}
+		found, err := m.compiled[n].Find(text.Body, func(start, end int) bool { return !strict || namesTool || !text.Mentioned(start, end) })
+		if found || err != nil {
+			return found, err
+		}
+	}
+	return false, nil
+}

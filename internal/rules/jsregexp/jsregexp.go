@@ -1,0 +1,143 @@
+// Package jsregexp matches JavaScript regular expressions, without regard to
+// case and within a time limit.
+package jsregexp
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/dlclark/regexp2/v2/syntax"
+)
+
+// timeLimit bounds one pattern's work on one text.
+const timeLimit = 100 * time.Millisecond
+
+// ErrTooSlow means that a pattern ran into the time limit.
+var ErrTooSlow = errors.New("the pattern takes too long; simplify its nested repeats")
+
+// The library's default clock would let a limit run to three times its length.
+var quickClock sync.Once
+
+// A Pattern is a compiled expression.
+type Pattern struct{ re *regexp2.Regexp }
+
+// Compile reads an expression.
+func Compile(source string) (*Pattern, error) { return compile(source, regexp2.None) }
+
+// CompileByLine is Compile with the flag m: ^ and $ match at every line.
+func CompileByLine(source string) (*Pattern, error) { return compile(source, regexp2.Multiline) }
+
+func compile(source string, flags regexp2.RegexOptions) (*Pattern, error) {
+	// Rewriting could make an invalid source valid, so it is first read as it stands.
+	if _, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript}); err != nil {
+		return nil, err
+	}
+	re, err := regexp2.Compile(sparingCase(source), regexp2.ECMAScript|regexp2.IgnoreCase|flags)
+	if err != nil {
+		return nil, err
+	}
+	quickClock.Do(func() { regexp2.SetTimeoutCheckPeriod(10 * time.Millisecond) })
+	re.MatchTimeout = timeLimit
+	return &Pattern{re}, nil
+}
+
+// OrPlain is Compile, but takes an invalid expression as plain text.
+func OrPlain(source string) *Pattern {
+	if p, err := Compile(source); err == nil {
+		return p
+	}
+	var escaped strings.Builder
+	for _, r := range source {
+		if strings.ContainsRune(`\^$.*+?()[]{}|`, r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	p, _ := Compile(escaped.String()) // no operator is left in it
+	return p
+}
+
+func (p *Pattern) each(text string, visit func(*regexp2.Match) (more bool)) error {
+	deadline := time.Now().Add(10 * timeLimit)
+	match, err := p.re.FindStringMatch(text)
+	for ; err == nil && match != nil && visit(match); match, err = p.re.FindNextMatch(match) {
+		if time.Now().After(deadline) {
+			return ErrTooSlow
+		}
+	}
+	if err != nil {
+		return ErrTooSlow // the library's error would quote the whole text
+	}
+	return nil
+}
+
+// Find reports whether there is a match for whose byte range counts is true.
+func (p *Pattern) Find(text string, counts func(start, end int) bool) (found bool, err error) {
+	err = p.each(text, func(match *regexp2.Match) bool {
+		start, length := match.ByteRange()
+		found = counts(start, start+length)
+		return !found
+	})
+	return found, err
+}
+
+// ReplaceAll replaces every match as JavaScript's String.replace does.
+func (p *Pattern) ReplaceAll(text, replacement string) (string, error) {
+	const mostGrowth = 8 << 20
+	var out strings.Builder
+	done := 0
+	err := p.each(text, func(match *regexp2.Match) bool {
+		start, length := match.ByteRange()
+		out.WriteString(text[done:start])
+		for rest := replacement; rest != "" && out.Len() <= len(text)+mostGrowth; {
+			var piece string
+			piece, rest = p.expand(rest, text, match)
+			out.WriteString(piece)
+		}
+		done = start + length
+		return out.Len() <= len(text)+mostGrowth
+	})
+	if err == nil && out.Len() > len(text)+mostGrowth {
+		err = fmt.Errorf("the text would grow by more than %d bytes", mostGrowth)
+	}
+	if err != nil {
+		return text, err
+	}
+	return out.String() + text[done:], nil
+}
+
+// expand returns what the start of a replacement stands for, and the rest of it.
+func (p *Pattern) expand(replacement, text string, match *regexp2.Match) (piece, rest string) {
+	if replacement[0] != '$' || len(replacement) == 1 {
+		return replacement[:1], replacement[1:]
+	}
+	start, length := match.ByteRange()
+	switch rest = replacement[2:]; replacement[1] {
+	case '$':
+		return "$", rest
+	case '&':
+		return match.String(), rest
+	case '`':
+		return text[:start], rest
+	case '\'':
+		return text[start+length:], rest
+	case '<':
+		if name, after, closed := strings.Cut(rest, ">"); closed && strings.Join(p.re.GetGroupNames(), "") != "" {
+			if group := match.GroupByName(name); group != nil {
+				return group.String(), after
+			}
+			return "", after
+		}
+	}
+	for end := min(3, len(replacement)); end > 1; end-- {
+		if number, err := strconv.ParseUint(replacement[1:end], 10, 8); err == nil && number > 0 && int(number) < match.GroupCount() {
+			return match.GroupByNumber(int(number)).String(), replacement[end:]
+		}
+	}
+	return "$", replacement[1:]
+}

@@ -1,0 +1,12 @@
+package approval
+
+import (
+	"chainguard/internal/base/words"
+	"chainguard/internal/task/session"
+)
+
+// Purge is the request to remove all that is stored about the project.
+func Purge(s *session.Session) Request {
+	return Request{Kind: "purge", Subject: s.StateDir, Question: "Remove all that Chainguard has stored about " + words.Line(s.Root, 300) +
+		" and its worktrees? Tasks, receipts, history, lessons, approvals and indexes go for good. The project's own files stay."}
+}

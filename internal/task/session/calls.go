@@ -1,0 +1,176 @@
+package session
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/worktree"
+)
+
+// A call that was refused at the client's prompt never reports back. Its record
+// stops counting as running after the client's longest command time, but is
+// kept for longer, since the person may take hours to answer.
+const (
+	longestRun = 15 * time.Minute
+	longestJob = 24 * time.Hour
+)
+
+// A Call is what the hook before a tool call leaves for the hook after it, for
+// the server and for other sessions. It is a file, so no lock can hide it.
+type Call struct {
+	ID      string    `json:"id"`
+	Session string    `json:"session"`
+	Agent   string    `json:"agent,omitempty"`
+	Shell   bool      `json:"shell,omitempty"`
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended,omitzero"`
+
+	// Dir is the folder that it started in.
+	Dir string `json:"dir,omitempty"`
+
+	// Job names the background job that the call left running.
+	Job string `json:"job,omitempty"`
+
+	// Files holds the versions of the files that the call names, by absolute path.
+	Files map[string]worktree.Version `json:"files,omitempty"`
+
+	// Root is the worktree in which the call may write anywhere, and Snapshot its state before.
+	Root     string `json:"root,omitempty"`
+	Snapshot string `json:"snapshot,omitempty"`
+
+	// Watched holds the versions of protected files there, by their path in it.
+	Watched map[string]worktree.Version `json:"watched,omitempty"`
+
+	// Config is the project's config before the call, as project.SealConfig gives it.
+	Config string `json:"config,omitempty"`
+
+	// Asked holds the hashes of what the person was asked about this call.
+	Asked []string `json:"asked,omitempty"`
+
+	// Mark, if set, is in the environment of the command that they were asked about.
+	Mark string `json:"mark,omitempty"`
+}
+
+// Running reports whether the call or its job may still be at work.
+func (c *Call) Running() bool {
+	return c.Ended.IsZero() && (c.Job != "" || time.Since(c.Started) < longestRun)
+}
+
+// AwaitsAnswer reports whether a command was put to the person and has not been seen to run.
+func (c *Call) AwaitsAnswer() bool { return c.Shell && len(c.Asked) > 0 && c.Job == "" }
+
+func (s *Session) callsDir() string { return filepath.Join(s.StateDir, "calls") }
+
+func (s *Session) callPath(id string) string {
+	return filepath.Join(s.callsDir(), string(worktree.VersionOf([]byte(id)))+".json")
+}
+
+// SaveCall records a call.
+func (s *Session) SaveCall(call *Call) error {
+	encoded, err := json.Marshal(call)
+	if err != nil {
+		return err
+	}
+	return textfile.Write(s.callPath(call.ID), encoded, 0o600)
+}
+
+// Call returns the record of a tool_use_id, or nil.
+func (s *Session) Call(id string) *Call {
+	if call := readCall(s.callPath(id)); call != nil && call.Ended.IsZero() {
+		return call
+	}
+	return nil
+}
+
+func readCall(path string) *Call {
+	encoded, err := os.ReadFile(path)
+	call := &Call{}
+	if err != nil || json.Unmarshal(encoded, call) != nil {
+		return nil
+	}
+	return call
+}
+
+// Calls returns the project's recorded calls, oldest first, and drops those
+// that can no longer matter.
+func (s *Session) Calls() []*Call {
+	files, _ := os.ReadDir(s.callsDir())
+	var calls []*Call
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), ".json") {
+			continue
+		}
+		switch call := readCall(filepath.Join(s.callsDir(), file.Name())); {
+		case call == nil:
+		case time.Since(call.Started) > longestJob || !call.Ended.IsZero() && time.Since(call.Ended) > longestRun:
+			s.dropCall(call)
+		default:
+			calls = append(calls, call)
+		}
+	}
+	slices.SortFunc(calls, func(a, b *Call) int { return a.Started.Compare(b.Started) })
+	var needed []*Call
+	for _, call := range calls {
+		if call.Ended.IsZero() || call.witnessesOverlap(calls) {
+			needed = append(needed, call)
+		} else {
+			s.dropCall(call)
+		}
+	}
+	return needed
+}
+
+// witnessesOverlap reports whether an ended call ran beside one that still
+// runs, and no later one of its session says as much.
+func (c *Call) witnessesOverlap(calls []*Call) bool {
+	return slices.ContainsFunc(calls, func(other *Call) bool { return other.Running() && other.Started.Before(c.Ended) }) &&
+		!slices.ContainsFunc(calls, func(other *Call) bool {
+			return other.Ended.After(c.Ended) && other.Session == c.Session && other.Root == c.Root && other.Job == c.Job
+		})
+}
+
+// EndCall closes a record. It stays only if it may have written anywhere while
+// another call ran, which will ask what overlapped it.
+func (s *Session) EndCall(call *Call) {
+	watched := call.Root != "" && slices.ContainsFunc(s.Calls(), func(other *Call) bool {
+		return other.ID != call.ID && other.Root == call.Root && other.Running()
+	})
+	if !watched {
+		s.dropCall(call)
+		return
+	}
+	s.Discard(call.Snapshot)
+	call.Ended, call.Snapshot, call.Asked, call.Files, call.Config = time.Now(), "", nil, nil, ""
+	_ = s.SaveCall(call)
+}
+
+func (s *Session) dropCall(call *Call) {
+	s.Discard(call.Snapshot)
+	_ = os.Remove(s.callPath(call.ID))
+}
+
+// DropCalls forgets this session's unfinished calls for which which is true.
+func (s *Session) DropCalls(which func(*Call) bool) {
+	for _, call := range s.Calls() {
+		if call.Session == s.ID && call.Ended.IsZero() && which(call) {
+			s.dropCall(call)
+		}
+	}
+}
+
+// stopWatchingJobs gives up finding what this session's background jobs change.
+// Once the person has had the tree, their edits cannot be told from a job's.
+func (s *Session) stopWatchingJobs() {
+	for _, call := range s.Calls() {
+		if call.Session == s.ID && call.Job != "" && (call.Snapshot != "" || call.Files != nil) {
+			s.Discard(call.Snapshot)
+			call.Snapshot, call.Files = "", nil
+			_ = s.SaveCall(call)
+		}
+	}
+}

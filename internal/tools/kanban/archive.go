@@ -1,0 +1,101 @@
+package kanban
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// History is Archived for a caller that has not read the board, which need not exist.
+func (s Store) History() ([]*Card, error) {
+	f, err := s.open(boardFile, parseBoard)
+	if err != nil {
+		return nil, err
+	}
+	return s.Archived(f.board())
+}
+
+// Archive moves a card from the board to the end of the archive.
+func (s Store) Archive(id string) (Result, error) {
+	return s.editCard(id, func(board *file, card *Card) (*Card, error) {
+		archive, err := s.open(archiveFile, parseArchive)
+		if err != nil {
+			return nil, err
+		}
+		if err := archive.vacateID(card); err != nil {
+			return nil, err
+		}
+		after := *card
+		after.ArchivedAt = now()
+		return &after, s.transfer(board, archive, card, &after, lastGap)
+	})
+}
+
+// vacateID frees a card's id in the archive. A copy that a kill has left there
+// goes. An earlier card, whose id or title a person used again, stays under a new id.
+func (f *file) vacateID(card *Card) error {
+	index := slices.IndexFunc(f.cards, func(other *Card) bool { return other.ID == card.ID })
+	if index < 0 {
+		return nil
+	}
+	if f.cards[index].isCopyOf(card) {
+		return f.remove(index)
+	}
+	_, err := f.change(f.cards[index], func(c *Card) { c.ID = freshID(f.cards) })
+	return err
+}
+
+// isCopyOf reports whether an archived card is the one on the board, as after a kill between the two writes.
+func (c *Card) isCopyOf(card *Card) bool {
+	earlier := *c
+	earlier.ArchivedAt = card.ArchivedAt
+	return c.ID == card.ID && (earlier.equal(card) || card.CreatedAt != "" && c.CreatedAt == card.CreatedAt)
+}
+
+// Restore brings a card back to its column, or to the first if that is gone.
+func (s Store) Restore(id string) (result Result, err error) {
+	result.Board, err = s.edit(func() (*file, error) { return s.openOrStart(nil) }, func(board *file) error {
+		archive, err := s.open(archiveFile, parseArchive)
+		if err != nil {
+			return err
+		}
+		card, err := find(archive.cards, id, "in the archive")
+		if err != nil {
+			return err
+		}
+		b := board.board()
+		if b.byID[card.ID] != nil {
+			return fmt.Errorf("%s is on the board already", card.Label())
+		}
+		for _, dependency := range card.DependsOn {
+			if err := b.refuseCycle(card.ID, dependency); err != nil && dependency != card.ID {
+				return err
+			}
+		}
+		after := *card
+		after.ArchivedAt, after.UpdatedAt, result.Card = "", now(), &after
+		after.Column = cmp.Or(columnNamed(b.Columns, after.Column), b.Columns[0])
+		return s.transfer(archive, board, card, &after, s.branchGap)
+	})
+	return result, err
+}
+
+// transfer moves a card's own lines to the other file. That one is written
+// first, so a kill leaves the card in both and never in neither.
+func (s Store) transfer(from, to *file, card, after *Card, choose func([]gap) gap) error {
+	index := slices.Index(from.cards, card)
+	excerpt, err := from.excerpt(index, after)
+	if err != nil {
+		return fmt.Errorf("%s: %w", from.name, err)
+	}
+	if err := to.add(after, excerpt, choose); err != nil {
+		return err
+	}
+	if err := from.remove(index); err != nil {
+		return err
+	}
+	if err := s.save(to); err != nil {
+		return err
+	}
+	return s.save(from)
+}

@@ -1,0 +1,224 @@
+package kanban
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/words"
+)
+
+const (
+	longestText = 1000
+	mostItems   = 200
+)
+
+// Fields are what a card is given. What is nil or "" stays as it is; an empty list clears.
+type Fields struct {
+	Title, Column, Priority string
+	Tags, DependsOn         []string
+	Detail                  string
+}
+
+// A Result is a card after a change, with the board around it.
+type Result struct {
+	Board *Board
+	Card  *Card
+
+	// Freed holds the cards that the change has made ready.
+	Freed []*Card
+}
+
+// Text says where the card now is, and what follows from that.
+func (r Result) Text() string {
+	text := fmt.Sprintf("%s (%s)", r.Card.Label(), words.Line(r.Card.Column, 60))
+	if blockers := r.Board.Blockers(r.Card); len(blockers) > 0 {
+		text += ", blocked by " + words.Line(words.Some(blockers, 5, ", "), 200)
+	}
+	if len(r.Freed) > 0 {
+		text += "\nNow ready: " + labels(r.Freed, 5)
+	}
+	return text
+}
+
+// Add puts a new card in the first column, or the one named. It starts a board if there is none.
+func (s Store) Add(fields Fields) (Result, error) {
+	if strings.TrimSpace(fields.Title) == "" {
+		return Result{}, errors.New("a card needs a title")
+	}
+	card := &Card{Priority: defaultPriority, Tags: []string{}, DependsOn: []string{}}
+	board, err := s.edit(func() (*file, error) { return s.openOrStart(nil) }, func(f *file) error {
+		b := f.board()
+		card.ID = freshID(b.Cards)
+		card.Column, card.CreatedAt = b.Columns[0], now()
+		card.UpdatedAt = card.CreatedAt
+		if err := s.fill(b, card, fields); err != nil {
+			return err
+		}
+		if err := f.add(card, newExcerpt(card), s.branchGap); err != nil {
+			return err
+		}
+		return s.writeDetail(card, fields.Detail)
+	})
+	return Result{Board: board, Card: card}, err
+}
+
+func freshID(cards []*Card) string {
+	for {
+		// An id that starts with a letter never reads as a number.
+		id := fmt.Sprintf("%x", 0xa0000000+rand.Uint32N(0x60000000))
+		if !slices.ContainsFunc(cards, func(card *Card) bool { return card.ID == id }) {
+			return id
+		}
+	}
+}
+
+// Update changes a card, which includes moving it. Being blocked stops no move.
+func (s Store) Update(id string, fields Fields) (Result, error) {
+	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
+		after := *card
+		if err := s.fill(f.board(), &after, fields); err != nil {
+			return nil, err
+		}
+		changed, err := f.change(card, func(c *Card) { *c = after })
+		if err != nil {
+			return nil, err
+		}
+		return changed, s.writeDetail(changed, fields.Detail)
+	})
+}
+
+// Begin moves a card to the column where work begins, unless it is in progress already.
+func (s Store) Begin(id string) (Result, error) {
+	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
+		b := f.board()
+		return f.change(card, func(c *Card) {
+			// On a board of two columns there is no such column.
+			if b.waiting(c) || b.Done(c) {
+				c.Column = b.Columns[max(0, min(b.workColumn(), len(b.Columns)-2))]
+			}
+		})
+	})
+}
+
+// Conclude adds a note to a card's detail and, if done is set, moves it to the last column.
+func (s Store) Conclude(id, note string, done bool) (Result, error) {
+	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
+		detailFile := card.DetailFile
+		// Adding to a shared file loses nothing.
+		if _, ok := s.detailPath(detailFile); !ok {
+			var err error
+			if detailFile, err = s.detailFileFor(card, f.board()); err != nil {
+				return nil, err
+			}
+		}
+		changed, err := f.change(card, func(c *Card) {
+			if c.DetailFile = detailFile; done {
+				c.Column = f.board().DoneColumn()
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		return changed, s.appendDetail(changed, note)
+	})
+}
+
+// Delete removes a card and its detail. Cards that depend on it are no longer held by it.
+func (s Store) Delete(id string) (Result, error) {
+	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
+		if err := f.remove(slices.Index(f.cards, card)); err != nil {
+			return nil, err
+		}
+		if err := s.save(f); err != nil {
+			return nil, err
+		}
+		return card, s.removeDetail(card, f.board())
+	})
+}
+
+func (s Store) editCard(id string, change func(*file, *Card) (*Card, error)) (result Result, err error) {
+	blocked := map[string]bool{}
+	result.Board, err = s.edit(s.openBoard, func(f *file) error {
+		b := f.board()
+		card, err := b.Find(id)
+		if err != nil {
+			return err
+		}
+		for _, other := range b.Cards {
+			blocked[other.ID] = slices.Contains(b.Blockers(other), card.ID)
+		}
+		result.Card, err = change(f, card)
+		return err
+	})
+	if err == nil {
+		result.Freed = slices.DeleteFunc(result.Board.Ready(), func(card *Card) bool { return !blocked[card.ID] })
+	}
+	return result, err
+}
+
+// fill checks fields and copies them to a card.
+func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
+	title, err := clean("title", fields.Title)
+	if err != nil {
+		return err
+	}
+	card.Title = cmp.Or(title, card.Title)
+	if fields.Column != "" {
+		if card.Column, err = b.Column(fields.Column); err != nil {
+			return err
+		}
+	}
+	if priority := strings.ToLower(fields.Priority); slices.Contains(Priorities(), priority) {
+		card.Priority = priority
+	} else if priority != "" {
+		return fmt.Errorf("the priority must be one of %s, not %q", strings.Join(Priorities(), ", "), fields.Priority)
+	}
+	if fields.Tags != nil {
+		if card.Tags, err = cleanList("tag", fields.Tags); err != nil {
+			return err
+		}
+	}
+	if fields.DependsOn != nil {
+		if card.DependsOn, err = s.dependencies(b, card, fields.DependsOn); err != nil {
+			return err
+		}
+	}
+	if len(fields.Detail) > largestDetail {
+		return fmt.Errorf("the detail has %d bytes; the limit is %d", len(fields.Detail), largestDetail)
+	}
+	if fields.Detail != "" {
+		card.DetailFile, err = s.detailFileFor(card, b)
+	}
+	return err
+}
+
+// clean makes text one line without secrets, as the file is meant to be committed.
+func clean(what, text string) (string, error) {
+	if length := utf8.RuneCountInString(text); length > longestText {
+		return "", fmt.Errorf("a %s has %d characters; the limit is %d", what, length, longestText)
+	}
+	return words.Line(redact.Text(strings.ToValidUTF8(text, "\ufffd")), 2*longestText), nil
+}
+
+// cleanList also takes a list given as one text with commas.
+func cleanList(what string, items []string) (cleaned []string, err error) {
+	if len(items) == 1 {
+		items = strings.Split(items[0], ",")
+	}
+	if len(items) > mostItems {
+		return nil, fmt.Errorf("%s are more than the limit of %d", words.Count(len(items), what), mostItems)
+	}
+	cleaned = make([]string, len(items))
+	for i, item := range items {
+		if cleaned[i], err = clean(what, item); err != nil {
+			return nil, err
+		}
+	}
+	return unique(cleaned), nil
+}

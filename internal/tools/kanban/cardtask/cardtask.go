@@ -1,0 +1,134 @@
+// Package cardtask joins a task to a card. Starting the task moves the card, and the
+// card reaches done only by a proven finish or with the person's word.
+package cardtask
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/project"
+	"chainguard/internal/task"
+	"chainguard/internal/task/approval"
+	"chainguard/internal/task/session"
+	"chainguard/internal/tools/kanban"
+)
+
+// Choose ties a scope to the card whose id starts with prefix. It changes no file.
+func Choose(s *session.Session, scope *task.Scope, prefix string) error {
+	if prefix == "" {
+		return nil
+	}
+	store := kanban.Nearest(s.Project)
+	board, err := store.Read()
+	if err != nil {
+		return err
+	}
+	card, err := board.Find(prefix)
+	if err != nil {
+		return err
+	}
+	scope.Card = card.ID
+	scope.Board, _ = project.Within(s.Root, store.Dir)
+	return nil
+}
+
+func storeOf(s *session.Session, t *task.Task) kanban.Store {
+	return kanban.At(s.Project, filepath.Join(s.Root, filepath.FromSlash(t.Board)))
+}
+
+// Begin moves the card of a task that was just tied to it. It returns a line to add to the answer.
+func Begin(s *session.Session, t *task.Task) string {
+	result, err := storeOf(s, t).Begin(t.Card)
+	if err != nil {
+		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)
+	}
+	return "\nOn the board: " + result.Text()
+}
+
+// Finish adds a closed task's receipt to its card, and moves the card to done
+// if the finish was proven. It returns lines to add to the receipt.
+func Finish(s *session.Session, t *task.Task) string {
+	if t.Card == "" {
+		return ""
+	}
+	receipt := storedReceipt(s, t.ID)
+	if receipt == nil {
+		return fmt.Sprintf("\nCard %s was not moved, as the receipt could not be read.", t.Card)
+	}
+	doubt := doubtAbout(receipt)
+	result, err := storeOf(s, t).Conclude(t.Card, receipt.Markdown(), doubt == "")
+	switch {
+	case err != nil:
+		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)
+	case result.Board.Done(result.Card):
+		return "\nThe card is done, and its detail has this receipt: " + result.Text()
+	}
+	return fmt.Sprintf("\nThe card is not done, because %s: %s\nIts detail has this receipt. "+
+		"To have the person confirm it, call chainguard_kanban_move to %s.", doubt, result.Text(), words.Line(result.Board.DoneColumn(), 60))
+}
+
+func storedReceipt(s *session.Session, id string) *task.Receipt {
+	closed, err := task.Find(s, id)
+	if err != nil {
+		return nil
+	}
+	return closed.StoredReceipt()
+}
+
+// doubtAbout says what keeps a finish from being proven, or is "".
+func doubtAbout(receipt *task.Receipt) string {
+	switch {
+	case receipt == nil:
+		return "the task is not finished"
+	case receipt.State != task.Finished:
+		return "the task was closed unproven"
+	case slices.ContainsFunc(receipt.Criteria, func(c task.CriterionStanding) bool { return c.Status != task.Proven }):
+		return "a criterion is only claimed"
+	case len(receipt.Waived) > 0:
+		return "a finding was waived"
+	}
+	return ""
+}
+
+// MoveRequests is what the person must approve before a card moves: to done,
+// if a task is tied to it. A move that will fail needs nothing.
+func MoveRequests(s *session.Session, store kanban.Store, prefix, column string) []approval.Request {
+	// The database is asked first, so that a hook reads no board for other cards.
+	tasks, _ := task.OfCards(s, strings.TrimSpace(prefix))
+	if len(tasks) == 0 {
+		return nil
+	}
+	board, err := store.Read()
+	if err != nil {
+		return nil
+	}
+	card, err := board.Find(prefix)
+	if column, _ = board.Column(column); err != nil || column != board.DoneColumn() || board.Done(card) {
+		return nil
+	}
+	index := slices.IndexFunc(tasks, func(t *task.Task) bool { return t.Card == card.ID })
+	if index < 0 {
+		return nil
+	}
+	question := fmt.Sprintf("Confirm that card %s is done? It is tied to task %s", card.Label(), tasks[index].ID)
+	if doubt := doubtAbout(tasks[index].StoredReceipt()); doubt != "" {
+		question += ", and " + doubt
+	}
+	return []approval.Request{{Kind: "card", Subject: card.ID, Question: question + "."}}
+}
+
+// Move moves a card, once approve has passed what the person must confirm.
+func Move(s *session.Session, store kanban.Store, prefix, column string, approve func(...approval.Request) error) (kanban.Result, error) {
+	requests := MoveRequests(s, store, prefix, column)
+	if len(requests) == 0 {
+		return store.Update(prefix, kanban.Fields{Column: column})
+	}
+	if err := approve(requests...); err != nil {
+		return kanban.Result{}, err
+	}
+	return store.Conclude(requests[0].Subject, "Confirmed as done by the person on "+time.Now().Format(time.DateOnly)+".", true)
+}

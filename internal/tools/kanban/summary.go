@@ -1,0 +1,79 @@
+package kanban
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
+)
+
+const (
+	// worthKeeping is the size of a board from which its summary is kept: about 30 cards.
+	worthKeeping = 8 << 10
+
+	// quickToParse is the size up to which a session start parses the board: about 200 cards.
+	quickToParse = 48 << 10
+)
+
+// Progress is "3 of 8 cards done".
+func (b *Board) Progress() string {
+	return fmt.Sprintf("%d of %s done", b.CountDone(), words.Count(len(b.Cards), "card"))
+}
+
+// summary is empty for a board with nothing left to do.
+func (b *Board) summary() string {
+	if b.CountDone() == len(b.Cards) {
+		return ""
+	}
+	text := b.Progress() + "."
+	if cards := b.InProgress(); len(cards) > 0 {
+		text += "\nIn progress: " + labels(cards, 3)
+	}
+	if cards := b.Ready(); len(cards) > 0 {
+		text += "\nReady: " + labels(cards, 3)
+	}
+	return text
+}
+
+// Summary says in a few lines what is in progress and ready, or is empty if
+// nothing is. It never parses a large board: it has what was kept when that was
+// last read or written, or else says only that the board is there.
+func (s Store) Summary() (string, error) {
+	info, err := os.Stat(s.path(boardFile))
+	if err != nil {
+		return "", nil
+	}
+	kept, _ := textfile.Read(s.summaryPath(), quickToParse)
+	if text, current := strings.CutPrefix(string(kept), stamp(info)); current {
+		return text, nil
+	}
+	if info.Size() > quickToParse {
+		return "it is large and has changed; chainguard_kanban shows what is in progress and ready.", nil
+	}
+	b, err := s.Read()
+	if err != nil {
+		return "", err
+	}
+	return b.summary(), nil
+}
+
+func stamp(info os.FileInfo) string { return fmt.Sprintln(info.Size(), info.ModTime().UnixNano()) }
+
+func (s Store) summaryPath() string {
+	return filepath.Join(s.project.StateDir, "cache", "board-"+s.key())
+}
+
+// keepSummary is given the bytes that the board was read from, which the file may no longer have.
+func (s Store) keepSummary(b *Board, raw []byte) {
+	if len(raw) < worthKeeping {
+		return
+	}
+	info, err := os.Stat(s.path(boardFile))
+	if present, _ := textfile.ReadRaw(s.path(boardFile), largestFile); err == nil && bytes.Equal(present, raw) {
+		_ = textfile.Write(s.summaryPath(), []byte(stamp(info)+b.summary()), 0o600) // it only saves time
+	}
+}

@@ -1,0 +1,142 @@
+// Package report draws a project's state as one HTML page that needs nothing
+// beside it. Only the command line links it.
+package report
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html/template"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/enforce/gate"
+	"chainguard/internal/rules"
+	"chainguard/internal/task"
+	"chainguard/internal/task/history"
+	"chainguard/internal/task/session"
+)
+
+const (
+	mostTasks  = 50
+	mostEvents = 100
+	mostItems  = 100
+)
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	style string
+)
+
+// A page is all that the template shows.
+type page struct {
+	Project  string
+	Made     time.Time
+	Problems []string
+
+	Board     *board
+	Tasks     []taskView
+	TaskCount int
+	Finished  int
+	Instincts []rules.Summary
+	Caught    caught
+	Injected  injected
+}
+
+type taskView struct {
+	*task.Receipt
+	Updated time.Time
+}
+
+// caught is what the checks found and the gate held, as far back as the history goes.
+type caught struct {
+	Counts map[string]int
+	Latest []history.Event
+	Total  int
+}
+
+// Render returns the page. A part that cannot be read is named on it, and the rest is shown.
+func Render(ctx context.Context, s *session.Session) ([]byte, error) {
+	p := &page{Project: filepath.Base(s.Root), Made: time.Now()}
+	for _, gather := range []func(context.Context, *session.Session) error{p.readBoard, p.readTasks, p.readInstincts, p.readCaught, p.readInjected} {
+		if err := gather(ctx, s); err != nil && !slices.Contains(p.Problems, err.Error()) {
+			p.Problems = append(p.Problems, err.Error())
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return p.render(s.Redact)
+}
+
+func (p *page) render(redact func(string) string) ([]byte, error) {
+	hash := sha256.Sum256([]byte(style))
+	parsed, err := template.New("page").Funcs(template.FuncMap{
+		"style":     func() template.CSS { return template.CSS(style) },
+		"styleHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
+		"clean":     redact,
+		"count":     words.Count,
+		"number":    grouped,
+		"when":      func(t time.Time) string { return t.Format("2006-01-02 15:04") },
+		"some":      some,
+	}).Parse(pageSource)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = parsed.Execute(&out, p)
+	return out.Bytes(), err
+}
+
+func some(items []string) []string {
+	if len(items) <= mostItems {
+		return items
+	}
+	return append(items[:mostItems:mostItems], "and "+grouped(len(items)-mostItems)+" more")
+}
+
+func (p *page) readTasks(ctx context.Context, s *session.Session) error {
+	tasks, err := task.Recent(s, -1)
+	p.TaskCount = len(tasks)
+	for i, t := range tasks {
+		if t.State == task.Finished {
+			p.Finished++
+		}
+		if i >= mostTasks {
+			continue
+		}
+		if err := t.Load(s); err != nil {
+			return err
+		}
+		receipt, err := gate.ReceiptOf(ctx, s, t)
+		if err != nil {
+			p.Problems = append(p.Problems, "task "+t.ID+": "+err.Error())
+			continue
+		}
+		p.Tasks = append(p.Tasks, taskView{receipt, t.Updated})
+	}
+	return err
+}
+
+func (p *page) readInstincts(_ context.Context, s *session.Session) error {
+	library := rules.Load(s)
+	err := library.CountUses()
+	p.Instincts, p.Problems = library.Summaries(), append(p.Problems, library.Problems...)
+	return err
+}
+
+func (p *page) readCaught(_ context.Context, s *session.Session) error {
+	events, err := history.List(s, history.Filter{Limit: -1,
+		Kinds: []history.Kind{history.Found, history.Refused, history.Continued, history.Observed, history.Waived}})
+	p.Caught = caught{Counts: map[string]int{}, Latest: events[:min(len(events), mostEvents)], Total: len(events)}
+	for _, event := range events {
+		p.Caught.Counts[string(event.Kind)]++
+	}
+	return err
+}

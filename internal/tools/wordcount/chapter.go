@@ -1,0 +1,104 @@
+package wordcount
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/words"
+	"chainguard/internal/task/session"
+)
+
+// chapterPrefix starts the project's settings that hold chapters, which outlive tasks.
+const chapterPrefix = "chapter:"
+
+// A Chapter is one part of a long text. If it has a file, its words are counted
+// afresh; otherwise they are the agent's statement.
+type Chapter struct {
+	Name   string `json:"chapter"`
+	Status string `json:"status"`
+	Words  int    `json:"words"`
+	File   string `json:"file"`
+}
+
+// Track stores a chapter's status. What is left out stays as it was, and a name that is a file is its file.
+func Track(s *session.Session, name, status, file string, stated *int) error {
+	if name = words.Line(redact.Text(name), 200); name == "" {
+		return errors.New("chapter is empty; give its number or title")
+	}
+	key := chapterPrefix + strings.ToLower(name)
+	chapter := Chapter{Name: name}
+	_ = json.Unmarshal([]byte(s.Setting(key)), &chapter) // a new chapter has nothing stored
+	chapter.Status = status
+	if stated != nil {
+		chapter.Words = *stated
+	}
+	if path, err := inProject(s, name); err == nil && file == "" && IsText(path) {
+		if _, err := os.Stat(s.Abs(path)); err == nil {
+			file = name
+		}
+	}
+	if file != "" {
+		var err error
+		if chapter.File, err = inProject(s, file); err != nil {
+			return err
+		}
+		if chapter.Words, err = countFile(s, chapter.File); err != nil {
+			return err
+		}
+	}
+	encoded, err := json.Marshal(chapter)
+	if err != nil {
+		return err
+	}
+	return s.WriteNow(s.SetSetting(key, string(encoded)))
+}
+
+// Chapters returns the project's chapters, 2 before 10.
+func Chapters(s *session.Session) ([]Chapter, error) {
+	chapters := []Chapter{}
+	err := s.Each(func(rows *sql.Rows) error {
+		var encoded []byte
+		var chapter Chapter
+		err := cmp.Or(rows.Scan(&encoded), json.Unmarshal(encoded, &chapter))
+		chapters = append(chapters, chapter)
+		return err
+	}, "SELECT value FROM notes WHERE session = '' AND key GLOB ?", chapterPrefix+"*")
+	for i, chapter := range chapters {
+		if chapter.File == "" {
+			continue
+		}
+		if count, err := countFile(s, chapter.File); err == nil {
+			chapters[i].Words = count
+		} else {
+			chapters[i].File += " (unreadable; an earlier count)"
+		}
+	}
+	slices.SortFunc(chapters, func(a, b Chapter) int { return strings.Compare(sortKey(a.Name), sortKey(b.Name)) })
+	return chapters, err
+}
+
+var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+
+func sortKey(name string) string {
+	return number().ReplaceAllStringFunc(strings.ToLower(name), func(digits string) string { return fmt.Sprintf("%010s", digits) })
+}
+
+// Progress sums chapters up in a line.
+func Progress(chapters []Chapter) string {
+	total, byStatus := 0, map[string]int{}
+	for _, chapter := range chapters {
+		total += chapter.Words
+		byStatus[chapter.Status]++
+	}
+	return fmt.Sprintf("%d of %s done, %d in review, %d in draft; %s.",
+		byStatus["done"], words.Count(len(chapters), "chapter"), byStatus["review"], byStatus["draft"], words.Count(total, "word"))
+}
