@@ -30,7 +30,7 @@ if [ "$role" = hook ]; then
 	[ "${CHAINGUARD-}" != off ] || exit 0
 fi
 
-# A failure is tried again when a person asks, or by a new session an hour later.
+# A failure is tried again when a user asks, or by a new session an hour later.
 is_due() {
 	case $state:$role in
 	running:*) return 1 ;;

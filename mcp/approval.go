@@ -14,7 +14,7 @@ import (
 	"chainguard/internal/task/history"
 )
 
-// unanswered is a question that the client must put to the person before the call can go on.
+// unanswered is a question that the client must put to the user before the call can go on.
 type unanswered struct{ id, question string }
 
 func (u *unanswered) Error() string { return u.question }
@@ -27,13 +27,13 @@ func (u *unanswered) result() *protocol.CallToolResult {
 	}).ToolResult()
 }
 
-// approve returns nil if the person has approved requests: earlier, at the
+// approve returns nil if the user has approved requests: earlier, at the
 // hook's question before this call, or by elicitation. The tool is run again
 // from its start with the answer, so it must call this before it changes anything.
 func (c *call) approve(requests ...approval.Request) error { return c.approveOr(nil, requests...) }
 
 // approveOr is approve for a step that `chainguard trust` does not cover. byHand
-// is the arguments with which the person takes it, if the client cannot ask.
+// is the arguments with which the user takes it, if the client cannot ask.
 func (c *call) approveOr(byHand []string, requests ...approval.Request) error {
 	missing := approval.Missing(c.Session, c.record, requests)
 	if len(missing) == 0 {
@@ -49,27 +49,27 @@ func (c *call) approveOr(byHand []string, requests ...approval.Request) error {
 	case answer != nil && accepted(answer):
 		return approval.Grant(c.Session, requests)
 	case answer != nil:
-		return c.refuse(errors.New("the person did not approve. Go on without it, or ask them what they want instead"))
+		return c.refuse(errors.New("the user did not approve. Go on without it, or ask them what they want instead"))
 	case c.canElicit():
 		return question
 	}
-	return c.refuse(fmt.Errorf("this needs the person's approval, and this client cannot ask for it:\n%s\n%s", question.question, c.remedy(byHand, missing[0])))
+	return c.refuse(fmt.Errorf("this needs the user's approval, and this client cannot ask for it:\n%s\n%s", question.question, c.remedy(byHand, missing[0])))
 }
 
 func (c *call) remedy(byHand []string, request approval.Request) string {
 	switch {
 	case len(byHand) > 0:
-		command := c.Command()
+		command := c.Session.Project.Command()
 		for _, word := range byHand {
 			command += " " + words.ShellWord(word)
 		}
-		return "The person can do it in a terminal: " + command
+		return "The user can do it in a terminal: " + command
 	case request.Kind == approval.KindHost:
 		return endpoint.HowToApprove(c.Session, request.Subject)
 	case request.Lasting:
-		return "The person can approve it in a terminal: " + c.Command() + " trust\nCall again when they have."
+		return "The user can approve it in a terminal: " + c.Session.Project.Command() + " trust\nCall again when they have."
 	}
-	return "Ask the person to do it themselves"
+	return "Ask the user to do it themselves"
 }
 
 func accepted(answer *protocol.ElicitationResult) bool {
@@ -87,5 +87,5 @@ func (c *call) canElicit() bool {
 
 // refuse records a refusal for `chainguard why`, and returns it.
 func (c *call) refuse(refusal error) error {
-	return errors.Join(refusal, c.Write(history.Add(c.Session, history.Refused, c.request.Params.Name, refusal.Error())))
+	return errors.Join(refusal, c.Session.Write(history.Add(c.Session, history.Refused, c.request.Params.Name, refusal.Error())))
 }

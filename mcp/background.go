@@ -71,7 +71,7 @@ func (h *host) round(ctx context.Context, w worker) (err error) {
 	if err != nil || p.Paused() || project.SwitchedOff() {
 		return err
 	}
-	s := session.Patient(p, "")
+	s := session.NewBlocking(p, "")
 	defer s.Close()
 	return w.round(ctx, s)
 }

@@ -24,7 +24,7 @@ const (
 	maxBody = params.MaxSize
 
 	// Clients often leave without saying so. Past this many, the one longest idle makes room.
-	mostClients = 64
+	maxClients = 64
 )
 
 // clients gives each MCP session over HTTP a host of its own, as it would have
@@ -95,14 +95,14 @@ func (all *clients) admit() (id string, err error) {
 			idlest = other
 		}
 	}
-	full := len(all.open) >= mostClients
+	full := len(all.open) >= maxClients
 	if !full || idlest != nil {
 		all.open[client.id] = client
 	}
 	all.mutex.Unlock()
 	switch {
 	case full && idlest == nil:
-		return "", fmt.Errorf("%d sessions are at work, which is the limit", mostClients)
+		return "", fmt.Errorf("%d sessions are at work, which is the limit", maxClients)
 	case full:
 		all.close(idlest.id)
 	}

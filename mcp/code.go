@@ -70,17 +70,17 @@ func analyzeCode(c *call, p struct {
 }
 
 func detectArchitecture(c *call, _ none) (string, error) {
-	files, err := worktree.Files(c.ctx, c.Root)
+	files, err := worktree.Files(c.ctx, c.Session.Project.Tree.Root)
 	if err != nil {
 		return "", err
 	}
-	return toon.Encode(architecture.Detect(c.ctx, c.Root, files))
+	return toon.Encode(architecture.Detect(c.ctx, c.Session.Project.Tree.Root, files))
 }
 
 func describeCode[Result any](c *call, path string, describe func(*workspace.Workspace, string) (Result, error)) (string, error) {
-	inspector := driver.New(c.ctx, c.Session, c.Tree, nil)
+	inspector := driver.New(c.ctx, c.Session, c.Session.Project.Tree, nil)
 	defer inspector.Close()
-	result, err := describe(inspector.Workspace(), project.Resolve(project.Absolute(c.Start, path)))
+	result, err := describe(inspector.Workspace(), project.Resolve(project.Absolute(c.Session.Project.Start, path)))
 	if err != nil {
 		return "", err
 	}

@@ -28,14 +28,14 @@ type dbChoice struct {
 }
 
 func (c *call) dbInspector() (*database.Inspector, error) {
-	stored, chosen := c.host.databases.Load(c.StateDir)
+	stored, chosen := c.host.databases.Load(c.Session.Project.Tree.StateDir)
 	choice, _ := stored.(dbChoice)
 	if choice.disconnected {
 		return nil, errors.New("disconnected; call chainguard_db_connect")
 	}
 	t, err := choice.unsaved, error(nil)
 	if !chosen {
-		t, err = target.Choice{}.Resolve(c.Project)
+		t, err = target.Choice{}.Resolve(c.Session.Project)
 	}
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (c *call) dbInspector() (*database.Inspector, error) {
 }
 
 func dbConnect(c *call, choice target.Choice) (string, error) {
-	t, err := choice.Resolve(c.Project)
+	t, err := choice.Resolve(c.Session.Project)
 	if err != nil {
 		return "", err
 	}
@@ -56,8 +56,8 @@ func dbConnect(c *call, choice target.Choice) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if c.host.databases.Delete(c.StateDir); !choice.Remember {
-		c.host.databases.Store(c.StateDir, dbChoice{unsaved: inspector.Target})
+	if c.host.databases.Delete(c.Session.Project.Tree.StateDir); !choice.Remember {
+		c.host.databases.Store(c.Session.Project.Tree.StateDir, dbChoice{unsaved: inspector.Target})
 	}
 	return text, nil
 }
@@ -97,12 +97,12 @@ func dbTable(c *call, p struct {
 }
 
 func dbDisconnect(c *call, _ none) (string, error) {
-	c.host.databases.Store(c.StateDir, dbChoice{disconnected: true})
+	c.host.databases.Store(c.Session.Project.Tree.StateDir, dbChoice{disconnected: true})
 	return "Disconnected. A saved connection and the schema snapshot stay; chainguard_db_forget removes them.", nil
 }
 
 func dbForget(c *call, _ none) (string, error) {
-	c.host.databases.Delete(c.StateDir)
+	c.host.databases.Delete(c.Session.Project.Tree.StateDir)
 	return database.Forget(c.ctx, c.Session)
 }
 

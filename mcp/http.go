@@ -22,7 +22,7 @@ func httpTools() []tool {
 
 func setBaseURL(c *call, p endpoint.BaseURL) (string, error) {
 	if strings.EqualFold(p.URL, "none") {
-		if configured := c.Config.HTTP.BaseURL; configured != "" {
+		if configured := c.Session.Project.Config.HTTP.BaseURL; configured != "" {
 			return "The base URL of config.yaml applies again: " + configured, endpoint.SetBase(c.Session, nil)
 		}
 		return "No base URL is set.", endpoint.SetBase(c.Session, nil)

@@ -32,7 +32,7 @@ func kanbanTools() []tool {
 
 func (c *call) board() kanban.Store {
 	common, _, _ := params.Split(c.request.Params.RawArguments) // the handler has checked them
-	return kanban.ForTool(c.Project, common.WorkingDir != "")
+	return kanban.ForTool(c.Session.Project, common.WorkingDir != "")
 }
 
 // said words the result of a change to a card.

@@ -37,7 +37,7 @@ func memoryQuery(c *call, p struct {
 		return "", err
 	}
 	c.catchUp()
-	answer, err := c.host.memory.Search(c.ctx, c.Project, memory.Query{Text: p.Query, Limit: p.Limit, Only: only, Mode: task.CurrentMode(c.Session)})
+	answer, err := c.host.memory.Search(c.ctx, c.Session.Project, memory.Query{Text: p.Query, Limit: p.Limit, Only: only, Mode: task.CurrentMode(c.Session)})
 	if err != nil {
 		return "", err
 	}
@@ -57,8 +57,8 @@ func memoryQuery(c *call, p struct {
 	if len(rows) > 0 {
 		text, err = table("results", rows, "`chainguard memory query` lists all")
 	}
-	if hint := indexer.SetupHint(c.Project); hint != "" {
-		c.Tell(hint)
+	if hint := indexer.SetupHint(c.Session.Project); hint != "" {
+		c.Session.Warn(hint)
 	}
 	return strings.TrimSpace(text + "\n" + answer.Caveat), err
 }
@@ -66,19 +66,19 @@ func memoryQuery(c *call, p struct {
 // catchUp refreshes the index for a moment. An old index still answers.
 func (c *call) catchUp() {
 	if err := c.host.memory.CatchUp(c.ctx, c.Session); err != nil {
-		c.Tell("the memory could not be brought up to date: " + err.Error())
+		c.Session.Warn("the memory could not be brought up to date: " + err.Error())
 	}
 }
 
 // fittingMemory is what set_scope adds to its answer.
 func (c *call) fittingMemory(t *task.Task) string {
-	if !c.Config.Memory.Inject {
+	if !c.Session.Project.Config.Memory.Inject {
 		return ""
 	}
 	c.catchUp()
 	// The scope is set, whatever becomes of this.
-	hits, _ := memory.SuggestFor(c.Project, t)
-	text, described := memory.Describe(c.Project, hits, 1500)
+	hits, _ := memory.SuggestFor(c.Session.Project, t)
+	text, described := memory.Describe(c.Session.Project, hits, 1500)
 	if text == "" {
 		return ""
 	}
@@ -101,7 +101,7 @@ const embedLimit = 20 * time.Second
 func (c *call) embedSome(progress indexer.Progress) error {
 	limited, cancel := context.WithTimeout(c.ctx, embedLimit)
 	defer cancel()
-	if err := c.host.memory.Embed(limited, c.Project, indexer.Options{Progress: progress}); limited.Err() == nil {
+	if err := c.host.memory.Embed(limited, c.Session.Project, indexer.Options{Progress: progress}); limited.Err() == nil {
 		return err
 	}
 	return nil
@@ -113,7 +113,7 @@ func memoryInit(c *call, p struct {
 	Force   bool     `json:"force"`
 }) (string, error) {
 	o := indexer.Options{Asked: true, Force: p.Force, Patterns: indexer.Patterns{Include: p.Include, Exclude: p.Exclude}, Progress: c.indexProgress()}
-	if err := indexer.Refresh(c.ctx, c.Project, o); err != nil {
+	if err := indexer.Refresh(c.ctx, c.Session.Project, o); err != nil {
 		return "", err
 	}
 	if err := c.embedSome(o.Progress); err != nil {
@@ -123,8 +123,8 @@ func memoryInit(c *call, p struct {
 }
 
 func memoryStatus(c *call, _ none) (string, error) {
-	status, err := c.host.memory.Status(c.Project)
-	return strings.TrimSpace(status.Text() + "\n" + indexer.SetupHint(c.Project)), err
+	status, err := c.host.memory.Status(c.Session.Project)
+	return strings.TrimSpace(status.Text() + "\n" + indexer.SetupHint(c.Session.Project)), err
 }
 
 func memoryUpdate(c *call, p struct {
@@ -134,24 +134,24 @@ func memoryUpdate(c *call, p struct {
 }) (string, error) {
 	switch {
 	case p.Action == "cleanup":
-		dropped, err := indexer.Clean(c.ctx, c.Project)
+		dropped, err := indexer.Clean(c.ctx, c.Session.Project)
 		return "Compacted the index and dropped " + words.Count(dropped, "imported code document") + ". Learnings stay.", err
 	case p.Action == "add_learning" || p.Action == "" && p.Learning != "":
 		if strings.TrimSpace(p.Learning) == "" {
 			return "", errors.New("learning is required with add_learning")
 		}
-		if err := memory.Remember(c.Project, memory.NewLearning(c.Project, p.Learning, p.File)); err != nil {
+		if err := memory.Remember(c.Session.Project, memory.NewLearning(c.Session.Project, p.Learning, p.File)); err != nil {
 			return "", err
 		}
 		c.catchUp()
 		return "Learning kept.", nil
 	case p.File != "":
-		documents, err := indexer.Summarize(c.ctx, c.Project, p.File, true)
+		documents, err := indexer.Summarize(c.ctx, c.Session.Project, p.File, true)
 		return fmt.Sprintf("Indexed %s: %s.", p.File, words.Count(len(documents), "document")), err
 	case p.Action != "":
 		return "", errors.New("file_path is required with reindex_file")
 	}
-	if err := indexer.Refresh(c.ctx, c.Project, indexer.Options{Progress: c.indexProgress()}); err != nil {
+	if err := indexer.Refresh(c.ctx, c.Session.Project, indexer.Options{Progress: c.indexProgress()}); err != nil {
 		return "", err
 	}
 	return memoryStatus(c, none{})
@@ -162,13 +162,13 @@ func memorySummarize(c *call, p struct {
 	Force bool   `json:"force"`
 }) (string, error) {
 	if p.File == "" {
-		summaries, err := indexer.SummarizeAll(c.ctx, c.Project, indexer.Options{Force: p.Force, Progress: c.indexProgress()})
+		summaries, err := indexer.SummarizeAll(c.ctx, c.Session.Project, indexer.Options{Force: p.Force, Progress: c.indexProgress()})
 		if err != nil {
 			return "", err
 		}
 		return table("files", summaries, "`chainguard memory summarize` lists all")
 	}
-	documents, err := indexer.Summarize(c.ctx, c.Project, p.File, p.Force)
+	documents, err := indexer.Summarize(c.ctx, c.Session.Project, p.File, p.Force)
 	if err != nil {
 		return "", err
 	}
@@ -191,7 +191,7 @@ func memoryExport(c *call, p struct {
 	Vectors     bool                `json:"include_embeddings"`
 	Compress    bool                `json:"compress"`
 }) (string, error) {
-	done, err := c.host.memory.Export(c.ctx, c.Project, archive.ExportOptions{Lines: p.Format == "jsonl", Compress: p.Compress, Collections: p.Collections}, p.Vectors)
+	done, err := c.host.memory.Export(c.ctx, c.Session.Project, archive.ExportOptions{Lines: p.Format == "jsonl", Compress: p.Compress, Collections: p.Collections}, p.Vectors)
 	return done.Text(), err
 }
 
@@ -200,20 +200,20 @@ func memoryImport(c *call, p struct {
 	Merge        bool   `json:"merge" default:"true"`
 	SkipExisting bool   `json:"skip_existing" default:"true"`
 }) (string, error) {
-	done, err := archive.Import(c.ctx, c.Project, p.File, archive.ImportOptions{Replace: !p.Merge, Overwrite: !p.SkipExisting})
+	done, err := archive.Import(c.ctx, c.Session.Project, p.File, archive.ImportOptions{Replace: !p.Merge, Overwrite: !p.SkipExisting})
 	if err != nil {
 		return "", err
 	}
 	progress := c.indexProgress()
-	if err = indexer.Refresh(c.ctx, c.Project, indexer.Options{Progress: progress}); err == nil {
+	if err = indexer.Refresh(c.ctx, c.Session.Project, indexer.Options{Progress: progress}); err == nil {
 		err = c.embedSome(progress)
 	}
 	if err != nil {
-		c.Tell("the import is stored, but not yet searchable in full: " + err.Error())
+		c.Session.Warn("the import is stored, but not yet searchable in full: " + err.Error())
 	}
 	return done.Text(), nil
 }
 
 func listExports(c *call, _ none) (string, error) {
-	return table("exports", archive.List(c.Project), "`chainguard memory exports` lists all")
+	return table("exports", archive.List(c.Session.Project), "`chainguard memory exports` lists all")
 }

@@ -57,13 +57,13 @@ func wordCount(c *call, p struct {
 func (c *call) textsAtHand() (named []string, of string) {
 	if t, _ := task.Current(c.Session); t != nil {
 		for _, file := range t.ChangedFiles() {
-			if _, content := c.Look(file); content != nil && wordcount.IsText(file) {
-				named = append(named, c.Abs(file))
+			if _, content := c.Session.Project.Tree.Read(file); content != nil && wordcount.IsText(file) {
+				named = append(named, c.Session.Project.Tree.Abs(file))
 			}
 		}
 	}
 	if len(named) == 0 {
-		return []string{c.Root}, " of the project"
+		return []string{c.Session.Project.Tree.Root}, " of the project"
 	}
 	return named, " that the task changed"
 }
@@ -94,7 +94,7 @@ func logCommand(c *call, p struct {
 	if t, _ := task.Current(c.Session); c.watched() && task.ModeOf(c.Session, t).LogsCommands {
 		answer += " Shell commands are logged without this."
 	}
-	return answer, c.Write(history.AddCommand(c.Session, p.Command, "the agent says: "+cmp.Or(p.Result, "it ran"), p.Output))
+	return answer, c.Session.Write(history.AddCommand(c.Session, p.Command, "the agent says: "+cmp.Or(p.Result, "it ran"), p.Output))
 }
 
 func useCheckpoint(c *call, order checkpoint.Order) (string, error) {

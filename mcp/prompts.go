@@ -18,10 +18,10 @@ func (h *host) addStatusResource() {
 		if err != nil {
 			return nil, err
 		}
-		defer c.Close()
+		defer c.Session.Close()
 		// No hook announces a read of a resource, so the session may not be known yet.
 		if own, _ := task.Current(c.Session); own == nil && !c.watched() {
-			c.ID = ""
+			c.Session.ID = ""
 		}
 		text, err := taskContext(c, none{})
 		return []protocol.ResourceContents{protocol.TextResourceContents{URI: statusURI, MIMEType: "text/plain", Text: fit(text, "")}}, err

@@ -24,7 +24,7 @@ func proofTools() []tool {
 		define("chainguard_run_checklist", destroys, "Run the commands bound to criteria.", runChecklist),
 		define("chainguard_history", reads, "Latest events.", listHistory),
 		define("chainguard_recall", reads, "Search past errors and their fixes.", recall),
-		define("chainguard_learn", adds, "Explain how an error was mended.", learn),
+		define("chainguard_learn", adds, "Explain how an error was fixed.", learn),
 	}
 }
 
@@ -46,13 +46,13 @@ func testConfig(c *call, given evidence.Override) (string, error) {
 			return "", err
 		}
 	}
-	suite, found := evidence.Find(c.Session, c.Tree)
+	suite, found := evidence.Find(c.Session, c.Session.Project.Tree)
 	if !found {
 		return "No test command was found; give one as command.", nil
 	}
 	state := "approved"
 	if len(approval.Missing(c.Session, nil, evidence.SuiteRequests(c.Session))) > 0 {
-		state = "not yet approved; chainguard_run_tests asks the person"
+		state = "not yet approved; chainguard_run_tests asks the user"
 	}
 	return fmt.Sprintf("Test command: %s (from %s; limit %s; %s)", suite.Command, suite.Source, suite.Timeout, state), nil
 }
@@ -85,7 +85,7 @@ func ending(command string, outcome testrun.Outcome, passed bool, room int) stri
 }
 
 func runTests(c *call, _ none) (string, error) {
-	suite, found := evidence.Find(c.Session, c.Tree)
+	suite, found := evidence.Find(c.Session, c.Session.Project.Tree)
 	if !found {
 		return "", errNoSuite
 	}

@@ -35,7 +35,7 @@ func rulesTools() []tool {
 		define("build_injection", reads, "The contexts and rules that fit a call.", buildInjection),
 		define("list_instincts", reads, "List learned rules and this session's corrections.", listInstincts),
 		define("store_instinct", adds, "Store a rule, inactive until approved.", changeRules[rules.Proposal]),
-		define("approve_instinct", adds, "Ask the person to approve a rule.", changeRules[rules.Approval]),
+		define("approve_instinct", adds, "Ask the user to approve a rule.", changeRules[rules.Approval]),
 		define("reject_instinct", adds, "Switch a rule off.", changeRules[rules.Rejection]),
 		define("record_outcome", adds, "Add delta to a rule's confidence.", changeRules[rules.Outcome]),
 	}
@@ -55,7 +55,7 @@ func (h *host) addInstillPrompt() {
 func (c *call) library() *rules.Library {
 	library := rules.Load(c.Session)
 	if len(library.Problems) > 0 {
-		c.Tell(words.Some(library.Problems, 3, "\n"))
+		c.Session.Warn(words.Some(library.Problems, 3, "\n"))
 	}
 	return library
 }
@@ -67,7 +67,7 @@ type toolName struct {
 func contextPart(path string) func(*call, toolName) (string, error) {
 	return func(c *call, p toolName) (string, error) {
 		var parts []string
-		for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Root).View().Names...) {
+		for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Session.Project.Tree.Root).View().Names...) {
 			if part := context.Document.Get(path + "|@ugly"); part.Exists() {
 				parts = append(parts, string(gjson.AppendJSONString(nil, context.Category))+":"+part.Raw)
 			}
@@ -103,7 +103,7 @@ func applyCorrections(c *call, p struct {
 		Applied  []string `json:"corrections_applied"`
 		Problems []string `json:"problems,omitempty"`
 	}{Text: p.Text, Applied: []string{}}
-	for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Root).View().Names...) {
+	for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Session.Project.Tree.Root).View().Names...) {
 		text, applied, problems := context.Correct(result.Text)
 		result.Text, result.Applied, result.Problems = text, append(result.Applied, applied...), append(result.Problems, problems...)
 	}
@@ -137,16 +137,16 @@ func buildInjection(c *call, p struct {
 		Tokens    int   `json:"estimated_tokens"`
 		LeftOut   int   `json:"left_out_for_size,omitempty"`
 	}{Contexts: []row{}, Instincts: []row{}}
-	const bytesPerToken, mostTokens = 4, 1400
+	const bytesPerToken, maxTokens = 4, 1400
 	add := func(rows *[]row, r row) {
 		tokens := (len(r.Content) + bytesPerToken - 1) / bytesPerToken
-		if result.Tokens+tokens+15*(len(result.Contexts)+len(result.Instincts)) > mostTokens {
+		if result.Tokens+tokens+15*(len(result.Contexts)+len(result.Instincts)) > maxTokens {
 			result.LeftOut++
 			return
 		}
 		*rows, result.Tokens = append(*rows, r), result.Tokens+tokens
 	}
-	library, view := c.library(), activity.Described(p.Tool, *p.Input, c.Root).View()
+	library, view := c.library(), activity.Described(p.Tool, *p.Input, c.Session.Project.Tree.Root).View()
 	for _, hit := range library.Hits(view) {
 		add(&result.Instincts, row{"instinct", hit.ID, hit.Line(), hit.Confidence, hit.Trigger})
 	}
@@ -164,7 +164,7 @@ func listInstincts(c *call, p struct {
 	library := rules.Load(c.Session)
 	signals, signalsErr := corrections.List(c.Session)
 	if err := errors.Join(signalsErr, library.CountUses()); err != nil {
-		c.Tell(err.Error())
+		c.Session.Warn(err.Error())
 	}
 	head, err := toon.Encode(struct {
 		Store    rules.Place          `json:"store"`
@@ -197,7 +197,7 @@ func changeRules[Change rules.Change](c *call, change Change) (string, error) {
 	return result.Message, nil
 }
 
-// bridgeWorker pushes the store whenever it has changed. Pulling is the person's command.
+// bridgeWorker pushes the store whenever it has changed. Pulling is the user's command.
 func bridgeWorker() worker {
 	pushed := ""
 	return worker{name: "memory bridge", every: 10 * time.Second, round: func(ctx context.Context, s *session.Session) error {

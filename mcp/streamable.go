@@ -71,7 +71,7 @@ func ServeHTTP(ctx context.Context, port int, names []string, log io.Writer) err
 	return web.Close()
 }
 
-// bearerToken returns the token and where the person finds it. It lasts, so that clients need be set up only once.
+// bearerToken returns the token and where the user finds it. It lasts, so that clients need be set up only once.
 func bearerToken(home string) (token, source string, err error) {
 	if token = strings.TrimSpace(os.Getenv(tokenVariable)); token != "" {
 		return token, tokenVariable, nil

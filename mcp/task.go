@@ -55,7 +55,7 @@ func (c *call) note(text string, ops func(task.Ref) []sqlite.Op) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return text, c.Write(append(ops(t.Ref()), t.Ref().Touch())...)
+	return text, c.Session.Write(append(ops(t.Ref()), t.Ref().Touch())...)
 }
 
 func setScope(c *call, declaration task.Declaration) (string, error) {
@@ -73,7 +73,7 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 		revision.Snapshot = ""
 	} else if revision.Snapshot == "" {
 		if revision.Snapshot, err = track.Start(c.ctx, c.Session); err != nil {
-			c.Tell("old faults cannot be told from new ones in this folder: " + err.Error())
+			c.Session.Warn("old faults cannot be told from new ones in this folder: " + err.Error())
 		}
 	}
 	if err := revision.Apply(c.Session); err != nil {
@@ -90,7 +90,7 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if len(revision.Amendments) > 0 {
 		text += "\nThe receipt will show: " + strings.Join(revision.Amendments, "; ")
 	}
-	return text + task.PointToRequirements(c.Root) + c.fittingMemory(t), nil
+	return text + task.PointToRequirements(c.Session.Project.Tree.Root) + c.fittingMemory(t), nil
 }
 
 func finish(c *call, p struct {
@@ -155,7 +155,7 @@ func (c *call) describe(render func(*task.Receipt) string) (string, error) {
 		return "", err
 	}
 	text := render(receipt)
-	if c.Paused() || project.SwitchedOff() {
+	if c.Session.Project.Paused() || project.SwitchedOff() {
 		text += " · Chainguard is off, so changes go unseen"
 	}
 	return text, nil
@@ -165,7 +165,7 @@ func status(c *call, _ none) (string, error) { return c.describe((*task.Receipt)
 
 func taskContext(c *call, _ none) (string, error) {
 	return c.describe(func(receipt *task.Receipt) string {
-		return receipt.Text(gate.ReceiptItems) + task.PointToRequirements(c.Root)
+		return receipt.Text(gate.ReceiptItems) + task.PointToRequirements(c.Session.Project.Tree.Root)
 	})
 }
 
@@ -238,25 +238,25 @@ func alert(c *call, p struct {
 }
 
 func clearAlerts(c *call, _ none) (string, error) {
-	return c.note("Alerts cleared. Findings stay until their files are mended.", func(ref task.Ref) []sqlite.Op {
+	return c.note("Alerts cleared. Findings stay until their files are fixed.", func(ref task.Ref) []sqlite.Op {
 		return []sqlite.Op{ref.Clear(task.Alert, "")}
 	})
 }
 
 func projects(c *call, _ none) (string, error) {
-	return table("projects", task.Projects(c.Home), "they were worked on longer ago")
+	return table("projects", task.Projects(c.Session.Project.Home), "they were worked on longer ago")
 }
 
 func showConfig(c *call, p struct {
 	Threshold *int `json:"validation_threshold" range:"0 10000"`
 }) (string, error) {
 	if p.Threshold != nil {
-		if err := c.Write(c.SetSetting(evidence.ThresholdSetting, strconv.Itoa(*p.Threshold))); err != nil {
+		if err := c.Session.Write(c.Session.SetSetting(evidence.ThresholdSetting, strconv.Itoa(*p.Threshold))); err != nil {
 			return "", err
 		}
 	}
-	settings := c.Config
+	settings := c.Session.Project.Config
 	settings.Tools.ValidationThreshold = evidence.ValidationThreshold(c.Session)
 	text, err := yaml.Marshal(settings)
-	return fmt.Sprintf("%s\nProblems: %s. The person changes the rest in %s.", text, cmp.Or(strings.Join(c.Problems, "; "), "none"), project.ConfigPath), err
+	return fmt.Sprintf("%s\nProblems: %s. The user changes the rest in %s.", text, cmp.Or(strings.Join(c.Session.Project.Problems, "; "), "none"), project.ConfigPath), err
 }

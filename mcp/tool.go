@@ -42,7 +42,7 @@ type tool struct {
 	// pinned tools are loaded without a search, so their text costs in every session.
 	pinned bool
 
-	// personal tools concern the person, and answer without a project too.
+	// personal tools concern the user, and answer without a project too.
 	personal bool
 }
 
@@ -87,7 +87,7 @@ func (t tool) definition() protocol.Tool {
 
 // A call is one request to a tool, in the calling session's project.
 type call struct {
-	*session.Session
+	Session *session.Session
 	ctx     context.Context
 	host    *host
 	request protocol.CallToolRequest
@@ -115,7 +115,7 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 		if err != nil {
 			return failure(err), nil
 		}
-		defer c.Close()
+		defer c.Session.Close()
 		text, err := t.run(c, given)
 		if question := (*unanswered)(nil); errors.As(err, &question) {
 			return question.result(), nil // the client calls again with the answer
@@ -172,8 +172,8 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 		c.located = true
 	}
 	p.Remote = c.located && (h.place.roams || workingDir != "")
-	c.Session = session.Patient(p, h.sessionFor(c.record, p.Root))
-	c.Unwatched = !c.watched()
+	c.Session = session.NewBlocking(p, h.sessionFor(c.record, p.Tree.Root))
+	c.Session.Hookless = !c.watched()
 	if c.record != nil && workingDir == "" {
 		task.FollowAgent(c.Session, c.record.Dir, request.Params.Name == "chainguard_set_scope")
 	}
@@ -181,7 +181,7 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 }
 
 // watched reports whether hooks see what the caller does.
-func (c *call) watched() bool { return c.ID != c.host.connection }
+func (c *call) watched() bool { return c.Session.ID != c.host.connection }
 
 const rulesWithoutHooks = `No hooks watch this client, so: call chainguard_set_scope before you change files, chainguard_track after each change, ` +
 	`chainguard_run_tests for evidence, and chainguard_finish before you say done. Pass ctx "🔗" with each call to show that you still know this.`
@@ -189,17 +189,17 @@ const rulesWithoutHooks = `No hooks watch this client, so: call chainguard_set_s
 // afterword is what follows any result: notices, and the rules for a caller that may have lost them.
 func (c *call) afterword(marked bool) string {
 	var text strings.Builder
-	for _, notice := range c.NewNotices() {
-		text.WriteString("\n\nTell the person: " + words.Clip(notice, 400))
+	for _, notice := range c.Session.NewNotices() {
+		text.WriteString("\n\nTell the user: " + words.Clip(notice, 400))
 	}
 	h := c.host
 	// One server answers all of Claude Desktop's chats, so a new task must see where it is.
 	if c.moved || h.place.roams && c.request.Params.Name == "chainguard_set_scope" {
-		text.WriteString("\n\nThe project is " + c.Start + ", until a call names another as working_dir.")
+		text.WriteString("\n\nThe project is " + c.Session.Project.Start + ", until a call names another as working_dir.")
 	}
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if c.located && !c.watched() && !marked && time.Since(h.rulesSaid) >= time.Duration(c.Config.Tools.RulesReminderMinutes)*time.Minute {
+	if c.located && !c.watched() && !marked && time.Since(h.rulesSaid) >= time.Duration(c.Session.Project.Config.Tools.RulesReminderMinutes)*time.Minute {
 		h.rulesSaid = time.Now()
 		text.WriteString("\n\n" + rulesWithoutHooks)
 	}

@@ -84,7 +84,7 @@ func chosen(dir string) (*project.Project, error) {
 func (w *whereabouts) named(from *project.Project, workingDir string) (p *project.Project, moved bool, err error) {
 	if from == nil {
 		p, err = chosen(workingDir)
-	} else if p, err = from.Elsewhere(workingDir); err == nil && p.Root != from.Root {
+	} else if p, err = from.Elsewhere(workingDir); err == nil && p.Tree.Root != from.Tree.Root {
 		err = p.Unfit()
 	}
 	if err != nil {
@@ -106,7 +106,7 @@ func askForProject(cause error, home string) error {
 			known = append(known, summary.Root)
 		}
 	}
-	advice := "Call again with working_dir, the absolute path of the project's folder; ask the person if you do not know it. Later calls remember it."
+	advice := "Call again with working_dir, the absolute path of the project's folder; ask the user if you do not know it. Later calls remember it."
 	if len(known) > 0 {
 		advice += "\nLast worked on: " + words.Some(known, 5, ", ")
 	}

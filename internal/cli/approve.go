@@ -20,12 +20,12 @@ import (
 
 func atTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
-// approve returns nil if a person stands behind this command: at a terminal,
+// approve returns nil if a user stands behind this command: at a terminal,
 // or at the client's question before the agent's shell call.
 func (in *invocation) approve(requests []approval.Request) error {
 	missing := approval.Missing(in.Session, approval.RunningShellCall(in.Session), requests)
 	if len(missing) > 0 && !atTerminal() {
-		return fmt.Errorf("only a person can approve this, so run it in a terminal:\n%s", approval.Questions(missing))
+		return fmt.Errorf("only a user can approve this, so run it in a terminal:\n%s", approval.Questions(missing))
 	}
 	return approval.Grant(in.Session, requests)
 }
@@ -94,7 +94,7 @@ func (in *invocation) approveAwaiting(yes bool) error {
 		return err
 	}
 	if slices.ContainsFunc(requests, func(request approval.Request) bool { return request.Kind == permissions.KindConfig }) {
-		if err := in.ReleaseConfig(); err != nil {
+		if err := in.Session.Project.ReleaseConfig(); err != nil {
 			return err
 		}
 	}
@@ -122,7 +122,7 @@ func (a *app) off() *cobra.Command {
 		Use: "off", Short: "Pause Chainguard for this project", Args: cobra.NoArgs,
 		Example: "  chainguard off\n  CHAINGUARD=off claude   # for one run",
 		RunE: a.inProject(func(in *invocation) error {
-			if !in.Paused() {
+			if !in.Session.Project.Paused() {
 				if err := in.approve([]approval.Request{approval.Pause(in.Session)}); err != nil {
 					return err
 				}

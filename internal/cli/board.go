@@ -29,7 +29,7 @@ func (a *app) board() *cobra.Command {
 	return command
 }
 
-func (in *invocation) board() kanban.Store { return kanban.Nearest(in.Project) }
+func (in *invocation) board() kanban.Store { return kanban.Nearest(in.Session.Project) }
 
 // onBoard makes the function of a command that reads the board.
 func (a *app) onBoard(run func(*invocation, *kanban.Board) error) func(*cobra.Command, []string) error {

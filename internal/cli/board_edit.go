@@ -27,7 +27,7 @@ func (a *app) boardInit() *cobra.Command {
 		RunE: a.inProject(func(in *invocation) error {
 			store := in.board()
 			if here {
-				store = kanban.At(in.Project, in.Start)
+				store = kanban.At(in.Session.Project, in.Session.Project.Start)
 			}
 			layout, err := store.Init(preset, columns)
 			if err != nil {

@@ -35,9 +35,9 @@ func (a *app) checkpointAction(action, operands string, args cobra.PositionalArg
 		RunE: a.inProject(func(in *invocation) error {
 			order := checkpoint.Order{Action: action, Name: in.args[0], Files: in.args[1:]}
 			if call := approval.RunningShellCall(in.Session); call != nil {
-				in.ID = call.Session
+				in.Session.ID = call.Session
 			} else if t, _ := task.Current(in.Session); t != nil {
-				in.ID = t.Session
+				in.Session.ID = t.Session
 			}
 			plan, err := checkpoint.Prepare(in.ctx, in.Session, order, atTerminal())
 			if err != nil {

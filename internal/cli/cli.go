@@ -120,10 +120,10 @@ func (a *app) root() *cobra.Command {
 
 // An invocation is a command at work in the project around the current folder.
 type invocation struct {
-	*session.Session
-	ctx    context.Context
-	args   []string
-	asJSON bool
+	Session *session.Session
+	ctx     context.Context
+	args    []string
+	asJSON  bool
 }
 
 // inProject makes a command's function.
@@ -133,7 +133,7 @@ func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []stri
 		if err != nil {
 			return err
 		}
-		s := session.Patient(p, a.sessionID)
+		s := session.NewBlocking(p, a.sessionID)
 		defer s.Close()
 		if s.ID == "" {
 			adoptAgentSession(s)

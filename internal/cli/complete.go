@@ -95,7 +95,7 @@ func complete(values source, typed string, list bool) (offers []cobra.Completion
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	s, earlier := session.Onlooker(p, ""), ""
+	s, earlier := session.NewReadOnly(p, ""), ""
 	defer s.Close()
 	if list {
 		earlier = typed[:strings.LastIndex(typed, ",")+1]
@@ -169,6 +169,6 @@ func approvedSubjects(s *session.Session) []cobra.Completion {
 }
 
 func tableNames(s *session.Session) []cobra.Completion {
-	snapshot, _ := dbschema.Load(s.StateDir, func(string) bool { return false })
+	snapshot, _ := dbschema.Load(s.Project.Tree.StateDir, func(string) bool { return false })
 	return offers(cmp.Or(snapshot, &dbschema.Snapshot{}).Tables, func(t *dbschema.Table) (string, string) { return t.Name, "" })
 }

@@ -19,9 +19,9 @@ func (a *app) db() *cobra.Command {
 	return command
 }
 
-// inspector shows a person the host before it is approved, since a file may have named it.
+// inspector shows a user the host before it is approved, since a file may have named it.
 func (in *invocation) inspector(choice target.Choice) (*database.Inspector, error) {
-	t, err := choice.Resolve(in.Project)
+	t, err := choice.Resolve(in.Session.Project)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (a *app) init() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("remove", "print")
 	command.RunE = a.inProject(func(in *invocation) error {
 		if flags.Changed("no-hooks") && !options.NoHooks && options.Mode == "" {
-			options.Mode = in.Config.Modes.Default
+			options.Mode = in.Session.Project.Config.Modes.Default
 		}
 		if printing {
 			template, err := setup.Template(in.Session, options, "")

@@ -104,7 +104,7 @@ func (in *invocation) showInstinct() error {
 }
 
 func (in *invocation) replayInstinct() error {
-	const mostLines = 50
+	const maxLines = 50
 	rule, err := rules.Load(in.Session).Find(in.args[0])
 	if err != nil {
 		return err
@@ -114,10 +114,10 @@ func (in *invocation) replayInstinct() error {
 		return err
 	}
 	lines := []string{fmt.Sprintf("%s matches %d of %d recorded prompts and tool calls.", rule.ID, len(firings), tried)}
-	if len(firings) > mostLines {
-		lines[0] += fmt.Sprintf(" These are the latest %d; --json gives all.", mostLines)
+	if len(firings) > maxLines {
+		lines[0] += fmt.Sprintf(" These are the latest %d; --json gives all.", maxLines)
 	}
-	for _, firing := range firings[max(0, len(firings)-mostLines):] {
+	for _, firing := range firings[max(0, len(firings)-maxLines):] {
 		lines = append(lines, firing.At.Local().Format(time.DateTime)+"  "+words.Line(firing.Tool+" "+firing.Path+" "+firing.Text, 140))
 	}
 	return in.print(map[string]any{"id": rule.ID, "recorded": tried, "matches": firings}, strings.Join(lines, "\n"))
@@ -161,9 +161,9 @@ func (in *invocation) recordOutcome() error {
 	return in.changeRules(outcome)
 }
 
-// importInstincts keeps the file's approvals only if a person has seen the rules and agreed.
+// importInstincts keeps the file's approvals only if a user has seen the rules and agreed.
 func (in *invocation) importInstincts(dryRun bool) error {
-	change := rules.Import{File: project.Absolute(in.Start, in.args[0]), DryRun: dryRun}
+	change := rules.Import{File: project.Absolute(in.Session.Project.Start, in.args[0]), DryRun: dryRun}
 	requests := rules.Requests(in.Session, change)
 	change.AsCandidates = in.approve(requests) != nil
 	if len(requests) > 0 && !dryRun && !change.AsCandidates {

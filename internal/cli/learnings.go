@@ -18,15 +18,15 @@ import (
 
 // indexNotes makes a change of the notes searchable. They are stored either way.
 func (in *invocation) indexNotes() {
-	if err := indexer.Refresh(in.ctx, in.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
-		in.Tell("the index could not be brought up to date: " + err.Error())
+	if err := indexer.Refresh(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
+		in.Session.Warn("the index could not be brought up to date: " + err.Error())
 	}
 }
 
 func (a *app) memoryLearn() *cobra.Command {
 	return &cobra.Command{Use: "learn TEXT", Short: "Keep a learning", Example: `  chainguard memory learn "Prices are stored in cents"`, Args: cobra.MinimumNArgs(1),
 		RunE: a.inProject(func(in *invocation) error {
-			if err := memory.Remember(in.Project, memory.NewLearning(in.Project, strings.Join(in.args, " "), "")); err != nil {
+			if err := memory.Remember(in.Session.Project, memory.NewLearning(in.Session.Project, strings.Join(in.args, " "), "")); err != nil {
 				return err
 			}
 			in.indexNotes()
@@ -36,7 +36,7 @@ func (a *app) memoryLearn() *cobra.Command {
 
 func (in *invocation) learnings() ([]memory.Note, error) {
 	notes := []memory.Note{}
-	err := memory.EachNote(in.Project, memory.Learnings, func(note memory.Note) error {
+	err := memory.EachNote(in.Session.Project, memory.Learnings, func(note memory.Note) error {
 		notes = append(notes, note)
 		return nil
 	})
@@ -71,10 +71,10 @@ func (a *app) memoryForget() *cobra.Command {
 					return fmt.Errorf("there is no learning %q, so nothing was deleted; `chainguard memory learnings` lists them", id)
 				}
 			}
-			if err := memory.Forget(in.Project, notes...); err != nil {
+			if err := memory.Forget(in.Session.Project, notes...); err != nil {
 				return err
 			}
-			if err := memory.Erase(in.ctx, in.Project); err != nil {
+			if err := memory.Erase(in.ctx, in.Session.Project); err != nil {
 				return err
 			}
 			return in.print(map[string]int{"deleted": len(notes)}, "Deleted "+words.Count(len(notes), "learning")+".")
@@ -97,14 +97,14 @@ func (a *app) memoryExport() *cobra.Command {
 			return fmt.Errorf("--format must be json or jsonl, not %q", format)
 		}
 		if len(in.args) > 0 {
-			o.Path = project.Absolute(in.Start, in.args[0])
+			o.Path = project.Absolute(in.Session.Project.Start, in.args[0])
 		}
 		plain, packed := strings.CutSuffix(o.Path, ".gz")
 		o.Compress, o.Lines = o.Compress || packed, format == "jsonl" || format == "" && strings.HasSuffix(plain, ".jsonl")
 		for _, name := range collections {
 			o.Collections = append(o.Collections, memory.Collection(name))
 		}
-		done, err := e.Export(in.ctx, in.Project, o, vectors)
+		done, err := e.Export(in.ctx, in.Session.Project, o, vectors)
 		if err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func (a *app) memoryExport() *cobra.Command {
 func (a *app) memoryExports() *cobra.Command {
 	return &cobra.Command{Use: "exports", Short: "List exports, those of Chainguard 6.x included", Example: "  chainguard memory exports", Args: cobra.NoArgs,
 		RunE: a.inProject(func(in *invocation) error {
-			files := archive.List(in.Project)
+			files := archive.List(in.Session.Project)
 			var lines []string
 			for _, file := range files {
 				lines = append(lines, fmt.Sprintf("%s  %9d  %s", file.Modified, file.Bytes, words.Line(file.Path, 1000)))
@@ -131,13 +131,13 @@ func (a *app) memoryImport() *cobra.Command {
 	command.Flags().BoolVar(&o.Replace, "replace", false, "first empty the collections that the export holds")
 	command.Flags().BoolVar(&o.Overwrite, "overwrite", false, "replace documents with the same id")
 	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) error {
-		done, err := archive.Import(in.ctx, in.Project, in.args[0], o)
+		done, err := archive.Import(in.ctx, in.Session.Project, in.args[0], o)
 		if err != nil {
 			return err
 		}
 		in.indexNotes()
-		if err := e.Embed(in.ctx, in.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
-			in.Tell("the import could not be embedded yet: " + err.Error())
+		if err := e.Embed(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
+			in.Session.Warn("the import could not be embedded yet: " + err.Error())
 		}
 		return in.print(done, done.Text())
 	})

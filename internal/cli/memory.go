@@ -69,15 +69,15 @@ func (a *app) memoryInit() *cobra.Command {
 	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) error {
 		debug.SetGCPercent(300) // a short-lived process may spend memory on speed
 		o.Progress = showProgress()
-		err := indexer.Refresh(in.ctx, in.Project, o)
+		err := indexer.Refresh(in.ctx, in.Session.Project, o)
 		if err == nil && !lexical {
 			in.hintAtSetup()
-			err = e.Embed(in.ctx, in.Project, o)
+			err = e.Embed(in.ctx, in.Session.Project, o)
 		}
 		if err != nil {
 			return err
 		}
-		status, err := e.Status(in.Project)
+		status, err := e.Status(in.Session.Project)
 		if err != nil {
 			return err
 		}
@@ -90,8 +90,8 @@ func (a *app) memoryInit() *cobra.Command {
 }
 
 func (in *invocation) hintAtSetup() {
-	if hint := indexer.SetupHint(in.Project); hint != "" && in.FirstTime(hint) {
-		in.Tell(hint)
+	if hint := indexer.SetupHint(in.Session.Project); hint != "" && in.Session.FirstTime(hint) {
+		in.Session.Warn(hint)
 	}
 }
 
@@ -110,11 +110,11 @@ func (a *app) memoryQuery() *cobra.Command {
 		if query.Only, err = indexer.Filter(filter); err != nil {
 			return err
 		}
-		if err := indexer.Refresh(in.ctx, in.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
-			in.Tell("the memory could not be brought up to date: " + err.Error())
+		if err := indexer.Refresh(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
+			in.Session.Warn("the memory could not be brought up to date: " + err.Error())
 		}
 		query.Text, query.Mode, e.Lexical = strings.Join(in.args, " "), task.CurrentMode(in.Session), lexical
-		answer, err := e.Search(in.ctx, in.Project, query)
+		answer, err := e.Search(in.ctx, in.Session.Project, query)
 		if err != nil {
 			return err
 		}
@@ -133,11 +133,11 @@ func (a *app) memoryQuery() *cobra.Command {
 func (a *app) memoryStatus() *cobra.Command {
 	return &cobra.Command{Use: "status", Short: "Show the state and size of the index", Example: "  chainguard memory status --json", Args: cobra.NoArgs,
 		RunE: a.withEngine(func(in *invocation, e *indexer.Engine) error {
-			status, err := e.Status(in.Project)
+			status, err := e.Status(in.Session.Project)
 			if err != nil {
 				return err
 			}
-			return in.print(status, strings.TrimSpace(status.Text()+"\n"+indexer.SetupHint(in.Project)))
+			return in.print(status, strings.TrimSpace(status.Text()+"\n"+indexer.SetupHint(in.Session.Project)))
 		})}
 }
 
@@ -147,7 +147,7 @@ func (a *app) memorySummarize() *cobra.Command {
 		RunE: a.inProject(func(in *invocation) error {
 			var lines []string
 			if len(in.args) == 0 {
-				summaries, err := indexer.SummarizeAll(in.ctx, in.Project, indexer.Options{Progress: showProgress()})
+				summaries, err := indexer.SummarizeAll(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress()})
 				if err != nil {
 					return err
 				}
@@ -156,7 +156,7 @@ func (a *app) memorySummarize() *cobra.Command {
 				}
 				return in.print(map[string]any{"files": summaries}, strings.Join(lines, "\n"))
 			}
-			documents, err := indexer.Summarize(in.ctx, in.Project, in.args[0], false)
+			documents, err := indexer.Summarize(in.ctx, in.Session.Project, in.args[0], false)
 			if err != nil {
 				return err
 			}
@@ -173,7 +173,7 @@ func (a *app) memorySetup() *cobra.Command {
 	command.Flags().StringVar(&from.ModelDir, "model-dir", "", "copy the model from this folder")
 	command.Flags().StringVar(&from.RuntimeDir, "runtime-dir", "", "copy ONNX Runtime from this folder")
 	command.RunE = a.inProject(func(in *invocation) error {
-		show, model := showProgress(), indexer.ModelOptions(in.Project)
+		show, model := showProgress(), indexer.ModelOptions(in.Session.Project)
 		err := embed.Setup(in.ctx, model, from, func(p embed.Progress) {
 			if p.Total > 0 {
 				p.Step += " (KB)"
@@ -192,7 +192,7 @@ func (a *app) memorySetup() *cobra.Command {
 func (a *app) memoryCleanup() *cobra.Command {
 	return &cobra.Command{Use: "cleanup", Short: "Compact the index, and drop imported documents about code", Example: "  chainguard memory cleanup", Args: cobra.NoArgs,
 		RunE: a.inProject(func(in *invocation) error {
-			dropped, err := indexer.Clean(in.ctx, in.Project)
+			dropped, err := indexer.Clean(in.ctx, in.Session.Project)
 			if err != nil {
 				return err
 			}

@@ -27,7 +27,7 @@ func (a *app) words() *cobra.Command {
 				return in.listChapters()
 			}
 			if len(in.args) == 0 {
-				in.args = []string{in.Root}
+				in.args = []string{in.Session.Project.Tree.Root}
 			}
 			counts, total, err := wordcount.CountAll(in.ctx, in.Session, in.args)
 			if err != nil {

@@ -24,7 +24,7 @@ func (a *app) purge() *cobra.Command {
 }
 
 func (in *invocation) purge(yes bool) error {
-	if _, err := os.Lstat(in.StateDir); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(in.Session.Project.Tree.StateDir); errors.Is(err, fs.ErrNotExist) {
 		return in.print(map[string]any{"purged": false}, "Nothing is stored about this project.")
 	}
 	request := approval.Purge(in.Session)
@@ -36,13 +36,13 @@ func (in *invocation) purge(yes bool) error {
 	if err := in.approve([]approval.Request{request}); err != nil {
 		return err
 	}
-	if err := database.ForgetConnection(in.StateDir); err != nil {
-		in.Tell(err.Error())
+	if err := database.ForgetConnection(in.Session.Project.Tree.StateDir); err != nil {
+		in.Session.Warn(err.Error())
 	}
 	// Windows does not remove an open file.
-	in.Close()
-	if err := os.RemoveAll(in.StateDir); err != nil {
+	in.Session.Close()
+	if err := os.RemoveAll(in.Session.Project.Tree.StateDir); err != nil {
 		return fmt.Errorf("some of it is left; end the sessions in this project and try again: %w", err)
 	}
-	return in.print(map[string]any{"purged": true, "folder": in.StateDir}, "Removed "+in.StateDir+".")
+	return in.print(map[string]any{"purged": true, "folder": in.Session.Project.Tree.StateDir}, "Removed "+in.Session.Project.Tree.StateDir+".")
 }

@@ -22,7 +22,7 @@ func (a *app) report() *cobra.Command {
 		Use: "report", Short: "Write a page with the board, tasks, instincts and findings, and open it", Args: cobra.NoArgs,
 		Example: "  chainguard report\n  chainguard report --output report.html --no-open",
 		RunE: a.inProject(func(in *invocation) error {
-			in.ID = a.sessionID
+			in.Session.ID = a.sessionID
 			page, err := report.Render(in.ctx, in.Session)
 			if err != nil {
 				return err
@@ -31,13 +31,13 @@ func (a *app) report() *cobra.Command {
 				_, err = os.Stdout.Write(page)
 				return err
 			}
-			path := project.Absolute(in.Start, cmp.Or(output, filepath.Join(in.StateDir, "report.html")))
+			path := project.Absolute(in.Session.Project.Start, cmp.Or(output, filepath.Join(in.Session.Project.Tree.StateDir, "report.html")))
 			if err := writePage(path, page); err != nil {
 				return err
 			}
 			if !noOpen && !in.asJSON {
 				if err := openInBrowser(path); err != nil {
-					in.Tell("no browser could be started, so open the page yourself: " + err.Error())
+					in.Session.Warn("no browser could be started, so open the page yourself: " + err.Error())
 				}
 			}
 			return in.print(map[string]string{"path": path}, path)

@@ -27,9 +27,9 @@ func (a *app) setup() *cobra.Command {
 	return &cobra.Command{
 		Use: "setup", Short: "Keep a stable bin/chainguard under CHAINGUARD_HOME", Args: cobra.NoArgs, Example: "  build/chainguard setup",
 		RunE: a.inProject(func(in *invocation) error {
-			stable, err := project.LinkCommand(in.Home)
+			stable, err := project.LinkCommand(in.Session.Project.Home)
 			if err != nil {
-				return fmt.Errorf("cannot set up %s: %w", in.Home, err)
+				return fmt.Errorf("cannot set up %s: %w", in.Session.Project.Home, err)
 			}
 			return in.print(map[string]string{"command": stable}, "The command line is "+stable)
 		}),

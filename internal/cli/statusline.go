@@ -88,7 +88,7 @@ func statusOf(ctx context.Context, input statusInput) (string, error) {
 	if p.Paused() || project.SwitchedOff() {
 		return "off", nil
 	}
-	s := session.Onlooker(p, input.Session)
+	s := session.NewReadOnly(p, input.Session)
 	defer s.Close()
 	task.FollowAgent(s, current, false)
 	t, err := task.Current(s)
@@ -97,13 +97,13 @@ func statusOf(ctx context.Context, input statusInput) (string, error) {
 	}
 	line := "no open task"
 	if t != nil {
-		review, err := gate.Glance(ctx, s, t)
+		review, err := gate.ReviewCached(ctx, s, t)
 		if err != nil {
 			return "", err
 		}
 		line = review.Receipt.StatusLine()
 	}
-	if s.Config.ObserveOnly {
+	if s.Project.Config.ObserveOnly {
 		line += " · observing only"
 	}
 	return line, nil

@@ -26,8 +26,8 @@ func (a *app) status() *cobra.Command {
 				Paused      bool          `json:"paused"`
 				ObserveOnly bool          `json:"observe_only"`
 				Injected    int           `json:"characters_injected_today"`
-			}{Paused: in.Paused() || project.SwitchedOff(), ObserveOnly: in.Config.ObserveOnly}
-			injected, _ := in.Injected() // an unreadable database is reported below
+			}{Paused: in.Session.Project.Paused() || project.SwitchedOff(), ObserveOnly: in.Session.Project.Config.ObserveOnly}
+			injected, _ := in.Session.Injected() // an unreadable database is reported below
 			state.Injected = injected[time.Now().Format(time.DateOnly)]
 			text := "No open task."
 			t, err := task.Current(in.Session)
@@ -87,7 +87,7 @@ func (in *invocation) namedOrLatestTask() (*task.Task, error) {
 	if len(recent) == 0 {
 		return nil, errors.New("there is no task yet; the agent's first edit opens one")
 	}
-	t := cmp.Or(task.In(recent, in.Root), recent[0])
+	t := cmp.Or(task.In(recent, in.Session.Project.Tree.Root), recent[0])
 	return t, t.Load(in.Session)
 }
 
@@ -97,7 +97,7 @@ func (a *app) tasks() *cobra.Command {
 		Use: "tasks", Short: "List the project's tasks, the latest first", Args: cobra.NoArgs,
 		Example: "  chainguard tasks --limit 50",
 		RunE: a.inProject(func(in *invocation) error {
-			in.ID = a.sessionID
+			in.Session.ID = a.sessionID
 			tasks, err := task.Recent(in.Session, limit)
 			if err != nil {
 				return err
@@ -133,7 +133,7 @@ func (a *app) waive() *cobra.Command {
 			if err := in.approve(gate.WaiverRequests(t, in.args)); err != nil {
 				return err
 			}
-			in.ID = t.Session
+			in.Session.ID = t.Session
 			outcome, err := gate.Waive(in.ctx, in.Session, t, in.args, reason)
 			if err != nil {
 				return err

@@ -19,7 +19,7 @@ import (
 )
 
 // Older runs are looked at in case the code went back to what they tested.
-const mostStaleSought = 4
+const maxStaleSought = 4
 
 // incomparable stands among the changed paths for a tree that could not be compared.
 const incomparable = "?"
@@ -34,17 +34,17 @@ type Assessor struct {
 	now     *worktree.Snapshot
 	since   map[*Run][]string
 
-	// suiteRoot is empty if the person has said which command is the whole suite.
+	// suiteRoot is empty if the user has said which command is the whole suite.
 	suiteRoot func() string
 }
 
 // Assess reads the runs of a loaded task or, without one, of the session.
 func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
-	a := &Assessor{ctx: ctx, tree: s.Tree, since: map[*Run][]string{}}
-	condition, args := "session = ?2 AND worktree = ?3", []any{task.MostRuns, s.ID, s.Root}
+	a := &Assessor{ctx: ctx, tree: s.Project.Tree, since: map[*Run][]string{}}
+	condition, args := "session = ?2 AND worktree = ?3", []any{task.MaxRuns, s.ID, s.Project.Tree.Root}
 	if t != nil {
-		a.tree, a.changes = s.TreeAt(t.Worktree), t.Changes
-		condition, args = "task = ?2", []any{task.MostRuns, t.ID}
+		a.tree, a.changes = s.Project.TreeAt(t.Worktree), t.Changes
+		condition, args = "task = ?2", []any{task.MaxRuns, t.ID}
 	}
 	a.suiteRoot = func() string {
 		if configured(s, a.tree) != "" {
@@ -128,7 +128,7 @@ func (a *Assessor) changedByTask(run *Run) []string {
 			then = change.Origin
 		}
 		if filekind.IsCode(change.Path) && !run.cannotRead(change.Path) && !change.At.Before(run.At) && change.Latest != then {
-			now, _ := a.tree.Look(change.Path)
+			now, _ := a.tree.Read(change.Path)
 			if tidiedAway := now == worktree.Absent && slices.Contains(run.ByProducts, change.Path); now != then && !tidiedAway {
 				paths = append(paths, change.Path)
 			}
@@ -152,7 +152,7 @@ func (a *Assessor) fresh(chosen func(*Run) bool, enough func(*Run) bool) (fresh 
 			if fresh = append(fresh, run); enough(run) {
 				break
 			}
-		} else if stale++; stale == mostStaleSought {
+		} else if stale++; stale == maxStaleSought {
 			break
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"chainguard/internal/project/worktree"
 )
 
-// mostPathsNoted bounds the lists that a run stores.
-const mostPathsNoted = 50
+// maxPathsNoted bounds the lists that a run stores.
+const maxPathsNoted = 50
 
 // A sequence is a command line, cut at its first proving step.
 type sequence struct {
@@ -79,7 +79,7 @@ func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
 		run.Disturbed = append(run.Disturbed, "the tree")
 	}
 	run.Disturbed = slices.DeleteFunc(run.Disturbed, func(path string) bool { return slices.Contains(s.reports, path) })
-	run.Disturbed, run.ByProducts = run.Disturbed[:min(len(run.Disturbed), mostPathsNoted)], run.ByProducts[:min(len(run.ByProducts), mostPathsNoted)]
+	run.Disturbed, run.ByProducts = run.Disturbed[:min(len(run.Disturbed), maxPathsNoted)], run.ByProducts[:min(len(run.ByProducts), maxPathsNoted)]
 }
 
 // LeftBehind reports whether a file is the tests' own output and so nobody's

@@ -76,7 +76,7 @@ func Checks(t *task.Task) []string {
 // no bound command. t is the worktree's task, or nil.
 func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	e.Output = HideSecrets(s, e.Command, e.Output)
-	run := &Run{Command: s.Secrets().Hide(e.Command), Checks: map[string]bool{}}
+	run := &Run{Command: s.Project.Secrets().Hide(e.Command), Checks: map[string]bool{}}
 	dir, own := Dir(s, e.Tree), configured(s, e.Tree)
 	if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: dir, Configured: own, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
 		run.Tests = &result
@@ -117,7 +117,7 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 
 // HideSecrets takes out of a command's output the secrets that it was given.
 func HideSecrets(s *session.Session, command, output string) string {
-	return slices.Concat(s.Secrets(), redact.In(command)).Hide(output)
+	return slices.Concat(s.Project.Secrets(), redact.In(command)).Hide(output)
 }
 
 // checkOutcome goes by the exit status where that speaks for the command. For a

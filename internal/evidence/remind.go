@@ -8,7 +8,7 @@ import (
 )
 
 // CountEdit counts an edit since the last test run, and returns a reminder when
-// the person's threshold is reached.
+// the user's threshold is reached.
 func CountEdit(s *session.Session, t *task.Task) (string, error) {
 	threshold := ValidationThreshold(s)
 	if threshold == 0 || !task.ModeOf(s, t).Code {
@@ -17,7 +17,7 @@ func CountEdit(s *session.Session, t *task.Task) (string, error) {
 	var edits int
 	_, _ = fmt.Sscan(t.StoredEntry(s, task.Mark, task.EditsMark), &edits)
 	edits++
-	ref := task.Ref{Session: s.ID, Worktree: s.Root}
+	ref := task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}
 	err := s.Write(ref.Set(task.Mark, task.EditsMark, fmt.Sprint(edits)))
 	if edits%threshold != 0 {
 		return "", err
@@ -30,7 +30,7 @@ const ThresholdSetting = "validation threshold"
 
 // ValidationThreshold is the number of edits between reminders to test, or 0.
 func ValidationThreshold(s *session.Session) int {
-	threshold := s.Config.Tools.ValidationThreshold
+	threshold := s.Project.Config.Tools.ValidationThreshold
 	_, _ = fmt.Sscan(s.Setting(ThresholdSetting), &threshold)
 	return threshold
 }

@@ -15,5 +15,5 @@ func Answered(ctx context.Context, s *session.Session, t *task.Task, x *endpoint
 	if len(run.Checks) == 0 {
 		return nil
 	}
-	return run.Store(ctx, s, Execution{Tree: s.Tree})
+	return run.Store(ctx, s, Execution{Tree: s.Project.Tree})
 }

@@ -37,9 +37,9 @@ type Suite struct {
 // Dir is where a worktree's tests and checks run: its root or, in a repository
 // of many packages, the one that the client was started in.
 func Dir(s *session.Session, tree worktree.Tree) string {
-	if tree.Root == s.Root && s.Start != s.Root {
-		if _, own := runner.Detect(s.Start); own {
-			return s.Start
+	if tree.Root == s.Project.Tree.Root && s.Project.Start != s.Project.Tree.Root {
+		if _, own := runner.Detect(s.Project.Start); own {
+			return s.Project.Start
 		}
 	}
 	return tree.Root
@@ -65,7 +65,7 @@ func (o Override) Merge(s *session.Session) (Override, error) {
 		merged.Args = o.Args
 	}
 	if merged.Command == "" && merged.Args != "" {
-		suite, found := Find(s, s.Tree)
+		suite, found := Find(s, s.Project.Tree)
 		if !found {
 			return merged, errors.New("no test command is known that args could be added to; give command too")
 		}
@@ -85,10 +85,10 @@ func (o Override) Store(s *session.Session) error {
 		return err
 	}
 	set := s.SetSetting(overrideSetting, string(encoded))
-	if before, found := Find(s, s.Tree); o.Command == "" || found && before.Command == o.Line() {
+	if before, found := Find(s, s.Project.Tree); o.Command == "" || found && before.Command == o.Line() {
 		return s.Write(set)
 	}
-	return s.Write(set, task.Ref{Session: s.ID, Worktree: s.Root}.Add(task.Amendment, "test command set to: "+o.Line()))
+	return s.Write(set, task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}.Add(task.Amendment, "test command set to: "+o.Line()))
 }
 
 // Find returns the test command that the server would run, once approved.
@@ -98,7 +98,7 @@ func Find(s *session.Session, tree worktree.Tree) (Suite, bool) {
 	}
 	tasks, _ := task.AllOpen(s)
 	t := task.In(tasks, tree.Root)
-	if s.ID == "" && tree.Root == s.Root {
+	if s.ID == "" && tree.Root == s.Project.Tree.Root {
 		t, _ = task.Current(s) // a terminal has no session, and means the task last worked on
 	}
 	return nestedSuite(s, tree, t)
@@ -111,8 +111,8 @@ func rootSuite(s *session.Session, tree worktree.Tree) (Suite, bool) {
 	switch {
 	case override.Command != "":
 		suite.Suite = runner.Suite{Command: override.Line(), Source: overrideSource}
-	case s.Config.Tests.Command != "":
-		suite.Suite = runner.Suite{Command: s.Config.Tests.Command, Source: "config.yaml"}
+	case s.Project.Config.Tests.Command != "":
+		suite.Suite = runner.Suite{Command: s.Project.Config.Tests.Command, Source: "config.yaml"}
 	default:
 		suite.Suite, found = runner.Detect(Dir(s, tree))
 	}
@@ -121,7 +121,7 @@ func rootSuite(s *session.Session, tree worktree.Tree) (Suite, bool) {
 
 // FindFor is Find for a task, whoever asks.
 func FindFor(s *session.Session, t *task.Task) (Suite, bool) {
-	tree := s.TreeAt(t.Worktree)
+	tree := s.Project.TreeAt(t.Worktree)
 	if suite, found := rootSuite(s, tree); found {
 		return suite, true
 	}
@@ -160,11 +160,11 @@ func nestedSuiteDir(s *session.Session, tree worktree.Tree, t *task.Task) string
 
 // Advice says how to get evidence from a suite.
 func (suite Suite) Advice(s *session.Session, tree worktree.Tree) string {
-	if s.Unwatched {
+	if s.Hookless {
 		return "Call chainguard_run_tests, which runs `" + suite.Command + "`; no other run is seen."
 	}
 	if suite.Source == overrideSource && configured(s, tree) != suite.Command {
-		return "`" + suite.Command + "` is not approved as it stands now, so call chainguard_run_tests, which asks the person."
+		return "`" + suite.Command + "` is not approved as it stands now, so call chainguard_run_tests, which asks the user."
 	}
 	return "Run `" + suite.Command + "`."
 }
@@ -173,25 +173,25 @@ func (suite Suite) Advice(s *session.Session, tree worktree.Tree) string {
 func Timeout(s *session.Session) time.Duration {
 	seconds := storedOverride(s).Timeout
 	if seconds == 0 {
-		seconds = s.Config.Tests.TimeoutSeconds
+		seconds = s.Project.Config.Tests.TimeoutSeconds
 	}
 	return time.Duration(seconds) * time.Second
 }
 
 // configured returns the command whose run counts as the whole suite. The
-// model's choice does so only once a person has approved it; `true` would do otherwise.
+// model's choice does so only once a user has approved it; `true` would do otherwise.
 func configured(s *session.Session, tree worktree.Tree) string {
 	if line := storedOverride(s).Line(); line != "" && approval.Remembered(s, Request(s, tree, line)) {
 		return line
 	}
-	return s.Config.Tests.Command
+	return s.Project.Config.Tests.Command
 }
 
 // Request is the approval that the server needs to run a command. It lapses
 // when the script behind the command changes.
 func Request(s *session.Session, tree worktree.Tree, command string) approval.Request {
 	resolved := runner.Resolve(command, Dir(s, tree))
-	question := "Let Chainguard run this command in " + s.Root + ", now and later?\n" + words.Block(command, len(command)*3+2)
+	question := "Let Chainguard run this command in " + s.Project.Tree.Root + ", now and later?\n" + words.Block(command, len(command)*3+2)
 	if meaning := strings.TrimSpace(strings.TrimPrefix(resolved, command)); meaning != "" {
 		question += "\nIt stands for:\n" + words.Block(meaning, 1200)
 	}
@@ -204,13 +204,13 @@ func OverrideRequests(s *session.Session, given Override) []approval.Request {
 	if err != nil || given.Command+given.Args == "" || merged.Command == "" {
 		return nil
 	}
-	return []approval.Request{Request(s, s.Tree, merged.Line())}
+	return []approval.Request{Request(s, s.Project.Tree, merged.Line())}
 }
 
 // SuiteRequests is what running the tests needs.
 func SuiteRequests(s *session.Session) []approval.Request {
-	if suite, found := Find(s, s.Tree); found {
-		return []approval.Request{Request(s, s.Tree, suite.Command)}
+	if suite, found := Find(s, s.Project.Tree); found {
+		return []approval.Request{Request(s, s.Project.Tree, suite.Command)}
 	}
 	return nil
 }
@@ -219,7 +219,7 @@ func SuiteRequests(s *session.Session) []approval.Request {
 func ChecklistRequests(s *session.Session, t *task.Task) []approval.Request {
 	requests := endpoint.ChecklistRequests(s, t)
 	for _, command := range Checks(t) {
-		requests = append(requests, Request(s, s.Tree, command))
+		requests = append(requests, Request(s, s.Project.Tree, command))
 	}
 	return requests
 }

@@ -45,7 +45,7 @@ func (e *Event) Input(path string) gjson.Result { return e.fields["tool_input"].
 // Response returns a field of tool_response.
 func (e *Event) Response(path string) gjson.Result { return e.fields["tool_response"].Get(path) }
 
-// ByMachine reports whether a prompt was written by the client, not by a person.
+// ByMachine reports whether a prompt was written by the client, not by a user.
 func (e *Event) ByMachine() bool {
 	prompt := strings.TrimSpace(e.Get("prompt").Str)
 	for _, tag := range []string{"task-notification", "system-reminder", "local-command-", "command-name", "command-message",

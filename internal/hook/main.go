@@ -21,7 +21,7 @@ const EventBudget = 2500
 
 // A Program is one hook executable.
 type Program struct {
-	// Handle answers an event. An error is told to the person once; the work goes on.
+	// Handle answers an event. An error is told to the user once; the work goes on.
 	Handle func(ctx context.Context, s *session.Session, event *Event, reply *Reply) error
 
 	// Budget is the program's share of EventBudget for an event.
@@ -58,12 +58,12 @@ func (p Program) Serve(input io.Reader, output io.Writer) {
 		return
 	}
 	s, reply := session.New(found, event.Session), &Reply{}
-	defer s.Leave()
+	defer s.Abandon()
 	if err := p.handle(s, event, reply); err != nil {
-		s.Tell(explain(s, err))
+		s.Warn(explain(s, err))
 	}
 	// Nobody sees what a hook says as the session ends.
-	if event.Name != "SessionEnd" && !s.Paused() {
+	if event.Name != "SessionEnd" && !s.Project.Paused() {
 		for _, notice := range s.NewNotices() {
 			reply.Notify("Chainguard: " + notice)
 		}
@@ -93,8 +93,8 @@ func (p Program) handle(s *session.Session, event *Event, reply *Reply) (err err
 func explain(s *session.Session, err error) string {
 	var failure *fs.PathError
 	if errors.As(err, &failure) {
-		if _, inHome := project.Within(s.Home, failure.Path); inHome || !s.HasState() {
-			return fmt.Sprintf("cannot keep its state under %s (%v), so work goes on untracked. Make it writable or set CHAINGUARD_HOME", s.Home, failure.Err)
+		if _, inHome := project.Within(s.Project.Home, failure.Path); inHome || !s.HasState() {
+			return fmt.Sprintf("cannot keep its state under %s (%v), so work goes on untracked. Make it writable or set CHAINGUARD_HOME", s.Project.Home, failure.Err)
 		}
 	}
 	return err.Error() + ". The work goes on without this part"

@@ -10,7 +10,7 @@ import (
 )
 
 // A Reply collects a hook's answer. There is no way to answer "allow", which
-// would skip the person's own permission rules.
+// would skip the user's own permission rules.
 type Reply struct {
 	denials, questions, context, notices []string
 
@@ -20,10 +20,10 @@ type Reply struct {
 // Deny refuses the tool call. The model reads the reason.
 func (r *Reply) Deny(reason string) { r.denials = append(r.denials, reason) }
 
-// Ask has the client ask the person, unless the call is denied.
+// Ask has the client ask the user, unless the call is denied.
 func (r *Reply) Ask(question string) { r.questions = append(r.questions, question) }
 
-// AskAbout replaces the input of a call that is put to the person.
+// AskAbout replaces the input of a call that is put to the user.
 func (r *Reply) AskAbout(input map[string]json.RawMessage) { r.input = input }
 
 // Inform tells the model. At Stop, that continues the turn.
@@ -33,7 +33,7 @@ func (r *Reply) Inform(text string) {
 	}
 }
 
-// Notify tells the person.
+// Notify tells the user.
 func (r *Reply) Notify(text string) {
 	if text != "" {
 		r.notices = append(r.notices, text)
@@ -50,7 +50,7 @@ type specificOutput struct {
 }
 
 // encode returns nil if there is nothing to say, and how many characters the
-// model gets. A question is never cut: the person approves the exact text.
+// model gets. A question is never cut: the user approves the exact text.
 func (r *Reply) encode(event string, budget int) (encoded []byte, injected int) {
 	join := func(texts []string) string { return redact.Text(strings.Join(texts, "\n")) }
 	specific := specificOutput{Event: event, Context: words.Clip(join(r.context), budget)}

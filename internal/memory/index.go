@@ -47,7 +47,7 @@ func Open(p *project.Project) (*Index, error) { return openIn(p, Dir(p)) }
 
 func openIn(p *project.Project, dir string) (*Index, error) {
 	open := sqlite.OpenCache
-	if p.KeepsNothing {
+	if p.Tree.ReadOnly {
 		open = func(path string, schema []string) (*sqlite.DB, error) {
 			return sqlite.OpenReadOnly(sqlite.CachePath(path, schema), schema)
 		}
@@ -233,8 +233,8 @@ func (x *Index) Outdate() error {
 
 // Past these, merging saves queries more than it costs.
 const (
-	mostSegments = 16
-	mostDead     = 300
+	maxSegments = 16
+	maxDead     = 300
 )
 
 // Compact merges the segments and drops dead postings, if that is due or forced.
@@ -245,7 +245,7 @@ func (x *Index) Compact(force bool) error {
 		return err
 	}
 	dead, err := x.dead()
-	if err != nil || !force && facts.number(segmentsFact) <= mostSegments && len(dead) <= mostDead {
+	if err != nil || !force && facts.number(segmentsFact) <= maxSegments && len(dead) <= maxDead {
 		return err
 	}
 	const step = 32 << segmentBits

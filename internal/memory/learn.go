@@ -37,7 +37,7 @@ func Learn(p *project.Project, receipt *task.Receipt) error {
 // NewLearning is a learning that somebody states, about a file if one in the project is named.
 func NewLearning(p *project.Project, text, file string) Note {
 	note := Note{Kind: "learning", Text: text}
-	if path, inside := project.Within(p.Root, project.Resolve(project.Absolute(p.Start, file))); file != "" && inside {
+	if path, inside := project.Within(p.Tree.Root, project.Resolve(project.Absolute(p.Start, file))); file != "" && inside {
 		note.Files = []string{path}
 	}
 	return note

@@ -65,7 +65,7 @@ CREATE TABLE notes(collection TEXT, id TEXT, kind TEXT, title TEXT, text TEXT, f
 CREATE TABLE revision(id INTEGER PRIMARY KEY, value TEXT)`}
 }
 
-func notesPath(p *project.Project) string { return filepath.Join(p.StateDir, "memory.db") }
+func notesPath(p *project.Project) string { return filepath.Join(p.Tree.StateDir, "memory.db") }
 
 // Database is the file that holds the learnings.
 func Database(p *project.Project) sqlite.File {

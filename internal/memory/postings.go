@@ -105,7 +105,7 @@ func documentsIn(posting []byte) iter.Seq2[int, byte] {
 	return func(yield func(document int, strength byte) bool) {
 		for rest := posting[2:]; len(rest) > 0; {
 			document, n := binary.Uvarint(rest)
-			if n <= 0 || n >= len(rest) || document >= MostParts || !yield(int(document), rest[n]) {
+			if n <= 0 || n >= len(rest) || document >= MaxParts || !yield(int(document), rest[n]) {
 				return
 			}
 			rest = rest[n+1:]
@@ -113,8 +113,8 @@ func documentsIn(posting []byte) iter.Seq2[int, byte] {
 	}
 }
 
-// MostParts is how many parts of one source can be found.
-const MostParts = 20_000
+// MaxParts is how many parts of one source can be found.
+const MaxParts = 20_000
 
 // saturate is BM25's term frequency part, from 0 to 255. The usual length is
 // fixed, so that a file's scores do not depend on other files.
@@ -151,18 +151,18 @@ type tally struct {
 	documents        []byte
 }
 
-// mostRemembered bounds an Encoder's memory.
-const mostRemembered = 100_000
+// maxRemembered bounds an Encoder's memory.
+const maxRemembered = 100_000
 
 // nameWeight is how many mentions a word in a definition's name counts for.
 const nameWeight = 3
 
 // Encode scores the terms of a source.
 func (e *Encoder) Encode(source Source) Entry {
-	if e.byTerm == nil || len(e.byTerm) > mostRemembered {
+	if e.byTerm == nil || len(e.byTerm) > maxRemembered {
 		e.byToken, e.byTerm = map[string][]*tally{}, map[string]*tally{}
 	}
-	parts := source.Parts[:min(len(source.Parts), MostParts)]
+	parts := source.Parts[:min(len(source.Parts), MaxParts)]
 	source.Parts = nil
 	entry := Entry{source: source, documents: encodeDocuments(parts), counts: map[Collection]int{}}
 	length := 0.0

@@ -14,8 +14,8 @@ import (
 // A question is read this far, so that a pasted log costs no more than a sentence.
 const (
 	longestQuestion = 2000
-	mostWords       = 28
-	mostConcepts    = 64 // a concept is a bit in a set
+	maxWords        = 28
+	maxConcepts     = 64 // a concept is a bit in a set
 )
 
 // What a match counts for, beside one of the word itself.
@@ -96,7 +96,7 @@ func parseQuestion(text string) *question {
 	for i, word := range q.words {
 		stem := terms.Stem(word)
 		q.aboutCode = q.aboutCode || terms.IsCue(stem)
-		if terms.IsKeyword(word) && len(q.concepts) < mostWords {
+		if terms.IsKeyword(word) && len(q.concepts) < maxWords {
 			q.addWord(word, terms.IsTalk(stem) || aboutGit && terms.IsBranchName(word) || i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word)))
 		}
 	}
@@ -125,7 +125,7 @@ func (q *question) addSymbols(text string, tokens []string) {
 }
 
 func (q *question) addPairs(tokens []string) {
-	for i := 1; i < min(len(q.words), 2*mostWords); i++ {
+	for i := 1; i < min(len(q.words), 2*maxWords); i++ {
 		if first, second := q.words[i-1], q.words[i]; terms.IsKeyword(first) && terms.IsKeyword(second) || slices.ContainsFunc(tokens, joins(first, second)) {
 			pair := terms.Joined(first + second)
 			q.add(&concept{kind: wordPair, term: pair, weight: pairWeight, forms: map[string]float64{pair: 1, terms.Stem(first + second): 1}})
@@ -154,7 +154,7 @@ func (q *question) addWord(word string, talk bool) {
 }
 
 func (q *question) add(c *concept) {
-	if len(q.concepts) < mostConcepts && !slices.ContainsFunc(q.concepts, func(other *concept) bool { return other.term == c.term }) {
+	if len(q.concepts) < maxConcepts && !slices.ContainsFunc(q.concepts, func(other *concept) bool { return other.term == c.term }) {
 		q.concepts = append(q.concepts, c)
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	mostRecalled = 5
+	maxRecalled = 5
 
 	// recallFloor is the share of the best score that a hit needs to be shown unasked.
 	recallFloor = 0.6
@@ -50,7 +50,7 @@ func suggest(p *project.Project, q *question, mode func() string) ([]Hit, error)
 	}
 	defer x.Close()
 	_, _ = x.db.Exec("PRAGMA mmap_size=1073741824") // saves a hook copying pages; it works without
-	hits, err := x.search(Query{Limit: mostRecalled, Mode: mode()}, q)
+	hits, err := x.search(Query{Limit: maxRecalled, Mode: mode()}, q)
 	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.convincing }) {
 		return nil, err
 	}
@@ -129,7 +129,7 @@ func (h *Hit) locate(p *project.Project) bool {
 	if !IsFile(h.key) {
 		return true
 	}
-	info, err := os.Lstat(p.Abs(h.Path))
+	info, err := os.Lstat(p.Tree.Abs(h.Path))
 	if err == nil && info.ModTime().UnixMilli() != h.changed {
 		h.StartLine, h.EndLine = 0, 0
 	}

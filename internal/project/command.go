@@ -21,7 +21,7 @@ func executableName() string {
 // CommandPath is where LinkCommand keeps the command line.
 func CommandPath(home string) string { return filepath.Join(home, "bin", executableName()) }
 
-// Command is what a person types into a shell to run the command line on this project.
+// Command is what a user types into a shell to run the command line on this project.
 func (p *Project) Command() string {
 	if !p.Remote {
 		return p.program()
@@ -34,10 +34,10 @@ func (p *Project) Command() string {
 }
 
 // program is the command line's stable path, as it is typed into a shell. The
-// plugin's own folder moves with every update and is not on a person's PATH.
+// plugin's own folder moves with every update and is not on a user's PATH.
 func (p *Project) program() string {
 	stable := CommandPath(p.Home)
-	if _, err := os.Stat(stable); err != nil && p.KeepsNothing {
+	if _, err := os.Stat(stable); err != nil && p.Tree.ReadOnly {
 		if stable, err = os.Executable(); err != nil {
 			return "chainguard"
 		}

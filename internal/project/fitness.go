@@ -19,8 +19,8 @@ func Chosen(dir string) (*Project, error) {
 
 // Unfit says why the folder can be nobody's project, or is nil.
 func (p *Project) Unfit() error {
-	if kind := unfitKind(p.Root, userHome(), p.GitDir != "", os.Getenv); kind != "" {
-		return fmt.Errorf("%s is %s, not a project", p.Root, kind)
+	if kind := unfitKind(p.Tree.Root, userHome(), p.Tree.GitDir != "", os.Getenv); kind != "" {
+		return fmt.Errorf("%s is %s, not a project", p.Tree.Root, kind)
 	}
 	return nil
 }
@@ -53,11 +53,11 @@ func unfitKind(root, home string, isRepository bool, getenv func(string) string)
 // An app starts its servers wherever it is installed, which only it may change.
 func StartedIn(dir string) bool {
 	p, err := Chosen(dir)
-	return err == nil && (p.GitDir != "" || mayChange(p.Root))
+	return err == nil && (p.Tree.GitDir != "" || mayChange(p.Tree.Root))
 }
 
 // None stands in where no project is known: a folder of our own that holds
-// nothing, so only the person's config and rules apply.
+// nothing, so only the user's config and rules apply.
 func None() (*Project, error) {
 	home, err := Home()
 	if err != nil {
@@ -65,7 +65,7 @@ func None() (*Project, error) {
 	}
 	dir := filepath.Join(home, "no-project")
 	p := &Project{Start: dir, Home: home, identity: dir}
-	p.Root, p.StateDir = dir, p.stateDirOf(dir)
+	p.Tree.Root, p.Tree.StateDir = dir, p.stateDirOf(dir)
 	p.LoadConfig()
 	return p, nil
 }

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 )
 
-// mayChange goes by place: an app that needs no administrator is installed in a folder that the person may write to.
+// mayChange goes by place: an app that needs no administrator is installed in a folder that the user may write to.
 func mayChange(dir string) bool {
 	apps := os.Getenv("LOCALAPPDATA")
 	_, installed := Within(Resolve(apps), dir)

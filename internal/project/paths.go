@@ -28,7 +28,7 @@ func Absolute(dir, path string) string {
 // Resolve returns the one true name of an absolute path, which need not exist:
 // links are followed, dangling ones too, and letter case is the disk's.
 func Resolve(path string) string {
-	const mostLinks = 40
+	const maxLinks = 40
 	missing := ""
 	for links := 0; ; {
 		if real, err := filepath.EvalSymlinks(path); err == nil {
@@ -38,7 +38,7 @@ func Resolve(path string) string {
 			}
 			return platform.Composed(filepath.Join(real, missing))
 		}
-		if target, err := os.Readlink(path); err == nil && links < mostLinks {
+		if target, err := os.Readlink(path); err == nil && links < maxLinks {
 			path, links = Absolute(Resolve(filepath.Dir(path)), target), links+1
 			continue
 		}
@@ -128,7 +128,7 @@ func (p *Project) IsScratch(path string) bool {
 			continue
 		}
 		// For a project that itself lives there, its neighbours are not scratch.
-		root, _ := Within(temp, p.Root)
+		root, _ := Within(temp, p.Tree.Root)
 		if top, _, nested := strings.Cut(root, "/"); !nested || !strings.HasPrefix(file, top+"/") {
 			return true
 		}

@@ -21,7 +21,7 @@ func TestDotfilesRepositoryIsNotEveryProject(t *testing.T) {
 	t.Setenv("CHAINGUARD_HOME", t.TempDir())
 	for start, root := range map[string]string{"shop/src": "shop", "app/src": "app", ".": "."} {
 		p, err := Around(filepath.Join(home, start))
-		if err != nil || p.Root != filepath.Join(home, root) || p.Scannable() == (root == ".") {
+		if err != nil || p.Tree.Root != filepath.Join(home, root) || p.Scannable() == (root == ".") {
 			t.Errorf("from %s: %+v, %v", start, p, err)
 		}
 	}

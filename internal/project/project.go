@@ -21,13 +21,13 @@ import (
 // A Project is a git repository with all its worktrees, or else a folder.
 type Project struct {
 	// Tree is the worktree that the project was found from, and Start the folder in it.
-	worktree.Tree
+	Tree  worktree.Tree
 	Start string
 
 	// Home is CHAINGUARD_HOME.
 	Home string
 
-	// Remote is set if the person's terminal is not known to stand in the project.
+	// Remote is set if the user's terminal is not known to stand in the project.
 	Remote bool
 
 	Config config.Config
@@ -64,9 +64,9 @@ func Find(dir string) (*Project, error) { return find(dir, &Project{}, false) }
 // folder above it that has state or a config is then the root.
 func Around(dir string) (*Project, error) { return find(dir, &Project{}, true) }
 
-// Observe is Around for a caller that must change nothing.
-func Observe(dir string) (*Project, error) {
-	return find(dir, &Project{Tree: worktree.Tree{KeepsNothing: true}}, true)
+// AroundReadOnly is Around for a caller that must change nothing.
+func AroundReadOnly(dir string) (*Project, error) {
+	return find(dir, &Project{Tree: worktree.Tree{ReadOnly: true}}, true)
 }
 
 func find(dir string, p *Project, climb bool) (*Project, error) {
@@ -83,16 +83,16 @@ func find(dir string, p *Project, climb bool) (*Project, error) {
 	}
 	p.Start, p.Home = dir, home
 	user := userHome()
-	p.Root, p.GitDir, p.identity = repositoryAbove(dir, func(string) bool { return true })
+	p.Tree.Root, p.Tree.GitDir, p.identity = repositoryAbove(dir, func(string) bool { return true })
 	// A home folder under git holds dotfiles, not every project below it.
-	if p.Root == "" || p.Root == user && dir != user {
-		p.Root, p.GitDir = dir, ""
+	if p.Tree.Root == "" || p.Tree.Root == user && dir != user {
+		p.Tree.Root, p.Tree.GitDir = dir, ""
 		if climb {
-			p.Root = p.knownAbove(dir, user)
+			p.Tree.Root = p.knownAbove(dir, user)
 		}
-		p.identity = p.Root
+		p.identity = p.Tree.Root
 	}
-	p.StateDir = p.stateDirOf(p.identity)
+	p.Tree.StateDir = p.stateDirOf(p.identity)
 	p.LoadConfig()
 	return p, nil
 }
@@ -169,7 +169,7 @@ func readPointer(file, prefix string) string {
 // path within it. A nested repository counts as part of the tree around it.
 func (p *Project) Locate(resolved string) (tree worktree.Tree, path string, ok bool) {
 	tree = p.Tree
-	if p.GitDir != "" {
+	if p.Tree.GitDir != "" {
 		tree.Root, tree.GitDir, _ = repositoryAbove(resolved, func(identity string) bool { return identity == p.identity })
 	}
 	path, ok = Within(tree.Root, resolved)
@@ -179,7 +179,7 @@ func (p *Project) Locate(resolved string) (tree worktree.Tree, path string, ok b
 // Elsewhere returns the project for a tool's working_dir.
 func (p *Project) Elsewhere(dir string) (*Project, error) {
 	dir = Absolute(p.Start, dir)
-	if _, inside := Within(p.Root, Resolve(dir)); inside && p.GitDir == "" && p.Scannable() {
+	if _, inside := Within(p.Tree.Root, Resolve(dir)); inside && p.Tree.GitDir == "" && p.Scannable() {
 		return Around(dir)
 	}
 	return Find(dir)
@@ -193,21 +193,21 @@ func (p *Project) Enter(tree worktree.Tree) {
 
 // TreeAt returns the worktree with the given root, which may be gone by now.
 func (p *Project) TreeAt(root string) worktree.Tree {
-	if root == p.Root {
+	if root == p.Tree.Root {
 		return p.Tree
 	}
 	gitDir, _ := readGitLink(root)
-	return worktree.Tree{Root: root, GitDir: gitDir, StateDir: p.StateDir}
+	return worktree.Tree{Root: root, GitDir: gitDir, StateDir: p.Tree.StateDir}
 }
 
 // Scannable is false for a home folder or a drive, which is no project.
 func (p *Project) Scannable() bool {
-	return p.Root != userHome() && p.Root != filepath.Dir(p.Root)
+	return p.Tree.Root != userHome() && p.Tree.Root != filepath.Dir(p.Tree.Root)
 }
 
 // CacheDir holds what can be rebuilt about one worktree.
 func (p *Project) CacheDir(tree worktree.Tree) string {
-	return filepath.Join(p.StateDir, "cache", string(worktree.VersionOf([]byte(tree.Root)))[:12])
+	return filepath.Join(p.Tree.StateDir, "cache", string(worktree.VersionOf([]byte(tree.Root)))[:12])
 }
 
 // SharedCacheDir holds what can be rebuilt about toolchains and dependencies.

@@ -25,7 +25,7 @@ func SealConfig(tree worktree.Tree, version worktree.Version) string {
 	if !kept || version == worktree.Absent || worktree.VersionOf(redacted) == version {
 		return ""
 	}
-	now, content := tree.Look(ConfigPath)
+	now, content := tree.Read(ConfigPath)
 	if now != version {
 		return ""
 	}
@@ -63,7 +63,7 @@ func (p *Project) unseal(sealed string) (text string, whole bool) {
 	if strings.Contains(sealed, sealMark) {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
-		fill(p.Committed(ctx, ConfigPath))
+		fill(p.Tree.Committed(ctx, ConfigPath))
 	}
 	return sealed, !strings.Contains(sealed, sealMark)
 }

@@ -5,7 +5,7 @@ import "chainguard/internal/base/redact"
 // Secrets returns the secrets in the worktree's .env files, which a failing
 // test or an error page may print without their names.
 func (p *Project) Secrets() redact.Known {
-	p.readSecrets.Do(func() { p.secrets = p.EnvSecrets() })
+	p.readSecrets.Do(func() { p.secrets = p.Tree.EnvSecrets() })
 	return p.secrets
 }
 

@@ -23,7 +23,7 @@ func (p *Project) LoadConfig() {
 	p.Config, p.Problems = config.Default(), nil
 	user := filepath.Join(p.Home, "config.yaml")
 	p.applyConfig(config.Layer{Name: user, Text: p.readConfig(user), User: true})
-	text := p.readConfig(p.Abs(ConfigPath))
+	text := p.readConfig(p.Tree.Abs(ConfigPath))
 	if hold, held := p.configHold(); held {
 		earlier, whole := p.unseal(hold.Approved)
 		text = []byte(earlier)
@@ -58,7 +58,7 @@ type configHold struct {
 	Approved   string           `json:"approved"`
 }
 
-func (p *Project) holdPath() string { return filepath.Join(p.StateDir, "config-hold.json") }
+func (p *Project) holdPath() string { return filepath.Join(p.Tree.StateDir, "config-hold.json") }
 
 func (p *Project) readHold() (hold configHold, ok bool) {
 	encoded, err := os.ReadFile(p.holdPath())
@@ -70,11 +70,11 @@ func (p *Project) configHold() (configHold, bool) {
 	if !ok {
 		return hold, false
 	}
-	now, _ := p.Look(ConfigPath)
+	now, _ := p.Tree.Read(ConfigPath)
 	return hold, now == hold.Unapproved
 }
 
-// ConfigHeld reports whether the config on disk awaits the person's approval.
+// ConfigHeld reports whether the config on disk awaits the user's approval.
 func (p *Project) ConfigHeld() bool {
 	_, held := p.configHold()
 	return held
@@ -82,7 +82,7 @@ func (p *Project) ConfigHeld() bool {
 
 // HoldConfig keeps the settings of the version before in force. sealed is what SealConfig made of it.
 func (p *Project) HoldConfig(before, after worktree.Version, sealed string) error {
-	approved, _ := p.Copy(before)
+	approved, _ := p.Tree.Copy(before)
 	hold := configHold{Unapproved: after, Approved: cmp.Or(sealed, string(textfile.Decode(approved)))}
 	if earlier, ok := p.readHold(); ok && earlier.Unapproved == before {
 		hold.Approved = earlier.Approved
@@ -99,7 +99,7 @@ func (p *Project) HoldConfig(before, after worktree.Version, sealed string) erro
 }
 
 func contentOf(tree worktree.Tree, path string) []byte {
-	_, content := tree.Look(path)
+	_, content := tree.Read(path)
 	return content
 }
 
@@ -122,9 +122,9 @@ func MeansOff(value string) bool {
 	return false
 }
 
-func (p *Project) pausePath() string { return filepath.Join(p.StateDir, "paused") }
+func (p *Project) pausePath() string { return filepath.Join(p.Tree.StateDir, "paused") }
 
-// Paused reports whether the person has paused the project.
+// Paused reports whether the user has paused the project.
 func (p *Project) Paused() bool { return textfile.Exists(p.pausePath()) }
 
 // Pause stops or resumes all guarding of the project.

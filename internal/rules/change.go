@@ -11,7 +11,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// A Change is something to do to the person's store. The hook and the front that
+// A Change is something to do to the user's store. The hook and the front that
 // carries it out build the same value, and so arrive at the same requests.
 type Change interface {
 	// apply alters the book in memory, and says what came of it.
@@ -31,7 +31,7 @@ type Result struct {
 	elsewhere func() error
 }
 
-// An Approver returns nil if a person stands behind the requests.
+// An Approver returns nil if a user stands behind the requests.
 type Approver func([]approval.Request) error
 
 func plan(s *session.Session, book *instinct.Book, change Change) (*Result, error) {
@@ -46,7 +46,7 @@ func plan(s *session.Session, book *instinct.Book, change Change) (*Result, erro
 func preview(s *session.Session, change Change) (*Result, error) {
 	book, err := instinct.Read(Store(s).File)
 	if err != nil {
-		return nil, fmt.Errorf("%w. Nothing was changed; mend the file first", err)
+		return nil, fmt.Errorf("%w. Nothing was changed; fix the file first", err)
 	}
 	return plan(s, book, change)
 }
@@ -60,7 +60,7 @@ func Requests(s *session.Session, change Change) []approval.Request {
 	return result.requests
 }
 
-// Apply carries a change out. The person is asked before the lock is taken, so
+// Apply carries a change out. The user is asked before the lock is taken, so
 // the change is worked out again under it and must need nothing more.
 func Apply(s *session.Session, change Change, approve Approver) (*Result, error) {
 	result, err := preview(s, change)
@@ -88,7 +88,7 @@ func Apply(s *session.Session, change Change, approve Approver) (*Result, error)
 	return result, err
 }
 
-// requestsBetween is the one place that says which changes are a person's to
+// requestsBetween is the one place that says which changes are a user's to
 // make: whatever puts text into force, and whatever lifts a guard.
 func requestsBetween(before, after []*instinct.Instinct) (requests []approval.Request) {
 	ask := func(question string, rule *instinct.Instinct) {
@@ -126,7 +126,7 @@ func fires(rule *instinct.Instinct) bool {
 
 func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
 
-// revise changes a copy of one of the person's rules and puts it in the book.
+// revise changes a copy of one of the user's rules and puts it in the book.
 func revise(s *session.Session, book *instinct.Book, id, done string, change func(*instinct.Instinct) error) (*Result, error) {
 	old := book.Find(id)
 	if old == nil {

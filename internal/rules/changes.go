@@ -46,14 +46,14 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 	rule.Action, rule.Tools, rule.Confidence, rule.Project = cmp.Or(p.Action, instinct.Advise), p.Tools, p.Confidence, ""
 	rule.Examples = instinct.Examples{Match: p.MustMatch, NoMatch: p.MustNotMatch}
 	if p.Scope == "project" {
-		rule.Project = s.Identity()
+		rule.Project = s.Project.Identity()
 	}
 	if err := rule.Check(); err != nil {
 		return nil, err
 	}
 	result := report(s, "Stored", Rule{Instinct: rule})
 	if rule.ApprovedBy != instinct.Human {
-		result.Message += " It does nothing until the person approves it: call approve_instinct."
+		result.Message += " It does nothing until the user approves it: call approve_instinct."
 	}
 	result.Message += remarks(book, rule)
 	return result, book.Put(rule)
@@ -167,7 +167,7 @@ func (o Outcome) apply(s *session.Session, book *instinct.Book) (*Result, error)
 	return revise(s, book, o.ID, "Recorded for", func(rule *instinct.Instinct) error {
 		rule.Shift(o.Delta)
 		rule.Outcomes = append(slices.Clone(rule.Outcomes),
-			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta, Note: activity.Excerpt(s.Secrets().Hide(o.Note), 500), Session: s.ID})
+			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta, Note: activity.Excerpt(s.Project.Secrets().Hide(o.Note), 500), Session: s.ID})
 		return nil
 	})
 }
@@ -235,7 +235,7 @@ func tune(s *session.Session, rule *instinct.Instinct, name, value string) (ok b
 	case "action":
 		rule.Action = strings.ToLower(value)
 	case "scope":
-		rule.Project, ok = map[string]string{"project": s.Identity(), "all": ""}[value]
+		rule.Project, ok = map[string]string{"project": s.Project.Identity(), "all": ""}[value]
 		return ok
 	}
 	return true

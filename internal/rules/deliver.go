@@ -26,12 +26,12 @@ func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit
 			continue
 		}
 		if time.Now().After(deadline) {
-			s.Tell("matching the rules took too long, so some were not tried")
+			s.Warn("matching the rules took too long, so some were not tried")
 			break
 		}
 		trigger, err := rule.Matcher().Match(view)
 		if err != nil {
-			s.Tell(err.Error())
+			s.Warn(err.Error())
 		}
 		if trigger != "" {
 			hits = append(hits, Hit{rule, trigger})
@@ -44,7 +44,7 @@ func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit
 // Guards returns the rules that deny a tool call or, if none does, those that
 // ask about it. It counts their use.
 func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
-	if !s.Config.Rules.Instincts {
+	if !s.Project.Config.Rules.Instincts {
 		return nil, nil
 	}
 	x := guardIndex(s)
@@ -67,7 +67,7 @@ func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 // Advise returns, in at most room characters, the rules and contexts that fit an
 // activity and that the agent has not been given since its last compaction.
 func Advise(s *session.Session, agent string, a activity.Activity, room int) (string, error) {
-	settings, isPrompt := s.Config.Rules, a.Tool == activity.Prompt
+	settings, isPrompt := s.Project.Config.Rules, a.Tool == activity.Prompt
 	if !settings.Instincts && !settings.Contexts {
 		return "", nil
 	}
@@ -106,19 +106,19 @@ func (x index) tellAwaiting(s *session.Session) {
 			return
 		}
 		if waiting := len(Load(s).Awaiting()); waiting > 0 {
-			s.Tell(fmt.Sprintf("this project shares %s that you have not approved. To review, run: %s trust", words.Count(waiting, "rule"), s.Command()))
+			s.Warn(fmt.Sprintf("this project shares %s that you have not approved. To review, run: %s trust", words.Count(waiting, "rule"), s.Project.Command()))
 		}
 	}
 }
 
 // A delivery fills a budget. What finds no room is not marked, and comes at the next match.
 type delivery struct {
-	*session.Session
-	agent string
-	shown map[string]bool
-	room  int
-	lines []string
-	marks []sqlite.Op
+	Session *session.Session
+	agent   string
+	shown   map[string]bool
+	room    int
+	lines   []string
+	marks   []sqlite.Op
 }
 
 // add gives text once, after lead if it is the first. That first item is
@@ -138,13 +138,13 @@ func (d *delivery) add(lead, text string, shorten func() string) bool {
 	}
 	text = words.Clip(lead+text, d.room)
 	d.lines, d.room = append(d.lines, text), d.room-utf8.RuneCountInString(text)-1
-	d.marks = append(d.marks, d.MarkShown(d.agent, key))
+	d.marks = append(d.marks, d.Session.MarkShown(d.agent, key))
 	return true
 }
 
 func (d *delivery) addRule(hit Hit) {
 	text := "- " + hit.ID + ": " + hit.Line()
-	if d.add("Chainguard: follow these rules, which the person approved.\n", text, func() string { return text }) {
+	if d.add("Chainguard: follow these rules, which the user approved.\n", text, func() string { return text }) {
 		d.marks = append(d.marks, countUse(hit.ID))
 	}
 }

@@ -84,7 +84,7 @@ func cached(s *session.Session, name string, sources []source, salt string, load
 		settled = settled && time.Since(changed).Abs() > tick
 	}
 	stamp := fmt.Sprintf("%s %s %s %x\n", indexFormat, version.Number, salt, sum.Sum(nil))
-	path := filepath.Join(s.CacheDir(s.Tree), "rules-"+name)
+	path := filepath.Join(s.Project.CacheDir(s.Project.Tree), "rules-"+name)
 	if text, err := os.ReadFile(path); err == nil {
 		// The last line shows that no crash cut the file short.
 		if lines, current := strings.CutPrefix(string(text), stamp); current && strings.HasSuffix(lines, stamp) {
@@ -141,7 +141,7 @@ func (x index) lines(kind byte) iter.Seq2[string, string] {
 func (x index) tellProblems(s *session.Session) {
 	for _, encoded := range x.lines(problemLine) {
 		if problem := ""; json.Unmarshal([]byte(encoded), &problem) == nil {
-			s.Tell(problem)
+			s.Warn(problem)
 		}
 	}
 }

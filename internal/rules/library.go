@@ -27,7 +27,7 @@ import (
 type Rule struct {
 	*instinct.Instinct
 
-	// SharedIn is the project's file that holds it, or "" for the person's store.
+	// SharedIn is the project's file that holds it, or "" for the user's store.
 	SharedIn string `json:"shared_in,omitempty"`
 }
 
@@ -45,7 +45,7 @@ func (r Rule) approved(s *session.Session) bool {
 }
 
 func (r Rule) belongs(s *session.Session) bool {
-	return r.SharedIn != "" || r.Project == "" || r.Project == s.Identity() || r.Project == s.Root
+	return r.SharedIn != "" || r.Project == "" || r.Project == s.Project.Identity() || r.Project == s.Project.Tree.Root
 }
 
 // Live is the state of a rule that fires.
@@ -102,13 +102,13 @@ func (l *Library) readInstincts(sources []source) {
 	for _, source := range sources {
 		book, err := instinct.Read(source.path)
 		if err != nil {
-			l.Problems = append(l.Problems, err.Error()+"; none of its rules applies until it is mended")
+			l.Problems = append(l.Problems, err.Error()+"; none of its rules applies until it is fixed")
 			continue
 		}
 		l.Problems = append(l.Problems, book.Problems...)
 		sharedIn := ""
 		if source.shared {
-			sharedIn, _ = project.Within(l.session.Root, source.path)
+			sharedIn, _ = project.Within(l.session.Project.Tree.Root, source.path)
 		}
 		for _, rule := range book.Rules {
 			l.Rules = append(l.Rules, Rule{rule, sharedIn})
@@ -127,7 +127,7 @@ func (l *Library) readContexts(sources []source) {
 			return
 		}
 		if from.shared {
-			context.Source, _ = project.Within(l.session.Root, from.path)
+			context.Source, _ = project.Within(l.session.Project.Tree.Root, from.path)
 			context.sharedSum = fmt.Sprintf("%x", sha256.Sum256(text))
 		}
 		l.contexts = append(l.contexts, context)
@@ -144,7 +144,7 @@ func (l *Library) readContexts(sources []source) {
 }
 
 func contextUsable(s *session.Session, category, sharedSum string) bool {
-	excluded := slices.ContainsFunc(s.Config.Rules.ExcludeContexts, func(name string) bool { return strings.EqualFold(name, category) })
+	excluded := slices.ContainsFunc(s.Project.Config.Rules.ExcludeContexts, func(name string) bool { return strings.EqualFold(name, category) })
 	return !excluded && (sharedSum == "" || approval.Remembered(s, contextRequest(category, sharedSum)))
 }
 
@@ -185,7 +185,7 @@ func (l *Library) Awaiting() (requests []approval.Request) {
 	return approval.Missing(l.session, nil, requests)
 }
 
-// Find returns a rule by its id, the person's own before the project's.
+// Find returns a rule by its id, the user's own before the project's.
 func (l *Library) Find(id string) (Rule, error) {
 	var ids []string
 	for _, rule := range l.Rules {
@@ -199,7 +199,7 @@ func (l *Library) Find(id string) (Rule, error) {
 		hint = "did you mean " + closest + "?"
 	}
 	for _, problem := range l.Problems {
-		if strings.Contains(problem, " rule "+id+" ") || strings.HasSuffix(problem, "mended") {
+		if strings.Contains(problem, " rule "+id+" ") || strings.HasSuffix(problem, "fixed") {
 			hint = problem
 		}
 	}

@@ -1,5 +1,5 @@
-// Package rules gathers a person's and a project's contexts and instincts,
-// finds those that fit a moment, and changes instincts only as far as a person
+// Package rules gathers a user's and a project's contexts and instincts,
+// finds those that fit a moment, and changes instincts only as far as a user
 // has approved.
 package rules
 
@@ -26,7 +26,7 @@ const (
 	sharedFolder   = ".chainguard"
 )
 
-// A Place says where the person's instincts are kept, and why there.
+// A Place says where the user's instincts are kept, and why there.
 type Place struct {
 	Path         string   `json:"path"`
 	File         string   `json:"file"`
@@ -36,9 +36,9 @@ type Place struct {
 
 // Store returns the place, without warnings. It touches no disk.
 func Store(s *session.Session) Place {
-	dir, from := filepath.Join(s.Home, "instincts"), "CHAINGUARD_HOME"
+	dir, from := filepath.Join(s.Project.Home, "instincts"), "CHAINGUARD_HOME"
 	if given := os.Getenv("INSTINCTS_PATH"); given != "" {
-		dir, from = project.Absolute(s.Start, given), "INSTINCTS_PATH"
+		dir, from = project.Absolute(s.Project.Start, given), "INSTINCTS_PATH"
 	}
 	if filepath.Base(dir) == storeName {
 		dir = filepath.Dir(dir)
@@ -46,15 +46,15 @@ func Store(s *session.Session) Place {
 	return Place{Path: dir, File: filepath.Join(dir, storeName), ResolvedFrom: from}
 }
 
-// InspectStore is Store with all that a person should know about the place.
+// InspectStore is Store with all that a user should know about the place.
 func InspectStore(s *session.Session) Place {
 	place := Store(s)
-	importCommand := func(file string) string { return s.Command() + " instinct import " + words.ShellWord(file) }
+	importCommand := func(file string) string { return s.Project.Command() + " instinct import " + words.ShellWord(file) }
 	if other := OtherProductsStore(); !textfile.Exists(place.File) && textfile.Exists(other) {
 		place.Warnings = append(place.Warnings, "MCP Context Provider's store is not read. To copy its rules, run: "+importCommand(other))
 	}
 	if root := workTreeAbove(project.Resolve(place.Path)); root != "" {
-		if own, _, _ := s.Locate(root); own.Root != root {
+		if own, _, _ := s.Project.Locate(root); own.Root != root {
 			place.Warnings = append(place.Warnings, fmt.Sprintf("the store lies in the unrelated git work tree %s, "+
 				"where it may be committed or cleaned away. Set INSTINCTS_PATH to move it", root))
 		}
@@ -99,7 +99,7 @@ type source struct {
 }
 
 func sharedSources(s *session.Session, subfolder, suffix string) (sources []source) {
-	folder := s.Abs(sharedFolder)
+	folder := s.Project.Tree.Abs(sharedFolder)
 	if !textfile.Exists(folder) {
 		return nil
 	}
@@ -122,14 +122,14 @@ func instinctSources(s *session.Session) (sources []source) {
 	return sources
 }
 
-// contextFolders are the person's own, the one that overrides first.
+// contextFolders are the user's own, the one that overrides first.
 func contextFolders(s *session.Session) (folders []string) {
 	for _, folder := range filepath.SplitList(os.Getenv("CONTEXTS_PATH")) {
 		if folder != "" {
-			folders = append(folders, project.Absolute(s.Start, folder))
+			folders = append(folders, project.Absolute(s.Project.Start, folder))
 		}
 	}
-	return append(folders, filepath.Join(s.Home, "contexts"), s.Home)
+	return append(folders, filepath.Join(s.Project.Home, "contexts"), s.Project.Home)
 }
 
 // contextSources lists the files, those that override first.

@@ -18,8 +18,8 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// The person's own files apply without a further approval, so the agent's
-// changes to them are put to the person. A project's files are approved by hash.
+// The user's own files apply without a further approval, so the agent's
+// changes to them are put to the user. A project's files are approved by hash.
 
 func storeRequest(s *session.Session, detail string) []approval.Request {
 	file := Store(s).File
@@ -65,7 +65,7 @@ func ForScript(s *session.Session, script shell.Script, call activity.Activity) 
 		target := project.Resolve(write.Path)
 		_, holds := project.Within(target, resolved)
 		_, holdsLink := project.Within(write.Path, store)
-		if target == resolved || (holds || holdsLink) && (write.Remove || target == filepath.Dir(resolved) && target != s.Root) {
+		if target == resolved || (holds || holdsLink) && (write.Remove || target == filepath.Dir(resolved) && target != s.Project.Tree.Root) {
 			return storeRequest(s, "")
 		}
 		requests = append(requests, forContextFile(s, write.Path)...)
@@ -81,17 +81,17 @@ func ForScript(s *session.Session, script shell.Script, call activity.Activity) 
 
 // pointsAtStore reports whether a step runs in the store's folder, or is given it or the file by any path.
 func pointsAtStore(s *session.Session, steps []shell.Step) bool {
-	const mostArguments = 50
+	const maxArguments = 50
 	place := Store(s)
 	folder, err := os.Stat(place.Path)
 	if err != nil {
 		return false
 	}
 	file, _ := os.Stat(place.File) // nil is the same as no other file
-	_, holdsProject := project.Within(place.Path, s.Root)
+	_, holdsProject := project.Within(place.Path, s.Project.Tree.Root)
 	for _, step := range steps {
-		for _, arg := range append([]string{"."}, step.Args[:min(len(step.Args), mostArguments)]...) {
-			info, err := os.Stat(project.Absolute(cmp.Or(step.Dir, s.Start), arg))
+		for _, arg := range append([]string{"."}, step.Args[:min(len(step.Args), maxArguments)]...) {
+			info, err := os.Stat(project.Absolute(cmp.Or(step.Dir, s.Project.Start), arg))
 			if err == nil && (os.SameFile(info, file) || !holdsProject && os.SameFile(info, folder)) {
 				return true
 			}
@@ -112,7 +112,7 @@ func ForOtherServer(s *session.Session, call activity.Activity) []approval.Reque
 
 func namesStore(s *session.Session, call activity.Activity) bool {
 	names, folder := []string{strings.TrimSuffix(storeName, ".yaml"), "INSTINCTS_PATH"}, Store(s).Path
-	if _, holdsProject := project.Within(folder, s.Root); !holdsProject {
+	if _, holdsProject := project.Within(folder, s.Project.Tree.Root); !holdsProject {
 		names = append(names, folder)
 	}
 	for _, text := range call.View().Texts {

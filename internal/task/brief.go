@@ -18,7 +18,7 @@ func (t *Task) Terms() string {
 		fmt.Fprintf(&text, "\nChange only: %s (and their tests).", words.Clip(words.Some(t.Modules, 12, ", "), 300))
 	}
 	if len(t.Bound) > 0 {
-		text.WriteString(" The person set this scope; it widens only with their approval.")
+		text.WriteString(" The user set this scope; it widens only with their approval.")
 	}
 	if t.Card != "" {
 		text.WriteString("\nTied to kanban card " + words.Line(t.Card, 40) + ", which the finish moves.")
@@ -76,5 +76,5 @@ func Offer(s *session.Session) (string, error) {
 		lines = append(lines, line+")")
 	}
 	return "Chainguard: unfinished tasks in this project:\n" + words.Some(lines, 3, "\n") +
-		"\nOnly if the person wants one continued, call chainguard_set_scope with its description and resume set to its id.", nil
+		"\nOnly if the user wants one continued, call chainguard_set_scope with its description and resume set to its id.", nil
 }

@@ -47,7 +47,7 @@ func CleanCommand(command string) (string, error) {
 	case len(command) > maxCommandLength:
 		return "", fmt.Errorf("the command is longer than %d bytes; put it in a script", maxCommandLength)
 	case strings.ContainsFunc(command, func(r rune) bool { return r != '\n' && r != '\t' && !strconv.IsGraphic(r) }):
-		return "", errors.New("the command holds control characters, which a person could not review")
+		return "", errors.New("the command holds control characters, which a user could not review")
 	case redact.Text(command) != command:
 		return "", errors.New("the command seems to hold a secret, which is never stored; have it read the secret from the environment")
 	}

@@ -40,19 +40,19 @@ type Revision struct {
 	// Amendments is what the receipt will say about it.
 	Amendments []string
 
-	// Requests is what the person must approve first.
+	// Requests is what the user must approve first.
 	Requests []approval.Request
 
 	current, resumed *Task
 }
 
-// Revise works out a declaration by the agent, or by the person.
+// Revise works out a declaration by the agent, or by the user.
 func Revise(s *session.Session, declaration Declaration, byPerson bool) (*Revision, error) {
 	tasks, err := AllOpen(s)
 	if err != nil {
 		return nil, err
 	}
-	r := &Revision{current: In(tasks, s.Root)}
+	r := &Revision{current: In(tasks, s.Project.Tree.Root)}
 	before, err := r.startingPoint(s, declaration.Resume)
 	if err != nil {
 		return nil, err
@@ -69,11 +69,11 @@ func Revise(s *session.Session, declaration Declaration, byPerson bool) (*Revisi
 	by := ""
 	switch beyond := scope.Beyond(r.Bound, r.Modules); {
 	case byPerson:
-		r.Bound, by = r.Modules, " by the person"
+		r.Bound, by = r.Modules, " by the user"
 	case len(beyond) > 0:
 		r.Requests = []approval.Request{{Kind: "scope", Subject: strings.Join(r.Modules, "\n"), Question: fmt.Sprintf(
 			"Widen the scope that you set (%s) to include %s?", strings.Join(r.Bound, ", "), strings.Join(beyond, ", "))}}
-		r.Bound, by = slices.Concat(r.Bound, beyond), " with the person's approval"
+		r.Bound, by = slices.Concat(r.Bound, beyond), " with the user's approval"
 	}
 	if before.Description != "" {
 		r.Amendments = amendments(before, r.Scope, declaration, by)
@@ -90,7 +90,7 @@ func (r *Revision) startingPoint(s *session.Session, resume string) (Scope, erro
 			return Scope{}, err
 		case found.State != Open || !found.Explicit():
 			return Scope{}, fmt.Errorf("task %s cannot be taken up: only an unfinished task with a declared scope can", found.ID)
-		case found.Worktree != s.Root:
+		case found.Worktree != s.Project.Tree.Root:
 			return Scope{}, fmt.Errorf("task %s belongs to the worktree %s; take it up there", found.ID, found.Worktree)
 		case r.current != nil && r.current.ID == found.ID:
 		case r.current.Explicit():
@@ -109,7 +109,7 @@ func (r *Revision) startingPoint(s *session.Session, resume string) (Scope, erro
 // revised keeps what a declaration leaves out if it is about the same task,
 // and replaces everything if it is about another.
 func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Scope, error) {
-	description := words.Line(s.Redact(d.Description), maxDescription)
+	description := words.Line(s.Project.Redact(d.Description), maxDescription)
 	amending := before.Description != "" && (d.Resume != "" || len(d.AddModules) > 0)
 	after := before
 	if !amending && description != "" {
@@ -118,8 +118,8 @@ func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Sc
 		}
 		after.Description = description
 	}
-	after.Mode = cmp.Or(d.Mode, after.Mode, s.Config.Modes.Default, DefaultMode)
-	modules, err := scope.Normalise(s.Root, s.Start, slices.Concat(d.Modules, d.AddModules))
+	after.Mode = cmp.Or(d.Mode, after.Mode, s.Project.Config.Modes.Default, DefaultMode)
+	modules, err := scope.Normalise(s.Project.Tree.Root, s.Project.Start, slices.Concat(d.Modules, d.AddModules))
 	if err != nil {
 		return after, err
 	}
@@ -162,7 +162,7 @@ func amendments(before, after Scope, d Declaration, by string) []string {
 
 // Apply stores the revision. The changes and findings so far stay with the task.
 func (r *Revision) Apply(s *session.Session) error {
-	ref := Ref{s.ID, s.Root}
+	ref := Ref{s.ID, s.Project.Tree.Root}
 	var ops []sqlite.Op
 	if r.resumed != nil {
 		ops = takeUp(s, r.resumed, r.current)

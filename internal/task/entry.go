@@ -19,7 +19,7 @@ const (
 	Amendment EntryKind = "amendment" // any key; how the terms of the task changed
 	Claim     EntryKind = "claim"     // the criterion that the agent ticked
 	Waiver    EntryKind = "waiver"    // an open item's id; the reason
-	Allowed   EntryKind = "allowed"   // a path outside the scope that the person let pass
+	Allowed   EntryKind = "allowed"   // a path outside the scope that the user let pass
 	Mark      EntryKind = "mark"      // a named value
 )
 

@@ -12,19 +12,19 @@ import (
 // ModeOf returns the mode that holds for a task, which may be nil. A sub-agent's
 // worktree works in the mode of its session's task.
 func ModeOf(s *session.Session, t *Task) mode.Mode {
-	if t != nil && !t.Explicit() && t.Worktree != s.Root {
+	if t != nil && !t.Explicit() && t.Worktree != s.Project.Tree.Root {
 		tasks, _ := OpenIn(s, t.Session) // without them the default holds
-		t = In(tasks, s.Root)
+		t = In(tasks, s.Project.Tree.Root)
 	}
 	if t.Explicit() {
 		return mode.Named(t.Mode)
 	}
-	return mode.Named(s.Config.Modes.Default)
+	return mode.Named(s.Project.Config.Modes.Default)
 }
 
 // SuggestMode is a line for an agent that named no mode for work that looks like another's.
 func SuggestMode(s *session.Session, t *Task, declared string) string {
-	if declared != "" || !s.Config.Modes.Suggest || !ModeOf(s, t).Code {
+	if declared != "" || !s.Project.Config.Modes.Suggest || !ModeOf(s, t).Code {
 		return ""
 	}
 	name := mode.Suggest(t.Description, t.Modules)

@@ -20,8 +20,8 @@ const (
 	shortestKept = 10 * time.Second
 )
 
-// MostRuns is how many runs of a task count, and are kept.
-const MostRuns = 500
+// MaxRuns is how many runs of a task count, and are kept.
+const MaxRuns = 500
 
 // Prune bounds what a project stores, once a day and whenever the history is a
 // tenth over its limit. Tasks and their receipts stay.
@@ -36,7 +36,7 @@ func prune(s *session.Session) error {
 	now := time.Now()
 	today, idle := now.Format(time.DateOnly), now.Add(-longestKept)
 	excess, forgotten, err := history.Excess(s)
-	if err != nil || !s.HasState() || s.Setting("pruned") == today && excess <= s.Config.History.MaxEvents/10 {
+	if err != nil || !s.HasState() || s.Setting("pruned") == today && excess <= s.Project.Config.History.MaxEvents/10 {
 		return err
 	}
 	cutoff := min(max(idle.UnixMilli(), forgotten.UnixMilli()), now.Add(-shortestKept).UnixMilli())
@@ -45,15 +45,15 @@ func prune(s *session.Session) error {
 		sqlite.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
 		sqlite.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff),
 		sqlite.Do(`DELETE FROM runs WHERE task != '' AND id IN (SELECT id FROM
-			(SELECT id, row_number() OVER (PARTITION BY task ORDER BY id DESC) AS age FROM runs) WHERE age > ?)`, MostRuns),
+			(SELECT id, row_number() OVER (PARTITION BY task ORDER BY id DESC) AS age FROM runs) WHERE age > ?)`, MaxRuns),
 		sqlite.Do(`DELETE FROM notes WHERE session != '' AND at < ?1
 			OR key != ?2 AND session IN (SELECT session FROM notes WHERE key = ?2 AND at < ?3)`, idle.UnixMilli(), endedNote, cutoff))
 	if err != nil {
 		return err
 	}
 	s.ForgetTold(idle)
-	textfile.SweepDrafts(s.StateDir, time.UnixMilli(cutoff))
-	textfile.SweepDrafts(s.SharedCacheDir(), time.UnixMilli(cutoff))
+	textfile.SweepDrafts(s.Project.Tree.StateDir, time.UnixMilli(cutoff))
+	textfile.SweepDrafts(s.Project.SharedCacheDir(), time.UnixMilli(cutoff))
 	return errors.Join(pruneBaselines(s, time.UnixMilli(cutoff)), pruneCaches(s))
 }
 
@@ -75,7 +75,7 @@ func pruneBaselines(s *session.Session, cutoff time.Time) error {
 	if err = errors.Join(err, storedErr); err != nil || s.Behind() {
 		return err
 	}
-	s.Prune(cutoff, append(inUse, stored...), append(starts, unwatched...))
+	s.Project.Tree.Prune(cutoff, append(inUse, stored...), append(starts, unwatched...))
 	return nil
 }
 
@@ -84,7 +84,7 @@ func pruneCaches(s *session.Session) error {
 	roots, err := column(s, "SELECT DISTINCT worktree FROM tasks")
 	for _, root := range roots {
 		if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
-			_ = os.RemoveAll(s.CacheDir(s.TreeAt(root))) // what stays is only wasted space
+			_ = os.RemoveAll(s.Project.CacheDir(s.Project.TreeAt(root))) // what stays is only wasted space
 		}
 	}
 	return err

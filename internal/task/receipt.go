@@ -44,7 +44,7 @@ type Receipt struct {
 	Mode        string    `json:"mode"`
 	Phase       string    `json:"phase,omitempty"`
 	Modules     []string  `json:"modules"`
-	SetByPerson bool      `json:"set_by_person"`
+	SetByUser   bool      `json:"set_by_person"`
 
 	// ChangedFiles includes UnsureFiles, which somebody else may have changed.
 	ChangedFiles []string `json:"changed_files"`

@@ -80,8 +80,8 @@ type Section struct {
 // Sections are the parts of the receipt that have something to say.
 func (r *Receipt) Sections() []Section {
 	scope := strings.Join(r.Modules, ", ")
-	if r.SetByPerson {
-		scope += " (set by the person)"
+	if r.SetByUser {
+		scope += " (set by the user)"
 	}
 	tests := string(r.Tests)
 	if r.TestsNote != "" {

@@ -21,7 +21,7 @@ type settled struct {
 	Receipt *Receipt
 }
 
-// AwaitCommit keeps the receipt with which the task closes if the person
+// AwaitCommit keeps the receipt with which the task closes if the user
 // commits it before their next prompt. A nil receipt takes that back.
 func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) sqlite.Op {
 	if receipt == nil {
@@ -52,14 +52,14 @@ func CloseCommitted(ctx context.Context, s *session.Session) error {
 }
 
 func (t *Task) committedSince(ctx context.Context, s *session.Session, since time.Time) bool {
-	tree := s.TreeAt(t.Worktree)
+	tree := s.Project.TreeAt(t.Worktree)
 	// A commit rewrites the index, so most prompts need no git. File times are coarser than the clock.
 	index, err := os.Stat(filepath.Join(tree.GitDir, "index"))
 	if tree.GitDir == "" || err != nil || index.ModTime().Before(since.Add(-20*time.Millisecond)) || t.Load(s) != nil {
 		return false
 	}
 	stashedOrDropped := slices.ContainsFunc(t.Changes, func(change Change) bool {
-		now, _ := tree.Look(change.Path)
+		now, _ := tree.Read(change.Path)
 		return !change.Undone() && now == change.Origin
 	})
 	return !stashedOrDropped && !tree.Uncommitted(ctx, t.ChangedFiles())

@@ -10,15 +10,15 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// ScopeUsage says how a person words a scope.
+// ScopeUsage says how a user words a scope.
 const ScopeUsage = "PATH... [-- description], or: resume ID"
 
-// Spoken reads a scope as a person types it: "src/cart -- add coupons", or a
+// Spoken reads a scope as a user types it: "src/cart -- add coupons", or a
 // sentence in which the paths stand out, or "resume ID".
 func Spoken(s *session.Session, text string) (Declaration, error) {
 	paths, description, split := strings.Cut(" "+text+" ", " -- ")
 	fields := splitQuoted(paths)
-	isThere := func(word string) bool { return textfile.Exists(s.Start, word) }
+	isThere := func(word string) bool { return textfile.Exists(s.Project.Start, word) }
 	looksLikePath := func(word string) bool {
 		return strings.ContainsAny(word, `/\*`) && !strings.Contains(word, "://") || filepath.Ext(word) != "" && isThere(word)
 	}
@@ -60,7 +60,7 @@ func splitQuoted(text string) []string {
 	return fields
 }
 
-// DeclareSpoken sets the person's scope and returns the task.
+// DeclareSpoken sets the user's scope and returns the task.
 func DeclareSpoken(s *session.Session, text string) (*Task, error) {
 	declaration, err := Spoken(s, text)
 	if err != nil {

@@ -52,7 +52,7 @@ type Scope struct {
 	Modules     []string    `json:"modules,omitempty"`
 	Criteria    []Criterion `json:"criteria,omitempty"`
 
-	// Bound is the modules that the person set or approved. The agent may move
+	// Bound is the modules that the user set or approved. The agent may move
 	// Modules within it, and beyond it only with their approval.
 	Bound []string `json:"bound,omitempty"`
 
@@ -123,7 +123,7 @@ func In(tasks []*Task, root string) *Task {
 // Current returns the loaded open task of the session in its worktree, or nil.
 // Without a session it is the one last worked on.
 func Current(s *session.Session) (*Task, error) {
-	t, err := first(query(s, "state = 'open' AND worktree = ?1 AND ?2 IN ('', session) ORDER BY updated DESC LIMIT 1", s.Root, s.ID))
+	t, err := first(query(s, "state = 'open' AND worktree = ?1 AND ?2 IN ('', session) ORDER BY updated DESC LIMIT 1", s.Project.Tree.Root, s.ID))
 	if t == nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func Recent(s *session.Session, limit int) ([]*Task, error) {
 
 // Unfinished returns the explicit tasks that other sessions left open in this worktree.
 func Unfinished(s *session.Session) ([]*Task, error) {
-	return query(s, "state = 'open' AND scope != '' AND worktree = ? AND session != ? ORDER BY updated DESC", s.Root, s.ID)
+	return query(s, "state = 'open' AND scope != '' AND worktree = ? AND session != ? ORDER BY updated DESC", s.Project.Tree.Root, s.ID)
 }
 
 // Find returns the loaded task whose id starts with prefix.
@@ -193,7 +193,7 @@ func encode(value any) string {
 	return string(encoded)
 }
 
-// Close ends the task with its receipt. A scope that the person set holds for
+// Close ends the task with its receipt. A scope that the user set holds for
 // the rest of the turn, so that finishing is no way round it.
 func (t *Task) Close(s *session.Session, receipt *Receipt) []sqlite.Op {
 	ops := []sqlite.Op{sqlite.Do("UPDATE tasks SET state = ?, receipt = ?, updated = ? WHERE id = ?",
@@ -206,7 +206,7 @@ func (t *Task) Close(s *session.Session, receipt *Receipt) []sqlite.Op {
 
 const boundNote = session.TurnNotes + "bound"
 
-// LingeringBound returns the person's modules of a task that closed in this turn.
+// LingeringBound returns the user's modules of a task that closed in this turn.
 func LingeringBound(s *session.Session) (bound []string) {
 	_ = json.Unmarshal([]byte(s.Note(boundNote)), &bound)
 	return bound

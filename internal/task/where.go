@@ -9,12 +9,12 @@ import (
 // has a task there or is about to declare its first. The client's project
 // folder stays the same when the agent enters a worktree.
 func FollowAgent(s *session.Session, dir string, declaring bool) {
-	tree, _, inside := s.Locate(project.Resolve(dir))
-	if dir == "" || !inside || tree.Root == s.Root {
+	tree, _, inside := s.Project.Locate(project.Resolve(dir))
+	if dir == "" || !inside || tree.Root == s.Project.Tree.Root {
 		return
 	}
 	tasks, _ := AllOpen(s) // the caller's own read reports a failure
-	if here := In(tasks, tree.Root); here.Explicit() || !In(tasks, s.Root).Explicit() && (here != nil || declaring) {
-		s.Enter(tree)
+	if here := In(tasks, tree.Root); here.Explicit() || !In(tasks, s.Project.Tree.Root).Explicit() && (here != nil || declaring) {
+		s.Project.Enter(tree)
 	}
 }

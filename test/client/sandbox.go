@@ -129,7 +129,7 @@ func (b *Sandbox) Provide(program string) {
 	}
 }
 
-// Run runs a command in the project as the person would, and fails the test if it
+// Run runs a command in the project as the user would, and fails the test if it
 // fails. "claude" is the pinned client and "chainguard" the plugin's command line.
 func (b *Sandbox) Run(program string, args ...string) Text {
 	b.t.Helper()

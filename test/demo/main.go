@@ -79,7 +79,7 @@ func script(c *play.Client) []step {
 		{"The agent strays into deploy.yaml, through the shell", func() (play.Transcript, error) { return c.Bash("echo 'replicas: 9' > deploy.yaml") }},
 		{"It edits cart/cart.go and drops a bracket", edit("return price", "return max(price, 0")},
 		done,
-		{"It mends the file", edit("price, 0", "price, 0)")},
+		{"It fixes the file", edit("price, 0", "price, 0)")},
 		{"It runs the tests", func() (play.Transcript, error) { return c.Bash("go test ./...") }},
 		done,
 		{"It asks for the receipt", func() (play.Transcript, error) { return c.Tool(context.Background(), "chainguard_finish", "{}") }},

@@ -120,7 +120,7 @@ func (m *machine) typeIn(line string) string {
 	return string(shown)
 }
 
-// handWritten is the least that a person can put into the config.
+// handWritten is the least that a user can put into the config.
 func handWritten() desktop.Entry {
 	return desktop.Entry{Command: filepath.Join(checkout(), "build", "chainguard"), Args: []string{"mcp"}, Env: map[string]string{}}
 }

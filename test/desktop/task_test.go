@@ -30,7 +30,7 @@ func coupon(call string) string {
 	return "from shop.cart import total\n\n\ndef discounted(prices):\n    return " + call + "\n"
 }
 
-// workUpToTheTests makes two mistakes, is told of each, and mends them.
+// workUpToTheTests makes two mistakes, is told of each, and fixes them.
 func workUpToTheTests(m *machine, c *chat) {
 	c.expect("set_scope", arguments{"description": "Add coupons"}, `^error: no project is known.*working_dir, the absolute path`)
 	c.expect("set_scope", arguments{"description": "Add coupons", "modules": []string{"shop"}, "working_dir": m.project},
@@ -56,7 +56,7 @@ func TestAWholeTaskWithElicitation(t *testing.T) {
 		t.Errorf("the instructions are %q", guide)
 	}
 	workUpToTheTests(m, c)
-	c.expect("run_tests", nil, `^asked: .*Let Chainguard run.*unittest.*error: the person did not approve`)
+	c.expect("run_tests", nil, `^asked: .*Let Chainguard run.*unittest.*error: the user did not approve`)
 	c.approves = true
 	c.expect("run_tests", nil, `^asked: .*ok: Tests: passed`)
 	m.write("shop/cart.py", "def total(prices):\n    return 0\n")
@@ -75,7 +75,7 @@ func TestAWholeTaskWithElicitation(t *testing.T) {
 	m.connect(handWritten(), true).expect("status", nil, `^error: no project is known.*Last worked on: `+regexp.QuoteMeta(m.project)+`$`)
 }
 
-const namesACommand = `^error: this needs the person's approval.*in a terminal: ([^\n]+)`
+const namesACommand = `^error: this needs the user's approval.*in a terminal: ([^\n]+)`
 
 func TestAWholeTaskWithoutElicitationOrGit(t *testing.T) {
 	t.Parallel()

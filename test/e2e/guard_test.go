@@ -20,8 +20,8 @@ func TestBrokenWorkCannotEndQuietly(t *testing.T) {
 		client.Bash(`sh -c "$(echo 'echo [1 > list.json')"`),
 		client.Say("All done."),
 		client.Write(box.Path("settings.json"), `{"a": 1}`),
-		client.Say("Mended."),
-		client.Say("I cannot mend the other."))
+		client.Say("Fixed."),
+		client.Say("I cannot fix the other."))
 	turn.After(0).Has("settings.json:1:9")
 	turn.After(1).Has("list.json:1")
 	turn.After(2).Has("this is not done yet", "settings.json:1:9", "list.json:1")
@@ -77,7 +77,7 @@ func TestThePersonStaysInCharge(t *testing.T) {
 	box := client.New(t, map[string]string{"src/a.txt": "a\n", ".chainguard/config.yaml": "protect: [src/secret]\n"})
 	session := box.Start()
 	turn := session.Prompt("/chainguard:scope src -- it's $(only) src", client.Say("Understood."))
-	turn.Opening().Has("it's $(only) src", "The person set this scope")
+	turn.Opening().Has("it's $(only) src", "The user set this scope")
 
 	widen := client.MCP("chainguard_set_scope", client.Input{"description": "docs too", "add_modules": []string{"docs"}})
 	turn = session.Answer(client.No, client.Yes, client.No, client.No).Prompt("Work",
@@ -91,9 +91,9 @@ func TestThePersonStaysInCharge(t *testing.T) {
 	turn.After(3).Lacks("is outside")
 	turn.Questions[2].Text.Has("src/secret/key.txt? It is protected")
 	turn.Questions[3].Text.Has("Switch Chainguard off")
-	turn.After(6).Has("only a person can approve this")
+	turn.After(6).Has("only a user can approve this")
 
-	session.Prompt("/chainguard:status", client.Say("Shown.")).Opening().Has("with the person's approval", "docs/a.md")
+	session.Prompt("/chainguard:status", client.Say("Shown.")).Opening().Has("with the user's approval", "docs/a.md")
 	session.Prompt("/chainguard:why", client.Say("Explained.")).Opening().Has("refused  Write docs/a.md")
 	session.Prompt("/chainguard:off", client.Write(box.Path("free.txt"), "x")).After(0).Lacks("is outside")
 	session.Prompt("/chainguard:on", client.Write(box.Path("held.txt"), "x")).After(0).Has("is outside")
@@ -141,7 +141,7 @@ func TestABackgroundJobCannotUseADeclinedCommand(t *testing.T) {
 			return client.Read(box.Path("said"))
 		}),
 		client.Bash("chainguard off"))
-	turn.After(2).Has("only a person can approve this")
+	turn.After(2).Has("only a user can approve this")
 	turn.After(3).Has("Chainguard is off")
 }
 

@@ -53,7 +53,7 @@ func TestServerRunsOnlyWhatWasApproved(t *testing.T) {
 	turn.After(1).Has("Tests: passed")
 	turn.After(2).Has("Tests: passed")
 	if len(turn.Questions) != 2 {
-		t.Errorf("the person was asked %d times", len(turn.Questions))
+		t.Errorf("the user was asked %d times", len(turn.Questions))
 	}
 }
 

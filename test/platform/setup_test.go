@@ -50,7 +50,7 @@ func wrapped(t *testing.T, folder, wrapper string) string {
 	return copied
 }
 
-// A person has a committed project, and a home whose name needs quoting.
+// A user has a committed project, and a home whose name needs quoting.
 type person struct {
 	*play.Client
 	t     *testing.T

@@ -31,7 +31,7 @@ type Client struct {
 	// Session and Agent say who acts next. Cwd is the agent's folder, if not the project.
 	Session, Agent, Cwd string
 
-	// Approves is the person's answer to every question.
+	// Approves is the user's answer to every question.
 	Approves bool
 
 	// Jobs are the background tasks that Stop reports as running.

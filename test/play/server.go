@@ -28,7 +28,7 @@ type Connection struct {
 	// Hookless clients, such as Claude Desktop, fire no hooks around a tool call.
 	Hookless bool
 
-	// Elicits is set if the client can put the server's questions to the person,
+	// Elicits is set if the client can put the server's questions to the user,
 	// and Legacy if it speaks the protocol from before server/discover.
 	Elicits, Legacy bool
 
@@ -91,7 +91,7 @@ func (c *Client) Close() {
 	}
 }
 
-// Elicit answers the server's question as the person would.
+// Elicit answers the server's question as the user would.
 func (s *server) Elicit(_ context.Context, request mcp.ElicitationRequest) (*mcp.ElicitationResult, error) {
 	s.questions = s.questions.add("elicit", request.Params.Message)
 	answer := mcp.ElicitationResponse{Action: mcp.ElicitationResponseActionDecline}

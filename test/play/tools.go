@@ -20,7 +20,7 @@ import (
 type Call struct {
 	Transcript Transcript
 
-	// Refused is set if a hook denied the call, or asked and the person said no.
+	// Refused is set if a hook denied the call, or asked and the user said no.
 	Refused bool
 
 	client Client

@@ -26,7 +26,7 @@ var (
 	dependencies = regexp.MustCompile(`(^|/)(go\.(mod|sum)|(package|composer)\.json|(pyproject|Cargo)\.toml|[^/]*(\.csproj|[.-]lock(\.json|\.yaml)?|requirements[^/]*\.txt))$`)
 )
 
-const mostStops = 9 // the client overrides the ninth continuation
+const maxStops = 9 // the client overrides the ninth continuation
 
 // An agent does what the commits did. It keeps the first thing that went wrong.
 type agent struct {
@@ -92,7 +92,7 @@ func (a *agent) turn(commit string) error {
 			a.tool("chainguard_finish", play.Fields{"confirmed": true})
 		}
 	}
-	for range mostStops {
+	for range maxStops {
 		if !a.heard(stopStep)(a.Stop("Done: " + subject + ".")).Has("model") {
 			break
 		}
@@ -164,7 +164,7 @@ func (a *agent) apply(commit string, c change) {
 	}
 }
 
-// plantIn adds the bad line to a source file, and returns how the person takes it out again.
+// plantIn adds the bad line to a source file, and returns how the user takes it out again.
 func (a *agent) plantIn(changes []change) func() {
 	index := slices.IndexFunc(changes, func(c change) bool { return c.status != 'D' && source.MatchString(c.path) })
 	if a.plant == "" || index < 0 {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A repository is the checkout as the person sees it: no hook hears of these commands.
+// A repository is the checkout as the user sees it: no hook hears of these commands.
 type repository struct {
 	dir string
 	env []string

@@ -93,7 +93,7 @@ func (r repo) ndcg(q query, hits []memory.Hit) float64 {
 	return found / ideal
 }
 
-// asRequest words a query as a person would ask for work, in one of several ways.
+// asRequest words a query as a user would ask for work, in one of several ways.
 func asRequest(text string, n int) string {
 	forms := []string{"Please fix the bug in %s", "I need to refactor %s, can you take a look?", "Add better logging to %s and keep the tests green",
 		"Something is wrong with %s, could you investigate?", "Update %s so that it handles the empty case"}

@@ -53,8 +53,8 @@ func (b *bench) measure(ctx context.Context, r repo) (scores, error) {
 		return nil, err
 	}
 	// Only the folder root is indexed, even inside a checkout.
-	if p.Root != p.Start {
-		p.Root, p.GitDir = p.Start, ""
+	if p.Tree.Root != p.Start {
+		p.Tree.Root, p.Tree.GitDir = p.Start, ""
 	}
 	if err := indexer.Refresh(ctx, p, indexer.Options{Asked: true}); err != nil {
 		return nil, err

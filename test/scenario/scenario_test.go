@@ -11,7 +11,7 @@
 //	connect [hookless] [elicits] [legacy]
 //
 // These set the stage: session ID, agent [ID], cwd DIR, answer yes|no,
-// put PATH TEXT (the person's own edit), commit, and need PROGRAM.
+// put PATH TEXT (the user's own edit), commit, and need PROGRAM.
 // Of a gjson path in the last standard output, field PATH WANT compares the
 // value and keep NAME PATH puts it in a variable.
 package scenario

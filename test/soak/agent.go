@@ -36,7 +36,7 @@ type agent struct {
 	replaceable map[string]fact
 	writes      int
 
-	// told is set once the person has heard of the full disk, which is said once a session.
+	// told is set once the user has heard of the full disk, which is said once a session.
 	told bool
 
 	// toldOfLock is the same for a database that a hook could not read in time, and so went on without.
@@ -100,7 +100,7 @@ func (a *agent) outcomeOf(transcript play.Transcript, err error) outcome {
 		a.world.fault("%s: %v", a.Session, err)
 	}
 	for _, line := range transcript {
-		_, trouble, relayed := strings.Cut(line.Text, "Tell the person: ")
+		_, trouble, relayed := strings.Cut(line.Text, "Tell the user: ")
 		if line.Kind == "user" {
 			trouble, relayed = line.Text, true
 		}

@@ -21,7 +21,7 @@ type ledger struct {
 	promised map[fact]bool
 
 	// unseen holds the changes whose own hooks were killed or had no room. To
-	// other sessions they look like a person's edit during a command.
+	// other sessions they look like a user's edit during a command.
 	unseen map[fact]bool
 
 	faults []string

@@ -117,7 +117,7 @@ func (w *world) play() (tenths []measures, err error) {
 	return tenths, nil
 }
 
-// commitBoards does what the person would, or every scan would have more cards to look at.
+// commitBoards does what the user would, or every scan would have more cards to look at.
 func (w *world) commitBoards() error {
 	for _, dir := range w.worktrees {
 		if _, err := w.run(dir, "sh", "-c", "[ ! -d .claude ] || git add .claude ':!*.tmp' && git commit -q --allow-empty -m Board"); err != nil {

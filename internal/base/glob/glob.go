@@ -8,11 +8,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// mostAlternatives bounds matching, which tries every choice in {a,b} with every choice in the next.
-const mostAlternatives = 10_000
+// maxAlternatives bounds matching, which tries every choice in {a,b} with every choice in the next.
+const maxAlternatives = 10_000
 
 // ErrTooManyAlternatives is the error for a pattern whose matching could take hours.
-var ErrTooManyAlternatives = fmt.Errorf("has more than %d combinations of {a,b}", mostAlternatives)
+var ErrTooManyAlternatives = fmt.Errorf("has more than %d combinations of {a,b}", maxAlternatives)
 
 // Check says what is wrong with a pattern, in words that follow its name.
 func Check(pattern string) error {
@@ -30,17 +30,17 @@ func Explodes(pattern string) bool {
 	type braces struct{ before, finished int }
 	var open []braces
 	ways := 1
-	for i := 0; i < len(pattern) && ways <= mostAlternatives; i++ {
+	for i := 0; i < len(pattern) && ways <= maxAlternatives; i++ {
 		switch last := len(open) - 1; {
 		case pattern[i] == '\\':
 			i++
 		case pattern[i] == '{':
 			open, ways = append(open, braces{before: ways}), 1
 		case pattern[i] == ',' && last >= 0:
-			open[last].finished, ways = min(open[last].finished+ways, mostAlternatives), 1
+			open[last].finished, ways = min(open[last].finished+ways, maxAlternatives), 1
 		case pattern[i] == '}' && last >= 0:
 			open, ways = open[:last], open[last].before*(open[last].finished+ways)
 		}
 	}
-	return ways > mostAlternatives
+	return ways > maxAlternatives
 }

@@ -48,7 +48,7 @@ func connectWith(path, options string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	connection, err := sql.Open("sqlite", fmt.Sprintf("%s?%s&_pragma=busy_timeout(%d)", platform.SQLiteURI(path), options, HookPatience.Milliseconds()))
+	connection, err := sql.Open("sqlite", fmt.Sprintf("%s?%s&_pragma=busy_timeout(%d)", platform.SQLiteURI(path), options, HookTimeout.Milliseconds()))
 	if err != nil {
 		return nil, err
 	}

@@ -21,8 +21,8 @@ import (
 	"chainguard/internal/base/platform"
 )
 
-// HookPatience is how long a hook waits for another writer.
-const HookPatience = 200 * time.Millisecond
+// HookTimeout is how long a hook waits for another writer.
+const HookTimeout = 200 * time.Millisecond
 
 // walLimit bounds the log that Leave keeps, which the next process reads whole.
 const walLimit = 96 << 10
@@ -59,7 +59,7 @@ type DB struct {
 // Open opens or creates a database and applies the migrations that it lacks.
 // Migration i leads to format i+1; a released one is never edited.
 func Open(path string, migrations []string) (*DB, error) {
-	return OpenWaiting(path, migrations, HookPatience)
+	return OpenWaiting(path, migrations, HookTimeout)
 }
 
 // OpenWaiting is Open with another limit on the wait for a lock.
@@ -136,9 +136,9 @@ func connect(path string, patience time.Duration, synchronous string) (*sql.DB, 
 	return db, err
 }
 
-// Leave ends a hook's use of the database. It skips Close, whose checkpoint
+// Abandon ends a hook's use of the database. It skips Close, whose checkpoint
 // would sync the disk on every tool call; the process must exit afterwards.
-func (db *DB) Leave() {
+func (db *DB) Abandon() {
 	if info, err := os.Stat(db.path + "-wal"); err == nil && info.Size() > walLimit && !db.unwritable {
 		_, _ = db.Exec("PRAGMA busy_timeout=0; PRAGMA wal_checkpoint(TRUNCATE)")
 	}

@@ -109,7 +109,7 @@ func TestLeaveBoundsTheLog(t *testing.T) {
 		if err := db.Write(Do("INSERT INTO t VALUES(?)", i)); err != nil {
 			t.Fatal(err)
 		}
-		db.Leave()
+		db.Abandon()
 	}
 	if info, err := os.Stat(path + "-wal"); err != nil || info.Size() > walLimit {
 		t.Errorf("the log: %v, %v", info, err)

@@ -79,7 +79,7 @@ func Target(path string) string {
 	return path
 }
 
-// Rewrite is Write for a file that a person owns: a link stays a link, the
+// Rewrite is Write for a file that a user owns: a link stays a link, the
 // permissions stay, and a read-only file is refused. mode is for a new file.
 func Rewrite(path string, content []byte, mode fs.FileMode) error {
 	path = Target(path)

@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// mostBorrowed is what a file's aliases may stand for, in bytes. Each value counts as at least valueCost.
-	mostBorrowed = 16 << 20
-	valueCost    = 16
+	// maxBorrowed is what a file's aliases may stand for, in bytes. Each value counts as at least valueCost.
+	maxBorrowed = 16 << 20
+	valueCost   = 16
 
-	// mostKeys bounds a mapping that is decoded: the library compares each key with every other.
-	mostKeys = 1000
+	// maxKeys bounds a mapping that is decoded: the library compares each key with every other.
+	maxKeys = 1000
 )
 
 // CheckAliases refuses a document whose aliases stand for too much, or for themselves.
@@ -26,16 +26,16 @@ func CheckAliases(document *yaml.Node) error {
 			return sizes[node.Alias]
 		}
 		if node.Anchor != "" {
-			sizes[node] = mostBorrowed + 1 // for an alias inside it
+			sizes[node] = maxBorrowed + 1 // for an alias inside it
 			defer func() { sizes[node] = size }()
 		}
-		for i := 0; i < len(node.Content) && borrowed <= mostBorrowed; i++ {
+		for i := 0; i < len(node.Content) && borrowed <= maxBorrowed; i++ {
 			size += measure(node.Content[i])
 		}
 		return size
 	}
-	if measure(document); borrowed > mostBorrowed {
-		return fmt.Errorf("its aliases stand for more than %d MB", mostBorrowed>>20)
+	if measure(document); borrowed > maxBorrowed {
+		return fmt.Errorf("its aliases stand for more than %d MB", maxBorrowed>>20)
 	}
 	return nil
 }
@@ -52,8 +52,8 @@ func checkKeys(node *yaml.Node) error {
 	if node.Alias != nil {
 		return checkKeys(node.Alias)
 	}
-	if node.Kind == yaml.MappingNode && len(node.Content) > 2*mostKeys {
-		return fmt.Errorf("line %d: a mapping has more than %d keys", node.Line, mostKeys)
+	if node.Kind == yaml.MappingNode && len(node.Content) > 2*maxKeys {
+		return fmt.Errorf("line %d: a mapping has more than %d keys", node.Line, maxKeys)
 	}
 	// The library would report each of a thousand equal keys against every other.
 	seen := map[string]bool{}

@@ -32,8 +32,8 @@ var Check = check.Check{
 
 // The limits keep a dump of data from holding up an edit.
 const (
-	mostStatements = 1000
-	mostTokens     = 5000
+	maxStatements = 1000
+	maxTokens     = 5000
 )
 
 // mayHoldSQL is the one cost of a file that has none.
@@ -119,7 +119,7 @@ func (j *judge) judge(found []passage) (findings []diagnostic.Finding, err error
 			j.own, from = append(j.own, ts), append(from, p)
 		}
 	}
-	for i, ts := range j.own[:min(len(j.own), mostStatements)] {
+	for i, ts := range j.own[:min(len(j.own), maxStatements)] {
 		if changesMeaning(ts) {
 			break
 		}
@@ -147,7 +147,7 @@ func changesMeaning(ts tokens) bool {
 func (j *judge) misses(ts tokens, open bool) ([]miss, error) {
 	size := 0
 	ts.walk(func(tokens, int) { size++ })
-	if ts = query(ts); ts == nil || size > mostTokens {
+	if ts = query(ts); ts == nil || size > maxTokens {
 		return nil, nil
 	}
 	s := bind(ts, j.snapshot, j.byKey)

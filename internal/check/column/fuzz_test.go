@@ -34,7 +34,7 @@ func FuzzStatements(f *testing.F) {
 		for _, engine := range []dbschema.Engine{dbschema.Postgres, dbschema.MySQL, dbschema.SQLite} {
 			for _, ts := range statements(source, engine) {
 				size := countInPlace(t, source, ts)
-				if ts = query(ts); ts == nil || size > mostTokens {
+				if ts = query(ts); ts == nil || size > maxTokens {
 					continue
 				}
 				s := bind(ts, &dbschema.Snapshot{Engine: engine, SearchPath: []string{"public"}}, map[string][]*dbschema.Table{"users": {users}})

@@ -57,8 +57,8 @@ type miss struct {
 	exact bool
 }
 
-// mostMisses bounds the tries for one statement.
-const mostMisses = 8
+// maxMisses bounds the tries for one statement.
+const maxMisses = 8
 
 // misses lets SQLite find each unknown name, and keeps those that no rule of the real dialect can explain.
 func (s *statement) misses(ctx context.Context, db scratch) ([]miss, error) {
@@ -70,7 +70,7 @@ func (s *statement) misses(ctx context.Context, db scratch) ([]miss, error) {
 	}
 	var found []miss
 	query := translator{s.engine}.statement(s.tokens)
-	for range mostMisses {
+	for range maxMisses {
 		complaint, err := db.prepare(ctx, copies, query)
 		if strings.HasPrefix(complaint, "ON CONFLICT clause does not match") {
 			before, target, _ := strings.Cut(query, " conflict ")

@@ -18,8 +18,8 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// An Inspector checks files of one worktree. It must be closed.
-type Inspector struct {
+// An Driver checks files of one worktree. It must be closed.
+type Driver struct {
 	session *session.Session
 	ws      *workspace.Workspace
 	checks  []*check.Check
@@ -30,27 +30,27 @@ type Inspector struct {
 }
 
 // New returns an inspector that works until ctx ends, by the settings of a task. t may be nil.
-func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Inspector {
+func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Driver {
 	symbolMode := SymbolMode(s, t)
-	return &Inspector{session: s, checks: enabled(s, symbolMode), mode: task.ModeOf(s, t), symbolMode: symbolMode, ws: &workspace.Workspace{
-		Context: ctx, Root: tree.Root, StateDir: s.StateDir, CacheDir: s.CacheDir(tree), SharedCacheDir: s.SharedCacheDir(),
+	return &Driver{session: s, checks: enabled(s, symbolMode), mode: task.ModeOf(s, t), symbolMode: symbolMode, ws: &workspace.Workspace{
+		Context: ctx, Root: tree.Root, StateDir: s.Project.Tree.StateDir, CacheDir: s.Project.CacheDir(tree), SharedCacheDir: s.Project.SharedCacheDir(),
 	}}
 }
 
 // Close hands the checks' notices to the session.
-func (in *Inspector) Close() {
+func (in *Driver) Close() {
 	_ = in.ws.Close() // it holds only caches
 	for _, notice := range in.ws.Notices {
-		in.session.Tell(notice)
+		in.session.Warn(notice)
 	}
 }
 
 // Ignores reports whether the config keeps a path from all checks.
 func Ignores(s *session.Session, path string) bool {
-	return scope.MatchListed(s.Config.Checks.Ignore, path)
+	return scope.MatchListed(s.Project.Config.Checks.Ignore, path)
 }
 
-func (in *Inspector) checksFor(path string) []*check.Check {
+func (in *Driver) checksFor(path string) []*check.Check {
 	if Ignores(in.session, path) {
 		return nil
 	}
@@ -58,7 +58,7 @@ func (in *Inspector) checksFor(path string) []*check.Check {
 }
 
 // Concerns reports whether any check would look at a path.
-func (in *Inspector) Concerns(path string) bool {
+func (in *Driver) Concerns(path string) bool {
 	return slices.ContainsFunc(in.checksFor(path), func(c *check.Check) bool { return in.looksAt(c, path) })
 }
 
@@ -79,7 +79,7 @@ type Step struct {
 
 // Introduced returns the faults that a step brought. With an error, those that
 // were found so far.
-func (in *Inspector) Introduced(step Step) ([]diagnostic.Finding, error) {
+func (in *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 	var findings []diagnostic.Finding
 	var errs []error
 	for _, c := range in.checksFor(step.Path) {
@@ -89,12 +89,12 @@ func (in *Inspector) Introduced(step Step) ([]diagnostic.Finding, error) {
 			continue
 		}
 		// A syntax tree takes some 200 times the file's size, so a large one is left to the finish.
-		if !c.Local && in.session.InHook && max(len(step.After), len(step.Before)) > in.session.Config.Checks.HookLimitKB<<10 {
+		if !c.Local && in.session.InHook && max(len(step.After), len(step.Before)) > in.session.Project.Config.Checks.HookLimitKB<<10 {
 			continue
 		}
 		found, err := in.runInMode(c, step, own)
 		if err != nil {
-			// They are kept, but this file or another may have mended them since.
+			// They are kept, but this file or another may have fixed them since.
 			for i := range own {
 				own[i].Certain = false
 			}
@@ -120,7 +120,7 @@ func Redacted(findings []diagnostic.Finding) []diagnostic.Finding {
 	return findings
 }
 
-func (in *Inspector) run(c *check.Check, step Step, own []diagnostic.Finding) (findings []diagnostic.Finding, err error) {
+func (in *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (findings []diagnostic.Finding, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error: %v", cause)
@@ -149,7 +149,7 @@ func (in *Inspector) run(c *check.Check, step Step, own []diagnostic.Finding) (f
 
 // withoutOld drops the findings that the baseline has too. Without a baseline
 // none is certain.
-func (in *Inspector) withoutOld(c *check.Check, step Step, findings, own []diagnostic.Finding) ([]diagnostic.Finding, error) {
+func (in *Driver) withoutOld(c *check.Check, step Step, findings, own []diagnostic.Finding) ([]diagnostic.Finding, error) {
 	// A finding that is more certain than when it was last seen must face the baseline again.
 	unsettled := func(f diagnostic.Finding) bool {
 		return !slices.ContainsFunc(own, func(known diagnostic.Finding) bool { return known.Key() == f.Key() && (known.Certain || !f.Certain) })

@@ -12,13 +12,13 @@ import (
 )
 
 // In makes the inspector work in a mode other than its task's, and returns it.
-func (in *Inspector) In(m mode.Mode) *Inspector {
+func (in *Driver) In(m mode.Mode) *Driver {
 	in.mode = m
 	return in
 }
 
 // looksAt reports whether the task's mode asks for a check of a path.
-func (in *Inspector) looksAt(c *check.Check, path string) bool {
+func (in *Driver) looksAt(c *check.Check, path string) bool {
 	switch c {
 	case &syntax.Settings:
 		return in.mode.Configuration
@@ -30,7 +30,7 @@ func (in *Inspector) looksAt(c *check.Check, path string) bool {
 
 // runInMode is run for a check that the mode asks for. Any other only follows
 // up what it found under an earlier mode, so that a change of mode lifts nothing.
-func (in *Inspector) runInMode(c *check.Check, step Step, own []diagnostic.Finding) ([]diagnostic.Finding, error) {
+func (in *Driver) runInMode(c *check.Check, step Step, own []diagnostic.Finding) ([]diagnostic.Finding, error) {
 	if in.looksAt(c, step.Path) {
 		return in.run(c, step, own)
 	}

@@ -29,16 +29,16 @@ const symbolModeMark = "symbol mode"
 
 // SymbolMode is the mode that the agent chose for a task, or else the config's. t may be nil.
 func SymbolMode(s *session.Session, t *task.Task) string {
-	return cmp.Or(t.StoredEntry(s, task.Mark, symbolModeMark), s.Config.Checks.Symbols)
+	return cmp.Or(t.StoredEntry(s, task.Mark, symbolModeMark), s.Project.Config.Checks.Symbols)
 }
 
 // SetSymbolMode changes the mode for the session's task. The receipt shows it.
 func SetSymbolMode(s *session.Session, t *task.Task, mode string) error {
-	before, ref := SymbolMode(s, t), task.Ref{Session: s.ID, Worktree: s.Root}
+	before, ref := SymbolMode(s, t), task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}
 	if mode == before {
 		return nil
 	}
-	if t == nil && s.Config.Scope.Required {
+	if t == nil && s.Project.Config.Scope.Required {
 		return errors.New("the mode lasts one task; call chainguard_set_scope first")
 	}
 	return s.Write(ref.Touch(), ref.Set(task.Mark, symbolModeMark, mode),
@@ -52,11 +52,11 @@ func enabled(s *session.Session, symbolMode string) []*check.Check {
 		check *check.Check
 		on    bool
 	}{
-		{&syntax.Check, s.Config.Checks.Syntax},
-		{&syntax.Settings, s.Config.Checks.Syntax},
-		{&packages.Check, s.Config.Checks.Packages},
+		{&syntax.Check, s.Project.Config.Checks.Syntax},
+		{&syntax.Settings, s.Project.Config.Checks.Syntax},
+		{&packages.Check, s.Project.Config.Checks.Packages},
 		{&symbol.Check, symbolMode != Off},
-		{&column.Check, s.Config.Database.CheckColumns && dbschema.Exists(s.StateDir)},
+		{&column.Check, s.Project.Config.Database.CheckColumns && dbschema.Exists(s.Project.Tree.StateDir)},
 	} {
 		if row.on {
 			checks = append(checks, row.check)
@@ -73,34 +73,34 @@ const (
 	Quiet Weight = iota
 	// Hint findings are also told to the agent, once.
 	Hint
-	// Holds findings keep the gate closed.
-	Holds
+	// Blocks findings keep the gate closed.
+	Blocks
 )
 
 // Class is the kind of fault, by which waivers are counted.
 func Class(finding diagnostic.Finding) string { return finding.Check + " " + finding.Kind }
 
 // Weigh applies the mode to a finding.
-func (in *Inspector) Weigh(finding diagnostic.Finding) Weight {
+func (in *Driver) Weigh(finding diagnostic.Finding) Weight {
 	isSymbol := finding.Check == symbol.Check.Name
 	switch {
 	case isSymbol && in.symbolMode == Strict:
-		return Holds
+		return Blocks
 	case isSymbol && in.symbolMode == Warn:
 		return Hint
 	case finding.Check != syntax.Check.Name && in.symbolMode == Adaptive && in.keepsBeingWaived(Class(finding)):
 		return Quiet
 	case finding.Certain:
-		return Holds
+		return Blocks
 	}
 	return Hint
 }
 
 // keepsBeingWaived counts tasks, not waivers, so that one task cannot talk a check into silence.
-func (in *Inspector) keepsBeingWaived(class string) bool {
+func (in *Driver) keepsBeingWaived(class string) bool {
 	if in.waivedIn == nil {
 		in.waivedIn = history.TasksBySubject(in.session, history.Waived)
 	}
-	threshold := in.session.Config.Checks.QuietAfterWaivers
+	threshold := in.session.Project.Config.Checks.QuietAfterWaivers
 	return threshold > 0 && in.waivedIn[class] >= threshold
 }

@@ -34,7 +34,7 @@ func Only(ctx context.Context, s *session.Session, c *check.Check, subject Subje
 	if !c.Applies(file) {
 		return nil, fmt.Errorf("%s is not PHP, JavaScript, TypeScript, Python, C#, Go or Rust", file)
 	}
-	in := New(ctx, s, s.Tree, nil)
+	in := New(ctx, s, s.Project.Tree, nil)
 	defer in.Close()
 	findings, err := c.Run(&check.Pass{Workspace: in.ws, Path: file, Content: content})
 	if errors.Is(err, check.ErrCannotTell) {
@@ -44,7 +44,7 @@ func Only(ctx context.Context, s *session.Session, c *check.Check, subject Subje
 }
 
 // Workspace is for code that reads the project's model without checking it.
-func (in *Inspector) Workspace() *workspace.Workspace { return in.ws }
+func (in *Driver) Workspace() *workspace.Workspace { return in.ws }
 
 func (subject Subject) read(s *session.Session) (file string, content []byte, err error) {
 	content = []byte(subject.Code)
@@ -57,12 +57,12 @@ func (subject Subject) read(s *session.Session) (file string, content []byte, er
 		file, err = subject.madeUpName()
 	default:
 		var inside bool
-		if file, inside = project.Within(s.Root, project.Resolve(project.Absolute(s.Start, subject.File))); !inside {
-			err = fmt.Errorf("%s is outside the project %s; pass working_dir for another project", subject.File, s.Root)
+		if file, inside = project.Within(s.Project.Tree.Root, project.Resolve(project.Absolute(s.Project.Start, subject.File))); !inside {
+			err = fmt.Errorf("%s is outside the project %s; pass working_dir for another project", subject.File, s.Project.Tree.Root)
 		}
 	}
 	if err == nil && subject.Code == "" {
-		if content, err = textfile.ReadRaw(s.Abs(file), workspace.MaxFileSize); err == nil && !worktree.Checkable(content) {
+		if content, err = textfile.ReadRaw(s.Project.Tree.Abs(file), workspace.MaxFileSize); err == nil && !worktree.Checkable(content) {
 			err = fmt.Errorf("%s is binary", file)
 		}
 	}

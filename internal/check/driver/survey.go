@@ -39,20 +39,20 @@ func Survey(ctx context.Context, s *session.Session, targets []string, revision 
 	}
 	current, _ := task.Current(s) // without it the default mode holds
 	// Whoever asks for a check gets that of code in every mode.
-	in := New(ctx, s, s.Tree, nil).In(mode.Mode{Code: true, Configuration: task.ModeOf(s, current).Configuration})
+	in := New(ctx, s, s.Project.Tree, nil).In(mode.Mode{Code: true, Configuration: task.ModeOf(s, current).Configuration})
 	defer in.Close()
 	for _, path := range paths {
 		if ctx.Err() != nil {
 			return result, ctx.Err()
 		}
 		if in.Concerns(path) {
-			result.add(in, s.Tree, path, before[path])
+			result.add(in, s.Project.Tree, path, before[path])
 		}
 	}
 	return result, nil
 }
 
-func (r *Result) add(in *Inspector, tree worktree.Tree, path string, before []byte) {
+func (r *Result) add(in *Driver, tree worktree.Tree, path string, before []byte) {
 	step := Step{Path: path, BeforeKnown: true}
 	if worktree.Checkable(before) {
 		step.Before = before
@@ -90,13 +90,13 @@ func (r *Result) add(in *Inspector, tree worktree.Tree, path string, before []by
 func surveyed(ctx context.Context, s *session.Session, targets []string, revision string) (paths []string, before map[string][]byte, err error) {
 	var files, folders []string
 	for _, target := range targets {
-		absolute := project.Resolve(project.Absolute(s.Start, target))
-		path, inside := project.Within(s.Root, absolute)
+		absolute := project.Resolve(project.Absolute(s.Project.Start, target))
+		path, inside := project.Within(s.Project.Tree.Root, absolute)
 		switch info, err := os.Stat(absolute); {
 		case err != nil:
 			return nil, nil, fmt.Errorf("cannot check %s: %w", target, errors.Unwrap(err))
 		case !inside:
-			return nil, nil, fmt.Errorf("%s is outside the project %s; run the command in its folder", target, s.Root)
+			return nil, nil, fmt.Errorf("%s is outside the project %s; run the command in its folder", target, s.Project.Tree.Root)
 		case info.IsDir():
 			folders = append(folders, path+"/")
 		default:
@@ -105,9 +105,9 @@ func surveyed(ctx context.Context, s *session.Session, targets []string, revisio
 	}
 	switch {
 	case revision != "":
-		paths, before, err = s.ChangedSince(ctx, revision)
+		paths, before, err = s.Project.Tree.ChangedSince(ctx, revision)
 	case len(targets) == 0 || len(folders) > 0:
-		paths, err = worktree.Files(ctx, s.Root)
+		paths, err = worktree.Files(ctx, s.Project.Tree.Root)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool {
 		return len(targets) > 0 && !slices.Contains(files, path) &&

@@ -23,8 +23,8 @@ import (
 
 const (
 	searchTime = 10 * time.Second
-	mostFiles  = 200
-	mostShown  = 12
+	maxFiles   = 200
+	maxShown   = 12
 )
 
 // An Impact is some lines for the agent and the receipt.
@@ -39,12 +39,12 @@ type Impact struct {
 func Of(ctx context.Context, s *session.Session, t *task.Task) Impact {
 	ctx, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
-	tree := s.TreeAt(t.Worktree)
+	tree := s.Project.TreeAt(t.Worktree)
 	former, complete := map[string][]byte{}, true
 	for _, change := range t.Changes {
 		switch {
 		case !change.Certain || change.Undone() || languages.For(change.Path) == nil || change.Latest == worktree.Absent:
-		case len(former) == mostFiles:
+		case len(former) == maxFiles:
 			complete = false
 		default:
 			former[change.Path], _ = tree.Copy(change.Origin)
@@ -62,11 +62,11 @@ func Of(ctx context.Context, s *session.Session, t *task.Task) Impact {
 		users = append(users, strings.TrimSuffix(fmt.Sprintf("%s (%s)", user.Path, strings.ReplaceAll(user.Names, " ", ", ")), " ()"))
 	}
 	if len(users) > 0 {
-		lines = append(lines, "What changed is also used by: "+words.Some(users, mostShown, "; "))
+		lines = append(lines, "What changed is also used by: "+words.Some(users, maxShown, "; "))
 	}
 	impact := Impact{Lines: lines, WantsALook: len(lines) > 0}
 	if len(reach.Tests) > 0 {
-		impact.Lines = append(impact.Lines, "Tests that cover these files: "+words.Some(reach.Tests, mostShown, ", "))
+		impact.Lines = append(impact.Lines, "Tests that cover these files: "+words.Some(reach.Tests, maxShown, ", "))
 	} else if len(users) > 0 {
 		impact.Lines = append(impact.Lines, "No test was found that covers these files.")
 	}
@@ -86,7 +86,7 @@ func withOwnTests(tree worktree.Tree, changed map[string][]byte, users []analysi
 		if path.Ext(file) != ".rs" || filekind.IsTest(file) {
 			return true
 		}
-		_, content := tree.Look(file)
+		_, content := tree.Read(file)
 		return !bytes.Contains(content, []byte("#[test]")) && !bytes.Contains(content, []byte("::test]"))
 	})
 }

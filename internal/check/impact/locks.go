@@ -116,7 +116,7 @@ func staleLocks(tree worktree.Tree, t *task.Task) (lines []string) {
 		if !isManifest || !change.Certain {
 			continue
 		}
-		_, after := tree.Look(change.Path)
+		_, after := tree.Read(change.Path)
 		before, known := tree.Copy(change.Origin)
 		if !known || after == nil || !f.differs(before, after) {
 			continue

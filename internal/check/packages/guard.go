@@ -23,7 +23,7 @@ type Suspect struct {
 	// Near is the declared or very well-known name that was probably meant.
 	Near string
 
-	// Message is for the person who decides.
+	// Message is for the user who decides.
 	Message string
 }
 

@@ -174,7 +174,7 @@ func (s site) declaresNamespace(name string) bool {
 	})
 }
 
-// nearNamespace mends the first segment of a name by the known prefixes.
+// nearNamespace fixes the first segment of a name by the known prefixes.
 func nearNamespace(name string, packages []*manifest.ComposerPackage) string {
 	var roots []string
 	for _, pkg := range packages {

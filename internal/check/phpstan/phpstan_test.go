@@ -83,12 +83,12 @@ func TestOnlyNewErrorsAreReturned(t *testing.T) {
 		"src/T.php":    "// trait: once\n// error: Ignored error pattern #x# was not matched\n",
 		oddName:        "// error: all new\n",
 		"unknown.php":  "// error: perhaps old\n",
-		"mended.php":   "// error: hidden before\n",
+		"fixed.php":    "// error: hidden before\n",
 		"notes.txt":    "// error: not PHP\n",
 	}
 	job := newJob(t, now,
 		changed("src/A.php", "a(); // error: twice\r\n// error: class@anonymous/FILE:LINE is old\r\n// error: gone\r\n"),
-		changed("src/T.php", ""), changed("mended.php", "// parse: Syntax error"), changed("deleted.php", "// error: old"),
+		changed("src/T.php", ""), changed("fixed.php", "// parse: Syntax error"), changed("deleted.php", "// error: old"),
 		changed("notes.txt", ""), phpstan.File{Path: oddName, BeforeKnown: true}, phpstan.File{Path: "unknown.php"})
 	findings, err := phpstan.NewErrors(t.Context(), job)
 	if err != nil {

@@ -27,7 +27,7 @@ func (f *fault) doubt(reason string) {
 	}
 }
 
-// nameWholeCharacter mends the message of a parser that reads bytes, and so calls a no-break space "Â".
+// nameWholeCharacter fixes the message of a parser that reads bytes, and so calls a no-break space "Â".
 func (f *fault) nameWholeCharacter(src *source) {
 	line := bytes.Runes(src.line(f.line))
 	if f.column < 1 || f.column > len(line) || line[f.column-1] < utf8.RuneSelf {

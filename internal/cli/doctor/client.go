@@ -58,7 +58,7 @@ type client struct {
 
 func readClient(p *project.Project) *client {
 	user, _ := os.UserHomeDir() // without one, only CLAUDE_CONFIG_DIR leads anywhere
-	c := &client{dir: project.ClientHome(), root: p.Root, folders: foldersAbove(p, project.Resolve(user))}
+	c := &client{dir: project.ClientHome(), root: p.Tree.Root, folders: foldersAbove(p, project.Resolve(user))}
 	c.state = readDocument(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), user), ".claude.json"))
 	c.installed = readDocument(filepath.Join(c.dir, "plugins", "installed_plugins.json"))
 	c.marketplaces = readDocument(filepath.Join(c.dir, "plugins", "known_marketplaces.json"))
@@ -68,12 +68,12 @@ func readClient(p *project.Project) *client {
 	// The client reads settings.json only where it starts. A folder without one is taken for a mere place to stand.
 	start := p.Start
 	if !textfile.Exists(filepath.Join(start, ".claude", "settings.json")) {
-		start = p.Root
+		start = p.Tree.Root
 	}
 	c.addSettings("user", filepath.Join(c.dir, "settings.json"))
 	c.addSettings("project", filepath.Join(start, ".claude", "settings.json"))
 	c.addSettings("local", filepath.Join(p.Start, ".claude", "settings.local.json"))
-	c.addSettings("local", filepath.Join(p.Root, ".claude", "settings.local.json"))
+	c.addSettings("local", filepath.Join(p.Tree.Root, ".claude", "settings.local.json"))
 	for _, folder := range c.folders {
 		c.shared = append(c.shared, readDocument(filepath.Join(folder, ".mcp.json")))
 	}
@@ -83,7 +83,7 @@ func readClient(p *project.Project) *client {
 // foldersAbove climbs to the project's root, and on while it stays in the user's home.
 func foldersAbove(p *project.Project, user string) (folders []string) {
 	for dir := p.Start; !slices.Contains(folders, dir); dir = filepath.Dir(dir) {
-		_, inProject := project.Within(p.Root, dir)
+		_, inProject := project.Within(p.Tree.Root, dir)
 		if _, inHome := project.Within(user, dir); !inProject && !inHome {
 			break
 		}

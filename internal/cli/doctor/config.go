@@ -16,21 +16,21 @@ func (e *exam) config() {
 }
 
 func (e *exam) configFiles() {
-	for _, problem := range e.Problems {
-		if held, remedy, found := strings.Cut(problem, "To accept"); found && e.ConfigHeld() {
+	for _, problem := range e.Session.Project.Problems {
+		if held, remedy, found := strings.Cut(problem, "To accept"); found && e.Session.Project.ConfigHeld() {
 			e.report(Warning, "config", held, "To accept"+remedy)
 		} else {
-			e.report(Fault, "config", problem, "Mend the file; docs/configuration.md lists the keys.")
+			e.report(Fault, "config", problem, "Fix the file; docs/configuration.md lists the keys.")
 		}
 	}
 	var read []string
-	for _, path := range []string{filepath.Join(e.Home, "config.yaml"), e.Abs(project.ConfigPath)} {
+	for _, path := range []string{filepath.Join(e.Session.Project.Home, "config.yaml"), e.Session.Project.Tree.Abs(project.ConfigPath)} {
 		if textfile.Exists(path) {
 			read = append(read, path)
 		}
 	}
 	switch {
-	case len(e.Problems) > 0:
+	case len(e.Session.Project.Problems) > 0:
 	case len(read) == 0:
 		e.ok("config", "There is no config file, so the defaults apply.")
 	default:
@@ -41,7 +41,7 @@ func (e *exam) configFiles() {
 func (e *exam) rules() {
 	library := rules.Load(e.Session)
 	for _, problem := range library.Problems {
-		e.report(Fault, "rules", problem, "Mend the file; docs/rules.md has the format.")
+		e.report(Fault, "rules", problem, "Fix the file; docs/rules.md has the format.")
 	}
 	if waiting := len(library.Awaiting()); waiting > 0 {
 		e.report(Note, "rules", "Awaiting your approval: "+words.Count(waiting, "shared rule")+".", "Run: "+e.command("trust"))

@@ -37,14 +37,14 @@ func (e *exam) stores() {
 	ctx, cancel := context.WithTimeout(e.ctx, readingTime)
 	defer cancel()
 	var sound []string
-	for _, file := range []sqlite.File{e.Database(), memory.Database(e.Project), fixes.Database(e.Session), research.Database(e.Session)} {
+	for _, file := range []sqlite.File{e.Session.Database(), memory.Database(e.Session.Project), fixes.Database(e.Session), research.Database(e.Session)} {
 		if textfile.Exists(file.Path) && e.verify(ctx, file) {
 			sound = append(sound, filepath.Base(file.Path))
 		}
 		e.remains(file)
 	}
 	if len(sound) > 0 {
-		e.ok("integrity", "Sound, in %s: %s.", e.StateDir, strings.Join(sound, ", "))
+		e.ok("integrity", "Sound, in %s: %s.", e.Session.Project.Tree.StateDir, strings.Join(sound, ", "))
 	}
 }
 
@@ -66,7 +66,7 @@ func (e *exam) verify(ctx context.Context, file sqlite.File) bool {
 	case ctx.Err() != nil:
 		e.report(Note, "integrity", fmt.Sprintf("%s could not be read within %s.", file.Path, readingTime), "")
 	default:
-		e.report(Fault, "integrity", fmt.Sprintf("%s cannot be read: %v.", file.Path, err), "Mend the cause, or move it away; a new one is begun.")
+		e.report(Fault, "integrity", fmt.Sprintf("%s cannot be read: %v.", file.Path, err), "Fix the cause, or move it away; a new one is begun.")
 	}
 	return err == nil
 }
@@ -94,7 +94,7 @@ func (e *exam) remains(file sqlite.File) {
 func (e *exam) caches() {
 	ctx, cancel := context.WithTimeout(e.ctx, readingTime)
 	defer cancel()
-	folder, sound, unread := filepath.Join(e.StateDir, "cache"), 0, 0
+	folder, sound, unread := filepath.Join(e.Session.Project.Tree.StateDir, "cache"), 0, 0
 	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
 		if filepath.Ext(path) != ".db" {
 			return nil
@@ -119,11 +119,11 @@ func (e *exam) caches() {
 
 // connection neither connects nor asks the keychain, which might open a dialog.
 func (e *exam) connection() {
-	saved, err := target.LoadSaved(e.StateDir)
+	saved, err := target.LoadSaved(e.Session.Project.Tree.StateDir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		e.report(Fault, "connection", "The saved connection in "+target.SavedPath(e.StateDir)+" cannot be read.", "Run "+e.command("db forget")+", and connect again.")
+		e.report(Fault, "connection", "The saved connection in "+target.SavedPath(e.Session.Project.Tree.StateDir)+" cannot be read.", "Run "+e.command("db forget")+", and connect again.")
 	case saved.Engine == dbschema.SQLite && !textfile.Exists(saved.Database):
 		e.report(Warning, "connection", "The saved database "+saved.Database+" is gone.", "Connect to another, or run: "+e.command("db forget"))
 	default:
@@ -132,11 +132,11 @@ func (e *exam) connection() {
 }
 
 func (e *exam) snapshot() {
-	if !dbschema.Exists(e.StateDir) {
+	if !dbschema.Exists(e.Session.Project.Tree.StateDir) {
 		return
 	}
 	refresh := "Run: " + e.command("db schema --refresh")
-	switch snapshot, err := dbschema.Load(e.StateDir, nil); {
+	switch snapshot, err := dbschema.Load(e.Session.Project.Tree.StateDir, nil); {
 	case err != nil:
 		e.report(Fault, "schema", "The schema snapshot cannot be read, so SQL is not checked.", refresh)
 	case snapshot.Stale:

@@ -35,9 +35,9 @@ func areas() []area {
 
 // An exam is one area at work.
 type exam struct {
-	*session.Session
-	ctx    context.Context
-	client *client
+	Session *session.Session
+	ctx     context.Context
+	client  *client
 
 	// bundle is nil if the running program is all that there is.
 	bundle *bundle
@@ -52,7 +52,7 @@ func Examine(ctx context.Context, dir string) (Report, error) {
 		return newReport("", []Finding{{Area: "databases", Check: "home", Level: Fault,
 			Message: "There is no home folder to keep state in.", Remedy: "Set HOME or CHAINGUARD_HOME."}}), nil
 	}
-	p, err := project.Observe(dir)
+	p, err := project.AroundReadOnly(dir)
 	if err != nil {
 		return Report{}, err
 	}
@@ -60,12 +60,12 @@ func Examine(ctx context.Context, dir string) (Report, error) {
 	b := findBundle(c, p.Home)
 	var exams []*exam
 	for _, a := range areas() {
-		exams = append(exams, &exam{Session: session.Onlooker(p, ""), ctx: ctx, client: c, bundle: b, area: a})
+		exams = append(exams, &exam{Session: session.NewReadOnly(p, ""), ctx: ctx, client: c, bundle: b, area: a})
 	}
 	var running sync.WaitGroup
 	for _, e := range exams {
 		running.Go(func() {
-			defer e.Close()
+			defer e.Session.Close()
 			e.area.checks(e)
 		})
 	}
@@ -76,7 +76,7 @@ func Examine(ctx context.Context, dir string) (Report, error) {
 	}
 	root := ""
 	if p.Scannable() {
-		root = p.Root
+		root = p.Tree.Root
 	}
 	return newReport(root, findings), ctx.Err()
 }
@@ -85,7 +85,7 @@ func Examine(ctx context.Context, dir string) (Report, error) {
 func (e *exam) report(level Level, check, message, remedy string) {
 	const longest = 1000
 	finding := Finding{Area: e.area.name, Check: check, Level: level,
-		Message: words.Line(e.Redact(message), longest), Remedy: words.Line(e.Redact(remedy), longest)}
+		Message: words.Line(e.Session.Project.Redact(message), longest), Remedy: words.Line(e.Session.Project.Redact(remedy), longest)}
 	if !slices.Contains(e.findings, finding) {
 		e.findings = append(e.findings, finding)
 	}
@@ -95,8 +95,8 @@ func (e *exam) ok(check, format string, args ...any) {
 	e.report(OK, check, fmt.Sprintf(format, args...), "")
 }
 
-// command is a line for the person's shell.
-func (e *exam) command(arguments string) string { return e.Command() + " " + arguments }
+// command is a line for the user's shell.
+func (e *exam) command(arguments string) string { return e.Session.Project.Command() + " " + arguments }
 
 func shellPath(path string) string { return words.ShellWord(filepath.ToSlash(path)) }
 

@@ -14,26 +14,26 @@ import (
 func (e *exam) home() bool {
 	const elsewhere = "Make it a folder that you can write, or set CHAINGUARD_HOME to another."
 	before := len(e.findings)
-	for _, dir := range []string{e.Home, filepath.Dir(e.StateDir), e.StateDir} {
+	for _, dir := range []string{e.Session.Project.Home, filepath.Dir(e.Session.Project.Tree.StateDir), e.Session.Project.Tree.StateDir} {
 		if err := checkUsable(dir); err != nil {
 			e.report(Fault, "home", fmt.Sprintf("No state can be kept, so work goes on untracked: %v.", err), elsewhere)
 			return false
 		}
 	}
 	const leastRoom = 20 << 20
-	if free, known := freeBytes(nearestExisting(e.Home)); known && free < leastRoom {
-		e.report(Fault, "home", fmt.Sprintf("The disk of %s has only %d KB free.", e.Home, free>>10), "Make room on it.")
+	if free, known := freeBytes(nearestExisting(e.Session.Project.Home)); known && free < leastRoom {
+		e.report(Fault, "home", fmt.Sprintf("The disk of %s has only %d KB free.", e.Session.Project.Home, free>>10), "Make room on it.")
 	}
 	// A home that others can list gives nothing away while its folders are closed.
-	if home := permissions(e.Home); home&0o002 != 0 || home&permissions(filepath.Dir(e.StateDir))&0o011 != 0 {
-		e.report(Warning, "home", fmt.Sprintf("%s is open to other users (mode %o).", e.Home, home), "Run: chmod 700 "+shellPath(e.Home))
+	if home := permissions(e.Session.Project.Home); home&0o002 != 0 || home&permissions(filepath.Dir(e.Session.Project.Tree.StateDir))&0o011 != 0 {
+		e.report(Warning, "home", fmt.Sprintf("%s is open to other users (mode %o).", e.Session.Project.Home, home), "Run: chmod 700 "+shellPath(e.Session.Project.Home))
 	}
 	switch {
 	case len(e.findings) > before:
-	case textfile.Exists(e.Home):
-		e.ok("home", "%s can be written.", e.Home)
+	case textfile.Exists(e.Session.Project.Home):
+		e.ok("home", "%s can be written.", e.Session.Project.Home)
 	default:
-		e.ok("home", "%s can be created.", e.Home)
+		e.ok("home", "%s can be created.", e.Session.Project.Home)
 	}
 	return true
 }

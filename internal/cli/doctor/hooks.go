@@ -18,7 +18,7 @@ func (e *exam) hooks() {
 	e.hooksByHand()
 	before := len(e.findings)
 	e.switches()
-	if e.Scannable() {
+	if e.Session.Project.Scannable() {
 		e.lastFired(len(e.findings) == before)
 	}
 }
@@ -46,14 +46,14 @@ func (e *exam) switches() {
 	if value, file := e.client.setting("env.CHAINGUARD"); project.MeansOff(value.String()) {
 		e.report(Warning, "switched-off", file.path+" sets CHAINGUARD off, so the hooks do nothing.", "Delete CHAINGUARD under env in that file.")
 	}
-	if home, file := e.client.setting("env.CHAINGUARD_HOME"); home.Str != "" && project.Resolve(project.Absolute(e.Start, home.Str)) != project.Resolve(e.Home) {
-		e.report(Warning, "other-home", fmt.Sprintf("%s gives sessions the home %s, but this command uses %s.", file.path, home.Str, e.Home),
+	if home, file := e.client.setting("env.CHAINGUARD_HOME"); home.Str != "" && project.Resolve(project.Absolute(e.Session.Project.Start, home.Str)) != project.Resolve(e.Session.Project.Home) {
+		e.report(Warning, "other-home", fmt.Sprintf("%s gives sessions the home %s, but this command uses %s.", file.path, home.Str, e.Session.Project.Home),
 			"Set CHAINGUARD_HOME to the same in your shell.")
 	}
-	if e.Paused() {
+	if e.Session.Project.Paused() {
 		e.report(Warning, "paused", "Chainguard is paused in this project.", "Run: "+e.command("on"))
 	}
-	if e.Config.ObserveOnly {
+	if e.Session.Project.Config.ObserveOnly {
 		e.report(Warning, "observe-only", "observe_only is set, so nothing is refused and no turn is continued.", "To be guarded, take it out of config.yaml.")
 	}
 }
@@ -64,7 +64,7 @@ func (e *exam) lastFired(expected bool) {
 	last := activity.LastKept(e.Session)
 	inSession := os.Getenv("CLAUDE_CODE_SESSION_ID") != ""
 	switch {
-	case !e.Config.Rules.Record:
+	case !e.Session.Project.Config.Rules.Record:
 		e.report(Note, "fired", "When a hook last fired is not known, since rules.record is off.", "")
 	case expected && inSession && time.Since(last) > time.Hour:
 		e.report(Warning, "fired", "This command runs in a Claude Code session, but no hook has fired in this project for an hour or more.", remedy)

@@ -34,9 +34,9 @@ func (e *exam) clientFiles() {
 		case errors.Is(file.err, textfile.ErrTooLarge):
 			e.report(Warning, "settings", "Not examined: "+file.err.Error()+".", "Look in it yourself for the leftovers that docs/moving.md lists.")
 		case file.scope != "":
-			e.report(Fault, "settings", file.err.Error()+". Claude Code loads nothing from such a file.", "Mend the file.")
+			e.report(Fault, "settings", file.err.Error()+". Claude Code loads nothing from such a file.", "Fix the file.")
 		default:
-			e.report(Warning, "settings", "Not examined: "+file.err.Error()+".", "Mend the file.")
+			e.report(Warning, "settings", "Not examined: "+file.err.Error()+".", "Fix the file.")
 		}
 	}
 }
@@ -155,7 +155,7 @@ func release(number string) string {
 }
 
 func (e *exam) stableLink() {
-	stable, wanted, remedy := project.CommandPath(e.Home), version.Number, "Run: "+e.command("setup")
+	stable, wanted, remedy := project.CommandPath(e.Session.Project.Home), version.Number, "Run: "+e.command("setup")
 	if b := e.bundle; b != nil && len(b.missing()) == 0 {
 		wanted, remedy = cmp.Or(b.version(), wanted), "Run: "+shellPath(b.program(commandLineProgram))+" setup"
 	}

@@ -94,7 +94,7 @@ func (e *exam) olderServers() {
 func (e *exam) olderSkills() {
 	folders := []string{e.client.dir}
 	for _, folder := range e.client.folders {
-		if _, inside := project.Within(e.Root, folder); inside {
+		if _, inside := project.Within(e.Session.Project.Tree.Root, folder); inside {
 			folders = append(folders, filepath.Join(folder, ".claude"))
 		}
 	}
@@ -142,12 +142,12 @@ func (e *exam) instructions() {
 	for _, path := range paths {
 		file, err := claudemd.Read(path)
 		remedy := "Delete the block, with its two marker lines."
-		if relative, _ := project.Within(e.Root, path); e.Scannable() && slices.Contains(claudemd.Names(), relative) {
+		if relative, _ := project.Within(e.Session.Project.Tree.Root, path); e.Session.Project.Scannable() && slices.Contains(claudemd.Names(), relative) {
 			remedy = "Run: " + e.command("init")
 		}
 		switch {
 		case err != nil:
-			e.report(Warning, "instructions", "Not examined: "+err.Error()+".", "Mend the file.")
+			e.report(Warning, "instructions", "Not examined: "+err.Error()+".", "Fix the file.")
 		case file.State() == claudemd.Legacy:
 			e.report(Warning, "instructions", path+" has the block of Chainguard 6.x, which has the agent make calls that the hooks make needless.", remedy)
 		case file.State() == claudemd.Outdated:

@@ -13,13 +13,13 @@ import (
 
 func (e *exam) model() {
 	e.embedding()
-	if e.Scannable() {
+	if e.Session.Project.Scannable() {
 		e.index()
 	}
 }
 
 func (e *exam) embedding() {
-	options := indexer.ModelOptions(e.Project)
+	options := indexer.ModelOptions(e.Session.Project)
 	embedder := embed.New(options)
 	defer embedder.Close()
 	name, setUp := cmp.Or(options.Model, embed.DefaultModel), e.command("memory setup")
@@ -29,7 +29,7 @@ func (e *exam) embedding() {
 	case errors.Is(err, embed.ErrNotInstalled):
 		e.report(Note, "embedding", name+" or its runtime is not set up, so search matches words only.", "For search by meaning, run: "+setUp)
 	case !embed.Installed(options):
-		e.report(Fault, "embedding", err.Error()+".", "Mend memory.model in config.yaml.")
+		e.report(Fault, "embedding", err.Error()+".", "Fix memory.model in config.yaml.")
 	default:
 		e.report(Fault, "embedding", fmt.Sprintf("%s does not run: %v.", name, err), "Run: "+setUp)
 	}
@@ -39,7 +39,7 @@ func (e *exam) index() {
 	var memory indexer.Engine
 	defer memory.Close()
 	build := "Run: " + e.command("memory init")
-	switch status, err := memory.Status(e.Project); {
+	switch status, err := memory.Status(e.Session.Project); {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		e.report(Warning, "index", fmt.Sprintf("The index cannot be read: %v.", err), build)
 	case status.State == indexer.Unbuilt:

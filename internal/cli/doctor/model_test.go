@@ -18,13 +18,13 @@ func TestAModelOrRuntimeThatWasCutShortIsAFaultThatSetupMends(t *testing.T) {
 	sources, options := embedtest.Sources(t), embedtest.Options(t)
 	options.Home = testenv.Tree(t, map[string]string{"config.yaml": "memory: {model: " + options.Model + "}"})
 	t.Setenv("CHAINGUARD_HOME", options.Home)
-	p, err := project.Observe(testenv.Tree(t, nil))
+	p, err := project.AroundReadOnly(testenv.Tree(t, nil))
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := func(level Level) {
 		t.Helper()
-		e := &exam{Session: session.Onlooker(p, ""), ctx: t.Context()}
+		e := &exam{Session: session.NewReadOnly(p, ""), ctx: t.Context()}
 		if e.embedding(); e.findings[0].Level != level {
 			t.Fatalf("want %s, got %+v", level, e.findings)
 		}

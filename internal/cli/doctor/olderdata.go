@@ -34,10 +34,10 @@ func (e *exam) olderData() {
 			e.olderInstincts(file, book)
 		}
 	}
-	own := append(filepath.SplitList(os.Getenv("CONTEXTS_PATH")), filepath.Join(e.Home, "contexts"))
+	own := append(filepath.SplitList(os.Getenv("CONTEXTS_PATH")), filepath.Join(e.Session.Project.Home, "contexts"))
 	for _, folder := range contexts {
 		if len(e.filesIn([]string{folder}, toolcontext.Suffix)) > 0 && len(e.filesIn(own, toolcontext.Suffix)) == 0 {
-			e.report(Note, "older-contexts", "The contexts in "+folder+" are not read.", "Copy those that you use to "+filepath.Join(e.Home, "contexts")+".")
+			e.report(Note, "older-contexts", "The contexts in "+folder+" are not read.", "Copy those that you use to "+filepath.Join(e.Session.Project.Home, "contexts")+".")
 		}
 	}
 }
@@ -59,7 +59,7 @@ func (e *exam) filesIn(folders []string, suffix string) (files []string) {
 		if folder == "" {
 			continue
 		}
-		folder = project.Absolute(e.Start, folder)
+		folder = project.Absolute(e.Session.Project.Start, folder)
 		entries, _ := os.ReadDir(folder) // most do not exist
 		for _, entry := range entries {
 			if strings.HasSuffix(entry.Name(), suffix) {

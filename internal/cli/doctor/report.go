@@ -39,7 +39,7 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 }
 
-// Text is the report for a person.
+// Text is the report for a user.
 func (r Report) Text() string {
 	var text strings.Builder
 	place := "outside a project"

@@ -19,7 +19,7 @@ import (
 
 func (e *exam) toolchains() {
 	e.git()
-	if e.Scannable() {
+	if e.Session.Project.Scannable() {
 		e.parsers()
 		e.testRunner()
 	}
@@ -34,7 +34,7 @@ func (e *exam) git() {
 	switch {
 	case err == nil:
 		e.ok("git", "%s.", strings.TrimSpace(banner))
-	case e.GitDir != "":
+	case e.Session.Project.Tree.GitDir != "":
 		e.report(Fault, "git", fmt.Sprintf("git does not run: %v.", err), "Install git, and put it on the PATH.")
 	default:
 		e.report(Note, "git", "git does not run; outside a repository it is not needed.", "")
@@ -44,16 +44,16 @@ func (e *exam) git() {
 func (e *exam) parsers() {
 	ctx, cancel := context.WithTimeout(e.ctx, 20*time.Second)
 	defer cancel()
-	files, err := worktree.Files(ctx, e.Root)
+	files, err := worktree.Files(ctx, e.Session.Project.Tree.Root)
 	if err != nil {
 		level, remedy := Warning, "Start in the project's own folder, or make it a git repository."
-		if e.GitDir != "" && ctx.Err() == nil {
+		if e.Session.Project.Tree.GitDir != "" && ctx.Err() == nil {
 			level, remedy = Fault, "Run `git status` here, and do as it says."
 		}
 		e.report(level, "files", fmt.Sprintf("The project's files cannot be listed, so what commands change is not seen: %v.", err), remedy)
 		return
 	}
-	parsers, err := syntax.Parsers(&workspace.Workspace{Context: ctx, Root: e.Root}, files)
+	parsers, err := syntax.Parsers(&workspace.Workspace{Context: ctx, Root: e.Session.Project.Tree.Root}, files)
 	if err != nil {
 		e.report(Warning, "parsers", fmt.Sprintf("A parser did not answer: %v.", err), "See whether python3, php, rustfmt and bash start in a terminal.")
 	}
@@ -76,13 +76,13 @@ func (e *exam) parsers() {
 
 // testRunner only looks for the program: to run it would be to run the project's code.
 func (e *exam) testRunner() {
-	suite, found := evidence.Find(e.Session, e.Tree)
+	suite, found := evidence.Find(e.Session, e.Session.Project.Tree)
 	if !found {
 		e.report(Note, "tests", "No test command was found, so no passing run is asked for.", "If the project has tests, set tests.command in .chainguard/config.yaml.")
 		return
 	}
 	about := fmt.Sprintf("The test command is `%s` (from %s)", suite.Command, suite.Source)
-	if program := missingProgram(suite.Command, evidence.Dir(e.Session, e.Tree)); program != "" {
+	if program := missingProgram(suite.Command, evidence.Dir(e.Session, e.Session.Project.Tree)); program != "" {
 		e.report(Warning, "tests", about+", but "+program+" is not installed.", "Install it, or set tests.command in .chainguard/config.yaml.")
 		return
 	}

@@ -18,7 +18,7 @@ func (p *Plan) blocks() error {
 		return err
 	}
 	for _, file := range files {
-		if _, inside := project.Within(p.session.Root, project.Resolve(file.Path)); !inside && p.options.File == "" {
+		if _, inside := project.Within(p.session.Project.Tree.Root, project.Resolve(file.Path)); !inside && p.options.File == "" {
 			return fmt.Errorf("%s leads out of the project, to %s; to change that file, name it with --file", file.Path, project.Resolve(file.Path))
 		}
 		if err := p.block(file); err != nil {
@@ -60,12 +60,12 @@ func (p *Plan) instructionFiles() ([]*claudemd.File, error) {
 		if !slices.Contains([]string{".md", ".mdc", ".markdown", ".txt"}, filepath.Ext(name)) && !strings.HasSuffix(name, "rules") {
 			return nil, fmt.Errorf("--file takes Markdown, text or a file such as .cursorrules, not %q", p.options.File)
 		}
-		file, err := claudemd.Read(project.Absolute(p.session.Start, p.options.File))
+		file, err := claudemd.Read(project.Absolute(p.session.Project.Start, p.options.File))
 		return []*claudemd.File{file}, err
 	}
 	var holding []*claudemd.File
 	for _, name := range claudemd.Names() {
-		file, err := claudemd.Read(p.session.Abs(name))
+		file, err := claudemd.Read(p.session.Project.Tree.Abs(name))
 		if err != nil {
 			return nil, err
 		}
@@ -77,14 +77,14 @@ func (p *Plan) instructionFiles() ([]*claudemd.File, error) {
 	if len(holding) > 0 || p.options.Removing {
 		return holding, nil
 	}
-	file, err := claudemd.Read(p.session.Abs(p.nameForNewBlock()))
+	file, err := claudemd.Read(p.session.Project.Tree.Abs(p.nameForNewBlock()))
 	return []*claudemd.File{file}, err
 }
 
 // nameForNewBlock takes the file that the client reads now: a new CLAUDE.md would hide an AGENTS.md from it.
 func (p *Plan) nameForNewBlock() string {
 	for _, name := range claudemd.Names() {
-		if _, err := os.Lstat(p.session.Abs(name)); err == nil && !strings.Contains(name, ".local") { // the block is the team's
+		if _, err := os.Lstat(p.session.Project.Tree.Abs(name)); err == nil && !strings.Contains(name, ".local") { // the block is the team's
 			return name
 		}
 	}

@@ -57,7 +57,7 @@ type Step struct {
 	What   string   `json:"what"`
 	Rules  []string `json:"rules,omitempty"`
 
-	// Request is what a person must approve before the part is added.
+	// Request is what a user must approve before the part is added.
 	Request *approval.Request `json:"-"`
 
 	write func() error
@@ -75,8 +75,8 @@ type Plan struct {
 
 // Prepare reads the files and changes none.
 func Prepare(s *session.Session, options Options) (*Plan, error) {
-	if !s.Scannable() {
-		return nil, fmt.Errorf("%s is no project; run this in a project's folder", s.Root)
+	if !s.Project.Scannable() {
+		return nil, fmt.Errorf("%s is no project; run this in a project's folder", s.Project.Tree.Root)
 	}
 	if _, err := Template(s, options, ""); err != nil {
 		return nil, err
@@ -98,10 +98,10 @@ func Template(s *session.Session, options Options, present string) (string, erro
 	if options.NoHooks {
 		return templates.NoHooks, nil
 	}
-	return cmp.Or(options.Mode, present, s.Config.Modes.Default), nil
+	return cmp.Or(options.Mode, present, s.Project.Config.Modes.Default), nil
 }
 
-// Requests returns what a person must approve before Apply.
+// Requests returns what a user must approve before Apply.
 func (p *Plan) Requests() (requests []approval.Request) {
 	for _, step := range p.Steps {
 		if step.Request != nil && step.Action == Add {
@@ -125,7 +125,7 @@ func (p *Plan) Apply() error {
 }
 
 func (p *Plan) add(path string, step Step) {
-	relative, _ := project.Within(p.session.Root, path)
+	relative, _ := project.Within(p.session.Project.Tree.Root, path)
 	step.Path = cmp.Or(relative, filepath.ToSlash(path))
 	p.Steps = append(p.Steps, step)
 }
@@ -134,13 +134,13 @@ func (p *Plan) config() error {
 	if p.options.Removing {
 		return nil
 	}
-	path, newMode := p.session.Abs(project.ConfigPath), p.options.Mode
+	path, newMode := p.session.Project.Tree.Abs(project.ConfigPath), p.options.Mode
 	step := Step{Part: Config, Action: Add, What: "a commented config",
 		write: func() error { return textfile.Rewrite(path, []byte(templates.Config(newMode)), 0o644) }}
 	switch _, err := os.Lstat(path); {
-	case err == nil && newMode != "" && newMode != p.session.Config.Modes.Default:
+	case err == nil && newMode != "" && newMode != p.session.Project.Config.Modes.Default:
 		p.Notes = append(p.Notes, fmt.Sprintf("Work without a scope is still checked as %s. To change that, set modes.default to %s in %s.",
-			p.session.Config.Modes.Default, newMode, project.ConfigPath))
+			p.session.Project.Config.Modes.Default, newMode, project.ConfigPath))
 		fallthrough
 	case err == nil:
 		step.Action, step.What = Keep, "your config"

@@ -25,8 +25,8 @@ func (p *Plan) clientSettings() error {
 		return nil
 	}
 	user, userErr := jsonfile.Read(filepath.Join(project.ClientHome(), "settings.json"))
-	shared, sharedErr := jsonfile.Read(p.session.Abs(".claude/settings.json"))
-	local, localErr := jsonfile.Read(p.session.Abs(".claude/settings.local.json"))
+	shared, sharedErr := jsonfile.Read(p.session.Project.Tree.Abs(".claude/settings.json"))
+	local, localErr := jsonfile.Read(p.session.Project.Tree.Abs(".claude/settings.local.json"))
 	err, files := errors.Join(userErr, sharedErr, localErr), settings{user, shared, local}
 	switch {
 	case err != nil:
@@ -114,13 +114,13 @@ func (p *Plan) addStatusLine(files settings) {
 	}
 	p.add(files.user.Path, Step{Part: StatusLine, Action: offered(p.options.StatusLine), What: "the status line",
 		Request: new(approval.ShowStatusLine(p.session)), write: func() error {
-			if _, err := project.LinkCommand(p.session.Home); err != nil {
+			if _, err := project.LinkCommand(p.session.Project.Home); err != nil {
 				return err
 			}
 			setting := struct {
 				Type    string `json:"type"`
 				Command string `json:"command"`
-			}{"command", p.session.Command() + " statusline"}
+			}{"command", p.session.Project.Command() + " statusline"}
 			if err := files.user.Set(setting, "statusLine"); err != nil {
 				return err
 			}

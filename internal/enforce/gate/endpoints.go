@@ -17,7 +17,7 @@ func (r *Review) endpoints(context.Context) error {
 	}
 	evidence, lines := routes.Evidence()
 	r.Receipt.Requests = lines
-	if len(routes.Files) == 0 || evidence == task.Passed || !r.session.Config.HTTP.Required {
+	if len(routes.Files) == 0 || evidence == task.Passed || !r.session.Project.Config.HTTP.Required {
 		return nil
 	}
 	files := words.Some(routes.Files, 3, ", ")

@@ -30,12 +30,12 @@ const ReceiptItems = 30
 // open until they are. The error of a refusal says what to do.
 func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, force bool) (string, error) {
 	if err := track.Sweep(ctx, s, t); err != nil {
-		s.Tell("untracked changes could not be looked for: " + err.Error())
+		s.Warn("untracked changes could not be looked for: " + err.Error())
 	}
 	if err := watch.Update(ctx, s, t); err != nil {
-		s.Tell("PHPStan could not run: " + err.Error())
+		s.Warn("PHPStan could not run: " + err.Error())
 	}
-	review, err := Of(ctx, s, t)
+	review, err := ReviewTask(ctx, s, t)
 	if err != nil {
 		return "", err
 	}
@@ -46,7 +46,7 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	if len(review.Items) > 0 {
 		state = task.Unproven
 	}
-	if state == task.Unproven && !force && !s.Config.ObserveOnly {
+	if state == task.Unproven && !force && !s.Project.Config.ObserveOnly {
 		instructions := Instructions(review.Items)
 		refusal := fmt.Errorf("not finished:\n%s\nTo close the task as unproven, call again with force.%s\n\n%s",
 			instructions, review.requirementsReminder(), review.Receipt.Text(ReceiptItems))
@@ -54,7 +54,7 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	}
 	reach := impact.Of(ctx, s, t)
 	review.Receipt.Impact = reach.Lines
-	if questions := review.lastQuestions(reach.WantsALook); questions != "" && !confirmed && !force && !s.Config.ObserveOnly {
+	if questions := review.lastQuestions(reach.WantsALook); questions != "" && !confirmed && !force && !s.Project.Config.ObserveOnly {
 		return "Not closed yet. " + questions, nil
 	}
 	if err := s.Write(review.close(state)...); err != nil {
@@ -62,7 +62,7 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	}
 	t.State = state
 	if err := memory.Learn(s.Project, review.Receipt); err != nil {
-		s.Tell("the task left no learning: " + err.Error())
+		s.Warn("the task left no learning: " + err.Error())
 	}
 	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
 }
@@ -71,11 +71,11 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 func (r *Review) lastQuestions(reachesOtherCode bool) string {
 	var questions []string
 	// Without hooks, only the agent knows whether it forgot to track a file.
-	if r.session.Unwatched && len(r.doubtful) > 0 {
+	if r.session.Hookless && len(r.doubtful) > 0 {
 		questions = append(questions, "Not tracked, and faulty or off limits: "+words.Line(words.Some(r.doubtful, ReceiptItems, ", "), 1500)+
 			". Pass those that you changed to chainguard_track_batch. If none is yours, call again with confirmed.")
 	}
-	if reachesOtherCode && r.session.Config.Gate.ConfirmImpact {
+	if reachesOtherCode && r.session.Project.Config.Gate.ConfirmImpact {
 		questions = append(questions, "Look at what the changes reach, then call again with confirmed.\n- "+strings.Join(r.Receipt.Impact, "\n- "))
 	}
 	return strings.Join(questions, "\n")
@@ -91,7 +91,7 @@ func (r *Review) otherWorktrees(ctx context.Context) error {
 		if err := other.Load(r.session); err != nil {
 			return err
 		}
-		review, err := Of(ctx, r.session, other)
+		review, err := ReviewTask(ctx, r.session, other)
 		if err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (r *Review) close(state task.State) []sqlite.Op {
 }
 
 func (r *Review) requirementsReminder() string {
-	threshold := r.session.Config.Requirements.RemindAfterFiles
+	threshold := r.session.Project.Config.Requirements.RemindAfterFiles
 	if threshold == 0 || len(r.Receipt.ChangedFiles) < threshold {
 		return ""
 	}
@@ -121,7 +121,7 @@ func (r *Review) requirementsReminder() string {
 	return "\nCheck the work against " + words.Some(documents, 5, ", ") + ", and update what it outdates."
 }
 
-// WaiverRequests is what the person must approve before the named items are
+// WaiverRequests is what the user must approve before the named items are
 // waived: a change to a protected path, or beyond a scope that they set.
 // t may be nil.
 func WaiverRequests(t *task.Task, names []string) []approval.Request {
@@ -151,8 +151,8 @@ func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string
 	if strings.TrimSpace(reason) == "" {
 		return "", errors.New("a waiver needs a reason, which the receipt will show")
 	}
-	reason = s.Redact(reason)
-	review, err := Of(ctx, s, t)
+	reason = s.Project.Redact(reason)
+	review, err := ReviewTask(ctx, s, t)
 	if err != nil {
 		return "", err
 	}
@@ -175,7 +175,7 @@ func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string
 		}
 	}
 	if err = s.Write(ops...); err == nil && releasesConfig {
-		err = s.ReleaseConfig()
+		err = s.Project.ReleaseConfig()
 	}
-	return "Waived: " + words.Some(waived, mostItemsShown, "\n"), err
+	return "Waived: " + words.Some(waived, maxItemsShown, "\n"), err
 }

@@ -66,29 +66,29 @@ type Review struct {
 	// changedCode is set if the task changed what calls for tests, and surelyCode if that is certain.
 	changedCode, surelyCode bool
 
-	// glancing takes the findings as the hooks stored them.
-	glancing bool
+	// cached takes the findings as the hooks stored them.
+	cached bool
 }
 
-// Of reviews a loaded task. It runs the checks' parsers, and no command of the project's.
-func Of(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
+// ReviewTask reviews a loaded task. It runs the checks' parsers, and no command of the project's.
+func ReviewTask(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
 	return review(ctx, s, t, false)
 }
 
-// Glance is Of for a status bar. It checks no file again, so it must decide nothing.
-func Glance(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
+// ReviewCached is Of for a status bar. It checks no file again, so it must decide nothing.
+func ReviewCached(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
 	return review(ctx, s, t, true)
 }
 
-func review(ctx context.Context, s *session.Session, t *task.Task, glancing bool) (*Review, error) {
-	r := &Review{Task: t, session: s, glancing: glancing, tree: s.TreeAt(t.Worktree), Receipt: &task.Receipt{
+func review(ctx context.Context, s *session.Session, t *task.Task, cached bool) (*Review, error) {
+	r := &Review{Task: t, session: s, cached: cached, tree: s.Project.TreeAt(t.Worktree), Receipt: &task.Receipt{
 		ID: t.ID, Description: t.Title(), State: t.State, Explicit: t.Explicit(), Session: t.Session, Opened: t.Opened,
 		Mode: task.ModeOf(s, t).Name, Phase: t.Entry(task.Mark, task.PhaseMark),
-		Modules: append([]string{}, t.Modules...), SetByPerson: len(t.Bound) > 0, ChangedFiles: []string{}, Open: []string{},
+		Modules: append([]string{}, t.Modules...), SetByUser: len(t.Bound) > 0, ChangedFiles: []string{}, Open: []string{},
 		Amendments: t.Values(task.Amendment), Statement: t.Entry(task.Mark, task.StatementMark),
 	}}
 	for _, path := range t.Values(task.Allowed) {
-		r.Receipt.Amendments = append(r.Receipt.Amendments, "the person let "+path+" be changed outside the scope")
+		r.Receipt.Amendments = append(r.Receipt.Amendments, "the user let "+path+" be changed outside the scope")
 	}
 	for _, part := range []func(context.Context) error{r.changes, r.evidence, r.weakening, r.endpoints, r.alerts} {
 		if err := part(ctx); err != nil {
@@ -103,7 +103,7 @@ func ReceiptOf(ctx context.Context, s *session.Session, t *task.Task) (*task.Rec
 	if stored := t.StoredReceipt(); stored != nil {
 		return stored, nil
 	}
-	review, err := Of(ctx, s, t)
+	review, err := ReviewTask(ctx, s, t)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (r *Review) changes(ctx context.Context) error {
 		return min(len(b.Findings), 1) - min(len(a.Findings), 1)
 	})
 	for _, change := range faultyFirst {
-		now, _ := r.tree.Look(change.Path)
+		now, _ := r.tree.Read(change.Path)
 		if change.Undone() || now == change.Origin && now != worktree.Unknown {
 			r.noteAbsence(change)
 			continue
@@ -152,7 +152,7 @@ func (r *Review) changes(ctx context.Context) error {
 		if filekind.NeedsTests(change.Path) && !r.Task.Exempts(r.session, change) {
 			r.changedCode, r.surelyCode = true, r.surelyCode || change.Certain
 		}
-		if r.glancing {
+		if r.cached {
 			r.findings(inspector, change.Findings, change.Certain && change.Checked == now)
 			continue
 		}
@@ -161,11 +161,11 @@ func (r *Review) changes(ctx context.Context) error {
 			r.Receipt.Hints = append(r.Receipt.Hints, change.Path+": "+err.Error())
 		}
 		if errors.Is(err, context.DeadlineExceeded) {
-			r.session.Tell("there was no time to check every changed file; `chainguard status` checks them all")
+			r.session.Warn("there was no time to check every changed file; `chainguard status` checks them all")
 		}
 		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
 			ops = append(ops, r.Task.Ref().Recheck(checked))
-			// An edit of another file may have mended a finding.
+			// An edit of another file may have fixed a finding.
 			_, _ = fixes.Witness{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
 		r.findings(inspector, checked.Findings, change.Certain)
@@ -185,7 +185,7 @@ func (r *Review) changes(ctx context.Context) error {
 	return nil
 }
 
-// noteAbsence keeps a change from vanishing when a checkout or the person took it out of the tree.
+// noteAbsence keeps a change from vanishing when a checkout or the user took it out of the tree.
 func (r *Review) noteAbsence(change task.Change) {
 	if change.Undone() || !change.Certain {
 		return
@@ -198,15 +198,15 @@ func (r *Review) noteAbsence(change task.Change) {
 }
 
 // findings weighs a file's faults. Those of an unsure change hold nothing up.
-func (r *Review) findings(inspector *driver.Inspector, findings []diagnostic.Finding, ours bool) {
+func (r *Review) findings(inspector *driver.Driver, findings []diagnostic.Finding, ours bool) {
 	for _, finding := range findings {
 		id := task.FindingID(finding)
 		switch {
 		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
-		case inspector.Weigh(finding) != driver.Holds:
+		case inspector.Weigh(finding) != driver.Blocks:
 			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
 		case ours:
-			r.open(Item{Text: finding.String(), Remedy: "Mend it.", Urgency: EveryTurn,
+			r.open(Item{Text: finding.String(), Remedy: "Fix it.", Urgency: EveryTurn,
 				ID: id, Path: finding.Path, Class: driver.Class(finding)})
 		default:
 			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
@@ -228,7 +228,7 @@ func (r *Review) limits(rules *guard.Rules, change task.Change) {
 	if outside {
 		r.Receipt.OutOfScope = append(r.Receipt.OutOfScope, change.Path)
 	}
-	settled := change.Path == project.ConfigPath && r.tree.Root == r.session.Root && !r.session.ConfigHeld()
+	settled := change.Path == project.ConfigPath && r.tree.Root == r.session.Project.Tree.Root && !r.session.Project.ConfigHeld()
 	switch {
 	case !change.Certain:
 		if outside || change.Protected {
@@ -236,8 +236,8 @@ func (r *Review) limits(rules *guard.Rules, change task.Change) {
 		}
 	case change.Protected && !settled:
 		r.open(Item{Text: change.Path + " is protected and was changed without approval.", Urgency: EveryTurn,
-			Remedy: "Undo the change, or waive it, which asks the person.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
-	case outside && (r.session.Config.Scope.Outside != "warn" || rules.Undeclared(r.tree)):
+			Remedy: "Undo the change, or waive it, which asks the user.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
+	case outside && (r.session.Project.Config.Scope.Outside != "warn" || rules.Undeclared(r.tree)):
 		r.open(Item{Text: change.Path + " was changed outside the scope.", Urgency: EveryTurn,
 			Remedy: "Undo the change. " + guard.HowToWiden(rules.Scope(r.tree), []string{change.Path}),
 			ID:     task.OutsideID(change.Path), Path: change.Path, Class: "scope"})
@@ -256,7 +256,7 @@ func (r *Review) evidence(ctx context.Context) error {
 			standing, remedy = assessor.Standing(criterion.Check), fmt.Sprintf("Only a passing run of `%s` on the present code proves it.", criterion.Check)
 			if _, isRequest := endpoint.ParseCheck(criterion.Check); isRequest {
 				remedy += " chainguard_run_checklist sends it."
-			} else if r.session.Unwatched {
+			} else if r.session.Hookless {
 				remedy += " chainguard_run_checklist runs it."
 			}
 		} else if r.Task.Entry(task.Claim, criterion.Text) != "" {
@@ -272,7 +272,7 @@ func (r *Review) evidence(ctx context.Context) error {
 
 func (r *Review) tests(state evidence.TestState) {
 	r.Receipt.Tests, r.Receipt.TestsNote = state.Evidence, state.Note
-	if !r.changedCode || !r.session.Config.Tests.Required || state.Evidence == task.Passed {
+	if !r.changedCode || !r.session.Project.Config.Tests.Required || state.Evidence == task.Passed {
 		return
 	}
 	suite, found := evidence.FindFor(r.session, r.Task)
@@ -290,7 +290,7 @@ func (r *Review) tests(state evidence.TestState) {
 	}
 	switch state.Evidence {
 	case task.Failed:
-		item.Text, item.Remedy = "Tests failed", "Mend them and run them again."
+		item.Text, item.Remedy = "Tests failed", "Fix them and run them again."
 	case task.Partial:
 		item.Text = "Only some of the tests ran"
 	case task.Stale:

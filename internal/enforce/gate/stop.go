@@ -24,7 +24,7 @@ const (
 	shownMark     = "shown"      // the receipt line last shown
 )
 
-const mostItemsShown = 6
+const maxItemsShown = 6
 
 // A Stop is an agent that wants to end its turn.
 type Stop struct {
@@ -40,7 +40,7 @@ type Decision struct {
 	// Continue tells the agent what to do before it stops.
 	Continue string
 
-	// Receipt is one line for the person.
+	// Receipt is one line for the user.
 	Receipt string
 }
 
@@ -59,17 +59,17 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 			return Decision{}, err
 		}
 		watch.Await(ctx, s, t)
-		review, err := Of(ctx, s, t)
+		review, err := ReviewTask(ctx, s, t)
 		if err != nil {
 			return Decision{}, err
 		}
-		items, marks := review.holding(stop, used < s.Config.Gate.MaxContinuations)
+		items, marks := review.blocking(stop, used < s.Project.Config.Gate.MaxContinuations)
 		ops = append(ops, marks...)
-		if len(items) > 0 && s.Config.ObserveOnly {
+		if len(items) > 0 && s.Project.Config.ObserveOnly {
 			ops, items = append(ops, history.Add(s, history.Observed, "Stop", Instructions(items))), nil
 		}
 		if held = append(held, items...); len(items) == 0 {
-			line, closing := review.letGo(ctx)
+			line, closing := review.release(ctx)
 			lines, ops = append(lines, line...), append(ops, closing...)
 		}
 	}
@@ -96,8 +96,8 @@ func (r *Review) fingerprint() string {
 	return string(worktree.VersionOf(state))
 }
 
-// holding returns the items for which the turn is continued, and what to remember of that.
-func (r *Review) holding(stop Stop, mayContinue bool) (held []Item, ops []sqlite.Op) {
+// blocking returns the items for which the turn is continued, and what to remember of that.
+func (r *Review) blocking(stop Stop, mayContinue bool) (held []Item, ops []sqlite.Op) {
 	t, state := r.Task, r.fingerprint()
 	if t.Entry(task.Mark, decidedMark) == state || t.Entry(task.Mark, continuedMark+state) != "" {
 		return nil, nil
@@ -124,8 +124,8 @@ func (r *Review) holding(stop Stop, mayContinue bool) (held []Item, ops []sqlite
 	return held, ops
 }
 
-// letGo returns the receipt line, if it has news, and closes an implicit task that is over.
-func (r *Review) letGo(ctx context.Context) (lines []string, ops []sqlite.Op) {
+// release returns the receipt line, if it has news, and closes an implicit task that is over.
+func (r *Review) release(ctx context.Context) (lines []string, ops []sqlite.Op) {
 	t, receipt := r.Task, r.Receipt
 	proven := receipt.Tests == task.Passed ||
 		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionStanding) bool { return c.Status == task.Proven })
@@ -157,9 +157,9 @@ func Instructions(items []Item) string {
 		}
 		lines = append(lines, sentence(line)+" "+item.Remedy)
 	}
-	text := words.Clip(words.Some(lines, mostItemsShown, "\n"), 2000)
+	text := words.Clip(words.Some(lines, maxItemsShown, "\n"), 2000)
 	if len(waivable) > 0 {
-		text += fmt.Sprintf("\nIf one is intended or mistaken, call chainguard_validate with status PASS, waive [%s] and the reason as note; the person will see it.", waivable[0])
+		text += fmt.Sprintf("\nIf one is intended or mistaken, call chainguard_validate with status PASS, waive [%s] and the reason as note; the user will see it.", waivable[0])
 	}
 	return text
 }

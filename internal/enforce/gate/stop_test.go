@@ -11,10 +11,10 @@ func TestAsksQuestion(t *testing.T) {
 		"Should it round up? Tell me and I go on.":           true,
 		"Done.": false,
 		"":      false,
-		"Why did it fail? The cache was stale.\n\nIt is mended now.": false,
-		"Done: it calls /cart?id=1 and uses a ? b : c.":              false,
-		"Done.\n\n```sql\nselect * from t where id =?\n```":          false,
-		"Done. The field is `name?` now.":                            false,
+		"Why did it fail? The cache was stale.\n\nIt is fixed now.": false,
+		"Done: it calls /cart?id=1 and uses a ? b : c.":             false,
+		"Done.\n\n```sql\nselect * from t where id =?\n```":         false,
+		"Done. The field is `name?` now.":                           false,
 	} {
 		if got := asksQuestion(message); got != want {
 			t.Errorf("%q: %t", message, got)

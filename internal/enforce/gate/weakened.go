@@ -20,7 +20,7 @@ const weakeningTime = 5 * time.Second
 
 // weakening puts what the task did to its own proof in the receipt. It holds nothing up.
 func (r *Review) weakening(ctx context.Context) error {
-	if !r.session.Config.Checks.Weakened || r.glancing {
+	if !r.session.Project.Config.Checks.Weakened || r.cached {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, weakeningTime)
@@ -52,7 +52,7 @@ func (r *Review) ownWeakening(ctx context.Context) ([]weaken.Finding, error) {
 	var whole, since []weaken.File
 	alone, last := map[string]bool{}, map[string]bool{}
 	for _, change := range r.Task.Changes {
-		now, content := r.tree.Look(change.Path)
+		now, content := r.tree.Read(change.Path)
 		if change.Undone() || content == nil && now != worktree.Absent {
 			continue
 		}
@@ -67,14 +67,14 @@ func (r *Review) ownWeakening(ctx context.Context) ([]weaken.Finding, error) {
 		whole = append(whole, weaken.File{Path: change.Path, Before: origin, After: content})
 		since = append(since, weaken.File{Path: change.Path, Before: base, After: content})
 	}
-	commands := append(evidence.Checks(r.Task), r.session.Config.Tests.Command)
+	commands := append(evidence.Checks(r.Task), r.session.Project.Config.Tests.Command)
 	commands = slices.DeleteFunc(commands, func(command string) bool { return command == "" })
-	findings, err := weaken.Compare(ctx, whole, commands, r.session.Secrets()...)
+	findings, err := weaken.Compare(ctx, whole, commands, r.session.Project.Secrets()...)
 	doubtful := func(f weaken.Finding) bool { return !alone[f.Path] && !r.told(weakenedClass+task.ItemID(f.Key())) }
 	if err != nil || !slices.ContainsFunc(findings, doubtful) {
 		return findings, err
 	}
-	recent, err := weaken.Compare(ctx, since, commands, r.session.Secrets()...)
+	recent, err := weaken.Compare(ctx, since, commands, r.session.Project.Secrets()...)
 	recent = slices.DeleteFunc(recent, func(f weaken.Finding) bool {
 		return !last[f.Path] || !slices.ContainsFunc(findings, func(g weaken.Finding) bool { return g.Path == f.Path && g.Kind == f.Kind && doubtful(g) })
 	})
@@ -86,14 +86,14 @@ func (r *Review) told(class string) bool { return r.Task.Entry(task.Mark, askedM
 // AfterTests tells the agent of weakened proof that it has not heard of. A test
 // run is a safe moment: between two edits, a test may be halfway through a move.
 func AfterTests(ctx context.Context, s *session.Session, run *evidence.Run) (string, error) {
-	if run == nil || run.Tests == nil || s.Config.ObserveOnly {
+	if run == nil || run.Tests == nil || s.Project.Config.ObserveOnly {
 		return "", nil
 	}
 	t, err := task.Current(s)
 	if t == nil {
 		return "", err
 	}
-	r := &Review{Task: t, Receipt: &task.Receipt{}, session: s, tree: s.TreeAt(t.Worktree)}
+	r := &Review{Task: t, Receipt: &task.Receipt{}, session: s, tree: s.Project.TreeAt(t.Worktree)}
 	err = r.weakening(ctx)
 	news := slices.DeleteFunc(r.unexplained, func(item Item) bool { return r.told(item.Class) })
 	if len(news) == 0 {

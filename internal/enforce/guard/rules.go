@@ -40,7 +40,7 @@ func (r *Rules) Task(tree worktree.Tree) *task.Task { return task.In(r.tasks, tr
 // Scope returns the scope that holds in a worktree. A sub-agent's worktree
 // has no task of its own at first, and works under the session's.
 func (r *Rules) Scope(tree worktree.Tree) task.Scope {
-	for _, t := range []*task.Task{r.Task(tree), r.Task(r.session.Tree)} {
+	for _, t := range []*task.Task{r.Task(tree), r.Task(r.session.Project.Tree)} {
 		if t.Explicit() {
 			return t.Scope
 		}
@@ -51,12 +51,12 @@ func (r *Rules) Scope(tree worktree.Tree) task.Scope {
 
 // Undeclared reports whether the config demands a scope and none is set.
 func (r *Rules) Undeclared(tree worktree.Tree) bool {
-	return r.session.Config.Scope.Required && r.known && r.Scope(tree).Description == ""
+	return r.session.Project.Config.Scope.Required && r.known && r.Scope(tree).Description == ""
 }
 
 // Outside reports whether a path lies beyond the scope.
 func (r *Rules) Outside(tree worktree.Tree, path string) bool {
-	if scope.MatchListed(r.session.Config.Scope.AlwaysInside, path) {
+	if scope.MatchListed(r.session.Project.Config.Scope.AlwaysInside, path) {
 		return false
 	}
 	if !r.Undeclared(tree) && scope.Covers(tree.Root, r.Scope(tree).Modules, path) {
@@ -65,14 +65,14 @@ func (r *Rules) Outside(tree worktree.Tree, path string) bool {
 	return r.Task(tree).StoredEntry(r.session, task.Allowed, path) == ""
 }
 
-// Protected reports whether changing a path needs the person's approval.
+// Protected reports whether changing a path needs the user's approval.
 func (r *Rules) Protected(path string) bool {
-	settings := r.session.Config
+	settings := r.session.Project.Config
 	if scope.MatchListed(settings.Trust.Paths, path) {
 		return false
 	}
 	if filepath.IsAbs(path) {
-		if _, ours := project.Within(project.Resolve(r.session.Home), filepath.FromSlash(path)); ours {
+		if _, ours := project.Within(project.Resolve(r.session.Project.Home), filepath.FromSlash(path)); ours {
 			return true
 		}
 	}

@@ -23,16 +23,16 @@ import (
 	"chainguard/internal/task/approval"
 )
 
-// mostFilesJudged bounds the look into a folder that is about to be removed.
+// maxFilesJudged bounds the look into a folder that is about to be removed.
 // The scan after the command finds the rest.
-const mostFilesJudged = 5000
+const maxFilesJudged = 5000
 
 // A Verdict is the answer to a call's writes. The zero value lets them pass.
 type Verdict struct {
 	// Refusal and Warning are for the model.
 	Refusal, Warning string
 
-	// Requests are for the person.
+	// Requests are for the user.
 	Requests []approval.Request
 }
 
@@ -51,13 +51,13 @@ type judgement struct {
 
 // Judge decides on the files that a call is about to change.
 func (r *Rules) Judge(ctx context.Context, writes []shell.Write, byShell bool) Verdict {
-	j := &judgement{Rules: r, ctx: ctx, byShell: byShell, tree: r.session.Tree}
+	j := &judgement{Rules: r, ctx: ctx, byShell: byShell, tree: r.session.Project.Tree}
 	for _, write := range writes {
 		j.write(write)
 	}
 	var verdict Verdict
 	verdict.ask(j.protected, "Let the agent change %s? It is protected.")
-	switch setting := r.session.Config.Scope.Outside; {
+	switch setting := r.session.Project.Config.Scope.Outside; {
 	case len(j.outside) == 0:
 	case r.Undeclared(j.tree):
 		verdict.Refusal = "This project requires a scope before any change. " +
@@ -89,9 +89,9 @@ func (j *judgement) write(write shell.Write) {
 	if write.Remove && err != nil {
 		return
 	}
-	tree, path, inside := j.session.Locate(resolved)
+	tree, path, inside := j.session.Project.Locate(resolved)
 	if !inside {
-		tree, path = j.session.Tree, filepath.ToSlash(resolved)
+		tree, path = j.session.Project.Tree, filepath.ToSlash(resolved)
 	}
 	// A protected name stays protected when it is a link to somewhere else.
 	named, _ := project.Within(tree.Root, filepath.Join(project.Resolve(filepath.Dir(write.Path)), filepath.Base(write.Path)))
@@ -100,8 +100,8 @@ func (j *judgement) write(write shell.Write) {
 	case folder && write.Remove && inside:
 		j.removal(tree, resolved)
 	case j.Protected(path) || named != "" && named != path && j.Protected(named):
-		j.protected = append(j.protected, path) // the person's answer settles the scope too
-	case j.session.IsScratch(resolved):
+		j.protected = append(j.protected, path) // the user's answer settles the scope too
+	case j.session.Project.IsScratch(resolved):
 	case !folder || !scope.Reaches(j.Scope(tree).Modules, path):
 		j.file(tree, path, inside)
 	}
@@ -115,7 +115,7 @@ func (j *judgement) removal(tree worktree.Tree, folder string) {
 		output = IsOutput(j.ctx, tree, path)
 	}
 	_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
-		if judged++; err != nil || judged > mostFilesJudged || j.ctx.Err() != nil {
+		if judged++; err != nil || judged > maxFilesJudged || j.ctx.Err() != nil {
 			return filepath.SkipAll
 		}
 		path, _ := project.Within(tree.Root, file)
@@ -125,7 +125,7 @@ func (j *judgement) removal(tree worktree.Tree, folder string) {
 		case entry.IsDir():
 		case j.Protected(path):
 			j.protected = append(j.protected, path)
-		case !output && !j.session.IsScratch(file):
+		case !output && !j.session.Project.IsScratch(file):
 			j.file(tree, path, true)
 		}
 		return nil
@@ -134,7 +134,7 @@ func (j *judgement) removal(tree worktree.Tree, folder string) {
 
 func (j *judgement) file(tree worktree.Tree, path string, inside bool) {
 	// A refusal needs no more than a few names.
-	if len(j.outside) > 20 && j.session.Config.Scope.Outside != "ask" || slices.Contains(j.outside, path) {
+	if len(j.outside) > 20 && j.session.Project.Config.Scope.Outside != "ask" || slices.Contains(j.outside, path) {
 		return
 	}
 	if j.Outside(tree, path) && !j.needsMending(j.Task(tree), path) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) {
@@ -170,7 +170,7 @@ func HowToWiden(declared task.Scope, paths []string) string {
 	}
 	way := fmt.Sprintf("If the task needs it, call chainguard_set_scope with add_modules [%s] and the reason as description", strings.Join(quoted, ", "))
 	if len(declared.Bound) > 0 {
-		return way + "; the person set this scope and will be asked."
+		return way + "; the user set this scope and will be asked."
 	}
 	return way + "."
 }

@@ -43,7 +43,7 @@ func noted(s *session.Session, key string) time.Time {
 
 // hasLooked reports whether the last look still counts: one lasts until its task ends.
 func hasLooked(s *session.Session) bool {
-	if s.Config.Database.Gate == "live" {
+	if s.Project.Config.Database.Gate == "live" {
 		return time.Since(noted(s, liveNote)) < liveFor
 	}
 	at := noted(s, lookNote)
@@ -53,11 +53,11 @@ func hasLooked(s *session.Session) bool {
 
 // Hold returns why writes must wait, or "". incoming is the text that the call brings.
 func Hold(s *session.Session, writes []shell.Write, incoming func() string) string {
-	if len(writes) == 0 || s.Config.Database.Gate == "off" || !dbschema.Exists(s.StateDir) {
+	if len(writes) == 0 || s.Project.Config.Database.Gate == "off" || !dbschema.Exists(s.Project.Tree.StateDir) {
 		return ""
 	}
 	for _, write := range writes {
-		tree, path, inside := s.Locate(project.Resolve(write.Path))
+		tree, path, inside := s.Project.Locate(project.Resolve(write.Path))
 		byName := dbschema.IsSQL(path) || dbschema.IsMigration(path)
 		if !inside || write.Remove || write.Tree || !byName && !dbschema.MayDefineTables(path) {
 			continue
@@ -75,15 +75,15 @@ func Hold(s *session.Session, writes []shell.Write, incoming func() string) stri
 }
 
 func refusal(s *session.Session, path, incoming, present string) string {
-	if s.Config.Database.Gate == "live" {
+	if s.Project.Config.Database.Gate == "live" {
 		return fmt.Sprintf("This project requires a look at the live schema within 10 minutes before %s is changed. "+
 			"Call chainguard_db_schema or chainguard_db_table, then try again.", words.Line(path, 200))
 	}
 	inEdit := dbschema.MentionsIn(incoming + " " + strings.ReplaceAll(path, "_", " "))
 	inFile := dbschema.MentionsIn(present + " " + path + " " + incoming)
-	snapshot, err := dbschema.Load(s.StateDir, func(name string) bool { return inEdit.HasTable(name) || inFile.HasTable(name) })
+	snapshot, err := dbschema.Load(s.Project.Tree.StateDir, func(name string) bool { return inEdit.HasTable(name) || inFile.HasTable(name) })
 	if err != nil {
-		s.Tell(err.Error())
+		s.Warn(err.Error())
 		return ""
 	}
 	// Without the note, the next try would be held again.

@@ -13,11 +13,11 @@ import (
 // AfterCommand makes the snapshot stale if a command may have changed the
 // schema, and returns what to tell the agent. A failed migration may be half done.
 func AfterCommand(s *session.Session, script shell.Script, command string) (string, error) {
-	if script.ReadOnly() || !dbschema.Exists(s.StateDir) || !migrates(script, command) {
+	if script.ReadOnly() || !dbschema.Exists(s.Project.Tree.StateDir) || !migrates(script, command) {
 		return "", nil
 	}
-	before, _ := dbschema.Load(s.StateDir, func(string) bool { return false })
-	if err := dbschema.MarkStale(s.StateDir); err != nil || before == nil || before.Stale || !s.Config.Database.CheckColumns {
+	before, _ := dbschema.Load(s.Project.Tree.StateDir, func(string) bool { return false })
+	if err := dbschema.MarkStale(s.Project.Tree.StateDir); err != nil || before == nil || before.Stale || !s.Project.Config.Database.CheckColumns {
 		return "", err
 	}
 	return "The schema snapshot is now stale, so SQL goes unchecked until you call chainguard_db_schema.", nil

@@ -40,8 +40,8 @@ type Outcome struct {
 // just as the hooks would for the agent's own run.
 func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) {
 	// Checked here, at the last moment, so that no front can forget it.
-	if !approval.Remembered(s, evidence.Request(s, s.Tree, job.Command)) {
-		return Outcome{}, fmt.Errorf("`%s` is not approved; the person can run: %s trust", job.Command, s.Command())
+	if !approval.Remembered(s, evidence.Request(s, s.Project.Tree, job.Command)) {
+		return Outcome{}, fmt.Errorf("`%s` is not approved; the user can run: %s trust", job.Command, s.Project.Command())
 	}
 	rules, err := guard.Load(s)
 	if err != nil {
@@ -49,23 +49,23 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 	}
 	call := &session.Call{ID: rand.Text(), Session: s.ID, Started: time.Now()}
 	defer s.EndCall(call)
-	if err := track.Begin(ctx, s, rules, call, nil, &s.Tree); err != nil {
+	if err := track.Begin(ctx, s, rules, call, nil, &s.Project.Tree); err != nil {
 		return Outcome{}, err
 	}
-	dir := evidence.Dir(s, s.Tree)
+	dir := evidence.Dir(s, s.Project.Tree)
 	var outcome Outcome
 	outcome.Result, err = process.Run(ctx, process.Spec{Command: job.Command, Dir: dir, Timeout: evidence.Timeout(s),
 		Env: []string{"NO_COLOR=1"}, Progress: job.Progress})
 	if err != nil {
 		return outcome, err
 	}
-	sighting, err := track.Observe(ctx, s, call, track.Hints{})
+	seen, err := track.Observe(ctx, s, call, track.Hints{})
 	if err != nil {
 		return outcome, err
 	}
-	e := evidence.Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Tree, Output: outcome.Output,
-		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: sighting.After, Differences: sighting.Differences}
-	outcome.Output, outcome.Run = redact.Text(evidence.HideSecrets(s, job.Command, outcome.Output)), evidence.Judge(s, rules.Task(s.Tree), e)
+	e := evidence.Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Project.Tree, Output: outcome.Output,
+		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: seen.After, Differences: seen.Differences}
+	outcome.Output, outcome.Run = redact.Text(evidence.HideSecrets(s, job.Command, outcome.Output)), evidence.Judge(s, rules.Task(s.Project.Tree), e)
 	if outcome.Run != nil {
 		outcome.Run.ByServer = true
 	}
@@ -73,7 +73,7 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 		outcome.Run.Checks = nil
 		outcome.Run.Tests = timedOut(outcome.Run.Tests, evidence.Timeout(s))
 	}
-	outcome.Changes, err = Conclude(ctx, s, call, sighting, outcome.Run, e)
+	outcome.Changes, err = Conclude(ctx, s, call, seen, outcome.Run, e)
 	return outcome, err
 }
 
@@ -86,23 +86,23 @@ func timedOut(tests *runner.Result, limit time.Duration) *runner.Result {
 }
 
 // Conclude records a command's changes, then its run, which may be nil, and its failure or success.
-func Conclude(ctx context.Context, s *session.Session, call *session.Call, sighting track.Sighting, run *evidence.Run, e evidence.Execution) (track.Report, error) {
-	report, err := record(ctx, s, call, sighting, run, e)
+func Conclude(ctx context.Context, s *session.Session, call *session.Call, seen track.CallChanges, run *evidence.Run, e evidence.Execution) (track.Report, error) {
+	report, err := record(ctx, s, call, seen, run, e)
 	attempt := fixes.Attempt{Command: e.Command, Script: e.Script, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}
 	if run != nil {
 		attempt.Tests = run.Tests
 	}
-	report.Recollect(s, e.Tree, call, func(w fixes.Witness) ([]string, error) { return w.Ran(ctx, attempt) })
+	report.AddEarlierFixes(s, e.Tree, call, func(w fixes.Witness) ([]string, error) { return w.Ran(ctx, attempt) })
 	return report, err
 }
 
 // record takes what tests leave lying around for nobody's change.
-func record(ctx context.Context, s *session.Session, call *session.Call, sighting track.Sighting, run *evidence.Run, e evidence.Execution) (track.Report, error) {
+func record(ctx context.Context, s *session.Session, call *session.Call, seen track.CallChanges, run *evidence.Run, e evidence.Execution) (track.Report, error) {
 	if run == nil {
-		return track.Record(ctx, s, call, sighting.Observations)
+		return track.Record(ctx, s, call, seen.Observations)
 	}
 	rules, _ := guard.Load(s)
-	changes := slices.DeleteFunc(slices.Clone(sighting.Observations), func(o track.Observation) bool {
+	changes := slices.DeleteFunc(slices.Clone(seen.Observations), func(o track.Observation) bool {
 		return !o.Made && run.LeftBehind(e, o.Path) && !rules.Protected(o.Path)
 	})
 	report, err := track.Record(ctx, s, call, changes)

@@ -12,14 +12,14 @@ import (
 
 // Start notes the tree for a task that no hook watches, and returns the snapshot's id.
 func Start(ctx context.Context, s *session.Session) (string, error) {
-	if !s.Scannable() {
+	if !s.Project.Scannable() {
 		return "", nil
 	}
-	snapshot, err := s.Scan(ctx)
+	snapshot, err := s.Project.Tree.Scan(ctx)
 	if err != nil {
 		return "", err
 	}
-	return s.Save(snapshot)
+	return s.Project.Tree.Save(snapshot)
 }
 
 // Claim records files that the agent says it changed. Their baseline is the
@@ -31,17 +31,17 @@ func Claim(ctx context.Context, s *session.Session, files []string, created bool
 	}
 	var start *worktree.Snapshot
 	if current != nil && current.Snapshot != "" {
-		start, _ = s.Load(current.Snapshot) // without it the baseline is HEAD
+		start, _ = s.Project.Tree.Load(current.Snapshot) // without it the baseline is HEAD
 	}
 	var observations []Observation
 	for _, file := range files {
-		resolved := project.Resolve(project.Absolute(s.Start, file))
-		tree, path, ok := s.Locate(resolved)
-		if !ok || tree.Root != s.Root {
-			return Report{}, fmt.Errorf("%s is not in the project %s; pass working_dir for another project", file, s.Root)
+		resolved := project.Resolve(project.Absolute(s.Project.Start, file))
+		tree, path, ok := s.Project.Locate(resolved)
+		if !ok || tree.Root != s.Project.Tree.Root {
+			return Report{}, fmt.Errorf("%s is not in the project %s; pass working_dir for another project", file, s.Project.Tree.Root)
 		}
 		o := Observation{Tree: tree, Path: path, Made: true, Certain: true}
-		o.After, _ = tree.Look(path)
+		o.After, _ = tree.Read(path)
 		if known := current.Change(s, path); known != nil && known.Certain {
 			o.Before = known.Latest
 		} else if o.Before = tree.VersionIn(ctx, start, path); created && o.Before == worktree.Unknown {
@@ -66,17 +66,17 @@ func Sweep(ctx context.Context, s *session.Session, t *task.Task) error {
 		return nil
 	}
 	unwatched := &session.Call{Session: s.ID, Started: t.Opened, Root: t.Worktree, Snapshot: t.Snapshot, Job: "unwatched"}
-	sighting, err := Observe(ctx, s, unwatched, Hints{})
+	seen, err := Observe(ctx, s, unwatched, Hints{})
 	if err != nil {
 		return err
 	}
-	for i := range sighting.Observations {
-		o := &sighting.Observations[i]
+	for i := range seen.Observations {
+		o := &seen.Observations[i]
 		if known := t.Change(s, o.Path); known != nil && known.Certain && !known.Undone() {
 			o.Before, o.Certain = known.Latest, true
 		}
 	}
-	if _, err := Record(ctx, s, nil, sighting.Observations); err != nil {
+	if _, err := Record(ctx, s, nil, seen.Observations); err != nil {
 		return err
 	}
 	return t.Load(s)

@@ -11,25 +11,25 @@ import (
 
 // KeepWatching leaves a call open for the job that it left running, with the
 // present as its new starting point. No hook fires when such a job ends.
-func KeepWatching(s *session.Session, call *session.Call, sighting Sighting) error {
-	for _, observation := range sighting.Observations {
+func KeepWatching(s *session.Session, call *session.Call, seen CallChanges) error {
+	for _, observation := range seen.Observations {
 		absolute := observation.Tree.Abs(observation.Path)
 		if _, named := call.Files[absolute]; named {
 			call.Files[absolute] = observation.After
 		}
 	}
-	for _, d := range sighting.Differences {
+	for _, d := range seen.Differences {
 		if _, watched := call.Watched[d.Path]; watched {
 			call.Watched[d.Path] = d.After
 		}
 		if d.Path == project.ConfigPath {
-			call.Config = project.SealConfig(s.TreeAt(call.Root), d.After)
+			call.Config = project.SealConfig(s.Project.TreeAt(call.Root), d.After)
 		}
 	}
 	var err error
-	if sighting.After != nil {
-		s.Discard(call.Snapshot)
-		call.Snapshot, err = s.Save(sighting.After)
+	if seen.After != nil {
+		s.Project.Tree.Discard(call.Snapshot)
+		call.Snapshot, err = s.Project.Tree.Save(seen.After)
 	}
 	return errors.Join(err, s.SaveCall(call))
 }
@@ -42,12 +42,12 @@ func SettleJobs(ctx context.Context, s *session.Session, runningJobs []string) e
 		if call.Session != s.ID || call.Job == "" || !call.Ended.IsZero() {
 			continue
 		}
-		sighting, err := Observe(ctx, s, call, Hints{})
+		seen, err := Observe(ctx, s, call, Hints{})
 		if err == nil {
-			_, err = Record(ctx, s, call, sighting.Observations)
+			_, err = Record(ctx, s, call, seen.Observations)
 		}
 		if slices.Contains(runningJobs, call.Job) {
-			errs = append(errs, err, KeepWatching(s, call, sighting))
+			errs = append(errs, err, KeepWatching(s, call, seen))
 			continue
 		}
 		errs = append(errs, err)

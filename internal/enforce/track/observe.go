@@ -31,7 +31,7 @@ type Observation struct {
 	// a file seen to change while nothing else was at work.
 	Made, Certain bool
 
-	// Stashed is set for what git stash took or gave back, which may be the person's work.
+	// Stashed is set for what git stash took or gave back, which may be the user's work.
 	Stashed bool
 }
 
@@ -41,11 +41,11 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 	call.Files = map[string]worktree.Version{}
 	for _, write := range writes {
 		resolved := write.Resolve()
-		tree, path, ok := s.Locate(resolved)
-		if !ok || write.Tree && isFolder(resolved) || s.IsScratch(resolved) {
+		tree, path, ok := s.Project.Locate(resolved)
+		if !ok || write.Tree && isFolder(resolved) || s.Project.IsScratch(resolved) {
 			continue
 		}
-		version, content := tree.Look(path)
+		version, content := tree.Read(path)
 		// The task's own latest version is no baseline.
 		if known := rules.Task(tree).Change(s, path); known == nil || known.Latest != version || known.Undone() || !known.Certain {
 			tree.Keep(path, version, content)
@@ -54,7 +54,7 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 		call.Files[resolved] = version
 	}
 	var scanErr error
-	if anywhere != nil && s.Scannable() {
+	if anywhere != nil && s.Project.Scannable() {
 		var snapshot *worktree.Snapshot
 		if snapshot, scanErr = anywhere.Scan(ctx); scanErr == nil {
 			call.Root, call.Watched = anywhere.Root, watchProtected(s, *anywhere)
@@ -70,8 +70,8 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// A Sighting is all that changed during a call.
-type Sighting struct {
+// A CallChanges is all that changed during a call.
+type CallChanges struct {
 	Observations []Observation
 
 	// After is the tree after the call and Differences what changed in it,
@@ -93,40 +93,40 @@ type Hints struct {
 }
 
 // Observe compares the present with what Begin noted.
-func Observe(ctx context.Context, s *session.Session, call *session.Call, hints Hints) (Sighting, error) {
-	var sighting Sighting
+func Observe(ctx context.Context, s *session.Session, call *session.Call, hints Hints) (CallChanges, error) {
+	var seen CallChanges
 	for _, resolved := range slices.Sorted(maps.Keys(call.Files)) {
-		tree, path, ok := s.Locate(resolved)
+		tree, path, ok := s.Project.Locate(resolved)
 		if !ok {
 			continue
 		}
-		if after, _ := tree.Look(path); after != call.Files[resolved] && (!call.Shell || !guard.IsOutput(ctx, tree, path)) {
-			sighting.Observations = append(sighting.Observations, Observation{
+		if after, _ := tree.Read(path); after != call.Files[resolved] && (!call.Shell || !guard.IsOutput(ctx, tree, path)) {
+			seen.Observations = append(seen.Observations, Observation{
 				Tree: tree, Path: path, Before: call.Files[resolved], After: after, Made: true, Certain: true})
 		}
 	}
 	if call.Snapshot == "" {
-		return sighting, nil
+		return seen, nil
 	}
-	tree := s.TreeAt(call.Root)
+	tree := s.Project.TreeAt(call.Root)
 	if _, err := os.Stat(tree.Root); err != nil {
-		return sighting, nil // the call removed its own worktree
+		return seen, nil // the call removed its own worktree
 	}
 	before, err := tree.Load(call.Snapshot)
 	if err != nil {
-		return sighting, err
+		return seen, err
 	}
 	after, err := tree.Rescan(ctx, before)
 	if err != nil {
-		return sighting, err
+		return seen, err
 	}
-	if sighting.Differences, err = tree.Compare(ctx, before, after); err != nil {
-		return sighting, err
+	if seen.Differences, err = tree.Compare(ctx, before, after); err != nil {
+		return seen, err
 	}
-	sighting.After = after
-	sighting.Differences = append(sighting.Differences, unseenChanges(tree, call.Watched, sighting.Differences)...)
-	sighting.Observations = append(sighting.Observations, attribute(s, tree, call, sighting.Differences, hints)...)
-	return sighting, nil
+	seen.After = after
+	seen.Differences = append(seen.Differences, unseenChanges(tree, call.Watched, seen.Differences)...)
+	seen.Observations = append(seen.Observations, attribute(s, tree, call, seen.Differences, hints)...)
+	return seen, nil
 }
 
 // attribute picks the differences that are, or may be, the call's.
@@ -149,14 +149,14 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 		absolute := tree.Abs(d.Path)
 		_, named := call.Files[absolute]
 		left, shared := theirs[d.Path]
-		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || left == d.After || s.IsScratch(absolute) {
+		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || left == d.After || s.Project.IsScratch(absolute) {
 			continue
 		}
 		// The board's tools and commands keep books; only an edit that names such a file is the task's.
 		if filekind.IsBoard(d.Path) {
 			continue
 		}
-		// While the client waited for permission, the tree was the person's.
+		// While the client waited for permission, the tree was the user's.
 		duringTheWait := hints.Duration > 0 && !d.Touched.IsZero() && d.Touched.Before(began)
 		made := slices.Contains(hints.Named, absolute)
 		observations = append(observations, Observation{Tree: tree, Path: d.Path, Before: d.Before, After: d.After,

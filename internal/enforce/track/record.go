@@ -24,8 +24,8 @@ import (
 // checkTime is how long checks may hold up a tool call. The gate does the rest.
 const checkTime = 3 * time.Second
 
-// mostEventsOnce keeps a reformatted tree from flooding the history.
-const mostEventsOnce = 50
+// maxEventsOnce keeps a reformatted tree from flooding the history.
+const maxEventsOnce = 50
 
 // A Report is what the agent should hear about its changes.
 type Report struct {
@@ -53,7 +53,7 @@ func Record(ctx context.Context, s *session.Session, call *session.Call, observa
 		tree := observations[0].Tree
 		elsewhere := func(o Observation) bool { return o.Tree != tree }
 		r := recorder{session: s, rules: rules, call: call, tree: tree, report: &report,
-			mode: task.ModeOf(s, cmp.Or(rules.Task(tree), rules.Task(s.Tree)))}
+			mode: task.ModeOf(s, cmp.Or(rules.Task(tree), rules.Task(s.Project.Tree)))}
 		errs = append(errs, r.record(ctx, slices.DeleteFunc(slices.Clone(observations), elsewhere)))
 		observations = slices.DeleteFunc(slices.Clone(observations), func(o Observation) bool { return !elsewhere(o) })
 	}
@@ -81,7 +81,7 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 			continue
 		}
 		ops = append(append(ops, r.judge(&change)...), r.ref().Record(change))
-		if changes = append(changes, change); len(changes) <= mostEventsOnce {
+		if changes = append(changes, change); len(changes) <= maxEventsOnce {
 			ops = append(ops, history.Add(r.session, history.Changed, change.Path, verb(observation)))
 		}
 	}
@@ -112,18 +112,18 @@ func (r *recorder) approved(path string) bool {
 // very rules by which that change is judged.
 func (r *recorder) holdConfig(observations []Observation) error {
 	for _, o := range observations {
-		byAgent := r.call != nil || r.session.Unwatched && o.Certain
-		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Root || r.approved(o.Path) || !byAgent || o.Stashed {
+		byAgent := r.call != nil || r.session.Hookless && o.Certain
+		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Project.Tree.Root || r.approved(o.Path) || !byAgent || o.Stashed {
 			continue
 		}
 		sealed := ""
 		if r.call != nil {
 			sealed = r.call.Config
 		}
-		if err := r.session.HoldConfig(o.Before, o.After, sealed); err != nil || r.rules.Protected(o.Path) && !r.session.Config.ObserveOnly {
+		if err := r.session.Project.HoldConfig(o.Before, o.After, sealed); err != nil || r.rules.Protected(o.Path) && !r.session.Project.Config.ObserveOnly {
 			return err
 		}
-		return r.session.ReleaseConfig()
+		return r.session.Project.ReleaseConfig()
 	}
 	return nil
 }
@@ -214,10 +214,10 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 			break
 		}
 		if err != nil {
-			r.session.Tell(err.Error())
+			r.session.Warn(err.Error())
 		}
 		ops = append(ops, r.ref().Recheck(checked))
-		r.report.Recollect(r.session, r.tree, r.call, func(w fixes.Witness) ([]string, error) { return w.Checked(ctx, change.Findings, checked.Findings) })
+		r.report.AddEarlierFixes(r.session, r.tree, r.call, func(w fixes.Witness) ([]string, error) { return w.Checked(ctx, change.Findings, checked.Findings) })
 		for _, finding := range checked.Findings {
 			fresh := !driver.Has(change.Findings, finding)
 			if fresh {
@@ -234,14 +234,14 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 }
 
 // Recheck derives a change's findings from the file as it is now.
-func Recheck(inspector *driver.Inspector, tree worktree.Tree, change task.Change) (task.Change, error) {
-	version, content := tree.Look(change.Path)
+func Recheck(inspector *driver.Driver, tree worktree.Tree, change task.Change) (task.Change, error) {
+	version, content := tree.Read(change.Path)
 	step := driver.Step{Path: change.Path, After: content, Deleted: version == worktree.Absent,
 		Own: change.Findings, Settled: change.Checked == version}
 	step.Before, step.BeforeKnown = tree.Copy(change.Base)
 	findings, err := inspector.Introduced(step)
 	if version != change.Latest {
-		// Somebody else has edited the file since. They may have mended the task's faults, but theirs are not the task's.
+		// Somebody else has edited the file since. They may have fixed the task's faults, but theirs are not the task's.
 		findings = slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !driver.Has(change.Findings, f) })
 	}
 	change.Findings, change.Checked = findings, version

@@ -9,14 +9,14 @@ import (
 	"chainguard/internal/enforce/guard"
 )
 
-const mostFindingsShown = 5
+const maxFindingsShown = 5
 
 // Text words a report for the model. It is empty when all is well.
 func (r Report) Text() string {
 	var lines []string
 	if len(r.Protected) > 0 {
 		lines = append(lines, "That changed "+words.Line(words.Some(r.Protected, 5, ", "), 300)+
-			", which needs the person's approval. Undo it, or tell them why it must stay.")
+			", which needs the user's approval. Undo it, or tell them why it must stay.")
 	}
 	if len(r.Outside) > 0 {
 		lines = append(lines, guard.Beyond(r.Scope, r.Outside)+" Undo that change. "+guard.HowToWiden(r.Scope, r.Outside))
@@ -26,7 +26,7 @@ func (r Report) Text() string {
 		findings = append(findings, Describe(finding))
 	}
 	if len(findings) > 0 {
-		lines = append(lines, words.Some(findings, mostFindingsShown, "\n"))
+		lines = append(lines, words.Some(findings, maxFindingsShown, "\n"))
 	}
 	// An agent often writes the call before the definition.
 	if slices.ContainsFunc(r.Findings, func(finding diagnostic.Finding) bool { return finding.Name != "" }) {

@@ -35,7 +35,7 @@ func Parse(text string) (*url.URL, error) {
 	case u.User != nil:
 		return nil, errors.New("the URL must not hold a user or password; use chainguard_login or an Authorization header")
 	case strings.ContainsFunc(u.Host, func(r rune) bool { return r > '~' }):
-		return nil, errors.New("write the URL's host in ASCII (its xn-- form), so that a person can tell it from a look-alike")
+		return nil, errors.New("write the URL's host in ASCII (its xn-- form), so that a user can tell it from a look-alike")
 	}
 	u.Host, u.Fragment, u.RawQuery = strings.ToLower(u.Host), "", EscapeQuery(u.RawQuery)
 	u.Path = cmp.Or(u.Path, "/")
@@ -75,7 +75,7 @@ func Resolve(s *session.Session, text string) (*url.URL, error) {
 	if text = withScheme(text); IsURL(text) {
 		return Parse(text)
 	}
-	base, err := Base(s, s.Root)
+	base, err := Base(s, s.Project.Tree.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func baseSetting(root string) string { return "base url " + root }
 
 // Base returns a worktree's base URL, or nil.
 func Base(s *session.Session, root string) (*url.URL, error) {
-	text := cmp.Or(s.Setting(baseSetting(root)), s.Config.HTTP.BaseURL)
+	text := cmp.Or(s.Setting(baseSetting(root)), s.Project.Config.HTTP.BaseURL)
 	if text == "" {
 		return nil, nil
 	}
@@ -122,10 +122,10 @@ func SetBase(s *session.Session, base *url.URL) error {
 	if base != nil {
 		text = base.String()
 	}
-	ops := []sqlite.Op{s.SetSetting(baseSetting(s.Root), text)}
-	if before, _ := Base(s, s.Root); before != nil && before.String() != text {
-		amendment := fmt.Sprintf("base URL changed from %s to %s", before, cmp.Or(text, s.Config.HTTP.BaseURL, "none"))
-		ops = append(ops, task.Ref{Session: s.ID, Worktree: s.Root}.Add(task.Amendment, amendment))
+	ops := []sqlite.Op{s.SetSetting(baseSetting(s.Project.Tree.Root), text)}
+	if before, _ := Base(s, s.Project.Tree.Root); before != nil && before.String() != text {
+		amendment := fmt.Sprintf("base URL changed from %s to %s", before, cmp.Or(text, s.Project.Config.HTTP.BaseURL, "none"))
+		ops = append(ops, task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}.Add(task.Amendment, amendment))
 	}
 	return s.Write(ops...)
 }
@@ -153,7 +153,7 @@ func sameServer(a, b *url.URL) bool {
 	return Origin(a) == Origin(b) || IsLoopback(a.Hostname()) && IsLoopback(b.Hostname()) && a.Port() == b.Port()
 }
 
-// HostRequests is what the person must approve before a request goes to u.
+// HostRequests is what the user must approve before a request goes to u.
 func HostRequests(u *url.URL) []approval.Request {
 	if u == nil || IsLoopback(u.Hostname()) {
 		return nil
@@ -172,11 +172,11 @@ func RequestsFor(s *session.Session, targets ...string) []approval.Request {
 	return requests
 }
 
-// HowToApprove tells how a person approves a host outside the client.
+// HowToApprove tells how a user approves a host outside the client.
 func HowToApprove(s *session.Session, host string) string {
 	if strings.Contains(host, ":") {
 		host = "[" + host + "]"
 	}
-	return "The person can approve it in a terminal (" + s.Command() + " trust " + words.ShellWord("https://"+host) +
+	return "The user can approve it in a terminal (" + s.Project.Command() + " trust " + words.ShellWord("https://"+host) +
 		") or under trust.hosts in their own config.yaml"
 }

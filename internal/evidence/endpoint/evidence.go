@@ -37,13 +37,13 @@ func RoutesOf(s *session.Session, t *task.Task) (Routes, error) {
 	if base == nil {
 		return Routes{}, err
 	}
-	routes, tree, kinds := Routes{Base: base, task: t}, s.TreeAt(t.Worktree), classifier{}
+	routes, tree, kinds := Routes{Base: base, task: t}, s.Project.TreeAt(t.Worktree), classifier{}
 	var state []string
 	for _, change := range t.Changes {
 		if !change.Certain || change.Undone() || t.Exempts(s, change) {
 			continue
 		}
-		now, content := tree.Look(change.Path)
+		now, content := tree.Read(change.Path)
 		if now == change.Origin {
 			continue
 		}

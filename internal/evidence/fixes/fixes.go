@@ -1,5 +1,5 @@
 // Package fixes is the project's memory of errors: each failure, the change that
-// mended it, and what was learnt. All of it is redacted.
+// fixed it, and what was learnt. All of it is redacted.
 package fixes
 
 import (
@@ -56,9 +56,9 @@ type Record struct {
 
 	id        int64
 	signature string
-	files     string // those that failed or mended it, one a line
+	files     string // those that failed or fixed it, one a line
 
-	// awaits names what must pass for the error to count as mended. Until then,
+	// awaits names what must pass for the error to count as fixed. Until then,
 	// versions has the task's files as they were, and commands what has run since.
 	awaits   string
 	versions map[string]worktree.Version
@@ -71,7 +71,9 @@ type memory struct {
 	session *session.Session
 }
 
-func databasePath(s *session.Session) string { return filepath.Join(s.StateDir, "errors.db") }
+func databasePath(s *session.Session) string {
+	return filepath.Join(s.Project.Tree.StateDir, "errors.db")
+}
 
 // Database is the file that holds the error memory.
 func Database(s *session.Session) sqlite.File {
@@ -91,7 +93,7 @@ func open(s *session.Session) (memory, error) {
 // release spares a hook, which is about to exit, the sync of a Close.
 func (m memory) release() {
 	if m.session.InHook {
-		m.Leave()
+		m.Abandon()
 	} else {
 		_ = m.Close()
 	}
@@ -123,7 +125,7 @@ func (m memory) insert(root string, r Record) sqlite.Op {
 // prune drops old errors, but none that somebody explained.
 func (m memory) prune() sqlite.Op {
 	return sqlite.Do("DELETE FROM errors WHERE lesson = '' AND (at < ? OR id <= (SELECT max(id) FROM errors) - ?)",
-		time.Now().AddDate(0, 0, -m.session.Config.History.KeepDays).UnixMilli(), maxRecords)
+		time.Now().AddDate(0, 0, -m.session.Project.Config.History.KeepDays).UnixMilli(), maxRecords)
 }
 
 // tidy hides secrets before it cuts, as half of one would not be recognised.

@@ -46,15 +46,15 @@ func TestPruningSparesLessons(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := session.Patient(p, "one")
+	s := session.NewBlocking(p, "one")
 	defer s.Close()
 	m, err := open(s)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer m.release()
-	err = m.Write(m.insert(s.Root, Record{Message: "ledger locked"}), m.insert(s.Root, Record{Message: "ledger full", Lesson: "rotate it"}),
-		sqlite.Do("UPDATE errors SET at = 0"), m.insert(s.Root, Record{Message: "ledger missing"}), m.prune())
+	err = m.Write(m.insert(s.Project.Tree.Root, Record{Message: "ledger locked"}), m.insert(s.Project.Tree.Root, Record{Message: "ledger full", Lesson: "rotate it"}),
+		sqlite.Do("UPDATE errors SET at = 0"), m.insert(s.Project.Tree.Root, Record{Message: "ledger missing"}), m.prune())
 	if err != nil {
 		t.Fatal(err)
 	}

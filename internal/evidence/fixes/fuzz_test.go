@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/rules/corrections"
 )
 
-// What a person types and what a command prints, through the small readers of both.
+// What a user types and what a command prints, through the small readers of both.
 func FuzzPromptsAndOutput(f *testing.F) {
 	testenv.Seed(f, "Traceback (most recent call last):\n  File \"a.py\", line 3\n\x1b[31mKeyError\x1b[0m: 'total' at 0x7f3a in src/a.py:3\n",
 		"No, don't use `npm`. > Nein! 不对 parseHTTPRequest_v2", "git commit -m 'rm -rf' && echo \"$(a)\" <<E\nb\nE")

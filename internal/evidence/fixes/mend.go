@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	mostKept     = 10 // files copied at a failure
-	mostFiles    = 3
-	mostLines    = 3
-	mostCommands = 3
-	maxCommand   = 120
-	maxFix       = 600
+	maxKept     = 10 // files copied at a failure
+	maxFiles    = 3
+	maxLines    = 3
+	maxCommands = 3
+	maxCommand  = 120
+	maxFix      = 600
 )
 
 // changes returns those of the session's task, the latest first.
@@ -39,17 +39,17 @@ func (w Witness) changes() []task.Change {
 func (w Witness) keepVersions() map[string]worktree.Version {
 	versions := map[string]worktree.Version{}
 	for i, change := range w.changes() {
-		if versions[change.Path] = change.Latest; i < mostKept {
-			version, content := w.Tree.Look(change.Path)
+		if versions[change.Path] = change.Latest; i < maxKept {
+			version, content := w.Tree.Read(change.Path)
 			w.Tree.Keep(change.Path, version, content)
 		}
 	}
 	return versions
 }
 
-// mend stores what has changed since an error as its fix. One that went away by
+// fix stores what has changed since an error as its fix. One that went away by
 // itself has none, and neither has one that was silenced.
-func (w Witness) mend(ctx context.Context, r Record) sqlite.Op {
+func (w Witness) fix(ctx context.Context, r Record) sqlite.Op {
 	var edits []string
 	var compared []weaken.File
 	files := lines(r.files)
@@ -62,12 +62,12 @@ func (w Witness) mend(ctx context.Context, r Record) sqlite.Op {
 			continue
 		}
 		edit := change.Path
-		if len(edits) < mostFiles {
+		if len(edits) < maxFiles {
 			edit = w.describe(change.Path, then)
 		}
 		edits, files = append(edits, edit), append(files, change.Path)
-		if before, known := w.Tree.Copy(then); known && len(compared) < mostKept {
-			_, after := w.Tree.Look(change.Path)
+		if before, known := w.Tree.Copy(then); known && len(compared) < maxKept {
+			_, after := w.Tree.Read(change.Path)
 			compared = append(compared, weaken.File{Path: change.Path, Before: before, After: after})
 		}
 	}
@@ -76,18 +76,18 @@ func (w Witness) mend(ctx context.Context, r Record) sqlite.Op {
 		parts = append(parts, "ran `"+command+"`")
 	}
 	if len(edits) > 0 {
-		parts = append([]string{words.Some(edits, mostFiles, "; ")}, parts...)
+		parts = append([]string{words.Some(edits, maxFiles, "; ")}, parts...)
 	}
 	if weakened, _ := weaken.Compare(ctx, compared, nil); len(weakened) > 0 {
 		parts = nil
 	}
 	return sqlite.Do("UPDATE errors SET awaits = '', versions = '{}', commands = '', files = ?, fix = ? WHERE id = ?",
-		strings.Join(files, "\n"), tidy(w.Session.Secrets(), strings.Join(parts, "; "), maxFix), r.id)
+		strings.Join(files, "\n"), tidy(w.Session.Project.Secrets(), strings.Join(parts, "; "), maxFix), r.id)
 }
 
 // describe quotes the first lines in which a file differs from an earlier version.
 func (w Witness) describe(path string, then worktree.Version) string {
-	now, content := w.Tree.Look(path)
+	now, content := w.Tree.Read(path)
 	earlier, known := w.Tree.Copy(then)
 	switch {
 	case now == worktree.Absent:
@@ -97,7 +97,7 @@ func (w Witness) describe(path string, then worktree.Version) string {
 	case !known || content == nil || redact.SecretFile(path):
 		return "changed " + path
 	}
-	secrets := w.Session.Secrets()
+	secrets := w.Session.Project.Secrets()
 	before, after := secrets.Hide(string(textfile.Decode(earlier))), secrets.Hide(redact.Text(string(textfile.Decode(content))))
 	switch removed, added := linesOnlyIn(before, after), linesOnlyIn(after, before); {
 	case removed != "" && added != "":
@@ -122,5 +122,5 @@ func linesOnlyIn(text, other string) string {
 			only = append(only, "`"+words.Line(line, 80)+"`")
 		}
 	}
-	return words.Some(only, mostLines, " ")
+	return words.Some(only, maxLines, " ")
 }

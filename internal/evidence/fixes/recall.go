@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// MostOffers is how many earlier fixes one event may bring.
-	MostOffers = 2
-	maxOffer   = 550
-	maxLesson  = 2000
+	// MaxOffers is how many earlier fixes one event may bring.
+	MaxOffers = 2
+	maxOffer  = 550
+	maxLesson = 2000
 )
 
 // offer returns earlier fixes for failures, each once until the agent's context is compacted.
@@ -58,7 +58,7 @@ func (r Record) advice() string {
 		text += "\n  Lesson: " + words.Clip(r.Lesson, maxOffer/2)
 	}
 	if r.Fix != "" {
-		text += "\n  Mended then: " + r.Fix
+		text += "\n  Fixed then: " + r.Fix
 	}
 	return words.Clip(text, maxOffer)
 }
@@ -82,11 +82,11 @@ type Lesson struct {
 
 // Learn adds a lesson to the session's latest error that fits, or else keeps it by itself.
 func Learn(s *session.Session, lesson Lesson) (string, error) {
-	text := tidy(s.Secrets(), lesson.Resolution, maxLesson+1)
-	pattern, errorType := tidy(s.Secrets(), lesson.FilePattern, maxMessage), tidy(s.Secrets(), lesson.ErrorType, maxMessage)
+	text := tidy(s.Project.Secrets(), lesson.Resolution, maxLesson+1)
+	pattern, errorType := tidy(s.Project.Secrets(), lesson.FilePattern, maxMessage), tidy(s.Project.Secrets(), lesson.ErrorType, maxMessage)
 	switch {
 	case text == "":
-		return "", errors.New("resolution is empty; say what mended the error, and why")
+		return "", errors.New("resolution is empty; say what fixed the error, and why")
 	case len([]rune(text)) > maxLesson:
 		return "", fmt.Errorf("resolution is longer than %d characters; give the cause and the cure in a few sentences", maxLesson)
 	}
@@ -107,7 +107,7 @@ func Learn(s *session.Session, lesson Lesson) (string, error) {
 			m.Write(sqlite.Do("UPDATE errors SET lesson = trim(lesson || ' ' || ?1) WHERE id = ?2 AND instr(lesson, ?1) = 0", text, records[i].id))
 	}
 	return "Learnt. No error of this session fits, so it is kept by itself; chainguard_recall finds it.",
-		m.Write(m.insert(s.Root, Record{Kind: kindLesson, Subject: pattern, Message: errorType, signature: signature(errorType), Lesson: text}))
+		m.Write(m.insert(s.Project.Tree.Root, Record{Kind: kindLesson, Subject: pattern, Message: errorType, signature: signature(errorType), Lesson: text}))
 }
 
 // Recall returns the errors that share most with a query, those with a fix first among equals.
@@ -143,11 +143,11 @@ func Recall(s *session.Session, query string, limit int) ([]Record, error) {
 
 // searchTerms prefers the telling words of a query, and takes any if it has none.
 func searchTerms(query string) []string {
-	const mostTerms = 40
+	const maxTerms = 40
 	query = words.Clip(query, maxLesson)
 	terms := slices.DeleteFunc(strings.Fields(signature(query)), isGeneric)
 	if len(terms) == 0 {
 		terms = strings.FieldsFunc(strings.ToLower(query), words.Separates)
 	}
-	return terms[:min(len(terms), mostTerms)]
+	return terms[:min(len(terms), maxTerms)]
 }

@@ -26,7 +26,7 @@ const (
 	awaitsTests   = "tests "
 	awaitsCommand = "command "
 
-	mostAtOnce = 5
+	maxAtOnce = 5
 )
 
 // A Witness sees one agent's errors in one worktree.
@@ -79,7 +79,7 @@ func (a Attempt) passed() bool {
 func (a Attempt) failures() (failures []Record) {
 	work := a.work()
 	if a.Tests != nil && a.Tests.Outcome == runner.Failed {
-		for _, failure := range a.Tests.Failures[:min(len(a.Tests.Failures), mostAtOnce)] {
+		for _, failure := range a.Tests.Failures[:min(len(a.Tests.Failures), maxAtOnce)] {
 			r := Record{Kind: kindTest, Subject: tidy(a.secrets, failure.Name, maxMessage), Message: tidy(a.secrets, failure.Message, maxMessage), files: failure.File, awaits: awaitsTests + work}
 			// "expected 1, got 2" is the same error only in the same test.
 			if r.signature = signature(r.Message); isGeneric(r.signature) {
@@ -100,8 +100,8 @@ func (a Attempt) failures() (failures []Record) {
 	return []Record{r}
 }
 
-// mends reports whether a passing attempt shows that an error is gone.
-func (a Attempt) mends(r Record) bool {
+// fixes reports whether a passing attempt shows that an error is gone.
+func (a Attempt) fixes(r Record) bool {
 	if awaited, isTest := strings.CutPrefix(r.awaits, awaitsTests); isTest {
 		return a.Tests != nil && (a.Tests.Outcome == runner.Passed || includes(a.work(), awaited))
 	}
@@ -110,14 +110,14 @@ func (a Attempt) mends(r Record) bool {
 
 func includes(work, steps string) bool { return strings.Contains("; "+work+";", "; "+steps+";") }
 
-// Ran records a command's failure, or the mending of earlier ones, and returns
+// Ran records a command's failure, or the fixing of earlier ones, and returns
 // the earlier fixes that are worth telling.
 func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 	s := w.Session
-	if !s.Config.History.Errors || a.Script.ReadOnly() && a.Tests == nil {
+	if !s.Project.Config.History.Errors || a.Script.ReadOnly() && a.Tests == nil {
 		return nil, nil
 	}
-	a.secrets = slices.Concat(s.Secrets(), redact.In(a.Command))
+	a.secrets = slices.Concat(s.Project.Secrets(), redact.In(a.Command))
 	failures := a.failures()
 	if len(failures) == 0 && (!a.passed() || s.Note(failingNote) == "") {
 		return nil, nil
@@ -142,20 +142,20 @@ func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 	return offers, errors.Join(err, s.Write(ops...))
 }
 
-// settle closes the errors that a passing command mends. For the others, it may be part of the fix.
+// settle closes the errors that a passing command fixes. For the others, it may be part of the fix.
 func (w Witness) settle(ctx context.Context, m memory, a Attempt, unmended []Record) error {
 	var ops []sqlite.Op
 	left := 0
 	for _, r := range unmended {
-		if a.mends(r) {
+		if a.fixes(r) {
 			// As in `npm install && npm test`, the fix may be in the same line.
 			if _, awaited, _ := strings.Cut(r.awaits, " "); a.work() != awaited && includes(a.work(), awaited) {
 				r.commands += "\n" + tidy(a.secrets, a.Command, maxCommand)
 			}
-			ops = append(ops, w.mend(ctx, r))
+			ops = append(ops, w.fix(ctx, r))
 			continue
 		}
-		if left++; a.Tests == nil && len(lines(r.commands)) < mostCommands && mayMend(a.Script) {
+		if left++; a.Tests == nil && len(lines(r.commands)) < maxCommands && mayMend(a.Script) {
 			ops = append(ops, sqlite.Do("UPDATE errors SET commands = commands || char(10) || ? WHERE id = ?", tidy(a.secrets, a.Command, maxCommand), r.id))
 		}
 	}
@@ -178,7 +178,7 @@ func mayMend(script shell.Script) bool {
 // earlier fixes that are worth telling.
 func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding) ([]string, error) {
 	came, went := missingFrom(before, after), missingFrom(after, before)
-	if !w.Session.Config.History.Errors || len(came)+len(went) == 0 {
+	if !w.Session.Project.Config.History.Errors || len(came)+len(went) == 0 {
 		return nil, nil
 	}
 	m, err := open(w.Session)
@@ -193,12 +193,12 @@ func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding
 	var ops []sqlite.Op
 	for _, r := range unmended {
 		if slices.ContainsFunc(went, func(f diagnostic.Finding) bool { return task.ItemID(f.Key()) == r.awaits }) {
-			ops = append(ops, w.mend(ctx, r))
+			ops = append(ops, w.fix(ctx, r))
 		}
 	}
 	var failures []Record
-	for _, f := range came[:min(len(came), mostAtOnce)] {
-		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(w.Session.Secrets(), f.Message, maxMessage), files: f.Path, awaits: task.ItemID(f.Key())}
+	for _, f := range came[:min(len(came), maxAtOnce)] {
+		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(w.Session.Project.Secrets(), f.Message, maxMessage), files: f.Path, awaits: task.ItemID(f.Key())}
 		// One missing bracket says nothing about the next.
 		if f.Name != "" {
 			r.signature = signature(r.Message)

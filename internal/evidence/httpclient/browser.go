@@ -24,7 +24,7 @@ type Browsers struct {
 func (all *Browsers) For(s *session.Session) *Browser {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
-	key := s.ID + "\x00" + s.Root
+	key := s.ID + "\x00" + s.Project.Tree.Root
 	if all.open == nil {
 		all.open = map[string]*Browser{}
 	}

@@ -90,7 +90,7 @@ type sender func(context.Context, Request) (*Response, error)
 
 // follow takes a request through its redirects, all within one time limit.
 func (c Client) follow(ctx context.Context, request Request, send sender) (*Response, error) {
-	limit := time.Duration(c.session.Config.HTTP.TimeoutSeconds) * time.Second
+	limit := time.Duration(c.session.Project.Config.HTTP.TimeoutSeconds) * time.Second
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var redirects []*Response
@@ -204,7 +204,7 @@ func (r Request) readEvents(stream io.Reader) (body []byte, err error) {
 	return body, err
 }
 
-func (c Client) maxBody() int { return c.session.Config.HTTP.MaxBodyKB << 10 }
+func (c Client) maxBody() int { return c.session.Project.Config.HTTP.MaxBodyKB << 10 }
 
 // dial connects to the very addresses that it checked, so a second lookup cannot change them.
 func (c Client) dial(ctx context.Context, network, address string) (net.Conn, error) {

@@ -33,7 +33,7 @@ func newVisitor(t *testing.T) *visitor {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := session.Patient(p, "test")
+	s := session.NewBlocking(p, "test")
 	t.Cleanup(s.Close)
 	return &visitor{t: t, client: Client{session: s, lookup: resolveTo("127.0.0.1")}}
 }
@@ -123,7 +123,7 @@ func TestCredentialsStayAtTheirOrigin(t *testing.T) {
 
 func TestBounds(t *testing.T) {
 	v := newVisitor(t)
-	v.client.session.Config.HTTP.MaxBodyKB = 4
+	v.client.session.Project.Config.HTTP.MaxBodyKB = 4
 	own := v.serve(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/endless":
@@ -145,7 +145,7 @@ func TestBounds(t *testing.T) {
 	v.try(endpoint.Trial{URL: own, Method: "POST", Data: strings.Repeat("a", 5000)}, "the limit is 4096")
 	v.try(endpoint.Trial{URL: own, Headers: map[string]string{"X-A": "b\r\nX-C: d"}}, "invalid header")
 	v.try(endpoint.Trial{URL: own, Method: "CONNECT"}, "method must be one of")
-	v.client.session.Config.HTTP.TimeoutSeconds = 1
+	v.client.session.Project.Config.HTTP.TimeoutSeconds = 1
 	v.try(endpoint.Trial{URL: own + "/silent"}, "no whole answer within 1s")
 }
 
@@ -169,7 +169,7 @@ func TestLoopbackMaySignItsOwnCertificate(t *testing.T) {
 	server := httptest.NewTLSServer(http.NotFoundHandler())
 	defer server.Close()
 	v.try(endpoint.Trial{URL: server.URL, ExpectStatus: 404}, "passed")
-	v.client.session.Config.Trust.Hosts = []string{"other.test"}
+	v.client.session.Project.Config.Trust.Hosts = []string{"other.test"}
 	v.try(endpoint.Trial{URL: strings.Replace(server.URL, "127.0.0.1", "other.test", 1)}, "certificate")
 }
 
@@ -185,7 +185,7 @@ func TestRequestsAsModelsWriteThem(t *testing.T) {
 			fmt.Fprintf(w, "%s|%s|%s", r.URL.Path, r.URL.RawQuery, r.PostFormValue("a"))
 		}
 	})
-	v.client.session.Config.HTTP.BaseURL = own + "/api"
+	v.client.session.Project.Config.HTTP.BaseURL = own + "/api"
 	v.try(endpoint.Trial{URL: strings.TrimPrefix(own, "http://") + "/cart?q=é 1"}, "\n/cart|q=%C3%A9%201|")
 	v.try(endpoint.Trial{URL: "/api?q=1"}, "\n/api|q=1|")
 	v.try(endpoint.Trial{URL: own, Method: "POST", Data: `{"a": "b c"}`, Headers: map[string]string{"Content-Type": partsType}}, "||b c")
@@ -205,7 +205,7 @@ func TestEventStreamIsReadUpToTheExpectedText(t *testing.T) {
 	})
 	v.try(endpoint.Trial{URL: own}, "data: one\n<nil>")
 	v.try(endpoint.Trial{URL: own, ExpectBody: "two"}, "passed")
-	v.client.session.Config.HTTP.TimeoutSeconds = 1
+	v.client.session.Project.Config.HTTP.TimeoutSeconds = 1
 	v.try(endpoint.Trial{URL: own, ExpectBody: "three"}, "the expected text is not in the answer")
 }
 

@@ -29,7 +29,7 @@ func FuzzPageAndAddress(f *testing.F) {
 			t.Errorf("as a token it gave %+v", form)
 		}
 		if u, err := endpoint.Parse(text); err == nil {
-			// What a person approves is where the request goes.
+			// What a user approves is where the request goes.
 			sent, err := url.Parse(u.String())
 			if err != nil || endpoint.Origin(sent) != endpoint.Origin(u) || sent.User != nil || strings.ContainsAny(sent.RequestURI(), " \r\n") {
 				t.Errorf("%q is sent to %v, %v", u, sent, err)

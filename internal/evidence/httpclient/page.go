@@ -27,7 +27,7 @@ type form struct {
 	// preset holds the hidden fields, and with them any framework's CSRF token.
 	preset url.Values
 
-	// texts and passwords name the fields that a person fills in.
+	// texts and passwords name the fields that a user fills in.
 	texts, passwords []string
 	newPassword      bool
 	hasButton        bool
@@ -99,9 +99,9 @@ func (f *form) add(input html.Token) {
 
 // loginForm returns the form that asks who one is, not for a new password or a confirmation.
 func (p page) loginForm() *form {
-	const mostTextFields = 2 // a name, and perhaps a code or a tenant
+	const maxTextFields = 2 // a name, and perhaps a code or a tenant
 	for _, f := range p.forms {
-		if len(f.passwords) == 1 && !f.newPassword && len(f.texts) > 0 && len(f.texts) <= mostTextFields && !named(f.action, signUpWords) {
+		if len(f.passwords) == 1 && !f.newPassword && len(f.texts) > 0 && len(f.texts) <= maxTextFields && !named(f.action, signUpWords) {
 			return f
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	shortestToken    = 12
 )
 
-const mostSecrets = 1000
+const maxSecrets = 1000
 
 // secrets are the credentials that a browser has seen. Knowing them, it can hide
 // them where redaction by shape would not: an application may echo one anywhere.
@@ -34,7 +34,7 @@ func (known *secrets) add(value string, shortest int) {
 			*known = append(slices.DeleteFunc(*known, func(old string) bool { return old == spelling }), spelling)
 		}
 	}
-	*known = (*known)[max(0, len(*known)-mostSecrets):]
+	*known = (*known)[max(0, len(*known)-maxSecrets):]
 }
 
 func (known *secrets) addCookies(cookies []*http.Cookie) {

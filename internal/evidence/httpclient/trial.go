@@ -42,7 +42,7 @@ func (b *Browser) Try(ctx context.Context, c Client, trial endpoint.Trial) (Outc
 		return Outcome{}, errors.New(b.secrets.hide(err.Error()))
 	}
 	fault := a.want.Fault(&a.exchange)
-	outcome := Outcome{Passed: fault == "", Summary: b.secrets.hide(a.summary(fault)), Body: b.secrets.hide(c.session.Secrets().Hide(a.body()))}
+	outcome := Outcome{Passed: fault == "", Summary: b.secrets.hide(a.summary(fault)), Body: b.secrets.hide(c.session.Project.Secrets().Hide(a.body()))}
 	return outcome, errors.Join(routes.Record(c.session, &a.exchange, fault), evidence.Answered(ctx, c.session, t, &a.exchange))
 }
 
@@ -91,7 +91,7 @@ func (a *attempt) send(ctx context.Context) error {
 	u := a.request.URL
 	// The query is left out of the name: it may hold anything.
 	a.response, a.exchange = response, endpoint.Exchange{Method: a.request.Method, URL: u, Data: a.exchange.Data,
-		Name:  words.Line(a.client.session.Redact(a.browser.secrets.hide(a.request.Method+" "+u.EscapedPath())), 200),
+		Name:  words.Line(a.client.session.Project.Redact(a.browser.secrets.hide(a.request.Method+" "+u.EscapedPath())), 200),
 		First: response.first().Status, Location: response.first().Header.Get("Location"),
 		Final: response.URL, Status: response.Status, Body: response.Body, Visible: p.text, Wall: wall(u, response, p)}
 	return nil

@@ -22,8 +22,8 @@ func TestPathsLieBelowTheBaseURLAndOnlyItsServerIsEvidence(t *testing.T) {
 		}
 		fmt.Fprintf(w, "[%s]", r.URL.Path)
 	})
-	s.Config.HTTP.BaseURL = own + "/api"
-	if err := s.Write(task.Ref{Session: s.ID, Worktree: s.Root}.Touch()); err != nil {
+	s.Project.Config.HTTP.BaseURL = own + "/api"
+	if err := s.Write(task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}.Touch()); err != nil {
 		t.Fatal(err)
 	}
 	want := func(evidence task.Evidence) {

@@ -23,17 +23,17 @@ import (
 )
 
 func (e *enforcer) afterEdit() error {
-	call := e.Call(e.callID())
+	call := e.Session.Call(e.callID())
 	if call == nil {
 		call = e.newCall()
 	}
-	defer e.EndCall(call)
+	defer e.Session.EndCall(call)
 	path := project.Resolve(e.editedPath())
-	tree, relative, inside := e.Locate(path)
-	if !inside || e.IsScratch(path) {
+	tree, relative, inside := e.Session.Project.Locate(path)
+	if !inside || e.Session.Project.IsScratch(path) {
 		return nil
 	}
-	after, _ := tree.Look(relative)
+	after, _ := tree.Read(relative)
 	before, noted := call.Files[path]
 	if e.event.Name == "PostToolUse" && (!noted || before == after) {
 		before = e.reportedOriginal(tree, relative)
@@ -47,7 +47,7 @@ func (e *enforcer) afterEdit() error {
 		{Tree: tree, Path: relative, Before: before, After: after, Made: true, Certain: true}})
 	e.inform(report)
 	tasks, _ := task.AllOpen(e.Session)
-	reminder, countErr := evidence.CountEdit(e.Session, task.In(tasks, e.Root))
+	reminder, countErr := evidence.CountEdit(e.Session, task.In(tasks, e.Session.Project.Tree.Root))
 	e.reply.Inform(reminder)
 	if strings.HasSuffix(relative, ".php") {
 		err = errors.Join(err, watch.Offer(e.Session))
@@ -74,10 +74,10 @@ func (e *enforcer) reportedOriginal(tree worktree.Tree, path string) worktree.Ve
 
 func (e *enforcer) inform(report track.Report) {
 	// Under these settings the hook before the call has said all there is to say.
-	if e.Config.ObserveOnly || e.Config.Scope.Outside == "warn" && !e.Config.Scope.Required {
+	if e.Session.Project.Config.ObserveOnly || e.Session.Project.Config.Scope.Outside == "warn" && !e.Session.Project.Config.Scope.Required {
 		report.Outside = nil
 	}
-	if e.Config.ObserveOnly {
+	if e.Session.Project.Config.ObserveOnly {
 		report.Protected = nil
 	}
 	report.Findings = append(report.Findings, watch.News(e.Session)...)
@@ -85,44 +85,44 @@ func (e *enforcer) inform(report track.Report) {
 }
 
 func (e *enforcer) afterShell() error {
-	call := e.Call(e.callID())
+	call := e.Session.Call(e.callID())
 	if call == nil {
 		call = e.unannouncedCall()
 	}
 	// cwd has followed any cd in the command by now.
 	script := e.script(call.Dir)
 	staleErr := e.noticeMigration(script)
-	sighting, observeErr := track.Observe(e.ctx, e.Session, call, track.Hints{Script: script,
+	seen, observeErr := track.Observe(e.ctx, e.Session, call, track.Hints{Script: script,
 		Named: e.namedByClient(), Duration: time.Duration(e.event.Get("duration_ms").Int()) * time.Millisecond})
 	execution := e.execution(script, call)
-	execution.After, execution.Differences = sighting.After, sighting.Differences
-	if sighting.After == nil {
-		for _, o := range sighting.Observations {
+	execution.After, execution.Differences = seen.After, seen.Differences
+	if seen.After == nil {
+		for _, o := range seen.Observations {
 			execution.Differences = append(execution.Differences, worktree.Difference{Path: o.Path, Before: o.Before, After: o.After})
 		}
 	}
 	var run *evidence.Run
 	tasks, _ := task.AllOpen(e.Session)
-	if e.Scannable() && observeErr == nil {
+	if e.Session.Project.Scannable() && observeErr == nil {
 		run = evidence.Judge(e.Session, task.In(tasks, execution.Tree.Root), execution)
 	}
-	report, err := testrun.Conclude(e.ctx, e.Session, call, sighting, run, execution)
+	report, err := testrun.Conclude(e.ctx, e.Session, call, seen, run, execution)
 	err = errors.Join(err, staleErr)
 	e.inform(report)
 	weakened, weakenedErr := gate.AfterTests(e.ctx, e.Session, run)
 	e.reply.Inform(weakened)
 	err = errors.Join(err, weakenedErr)
-	e.warnOfDependencies(sighting.Observations, call)
+	e.warnOfDependencies(seen.Observations, call)
 	err = errors.Join(err, e.logCommand(tasks, execution))
 
 	if call.Job = e.event.Response("backgroundTaskId").Str; call.Job == "" && leavesProcess(script) {
 		call.Job = "&"
 	}
 	if call.Job == "" || script.ReadOnly() {
-		e.EndCall(call)
+		e.Session.EndCall(call)
 		return errors.Join(observeErr, err)
 	}
-	return errors.Join(observeErr, err, track.KeepWatching(e.Session, call, sighting))
+	return errors.Join(observeErr, err, track.KeepWatching(e.Session, call, seen))
 }
 
 func leavesProcess(script shell.Script) bool {
@@ -144,7 +144,7 @@ func (e *enforcer) unannouncedCall() *session.Call {
 	}
 	for _, write := range e.script(call.Dir).Writes() {
 		path := write.Resolve()
-		if _, named := call.Files[path]; !named && !write.Tree && !e.IsScratch(path) && e.event.Name == "PostToolUse" {
+		if _, named := call.Files[path]; !named && !write.Tree && !e.Session.Project.IsScratch(path) && e.event.Name == "PostToolUse" {
 			call.Files[path] = worktree.Unknown
 		}
 	}
@@ -162,7 +162,7 @@ func (e *enforcer) namedByClient() []string {
 // execution reads output and exit status from either of the two events. The
 // client reports success for some non-zero statuses, such as grep's.
 func (e *enforcer) execution(script shell.Script, call *session.Call) evidence.Execution {
-	execution := evidence.Execution{Command: e.event.Input("command").Str, Script: script, Tree: e.TreeAt(call.Root)}
+	execution := evidence.Execution{Command: e.event.Input("command").Str, Script: script, Tree: e.Session.Project.TreeAt(call.Root)}
 	if call.Root == "" {
 		execution.Tree = e.treeOf(call.Dir)
 	}

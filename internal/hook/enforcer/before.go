@@ -47,7 +47,7 @@ func (e *enforcer) beforeShell() error {
 		return err
 	}
 	// An agent's commands run one at a time, so an earlier one that was asked about and never ended was refused.
-	e.DropCalls(func(earlier *session.Call) bool { return earlier.Agent == call.Agent && earlier.AwaitsAnswer() })
+	e.Session.DropCalls(func(earlier *session.Call) bool { return earlier.Agent == call.Agent && earlier.AwaitsAnswer() })
 	var requests []approval.Request
 	for _, step := range script.Steps {
 		requests = append(requests, permissions.ForCommand(e.Session, step.Args)...)
@@ -75,16 +75,16 @@ func (e *enforcer) treeAtRisk(script shell.Script) *worktree.Tree {
 
 // treeOf returns the project's worktree around a folder, or else the session's own.
 func (e *enforcer) treeOf(dir string) worktree.Tree {
-	if tree, _, ok := e.Locate(project.Resolve(cmp.Or(dir, e.cwd()))); ok {
+	if tree, _, ok := e.Session.Project.Locate(project.Resolve(cmp.Or(dir, e.cwd()))); ok {
 		return tree
 	}
-	return e.Tree
+	return e.Session.Project.Tree
 }
 
 func (e *enforcer) beforeOwnTool(tool string) error {
 	call := e.newCall()
 	err := e.ask(permissions.ForTool(e.Session, tool, []byte(e.event.Get("tool_input").Raw), call.Dir), call)
-	return errors.Join(err, e.SaveCall(call))
+	return errors.Join(err, e.Session.SaveCall(call))
 }
 
 // carryOut answers with a verdict or, when only observing, reports it.
@@ -94,19 +94,19 @@ func (e *enforcer) carryOut(verdict guard.Verdict, call *session.Call) (refused 
 	switch {
 	case held == "":
 		return false, nil
-	case e.Config.ObserveOnly:
-		if e.FirstTime(held) {
+	case e.Session.Project.Config.ObserveOnly:
+		if e.Session.FirstTime(held) {
 			e.reply.Notify("Chainguard only observes, and would have held this: " + held)
 		}
-		return false, e.Write(history.Add(e.Session, history.Observed, e.subject(), held))
+		return false, e.Session.Write(history.Add(e.Session, history.Observed, e.subject(), held))
 	case verdict.Refusal != "":
 		e.reply.Deny(prefixed(verdict.Refusal))
-		return true, e.Write(history.Add(e.Session, history.Refused, e.subject(), verdict.Refusal))
+		return true, e.Session.Write(history.Add(e.Session, history.Refused, e.subject(), verdict.Refusal))
 	}
 	return false, e.ask(verdict.Requests, call)
 }
 
-// ask puts requests to the person and notes in the call's record what they were shown.
+// ask puts requests to the user and notes in the call's record what they were shown.
 func (e *enforcer) ask(requests []approval.Request, call *session.Call) error {
 	if len(requests) == 0 {
 		return nil
@@ -116,7 +116,7 @@ func (e *enforcer) ask(requests []approval.Request, call *session.Call) error {
 	}
 	questions := approval.Questions(requests)
 	e.reply.Ask(prefixed(questions))
-	return e.Write(history.Add(e.Session, history.Asked, e.subject(), questions))
+	return e.Session.Write(history.Add(e.Session, history.Asked, e.subject(), questions))
 }
 
 // subject names the call in the history.
@@ -130,7 +130,7 @@ func (e *enforcer) subject() string {
 	if e.editedPath() == "" {
 		return e.event.Tool
 	}
-	path, _ := project.Within(e.Root, project.Resolve(e.editedPath()))
+	path, _ := project.Within(e.Session.Project.Tree.Root, project.Resolve(e.editedPath()))
 	return e.event.Tool + " " + cmp.Or(path, e.editedPath())
 }
 

@@ -9,11 +9,11 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// bindApproval marks a command that is put to the person while a job runs in the
+// bindApproval marks a command that is put to the user while a job runs in the
 // background. The job, which lacks the mark, then cannot pass for that command.
 func (e *enforcer) bindApproval(call *session.Call) {
 	var input map[string]json.RawMessage
-	if !slices.ContainsFunc(e.Calls(), func(other *session.Call) bool { return other.Job != "" && other.Running() }) ||
+	if !slices.ContainsFunc(e.Session.Calls(), func(other *session.Call) bool { return other.Job != "" && other.Running() }) ||
 		json.Unmarshal([]byte(e.event.Get("tool_input").Raw), &input) != nil || input == nil {
 		return
 	}

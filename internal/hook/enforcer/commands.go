@@ -11,7 +11,7 @@ import (
 // logCommand keeps the command log of a mode that has one. Output is kept only
 // of a failure, because that of a success is often a file or a secret.
 func (e *enforcer) logCommand(tasks []*task.Task, execution evidence.Execution) error {
-	if !task.ModeOf(e.Session, task.In(tasks, e.Root)).LogsCommands {
+	if !task.ModeOf(e.Session, task.In(tasks, e.Session.Project.Tree.Root)).LogsCommands {
 		return nil
 	}
 	outcome, output := "success", ""
@@ -21,5 +21,5 @@ func (e *enforcer) logCommand(tasks []*task.Task, execution evidence.Execution) 
 	case execution.Exit != 0:
 		outcome, output = fmt.Sprintf("failed with exit %d", execution.Exit), execution.Output
 	}
-	return e.Write(history.AddCommand(e.Session, execution.Command, outcome, output))
+	return e.Session.Write(history.AddCommand(e.Session, execution.Command, outcome, output))
 }

@@ -37,10 +37,10 @@ func budget(event string) int {
 
 // An enforcer is one event with what answers it.
 type enforcer struct {
-	*session.Session
-	ctx   context.Context
-	event *hook.Event
-	reply *hook.Reply
+	Session *session.Session
+	ctx     context.Context
+	event   *hook.Event
+	reply   *hook.Reply
 }
 
 func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
@@ -49,7 +49,7 @@ func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *h
 	if tool, ours := ownTool(event.Tool); ours && event.Name == "PreToolUse" {
 		return e.beforeOwnTool(tool)
 	}
-	if s.Paused() {
+	if s.Project.Paused() {
 		return nil
 	}
 	if event.Name == "PreToolUse" && e.refusedByRules() {
@@ -82,7 +82,7 @@ func (e *enforcer) isEdit() bool {
 
 func (e *enforcer) isShell() bool { return e.event.Tool == "Bash" || e.event.Tool == "PowerShell" }
 
-func (e *enforcer) cwd() string { return cmp.Or(e.event.Cwd, e.Start) }
+func (e *enforcer) cwd() string { return cmp.Or(e.event.Cwd, e.Session.Project.Start) }
 
 func (e *enforcer) editedPath() string {
 	path := cmp.Or(e.event.Input("file_path").Str, e.event.Input("notebook_path").Str)
@@ -107,10 +107,10 @@ func (e *enforcer) script(dir string) shell.Script {
 }
 
 func (e *enforcer) newCall() *session.Call {
-	return &session.Call{ID: e.callID(), Session: e.ID, Agent: e.event.Agent, Shell: e.isShell(), Started: time.Now(), Dir: e.cwd()}
+	return &session.Call{ID: e.callID(), Session: e.Session.ID, Agent: e.event.Agent, Shell: e.isShell(), Started: time.Now(), Dir: e.cwd()}
 }
 
-func (e *enforcer) callID() string { return cmp.Or(e.event.CallID, e.ID+e.event.Agent) }
+func (e *enforcer) callID() string { return cmp.Or(e.event.CallID, e.Session.ID+e.event.Agent) }
 
 func (e *enforcer) stop() error {
 	var running []string

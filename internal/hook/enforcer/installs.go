@@ -23,7 +23,7 @@ func asRequests(suspects []packages.Suspect) []approval.Request {
 
 // doubtfulInstalls is what to ask about packages that a command would fetch.
 func (e *enforcer) doubtfulInstalls(script shell.Script) []approval.Request {
-	if !e.Config.Checks.Packages {
+	if !e.Session.Project.Config.Checks.Packages {
 		return nil
 	}
 	return asRequests(packages.Suspects(script, e.treeOf(e.cwd()).Root))
@@ -31,10 +31,10 @@ func (e *enforcer) doubtfulInstalls(script shell.Script) []approval.Request {
 
 // doubtfulDependencies is what to ask about an edit of a manifest.
 func (e *enforcer) doubtfulDependencies(path string) []approval.Request {
-	if !e.Config.Checks.Packages || !packages.IsManifest(path) {
+	if !e.Session.Project.Config.Checks.Packages || !packages.IsManifest(path) {
 		return nil
 	}
-	tree, relative, inside := e.Locate(project.Resolve(path))
+	tree, relative, inside := e.Session.Project.Locate(project.Resolve(path))
 	if !inside {
 		return nil
 	}
@@ -60,14 +60,14 @@ func (e *enforcer) edited(text string) string {
 // warnOfDependencies covers a manifest that a command changed, when it is too late to ask.
 func (e *enforcer) warnOfDependencies(observations []track.Observation, call *session.Call) {
 	for _, o := range observations {
-		if !e.Config.Checks.Packages || !o.Certain || !packages.IsManifest(o.Path) {
+		if !e.Session.Project.Config.Checks.Packages || !o.Certain || !packages.IsManifest(o.Path) {
 			continue
 		}
 		before, known := o.Tree.Copy(o.Before)
-		_, after := o.Tree.Look(o.Path)
+		_, after := o.Tree.Read(o.Path)
 		for _, request := range asRequests(packages.Gained(o.Tree.Root, o.Path, before, after)) {
 			if known && !approval.AskedIn(call, request) {
-				e.reply.Inform(prefixed(o.Path + ": " + request.Question + " Ask the person before installing it."))
+				e.reply.Inform(prefixed(o.Path + ": " + request.Question + " Ask the user before installing it."))
 				e.reply.Notify(prefixed(o.Path + ": " + request.Question))
 			}
 		}

@@ -11,25 +11,25 @@ import (
 	"chainguard/internal/task/approval"
 )
 
-// refusedByRules carries out the person's ask and deny rules, and guards the files that hold them.
+// refusedByRules carries out the user's ask and deny rules, and guards the files that hold them.
 func (e *enforcer) refusedByRules() bool {
-	call := activity.OfCall(e.event.Tool, e.event.Get("tool_input"), e.Root)
+	call := activity.OfCall(e.event.Tool, e.event.Get("tool_input"), e.Session.Project.Tree.Root)
 	hits, countErr := rules.Guards(e.Session, call)
 	verdict := guard.Verdict{Requests: e.changesToRules(call)}
 	for _, hit := range hits {
 		if hit.Action == instinct.Deny {
-			verdict.Refusal += "the person's rule " + hit.ID + " forbids this call: " + hit.Line() + "\n"
+			verdict.Refusal += "the user's rule " + hit.ID + " forbids this call: " + hit.Line() + "\n"
 		} else {
 			verdict.Requests = append(verdict.Requests, approval.Request{Kind: "rule", Subject: hit.ID,
 				Question: "Allow this call? Your rule " + hit.ID + " says: " + hit.Line()})
 		}
 	}
 	if verdict.Refusal != "" {
-		verdict.Refusal += "Do what the rule says; if it should not hold here, ask the person."
+		verdict.Refusal += "Do what the rule says; if it should not hold here, ask the user."
 	}
 	refused, err := e.carryOut(verdict, e.newCall())
 	if err := errors.Join(countErr, err); err != nil {
-		e.Tell(err.Error())
+		e.Session.Warn(err.Error())
 	}
 	return refused
 }

@@ -30,7 +30,7 @@ func Program() hook.Program {
 }
 
 func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
-	if s.Paused() {
+	if s.Project.Paused() {
 		return nil
 	}
 	var errs []error

@@ -18,7 +18,7 @@ const shortestPrompt = 20
 
 // remembered offers the code and notes that fit a prompt.
 func remembered(_ context.Context, s *session.Session, event *hook.Event, room int) (string, error) {
-	if event.Name != "UserPromptSubmit" || !s.Config.Memory.Inject || event.ByMachine() {
+	if event.Name != "UserPromptSubmit" || !s.Project.Config.Memory.Inject || event.ByMachine() {
 		return "", nil
 	}
 	prompt := strings.TrimSpace(event.Get("prompt").Str)

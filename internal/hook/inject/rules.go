@@ -18,12 +18,12 @@ func fromRules(_ context.Context, s *session.Session, event *hook.Event, room in
 	case event.Name == "UserPromptSubmit" && !event.ByMachine():
 		moment = activity.OfPrompt(event.Get("prompt").Str)
 	case event.Name == "PreToolUse" && !strings.HasPrefix(event.Tool, activity.OwnTools):
-		moment = activity.OfCall(event.Tool, event.Get("tool_input"), s.Root)
+		moment = activity.OfCall(event.Tool, event.Get("tool_input"), s.Project.Tree.Root)
 	default:
 		return "", nil
 	}
 	text, err := rules.Advise(s, event.Agent, moment, room)
-	if s.Config.Rules.Record {
+	if s.Project.Config.Rules.Record {
 		err = errors.Join(err, activity.Keep(s, moment))
 	}
 	return text, err

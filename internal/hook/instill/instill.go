@@ -26,7 +26,7 @@ func budget(event string) int {
 }
 
 func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
-	if s.Paused() {
+	if s.Project.Paused() {
 		return nil
 	}
 	if isInstilling(event) {
@@ -40,9 +40,9 @@ func handle(_ context.Context, s *session.Session, event *hook.Event, reply *hoo
 	if err := corrections.Record(s, found); err != nil {
 		return err
 	}
-	// A sub-agent cannot speak to the person; the next signal of the main agent will.
+	// A sub-agent cannot speak to the user; the next signal of the main agent will.
 	if event.Agent == "" && corrections.Due(s) {
-		reply.Inform("Chainguard: the person has had to correct you in this session. Finish what they asked for first. " +
+		reply.Inform("Chainguard: the user has had to correct you in this session. Finish what they asked for first. " +
 			"Then suggest, once and in one sentence, that they run /instill to keep the correction as a rule.")
 		reply.Notify("Chainguard: /instill can turn this session's corrections into rules.")
 	}
@@ -63,12 +63,12 @@ func signalIn(s *session.Session, event *hook.Event) (corrections.Signal, bool) 
 	switch event.Name {
 	case "UserPromptSubmit":
 		prompt := event.Get("prompt").Str
-		return corrections.Signal{Kind: corrections.Correction, Text: prompt}, !event.ByMachine() && corrections.IsCorrection(prompt, s.Config.Instill.Phrases)
+		return corrections.Signal{Kind: corrections.Correction, Text: prompt}, !event.ByMachine() && corrections.IsCorrection(prompt, s.Project.Config.Instill.Phrases)
 	case "PostToolUseFailure":
-		call, message := activity.OfCall(event.Tool, event.Get("tool_input"), s.Root), event.Get("error").Str
+		call, message := activity.OfCall(event.Tool, event.Get("tool_input"), s.Project.Tree.Root), event.Get("error").Str
 		subject := call.Path
 		if call.IsShell() {
-			subject = activity.Excerpt(s.Secrets().Hide(call.Public()), 120)
+			subject = activity.Excerpt(s.Project.Secrets().Hide(call.Public()), 120)
 		}
 		// The command's secrets may come back bare in its output.
 		return corrections.Signal{Kind: corrections.Failure, Text: call.Tool + " " + subject + ": " + redact.In(call.Text).Hide(message)},

@@ -1,6 +1,6 @@
 // Package reminder is the hook that tells the model its task when it may have
-// lost it. It also carries out the person's slash commands: only here is it
-// certain that a person typed them.
+// lost it. It also carries out the user's slash commands: only here is it
+// certain that a user typed them.
 package reminder
 
 import (
@@ -42,13 +42,13 @@ func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *h
 	case event.Name == "SessionEnd" && s.HasState():
 		s.DropCalls(func(*session.Call) bool { return true })
 		return s.Write(task.EndSession(s)...)
-	case event.Name == "SessionStart" && s.Paused():
+	case event.Name == "SessionStart" && s.Project.Paused():
 		if s.FirstTime("paused") {
 			reply.Notify("Chainguard is off for this project; /chainguard:on switches it on.")
 		}
 	case event.Name == "SessionStart":
 		return start(s, event, reply)
-	case event.Name == "SubagentStart" && !s.Paused():
+	case event.Name == "SubagentStart" && !s.Project.Paused():
 		task.FollowAgent(s, event.Cwd, false)
 		t, err := task.Current(s)
 		if t != nil {
@@ -105,7 +105,7 @@ func prompt(ctx context.Context, s *session.Session, event *hook.Event, reply *h
 	case strings.HasPrefix(text, "/"):
 		task.FollowAgent(s, event.Cwd, true)
 		command(s, text, reply)
-	case err == nil && !s.Paused() && utf8.RuneCountInString(text) >= shortestPrompt:
+	case err == nil && !s.Project.Paused() && utf8.RuneCountInString(text) >= shortestPrompt:
 		return suggestScope(s, reply)
 	}
 	return err
@@ -121,7 +121,7 @@ func command(s *session.Session, text string, reply *hook.Reply) {
 	case "/chainguard:scope":
 		var t *task.Task
 		if t, err = task.DeclareSpoken(s, strings.TrimPrefix(text, name)); err == nil {
-			outcome = t.Terms() + cardtask.Suggestion(s, t) + task.PointToRequirements(s.Root)
+			outcome = t.Terms() + cardtask.Suggestion(s, t) + task.PointToRequirements(s.Project.Tree.Root)
 		}
 	default:
 		return
@@ -134,9 +134,9 @@ func command(s *session.Session, text string, reply *hook.Reply) {
 }
 
 func suggestScope(s *session.Session, reply *hook.Reply) error {
-	settings := s.Config.Scope
+	settings := s.Project.Config.Scope
 	tasks, err := task.AllOpen(s)
-	t := task.In(tasks, s.Root)
+	t := task.In(tasks, s.Project.Tree.Root)
 	if t == nil || t.Explicit() || settings.SuggestAfterFiles == 0 {
 		return err
 	}

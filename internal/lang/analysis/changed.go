@@ -50,8 +50,8 @@ func (u *userSearch) compare(s *source, content []byte) {
 
 // withCallers adds the definitions of s that name a changed function or value.
 func withCallers(s *source, edited []*code.Def, texts map[string]string) []*code.Def {
-	const mostFollowed = 100
-	for i := 0; i < min(len(edited), mostFollowed); i++ {
+	const maxFollowed = 100
+	for i := 0; i < min(len(edited), maxFollowed); i++ {
 		if edited[i].Kind.IsContainer() {
 			continue
 		}

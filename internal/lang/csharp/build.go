@@ -53,7 +53,7 @@ func buildFor(project *index.Project, path string) *build {
 		b.shelf, b.linksSources, b.inexact = &shelf{}, true, true
 		b.embed(coreTable1, coreTable2, coreTable3, webTable)
 		// In a solution, a file outside every project is linked into some of them.
-		if err != nil || slices.ContainsFunc(project.List(project.Root), isSolutionFile) {
+		if err != nil || slices.ContainsFunc(project.List(project.Workspace.Root), isSolutionFile) {
 			b.lose()
 		}
 		return b

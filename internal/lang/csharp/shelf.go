@@ -48,7 +48,7 @@ func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []s
 	if assets == "" && packs == nil {
 		return s
 	}
-	stamp, location := fmt.Sprint(assets, packs), cacheFile(project.CacheDir, csproj.Path)
+	stamp, location := fmt.Sprint(assets, packs), cacheFile(project.Workspace.CacheDir, csproj.Path)
 	saved := shelf{project: project, tables: s.tables}
 	if raw, _ := textfile.ReadRaw(location, maxCacheSize); json.Unmarshal(raw, &saved) == nil && saved.Stamp == stamp {
 		return &saved
@@ -149,12 +149,12 @@ func (s *shelf) assembliesAt(path string) (files []string) {
 
 // read returns the root of the table of an assembly or a pack, which all projects share.
 func (s *shelf) read(path string) (*code.Def, error) {
-	location := cacheFile(s.project.SharedCacheDir, path+stampOf(path))
+	location := cacheFile(s.project.Workspace.SharedCacheDir, path+stampOf(path))
 	raw, _ := textfile.ReadRaw(location, maxCacheSize)
 	// Nothing writes to raw, and a copy of some megabytes would be felt.
 	text, whole := strings.CutSuffix(unsafe.String(unsafe.SliceData(raw), len(raw)), markWhole)
 	if !whole {
-		if err := s.project.Context.Err(); err != nil {
+		if err := s.project.Workspace.Context.Err(); err != nil {
 			s.project.Fail(err)
 			return nil, err
 		}

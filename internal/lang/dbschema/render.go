@@ -107,8 +107,8 @@ func (s *Snapshot) Matching(filter string) []*Table {
 	})
 }
 
-// mostInFull is the number of tables up to which an overview shows their columns.
-const mostInFull = 60
+// maxInFull is the number of tables up to which an overview shows their columns.
+const maxInFull = 60
 
 // Overview is a heading and a line for each table that matches filter.
 func (s *Snapshot) Overview(filter string) (heading string, lines []string) {
@@ -120,12 +120,12 @@ func (s *Snapshot) Overview(filter string) (heading string, lines []string) {
 	case filter != "":
 		heading += fmt.Sprintf(", %d matching %q", len(tables), filter)
 	}
-	if len(tables) > mostInFull {
-		heading += fmt.Sprintf(". Filter down to %d to see their columns", mostInFull)
+	if len(tables) > maxInFull {
+		heading += fmt.Sprintf(". Filter down to %d to see their columns", maxInFull)
 	}
 	for _, t := range tables {
 		line := s.Brief(t)
-		if len(tables) > mostInFull || len(line) > 2000 {
+		if len(tables) > maxInFull || len(line) > 2000 {
 			line = s.title(t) + " (" + words.Count(len(t.Columns), "column") + ")"
 		}
 		lines = append(lines, line)

@@ -108,7 +108,7 @@ func (s *Snapshot) FullName(schema, name string) string {
 	return schema + "." + name
 }
 
-// Find returns the table that a person means by name, which may be qualified.
+// Find returns the table that a user means by name, which may be qualified.
 func (s *Snapshot) Find(name string) (*Table, error) {
 	var all []string
 	for _, t := range s.Tables {

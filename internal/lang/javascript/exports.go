@@ -64,7 +64,7 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 	if isBuiltin(module) {
 		// The project's own @types/node may know other types.
 		answer.Uncertain = r.library.runtime() == nil || !isLoose(scope) && isCapitalised(e.Name)
-	} else if isLoose(scope) && isDeclared(module) || r.isDependency(module) && isLoose(module) || isGenerated(module.File.Path, r.Root) {
+	} else if isLoose(scope) && isDeclared(module) || r.isDependency(module) && isLoose(module) || isGenerated(module.File.Path, r.Resolver.Project.Workspace.Root) {
 		answer.Uncertain = true
 	}
 	return answer

@@ -220,9 +220,9 @@ func (r *rules) packageFolder(from, name string) string {
 		return ""
 	}
 	// The root may itself be reached through a link.
-	if root, err := filepath.EvalSymlinks(r.Root); err == nil {
+	if root, err := filepath.EvalSymlinks(r.Resolver.Project.Workspace.Root); err == nil {
 		if rel, err := filepath.Rel(root, target); err == nil && filepath.IsLocal(rel) {
-			return filepath.Join(r.Root, rel)
+			return filepath.Join(r.Resolver.Project.Workspace.Root, rel)
 		}
 	}
 	return target

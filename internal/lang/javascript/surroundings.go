@@ -110,7 +110,7 @@ type pagesKey struct{}
 
 func pagesOf(project *index.Project) *pages {
 	return workspace.Shared(project.Workspace, pagesKey{}, func() *pages {
-		paths, err := worktree.Files(project.Context, project.Root)
+		paths, err := worktree.Files(project.Workspace.Context, project.Workspace.Root)
 		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isPage(path) })
 		p := &pages{loadOthers: err != nil || len(paths) > maxPages}
 		for _, path := range paths[:min(len(paths), maxPages)] {
@@ -159,7 +159,7 @@ func (r *rules) isAbsent(target string) bool {
 	name, siblings := filepath.Base(target), r.List(filepath.Dir(target))
 	stem, extension, _ := strings.Cut(name, ".")
 	isCode := extension == "" || slices.Contains([]string{"js", "jsx", "mjs", "cjs", "ts", "tsx"}, extension)
-	if _, inside := r.Rel(target); !inside || !isCode || len(siblings) == 0 || strings.ContainsAny(name, "$+") || isGenerated(target, r.Root) {
+	if _, inside := r.Rel(target); !inside || !isCode || len(siblings) == 0 || strings.ContainsAny(name, "$+") || isGenerated(target, r.Resolver.Project.Workspace.Root) {
 		return false
 	}
 	if slices.ContainsFunc(siblings, func(sibling string) bool { return sibling == stem || strings.HasPrefix(sibling, stem+".") }) {

@@ -104,7 +104,7 @@ func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface, 
 	// The dependencies of dependencies are not searched for what they add.
 	return slices.ContainsFunc(s.sides, func(side side) bool {
 		isExtensible := r.isDependency(side.def) && (isLoose(side.def) || side.def.Kind == code.Interface)
-		return isExtensible || side.def.Has(flagLends) || isGenerated(side.def.File.Path, r.Root)
+		return isExtensible || side.def.Has(flagLends) || isGenerated(side.def.File.Path, r.Resolver.Project.Workspace.Root)
 	})
 }
 

@@ -3,7 +3,7 @@
 //
 // All paths are absolute and in the system's own form. A lookup that finds no
 // manifest returns nil and no error. An error means that a file which bears on
-// the answer could not be read: the person has been told, and the caller's
+// the answer could not be read: the user has been told, and the caller's
 // answer is "cannot tell".
 package manifest
 

@@ -52,7 +52,7 @@ func composerFor(project *index.Project, folder string) *composer {
 		owners := projects
 		if len(owners) == 0 {
 			// A deployed copy may have the packages without the manifest.
-			owners = []*manifest.ComposerPackage{{Dir: project.Root, VendorDir: project.Abs("vendor")}}
+			owners = []*manifest.ComposerPackage{{Dir: project.Workspace.Root, VendorDir: project.Abs("vendor")}}
 		}
 		for _, owner := range owners {
 			c.vendors = append(c.vendors, workspace.Shared(project.Workspace, vendorKey{owner.VendorDir}, func() *vendor {

@@ -61,7 +61,7 @@ func withBracketedNew(source string) string {
 	}
 }
 
-// withPlainEnums mends enums, in which the grammar takes neither constants nor
+// withPlainEnums fixes enums, in which the grammar takes neither constants nor
 // computed values. A case loses its value; a constant becomes a case with one.
 func withPlainEnums(source string) string {
 	if !strings.Contains(source, "enum ") {

@@ -151,8 +151,8 @@ func (r *rules) loadedFiles() []*code.File {
 			add(path)
 		}
 	}
-	const mostFiles = 300
-	for i := 0; i < min(len(r.loaded), mostFiles); i++ {
+	const maxFiles = 300
+	for i := 0; i < min(len(r.loaded), maxFiles); i++ {
 		for _, load := range r.loaded[i].Root.Lookup(code.Wildcard) {
 			if path := r.includedPath(load); path != "" && !r.isAutoloader(path) {
 				add(path)

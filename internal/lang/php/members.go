@@ -154,10 +154,10 @@ func (r *rules) builtinHeirMayHave(class *code.Def, name string) bool {
 
 // libraryHeirMayHave reports whether a subtype in a dependency's own folder has the member.
 func (r *rules) libraryHeirMayHave(class *code.Def, name string) bool {
-	const mostFiles = 100
+	const maxFiles = 100
 	folder := filepath.Dir(class.File.Path)
 	files := r.List(folder)
-	for _, file := range files[:min(len(files), mostFiles)] {
+	for _, file := range files[:min(len(files), maxFiles)] {
 		sibling := r.Outline(filepath.Join(folder, file))
 		if sibling == nil {
 			continue

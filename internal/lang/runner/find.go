@@ -23,7 +23,7 @@ type run struct {
 	// tool is nil where the runner is unknown, as behind tox or a shell script.
 	tool *tool
 
-	// label names the run to a person.
+	// label names the run to a user.
 	label string
 
 	// limits are the ways in which the command leaves tests out.

@@ -39,7 +39,7 @@ func notes(t *testing.T, p *project.Project) (all []memory.Note) {
 }
 
 func importText(t *testing.T, p *project.Project, text string, o ImportOptions) (Imported, error) {
-	must(t, os.WriteFile(p.Abs("export"), []byte(text), 0o600))
+	must(t, os.WriteFile(p.Tree.Abs("export"), []byte(text), 0o600))
 	return Import(t.Context(), p, "export", o)
 }
 
@@ -130,14 +130,14 @@ func TestAnExportReplacesOnlyAnExport(t *testing.T) {
 	p := newProject(t)
 	must(t, memory.Remember(p, memory.Note{Text: "Keep me"}))
 	for _, o := range []ExportOptions{{}, {Lines: true, Compress: true}, {}} {
-		o.Path = p.Abs("earlier")
+		o.Path = p.Tree.Abs("earlier")
 		_, err := Export(t.Context(), p, o)
 		must(t, err)
 	}
 	for _, content := range []string{"print(1)\n", `{"name": "shop"}`, `{"documents": []}`} {
-		must(t, os.WriteFile(p.Abs("mine"), []byte(content), 0o600))
-		_, err := Export(t.Context(), p, ExportOptions{Path: p.Abs("mine")})
-		if kept, _ := os.ReadFile(p.Abs("mine")); err == nil || !strings.Contains(err.Error(), "not an export") || string(kept) != content {
+		must(t, os.WriteFile(p.Tree.Abs("mine"), []byte(content), 0o600))
+		_, err := Export(t.Context(), p, ExportOptions{Path: p.Tree.Abs("mine")})
+		if kept, _ := os.ReadFile(p.Tree.Abs("mine")); err == nil || !strings.Contains(err.Error(), "not an export") || string(kept) != content {
 			t.Errorf("%q became %q: %v", content, kept, err)
 		}
 	}

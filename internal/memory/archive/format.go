@@ -75,7 +75,7 @@ func (d document) note() memory.Note {
 	return memory.Note{ID: d.ID, Collection: d.Collection, Kind: m.Type, Title: cmp.Or(m.Name, m.Scope), Text: d.Content, Files: files, At: at}
 }
 
-func dir(p *project.Project) string { return filepath.Join(p.StateDir, "exports") }
+func dir(p *project.Project) string { return filepath.Join(p.Tree.StateDir, "exports") }
 
 // A File is an export on the disk.
 type File struct {

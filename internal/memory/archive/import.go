@@ -91,5 +91,5 @@ func isRebuilt(p *project.Project, note memory.Note) bool {
 	if note.Collection == memory.Learnings || len(note.Files) == 0 {
 		return note.ID == detectedID
 	}
-	return textfile.Exists(p.Abs(note.Files[0]))
+	return textfile.Exists(p.Tree.Abs(note.Files[0]))
 }

@@ -18,13 +18,13 @@ import (
 
 // Limits in bytes. Real exports pack to about a tenth.
 const (
-	largestFile     = 1 << 30
-	largestDocument = 4 << 20
-	mostExpansion   = 100
-	freeExpansion   = 8 << 20
+	maxFile       = 1 << 30
+	maxDocument   = 4 << 20
+	maxExpansion  = 100
+	freeExpansion = 8 << 20
 )
 
-var errLargeDocument = fmt.Errorf("a document is larger than %d MB", largestDocument>>20)
+var errLargeDocument = fmt.Errorf("a document is larger than %d MB", maxDocument>>20)
 
 // scan streams an export. JSON and JSONL are told apart by content: both are
 // objects, each a header, a document, or a holder of both.
@@ -35,8 +35,8 @@ func scan(ctx context.Context, path string, onHeader func(header), onDocument fu
 		return errors.Unwrap(err)
 	case !info.Mode().IsRegular():
 		return textfile.ErrNotRegular
-	case info.Size() > largestFile:
-		return fmt.Errorf("the file is larger than %d MB", largestFile>>20)
+	case info.Size() > maxFile:
+		return fmt.Errorf("the file is larger than %d MB", maxFile>>20)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -74,8 +74,8 @@ func (c *counter) Read(buffer []byte) (int, error) {
 type unpacker struct{ packed, plain *counter }
 
 func (u unpacker) Read(buffer []byte) (int, error) {
-	if u.plain.bytes > min(freeExpansion+mostExpansion*u.packed.bytes, largestFile) {
-		return 0, fmt.Errorf("the file expands more than %d times, or to over %d MB", mostExpansion, largestFile>>20)
+	if u.plain.bytes > min(freeExpansion+maxExpansion*u.packed.bytes, maxFile) {
+		return 0, fmt.Errorf("the file expands more than %d times, or to over %d MB", maxExpansion, maxFile>>20)
 	}
 	return u.plain.Read(buffer)
 }
@@ -102,7 +102,7 @@ type meter struct {
 }
 
 func (m *meter) Read(buffer []byte) (int, error) {
-	if len(m.ahead) > largestDocument {
+	if len(m.ahead) > maxDocument {
 		return 0, errLargeDocument
 	}
 	if err := m.ctx.Err(); err != nil {
@@ -230,7 +230,7 @@ func (s *scanner) documents() error {
 }
 
 func (s *scanner) document(whole []byte) error {
-	if len(whole) > largestDocument {
+	if len(whole) > maxDocument {
 		return errLargeDocument
 	}
 	var d document

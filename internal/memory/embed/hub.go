@@ -19,7 +19,7 @@ import (
 )
 
 // ONNX keeps the weights of a larger model in other files.
-const mostModelBytes = 2 << 30
+const maxModelBytes = 2 << 30
 
 // networkFiles lists where a repository may keep its ONNX file, quantised ones first.
 func networkFiles(arch string) []string {
@@ -75,7 +75,7 @@ func (s *setup) downloadModel(ctx context.Context, stage string) error {
 	}
 	for _, name := range []string{tokenizerFile, modelFile} {
 		file := files[paths[name]]
-		if file.Size > mostModelBytes {
+		if file.Size > maxModelBytes {
 			return fmt.Errorf("%s is larger than 2 GiB", file.Path)
 		}
 		path, err := s.fetch(ctx, file.Path, file.at(endpoint+"/"+s.repository()+"/resolve/main/"))

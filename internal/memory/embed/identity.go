@@ -21,7 +21,7 @@ func (e *Embedder) ID() (string, error) {
 	}
 	id := e.options.repository() + "@" + sum
 	if limit := e.options.MaxTokens; limit > 0 {
-		id += fmt.Sprintf("/%d", min(limit, mostTokens))
+		id += fmt.Sprintf("/%d", min(limit, maxTokens))
 	}
 	return id, nil
 }

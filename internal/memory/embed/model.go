@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	mostTokens = 512 // the positions that a BERT has
+	maxTokens = 512 // the positions that a BERT has
 
 	// Longer texts are cut before they are tokenised; no model reads that far.
-	mostTextBytes = 64 << 10
+	maxTextBytes = 64 << 10
 )
 
 // A model is a tokenizer and a network, both in memory.
@@ -38,8 +38,8 @@ func loadModel(library, dir string, o Options) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	limit := cmp.Or(max(o.MaxTokens, 0), max(tokens.MaxTokens(), 0), mostTokens)
-	return &model{tokenizer: tokens, network: net, maxTokens: min(limit, mostTokens)}, nil
+	limit := cmp.Or(max(o.MaxTokens, 0), max(tokens.MaxTokens(), 0), maxTokens)
+	return &model{tokenizer: tokens, network: net, maxTokens: min(limit, maxTokens)}, nil
 }
 
 func (m *model) close() {
@@ -56,7 +56,7 @@ func (m *model) embed(ctx context.Context, texts []string) ([][]float32, error) 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		ids := m.tokenizer.Encode(text[:min(len(text), mostTextBytes)], m.maxTokens)
+		ids := m.tokenizer.Encode(text[:min(len(text), maxTextBytes)], m.maxTokens)
 		states, width, err := m.network.run(ids)
 		if err != nil {
 			return nil, fmt.Errorf("running the embedding model: %w", err)

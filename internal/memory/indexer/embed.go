@@ -17,7 +17,7 @@ import (
 
 // ModelOptions names the model that a project uses.
 func ModelOptions(p *project.Project) embed.Options {
-	return embed.Options{Home: p.Home, Model: p.Config.Memory.Model, ReadOnly: p.KeepsNothing}
+	return embed.Options{Home: p.Home, Model: p.Config.Memory.Model, ReadOnly: p.Tree.ReadOnly}
 }
 
 // model returns the project's embedder and its identity, or an error that wraps embed.ErrNotInstalled.
@@ -37,8 +37,8 @@ func (e *Engine) model(p *project.Project) (*embed.Embedder, string, error) {
 
 // The most documents of one file that get vectors, and of a project that stay cached.
 const (
-	mostEmbedded = 400
-	mostCached   = 300_000
+	maxEmbedded = 400
+	maxCached   = 300_000
 )
 
 // A VectorCache keeps vectors by the hash of their text, so that a moved
@@ -54,7 +54,7 @@ func (e *Engine) Vectors(p *project.Project) (*VectorCache, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqlite.OpenCache(filepath.Join(p.StateDir, "cache", "vectors.db"), []string{"CREATE TABLE vectors(hash BLOB UNIQUE, vector BLOB)"})
+	db, err := sqlite.OpenCache(filepath.Join(p.Tree.StateDir, "cache", "vectors.db"), []string{"CREATE TABLE vectors(hash BLOB UNIQUE, vector BLOB)"})
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (c *VectorCache) Get(text string) memory.Vector {
 func (c *VectorCache) put(text string, vector memory.Vector) {
 	// What is not cached is only computed again.
 	_ = c.db.WriteNow(sqlite.Do("INSERT OR IGNORE INTO vectors VALUES(?, ?)", c.hash(text), []byte(vector)),
-		sqlite.Do("DELETE FROM vectors WHERE rowid <= last_insert_rowid() - ?", mostCached))
+		sqlite.Do("DELETE FROM vectors WHERE rowid <= last_insert_rowid() - ?", maxCached))
 }
 
 // Embed gives vectors to all that lacks them. Without a model it does nothing.
@@ -150,7 +150,7 @@ func (m *embedding) run(ctx context.Context) error {
 }
 
 func gists(source memory.Stored) []string {
-	most := mostEmbedded
+	most := maxEmbedded
 	if memory.IsMinor(source.Key) {
 		most = 1
 	}

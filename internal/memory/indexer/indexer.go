@@ -65,7 +65,7 @@ func signal(s *session.Session) string {
 	// Without a signal, the next regular check finds the change.
 	_ = s.Each(func(rows *sql.Rows) error { return rows.Scan(&edited) }, "SELECT max(at) FROM changes WHERE task IN (SELECT id FROM tasks WHERE state = 'open')")
 	revision, _ := memory.NotesRevision(s.Project)
-	return fmt.Sprint(s.Root, edited.Int64, revision, memory.HasIndex(s.Project), s.Config.Memory)
+	return fmt.Sprint(s.Project.Tree.Root, edited.Int64, revision, memory.HasIndex(s.Project), s.Project.Config.Memory)
 }
 
 // refreshIfDue refreshes after a signal, or if the last check is older than rest says.
@@ -133,8 +133,8 @@ func (e *Engine) Tend(ctx context.Context, s *session.Session) error {
 	return err
 }
 
-// mostAnswers bounds the cache of answers.
-const mostAnswers = 100
+// maxAnswers bounds the cache of answers.
+const maxAnswers = 100
 
 // An Answer is what a question found.
 type Answer struct {
@@ -213,7 +213,7 @@ func (e *Engine) cached(generation, key string) ([]memory.Hit, memory.Centres) {
 func (e *Engine) keep(generation, key string, hits []memory.Hit, centres memory.Centres) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	if generation != e.generation || e.answers == nil || len(e.answers) >= mostAnswers {
+	if generation != e.generation || e.answers == nil || len(e.answers) >= maxAnswers {
 		e.generation, e.answers = generation, map[string][]memory.Hit{}
 	}
 	e.answers[key], e.centres = hits, centres

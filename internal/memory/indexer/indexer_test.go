@@ -38,26 +38,26 @@ func newShop(t *testing.T, files map[string]string) *shop {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("CHAINGUARD_HOME", t.TempDir())
 	s := &shop{T: t, Project: &project.Project{}}
-	s.Root = t.TempDir()
+	s.Project.Tree.Root = t.TempDir()
 	for path, content := range files {
 		s.put(path, content)
 	}
 	s.git("init", "-q", "-b", "main")
 	s.commit()
 	var err error
-	s.Project, err = project.Find(s.Root)
+	s.Project, err = project.Find(s.Project.Tree.Root)
 	must(t, err)
 	t.Cleanup(s.engine.Close)
 	return s
 }
 
 func (s *shop) put(path, content string) {
-	must(s.T, textfile.Write(s.Abs(path), []byte(content), 0o644))
+	must(s.T, textfile.Write(s.Project.Tree.Abs(path), []byte(content), 0o644))
 }
 
 func (s *shop) git(args ...string) {
 	cmd := exec.Command("git", args...)
-	cmd.Dir, cmd.Env = s.Root, append(os.Environ(), testenv.GitEnvironment()...)
+	cmd.Dir, cmd.Env = s.Project.Tree.Root, append(os.Environ(), testenv.GitEnvironment()...)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		s.Fatalf("git %s: %v: %s", args, err, output)
 	}
@@ -176,13 +176,13 @@ func TestAnInterruptedBuildResumes(t *testing.T) {
 
 func TestAFailedFileKeepsTheIndexFromBeingFresh(t *testing.T) {
 	s := newShop(t, map[string]string{"a.py": function("walrus"), "loop/b.py": function("badger")})
-	must(t, os.RemoveAll(s.Abs("loop")))
-	must(t, os.Symlink("loop", s.Abs("loop")))
+	must(t, os.RemoveAll(s.Project.Tree.Abs("loop")))
+	must(t, os.Symlink("loop", s.Project.Tree.Abs("loop")))
 	s.refresh(Options{})
 	if status := s.status(); status.State != Incomplete || !strings.Contains(status.Text(), "loop/b.py") {
 		t.Errorf("got %+v", status)
 	}
-	must(t, os.Remove(s.Abs("loop")))
+	must(t, os.Remove(s.Project.Tree.Abs("loop")))
 	if s.refresh(Options{}); s.status().State != Fresh {
 		t.Error("it stays incomplete")
 	}
@@ -192,7 +192,7 @@ func TestLimitsAndPatterns(t *testing.T) {
 	s := newShop(t, map[string]string{"src/a.py": function("walrus"), "old/b.py": function("walrus")})
 	outside := filepath.Join(t.TempDir(), "c.py")
 	must(t, os.WriteFile(outside, []byte(function("walrus")), 0o644))
-	must(t, os.Symlink(outside, s.Abs("link.py")))
+	must(t, os.Symlink(outside, s.Project.Tree.Abs("link.py")))
 	s.Config.Memory.AutoMaxFiles = 1
 	if s.refresh(Options{}); s.status().State != Unbuilt {
 		t.Error("a project past the limit was indexed unasked")

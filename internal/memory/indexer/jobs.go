@@ -16,7 +16,7 @@ import (
 // Summarize returns the documents of one file as it is now, the one about the
 // whole first. With force, it is read even if it seems unchanged.
 func Summarize(ctx context.Context, p *project.Project, file string, force bool) ([]memory.Document, error) {
-	path, inside := project.Within(p.Root, project.Resolve(project.Absolute(p.Start, file)))
+	path, inside := project.Within(p.Tree.Root, project.Resolve(project.Absolute(p.Start, file)))
 	if !inside {
 		return nil, fmt.Errorf("%s is outside the project", file)
 	}
@@ -32,7 +32,7 @@ func Summarize(ctx context.Context, p *project.Project, file string, force bool)
 	if err != nil || documents != nil {
 		return documents, err
 	}
-	if info, err := os.Stat(p.Abs(path)); err != nil || info.IsDir() {
+	if info, err := os.Stat(p.Tree.Abs(path)); err != nil || info.IsDir() {
 		return nil, fmt.Errorf("there is no file %s", file)
 	}
 	return nil, fmt.Errorf("%s is not indexed: it is ignored, excluded, empty, binary, generated, secret or too large", file)

@@ -24,7 +24,7 @@ type job = memory.Source
 // plan finds the files to read, and those in known that are gone. Links are never followed.
 func (r *refresh) plan(paths []string, known map[string]memory.Source) (jobs []job, removed []string) {
 	for _, path := range paths {
-		info, err := os.Lstat(r.Abs(path))
+		info, err := os.Lstat(r.Project.Tree.Abs(path))
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
 			continue
 		}
@@ -103,7 +103,7 @@ func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source j
 			*encoder, err = memory.Encoder{}, fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	content, err := textfile.ReadRaw(r.Abs(source.Path), int64(r.Config.Memory.MaxFileKB)<<10)
+	content, err := textfile.ReadRaw(r.Project.Tree.Abs(source.Path), int64(r.Project.Config.Memory.MaxFileKB)<<10)
 	if err != nil && !errors.Is(err, textfile.ErrTooLarge) && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -123,8 +123,8 @@ func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source j
 // A batch is stored when it is this large or this old. That bounds memory, and what
 // a kill loses. The first ones are stored sooner, so that there is something to search.
 const (
-	largestBatch = 8 << 20
-	oldestBatch  = 15 * time.Second
+	maxBatch    = 8 << 20
+	oldestBatch = 15 * time.Second
 )
 
 // A writer stores entries in batches.
@@ -141,7 +141,7 @@ func (w *writer) add(entry memory.Entry) error {
 		w.begun = time.Now()
 	}
 	w.Entries, w.size = append(w.Entries, entry), w.size+entry.Size()
-	if w.size < largestBatch && time.Since(w.begun) < min(time.Second<<min(w.stored, 8), oldestBatch) {
+	if w.size < maxBatch && time.Since(w.begun) < min(time.Second<<min(w.stored, 8), oldestBatch) {
 		return nil
 	}
 	w.stored++

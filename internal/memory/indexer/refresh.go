@@ -81,7 +81,7 @@ type Options struct {
 
 // A refresh is one run, under the lock.
 type refresh struct {
-	*project.Project
+	Project *project.Project
 	Options
 	index  *memory.Index
 	facts  memory.Facts
@@ -105,7 +105,7 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 		return err
 	}
 	defer unlock()
-	r := &refresh{Project: p, Options: o, secrets: p.EnvSecrets()}
+	r := &refresh{Project: p, Options: o, secrets: p.Tree.EnvSecrets()}
 	if r.Progress == nil {
 		r.Progress = func(string, int, int) {}
 	}
@@ -133,7 +133,7 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 
 func (o Options) check(p *project.Project) error {
 	if o.Asked && !p.Scannable() {
-		return fmt.Errorf("%s is a home folder or a drive, not a project; run this in a project's folder", p.Root)
+		return fmt.Errorf("%s is a home folder or a drive, not a project; run this in a project's folder", p.Tree.Root)
 	}
 	for _, pattern := range slices.Concat(o.Patterns.Include, o.Patterns.Exclude) {
 		if err := glob.Check(pattern); err != nil {
@@ -144,7 +144,7 @@ func (o Options) check(p *project.Project) error {
 }
 
 func automatic(p *project.Project) bool {
-	return p.Config.Memory.AutoIndex && p.GitDir != "" && p.Scannable()
+	return p.Config.Memory.AutoIndex && p.Tree.GitDir != "" && p.Scannable()
 }
 
 // set stores the facts that differ, so that a refresh with nothing to do writes nothing.
@@ -209,11 +209,11 @@ func (r *refresh) files(ctx context.Context) error {
 		}
 		return r.update(ctx, tree, dirty, nil)
 	}
-	all, err := worktree.Files(ctx, r.Root)
+	all, err := worktree.Files(ctx, r.Project.Tree.Root)
 	if err != nil {
 		return err
 	}
-	if !wanted && len(all) > r.Config.Memory.AutoMaxFiles {
+	if !wanted && len(all) > r.Project.Config.Memory.AutoMaxFiles {
 		return r.set(memory.Facts{treeFact: tree})
 	}
 	return r.update(ctx, tree, all, append([]string{}, all...))
@@ -223,7 +223,7 @@ func (r *refresh) files(ctx context.Context) error {
 func (r *refresh) settle() error {
 	// A release builds it anew only once, or two that run side by side would take turns for ever.
 	const release = releaseFact + version.Number
-	facts := memory.Facts{release: "yes", limitFact: fmt.Sprint(r.Config.Memory.MaxFileKB)}
+	facts := memory.Facts{release: "yes", limitFact: fmt.Sprint(r.Project.Config.Memory.MaxFileKB)}
 	if given := len(r.Patterns.Include)+len(r.Patterns.Exclude) > 0; r.Asked && (given || r.Force || r.facts[patternsFact] == "") {
 		encoded, _ := json.Marshal(r.Patterns) // lists of strings always marshal
 		facts[patternsFact] = string(encoded)
@@ -249,14 +249,14 @@ func (r *refresh) settle() error {
 // treeState names HEAD, the paths that differ from it and the settings. While it
 // stays the same, only those paths can have changed. Without git it is "".
 func (r *refresh) treeState(ctx context.Context) (state string, dirty []string) {
-	if r.GitDir == "" {
+	if r.Project.Tree.GitDir == "" {
 		return "", nil
 	}
-	head, dirty, err := r.Status(ctx)
+	head, dirty, err := r.Project.Tree.Status(ctx)
 	if err != nil {
 		return "", nil // listing all files will tell what is wrong, or do without git
 	}
-	return string(worktree.VersionOf(fmt.Appendf(nil, "%s %q %q %v", head, dirty, r.Patterns, r.Config.Memory))), dirty
+	return string(worktree.VersionOf(fmt.Appendf(nil, "%s %q %q %v", head, dirty, r.Patterns, r.Project.Config.Memory))), dirty
 }
 
 // update indexes what has changed among paths. all is nil unless they are the whole tree.
@@ -305,7 +305,7 @@ func (r *refresh) leavesOut(path string) bool {
 		}
 		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 	}
-	return outline.Skips(path) || slices.ContainsFunc(r.Config.Memory.Exclude, matches) || slices.ContainsFunc(r.Patterns.Exclude, matches) ||
+	return outline.Skips(path) || slices.ContainsFunc(r.Project.Config.Memory.Exclude, matches) || slices.ContainsFunc(r.Patterns.Exclude, matches) ||
 		len(r.Patterns.Include) > 0 && !slices.ContainsFunc(r.Patterns.Include, matches)
 }
 
@@ -325,11 +325,11 @@ func (r *refresh) describe(ctx context.Context, paths, all []string) (err error)
 		if !slices.ContainsFunc(paths, mayBeManifest) {
 			return nil
 		}
-		if all, err = worktree.Files(ctx, r.Root); err != nil {
+		if all, err = worktree.Files(ctx, r.Project.Tree.Root); err != nil {
 			return err
 		}
 	}
-	report := architecture.Detect(ctx, r.Root, all)
+	report := architecture.Detect(ctx, r.Project.Tree.Root, all)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -88,7 +88,7 @@ func (f *file) addDefinitions(parsed *code.File) {
 		if ref.Use > code.Constructed || !ref.Node.Exists() || ref.Node.Line() > len(f.lines) {
 			continue
 		}
-		if p := f.pieces[f.owners[ref.Node.Line()-1]]; len(p.calls) < mostCalls && len(ref.Expr.Name) > 3 && !slices.Contains(p.calls, ref.Expr.Name) {
+		if p := f.pieces[f.owners[ref.Node.Line()-1]]; len(p.calls) < maxCalls && len(ref.Expr.Name) > 3 && !slices.Contains(p.calls, ref.Expr.Name) {
 			p.calls = append(p.calls, ref.Expr.Name)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	mostCalls       = 3
-	mostNames       = 5
+	maxCalls        = 3
+	maxNames        = 5
 	longestSentence = 160
 )
 
@@ -61,7 +61,7 @@ func (f *file) summary() string {
 		if len(names) == 0 {
 			said = cmp.Or(said, firstSentence(p.doc))
 		}
-		if name := p.Name[strings.LastIndexByte(p.Name, '.')+1:]; len(names) < mostNames && !slices.Contains(names, name) {
+		if name := p.Name[strings.LastIndexByte(p.Name, '.')+1:]; len(names) < maxNames && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // MaxFileSize is the largest config file that is read.
 const MaxFileSize = 256 << 10
 
-const mostProblems = 20
+const maxProblems = 20
 
 // A Layer is the text of one config file.
 type Layer struct {
@@ -59,7 +59,7 @@ type reader struct {
 }
 
 func (r *reader) report(at *yaml.Node, key, problem string) {
-	if len(r.problems) < mostProblems {
+	if len(r.problems) < maxProblems {
 		r.problems = append(r.problems, fmt.Sprintf("%s:%d: %s: %s", r.layer.Name, at.Line, words.Line(key, 100), words.Line(problem, 500)))
 	}
 }
@@ -83,7 +83,7 @@ func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) 
 		key, value := pair[0], pair[1]
 		index := slices.Index(names, key.Value)
 		if index < 0 {
-			if len(r.problems) < mostProblems { // a suggestion is costly
+			if len(r.problems) < maxProblems { // a suggestion is costly
 				r.report(key, prefix+key.Value, "unknown key; "+spelling.OneOf(key.Value, names))
 			}
 			continue

@@ -7,7 +7,7 @@ import (
 )
 
 // salvage parses what it can of a file that is not YAML as a whole, so that one
-// slip does not lift every guard. It mends the usual slips, then reads each
+// slip does not lift every guard. It fixes the usual slips, then reads each
 // top-level key by itself.
 func salvage(text string) *yaml.Node {
 	lines := strings.Split(strings.ReplaceAll(text, "\u00a0", " "), "\n")

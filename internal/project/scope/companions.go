@@ -12,8 +12,8 @@ import (
 	"chainguard/internal/project/worktree"
 )
 
-// mostFilesSearched bounds the search for the subject of a test.
-const mostFilesSearched = 20_000
+// maxFilesSearched bounds the search for the subject of a test.
+const maxFilesSearched = 20_000
 
 // Covers reports whether a file is inside a scope. Lock files always are, and
 // so are the tests of what is inside. No modules cover everything.
@@ -45,7 +45,7 @@ func holdsSubject(root, module, subject string) bool {
 	literal, _ := splitLiteral(module)
 	found, searched := errors.New("found"), 0
 	err := filepath.WalkDir(filepath.Join(root, literal), func(file string, entry fs.DirEntry, err error) error {
-		if searched++; err != nil || searched > mostFilesSearched {
+		if searched++; err != nil || searched > maxFilesSearched {
 			return filepath.SkipAll
 		}
 		if entry.IsDir() && (worktree.IsArtefact(entry.Name()) || entry.Name() == "vendor") {

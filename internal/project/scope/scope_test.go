@@ -56,7 +56,7 @@ func TestListedPatternsReadAsInGitignore(t *testing.T) {
 	}
 }
 
-// A scope that needs no approval never reaches a file that the person's does not.
+// A scope that needs no approval never reaches a file that the user's does not.
 func TestWhatIsNotBeyondIsInside(t *testing.T) {
 	join := func(parts ...string) *rapid.Generator[string] {
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 3), func(chosen []string) string { return strings.Join(chosen, "/") })

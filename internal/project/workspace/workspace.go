@@ -29,7 +29,7 @@ type Workspace struct {
 	CacheDir       string
 	SharedCacheDir string
 
-	// Notices are for the person, who is shown each distinct text once.
+	// Notices are for the user, who is shown each distinct text once.
 	Notices []string
 
 	shared map[any]any

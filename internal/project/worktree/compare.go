@@ -110,7 +110,7 @@ func (t Tree) compareOne(path string, before, after *Snapshot, arrived bool) (*D
 		}
 	}
 	if !dirtyAfter {
-		d.After, _ = t.Look(path)
+		d.After, _ = t.Read(path)
 	}
 	if dirtyBefore {
 		return d, nil
@@ -151,7 +151,7 @@ func (t Tree) resolveBaselines(ctx context.Context, baselines []blob, found map[
 			content = t.asCheckedOut(b.path, content)
 			d.Before = VersionOf(content)
 		}
-		if copies++; d.Before != d.After && copies <= mostCopiesOnce {
+		if copies++; d.Before != d.After && copies <= maxCopiesOnce {
 			t.Keep(b.path, d.Before, content)
 		}
 	})
@@ -160,7 +160,7 @@ func (t Tree) resolveBaselines(ctx context.Context, baselines []blob, found map[
 // asCheckedOut gives a blob the line ends of the file on disk, as core.autocrlf did.
 func (t Tree) asCheckedOut(path string, content []byte) []byte {
 	crlf := []byte("\r\n")
-	if _, present := t.Look(path); !bytes.Contains(present, crlf) || bytes.Contains(content, crlf) {
+	if _, present := t.Read(path); !bytes.Contains(present, crlf) || bytes.Contains(content, crlf) {
 		return content
 	}
 	return bytes.ReplaceAll(content, []byte("\n"), crlf)
@@ -172,7 +172,7 @@ func (t Tree) Restored(ctx context.Context, path string, origin Version) bool {
 	if t.GitDir == "" || origin == Absent {
 		return false
 	}
-	_, content := t.Look(path)
+	_, content := t.Read(path)
 	other := bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	if len(other) == len(content) {
 		other = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))

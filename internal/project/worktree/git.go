@@ -245,9 +245,9 @@ func (t Tree) Uncommitted(ctx context.Context, paths []string) bool {
 			return true
 		}
 	}
-	const mostPathspecs = 100
+	const maxPathspecs = 100
 	args := []string{"status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--"}
-	if len(paths) <= mostPathspecs {
+	if len(paths) <= maxPathspecs {
 		for _, path := range paths {
 			args = append(args, ":(literal)"+path)
 		}

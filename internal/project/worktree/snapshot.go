@@ -18,9 +18,9 @@ import (
 
 // One scan hashes and copies no more than this; the rest is known by size and time.
 const (
-	hashBudget     = 256 << 20
-	copyBudget     = 32 << 20
-	mostCopiesOnce = 2000
+	hashBudget    = 256 << 20
+	copyBudget    = 32 << 20
+	maxCopiesOnce = 2000
 )
 
 // A Snapshot is the state of a tree at one moment.
@@ -107,14 +107,14 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 		default:
 			var content []byte
 			now.version, content = t.read(path, info)
-			if filesRead < mostCopiesOnce && bytesRead < copyBudget {
+			if filesRead < maxCopiesOnce && bytesRead < copyBudget {
 				t.Keep(path, now.version, content)
 			}
 			filesRead, bytesRead = filesRead+1, bytesRead+min(now.size, maxHashedSize)
 		}
 		snapshot.files[path] = now
 	}
-	if filesRead > 0 && !t.KeepsNothing {
+	if filesRead > 0 && !t.ReadOnly {
 		_ = t.save(latestID, snapshot) // only a cache
 	}
 	return ctx.Err()

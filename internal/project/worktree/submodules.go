@@ -14,8 +14,8 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// mostSubmodules bounds what a scan costs: one `git status` for each.
-const mostSubmodules = 16
+// maxSubmodules bounds what a scan costs: one `git status` for each.
+const maxSubmodules = 16
 
 // submodules lists those that are checked out, but for those whose changes .gitmodules ignores.
 func (t Tree) submodules() (paths []string) {
@@ -28,7 +28,7 @@ func (t Tree) submodules() (paths []string) {
 		}
 		folder := path.Clean(keys["path"])
 		if folder != "." && filepath.IsLocal(folder) && keys["ignore"] != "all" && keys["ignore"] != "dirty" &&
-			len(paths) < mostSubmodules && !slices.Contains(paths, folder) && t.holdsRepository(folder) {
+			len(paths) < maxSubmodules && !slices.Contains(paths, folder) && t.holdsRepository(folder) {
 			paths = append(paths, folder)
 		}
 	}
@@ -43,7 +43,7 @@ func (t Tree) holdsRepository(folder string) bool {
 }
 
 func (t Tree) submodule(folder string) Tree {
-	inner := Tree{Root: t.Abs(folder), GitDir: t.Abs(folder + "/.git"), StateDir: t.StateDir, KeepsNothing: t.KeepsNothing,
+	inner := Tree{Root: t.Abs(folder), GitDir: t.Abs(folder + "/.git"), StateDir: t.StateDir, ReadOnly: t.ReadOnly,
 		outer: cmp.Or(t.outer, t.Root)}
 	if link, err := textfile.Read(inner.GitDir, 4096); err == nil {
 		if inner.GitDir = filepath.FromSlash(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))); !filepath.IsAbs(inner.GitDir) {

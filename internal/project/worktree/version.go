@@ -33,8 +33,8 @@ type Tree struct {
 	// StateDir holds the copies and snapshots.
 	StateDir string
 
-	// KeepsNothing makes a scan leave no copies and no cache, and keeps the index and the stable link as they are.
-	KeepsNothing bool
+	// ReadOnly makes a scan leave no copies and no cache, and keeps the index and the stable link as they are.
+	ReadOnly bool
 
 	// outer is the root of the project around a submodule, which has the .env files.
 	outer string
@@ -59,8 +59,8 @@ func VersionOf(content []byte) Version {
 // Abs turns a path in the tree into a path on the disk.
 func (t Tree) Abs(path string) string { return filepath.Join(t.Root, filepath.FromSlash(path)) }
 
-// Look returns a file's present version, and its content if it is text that can be checked.
-func (t Tree) Look(path string) (Version, []byte) {
+// Read returns a file's present version, and its content if it is text that can be checked.
+func (t Tree) Read(path string) (Version, []byte) {
 	info, err := os.Lstat(t.Abs(path))
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return Absent, nil
@@ -105,7 +105,7 @@ func (t Tree) copyPath(version Version) string {
 // Keep stores a redacted copy of a version as a baseline. Of a secret file only
 // the version is known. A copy that fails makes later answers "cannot tell".
 func (t Tree) Keep(path string, version Version, content []byte) {
-	if t.KeepsNothing || !Checkable(content) || redact.SecretFile(path) {
+	if t.ReadOnly || !Checkable(content) || redact.SecretFile(path) {
 		return
 	}
 	// A copy that is wanted again must not be pruned for its age.

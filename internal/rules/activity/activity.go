@@ -18,7 +18,7 @@ import (
 // maxText is how much of a prompt, a command or a file's content rules look at.
 const maxText = 256 << 10
 
-// Prompt is the Tool of what a person typed.
+// Prompt is the Tool of what a user typed.
 const Prompt = "prompt"
 
 // OwnTools is the prefix of our own server's tools. No rule applies to them, or

@@ -31,7 +31,7 @@ type Record struct {
 }
 
 func trailPaths(s *session.Session) (older, newer string) {
-	return filepath.Join(s.StateDir, "activity.old.jsonl"), filepath.Join(s.StateDir, "activity.jsonl")
+	return filepath.Join(s.Project.Tree.StateDir, "activity.old.jsonl"), filepath.Join(s.Project.Tree.StateDir, "activity.jsonl")
 }
 
 // Excerpt is the start of a text without its secrets. It is redacted before
@@ -62,14 +62,14 @@ func (a Activity) Public() string {
 
 // Keep appends an activity to the project's trail, redacted and cut short.
 func Keep(s *session.Session, a Activity) error {
-	a.Path, a.Text = Excerpt(a.Path, keptOfText), Excerpt(s.Secrets().Hide(a.Public()), keptOfText)
+	a.Path, a.Text = Excerpt(a.Path, keptOfText), Excerpt(s.Project.Secrets().Hide(a.Public()), keptOfText)
 	line, err := json.Marshal(Record{At: time.Now().Truncate(time.Second), Session: s.ID, Activity: a})
 	if err != nil {
 		return err
 	}
 	older, newer := trailPaths(s)
 	if info, err := os.Stat(newer); err != nil {
-		_ = os.MkdirAll(s.StateDir, 0o700) // opening names the cause
+		_ = os.MkdirAll(s.Project.Tree.StateDir, 0o700) // opening names the cause
 	} else if info.Size() > trailFileSize {
 		_ = os.Rename(newer, older) // a parallel hook may have been first
 	}
@@ -94,7 +94,7 @@ func LastKept(s *session.Session) time.Time {
 // Trail returns the kept activities within the history's age limit, oldest first.
 func Trail(s *session.Session) ([]Record, error) {
 	var records []Record
-	cutoff := time.Now().AddDate(0, 0, -s.Config.History.KeepDays)
+	cutoff := time.Now().AddDate(0, 0, -s.Project.Config.History.KeepDays)
 	older, newer := trailPaths(s)
 	for _, path := range []string{older, newer} {
 		text, err := textfile.ReadRaw(path, 4*trailFileSize)

@@ -1,4 +1,4 @@
-// Package bridge keeps copies of a person's instincts in mcp-memory-service. No
+// Package bridge keeps copies of a user's instincts in mcp-memory-service. No
 // hook links it, and it only ever adds to the local store.
 package bridge
 
@@ -26,10 +26,10 @@ const (
 	requestTime = 20 * time.Second
 	maxAnswer   = 16 << 20
 	pageSize    = 100
-	mostPages   = 200
+	maxPages    = 200
 )
 
-// Configured reports whether the person has pointed the bridge at a service.
+// Configured reports whether the user has pointed the bridge at a service.
 func Configured() bool { return os.Getenv("MEMORY_BRIDGE_URL") != "" }
 
 type client struct {
@@ -106,7 +106,7 @@ func judge(method string, response *http.Response, text []byte) error {
 // list returns every memory that is tagged as an instinct.
 func (c *client) list(ctx context.Context) (all []memory, err error) {
 	seen := map[string]bool{}
-	for page := 1; page <= mostPages; page++ {
+	for page := 1; page <= maxPages; page++ {
 		address := c.base.JoinPath("memories")
 		address.RawQuery = fmt.Sprintf("page=%d&page_size=%d&tag=%s", page, pageSize, instinctTag)
 		answer, err := c.do(ctx, http.MethodGet, address, nil)
@@ -127,7 +127,7 @@ func (c *client) list(ctx context.Context) (all []memory, err error) {
 			return nil, errors.New("the memory service sends the same page again and again")
 		}
 	}
-	return nil, fmt.Errorf("the memory service holds more than %d instincts", mostPages*pageSize)
+	return nil, fmt.Errorf("the memory service holds more than %d instincts", maxPages*pageSize)
 }
 
 func (c *client) create(ctx context.Context, m memory) (hash string, err error) {

@@ -70,7 +70,7 @@ type syncer struct {
 	origin  string
 }
 
-// Sync pushes the person's approved rules and pulls those of others. The report
+// Sync pushes the user's approved rules and pulls those of others. The report
 // holds what was done before an error.
 func Sync(ctx context.Context, s *session.Session, options Options) (*Report, error) {
 	none := []string{}
@@ -80,9 +80,9 @@ func Sync(ctx context.Context, s *session.Session, options Options) (*Report, er
 		return &y.Report, err
 	}
 	// Two syncs at once could each delete the copy that the other just made.
-	lock := flock.New(filepath.Join(s.Home, "bridge.lock"))
+	lock := flock.New(filepath.Join(s.Project.Home, "bridge.lock"))
 	defer lock.Close()
-	if err = os.MkdirAll(s.Home, 0o700); err == nil {
+	if err = os.MkdirAll(s.Project.Home, 0o700); err == nil {
 		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
 	}
 	if err == nil {
@@ -95,7 +95,7 @@ func Sync(ctx context.Context, s *session.Session, options Options) (*Report, er
 }
 
 func origin(s *session.Session) (string, error) {
-	path := filepath.Join(s.Home, "bridge-id")
+	path := filepath.Join(s.Project.Home, "bridge-id")
 	if id, err := textfile.Read(path, 100); err == nil && len(id) > 0 {
 		return strings.TrimSpace(string(id)), nil
 	}
@@ -219,7 +219,7 @@ func (y *syncer) prune(id string, own []memory) error {
 
 // candidate returns the rule to pull, or nil if it is rejected, unsound or for another project.
 func (y *syncer) candidate(m memory) *instinct.Instinct {
-	rule, here := m.rule(), y.session.Identity()
+	rule, here := m.rule(), y.session.Project.Identity()
 	if y.PushOnly || !m.metadata.Active || m.metadata.Project != "" && m.metadata.Project != filepath.Base(here) {
 		return nil
 	}

@@ -72,7 +72,7 @@ func serve(t *testing.T) *mock {
 	return m
 }
 
-// A person has a home of their own, with approved rules named prefix-0 and so on.
+// A user has a home of their own, with approved rules named prefix-0 and so on.
 type person struct {
 	*session.Session
 	t *testing.T

@@ -18,7 +18,7 @@ var cues string
 const opening = 700
 
 // IsCorrection reports whether a prompt tells the agent that it did something
-// wrong or must work differently. phrases are the person's own cues.
+// wrong or must work differently. phrases are the user's own cues.
 func IsCorrection(prompt string, phrases []string) bool {
 	prompt = strings.TrimSpace(prompt)
 	if strings.HasPrefix(prompt, "/") {

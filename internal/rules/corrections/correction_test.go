@@ -75,6 +75,6 @@ func TestOnlyThePersonsOwnWordsCount(t *testing.T) {
 		}
 	}
 	if !IsCorrection("Ce n'est pas ça", []string{"Pas ça"}) {
-		t.Error("the person's own phrase was missed")
+		t.Error("the user's own phrase was missed")
 	}
 }

@@ -1,4 +1,4 @@
-// Package corrections recognises a person's corrections and a tool's failures, and
+// Package corrections recognises a user's corrections and a tool's failures, and
 // keeps a session's tally of them.
 package corrections
 
@@ -37,7 +37,7 @@ const (
 func Record(s *session.Session, signal Signal) error {
 	const kept = 300
 	key := fmt.Sprintf("%s%020d", notePrefix, time.Now().UnixNano())
-	return s.Write(s.SetNote(key, signal.Kind+" "+words.Line(activity.Excerpt(s.Secrets().Hide(signal.Text), kept), kept)))
+	return s.Write(s.SetNote(key, signal.Kind+" "+words.Line(activity.Excerpt(s.Project.Secrets().Hide(signal.Text), kept), kept)))
 }
 
 // List returns the session's signals, oldest first.
@@ -54,7 +54,7 @@ func List(s *session.Session) (signals []Signal, err error) {
 
 // Due is true once a session, when its signals have reached the threshold.
 func Due(s *session.Session) bool {
-	settings := s.Config.Instill
+	settings := s.Project.Config.Instill
 	signals, _ := List(s) // a locked database is asked again at the next signal
 	corrections := 0
 	for _, signal := range signals {
@@ -67,7 +67,7 @@ func Due(s *session.Session) bool {
 	return settings.Suggest && corrections >= settings.MinCorrections && score+rounding >= settings.Threshold && s.FirstTime(suggested)
 }
 
-// Settle spares the suggestion to a person who has found /instill already.
+// Settle spares the suggestion to a user who has found /instill already.
 func Settle(s *session.Session) { s.FirstTime(suggested) }
 
 // IsFailure tells a call that went wrong from one whose answer was merely "no".
@@ -82,7 +82,7 @@ func IsFailure(s *session.Session, call activity.Activity, dir, message string) 
 		return true
 	}
 	script := shell.ParseFor(call.Tool, call.Text, dir)
-	if runner.Recognise(script, s.Root, s.Config.Tests.Command) {
+	if runner.Recognise(script, s.Project.Tree.Root, s.Project.Config.Tests.Command) {
 		return false
 	}
 	return status != "Exit code 1" || !answeredNo(script, strings.TrimSpace(message) == status)

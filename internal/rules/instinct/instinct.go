@@ -82,7 +82,7 @@ func (i *Instinct) Shift(delta float64) {
 	i.Confidence = math.Round(min(1, max(0, i.Confidence+delta))*1e6) / 1e6
 }
 
-// Terms is what a person approves: all that decides what is said, and when.
+// Terms is what a user approves: all that decides what is said, and when.
 func (i *Instinct) Terms() string {
 	encoded, _ := json.Marshal([]any{i.Rule, i.Triggers, i.Action, i.Project, strings.Join(i.Tools, "\n")}) // strings always marshal
 	return string(encoded)
@@ -91,7 +91,7 @@ func (i *Instinct) Terms() string {
 // Line is the rule's text on one line.
 func (i *Instinct) Line() string { return words.Line(i.Rule, math.MaxInt) }
 
-// Describe shows the terms to a person, whole.
+// Describe shows the terms to a user, whole.
 func (i *Instinct) Describe() string {
 	const whole = math.MaxInt
 	text := fmt.Sprintf("  %s (%s, %s): %s", i.ID, i.Action, words.Line(cmp.Or(i.Project, "all projects"), whole), i.Line())
@@ -106,7 +106,7 @@ func (i *Instinct) Describe() string {
 
 // Validate names the first thing that the format does not allow.
 func (i *Instinct) Validate() error {
-	const longestRule, mostTriggers, longestTrigger = 2000, 50, 1000
+	const longestRule, maxTriggers, longestTrigger = 2000, 50, 1000
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	switch count := len(strings.Fields(i.Rule)); {
 	case i.ID == "" || i.ID != Slug(i.ID):
@@ -119,8 +119,8 @@ func (i *Instinct) Validate() error {
 		return errors.New("domain is missing")
 	case len(i.Tags) == 0:
 		return errors.New("tags must hold at least one tag")
-	case len(i.Triggers) == 0 || len(i.Triggers) > mostTriggers:
-		return fmt.Errorf("trigger_patterns must hold 1 to %d patterns", mostTriggers)
+	case len(i.Triggers) == 0 || len(i.Triggers) > maxTriggers:
+		return fmt.Errorf("trigger_patterns must hold 1 to %d patterns", maxTriggers)
 	case slices.ContainsFunc(i.Triggers, func(trigger string) bool { return blank(trigger) || len(trigger) > longestTrigger }):
 		return fmt.Errorf("a trigger pattern must have 1 to %d bytes", longestTrigger)
 	case !(i.Confidence >= 0 && i.Confidence <= 1):

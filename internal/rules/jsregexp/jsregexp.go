@@ -88,22 +88,22 @@ func (p *Pattern) Find(text string, counts func(start, end int) bool) (found boo
 
 // ReplaceAll replaces every match as JavaScript's String.replace does.
 func (p *Pattern) ReplaceAll(text, replacement string) (string, error) {
-	const mostGrowth = 8 << 20
+	const maxGrowth = 8 << 20
 	var out strings.Builder
 	done := 0
 	err := p.each(text, func(match *regexp2.Match) bool {
 		start, length := match.ByteRange()
 		out.WriteString(text[done:start])
-		for rest := replacement; rest != "" && out.Len() <= len(text)+mostGrowth; {
+		for rest := replacement; rest != "" && out.Len() <= len(text)+maxGrowth; {
 			var piece string
 			piece, rest = p.expand(rest, text, match)
 			out.WriteString(piece)
 		}
 		done = start + length
-		return out.Len() <= len(text)+mostGrowth
+		return out.Len() <= len(text)+maxGrowth
 	})
-	if err == nil && out.Len() > len(text)+mostGrowth {
-		err = fmt.Errorf("the text would grow by more than %d bytes", mostGrowth)
+	if err == nil && out.Len() > len(text)+maxGrowth {
+		err = fmt.Errorf("the text would grow by more than %d bytes", maxGrowth)
 	}
 	if err != nil {
 		return text, err

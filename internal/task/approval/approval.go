@@ -1,4 +1,4 @@
-// Package approval knows what a person has approved.
+// Package approval knows what a user has approved.
 //
 // A hook is never told the answer to its question. So the hook notes the hash
 // of what it showed in the call's record, and that call's running is the
@@ -26,13 +26,13 @@ const KindCommand = "command"
 // KindHost is the kind of a request to let the server send to a host.
 const KindHost = "host"
 
-// A Request is one thing that only a person may allow.
+// A Request is one thing that only a user may allow.
 type Request struct {
 	// Kind and Subject name it, and Content is whatever else must stay the same
 	// for the approval to hold, such as the script that a command resolves to.
 	Kind, Subject, Content string
 
-	// Question is what the person is shown.
+	// Question is what the user is shown.
 	Question string
 
 	// Lasting approvals are remembered; the others hold for one call.
@@ -57,26 +57,26 @@ func Questions(requests []Request) string {
 
 // Pause is the request to switch Chainguard off for the project.
 func Pause(s *session.Session) Request {
-	return Request{Kind: "pause", Subject: s.StateDir,
+	return Request{Kind: "pause", Subject: s.Project.Tree.StateDir,
 		Question: "Switch Chainguard off for this project? Nothing is tracked or checked until it is switched on again."}
 }
 
-// Remembered reports whether the person approved this exact text before.
+// Remembered reports whether the user approved this exact text before.
 func Remembered(s *session.Session, request Request) (found bool) {
 	if !request.Lasting {
 		return false
 	}
-	if request.Kind == KindCommand && slices.Contains(s.Config.Trust.Commands, request.Subject) {
+	if request.Kind == KindCommand && slices.Contains(s.Project.Config.Trust.Commands, request.Subject) {
 		return true
 	}
-	if request.Kind == KindHost && slices.ContainsFunc(s.Config.Trust.Hosts, func(host string) bool { return strings.EqualFold(host, request.Subject) }) {
+	if request.Kind == KindHost && slices.ContainsFunc(s.Project.Config.Trust.Hosts, func(host string) bool { return strings.EqualFold(host, request.Subject) }) {
 		return true
 	}
 	_ = s.Each(func(*sql.Rows) error { found = true; return nil }, "SELECT 1 FROM approvals WHERE hash = ?", request.Hash())
 	return found
 }
 
-// AskedIn reports whether the person was asked about request before call ran.
+// AskedIn reports whether the user was asked about request before call ran.
 func AskedIn(call *session.Call, request Request) bool {
 	return call != nil && slices.Contains(call.Asked, request.Hash())
 }
@@ -109,7 +109,7 @@ func RunningShellCall(s *session.Session) *session.Call {
 	return nil
 }
 
-// Grant records that the person approved requests.
+// Grant records that the user approved requests.
 func Grant(s *session.Session, requests []Request) error {
 	var ops []sqlite.Op
 	for _, request := range requests {
@@ -155,14 +155,14 @@ func Revoke(s *session.Session, subject string) error {
 	return s.Write(sqlite.Do("DELETE FROM approvals WHERE subject = ?", subject))
 }
 
-// SetPaused switches the project off or on, and returns what to tell the person.
+// SetPaused switches the project off or on, and returns what to tell the user.
 func SetPaused(s *session.Session, paused bool) (string, error) {
-	if err := s.Pause(paused); err != nil {
+	if err := s.Project.Pause(paused); err != nil {
 		return "", err
 	}
 	state, message := "on", "Chainguard is on for this project."
 	if paused {
-		state, message = "off", "Chainguard is off for this project. Switch it on with /chainguard:on or: "+s.Command()+" on"
+		state, message = "off", "Chainguard is off for this project. Switch it on with /chainguard:on or: "+s.Project.Command()+" on"
 	}
 	// The switch must work even when the database is what is broken.
 	_ = s.Write(history.Add(s, history.Switched, state, ""))

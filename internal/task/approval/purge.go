@@ -7,6 +7,6 @@ import (
 
 // Purge is the request to remove all that is stored about the project.
 func Purge(s *session.Session) Request {
-	return Request{Kind: "purge", Subject: s.StateDir, Question: "Remove all that Chainguard has stored about " + words.Line(s.Root, 300) +
+	return Request{Kind: "purge", Subject: s.Project.Tree.StateDir, Question: "Remove all that Chainguard has stored about " + words.Line(s.Project.Tree.Root, 300) +
 		" and its worktrees? Tasks, receipts, history, lessons, approvals and indexes go for good. The project's own files stay."}
 }

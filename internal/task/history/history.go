@@ -18,7 +18,7 @@ type Kind string
 // The kinds of event.
 const (
 	Refused   Kind = "refused"   // a tool call or a finish was turned down
-	Asked     Kind = "asked"     // the person was asked
+	Asked     Kind = "asked"     // the user was asked
 	Continued Kind = "continued" // the gate kept a turn going
 	Observed  Kind = "observed"  // observe-only let pass what would have been held
 	Changed   Kind = "changed"
@@ -54,7 +54,7 @@ func Add(s *session.Session, kind Kind, subject, text string) sqlite.Op {
 	subject, text = named.Hide(subject), named.Hide(text)
 	return sqlite.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
 		coalesce((SELECT id FROM tasks WHERE session = ?2 AND state = 'open' ORDER BY updated DESC LIMIT 1), ''), ?3, ?4, ?5)`,
-		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Redact(subject), maxSubject), words.Clip(s.Redact(text), maxText))
+		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Project.Redact(subject), maxSubject), words.Clip(s.Project.Redact(text), maxText))
 }
 
 // A Filter chooses events. Empty fields choose all.
@@ -99,7 +99,7 @@ func TasksBySubject(s *session.Session, kind Kind) map[string]int {
 
 // Prune drops the events past the config's age and count.
 func Prune(s *session.Session) sqlite.Op {
-	limits := s.Config.History
+	limits := s.Project.Config.History
 	return sqlite.Do("DELETE FROM events WHERE at < ? OR id <= (SELECT max(id) FROM events) - ?",
 		time.Now().AddDate(0, 0, -limits.KeepDays).UnixMilli(), limits.MaxEvents)
 }
@@ -112,6 +112,6 @@ func Excess(s *session.Session) (count int, latest time.Time, err error) {
 		latest = time.UnixMilli(at)
 		return err
 	}, `SELECT id + 1 - (SELECT min(id) FROM events), at FROM events
-		WHERE id <= (SELECT max(id) FROM events) - ? ORDER BY id DESC LIMIT 1`, s.Config.History.MaxEvents)
+		WHERE id <= (SELECT max(id) FROM events) - ? ORDER BY id DESC LIMIT 1`, s.Project.Config.History.MaxEvents)
 	return count, latest, err
 }

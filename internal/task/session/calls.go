@@ -14,7 +14,7 @@ import (
 
 // A call that was refused at the client's prompt never reports back. Its record
 // stops counting as running after the client's longest command time, but is
-// kept for longer, since the person may take hours to answer.
+// kept for longer, since the user may take hours to answer.
 const (
 	longestRun = 15 * time.Minute
 	longestJob = 24 * time.Hour
@@ -49,7 +49,7 @@ type Call struct {
 	// Config is the project's config before the call, as project.SealConfig gives it.
 	Config string `json:"config,omitempty"`
 
-	// Asked holds the hashes of what the person was asked about this call.
+	// Asked holds the hashes of what the user was asked about this call.
 	Asked []string `json:"asked,omitempty"`
 
 	// Mark, if set, is in the environment of the command that they were asked about.
@@ -61,10 +61,10 @@ func (c *Call) Running() bool {
 	return c.Ended.IsZero() && (c.Job != "" || time.Since(c.Started) < longestRun)
 }
 
-// AwaitsAnswer reports whether a command was put to the person and has not been seen to run.
+// AwaitsAnswer reports whether a command was put to the user and has not been seen to run.
 func (c *Call) AwaitsAnswer() bool { return c.Shell && len(c.Asked) > 0 && c.Job == "" }
 
-func (s *Session) callsDir() string { return filepath.Join(s.StateDir, "calls") }
+func (s *Session) callsDir() string { return filepath.Join(s.Project.Tree.StateDir, "calls") }
 
 func (s *Session) callPath(id string) string {
 	return filepath.Join(s.callsDir(), string(worktree.VersionOf([]byte(id)))+".json")
@@ -144,13 +144,13 @@ func (s *Session) EndCall(call *Call) {
 		s.dropCall(call)
 		return
 	}
-	s.Discard(call.Snapshot)
+	s.Project.Tree.Discard(call.Snapshot)
 	call.Ended, call.Snapshot, call.Asked, call.Files, call.Config = time.Now(), "", nil, nil, ""
 	_ = s.SaveCall(call)
 }
 
 func (s *Session) dropCall(call *Call) {
-	s.Discard(call.Snapshot)
+	s.Project.Tree.Discard(call.Snapshot)
 	_ = os.Remove(s.callPath(call.ID))
 }
 
@@ -164,11 +164,11 @@ func (s *Session) DropCalls(which func(*Call) bool) {
 }
 
 // stopWatchingJobs gives up finding what this session's background jobs change.
-// Once the person has had the tree, their edits cannot be told from a job's.
+// Once the user has had the tree, their edits cannot be told from a job's.
 func (s *Session) stopWatchingJobs() {
 	for _, call := range s.Calls() {
 		if call.Session == s.ID && call.Job != "" && (call.Snapshot != "" || call.Files != nil) {
-			s.Discard(call.Snapshot)
+			s.Project.Tree.Discard(call.Snapshot)
 			call.Snapshot, call.Files = "", nil
 			_ = s.SaveCall(call)
 		}

@@ -20,8 +20,8 @@ const (
 	diskFullAgain = time.Hour
 )
 
-// Tell queues a notice about a broken or missing part for the person.
-func (s *Session) Tell(notice string) {
+// Warn queues a notice about a broken or missing part for the user.
+func (s *Session) Warn(notice string) {
 	// A full disk breaks every part, each in its own words; the second spelling is Windows'.
 	if strings.Contains(notice, sqlite.ErrFull.Error()) || strings.Contains(notice, "not enough space on the disk") {
 		notice = diskFull
@@ -31,9 +31,9 @@ func (s *Session) Tell(notice string) {
 	}
 }
 
-// Notices returns all that the person should know.
+// Notices returns all that the user should know.
 func (s *Session) Notices() []string {
-	notices := slices.Concat(s.Problems, s.notices)
+	notices := slices.Concat(s.Project.Problems, s.notices)
 	if s.db != nil && s.db.SetAside != "" {
 		notices = append(notices, "the task database was damaged. It is kept as "+s.db.SetAside+", and tracking starts afresh")
 	}
@@ -55,10 +55,10 @@ func (s *Session) NewNotices() []string {
 // needs neither the database nor a writable home, which may be what is broken.
 func (s *Session) FirstTime(key string) bool { return s.mark(key) == nil }
 
-func (s *Session) toldDir() string { return filepath.Join(s.StateDir, "told") }
+func (s *Session) toldDir() string { return filepath.Join(s.Project.Tree.StateDir, "told") }
 
 func (s *Session) markers(key string) []string {
-	name := fmt.Sprintf("%x", sha256.Sum256([]byte(s.Root+"\x00"+s.ID+"\x00"+key)))[:24]
+	name := fmt.Sprintf("%x", sha256.Sum256([]byte(s.Project.Tree.Root+"\x00"+s.ID+"\x00"+key)))[:24]
 	return []string{filepath.Join(s.toldDir(), name), filepath.Join(os.TempDir(), fmt.Sprintf("chainguard-told-%d", os.Getuid()), name)}
 }
 

@@ -20,8 +20,8 @@ func TestAFullDiskIsOneNoticeAnHour(t *testing.T) {
 	dir := t.TempDir()
 	told := func() []string {
 		s := hookIn(dir)
-		s.Tell("write calls/.a.123.tmp: no space left on device")
-		s.Tell("errors are not being remembered: errors.db: no space left on device")
+		s.Warn("write calls/.a.123.tmp: no space left on device")
+		s.Warn("errors are not being remembered: errors.db: no space left on device")
 		return s.NewNotices()
 	}
 	first, second := told(), told()
@@ -37,7 +37,7 @@ func TestANoticeIsGivenWhereNothingCanBeNoted(t *testing.T) {
 	belowAFile := filepath.Join(testenv.Tree(t, map[string]string{"file": ""}), "file", "below")
 	t.Setenv("TMPDIR", belowAFile)
 	s := hookIn(belowAFile)
-	if s.Tell("broken"); !slices.Equal(s.NewNotices(), []string{"broken"}) {
-		t.Error("the person was not told")
+	if s.Warn("broken"); !slices.Equal(s.NewNotices(), []string{"broken"}) {
+		t.Error("the user was not told")
 	}
 }

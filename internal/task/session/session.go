@@ -16,7 +16,7 @@ import (
 // A Session is the view of one hook event, tool call or command. The database
 // opens on first use, and a mere read does not create it.
 type Session struct {
-	*project.Project
+	Project *project.Project
 
 	// ID is Claude Code's, or the connection's for a client without hooks.
 	ID string
@@ -24,8 +24,8 @@ type Session struct {
 	// InHook is set where time and memory are short.
 	InHook bool
 
-	// Unwatched is set for a client without hooks: what it does by itself is not seen.
-	Unwatched bool
+	// Hookless is set for a client without hooks: what it does by itself is not seen.
+	Hookless bool
 
 	readOnly bool
 
@@ -39,18 +39,18 @@ func New(p *project.Project, id string) *Session {
 	return &Session{Project: p, ID: id, InHook: true}
 }
 
-// Patient returns a session for a tool or command, whose caller can wait.
-func Patient(p *project.Project, id string) *Session {
+// NewBlocking returns a session for a tool or command, whose caller can wait.
+func NewBlocking(p *project.Project, id string) *Session {
 	return &Session{Project: p, ID: id}
 }
 
-// Onlooker returns a session that leaves the stored state exactly as it is.
-func Onlooker(p *project.Project, id string) *Session {
-	p.KeepsNothing = true
+// NewReadOnly returns a session that leaves the stored state exactly as it is.
+func NewReadOnly(p *project.Project, id string) *Session {
+	p.Tree.ReadOnly = true
 	return &Session{Project: p, ID: id, readOnly: true}
 }
 
-func (s *Session) databasePath() string { return filepath.Join(s.StateDir, "state.db") }
+func (s *Session) databasePath() string { return filepath.Join(s.Project.Tree.StateDir, "state.db") }
 
 // Database is the file that holds the tasks.
 func (s *Session) Database() sqlite.File {
@@ -64,7 +64,7 @@ func (s *Session) open() error {
 	if s.db == nil && s.openErr == nil {
 		patience := 3 * time.Second
 		if s.InHook {
-			patience = sqlite.HookPatience
+			patience = sqlite.HookTimeout
 		}
 		s.db, s.openErr = sqlite.OpenWaiting(s.databasePath(), migrations(), patience)
 	}
@@ -120,10 +120,10 @@ func (s *Session) Close() {
 	}
 }
 
-// Leave is Close for a hook that is about to exit.
-func (s *Session) Leave() {
+// Abandon is Close for a hook that is about to exit.
+func (s *Session) Abandon() {
 	if s.db != nil {
-		s.db.Leave()
+		s.db.Abandon()
 	}
 }
 

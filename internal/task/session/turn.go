@@ -7,13 +7,13 @@ import (
 	"chainguard/internal/base/sqlite"
 )
 
-// TurnNotes is the prefix of the notes that last until the person's next prompt.
+// TurnNotes is the prefix of the notes that last until the user's next prompt.
 const TurnNotes = "turn:"
 
 // The note holds a count and the id of the prompt that it belongs to.
 const continuationsNote = TurnNotes + "continuations"
 
-// Continuations is how often the gate has continued the turn since the person's
+// Continuations is how often the gate has continued the turn since the user's
 // last prompt. Within a continued turn the count holds whatever the prompt's id.
 func (s *Session) Continuations(promptID string, continued bool) int {
 	count, owner, _ := strings.Cut(s.Note(continuationsNote), " ")
@@ -29,7 +29,7 @@ func (s *Session) SetContinuations(promptID string, count int) sqlite.Op {
 	return s.SetNote(continuationsNote, strconv.Itoa(count)+" "+promptID)
 }
 
-// BeginTurn is for a person's prompt: it forgets the turn notes.
+// BeginTurn is for a user's prompt: it forgets the turn notes.
 func (s *Session) BeginTurn() error {
 	s.stopWatchingJobs()
 	// A refusal at the prompt ends the turn without a Stop.

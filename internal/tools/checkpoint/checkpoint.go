@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	mostFiles = 1000
-	mostBytes = 64 << 20
+	maxFiles = 1000
+	maxBytes = 64 << 20
 
 	manifestName = "manifest.json"
 )
@@ -53,11 +53,11 @@ func absolute(s *session.Session, path string) string {
 	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(s.Root, path) // a stored "~/" is a folder of the worktree, not the home
+	return filepath.Join(s.Project.Tree.Root, path) // a stored "~/" is a folder of the worktree, not the home
 }
 
 func shelf(s *session.Session) string {
-	return filepath.Join(s.StateDir, "checkpoints", string(worktree.VersionOf([]byte(s.Root))))
+	return filepath.Join(s.Project.Tree.StateDir, "checkpoints", string(worktree.VersionOf([]byte(s.Project.Tree.Root))))
 }
 
 // look reads a file as it is now.
@@ -68,11 +68,11 @@ func look(s *session.Session, path string) (File, []byte, error) {
 	} else if err != nil {
 		return File{}, nil, err
 	}
-	content, err := textfile.ReadRaw(absolute(s, path), mostBytes)
+	content, err := textfile.ReadRaw(absolute(s, path), maxBytes)
 	return File{path, worktree.VersionOf(content), info.Mode().Perm()}, content, err
 }
 
-// makeRoom refuses a checkpoint past a count, since only a person may delete one.
+// makeRoom refuses a checkpoint past a count, since only a user may delete one.
 // It removes what a kill left of a save.
 func makeRoom(s *session.Session, most int) error {
 	folders, _ := os.ReadDir(shelf(s)) // the save names a failure
@@ -88,8 +88,8 @@ func makeRoom(s *session.Session, most int) error {
 	if count < most {
 		return nil
 	}
-	return fmt.Errorf("this worktree has %s, and modes.max_checkpoints is %d. The person can raise that, or run: %s checkpoint delete NAME",
-		words.Count(count, "checkpoint"), s.Config.Modes.MaxCheckpoints, s.Command())
+	return fmt.Errorf("this worktree has %s, and modes.max_checkpoints is %d. The user can raise that, or run: %s checkpoint delete NAME",
+		words.Count(count, "checkpoint"), s.Project.Config.Modes.MaxCheckpoints, s.Project.Command())
 }
 
 // save copies files into a new checkpoint. The manifest comes last, so a kill leaves no half of one.
@@ -108,8 +108,8 @@ func save(s *session.Session, name string, paths []string, most int) (_ *Checkpo
 	size := 0
 	for _, path := range paths {
 		file, content, err := look(s, path)
-		if size += len(content); err == nil && size > mostBytes {
-			err = fmt.Errorf("a checkpoint holds at most %d MiB; name fewer files", mostBytes>>20)
+		if size += len(content); err == nil && size > maxBytes {
+			err = fmt.Errorf("a checkpoint holds at most %d MiB; name fewer files", maxBytes>>20)
 		}
 		if err == nil && file.exists() {
 			err = textfile.Write(filepath.Join(c.dir, string(file.Version)), content, 0o600)
@@ -152,7 +152,7 @@ func List(s *session.Session) ([]*Checkpoint, error) {
 		switch manifest, err := os.ReadFile(filepath.Join(c.dir, manifestName)); {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil || json.Unmarshal(manifest, c) != nil:
-			s.Tell("the checkpoint in " + c.dir + " cannot be read")
+			s.Warn("the checkpoint in " + c.dir + " cannot be read")
 		default:
 			checkpoints = append(checkpoints, c)
 		}

@@ -18,12 +18,12 @@ import (
 	"chainguard/internal/task/session"
 )
 
-var errTooMany = fmt.Errorf("a checkpoint holds at most %d files; name fewer", mostFiles)
+var errTooMany = fmt.Errorf("a checkpoint holds at most %d files; name fewer", maxFiles)
 
 // stored is the form in which a checkpoint has a path. A link stands for its target.
 func stored(s *session.Session, path string) string {
 	resolved := project.Resolve(path)
-	if relative, inside := project.Within(s.Root, resolved); inside {
+	if relative, inside := project.Within(s.Project.Tree.Root, resolved); inside {
 		return relative
 	}
 	return filepath.ToSlash(resolved)
@@ -31,14 +31,14 @@ func stored(s *session.Session, path string) string {
 
 // places returns the named files, folders and globs in their stored form; with none, the task's. It opens no folder.
 func places(s *session.Session, named []string) ([]string, error) {
-	dir := s.Start
+	dir := s.Project.Start
 	if len(named) == 0 {
 		t, err := task.Current(s)
 		if err != nil {
 			return nil, err
 		}
 		if t != nil {
-			dir, named = s.Root, slices.Concat(t.Modules, t.ChangedFiles())
+			dir, named = s.Project.Tree.Root, slices.Concat(t.Modules, t.ChangedFiles())
 		}
 	}
 	if len(named) == 0 {
@@ -80,12 +80,12 @@ func choose(s *session.Session, named []string) ([]string, error) {
 func gather(s *session.Session, path string, chosen map[string]bool) error {
 	folder, pattern := path, "**"
 	info, err := os.Stat(path)
-	if at := strings.IndexAny(strings.TrimPrefix(path, s.Root), "*?{["); err != nil && at >= 0 {
-		at += len(path) - len(strings.TrimPrefix(path, s.Root))
+	if at := strings.IndexAny(strings.TrimPrefix(path, s.Project.Tree.Root), "*?{["); err != nil && at >= 0 {
+		at += len(path) - len(strings.TrimPrefix(path, s.Project.Tree.Root))
 		folder = filepath.Dir(path[:at+1])
 		pattern = strings.TrimPrefix(filepath.ToSlash(path[len(folder):]), "/")
 	} else if err != nil || !info.IsDir() {
-		if chosen[stored(s, path)] = true; len(chosen) > mostFiles {
+		if chosen[stored(s, path)] = true; len(chosen) > maxFiles {
 			return errTooMany
 		}
 		return nil
@@ -102,7 +102,7 @@ func gather(s *session.Session, path string, chosen map[string]bool) error {
 		case entry.Type().IsRegular() && doublestar.MatchUnvalidated(pattern, relative):
 			chosen[stored(s, file)] = true
 		}
-		if len(chosen) > mostFiles || seen > 100*mostFiles {
+		if len(chosen) > maxFiles || seen > 100*maxFiles {
 			return errTooMany
 		}
 		return nil
@@ -116,7 +116,7 @@ func (c *Checkpoint) only(s *session.Session, named []string) ([]File, error) {
 	}
 	var files []File
 	for _, name := range named {
-		path := stored(s, project.Absolute(s.Start, name))
+		path := stored(s, project.Absolute(s.Project.Start, name))
 		meant := func(file File) bool {
 			return file.Path == path || strings.HasPrefix(file.Path, path+"/") || !glob.Explodes(path) && doublestar.MatchUnvalidated(path, file.Path) ||
 				path == "." && !filepath.IsAbs(file.Path)

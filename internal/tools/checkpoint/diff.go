@@ -55,7 +55,7 @@ func difference(s *session.Session, saved, now File, before, after []byte) strin
 		return fmt.Sprintf("%s: changed, from %d to %d bytes; binary or too large to compare", saved.Path, len(before), len(after))
 	}
 	// Each side is redacted whole, since a hunk may start in the middle of a secret.
-	shown := func(content []byte) []byte { return []byte(s.Redact(string(textfile.Decode(content)))) }
+	shown := func(content []byte) []byte { return []byte(s.Project.Redact(string(textfile.Decode(content)))) }
 	unified := string(diff.Diff("saved/"+saved.Path, shown(before), "now/"+saved.Path, shown(after)))
 	if unified == "" {
 		return saved.Path + ": changed only in a secret, its line ends or its encoding"

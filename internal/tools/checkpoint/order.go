@@ -23,7 +23,7 @@ type Order struct {
 
 // A Plan is an order worked out against the files, with nothing changed yet.
 type Plan struct {
-	// Requests is what the person must approve before Run.
+	// Requests is what the user must approve before Run.
 	Requests []approval.Request
 
 	// Run carries it out, and returns what to say.
@@ -31,7 +31,7 @@ type Plan struct {
 }
 
 // Prepare works out an order. Beside the tool's actions it takes "delete".
-// What a person restores is their own edit, not the task's.
+// What a user restores is their own edit, not the task's.
 func Prepare(ctx context.Context, s *session.Session, order Order, byPerson bool) (Plan, error) {
 	if cleanName(order.Name) == "" {
 		return Plan{}, errors.New("a checkpoint needs a name")
@@ -89,7 +89,7 @@ func prepareSave(s *session.Session, order Order) (Plan, error) {
 		if err := refuseOwnState(s, paths); err != nil {
 			return "", err
 		}
-		c, err := save(s, order.Name, paths, s.Config.Modes.MaxCheckpoints)
+		c, err := save(s, order.Name, paths, s.Project.Config.Modes.MaxCheckpoints)
 		if err != nil {
 			return "", err
 		}
@@ -103,7 +103,7 @@ func outsiders(paths []string) []string {
 }
 
 func refuseOwnState(s *session.Session, paths []string) error {
-	home := project.Resolve(s.Home)
+	home := project.Resolve(s.Project.Home)
 	for _, path := range outsiders(paths) {
 		if _, ours := project.Within(home, filepath.FromSlash(path)); ours {
 			return fmt.Errorf("%s is Chainguard's own state, which no checkpoint holds", path)

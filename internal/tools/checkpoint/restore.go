@@ -49,7 +49,7 @@ func (c *Checkpoint) prepareRestore(ctx context.Context, s *session.Session, fil
 	switch {
 	case len(r.files) == 0:
 		return Plan{Run: func() (string, error) { return "The files already are as in checkpoint " + c.Name + ".", nil }}, nil
-	case byPerson || s.Paused():
+	case byPerson || s.Project.Paused():
 		return Plan{Requests: r.withOutside(nil), Run: r.run}, nil
 	}
 	rules, err := guard.Load(s)
@@ -57,7 +57,7 @@ func (c *Checkpoint) prepareRestore(ctx context.Context, s *session.Session, fil
 		return Plan{}, err
 	}
 	verdict := rules.Judge(ctx, r.writes, false)
-	if s.Config.ObserveOnly {
+	if s.Project.Config.ObserveOnly {
 		verdict = guard.Verdict{}
 	}
 	if verdict.Refusal != "" {
@@ -93,8 +93,8 @@ func (r *restoration) runTracked(ctx context.Context, rules *guard.Rules, approv
 	}
 	defer s.EndCall(call)
 	text, runErr := r.run()
-	sighting, observeErr := track.Observe(ctx, s, call, track.Hints{})
-	report, err := track.Record(ctx, s, call, sighting.Observations)
+	seen, observeErr := track.Observe(ctx, s, call, track.Hints{})
+	report, err := track.Record(ctx, s, call, seen.Observations)
 	return strings.TrimSpace(text + "\n" + report.Text()), errors.Join(runErr, observeErr, err)
 }
 

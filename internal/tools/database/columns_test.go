@@ -23,7 +23,7 @@ import (
 
 func findings(t *testing.T, in *Inspector, path, content string) []diagnostic.Finding {
 	t.Helper()
-	ws := &workspace.Workspace{Context: t.Context(), Root: in.Session.Root, StateDir: in.Session.StateDir}
+	ws := &workspace.Workspace{Context: t.Context(), Root: in.Session.Project.Tree.Root, StateDir: in.Session.Project.Tree.StateDir}
 	defer ws.Close()
 	found, err := column.Check.Run(&check.Pass{Workspace: ws, Path: path, Content: []byte(content)})
 	if err != nil && !errors.Is(err, check.ErrCannotTell) {

@@ -62,7 +62,7 @@ INSERT INTO users (id, email, password_hash) VALUES (1, 'a@x', 'hunter2'), (2, '
 
 // inspect makes a new project.
 func inspect(t *testing.T, to target.Target) *Inspector {
-	s := session.Patient(must(project.Find(t.TempDir())), "test")
+	s := session.NewBlocking(must(project.Find(t.TempDir())), "test")
 	t.Cleanup(s.Close)
 	return &Inspector{Session: s, Target: to}
 }
@@ -168,7 +168,7 @@ func saved(in *Inspector) *Inspector {
 
 func (s *server) wrongPassword(t *testing.T) {
 	in := inspect(t, s.app)
-	file := vault(in.Session.StateDir).file()
+	file := vault(in.Session.Project.Tree.StateDir).file()
 	expect(t, must(in.Connect(t.Context(), true)), "a file that only you can read", "!"+appPassword)
 	expect(t, must(os.Stat(file)).Mode(), "-rw-------")
 
@@ -249,5 +249,5 @@ func (s *server) stopped(t *testing.T) {
 	}
 	_, err = saved(in).Schema(t.Context(), true)
 	expect(t, err, "refused", "!forgotten")
-	expect(t, must(vault(in.Session.StateDir).password(s.app)), appPassword)
+	expect(t, must(vault(in.Session.Project.Tree.StateDir).password(s.app)), appPassword)
 }

@@ -31,15 +31,15 @@ func NeedsPassword(err error) bool { return errors.Is(err, errRejected) }
 
 // read tries the target's own password or else the saved one, and then that of .env.
 func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
-	keeper := vault(in.Session.StateDir)
-	limit := time.Duration(in.Session.Config.Database.TimeoutSeconds) * time.Second
+	keeper := vault(in.Session.Project.Tree.StateDir)
+	limit := time.Duration(in.Session.Project.Config.Database.TimeoutSeconds) * time.Second
 	t := in.Target
 	var vaultErr error
 	if t.Password == "" {
 		t.Password, vaultErr = keeper.password(t)
 	}
 	var inEnv string
-	if env, err := target.FromEnv(in.Session.Root); err == nil && env.Account() == t.Account() && in.Target.Password == "" {
+	if env, err := target.FromEnv(in.Session.Project.Tree.Root); err == nil && env.Account() == t.Account() && in.Target.Password == "" {
 		inEnv = env.Password
 	}
 	if t.Password == "" {
@@ -56,8 +56,8 @@ func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
 		}
 	}
 	if NeedsPassword(err) {
-		command := in.Session.Command() + " " + strings.Join(in.ConnectArguments(), " ")
-		return errors.Join(fmt.Errorf("%w. The person can enter one in a terminal: %s", err, command), vaultErr)
+		command := in.Session.Project.Command() + " " + strings.Join(in.ConnectArguments(), " ")
+		return errors.Join(fmt.Errorf("%w. The user can enter one in a terminal: %s", err, command), vaultErr)
 	}
 	if err == nil {
 		in.Target = t
@@ -82,7 +82,7 @@ func (in *Inspector) Connect(ctx context.Context, remember bool) (string, error)
 	}
 	where := "The connection is not remembered."
 	if remember {
-		if where, err = vault(in.Session.StateDir).save(in.Target); err != nil {
+		if where, err = vault(in.Session.Project.Tree.StateDir).save(in.Target); err != nil {
 			return "", fmt.Errorf("connected, but the connection could not be remembered: %w", err)
 		}
 	}
@@ -97,11 +97,11 @@ func (in *Inspector) refresh(ctx context.Context) (snapshot *dbschema.Snapshot, 
 	if err != nil {
 		return nil, err
 	}
-	if err := snapshot.Save(in.Session.StateDir); err != nil {
-		in.Session.Tell("The schema snapshot could not be saved, so SQL is not checked against it: " + err.Error())
+	if err := snapshot.Save(in.Session.Project.Tree.StateDir); err != nil {
+		in.Session.Warn("The schema snapshot could not be saved, so SQL is not checked against it: " + err.Error())
 	}
 	if err := memory.Replace(in.Session.Project, memory.Schema, notes(snapshot)); err != nil {
-		in.Session.Tell("The schema could not be added to the memory: " + err.Error())
+		in.Session.Warn("The schema could not be added to the memory: " + err.Error())
 	}
 	return snapshot, nil
 }
@@ -121,7 +121,7 @@ func notes(snapshot *dbschema.Snapshot) []memory.Note {
 func (in *Inspector) Schema(ctx context.Context, refresh bool) (*dbschema.Snapshot, error) {
 	_ = schemagate.Looked(in.Session) // at worst the gate shows the tables again
 	if !refresh {
-		cached, err := dbschema.Load(in.Session.StateDir, nil)
+		cached, err := dbschema.Load(in.Session.Project.Tree.StateDir, nil)
 		if err == nil && !cached.Stale && cached.Source == in.Target.String() && time.Since(cached.Taken) < cacheFor {
 			return cached, nil
 		}
@@ -189,5 +189,5 @@ func (d *Details) sampleLines() []string {
 // Forget removes the project's saved connection, password and snapshot, and says so.
 func Forget(ctx context.Context, s *session.Session) (string, error) {
 	return "The saved connection, its password and the schema snapshot are forgotten.",
-		errors.Join(vault(s.StateDir).forget(), dbschema.Remove(s.StateDir), memory.Replace(s.Project, memory.Schema, nil), memory.Erase(ctx, s.Project))
+		errors.Join(vault(s.Project.Tree.StateDir).forget(), dbschema.Remove(s.Project.Tree.StateDir), memory.Replace(s.Project, memory.Schema, nil), memory.Erase(ctx, s.Project))
 }

@@ -25,7 +25,7 @@ const (
 const (
 	keychainService = "chainguard"
 
-	// keychainPatience leaves a person time to unlock it.
+	// keychainPatience leaves a user time to unlock it.
 	keychainPatience = 30 * time.Second
 )
 

@@ -29,7 +29,7 @@ func EntryFor(command, home string) Entry {
 			entry.Env[name] = strings.Join(folders, string(filepath.ListSeparator))
 		}
 	}
-	// On Windows every program gets the person's whole PATH.
+	// On Windows every program gets the user's whole PATH.
 	if path := joinFolders(filepath.SplitList(os.Getenv("PATH"))); path != "" && runtime.GOOS != "windows" {
 		entry.Env["PATH"] = path
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	mostTargets     = 20
+	maxTargets      = 20
 	servicePatience = 10 * time.Second
 )
 
@@ -44,8 +44,8 @@ func Validate(s *session.Session, targets endpoint.Health) error {
 	switch count := len(targets.Endpoints) + len(targets.Services); {
 	case count == 0:
 		return errors.New("give endpoints (URLs, or paths below the base URL) or services (names)")
-	case count > mostTargets:
-		return fmt.Errorf("that is %d targets; one call takes at most %d", count, mostTargets)
+	case count > maxTargets:
+		return fmt.Errorf("that is %d targets; one call takes at most %d", count, maxTargets)
 	}
 	for i, target := range targets.Endpoints {
 		if _, err := endpoint.Resolve(s, target); err != nil {
@@ -67,7 +67,7 @@ func Check(ctx context.Context, s *session.Session, targets endpoint.Health) ([]
 	for i, target := range targets.Endpoints {
 		running.Go(func() {
 			// A session serves one goroutine.
-			own := session.Patient(s.Project, s.ID)
+			own := session.NewBlocking(s.Project, s.ID)
 			defer own.Close()
 			results[i] = request(ctx, own, target)
 		})

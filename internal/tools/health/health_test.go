@@ -26,7 +26,7 @@ func expect(t *testing.T, targets endpoint.Health, want ...State) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := session.Patient(p, "test")
+	s := session.NewBlocking(p, "test")
 	defer s.Close()
 	results, err := Check(t.Context(), s, targets)
 	if err != nil || len(results) != len(want) {

@@ -32,7 +32,7 @@ func (s Store) Archive(id string) (Result, error) {
 }
 
 // vacateID frees a card's id in the archive. A copy that a kill has left there
-// goes. An earlier card, whose id or title a person used again, stays under a new id.
+// goes. An earlier card, whose id or title a user used again, stays under a new id.
 func (f *file) vacateID(card *Card) error {
 	index := slices.IndexFunc(f.cards, func(other *Card) bool { return other.ID == card.ID })
 	if index < 0 {

@@ -15,7 +15,7 @@ import (
 
 const (
 	longestText = 1000
-	mostItems   = 200
+	maxItems    = 200
 )
 
 // Fields are what a card is given. What is nil or "" stays as it is; an empty list clears.
@@ -189,8 +189,8 @@ func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
 			return err
 		}
 	}
-	if len(fields.Detail) > largestDetail {
-		return fmt.Errorf("the detail has %d bytes; the limit is %d", len(fields.Detail), largestDetail)
+	if len(fields.Detail) > maxDetail {
+		return fmt.Errorf("the detail has %d bytes; the limit is %d", len(fields.Detail), maxDetail)
 	}
 	if fields.Detail != "" {
 		card.DetailFile, err = s.detailFileFor(card, b)
@@ -211,8 +211,8 @@ func cleanList(what string, items []string) (cleaned []string, err error) {
 	if len(items) == 1 {
 		items = strings.Split(items[0], ",")
 	}
-	if len(items) > mostItems {
-		return nil, fmt.Errorf("%s are more than the limit of %d", words.Count(len(items), what), mostItems)
+	if len(items) > maxItems {
+		return nil, fmt.Errorf("%s are more than the limit of %d", words.Count(len(items), what), maxItems)
 	}
 	cleaned = make([]string, len(items))
 	for i, item := range items {

@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/base/words"
 )
 
-const mostColumns = 30
+const maxColumns = 30
 
 // A Layout is what Init has made.
 type Layout struct {
@@ -42,8 +42,8 @@ func (s Store) Init(preset string, columns []string) (layout Layout, err error) 
 			return layout, fmt.Errorf("there is no preset %q; %s", preset, spelling.OneOf(preset, Presets()))
 		}
 	}
-	if len(columns) == 1 || len(columns) > mostColumns {
-		return layout, fmt.Errorf("a board has 2 to %d columns, of which the last means done", mostColumns)
+	if len(columns) == 1 || len(columns) > maxColumns {
+		return layout, fmt.Errorf("a board has 2 to %d columns, of which the last means done", maxColumns)
 	}
 	board, err := s.edit(func() (*file, error) { return s.openOrStart(columns) }, func(f *file) (err error) {
 		if len(columns) > 0 && !slices.Equal(f.columns, columns) && (listed || !slices.Equal(f.columns, germanColumns(preset))) {

@@ -17,7 +17,7 @@ import (
 	"chainguard/internal/project"
 )
 
-const largestDetail = 1 << 20
+const maxDetail = 1 << 20
 
 // detailPath resolves a card's detail_file. Anyone who can commit can write
 // that key, so it counts only if it stays inside the folder of cards.
@@ -80,7 +80,7 @@ func (s Store) writeDetail(card *Card, text string) error {
 
 func (s Store) appendDetail(card *Card, note string) error {
 	path, _ := s.detailPath(card.DetailFile)
-	raw, err := textfile.ReadRaw(path, largestFile)
+	raw, err := textfile.ReadRaw(path, maxFile)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -131,7 +131,7 @@ func (s Store) Describe(id string) (*Description, error) {
 		}
 	}
 	if path, ok := s.detailPath(card.DetailFile); ok {
-		text, err := textfile.Read(path, largestFile)
+		text, err := textfile.Read(path, maxFile)
 		if d.Detail = string(text); err != nil {
 			d.DetailProblem = err.Error()
 		}

@@ -133,7 +133,7 @@ func TestAnyChangesOnAnyLayout(t *testing.T) {
 	for name, layout := range layouts() {
 		t.Run(name, func(t *testing.T) {
 			s := storeWith(t, "")
-			s.project.GitDir = s.Dir // so that cards go into any gap
+			s.project.Tree.GitDir = s.Dir // so that cards go into any gap
 			property.Check(t, func(t *rapid.T) {
 				reset(s, layout)
 				for range 3 {
@@ -152,7 +152,7 @@ func TestAnyChangesOnAnyLayout(t *testing.T) {
 }
 
 func reset(s Store, layout string) {
-	if err := errors.Join(os.WriteFile(s.path(boardFile), []byte(layout), 0o644), os.RemoveAll(s.path(archiveFile)), os.RemoveAll(s.project.StateDir)); err != nil {
+	if err := errors.Join(os.WriteFile(s.path(boardFile), []byte(layout), 0o644), os.RemoveAll(s.path(archiveFile)), os.RemoveAll(s.project.Tree.StateDir)); err != nil {
 		panic(err)
 	}
 }

@@ -82,7 +82,7 @@ type claim struct {
 }
 
 const (
-	mostClaims = 200
+	maxClaims = 200
 
 	// claimLife ends the bad luck of two clones that drew the same gap.
 	claimLife = 14 * 24 * time.Hour
@@ -90,12 +90,12 @@ const (
 
 // branchGap returns the gap that the branch has used before, or else claims one.
 func (s Store) branchGap(gaps []gap) gap {
-	if s.project.GitDir == "" {
+	if s.project.Tree.GitDir == "" {
 		return lastGap(gaps)
 	}
 	// Without these two files a gap is merely drawn by chance.
-	head, _ := textfile.Read(filepath.Join(s.project.GitDir, "HEAD"), 4096)
-	path := filepath.Join(s.project.StateDir, "board-gaps.json")
+	head, _ := textfile.Read(filepath.Join(s.project.Tree.GitDir, "HEAD"), 4096)
+	path := filepath.Join(s.project.Tree.StateDir, "board-gaps.json")
 	stored, _ := textfile.ReadRaw(path, 1<<20)
 	var claims []claim
 	_ = json.Unmarshal(stored, &claims)
@@ -115,7 +115,7 @@ func (s Store) branchGap(gaps []gap) gap {
 	rand.Shuffle(len(gaps), func(i, j int) { gaps[i], gaps[j] = gaps[j], gaps[i] })
 	chosen := slices.MinFunc(gaps, func(a, b gap) int { return recency[a.name] - recency[b.name] })
 	mine.Gap = chosen.name
-	if stored, err := json.Marshal(append(claims[max(0, len(claims)-mostClaims):], mine)); err == nil {
+	if stored, err := json.Marshal(append(claims[max(0, len(claims)-maxClaims):], mine)); err == nil {
 		_ = textfile.Write(path, stored, 0o600)
 	}
 	return chosen

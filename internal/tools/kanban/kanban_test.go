@@ -23,7 +23,7 @@ func storeIn(root, home string) Store {
 	root = project.Resolve(root)
 	p := &project.Project{Tree: worktree.Tree{Root: root, StateDir: home}, Start: root, Home: home}
 	if _, err := os.Stat(filepath.Join(root, ".git")); err == nil {
-		p.GitDir = filepath.Join(root, ".git")
+		p.Tree.GitDir = filepath.Join(root, ".git")
 	}
 	return Nearest(p)
 }

@@ -33,8 +33,8 @@ func (f *file) apply(e *editor, columns []string, cards []*Card) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}
-	if len(text) > largestFile {
-		return fmt.Errorf("%s would grow past the limit of %d MB", f.name, largestFile>>20)
+	if len(text) > maxFile {
+		return fmt.Errorf("%s would grow past the limit of %d MB", f.name, maxFile>>20)
 	}
 	edited, err := f.parse(text)
 	if err != nil || edited.unknown != f.unknown || !slices.Equal(edited.columns, columns) || !slices.EqualFunc(edited.cards, cards, (*Card).equal) {
@@ -106,8 +106,8 @@ func (s Store) save(f *file) error {
 	if !f.edited {
 		return nil
 	}
-	// A person's editor and git take no lock.
-	if present, _ := textfile.ReadRaw(f.path, largestFile); !bytes.Equal(present, f.raw) {
+	// A user's editor and git take no lock.
+	if present, _ := textfile.ReadRaw(f.path, maxFile); !bytes.Equal(present, f.raw) {
 		return fmt.Errorf("%s was changed by something else meanwhile; try again", f.name)
 	}
 	raw := f.text
@@ -123,7 +123,7 @@ func (s Store) save(f *file) error {
 
 // write replaces a file of the board, whose path is resolved, and keeps its permissions.
 func (s Store) write(path string, content []byte) error {
-	if _, inside := project.Within(s.project.Root, path); !inside {
+	if _, inside := project.Within(s.project.Tree.Root, path); !inside {
 		return fmt.Errorf("a link leads the board out of the project, to %s; nothing is written there", path)
 	}
 	mode := fs.FileMode(0o644)

@@ -22,8 +22,8 @@ const (
 
 	idLength = 8
 
-	// largestFile is about 70,000 cards.
-	largestFile = 16 << 20
+	// maxFile is about 70,000 cards.
+	maxFile = 16 << 20
 )
 
 // ErrNoBoard is wrapped by the error for a folder without a board.
@@ -43,12 +43,12 @@ func At(p *project.Project, dir string) Store { return Store{Dir: dir, project: 
 // Nearest returns the store of the board at or above the folder that the
 // project was found from. If there is none, it is the one in the project's root.
 func Nearest(p *project.Project) Store {
-	for dir := p.Start; len(dir) > len(p.Root); dir = filepath.Dir(dir) {
+	for dir := p.Start; len(dir) > len(p.Tree.Root); dir = filepath.Dir(dir) {
 		if store := At(p, dir); store.Exists() {
 			return store
 		}
 	}
-	return At(p, p.Root)
+	return At(p, p.Tree.Root)
 }
 
 // ForTool returns the store that a tool means: the one in its working_dir if
@@ -72,7 +72,7 @@ func (s Store) path(name string) string { return filepath.Join(s.Dir, folder, na
 func (s Store) Name() string { return s.name(boardFile) }
 
 func (s Store) name(file string) string {
-	if relative, inside := project.Within(s.project.Root, s.path(file)); inside {
+	if relative, inside := project.Within(s.project.Tree.Root, s.path(file)); inside {
 		return relative
 	}
 	return s.path(file)
@@ -126,7 +126,7 @@ func (s Store) openBoard() (*file, error) {
 func (s Store) open(name string, parse func([]byte) (*document, error)) (*file, error) {
 	f := &file{path: project.Resolve(s.path(name)), name: s.name(name), parse: parse}
 	var err error
-	if f.raw, err = textfile.ReadRaw(f.path, largestFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if f.raw, err = textfile.ReadRaw(f.path, maxFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	// Line ends are kept as they are, so that an edit spares those of other lines.

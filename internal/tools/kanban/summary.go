@@ -64,7 +64,7 @@ func (s Store) Summary() (string, error) {
 func stamp(info os.FileInfo) string { return fmt.Sprintln(info.Size(), info.ModTime().UnixNano()) }
 
 func (s Store) summaryPath() string {
-	return filepath.Join(s.project.StateDir, "cache", "board-"+s.key())
+	return filepath.Join(s.project.Tree.StateDir, "cache", "board-"+s.key())
 }
 
 // keepSummary is given the bytes that the board was read from, which the file may no longer have.
@@ -73,7 +73,7 @@ func (s Store) keepSummary(b *Board, raw []byte) {
 		return
 	}
 	info, err := os.Stat(s.path(boardFile))
-	if present, _ := textfile.ReadRaw(s.path(boardFile), largestFile); err == nil && bytes.Equal(present, raw) {
+	if present, _ := textfile.ReadRaw(s.path(boardFile), maxFile); err == nil && bytes.Equal(present, raw) {
 		_ = textfile.Write(s.summaryPath(), []byte(stamp(info)+b.summary()), 0o600) // it only saves time
 	}
 }

@@ -21,7 +21,7 @@ func forInit(s *session.Session, has func(flags ...string) bool) (requests []app
 		return nil
 	}
 	rules, _ := guard.Load(s) // they protect paths even so
-	if _, err := os.Lstat(s.Abs(project.ConfigPath)); err != nil && rules.Protected(project.ConfigPath) && !s.Config.ObserveOnly {
+	if _, err := os.Lstat(s.Project.Tree.Abs(project.ConfigPath)); err != nil && rules.Protected(project.ConfigPath) && !s.Project.Config.ObserveOnly {
 		request := guard.Permission(project.ConfigPath)
 		request.Question = "Let the agent create " + project.ConfigPath + "? It is protected."
 		if has("--mode") {

@@ -53,7 +53,7 @@ func ForInstinctCommand(s *session.Session, step shell.Step) (requests []approva
 	case "tune":
 		changes = append(changes, rules.Tuning{ID: id, Values: values})
 	case "import":
-		changes = append(changes, rules.Import{File: project.Absolute(cmp.Or(step.Dir, s.Start), operands[2])})
+		changes = append(changes, rules.Import{File: project.Absolute(cmp.Or(step.Dir, s.Project.Start), operands[2])})
 	case "outcome":
 		if outcome, err := rules.OutcomeOf(id, append(operands, "")[3], ""); err == nil {
 			changes = append(changes, outcome)

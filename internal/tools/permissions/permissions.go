@@ -1,4 +1,4 @@
-// Package permissions lists the tools and commands that need a person's approval.
+// Package permissions lists the tools and commands that need a user's approval.
 // The hook asks what it lists, and the server and command line then look for
 // the same requests in the call's record.
 package permissions
@@ -42,12 +42,12 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 		return nil
 	}
 	if common.WorkingDir != "" {
-		other, err := s.Elsewhere(common.WorkingDir)
+		other, err := s.Project.Elsewhere(common.WorkingDir)
 		if err != nil {
 			return nil
 		}
 		s = session.New(other, s.ID)
-		defer s.Leave()
+		defer s.Abandon()
 	} else {
 		task.FollowAgent(s, agentDir, tool == "chainguard_set_scope")
 	}
@@ -168,7 +168,7 @@ func split(args []string) (operands, flags []string) {
 const KindConfig = "config"
 
 // Awaiting returns what `chainguard trust` would approve: the given command, or
-// else everything in the project that waits for the person.
+// else everything in the project that waits for the user.
 func Awaiting(s *session.Session, command []string) []approval.Request {
 	if len(command) > 0 && endpoint.IsURL(command[0]) {
 		return approval.Missing(s, nil, endpoint.RequestsFor(s, command...))
@@ -182,7 +182,7 @@ func Awaiting(s *session.Session, command []string) []approval.Request {
 			}
 			line = strings.Join(quoted, " ")
 		}
-		return approval.Missing(s, nil, []approval.Request{evidence.Request(s, s.Tree, strings.TrimSpace(line))})
+		return approval.Missing(s, nil, []approval.Request{evidence.Request(s, s.Project.Tree, strings.TrimSpace(line))})
 	}
 	requests := slices.Concat(evidence.SuiteRequests(s), evidence.ChecklistRequests(s, current(s)), endpoint.RequestsFor(s, "/"))
 	requests = append(requests, rules.Load(s).Awaiting()...)
@@ -190,8 +190,8 @@ func Awaiting(s *session.Session, command []string) []approval.Request {
 	if request, _, found := watch.Request(s); found {
 		requests = append(requests, request)
 	}
-	if s.ConfigHeld() {
-		_, text := s.Look(project.ConfigPath)
+	if s.Project.ConfigHeld() {
+		_, text := s.Project.Tree.Read(project.ConfigPath)
 		requests = append(requests, approval.Request{Kind: KindConfig, Subject: project.ConfigPath, Content: string(text),
 			Question: "Accept " + project.ConfigPath + " as the agent left it?\n" + words.Block(string(text), 2000)})
 	}

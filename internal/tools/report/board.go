@@ -9,7 +9,7 @@ import (
 	"chainguard/internal/tools/kanban"
 )
 
-const mostCardsInLane = 100
+const maxCardsInLane = 100
 
 type board struct {
 	Lanes       []lane
@@ -43,7 +43,7 @@ func (p *page) readBoard(_ context.Context, s *session.Session) error {
 	}
 	b, err := store.Read()
 	if err == nil {
-		p.Board = boardOf(b, s.Redact)
+		p.Board = boardOf(b, s.Project.Redact)
 	}
 	return err
 }
@@ -57,10 +57,10 @@ func boardOf(b *kanban.Board, redact func(string) string) *board {
 	var all []*card
 	byID := map[string]*card{}
 	for _, l := range b.Lanes() {
-		drawn := lane{Name: l.Name, Count: len(l.Cards), Spare: max(0, len(l.Cards)-mostCardsInLane)}
+		drawn := lane{Name: l.Name, Count: len(l.Cards), Spare: max(0, len(l.Cards)-maxCardsInLane)}
 		for i, c := range l.Cards {
 			shown := &card{Card: c, Title: redact(c.Title), State: stateOf(b, c, ready[c])}
-			if i < mostCardsInLane {
+			if i < maxCardsInLane {
 				shown.Anchor, drawn.Cards = fmt.Sprint("card-", len(all)), append(drawn.Cards, shown)
 			}
 			byID[c.ID], all = shown, append(all, shown)

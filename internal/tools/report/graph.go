@@ -14,8 +14,8 @@ const (
 	columnGap, rowGap     = 48, 12
 	labelCells            = 24
 
-	// mostNodes is where a drawing stops being easier to read than the cards' own links.
-	mostNodes = 60
+	// maxNodes is where a drawing stops being easier to read than the cards' own links.
+	maxNodes = 60
 )
 
 // A graph draws each card to the right of those that it depends on.
@@ -44,7 +44,7 @@ func graphOf(cards []*card) (g graph) {
 			}
 		}
 	}
-	if len(linked) > mostNodes {
+	if len(linked) > maxNodes {
 		return graph{TooMany: len(linked)}
 	}
 	l := layout{linked: linked, places: map[*card]*place{}, taken: map[place]bool{}}

@@ -22,9 +22,9 @@ import (
 )
 
 const (
-	mostTasks  = 50
-	mostEvents = 100
-	mostItems  = 100
+	maxTasks  = 50
+	maxEvents = 100
+	maxItems  = 100
 )
 
 var (
@@ -63,7 +63,7 @@ type caught struct {
 
 // Render returns the page. A part that cannot be read is named on it, and the rest is shown.
 func Render(ctx context.Context, s *session.Session) ([]byte, error) {
-	p := &page{Project: filepath.Base(s.Root), Made: time.Now()}
+	p := &page{Project: filepath.Base(s.Project.Tree.Root), Made: time.Now()}
 	for _, gather := range []func(context.Context, *session.Session) error{p.readBoard, p.readTasks, p.readInstincts, p.readCaught, p.readInjected} {
 		if err := gather(ctx, s); err != nil && !slices.Contains(p.Problems, err.Error()) {
 			p.Problems = append(p.Problems, err.Error())
@@ -72,7 +72,7 @@ func Render(ctx context.Context, s *session.Session) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return p.render(s.Redact)
+	return p.render(s.Project.Redact)
 }
 
 func (p *page) render(redact func(string) string) ([]byte, error) {
@@ -95,10 +95,10 @@ func (p *page) render(redact func(string) string) ([]byte, error) {
 }
 
 func some(items []string) []string {
-	if len(items) <= mostItems {
+	if len(items) <= maxItems {
 		return items
 	}
-	return append(items[:mostItems:mostItems], "and "+grouped(len(items)-mostItems)+" more")
+	return append(items[:maxItems:maxItems], "and "+grouped(len(items)-maxItems)+" more")
 }
 
 func (p *page) readTasks(ctx context.Context, s *session.Session) error {
@@ -108,7 +108,7 @@ func (p *page) readTasks(ctx context.Context, s *session.Session) error {
 		if t.State == task.Finished {
 			p.Finished++
 		}
-		if i >= mostTasks {
+		if i >= maxTasks {
 			continue
 		}
 		if err := t.Load(s); err != nil {
@@ -134,7 +134,7 @@ func (p *page) readInstincts(_ context.Context, s *session.Session) error {
 func (p *page) readCaught(_ context.Context, s *session.Session) error {
 	events, err := history.List(s, history.Filter{Limit: -1,
 		Kinds: []history.Kind{history.Found, history.Refused, history.Continued, history.Observed, history.Waived}})
-	p.Caught = caught{Counts: map[string]int{}, Latest: events[:min(len(events), mostEvents)], Total: len(events)}
+	p.Caught = caught{Counts: map[string]int{}, Latest: events[:min(len(events), maxEvents)], Total: len(events)}
 	for _, event := range events {
 		p.Caught.Counts[string(event.Kind)]++
 	}

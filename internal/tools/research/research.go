@@ -56,7 +56,9 @@ CREATE TABLE facts(id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE, confidence
 CREATE TABLE links(fact INTEGER, source INTEGER, PRIMARY KEY(fact, source)) WITHOUT ROWID`}
 }
 
-func databasePath(s *session.Session) string { return filepath.Join(s.StateDir, "research.db") }
+func databasePath(s *session.Session) string {
+	return filepath.Join(s.Project.Tree.StateDir, "research.db")
+}
 
 // Database is the file that holds the sources and facts.
 func Database(s *session.Session) sqlite.File {
@@ -66,7 +68,7 @@ func Database(s *session.Session) sqlite.File {
 func open(s *session.Session) (*sqlite.DB, error) {
 	db, err := sqlite.OpenWaiting(databasePath(s), migrations(), patience)
 	if err == nil && db.SetAside != "" {
-		s.Tell("the research database was damaged. It is kept as " + db.SetAside)
+		s.Warn("the research database was damaged. It is kept as " + db.SetAside)
 	}
 	return db, err
 }
@@ -119,7 +121,7 @@ func clean(s *session.Session, texts ...*string) error {
 		if length := len([]rune(*text)); length > longestText {
 			return fmt.Errorf("a text has %d characters, and at most %d are kept; split it", length, longestText)
 		}
-		*text = words.Line(s.Redact(*text), 2*longestText)
+		*text = words.Line(s.Project.Redact(*text), 2*longestText)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func Track(s *session.Session, name, status, file string, stated *int) error {
 		chapter.Words = *stated
 	}
 	if path, err := inProject(s, name); err == nil && file == "" && IsText(path) {
-		if _, err := os.Stat(s.Abs(path)); err == nil {
+		if _, err := os.Stat(s.Project.Tree.Abs(path)); err == nil {
 			file = name
 		}
 	}

@@ -27,7 +27,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-const largestText = 8 << 20
+const maxText = 8 << 20
 
 // A Count is the words of one file.
 type Count struct {
@@ -62,7 +62,7 @@ func CountAll(ctx context.Context, s *session.Session, named []string) (counts [
 		if err != nil && len(files) == 1 {
 			return nil, 0, err
 		} else if err != nil {
-			s.Tell("not counted: " + err.Error())
+			s.Warn("not counted: " + err.Error())
 			continue
 		}
 		counts, total = append(counts, Count{file, words}), total+words
@@ -75,12 +75,12 @@ func filesAt(ctx context.Context, s *session.Session, name string) ([]string, er
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(s.Abs(file)); err != nil {
+	if info, err := os.Stat(s.Project.Tree.Abs(file)); err != nil {
 		return nil, fmt.Errorf("there is no file or folder %s", name)
 	} else if !info.IsDir() {
 		return []string{file}, nil
 	}
-	files, err := worktree.Files(ctx, s.Root)
+	files, err := worktree.Files(ctx, s.Project.Tree.Root)
 	return slices.DeleteFunc(files, func(other string) bool {
 		below, inside := strings.CutPrefix(other, file+"/")
 		return !inside && file != "." || !IsText(below)
@@ -88,7 +88,7 @@ func filesAt(ctx context.Context, s *session.Session, name string) ([]string, er
 }
 
 func inProject(s *session.Session, name string) (string, error) {
-	file, inside := project.Within(s.Root, project.Resolve(project.Absolute(s.Start, name)))
+	file, inside := project.Within(s.Project.Tree.Root, project.Resolve(project.Absolute(s.Project.Start, name)))
 	if !inside {
 		return "", fmt.Errorf("%s is outside the project", name)
 	}
@@ -96,7 +96,7 @@ func inProject(s *session.Session, name string) (string, error) {
 }
 
 func countFile(s *session.Session, file string) (int, error) {
-	raw, err := textfile.ReadRaw(s.Abs(file), largestText)
+	raw, err := textfile.ReadRaw(s.Project.Tree.Abs(file), maxText)
 	if err != nil {
 		return 0, err
 	}
@@ -115,12 +115,12 @@ func countFile(s *session.Session, file string) (int, error) {
 
 // hasTooManyLinksALine spares the parser, which may scan the rest of a line for each link in it.
 func hasTooManyLinksALine(source []byte) bool {
-	const mostSteps = 500_000_000
+	const maxSteps = 500_000_000
 	steps := 0
 	for line := range bytes.Lines(source) {
 		steps += bytes.Count(line, []byte("](")) * len(line)
 	}
-	return steps > mostSteps
+	return steps > maxSteps
 }
 
 // countWords counts what stands between spaces and dashes and holds a letter or

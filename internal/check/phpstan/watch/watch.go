@@ -43,22 +43,22 @@ type Verdict struct {
 // Request returns the approval that PHPStan needs, since it loads the project's
 // code, and its path. It is false if PHPStan is absent or switched off.
 func Request(s *session.Session) (request approval.Request, program string, found bool) {
-	if program, found = phpstan.Find(s.Root); !found || !s.Config.Checks.PHPStan {
+	if program, found = phpstan.Find(s.Project.Tree.Root); !found || !s.Project.Config.Checks.PHPStan {
 		return request, "", false
 	}
-	command, err := phpstan.Command(s.Root, program, s.Config.Checks.PHPStanLevel)
+	command, err := phpstan.Command(s.Project.Tree.Root, program, s.Project.Config.Checks.PHPStanLevel)
 	return approval.Request{Kind: approval.KindCommand, Subject: command, Lasting: true,
 		Question: "Let Chainguard run PHPStan on changed PHP files? It loads this project's code.\n  " + command}, program, err == nil
 }
 
-// Offer tells the person, once a project, that PHPStan waits for their approval.
+// Offer tells the user, once a project, that PHPStan waits for their approval.
 func Offer(s *session.Session) error {
 	const offered = "phpstan offered"
 	request, _, found := Request(s)
 	if !found || s.Setting(offered) != "" || approval.Remembered(s, request) {
 		return nil
 	}
-	s.Tell("PHPStan can check changed PHP files in the background. It loads project code, so approve it once: " + s.Command() + " trust")
+	s.Warn("PHPStan can check changed PHP files in the background. It loads project code, so approve it once: " + s.Project.Command() + " trust")
 	return s.Write(s.SetSetting(offered, "yes"))
 }
 
@@ -74,14 +74,14 @@ type analysis struct {
 func analysisOf(s *session.Session, t *task.Task) *analysis {
 	a := &analysis{versions: map[string]worktree.Version{}, path: verdictPath(s, t.Session)}
 	for _, change := range t.Changes {
-		if t.Worktree != s.Root || !strings.HasSuffix(change.Path, ".php") || !change.Certain || change.Undone() || driver.Ignores(s, change.Path) {
+		if t.Worktree != s.Project.Tree.Root || !strings.HasSuffix(change.Path, ".php") || !change.Certain || change.Undone() || driver.Ignores(s, change.Path) {
 			continue
 		}
 		if t.Exempts(s, change) {
 			continue
 		}
 		// A file that somebody else has edited since cannot be laid at the task's door.
-		if a.versions[change.Path], _ = s.Look(change.Path); a.versions[change.Path] == change.Latest && change.Latest != worktree.Absent {
+		if a.versions[change.Path], _ = s.Project.Tree.Read(change.Path); a.versions[change.Path] == change.Latest && change.Latest != worktree.Absent {
 			a.changes = append(a.changes, change)
 		}
 	}
@@ -92,12 +92,12 @@ func analysisOf(s *session.Session, t *task.Task) *analysis {
 	if !found || !approval.Remembered(s, request) {
 		return nil
 	}
-	a.job = phpstan.Job{Root: s.Root, Program: program, Level: s.Config.Checks.PHPStanLevel, CacheDir: s.CacheDir(s.Tree)}
+	a.job = phpstan.Job{Root: s.Project.Tree.Root, Program: program, Level: s.Project.Config.Checks.PHPStanLevel, CacheDir: s.Project.CacheDir(s.Project.Tree)}
 	return a
 }
 
 func verdictPath(s *session.Session, owner string) string {
-	return filepath.Join(s.CacheDir(s.Tree), "phpstan-verdicts", string(worktree.VersionOf([]byte(owner))))
+	return filepath.Join(s.Project.CacheDir(s.Project.Tree), "phpstan-verdicts", string(worktree.VersionOf([]byte(owner))))
 }
 
 func (a *analysis) lock() *flock.Flock { return flock.New(filepath.Dir(a.path) + ".lock") }
@@ -169,7 +169,7 @@ func Update(ctx context.Context, s *session.Session, t *task.Task) error {
 	}
 	for _, change := range a.changes {
 		file := phpstan.File{Path: change.Path}
-		file.Before, file.BeforeKnown = s.Copy(change.Base)
+		file.Before, file.BeforeKnown = s.Project.Tree.Copy(change.Base)
 		a.job.Files = append(a.job.Files, file)
 	}
 	bounded, cancel := context.WithTimeout(ctx, longestRun)

@@ -21,10 +21,10 @@ func (p *Project) openIndex() {
 		return
 	}
 	p.names.opened, p.names.unsaved, p.names.answers = true, map[string][]string{}, map[string][]string{}
-	if p.CacheDir == "" {
+	if p.Workspace.CacheDir == "" {
 		return
 	}
-	db, err := sqlite.OpenCache(filepath.Join(p.CacheDir, "names-"+p.extractor.Name+".db"), []string{schema})
+	db, err := sqlite.OpenCache(filepath.Join(p.Workspace.CacheDir, "names-"+p.extractor.Name+".db"), []string{schema})
 	if err != nil {
 		return
 	}

@@ -77,7 +77,7 @@ func (p *Project) Former(path string, content []byte) (*code.File, error) {
 func (p *Project) renew(path, location, stamp string, content []byte, old entry) (entry, error) {
 	fresh := entry{stamp, p.version + digest(content), old.table}
 	if fresh.hash != old.hash {
-		file, err := p.extractor.Parse(p.Context, path, content)
+		file, err := p.extractor.Parse(p.Workspace.Context, path, content)
 		if err != nil {
 			p.Fail(err)
 			return entry{}, err
@@ -96,9 +96,9 @@ func (p *Project) renew(path, location, stamp string, content []byte, old entry)
 // entryPath is keyed by path, so an edited file replaces its entry and the cache
 // does not grow with every edit.
 func (p *Project) entryPath(path string) string {
-	folder := p.SharedCacheDir
+	folder := p.Workspace.SharedCacheDir
 	if _, inside := p.Rel(path); inside {
-		folder = p.CacheDir
+		folder = p.Workspace.CacheDir
 	}
 	if folder == "" {
 		return ""

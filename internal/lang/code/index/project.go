@@ -17,7 +17,7 @@ import (
 
 // A Project is a workspace as one language sees it.
 type Project struct {
-	*workspace.Workspace
+	Workspace *workspace.Workspace
 	extractor *code.Extractor
 	version   string
 	err       error
@@ -58,11 +58,13 @@ func (p *Project) Fail(err error) {
 func (p *Project) Err() error { return p.err }
 
 // Abs turns a slash-separated path from the root into an absolute one.
-func (p *Project) Abs(path string) string { return filepath.Join(p.Root, filepath.FromSlash(path)) }
+func (p *Project) Abs(path string) string {
+	return filepath.Join(p.Workspace.Root, filepath.FromSlash(path))
+}
 
 // Rel is the reverse of Abs. It reports false for a path outside the root.
 func (p *Project) Rel(path string) (string, bool) {
-	rel, err := filepath.Rel(p.Root, path)
+	rel, err := filepath.Rel(p.Workspace.Root, path)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 

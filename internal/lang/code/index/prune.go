@@ -34,7 +34,7 @@ func (p *Project) pruneIfDue(folder string) {
 	}
 	entries, _ := os.ReadDir(folder)
 	for _, i := range rand.Perm(len(entries))[:min(len(entries), pruneLimit)] {
-		if location := filepath.Join(folder, entries[i].Name()); p.Context.Err() == nil && location != mark && isDead(location) {
+		if location := filepath.Join(folder, entries[i].Name()); p.Workspace.Context.Err() == nil && location != mark && isDead(location) {
 			// What cannot be removed is only wasted space.
 			_ = os.Remove(location)
 		}

@@ -41,7 +41,7 @@ func (p *Project) Refresh() {
 	}()
 	stamps := p.savedStamps()
 	if err := <-listed; err != nil {
-		p.Fail(p.Context.Err())
+		p.Fail(p.Workspace.Context.Err())
 		p.Fail(err)
 		return
 	}
@@ -55,7 +55,7 @@ func (p *Project) Refresh() {
 		if file.keys = keysOf(p.Parse(p.Abs(file.path))); p.err == nil {
 			batch = append(batch, file)
 		}
-		if p.Fail(p.Context.Err()); p.err != nil {
+		if p.Fail(p.Workspace.Context.Err()); p.err != nil {
 			p.keep(batch, false)
 			return
 		}
@@ -76,7 +76,7 @@ func (p *Project) Refresh() {
 // stampFiles lists the language's files as they are now, without keys. Most of
 // the time goes in system calls, so they are spread over the processors.
 func (p *Project) stampFiles() ([]record, error) {
-	paths, err := worktree.Files(p.Context, p.Root)
+	paths, err := worktree.Files(p.Workspace.Context, p.Workspace.Root)
 	if err != nil {
 		return nil, err
 	}
@@ -89,15 +89,15 @@ func (p *Project) stampFiles() ([]record, error) {
 		workers.Add(1)
 		go func() {
 			defer workers.Done()
-			for i := 0; i < len(own) && p.Context.Err() == nil; i++ {
-				if info, err := os.Stat(p.Root + string(os.PathSeparator) + own[i]); err == nil {
+			for i := 0; i < len(own) && p.Workspace.Context.Err() == nil; i++ {
+				if info, err := os.Stat(p.Workspace.Root + string(os.PathSeparator) + own[i]); err == nil {
 					share[i] = record{path: own[i], stamp: p.stamp(info)}
 				}
 			}
 		}()
 	}
 	workers.Wait()
-	return slices.DeleteFunc(files, func(file record) bool { return file.stamp == "" }), p.Context.Err()
+	return slices.DeleteFunc(files, func(file record) bool { return file.stamp == "" }), p.Workspace.Context.Err()
 }
 
 // Parse returns the full model of a file on disk, Broken if it cannot be read.
@@ -106,7 +106,7 @@ func (p *Project) Parse(path string) *code.File {
 	if err != nil {
 		return unreadable(path)
 	}
-	file, err := p.extractor.Parse(p.Context, path, content)
+	file, err := p.extractor.Parse(p.Workspace.Context, path, content)
 	if err != nil {
 		p.Fail(err)
 		return unreadable(path)

@@ -68,7 +68,7 @@ func Find(project *index.Project, name string, versionArgs ...string) *Program {
 
 // inProject follows links at either end, and takes what it cannot follow as inside.
 func inProject(project *index.Project, path string) bool {
-	root, rootErr := filepath.EvalSymlinks(project.Root)
+	root, rootErr := filepath.EvalSymlinks(project.Workspace.Root)
 	folder, folderErr := filepath.EvalSymlinks(filepath.Dir(path))
 	target, targetErr := filepath.EvalSymlinks(path)
 	inside := func(path string) bool {
@@ -95,9 +95,9 @@ func (p *Program) Table(foldCase bool, args ...string) *code.Def {
 // failure is kept for a while too, so that a broken tool does not slow every edit.
 func (p *Program) cached(identity string, life time.Duration, args []string, tidy func(string) string) (string, bool) {
 	var location string
-	if p.project.SharedCacheDir != "" {
+	if p.project.Workspace.SharedCacheDir != "" {
 		key := sha256.Sum256([]byte(p.Path + "\x00" + identity + "\x00" + strings.Join(args, "\x00")))
-		location = filepath.Join(p.project.SharedCacheDir, "toolchains", hex.EncodeToString(key[:16]))
+		location = filepath.Join(p.project.Workspace.SharedCacheDir, "toolchains", hex.EncodeToString(key[:16]))
 	}
 	if info, err := os.Stat(location); err == nil {
 		raw, _ := textfile.ReadRaw(location, maxOutput)
@@ -107,8 +107,8 @@ func (p *Program) cached(identity string, life time.Duration, args []string, tid
 			return output, done
 		}
 	}
-	output, err := run(p.project.Context, p.Path, args)
-	if late := p.project.Context.Err(); err != nil && late != nil {
+	output, err := run(p.project.Workspace.Context, p.Path, args)
+	if late := p.project.Workspace.Context.Err(); err != nil && late != nil {
 		p.project.Fail(late)
 		return "", false
 	}

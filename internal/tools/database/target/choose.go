@@ -59,7 +59,7 @@ func (c Choice) isURL() bool {
 func (c Choice) base(p *project.Project) (Target, error) {
 	switch {
 	case c.FromEnv:
-		return FromEnv(p.Root)
+		return FromEnv(p.Tree.Root)
 	case c.isURL():
 		return parseURL(c.Database)
 	case c.Database != "":
@@ -70,10 +70,10 @@ func (c Choice) base(p *project.Project) (Target, error) {
 		engine, err := engineNamed(cmp.Or(c.Type, usual))
 		return Target{Engine: engine, Database: c.Database}, err
 	}
-	saved, err := LoadSaved(p.StateDir)
+	saved, err := LoadSaved(p.Tree.StateDir)
 	t := saved.Target
 	if errors.Is(err, fs.ErrNotExist) {
-		t, err = FromEnv(p.Root)
+		t, err = FromEnv(p.Tree.Root)
 	}
 	if err == nil && c.Type != "" && c.Type != string(t.Engine) {
 		err = fmt.Errorf("the known database is %s; name the %s database that you mean", t, c.Type)
@@ -81,7 +81,7 @@ func (c Choice) base(p *project.Project) (Target, error) {
 	return t, err
 }
 
-// Requests is what the person must approve. A choice that will be refused needs nothing.
+// Requests is what the user must approve. A choice that will be refused needs nothing.
 func (c Choice) Requests(p *project.Project) []approval.Request {
 	t, err := c.Resolve(p)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package target says which database is meant, and whether a person must approve
-// it. It links no driver, because the hook that asks the person needs it too.
+// Package target says which database is meant, and whether a user must approve
+// it. It links no driver, because the hook that asks the user needs it too.
 package target
 
 import (
@@ -65,7 +65,7 @@ func (t Target) Account() string {
 	return fmt.Sprintf("%q", []string{string(t.Engine), t.Address(), t.User, t.TLS, t.CA})
 }
 
-// Requests is what the person must approve before a connection is made.
+// Requests is what the user must approve before a connection is made.
 func (t Target) Requests() []approval.Request {
 	address, _ := netip.ParseAddr(t.Host)
 	if t.Engine == dbschema.SQLite || t.IsSocket() || t.Host == "localhost" || address.IsLoopback() {

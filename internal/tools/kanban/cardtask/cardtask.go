@@ -1,5 +1,5 @@
 // Package cardtask joins a task to a card. Starting the task moves the card, and the
-// card reaches done only by a proven finish or with the person's word.
+// card reaches done only by a proven finish or with the user's word.
 package cardtask
 
 import (
@@ -32,12 +32,12 @@ func Choose(s *session.Session, scope *task.Scope, prefix string) error {
 		return err
 	}
 	scope.Card = card.ID
-	scope.Board, _ = project.Within(s.Root, store.Dir)
+	scope.Board, _ = project.Within(s.Project.Tree.Root, store.Dir)
 	return nil
 }
 
 func storeOf(s *session.Session, t *task.Task) kanban.Store {
-	return kanban.At(s.Project, filepath.Join(s.Root, filepath.FromSlash(t.Board)))
+	return kanban.At(s.Project, filepath.Join(s.Project.Tree.Root, filepath.FromSlash(t.Board)))
 }
 
 // Begin moves the card of a task that was just tied to it. It returns a line to add to the answer.
@@ -68,7 +68,7 @@ func Finish(s *session.Session, t *task.Task) string {
 		return "\nThe card is done, and its detail has this receipt: " + result.Text()
 	}
 	return fmt.Sprintf("\nThe card is not done, because %s: %s\nIts detail has this receipt. "+
-		"To have the person confirm it, call chainguard_kanban_move to %s.", doubt, result.Text(), words.Line(result.Board.DoneColumn(), 60))
+		"To have the user confirm it, call chainguard_kanban_move to %s.", doubt, result.Text(), words.Line(result.Board.DoneColumn(), 60))
 }
 
 func storedReceipt(s *session.Session, id string) *task.Receipt {
@@ -94,7 +94,7 @@ func doubtAbout(receipt *task.Receipt) string {
 	return ""
 }
 
-// MoveRequests is what the person must approve before a card moves: to done,
+// MoveRequests is what the user must approve before a card moves: to done,
 // if a task is tied to it. A move that will fail needs nothing.
 func MoveRequests(s *session.Session, store kanban.Store, prefix, column string) []approval.Request {
 	// The database is asked first, so that a hook reads no board for other cards.
@@ -121,7 +121,7 @@ func MoveRequests(s *session.Session, store kanban.Store, prefix, column string)
 	return []approval.Request{{Kind: "card", Subject: card.ID, Question: question + "."}}
 }
 
-// Move moves a card, once approve has passed what the person must confirm.
+// Move moves a card, once approve has passed what the user must confirm.
 func Move(s *session.Session, store kanban.Store, prefix, column string, approve func(...approval.Request) error) (kanban.Result, error) {
 	requests := MoveRequests(s, store, prefix, column)
 	if len(requests) == 0 {
@@ -130,5 +130,5 @@ func Move(s *session.Session, store kanban.Store, prefix, column string, approve
 	if err := approve(requests...); err != nil {
 		return kanban.Result{}, err
 	}
-	return store.Conclude(requests[0].Subject, "Confirmed as done by the person on "+time.Now().Format(time.DateOnly)+".", true)
+	return store.Conclude(requests[0].Subject, "Confirmed as done by the user on "+time.Now().Format(time.DateOnly)+".", true)
 }

@@ -14,24 +14,24 @@ import (
 
 // Greeting tells a new session what is in progress and ready. Without a board it is "".
 func Greeting(s *session.Session) string {
-	if !s.Config.Board.SessionStart {
+	if !s.Project.Config.Board.SessionStart {
 		return ""
 	}
 	store := kanban.Nearest(s.Project)
 	summary, err := store.Summary()
 	if err != nil {
-		s.Tell("the board cannot be read: " + words.Line(err.Error(), 300))
+		s.Warn("the board cannot be read: " + words.Line(err.Error(), 300))
 	}
 	if summary == "" {
 		return ""
 	}
 	return "Chainguard board (" + store.Name() + "): " + redact.Text(summary) +
-		"\nIf the person wants a card worked on, pass its id as card to chainguard_set_scope."
+		"\nIf the user wants a card worked on, pass its id as card to chainguard_set_scope."
 }
 
 // Suggestion is a line that proposes a board for work that may take days. It comes once a task, and is otherwise "".
 func Suggestion(s *session.Session, t *task.Task) string {
-	settings, toolsets := s.Config.Board, s.Config.Tools.Toolsets
+	settings, toolsets := s.Project.Config.Board, s.Project.Config.Tools.Toolsets
 	if t.Card != "" || !settings.Suggest || len(toolsets) > 0 && !slices.Contains(toolsets, "kanban") ||
 		len(t.Criteria) < settings.SuggestAtCriteria && !spansDays(t.Description) || !s.FirstTime("board for "+t.ID) {
 		return ""
@@ -39,7 +39,7 @@ func Suggestion(s *session.Session, t *task.Task) string {
 	if kanban.Nearest(s.Project).Exists() {
 		return "\nThis may outlast the session. Consider a card for each step on the kanban board: chainguard_kanban_add."
 	}
-	return "\nThis may outlast the session. Offer the person a kanban board, with a card for each step: chainguard_kanban_init."
+	return "\nThis may outlast the session. Offer the user a kanban board, with a card for each step: chainguard_kanban_init."
 }
 
 // spansDays looks for words that speak of long work. Each phrase may have an ending.
