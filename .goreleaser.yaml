@@ -1,4 +1,4 @@
-# One complete plugin bundle for each platform. See docs/release.md.
+# One complete plugin bundle for each platform. See docs/dev/release.md.
 version: 2
 project_name: chainguard
 

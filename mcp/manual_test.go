@@ -8,9 +8,9 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/tools.md from the code")
+var update = flag.Bool("update", false, "rewrite docs/reference/tools.md from the code")
 
-const manualPath, manualMarker = "../docs/tools.md", "<!-- From here on, `go test ./mcp -update` writes this page. -->\n"
+const manualPath, manualMarker = "../docs/reference/tools.md", "<!-- From here on, `go test ./mcp -update` writes this page. -->\n"
 
 func manual() string {
 	var text strings.Builder
@@ -48,7 +48,7 @@ func TestManualIsCurrent(t *testing.T) {
 	if *update {
 		err = os.WriteFile(manualPath, []byte(want), 0o644)
 	} else if string(page) != want {
-		t.Error("docs/tools.md is out of date; run: go test ./mcp -update")
+		t.Error("docs/reference/tools.md is out of date; run: go test ./mcp -update")
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -1,7 +1,7 @@
 # Chainguard's settings for this project; commit the file to share them.
 # To use a key, remove the "#" before it and before its section.
 # The values are the defaults, except where a line says "an example".
-# docs/configuration.md in the plugin describes every key.
+# docs/reference/configuration.md in the plugin describes every key.
 
 # Record and report, but refuse nothing.
 #observe_only: false

@@ -59,13 +59,13 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 }
 
 func TestEveryCommandIsInTheManual(t *testing.T) {
-	page, err := os.ReadFile("../../docs/commands.md")
+	page, err := os.ReadFile("../../docs/reference/commands.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range subcommands((&app{}).root()) {
 		if !strings.Contains(string(page), "`"+name+"`") && !strings.Contains(string(page), "`"+name+" ") {
-			t.Errorf("docs/commands.md lacks %s", name)
+			t.Errorf("docs/reference/commands.md lacks %s", name)
 		}
 	}
 }

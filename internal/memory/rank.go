@@ -20,7 +20,7 @@ type Weights struct {
 	Recency float64
 }
 
-// DefaultWeights were tuned on the benchmark that docs/memory.md describes.
+// DefaultWeights were tuned on the benchmark that docs/dev/benchmarks.md describes.
 func DefaultWeights() Weights {
 	return Weights{Passage: 0.5, File: 0.45, Structure: 1, Meaning: 1.2, Recency: 0.03}
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/tidwall/sjson"
 )
 
-var bundleParts = []string{".claude-plugin", "hooks", "bin", "skills", "contexts", "templates", "docs", "README.md", "LICENSE"}
+var bundleParts = []string{
+	".claude-plugin", "hooks", "bin", "skills", "contexts", "templates", "docs",
+	"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE",
+}
 
 // stage copies the checkout's part of one system's bundle.
 func stage(checkout, into, system string) error {

@@ -1,4 +1,4 @@
-// Retrievalbench measures how well the memory finds code. docs/memory.md describes its inputs.
+// Retrievalbench measures how well the memory finds code. docs/dev/benchmarks.md describes its inputs.
 //
 //	go run ./test/retrievalbench -queries DIR -repos DIR [-held-out a,b] [-translations DIR]
 //

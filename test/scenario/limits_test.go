@@ -16,7 +16,7 @@ import (
 	"chainguard/test/play"
 )
 
-// A pastLimit gives the product n of something, one more than docs/limits.md allows.
+// A pastLimit gives the product n of something, one more than docs/reference/limits.md allows.
 type pastLimit func(p *tester, n int)
 
 func TestJustPastEveryLimitInTheDocs(t *testing.T) {
@@ -26,7 +26,7 @@ func TestJustPastEveryLimitInTheDocs(t *testing.T) {
 		maps.Copy(cases, group)
 	}
 	row := regexp.MustCompile(`(?m)^\| (.+?) \| (\d[\d,]*) ?(KB|MB)? \|`)
-	for _, cells := range row.FindAllStringSubmatch(string(must(os.ReadFile("../../docs/limits.md"))), -1) {
+	for _, cells := range row.FindAllStringSubmatch(string(must(os.ReadFile("../../docs/reference/limits.md"))), -1) {
 		goPast, limit := cases[cells[1]], must(strconv.Atoi(strings.ReplaceAll(cells[2], ",", "")))<<map[string]int{"KB": 10, "MB": 20}[cells[3]]
 		if delete(cases, cells[1]); goPast == nil {
 			t.Errorf("%q has no test", cells[1])

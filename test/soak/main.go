@@ -2,7 +2,7 @@
 
 // Command soak plays parallel sessions through the built hooks and servers,
 // kills them at random, fills the disk, and then audits what is stored.
-// docs/figures.md has the method. It exits 1 if it finds a fault.
+// docs/dev/benchmarks.md has the method. It exits 1 if it finds a fault.
 package main
 
 import (

@@ -20,7 +20,7 @@ func (e *exam) configFiles() {
 		if held, remedy, found := strings.Cut(problem, "To accept"); found && e.Session.Project.ConfigHeld() {
 			e.report(Warning, "config", held, "To accept"+remedy)
 		} else {
-			e.report(Fault, "config", problem, "Fix the file; docs/configuration.md lists the keys.")
+			e.report(Fault, "config", problem, "Fix the file; docs/reference/configuration.md lists the keys.")
 		}
 	}
 	var read []string
@@ -41,7 +41,7 @@ func (e *exam) configFiles() {
 func (e *exam) rules() {
 	library := rules.Load(e.Session)
 	for _, problem := range library.Problems {
-		e.report(Fault, "rules", problem, "Fix the file; docs/rules.md has the format.")
+		e.report(Fault, "rules", problem, "Fix the file; docs/guide/rules.md has the format.")
 	}
 	if waiting := len(library.Awaiting()); waiting > 0 {
 		e.report(Note, "rules", "Awaiting your approval: "+words.Count(waiting, "shared rule")+".", "Run: "+e.command("trust"))

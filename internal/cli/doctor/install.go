@@ -32,7 +32,7 @@ func (e *exam) clientFiles() {
 	for _, file := range e.client.unreadable() {
 		switch {
 		case errors.Is(file.err, textfile.ErrTooLarge):
-			e.report(Warning, "settings", "Not examined: "+file.err.Error()+".", "Look in it yourself for the leftovers that docs/moving.md lists.")
+			e.report(Warning, "settings", "Not examined: "+file.err.Error()+".", "Look in it yourself for the leftovers that docs/guide/migrating.md lists.")
 		case file.scope != "":
 			e.report(Fault, "settings", file.err.Error()+". Claude Code loads nothing from such a file.", "Fix the file.")
 		default:

@@ -1,4 +1,4 @@
-// Package config reads config.yaml. Every key is described in docs/.
+// Package config reads config.yaml. Every key is described in docs/reference/configuration.md.
 package config
 
 // Config is the defaults, overlaid by the user's file and then the project's.

@@ -2,7 +2,6 @@ package config
 
 import (
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -53,14 +52,10 @@ func TestOneSlipLiftsNoOtherGuard(t *testing.T) {
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	var manual []byte
-	pages, _ := filepath.Glob("../../../docs/*.md")
-	for _, page := range pages {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		manual = append(manual, text...)
+	const page = "docs/reference/configuration.md"
+	manual, err := os.ReadFile("../../../" + page)
+	if err != nil {
+		t.Fatal(err)
 	}
 	var visit func(section reflect.Type, prefix string)
 	visit = func(section reflect.Type, prefix string) {
@@ -68,7 +63,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 			if key := prefix + field.Tag.Get("yaml"); field.Type.Kind() == reflect.Struct {
 				visit(field.Type, key+".")
 			} else if !strings.Contains(string(manual), "| `"+key+"` |") {
-				t.Errorf("no table in docs/ has %s", key)
+				t.Errorf("%s has no row for %s", page, key)
 			}
 		}
 	}
