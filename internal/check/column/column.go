@@ -17,7 +17,7 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/check"
 	"chainguard/internal/lang/dbschema"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/workspace"
 )
@@ -26,7 +26,7 @@ import (
 var Check = check.Check{
 	Name:    "column",
 	Doc:     "SQL names only columns that the saved schema has.",
-	Applies: func(path string) bool { return dbschema.IsSQL(path) || languages.For(path) != nil },
+	Applies: func(path string) bool { return dbschema.IsSQL(path) || parsers.For(path) != nil },
 	Run:     run,
 }
 
@@ -71,7 +71,7 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 		if !mayHoldSQL(j.source) {
 			return nil, nil
 		}
-		file, err := languages.Parse(pass.Workspace, pass.Path, pass.Content)
+		file, err := parsers.Parse(pass.Workspace, pass.Path, pass.Content)
 		if err != nil {
 			return nil, err
 		}

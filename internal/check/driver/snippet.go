@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
@@ -83,7 +83,7 @@ func (subject Subject) madeUpName() (string, error) {
 	if extension == "" {
 		extension = language
 	}
-	if name := "snippet." + extension; languages.For(name) != nil {
+	if name := "snippet." + extension; parsers.For(name) != nil {
 		return name, nil
 	}
 	return "", errors.New("say what the code is: give language (php, javascript, typescript, python, csharp, go or rust), or the file that it is for")

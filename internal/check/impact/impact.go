@@ -14,7 +14,7 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/lang/analysis"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
@@ -43,7 +43,7 @@ func Of(ctx context.Context, s *session.Session, t *task.Task) Impact {
 	former, complete := map[string][]byte{}, true
 	for _, change := range t.Changes {
 		switch {
-		case !change.Certain || change.Undone() || languages.For(change.Path) == nil || change.Latest == worktree.Absent:
+		case !change.Certain || change.Undone() || parsers.For(change.Path) == nil || change.Latest == worktree.Absent:
 		case len(former) == maxFiles:
 			complete = false
 		default:

@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check"
 	"chainguard/internal/lang/code"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 )
 
 const checkName = "package"
@@ -20,7 +20,7 @@ const checkName = "package"
 var Check = check.Check{
 	Name:    checkName,
 	Doc:     "Finds imports of packages that the project does not declare.",
-	Applies: func(path string) bool { return languages.For(path) != nil && rulesFor(path).judge != nil },
+	Applies: func(path string) bool { return parsers.For(path) != nil && rulesFor(path).judge != nil },
 	Run:     run,
 }
 
@@ -56,11 +56,11 @@ func rulesFor(file string) rules {
 }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
-	language, rules, s := languages.For(pass.Path), rulesFor(pass.Path), newSite(pass)
+	language, rules, s := parsers.For(pass.Path), rulesFor(pass.Path), newSite(pass)
 	if language == nil || rules.judge == nil {
 		return nil, nil
 	}
-	file, err := languages.Parse(pass.Workspace, pass.Path, pass.Content)
+	file, err := parsers.Parse(pass.Workspace, pass.Path, pass.Content)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/code/resolve"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 )
 
 // A change is one file before and after. After is nil if it was deleted.
@@ -25,7 +25,7 @@ type change struct {
 // and no longer do. So a definition that only moved, or that a base class also
 // has, raises nothing.
 func findOrphans(pass *check.Pass, before []byte) ([]diagnostic.Finding, error) {
-	language := languages.For(pass.Path)
+	language := parsers.For(pass.Path)
 	if language == nil || before == nil {
 		return nil, nil
 	}
@@ -36,13 +36,13 @@ func findOrphans(pass *check.Pass, before []byte) ([]diagnostic.Finding, error) 
 		return nil, err
 	}
 	if pass.Content != nil {
-		if c.after, err = languages.Parse(pass.Workspace, pass.Path, pass.Content); err != nil || c.after.Broken {
+		if c.after, err = parsers.Parse(pass.Workspace, pass.Path, pass.Content); err != nil || c.after.Broken {
 			return nil, err
 		}
 	}
 	users := c.users()
 	if len(users) > 0 {
-		if c.before, err = languages.Parse(pass.Workspace, pass.Path, before); err != nil {
+		if c.before, err = parsers.Parse(pass.Workspace, pass.Path, before); err != nil {
 			return nil, err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/code/resolve"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 )
 
 const checkName = "symbol"
@@ -35,7 +35,7 @@ type Report struct {
 	Unreadable bool
 }
 
-func applies(path string) bool { return languages.For(path) != nil }
+func applies(path string) bool { return parsers.For(path) != nil }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	report, err := Inspect(pass)
@@ -47,13 +47,13 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 
 // Inspect is Check.Run with statistics.
 func Inspect(pass *check.Pass) (Report, error) {
-	language := languages.For(pass.Path)
+	language := parsers.For(pass.Path)
 	if language == nil {
 		return Report{}, nil
 	}
 	project := index.For(pass.Workspace, &language.Extractor)
 	path := project.Abs(pass.Path)
-	file, err := languages.Parse(pass.Workspace, pass.Path, pass.Content)
+	file, err := parsers.Parse(pass.Workspace, pass.Path, pass.Content)
 	if err != nil {
 		return Report{}, err
 	}

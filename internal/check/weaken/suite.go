@@ -8,7 +8,7 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code/tree"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
 )
 
@@ -51,7 +51,7 @@ func mayHoldTests(r revision) bool {
 	case ".cs":
 		return words.ContainsAny(strings.ToLower(r.path), "test", "spec")
 	}
-	return languages.For(r.path) != nil && (filekind.IsTest(r.path) || words.HasAnyPrefix(path.Base(r.path), "test.", "test-"))
+	return parsers.For(r.path) != nil && (filekind.IsTest(r.path) || words.HasAnyPrefix(path.Base(r.path), "test.", "test-"))
 }
 
 // A suite is the units of one file.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
 )
 
@@ -74,7 +74,7 @@ func newIn(these, others []suppression, text, otherText string) []suppression {
 }
 
 func suppressionsMayDiffer(r revision) bool {
-	return languages.For(r.path) != nil && !slices.Equal(suspectLines(r.before), suspectLines(r.after))
+	return parsers.For(r.path) != nil && !slices.Equal(suspectLines(r.before), suspectLines(r.after))
 }
 
 func suspectLines(text string) []string {

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"chainguard/internal/lang/code/tree"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 )
 
 // A pattern is compiled on first use, as hooks link this package.
@@ -28,7 +28,7 @@ func (p *pattern) matches(text string) bool { return p.get().MatchString(text) }
 
 // parse returns the syntax of a file in a supported language.
 func parse(ctx context.Context, file, text string) (tree.Node, error) {
-	if prepare := languages.For(file).Prepare; prepare != nil {
+	if prepare := parsers.For(file).Prepare; prepare != nil {
 		text = prepare(text)
 	}
 	return tree.Parse(ctx, file, text)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
@@ -49,7 +49,7 @@ func ReachOf(ws *workspace.Workspace, former map[string][]byte) Reach {
 		}
 	}
 	all, _ := worktree.Files(ws.Context, ws.Root) // the search has said if this fails
-	all = slices.DeleteFunc(all, func(file string) bool { return !filekind.IsTest(file) || languages.For(file) == nil })
+	all = slices.DeleteFunc(all, func(file string) bool { return !filekind.IsTest(file) || parsers.For(file) == nil })
 	slices.Sort(subjects)
 	for _, subject := range subjects[:min(len(subjects), maxCandidates)] {
 		named := &Report{Target: subject}

@@ -17,7 +17,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/code/resolve"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 )
@@ -69,7 +69,7 @@ func load(ws *workspace.Workspace, rel string) (*source, error) {
 	if textfile.IsBinary(raw) {
 		return nil, fmt.Errorf("%s is a binary file", rel)
 	}
-	language := languages.For(rel)
+	language := parsers.For(rel)
 	if language == nil {
 		return nil, fmt.Errorf("%s is not in a supported language (%s)", rel, supported)
 	}

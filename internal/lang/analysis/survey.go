@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/lang/code/index"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
@@ -91,7 +91,7 @@ func Survey(ws *workspace.Workspace, target string) (*Report, error) {
 
 func sourcesIn(folder string, all []string) ([]string, error) {
 	paths := slices.DeleteFunc(slices.Clone(all), func(file string) bool {
-		return folder != "." && !strings.HasPrefix(file, folder+"/") || languages.For(file) == nil || index.IsDependency(file)
+		return folder != "." && !strings.HasPrefix(file, folder+"/") || parsers.For(file) == nil || index.IsDependency(file)
 	})
 	switch {
 	case len(paths) == 0:
@@ -140,7 +140,7 @@ func (r *Report) link(users []User, paths, all []string) {
 	}
 	subjectOf := func(file string) string {
 		subject, _ := filekind.TestSubject(file)
-		return languages.For(file).Name + " " + strings.ToLower(subject)
+		return parsers.For(file).Name + " " + strings.ToLower(subject)
 	}
 	for _, file := range paths {
 		if filekind.IsTest(file) {
@@ -153,7 +153,7 @@ func (r *Report) link(users []User, paths, all []string) {
 		_, named := filekind.TestSubject(file)
 		// Go's tests are always beside their code.
 		apart := path.Ext(file) == ".go" && path.Dir(file) != path.Dir(r.Target)
-		if named && !apart && languages.For(file) != nil && subjects[subjectOf(file)] {
+		if named && !apart && parsers.For(file) != nil && subjects[subjectOf(file)] {
 			add(file, "named after")
 		}
 	}

@@ -1,4 +1,4 @@
-package languages_test
+package parsers_test
 
 import (
 	"errors"
@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/check"
 	"chainguard/internal/check/packages"
 	"chainguard/internal/check/symbol"
-	"chainguard/internal/lang/languages"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/memory/outline"
 	"chainguard/internal/project/workspace"
 )
@@ -24,7 +24,7 @@ func FuzzRust(f *testing.F)       { fuzzLanguage(f, "rust", "a.rs") }
 
 // fuzzLanguage holds all that reads a source file to lines that the file has.
 func fuzzLanguage(f *testing.F, folder, name string) {
-	language := languages.For(name)
+	language := parsers.For(name)
 	for _, file := range testenv.Archived(f, "../"+folder+"/testdata/*.txtar") {
 		if language.Handles(file.Name) && len(file.Data) > 400 {
 			testenv.Seed(f, string(file.Data))
@@ -88,7 +88,7 @@ func TestDeepNestingIsNotFollowed(t *testing.T) {
 	call := strings.Repeat("f(", levels) + strings.Repeat(")", levels)
 	for name, source := range map[string]string{"a.py": call, "a.ts": call, "a.php": "<?php " + call + ";", "a.cs": call + ";",
 		"a.go": "package a\nvar a = " + call, "a.rs": "const A: u8 = " + call + ";"} {
-		if file, err := languages.For(name).Parse(t.Context(), name, []byte(source)); err != nil || !file.Broken || len(file.Refs) > levels/2 {
+		if file, err := parsers.For(name).Parse(t.Context(), name, []byte(source)); err != nil || !file.Broken || len(file.Refs) > levels/2 {
 			t.Errorf("%s was followed: %v", name, err)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package languages is the table of languages.
+// Package parsers maps each language to the code that parses it and resolves its names.
 //
 // # Adding a language
 //
@@ -45,7 +45,7 @@
 // is a Def of your own making, the same pointer each time, that your Member knows.
 // Keep such Defs in the Rules, not in check.Shared: the edit differs between runs.
 // StepRules adds steps such as await; PartRules adds partial classes and impl blocks.
-package languages
+package parsers
 
 import (
 	"chainguard/internal/lang/code/resolve"

@@ -1,4 +1,4 @@
-package languages
+package parsers
 
 import (
 	"bytes"
