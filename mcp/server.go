@@ -172,7 +172,7 @@ func (h *host) close() {
 		if err != nil {
 			continue
 		}
-		if s := session.New(p, h.connection); s.HasState() {
+		if s := session.New(p, h.connection); s.DB.Exists() {
 			_ = s.Write(task.EndSession(s)...) // pruning ends them otherwise
 			s.Close()
 		}

@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/enforce/gate"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
+	"chainguard/internal/task/note"
+	"chainguard/internal/task/session"
 	"chainguard/internal/tools/kanban/cardtask"
 	"chainguard/internal/tools/permissions"
 )
@@ -50,7 +50,7 @@ func (c *call) task() (*task.Task, error) {
 }
 
 // note stores ops about the open task and answers with text.
-func (c *call) note(text string, ops func(task.Ref) []sqlite.Op) (string, error) {
+func (c *call) note(text string, ops func(task.Ref) []session.Op) (string, error) {
 	t, err := c.task()
 	if err != nil {
 		return "", err
@@ -178,7 +178,7 @@ func setPhase(c *call, p struct {
 	if p.Phase == "done" {
 		answer += ". That is only a label; chainguard_finish closes the task."
 	}
-	return c.note(answer, func(ref task.Ref) []sqlite.Op { return []sqlite.Op{ref.Set(task.Mark, task.PhaseMark, label)} })
+	return c.note(answer, func(ref task.Ref) []session.Op { return []session.Op{ref.SetMark(task.PhaseMark, label)} })
 }
 
 func checkCriteria(c *call, p struct {
@@ -224,22 +224,22 @@ func validate(c *call, p permissions.Statement) (string, error) {
 		}
 		return gate.Waive(c.ctx, c.Session, t, p.Waive, p.Note)
 	}
-	return c.note("Noted as your statement. It is not evidence, and lifts nothing.", func(ref task.Ref) []sqlite.Op {
-		return []sqlite.Op{ref.Set(task.Mark, task.StatementMark, strings.TrimSuffix(p.Status+": "+p.Note, ": "))}
+	return c.note("Noted as your statement. It is not evidence, and lifts nothing.", func(ref task.Ref) []session.Op {
+		return []session.Op{ref.SetMark(task.StatementMark, strings.TrimSuffix(p.Status+": "+p.Note, ": "))}
 	})
 }
 
 func alert(c *call, p struct {
 	Message string `json:"message" need:"true"`
 }) (string, error) {
-	return c.note("Alert raised. It holds the finish until chainguard_clear_alerts.", func(ref task.Ref) []sqlite.Op {
-		return []sqlite.Op{ref.Add(task.Alert, p.Message)}
+	return c.note("Alert raised. It holds the finish until chainguard_clear_alerts.", func(ref task.Ref) []session.Op {
+		return []session.Op{ref.Add(task.Alert, p.Message)}
 	})
 }
 
 func clearAlerts(c *call, _ none) (string, error) {
-	return c.note("Alerts cleared. Findings stay until their files are fixed.", func(ref task.Ref) []sqlite.Op {
-		return []sqlite.Op{ref.Clear(task.Alert, "")}
+	return c.note("Alerts cleared. Findings stay until their files are fixed.", func(ref task.Ref) []session.Op {
+		return []session.Op{ref.Clear(task.Alert, "")}
 	})
 }
 
@@ -251,7 +251,7 @@ func showConfig(c *call, p struct {
 	Threshold *int `json:"validation_threshold" range:"0 10000"`
 }) (string, error) {
 	if p.Threshold != nil {
-		if err := c.Session.Write(c.Session.SetSetting(evidence.ThresholdSetting, strconv.Itoa(*p.Threshold))); err != nil {
+		if err := c.Session.Write(note.ValidationThreshold.Set(c.Session, *p.Threshold)); err != nil {
 			return "", err
 		}
 	}

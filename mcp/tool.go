@@ -155,8 +155,8 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 	if meta := request.Params.Meta; meta != nil {
 		id, _ := meta.AdditionalFields["claudecode/toolUseId"].(string)
 		hooks := session.New(p, "")
-		if c.record = hooks.Call(id); c.record != nil {
-			done = func() { hooks.EndCall(c.record) }
+		if c.record = hooks.Calls.Get(id); c.record != nil {
+			done = func() { hooks.Calls.End(c.record) }
 		} else if id != "" && h.forgetSession() {
 			return nil, nil, errors.New("nothing was done: the hook that says which session is calling left no record. Call again")
 		}

@@ -139,7 +139,7 @@ func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []stri
 			adoptAgentSession(s)
 		}
 		err = run(&invocation{Session: s, ctx: command.Context(), args: args, asJSON: a.asJSON})
-		for _, notice := range s.Notices() {
+		for _, notice := range s.Notices.All() {
 			fmt.Fprintln(os.Stderr, "chainguard:", notice)
 		}
 		return err
@@ -152,7 +152,7 @@ func adoptAgentSession(s *session.Session) {
 		return
 	}
 	tasks, _ := task.Recent(s, 1)
-	if len(tasks) == 0 && !slices.ContainsFunc(s.Calls(), func(call *session.Call) bool { return call.Session == s.ID }) {
+	if len(tasks) == 0 && !slices.ContainsFunc(s.Calls.All(), func(call *session.Call) bool { return call.Session == s.ID }) {
 		s.ID = ""
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"chainguard/internal/enforce/gate"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
+	"chainguard/internal/task/note"
 )
 
 func (a *app) status() *cobra.Command {
@@ -27,7 +28,7 @@ func (a *app) status() *cobra.Command {
 				ObserveOnly bool          `json:"observe_only"`
 				Injected    int           `json:"characters_injected_today"`
 			}{Paused: in.Session.Project.Paused() || project.SwitchedOff(), ObserveOnly: in.Session.Project.Config.ObserveOnly}
-			injected, _ := in.Session.Injected() // an unreadable database is reported below
+			injected, _ := note.Injected.All(in.Session) // an unreadable database is reported below
 			state.Injected = injected[time.Now().Format(time.DateOnly)]
 			text := "No open task."
 			t, err := task.Current(in.Session)

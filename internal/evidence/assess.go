@@ -2,13 +2,11 @@ package evidence
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/runner"
@@ -41,10 +39,8 @@ type Assessor struct {
 // Assess reads the runs of a loaded task or, without one, of the session.
 func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
 	a := &Assessor{ctx: ctx, tree: s.Project.Tree, since: map[*Run][]string{}}
-	condition, args := "session = ?2 AND worktree = ?3", []any{task.MaxRuns, s.ID, s.Project.Tree.Root}
 	if t != nil {
 		a.tree, a.changes = s.Project.TreeAt(t.Worktree), t.Changes
-		condition, args = "task = ?2", []any{task.MaxRuns, t.ID}
 	}
 	a.suiteRoot = func() string {
 		if configured(s, a.tree) != "" {
@@ -52,16 +48,14 @@ func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, e
 		}
 		return Dir(s, a.tree)
 	}
-	err := s.Each(func(rows *sql.Rows) error {
-		run := &Run{}
-		var at int64
-		var detail []byte
-		if err := rows.Scan(&at, &run.snapshot, &detail); err != nil {
-			return err
+	stored, err := task.Runs(s, t)
+	for _, row := range stored {
+		run := &Run{At: row.At, snapshot: row.Snapshot}
+		if err := json.Unmarshal(row.Detail, run); err != nil {
+			return a, err
 		}
-		run.At, a.runs = time.UnixMilli(at), append(a.runs, run)
-		return json.Unmarshal(detail, run)
-	}, "SELECT at, snapshot, detail FROM runs WHERE "+condition+" ORDER BY id DESC LIMIT ?1", args...)
+		a.runs = append(a.runs, run)
+	}
 	return a, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"chainguard/internal/base/redact"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/evidence/endpoint"
 	"chainguard/internal/lang/runner"
@@ -167,10 +166,9 @@ func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) erro
 	if err != nil {
 		return err
 	}
-	return s.Write(sqlite.Do(`INSERT INTO runs(task, session, worktree, at, snapshot, detail) VALUES(
-		coalesce((SELECT id FROM tasks WHERE session = ?1 AND worktree = ?2 AND state = 'open'), ''), ?1, ?2, ?3, ?4, ?5)`,
-		s.ID, e.Tree.Root, run.At.UnixMilli(), run.snapshot, string(detail)),
-		task.Ref{Session: s.ID, Worktree: e.Tree.Root}.Clear(task.Mark, task.EditsMark),
+	ref := task.Ref{Session: s.ID, Worktree: e.Tree.Root}
+	return s.Write(ref.AddRun(task.Run{At: run.At, Snapshot: run.snapshot, Detail: detail}),
+		ref.ClearMark(task.EditsMark),
 		history.Add(s, history.Ran, run.Command, run.Summary()))
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"chainguard/internal/task"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -15,22 +16,19 @@ func CountEdit(s *session.Session, t *task.Task) (string, error) {
 		return "", nil
 	}
 	var edits int
-	_, _ = fmt.Sscan(t.StoredEntry(s, task.Mark, task.EditsMark), &edits)
+	_, _ = fmt.Sscan(t.StoredMark(s, task.EditsMark), &edits)
 	edits++
 	ref := task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}
-	err := s.Write(ref.Set(task.Mark, task.EditsMark, fmt.Sprint(edits)))
+	err := s.Write(ref.SetMark(task.EditsMark, fmt.Sprint(edits)))
 	if edits%threshold != 0 {
 		return "", err
 	}
 	return fmt.Sprintf("Chainguard: %d edits since the tests last ran. Run them now.", edits), err
 }
 
-// ThresholdSetting overrides the config's tools.validation_threshold.
-const ThresholdSetting = "validation threshold"
-
 // ValidationThreshold is the number of edits between reminders to test, or 0.
 func ValidationThreshold(s *session.Session) int {
 	threshold := s.Project.Config.Tools.ValidationThreshold
-	_, _ = fmt.Sscan(s.Setting(ThresholdSetting), &threshold)
+	note.ValidationThreshold.Load(s, &threshold)
 	return threshold
 }

@@ -2,7 +2,6 @@
 package evidence
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -16,10 +15,11 @@ import (
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/approval"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
-const overrideSetting, overrideSource = "test command", "test_config"
+const overrideSource = "test_config"
 
 // An Override is a test command set through a tool. It is also the parameters of test_config.
 type Override struct {
@@ -46,7 +46,7 @@ func Dir(s *session.Session, tree worktree.Tree) string {
 }
 
 func storedOverride(s *session.Session) (override Override) {
-	_ = json.Unmarshal([]byte(s.Setting(overrideSetting)), &override)
+	note.TestCommand.Load(s, &override)
 	return override
 }
 
@@ -80,11 +80,7 @@ func (o Override) Line() string { return strings.TrimSpace(o.Command + " " + o.A
 
 // Store makes the override the project's. The open task's receipt will say so.
 func (o Override) Store(s *session.Session) error {
-	encoded, err := json.Marshal(o)
-	if err != nil {
-		return err
-	}
-	set := s.SetSetting(overrideSetting, string(encoded))
+	set := note.TestCommand.Set(s, o)
 	if before, found := Find(s, s.Project.Tree); o.Command == "" || found && before.Command == o.Line() {
 		return s.Write(set)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"chainguard/internal/base/version"
 	"chainguard/internal/project"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -58,7 +59,7 @@ func (p Program) Serve(input io.Reader, output io.Writer) {
 		return
 	}
 	s, reply := session.New(found, event.Session), &Reply{}
-	defer s.Abandon()
+	defer s.DB.Abandon()
 	if err := p.handle(s, event, reply); err != nil {
 		s.Warn(explain(s, err))
 	}
@@ -73,7 +74,7 @@ func (p Program) Serve(input io.Reader, output io.Writer) {
 		_, _ = output.Write(encoded)
 	}
 	if injected > 0 {
-		_ = s.Write(s.CountInjected(injected)) // only a statistic
+		_ = s.Write(note.CountInjected(s, injected)) // only a statistic
 	}
 }
 
@@ -93,7 +94,7 @@ func (p Program) handle(s *session.Session, event *Event, reply *Reply) (err err
 func explain(s *session.Session, err error) string {
 	var failure *fs.PathError
 	if errors.As(err, &failure) {
-		if _, inHome := project.Within(s.Project.Home, failure.Path); inHome || !s.HasState() {
+		if _, inHome := project.Within(s.Project.Home, failure.Path); inHome || !s.DB.Exists() {
 			return fmt.Sprintf("cannot keep its state under %s (%v), so work goes on untracked. Make it writable or set CHAINGUARD_HOME", s.Project.Home, failure.Err)
 		}
 	}

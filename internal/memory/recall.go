@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -69,7 +69,7 @@ func Recall(s *session.Session, agent string, hits []Hit, room int) (string, err
 	if len(hits) == 0 {
 		return "", nil
 	}
-	shown := s.Shown(agent)
+	shown := note.Shown(s, agent)
 	text, described := Describe(s.Project, slices.DeleteFunc(hits, func(hit Hit) bool { return shown[hit.shownKey()] }), room)
 	return text, MarkShown(s, agent, described)
 }
@@ -78,9 +78,9 @@ func (h Hit) shownKey() string { return "memory:" + h.key + "#" + h.Name }
 
 // MarkShown keeps hits from being recalled for an agent.
 func MarkShown(s *session.Session, agent string, hits []Hit) error {
-	var ops []sqlite.Op
+	var ops []session.Op
 	for _, hit := range hits {
-		ops = append(ops, s.MarkShown(agent, hit.shownKey()))
+		ops = append(ops, note.MarkShown(s, agent, hit.shownKey()))
 	}
 	return s.Write(ops...)
 }

@@ -19,7 +19,7 @@ const (
 	settings
 	migration
 	declaration
-	note
+	noteRole
 	roles
 )
 
@@ -30,7 +30,7 @@ func roleOf(key string) role {
 	}
 	switch extension := strings.ToLower(path.Ext(key)); {
 	case !IsFile(key):
-		return note
+		return noteRole
 	case filekind.IsTest(key) || inside("fixtures", "mocks", "test_helpers", "benches", "benchmarks"):
 		return test
 	case inside("migrations", "migrate"):
@@ -52,7 +52,7 @@ func IsMinor(key string) bool { return roleOf(key) != program }
 
 // roleWeights lifts the roles that the question, or the task's mode, is about.
 func roleWeights(asked []string, mode string) [roles]float64 {
-	weights := [roles]float64{program: 1, test: 0.5, example: 0.6, prose: 0.55, settings: 0.55, migration: 0.6, declaration: 0.7, note: 1}
+	weights := [roles]float64{program: 1, test: 0.5, example: 0.6, prose: 0.55, settings: 0.55, migration: 0.6, declaration: 0.7, noteRole: 1}
 	for _, word := range append(slices.Clip(asked), "mode:"+mode) {
 		switch word {
 		case "test", "tests", "testing", "spec", "specs", "fixture", "fixtures", "mock", "benchmark":
@@ -66,9 +66,9 @@ func roleWeights(asked []string, mode string) [roles]float64 {
 		case "config", "configuration", "settings", "einstellungen":
 			weights[settings] = max(weights[settings], 0.8)
 		case "migration", "migrations", "schema", "table", "column", "tabelle", "spalte":
-			weights[migration], weights[note] = 1, 1.1
+			weights[migration], weights[noteRole] = 1, 1.1
 		case "bug", "regression", "why", "warum", "decision", "architecture":
-			weights[note] = 1.1
+			weights[noteRole] = 1.1
 		}
 	}
 	return weights

@@ -8,10 +8,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/rules/activity"
 	"chainguard/internal/rules/instinct"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -57,9 +57,9 @@ func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 	if slices.ContainsFunc(hits, func(hit Hit) bool { return hit.Action == instinct.Deny }) {
 		hits = slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Action != instinct.Deny })
 	}
-	var uses []sqlite.Op
+	var uses []session.Op
 	for _, hit := range hits {
-		uses = append(uses, countUse(hit.ID))
+		uses = append(uses, note.RuleUses.Add(s, hit.ID, 1))
 	}
 	return hits, s.Write(uses...)
 }
@@ -90,7 +90,7 @@ func Advise(s *session.Session, agent string, a activity.Activity, room int) (st
 	if isPrompt {
 		budget = settings.PromptBudget
 	}
-	d := delivery{Session: s, agent: agent, shown: s.Shown(agent), room: min(room, budget)}
+	d := delivery{Session: s, agent: agent, shown: note.Shown(s, agent), room: min(room, budget)}
 	for _, hit := range hits {
 		d.addRule(hit)
 	}
@@ -118,7 +118,7 @@ type delivery struct {
 	shown   map[string]bool
 	room    int
 	lines   []string
-	marks   []sqlite.Op
+	marks   []session.Op
 }
 
 // add gives text once, after lead if it is the first. That first item is
@@ -138,14 +138,14 @@ func (d *delivery) add(lead, text string, shorten func() string) bool {
 	}
 	text = words.Clip(lead+text, d.room)
 	d.lines, d.room = append(d.lines, text), d.room-utf8.RuneCountInString(text)-1
-	d.marks = append(d.marks, d.Session.MarkShown(d.agent, key))
+	d.marks = append(d.marks, note.MarkShown(d.Session, d.agent, key))
 	return true
 }
 
 func (d *delivery) addRule(hit Hit) {
 	text := "- " + hit.ID + ": " + hit.Line()
 	if d.add("Chainguard: follow these rules, which the user approved.\n", text, func() string { return text }) {
-		d.marks = append(d.marks, countUse(hit.ID))
+		d.marks = append(d.marks, note.RuleUses.Add(d.Session, hit.ID, 1))
 	}
 }
 

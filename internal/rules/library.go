@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"crypto/sha256"
-	"database/sql"
 	"fmt"
 	"io/fs"
 	"math"
@@ -12,7 +11,6 @@ import (
 
 	"chainguard/contexts"
 	"chainguard/internal/base/spelling"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
@@ -20,6 +18,7 @@ import (
 	"chainguard/internal/rules/instinct"
 	"chainguard/internal/rules/toolcontext"
 	"chainguard/internal/task/approval"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -215,23 +214,9 @@ type Hit struct {
 // Hits returns the rules that fire on a view, best first.
 func (l *Library) Hits(view activity.View) []Hit { return hitsAmong(l.session, l.Rules, view) }
 
-const usesPrefix = "uses:"
-
-// countUse counts in the project's database, because hooks never write the store.
-func countUse(id string) sqlite.Op {
-	return sqlite.Do("INSERT INTO notes VALUES('', ?, 1, 0) ON CONFLICT DO UPDATE SET value = value + 1", usesPrefix+id)
-}
-
 // CountUses adds how often each rule was shown in this project to its usage_count.
 func (l *Library) CountUses() error {
-	uses := map[string]int{}
-	err := l.session.Each(func(rows *sql.Rows) error {
-		var key string
-		var count int
-		err := rows.Scan(&key, &count)
-		uses[key[len(usesPrefix):]] = count
-		return err
-	}, "SELECT key, value FROM notes WHERE session = '' AND key GLOB ?", usesPrefix+"*")
+	uses, err := note.RuleUses.All(l.session)
 	for _, rule := range l.Rules {
 		rule.UsageCount += uses[rule.ID]
 	}

@@ -7,6 +7,7 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/project/mode"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -70,7 +71,7 @@ func Offer(s *session.Session) (string, error) {
 	var lines []string
 	for _, t := range unfinished {
 		line := fmt.Sprintf("- %s: %s (last worked on %s", t.ID, words.Clip(t.Description, 150), t.Updated.Format(time.DateOnly))
-		if time.Since(t.Updated) < time.Hour && s.NoteOf(t.Session, endedNote) == "" {
+		if time.Since(t.Updated) < time.Hour && !note.Ended.IsSetFor(s, t.Session) {
 			line += "; another session may still be on it"
 		}
 		lines = append(lines, line+")")

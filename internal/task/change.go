@@ -3,11 +3,12 @@ package task
 import (
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"chainguard/internal/base/diagnostic"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/project/worktree"
+	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
 )
 
@@ -57,7 +58,7 @@ func (t *Task) Change(s *session.Session, path string) *Change {
 
 func (t *Task) changes(s *session.Session, condition string, args ...any) ([]Change, error) {
 	var changes []Change
-	err := s.Each(func(rows *sql.Rows) error {
+	err := statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var change Change
 		var at int64
 		var detail []byte
@@ -83,22 +84,44 @@ func (t *Task) ChangedFiles() []string {
 	return paths
 }
 
+// A Fingerprint is a hash of the changes that are certainly a task's own.
+type Fingerprint string
+
+// Fingerprint identifies a loaded task's own changes. Edits by anyone else do not alter it.
+func (t *Task) Fingerprint() Fingerprint {
+	var state []byte
+	for _, change := range t.Changes {
+		if change.Certain && !change.Undone() {
+			state = fmt.Appendf(state, "%s\x00%s\x00", change.Path, change.Latest)
+		}
+	}
+	return Fingerprint(worktree.VersionOf(state))
+}
+
 // CountChanges is the length of ChangedFiles, for a task that is not loaded.
 func (t *Task) CountChanges(s *session.Session) (count int, err error) {
-	err = s.Each(func(rows *sql.Rows) error { return rows.Scan(&count) },
+	err = statedb.Each(s.DB, func(rows *sql.Rows) error { return rows.Scan(&count) },
 		"SELECT count(*) FROM changes WHERE task = ? AND origin != latest", t.ID)
 	return count, err
 }
 
+// LastChange returns when a file of any open task last changed. With no change, it returns the Unix epoch.
+func LastChange(s *session.Session) (time.Time, error) {
+	var at sql.NullInt64
+	err := statedb.Each(s.DB, func(rows *sql.Rows) error { return rows.Scan(&at) },
+		"SELECT max(at) FROM changes WHERE task IN (SELECT id FROM tasks WHERE state = 'open')")
+	return time.UnixMilli(at.Int64), err
+}
+
 // Record stores a change. The first origin stays, whichever hook writes first.
-func (r Ref) Record(change Change) sqlite.Op {
+func (r Ref) Record(change Change) session.Op {
 	return r.do(`INSERT INTO changes SELECT id, ?3, ?4, ?5, ?6, ?7, ?8`+ofOpenTask+
 		`ON CONFLICT DO UPDATE SET origin = iif(origin = latest, ?4, origin), latest = ?5, certain = ?6, at = ?7, detail = ?8`,
 		change.Path, string(change.Origin), string(change.Latest), change.Certain, change.At.UnixMilli(), encode(change))
 }
 
 // Recheck stores a change's new findings, unless the file has changed again since.
-func (r Ref) Recheck(change Change) sqlite.Op {
+func (r Ref) Recheck(change Change) session.Op {
 	return r.do("UPDATE changes SET detail = ?3 WHERE path = ?4 AND latest = ?5 AND task IN (SELECT id"+ofOpenTask+")",
 		encode(change), change.Path, string(change.Latest))
 }
@@ -107,7 +130,7 @@ func (r Ref) Recheck(change Change) sqlite.Op {
 // moment, as they left them, or as Unknown if they are not certain of it.
 func ByOthers(s *session.Session, root string, since time.Time) (map[string]worktree.Version, error) {
 	versions := map[string]worktree.Version{}
-	err := s.Each(func(rows *sql.Rows) error {
+	err := statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var path string
 		var version worktree.Version
 		err := rows.Scan(&path, &version)

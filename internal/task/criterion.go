@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"chainguard/internal/base/redact"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task/session"
 )
@@ -112,7 +111,7 @@ func (t *Task) Answer(s *session.Session, name string, fulfilled *bool, command 
 	case command != "":
 		before := slices.Clone(t.Criteria)
 		criterion.Check = command
-		ops := []sqlite.Op{ref.SetScope(t.Scope)}
+		ops := []session.Op{ref.SetScope(t.Scope)}
 		for _, amendment := range criteriaAmendments(before, t.Criteria) {
 			ops = append(ops, ref.Add(Amendment, amendment))
 		}

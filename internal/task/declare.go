@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project/mode"
 	"chainguard/internal/project/scope"
 	"chainguard/internal/task/approval"
 	"chainguard/internal/task/history"
+	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
 )
 
@@ -163,7 +163,7 @@ func amendments(before, after Scope, d Declaration, by string) []string {
 // Apply stores the revision. The changes and findings so far stay with the task.
 func (r *Revision) Apply(s *session.Session) error {
 	ref := Ref{s.ID, s.Project.Tree.Root}
-	var ops []sqlite.Op
+	var ops []session.Op
 	if r.resumed != nil {
 		ops = takeUp(s, r.resumed, r.current)
 	}
@@ -176,8 +176,8 @@ func (r *Revision) Apply(s *session.Session) error {
 }
 
 // takeUp hands a task to the session, folding the session's implicit one into it.
-func takeUp(s *session.Session, resumed, implicit *Task) []sqlite.Op {
-	var ops []sqlite.Op
+func takeUp(s *session.Session, resumed, implicit *Task) []session.Op {
+	var ops []session.Op
 	if implicit != nil {
 		for _, statement := range []string{
 			`INSERT INTO changes SELECT ?1, path, origin, latest, certain, at, detail FROM changes WHERE task = ?2
@@ -189,8 +189,8 @@ func takeUp(s *session.Session, resumed, implicit *Task) []sqlite.Op {
 			"DELETE FROM entries WHERE task = ?2",
 			"DELETE FROM tasks WHERE id = ?2",
 		} {
-			ops = append(ops, sqlite.Do(statement, resumed.ID, implicit.ID))
+			ops = append(ops, statedb.Do(statement, resumed.ID, implicit.ID))
 		}
 	}
-	return append(ops, sqlite.Do("UPDATE tasks SET session = ? WHERE id = ?", s.ID, resumed.ID))
+	return append(ops, statedb.Do("UPDATE tasks SET session = ? WHERE id = ?", s.ID, resumed.ID))
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"chainguard/internal/base/redact"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
+	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
 )
 
@@ -20,14 +20,7 @@ const (
 	Claim     EntryKind = "claim"     // the criterion that the agent ticked
 	Waiver    EntryKind = "waiver"    // an open item's id; the reason
 	Allowed   EntryKind = "allowed"   // a path outside the scope that the user let pass
-	Mark      EntryKind = "mark"      // a named value
-)
-
-// The marks that more than one package reads.
-const (
-	PhaseMark     = "phase"
-	StatementMark = "statement"
-	EditsMark     = "edits"
+	markEntry EntryKind = "mark"      // the name of a Mark; its value
 )
 
 const maxEntryText = 1000
@@ -40,7 +33,7 @@ type Entry struct {
 
 func (t *Task) loadEntries(s *session.Session) error {
 	t.Entries = nil
-	return s.Each(func(rows *sql.Rows) error {
+	return statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var entry Entry
 		err := rows.Scan(&entry.Kind, &entry.Key, &entry.Value)
 		t.Entries = append(t.Entries, entry)
@@ -61,7 +54,7 @@ func (t *Task) Entry(kind EntryKind, key string) string {
 // StoredEntry is Entry for a task that is not loaded. t may be nil.
 func (t *Task) StoredEntry(s *session.Session, kind EntryKind, key string) (value string) {
 	if t != nil {
-		_ = s.Each(func(rows *sql.Rows) error { return rows.Scan(&value) },
+		_ = statedb.Each(s.DB, func(rows *sql.Rows) error { return rows.Scan(&value) },
 			"SELECT value FROM entries WHERE task = ? AND kind = ? AND key = ?", t.ID, string(kind), key)
 	}
 	return value
@@ -79,15 +72,15 @@ func (t *Task) Values(kind EntryKind) []string {
 }
 
 // Set stores an entry, replacing one with the same key.
-func (r Ref) Set(kind EntryKind, key, value string) sqlite.Op {
+func (r Ref) Set(kind EntryKind, key, value string) session.Op {
 	return r.do("INSERT OR REPLACE INTO entries SELECT id, ?3, ?4, ?5, ?6"+ofOpenTask,
 		string(kind), key, words.Line(redact.Text(value), maxEntryText), time.Now().UnixNano())
 }
 
 // Add stores one more entry of a kind.
-func (r Ref) Add(kind EntryKind, value string) sqlite.Op { return r.Set(kind, newID(), value) }
+func (r Ref) Add(kind EntryKind, value string) session.Op { return r.Set(kind, newID(), value) }
 
 // Clear removes the entry with a key or, for "", all of the kind.
-func (r Ref) Clear(kind EntryKind, key string) sqlite.Op {
+func (r Ref) Clear(kind EntryKind, key string) session.Op {
 	return r.do("DELETE FROM entries WHERE kind = ?3 AND ?4 IN ('', key) AND task IN (SELECT id"+ofOpenTask+")", string(kind), key)
 }

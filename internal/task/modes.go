@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/project/mode"
 	"chainguard/internal/task/session"
 )
@@ -36,12 +35,12 @@ func SuggestMode(s *session.Session, t *Task, declared string) string {
 
 // switchMode has the files checked afresh under another mode. Leaving the mode
 // of work without a scope is a change too, which no comparison of scopes shows.
-func (r *Revision) switchMode(s *session.Session, ref Ref) []sqlite.Op {
+func (r *Revision) switchMode(s *session.Session, ref Ref) []session.Op {
 	before, after := ModeOf(s, r.current).Name, cmp.Or(r.Mode, DefaultMode)
 	if before == after && r.resumed == nil {
 		return nil
 	}
-	ops := []sqlite.Op{ref.do("UPDATE changes SET detail = json_remove(detail, '$.checked') WHERE task IN (SELECT id" + ofOpenTask + ")")}
+	ops := []session.Op{ref.do("UPDATE changes SET detail = json_remove(detail, '$.checked') WHERE task IN (SELECT id" + ofOpenTask + ")")}
 	if r.current != nil && !r.current.Explicit() && before != after {
 		ops = append(ops, ref.Add(Amendment, fmt.Sprintf("mode changed from %s to %s", before, after)))
 	}

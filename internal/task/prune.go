@@ -10,6 +10,8 @@ import (
 	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/task/history"
+	"chainguard/internal/task/internal/statedb"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -19,9 +21,6 @@ const (
 	longestKept  = 14 * 24 * time.Hour
 	shortestKept = 10 * time.Second
 )
-
-// MaxRuns is how many runs of a task count, and are kept.
-const MaxRuns = 500
 
 // Prune bounds what a project stores, once a day and whenever the history is a
 // tenth over its limit. Tasks and their receipts stay.
@@ -36,22 +35,21 @@ func prune(s *session.Session) error {
 	now := time.Now()
 	today, idle := now.Format(time.DateOnly), now.Add(-longestKept)
 	excess, forgotten, err := history.Excess(s)
-	if err != nil || !s.HasState() || s.Setting("pruned") == today && excess <= s.Project.Config.History.MaxEvents/10 {
+	if err != nil || !s.DB.Exists() || note.PrunedOn.Get(s) == today && excess <= s.Project.Config.History.MaxEvents/10 {
 		return err
 	}
 	cutoff := min(max(idle.UnixMilli(), forgotten.UnixMilli()), now.Add(-shortestKept).UnixMilli())
-	err = s.WriteNow(s.SetSetting("pruned", today), history.Prune(s),
+	err = s.DB.WriteNow(note.PrunedOn.Set(s, today), history.Prune(s),
 		// A session that was killed never said that it ended.
-		sqlite.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
-		sqlite.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff),
-		sqlite.Do(`DELETE FROM runs WHERE task != '' AND id IN (SELECT id FROM
-			(SELECT id, row_number() OVER (PARTITION BY task ORDER BY id DESC) AS age FROM runs) WHERE age > ?)`, MaxRuns),
-		sqlite.Do(`DELETE FROM notes WHERE session != '' AND at < ?1
-			OR key != ?2 AND session IN (SELECT session FROM notes WHERE key = ?2 AND at < ?3)`, idle.UnixMilli(), endedNote, cutoff))
+		statedb.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
+		statedb.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff),
+		statedb.Do(`DELETE FROM runs WHERE task != '' AND id IN (SELECT id FROM
+			(SELECT id, row_number() OVER (PARTITION BY task ORDER BY id DESC) AS age FROM runs) WHERE age > ?)`, maxRuns),
+		note.Prune(idle, time.UnixMilli(cutoff)))
 	if err != nil {
 		return err
 	}
-	s.ForgetTold(idle)
+	session.PruneMarkers(s.Project.Tree.StateDir, idle)
 	textfile.SweepDrafts(s.Project.Tree.StateDir, time.UnixMilli(cutoff))
 	textfile.SweepDrafts(s.Project.SharedCacheDir(), time.UnixMilli(cutoff))
 	return errors.Join(pruneBaselines(s, time.UnixMilli(cutoff)), pruneCaches(s))
@@ -60,7 +58,7 @@ func prune(s *session.Session) error {
 func pruneBaselines(s *session.Session, cutoff time.Time) error {
 	// The calls are read first: one that ends meanwhile has stored its changes by then.
 	var inUse, starts []string
-	for _, call := range s.Calls() {
+	for _, call := range s.Calls.All() {
 		starts = append(starts, call.Snapshot)
 		for _, version := range call.Files {
 			inUse = append(inUse, string(version))
@@ -72,7 +70,7 @@ func pruneBaselines(s *session.Session, cutoff time.Time) error {
 	stored, storedErr := column(s, `WITH live AS (SELECT origin, detail FROM tasks CROSS JOIN changes ON id = task WHERE state = 'open' OR updated >= ?)
 		SELECT origin FROM live UNION SELECT detail ->> 'base' FROM live UNION SELECT snapshot FROM runs`, cutoff.UnixMilli())
 	unwatched, err := column(s, "SELECT scope ->> 'snapshot' FROM tasks WHERE state = 'open' AND scope != ''")
-	if err = errors.Join(err, storedErr); err != nil || s.Behind() {
+	if err = errors.Join(err, storedErr); err != nil || s.DB.Behind() {
 		return err
 	}
 	s.Project.Tree.Prune(cutoff, append(inUse, stored...), append(starts, unwatched...))
@@ -91,7 +89,7 @@ func pruneCaches(s *session.Session) error {
 }
 
 func column(s *session.Session, query string, args ...any) (values []string, err error) {
-	err = s.Each(func(rows *sql.Rows) error {
+	err = statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var value sql.NullString
 		err := rows.Scan(&value)
 		values = append(values, value.String)

@@ -2,18 +2,15 @@ package task
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/task/history"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
-
-const settledNote = session.TurnNotes + "settled " // + the task's id
 
 // settled is how a turn left an implicit task that lacks only its commit.
 type settled struct {
@@ -23,21 +20,21 @@ type settled struct {
 
 // AwaitCommit keeps the receipt with which the task closes if the user
 // commits it before their next prompt. A nil receipt takes that back.
-func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) sqlite.Op {
+func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) session.Op {
 	if receipt == nil {
-		return s.SetNote(settledNote+t.ID, "")
+		return note.AwaitingCommit(t.ID).Clear(s)
 	}
-	return s.SetNote(settledNote+t.ID, encode(settled{time.Now(), receipt}))
+	return note.AwaitingCommit(t.ID).Set(s, settled{time.Now(), receipt})
 }
 
 // CloseCommitted closes the implicit tasks that were committed since the last
 // turn, so that the next piece of work does not answer for them.
 func CloseCommitted(ctx context.Context, s *session.Session) error {
 	tasks, err := AllOpen(s)
-	var ops []sqlite.Op
+	var ops []session.Op
 	for _, t := range tasks {
 		var left settled
-		if t.Explicit() || json.Unmarshal([]byte(s.Note(settledNote+t.ID)), &left) != nil || t.Updated.After(left.At) {
+		if t.Explicit() || !note.AwaitingCommit(t.ID).Load(s, &left) || t.Updated.After(left.At) {
 			continue
 		}
 		if t.committedSince(ctx, s, left.At) {

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/base/sqlite"
+	"chainguard/internal/task/internal/statedb"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -79,7 +80,7 @@ func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
 func query(s *session.Session, condition string, args ...any) ([]*Task, error) {
 	var tasks []*Task
-	err := s.Each(func(rows *sql.Rows) error {
+	err := statedb.Each(s.DB, func(rows *sql.Rows) error {
 		t := &Task{}
 		var opened, updated int64
 		var scope string
@@ -172,18 +173,18 @@ func (t *Task) Ref() Ref { return Ref{t.Session, t.Worktree} }
 // ofOpenTask ends a statement whose first two arguments are a Ref.
 const ofOpenTask = " FROM tasks WHERE session = ?1 AND worktree = ?2 AND state = 'open' "
 
-func (r Ref) do(statement string, args ...any) sqlite.Op {
-	return sqlite.Do(statement, append([]any{r.Session, r.Worktree}, args...)...)
+func (r Ref) do(statement string, args ...any) session.Op {
+	return statedb.Do(statement, append([]any{r.Session, r.Worktree}, args...)...)
 }
 
 // Touch opens an implicit task, or notes that the open one is being worked on.
-func (r Ref) Touch() sqlite.Op {
+func (r Ref) Touch() session.Op {
 	return r.do(`INSERT INTO tasks(session, worktree, id, state, opened, updated) VALUES(?1, ?2, ?3, 'open', ?4, ?4)
 		ON CONFLICT(session, worktree) WHERE state = 'open' DO UPDATE SET updated = ?4`, newID(), time.Now().UnixMilli())
 }
 
 // SetScope replaces the open task's scope.
-func (r Ref) SetScope(scope Scope) sqlite.Op {
+func (r Ref) SetScope(scope Scope) session.Op {
 	return r.do("UPDATE tasks SET scope = ?3 WHERE session = ?1 AND worktree = ?2 AND state = 'open'", encode(scope))
 }
 
@@ -195,20 +196,18 @@ func encode(value any) string {
 
 // Close ends the task with its receipt. A scope that the user set holds for
 // the rest of the turn, so that finishing is no way round it.
-func (t *Task) Close(s *session.Session, receipt *Receipt) []sqlite.Op {
-	ops := []sqlite.Op{sqlite.Do("UPDATE tasks SET state = ?, receipt = ?, updated = ? WHERE id = ?",
+func (t *Task) Close(s *session.Session, receipt *Receipt) []session.Op {
+	ops := []session.Op{statedb.Do("UPDATE tasks SET state = ?, receipt = ?, updated = ? WHERE id = ?",
 		string(receipt.State), encode(receipt), time.Now().UnixMilli(), t.ID)}
 	if len(t.Bound) > 0 {
-		ops = append(ops, s.SetNote(boundNote, encode(t.Bound)))
+		ops = append(ops, note.Bound.Set(s, t.Bound))
 	}
 	return ops
 }
 
-const boundNote = session.TurnNotes + "bound"
-
 // LingeringBound returns the user's modules of a task that closed in this turn.
 func LingeringBound(s *session.Session) (bound []string) {
-	_ = json.Unmarshal([]byte(s.Note(boundNote)), &bound)
+	note.Bound.Load(s, &bound)
 	return bound
 }
 
@@ -221,17 +220,14 @@ func (t *Task) StoredReceipt() *Receipt {
 	return receipt
 }
 
-// endedNote is set on a session that has ended.
-const endedNote = "ended"
-
 // EndSession closes the session's implicit tasks. Its explicit ones wait to be taken up.
-func EndSession(s *session.Session) []sqlite.Op {
-	return []sqlite.Op{s.SetNote(endedNote, "yes"),
-		sqlite.Do("UPDATE tasks SET state = 'ended' WHERE session = ? AND state = 'open' AND scope = ''", s.ID)}
+func EndSession(s *session.Session) []session.Op {
+	return []session.Op{note.Ended.Set(s),
+		statedb.Do("UPDATE tasks SET state = 'ended' WHERE session = ? AND state = 'open' AND scope = ''", s.ID)}
 }
 
 // ResumeSession undoes EndSession.
-func ResumeSession(s *session.Session) []sqlite.Op {
-	return []sqlite.Op{s.SetNote(endedNote, ""),
-		sqlite.Do("UPDATE OR IGNORE tasks SET state = 'open' WHERE session = ? AND state = 'ended'", s.ID)}
+func ResumeSession(s *session.Session) []session.Op {
+	return []session.Op{note.Ended.Clear(s),
+		statedb.Do("UPDATE OR IGNORE tasks SET state = 'open' WHERE session = ? AND state = 'ended'", s.ID)}
 }

@@ -25,11 +25,9 @@ const (
 	Adaptive = "ADAPTIVE"
 )
 
-const symbolModeMark = "symbol mode"
-
 // SymbolMode is the mode that the agent chose for a task, or else the config's. t may be nil.
 func SymbolMode(s *session.Session, t *task.Task) string {
-	return cmp.Or(t.StoredEntry(s, task.Mark, symbolModeMark), s.Project.Config.Checks.Symbols)
+	return cmp.Or(t.StoredMark(s, task.SymbolModeMark), s.Project.Config.Checks.Symbols)
 }
 
 // SetSymbolMode changes the mode for the session's task. The receipt shows it.
@@ -41,7 +39,7 @@ func SetSymbolMode(s *session.Session, t *task.Task, mode string) error {
 	if t == nil && s.Project.Config.Scope.Required {
 		return errors.New("the mode lasts one task; call chainguard_set_scope first")
 	}
-	return s.Write(ref.Touch(), ref.Set(task.Mark, symbolModeMark, mode),
+	return s.Write(ref.Touch(), ref.SetMark(task.SymbolModeMark, mode),
 		ref.Add(task.Amendment, fmt.Sprintf("symbol check changed by the agent from %s to %s", before, mode)))
 }
 

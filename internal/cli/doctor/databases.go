@@ -37,7 +37,7 @@ func (e *exam) stores() {
 	ctx, cancel := context.WithTimeout(e.ctx, readingTime)
 	defer cancel()
 	var sound []string
-	for _, file := range []sqlite.File{e.Session.Database(), memory.Database(e.Session.Project), fixes.Database(e.Session), research.Database(e.Session)} {
+	for _, file := range []sqlite.File{e.Session.DB.File(), memory.Database(e.Session.Project), fixes.Database(e.Session), research.Database(e.Session)} {
 		if textfile.Exists(file.Path) && e.verify(ctx, file) {
 			sound = append(sound, filepath.Base(file.Path))
 		}

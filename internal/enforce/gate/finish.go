@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/impact"
 	"chainguard/internal/check/phpstan/watch"
@@ -103,10 +102,10 @@ func (r *Review) otherWorktrees(ctx context.Context) error {
 	return err
 }
 
-func (r *Review) close(state task.State) []sqlite.Op {
+func (r *Review) close(state task.State) []session.Op {
 	r.Receipt.State = state
 	closed := history.Add(r.session, history.Closed, string(state), r.Receipt.Line())
-	return append([]sqlite.Op{closed}, r.Task.Close(r.session, r.Receipt)...)
+	return append([]session.Op{closed}, r.Task.Close(r.session, r.Receipt)...)
 }
 
 func (r *Review) requirementsReminder() string {
@@ -157,7 +156,7 @@ func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string
 		return "", err
 	}
 	waivable := slices.DeleteFunc(slices.Concat(review.Items, review.unexplained), func(item Item) bool { return item.ID == "" })
-	var ops []sqlite.Op
+	var ops []session.Op
 	var waived []string
 	releasesConfig := false
 	for _, name := range names {

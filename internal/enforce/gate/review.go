@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"chainguard/internal/base/diagnostic"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/check/phpstan/watch"
 	"chainguard/internal/enforce/guard"
@@ -83,9 +82,9 @@ func ReviewCached(ctx context.Context, s *session.Session, t *task.Task) (*Revie
 func review(ctx context.Context, s *session.Session, t *task.Task, cached bool) (*Review, error) {
 	r := &Review{Task: t, session: s, cached: cached, tree: s.Project.TreeAt(t.Worktree), Receipt: &task.Receipt{
 		ID: t.ID, Description: t.Title(), State: t.State, Explicit: t.Explicit(), Session: t.Session, Opened: t.Opened,
-		Mode: task.ModeOf(s, t).Name, Phase: t.Entry(task.Mark, task.PhaseMark),
+		Mode: task.ModeOf(s, t).Name, Phase: t.Mark(task.PhaseMark),
 		Modules: append([]string{}, t.Modules...), SetByUser: len(t.Bound) > 0, ChangedFiles: []string{}, Open: []string{},
-		Amendments: t.Values(task.Amendment), Statement: t.Entry(task.Mark, task.StatementMark),
+		Amendments: t.Values(task.Amendment), Statement: t.Mark(task.StatementMark),
 	}}
 	for _, path := range t.Values(task.Allowed) {
 		r.Receipt.Amendments = append(r.Receipt.Amendments, "the user let "+path+" be changed outside the scope")
@@ -133,7 +132,7 @@ func (r *Review) changes(ctx context.Context) error {
 	}
 	inspector := driver.New(ctx, r.session, r.tree, r.Task)
 	defer inspector.Close()
-	var ops []sqlite.Op
+	var ops []session.Op
 	// If time runs out, it should not be on the files that are known to have faults.
 	faultyFirst := slices.SortedStableFunc(slices.Values(r.Task.Changes), func(a, b task.Change) int {
 		return min(len(b.Findings), 1) - min(len(a.Findings), 1)

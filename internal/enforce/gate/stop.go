@@ -7,21 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/phpstan/watch"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
-)
-
-// The marks that the gate keeps on a task.
-const (
-	decidedMark   = "decided"    // the changes at the last decision
-	continuedMark = "continued " // + changes for which a turn was continued
-	askedMark     = "asked "     // + the class of a once-a-task item
-	shownMark     = "shown"      // the receipt line last shown
 )
 
 const maxItemsShown = 6
@@ -50,10 +42,10 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 	if err != nil || len(tasks) == 0 {
 		return Decision{}, err
 	}
-	used := s.Continuations(stop.PromptID, stop.Continued)
+	used := note.Continuations(s, stop.PromptID, stop.Continued)
 	var held []Item
 	var lines []string
-	var ops []sqlite.Op
+	var ops []session.Op
 	for _, t := range tasks {
 		if err := t.Load(s); err != nil {
 			return Decision{}, err
@@ -76,30 +68,19 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 	decision := Decision{Receipt: strings.Join(lines, "\n")}
 	if len(held) > 0 {
 		decision.Continue = "Chainguard: this is not done yet.\n" + Instructions(held)
-		ops = append(ops, s.SetContinuations(stop.PromptID, used+1), history.Add(s, history.Continued, "Stop", Instructions(held)))
+		ops = append(ops, note.SetContinuations(s, stop.PromptID, used+1), history.Add(s, history.Continued, "Stop", Instructions(held)))
 	}
 	// A continuation that cannot be counted could go on for ever.
-	if err := s.WriteNow(ops...); err != nil {
+	if err := s.DB.WriteNow(ops...); err != nil {
 		return Decision{Receipt: decision.Receipt}, err
 	}
 	return decision, nil
 }
 
-// fingerprint names the task's own changes, so that nobody else's reopen the gate.
-func (r *Review) fingerprint() string {
-	var state []byte
-	for _, change := range r.Task.Changes {
-		if change.Certain && !change.Undone() {
-			state = fmt.Appendf(state, "%s\x00%s\x00", change.Path, change.Latest)
-		}
-	}
-	return string(worktree.VersionOf(state))
-}
-
 // blocking returns the items for which the turn is continued, and what to remember of that.
-func (r *Review) blocking(stop Stop, mayContinue bool) (held []Item, ops []sqlite.Op) {
-	t, state := r.Task, r.fingerprint()
-	if t.Entry(task.Mark, decidedMark) == state || t.Entry(task.Mark, continuedMark+state) != "" {
+func (r *Review) blocking(stop Stop, mayContinue bool) (held []Item, ops []session.Op) {
+	t, state := r.Task, r.Task.Fingerprint()
+	if t.WasDecided(state) {
 		return nil, nil
 	}
 	postponed := false
@@ -108,32 +89,32 @@ func (r *Review) blocking(stop Stop, mayContinue bool) (held []Item, ops []sqlit
 		case !mayContinue || item.Urgency == AtFinish:
 		case item.Urgency == EveryTurn:
 			held = append(held, item)
-		case r.told(item.Class):
+		case t.WasAsked(item.Class):
 		case asksQuestion(stop.LastMessage):
 			postponed = true
 		default:
-			held, ops = append(held, item), append(ops, t.Ref().Set(task.Mark, askedMark+item.Class, "yes"))
+			held, ops = append(held, item), append(ops, t.Ref().MarkAsked(item.Class))
 		}
 	}
 	if len(held) > 0 {
-		ops = append(ops, t.Ref().Set(task.Mark, continuedMark+state, "yes"))
+		ops = append(ops, t.Ref().MarkContinued(state))
 	}
 	if len(held) > 0 || !postponed {
-		ops = append(ops, t.Ref().Set(task.Mark, decidedMark, state))
+		ops = append(ops, t.Ref().MarkDecided(state))
 	}
 	return held, ops
 }
 
 // release returns the receipt line, if it has news, and closes an implicit task that is over.
-func (r *Review) release(ctx context.Context) (lines []string, ops []sqlite.Op) {
+func (r *Review) release(ctx context.Context) (lines []string, ops []session.Op) {
 	t, receipt := r.Task, r.Receipt
 	proven := receipt.Tests == task.Passed ||
 		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionStanding) bool { return c.Status == task.Proven })
 	line := "Chainguard: " + receipt.Line()
-	shown := string(worktree.VersionOf([]byte(line + r.fingerprint())))
+	shown := string(worktree.VersionOf([]byte(line + string(t.Fingerprint()))))
 	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
-	if (proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0) && started && t.Entry(task.Mark, shownMark) != shown {
-		lines, ops = []string{line}, []sqlite.Op{t.Ref().Set(task.Mark, shownMark, shown)}
+	if (proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0) && started && t.Mark(task.ShownMark) != shown {
+		lines, ops = []string{line}, []session.Op{t.Ref().SetMark(task.ShownMark, shown)}
 	}
 	switch {
 	case t.Explicit():

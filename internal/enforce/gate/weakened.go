@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/check/weaken"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project/worktree"
@@ -70,7 +69,9 @@ func (r *Review) ownWeakening(ctx context.Context) ([]weaken.Finding, error) {
 	commands := append(evidence.Checks(r.Task), r.session.Project.Config.Tests.Command)
 	commands = slices.DeleteFunc(commands, func(command string) bool { return command == "" })
 	findings, err := weaken.Compare(ctx, whole, commands, r.session.Project.Secrets()...)
-	doubtful := func(f weaken.Finding) bool { return !alone[f.Path] && !r.told(weakenedClass+task.ItemID(f.Key())) }
+	doubtful := func(f weaken.Finding) bool {
+		return !alone[f.Path] && !r.Task.WasAsked(weakenedClass+task.ItemID(f.Key()))
+	}
 	if err != nil || !slices.ContainsFunc(findings, doubtful) {
 		return findings, err
 	}
@@ -80,8 +81,6 @@ func (r *Review) ownWeakening(ctx context.Context) ([]weaken.Finding, error) {
 	})
 	return append(slices.DeleteFunc(findings, doubtful), recent...), err
 }
-
-func (r *Review) told(class string) bool { return r.Task.Entry(task.Mark, askedMark+class) != "" }
 
 // AfterTests tells the agent of weakened proof that it has not heard of. A test
 // run is a safe moment: between two edits, a test may be halfway through a move.
@@ -95,13 +94,13 @@ func AfterTests(ctx context.Context, s *session.Session, run *evidence.Run) (str
 	}
 	r := &Review{Task: t, Receipt: &task.Receipt{}, session: s, tree: s.Project.TreeAt(t.Worktree)}
 	err = r.weakening(ctx)
-	news := slices.DeleteFunc(r.unexplained, func(item Item) bool { return r.told(item.Class) })
+	news := slices.DeleteFunc(r.unexplained, func(item Item) bool { return r.Task.WasAsked(item.Class) })
 	if len(news) == 0 {
 		return "", err
 	}
-	var ops []sqlite.Op
+	var ops []session.Op
 	for _, item := range news {
-		ops = append(ops, t.Ref().Set(task.Mark, askedMark+item.Class, "yes"))
+		ops = append(ops, t.Ref().MarkAsked(item.Class))
 	}
 	return "Chainguard: these tests prove less than before.\n" + Instructions(news), s.Write(ops...)
 }

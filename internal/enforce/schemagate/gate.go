@@ -15,13 +15,11 @@ import (
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/task"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
 const (
-	lookNote = "schema looked at"
-	liveNote = "schema looked at live"
-
 	// liveFor is how long a look lasts under `gate: live`.
 	liveFor = 10 * time.Minute
 
@@ -32,21 +30,15 @@ const (
 // Looked notes that the session's agent has asked the database for its schema.
 // An attempt that failed counts too, or a server that is down would stop all work.
 func Looked(s *session.Session) error {
-	now := time.Now().Format(time.RFC3339Nano)
-	return s.Write(s.SetNote(lookNote, now), s.SetNote(liveNote, now))
-}
-
-func noted(s *session.Session, key string) time.Time {
-	at, _ := time.Parse(time.RFC3339Nano, s.Note(key))
-	return at
+	return s.Write(note.SchemaSeen.SetNow(s), note.LiveSchemaSeen.SetNow(s))
 }
 
 // hasLooked reports whether the last look still counts: one lasts until its task ends.
 func hasLooked(s *session.Session) bool {
 	if s.Project.Config.Database.Gate == "live" {
-		return time.Since(noted(s, liveNote)) < liveFor
+		return time.Since(note.LiveSchemaSeen.Get(s)) < liveFor
 	}
-	at := noted(s, lookNote)
+	at := note.SchemaSeen.Get(s)
 	tasks, _ := task.Recent(s, 10)
 	return !at.IsZero() && !slices.ContainsFunc(tasks, func(t *task.Task) bool { return t.State != task.Open && t.Updated.After(at) })
 }
@@ -87,7 +79,7 @@ func refusal(s *session.Session, path, incoming, present string) string {
 		return ""
 	}
 	// Without the note, the next try would be held again.
-	if s.WriteNow(s.SetNote(lookNote, time.Now().Format(time.RFC3339Nano))) != nil {
+	if s.DB.WriteNow(note.SchemaSeen.SetNow(s)) != nil {
 		return ""
 	}
 	var first, second []*dbschema.Table

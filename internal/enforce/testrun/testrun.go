@@ -10,12 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"chainguard/internal/evidence"
-
 	"chainguard/internal/base/process"
 	"chainguard/internal/base/redact"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
+	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/fixes"
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/shell"
@@ -48,7 +47,7 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 		return Outcome{}, err
 	}
 	call := &session.Call{ID: rand.Text(), Session: s.ID, Started: time.Now()}
-	defer s.EndCall(call)
+	defer s.Calls.End(call)
 	if err := track.Begin(ctx, s, rules, call, nil, &s.Project.Tree); err != nil {
 		return Outcome{}, err
 	}

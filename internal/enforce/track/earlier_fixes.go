@@ -16,7 +16,7 @@ func (r *Report) AddEarlierFixes(s *session.Session, tree worktree.Tree, call *s
 		witness.Agent = call.Agent
 	}
 	offers, err := show(witness)
-	if r.Earlier = append(r.Earlier, offers...); err != nil && !errors.Is(err, sqlite.ErrLocked) && s.HasState() {
+	if r.Earlier = append(r.Earlier, offers...); err != nil && !errors.Is(err, sqlite.ErrLocked) && s.DB.Exists() {
 		s.Warn("errors are not being remembered: " + err.Error())
 	}
 }

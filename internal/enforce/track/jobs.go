@@ -31,14 +31,14 @@ func KeepWatching(s *session.Session, call *session.Call, seen CallChanges) erro
 		s.Project.Tree.Discard(call.Snapshot)
 		call.Snapshot, err = s.Project.Tree.Save(seen.After)
 	}
-	return errors.Join(err, s.SaveCall(call))
+	return errors.Join(err, s.Calls.Save(call))
 }
 
 // SettleJobs records what the session's background jobs have changed so far,
 // and forgets the calls of the main agent that are over.
 func SettleJobs(ctx context.Context, s *session.Session, runningJobs []string) error {
 	var errs []error
-	for _, call := range s.Calls() {
+	for _, call := range s.Calls.All() {
 		if call.Session != s.ID || call.Job == "" || !call.Ended.IsZero() {
 			continue
 		}
@@ -51,8 +51,8 @@ func SettleJobs(ctx context.Context, s *session.Session, runningJobs []string) e
 			continue
 		}
 		errs = append(errs, err)
-		s.EndCall(call)
+		s.Calls.End(call)
 	}
-	s.DropCalls(func(call *session.Call) bool { return call.Job == "" && (call.Agent == "" || len(runningJobs) == 0) })
+	s.Calls.Drop(s.ID, func(call *session.Call) bool { return call.Job == "" && (call.Agent == "" || len(runningJobs) == 0) })
 	return errors.Join(errs...)
 }

@@ -62,7 +62,7 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 			call.Snapshot, scanErr = anywhere.Save(snapshot)
 		}
 	}
-	return errors.Join(s.SaveCall(call), scanErr)
+	return errors.Join(s.Calls.Save(call), scanErr)
 }
 
 func isFolder(path string) bool {
@@ -137,7 +137,7 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 	// The calls are read first: one that ends meanwhile has stored its changes by then.
 	overlapped, claimed := othersAtWork(s, call)
 	// Another session's change may still wait in the spool, which is therefore looked at before the database.
-	overlapped = overlapped || s.Behind()
+	overlapped = overlapped || s.DB.Behind()
 	theirs, err := task.ByOthers(s, tree.Root, call.Started)
 	overlapped = overlapped || errors.Is(err, sqlite.ErrLocked)
 	// The margin covers the hooks around the command on a busy machine.
@@ -169,7 +169,7 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 // overlapped a call, and which files other running calls have named.
 func othersAtWork(s *session.Session, call *session.Call) (overlapped bool, claimed map[string]bool) {
 	claimed = map[string]bool{}
-	for _, other := range s.Calls() {
+	for _, other := range s.Calls.All() {
 		if other.ID == call.ID || !other.Running() && !other.Ended.After(call.Started) {
 			continue
 		}

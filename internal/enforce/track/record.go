@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"chainguard/internal/base/diagnostic"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/evidence/fixes"
@@ -74,7 +73,7 @@ func (r *recorder) ref() task.Ref { return task.Ref{Session: r.session.ID, Workt
 func (r *recorder) record(ctx context.Context, observations []Observation) error {
 	holdErr := r.holdConfig(observations)
 	var changes []task.Change
-	var ops []sqlite.Op
+	var ops []session.Op
 	for _, observation := range observations {
 		change, ok := r.follow(ctx, observation, observations)
 		if !ok {
@@ -89,7 +88,7 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 		return holdErr
 	}
 	// The changes are stored first, so that not even a crash in a check loses them.
-	writeErr := r.session.Write(append([]sqlite.Op{r.ref().Touch()}, ops...)...)
+	writeErr := r.session.Write(append([]session.Op{r.ref().Touch()}, ops...)...)
 	checkErr := r.check(ctx, changes)
 	return errors.Join(holdErr, writeErr, checkErr)
 }
@@ -173,7 +172,7 @@ func (r *recorder) movedFrom(o Observation, all []Observation) worktree.Version 
 }
 
 // judge gives a change the verdict that it would have had beforehand.
-func (r *recorder) judge(change *task.Change) []sqlite.Op {
+func (r *recorder) judge(change *task.Change) []session.Op {
 	if change.Undone() {
 		change.Outside, change.Protected, change.Findings = false, false, nil
 		return nil
@@ -184,7 +183,7 @@ func (r *recorder) judge(change *task.Change) []sqlite.Op {
 		if !outside {
 			return nil
 		}
-		return []sqlite.Op{r.ref().Set(task.Allowed, change.Path, change.Path)}
+		return []session.Op{r.ref().Set(task.Allowed, change.Path, change.Path)}
 	}
 	protected := r.rules.Protected(change.Path)
 	switch {
@@ -203,7 +202,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 	defer cancel()
 	inspector := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
 	defer inspector.Close()
-	var ops []sqlite.Op
+	var ops []session.Op
 	for _, change := range changes {
 		if !change.Certain || change.Undone() || !inspector.Concerns(change.Path) && len(change.Findings) == 0 {
 			continue

@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"chainguard/internal/base/redact"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task"
 	"chainguard/internal/task/approval"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -89,12 +89,9 @@ func Resolve(s *session.Session, text string) (*url.URL, error) {
 	return Parse(base.Scheme + "://" + base.Host + path)
 }
 
-// Worktrees of one project run on ports of their own.
-func baseSetting(root string) string { return "base url " + root }
-
 // Base returns a worktree's base URL, or nil.
 func Base(s *session.Session, root string) (*url.URL, error) {
-	text := cmp.Or(s.Setting(baseSetting(root)), s.Project.Config.HTTP.BaseURL)
+	text := cmp.Or(note.BaseURL(root).Get(s), s.Project.Config.HTTP.BaseURL)
 	if text == "" {
 		return nil, nil
 	}
@@ -122,7 +119,7 @@ func SetBase(s *session.Session, base *url.URL) error {
 	if base != nil {
 		text = base.String()
 	}
-	ops := []sqlite.Op{s.SetSetting(baseSetting(s.Project.Tree.Root), text)}
+	ops := []session.Op{note.BaseURL(s.Project.Tree.Root).Set(s, text)}
 	if before, _ := Base(s, s.Project.Tree.Root); before != nil && before.String() != text {
 		amendment := fmt.Sprintf("base URL changed from %s to %s", before, cmp.Or(text, s.Project.Config.HTTP.BaseURL, "none"))
 		ops = append(ops, task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}.Add(task.Amendment, amendment))

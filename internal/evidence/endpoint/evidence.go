@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
@@ -60,7 +59,7 @@ func RoutesOf(s *session.Session, t *task.Task) (Routes, error) {
 // Record notes an exchange that began when the routes were looked at. Only one
 // that the application at the base URL answered is evidence.
 func (r Routes) Record(s *session.Session, x *Exchange, fault string) error {
-	ops := []sqlite.Op{history.Add(s, history.Requested, Origin(x.URL), x.Line(fault))}
+	ops := []session.Op{history.Add(s, history.Requested, Origin(x.URL), x.Line(fault))}
 	if r.Base != nil && sameServer(r.Base, x.URL) && sameServer(r.Base, x.Final) {
 		// With the status in the key, a request that is refused as it should be does not displace one that passed.
 		key := fmt.Sprintf("%s %s", r.content, worktree.VersionOf(fmt.Append(nil, x.Name, x.Status, fault == "")))

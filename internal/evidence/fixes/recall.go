@@ -14,6 +14,7 @@ import (
 	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -27,8 +28,8 @@ const (
 // offer returns earlier fixes for failures, each once until the agent's context is compacted.
 func (w Witness) offer(m memory, failures []Record) ([]string, error) {
 	var offers []string
-	var ops []sqlite.Op
-	shown := w.Session.Shown(w.Agent)
+	var ops []session.Op
+	shown := note.Shown(w.Session, w.Agent)
 	for _, failure := range failures {
 		earlier, err := m.query(`signature = ? AND kind != ?2 AND (fix != '' OR lesson != '') OR kind = ?2 ORDER BY kind = ?2, lesson = '', id DESC`, failure.signature, kindLesson)
 		if err != nil {
@@ -37,7 +38,7 @@ func (w Witness) offer(m memory, failures []Record) ([]string, error) {
 		for _, r := range earlier {
 			key := "fix " + task.ItemID(r.Fix+r.Lesson)
 			if len(offers) < w.Offers && !shown[key] && r.fits(failure) {
-				offers, ops, shown[key] = append(offers, r.advice()), append(ops, w.Session.MarkShown(w.Agent, key)), true
+				offers, ops, shown[key] = append(offers, r.advice()), append(ops, note.MarkShown(w.Session, w.Agent, key)), true
 			}
 		}
 	}

@@ -15,14 +15,11 @@ import (
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
 const (
-	// failingNote is set while a command of the session has failed and not passed
-	// since. Without it, a command that succeeds costs one look-up.
-	failingNote = "failing"
-
 	awaitsTests   = "tests "
 	awaitsCommand = "command "
 
@@ -119,7 +116,7 @@ func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 	}
 	a.secrets = slices.Concat(s.Project.Secrets(), redact.In(a.Command))
 	failures := a.failures()
-	if len(failures) == 0 && (!a.passed() || s.Note(failingNote) == "") {
+	if len(failures) == 0 && (!a.passed() || !note.Failing.IsSet(s)) {
 		return nil, nil
 	}
 	m, err := open(s)
@@ -134,7 +131,7 @@ func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 	if len(failures) == 0 {
 		return nil, w.settle(ctx, m, a, unmended)
 	}
-	ops := []sqlite.Op{s.SetNote(failingNote, "yes")}
+	ops := []session.Op{note.Failing.Set(s)}
 	if a.Tests == nil {
 		ops = append(ops, history.Add(s, history.Failed, a.Command, failures[0].Message))
 	}
@@ -161,7 +158,7 @@ func (w Witness) settle(ctx context.Context, m memory, a Attempt, unmended []Rec
 	}
 	err := m.Write(ops...)
 	if left == 0 {
-		err = errors.Join(err, w.Session.Write(w.Session.SetNote(failingNote, "")))
+		err = errors.Join(err, w.Session.Write(note.Failing.Clear(w.Session)))
 	}
 	return err
 }

@@ -23,11 +23,11 @@ import (
 )
 
 func (e *enforcer) afterEdit() error {
-	call := e.Session.Call(e.callID())
+	call := e.Session.Calls.Get(e.callID())
 	if call == nil {
 		call = e.newCall()
 	}
-	defer e.Session.EndCall(call)
+	defer e.Session.Calls.End(call)
 	path := project.Resolve(e.editedPath())
 	tree, relative, inside := e.Session.Project.Locate(path)
 	if !inside || e.Session.Project.IsScratch(path) {
@@ -85,7 +85,7 @@ func (e *enforcer) inform(report track.Report) {
 }
 
 func (e *enforcer) afterShell() error {
-	call := e.Session.Call(e.callID())
+	call := e.Session.Calls.Get(e.callID())
 	if call == nil {
 		call = e.unannouncedCall()
 	}
@@ -119,7 +119,7 @@ func (e *enforcer) afterShell() error {
 		call.Job = "&"
 	}
 	if call.Job == "" || script.ReadOnly() {
-		e.Session.EndCall(call)
+		e.Session.Calls.End(call)
 		return errors.Join(observeErr, err)
 	}
 	return errors.Join(observeErr, err, track.KeepWatching(e.Session, call, seen))

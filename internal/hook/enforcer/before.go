@@ -47,7 +47,7 @@ func (e *enforcer) beforeShell() error {
 		return err
 	}
 	// An agent's commands run one at a time, so an earlier one that was asked about and never ended was refused.
-	e.Session.DropCalls(func(earlier *session.Call) bool { return earlier.Agent == call.Agent && earlier.AwaitsAnswer() })
+	e.Session.Calls.Drop(e.Session.ID, func(earlier *session.Call) bool { return earlier.Agent == call.Agent && earlier.AwaitsAnswer() })
 	var requests []approval.Request
 	for _, step := range script.Steps {
 		requests = append(requests, permissions.ForCommand(e.Session, step.Args)...)
@@ -84,7 +84,7 @@ func (e *enforcer) treeOf(dir string) worktree.Tree {
 func (e *enforcer) beforeOwnTool(tool string) error {
 	call := e.newCall()
 	err := e.ask(permissions.ForTool(e.Session, tool, []byte(e.event.Get("tool_input").Raw), call.Dir), call)
-	return errors.Join(err, e.Session.SaveCall(call))
+	return errors.Join(err, e.Session.Calls.Save(call))
 }
 
 // carryOut answers with a verdict or, when only observing, reports it.

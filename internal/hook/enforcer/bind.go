@@ -13,7 +13,7 @@ import (
 // background. The job, which lacks the mark, then cannot pass for that command.
 func (e *enforcer) bindApproval(call *session.Call) {
 	var input map[string]json.RawMessage
-	if !slices.ContainsFunc(e.Session.Calls(), func(other *session.Call) bool { return other.Job != "" && other.Running() }) ||
+	if !slices.ContainsFunc(e.Session.Calls.All(), func(other *session.Call) bool { return other.Job != "" && other.Running() }) ||
 		json.Unmarshal([]byte(e.event.Get("tool_input").Raw), &input) != nil || input == nil {
 		return
 	}

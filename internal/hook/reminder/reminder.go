@@ -11,11 +11,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/hook"
 	"chainguard/internal/task"
 	"chainguard/internal/task/approval"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 	"chainguard/internal/tools/kanban/cardtask"
 )
@@ -39,8 +39,8 @@ func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *h
 	switch {
 	case event.Name == "UserPromptSubmit":
 		return prompt(ctx, s, event, reply)
-	case event.Name == "SessionEnd" && s.HasState():
-		s.DropCalls(func(*session.Call) bool { return true })
+	case event.Name == "SessionEnd" && s.DB.Exists():
+		s.Calls.Drop(s.ID, func(*session.Call) bool { return true })
 		return s.Write(task.EndSession(s)...)
 	case event.Name == "SessionStart" && s.Project.Paused():
 		if s.FirstTime("paused") {
@@ -65,15 +65,15 @@ func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 		// The board comes after the task, which matters more if the budget is short.
 		defer reply.Inform(cardtask.Greeting(s))
 	}
-	if !s.HasState() {
+	if !s.DB.Exists() {
 		return nil
 	}
-	var ops []sqlite.Op
+	var ops []session.Op
 	switch source {
 	case "resume":
 		ops = task.ResumeSession(s)
 	case "compact":
-		ops = []sqlite.Op{s.ForgetShown()}
+		ops = []session.Op{note.ForgetShown(s)}
 	}
 	if err := s.Write(ops...); err != nil {
 		return err
@@ -97,10 +97,10 @@ func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
 
 func prompt(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
 	if event.ByMachine() {
-		return s.ProlongTurn(event.PromptID)
+		return task.ProlongTurn(s, event.PromptID)
 	}
 	text := strings.TrimSpace(event.Get("prompt").Str)
-	err := errors.Join(task.CloseCommitted(ctx, s), s.BeginTurn())
+	err := errors.Join(task.CloseCommitted(ctx, s), task.BeginTurn(s))
 	switch {
 	case strings.HasPrefix(text, "/"):
 		task.FollowAgent(s, event.Cwd, true)
@@ -141,7 +141,7 @@ func suggestScope(s *session.Session, reply *hook.Reply) error {
 		return err
 	}
 	count, err := t.CountChanges(s)
-	if count >= settings.SuggestAfterFiles && s.DueAgain("scope suggested", time.Duration(settings.SuggestCooldownMinutes)*time.Minute) {
+	if count >= settings.SuggestAfterFiles && note.ScopeSuggested.DueAgain(s, time.Duration(settings.SuggestCooldownMinutes)*time.Minute) {
 		reply.Inform("Chainguard: this work has grown to " + words.Count(count, "file") + " without a scope. If it goes on, " +
 			"call chainguard_set_scope with the task, the modules to change and what must be true at the end.")
 	}

@@ -5,7 +5,6 @@ package indexer
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -18,6 +17,7 @@ import (
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/embed"
 	"chainguard/internal/project"
+	"chainguard/internal/task"
 	"chainguard/internal/task/session"
 )
 
@@ -61,11 +61,9 @@ func (e *Engine) Close() {
 // signal changes when the hooks have seen an edit, or a note has changed. It
 // costs far less than asking git.
 func signal(s *session.Session) string {
-	var edited sql.NullInt64
-	// Without a signal, the next regular check finds the change.
-	_ = s.Each(func(rows *sql.Rows) error { return rows.Scan(&edited) }, "SELECT max(at) FROM changes WHERE task IN (SELECT id FROM tasks WHERE state = 'open')")
+	edited, _ := task.LastChange(s) // without a signal, the next regular check finds the change
 	revision, _ := memory.NotesRevision(s.Project)
-	return fmt.Sprint(s.Project.Tree.Root, edited.Int64, revision, memory.HasIndex(s.Project), s.Project.Config.Memory)
+	return fmt.Sprint(s.Project.Tree.Root, edited.UnixMilli(), revision, memory.HasIndex(s.Project), s.Project.Config.Memory)
 }
 
 // refreshIfDue refreshes after a signal, or if the last check is older than rest says.

@@ -3,8 +3,8 @@
 package corrections
 
 import (
-	"database/sql"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +13,7 @@ import (
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/rules/activity"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -28,27 +29,22 @@ type Signal struct {
 	Text string `json:"text"`
 }
 
-const (
-	notePrefix = "signal:"
-	suggested  = "instill suggested"
-)
+const suggested = "instill suggested"
 
 // Record keeps the start of a signal's text, redacted.
 func Record(s *session.Session, signal Signal) error {
 	const kept = 300
-	key := fmt.Sprintf("%s%020d", notePrefix, time.Now().UnixNano())
-	return s.Write(s.SetNote(key, signal.Kind+" "+words.Line(activity.Excerpt(s.Project.Secrets().Hide(signal.Text), kept), kept)))
+	key := fmt.Sprintf("%020d", time.Now().UnixNano())
+	return s.Write(note.Signals.At(key).Set(s, signal.Kind+" "+words.Line(activity.Excerpt(s.Project.Secrets().Hide(signal.Text), kept), kept)))
 }
 
 // List returns the session's signals, oldest first.
 func List(s *session.Session) (signals []Signal, err error) {
-	err = s.Each(func(rows *sql.Rows) error {
-		var note string
-		err := rows.Scan(&note)
-		kind, text, _ := strings.Cut(note, " ")
+	notes, err := note.Signals.All(s)
+	for _, key := range slices.Sorted(maps.Keys(notes)) {
+		kind, text, _ := strings.Cut(notes[key], " ")
 		signals = append(signals, Signal{kind, text})
-		return err
-	}, "SELECT value FROM notes WHERE session = ? AND key GLOB ? ORDER BY key", s.ID, notePrefix+"*")
+	}
 	return signals, err
 }
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"chainguard/internal/base/redact"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/task/history"
+	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
 )
 
@@ -72,7 +72,7 @@ func Remembered(s *session.Session, request Request) (found bool) {
 	if request.Kind == KindHost && slices.ContainsFunc(s.Project.Config.Trust.Hosts, func(host string) bool { return strings.EqualFold(host, request.Subject) }) {
 		return true
 	}
-	_ = s.Each(func(*sql.Rows) error { found = true; return nil }, "SELECT 1 FROM approvals WHERE hash = ?", request.Hash())
+	_ = statedb.Each(s.DB, func(*sql.Rows) error { found = true; return nil }, "SELECT 1 FROM approvals WHERE hash = ?", request.Hash())
 	return found
 }
 
@@ -98,7 +98,7 @@ const MarkVariable = "CHAINGUARD_CALL"
 // RunningShellCall returns the shell call that a command may have been started
 // by: the session's latest. An earlier one that never ended was refused.
 func RunningShellCall(s *session.Session) *session.Call {
-	for _, call := range slices.Backward(s.Calls()) {
+	for _, call := range slices.Backward(s.Calls.All()) {
 		if call.Shell && (s.ID == "" || call.Session == s.ID) {
 			if call.Ended.IsZero() && (call.Mark == "" || call.Mark == os.Getenv(MarkVariable)) {
 				return call
@@ -111,11 +111,11 @@ func RunningShellCall(s *session.Session) *session.Call {
 
 // Grant records that the user approved requests.
 func Grant(s *session.Session, requests []Request) error {
-	var ops []sqlite.Op
+	var ops []session.Op
 	for _, request := range requests {
 		if request.Lasting && !Remembered(s, request) {
 			ops = append(ops, history.Add(s, history.Approved, request.Subject, request.Kind),
-				sqlite.Do("INSERT OR REPLACE INTO approvals VALUES(?, ?, ?, ?)",
+				statedb.Do("INSERT OR REPLACE INTO approvals VALUES(?, ?, ?, ?)",
 					request.Hash(), request.Kind, redact.Text(request.Subject), time.Now().UnixMilli()))
 		}
 	}
@@ -132,7 +132,7 @@ type Approval struct {
 // List returns the remembered approvals, oldest first.
 func List(s *session.Session) ([]Approval, error) {
 	approvals := []Approval{}
-	err := s.Each(func(rows *sql.Rows) error {
+	err := statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var approval Approval
 		var at int64
 		err := rows.Scan(&approval.Kind, &approval.Subject, &at)
@@ -152,7 +152,7 @@ func Revoke(s *session.Session, subject string) error {
 	if !slices.ContainsFunc(approvals, func(approval Approval) bool { return approval.Subject == subject }) {
 		return fmt.Errorf("%q is not approved; `chainguard trust --list` shows what is", subject)
 	}
-	return s.Write(sqlite.Do("DELETE FROM approvals WHERE subject = ?", subject))
+	return s.Write(statedb.Do("DELETE FROM approvals WHERE subject = ?", subject))
 }
 
 // SetPaused switches the project off or on, and returns what to tell the user.

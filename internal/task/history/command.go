@@ -3,7 +3,6 @@ package history
 import (
 	"strings"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task/session"
 )
@@ -18,7 +17,7 @@ const (
 const outputLinesKept = 5
 
 // AddCommand logs a command with its outcome and the end of its output.
-func AddCommand(s *session.Session, command, outcome, output string) sqlite.Op {
+func AddCommand(s *session.Session, command, outcome, output string) session.Op {
 	text := []string{outcome}
 	// The subject is one short line, which may not hold all of it.
 	if command = s.Project.Redact(strings.TrimSpace(command)); words.Line(command, maxSubject) != command {

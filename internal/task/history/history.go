@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"chainguard/internal/base/redact"
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
+	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
 )
 
@@ -48,11 +48,11 @@ type Event struct {
 }
 
 // Add records an event under the session's open task, if it has one.
-func Add(s *session.Session, kind Kind, subject, text string) sqlite.Op {
+func Add(s *session.Session, kind Kind, subject, text string) session.Op {
 	// A command may name a secret that it then repeats or prints bare.
 	named := redact.In(subject)
 	subject, text = named.Hide(subject), named.Hide(text)
-	return sqlite.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
+	return statedb.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
 		coalesce((SELECT id FROM tasks WHERE session = ?2 AND state = 'open' ORDER BY updated DESC LIMIT 1), ''), ?3, ?4, ?5)`,
 		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Project.Redact(subject), maxSubject), words.Clip(s.Project.Redact(text), maxText))
 }
@@ -71,7 +71,7 @@ func List(s *session.Session, filter Filter) ([]Event, error) {
 		return nil, err
 	}
 	events := []Event{}
-	err = s.Each(func(rows *sql.Rows) error {
+	err = statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var event Event
 		var at int64
 		err := rows.Scan(&at, &event.Session, &event.Task, &event.Kind, &event.Subject, &event.Text)
@@ -87,7 +87,7 @@ func List(s *session.Session, filter Filter) ([]Event, error) {
 // TasksBySubject counts, for each subject of a kind of event, the tasks that had one.
 func TasksBySubject(s *session.Session, kind Kind) map[string]int {
 	counts := map[string]int{}
-	_ = s.Each(func(rows *sql.Rows) error {
+	_ = statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var subject string
 		var tasks int
 		err := rows.Scan(&subject, &tasks)
@@ -98,15 +98,15 @@ func TasksBySubject(s *session.Session, kind Kind) map[string]int {
 }
 
 // Prune drops the events past the config's age and count.
-func Prune(s *session.Session) sqlite.Op {
+func Prune(s *session.Session) session.Op {
 	limits := s.Project.Config.History
-	return sqlite.Do("DELETE FROM events WHERE at < ? OR id <= (SELECT max(id) FROM events) - ?",
+	return statedb.Do("DELETE FROM events WHERE at < ? OR id <= (SELECT max(id) FROM events) - ?",
 		time.Now().AddDate(0, 0, -limits.KeepDays).UnixMilli(), limits.MaxEvents)
 }
 
 // Excess returns how many events are past the config's count, and when the latest of them was.
 func Excess(s *session.Session) (count int, latest time.Time, err error) {
-	err = s.Each(func(rows *sql.Rows) error {
+	err = statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var at int64
 		err := rows.Scan(&count, &at)
 		latest = time.UnixMilli(at)

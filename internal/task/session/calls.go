@@ -64,24 +64,27 @@ func (c *Call) Running() bool {
 // AwaitsAnswer reports whether a command was put to the user and has not been seen to run.
 func (c *Call) AwaitsAnswer() bool { return c.Shell && len(c.Asked) > 0 && c.Job == "" }
 
-func (s *Session) callsDir() string { return filepath.Join(s.Project.Tree.StateDir, "calls") }
+// A CallLog stores the calls of all of a project's sessions, one file each.
+type CallLog struct{ tree *worktree.Tree }
 
-func (s *Session) callPath(id string) string {
-	return filepath.Join(s.callsDir(), string(worktree.VersionOf([]byte(id)))+".json")
+func (l CallLog) dir() string { return filepath.Join(l.tree.StateDir, "calls") }
+
+func (l CallLog) path(id string) string {
+	return filepath.Join(l.dir(), string(worktree.VersionOf([]byte(id)))+".json")
 }
 
-// SaveCall records a call.
-func (s *Session) SaveCall(call *Call) error {
+// Save records a call.
+func (l CallLog) Save(call *Call) error {
 	encoded, err := json.Marshal(call)
 	if err != nil {
 		return err
 	}
-	return textfile.Write(s.callPath(call.ID), encoded, 0o600)
+	return textfile.Write(l.path(call.ID), encoded, 0o600)
 }
 
-// Call returns the record of a tool_use_id, or nil.
-func (s *Session) Call(id string) *Call {
-	if call := readCall(s.callPath(id)); call != nil && call.Ended.IsZero() {
+// Get returns the record of a tool_use_id, or nil.
+func (l CallLog) Get(id string) *Call {
+	if call := readCall(l.path(id)); call != nil && call.Ended.IsZero() {
 		return call
 	}
 	return nil
@@ -96,19 +99,19 @@ func readCall(path string) *Call {
 	return call
 }
 
-// Calls returns the project's recorded calls, oldest first, and drops those
+// All returns the project's recorded calls, oldest first, and drops those
 // that can no longer matter.
-func (s *Session) Calls() []*Call {
-	files, _ := os.ReadDir(s.callsDir())
+func (l CallLog) All() []*Call {
+	files, _ := os.ReadDir(l.dir())
 	var calls []*Call
 	for _, file := range files {
 		if !strings.HasSuffix(file.Name(), ".json") {
 			continue
 		}
-		switch call := readCall(filepath.Join(s.callsDir(), file.Name())); {
+		switch call := readCall(filepath.Join(l.dir(), file.Name())); {
 		case call == nil:
 		case time.Since(call.Started) > longestJob || !call.Ended.IsZero() && time.Since(call.Ended) > longestRun:
-			s.dropCall(call)
+			l.remove(call)
 		default:
 			calls = append(calls, call)
 		}
@@ -119,7 +122,7 @@ func (s *Session) Calls() []*Call {
 		if call.Ended.IsZero() || call.witnessesOverlap(calls) {
 			needed = append(needed, call)
 		} else {
-			s.dropCall(call)
+			l.remove(call)
 		}
 	}
 	return needed
@@ -134,43 +137,43 @@ func (c *Call) witnessesOverlap(calls []*Call) bool {
 		})
 }
 
-// EndCall closes a record. It stays only if it may have written anywhere while
+// End closes a record. It stays only if it may have written anywhere while
 // another call ran, which will ask what overlapped it.
-func (s *Session) EndCall(call *Call) {
-	watched := call.Root != "" && slices.ContainsFunc(s.Calls(), func(other *Call) bool {
+func (l CallLog) End(call *Call) {
+	watched := call.Root != "" && slices.ContainsFunc(l.All(), func(other *Call) bool {
 		return other.ID != call.ID && other.Root == call.Root && other.Running()
 	})
 	if !watched {
-		s.dropCall(call)
+		l.remove(call)
 		return
 	}
-	s.Project.Tree.Discard(call.Snapshot)
+	l.tree.Discard(call.Snapshot)
 	call.Ended, call.Snapshot, call.Asked, call.Files, call.Config = time.Now(), "", nil, nil, ""
-	_ = s.SaveCall(call)
+	_ = l.Save(call)
 }
 
-func (s *Session) dropCall(call *Call) {
-	s.Project.Tree.Discard(call.Snapshot)
-	_ = os.Remove(s.callPath(call.ID))
+func (l CallLog) remove(call *Call) {
+	l.tree.Discard(call.Snapshot)
+	_ = os.Remove(l.path(call.ID))
 }
 
-// DropCalls forgets this session's unfinished calls for which which is true.
-func (s *Session) DropCalls(which func(*Call) bool) {
-	for _, call := range s.Calls() {
-		if call.Session == s.ID && call.Ended.IsZero() && which(call) {
-			s.dropCall(call)
+// Drop removes those of a session's unfinished calls that match.
+func (l CallLog) Drop(sessionID string, match func(*Call) bool) {
+	for _, call := range l.All() {
+		if call.Session == sessionID && call.Ended.IsZero() && match(call) {
+			l.remove(call)
 		}
 	}
 }
 
-// stopWatchingJobs gives up finding what this session's background jobs change.
+// StopWatchingJobs gives up finding what a session's background jobs change.
 // Once the user has had the tree, their edits cannot be told from a job's.
-func (s *Session) stopWatchingJobs() {
-	for _, call := range s.Calls() {
-		if call.Session == s.ID && call.Job != "" && (call.Snapshot != "" || call.Files != nil) {
-			s.Project.Tree.Discard(call.Snapshot)
+func (l CallLog) StopWatchingJobs(sessionID string) {
+	for _, call := range l.All() {
+		if call.Session == sessionID && call.Job != "" && (call.Snapshot != "" || call.Files != nil) {
+			l.tree.Discard(call.Snapshot)
 			call.Snapshot, call.Files = "", nil
-			_ = s.SaveCall(call)
+			_ = l.Save(call)
 		}
 	}
 }

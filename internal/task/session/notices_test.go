@@ -25,7 +25,7 @@ func TestAFullDiskIsOneNoticeAnHour(t *testing.T) {
 		return s.NewNotices()
 	}
 	first, second := told(), told()
-	if err := os.Chtimes(hookIn(dir).markers(diskFull)[0], time.Time{}, time.Now().Add(-2*time.Hour)); err != nil {
+	if err := os.Chtimes(hookIn(dir).marker(diskFull)[0], time.Time{}, time.Now().Add(-2*time.Hour)); err != nil {
 		t.Fatal(err)
 	}
 	if later := told(); !slices.Equal(first, []string{diskFull}) || len(second) > 0 || !slices.Equal(later, first) {

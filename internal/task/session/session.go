@@ -2,130 +2,69 @@
 package session
 
 import (
-	"database/sql"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"chainguard/internal/base/sqlite"
 	"chainguard/internal/project"
+	"chainguard/internal/task/internal/statedb"
 )
 
-// A Session is the view of one hook event, tool call or command. The database
-// opens on first use, and a mere read does not create it.
+// blockingTimeout is how long a tool or command waits for a database lock.
+const blockingTimeout = 3 * time.Second
+
+// A Session says who is working on which project, for the length of one hook event, tool call or command.
 type Session struct {
 	Project *project.Project
 
-	// ID is Claude Code's, or the connection's for a client without hooks.
+	// ID is Claude Code's session id, or the connection's id for a client without hooks.
 	ID string
 
-	// InHook is set where time and memory are short.
+	// InHook is set in a hook, where time and memory are short.
 	InHook bool
 
-	// Hookless is set for a client without hooks: what it does by itself is not seen.
+	// Hookless is set for a client without hooks, whose own edits and commands are not observed.
 	Hookless bool
 
-	readOnly bool
+	// DB is the project's state.db. Packages task, note, history and approval have its queries.
+	DB *statedb.DB
 
-	db      *sqlite.DB
-	openErr error
-	notices []string
+	// Calls holds the records of the project's tool calls that are in progress.
+	Calls CallLog
+
+	// Notices collects what the user should be told about broken or missing parts.
+	Notices *Notices
 }
 
-// New returns a session that waits for the database no longer than a hook may.
+// An Op is one write to state.db, for [Session.Write]. Only the packages under internal/task can make one.
+type Op = statedb.Op
+
+// New returns a Session for a hook, which waits only briefly for a database lock.
 func New(p *project.Project, id string) *Session {
-	return &Session{Project: p, ID: id, InHook: true}
+	s := newSession(p, id, statedb.New(p.Tree.StateDir, sqlite.HookTimeout))
+	s.InHook = true
+	return s
 }
 
-// NewBlocking returns a session for a tool or command, whose caller can wait.
+// NewBlocking returns a Session that waits up to 3s for a database lock. Hooks must use [New].
 func NewBlocking(p *project.Project, id string) *Session {
-	return &Session{Project: p, ID: id}
+	return newSession(p, id, statedb.New(p.Tree.StateDir, blockingTimeout))
 }
 
-// NewReadOnly returns a session that leaves the stored state exactly as it is.
+// NewReadOnly returns a Session that leaves the stored state exactly as it is.
 func NewReadOnly(p *project.Project, id string) *Session {
 	p.Tree.ReadOnly = true
-	return &Session{Project: p, ID: id, readOnly: true}
+	return newSession(p, id, statedb.NewReadOnly(p.Tree.StateDir))
 }
 
-func (s *Session) databasePath() string { return filepath.Join(s.Project.Tree.StateDir, "state.db") }
-
-// Database is the file that holds the tasks.
-func (s *Session) Database() sqlite.File {
-	return sqlite.File{Path: s.databasePath(), Migrations: migrations()}
+func newSession(p *project.Project, id string, db *statedb.DB) *Session {
+	return &Session{Project: p, ID: id, DB: db, Calls: CallLog{tree: &p.Tree}, Notices: &Notices{project: p, db: db}}
 }
 
-func (s *Session) open() error {
-	if s.db == nil && s.openErr == nil && s.readOnly {
-		s.db, s.openErr = sqlite.OpenReadOnly(s.databasePath(), migrations())
-	}
-	if s.db == nil && s.openErr == nil {
-		patience := 3 * time.Second
-		if s.InHook {
-			patience = sqlite.HookTimeout
-		}
-		s.db, s.openErr = sqlite.OpenWaiting(s.databasePath(), migrations(), patience)
-	}
-	return s.openErr
-}
+// Write is short for s.DB.Write: it applies ops in one transaction, or spools them if the database is locked.
+func (s *Session) Write(ops ...Op) error { return s.DB.Write(ops...) }
 
-// HasState reports whether anything was ever stored about the project.
-func (s *Session) HasState() bool {
-	if s.db != nil {
-		return true
-	}
-	_, err := os.Stat(s.databasePath())
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// Each runs a query and calls scan for every row.
-func (s *Session) Each(scan func(*sql.Rows) error, query string, args ...any) error {
-	if !s.HasState() {
-		return nil
-	}
-	if err := s.open(); err != nil {
-		return err
-	}
-	return s.db.Each(scan, query, args...)
-}
-
-// Write applies ops together, now or, past a lock, with the next writer.
-func (s *Session) Write(ops ...sqlite.Op) error {
-	if len(ops) == 0 {
-		return nil
-	}
-	if err := s.open(); err != nil {
-		return err
-	}
-	return s.db.Write(ops...)
-}
-
-// WriteNow is Write for ops that are of no use later: past a lock it fails.
-func (s *Session) WriteNow(ops ...sqlite.Op) error {
-	if len(ops) == 0 {
-		return nil
-	}
-	if err := s.open(); err != nil {
-		return err
-	}
-	return s.db.WriteNow(ops...)
-}
+// Warn is short for s.Notices.Add.
+func (s *Session) Warn(notice string) { s.Notices.Add(notice) }
 
 // Close releases the database.
-func (s *Session) Close() {
-	if s.db != nil {
-		_ = s.db.Close()
-	}
-}
-
-// Abandon is Close for a hook that is about to exit.
-func (s *Session) Abandon() {
-	if s.db != nil {
-		s.db.Abandon()
-	}
-}
-
-// Behind reports whether other processes' writes may be missing from what was read.
-func (s *Session) Behind() bool { return s.HasState() && s.open() == nil && s.db.Behind() }
+func (s *Session) Close() { s.DB.Close() }

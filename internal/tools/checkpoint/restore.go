@@ -91,7 +91,7 @@ func (r *restoration) runTracked(ctx context.Context, rules *guard.Rules, approv
 	if err := track.Begin(ctx, s, rules, call, r.writes, nil); err != nil {
 		return "", err
 	}
-	defer s.EndCall(call)
+	defer s.Calls.End(call)
 	text, runErr := r.run()
 	seen, observeErr := track.Observe(ctx, s, call, track.Hints{})
 	report, err := track.Record(ctx, s, call, seen.Observations)

@@ -47,7 +47,7 @@ func ForTool(s *session.Session, tool string, arguments []byte, agentDir string)
 			return nil
 		}
 		s = session.New(other, s.ID)
-		defer s.Abandon()
+		defer s.DB.Abandon()
 	} else {
 		task.FollowAgent(s, agentDir, tool == "chainguard_set_scope")
 	}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -33,7 +34,7 @@ type day struct {
 func tokens(characters int) int { return (characters + charactersPerToken - 1) / charactersPerToken }
 
 func (p *page) readInjected(_ context.Context, s *session.Session) error {
-	byDate, err := s.Injected()
+	byDate, err := note.Injected.All(s)
 	p.Injected = chart(byDate, p.Made)
 	return err
 }

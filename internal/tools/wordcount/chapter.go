@@ -2,7 +2,6 @@ package wordcount
 
 import (
 	"cmp"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,11 +13,9 @@ import (
 
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
-
-// chapterPrefix starts the project's settings that hold chapters, which outlive tasks.
-const chapterPrefix = "chapter:"
 
 // A Chapter is one part of a long text. If it has a file, its words are counted
 // afresh; otherwise they are the agent's statement.
@@ -34,9 +31,9 @@ func Track(s *session.Session, name, status, file string, stated *int) error {
 	if name = words.Line(redact.Text(name), 200); name == "" {
 		return errors.New("chapter is empty; give its number or title")
 	}
-	key := chapterPrefix + strings.ToLower(name)
+	stored := note.Chapters.At(strings.ToLower(name))
 	chapter := Chapter{Name: name}
-	_ = json.Unmarshal([]byte(s.Setting(key)), &chapter) // a new chapter has nothing stored
+	_ = json.Unmarshal([]byte(stored.Get(s)), &chapter) // a new chapter has nothing stored
 	chapter.Status = status
 	if stated != nil {
 		chapter.Words = *stated
@@ -59,19 +56,18 @@ func Track(s *session.Session, name, status, file string, stated *int) error {
 	if err != nil {
 		return err
 	}
-	return s.WriteNow(s.SetSetting(key, string(encoded)))
+	return s.DB.WriteNow(stored.Set(s, string(encoded)))
 }
 
 // Chapters returns the project's chapters, 2 before 10.
 func Chapters(s *session.Session) ([]Chapter, error) {
 	chapters := []Chapter{}
-	err := s.Each(func(rows *sql.Rows) error {
-		var encoded []byte
+	stored, err := note.Chapters.All(s)
+	for _, encoded := range stored {
 		var chapter Chapter
-		err := cmp.Or(rows.Scan(&encoded), json.Unmarshal(encoded, &chapter))
+		err = cmp.Or(err, json.Unmarshal([]byte(encoded), &chapter))
 		chapters = append(chapters, chapter)
-		return err
-	}, "SELECT value FROM notes WHERE session = '' AND key GLOB ?", chapterPrefix+"*")
+	}
 	for i, chapter := range chapters {
 		if chapter.File == "" {
 			continue

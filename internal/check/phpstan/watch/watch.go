@@ -22,6 +22,7 @@ import (
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/approval"
+	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
@@ -53,13 +54,13 @@ func Request(s *session.Session) (request approval.Request, program string, foun
 
 // Offer tells the user, once a project, that PHPStan waits for their approval.
 func Offer(s *session.Session) error {
-	const offered = "phpstan offered"
+	offered := note.CheckOffered("phpstan")
 	request, _, found := Request(s)
-	if !found || s.Setting(offered) != "" || approval.Remembered(s, request) {
+	if !found || offered.IsSet(s) || approval.Remembered(s, request) {
 		return nil
 	}
 	s.Warn("PHPStan can check changed PHP files in the background. It loads project code, so approve it once: " + s.Project.Command() + " trust")
-	return s.Write(s.SetSetting(offered, "yes"))
+	return s.Write(offered.Set(s))
 }
 
 // An analysis is PHPStan's work on one loaded task.

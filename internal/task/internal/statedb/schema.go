@@ -1,6 +1,6 @@
-package session
+package statedb
 
-// migrations is the format of what cannot be rebuilt. Append to it; a released
+// migrations defines the format of state.db. Only append to it: a released
 // entry never changes. Every hook parses this schema, so it stays small.
 func migrations() []string {
 	return []string{`

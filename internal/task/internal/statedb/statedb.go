@@ -1,0 +1,123 @@
+// Package statedb opens state.db, the database of a project's tasks, notes, approvals, runs and history.
+//
+// [Each] and [Do] are the only ways to run SQL on it. They are functions of an internal package, not methods,
+// so the compiler keeps all of that SQL under internal/task.
+package statedb
+
+import (
+	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"chainguard/internal/base/sqlite"
+)
+
+// A DB is a project's state.db. It opens on first use, and reading does not create the file.
+type DB struct {
+	path     string
+	timeout  time.Duration
+	readOnly bool
+
+	db      *sqlite.DB
+	openErr error
+}
+
+// New returns the database in stateDir. It waits up to timeout for a lock.
+func New(stateDir string, timeout time.Duration) *DB {
+	return &DB{path: filepath.Join(stateDir, "state.db"), timeout: timeout}
+}
+
+// NewReadOnly returns the database in stateDir for a caller that must not change it.
+func NewReadOnly(stateDir string) *DB {
+	d := New(stateDir, 0)
+	d.readOnly = true
+	return d
+}
+
+func (d *DB) open() error {
+	switch {
+	case d.db != nil || d.openErr != nil:
+	case d.readOnly:
+		d.db, d.openErr = sqlite.OpenReadOnly(d.path, migrations())
+	default:
+		d.db, d.openErr = sqlite.OpenWaiting(d.path, migrations(), d.timeout)
+	}
+	return d.openErr
+}
+
+// Each runs a query and calls scan for every row. A database that does not exist has no rows.
+func Each(d *DB, scan func(*sql.Rows) error, query string, args ...any) error {
+	if !d.Exists() {
+		return nil
+	}
+	if err := d.open(); err != nil {
+		return err
+	}
+	return d.db.Each(scan, query, args...)
+}
+
+// An Op is one write. It may run later than it was made, so it must not rely on an earlier read.
+type Op struct{ op sqlite.Op }
+
+// Do makes an Op. Args are strings, integers, booleans or nil.
+func Do(statement string, args ...any) Op { return Op{sqlite.Do(statement, args...)} }
+
+// Write applies ops in one transaction. If the database is locked, they are spooled for the next writer.
+func (d *DB) Write(ops ...Op) error { return d.write((*sqlite.DB).Write, ops) }
+
+// WriteNow is like [DB.Write] for ops that are useless later: if the database is locked, it fails.
+func (d *DB) WriteNow(ops ...Op) error { return d.write((*sqlite.DB).WriteNow, ops) }
+
+func (d *DB) write(apply func(*sqlite.DB, ...sqlite.Op) error, ops []Op) error {
+	if len(ops) == 0 {
+		return nil
+	}
+	if err := d.open(); err != nil {
+		return err
+	}
+	statements := make([]sqlite.Op, len(ops))
+	for i, op := range ops {
+		statements[i] = op.op
+	}
+	return apply(d.db, statements...)
+}
+
+// File describes the database for an integrity check.
+func (d *DB) File() sqlite.File { return sqlite.File{Path: d.path, Migrations: migrations()} }
+
+// Exists reports whether anything was ever stored about the project.
+func (d *DB) Exists() bool {
+	if d.db != nil {
+		return true
+	}
+	_, err := os.Stat(d.path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Behind reports whether spooled writes of other processes may be missing from what was read.
+func (d *DB) Behind() bool { return d.Exists() && d.open() == nil && d.db.Behind() }
+
+// DamagedCopy returns where a damaged database was moved to, or "" if none was.
+func (d *DB) DamagedCopy() string {
+	if d.db == nil {
+		return ""
+	}
+	return d.db.SetAside
+}
+
+// Close releases the database.
+func (d *DB) Close() {
+	if d.db != nil {
+		_ = d.db.Close()
+	}
+}
+
+// Abandon is a faster [DB.Close] for a hook that is about to exit.
+func (d *DB) Abandon() {
+	if d.db != nil {
+		d.db.Abandon()
+	}
+}

@@ -1,0 +1,52 @@
+package task
+
+import (
+	"database/sql"
+	"time"
+
+	"chainguard/internal/task/internal/statedb"
+	"chainguard/internal/task/session"
+)
+
+// maxRuns is how many runs of a task are read and kept.
+const maxRuns = 500
+
+// A Run is the stored form of a run of tests or of a criterion's command.
+type Run struct {
+	At time.Time
+
+	// Snapshot names the state of the worktree after the run.
+	Snapshot string
+
+	// Detail is the result, as JSON that package evidence defines.
+	Detail []byte
+}
+
+// AddRun stores a run. If no task is open, the run belongs only to the session and the worktree.
+func (r Ref) AddRun(run Run) session.Op {
+	return r.do(`INSERT INTO runs(task, session, worktree, at, snapshot, detail)
+		VALUES(coalesce((SELECT id`+ofOpenTask+`), ''), ?1, ?2, ?3, ?4, ?5)`, run.At.UnixMilli(), run.Snapshot, string(run.Detail))
+}
+
+// Runs returns the runs of a task, newest first. If t is nil, it returns those of the session in its worktree.
+func Runs(s *session.Session, t *Task) ([]Run, error) {
+	if t == nil {
+		return queryRuns(s, "session = ?2 AND worktree = ?3", s.ID, s.Project.Tree.Root)
+	}
+	return queryRuns(s, "task = ?2", t.ID)
+}
+
+func queryRuns(s *session.Session, condition string, args ...any) ([]Run, error) {
+	var runs []Run
+	err := statedb.Each(s.DB, func(rows *sql.Rows) error {
+		var run Run
+		var at int64
+		if err := rows.Scan(&at, &run.Snapshot, &run.Detail); err != nil {
+			return err
+		}
+		run.At = time.UnixMilli(at)
+		runs = append(runs, run)
+		return nil
+	}, "SELECT at, snapshot, detail FROM runs WHERE "+condition+" ORDER BY id DESC LIMIT ?1", append([]any{maxRuns}, args...)...)
+	return runs, err
+}
