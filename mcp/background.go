@@ -12,7 +12,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// A worker does, between tool calls, what no hook may wait for. Its round must
+// A worker does slow work between tool calls, so that no hook waits for it. A round must
 // cost next to nothing when there is nothing to do, and end with ctx.
 type worker struct {
 	name  string
@@ -40,7 +40,7 @@ func (h *host) work(ctx context.Context) (stop func()) {
 					pause = w.every
 				} else {
 					fmt.Fprintf(os.Stderr, "chainguard: %s: %v\n", w.name, err)
-					pause = min(max(2*pause, 30*time.Second), time.Hour) // what failed is not retried in a loop
+					pause = min(max(2*pause, 30*time.Second), time.Hour) // back off, so that a failure is not retried in a tight loop
 				}
 			}
 		})

@@ -23,7 +23,7 @@ import (
 const (
 	maxBody = params.MaxSize
 
-	// Clients often leave without saying so. Past this many, the one longest idle makes room.
+	// Clients often disconnect without closing their session. Past this many, the one idle longest is dropped.
 	maxClients = 64
 )
 
@@ -48,7 +48,7 @@ type httpClient struct {
 }
 
 func (c *httpClient) Generate() string               { return c.id }
-func (c *httpClient) Validate(string) (bool, error)  { return false, nil } // routing has done so
+func (c *httpClient) Validate(string) (bool, error)  { return false, nil } // the router has already validated it
 func (c *httpClient) Terminate(string) (bool, error) { return false, nil }
 
 func (all *clients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -57,10 +57,10 @@ func (all *clients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		writeRefusal(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the limit for a request is %d bytes", maxBody))
 		return
 	}
-	r.Body = io.NopCloser(bytes.NewReader(body)) // one that broke off is refused as bad JSON
+	r.Body = io.NopCloser(bytes.NewReader(body)) // a truncated body is refused as bad JSON
 	id, method := r.Header.Get(server.HeaderKeySessionID), gjson.GetBytes(body, "method").Str
 	if id == "" && method != string(protocol.MethodInitialize) {
-		// From this answer a client of the revision without sessions knows to fall back.
+		// This answer makes a client of the sessionless protocol revision fall back to an older one.
 		writeRefusal(w, http.StatusBadRequest, "this server keeps sessions: begin with an initialize request in JSON, then send its "+server.HeaderKeySessionID)
 		return
 	}
@@ -102,7 +102,7 @@ func (all *clients) admit() (id string, err error) {
 	all.mutex.Unlock()
 	switch {
 	case full && idlest == nil:
-		return "", fmt.Errorf("%d sessions are at work, which is the limit", maxClients)
+		return "", fmt.Errorf("%d sessions are active, which is the limit", maxClients)
 	case full:
 		all.close(idlest.id)
 	}

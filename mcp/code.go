@@ -31,7 +31,7 @@ func validateWith(only *check.Check) func(*call, driver.Subject) (string, error)
 	return func(c *call, subject driver.Subject) (string, error) {
 		findings, err := driver.Only(c.ctx, c.Session, only, subject)
 		if err != nil || len(findings) == 0 {
-			return "Nothing found. What cannot be judged offline is passed over.", err
+			return "Nothing found. Anything that cannot be judged offline was skipped.", err
 		}
 		type row struct {
 			Line    int    `json:"line"`

@@ -12,10 +12,10 @@ import (
 
 func dbTools() []tool {
 	return []tool{
-		define("chainguard_db_connect", adds, "Connect read-only. Bare: the saved connection, else .env.", dbConnect),
+		define("chainguard_db_connect", adds, "Connect read-only; by default the saved connection or .env.", dbConnect),
 		define("chainguard_db_schema", reads, "List the database's tables and columns.", dbSchema),
 		define("chainguard_db_table", reads, "A table's columns, keys and indexes.", dbTable),
-		define("chainguard_db_disconnect", adds, "Leave the database.", dbDisconnect),
+		define("chainguard_db_disconnect", adds, "Disconnect from the database.", dbDisconnect),
 		define("chainguard_db_forget", destroys, "Delete the saved connection and schema.", dbForget),
 	}
 }

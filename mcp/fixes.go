@@ -8,7 +8,7 @@ func recall(c *call, p struct {
 }) (string, error) {
 	records, err := fixes.Recall(c.Session, p.Query, p.Limit)
 	if err != nil || len(records) == 0 {
-		return "No earlier error fits.", err
+		return "No earlier error matches.", err
 	}
 	return table("errors", records, "narrow the query")
 }

@@ -35,7 +35,7 @@ func (c *call) board() kanban.Store {
 	return kanban.ForTool(c.Session.Project, common.WorkingDir != "")
 }
 
-// said words the result of a change to a card.
+// said describes the result of a change to a card.
 func said(verb string) func(kanban.Result, error) (string, error) {
 	return func(result kanban.Result, err error) (string, error) {
 		if err != nil {

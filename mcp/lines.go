@@ -14,7 +14,7 @@ import (
 // maxLine bounds a message on standard input. It leaves room for a tool's own refusal of large arguments.
 const maxLine = 16 << 20
 
-// A lineReader passes on whole lines, and itself answers one that is too long to hold.
+// A lineReader passes on whole lines. It answers an oversized line itself, with an error.
 type lineReader struct {
 	input   *bufio.Reader
 	output  io.Writer

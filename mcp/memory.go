@@ -18,7 +18,7 @@ func memoryTools() []tool {
 	return []tool{
 		define("chainguard_memory_query", reads, "Find this project's code and learnings by meaning or name.", memoryQuery).pin(),
 		define("chainguard_memory_init", adds, "Build the search index.", memoryInit),
-		define("chainguard_memory_update", destroys, "Re-index a file, keep a learning, or clean up.", memoryUpdate),
+		define("chainguard_memory_update", destroys, "Re-index a file, save a learning, or clean up.", memoryUpdate),
 		define("chainguard_memory_status", reads, "State and size of the index.", memoryStatus),
 		define("chainguard_memory_summarize", adds, "What a file and its functions do.", memorySummarize),
 		define("chainguard_memory_export", adds, "Write the memory to a file.", memoryExport),
@@ -63,7 +63,7 @@ func memoryQuery(c *call, p struct {
 	return strings.TrimSpace(text + "\n" + answer.Caveat), err
 }
 
-// catchUp refreshes the index for a moment. An old index still answers.
+// catchUp refreshes the index within a short time limit. If that fails, queries use the old index.
 func (c *call) catchUp() {
 	if err := c.host.memory.CatchUp(c.ctx, c.Session); err != nil {
 		c.Session.Warn("the memory could not be brought up to date: " + err.Error())
@@ -76,7 +76,7 @@ func (c *call) fittingMemory(t *task.Task) string {
 		return ""
 	}
 	c.catchUp()
-	// The scope is set, whatever becomes of this.
+	// The scope is already set, so a failure here is not reported.
 	hits, _ := memory.SuggestFor(c.Session.Project, t)
 	text, described := memory.Describe(c.Session.Project, hits, 1500)
 	if text == "" {

@@ -23,9 +23,9 @@ func modeTools() []tool {
 		define("chainguard_log_command", adds, "Log a command that no hook saw.", logCommand),
 		define("chainguard_checkpoint", destroys, "Save files under a name, or diff or restore them.", useCheckpoint),
 		define("chainguard_health_check", adds, "Check that endpoints answer and services run.", checkHealth),
-		define("chainguard_add_source", adds, "Keep a research source.", addSource),
+		define("chainguard_add_source", adds, "Save a research source.", addSource),
 		define("chainguard_sources", reads, "List the sources.", listSources),
-		define("chainguard_index_fact", adds, "Keep a fact; source is an id or URL.", indexFact),
+		define("chainguard_index_fact", adds, "Save a fact; source is an id or URL.", indexFact),
 		define("chainguard_facts", reads, "List the facts.", listFacts),
 	}
 }

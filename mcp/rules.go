@@ -51,7 +51,7 @@ func (h *host) addInstillPrompt() {
 		func(arguments map[string]string) string { return skills.Instill(arguments["topic"]) })
 }
 
-// library reads the rules, and has what is wrong with them told once.
+// library reads the rules, and warns the user once about any that are invalid.
 func (c *call) library() *rules.Library {
 	library := rules.Load(c.Session)
 	if len(library.Problems) > 0 {
@@ -113,7 +113,7 @@ func applyCorrections(c *call, p struct {
 	if err := encoder.Encode(result); err != nil {
 		return "", err
 	}
-	// A text that was cut short would be pasted as if it were whole.
+	// Refuse instead of truncating: the model would paste a truncated text as if it were whole.
 	if room := maxResult * 3 / 4; words.Clip(encoded.String(), room) != encoded.String() {
 		return "", fmt.Errorf("the corrected text would pass %d characters; send it in parts", room)
 	}

@@ -62,7 +62,7 @@ type host struct {
 
 	place *whereabouts
 
-	// connection stands in for the session of a client without hooks.
+	// connection is used as the session id for a client without hooks.
 	connection string
 
 	browsers httpclient.Browsers
@@ -100,7 +100,7 @@ func newHost(names []string) (*host, error) {
 	}
 	if h.place.roams {
 		desktop.WidenPath()
-		p.Command() // links only if nothing is linked: an extension must not take the plugin's place
+		p.Command() // creates the link only if there is none: a Desktop extension must not replace the plugin's
 	} else {
 		_, _ = project.LinkCommand(p.Home) // messages fall back on the bare name
 	}

@@ -29,7 +29,7 @@ const tokenVariable = "CHAINGUARD_HTTP_TOKEN"
 // ServeHTTP answers any number of clients on a loopback port until ctx ends,
 // and tells log how to connect. Port 0 is any free one.
 func ServeHTTP(ctx context.Context, port int, names []string, log io.Writer) error {
-	// This host serves nobody: it checks the toolsets' names and does the background work.
+	// This host has no client: it only checks the toolsets' names and does the background work.
 	h, err := newHost(names)
 	if err != nil {
 		return err
@@ -120,5 +120,5 @@ func writeRefusal(w http.ResponseWriter, status int, message string) {
 func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // the client has gone
+	_ = json.NewEncoder(w).Encode(value) // fails only if the client has disconnected
 }

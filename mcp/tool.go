@@ -42,7 +42,7 @@ type tool struct {
 	// pinned tools are loaded without a search, so their text costs in every session.
 	pinned bool
 
-	// personal tools concern the user, and answer without a project too.
+	// personal tools are about the user, not one project, so they also work without a project.
 	personal bool
 }
 
@@ -81,7 +81,7 @@ func (t tool) definition() protocol.Tool {
 		schema.Properties["ctx"] = &params.Schema{Type: "string"}
 		definition.Meta = protocol.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
 	}
-	definition.RawInputSchema, _ = json.Marshal(schema) // strings and maps of them always marshal
+	definition.RawInputSchema, _ = json.Marshal(schema) // cannot fail: it holds only strings and maps
 	return definition
 }
 
@@ -95,8 +95,8 @@ type call struct {
 	// record is what the hook before this call left. It is nil for a client without hooks.
 	record *session.Call
 
-	// located is false if the session's project only stands in for none, and
-	// moved true if this call's working_dir now holds for later ones.
+	// located is false if no project is known and the session has a placeholder.
+	// moved is true if this call's working_dir also applies to later calls.
 	located, moved bool
 }
 
@@ -122,7 +122,7 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 		}
 		done()
 		if !c.watched() && t.effect != reads {
-			_ = task.Prune(c.Session) // no hook will; the tool's own write has told of any trouble
+			_ = task.Prune(c.Session) // no hook will prune; the tool's own write has already reported any error
 		}
 		extra := c.afterword(common.Ctx != nil && common.Ctx != "")
 		if err != nil {
@@ -142,7 +142,7 @@ func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	}
 }
 
-// begin finds the call's session and project. done uses up the hook's record.
+// begin finds the call's session and project. done deletes the record that the hook left.
 func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, workingDir string, needsProject bool) (c *call, done func(), err error) {
 	p, err := h.place.present()
 	switch {
@@ -186,7 +186,7 @@ func (c *call) watched() bool { return c.Session.ID != c.host.connection }
 const rulesWithoutHooks = `No hooks watch this client, so: call chainguard_set_scope before you change files, chainguard_track after each change, ` +
 	`chainguard_run_tests for evidence, and chainguard_finish before you say done. Pass ctx "🔗" with each call to show that you still know this.`
 
-// afterword is what follows any result: notices, and the rules for a caller that may have lost them.
+// afterword is appended to every result: notices, and the rules for a caller that may have lost them.
 func (c *call) afterword(marked bool) string {
 	var text strings.Builder
 	for _, notice := range c.Session.NewNotices() {
@@ -210,7 +210,7 @@ func failure(err error) *protocol.CallToolResult {
 	return protocol.NewToolResultError(fit(err.Error(), ""))
 }
 
-// fit is the last bound on a result. Tools page or cut their own lists first,
+// fit truncates an oversized result, as a last resort. Tools page or cut their own lists first,
 // because only they can say how to get the rest.
 func fit(text, afterword string) string {
 	const notice = "\n[Cut here: the result is too long. Ask for less, or use the chainguard command, which prints it all.]"

@@ -41,7 +41,7 @@ func startingPlace() *whereabouts {
 
 var errNoProject = errors.New("no project is known, because this client starts the server in none")
 
-// present returns the project of the folder. With an error it may still return the stand-in for none.
+// present returns the folder's project. With an error it may still return a placeholder project.
 func (w *whereabouts) present() (*project.Project, error) {
 	w.mutex.Lock()
 	dir := w.dir
@@ -70,7 +70,7 @@ func (w *whereabouts) orNone() (*project.Project, error) {
 	return nil, err
 }
 
-// chosen is for a folder that is named with no project around it.
+// chosen returns the project at dir when there is no current project to resolve a relative path against.
 func chosen(dir string) (*project.Project, error) {
 	absolute := project.Absolute("", dir)
 	if !filepath.IsAbs(absolute) {
@@ -80,7 +80,7 @@ func chosen(dir string) (*project.Project, error) {
 }
 
 // named returns the project of a working_dir. from is the present one, or nil.
-// moved tells that later calls now go to another folder than before.
+// moved reports that later calls now go to another folder than before.
 func (w *whereabouts) named(from *project.Project, workingDir string) (p *project.Project, moved bool, err error) {
 	if from == nil {
 		p, err = chosen(workingDir)

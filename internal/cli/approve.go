@@ -20,7 +20,7 @@ import (
 
 func atTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
 
-// approve returns nil if a user stands behind this command: at a terminal,
+// approve returns nil if the user approved this command: at a terminal,
 // or at the client's question before the agent's shell call.
 func (in *invocation) approve(requests []approval.Request) error {
 	missing := approval.Missing(in.Session, approval.RunningShellCall(in.Session), requests)

@@ -47,7 +47,7 @@ type app struct {
 func Main(serve Server, serveHTTP HTTPServer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// The first signal winds work down; a second one ends even a wait for input.
+	// The first signal cancels the work; a second one exits even while waiting for input.
 	context.AfterFunc(ctx, stop)
 	a := &app{serve: serve, serveHTTP: serveHTTP}
 	switch err := a.root().ExecuteContext(ctx); {
@@ -58,7 +58,7 @@ func Main(serve Server, serveHTTP HTTPServer) int {
 	case errors.Is(err, errIncomplete):
 		return exitCouldNotRun
 	case ctx.Err() != nil:
-		// Whatever broke off has only a cancelled context or a killed child to report.
+		// After an interrupt, the error is only a cancelled context or a killed child.
 		if atTerminal() {
 			fmt.Fprintln(os.Stderr) // after the echoed ^C
 		}
@@ -85,7 +85,7 @@ func (a *app) root() *cobra.Command {
 		Example: "  chainguard init\n  chainguard status\n  chainguard check --diff origin/main\n  chainguard board --help",
 	}
 	root.PersistentFlags().BoolVar(&a.asJSON, "json", false, "print one JSON value")
-	root.PersistentFlags().StringVar(&a.sessionID, "session", "", "the Claude Code session (default: the one last at work)")
+	root.PersistentFlags().StringVar(&a.sessionID, "session", "", "the Claude Code session (default: the one last active)")
 	root.AddCommand(
 		a.init(),
 		a.status(),
@@ -118,7 +118,7 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-// An invocation is a command at work in the project around the current folder.
+// An invocation is one command running in the project around the current folder.
 type invocation struct {
 	Session *session.Session
 	ctx     context.Context
@@ -126,7 +126,7 @@ type invocation struct {
 	asJSON  bool
 }
 
-// inProject makes a command's function.
+// inProject wraps a command's function so that it runs in the current project.
 func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		p, err := project.Around(".")

@@ -24,7 +24,7 @@ import (
 	"chainguard/internal/tools/kanban"
 )
 
-// A source lists the values that an operand or a flag can have. What cannot be read offers none.
+// A source lists the values that an operand or a flag can have. If they cannot be read, it lists none.
 type source func(s *session.Session) []cobra.Completion
 
 // sourceOf finds a source by a flag's name or an operand's placeholder: first for the command, then for its family.

@@ -19,7 +19,7 @@ func (a *app) db() *cobra.Command {
 	return command
 }
 
-// inspector shows a user the host before it is approved, since a file may have named it.
+// inspector shows the user the host before approving it, since it may come from a file in the repository.
 func (in *invocation) inspector(choice target.Choice) (*database.Inspector, error) {
 	t, err := choice.Resolve(in.Session.Project)
 	if err != nil {
@@ -79,7 +79,7 @@ func (in *invocation) askPassword(t target.Target) (string, error) {
 	case err := <-done:
 		return string(password), err
 	case <-in.ctx.Done():
-		_ = term.Restore(terminal, state) // or it would stay without echo
+		_ = term.Restore(terminal, state) // otherwise echo would stay off
 		return "", in.ctx.Err()
 	}
 }

@@ -50,7 +50,7 @@ func (a *app) installDesktop() *cobra.Command {
 	flags.BoolVar(&order.undo, "undo", false, "remove the entry, and put back one that it replaced")
 	flags.BoolVar(&order.isDry, "dry-run", false, "say what would change, and change nothing")
 	command.MarkFlagsMutuallyExclusive("undo", "project")
-	_ = command.MarkFlagDirname("project") // the flag is there
+	_ = command.MarkFlagDirname("project") // cannot fail: the flag was just defined
 	return command
 }
 
@@ -79,7 +79,7 @@ func (o *desktopOrder) install(config string) (*desktop.Change, error) {
 	}
 	entry := desktop.EntryFor(project.CommandPath(home), home)
 	if o.project != "" {
-		here, _ := os.Getwd() // Find names what is wrong
+		here, _ := os.Getwd() // Find reports the error
 		p, err := project.Chosen(project.Absolute(here, o.project))
 		if err != nil {
 			return nil, fmt.Errorf("--project: %w", err)

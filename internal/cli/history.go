@@ -15,7 +15,7 @@ import (
 func (a *app) why() *cobra.Command {
 	return a.events(&cobra.Command{Use: "why", Short: "Explain the latest refusals, questions and continued turns", Example: "  chainguard why --limit 1"},
 		history.Filter{Limit: 5, Kinds: []history.Kind{history.Refused, history.Asked, history.Continued, history.Observed}},
-		"Chainguard has held nothing up.")
+		"Chainguard has blocked nothing.")
 }
 
 func (a *app) history() *cobra.Command {

@@ -31,7 +31,7 @@ func (a *app) instinct() *cobra.Command {
 	add("show ID", "Show a rule in full", "show use-pnpm", one, (*invocation).showInstinct)
 	add("path", "Say where the rules are stored, and why there", "path", cobra.NoArgs, (*invocation).showStore)
 	add("replay ID", "Show where a rule would have fired in this project", "replay use-pnpm", one, (*invocation).replayInstinct)
-	add("approve ID...", "Put rules into force", "approve use-pnpm", cobra.MinimumNArgs(1), (*invocation).approveInstincts)
+	add("approve ID...", "Activate rules", "approve use-pnpm", cobra.MinimumNArgs(1), (*invocation).approveInstincts)
 	add("reject ID", "Switch a rule off and lower its confidence", "reject use-pnpm", one,
 		func(in *invocation) error { return in.changeRules(rules.Rejection{ID: in.args[0]}) })
 	add("remove ID", "Delete a rule", "remove use-pnpm", one,

@@ -24,7 +24,7 @@ func (in *invocation) indexNotes() {
 }
 
 func (a *app) memoryLearn() *cobra.Command {
-	return &cobra.Command{Use: "learn TEXT", Short: "Keep a learning", Example: `  chainguard memory learn "Prices are stored in cents"`, Args: cobra.MinimumNArgs(1),
+	return &cobra.Command{Use: "learn TEXT", Short: "Save a learning", Example: `  chainguard memory learn "Prices are stored in cents"`, Args: cobra.MinimumNArgs(1),
 		RunE: a.inProject(func(in *invocation) error {
 			if err := memory.Remember(in.Session.Project, memory.NewLearning(in.Session.Project, strings.Join(in.args, " "), "")); err != nil {
 				return err

@@ -20,7 +20,7 @@ import (
 )
 
 func (a *app) memory() *cobra.Command {
-	command := &cobra.Command{Use: "memory", Short: "Search the project's code and learnings, and look after their index",
+	command := &cobra.Command{Use: "memory", Short: "Search the project's code and learnings, and manage their index",
 		Example: "  chainguard memory query where are coupons applied", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
 	command.AddCommand(a.memoryInit(), a.memoryQuery(), a.memoryStatus(), a.memorySummarize(), a.memorySetup(), a.memoryCleanup(),
@@ -61,13 +61,13 @@ func showProgress() indexer.Progress {
 
 func (a *app) memoryInit() *cobra.Command {
 	o, lexical := indexer.Options{Asked: true}, false
-	command := &cobra.Command{Use: "init", Short: "Build the index, or catch it up", Example: "  chainguard memory init --exclude 'legacy/**'", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "init", Short: "Build or update the index", Example: "  chainguard memory init --exclude 'legacy/**'", Args: cobra.NoArgs}
 	command.Flags().BoolVar(&lexical, "lexical", false, "do not embed")
 	command.Flags().BoolVar(&o.Force, "force", false, "read every file again, and forget earlier patterns")
 	command.Flags().StringArrayVar(&o.Patterns.Include, "include", nil, "index only what matches, from now on")
 	command.Flags().StringArrayVar(&o.Patterns.Exclude, "exclude", nil, "leave out what matches, from now on")
 	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) error {
-		debug.SetGCPercent(300) // a short-lived process may spend memory on speed
+		debug.SetGCPercent(300) // a short-lived process can trade memory for speed
 		o.Progress = showProgress()
 		err := indexer.Refresh(in.ctx, in.Session.Project, o)
 		if err == nil && !lexical {

@@ -57,7 +57,7 @@ func (a *app) statusline() *cobra.Command {
 	}
 }
 
-// readStatusInput does without input that is malformed, or a pipe that stays silent.
+// readStatusInput ignores malformed input, and does not wait for a pipe that stays silent.
 func readStatusInput() statusInput {
 	if atTerminal() {
 		return statusInput{}

@@ -96,7 +96,7 @@ func explainOperands(command *cobra.Command) {
 	}
 }
 
-// meant prefers a name with the same first letter: "lsit" is as near to "init" as to "list".
+// meant returns the closest name. It prefers one with the same first letter: "lsit" is as near to "init" as to "list".
 func meant(typed string, names []string) string {
 	alike := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(typed, name[:1]) })
 	if spelling.Closest(typed, alike) != "" {

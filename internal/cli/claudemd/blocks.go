@@ -24,7 +24,7 @@ type block struct {
 	template string
 }
 
-// findBlocks refuses markers that do not pair up, since nothing then tells whose the text around them is.
+// findBlocks refuses markers that do not pair up, since our text could then not be told apart from the user's.
 func findBlocks(source []byte) ([]block, error) {
 	// Offsets stay the same, and every kind of line end becomes one that the parsers know.
 	source = bytes.ReplaceAll(bytes.ReplaceAll(source, []byte("\r\n"), []byte(" \n")), []byte("\r"), []byte("\n"))
@@ -64,7 +64,7 @@ func findBlocks(source []byte) ([]block, error) {
 // fencedLineEnds returns the offsets at which lines of fenced code end. A marker there is an example.
 func fencedLineEnds(source []byte) map[int]bool {
 	ends := map[int]bool{}
-	// Blocks alone, because some inline markup takes quadratic time.
+	// Only block structure is parsed, because some inline markup takes quadratic time.
 	_ = ast.Walk(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if entering && node.Kind() == ast.KindFencedCodeBlock {
 			for _, line := range node.Lines().Sliced(0, node.Lines().Len()) {
@@ -83,7 +83,7 @@ func without(source []byte, b block) []byte {
 	if len(after) == 0 {
 		return trimLastLineEnd(trimLastLineEnd(before))
 	}
-	// Before more text, that blank line still parts two paragraphs.
+	// If more text follows, that blank line still separates two paragraphs.
 	if shorter := trimLastLineEnd(before); endsLine(shorter) && (len(rest) == 0 || len(trimFirstLineEnd(rest)) < len(rest)) {
 		before = shorter
 	}

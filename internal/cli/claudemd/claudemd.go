@@ -65,7 +65,7 @@ func (f *File) become(text []byte) (err error) {
 	return nil
 }
 
-// State tells whether `chainguard init` has a block to add or to replace.
+// State reports whether `chainguard init` has a block to add or to replace.
 func (f *File) State() State {
 	switch {
 	case len(f.blocks) == 0:
@@ -88,7 +88,7 @@ func (f *File) Template() string {
 	return ""
 }
 
-// holds ignores white space, so that we do not take turns with a formatter.
+// holds ignores white space, so that we and a formatter do not keep rewriting each other's output.
 func (f *File) holds(b block, template string) bool {
 	return slices.Equal(strings.Fields(string(f.text[b.from:b.to])), strings.Fields(Render(template)))
 }
@@ -139,10 +139,10 @@ func (f *File) withFirst(count int) []byte {
 	return text
 }
 
-// Changed tells whether Save has anything to write.
+// Changed reports whether Save has anything to write.
 func (f *File) Changed() bool { return !bytes.Equal(f.text, f.original) }
 
-// Save writes the changes in one step, through links. A plain file that held only the block goes with it.
+// Save writes the changes in one step, through links. A regular file that held only the block is deleted.
 func (f *File) Save() error {
 	if !f.Changed() {
 		return nil

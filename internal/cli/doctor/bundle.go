@@ -74,7 +74,7 @@ func (b *bundle) missing() []string {
 	})
 }
 
-// remedy says how to get a sound bundle.
+// remedy says how to repair the bundle.
 func (b *bundle) remedy() string {
 	if textfile.Exists(filepath.Join(b.root, ".git")) {
 		return "Run `make build` in " + b.root + ", after `git restore hooks` if those files were changed."
@@ -100,7 +100,7 @@ func versionOf(ctx context.Context, program string) (string, error) {
 	return strings.TrimPrefix(strings.TrimSpace(output), "chainguard version "), err
 }
 
-// run returns a program's output, or an error with the start of its complaint.
+// run returns a program's output, or an error with the start of its error output.
 func run(ctx context.Context, program string, args []string, prepare func(*exec.Cmd)) (string, error) {
 	const patience = 20 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)

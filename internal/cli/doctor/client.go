@@ -65,7 +65,7 @@ func readClient(p *project.Project) *client {
 	if path, err := desktop.ConfigPath(); err == nil {
 		c.desktop = readDocument(path)
 	}
-	// The client reads settings.json only where it starts. A folder without one is taken for a mere place to stand.
+	// The client reads settings.json only where it starts. In a folder without one, assume that it starts at the project's root.
 	start := p.Start
 	if !textfile.Exists(filepath.Join(start, ".claude", "settings.json")) {
 		start = p.Tree.Root
@@ -80,7 +80,7 @@ func readClient(p *project.Project) *client {
 	return c
 }
 
-// foldersAbove climbs to the project's root, and on while it stays in the user's home.
+// foldersAbove lists the folders up to the project's root, and beyond it while they are inside the user's home.
 func foldersAbove(p *project.Project, user string) (folders []string) {
 	for dir := p.Start; !slices.Contains(folders, dir); dir = filepath.Dir(dir) {
 		_, inProject := project.Within(p.Tree.Root, dir)
@@ -158,7 +158,7 @@ func (c *client) plugins(names ...string) (plugins []plugin) {
 	return plugins
 }
 
-// rootOf believes only the user's own files, since the doctor runs what it finds there.
+// rootOf trusts only the user's own files, since the doctor runs what it finds there.
 func (c *client) rootOf(id string) (root string) {
 	for _, install := range c.installed.Get("plugins." + gjson.Escape(id)).Array() {
 		path, owner := install.Get("installPath").Str, install.Get("projectPath").Str

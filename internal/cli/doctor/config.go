@@ -34,7 +34,7 @@ func (e *exam) configFiles() {
 	case len(read) == 0:
 		e.ok("config", "There is no config file, so the defaults apply.")
 	default:
-		e.ok("config", "No mistake in %s.", strings.Join(read, " or "))
+		e.ok("config", "No errors in %s.", strings.Join(read, " or "))
 	}
 }
 

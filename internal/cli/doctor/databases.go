@@ -50,7 +50,7 @@ func (e *exam) stores() {
 
 func (e *exam) verify(ctx context.Context, file sqlite.File) bool {
 	if err := checkWritable(file.Path); err != nil {
-		e.report(Fault, "integrity", fmt.Sprintf("A database cannot be written: %v.", err), "Make yourself its owner, with leave to read and write it.")
+		e.report(Fault, "integrity", fmt.Sprintf("A database cannot be written: %v.", err), "Make yourself its owner, with permission to read and write it.")
 		return false
 	}
 	err := file.Verify(ctx)
@@ -60,13 +60,13 @@ func (e *exam) verify(ctx context.Context, file sqlite.File) bool {
 		e.report(Fault, "format", file.Path+" was written by a newer Chainguard, and this one refuses it.", "Update the plugin, with /plugin in Claude Code.")
 	case sqlite.IsDamaged(err):
 		e.report(Fault, "integrity", file.Path+" is damaged.",
-			"End the sessions in this project, and move it away with its -wal and -shm files; a new one is begun. `sqlite3 FILE .recover` may save some of it.")
+			"End the sessions in this project, and move it away with its -wal and -shm files; a new one will be created. `sqlite3 FILE .recover` may save some of it.")
 	case errors.Is(err, sqlite.ErrLocked):
 		e.report(Warning, "integrity", file.Path+" is locked by another process.", "If it stays so, close the program that has it open.")
 	case ctx.Err() != nil:
 		e.report(Note, "integrity", fmt.Sprintf("%s could not be read within %s.", file.Path, readingTime), "")
 	default:
-		e.report(Fault, "integrity", fmt.Sprintf("%s cannot be read: %v.", file.Path, err), "Fix the cause, or move it away; a new one is begun.")
+		e.report(Fault, "integrity", fmt.Sprintf("%s cannot be read: %v.", file.Path, err), "Fix the cause, or move it away; a new one will be created.")
 	}
 	return err == nil
 }
@@ -84,7 +84,7 @@ func (e *exam) remains(file sqlite.File) {
 	if len(remains.Waiting) == 0 {
 		return
 	}
-	// While sessions run, a write waits for moments only.
+	// While sessions run, a queued write is applied within moments.
 	if oldest, err := os.Stat(remains.Waiting[0]); err == nil && time.Since(oldest.ModTime()) > time.Minute {
 		e.report(Warning, "spool", fmt.Sprintf("Waiting for %s: %s, the first made %s.", file.Path, words.Count(len(remains.Waiting), "write"), ago(oldest.ModTime())),
 			"Its next use applies them. If they stay, close the program that holds its lock.")

@@ -15,7 +15,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// An area is a group of checks that runs beside the others.
+// An area is a group of checks. Areas run in parallel.
 type area struct {
 	name   string
 	checks func(*exam)
@@ -33,7 +33,7 @@ func areas() []area {
 	}
 }
 
-// An exam is one area at work.
+// An exam is one run of an area's checks.
 type exam struct {
 	Session *session.Session
 	ctx     context.Context
@@ -81,7 +81,7 @@ func Examine(ctx context.Context, dir string) (Report, error) {
 	return newReport(root, findings), ctx.Err()
 }
 
-// report is the one way to a finding, because messages quote users' files and programs' output.
+// report adds a finding, redacted, because messages quote users' files and programs' output.
 func (e *exam) report(level Level, check, message, remedy string) {
 	const longest = 1000
 	finding := Finding{Area: e.area.name, Check: check, Level: level,

@@ -38,7 +38,7 @@ func (e *exam) home() bool {
 	return true
 }
 
-// checkUsable tells why dir could not be written, or created.
+// checkUsable reports why dir could not be written, or created.
 func checkUsable(dir string) error {
 	dir = nearestExisting(dir)
 	info, err := os.Stat(dir)

@@ -58,7 +58,7 @@ func (e *exam) switches() {
 	}
 }
 
-// lastFired goes by the trail, to which only a hook adds, at every prompt and tool call.
+// lastFired uses the activity log, which only hooks write, at every prompt and tool call.
 func (e *exam) lastFired(expected bool) {
 	const remedy = "Restart Claude Code in this project and send a prompt. If this stays, see /hooks there: the folder may not be trusted, or managed settings may forbid the hooks."
 	last := activity.LastKept(e.Session)

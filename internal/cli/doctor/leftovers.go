@@ -54,7 +54,7 @@ func (e *exam) olderHooks() {
 	}
 }
 
-// systemOf goes by what a server starts, since its name is the user's choice.
+// systemOf identifies a server by the program that it starts, since its name is the user's choice.
 func systemOf(s server) string {
 	line := strings.ToLower(s.line())
 	hasProviderMark := strings.Contains(s.name, "context-provider") || strings.Contains(line, "context-provider") ||
@@ -149,7 +149,7 @@ func (e *exam) instructions() {
 		case err != nil:
 			e.report(Warning, "instructions", "Not examined: "+err.Error()+".", "Fix the file.")
 		case file.State() == claudemd.Legacy:
-			e.report(Warning, "instructions", path+" has the block of Chainguard 6.x, which has the agent make calls that the hooks make needless.", remedy)
+			e.report(Warning, "instructions", path+" has the block of Chainguard 6.x, which has the agent make calls that the hooks have made unnecessary.", remedy)
 		case file.State() == claudemd.Outdated:
 			e.report(Note, "instructions", path+" has a Chainguard block that differs from this release's.", remedy)
 		}

@@ -16,7 +16,7 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// A probe is an event that a sound hook must answer. Silence proves nothing, since a hook exits 0 even if it crashes.
+// A probe is an event that a working hook must answer. Silence proves nothing, since a hook exits 0 even if it crashes.
 type probe struct {
 	hook, event string
 	fields      map[string]any
@@ -25,7 +25,7 @@ type probe struct {
 	answer, want string
 }
 
-// scratchConfig is what makes each probe earn an answer.
+// scratchConfig has the settings under which every probe gets an answer.
 const scratchConfig = "protect: [guarded.txt]\ninstill: {threshold: 1, phrases: [doctor calling]}\n"
 
 func probes(project string) []probe {
@@ -45,7 +45,7 @@ func probes(project string) []probe {
 func (e *exam) probeHooks() {
 	b := e.bundle
 	if b == nil || len(b.missing()) > 0 {
-		e.report(Note, "answers", "No hook was started, for want of the plugin's programs.", "")
+		e.report(Note, "answers", "No hook was started, because the plugin's programs are missing.", "")
 		return
 	}
 	table := readDocument(filepath.Join(b.root, "hooks", "hooks.json"))
@@ -59,7 +59,7 @@ func (e *exam) probeHooks() {
 		err = e.furnish(scratch)
 	}
 	if err != nil {
-		e.report(Warning, "answers", fmt.Sprintf("No hook was started, for want of a temporary folder: %v.", err), "Set TMPDIR to a folder that can be written.")
+		e.report(Warning, "answers", fmt.Sprintf("No hook was started, because there is no temporary folder: %v.", err), "Set TMPDIR to a folder that can be written.")
 		return
 	}
 	var sound []string

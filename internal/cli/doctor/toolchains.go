@@ -59,7 +59,7 @@ func (e *exam) parsers() {
 	}
 	var exact []string
 	for _, parser := range parsers {
-		message := fmt.Sprintf("Syntax errors in %s hold nothing up: %s.", parser.Language, parser.Doubt)
+		message := fmt.Sprintf("Syntax errors in %s block nothing: %s.", parser.Language, parser.Doubt)
 		switch {
 		case parser.Doubt == "":
 			exact = append(exact, parser.Language)

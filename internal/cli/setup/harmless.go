@@ -5,7 +5,7 @@ import "strings"
 // serverRule is the permission rule for all of the plugin's tools, and the start of the rule for one.
 const serverRule = "mcp__plugin_chainguard_core"
 
-// HarmlessTools lists the tools that only read or keep books. None runs a command
+// HarmlessTools lists the tools that only read or record bookkeeping. None runs a command
 // of the model's, reaches a network, deletes, or switches a check off.
 func HarmlessTools() []string {
 	return strings.Fields(`

@@ -26,7 +26,7 @@ type Options struct {
 	Permissions, StatusLine, Removing bool
 }
 
-// A Part is one of the things that init looks after.
+// A Part is one of the things that init manages.
 type Part string
 
 // The parts. The last two are named after the flag that asks for them.
@@ -63,7 +63,7 @@ type Step struct {
 	write func() error
 }
 
-// A Plan is all steps, worked out before the first is taken, so that bad input changes nothing.
+// A Plan holds all steps. They are computed before the first is applied, so that bad input changes nothing.
 type Plan struct {
 	Template string   `json:"template"`
 	Steps    []Step   `json:"steps"`

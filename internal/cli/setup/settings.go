@@ -128,7 +128,7 @@ func (p *Plan) addStatusLine(files settings) {
 		}})
 }
 
-// removeStatusLine waits to be asked, since that line serves every project.
+// removeStatusLine acts only on an explicit flag, since that line serves every project.
 func (p *Plan) removeStatusLine(file *jsonfile.File) error {
 	program, ours := strings.CutSuffix(file.Get("statusLine", "command").Str, " statusline")
 	if !p.options.StatusLine || !ours || !strings.HasPrefix(filepath.Base(program), "chainguard") {

@@ -72,10 +72,10 @@ func look(s *session.Session, path string) (File, []byte, error) {
 	return File{path, worktree.VersionOf(content), info.Mode().Perm()}, content, err
 }
 
-// makeRoom refuses a checkpoint past a count, since only a user may delete one.
-// It removes what a kill left of a save.
+// makeRoom refuses a new checkpoint at the limit, since only the user may delete an old one.
+// It also removes the remains of interrupted saves.
 func makeRoom(s *session.Session, most int) error {
-	folders, _ := os.ReadDir(shelf(s)) // the save names a failure
+	folders, _ := os.ReadDir(shelf(s)) // the save reports any failure
 	count := 0
 	for _, folder := range folders {
 		dir := filepath.Join(shelf(s), folder.Name())
@@ -92,7 +92,7 @@ func makeRoom(s *session.Session, most int) error {
 		words.Count(count, "checkpoint"), s.Project.Config.Modes.MaxCheckpoints, s.Project.Command())
 }
 
-// save copies files into a new checkpoint. The manifest comes last, so a kill leaves no half of one.
+// save copies files into a new checkpoint. The manifest comes last, so a kill never leaves a partial checkpoint.
 func save(s *session.Session, name string, paths []string, most int) (_ *Checkpoint, err error) {
 	c := &Checkpoint{ID: strings.ToLower(rand.Text()[:8]), Name: cleanName(name), At: time.Now()}
 	c.dir = filepath.Join(shelf(s), c.ID)

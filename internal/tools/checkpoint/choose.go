@@ -20,7 +20,7 @@ import (
 
 var errTooMany = fmt.Errorf("a checkpoint holds at most %d files; name fewer", maxFiles)
 
-// stored is the form in which a checkpoint has a path. A link stands for its target.
+// stored returns a path in the form that checkpoints store. A link is replaced by its target.
 func stored(s *session.Session, path string) string {
 	resolved := project.Resolve(path)
 	if relative, inside := project.Within(s.Project.Tree.Root, resolved); inside {

@@ -65,7 +65,7 @@ func Requests(ctx context.Context, s *session.Session, order Order) []approval.R
 	return plan.Requests
 }
 
-// prepareSave asks about places as they were named, so that nothing is learnt of one before the answer.
+// prepareSave asks about the paths as they were given, so that nothing about them is revealed before the user approves.
 func prepareSave(s *session.Session, order Order) (Plan, error) {
 	named, err := places(s, order.Files)
 	if err != nil {
@@ -74,7 +74,7 @@ func prepareSave(s *session.Session, order Order) (Plan, error) {
 	if err := refuseOwnState(s, named); err != nil {
 		return Plan{}, err
 	}
-	// The client's own limits on reading do not reach a server, and a diff would show the file.
+	// The client's read permissions do not apply to a server, and a diff would show the file.
 	outside := outsiders(named)
 	var requests []approval.Request
 	for _, place := range outside {

@@ -106,7 +106,7 @@ func (r *restoration) run() (string, error) {
 			return "", fmt.Errorf("nothing was restored: %w", err)
 		}
 	}
-	// Saves that have reached the limit must not bar the way back.
+	// The limit on checkpoints must not prevent a restore.
 	replaced, err := save(r.session, "before restoring "+r.Name, r.paths, math.MaxInt)
 	if err != nil {
 		return "", fmt.Errorf("nothing was restored, since %w", err)
@@ -129,7 +129,7 @@ func put(path string, file File, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	_ = os.Chmod(path, file.Mode|0o200) // it may be missing or somebody else's; the write tells
+	_ = os.Chmod(path, file.Mode|0o200) // it may be missing or another user's; the write reports that
 	if err := overwrite(path, content, file.Mode); err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func put(path string, file File, content []byte) error {
 	return os.Chmod(path, file.Mode)
 }
 
-// overwrite takes the room that content needs before it touches what is there,
+// overwrite allocates the space for content before it changes the existing bytes,
 // so that a full disk leaves the file as it was.
 func overwrite(path string, content []byte, mode fs.FileMode) error {
 	_, missing := os.Lstat(path)

@@ -52,7 +52,7 @@ type Change struct {
 	undoes, drops bool
 }
 
-// before is what an install displaced. It lies beside the config, as private as
+// before is the entry that an install replaced. It is stored beside the config, as private as
 // the entry's secrets were, and holds bytes so that any encoding comes back.
 type before struct {
 	NoFile    bool   `json:"no_file,omitempty"`
@@ -76,7 +76,7 @@ func readBefore(config string) (earlier before, found bool, err error) {
 	return earlier, true, nil
 }
 
-// isOurs tells our entry from another program's of the same name.
+// isOurs distinguishes our entry from another program's of the same name.
 func isOurs(entry gjson.Result) bool {
 	program := path.Base(strings.ReplaceAll(entry.Get("command").Str, `\`, "/"))
 	return strings.TrimSuffix(program, ".exe") == "chainguard" && entry.Get("args.0").Str == "mcp"
@@ -118,7 +118,7 @@ func Install(config string, entry Entry) (*Change, error) {
 	return c, err
 }
 
-// update leaves a right value as it is spelled.
+// update keeps the existing spelling of a value that is already correct.
 func update(f *jsonfile.File, value string, keys ...string) error {
 	keys = append([]string{serversKey, ServerName}, keys...)
 	if present := f.Get(keys...); present.Type == gjson.String && present.Str == value {

@@ -22,7 +22,7 @@ func checkServiceName(name string) error {
 	return nil
 }
 
-// ask runs a fixed program without a shell.
+// ask runs a known program without a shell.
 func ask(ctx context.Context, program string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, program, args...)
 	command.WaitDelay = time.Second

@@ -54,7 +54,7 @@ type taskView struct {
 	Updated time.Time
 }
 
-// caught is what the checks found and the gate held, as far back as the history goes.
+// caught is what the checks found and the gate blocked, as far back as the history goes.
 type caught struct {
 	Counts map[string]int
 	Latest []history.Event

@@ -21,7 +21,7 @@ import (
 const (
 	longestText = 4000
 
-	// patience is the wait for another writer; no hook comes here.
+	// patience is how long to wait for another writer. Hooks never use this database.
 	patience = 3 * time.Second
 )
 
