@@ -41,8 +41,20 @@ func (in *invocation) purge(yes bool) error {
 	}
 	// Windows does not remove an open file.
 	in.Session.Close()
-	if err := os.RemoveAll(in.Session.Project.Tree.StateDir); err != nil {
+	if err := removeState(in.Session.Project.Tree.StateDir); err != nil {
 		return fmt.Errorf("some of it is left; end the sessions in this project and try again: %w", err)
 	}
 	return in.print(map[string]any{"purged": true, "folder": in.Session.Project.Tree.StateDir}, "Removed "+in.Session.Project.Tree.StateDir+".")
+}
+
+// removeState renames the folder first, so that a running server cannot refill it while it is being emptied.
+func removeState(dir string) error {
+	aside := dir + ".purged"
+	if err := os.RemoveAll(aside); err != nil {
+		return err
+	}
+	if err := os.Rename(dir, aside); err != nil {
+		return err
+	}
+	return os.RemoveAll(aside)
 }
