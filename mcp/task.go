@@ -31,7 +31,7 @@ func taskTools() []tool {
 		define("chainguard_set_phase", adds, "Label the task's phase.", setPhase),
 		define("chainguard_check_criteria", adds, "List the criteria, or tick or bind one.", checkCriteria),
 		define("chainguard_validate", adds, "State your own verdict (never evidence), or waive findings.", validate),
-		define("chainguard_alert", adds, "Flag a problem; it holds the finish.", alert),
+		define("chainguard_alert", adds, "Flag a problem; it blocks the finish.", alert),
 		define("chainguard_clear_alerts", destroys, "Clear your alerts.", clearAlerts),
 		define("chainguard_projects", reads, "Known projects and their open tasks.", projects).forPerson(),
 		define("chainguard_config", adds, "Show the settings, or set the edits between test reminders.", showConfig),
@@ -73,7 +73,7 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 		revision.Snapshot = ""
 	} else if revision.Snapshot == "" {
 		if revision.Snapshot, err = track.Start(c.ctx, c.Session); err != nil {
-			c.Session.Warn("old faults cannot be told from new ones in this folder: " + err.Error())
+			c.Session.Warn("existing problems cannot be told apart from new ones in this folder: " + err.Error())
 		}
 	}
 	if err := revision.Apply(c.Session); err != nil {
@@ -130,7 +130,7 @@ func trackBatch(c *call, p batch) (string, error) {
 	}
 	text := "Tracked " + words.Count(len(p.Files), "file") + "."
 	if p.SkipValidation {
-		report.Findings, text = nil, text+" Findings are left to the finish."
+		report.Findings, text = nil, text+" Findings will be reported when the task finishes."
 	}
 	t, err := c.task()
 	if err != nil {
@@ -140,7 +140,7 @@ func trackBatch(c *call, p batch) (string, error) {
 	return strings.TrimSpace(text + "\n" + report.Text() + "\n" + reminder), err
 }
 
-// describe words the task's present receipt, or says that there is no task.
+// describe formats the task's current receipt, or says that there is no task.
 func (c *call) describe(render func(*task.Receipt) string) (string, error) {
 	t, err := task.Current(c.Session)
 	if err != nil {
@@ -224,7 +224,7 @@ func validate(c *call, p permissions.Statement) (string, error) {
 		}
 		return gate.Waive(c.ctx, c.Session, t, p.Waive, p.Note)
 	}
-	return c.note("Noted as your statement. It is not evidence, and lifts nothing.", func(ref task.Ref) []session.Op {
+	return c.note("Noted as your statement. It is not evidence, and clears no open item.", func(ref task.Ref) []session.Op {
 		return []session.Op{ref.SetMark(task.StatementMark, strings.TrimSuffix(p.Status+": "+p.Note, ": "))}
 	})
 }
@@ -232,7 +232,7 @@ func validate(c *call, p permissions.Statement) (string, error) {
 func alert(c *call, p struct {
 	Message string `json:"message" need:"true"`
 }) (string, error) {
-	return c.note("Alert raised. It holds the finish until chainguard_clear_alerts.", func(ref task.Ref) []session.Op {
+	return c.note("Alert raised. It blocks the finish until chainguard_clear_alerts.", func(ref task.Ref) []session.Op {
 		return []session.Op{ref.Add(task.Alert, p.Message)}
 	})
 }
