@@ -13,6 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"chainguard/internal/base/params"
+	"chainguard/internal/base/params/schema"
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task"
@@ -72,16 +73,15 @@ func (t tool) forPerson() tool {
 }
 
 func (t tool) definition() protocol.Tool {
-	schema := params.SchemaOf(t.parameters)
-	schema.Properties["working_dir"] = &params.Schema{Type: "string"}
+	common := []string{"working_dir"}
 	definition := protocol.Tool{Name: t.name, Description: t.description, Annotations: protocol.ToolAnnotation{
 		ReadOnlyHint: new(t.effect == reads), DestructiveHint: new(t.effect == destroys)}}
 	if t.pinned {
 		// Every tool accepts ctx; listing it on all would cost a tenth of the budget.
-		schema.Properties["ctx"] = &params.Schema{Type: "string"}
+		common = append(common, "ctx")
 		definition.Meta = protocol.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
 	}
-	definition.RawInputSchema, _ = json.Marshal(schema) // cannot fail: it holds only strings and maps
+	definition.RawInputSchema = schema.For(t.parameters, common...)
 	return definition
 }
 

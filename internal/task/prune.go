@@ -50,8 +50,8 @@ func prune(s *session.Session) error {
 		return err
 	}
 	session.PruneMarkers(s.Project.Tree.StateDir, idle)
-	textfile.SweepDrafts(s.Project.Tree.StateDir, time.UnixMilli(cutoff))
-	textfile.SweepDrafts(s.Project.SharedCacheDir(), time.UnixMilli(cutoff))
+	textfile.SweepTempFiles(s.Project.Tree.StateDir, time.UnixMilli(cutoff))
+	textfile.SweepTempFiles(s.Project.SharedCacheDir(), time.UnixMilli(cutoff))
 	return errors.Join(pruneBaselines(s, time.UnixMilli(cutoff)), pruneCaches(s))
 }
 

@@ -103,13 +103,13 @@ func settingLimits() map[string]pastLimit {
 			p.put(configFile, padded("protect: [a.txt]", n))
 			p.sees(must(p.Write("a.txt", "")).String(), "the limit is "+limitOf(n), "the file is ignored", "!ask: ")
 		},
-		"What a YAML file's aliases stand for": func(p *tester, n int) {
+		"What a YAML file's aliases expand to": func(p *tester, n int) {
 			const size = 64 << 10
 			for _, text := range []string{"a: &a " + letters(size) + "\nb: [" + strings.Repeat("*a,", n/size) + "]", "a: &a [*a]"} {
 				for _, name := range []string{configFile, ".claude/kanban.yaml", ".chainguard/instincts/a.instincts.yaml"} {
 					p.put(name, text)
 				}
-				want := "its aliases stand for more than " + megabytesOf(n)
+				want := "its aliases expand to more than " + megabytesOf(n)
 				p.sees(p.run("status"), "config.yaml: "+want)
 				p.sees(p.run("board"), "kanban.yaml", want)
 				p.sees(p.run("instinct", "list"), "a.instincts.yaml: "+want)

@@ -4,7 +4,7 @@ package diagnostic
 
 import "fmt"
 
-// A Finding is one fault.
+// A Finding is one problem that a check found in a file.
 type Finding struct {
 	Check  string `json:"check"`
 	Path   string `json:"path"`
@@ -16,7 +16,7 @@ type Finding struct {
 	Name   string `json:"name"`
 	Within string `json:"within,omitempty"`
 
-	// Kind is the check's own class of the fault, such as "method" or "undeclared".
+	// Kind is the check's own class of the problem, such as "method" or "undeclared".
 	Kind string `json:"kind,omitempty"`
 
 	// Message is one sentence that does not repeat the position.
@@ -28,7 +28,7 @@ type Finding struct {
 	Certain bool `json:"certain"`
 }
 
-// Key identifies the fault across edits, which move lines.
+// Key identifies the finding across edits, which move lines.
 func (f Finding) Key() string {
 	return f.Check + "\x00" + f.Path + "\x00" + f.Name + "\x00" + f.Within
 }

@@ -14,9 +14,9 @@ const maxAlternatives = 10_000
 // ErrTooManyAlternatives is the error for a pattern whose matching could take hours.
 var ErrTooManyAlternatives = fmt.Errorf("has more than %d combinations of {a,b}", maxAlternatives)
 
-// Check says what is wrong with a pattern, in words that follow its name.
+// Check returns an error for an invalid pattern. Its text is meant to follow the pattern in a sentence.
 func Check(pattern string) error {
-	if Explodes(pattern) {
+	if TooComplex(pattern) {
 		return ErrTooManyAlternatives
 	}
 	if !doublestar.ValidatePattern(pattern) {
@@ -25,22 +25,25 @@ func Check(pattern string) error {
 	return nil
 }
 
-// Explodes reports whether a pattern has too many alternatives to be matched.
-func Explodes(pattern string) bool {
+// TooComplex reports whether a pattern has too many alternatives to be matched.
+func TooComplex(pattern string) bool {
 	type braces struct{ before, finished int }
 	var open []braces
-	ways := 1
-	for i := 0; i < len(pattern) && ways <= maxAlternatives; i++ {
+	combinations := 1
+	for i := 0; i < len(pattern) && combinations <= maxAlternatives; i++ {
 		switch last := len(open) - 1; {
 		case pattern[i] == '\\':
 			i++
 		case pattern[i] == '{':
-			open, ways = append(open, braces{before: ways}), 1
+			open = append(open, braces{before: combinations})
+			combinations = 1
 		case pattern[i] == ',' && last >= 0:
-			open[last].finished, ways = min(open[last].finished+ways, maxAlternatives), 1
+			open[last].finished = min(open[last].finished+combinations, maxAlternatives)
+			combinations = 1
 		case pattern[i] == '}' && last >= 0:
-			open, ways = open[:last], open[last].before*(open[last].finished+ways)
+			combinations = open[last].before * (open[last].finished + combinations)
+			open = open[:last]
 		}
 	}
-	return ways > maxAlternatives
+	return combinations > maxAlternatives
 }

@@ -16,7 +16,7 @@ func TestAlternativesMultiplyInARowAndAddUpInsideBraces(t *testing.T) {
 		strings.Repeat(`\{,\}`, 200):                  false,
 		strings.Repeat("a,}", 200):                    false,
 	} {
-		if got := Explodes(pattern); got != want {
+		if got := TooComplex(pattern); got != want {
 			t.Errorf("%.60s: %t", pattern, got)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// Limit is the most bytes that are read.
+// Limit is the maximum size of a file, in bytes.
 const Limit = 8 << 20
 
 // A File is a JSON object, changed in memory until it is saved. Values are named
@@ -26,7 +26,7 @@ const Limit = 8 << 20
 type File struct {
 	Path string
 
-	// Exists tells whether there was a file to read.
+	// Exists reports whether there was a file to read.
 	Exists bool
 
 	raw            []byte
@@ -52,7 +52,10 @@ func Read(path string) (*File, error) {
 	if err := validate(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	f.original, f.text, f.encoding, f.layout = string(text), string(text), encoding, layoutOf(text)
+	f.original = string(text)
+	f.text = string(text)
+	f.encoding = encoding
+	f.layout = layoutOf(text)
 	return f, nil
 }
 
@@ -79,10 +82,11 @@ func (f *File) Get(keys ...string) gjson.Result {
 // Set replaces or adds a member, and the objects that lead to it.
 // A json.RawMessage puts back a value from Get, byte for byte.
 func (f *File) Set(value any, keys ...string) error {
-	if err := f.unambiguous(keys); err != nil {
+	if err := f.checkNoDuplicates(keys); err != nil {
 		return err
 	}
-	parents, key := keys[:len(keys)-1], keys[len(keys)-1]
+	parents := keys[:len(keys)-1]
+	key := keys[len(keys)-1]
 	parent := f.Get(parents...)
 	switch {
 	case isAbsent(parent):
@@ -103,7 +107,7 @@ func (f *File) Set(value any, keys ...string) error {
 
 // Append adds an item to a list, which is created if need be.
 func (f *File) Append(value any, keys ...string) error {
-	if err := f.unambiguous(keys); err != nil {
+	if err := f.checkNoDuplicates(keys); err != nil {
 		return err
 	}
 	list := f.Get(keys...)
@@ -122,7 +126,7 @@ func (f *File) Append(value any, keys ...string) error {
 
 // Delete removes a member or an item, if it is there.
 func (f *File) Delete(keys ...string) error {
-	if err := f.unambiguous(keys); err != nil || !f.Get(keys...).Exists() {
+	if err := f.checkNoDuplicates(keys); err != nil || !f.Get(keys...).Exists() {
 		return err
 	}
 	parents := keys[:len(keys)-1]
@@ -146,8 +150,8 @@ func (f *File) replace(keys []string, raw string) (err error) {
 	return nil
 }
 
-// unambiguous refuses a key that stands twice: we would change the first, and the file's owner reads the last.
-func (f *File) unambiguous(keys []string) error {
+// checkNoDuplicates refuses a key that appears twice: we would change the first, and the file's owner reads the last.
+func (f *File) checkNoDuplicates(keys []string) error {
 	for depth, key := range keys {
 		count := 0
 		for name := range f.Get(keys[:depth]...).ForEach {
@@ -156,7 +160,7 @@ func (f *File) unambiguous(keys []string) error {
 			}
 		}
 		if count > 1 {
-			return fmt.Errorf("%s: %q stands twice; keep one of them", f.Path, strings.Join(keys[:depth+1], "."))
+			return fmt.Errorf("%s: %q appears twice; keep one of them", f.Path, strings.Join(keys[:depth+1], "."))
 		}
 	}
 	return nil
@@ -166,7 +170,7 @@ func (f *File) mismatch(keys []string, wanted string) error {
 	return fmt.Errorf("%s: %q must be %s", f.Path, strings.Join(keys, "."), wanted)
 }
 
-// Changed tells whether Save has anything to write.
+// Changed reports whether Save has anything to write.
 func (f *File) Changed() bool { return f.text != f.original }
 
 // Backup copies the file as it was read to PATH.backup-TIME, for its owner only,
@@ -191,7 +195,9 @@ func (f *File) Save(mode fs.FileMode) error {
 	if err := textfile.Rewrite(f.Path, raw, mode); err != nil {
 		return err
 	}
-	f.raw, f.original, f.Exists = raw, f.text, true
+	f.raw = raw
+	f.original = f.text
+	f.Exists = true
 	return nil
 }
 

@@ -78,7 +78,7 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 		"[]":                      "must hold a JSON object",
 		`{"a": []}`:               `"a" must be an object`,
 		`{"a": {"l": "x"}}`:       `"a.l" must be a list`,
-		`{"a": {}, "a": {"l":1}}`: `"a" stands twice`,
+		`{"a": {}, "a": {"l":1}}`: `"a" appears twice`,
 		"{\x00}\x00":              "NUL bytes",
 		wide("{}") + "x":          "not valid UTF-16",
 	} {

@@ -10,7 +10,7 @@ import (
 
 const space = " \t\r\n"
 
-// A layout is how a file is written. One that stands on a single line has neither part.
+// A layout is how a file is formatted. Both fields are empty for a file on a single line.
 type layout struct{ lineEnd, indent string }
 
 func layoutOf(text []byte) layout {

@@ -1,18 +1,19 @@
-// Package nesting keeps deeply nested text from recursive parsers, whose stack it would overflow.
+// Package nesting detects text that is nested so deeply that it would overflow the stack of a recursive parser.
 package nesting
 
 import "github.com/tidwall/gjson"
 
-// Deepest is how far outside text may nest.
-const Deepest = 1000
+// MaxDepth is the maximum nesting depth of untrusted text.
+const MaxDepth = 1000
 
-// ValidJSON reports whether text is JSON that nests no further than Deepest.
+// ValidJSON reports whether text is JSON that nests no further than MaxDepth.
 func ValidJSON(text string) bool { return !TooDeepJSON(text) && gjson.Valid(text) }
 
-// TooDeepJSON reports whether the lists and objects of text nest further than Deepest.
+// TooDeepJSON reports whether the lists and objects of text nest further than MaxDepth.
 func TooDeepJSON[T string | []byte](text T) bool {
-	depth, inString := 0, false
-	for i := 0; i < len(text) && depth <= Deepest; i++ {
+	depth := 0
+	inString := false
+	for i := 0; i < len(text) && depth <= MaxDepth; i++ {
 		switch c := text[i]; {
 		case c == '\\':
 			i++
@@ -25,5 +26,5 @@ func TooDeepJSON[T string | []byte](text T) bool {
 			depth--
 		}
 	}
-	return depth > Deepest
+	return depth > MaxDepth
 }

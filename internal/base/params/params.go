@@ -1,5 +1,4 @@
-// Package params reads a tool's arguments into a struct, and describes that
-// struct as a JSON schema. The client checks nothing, so this does.
+// Package params decodes and validates a tool's arguments into a struct. The client validates nothing.
 //
 // Tags beside json: doc (the description), need:"true" (required), oneof
 // (allowed words), default (shown, and decoded when absent), range (allowed
@@ -19,7 +18,7 @@ import (
 	"chainguard/internal/base/spelling"
 )
 
-// MaxSize is the most bytes that one call's arguments may have.
+// MaxSize is the maximum size of one call's arguments, in bytes.
 const MaxSize = 4 << 20
 
 // Common is what every tool accepts.
@@ -39,7 +38,7 @@ func Split(raw []byte) (Common, map[string]json.RawMessage, error) {
 		return common, nil, errors.New("the arguments must be a JSON object")
 	}
 	if len(raw) > 0 && json.Unmarshal(raw, &common) != nil {
-		return common, nil, errors.New("working_dir must be a text")
+		return common, nil, errors.New("working_dir must be a string")
 	}
 	delete(own, "working_dir")
 	delete(own, "ctx")
@@ -51,7 +50,7 @@ func Decode(given map[string]json.RawMessage, into any) error {
 	target := reflect.ValueOf(into).Elem()
 	var names []string
 	for field := range target.Type().Fields() {
-		names = append(names, nameOf(field))
+		names = append(names, Name(field))
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if len(names) == 0 {
@@ -69,7 +68,8 @@ func Decode(given map[string]json.RawMessage, into any) error {
 	return nil
 }
 
-func nameOf(field reflect.StructField) string {
+// Name returns the parameter that a field holds.
+func Name(field reflect.StructField) string {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	return name
 }
@@ -77,14 +77,15 @@ func nameOf(field reflect.StructField) string {
 func decodeField(raw json.RawMessage, field reflect.Value, tag reflect.StructTag) error {
 	var text string
 	isText := json.Unmarshal(raw, &text) == nil
-	blank := len(raw) == 0 || string(raw) == "null" || isText && strings.TrimSpace(text) == "" && field.Kind() != reflect.Pointer
+	blank := len(raw) == 0 || string(raw) == "null" || (isText && strings.TrimSpace(text) == "" && field.Kind() != reflect.Pointer)
 	switch {
 	case blank && tag.Get("need") != "":
 		return errors.New("is required")
 	case blank && tag.Get("default") == "":
 		return nil
 	case blank:
-		text, isText = tag.Get("default"), true
+		text = tag.Get("default")
+		isText = true
 		raw, _ = json.Marshal(text)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
@@ -101,22 +102,22 @@ func decodeField(raw json.RawMessage, field reflect.Value, tag reflect.StructTag
 	return validate(reflect.Indirect(field), tag)
 }
 
-// decodeLoosely takes what models send in place of the right type: a number or
+// decodeLoosely accepts what models send in place of the right type: a number or
 // a list as text, one item for a list, a number for an id.
 func decodeLoosely(raw json.RawMessage, text string, isText bool, field reflect.Value) bool {
-	var readings [][]byte
+	var candidates [][]byte
 	if isText {
-		readings = append(readings, []byte(text))
+		candidates = append(candidates, []byte(text))
 	}
 	if isText && field.Kind() == reflect.Slice {
-		readings = append(readings, slices.Concat([]byte("["), raw, []byte("]")))
+		candidates = append(candidates, slices.Concat([]byte("["), raw, []byte("]")))
 	}
 	if field.Kind() == reflect.String && len(bytes.Trim(raw, "0123456789")) == 0 {
-		readings = append(readings, slices.Concat([]byte(`"`), raw, []byte(`"`)))
+		candidates = append(candidates, slices.Concat([]byte(`"`), raw, []byte(`"`)))
 	}
-	return slices.ContainsFunc(readings, func(reading []byte) bool {
+	return slices.ContainsFunc(candidates, func(candidate []byte) bool {
 		field.SetZero()
-		return json.Unmarshal(reading, field.Addr().Interface()) == nil
+		return json.Unmarshal(candidate, field.Addr().Interface()) == nil
 	})
 }
 
@@ -152,4 +153,15 @@ func describe(t reflect.Type, cause error) string {
 	default:
 		return "a " + name
 	}
+}
+
+// typeName is JSON's name for a type.
+func typeName(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return map[reflect.Kind]string{
+		reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number",
+		reflect.Slice: "array", reflect.Struct: "object", reflect.Map: "object",
+	}[t.Kind()]
 }

@@ -10,24 +10,24 @@ import (
 // Rename is os.Rename. Windows refuses to replace a file that a parallel hook or
 // a virus scanner is reading, so there it waits a moment for them.
 func Rename(from, to string) error {
-	return patiently(func() error { return os.Rename(from, to) })
+	return retryIfBusy(func() error { return os.Rename(from, to) })
 }
 
 // Open is os.Open. On Windows it waits a moment for a file that is being replaced.
 func Open(path string) (file *os.File, err error) {
-	err = patiently(func() error {
+	err = retryIfBusy(func() error {
 		file, err = os.Open(path)
 		return err
 	})
 	return file, err
 }
 
-func patiently(work func() error) error {
+func retryIfBusy(work func() error) error {
 	const accessDenied, sharingViolation = syscall.Errno(5), syscall.Errno(32)
-	const longestPause = 256 * time.Millisecond
+	const maxPause = 256 * time.Millisecond
 	for pause := time.Millisecond; ; pause *= 2 {
 		err := work()
-		if !Windows || pause > longestPause || !errors.Is(err, accessDenied) && !errors.Is(err, sharingViolation) {
+		if !Windows || pause > maxPause || (!errors.Is(err, accessDenied) && !errors.Is(err, sharingViolation)) {
 			return err
 		}
 		time.Sleep(pause)

@@ -2,5 +2,5 @@
 
 package platform
 
-// Composed spells a file's name as git does, which here is as it is.
+// Composed returns name unchanged. Only on macOS does git normalise file names.
 func Composed(name string) string { return name }

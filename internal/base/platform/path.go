@@ -12,9 +12,8 @@ import (
 // Windows is set on Windows.
 const Windows = runtime.GOOS == "windows"
 
-// Path respells a path from a tool call or a command line as the system's own.
-// dir, which may be empty, lends its drive to a path that has none. The result is
-// still relative if path was. It is "" if the place cannot be known.
+// Path converts a path from a tool call or a command line to the system's own form. A path without a drive gets
+// the drive of dir, which may be empty. A relative path stays relative. The result is "" if the location is unknown.
 func Path(dir, path string) string {
 	if !Windows {
 		return path
@@ -36,7 +35,7 @@ func windowsPath(volume, temp, path string) string {
 	case fromGitBash:
 		return gitBashPath(temp, path)
 	case hasDrive(path) && !strings.HasPrefix(path[2:], `\`):
-		return "" // C:file counts from that drive's own current folder
+		return "" // C:file is relative to that drive's own current folder
 	case hasDrive(path):
 		return strings.ToUpper(path[:2]) + plainName(path[2:])
 	case strings.HasPrefix(path, `\`) && !strings.HasPrefix(path, `\\`):

@@ -36,9 +36,9 @@ func IsBatch(program string) bool {
 	return Windows && (extension == ".cmd" || extension == ".bat")
 }
 
-// WindowsCommand spells a program's path so that PowerShell, cmd and Git Bash all
+// WindowsCommand quotes a program's path so that PowerShell, cmd and Git Bash all
 // run it. The quotes go around single names: PowerShell takes a line that starts
-// with one for a string. It is false if no spelling suits them all.
+// with one for a string. It returns false if no quoting works in all three.
 func WindowsCommand(program string) (string, bool) {
 	names := strings.Split(strings.ReplaceAll(program, `\`, "/"), "/")
 	for i, name := range names {

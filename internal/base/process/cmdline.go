@@ -11,7 +11,7 @@ var (
 	firstWords   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|(^|&&|\|\|)\s*(cd\s+)?[\w.][\w./-]*`) })
 )
 
-// forCmd respells what cmd.exe would misread in a simple sh line: single quotes,
+// forCmd rewrites what cmd.exe would misread in a simple sh line: single quotes,
 // and the slashes in a program's path, which it takes for options.
 func forCmd(line string) string {
 	line = singleQuoted().ReplaceAllStringFunc(line, func(quoted string) string { return `"` + quoted[1:len(quoted)-1] + `"` })

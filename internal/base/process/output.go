@@ -19,7 +19,7 @@ type output struct {
 	total      int64
 }
 
-// newOutput gives the end the larger share, since summaries stand there.
+// newOutput gives the end the larger share, because that is where summaries are.
 func newOutput(limit int) *output {
 	if limit <= 0 {
 		limit = defaultMaxOutput
@@ -43,7 +43,8 @@ func (o *output) Write(p []byte) (int, error) {
 func (o *output) String() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	head, tail := o.head, last(o.tail, o.tailSize)
+	head := o.head
+	tail := last(o.tail, o.tailSize)
 	if int64(len(head)+len(tail)) == o.total {
 		return string(head) + string(tail)
 	}

@@ -45,7 +45,7 @@ type Spec struct {
 // A Result says how a command ended.
 type Result struct {
 	// Output is standard output and standard error together. Where the middle was
-	// dropped, a line "... [N bytes truncated] ..." stands for it.
+	// dropped, a line "... [N bytes truncated] ..." replaces it.
 	Output string
 
 	// Exit is the exit status: 128 plus the number of a fatal signal, or -1 after
@@ -91,7 +91,8 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	case <-drained:
 	case <-time.After(drainTime):
 	}
-	result.Output, result.Duration = out.String(), time.Since(began)
+	result.Output = out.String()
+	result.Duration = time.Since(began)
 	return result, err
 }
 

@@ -20,7 +20,9 @@ var watchScript string
 // watcher is a process of its own so that it acts even if we are killed.
 type tree struct {
 	shell, watcher *exec.Cmd
-	lifeline       io.WriteCloser
+
+	// watcherInput is closed, by us or by our death, to make the watcher end the tree.
+	watcherInput io.WriteCloser
 }
 
 func start(spec Spec, output *os.File) (*tree, error) {
@@ -30,14 +32,14 @@ func start(spec Spec, output *os.File) (*tree, error) {
 	t.watcher.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "LC_ALL=C"}
 	t.watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	var err error
-	if t.lifeline, err = t.watcher.StdinPipe(); err != nil {
+	if t.watcherInput, err = t.watcher.StdinPipe(); err != nil {
 		return nil, err
 	}
 	if err := t.watcher.Start(); err != nil {
 		return nil, err
 	}
 
-	// The shell holds still until it is marked and watched.
+	// The shell waits until it is marked and watched.
 	t.shell = exec.Command("/bin/sh", "-c", `read -r _ && exec "$0" -c "$1" </dev/null`, shellPath(), spec.Command)
 	t.shell.Dir = spec.Dir
 	t.shell.Env = append(t.shell.Environ(), spec.Env...)
@@ -53,7 +55,7 @@ func start(spec Spec, output *os.File) (*tree, error) {
 		return nil, err
 	}
 	setMark(t.shell.Process.Pid, mark)
-	fmt.Fprintln(t.lifeline, t.shell.Process.Pid)
+	fmt.Fprintln(t.watcherInput, t.shell.Process.Pid)
 	fmt.Fprintln(gate)
 	return t, nil
 }
@@ -67,7 +69,7 @@ func shellPath() string {
 }
 
 func (t *tree) wait() int {
-	_ = t.shell.Wait() // the state says all
+	_ = t.shell.Wait() // ProcessState has the result
 	if t.shell.ProcessState == nil {
 		return -1
 	}
@@ -78,7 +80,7 @@ func (t *tree) wait() int {
 }
 
 func (t *tree) end() {
-	t.lifeline.Close()
+	t.watcherInput.Close()
 	if err := t.watcher.Wait(); err != nil && t.shell != nil && t.shell.Process != nil {
 		// The watcher was killed, so the process group is all that can be reached.
 		_ = syscall.Kill(-t.shell.Process.Pid, syscall.SIGKILL)

@@ -13,7 +13,7 @@ import (
 )
 
 // A tree is a shell in a job object. Windows ends the job's processes when its
-// last handle closes, which our own death does too.
+// last handle closes, which also happens if we are killed.
 type tree struct {
 	shell *exec.Cmd
 	job   windows.Handle
@@ -46,7 +46,8 @@ func shellCommand(line string) *exec.Cmd {
 	if bash := gitBash(); bash != "" {
 		// The line goes by a variable, as bash and Go read the quotes of a Windows command line differently.
 		cmd := exec.Command(bash, "-c", "eval \"$CHAINGUARD_COMMAND\"")
-		cmd.Env, cmd.SysProcAttr = append(os.Environ(), "CHAINGUARD_COMMAND="+line), &syscall.SysProcAttr{}
+		cmd.Env = append(os.Environ(), "CHAINGUARD_COMMAND="+line)
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
 		return cmd
 	}
 	cmd := exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
@@ -77,7 +78,8 @@ func (t *tree) confine() error {
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
 		return err
 	}
-	handle, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false, uint32(t.shell.Process.Pid))
+	handle, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME, false,
+		uint32(t.shell.Process.Pid))
 	if err != nil {
 		return err
 	}
@@ -92,7 +94,7 @@ func (t *tree) confine() error {
 }
 
 func (t *tree) wait() int {
-	_ = t.shell.Wait() // the state says all
+	_ = t.shell.Wait() // ProcessState has the result
 	return t.shell.ProcessState.ExitCode()
 }
 

@@ -35,7 +35,7 @@ members() {
 		}'
 }
 
-# A second to clean up, then no choice. Later rounds catch what was forked meanwhile.
+# Allow a second to clean up, then kill. Later rounds catch what was forked meanwhile.
 left=$(members)
 [ -z "$left" ] || kill -s TERM $left
 for round in 1 2 3 4 5 6 7 8 9 10 kill kill kill; do

@@ -3,6 +3,8 @@ package redact
 import (
 	"path"
 	"strings"
+
+	"chainguard/internal/base/words"
 )
 
 // SecretFile reports whether a file, given by a slash-separated path, is of a
@@ -24,7 +26,8 @@ func SecretFile(file string) bool {
 	}
 	ext := path.Ext(name)
 	switch ext {
-	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".keytab", ".kdbx", ".ovpn", ".tfvars", ".tfstate", ".kubeconfig", ".secret":
+	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".keytab", ".kdbx", ".ovpn", ".tfvars",
+		".tfstate", ".kubeconfig", ".secret":
 		return true
 	case ".pub", ".md", ".go", ".js", ".mjs", ".cjs", ".ts", ".py", ".rs", ".cs":
 		return false
@@ -33,7 +36,7 @@ func SecretFile(file string) bool {
 			return true
 		}
 	}
-	if hasAnyPrefix(name, ".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519") {
+	if words.HasAnyPrefix(name, ".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519") {
 		return true
 	}
 	for _, place := range [...]string{"/.docker/config.json", "/.kube/config", "/gh/hosts.yml"} {
@@ -41,7 +44,7 @@ func SecretFile(file string) bool {
 			return true
 		}
 	}
-	return strings.Contains(dir, "/.gnupg/") || strings.HasSuffix(dir, "/.ssh/") && name != "config" && name != "known_hosts"
+	return strings.Contains(dir, "/.gnupg/") || (strings.HasSuffix(dir, "/.ssh/") && name != "config" && name != "known_hosts")
 }
 
 func isCredentialStem(stem, ext string) bool {
@@ -49,8 +52,9 @@ func isCredentialStem(stem, ext string) bool {
 	if stem == "credentials" || stem == "secrets" || stem == "secret" || strings.HasPrefix(stem, "secrets.") {
 		return true
 	}
-	return ext == ".json" && (strings.HasSuffix(stem, "credentials") || strings.HasSuffix(stem, ".tfvars") || strings.Contains(stem, "firebase-adminsdk") ||
-		hasAnyPrefix(stem, "client_secret", "service-account", "service_account", "serviceaccount"))
+	return ext == ".json" && (strings.HasSuffix(stem, "credentials") || strings.HasSuffix(stem, ".tfvars") ||
+		strings.Contains(stem, "firebase-adminsdk") ||
+		words.HasAnyPrefix(stem, "client_secret", "service-account", "service_account", "serviceaccount"))
 }
 
 func isTemplate(name string) bool {
@@ -60,15 +64,6 @@ func isTemplate(name string) bool {
 			// example.com.key is a real key.
 			ext := path.Ext(name)
 			return ext != ".key" && ext != ".pem"
-		}
-	}
-	return false
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
-			return true
 		}
 	}
 	return false

@@ -3,13 +3,15 @@ package redact
 import (
 	"slices"
 	"strings"
+
+	"chainguard/internal/base/dotenv"
 )
 
-// shortestKnown keeps a known value from garbling ordinary text.
-const shortestKnown = 6
+// minKnownLength keeps a short value from being hidden all over ordinary text.
+const minKnownLength = 6
 
 // Known is secrets that were recognised in one place, so that they can be
-// hidden in another, where they stand without a name.
+// hidden in another, where they appear without a name.
 type Known []string
 
 // In returns what Text would hide in a text.
@@ -23,17 +25,16 @@ func (sc *scanner) known() Known {
 	slices.Sort(sc.found)
 	// A short word, such as a development password "postgres", means other things too.
 	return slices.DeleteFunc(slices.Compact(sc.found), func(value string) bool {
-		return len(value) < shortestKnown || len(value) < 12 && all(value, isLower)
+		return len(value) < minKnownLength || (len(value) < 12 && all(value, isLower))
 	})
 }
 
 // InEnv is In for a .env file, where a value that looks generated is a secret whatever its name.
 func InEnv(text string) Known {
 	known := In(text)
-	for line := range strings.Lines(text) {
-		_, value, _ := strings.Cut(line, "=")
-		from, to := argumentAt(value, span(value, 0, isBlank))
-		if value = value[from:to]; len(value) >= 12 && all(value, isToken) && some(value, isDigit) && some(value, isUpper) && some(value, isLower) {
+	for entry := range dotenv.Entries(text) {
+		value := entry.Value[:fullSpan(entry.Value, 0, isBare)]
+		if len(value) >= 12 && all(value, isToken) && some(value, isDigit) && some(value, isUpper) && some(value, isLower) {
 			known = append(known, value)
 		}
 	}
@@ -42,8 +43,8 @@ func InEnv(text string) Known {
 
 // HideLiterals replaces the known secrets where they are a whole string, so that code stays code.
 func (known Known) HideLiterals(text string) string {
-	const most = 32 // keeps the time linear
-	for _, secret := range known[:min(len(known), most)] {
+	const maxSecrets = 32 // keeps the time linear
+	for _, secret := range known[:min(len(known), maxSecrets)] {
 		for _, quote := range [...]string{`"`, `'`} {
 			text = strings.ReplaceAll(text, quote+secret+quote, quote+mark+quote)
 		}

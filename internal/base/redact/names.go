@@ -1,14 +1,18 @@
 package redact
 
-import "strings"
+import (
+	"strings"
 
-// A nameKind says how much a name tells about its value.
+	"chainguard/internal/base/words"
+)
+
+// A nameKind says how likely it is that a name's value is a secret.
 type nameKind int
 
 const (
 	plainName    nameKind = iota
 	weakName              // "token", "key": a secret only if the value looks generated
-	proseKey              // "API key": likewise, wherever it stands
+	proseKey              // "API key": likewise, wherever it appears
 	keyName               // "api_key", "client_secret"
 	passwordName          // also searched for in prose
 	authHeader
@@ -78,7 +82,7 @@ func classifyPlural(name string) nameKind {
 	return plainName
 }
 
-// qualified is keyName if one of the qualifiers stands just before the ending.
+// qualified is keyName if one of the qualifiers comes just before the ending.
 func qualified(name, ending, qualifiers string) nameKind {
 	stem := strings.TrimRight(name[:len(name)-len(ending)], "_-")
 	if stem == "" {
@@ -89,7 +93,7 @@ func qualified(name, ending, qualifiers string) nameKind {
 			return keyName
 		}
 	}
-	if ending == "key" && !isConstantName(name) || endsIn(stem, "public") {
+	if (ending == "key" && !isConstantName(name)) || endsIn(stem, "public") {
 		return plainName
 	}
 	return weakName
@@ -111,12 +115,12 @@ func endsIn(name, ending string) bool {
 // lastPart is like endsIn, but refuses "bypass" for "pass".
 func lastPart(name, ending string) bool {
 	n := len(name) - len(ending)
-	return endsIn(name, ending) && (!isLetter(at(name, n-1)) || isUpper(name[n]) && isLower(name[n-1]))
+	return endsIn(name, ending) && (!isLetter(at(name, n-1)) || (isUpper(name[n]) && isLower(name[n-1])))
 }
 
 func isConstantName(s string) bool { return isUpper(at(s, 0)) && all(s, isIdent) && !some(s, isLower) }
 
-// isPlaceholder accepts what stands for a secret without being one.
+// isPlaceholder accepts a stand-in for a secret, such as ${PASSWORD} or xxxx.
 func isPlaceholder(value string) bool {
 	if value == "" || strings.HasPrefix(value, mark[:len(mark)-1]) || strings.Trim(value, "*.xX…•?") == "" {
 		return true
@@ -126,7 +130,7 @@ func isPlaceholder(value string) bool {
 			return true
 		}
 	}
-	if hasAnyPrefix(value, "$(", "%(", `\(`) {
+	if words.HasAnyPrefix(value, "$(", "%(", `\(`) {
 		return true
 	}
 	switch value[0] {
@@ -153,15 +157,15 @@ func isNameOrPath(value string) bool {
 	if !all(value, isDotted) || some(value, isDigit) {
 		return false
 	}
-	return classify(value) != plainName || isConstantName(value) && strings.Contains(value, "_")
+	return classify(value) != plainName || (isConstantName(value) && strings.Contains(value, "_"))
 }
 
 // isCommonWord accepts the types, constants and message words that follow "password:".
 func isCommonWord(value string) bool {
-	const words = " string str text bytes byte char varchar int integer number bool boolean any unknown object void never" +
+	const common = " string str text bytes byte char varchar int integer number bool boolean any unknown object void never" +
 		" int32 int64 uint8 uint32 uint64 u8 u16 u32 u64 i32 i64 usize base64 utf8 utf-8 sha1 sha256 sha512 md5 argon2 argon2id pbkdf2 bcrypt" +
 		" scram-sha-256 oauth2 true false yes no on off null nil none undefined required optional invalid missing empty incorrect wrong" +
 		" expired hidden redacted value input include omit same-origin read write inherit pass prompt" +
 		" secretstr secretbytes securestring "
-	return len(value) < 16 && strings.Contains(words, " "+strings.ToLower(value)+" ")
+	return len(value) < 16 && strings.Contains(common, " "+strings.ToLower(value)+" ")
 }

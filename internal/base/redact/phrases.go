@@ -70,7 +70,8 @@ func (sc *scanner) shortFlag(start, end int) bool {
 	if sc.program == "" || !isBlank(at(s, start-1)) {
 		return false
 	}
-	flag, next := s[start:end], span(s, end, isBlank)
+	flag := s[start:end]
+	next := span(s, end, isBlank)
 	switch sc.program {
 	case "mysql":
 		return strings.HasPrefix(flag, "-p") && sc.argument(start+2)
@@ -91,7 +92,7 @@ func (sc *scanner) shortFlag(start, end int) bool {
 	switch {
 	case flag == "-b" || flag == "--cookie":
 		sc.cookies(from)
-	case flag == "--user" || flag == "--proxy-user" || flag == "-U" || flag[len(flag)-1] == 'u' && at(flag, 1) != '-':
+	case flag == "--user" || flag == "--proxy-user" || flag == "-U" || (flag[len(flag)-1] == 'u' && at(flag, 1) != '-'):
 		user, password, _ := strings.Cut(s[from:to], ":")
 		return !isPlaceholder(password) && sc.hide(from+len(user)+1, to)
 	}
@@ -112,8 +113,8 @@ func (sc *scanner) argument(i int) bool {
 	return !isPlaceholder(value) && value[0] != '-' && some(value, isAlnum) && !isCodeBetweenStrings(value) && sc.hide(from, to)
 }
 
-// unbound handles a secret's name without an operator: a flag, an XML element, SQL or prose.
-func (sc *scanner) unbound(b binding, end int) {
+// withoutOperator handles a secret's name without an operator: a flag, an XML element, SQL or prose.
+func (sc *scanner) withoutOperator(b binding, end int) {
 	s := sc.text
 	if b.kind >= authHeader {
 		return
@@ -135,7 +136,7 @@ func (sc *scanner) unbound(b binding, end int) {
 		if isFlagSecret(b, value) {
 			sc.argument(end + 1)
 		}
-	case b.name == "PASSWORD" && s[end+1] == '\'' || b.name == "requirepass":
+	case (b.name == "PASSWORD" && s[end+1] == '\'') || b.name == "requirepass":
 		sc.argument(end + 1)
 	default:
 		sc.prose(b, end)
@@ -143,11 +144,12 @@ func (sc *scanner) unbound(b binding, end int) {
 }
 
 func isFlagSecret(b binding, value string) bool {
-	if strings.HasPrefix(b.name, "--no-") || strings.HasPrefix(b.name, "--ask-") || isCommonWord(value) || isNameOrPath(value) || isConstantName(value) && !some(value, isDigit) {
+	if strings.HasPrefix(b.name, "--no-") || strings.HasPrefix(b.name, "--ask-") || isCommonWord(value) || isNameOrPath(value) ||
+		(isConstantName(value) && !some(value, isDigit)) {
 		return false
 	}
 	if b.kind == weakName {
-		return b.isGenerated(value) || endsIn(b.name, "token") && some(value, isDigit)
+		return b.isGenerated(value) || (endsIn(b.name, "token") && some(value, isDigit))
 	}
 	const helpWords = " flag option argument is to and or the for with was when if "
 	return !strings.Contains(helpWords, " "+value+" ") && !strings.HasPrefix(value, "id=")
@@ -163,26 +165,28 @@ func (sc *scanner) prose(b binding, end int) {
 		to = from + len(strings.TrimRight(s[from:span(s, from, isBare)], ".,;:)?"))
 	}
 	value := s[from:to]
-	if len(value) < 4 || isPlaceholder(value) || isCommonWord(value) || isNameOrPath(value) || isCodeBetweenStrings(value) || !quoted && isExpression(value, false) {
+	if len(value) < 4 || isPlaceholder(value) || isCommonWord(value) || isNameOrPath(value) || isCodeBetweenStrings(value) ||
+		(!quoted && isExpression(value, false)) {
 		return
 	}
-	if !linked && !quoted && (oneOf(value[0], "*&") || endsOperand(s, b.start, to) || at(s, b.start-1) == '\t' && isUpper(value[0])) {
+	if !linked && !quoted && (oneOf(value[0], "*&") || endsOperand(s, b.start, to) || (at(s, b.start-1) == '\t' && isUpper(value[0]))) {
 		return // a parameter or a field, with its type
 	}
-	unusual := some(value, isDigit) && some(value, isLetter) && len(value) >= 6 && !strings.ContainsAny(value, " /=:") && !strings.Contains(value, "-char")
+	unusual := some(value, isDigit) && some(value, isLetter) && len(value) >= 6 && !strings.ContainsAny(value, " /=:") &&
+		!strings.Contains(value, "-char")
 	switch {
 	case b.kind != passwordName:
 		if len(value) >= 16 && all(value, isToken) && looksRandom(value) && (linked || b.kind != weakName) {
 			sc.hide(from, to)
 		}
-	case unusual, linked && (quoted && !strings.Contains(value, " ") || all(value, isDigit)):
+	case unusual, linked && ((quoted && !strings.Contains(value, " ")) || all(value, isDigit)):
 		sc.hide(from, to)
-	case linked && isOwned(s[:b.start]) && endsClause(s, to) && all(value, isLetter) && !describesPassword(value):
+	case linked && endsWithOwner(s[:b.start]) && endsClause(s, to) && all(value, isLetter) && !describesPassword(value):
 		sc.hide(from, to)
 	}
 }
 
-func isOwned(before string) bool {
+func endsWithOwner(before string) bool {
 	for _, owner := range [...]string{"my ", "our ", "admin ", "root ", "db ", "database "} {
 		if endsIn(before, owner) {
 			return true
@@ -205,7 +209,7 @@ func afterLink(s string, end int) (value int, linked bool) {
 	for n := 0; n < maxWords && at(s, i) == ' '; n++ {
 		next := span(s, i+1, isDotted)
 		switch word := s[i+1 : next]; {
-		case word == "is" || word == "was" || word == "to" && n == 0:
+		case word == "is" || word == "was" || (word == "to" && n == 0):
 			if at(s, next) == ':' {
 				next++
 			}

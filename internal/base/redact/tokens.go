@@ -45,7 +45,7 @@ func vendorPrefixes(first byte) string {
 	return ""
 }
 
-// vendorToken hides a key that its shape alone gives away.
+// vendorToken hides a key that can be recognised by its format alone.
 func (sc *scanner) vendorToken(start, end int) bool {
 	s := sc.text
 	word := s[start:end]
@@ -54,8 +54,8 @@ func (sc *scanner) vendorToken(start, end int) bool {
 			return true
 		}
 	}
-	const shortestKey, shortestBody = 20, 16
-	if len(word) < shortestKey {
+	const minKeyLength, minBodyLength = 20, 16
+	if len(word) < minKeyLength {
 		return false
 	}
 	if isAWSKeyID(word) {
@@ -63,7 +63,7 @@ func (sc *scanner) vendorToken(start, end int) bool {
 	}
 	for prefix := range strings.FieldsSeq(vendorPrefixes(word[0])) {
 		body, ok := strings.CutPrefix(word, prefix)
-		if ok && len(body) >= shortestBody && (looksRandom(body) || len(body) >= 30 && len(prefix) == 4 && all(body, isAlnum)) {
+		if ok && len(body) >= minBodyLength && (looksRandom(body) || (len(body) >= 30 && len(prefix) == 4 && all(body, isAlnum))) {
 			return sc.hide(start, end)
 		}
 	}
@@ -83,28 +83,32 @@ func (sc *scanner) joinedToken(start, end int) bool {
 	s := sc.text
 	word := s[start:end]
 	switch {
-	case s[end] == '.' && (len(word) >= 10 && word[:3] == "eyJ" || word == "SG" || word == "ya29" || word == "hvs" || word == "hvb"):
+	case s[end] == '.' && ((len(word) >= 10 && word[:3] == "eyJ") || word == "SG" || word == "ya29" || word == "hvs" || word == "hvb"):
 		stop := start + len(strings.TrimRight(s[start:span(s, end, isDotted)], "."))
 		return stop-end > 20 && looksRandom(s[start:stop]) && sc.hide(start, stop)
 	case s[end] == ':' && len(word) >= 8 && strings.HasPrefix(s[end:], ":AA") && all(strings.TrimPrefix(word, "bot"), isDigit):
 		stop := span(s, end+1, isWord)
 		return stop-end > 30 && sc.hide(end+1, stop)
-	case s[end] == '/' && (word == "services" && strings.HasSuffix(s[:start], "hooks.slack.com/") ||
-		word == "webhooks" && (strings.HasSuffix(s[:start], "discord.com/api/") || strings.HasSuffix(s[:start], "discordapp.com/api/"))):
+	case s[end] == '/' && ((word == "services" && strings.HasSuffix(s[:start], "hooks.slack.com/")) ||
+		(word == "webhooks" && (strings.HasSuffix(s[:start], "discord.com/api/") || strings.HasSuffix(s[:start], "discordapp.com/api/")))):
 		stop := span(s, end+1, func(c byte) bool { return isWord(c) || c == '/' })
 		return stop-end > 20 && sc.hide(end+1, stop)
 	}
 	return false
 }
 
-// looksRandom tells generated text from names: some long stretch of it keeps
+// looksRandom distinguishes generated text from names: a long stretch of it keeps
 // switching between digits and letters, or between cases.
 func looksRandom(s string) bool {
 	var length, digits, digitEdges, caseEdges int
 	for i := range len(s) {
-		c, before := s[i], at(s, i-1)
+		c := s[i]
+		before := at(s, i-1)
 		if !isBase64(c) {
-			length, digits, digitEdges, caseEdges = 0, 0, 0, 0
+			length = 0
+			digits = 0
+			digitEdges = 0
+			caseEdges = 0
 			continue
 		}
 		length++
@@ -116,7 +120,7 @@ func looksRandom(s string) bool {
 		} else if isUpper(c) && isLower(before) {
 			caseEdges++
 		}
-		if length >= 8 && digitEdges >= 3 || length >= 12 && digits >= 6 || length >= 16 && 3*caseEdges >= length-2 {
+		if (length >= 8 && digitEdges >= 3) || (length >= 12 && digits >= 6) || (length >= 16 && 3*caseEdges >= length-2) {
 			return true
 		}
 	}
@@ -145,12 +149,14 @@ func (sc *scanner) privateKey(start int) bool {
 		}
 		end := span(s, i, isBase64)
 		switch line := s[i:end]; {
-		case len(line) >= 3*fullLine || len(line) >= fullLine && (looksRandom(line) || strings.HasPrefix(line, "MII")):
+		case len(line) >= 3*fullLine || (len(line) >= fullLine && (looksRandom(line) || strings.HasPrefix(line, "MII"))):
 			sc.hide(i, end)
 			end = max(end, sc.copied)
-			found, last = true, end
+			found = true
+			last = end
 		case len(line) >= 4 && len(line)%4 == 0 && at(s, i-1) != '[' && !all(line, isDigit):
-			tailStart, tailEnd = i, end
+			tailStart = i
+			tailEnd = end
 		}
 		i = max(end, i+1)
 	}
@@ -192,7 +198,7 @@ func (sc *scanner) userinfo(colon int) {
 	if port := span(rest, 0, isDigit); port > 0 && oneOf(at(rest, port), "/?,)") {
 		return
 	}
-	// People leave '@' and '/' unescaped in passwords: the host starts at the last '@' before the path.
+	// Users leave '@' and '/' unescaped in passwords: the host starts at the last '@' before the path.
 	first := strings.IndexByte(rest, '@')
 	if first <= 0 {
 		return

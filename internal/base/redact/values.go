@@ -3,6 +3,8 @@ package redact
 import (
 	"strings"
 	"unicode/utf8"
+
+	"chainguard/internal/base/words"
 )
 
 // A binding is a secret's name with the operator that gives it a value.
@@ -19,11 +21,11 @@ type binding struct {
 func (sc *scanner) named(start, end int, kind nameKind) {
 	s := sc.text
 	b := binding{name: s[start:end], kind: kind, start: start}
-	if b.name == "PWD" && at(s, start-1) != ';' || at(s, start-1) == '{' && at(s, start-2) == '$' && !strings.HasPrefix(s[end:], ":-") {
+	if (b.name == "PWD" && at(s, start-1) != ';') || (at(s, start-1) == '{' && at(s, start-2) == '$' && !strings.HasPrefix(s[end:], ":-")) {
 		return
 	}
 	if !b.findOperator(s, end) {
-		sc.unbound(b, end)
+		sc.withoutOperator(b, end)
 		return
 	}
 	from, to, quoted := quotedValue(s, b.value)
@@ -58,7 +60,8 @@ func (b *binding) findOperator(s string, end int) bool {
 	}
 	i = span(s, i, isBlank)
 	if after := afterType(s, i); after > i && !quotedName && !isQuote(at(s, b.start-1)) {
-		b.operator, b.value = 't', after
+		b.operator = 't'
+		b.value = after
 		return true
 	}
 	op := s[i:span(s, i, func(c byte) bool { return oneOf(c, "=:>") })]
@@ -68,14 +71,16 @@ func (b *binding) findOperator(s string, end int) bool {
 	case op == ":=" || op == "=>":
 		b.operator = 't'
 	case at(s, i) == ',' && quotedName && at(s, b.start-2) == '(' && (isConstantName(b.name) || b.kind >= authHeader):
-		op, b.operator = ",", ',' // define('DB_PASSWORD', '…')
+		op = ","
+		b.operator = ',' // define('DB_PASSWORD', '…')
 	default:
 		return false
 	}
 	b.value = span(s, i+len(op), isBlank)
 	b.tight = b.value == end+1
 	if b.tight && at(s, b.start-1) == '{' && at(s, b.value) == '-' {
-		b.operator, b.value = '=', b.value+1 // ${PASSWORD:-default}
+		b.operator = '='
+		b.value = b.value + 1 // ${PASSWORD:-default}
 	}
 	return true
 }
@@ -119,7 +124,8 @@ func quotedValue(s string, i int) (from, to int, ok bool) {
 }
 
 func (b binding) isSecretLiteral(value string) bool {
-	if isPlaceholder(value) || isCommonWord(value) || isNameOrPath(value) || isCodeBetweenStrings(value) || strings.Contains(value, "-----BEGIN") {
+	if isPlaceholder(value) || isCommonWord(value) || isNameOrPath(value) || isCodeBetweenStrings(value) ||
+		strings.Contains(value, "-----BEGIN") {
 		return false
 	}
 	if !some(value, isDigit) && some(value, func(c byte) bool { return c >= utf8.RuneSelf }) {
@@ -128,7 +134,7 @@ func (b binding) isSecretLiteral(value string) bool {
 	if strings.ContainsAny(value, " \t") {
 		// Usually a label or a message.
 		sentence := isUpper(value[0]) || strings.Contains(strings.ToLower(value), "password")
-		return b.kind == passwordName && !sentence && (b.tight && b.operator == '=' || isConstantName(b.name) || endsIn(b.name, "phrase"))
+		return b.kind == passwordName && !sentence && ((b.tight && b.operator == '=') || isConstantName(b.name) || endsIn(b.name, "phrase"))
 	}
 	switch b.kind {
 	case weakName, proseKey:
@@ -141,8 +147,9 @@ func (b binding) isSecretLiteral(value string) bool {
 
 // isCodeBetweenStrings spots a closing quote taken for an opening one, as in "password=" + p + "&".
 func isCodeBetweenStrings(value string) bool {
-	first, last := value[0], value[len(value)-1]
-	return oneOf(first, " ,;)]}") || oneOf(first, "+.|<") && oneOf(last, "+.|<( ")
+	first := value[0]
+	last := value[len(value)-1]
+	return oneOf(first, " ,;)]}") || (oneOf(first, "+.|<") && oneOf(last, "+.|<( "))
 }
 
 func (b binding) isGenerated(value string) bool {
@@ -150,7 +157,7 @@ func (b binding) isGenerated(value string) bool {
 		return false
 	}
 	if endsIn(b.name, "key") {
-		return len(value) >= 20 && looksRandom(value) && (b.kind == proseKey || isConstantName(b.name) || b.tight && b.operator == '=')
+		return len(value) >= 20 && looksRandom(value) && (b.kind == proseKey || isConstantName(b.name) || (b.tight && b.operator == '='))
 	}
 	if isConstantName(b.name) && b.tight && len(value) >= 6 && some(value, isDigit) && some(value, isLetter) {
 		return true
@@ -173,15 +180,18 @@ func (sc *scanner) bareValue(b binding) {
 		end = throughPunctuation(s, end)
 	}
 	value := s[b.value:end]
-	if len(value) < 3 || isPlaceholder(value) || isCommonWord(value) || b.operator == ':' && b.tight && !looksRandom(value) {
+	if len(value) < 3 || isPlaceholder(value) || isCommonWord(value) || (b.operator == ':' && b.tight && !looksRandom(value)) {
 		return
 	}
-	setting := b.operator == '=' && b.tight && (isConstantName(b.name) || b.name[0] == '-' || oneOf(before, "?&;")) && !oneOf(at(s, end), ",)")
+	setting := b.operator == '=' && b.tight && (isConstantName(b.name) || b.name[0] == '-' || oneOf(before, "?&;")) &&
+		!oneOf(at(s, end), ",)")
 	ownLine = ownLine && (endsLine(s, end) || len(value) == maxValue)
-	if isNameOrPath(value) && (!setting || !all(value, isLower)) || isExpression(value, setting) || isQuote(at(s, end)) && !setting && !isAlnum(s[end-1]) {
+	if (isNameOrPath(value) && (!setting || !all(value, isLower))) || isExpression(value, setting) ||
+		(isQuote(at(s, end)) && !setting && !isAlnum(s[end-1])) {
 		return
 	}
-	if name := strings.TrimLeft(value, "&*!"); !setting && name != "" && all(name, isIdent) && (endsOperand(s, b.start, end) || b.copiesVariable(s, name)) {
+	if name := strings.TrimLeft(value, "&*!"); !setting && name != "" && all(name, isIdent) &&
+		(endsOperand(s, b.start, end) || b.copiesVariable(s, name)) {
 		return
 	}
 	if b.isSecretWord(value, setting, ownLine) {
@@ -199,8 +209,8 @@ func throughPunctuation(s string, end int) int {
 func (b binding) isSecretWord(value string, setting, ownLine bool) bool {
 	switch {
 	case b.kind <= proseKey:
-		assigned := setting || b.tight && b.operator == '=' && len(value) >= 16
-		return b.isGenerated(value) || assigned && endsIn(b.name, "token") && some(value, isDigit) && len(value) >= 6
+		assigned := setting || (b.tight && b.operator == '=' && len(value) >= 16)
+		return b.isGenerated(value) || (assigned && endsIn(b.name, "token") && some(value, isDigit) && len(value) >= 6)
 	case setting || looksRandom(value):
 		return true
 	case all(value, isDigit):
@@ -212,7 +222,8 @@ func (b binding) isSecretWord(value string, setting, ownLine bool) bool {
 	case some(value, isDigit):
 		return len(value) >= 6
 	}
-	return len(value) >= 4 && (all(value, isLower) && b.tight || ownLine && b.operator == ':' && (all(value, isLower) || isConstantName(b.name)))
+	return len(value) >= 4 && ((all(value, isLower) && b.tight) ||
+		(ownLine && b.operator == ':' && (all(value, isLower) || isConstantName(b.name))))
 }
 
 // copiesVariable spots `name = other` where other is named like a secret too, or the line is indented as code is.
@@ -220,9 +231,11 @@ func (b binding) copiesVariable(s, value string) bool {
 	if b.tight || b.operator != '=' {
 		return false
 	}
-	before := s[max(0, b.start-reach):b.start]
+	before := s[max(0, b.start-maxLookBehind):b.start]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return hasAnyPrefix(line, "var ", "let ", "const ") || classify(value) != plainName || len(value) > 1 && classify(value[:len(value)-1]) != plainName || isBlank(at(line, 0)) && (len(value) < 32 || !looksRandom(value))
+	return words.HasAnyPrefix(line, "var ", "let ", "const ") || classify(value) != plainName ||
+		(len(value) > 1 && classify(value[:len(value)-1]) != plainName) ||
+		(isBlank(at(line, 0)) && (len(value) < 32 || !looksRandom(value)))
 }
 
 // endsOperand reports whether punctuation shows a word to be part of a statement, a call or a literal.
@@ -231,7 +244,7 @@ func endsOperand(s string, name, end int) bool {
 	if at(s, next) != ',' {
 		return oneOf(at(s, next), ";)}")
 	}
-	before := s[max(0, name-reach):name]
+	before := s[max(0, name-maxLookBehind):name]
 	return endsLine(s, next+1) || strings.ContainsAny(before[strings.LastIndexByte(before, '\n')+1:], "({")
 }
 
@@ -254,17 +267,17 @@ func isExpression(value string, setting bool) bool {
 		}
 	}
 	if rest[i] == '.' {
-		return strings.ContainsAny(rest, "([") || !looksRandom(rest) && (!setting || strings.Contains(rest, "env."))
+		return strings.ContainsAny(rest, "([") || (!looksRandom(rest) && (!setting || strings.Contains(rest, "env.")))
 	}
 	return !setting && i == len(rest)-1 && oneOf(rest[i], ":?")
 }
 
-// reach bounds every look back.
-const reach = 120
+// maxLookBehind bounds every backward search, which keeps the scan linear.
+const maxLookBehind = 120
 
 // startsLine reports whether only indentation, a list dash or a dotted prefix precedes i.
 func startsLine(s string, i int) bool {
-	limit := max(0, i-reach)
+	limit := max(0, i-maxLookBehind)
 	for i > limit && isDotted(s[i-1]) {
 		i--
 	}
@@ -288,7 +301,8 @@ func (sc *scanner) blockScalar(b binding) {
 	}
 	from := span(s, i+1, isBlank)
 	to := span(s, from, isBare)
-	if value := s[from:to]; from > i+1 && (endsLine(s, to) || to-from == maxValue) && some(value, isDigit) && !isPlaceholder(value) && !isExpression(value, true) {
+	if value := s[from:to]; from > i+1 && (endsLine(s, to) || to-from == maxValue) && some(value, isDigit) && !isPlaceholder(value) &&
+		!isExpression(value, true) {
 		sc.hide(from, to)
 	}
 }

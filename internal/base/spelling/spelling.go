@@ -1,4 +1,4 @@
-// Package spelling finds the name that a misspelt one was meant to be.
+// Package spelling suggests corrections for misspelt names.
 package spelling
 
 import (
@@ -9,16 +9,18 @@ import (
 
 // Closest returns the candidate nearest to name, or "" if none is near.
 func Closest(name string, candidates []string) string {
-	best, bestDistance := "", max(2, len(name)/3)+1
+	best := ""
+	bestDistance := max(2, len(name)/3) + 1
 	for _, candidate := range candidates {
 		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < bestDistance {
-			best, bestDistance = candidate, distance
+			best = candidate
+			bestDistance = distance
 		}
 	}
 	return best
 }
 
-// OneOf is the end of an error about an unknown name: the near one, or else all.
+// OneOf returns the hint for an error about an unknown name: the closest candidate, or else the list of all.
 func OneOf(name string, candidates []string) string {
 	if near := Closest(name, candidates); near != "" {
 		return "did you mean " + near + "?"

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A File is a database's place and the migrations that this release knows for it.
+// A File is a database's path and the migrations that this release knows for it.
 type File struct {
 	Path       string
 	Migrations []string
@@ -55,12 +55,12 @@ func (f File) verify(ctx context.Context) error {
 	return nil
 }
 
-// Remains are the files that trouble has left beside a database.
+// Remains are the files that locks, failed writes and damage have left beside a database.
 type Remains struct {
-	// Waiting are writes that met a lock, oldest first, and Rejected those that then did not apply.
+	// Waiting are the spooled writes, oldest first. Rejected are the spooled writes that failed.
 	Waiting, Rejected []string
 
-	// SetAside are its damaged predecessors.
+	// SetAside are earlier copies of the database that were damaged.
 	SetAside []string
 }
 
@@ -78,7 +78,8 @@ func (f File) Remains() Remains {
 		Waiting:  list(spool, func(name string) bool { return strings.HasSuffix(name, ".json") }),
 		Rejected: list(spool, func(name string) bool { return strings.HasSuffix(name, ".rejected") }),
 		SetAside: list(filepath.Dir(f.Path), func(name string) bool {
-			return strings.HasPrefix(name, filepath.Base(f.Path)+".damaged-") && !strings.HasSuffix(name, "-wal") && !strings.HasSuffix(name, "-shm")
+			return strings.HasPrefix(name, filepath.Base(f.Path)+".damaged-") && !strings.HasSuffix(name, "-wal") &&
+				!strings.HasSuffix(name, "-shm")
 		}),
 	}
 }

@@ -34,21 +34,21 @@ func exclusively(path string, work func() error) error {
 	return work()
 }
 
-// create builds the database beside its place and moves it in, so that no
-// process ever meets a half-made one.
+// create builds the database under a temporary name and then renames it, so that no
+// process ever sees an incomplete one.
 func create(path string, migrations []string) error {
 	return exclusively(path, func() error {
 		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		draft := path + ".new"
+		temp := path + ".new"
 		for _, suffix := range fileSuffixes() {
-			_ = os.Remove(draft + suffix)
+			_ = os.Remove(temp + suffix)
 		}
-		if err := os.WriteFile(draft, nil, 0o600); err != nil {
+		if err := os.WriteFile(temp, nil, 0o600); err != nil {
 			return err
 		}
-		connection, err := connect(draft, 0, "NORMAL")
+		connection, err := connect(temp, 0, "NORMAL")
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func create(path string, migrations []string) error {
 		// The log of a deleted database must not be replayed into the new one.
 		_ = os.Remove(path + "-wal")
 		_ = os.Remove(path + "-shm")
-		return platform.Rename(draft, path)
+		return platform.Rename(temp, path)
 	})
 }
 
@@ -70,7 +70,8 @@ func (db *DB) setAside() error {
 		return errDamaged
 	}
 	_ = db.Close()
-	db.unreadable, db.unwritable = true, true
+	db.unreadable = true
+	db.unwritable = true
 	err := exclusively(db.path, func() error {
 		// Another process may have replaced the file already.
 		if now, err := os.Stat(db.path); err != nil || !os.SameFile(now, db.opened) {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-// upgrade brings the database to the present format and folds in waiting writes.
+// upgrade brings the database to the current format and applies spooled writes.
 func (db *DB) upgrade(migrations []string) error {
 	var format int
 	scanFormat := func(rows *sql.Rows) error { return rows.Scan(&format) }
@@ -19,7 +19,7 @@ func (db *DB) upgrade(migrations []string) error {
 	if format == len(migrations) && len(db.spooled()) == 0 {
 		return nil
 	}
-	// transact folds the spool first: its statements were written for the old format.
+	// transact applies the spool first: its statements were written for the old format.
 	err := db.transact(func(tx *sql.Tx) error {
 		if err := each(tx, scanFormat, "PRAGMA user_version"); err != nil {
 			return err

@@ -18,7 +18,8 @@ func OpenReadOnly(path string, migrations []string) (*DB, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	format := 0
-	if err = db.Each(func(rows *sql.Rows) error { return rows.Scan(&format) }, "PRAGMA user_version"); err == nil && format > len(migrations) {
+	if err = db.Each(func(rows *sql.Rows) error { return rows.Scan(&format) }, "PRAGMA user_version"); err == nil &&
+		format > len(migrations) {
 		err = ErrNewer
 	}
 	if err != nil {
@@ -30,11 +31,11 @@ func OpenReadOnly(path string, migrations []string) (*DB, error) {
 
 func connectReadOnly(path string) (*DB, error) {
 	// Even a reader would create the log, or rebuild its index.
-	untouched := "&immutable=1"
+	noSideEffects := "&immutable=1"
 	if textfile.Exists(path + "-wal") {
-		untouched = "&readonly_shm=1"
+		noSideEffects = "&readonly_shm=1"
 	}
-	db, err := connectWith(path, "mode=ro"+untouched)
+	db, err := connectWith(path, "mode=ro"+noSideEffects)
 	if err != nil && !IsDamaged(err) && !errors.Is(err, ErrLocked) {
 		// That fails while the index is missing, as when a writer comes or goes.
 		return connectWith(path, "mode=ro")
@@ -48,7 +49,8 @@ func connectWith(path, options string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	connection, err := sql.Open("sqlite", fmt.Sprintf("%s?%s&_pragma=busy_timeout(%d)", platform.SQLiteURI(path), options, HookTimeout.Milliseconds()))
+	connection, err := sql.Open("sqlite", fmt.Sprintf("%s?%s&_pragma=busy_timeout(%d)", platform.SQLiteURI(path), options,
+		HookTimeout.Milliseconds()))
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ import (
 // HookTimeout is how long a hook waits for another writer.
 const HookTimeout = 200 * time.Millisecond
 
-// walLimit bounds the log that Leave keeps, which the next process reads whole.
+// walLimit bounds the write-ahead log that Abandon leaves, because the next process reads all of it.
 const walLimit = 96 << 10
 
 var (
@@ -34,7 +34,7 @@ var (
 	// ErrNewer means that a later version of Chainguard wrote the database.
 	ErrNewer = errors.New("written by a newer Chainguard; update the plugin")
 
-	// ErrFull has the system's words, so that a full disk reads the same from any source.
+	// ErrFull is the system's own error, so that a full disk reads the same from any source.
 	ErrFull error = syscall.ENOSPC
 
 	errDamaged = errors.New("the database is damaged")
@@ -50,7 +50,7 @@ type DB struct {
 	path   string
 	opened fs.FileInfo
 
-	// Once a wait has run out, later reads and writes do not wait again.
+	// Once a wait has timed out, later reads and writes do not wait again.
 	unreadable, unwritable bool
 
 	readOnly bool
@@ -63,13 +63,13 @@ func Open(path string, migrations []string) (*DB, error) {
 }
 
 // OpenWaiting is Open with another limit on the wait for a lock.
-func OpenWaiting(path string, migrations []string, patience time.Duration) (*DB, error) {
-	db, err := open(path, migrations, patience)
+func OpenWaiting(path string, migrations []string, timeout time.Duration) (*DB, error) {
+	db, err := open(path, migrations, timeout)
 	if !errors.Is(err, errDamaged) {
 		return db, err
 	}
 	aside := db.SetAside
-	if db, err = open(path, migrations, patience); err != nil {
+	if db, err = open(path, migrations, timeout); err != nil {
 		return nil, err
 	}
 	db.SetAside = aside
@@ -95,7 +95,7 @@ func CachePath(path string, migrations []string) string {
 	return fmt.Sprintf("%s-%08x%s", strings.TrimSuffix(path, extension), checksum(migrations), extension)
 }
 
-func open(path string, migrations []string, patience time.Duration) (*DB, error) {
+func open(path string, migrations []string, timeout time.Duration) (*DB, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = create(path, migrations); err == nil {
@@ -107,12 +107,12 @@ func open(path string, migrations []string, patience time.Duration) (*DB, error)
 	} else if err != nil {
 		return nil, err
 	}
-	os.SameFile(info, info) // Windows notes which file it is only when first asked
+	os.SameFile(info, info) // on Windows this records the file's identity, which Stat leaves for later
 	db := &DB{path: path, opened: info}
-	if db.DB, err = connect(path, patience, "NORMAL"); err != nil {
+	if db.DB, err = connect(path, timeout, "NORMAL"); err != nil {
 		return nil, err
 	}
-	// create publishes only whole files, so an empty one was truncated.
+	// create only ever moves complete files into place, so an empty one was truncated.
 	if info.Size() == 0 {
 		return db, db.setAside()
 	}
@@ -127,9 +127,9 @@ func open(path string, migrations []string, patience time.Duration) (*DB, error)
 	return nil, fmt.Errorf("%s: %w", path, err)
 }
 
-func connect(path string, patience time.Duration, synchronous string) (*sql.DB, error) {
+func connect(path string, timeout time.Duration, synchronous string) (*sql.DB, error) {
 	db, err := sql.Open("sqlite", fmt.Sprintf("%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(%s)",
-		platform.SQLiteURI(path), patience.Milliseconds(), synchronous))
+		platform.SQLiteURI(path), timeout.Milliseconds(), synchronous))
 	if err == nil {
 		db.SetMaxOpenConns(1)
 	}
@@ -163,7 +163,8 @@ func (db *DB) Each(scan func(*sql.Rows) error, query string, args ...any) error 
 	}
 	err := db.classify(each(db.DB, scan, query, args...))
 	if errors.Is(err, ErrLocked) {
-		db.unreadable, db.unwritable = true, true
+		db.unreadable = true
+		db.unwritable = true
 	}
 	return err
 }
@@ -205,17 +206,18 @@ func (db *DB) classify(err error) error {
 	return err
 }
 
-// isFull takes in a log's index that cannot grow, which stops even a reader.
+// isFull also covers a write-ahead log index that cannot grow, which stops even a reader.
 func isFull(err error) bool {
 	var failure *sqlite.Error
 	return errors.As(err, &failure) && (failure.Code() == sqlite3.SQLITE_FULL || failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE)
 }
 
-// isPassing reports whether an error lies with the machine, not with what was asked.
-func isPassing(err error) bool {
+// isTransient reports whether an error is caused by the machine's state, not by the statement.
+func isTransient(err error) bool {
 	var failure *sqlite.Error
 	if errors.As(err, &failure) {
-		return slices.Contains([]int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_CANTOPEN}, failure.Code()&0xff)
+		return slices.Contains([]int{sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM, sqlite3.SQLITE_CANTOPEN},
+			failure.Code()&0xff)
 	}
 	return errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) || errors.Is(err, syscall.EIO)
 }

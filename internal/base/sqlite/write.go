@@ -15,7 +15,7 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// folded names the spool files already applied, so that a kill between the
+// spoolSchema creates the table that lists the spool files already applied, so that a kill between the
 // commit and their removal, or a second writer, does not apply them again.
 const spoolSchema = "CREATE TABLE folded(name TEXT PRIMARY KEY, at INTEGER) WITHOUT ROWID"
 
@@ -30,7 +30,7 @@ type Op struct {
 func Do(statement string, args ...any) Op { return Op{SQL: statement, Args: args} }
 
 // Write applies ops together. If the database is locked or has just been set
-// aside, they go to a spool file that the next writer folds in.
+// aside, they go to a spool file that the next writer applies.
 func (db *DB) Write(ops ...Op) error {
 	if len(ops) == 0 {
 		return nil
@@ -65,14 +65,14 @@ func (db *DB) transact(work func(*sql.Tx) error) error {
 	if db.unwritable {
 		return ErrLocked
 	}
-	err := db.classify(db.foldAndCommit(work))
+	err := db.classify(db.commitWithSpool(work))
 	if errors.Is(err, ErrLocked) {
 		db.unwritable = true
 	}
 	return err
 }
 
-func (db *DB) foldAndCommit(work func(*sql.Tx) error) error {
+func (db *DB) commitWithSpool(work func(*sql.Tx) error) error {
 	tx, err := db.Begin()
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func (db *DB) foldAndCommit(work func(*sql.Tx) error) error {
 	defer func() { _ = tx.Rollback() }()
 	waiting := db.spooled()
 	for _, name := range waiting {
-		if err := db.fold(tx, name); err != nil {
+		if err := db.applySpooled(tx, name); err != nil {
 			return err
 		}
 	}
@@ -98,8 +98,8 @@ func (db *DB) foldAndCommit(work func(*sql.Tx) error) error {
 
 func (db *DB) spoolDir() string { return db.path + ".spool" }
 
-// Behind reports whether writes wait in the spool, which no query shows yet.
-func (db *DB) Behind() bool { return len(db.spooled()) > 0 }
+// HasSpooledWrites reports whether writes wait in the spool, which no query shows yet.
+func (db *DB) HasSpooledWrites() bool { return len(db.spooled()) > 0 }
 
 // spooled lists the waiting files, oldest first.
 func (db *DB) spooled() []string {
@@ -113,9 +113,9 @@ func (db *DB) spooled() []string {
 	return names
 }
 
-// fold applies one spool file. One that does not apply is kept under another
+// applySpooled applies one spool file. One that does not apply is kept under another
 // name rather than left to fail every later write.
-func (db *DB) fold(tx *sql.Tx, name string) error {
+func (db *DB) applySpooled(tx *sql.Tx, name string) error {
 	now := time.Now()
 	result, err := tx.Exec("DELETE FROM folded WHERE at < ?1; INSERT OR IGNORE INTO folded VALUES(?2, ?3)",
 		now.Add(-24*time.Hour).Unix(), name, now.Unix())
@@ -133,7 +133,7 @@ func (db *DB) fold(tx *sql.Tx, name string) error {
 	if err == nil {
 		err = apply(tx, ops)
 	}
-	if isPassing(err) {
+	if isTransient(err) {
 		return err
 	}
 	if err != nil {

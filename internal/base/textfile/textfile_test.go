@@ -4,15 +4,32 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"chainguard/internal/base/platform"
 )
 
 func TestSavedFormsReadAlike(t *testing.T) {
-	for _, saved := range []string{"é\nb", "\xef\xbb\xbfé\r\nb", "é\rb", "\xe9\nb", "\xff\xfe\xe9\x00\r\x00\n\x00b\x00", "\xfe\xff\x00\xe9\x00\n\x00b"} {
+	for _, saved := range []string{"é\nb", "\xef\xbb\xbfé\r\nb", "é\rb", "\xff\xfe\xe9\x00\r\x00\n\x00b\x00", "\xfe\xff\x00\xe9\x00\n\x00b"} {
 		if got := string(Decode([]byte(saved))); got != "é\nb" || IsBinary([]byte(saved)) {
 			t.Errorf("%q reads as %q", saved, got)
+		}
+	}
+}
+
+func TestOtherEncodingsAreNotGuessed(t *testing.T) {
+	for saved, cause := range map[string]string{
+		"a\n\xcf\xf0\xe8":       "line 2: the text is not valid UTF-8",
+		"\xef\xbb\xbfcaf\xe9":   "line 1: the text is not valid UTF-8",
+		"\xff\xfea\x00\x00\xd8": "not valid UTF-16",
+		"\xff\xfea\x00b":        "not valid UTF-16",
+	} {
+		if got := string(Decode([]byte(saved))); !strings.HasSuffix(got, "\ufffd") {
+			t.Errorf("%q reads as %q", saved, got)
+		}
+		if _, err := DecodeStrict([]byte(saved)); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got %v, want %q", saved, err, cause)
 		}
 	}
 }

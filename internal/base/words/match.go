@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// ContainsAny reports whether text holds one of the parts.
+// ContainsAny reports whether text contains one of the parts.
 func ContainsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

@@ -1,4 +1,4 @@
-// Package words shapes the short texts that people and the model read.
+// Package words formats the short texts that the user and the model read.
 package words
 
 import (
@@ -39,14 +39,14 @@ func Clip(text string, limit int) string {
 }
 
 // Line makes text one clipped line without control characters, so that it can
-// neither pose as another line of ours nor steer a terminal.
+// neither pose as another line of our output nor control a terminal.
 func Line(text string, limit int) string {
 	return Clip(strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
 	}), " "), limit)
 }
 
-// Block indents clipped text for a question, so that it cannot redraw or extend it.
+// Block indents and clips text that is quoted in a prompt, so that it cannot pose as part of the prompt.
 func Block(text string, limit int) string {
 	var lines []string
 	for line := range strings.Lines(text) {

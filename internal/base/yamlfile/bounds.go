@@ -7,35 +7,36 @@ import (
 )
 
 const (
-	// maxBorrowed is what a file's aliases may stand for, in bytes. Each value counts as at least valueCost.
-	maxBorrowed = 16 << 20
-	valueCost   = 16
+	// maxExpandedSize limits what a file's aliases expand to, in bytes. Each value counts as at least valueCost.
+	maxExpandedSize = 16 << 20
+	valueCost       = 16
 
 	// maxKeys bounds a mapping that is decoded: the library compares each key with every other.
 	maxKeys = 1000
 )
 
-// CheckAliases refuses a document whose aliases stand for too much, or for themselves.
+// CheckAliases refuses a document whose aliases expand to too much data, or refer to themselves.
 func CheckAliases(document *yaml.Node) error {
-	sizes, borrowed := map[*yaml.Node]int{}, 0
+	sizes := map[*yaml.Node]int{}
+	expanded := 0
 	var measure func(*yaml.Node) int
 	measure = func(node *yaml.Node) int {
 		size := valueCost + len(node.Value)
 		if node.Alias != nil {
-			borrowed += sizes[node.Alias]
+			expanded += sizes[node.Alias]
 			return sizes[node.Alias]
 		}
 		if node.Anchor != "" {
-			sizes[node] = maxBorrowed + 1 // for an alias inside it
+			sizes[node] = maxExpandedSize + 1 // for an alias inside it
 			defer func() { sizes[node] = size }()
 		}
-		for i := 0; i < len(node.Content) && borrowed <= maxBorrowed; i++ {
+		for i := 0; i < len(node.Content) && expanded <= maxExpandedSize; i++ {
 			size += measure(node.Content[i])
 		}
 		return size
 	}
-	if measure(document); borrowed > maxBorrowed {
-		return fmt.Errorf("its aliases stand for more than %d MB", maxBorrowed>>20)
+	if measure(document); expanded > maxExpandedSize {
+		return fmt.Errorf("its aliases expand to more than %d MB", maxExpandedSize>>20)
 	}
 	return nil
 }
@@ -60,7 +61,7 @@ func checkKeys(node *yaml.Node) error {
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 {
 			if seen[child.Value] {
-				return fmt.Errorf("line %d: the key %q is there twice", child.Line, child.Value)
+				return fmt.Errorf("line %d: the key %q appears twice", child.Line, child.Value)
 			}
 			seen[child.Value] = true
 		}

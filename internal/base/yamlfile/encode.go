@@ -11,30 +11,31 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// encode returns text that reads back as the document. The library misprints
-// some texts of several lines, so if it does they are put in quotes.
+// encode returns text that parses back to the same document. The library writes some
+// multi-line strings wrongly; if that happens, it is asked again with those strings quoted.
 func encode(document *yaml.Node) ([]byte, error) {
 	walk(document, func(node *yaml.Node) {
 		if node.Tag == "!!merge" {
 			node.Tag = "" // or "<<" would be written as "!!merge <<"
 		}
 	})
-	text, err := encodeAsItIs(document)
+	text, err := encodeChecked(document)
 	if err != nil {
 		walk(document, func(node *yaml.Node) {
-			if node.Kind == yaml.ScalarNode && (strings.ContainsAny(node.Value, "\n\r\u0085\u2028\u2029") || node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0) {
+			isBlock := node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+			if node.Kind == yaml.ScalarNode && (isBlock || strings.ContainsAny(node.Value, "\n\r\u0085\u2028\u2029")) {
 				node.Style = node.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
 			}
 			if node.Kind == yaml.ScalarNode && node.Value == "" && IsNull(node) {
 				node.Value = "null" // in brackets it would be written as ''
 			}
 		})
-		return encodeAsItIs(document)
+		return encodeChecked(document)
 	}
 	return text, nil
 }
 
-func encodeAsItIs(document *yaml.Node) ([]byte, error) {
+func encodeChecked(document *yaml.Node) ([]byte, error) {
 	var buffer bytes.Buffer
 	encoder := yaml.NewEncoder(&buffer)
 	encoder.SetIndent(2)
@@ -43,14 +44,14 @@ func encodeAsItIs(document *yaml.Node) ([]byte, error) {
 	}
 	// Removing an anchor that an alias still names would leave a broken file.
 	saved, err := parse(textfile.Decode(buffer.Bytes()))
-	if err == nil && !saysTheSame(document, saved) {
+	if err == nil && !sameContent(document, saved) {
 		err = errors.New("it would not read back the same")
 	}
 	return buffer.Bytes(), err
 }
 
-func saysTheSame(a, b *yaml.Node) bool {
-	return a.Kind == b.Kind && a.Value == b.Value && IsNull(a) == IsNull(b) && slices.EqualFunc(a.Content, b.Content, saysTheSame)
+func sameContent(a, b *yaml.Node) bool {
+	return a.Kind == b.Kind && a.Value == b.Value && IsNull(a) == IsNull(b) && slices.EqualFunc(a.Content, b.Content, sameContent)
 }
 
 func walk(node *yaml.Node, visit func(*yaml.Node)) {
@@ -64,7 +65,7 @@ func nodeOf(value any) (*yaml.Node, error) {
 	if node, ok := value.(*yaml.Node); ok {
 		return node, nil
 	}
-	// Encode prints and parses. In brackets it quotes what it would misprint as a block.
+	// Node.Encode writes the value and parses it again. In flow style it quotes the strings that it would get wrong in block style.
 	var holder yaml.Node
 	if err := holder.Encode(struct {
 		Values []any `yaml:",flow"`
@@ -74,7 +75,8 @@ func nodeOf(value any) (*yaml.Node, error) {
 	node := holder.Content[1].Content[0]
 	walk(node, func(node *yaml.Node) {
 		if node.Tag == "!!merge" {
-			node.Tag, node.Style = "!!str", yaml.DoubleQuotedStyle
+			node.Tag = "!!str"
+			node.Style = yaml.DoubleQuotedStyle
 		} else if node.Style != yaml.DoubleQuotedStyle || strings.Contains(node.Value, "\n") {
 			node.Style = 0
 		}

@@ -28,10 +28,16 @@ func indexOf(mapping *yaml.Node, key string) int {
 
 // Get returns the value of a key in a mapping, or nil.
 func Get(mapping *yaml.Node, key string) *yaml.Node {
-	if i := indexOf(mapping, key); i >= 0 {
-		return mapping.Content[i+1]
+	_, value := Lookup(mapping, key)
+	return value
+}
+
+// Lookup is like [Get], but also returns the key's node.
+func Lookup(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	if i := indexOf(mapping, name); i >= 0 {
+		return mapping.Content[i], mapping.Content[i+1]
 	}
-	return nil
+	return nil, nil
 }
 
 // Set gives a key a value, which is a node or anything that marshals. A new key goes last.
@@ -78,11 +84,14 @@ func Delete(mapping *yaml.Node, key string) {
 func Replace(node, with *yaml.Node) {
 	old := *node
 	*node = *with
-	node.Anchor, node.HeadComment, node.LineComment, node.FootComment = old.Anchor, old.HeadComment, old.LineComment, old.FootComment
+	node.Anchor = old.Anchor
+	node.HeadComment = old.HeadComment
+	node.LineComment = old.LineComment
+	node.FootComment = old.FootComment
 	if old.Kind == node.Kind && len(old.Content) > 0 {
 		node.Style = old.Style
 	}
-	settleComment(node)
+	moveLineComment(node)
 }
 
 func grow(collection *yaml.Node, nodes ...*yaml.Node) {
@@ -90,16 +99,17 @@ func grow(collection *yaml.Node, nodes ...*yaml.Node) {
 		collection.Style = 0 // {} and [] are the only way to write an empty one, not a choice of style
 	}
 	collection.Content = append(collection.Content, nodes...)
-	settleComment(collection)
+	moveLineComment(collection)
 }
 
-// settleComment moves a comment inside a block collection, which has no line of its own for it.
-func settleComment(node *yaml.Node) {
+// moveLineComment puts a block collection's line comment above its first item, because the collection has no line of its own.
+func moveLineComment(node *yaml.Node) {
 	if node.LineComment != "" && len(node.Content) > 0 && node.Style&yaml.FlowStyle == 0 {
 		first := node.Content[0]
 		if first.HeadComment != "" {
 			node.LineComment += "\n"
 		}
-		first.HeadComment, node.LineComment = node.LineComment+first.HeadComment, ""
+		first.HeadComment = node.LineComment + first.HeadComment
+		node.LineComment = ""
 	}
 }

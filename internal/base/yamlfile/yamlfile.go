@@ -8,20 +8,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"go.yaml.in/yaml/v3"
 
 	"chainguard/internal/base/textfile"
 )
 
-const lockPatience = 30 * time.Second
+const lockTimeout = 30 * time.Second
 
 // A File names a YAML file and how it is handled.
 type File struct {
@@ -30,7 +26,7 @@ type File struct {
 	// Lock is the file that writers lock. It is left in place.
 	Lock string
 
-	// Limit is the most bytes that are read or written, and Mode a new file's.
+	// Limit is the maximum size to read or write, in bytes. Mode is the permissions of a new file.
 	Limit int64
 	Mode  fs.FileMode
 }
@@ -58,46 +54,40 @@ func (f File) read() (document *yaml.Node, raw []byte, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
-	if document, err = parse(textfile.Decode(raw)); err != nil {
-		return nil, nil, fmt.Errorf("%s: %s", f.Path, strings.TrimPrefix(err.Error(), "yaml: "))
+	if _, err = textfile.DecodeStrict(raw); err == nil {
+		document, err = parse(textfile.Decode(raw))
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
 	return document, raw, nil
 }
 
+// parse is ParseDocument with an empty mapping in place of an empty file.
 func parse(text []byte) (*yaml.Node, error) {
-	decoder, document := yaml.NewDecoder(bytes.NewReader(text)), &yaml.Node{}
-	switch err := decoder.Decode(document); {
-	case errors.Is(err, io.EOF): // nothing, or only comments
-		return &yaml.Node{Kind: yaml.DocumentNode, HeadComment: strings.TrimSpace(string(text)), Content: []*yaml.Node{Mapping()}}, nil
-	case err != nil:
+	document, err := ParseDocument(text)
+	if err != nil {
 		return nil, err
 	}
-	var next yaml.Node
-	switch err := decoder.Decode(&next); {
-	case err == nil && !IsNull(next.Content[0]):
-		return nil, fmt.Errorf("line %d: a second document begins; the file must hold one", next.Line)
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
+	if document == nil {
+		return &yaml.Node{Kind: yaml.DocumentNode, HeadComment: strings.TrimSpace(string(text)), Content: []*yaml.Node{Mapping()}}, nil
 	}
 	if top := document.Content[0]; IsNull(top) {
 		Replace(top, Mapping())
 	}
-	return document, CheckAliases(document)
+	return document, nil
 }
 
 // Edit lets change alter the top node under the lock, and saves the result
 // unless change fails.
 func (f File) Edit(change func(top *yaml.Node) error) error {
-	if err := os.MkdirAll(filepath.Dir(f.Lock), 0o700); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
-	lock := flock.New(f.Lock)
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	unlock, err := textfile.Lock(ctx, f.Lock)
+	if err != nil {
 		return fmt.Errorf("cannot lock %s for writing: %w", f.Path, err)
 	}
-	defer lock.Close()
+	defer unlock()
 	document, raw, err := f.read()
 	if err != nil {
 		return err
@@ -117,15 +107,8 @@ func (f File) write(document *yaml.Node, crlf bool) error {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
 	if int64(len(text)) > f.Limit {
-		return fmt.Errorf("%s is left as it was: it would pass the limit of %d bytes", f.Path, f.Limit)
+		return fmt.Errorf("%s is left as it was: it would exceed the limit of %d bytes", f.Path, f.Limit)
 	}
-	path, mode := f.Path, f.Mode
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target // a link into a dotfiles folder stays a link
-	}
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	textfile.RemoveDrafts(path)
-	return textfile.Write(path, text, mode)
+	textfile.RemoveTempFiles(textfile.Target(f.Path))
+	return textfile.Rewrite(f.Path, text, f.Mode)
 }

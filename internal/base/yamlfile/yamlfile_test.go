@@ -47,6 +47,7 @@ func TestFileIsLeftAloneOnAnyDoubt(t *testing.T) {
 	for before, want := range map[string]string{
 		"a: [1\n":                   "line 1",
 		"b: 1\n---\nc: 2\n":         "second document",
+		"a: 1\nb: \xcf\xf0\xe8\n":   "line 2: the text is not valid UTF-8",
 		"a: &x 1\nb: *x\n":          "would break it",
 		strings.Repeat("#\n", 3000): "too large",
 	} {

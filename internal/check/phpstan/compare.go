@@ -96,7 +96,7 @@ func (job Job) prepare() error {
 
 // baseline returns the errors of the old contents, by the files' own paths.
 func (job Job) baseline(ctx context.Context) (map[string][]message, error) {
-	folder, err := os.MkdirTemp(job.CacheDir, "before-*"+textfile.DraftSuffix)
+	folder, err := os.MkdirTemp(job.CacheDir, "before-*"+textfile.TempSuffix)
 	if err != nil {
 		return nil, err
 	}

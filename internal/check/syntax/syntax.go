@@ -183,7 +183,7 @@ func nestsTooDeeply(text []byte) bool {
 	for _, c := range text {
 		switch c {
 		case '(', '[', '{':
-			if depth++; depth > nesting.Deepest {
+			if depth++; depth > nesting.MaxDepth {
 				return true
 			}
 		case ')', ']', '}':

@@ -19,7 +19,7 @@ import (
 // parseJSON reads an object, with comments and trailing commas allowed.
 func parseJSON(text []byte) (gjson.Result, error) {
 	if nesting.TooDeepJSON(text) {
-		return gjson.Result{}, fmt.Errorf("it nests more than %d levels deep", nesting.Deepest)
+		return gjson.Result{}, fmt.Errorf("it nests more than %d levels deep", nesting.MaxDepth)
 	}
 	if !gjson.ValidBytes(text) {
 		text = pretty.Spec(text)

@@ -140,7 +140,7 @@ func matchFolders(dir string, patterns []string) []string {
 	for _, pattern := range patterns {
 		negated := strings.HasPrefix(pattern, "!")
 		pattern = filepath.ToSlash(filepath.Clean(strings.TrimPrefix(pattern, "!")))
-		if glob.Explodes(pattern) {
+		if glob.TooComplex(pattern) {
 			continue
 		}
 		if negated {

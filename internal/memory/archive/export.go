@@ -68,7 +68,7 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 	if err := os.MkdirAll(filepath.Dir(e.done.Path), 0o700); err != nil {
 		return Exported{}, err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(e.done.Path), ".export-*"+textfile.DraftSuffix)
+	draft, err := os.CreateTemp(filepath.Dir(e.done.Path), ".export-*"+textfile.TempSuffix)
 	if err != nil {
 		return Exported{}, err
 	}

@@ -30,7 +30,7 @@ func Normalise(root, start string, modules []string) ([]string, error) {
 		if pattern == "" {
 			continue
 		}
-		if glob.Explodes(pattern) {
+		if glob.TooComplex(pattern) {
 			return nil, fmt.Errorf("module %q %w", module, glob.ErrTooManyAlternatives)
 		}
 		if pattern[0] == '!' || !doublestar.ValidatePattern(pattern) {

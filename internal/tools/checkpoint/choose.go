@@ -49,7 +49,7 @@ func places(s *session.Session, named []string) ([]string, error) {
 		if strings.TrimSpace(name) == "" {
 			return nil, errors.New("a file's name is empty")
 		}
-		if glob.Explodes(name) {
+		if glob.TooComplex(name) {
 			return nil, fmt.Errorf("%q %w", name, glob.ErrTooManyAlternatives)
 		}
 		found = append(found, stored(s, project.Absolute(dir, name)))
@@ -118,7 +118,7 @@ func (c *Checkpoint) only(s *session.Session, named []string) ([]File, error) {
 	for _, name := range named {
 		path := stored(s, project.Absolute(s.Project.Start, name))
 		meant := func(file File) bool {
-			return file.Path == path || strings.HasPrefix(file.Path, path+"/") || !glob.Explodes(path) && doublestar.MatchUnvalidated(path, file.Path) ||
+			return file.Path == path || strings.HasPrefix(file.Path, path+"/") || !glob.TooComplex(path) && doublestar.MatchUnvalidated(path, file.Path) ||
 				path == "." && !filepath.IsAbs(file.Path)
 		}
 		if !slices.ContainsFunc(c.Files, meant) {

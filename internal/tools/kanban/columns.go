@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/base/spelling"
 	"chainguard/internal/base/words"
+	"chainguard/internal/base/yamlfile"
 )
 
 const maxColumns = 30
@@ -97,7 +98,7 @@ func (f *file) setColumns(columns []string) (moved int, err error) {
 		if after.Column != card.Column {
 			after.UpdatedAt, cards[i] = now(), &after
 			e.setCard(f.list.Content[i], card, &after)
-		} else if _, written := lookUp(f.list.Content[i], "column"); written == nil && card.Column != columns[0] {
+		} else if _, written := yamlfile.Lookup(f.list.Content[i], "column"); written == nil && card.Column != columns[0] {
 			e.addKey(f.list.Content[i], "column", quote(card.Column, isFlow(f.list.Content[i])))
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
@@ -84,11 +83,16 @@ func (s Store) appendDetail(card *Card, note string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if !utf8.Valid(raw) {
-		raw = textfile.Decode(raw)
+	text, encoding, err := textfile.Unwrap(raw)
+	if err == nil {
+		_, err = textfile.DecodeStrict(raw) // the note is UTF-8, and must not be mixed with another encoding
 	}
-	text := strings.TrimRight(cmp.Or(string(raw), heading(card)), "\r\n")
-	return s.write(path, []byte(text+strings.ReplaceAll("\n\n"+redact.Text(note)+"\n", "\n", lineBreak(raw))))
+	if err != nil {
+		return fmt.Errorf("%s is left unchanged: %w", s.name(card.DetailFile), err)
+	}
+	existing := strings.TrimRight(cmp.Or(string(text), heading(card)), "\r\n")
+	added := strings.ReplaceAll("\n\n"+redact.Text(note)+"\n", "\n", textfile.LineEnd(text))
+	return s.write(path, encoding.Wrap([]byte(existing+added)))
 }
 
 // removeDetail spares a file that another card has too.

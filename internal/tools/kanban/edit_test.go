@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"chainguard/internal/base/testenv/property"
+	"chainguard/internal/base/textfile"
 )
 
 const blockBoard = `# Our board
@@ -48,7 +49,7 @@ updated_at: '2026-01-01T00:00:00'
 func layouts() map[string]string {
 	return map[string]string{
 		"block":        blockBoard,
-		"CRLF and BOM": byteOrderMark + strings.ReplaceAll(blockBoard, "\n", "\r\n"),
+		"CRLF and BOM": textfile.UTF8Mark + strings.ReplaceAll(blockBoard, "\n", "\r\n"),
 		"indented":     "---\n  cards:\n      -   id: a1\n          tags:\n              - x\n      -\n          id: b2\n          title: >-\n            two\n            lines\n...\n",
 		"no last line": "columns: [backlog, doing, done]\ncards:\n  - id: a1\n  - title: 'it''s'",
 		"flow cards":   "cards:\n- {id: a1, tags: [x, y], } # one\n- { title: é, id: b2,\n    column: done }\n- {}\n",
@@ -78,7 +79,7 @@ func TestAChangeTouchesOnlyItsOwnLines(t *testing.T) {
 		{Fields{Tags: []string{}}, "tags:\n  - db # storage\n  - 'yes'\n", "tags: []\n"},
 		{Fields{Priority: "high"}, "  # a last word", "  priority: high\n  # a last word"},
 	} {
-		for _, save := range []func(string) string{strings.Clone, func(text string) string { return byteOrderMark + strings.ReplaceAll(text, "\n", "\r\n") }} {
+		for _, save := range []func(string) string{strings.Clone, func(text string) string { return textfile.UTF8Mark + strings.ReplaceAll(text, "\n", "\r\n") }} {
 			s := storeWith(t, save(blockBoard))
 			must(s.Update("a", c.fields))
 			if got, want := stamps.ReplaceAllString(s.text(boardFile), "NOW"), save(stamped.Replace(strings.Replace(blockBoard, c.old, c.new, 1))); got != want {

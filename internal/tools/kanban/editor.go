@@ -1,12 +1,14 @@
 package kanban
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/yamlfile"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -46,7 +48,7 @@ var errLayout = errors.New("this change cannot be made without altering somethin
 func (e *editor) result() ([]byte, error) {
 	edits := slices.Concat(e.edits, e.newKeys)
 	slices.SortStableFunc(edits, func(a, b edit) int { return a.from - b.from })
-	newline := lineBreak(e.text)
+	newline := textfile.LineEnd(e.text)
 	result, done := make([]byte, 0, len(e.text)+512), 0
 	for _, change := range edits {
 		if change.from < done || change.to < change.from {
@@ -58,19 +60,11 @@ func (e *editor) result() ([]byte, error) {
 	return append(result, e.text[done:]...), nil
 }
 
-// lineBreak is the one that most lines have.
-func lineBreak(text []byte) string {
-	if 2*bytes.Count(text, []byte("\r\n")) > bytes.Count(text, []byte("\n")) {
-		return "\r\n"
-	}
-	return "\n"
-}
-
 func spaces(count int) string { return strings.Repeat(" ", max(0, count)) }
 
 // set gives a key of a mapping a value that is YAML already.
 func (e *editor) set(mapping *yaml.Node, name, value string) {
-	switch key, old := lookUp(mapping, name); {
+	switch key, old := yamlfile.Lookup(mapping, name); {
 	case key == nil:
 		e.addKey(mapping, name, value)
 	case isEmpty(old):
@@ -93,7 +87,7 @@ func (e *editor) addKey(mapping *yaml.Node, name, value string) {
 }
 
 func (e *editor) removeKey(mapping *yaml.Node, name string) {
-	if key, value := lookUp(mapping, name); key != nil {
+	if key, value := yamlfile.Lookup(mapping, name); key != nil {
 		e.removeAmong(e.start(key), e.end(value), value == mapping.Content[len(mapping.Content)-1])
 	}
 }
@@ -124,7 +118,7 @@ func (e *editor) removeItem(list *yaml.Node, index int) {
 
 // setList gives a key a list of texts. A block list keeps the lines of the items that stay.
 func (e *editor) setList(mapping *yaml.Node, name string, values []string) {
-	key, old := lookUp(mapping, name)
+	key, old := yamlfile.Lookup(mapping, name)
 	if old == nil || old.Kind != yaml.SequenceNode || isFlow(old) {
 		e.set(mapping, name, strings.TrimSuffix(flowList(values, isFlow(mapping)), "]")+innerComments(old)+"]")
 		return
@@ -210,6 +204,6 @@ func (e *editor) setCard(node *yaml.Node, before, after *Card) {
 }
 
 func hasID(card *yaml.Node) bool {
-	_, id := lookUp(card, "id")
-	return id != nil && id.Value != "" && !isNull(id)
+	_, id := yamlfile.Lookup(card, "id")
+	return id != nil && id.Value != "" && !yamlfile.IsNull(id)
 }

@@ -130,13 +130,14 @@ func TestMalformedFilesAreNamedAndLeftAlone(t *testing.T) {
 		"cards:\n- id: a\n  tags: [x\n- id: b\n- id: c\n":                       "line 3:",
 		"cards:\n- id: a\n\ttitle: x\n":                                         "line 3:",
 		"a: b: c\ncards: []\n":                                                  "line 1:",
-		"cards:\n- id: a\n  title: x\n  id: b\n":                                "line 4: the key \"id\" is there twice",
+		"cards:\n- id: a\n  title: x\n  id: b\n":                                "line 4: the key \"id\" appears twice",
 		"cards:\n- id: a\n- just text\n":                                        "line 3: a card is a mapping",
 		"cards:\n- id: a\n  title: [WIP]\n":                                     "line 3: title must be plain text",
 		"cards:\n- id: a\n  title: \"\x00\"\n":                                  "line 3:",
-		"cards: 3\n":                                                            "line 1: a list of cards",
-		"- id: a\n":                                                             "line 1: a board is a mapping",
-		"cards: []\n---\ncards: []\n":                                           "line 2: a second",
+		"cards:\n- id: a\n  title: \xcf\xf0\xe8\xe2\xe5\xf2\n":                  "line 3: the text is not valid UTF-8",
+		"cards: 3\n":                  "line 1: a list of cards",
+		"- id: a\n":                   "line 1: a board is a mapping",
+		"cards: []\n---\ncards: []\n": "line 2: a second",
 	} {
 		s := storeWith(t, text)
 		_, err := s.Add(Fields{Title: "New"})

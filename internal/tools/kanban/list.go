@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/yamlfile"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -52,7 +54,7 @@ func (d *document) listKey() *yaml.Node {
 	if d.root == d.list {
 		return nil
 	}
-	key, _ := lookUp(d.root, "cards")
+	key, _ := yamlfile.Lookup(d.root, "cards")
 	return key
 }
 

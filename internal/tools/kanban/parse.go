@@ -1,12 +1,9 @@
 package kanban
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +29,7 @@ type document struct {
 	root, list *yaml.Node
 }
 
-func faultAt(node *yaml.Node, format string, args ...any) error {
+func errorAt(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...))
 }
 
@@ -43,7 +40,7 @@ func parseBoard(text []byte) (*document, error) {
 	}
 	if d.root != nil {
 		if d.root.Kind != yaml.MappingNode {
-			return nil, faultAt(d.root, "a board is a mapping with the keys columns and cards")
+			return nil, errorAt(d.root, "a board is a mapping with the keys columns and cards")
 		}
 		var unknown strings.Builder
 		err = eachField(d.root, func(key string, value *yaml.Node) (err error) {
@@ -78,67 +75,23 @@ func parseArchive(text []byte) (*document, error) {
 }
 
 func parseYAML(text []byte) (*document, error) {
-	if line := conflictLine(text); line > 0 {
-		return nil, fmt.Errorf("line %d: a git conflict marker; resolve the merge first", line)
+	parsed, err := yamlfile.ParseDocument(text)
+	if err != nil {
+		return nil, err
 	}
-	d, decoder := &document{text: text}, yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var node yaml.Node
-		switch err := decoder.Decode(&node); {
-		case errors.Is(err, io.EOF):
-			return d, nil
-		case err != nil:
-			return nil, syntaxError(text, err)
-		case isNull(node.Content[0]):
-		case d.root != nil:
-			return nil, faultAt(&node, "a second YAML document begins")
-		default:
-			d.root = node.Content[0]
-			if err := yamlfile.CheckAliases(d.root); err != nil {
-				return nil, err
-			}
-		}
+	d := &document{text: text}
+	if parsed != nil && !yamlfile.IsNull(parsed.Content[0]) {
+		d.root = parsed.Content[0]
 	}
-}
-
-func conflictLine(text []byte) int {
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; bytes.HasPrefix(line, []byte("<<<<<<<")) || bytes.HasPrefix(line, []byte(">>>>>>>")) || bytes.HasPrefix(line, []byte("=======")) {
-			return number
-		}
-	}
-	return 0
-}
-
-// syntaxError names the first line at which the text fails in the same way.
-// The parser names none, or the start of the list around the fault.
-func syntaxError(text []byte, err error) error {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if place, cause, found := strings.Cut(message, ": "); found && strings.HasPrefix(place, "line ") {
-		message = cause
-	}
-	var ends []int
-	end := 0
-	for line := range bytes.Lines(text) {
-		end += len(line)
-		ends = append(ends, end)
-	}
-	index, _ := slices.BinarySearchFunc(ends, err.Error(), func(end int, whole string) int {
-		if err := yaml.Unmarshal(text[:end], new(yaml.Node)); err != nil && err.Error() == whole {
-			return 1
-		}
-		return -1
-	})
-	return fmt.Errorf("line %d: %s", min(index+1, len(ends)), message)
+	return d, nil
 }
 
 func (d *document) readCards(firstColumn string) error {
-	if d.list == nil || isNull(d.list) {
+	if yamlfile.IsNull(d.list) {
 		return nil
 	}
 	if d.list.Kind != yaml.SequenceNode {
-		return faultAt(d.list, "a list of cards is expected")
+		return errorAt(d.list, "a list of cards is expected")
 	}
 	for _, node := range d.list.Content {
 		card, err := readCard(node)
@@ -175,7 +128,7 @@ func derivedID(title string, nth int) string {
 
 func readCard(node *yaml.Node) (*Card, error) {
 	if node.Kind != yaml.MappingNode {
-		return nil, faultAt(node, "a card is a mapping, such as \"- title: Write the docs\"")
+		return nil, errorAt(node, "a card is a mapping, such as \"- title: Write the docs\"")
 	}
 	card := &Card{Tags: []string{}, DependsOn: []string{}}
 	var unknown strings.Builder
@@ -230,7 +183,7 @@ func (c *Card) field(key string) (text *string, list *[]string) {
 // eachField visits what a mapping takes in with "<<", and then its own keys.
 func eachField(mapping *yaml.Node, visit func(key string, value *yaml.Node) error) error {
 	var pairs []*yaml.Node
-	if _, merged := lookUp(mapping, "<<"); merged != nil && merged.Alias != nil && merged.Alias.Kind == yaml.MappingNode {
+	if _, merged := yamlfile.Lookup(mapping, "<<"); merged != nil && merged.Alias != nil && merged.Alias.Kind == yaml.MappingNode {
 		pairs = merged.Alias.Content
 	}
 	pairs = slices.Concat(pairs, mapping.Content)
@@ -238,7 +191,7 @@ func eachField(mapping *yaml.Node, visit func(key string, value *yaml.Node) erro
 	for i := 0; i < len(pairs); i += 2 {
 		key := pairs[i]
 		if seen[key.Value] {
-			return faultAt(key, "the key %q is there twice", key.Value)
+			return errorAt(key, "the key %q appears twice", key.Value)
 		}
 		seen[key.Value] = i >= len(pairs)-len(mapping.Content)
 		if err := visit(key.Value, pairs[i+1]); err != nil {
@@ -248,24 +201,13 @@ func eachField(mapping *yaml.Node, visit func(key string, value *yaml.Node) erro
 	return nil
 }
 
-func lookUp(mapping *yaml.Node, name string) (key, value *yaml.Node) {
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value == name {
-			return mapping.Content[i], mapping.Content[i+1]
-		}
-	}
-	return nil, nil
-}
-
-func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
-
 // scalar returns a value as it is written, so that an id such as 123456e7 is no number.
 func scalar(key string, node *yaml.Node) (string, error) {
 	value := cmp.Or(node.Alias, node)
 	switch {
 	case value.Kind != yaml.ScalarNode:
-		return "", faultAt(node, "%s must be plain text; put it in quotes", key)
-	case isNull(value):
+		return "", errorAt(node, "%s must be plain text; put it in quotes", key)
+	case yamlfile.IsNull(value):
 		return "", nil
 	}
 	return value.Value, nil

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,13 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
 )
 
-const longestWait = time.Minute
+const lockTimeout = time.Minute
 
 // now has the form that Chainguard 6 wrote, so that old and new times sort together.
 func now() string { return time.Now().Format("2006-01-02T15:04:05.000000") }
@@ -51,18 +47,14 @@ func (s Store) key() string {
 
 // lock makes writers take turns. The system releases it when a writer is killed.
 func (s Store) lock() (unlock func(), err error) {
-	dir := filepath.Join(s.project.Home, "locks")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), longestWait)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
-	lock := flock.New(filepath.Join(dir, "board-"+s.key()))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	unlock, err = textfile.Lock(ctx, filepath.Join(s.project.Home, "locks", "board-"+s.key()))
+	if err != nil {
 		return nil, fmt.Errorf("%s could not be locked for writing, and is unchanged: %w", s.Name(), err)
 	}
 	s.sweep()
-	return func() { _ = lock.Close() }, nil
+	return unlock, nil
 }
 
 // sweep removes the temporary files of a writer that was killed.
@@ -111,8 +103,8 @@ func (s Store) save(f *file) error {
 		return fmt.Errorf("%s was changed by something else meanwhile; try again", f.name)
 	}
 	raw := f.text
-	if strings.HasPrefix(string(f.raw), byteOrderMark) {
-		raw = slices.Concat([]byte(byteOrderMark), raw)
+	if strings.HasPrefix(string(f.raw), textfile.UTF8Mark) {
+		raw = slices.Concat([]byte(textfile.UTF8Mark), raw)
 	}
 	if err := s.write(f.path, raw); err != nil {
 		return err
@@ -126,18 +118,5 @@ func (s Store) write(path string, content []byte) error {
 	if _, inside := project.Within(s.project.Tree.Root, path); !inside {
 		return fmt.Errorf("a link leads the board out of the project, to %s; nothing is written there", path)
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	// Replacing a file would get round its being read-only.
-	if probe, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
-		_ = probe.Close()
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return textfile.Write(path, content, mode)
+	return textfile.Rewrite(path, content, 0o644)
 }

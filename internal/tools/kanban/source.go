@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"chainguard/internal/base/yamlfile"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -94,7 +96,7 @@ func (s *source) closed(offset int) int {
 	return min(offset+1, len(s.text))
 }
 
-func isEmpty(node *yaml.Node) bool { return isNull(node) && node.Value == "" }
+func isEmpty(node *yaml.Node) bool { return yamlfile.IsNull(node) && node.Value == "" }
 
 func (s *source) scalarEnd(node *yaml.Node) int {
 	if isEmpty(node) {

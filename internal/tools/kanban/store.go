@@ -1,14 +1,12 @@
 package kanban
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"unicode/utf8"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
@@ -114,8 +112,6 @@ type file struct {
 	edited bool
 }
 
-const byteOrderMark = "\xef\xbb\xbf"
-
 func (s Store) openBoard() (*file, error) {
 	if !s.Exists() {
 		return nil, fmt.Errorf("%w at %s; adding a card starts one", ErrNoBoard, s.Name())
@@ -129,12 +125,15 @@ func (s Store) open(name string, parse func([]byte) (*document, error)) (*file, 
 	if f.raw, err = textfile.ReadRaw(f.path, maxFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	// Line ends are kept as they are, so that an edit spares those of other lines.
-	text := bytes.TrimPrefix(f.raw, []byte(byteOrderMark))
-	if !utf8.Valid(text) || !bytes.Contains(text, []byte("\n")) {
-		text = textfile.Decode(f.raw)
+	// CRLF is kept as it is, so that an edit leaves the other lines alone. The editor cannot work on lines that end in CR.
+	text, err := textfile.DecodeStrict(f.raw)
+	if textfile.LineEnd(text) == "\r" {
+		text = textfile.Decode(text)
 	}
-	if f.document, err = parse(text); err != nil {
+	if err == nil {
+		f.document, err = parse(text)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s, %w. The file is left as it is", f.name, err)
 	}
 	return f, nil

@@ -98,7 +98,7 @@ func (d *DB) Exists() bool {
 }
 
 // Behind reports whether spooled writes of other processes may be missing from what was read.
-func (d *DB) Behind() bool { return d.Exists() && d.open() == nil && d.db.Behind() }
+func (d *DB) Behind() bool { return d.Exists() && d.open() == nil && d.db.HasSpooledWrites() }
 
 // DamagedCopy returns where a damaged database was moved to, or "" if none was.
 func (d *DB) DamagedCopy() string {

@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
+	"chainguard/internal/base/dotenv"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/dbschema"
 )
@@ -25,11 +27,14 @@ func FromEnv(root string) (Target, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, textfile.ErrNotRegular) {
 			return Target{}, err
 		}
-		parseEnv(string(text), values)
+		dotenv.Parse(string(text), values)
 	}
 	t, err := fromValues(values)
 	if errors.Is(err, ErrUnknown) {
 		return t, err
+	}
+	if err == nil && strings.ContainsRune(t.User+t.Password+t.Database, utf8.RuneError) {
+		err = errors.New("the database settings are not valid UTF-8; convert the file to UTF-8")
 	}
 	if err == nil {
 		t, err = t.completed(baseFolder(root, t))
@@ -58,11 +63,11 @@ func fromValues(values map[string]string) (Target, error) {
 	if values["DB_CONNECTION"] == "" && name == "" {
 		return Target{}, ErrUnknown
 	}
-	usual := "mysql"
+	defaultEngine := "mysql"
 	if values["DB_PORT"] == "5432" {
-		usual = "postgres"
+		defaultEngine = "postgres"
 	}
-	engine, err := engineNamed(cmp.Or(values["DB_CONNECTION"], usual))
+	engine, err := engineNamed(cmp.Or(values["DB_CONNECTION"], defaultEngine))
 	if engine == dbschema.SQLite {
 		name = cmp.Or(name, "database/database.sqlite")
 	}
@@ -74,59 +79,4 @@ func fromValues(values map[string]string) (Target, error) {
 		t.Password = ""
 	}
 	return t, errors.Join(err, portErr)
-}
-
-// parseEnv adds a file's variables to values. The libraries for this compile
-// patterns at start-up, which a hook cannot afford. The process's own
-// environment is never expanded, so a file cannot send it anywhere.
-func parseEnv(text string, values map[string]string) {
-	for text != "" {
-		line, rest, _ := strings.Cut(text, "\n")
-		name, value, assigns := strings.Cut(line, "=")
-		name, value = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "export ")), strings.TrimLeft(value, " \t")
-		switch {
-		case !assigns || strings.HasPrefix(name, "#"):
-		case strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'"):
-			if inside, after, closed := unquote(text[len(line)-len(value):]); closed {
-				if values[name] = inside; value[0] == '"' {
-					values[name] = expand(inside, values)
-				}
-				_, rest, _ = strings.Cut(after, "\n")
-			}
-		default:
-			value, _, _ = strings.Cut(strings.ReplaceAll(line[strings.IndexByte(line, '=')+1:], "\t#", " #"), " #")
-			values[name] = expand(strings.TrimSpace(value), values)
-		}
-		text = rest
-	}
-}
-
-func unquote(text string) (inside, after string, closed bool) {
-	var value strings.Builder
-	for i := 1; i < len(text); i++ {
-		if text[i] == text[0] {
-			return value.String(), text[i+1:], true
-		}
-		if text[0] == '"' && text[i] == '\\' && i+1 < len(text) && strings.IndexByte(`"\$`, text[i+1]) >= 0 {
-			i++
-		}
-		value.WriteByte(text[i])
-	}
-	return "", "", false
-}
-
-// expand replaces ${NAME} and ${NAME:-default}. A bare $ is common in passwords, and stays.
-func expand(text string, values map[string]string) string {
-	var result strings.Builder
-	for result.Len() < 1<<16 {
-		before, rest, _ := strings.Cut(text, "${")
-		inside, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			break
-		}
-		name, fallback, _ := strings.Cut(inside, ":-")
-		result.WriteString(before + cmp.Or(values[name], fallback))
-		text = after
-	}
-	return result.String() + text
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"chainguard/internal/base/dotenv"
 	"chainguard/internal/base/testenv"
 )
 
@@ -13,7 +14,7 @@ func FuzzTarget(f *testing.F) {
 	testenv.Seed(f, "export A='x\ny'\nDB_DATABASE=\"${A:-b}\\\"\" # c\nDB_PORT=5432\n", "jdbc:mysql://u:p#?@[::1]:3306/db?ssl-mode=required", "sqlite:///./a.db?x", "p@ss/w?rd%")
 	f.Fuzz(func(t *testing.T, text string) {
 		values := map[string]string{"DB_CONNECTION": "pgsql"}
-		parseEnv(text, values)
+		dotenv.Parse(text, values)
 		for _, read := range []func() (Target, error){func() (Target, error) { return fromValues(values) }, func() (Target, error) { return parseURL(text) }} {
 			got, err := read()
 			if err == nil {
@@ -32,7 +33,7 @@ func FuzzTarget(f *testing.F) {
 		if err != nil && strings.Contains(err.Error(), "hunter2") || err == nil && strings.Contains(got.String(), "hunter2") {
 			t.Errorf("the password shows: %v, %v", got, err)
 		}
-		if parseEnv("P='"+password+"'\nQ=1", values); !strings.Contains(text, "'") && (values["P"] != password || values["Q"] != "1") {
+		if dotenv.Parse("P='"+password+"'\nQ=1", values); !strings.Contains(text, "'") && (values["P"] != password || values["Q"] != "1") {
 			t.Errorf("quoted, it reads as %q", values)
 		}
 	})
