@@ -14,7 +14,9 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/tidwall/gjson"
 
+	"chainguard/internal/base/nesting"
 	"chainguard/internal/base/words"
+	"chainguard/internal/hook/claudecode"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules"
 	"chainguard/internal/rules/activity"
@@ -67,7 +69,7 @@ type toolName struct {
 func contextPart(path string) func(*call, toolName) (string, error) {
 	return func(c *call, p toolName) (string, error) {
 		var parts []string
-		for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Session.Project.Tree.Root).View().Names...) {
+		for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "").View().Names...) {
 			if part := context.Document.Get(path + "|@ugly"); part.Exists() {
 				parts = append(parts, string(gjson.AppendJSONString(nil, context.Category))+":"+part.Raw)
 			}
@@ -103,7 +105,7 @@ func applyCorrections(c *call, p struct {
 		Applied  []string `json:"corrections_applied"`
 		Problems []string `json:"problems,omitempty"`
 	}{Text: p.Text, Applied: []string{}}
-	for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "", c.Session.Project.Tree.Root).View().Names...) {
+	for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "").View().Names...) {
 		text, applied, problems := context.Correct(result.Text)
 		result.Text, result.Applied, result.Problems = text, append(result.Applied, applied...), append(result.Problems, problems...)
 	}
@@ -146,7 +148,11 @@ func buildInjection(c *call, p struct {
 		}
 		*rows, result.Tokens = append(*rows, r), result.Tokens+tokens
 	}
-	library, view := c.library(), activity.Described(p.Tool, *p.Input, c.Session.Project.Tree.Root).View()
+	described := activity.Described(p.Tool, *p.Input)
+	if strings.HasPrefix(*p.Input, "{") && nesting.ValidJSON(*p.Input) {
+		described = activity.OfCall(claudecode.DecodeCall("", p.Tool, *p.Input), c.Session.Project.Tree.Root)
+	}
+	library, view := c.library(), described.View()
 	for _, hit := range library.Hits(view) {
 		add(&result.Instincts, row{"instinct", hit.ID, hit.Line(), hit.Confidence, hit.Trigger})
 	}

@@ -9,18 +9,19 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"chainguard/internal/base/event"
 	"chainguard/internal/task/session"
 )
 
-func serve(t *testing.T, handle func(*Reply)) gjson.Result {
+func serve(t *testing.T, handle func(*event.Decision)) gjson.Result {
 	t.Helper()
 	var output strings.Builder
-	Program{Limit: time.Minute, Budget: func(string) int { return 20 },
-		Handle: func(_ context.Context, _ *session.Session, _ *Event, reply *Reply) error {
-			handle(reply)
+	Program{Limit: time.Minute, Budget: func(event.Kind) int { return 20 },
+		Handle: func(_ context.Context, _ *session.Session, _ *event.Event, decision *event.Decision) error {
+			handle(decision)
 			return nil
 		},
-	}.Serve(strings.NewReader(`{"session_id": "s", "hook_event_name": "PreToolUse"}`), &output)
+	}.serve(strings.NewReader(`{"session_id": "s", "hook_event_name": "PreToolUse"}`), &output)
 	return gjson.Parse(output.String())
 }
 
@@ -38,10 +39,10 @@ func scratch(t *testing.T) {
 	t.Setenv("CHAINGUARD_HOME", state)
 }
 
-func TestPanicRefusesNothingAndIsToldOnce(t *testing.T) {
+func TestPanicRefusesNothingAndIsReportedOnce(t *testing.T) {
 	scratch(t)
-	broken := func(reply *Reply) {
-		reply.Deny("half a thought")
+	broken := func(decision *event.Decision) {
+		decision.Deny("half a thought")
 		panic("boom")
 	}
 	if got := serve(t, broken); got.Get("hookSpecificOutput").Exists() || !strings.Contains(got.Get("systemMessage").Str, "boom") {
@@ -55,9 +56,9 @@ func TestPanicRefusesNothingAndIsToldOnce(t *testing.T) {
 func TestBudgetCutsContextButNoQuestion(t *testing.T) {
 	scratch(t)
 	long := strings.Repeat("ü", 50)
-	got := serve(t, func(reply *Reply) {
-		reply.Inform(long)
-		reply.Ask(long)
+	got := serve(t, func(decision *event.Decision) {
+		decision.Inform(long)
+		decision.Ask(long)
 	}).Get("hookSpecificOutput")
 	if got.Get("additionalContext").Str != strings.Repeat("ü", 19)+"…" || got.Get("permissionDecisionReason").Str != long {
 		t.Errorf("got %s", got)

@@ -43,8 +43,8 @@ func hasLooked(s *session.Session) bool {
 	return !at.IsZero() && !slices.ContainsFunc(tasks, func(t *task.Task) bool { return t.State != task.Open && t.Updated.After(at) })
 }
 
-// Hold returns why writes must wait, or "". incoming is the text that the call brings.
-func Hold(s *session.Session, writes []shell.Write, incoming func() string) string {
+// Refusal returns why the writes must wait, or "". incoming returns the text of the edit or command.
+func Refusal(s *session.Session, writes []shell.Write, incoming func() string) string {
 	if len(writes) == 0 || s.Project.Config.Database.Gate == "off" || !dbschema.Exists(s.Project.Tree.StateDir) {
 		return ""
 	}
@@ -61,12 +61,12 @@ func Hold(s *session.Session, writes []shell.Write, incoming func() string) stri
 		if hasLooked(s) {
 			return ""
 		}
-		return refusal(s, path, incoming(), string(present))
+		return explain(s, path, incoming(), string(present))
 	}
 	return ""
 }
 
-func refusal(s *session.Session, path, incoming, present string) string {
+func explain(s *session.Session, path, incoming, present string) string {
 	if s.Project.Config.Database.Gate == "live" {
 		return fmt.Sprintf("This project requires a look at the live schema within 10 minutes before %s is changed. "+
 			"Call chainguard_db_schema or chainguard_db_table, then try again.", words.Line(path, 200))

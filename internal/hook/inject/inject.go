@@ -1,5 +1,5 @@
-// Package inject is the hook that gives the model what fits a prompt or a tool
-// call. It links no parser and loads no model.
+// Package inject is the hook that gives the model the rules and memories relevant to a
+// prompt or a tool call. It links no parser and loads no model.
 package inject
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"chainguard/internal/base/event"
 	"chainguard/internal/hook"
 	"chainguard/internal/task/session"
 )
@@ -17,28 +18,28 @@ import (
 const budget = 1500
 
 // A source returns at most room characters for an event, or nothing.
-type source func(ctx context.Context, s *session.Session, event *hook.Event, room int) (string, error)
+type source func(ctx context.Context, s *session.Session, e *event.Event, room int) (string, error)
 
-// sources are in the order of their claim on the budget.
+// sources are in order of priority: a later one gets what is left of the budget.
 func sources() []source {
-	return []source{fromRules, remembered}
+	return []source{fromRules, fromMemory}
 }
 
 // Program returns the hook.
 func Program() hook.Program {
-	return hook.Program{Handle: handle, Budget: func(string) int { return budget }, Limit: 3 * time.Second}
+	return hook.Program{Name: "memory-inject", Handle: handle, Budget: func(event.Kind) int { return budget }, Limit: 3 * time.Second}
 }
 
-func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
+func handle(ctx context.Context, s *session.Session, e *event.Event, decision *event.Decision) error {
 	if s.Project.Paused() {
 		return nil
 	}
 	var errs []error
 	room := budget
 	for _, offer := range sources() {
-		text, err := offer(ctx, s, event, room)
+		text, err := offer(ctx, s, e, room)
 		if text = strings.TrimSpace(text); text != "" {
-			reply.Inform(text)
+			decision.Inform(text)
 			room -= utf8.RuneCountInString(text) + 1
 		}
 		errs = append(errs, err)

@@ -6,35 +6,37 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chainguard/internal/base/debuglog"
+	"chainguard/internal/base/event"
 	"chainguard/internal/base/sqlite"
-	"chainguard/internal/hook"
 	"chainguard/internal/memory"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
 )
 
-// shortestPrompt is in characters. A shorter one is a reply, not a request.
-const shortestPrompt = 20
+// minPromptLength is in characters. A shorter prompt is a reply, not a request.
+const minPromptLength = 20
 
-// remembered offers the code and notes that fit a prompt.
-func remembered(_ context.Context, s *session.Session, event *hook.Event, room int) (string, error) {
-	if event.Name != "UserPromptSubmit" || !s.Project.Config.Memory.Inject || event.ByMachine() {
+// fromMemory offers the code and notes that are relevant to a prompt.
+func fromMemory(_ context.Context, s *session.Session, e *event.Event, room int) (string, error) {
+	if e.Kind != event.UserPrompt || !s.Project.Config.Memory.Inject || e.Prompt.Automatic {
 		return "", nil
 	}
-	prompt := strings.TrimSpace(event.Get("prompt").Str)
-	if utf8.RuneCountInString(prompt) < shortestPrompt || isSlashCommand(prompt) {
+	prompt := strings.TrimSpace(e.Prompt.Text)
+	if utf8.RuneCountInString(prompt) < minPromptLength || isSlashCommand(prompt) {
 		return "", nil
 	}
 	hits, err := memory.Suggest(s.Project, prompt, func() string { return task.CurrentMode(s) })
 	if errors.Is(err, sqlite.ErrLocked) {
+		debuglog.Error("searching the memory", err)
 		return "", nil
 	} else if err != nil {
 		return "", err
 	}
-	return memory.Recall(s, event.Agent, hits, room)
+	return memory.Recall(s, e.Agent, hits, room)
 }
 
-// isSlashCommand tells "/review this" from "/api/orders is slow".
+// isSlashCommand distinguishes "/review this" from "/api/orders is slow".
 func isSlashCommand(prompt string) bool {
 	name, ok := strings.CutPrefix(prompt, "/")
 	if end := strings.IndexAny(name, " \t\r\n"); end >= 0 {

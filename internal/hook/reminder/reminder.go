@@ -1,5 +1,5 @@
-// Package reminder is the hook that tells the model its task when it may have
-// lost it. It also carries out the user's slash commands: only here is it
+// Package reminder is the hook that reminds the model of its task when it may have
+// forgotten it. It also runs the user's slash commands: only here is it
 // certain that a user typed them.
 package reminder
 
@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"chainguard/internal/base/event"
 	"chainguard/internal/base/words"
 	"chainguard/internal/hook"
 	"chainguard/internal/task"
@@ -20,98 +21,98 @@ import (
 	"chainguard/internal/tools/kanban/cardtask"
 )
 
-const shortestPrompt = 20
+// minPromptLength is in characters. A shorter prompt is a reply, not a request.
+const minPromptLength = 20
 
 // Program returns the hook.
 func Program() hook.Program {
-	return hook.Program{Handle: handle, Budget: budget, Limit: 4 * time.Second}
+	return hook.Program{Name: "scope-reminder", Handle: handle, Budget: budget, Limit: 4 * time.Second}
 }
 
 // budget leaves the other hooks of a prompt their share.
-func budget(event string) int {
-	if event == "UserPromptSubmit" {
+func budget(kind event.Kind) int {
+	if kind == event.UserPrompt {
 		return 700
 	}
 	return hook.EventBudget
 }
 
-func handle(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
+func handle(ctx context.Context, s *session.Session, e *event.Event, decision *event.Decision) error {
 	switch {
-	case event.Name == "UserPromptSubmit":
-		return prompt(ctx, s, event, reply)
-	case event.Name == "SessionEnd" && s.DB.Exists():
+	case e.Kind == event.UserPrompt:
+		return prompt(ctx, s, e, decision)
+	case e.Kind == event.SessionEnd && s.DB.Exists():
 		s.Calls.Drop(s.ID, func(*session.Call) bool { return true })
 		return s.Write(task.EndSession(s)...)
-	case event.Name == "SessionStart" && s.Project.Paused():
+	case e.Kind == event.SessionStart && s.Project.Paused():
 		if s.FirstTime("paused") {
-			reply.Notify("Chainguard is off for this project; /chainguard:on switches it on.")
+			decision.Notify("Chainguard is off for this project; /chainguard:on switches it on.")
 		}
-	case event.Name == "SessionStart":
-		return start(s, event, reply)
-	case event.Name == "SubagentStart" && !s.Project.Paused():
-		task.FollowAgent(s, event.Cwd, false)
+	case e.Kind == event.SessionStart:
+		return start(s, e, decision)
+	case e.Kind == event.SubagentStart && !s.Project.Paused():
+		task.FollowAgent(s, e.Dir, false)
 		t, err := task.Current(s)
 		if t != nil {
-			reply.Inform(t.Brief() + "\nYou do one part of it: leave its scope and its finish to the main agent.")
+			decision.Inform(t.Brief() + "\nYou do one part of it: leave its scope and its finish to the main agent.")
 		}
 		return err
 	}
 	return nil
 }
 
-func start(s *session.Session, event *hook.Event, reply *hook.Reply) error {
-	source := event.Get("source").Str
-	if source != "resume" && source != "compact" {
+func start(s *session.Session, e *event.Event, decision *event.Decision) error {
+	if e.Start == event.Fresh {
 		// The board comes after the task, which matters more if the budget is short.
-		defer reply.Inform(cardtask.Greeting(s))
+		defer decision.Inform(cardtask.Greeting(s))
 	}
 	if !s.DB.Exists() {
 		return nil
 	}
 	var ops []session.Op
-	switch source {
-	case "resume":
+	switch e.Start {
+	case event.Resumed:
 		ops = task.ResumeSession(s)
-	case "compact":
+	case event.Compacted:
 		ops = []session.Op{note.ForgetShown(s)}
 	}
 	if err := s.Write(ops...); err != nil {
 		return err
 	}
-	task.FollowAgent(s, event.Cwd, false)
+	task.FollowAgent(s, e.Dir, false)
 	t, err := task.Current(s)
 	switch {
 	case err != nil:
 		return err
 	case t != nil && t.Explicit():
-		reply.Inform(t.Brief() + "\nWhen it is done, call chainguard_finish.")
+		decision.Inform(t.Brief() + "\nWhen it is done, call chainguard_finish.")
 	case t != nil:
-		reply.Inform(t.Brief())
-	case source != "compact":
+		decision.Inform(t.Brief())
+	case e.Start != event.Compacted:
 		var offer string
 		offer, err = task.Offer(s)
-		reply.Inform(offer)
+		decision.Inform(offer)
 	}
 	return errors.Join(err, task.Prune(s))
 }
 
-func prompt(ctx context.Context, s *session.Session, event *hook.Event, reply *hook.Reply) error {
-	if event.ByMachine() {
-		return task.ProlongTurn(s, event.PromptID)
+func prompt(ctx context.Context, s *session.Session, e *event.Event, decision *event.Decision) error {
+	if e.Prompt.Automatic {
+		return task.ProlongTurn(s, e.PromptID)
 	}
-	text := strings.TrimSpace(event.Get("prompt").Str)
+	text := strings.TrimSpace(e.Prompt.Text)
 	err := errors.Join(task.CloseCommitted(ctx, s), task.BeginTurn(s))
 	switch {
 	case strings.HasPrefix(text, "/"):
-		task.FollowAgent(s, event.Cwd, true)
-		command(s, text, reply)
-	case err == nil && !s.Project.Paused() && utf8.RuneCountInString(text) >= shortestPrompt:
-		return suggestScope(s, reply)
+		task.FollowAgent(s, e.Dir, true)
+		command(s, text, decision)
+	case err == nil && !s.Project.Paused() && utf8.RuneCountInString(text) >= minPromptLength:
+		return suggestScope(s, decision)
 	}
 	return err
 }
 
-func command(s *session.Session, text string, reply *hook.Reply) {
+func command(s *session.Session, text string, decision *event.Decision) {
 	name := strings.Fields(text)[0]
 	var outcome string
 	var err error
@@ -129,11 +130,11 @@ func command(s *session.Session, text string, reply *hook.Reply) {
 	if err != nil {
 		outcome = fmt.Sprintf("Chainguard: %s did nothing: %v", name, err)
 	}
-	reply.Inform(outcome)
-	reply.Notify(outcome)
+	decision.Inform(outcome)
+	decision.Notify(outcome)
 }
 
-func suggestScope(s *session.Session, reply *hook.Reply) error {
+func suggestScope(s *session.Session, decision *event.Decision) error {
 	settings := s.Project.Config.Scope
 	tasks, err := task.AllOpen(s)
 	t := task.In(tasks, s.Project.Tree.Root)
@@ -142,7 +143,7 @@ func suggestScope(s *session.Session, reply *hook.Reply) error {
 	}
 	count, err := t.CountChanges(s)
 	if count >= settings.SuggestAfterFiles && note.ScopeSuggested.DueAgain(s, time.Duration(settings.SuggestCooldownMinutes)*time.Minute) {
-		reply.Inform("Chainguard: this work has grown to " + words.Count(count, "file") + " without a scope. If it goes on, " +
+		decision.Inform("Chainguard: this work has grown to " + words.Count(count, "file") + " without a scope. If it goes on, " +
 			"call chainguard_set_scope with the task, the modules to change and what must be true at the end.")
 	}
 	return err

@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"chainguard/internal/base/nesting"
+	"chainguard/internal/base/event"
 	"chainguard/internal/project"
 )
 
@@ -20,10 +18,6 @@ const maxText = 256 << 10
 
 // Prompt is the Tool of what a user typed.
 const Prompt = "prompt"
-
-// OwnTools is the prefix of our own server's tools. No rule applies to them, or
-// a rule could forbid its own removal.
-const OwnTools = "mcp__plugin_chainguard_core__"
 
 // An Activity is a prompt or a tool call.
 type Activity struct {
@@ -40,13 +34,11 @@ type Activity struct {
 func OfPrompt(text string) Activity { return Activity{Tool: Prompt, Text: bounded(text)} }
 
 // OfCall describes a tool call in the project at root.
-func OfCall(tool string, input gjson.Result, root string) Activity {
-	a := Activity{Tool: tool}
-	if a.IsShell() {
-		a.Text = bounded(input.Get("command").Str)
-		return a
+func OfCall(call event.Call, root string) Activity {
+	if call.Kind == event.Shell {
+		return Activity{Tool: call.Tool, Text: bounded(call.Command)}
 	}
-	a.Path = cmp.Or(input.Get("file_path").Str, input.Get("notebook_path").Str)
+	a := Activity{Tool: call.Tool, Path: call.Path}
 	if relative, inside := project.Within(root, a.Path); inside {
 		a.Path = relative
 	} else if filepath.IsAbs(a.Path) { // the client may know the project by a link
@@ -54,16 +46,14 @@ func OfCall(tool string, input gjson.Result, root string) Activity {
 		a.Path = cmp.Or(relative, a.Path)
 	}
 	a.Path = strings.ReplaceAll(a.Path, `\`, "/")
-	a.Text = bounded(strings.Join(arguments(input, 0), "\n"))
+	a.Text = bounded(call.Arguments.String())
 	return a
 }
 
 // Described is OfCall for a call that a model describes in two strings. The input
-// may be the tool's JSON, a command or a path, and the tool a name such as "git:commit".
-func Described(tool, input, root string) Activity {
+// may be a command or a path, and the tool may be a name such as "git:commit".
+func Described(tool, input string) Activity {
 	switch isFileTool := slices.Contains([]string{"edit", "write", "read"}, strings.ToLower(tool)); {
-	case strings.HasPrefix(input, "{") && nesting.ValidJSON(input):
-		return OfCall(tool, gjson.Parse(input), root)
 	case strings.EqualFold(tool, "bash"):
 		tool = "Bash"
 	case isFileTool && !strings.ContainsAny(input, " \n"):
@@ -73,23 +63,6 @@ func Described(tool, input, root string) Activity {
 }
 
 func bounded(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxText)], "") }
-
-// arguments returns the strings in a tool's input, but for the path and what an edit removes.
-func arguments(value gjson.Result, depth int) (texts []string) {
-	const deepest = 8
-	if value.Type == gjson.String {
-		return []string{value.Str}
-	}
-	if value.Type == gjson.JSON && depth < deepest {
-		value.ForEach(func(key, item gjson.Result) bool {
-			if key.Str != "old_string" && (depth > 0 || key.Str != "file_path" && key.Str != "notebook_path") {
-				texts = append(texts, arguments(item, depth+1)...)
-			}
-			return true
-		})
-	}
-	return texts
-}
 
 // IsShell reports whether Text is a command line.
 func (a Activity) IsShell() bool { return a.Tool == "Bash" || a.Tool == "PowerShell" }

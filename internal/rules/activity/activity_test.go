@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
+	"chainguard/internal/hook/claudecode"
 	"chainguard/internal/project"
 	"chainguard/internal/task/session"
 )
@@ -24,7 +23,7 @@ func TestCallsFitTheirPatterns(t *testing.T) {
 		{"mcp__dokuwiki__save_page", `{}`, "dokuwiki dokuwiki:save_page dokuwiki:save*", "dokuwiki:get"},
 		{"mcp__plugin_tools_wiki__get", `{}`, "wiki:get", "tools"},
 	} {
-		names := OfCall(c.tool, gjson.Parse(c.input), "/p").View().Names
+		names := OfCall(claudecode.DecodeCall("", c.tool, c.input), "/p").View().Names
 		for entries, want := range map[string]bool{c.fits: true, c.misses: false} {
 			for _, entry := range strings.Fields(entries) {
 				if _, got := Fits([]string{entry}, names); got != want {

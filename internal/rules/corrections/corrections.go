@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/event"
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/shell"
@@ -66,22 +67,23 @@ func Due(s *session.Session) bool {
 // Settle spares the suggestion to a user who has found /instill already.
 func Settle(s *session.Session) { s.FirstTime(suggested) }
 
-// IsFailure tells a call that went wrong from one whose answer was merely "no".
-func IsFailure(s *session.Session, call activity.Activity, dir, message string) bool {
-	status, _, _ := strings.Cut(message, "\n")
+// IsFailure reports whether a finished call went wrong. A failing test or a search without a match did not.
+func IsFailure(s *session.Session, e *event.Event) bool {
+	const cannotExecute, notFound, interrupted = 126, 127, 130
+	call, result := e.Call, e.Result
 	switch {
-	case strings.HasPrefix(call.Tool, activity.OwnTools), status == "Exit code 130", strings.Contains(message, "[Request interrupted"):
+	case !result.Failed, result.Interrupted, result.Exit == interrupted, call.Kind == event.OwnTool:
 		return false
-	case !call.IsShell():
+	case call.Kind != event.Shell:
 		return true
-	case status == "Exit code 126", status == "Exit code 127", call.Tool == "PowerShell" && shell.CommandNotFound(message): // not even a test runner could be started
-		return true
+	case result.Exit == cannotExecute, result.Exit == notFound, call.PowerShell && shell.CommandNotFound(result.Error):
+		return true // even for a test runner, which never started
 	}
-	script := shell.ParseFor(call.Tool, call.Text, dir)
+	script := shell.ParseFor(call.Tool, activity.OfCall(call, s.Project.Tree.Root).Text, e.Dir)
 	if runner.Recognise(script, s.Project.Tree.Root, s.Project.Config.Tests.Command) {
 		return false
 	}
-	return status != "Exit code 1" || !answeredNo(script, strings.TrimSpace(message) == status)
+	return result.Exit != 1 || !answeredNo(script, strings.TrimSpace(result.Output) == "")
 }
 
 // answeredNo reports whether status 1 came from a question. In a chain any

@@ -1,4 +1,4 @@
-package hook
+package claudecode
 
 import (
 	"encoding/json"
@@ -14,7 +14,7 @@ func FuzzEvent(f *testing.F) {
 	testenv.Seed(f, `{"hook_event_name":"Stop","session_id":"s"}`, "\ufeff"+`{"hook_event_name":"UserPromptSubmit","session_id":"\u00e9","prompt":"<bash-input>"}`,
 		`{"session_id":"s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls \"[\""},"tool_use_id":"t","cwd":"/a"}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		event := Read(strings.NewReader(text))
+		event, _ := Read(strings.NewReader(text))
 		var fields map[string]any
 		decoder := json.NewDecoder(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
 		decoder.UseNumber()
@@ -27,7 +27,7 @@ func FuzzEvent(f *testing.F) {
 		if event == nil || !utf8.ValidString(text) || strings.Contains(strings.ToLower(text), `\ud`) {
 			return
 		}
-		for name, got := range map[string]string{"session_id": event.Session, "cwd": event.Cwd, "tool_name": event.Tool, "tool_use_id": event.CallID} {
+		for name, got := range map[string]string{"session_id": event.Session, "cwd": event.Dir, "tool_name": event.Call.Tool, "tool_use_id": event.Call.ID} {
 			if got != field(name) {
 				t.Errorf("%s is %q, not %q", name, got, field(name))
 			}

@@ -1,0 +1,39 @@
+package hook
+
+import (
+	"time"
+
+	"chainguard/internal/base/debuglog"
+	"chainguard/internal/base/event"
+	"chainguard/internal/rules/activity"
+	"chainguard/internal/task/session"
+)
+
+// logEvent logs what an event is about. It leaves out prompts, file contents and output, which are long and often private.
+func logEvent(hook string, s *session.Session, e *event.Event) {
+	if !debuglog.Enabled() {
+		return
+	}
+	fields := []any{"hook", hook, "kind", e.Kind, "session", e.Session, "agent", e.Agent, "project", s.Project.Tree.Root,
+		"call", e.Call.ID, "tool", e.Call.Tool, "path", e.Call.Path}
+	if e.Call.Kind == event.Shell {
+		command := activity.OfCall(e.Call, s.Project.Tree.Root).Public()
+		fields = append(fields, "command", s.Project.Secrets().Hide(command))
+	}
+	if e.Result.ExitKnown {
+		fields = append(fields, "exit", e.Result.Exit)
+	}
+	if s.Project.Paused() {
+		fields = append(fields, "paused", true)
+	}
+	debuglog.Log("event", fields...)
+}
+
+func logDecision(hook string, s *session.Session, e *event.Event, decision event.Decision, took time.Duration) {
+	if !debuglog.Enabled() {
+		return
+	}
+	hide := s.Project.Secrets().Hide
+	debuglog.Log("decision", "hook", hook, "kind", e.Kind, "call", e.Call.ID, "took", took.Round(time.Microsecond),
+		"refusal", hide(decision.Refusal), "question", hide(decision.Question), "context", hide(decision.Context), "notice", hide(decision.Notice))
+}
