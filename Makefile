@@ -5,7 +5,7 @@ CLAUDE = claude
 GOLANGCI_LINT = golangci-lint
 GORELEASER = goreleaser
 
-.PHONY: build install bundle release-snapshot test lint bench bench-toon soak demo clean
+.PHONY: build install bundle release-snapshot test test-quick lint bench bench-toon soak demo clean
 
 build:
 	@GO='$(GO)' sh hooks/build.sh build
@@ -33,8 +33,16 @@ bundle:
 release-snapshot:
 	$(GORELEASER) release --snapshot --clean --timeout 2h
 
+# Both test targets end with a list of what was skipped, and why.
+GO_TEST = $(GO) run ./test/summary $(GO) test -json
+
 test: build
-	$(GO) test ./...
+	@$(GO_TEST) ./...
+
+# Unit tests and the checks of the docs. They need no built programs, and -short leaves out the slow ones.
+test-quick:
+	@$(GO_TEST) -short -vet=off ./internal/... ./mcp/... ./templates ./test/docs
+	@echo "The scenarios and the tests in the real client did not run; make test runs them."
 
 # Fuzzes every target in turn. For example: make fuzz FUZZTIME=10m FUZZ=internal/project/shell
 # A failing input is left in the package's testdata/fuzz, where it runs as a test.

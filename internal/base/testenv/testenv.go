@@ -10,8 +10,12 @@ import (
 
 // Need returns the path of an outside program. Where it is absent the test is
 // skipped, except in CI, where a skip would hide a missing install step.
+// With -short, so is a test that needs a program which is slow to start.
 func Need(t testing.TB, program string) string {
 	t.Helper()
+	if program == "pwsh" || program == "dotnet" {
+		Slow(t, "starts "+program)
+	}
 	path, err := exec.LookPath(program)
 	if err != nil {
 		Missing(t, program+" is not on the PATH")
@@ -26,6 +30,14 @@ func Missing(t testing.TB, reason string) {
 		t.Fatal(reason)
 	}
 	t.Skip(reason)
+}
+
+// Slow skips the test under -short, as in "make test-quick". The reason says what takes the time.
+func Slow(t testing.TB, reason string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short: " + reason)
+	}
 }
 
 // Tree writes files, keyed by slash-separated path, into a new temporary folder.

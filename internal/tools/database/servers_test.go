@@ -48,6 +48,7 @@ func (s *server) run(t *testing.T, script string) {
 
 // serverProgram also looks where Debian keeps servers, which is off the PATH.
 func serverProgram(t *testing.T, name string) string {
+	testenv.Slow(t, "starts a database server")
 	for _, folder := range []string{"/usr/lib/postgresql/*/bin", "/usr/sbin"} {
 		if found, _ := filepath.Glob(filepath.Join(folder, name)); len(found) > 0 {
 			return found[len(found)-1]

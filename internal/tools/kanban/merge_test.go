@@ -55,6 +55,7 @@ func mergesCleanly(t *testing.T, cards int, apart bool) bool {
 }
 
 func TestBranchesOfOneCloneMerge(t *testing.T) {
+	testenv.Slow(t, "merges real branches")
 	testenv.Need(t, "git")
 	for _, cards := range []int{0, 0, 0, 1, 2, 5, 30} {
 		if !mergesCleanly(t, cards, false) {
