@@ -6,7 +6,7 @@
 # Record and report, but refuse nothing.
 #observe_only: false
 
-# Paths that the agent changes only with your approval.
+# Paths that the agent may change only with your approval.
 #protect: [db/migrations, .github/workflows] # an example
 
 # What is checked: programming, content, devops, research or generic.
@@ -28,7 +28,7 @@
 #  ignore: [generated] # an example of paths that are tracked but not checked
 
 #gate:
-#  max_continuations: 2 # how often one prompt's turn is continued over open faults
+#  max_continuations: 2 # how often, per prompt, the agent is sent back to fix open problems
 
 #memory:
-#  inject: true # point the agent to the code and learnings that fit a prompt
+#  inject: true # point the agent to the code and learnings that match a prompt
