@@ -13,6 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/parsers"
 	"chainguard/internal/memory/indexer"
 	"chainguard/internal/project"
 	"chainguard/internal/project/worktree"
@@ -60,7 +61,7 @@ func (l *lab) parse(int) error {
 			for i := worker; i < len(files) && errs[worker] == nil; i += len(errs) {
 				var content []byte
 				if content, errs[worker] = os.ReadFile(filepath.Join(l.root, files[i])); errs[worker] == nil {
-					_, errs[worker] = tree.Parse(l.ctx, files[i], string(content))
+					_, errs[worker] = tree.Parse(l.ctx, parsers.For(files[i]).Grammar(files[i]), files[i], string(content))
 				}
 			}
 		})

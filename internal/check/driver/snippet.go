@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
-	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task/session"
@@ -66,7 +65,7 @@ func (subject Subject) read(s *session.Session) (file string, content []byte, er
 			err = fmt.Errorf("%s is binary", file)
 		}
 	}
-	if subject.File == "" && path.Ext(file) == ".php" && !strings.Contains(subject.Code, "<?") {
+	if subject.File == "" && languages.PHP.Owns(file) && !strings.Contains(subject.Code, "<?") {
 		content = append([]byte("<?php "), content...)
 	}
 	return file, content, err
@@ -78,15 +77,17 @@ func (subject Subject) madeUpName() (string, error) {
 	if language == "" {
 		language = guessLanguage(subject.Code)
 	}
-	extension := map[string]string{"python": "py", "javascript": "js", "typescript": "ts", "c#": "cs", "csharp": "cs",
-		"golang": "go", "rust": "rs"}[language]
-	if extension == "" {
-		extension = language
+	extension := "." + language
+	if named := languages.Named(language); language == "typescript" {
+		extension = ".ts"
+	} else if named != nil && !named.Owns(extension) {
+		extension = named.Extensions[0]
 	}
-	if name := "snippet." + extension; parsers.For(name) != nil {
-		return name, nil
+	if languages.For(extension).Has(languages.Parser) {
+		return "snippet" + extension, nil
 	}
-	return "", errors.New("say what the code is: give language (php, javascript, typescript, python, csharp, go or rust), or the file that it is for")
+	return "", fmt.Errorf("say what the code is: give language (%s), or the file that it is for",
+		strings.ToLower(languages.NamesWith(languages.Parser)))
 }
 
 // guessLanguage goes by how lines start, and gives "" if nothing is telling.

@@ -2,11 +2,9 @@
 package impact
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"chainguard/internal/lang/analysis"
 	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
@@ -83,10 +82,11 @@ func withOwnTests(tree worktree.Tree, changed map[string][]byte, users []analysi
 		files = append(files, user.Path)
 	}
 	return slices.DeleteFunc(files, func(file string) bool {
-		if path.Ext(file) != ".rs" || filekind.IsTest(file) {
+		language := languages.For(file)
+		if language == nil || language.Tests.Inline == nil || filekind.IsTest(file) {
 			return true
 		}
 		_, content := tree.Read(file)
-		return !bytes.Contains(content, []byte("#[test]")) && !bytes.Contains(content, []byte("::test]"))
+		return !language.HasInlineTests(string(content))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,116 +13,65 @@ import (
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 )
 
-// A format is one kind of manifest.
-type format struct {
-	locks []string
-
-	// locked returns the part of a manifest that its lock file depends on.
-	locked func(text string) any
+func dependenciesDiffer(m *languages.Manifest, before, after []byte) bool {
+	return !reflect.DeepEqual(lockedPart(m, before), lockedPart(m, after))
 }
 
-func formatOf(file string) (format, bool) {
-	switch name := path.Base(file); {
-	case name == "package.json":
-		return format{[]string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"},
-			jsonKeys("dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "overrides", "resolutions", "pnpm.overrides", "workspaces")}, true
-	case name == "composer.json":
-		return format{[]string{"composer.lock"}, jsonKeys("require", "require-dev", "conflict", "replace", "provide", "repositories", "minimum-stability")}, true
-	case name == "Cargo.toml":
-		return format{[]string{"Cargo.lock"}, tomlKeys("dependencies", "dev-dependencies", "build-dependencies", "target", "patch",
-			"workspace.dependencies", "workspace.members", "workspace.package.version", "package.version", "package.name")}, true
-	case name == "pyproject.toml":
-		return format{[]string{"uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"}, tomlKeys("project.dependencies", "project.optional-dependencies",
-			"project.requires-python", "dependency-groups", "tool.poetry.dependencies", "tool.poetry.dev-dependencies", "tool.poetry.group", "tool.uv.sources", "tool.uv.dev-dependencies")}, true
-	case name == "Pipfile":
-		return format{[]string{"Pipfile.lock"}, tomlKeys("packages", "dev-packages")}, true
-	case name == "go.mod":
-		return format{[]string{"go.sum"}, goRequirements}, true
-	case path.Ext(name) == ".csproj", name == "Directory.Packages.props":
-		return format{[]string{"packages.lock.json"}, packageReferences}, true
+// lockedPart returns the part of a manifest that its lock file depends on.
+func lockedPart(m *languages.Manifest, content []byte) []any {
+	// The baseline is stored redacted, so both sides are.
+	text := redact.Text(string(textfile.Decode(content)))
+	if m.LockedLines != "" {
+		return []any{matchingLines(text, regexp.MustCompile(m.LockedLines))}
 	}
-	return format{}, false
-}
-
-func jsonKeys(keys ...string) func(string) any {
-	return func(text string) any {
-		var values []any
-		for _, key := range keys {
-			values = append(values, gjson.Get(text, key).Value())
-		}
-		return values
+	var document map[string]any
+	// The syntax check reports a manifest that does not parse.
+	if path.Ext(m.Name) == ".json" {
+		document, _ = gjson.Parse(text).Value().(map[string]any)
+	} else {
+		_ = manifest.DecodeTOML([]byte(text), &document)
 	}
-}
-
-func tomlKeys(keys ...string) func(string) any {
-	return func(text string) any {
-		var document map[string]any
-		_ = manifest.DecodeTOML([]byte(text), &document) // the syntax check reports a broken one
-		var values []any
-		for _, key := range keys {
-			var value any = document
-			for name := range strings.SplitSeq(key, ".") {
-				table, _ := value.(map[string]any)
-				value = table[name]
-			}
-			values = append(values, value)
+	var values []any
+	for _, key := range m.LockedKeys {
+		var value any = document
+		for name := range strings.SplitSeq(key, ".") {
+			table, _ := value.(map[string]any)
+			value = table[name]
 		}
-		return values
+		values = append(values, value)
 	}
+	return values
 }
 
-func goRequirements(text string) any {
-	return sortedLines(text, func(line string) string {
-		line, _, _ = strings.Cut(strings.TrimPrefix(line, "require "), "//")
-		if fields := strings.Fields(line); len(fields) > 1 && strings.HasPrefix(fields[len(fields)-1], "v") && fields[0] != "retract" {
-			return strings.Join(fields, " ")
-		}
-		return ""
-	})
-}
-
-func packageReferences(text string) any {
-	return sortedLines(text, func(line string) string {
-		if strings.HasPrefix(line, "<PackageReference") || strings.HasPrefix(line, "<PackageVersion ") {
-			return strings.Join(strings.Fields(line), "")
-		}
-		return ""
-	})
-}
-
-func sortedLines(text string, pick func(string) string) (picked []string) {
+// matchingLines returns the pattern's first group in each line, sorted and without spaces.
+func matchingLines(text string, pattern *regexp.Regexp) (found []string) {
 	for line := range strings.Lines(text) {
-		if line = pick(strings.TrimSpace(line)); line != "" {
-			picked = append(picked, line)
+		if groups := pattern.FindStringSubmatch(strings.TrimSpace(line)); groups != nil && groups[1] != "" {
+			found = append(found, strings.Join(strings.Fields(groups[1]), ""))
 		}
 	}
-	slices.Sort(picked)
-	return picked
-}
-
-func (f format) differs(before, after []byte) bool {
-	// The baseline is stored redacted.
-	read := func(content []byte) any { return f.locked(redact.Text(string(textfile.Decode(content)))) }
-	return !reflect.DeepEqual(read(before), read(after))
+	slices.Sort(found)
+	return found
 }
 
 // staleLocks names the manifests whose dependencies changed while their lock file did not.
 func staleLocks(tree worktree.Tree, t *task.Task) (lines []string) {
 	for _, change := range t.Changes {
-		f, isManifest := formatOf(change.Path)
-		if !isManifest || !change.Certain {
+		m, _ := languages.ManifestFor(change.Path)
+		if m == nil || m.Locks == nil || !change.Certain {
 			continue
 		}
 		_, after := tree.Read(change.Path)
 		before, known := tree.Copy(change.Origin)
-		if !known || after == nil || !f.differs(before, after) {
+		if !known || after == nil || !dependenciesDiffer(m, before, after) {
 			continue
 		}
-		locks := f.locksOf(tree, change)
+		locks := locksOf(m, tree, change)
 		// A lock file that git ignores is never among the changes, but its time tells.
 		renewed := func(lock string) bool {
 			return slices.Contains(t.ChangedFiles(), lock) || !isOlder(tree.Abs(lock), tree.Abs(change.Path))
@@ -134,15 +84,14 @@ func staleLocks(tree worktree.Tree, t *task.Task) (lines []string) {
 }
 
 // locksOf returns the lock files beside a manifest, or else those of the workspace above it.
-func (f format) locksOf(tree worktree.Tree, change task.Change) (locks []string) {
-	shared := !slices.Contains([]string{"go.sum", "composer.lock", "Pipfile.lock", "packages.lock.json"}, f.locks[0])
+func locksOf(m *languages.Manifest, tree worktree.Tree, change task.Change) (locks []string) {
 	for dir := path.Dir(change.Path); ; dir = path.Dir(dir) {
-		for _, name := range f.locks {
+		for _, name := range m.Locks {
 			if _, err := os.Stat(tree.Abs(path.Join(dir, name))); err == nil {
 				locks = append(locks, path.Join(dir, name))
 			}
 		}
-		if len(locks) > 0 || dir == "." || !shared {
+		if len(locks) > 0 || dir == "." || !m.WorkspaceLock {
 			return locks
 		}
 	}

@@ -3,6 +3,8 @@ package impact
 import (
 	"strings"
 	"testing"
+
+	"chainguard/internal/project/languages"
 )
 
 func TestOnlyDependenciesConcernTheLockFile(t *testing.T) {
@@ -15,12 +17,12 @@ func TestOnlyDependenciesConcernTheLockFile(t *testing.T) {
 		"go.mod":         "module old\n\nrequire (\n\texample.com/a v1.0.0 // old\n)\n",
 		"Shop.csproj":    "<Title>old</Title>\n<PackageReference Include=\"A\" Version=\"1.0\" />\n",
 	} {
-		f, _ := formatOf(file)
+		m, _ := languages.ManifestFor(file)
 		resaved := "\xef\xbb\xbf" + strings.NewReplacer("old", "new", "\n", "\r\n").Replace(text)
-		if f.differs([]byte(text), []byte(resaved)) {
+		if dependenciesDiffer(m, []byte(text), []byte(resaved)) {
 			t.Errorf("%s: a description counts as a dependency", file)
 		}
-		if !f.differs([]byte(text), []byte(strings.Replace(resaved, "1.0", "1.1", 1))) {
+		if !dependenciesDiffer(m, []byte(text), []byte(strings.Replace(resaved, "1.0", "1.1", 1))) {
 			t.Errorf("%s: a new version goes unseen", file)
 		}
 	}

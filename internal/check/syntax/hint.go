@@ -8,7 +8,7 @@ import (
 
 	sitter "github.com/smacker/go-tree-sitter"
 
-	"chainguard/internal/lang/code/grammar"
+	"chainguard/internal/lang/parsers"
 )
 
 // hintLimit is the largest file for tree-sitter, whose trees are many times the size of the text.
@@ -22,7 +22,7 @@ func hint(src *source, extension string, text []byte, novelties []novelty) (*fau
 	}
 	parser := sitter.NewParser()
 	defer parser.Close()
-	parser.SetLanguage(grammar.For("source" + extension))
+	parser.SetLanguage(parsers.For(extension).Grammar(extension))
 	// Error recovery can take quadratic time.
 	budget := time.Second
 	if deadline, ok := src.Context.Deadline(); ok {

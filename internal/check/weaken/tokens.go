@@ -26,12 +26,9 @@ func (p *pattern) get() *regexp.Regexp {
 
 func (p *pattern) matches(text string) bool { return p.get().MatchString(text) }
 
-// parse returns the syntax of a file in a supported language.
+// parse returns the syntax tree of a file whose language has a parser.
 func parse(ctx context.Context, file, text string) (tree.Node, error) {
-	if prepare := parsers.For(file).Prepare; prepare != nil {
-		text = prepare(text)
-	}
-	return tree.Parse(ctx, file, text)
+	return parsers.For(file).Tree(ctx, file, text)
 }
 
 func isComment(n tree.Node) bool { return strings.HasSuffix(n.Kind(), "comment") }

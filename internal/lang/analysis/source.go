@@ -19,13 +19,11 @@ import (
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 )
 
-const (
-	maxTextLength = 160
-	supported     = "PHP, JavaScript, TypeScript, Python, C#, Go and Rust"
-)
+const maxTextLength = 160
 
 // A source is one parsed file of the project.
 type source struct {
@@ -71,7 +69,7 @@ func load(ws *workspace.Workspace, rel string) (*source, error) {
 	}
 	language := parsers.For(rel)
 	if language == nil {
-		return nil, fmt.Errorf("%s is not in a supported language (%s)", rel, supported)
+		return nil, fmt.Errorf("%s is not in a supported language (%s)", rel, languages.NamesWith(languages.Parser))
 	}
 	file, err := language.Parse(ws.Context, path, raw)
 	if err != nil {
@@ -88,10 +86,10 @@ func (s *source) resolver() *resolve.Resolver {
 
 // languageName tells TypeScript from JavaScript, which share an extractor.
 func (s *source) languageName() string {
-	if slices.Contains([]string{".ts", ".tsx", ".mts", ".cts"}, strings.ToLower(filepath.Ext(s.rel))) {
+	if languages.IsTypeScript(s.rel) {
 		return "typescript"
 	}
-	return s.language.Name
+	return s.language.Language.ID()
 }
 
 func (s *source) lines() int {
@@ -128,7 +126,7 @@ func (s *source) home(def *code.Def) string {
 		return ""
 	}
 	rel, inside := s.project.Rel(def.File.Path)
-	if !inside || index.IsDependency(rel) || strings.HasPrefix(rel, "vendor/") {
+	if !inside || languages.InDependencyDir(rel) {
 		return ""
 	}
 	return rel

@@ -10,6 +10,7 @@ import (
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
 )
@@ -95,7 +96,7 @@ func sourcesIn(folder string, all []string) ([]string, error) {
 	})
 	switch {
 	case len(paths) == 0:
-		return nil, fmt.Errorf("%s has no files in a supported language (%s), ignored ones aside", folder, supported)
+		return nil, fmt.Errorf("%s has no files in a supported language (%s), apart from ignored ones", folder, languages.NamesWith(languages.Parser))
 	case len(paths) > maxSurveyed:
 		return nil, fmt.Errorf("%s has %d source files and the limit is %d; name a folder inside it", folder, len(paths), maxSurveyed)
 	}
@@ -120,7 +121,7 @@ func (r *Report) include(s *source, inFolder bool) {
 
 // holdsTests spots Rust's tests, which share a file with their subject.
 func (s *source) holdsTests() bool {
-	return path.Ext(s.rel) == ".rs" && !filekind.IsTest(s.rel) && strings.Contains(s.Syntax.Text(), "#[test]")
+	return !filekind.IsTest(s.rel) && languages.For(s.rel).HasInlineTests(s.Syntax.Text())
 }
 
 // link sorts the users into tests and others, and adds the tests that names and places give away.
@@ -140,7 +141,7 @@ func (r *Report) link(users []User, paths, all []string) {
 	}
 	subjectOf := func(file string) string {
 		subject, _ := filekind.TestSubject(file)
-		return parsers.For(file).Name + " " + strings.ToLower(subject)
+		return languages.For(file).Name + " " + strings.ToLower(subject)
 	}
 	for _, file := range paths {
 		if filekind.IsTest(file) {
@@ -152,7 +153,7 @@ func (r *Report) link(users []User, paths, all []string) {
 	for _, file := range all {
 		_, named := filekind.TestSubject(file)
 		// Go's tests are always beside their code.
-		apart := path.Ext(file) == ".go" && path.Dir(file) != path.Dir(r.Target)
+		apart := languages.Go.Owns(file) && path.Dir(file) != path.Dir(r.Target)
 		if named && !apart && parsers.For(file) != nil && subjects[subjectOf(file)] {
 			add(file, "named after")
 		}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"chainguard/internal/project/languages"
 )
 
 // Unknown is the pattern of a project whose layout shows none.
@@ -91,15 +93,15 @@ func isAside(file string) bool {
 				return true
 			}
 		case "examples", "samples", "demos", "docs", "doc", "fuzz", "website", "www", "playground", "sandbox", "bench", "benches",
-			"benchmark", "benchmarks", "test", "tests", "testdata", "spec", "e2e", "fixtures", "stubs",
-			"vendor", "node_modules", "third_party", "site-packages":
+			"benchmark", "benchmarks", "test", "tests", "testdata", "spec", "e2e", "fixtures", "stubs", "third_party":
 			// An OpenAPI document often lies in docs/ or spec/.
 			if i < len(folders)-1 || !isContract(file) || !slices.Contains([]string{"docs", "doc", "spec"}, folder) {
 				return true
 			}
 		}
-		if strings.HasPrefix(folder, ".") || strings.HasPrefix(folder, "_") || strings.HasSuffix(folder, "tests") && strings.Contains(folder, ".") ||
-			strings.HasSuffix(folder, ".test") || strings.HasSuffix(folder, "-docs") {
+		isHidden := strings.HasPrefix(folder, ".") || strings.HasPrefix(folder, "_")
+		isTestProject := (strings.HasSuffix(folder, "tests") && strings.Contains(folder, ".")) || strings.HasSuffix(folder, ".test")
+		if isHidden || isTestProject || strings.HasSuffix(folder, "-docs") || languages.IsDependencyDir(folder) {
 			return true
 		}
 	}

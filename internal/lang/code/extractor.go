@@ -7,18 +7,24 @@ import (
 	"encoding/hex"
 	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/project/languages"
+
+	sitter "github.com/smacker/go-tree-sitter"
 )
 
 // An Extractor turns one language's files into the model.
 type Extractor struct {
-	Name       string
-	Extensions []string // in lower case, with the dot
-	FoldCase   bool     // names ignore case
+	// Language is the row in the table of languages.
+	Language *languages.Language
+
+	// Grammar returns the tree-sitter grammar for a file in this language.
+	Grammar func(path string) *sitter.Language
+
+	// FoldCase says that names ignore case.
+	FoldCase bool
 
 	// Prepare, if set, rewrites syntax that the grammar is too old for. It must
 	// keep every line where it is.
@@ -35,18 +41,20 @@ type Extractor struct {
 var modelSource embed.FS
 
 // Handles reports whether the file is in this language.
-func (x *Extractor) Handles(path string) bool {
-	return slices.Contains(x.Extensions, strings.ToLower(filepath.Ext(path)))
+func (x *Extractor) Handles(path string) bool { return x.Language.Owns(filepath.Base(path)) }
+
+// Tree returns the syntax tree of source, after Prepare.
+func (x *Extractor) Tree(ctx context.Context, path, source string) (tree.Node, error) {
+	if x.Prepare != nil {
+		source = x.Prepare(source)
+	}
+	return tree.Parse(ctx, x.Grammar(path), path, source)
 }
 
 // Parse builds the model of a file as it was saved. Syntax errors make it
 // Broken; the error is for a deadline.
 func (x *Extractor) Parse(ctx context.Context, path string, content []byte) (*File, error) {
-	source := string(textfile.Decode(content))
-	if x.Prepare != nil {
-		source = x.Prepare(source)
-	}
-	root, err := tree.Parse(ctx, path, source)
+	root, err := x.Tree(ctx, path, string(textfile.Decode(content)))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/tree"
 	"chainguard/internal/lang/python"
+	"chainguard/internal/lang/rust"
 )
 
 const sample = "\xef\xbb\xbfimport os.path as p\r\nclass Repo(a.Base, f()):\r\n    '''Stores.'''\r\n" +
@@ -45,7 +46,7 @@ func TestOutlineKeepsWhatOtherFilesSee(t *testing.T) {
 
 func TestOutlineKeepsOddNamesAndFoldsCase(t *testing.T) {
 	value := &code.Expr{Op: code.OpApply, Tag: "a|b", X: code.ModuleNamed("./my 100%\tfile"), Args: []*code.Expr{nil, code.Name("T").Member("U")}}
-	extractor := code.Extractor{FoldCase: true, Extract: func(b *code.Builder, root tree.Node) {
+	extractor := code.Extractor{Grammar: rust.Language.Grammar, FoldCase: true, Extract: func(b *code.Builder, root tree.Node) {
 		def := b.Define(code.Alias, "Odd Name", root.Child(0))
 		def.Value, def.Doc = value, code.CommentAbove(root.Child(0))
 	}}

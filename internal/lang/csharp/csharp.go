@@ -4,21 +4,27 @@ package csharp
 import (
 	"embed"
 
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/csharp"
+
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/project/languages"
 )
 
 //go:embed extract*.go
 var source embed.FS
 
-// Language is C#'s line in the table of languages.
+// Language is the parser and resolver that lang/parsers lists.
 var Language = resolve.Language{
 	Extractor: code.Extractor{
-		Name:       "csharp",
-		Extensions: []string{".cs"},
-		Prepare:    prepare,
-		Extract:    extract,
-		Source:     &source,
+		Language: &languages.CSharp,
+		Grammar:  grammar,
+		Prepare:  prepare,
+		Extract:  extract,
+		Source:   &source,
 	},
 	Rules: newRules,
 }
+
+func grammar(string) *sitter.Language { return csharp.GetLanguage() }

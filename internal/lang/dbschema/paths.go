@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 )
 
 // IsSQL reports whether a file holds nothing but SQL.
@@ -42,22 +43,11 @@ func DefinesTables(file, content string) bool {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".prisma":
 		return true
-	case ".py":
-		signs = []string{"models.Model)", "__tablename__", "db.Model)", "table=True", "mapped_column(", "sa.Table("}
-	case ".ts", ".js", ".mts", ".mjs", ".cts", ".cjs":
-		signs = []string{"pgTable(", "mysqlTable(", "sqliteTable(", "@Entity(", "new EntitySchema", "sequelize.define(", "DataTypes."}
-	case ".php":
-		signs = []string{`ORM\Entity`, `ORM\Column`}
 	case ".xml":
 		signs = []string{"<doctrine-mapping"}
-	case ".cs":
-		signs = []string{"DbSet<", "IEntityTypeConfiguration<", "[Table("}
-	case ".go":
-		signs = []string{`gorm:"`, "gorm.Model", "ent.Schema", "bun.BaseModel"}
-	case ".rs":
-		signs = []string{"table! {", "DeriveEntityModel"}
-	case ".rb":
-		signs = []string{"ActiveRecord::Schema"}
+	}
+	if language := languages.For(file); language != nil {
+		signs = language.TableMarks
 	}
 	return !filekind.IsTest(file) && slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(content, sign) })
 }

@@ -4,21 +4,27 @@ package golang
 import (
 	"embed"
 
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/golang"
+
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/project/languages"
 )
 
 //go:embed extract*.go
 var source embed.FS
 
-// Language is Go's line in the table of languages.
+// Language is the parser and resolver that lang/parsers lists.
 var Language = resolve.Language{
 	Extractor: code.Extractor{
-		Name:       "go",
-		Extensions: []string{".go"},
-		Prepare:    prepare,
-		Extract:    extract,
-		Source:     &source,
+		Language: &languages.Go,
+		Grammar:  grammar,
+		Prepare:  prepare,
+		Extract:  extract,
+		Source:   &source,
 	},
 	Rules: newRules,
 }
+
+func grammar(string) *sitter.Language { return golang.GetLanguage() }

@@ -1,11 +1,12 @@
 // Package parsers maps each language to the code that parses it and resolves its names.
 //
-// # Adding a language
+// # Adding a parser
 //
-// Add a folder beside python, which is the example, and a line to For. The folder holds:
+// Give the language a row in project/languages. Then add a folder beside lang/python,
+// which is the example, and list it in this file. The folder holds:
 //
-//   - NAME.go: "var Language = resolve.Language{...}", with no work at init, and
-//     "//go:embed extract*.go" as its Source.
+//   - NAME.go: "var Language = resolve.Language{...}", which names the row and the
+//     grammar, does no work at init, and has "//go:embed extract*.go" as its Source.
 //   - extract*.go: a walk over tree.Node that calls the code.Builder. Print a node
 //     to see its shape.
 //   - rules.go: resolve.Rules, in a struct that embeds the *resolve.Resolver.
@@ -27,7 +28,7 @@
 // Def Open if it may have members that cannot be seen. Visibility, exports and the
 // like are flags from code.FirstLanguageFlag up; name spaces are Expr.Tag.
 //
-// Refer records a name to judge. Only its last step is judged, so refer to a
+// Refer records a name to check. Only its last step is checked, so refer to a
 // receiver separately. Guard and Narrow silence code that tests before it uses.
 // Clear File.Broken only for errors known to hide nothing.
 //
@@ -43,7 +44,7 @@
 // check refreshes that index and asks again before it calls a name missing, so let
 // a name absent from the index be Missing. A package or namespace that spans files
 // is a Def of your own making, the same pointer each time, that your Member knows.
-// Keep such Defs in the Rules, not in check.Shared: the edit differs between runs.
+// Keep such Defs in the Rules, not in workspace.Shared: the edit differs between runs.
 // StepRules adds steps such as await; PartRules adds partial classes and impl blocks.
 package parsers
 
@@ -55,20 +56,24 @@ import (
 	"chainguard/internal/lang/php"
 	"chainguard/internal/lang/python"
 	"chainguard/internal/lang/rust"
+	"chainguard/internal/project/languages"
 )
 
-// For returns the language of a file, or nil.
+var all = []*resolve.Language{
+	&csharp.Language,
+	&golang.Language,
+	&javascript.Language,
+	&php.Language,
+	&python.Language,
+	&rust.Language,
+}
+
+// For returns the parser for a file's language, or nil.
 func For(path string) *resolve.Language {
-	for _, language := range []*resolve.Language{
-		&python.Language,
-		&rust.Language,
-		&golang.Language,
-		&csharp.Language,
-		&php.Language,
-		&javascript.Language,
-	} {
-		if language.Handles(path) {
-			return language
+	language := languages.For(path)
+	for _, parser := range all {
+		if parser.Language == language {
+			return parser
 		}
 	}
 	return nil

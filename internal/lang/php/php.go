@@ -8,22 +8,28 @@ package php
 import (
 	"embed"
 
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/php"
+
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/project/languages"
 )
 
 //go:embed extract*.go
 var source embed.FS
 
-// Language is PHP's line in the table of languages.
+// Language is the parser and resolver that lang/parsers lists.
 var Language = resolve.Language{
 	Extractor: code.Extractor{
-		Name:       "php",
-		Extensions: []string{".php", ".phtml"},
-		FoldCase:   true,
-		Prepare:    prepare,
-		Extract:    extract,
-		Source:     &source,
+		Language: &languages.PHP,
+		Grammar:  grammar,
+		FoldCase: true,
+		Prepare:  prepare,
+		Extract:  extract,
+		Source:   &source,
 	},
 	Rules: newRules,
 }
+
+func grammar(string) *sitter.Language { return php.GetLanguage() }

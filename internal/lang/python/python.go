@@ -4,20 +4,26 @@ package python
 import (
 	"embed"
 
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/python"
+
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/project/languages"
 )
 
 //go:embed extract*.go
 var source embed.FS
 
-// Language is Python's line in the table of languages.
+// Language is the parser and resolver that lang/parsers lists.
 var Language = resolve.Language{
 	Extractor: code.Extractor{
-		Name:       "python",
-		Extensions: []string{".py", ".pyi", ".pyw"},
-		Extract:    extract,
-		Source:     &source,
+		Language: &languages.Python,
+		Grammar:  grammar,
+		Extract:  extract,
+		Source:   &source,
 	},
 	Rules: newRules,
 }
+
+func grammar(string) *sitter.Language { return python.GetLanguage() }

@@ -51,7 +51,7 @@ func (x extractor) macroArguments(use *code.Def, arguments tree.Node) {
 	inPlace := strings.Repeat("\n", arguments.Line()-1) + strings.Repeat(" ", arguments.Column()-1) + arguments.Text() + ";"
 	ctx, cancel := context.WithTimeout(context.Background(), maxArgumentsTime)
 	defer cancel()
-	root, err := tree.Parse(ctx, x.File.Path, inPlace)
+	root, err := tree.Parse(ctx, grammar(x.File.Path), x.File.Path, inPlace)
 	if err != nil || root.HasError() {
 		return
 	}

@@ -4,21 +4,27 @@ package rust
 import (
 	"embed"
 
+	sitter "github.com/smacker/go-tree-sitter"
+	"github.com/smacker/go-tree-sitter/rust"
+
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/project/languages"
 )
 
 //go:embed extract*.go
 var source embed.FS
 
-// Language is Rust's line in the table of languages.
+// Language is the parser and resolver that lang/parsers lists.
 var Language = resolve.Language{
 	Extractor: code.Extractor{
-		Name:       "rust",
-		Extensions: []string{".rs"},
-		Prepare:    prepare,
-		Extract:    extract,
-		Source:     &source,
+		Language: &languages.Rust,
+		Grammar:  grammar,
+		Prepare:  prepare,
+		Extract:  extract,
+		Source:   &source,
 	},
 	Rules: newRules,
 }
+
+func grammar(string) *sitter.Language { return rust.GetLanguage() }

@@ -6,11 +6,12 @@ import (
 
 	"chainguard/internal/base/redact"
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 )
 
 // Skips reports whether a file's path alone shows that it is secret, generated, data or somebody else's.
 func Skips(file string) bool {
-	if redact.SecretFile(file) || filekind.IsLock(file) {
+	if redact.SecretFile(file) || filekind.IsLock(file) || languages.IsGenerated(file) {
 		return true
 	}
 	name := strings.ToLower(path.Base(file))
@@ -19,7 +20,7 @@ func Skips(file string) bool {
 		".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".woff", ".woff2", ".ttf", ".zip", ".gz", ".jar", ".dll", ".so":
 		return true
 	}
-	for _, mark := range []string{".min.", ".bundle.", ".generated.", ".pb.", "_pb2.", ".designer.", ".g.cs", ".g.dart"} {
+	for _, mark := range []string{".min.", ".bundle.", ".generated.", ".pb.", ".designer."} {
 		if strings.Contains(name, mark) {
 			return true
 		}
@@ -29,7 +30,7 @@ func Skips(file string) bool {
 		return !filekind.IsSource(file)
 	}
 	top, _, nested := strings.Cut(file, "/")
-	return nested && (top == "vendor" || top == "dist" || top == ".chainguard") || strings.Contains("/"+file, "/__generated__/")
+	return nested && (languages.IsDependencyDir(top) || top == "dist" || top == ".chainguard") || strings.Contains("/"+file, "/__generated__/")
 }
 
 // isMachineMade reports whether text is empty, minified or says that it was generated.

@@ -12,6 +12,8 @@ func IsBoard(file string) bool {
 	if rest, temporary := strings.CutSuffix(name, ".tmp"); temporary {
 		name = strings.TrimPrefix(strings.TrimSuffix(rest, path.Ext(rest)), ".")
 	}
-	return strings.HasSuffix(dir, "/.claude/") && (name == "kanban.yaml" || name == "archive.yaml") ||
-		strings.HasSuffix(dir, "/.claude/cards/") && path.Ext(name) == ".md"
+	if strings.HasSuffix(dir, "/.claude/cards/") {
+		return path.Ext(name) == ".md"
+	}
+	return strings.HasSuffix(dir, "/.claude/") && (name == "kanban.yaml" || name == "archive.yaml")
 }

@@ -1,24 +1,21 @@
-// Package filekind tells by its path what a file is for. Paths are relative, with "/".
+// Package filekind classifies a file by its path. Paths are relative, with "/".
 package filekind
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"chainguard/internal/project/languages"
 )
 
-// IsSource reports whether a file is program text.
+// IsSource reports whether a file is source code, or a snapshot that tests compare with.
 func IsSource(file string) bool {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".go", ".py", ".pyi", ".php", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".rs", ".cs",
-		".java", ".kt", ".scala", ".rb", ".c", ".h", ".cc", ".cpp", ".hpp", ".swift", ".dart", ".ex", ".exs",
-		".vue", ".svelte", ".sh", ".bash", ".sql", ".lua", ".pl", ".fs", ".zig", ".snap":
-		return true
-	}
-	return false
+	return languages.For(file) != nil || strings.EqualFold(path.Ext(file), ".snap")
 }
 
 // IsCode reports whether a change to the file could change what tests show.
-// Everything counts but prose, pictures, reports and the agent's own bookkeeping.
+// Everything counts except prose, images, reports and the agent's own settings.
 func IsCode(file string) bool {
 	if inFolder(file, "testdata", "fixtures", "__fixtures__", "__snapshots__", "templates") {
 		return true
@@ -31,7 +28,9 @@ func IsCode(file string) bool {
 	case ".md", ".markdown", ".rst", ".adoc", ".log", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf":
 		return false
 	case ".txt":
-		return name == "cmakelists.txt" || IsTest(file) || strings.Contains(strings.ToLower(file), "requirements") || strings.HasPrefix(name, "constraints")
+		manifest, _ := languages.ManifestFor(file)
+		listsPackages := strings.Contains(strings.ToLower(file), "requirements") || strings.HasPrefix(name, "constraints")
+		return manifest != nil || listsPackages || IsTest(file)
 	}
 	switch name {
 	case "license", "licence", "copying", "notice", "authors", "readme", "changelog", "codeowners",
@@ -50,24 +49,18 @@ func IsReport(file string) bool {
 	return inFolder(file, "coverage", "test-results", "testresults", "reports", "target", "obj")
 }
 
-// IsLock reports whether a package manager writes the file.
+// IsLock reports whether a file is a package manager's lock file.
 func IsLock(file string) bool {
-	switch path.Base(file) {
-	case "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb", "deno.lock",
-		"composer.lock", "go.sum", "go.work.sum", "Cargo.lock", "poetry.lock", "uv.lock", "pdm.lock", "Pipfile.lock",
-		"pylock.toml", "packages.lock.json", "Gemfile.lock", "mix.lock", "pubspec.lock", ".terraform.lock.hcl":
-		return true
-	}
-	return false
+	return languages.IsLock(file) || path.Base(file) == ".terraform.lock.hcl"
 }
 
-// IsTest reports whether a file is a test or lies among tests.
+// IsTest reports whether a file is a test or is in a folder of tests.
 func IsTest(file string) bool {
 	_, named := TestSubject(file)
 	return named || inFolder(file, "test", "tests", "__tests__", "spec", "testdata", "__snapshots__", "e2e")
 }
 
-// TestSubject returns the name of what a test file is about: "cart" for
+// TestSubject returns the name of what a test file tests: "cart" for
 // cart_test.go, test_cart.py and cart.spec.ts, "Cart" for CartTest.php. For
 // other files it is the bare name, and named is false.
 func TestSubject(file string) (subject string, named bool) {
@@ -81,12 +74,15 @@ func TestSubject(file string) (subject string, named bool) {
 	if !IsSource(file) {
 		return stem, false
 	}
-	if subject, ok := strings.CutPrefix(stem, "test_"); ok {
-		return subject, true
+	// These names mark a test in any language, even where its runners do not look for them.
+	patterns := []string{"test_*", "*_test", "*_tests", "*_spec", "*-test", "*Tests", "*Test"}
+	if language := languages.For(file); language != nil {
+		patterns = append(patterns, language.Tests.Names...)
 	}
-	for _, suffix := range []string{"_test", "_tests", "_spec", "-test", "Tests", "Test"} {
-		if subject, ok := strings.CutSuffix(stem, suffix); ok && subject != "" {
-			return subject, true
+	for _, pattern := range patterns {
+		prefix, suffix, wild := strings.Cut(pattern, "*")
+		if wild && languages.Match(pattern, stem) && len(stem) > len(prefix)+len(suffix) {
+			return stem[len(prefix) : len(stem)-len(suffix)], true
 		}
 	}
 	return stem, stem == "tests"
@@ -95,10 +91,8 @@ func TestSubject(file string) (subject string, named bool) {
 func inFolder(file string, names ...string) bool {
 	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
 		folder = folder[strings.LastIndexByte(folder, '.')+1:] // Shop.Tests
-		for _, name := range names {
-			if folder == name {
-				return true
-			}
+		if slices.Contains(names, folder) {
+			return true
 		}
 	}
 	return false

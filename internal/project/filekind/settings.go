@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// IsServiceSetting reports whether a file is for a forge, a CI service or an
+// IsServiceSetting reports whether a file configures a code host, a CI service or an
 // editor, so that a test run on this machine does not read it.
 func IsServiceSetting(file string) bool {
 	if IsSource(file) || IsTest(file) {
@@ -18,8 +18,8 @@ func IsServiceSetting(file string) bool {
 		"mergify", "readthedocs", "pre-commit-config", "devcontainer", "vscode", "idea", "git-blame-ignore-revs", "citation")
 }
 
-// NeedsTests reports whether a change to the file alone calls for a test run.
-// A linter's settings or a documentation's assets may outdate one, but call for none.
+// NeedsTests reports whether a change to the file alone requires a test run.
+// Linter settings and documentation assets can make an earlier run stale, but do not require one.
 func NeedsTests(file string) bool {
 	if IsSource(file) || IsTest(file) {
 		return IsCode(file)
@@ -32,10 +32,10 @@ func NeedsTests(file string) bool {
 		"shellcheckrc", "cspell", "codespellrc", "goreleaser", "mkdocs", "gitattributes", "npmignore", "dockerignore")
 }
 
-// hasStem reports whether a name is one of the stems, perhaps after a dot and before extensions of settings.
+// hasStem reports whether a name is one of the stems, ignoring a leading dot and any extensions.
 func hasStem(name string, stems ...string) bool {
 	stem, extensions, _ := strings.Cut(strings.TrimPrefix(name, "."), ".")
 	// A bare "github" is more likely a package, and "github.json" its data.
-	plain := !strings.HasPrefix(name, ".") && (extensions == "" && stem != "jenkinsfile" || stem == "github" || stem == "gitlab")
+	plain := !strings.HasPrefix(name, ".") && ((extensions == "" && stem != "jenkinsfile") || stem == "github" || stem == "gitlab")
 	return !plain && slices.Contains(stems, stem)
 }

@@ -75,7 +75,7 @@ type Manifest struct {
 	LockedKeys []string
 
 	// LockedLines does the same for other formats. It is a regular expression
-	// whose first group is the part of a line that the lock file depends on.
+	// whose first group is the part of a trimmed line that the lock file depends on.
 	LockedLines string
 }
 
@@ -114,34 +114,49 @@ const (
 	TestRunner   // lang/runner
 )
 
+// ID is the name in results and in the names of cache files: "python", "csharp".
+func (l *Language) ID() string {
+	return strings.NewReplacer("#", "sharp", "+", "p").Replace(strings.ToLower(l.Name))
+}
+
 // Has reports whether the language fills a slot.
 func (l *Language) Has(slot Slot) bool { return l != nil && l.Lacks&slot == 0 }
 
 // For returns the language of a file, or nil.
-func For(file string) *Language {
-	extension := strings.ToLower(path.Ext(file))
-	for _, language := range All {
-		if slices.Contains(language.Extensions, extension) {
-			return language
-		}
-	}
-	return nil
-}
+func For(file string) *Language { return lookups().byExtension[strings.ToLower(path.Ext(file))] }
 
 // Named returns the language with this name, alias or extension (without the dot), or nil.
 func Named(name string) *Language {
+	name = strings.ToLower(name)
 	for _, language := range All {
-		if strings.EqualFold(language.Name, name) || slices.Contains(language.Aliases, strings.ToLower(name)) {
+		if strings.EqualFold(language.Name, name) || language.ID() == name || slices.Contains(language.Aliases, name) {
 			return language
 		}
 	}
 	return For("." + name)
 }
 
-// Owns reports whether a file is in this language.
-func (l *Language) Owns(file string) bool {
-	return slices.Contains(l.Extensions, strings.ToLower(path.Ext(file)))
+// NamesWith lists the names of the languages that fill a slot, for messages.
+func NamesWith(slot Slot) string {
+	var names []string
+	for _, language := range All {
+		if language.Has(slot) {
+			names = append(names, language.Name)
+			if language == &JavaScript {
+				names = append(names, "TypeScript")
+			}
+		}
+	}
+	return strings.Join(names, ", ")
 }
+
+// IsTypeScript reports whether a file is in the typed dialect of [JavaScript].
+func IsTypeScript(file string) bool {
+	return JavaScript.Owns(file) && strings.Contains(strings.ToLower(path.Ext(file)), "ts")
+}
+
+// Owns reports whether a file is in this language.
+func (l *Language) Owns(file string) bool { return l != nil && For(file) == l }
 
 // Toolchain returns the language whose manifests and test runners apply: the Host if there is one, else l.
 func (l *Language) Toolchain() *Language {
@@ -180,25 +195,26 @@ func ManifestFor(file string) (*Manifest, *Language) {
 }
 
 // IsLock reports whether a file is the lock file of some language's manifest.
-func IsLock(file string) bool {
-	name := path.Base(file)
-	return anyLanguage(func(l *Language) bool {
-		return slices.ContainsFunc(l.Manifests, func(m Manifest) bool { return slices.Contains(m.Locks, name) })
+func IsLock(file string) bool { return lookups().locks.has(path.Base(file)) }
+
+// IsDependencyDir reports whether a folder of this name holds installed packages in some language.
+func IsDependencyDir(name string) bool { return lookups().dependencyDirs.has(name) }
+
+// InDependencyDir reports whether a file is below a folder of installed packages. A plain word
+// counts only at the top or for the file's own language: app/vendor/page.tsx is the project's code.
+func InDependencyDir(file string) bool {
+	own := For(file).Toolchain()
+	return anyFolder(file, func(name string) bool {
+		if !IsDependencyDir(name) {
+			return false
+		}
+		isPlainWord := !strings.ContainsAny(name, "._-")
+		return !isPlainWord || strings.HasPrefix(file, name+"/") || (own != nil && slices.Contains(own.DependencyDirs, name))
 	})
 }
 
-// IsDependencyDir reports whether a folder of this name holds installed packages in some language.
-func IsDependencyDir(name string) bool {
-	return anyLanguage(func(l *Language) bool { return slices.Contains(l.DependencyDirs, name) })
-}
-
-// InDependencyDir reports whether a file lies below a folder of installed packages.
-func InDependencyDir(file string) bool { return anyFolder(file, IsDependencyDir) }
-
 // IsCache reports whether only tools write a file or folder of this name.
-func IsCache(name string) bool {
-	return anyLanguage(func(l *Language) bool { return matchAny(l.Caches, name) })
-}
+func IsCache(name string) bool { return lookups().caches.has(name) }
 
 // IsGenerated reports whether a source file's name shows that a tool wrote it.
 func IsGenerated(file string) bool {
@@ -219,8 +235,6 @@ func Match(pattern, name string) bool {
 func matchAny(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return Match(pattern, name) })
 }
-
-func anyLanguage(match func(*Language) bool) bool { return slices.ContainsFunc(All, match) }
 
 func anyFolder(file string, match func(name string) bool) bool {
 	for name := range strings.SplitSeq(path.Dir(file), "/") {

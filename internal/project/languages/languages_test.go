@@ -68,6 +68,17 @@ func TestTestFiles(t *testing.T) {
 	}
 }
 
+func TestDependencyDirs(t *testing.T) {
+	for file, want := range map[string]bool{
+		"vendor/a/b.js": true, "api/vendor/a/b.php": true, "web/node_modules/gyp/a.py": true, "env/lib/site-packages/a/b.js": true,
+		"app/vendor/page.tsx": false, "shop/vendor/views.py": false, "vendor.go": false,
+	} {
+		if got := languages.InDependencyDir(file); got != want {
+			t.Errorf("InDependencyDir(%q) = %v, want %v", file, got, want)
+		}
+	}
+}
+
 func TestMatch(t *testing.T) {
 	for _, c := range []struct {
 		pattern, name string

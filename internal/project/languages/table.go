@@ -26,7 +26,7 @@ var Go = Language{
 	Extensions: []string{".go"},
 	Comments:   []string{"//", "/*"},
 	Manifests: []Manifest{
-		{Name: "go.mod", Locks: []string{"go.sum"}, LockedLines: `^(?:require\s+)?([^\s/]*[./]\S*\s.*?\bv\d\S*|replace\s.*?\sv\d\S*)\s*(?://.*)?$`},
+		{Name: "go.mod", Locks: []string{"go.sum"}, LockedLines: `^(?:retract\b.*|//.*|(?:require\s+)?(\S.*?\sv\d\S*)\s*(?://.*)?)$`},
 		{Name: "go.work", Locks: []string{"go.work.sum"}},
 	},
 	DependencyDirs: []string{"vendor"},
@@ -150,7 +150,6 @@ const packageReference = `^(<Package(?:Reference|Version ).*)`
 // CSharp is the row for C#.
 var CSharp = Language{
 	Name:       "C#",
-	Aliases:    []string{"csharp"},
 	Extensions: []string{".cs"},
 	Comments:   []string{"//", "/*"},
 	Manifests: []Manifest{

@@ -1,5 +1,5 @@
-// Package mode says what each kind of work has checked and enforced. Scope,
-// protected paths, criteria and approvals hold in all of them.
+// Package mode defines which checks apply to each kind of work. Scope,
+// protected paths, criteria and approvals apply in every mode.
 package mode
 
 // The names of the modes.
@@ -18,10 +18,10 @@ func Names() []string { return []string{Programming, Content, DevOps, Research, 
 type Mode struct {
 	Name string
 
-	// Code asks for the checks of code, and for a test run after it changes.
+	// Code turns on the code checks, and requires a test run after code changes.
 	Code bool
 
-	// Configuration asks for the syntax of configuration and shell scripts.
+	// Configuration turns on the syntax check for configuration and shell scripts.
 	Configuration bool
 
 	LogsCommands bool
@@ -37,7 +37,8 @@ func Named(name string) Mode {
 		return Mode{Name: name, Guidance: "code is not checked; chainguard_word_count and chainguard_track_chapter show progress"}
 	case DevOps:
 		return Mode{Name: name, Configuration: true, LogsCommands: true,
-			Guidance: "configuration is checked and commands are logged; call chainguard_checkpoint before a risky change, and chainguard_health_check after it"}
+			Guidance: "configuration is checked and commands are logged; " +
+				"call chainguard_checkpoint before a risky change, and chainguard_health_check after it"}
 	case Research:
 		return Mode{Name: name, Guidance: "code is not checked; keep what you find with chainguard_add_source and chainguard_index_fact"}
 	case Generic:

@@ -7,10 +7,11 @@ import (
 	"unicode"
 
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 )
 
-// cues are whole words, English and German, that speak for a mode.
-func cues(name string) string {
+// keywords returns the English and German words that suggest a mode.
+func keywords(name string) string {
 	switch name {
 	case Content:
 		return "chapter chapters manuscript novel essay article blogpost newsletter proofread copyedit prose " +
@@ -26,24 +27,24 @@ func cues(name string) string {
 }
 
 // Suggest returns the one mode other than programming that a task looks like, or "".
-// A wrong suggestion would talk the agent out of its checks, so any sign of code silences it.
+// A wrong suggestion would lead the agent to turn its checks off, so any sign of code prevents one.
 func Suggest(description string, modules []string) string {
 	said := strings.FieldsFunc(strings.ToLower(description), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	speaksFor := func(name string) bool {
-		return slices.ContainsFunc(strings.Fields(cues(name)), func(cue string) bool { return slices.Contains(said, cue) })
+	mentions := func(name string) bool {
+		return slices.ContainsFunc(strings.Fields(keywords(name)), func(word string) bool { return slices.Contains(said, word) })
 	}
-	if speaksFor(Programming) || slices.ContainsFunc(modules, holdsCode) {
+	if mentions(Programming) || slices.ContainsFunc(modules, containsCode) {
 		return ""
 	}
-	fitting := slices.DeleteFunc([]string{Content, DevOps, Research}, func(name string) bool { return !speaksFor(name) })
+	fitting := slices.DeleteFunc([]string{Content, DevOps, Research}, func(name string) bool { return !mentions(name) })
 	if len(fitting) != 1 {
 		return ""
 	}
 	return fitting[0]
 }
 
-func holdsCode(module string) bool {
+func containsCode(module string) bool {
 	top, _, _ := strings.Cut(path.Clean(module), "/")
 	return slices.Contains([]string{"src", "lib", "app", "internal", "pkg", "cmd"}, top) ||
-		filekind.IsSource(module) && path.Ext(module) != ".sh"
+		(filekind.IsSource(module) && !languages.Shell.Owns(module))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
 )
 
@@ -16,12 +17,12 @@ import (
 const maxFilesSearched = 20_000
 
 // Covers reports whether a file is inside a scope. Lock files always are, and
-// so are the tests of what is inside. No modules cover everything.
+// so are the tests of files in the scope. If modules is empty, every path is in scope.
 func Covers(root string, modules []string, file string) bool {
 	if len(modules) == 0 || Match(modules, file) {
 		return true
 	}
-	return !isOutside(file) && (filekind.IsLock(file) || filekind.IsTest(file) && testsModule(root, modules, file))
+	return !isOutside(file) && (filekind.IsLock(file) || (filekind.IsTest(file) && testsModule(root, modules, file)))
 }
 
 func testsModule(root string, modules []string, test string) bool {
@@ -29,29 +30,31 @@ func testsModule(root string, modules []string, test string) bool {
 	if Match(modules, path.Join(path.Dir(test), subject+path.Ext(test))) {
 		return true
 	}
-	names := []string{plain(subject)}
+	names := []string{foldName(subject)}
 	for folder := range strings.SplitSeq(path.Dir(test), "/") {
-		names = append(names, plain(strings.TrimSuffix(folder, ".Tests")))
+		names = append(names, foldName(strings.TrimSuffix(folder, ".Tests")))
 	}
 	return slices.ContainsFunc(modules, func(module string) bool {
 		literal, _ := splitLiteral(strings.TrimPrefix(module, "**/"))
-		name := plain(stem(literal))
-		return name != "" && slices.Contains(names, name) || holdsSubject(root, module, plain(subject))
+		name := foldName(stem(literal))
+		return (name != "" && slices.Contains(names, name)) || containsSubject(root, module, foldName(subject))
 	})
 }
 
-// holdsSubject looks for a file or folder in the module that has the test's subject as its name.
-func holdsSubject(root, module, subject string) bool {
+// containsSubject looks for a file or folder in the module that has the test's subject as its name.
+func containsSubject(root, module, subject string) bool {
 	literal, _ := splitLiteral(module)
-	found, searched := errors.New("found"), 0
+	found := errors.New("found")
+	searched := 0
 	err := filepath.WalkDir(filepath.Join(root, literal), func(file string, entry fs.DirEntry, err error) error {
-		if searched++; err != nil || searched > maxFilesSearched {
+		searched++
+		if err != nil || searched > maxFilesSearched {
 			return filepath.SkipAll
 		}
-		if entry.IsDir() && (worktree.IsArtefact(entry.Name()) || entry.Name() == "vendor") {
+		if entry.IsDir() && (worktree.IsArtefact(entry.Name()) || languages.IsDependencyDir(entry.Name())) {
 			return filepath.SkipDir
 		}
-		if plain(stem(entry.Name())) == subject {
+		if foldName(stem(entry.Name())) == subject {
 			if relative, err := filepath.Rel(root, file); err == nil && Match([]string{module}, filepath.ToSlash(relative)) {
 				return found
 			}
@@ -69,8 +72,8 @@ func stem(file string) string {
 	return name
 }
 
-// plain lets order_repo, order-repo and OrderRepo meet.
-func plain(name string) string {
+// foldName makes order_repo, order-repo and OrderRepo equal.
+func foldName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || r == '-' || r == '.' {
 			return -1

@@ -18,8 +18,8 @@ import (
 // MaxModules is the most patterns that one scope may have.
 const MaxModules = 200
 
-// Normalise turns modules as people write them into patterns relative to root.
-// start is the folder that the client runs in, which may lie below root.
+// Normalise turns modules as users write them into patterns relative to root.
+// start is the folder that the client runs in, which may be below root.
 func Normalise(root, start string, modules []string) ([]string, error) {
 	if len(modules) > MaxModules {
 		return nil, fmt.Errorf("%d modules are more than the limit of %d; name folders or globs", len(modules), MaxModules)
@@ -65,11 +65,11 @@ func relativeToRoot(root, start, pattern string) string {
 	case strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
 		return "./" + joined
 	}
-	// As in .gitignore, a bare name that is not in the root may lie at any depth.
+	// As in .gitignore, a bare name that is not in the root may be at any depth.
 	return "**/" + joined
 }
 
-// splitLiteral cuts a pattern before the first part that holds a wildcard.
+// splitLiteral cuts a pattern before the first part that contains a wildcard.
 func splitLiteral(pattern string) (literal, glob string) {
 	wildcard := strings.IndexAny(pattern, "*?{[")
 	if wildcard < 0 {
@@ -89,7 +89,7 @@ func Match(patterns []string, file string) bool {
 		}
 		// Route folders such as [id] are names, though they read as globs.
 		literal := strings.NewReplacer("[", `\[`, "]", `\]`)
-		if matchUpward(pattern, file) || strings.Contains(pattern, "[") && matchUpward(literal.Replace(pattern), file) {
+		if matchUpward(pattern, file) || (strings.Contains(pattern, "[") && matchUpward(literal.Replace(pattern), file)) {
 			return true
 		}
 	}
@@ -139,12 +139,12 @@ func MatchListed(patterns []string, file string) bool {
 func Reaches(patterns []string, folder string) bool {
 	return folder == "." || Match(patterns, folder) || slices.ContainsFunc(patterns, func(pattern string) bool {
 		literal, glob := splitLiteral(strings.TrimPrefix(pattern, "./"))
-		return strings.HasPrefix(literal, folder+"/") || glob != "" && strings.HasPrefix(folder+"/", literal)
+		return strings.HasPrefix(literal, folder+"/") || (glob != "" && strings.HasPrefix(folder+"/", literal))
 	})
 }
 
 // Beyond returns the patterns of next that may cover more than present does.
-// No patterns at all cover everything. In doubt, a pattern counts as wider.
+// An empty list covers every path. When unsure, it counts a pattern as wider.
 func Beyond(present, next []string) []string {
 	if len(present) == 0 {
 		return nil
@@ -155,6 +155,6 @@ func Beyond(present, next []string) []string {
 	return slices.DeleteFunc(slices.Clone(next), func(pattern string) bool {
 		literal, _ := splitLiteral(strings.TrimPrefix(pattern, "./"))
 		return slices.Contains(present, pattern) || Match(present, strings.TrimSuffix(literal, "/")) ||
-			!isOutside(pattern) && (slices.Contains(present, "**") || slices.Contains(present, "**/*"))
+			(!isOutside(pattern) && (slices.Contains(present, "**") || slices.Contains(present, "**/*")))
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"chainguard/internal/base/platform"
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/languages"
 )
 
 // maxWalkedFiles bounds a scan outside git, where every file must be looked at.
@@ -45,20 +46,14 @@ func Files(ctx context.Context, root string) ([]string, error) {
 func IsArtefact(file string) bool {
 	for name := range strings.SplitSeq(file, "/") {
 		switch name {
-		case ".git", ".hg", ".svn", "node_modules", "__pycache__", ".venv", ".tox", ".nox", ".pytest_cache",
-			".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage", "htmlcov", ".nyc_output", ".phpunit.cache",
-			".phpunit.result.cache", ".eslintcache", ".gradle", ".next", ".turbo", ".DS_Store", "Thumbs.db", "coverage.out":
+		case ".git", ".hg", ".svn", ".DS_Store", "Thumbs.db":
 			return true
 		}
-		if strings.HasSuffix(name, ".egg-info") {
+		if languages.IsCache(name) {
 			return true
 		}
 	}
-	switch path.Ext(file) {
-	case ".pyc", ".swp", ".tsbuildinfo":
-		return true
-	}
-	return false
+	return path.Ext(file) == ".swp"
 }
 
 func walk(ctx context.Context, root string) ([]string, error) {

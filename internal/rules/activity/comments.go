@@ -4,23 +4,23 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"chainguard/internal/project/languages"
 )
 
 // commentMarks returns what starts a comment in a file.
 func commentMarks(file string) []string {
+	if language := languages.For(file); language != nil {
+		return language.Comments
+	}
 	name := strings.ToLower(path.Base(file))
 	switch path.Ext(name) {
-	case ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".rs", ".cs", ".java", ".kt", ".scala",
-		".c", ".h", ".cc", ".cpp", ".hpp", ".swift", ".dart", ".zig", ".vue", ".svelte", ".jsonc", ".scss":
+	case ".jsonc", ".scss":
 		return []string{"//", "/*"}
-	case ".php", ".tf", ".hcl":
+	case ".tf", ".hcl":
 		return []string{"//", "/*", "#"}
-	case ".py", ".pyi", ".rb", ".pl", ".sh", ".bash", ".zsh", ".ps1", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".mk", ".ex", ".exs":
+	case ".ps1", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".mk":
 		return []string{"#"}
-	case ".sql":
-		return []string{"--", "/*"}
-	case ".lua":
-		return []string{"--"}
 	}
 	if name == "makefile" || strings.HasPrefix(name, "dockerfile") {
 		return []string{"#"}

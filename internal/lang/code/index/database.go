@@ -24,7 +24,7 @@ func (p *Project) openIndex() {
 	if p.Workspace.CacheDir == "" {
 		return
 	}
-	db, err := sqlite.OpenCache(filepath.Join(p.Workspace.CacheDir, "names-"+p.extractor.Name+".db"), []string{schema})
+	db, err := sqlite.OpenCache(filepath.Join(p.Workspace.CacheDir, "names-"+p.extractor.Language.ID()+".db"), []string{schema})
 	if err != nil {
 		return
 	}

@@ -14,7 +14,7 @@ import (
 	"time"
 	"unsafe"
 
-	"chainguard/internal/lang/code/grammar"
+	sitter "github.com/smacker/go-tree-sitter"
 )
 
 type flatTree struct {
@@ -31,18 +31,14 @@ var vocabularies sync.Map
 // longestParse ends the parser's error recovery, which can take quadratic time. The tree is then one error.
 var longestParse = 20 * time.Second
 
-// Parse returns the root of source, read by the grammar for path's extension.
+// Parse returns the root of source. The path is only for error messages.
 // It gives up with the context's error at the deadline.
-func Parse(ctx context.Context, path, source string) (Node, error) {
-	wrapper := grammar.For(path)
-	if wrapper == nil {
-		return Node{}, fmt.Errorf("%s: no grammar for this kind of file", path)
-	}
+func Parse(ctx context.Context, grammar *sitter.Language, path, source string) (Node, error) {
 	if err := ctx.Err(); err != nil {
 		return Node{}, err
 	}
 	// The wrapper's only field is the C pointer, which it does not export.
-	language := *(*unsafe.Pointer)(unsafe.Pointer(wrapper))
+	language := *(*unsafe.Pointer)(unsafe.Pointer(grammar))
 	words := vocabularyOf(language)
 	if known := recall(words, source); known != nil {
 		return Node{known, 1}, nil

@@ -4,11 +4,12 @@ import (
 	"testing"
 
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/parsers"
 )
 
 func TestTheSameSourceIsParsedOnceForEachGrammar(t *testing.T) {
 	parse := func(path, source string) tree.Node {
-		root, err := tree.Parse(t.Context(), path, source)
+		root, err := tree.Parse(t.Context(), parsers.For(path).Grammar(path), path, source)
 		if err != nil {
 			t.Fatal(err)
 		}
