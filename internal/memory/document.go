@@ -143,7 +143,8 @@ func (d Document) Gist(path string) string {
 	switch {
 	case d.Collection == Summaries && path != "":
 		title, folder := titleOf(path)
-		name, most = filepath.Base("/"+folder)+" "+title, 24
+		name = filepath.Base("/"+folder) + " " + title
+		most = 24
 	case !d.Collection.IsCode():
 		most = 80
 	}

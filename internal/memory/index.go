@@ -126,9 +126,11 @@ func jsonList[Value string | int](values []Value) string {
 
 // Known returns the stamps and versions of the sources with the given keys, or with nil of all.
 func (x *Index) Known(keys []string) (map[string]Source, error) {
-	query, args := "SELECT key, stamp, version FROM sources", []any{}
+	query := "SELECT key, stamp, version FROM sources"
+	args := []any{}
 	if keys != nil {
-		query, args = query+" WHERE key IN (SELECT value FROM json_each(?))", []any{jsonList(keys)}
+		query = query + " WHERE key IN (SELECT value FROM json_each(?))"
+		args = []any{jsonList(keys)}
 	}
 	known := map[string]Source{}
 	return known, x.db.Each(func(rows *sql.Rows) error {
@@ -172,7 +174,8 @@ func (x *Index) Store(batch Batch) error {
 		"DELETE FROM centres WHERE source", "DELETE FROM vectors WHERE source", "DELETE FROM sources WHERE id"} {
 		ops = append(ops, sqlite.Do(statement+ofGone, keys))
 	}
-	id, lists := facts.number(lastSourceFact), map[string]*[]byte{}
+	id := facts.number(lastSourceFact)
+	lists := map[string]*[]byte{}
 	for _, entry := range batch.Entries {
 		id++
 		ops = append(ops, entry.rows(id)...)
@@ -245,7 +248,7 @@ func (x *Index) Compact(force bool) error {
 		return err
 	}
 	dead, err := x.dead()
-	if err != nil || !force && facts.number(segmentsFact) <= maxSegments && len(dead) <= maxDead {
+	if err != nil || (!force && facts.number(segmentsFact) <= maxSegments && len(dead) <= maxDead) {
 		return err
 	}
 	const step = 32 << segmentBits

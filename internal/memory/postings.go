@@ -43,7 +43,7 @@ const nameMask = 3
 
 func nameRank(part Part, words float64) byte {
 	switch {
-	case words > 4 || part.Collection == Structure && part.StartLine == part.EndLine:
+	case words > 4 || (part.Collection == Structure && part.StartLine == part.EndLine):
 		return 1
 	case words > 2:
 		return 2
@@ -86,7 +86,8 @@ func termsIn(row []byte) iter.Seq2[[]byte, []byte] {
 func postingsIn(list []byte) iter.Seq2[int, []byte] {
 	return func(yield func(source int, posting []byte) bool) {
 		for len(list) > 4 {
-			source, length := int(binary.LittleEndian.Uint32(list)&math.MaxInt32), int(list[4])
+			source := int(binary.LittleEndian.Uint32(list) & math.MaxInt32)
+			length := int(list[4])
 			var posting []byte
 			// Nearly every length is one byte, and this loop is a query's main cost.
 			if list = list[4:]; length < 0x80 && length < len(list) {
@@ -160,7 +161,8 @@ const nameWeight = 3
 // Encode scores the terms of a source.
 func (e *Encoder) Encode(source Source) Entry {
 	if e.byTerm == nil || len(e.byTerm) > maxRemembered {
-		e.byToken, e.byTerm = map[string][]*tally{}, map[string]*tally{}
+		e.byToken = map[string][]*tally{}
+		e.byTerm = map[string]*tally{}
 	}
 	parts := source.Parts[:min(len(source.Parts), MaxParts)]
 	source.Parts = nil
@@ -175,12 +177,14 @@ func (e *Encoder) Encode(source Source) Entry {
 		}
 		length += e.encodePart(i, part)
 	}
-	role, size := roleOf(source.Key), 0
+	role := roleOf(source.Key)
+	size := 0
 	for _, t := range e.inSource {
 		size += 2 + len(t.documents)
 	}
 	all := make([]byte, 0, size)
-	entry.terms, entry.postings = make([]string, len(e.inSource)), make([][]byte, len(e.inSource))
+	entry.terms = make([]string, len(e.inSource))
+	entry.postings = make([][]byte, len(e.inSource))
 	for i, t := range e.inSource {
 		start := len(all)
 		all = append(append(all, t.marks|byte(role), saturate(t.inSource, length, 800, 3, 0.25)), t.documents...)
@@ -251,7 +255,9 @@ func (e *Encoder) count(text string, weight float64, marks byte) (length float64
 			if t.inPart == 0 {
 				e.inPart = append(e.inPart, t)
 			}
-			t.inPart, t.marks, t.named = t.inPart+weight, t.marks|marks, t.named || marks == inAName
+			t.inPart = t.inPart + weight
+			t.marks = t.marks | marks
+			t.named = t.named || marks == inAName
 		}
 		length += float64((len(tallies) + 1) / 2)
 	}

@@ -97,7 +97,7 @@ func parseQuestion(text string) *question {
 		stem := terms.Stem(word)
 		q.aboutCode = q.aboutCode || terms.IsCue(stem)
 		if terms.IsKeyword(word) && len(q.concepts) < maxWords {
-			q.addWord(word, terms.IsTalk(stem) || aboutGit && terms.IsBranchName(word) || i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word)))
+			q.addWord(word, terms.IsTalk(stem) || (aboutGit && terms.IsBranchName(word)) || (i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word))))
 		}
 	}
 	q.addSymbols(text, tokens)
@@ -107,10 +107,10 @@ func parseQuestion(text string) *question {
 
 func (q *question) addSymbols(text string, tokens []string) {
 	for i, token := range tokens {
-		spelled := len(terms.Split(token)) > 1 && token[0] < 0x80 || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
+		spelled := (len(terms.Split(token)) > 1 && token[0] < 0x80) || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
 		var weight float64
 		switch {
-		case len(tokens) == 1 || i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " "):
+		case len(tokens) == 1 || (i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " ")):
 			weight = soleSymbolWeight
 		case spelled:
 			weight = spelledWeight
@@ -126,7 +126,7 @@ func (q *question) addSymbols(text string, tokens []string) {
 
 func (q *question) addPairs(tokens []string) {
 	for i := 1; i < min(len(q.words), 2*maxWords); i++ {
-		if first, second := q.words[i-1], q.words[i]; terms.IsKeyword(first) && terms.IsKeyword(second) || slices.ContainsFunc(tokens, joins(first, second)) {
+		if first, second := q.words[i-1], q.words[i]; (terms.IsKeyword(first) && terms.IsKeyword(second)) || slices.ContainsFunc(tokens, joins(first, second)) {
 			pair := terms.Joined(first + second)
 			q.add(&concept{kind: wordPair, term: pair, weight: pairWeight, forms: map[string]float64{pair: 1, terms.Stem(first + second): 1}})
 		}
@@ -204,7 +204,8 @@ func (q *question) weigh(sources int, live []bool) {
 		return math.Log(1 + (float64(sources)+5)/(float64(count)+1.5))
 	}
 	for _, c := range q.concepts {
-		counts, commonest := map[string]int{}, 0
+		counts := map[string]int{}
+		commonest := 0
 		for _, l := range c.lists {
 			count := counts[l.term]
 			for source := range postingsIn(l.postings) {

@@ -110,7 +110,8 @@ func (r *ranker) roleWeight(of role) float64 {
 
 // roughly scores every source without looking at its documents.
 func (r *ranker) roughly(live []bool) []float32 {
-	scores, latest := make([]float32, len(live)), make([]float32, len(live))
+	scores := make([]float32, len(live))
+	latest := make([]float32, len(live))
 	for _, c := range r.concepts {
 		if len(c.lists) > 0 {
 			clear(latest)
@@ -237,7 +238,8 @@ func (r *ranker) titleScore(c *candidate) float64 {
 		if !terms.IsKeyword(word) {
 			continue
 		}
-		stem, closest := terms.Stem(word), 0.0
+		stem := terms.Stem(word)
+		closest := 0.0
 		for _, concept := range r.concepts {
 			closest = max(closest, concept.match(stem))
 		}
@@ -275,7 +277,8 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	if top.symbol.concepts&r.those(func(c *concept) bool { return c.spelled }) != 0 {
 		return true
 	}
-	subject, needed := r.those(func(c *concept) bool { return c.kind == subjectWord }), 1.0
+	subject := r.those(func(c *concept) bool { return c.kind == subjectWord })
+	needed := 1.0
 	if r.aboutCode {
 		// What is talk elsewhere, such as "task", is a subject where a file is named for it.
 		subject |= c.title.concepts & r.those(func(c *concept) bool { return c.kind == talkWord && !terms.IsCue(c.term) })
@@ -294,7 +297,7 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	case count(near) < 2:
 		return count(near) == 1 && (count(c.title.concepts) == 1 || top.symbol.sum > 0) && (r.aboutCode || count(subject) == 1)
 	case count(names) == 0:
-		return count(near) >= 3 && covered >= 0.7 || !IsFile(c.hit.key) && covered >= 0.5
+		return (count(near) >= 3 && covered >= 0.7) || (!IsFile(c.hit.key) && covered >= 0.5)
 	case count(names) == 1:
 		return covered >= 0.45 || count(near) >= 5
 	}

@@ -93,12 +93,15 @@ func Describe(p *project.Project, hits []Hit, room int) (text string, described 
 		if !hit.locate(p) {
 			continue
 		}
-		group, addition := groupOf(hit.Collection), "\n- "+hit.Line()
+		group := groupOf(hit.Collection)
+		addition := "\n- " + hit.Line()
 		if groups[group] == "" {
 			addition = "\n" + group + addition
 		}
 		if cost := utf8.RuneCountInString(addition); cost <= room {
-			groups[group], room, described = groups[group]+addition, room-cost, append(described, hit)
+			groups[group] = groups[group] + addition
+			room = room - cost
+			described = append(described, hit)
 		}
 	}
 	if len(described) == 0 {

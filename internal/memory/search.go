@@ -103,7 +103,9 @@ func (x *Index) search(query Query, q *question) ([]Hit, error) {
 // searchable says for each source whether it may be found.
 func (x *Index) searchable(last int, only []Collection) ([]bool, error) {
 	live := make([]bool, last+1)
-	query, args, value := "SELECT id FROM sources WHERE EXISTS (SELECT 1 FROM json_each(counts) WHERE instr(?, key))", []any{joinCollections(only)}, true
+	query := "SELECT id FROM sources WHERE EXISTS (SELECT 1 FROM json_each(counts) WHERE instr(?, key))"
+	args := []any{joinCollections(only)}
+	value := true
 	if len(only) == 0 {
 		for i := range live {
 			live[i] = true
@@ -132,7 +134,7 @@ func joinCollections(collections []Collection) string {
 func best(scores []float32, n int) []int {
 	var top []int
 	for source, score := range scores {
-		if score <= 0 || len(top) == n && score <= scores[top[n-1]] {
+		if score <= 0 || (len(top) == n && score <= scores[top[n-1]]) {
 			continue
 		}
 		at, _ := slices.BinarySearchFunc(top, score, func(other int, score float32) int { return cmp.Compare(score, scores[other]) })
@@ -146,7 +148,8 @@ func best(scores []float32, n int) []int {
 // a collection of notes takes no more than half the places.
 func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
 	var hits, surplus []Hit
-	taken, paths := map[Collection]int{}, map[string]bool{}
+	taken := map[Collection]int{}
+	paths := map[string]bool{}
 	notes := noteChecker{project: x.project}
 	defer notes.close()
 	for _, c := range ranked {
@@ -158,12 +161,13 @@ func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
 			return nil, err
 		}
 		hit := c.hit
-		if hit.Document = c.choose(lines, query.Only); hit.Collection == "" || !notes.exists(hit.key) || hit.Collection.IsCode() && paths[hit.Path] {
+		if hit.Document = c.choose(lines, query.Only); hit.Collection == "" || !notes.exists(hit.key) || (hit.Collection.IsCode() && paths[hit.Path]) {
 			continue
 		}
 		hit.Score = math.Round(hit.Score*1000) / 1000
 		if taken[hit.Collection]++; hit.Collection.IsCode() {
-			hits, paths[hit.Path] = append(hits, hit), hit.Path != ""
+			hits = append(hits, hit)
+			paths[hit.Path] = hit.Path != ""
 		} else if taken[hit.Collection] <= (query.Limit+1)/2 {
 			hits = append(hits, hit)
 		} else {
@@ -177,7 +181,9 @@ func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
 
 // choose returns the candidate's best document of the wanted collections.
 func (c *candidate) choose(lines string, only []Collection) Document {
-	chosen, highest, index := "", math.Inf(-1), 0
+	chosen := ""
+	highest := math.Inf(-1)
+	index := 0
 	for line := range strings.Lines(lines) {
 		score := 0.0
 		if index < len(c.documents) {

@@ -39,7 +39,8 @@ func (v Vector) length() float64 { return max(math.Sqrt(v.dot(v)), 1) }
 
 // Unit returns the vector at length 1.
 func (v Vector) Unit() []float32 {
-	values, length := make([]float32, len(v)), v.length()
+	values := make([]float32, len(v))
+	length := v.length()
 	for i, value := range v {
 		values[i] = float32(float64(int8(value)) / length)
 	}

@@ -98,7 +98,7 @@ func requestsBetween(before, after []*instinct.Instinct) (requests []approval.Re
 	for _, rule := range after {
 		switch old := earlier[rule.ID]; {
 		case rule == old || rule.ApprovedBy != instinct.Human:
-		case old == nil || old.ApprovedBy != instinct.Human || rule.Active && !old.Active:
+		case old == nil || old.ApprovedBy != instinct.Human || (rule.Active && !old.Active):
 			ask("Approve this rule?", rule)
 		case old.Terms() != rule.Terms():
 			ask("Replace the approved rule\n"+old.Describe()+"\nwith this one?", rule)

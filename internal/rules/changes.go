@@ -42,8 +42,15 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 	} else if shared, ok := findShared(s, p.ID); ok {
 		return nil, fmt.Errorf("%s already has a rule %s; choose another id", shared.SharedIn, p.ID)
 	}
-	rule.ID, rule.Rule, rule.Domain, rule.Tags, rule.Triggers = p.ID, strings.TrimSpace(p.Rule), p.Domain, p.Tags, p.Triggers
-	rule.Action, rule.Tools, rule.Confidence, rule.Project = cmp.Or(p.Action, instinct.Advise), p.Tools, p.Confidence, ""
+	rule.ID = p.ID
+	rule.Rule = strings.TrimSpace(p.Rule)
+	rule.Domain = p.Domain
+	rule.Tags = p.Tags
+	rule.Triggers = p.Triggers
+	rule.Action = cmp.Or(p.Action, instinct.Advise)
+	rule.Tools = p.Tools
+	rule.Confidence = p.Confidence
+	rule.Project = ""
 	rule.Examples = instinct.Examples{Match: p.MustMatch, NoMatch: p.MustNotMatch}
 	if p.Scope == "project" {
 		rule.Project = s.Project.Identity()
@@ -161,7 +168,7 @@ func OutcomeOf(id, sign, note string) (Outcome, error) {
 }
 
 func (o Outcome) apply(s *session.Session, book *instinct.Book) (*Result, error) {
-	if o.Result == "positive" && o.Delta < 0 || o.Result == "negative" && o.Delta > 0 {
+	if (o.Result == "positive" && o.Delta < 0) || (o.Result == "negative" && o.Delta > 0) {
 		return nil, fmt.Errorf("delta is added to the confidence, so a %s outcome needs %g, not %g", o.Result, -o.Delta, o.Delta)
 	}
 	return revise(s, book, o.ID, "Recorded for", func(rule *instinct.Instinct) error {

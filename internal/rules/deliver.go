@@ -67,11 +67,13 @@ func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 // Advise returns, in at most room characters, the rules and contexts that fit an
 // activity and that the agent has not been given since its last compaction.
 func Advise(s *session.Session, agent string, a activity.Activity, room int) (string, error) {
-	settings, isPrompt := s.Project.Config.Rules, a.Tool == activity.Prompt
+	settings := s.Project.Config.Rules
+	isPrompt := a.Tool == activity.Prompt
 	if !settings.Instincts && !settings.Contexts {
 		return "", nil
 	}
-	x, view := adviceIndex(s), a.View()
+	x := adviceIndex(s)
+	view := a.View()
 	x.tellProblems(s)
 	x.tellAwaiting(s)
 	var hits []Hit
@@ -130,14 +132,15 @@ func (d *delivery) add(lead, text string, shorten func() string) bool {
 		lead = ""
 	}
 	tooLong := utf8.RuneCountInString(lead+text) > d.room
-	if d.shown[key] || tooLong && !first {
+	if d.shown[key] || (tooLong && !first) {
 		return false
 	}
 	if tooLong {
 		text = shorten()
 	}
 	text = words.Clip(lead+text, d.room)
-	d.lines, d.room = append(d.lines, text), d.room-utf8.RuneCountInString(text)-1
+	d.lines = append(d.lines, text)
+	d.room = d.room - utf8.RuneCountInString(text) - 1
 	d.marks = append(d.marks, note.MarkShown(d.Session, d.agent, key))
 	return true
 }
@@ -154,7 +157,8 @@ func (d *delivery) addContext(context indexedContext) {
 	render := func(lines []string) string { return strings.Join(append([]string{heading}, lines...), "\n- ") }
 	d.add("", render(context.Lines), func() string {
 		const more = "\nget_tool_context has the rest."
-		room, kept := d.room-len(more)-utf8.RuneCountInString(heading), 0
+		room := d.room - len(more) - utf8.RuneCountInString(heading)
+		kept := 0
 		for ; kept < len(context.Lines); kept++ {
 			if room -= len("\n- ") + utf8.RuneCountInString(context.Lines[kept]); room < 0 {
 				break

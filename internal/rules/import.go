@@ -37,7 +37,8 @@ func (i Import) apply(_ *session.Session, book *instinct.Book) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	imported, demoted := &Imported{Added: []string{}, Skipped: []string{}, Problems: append([]string{}, from.Problems...)}, 0
+	imported := &Imported{Added: []string{}, Skipped: []string{}, Problems: append([]string{}, from.Problems...)}
+	demoted := 0
 	for _, rule := range from.Rules {
 		if book.Has(rule.ID) {
 			imported.Skipped = append(imported.Skipped, rule.ID)
@@ -49,7 +50,9 @@ func (i Import) apply(_ *session.Session, book *instinct.Book) (*Result, error) 
 		}
 		candidate := *rule
 		if err = book.Adopt(from, rule.ID); err == nil && i.AsCandidates && rule.ApprovedBy == instinct.Human {
-			candidate.ApprovedBy, candidate.Active, demoted = instinct.Auto, false, demoted+1
+			candidate.ApprovedBy = instinct.Auto
+			candidate.Active = false
+			demoted = demoted + 1
 			err = book.Put(&candidate)
 		}
 		if err != nil {

@@ -74,9 +74,11 @@ func adviceIndex(s *session.Session) index {
 func cached(s *session.Session, name string, sources []source, salt string, load func() *Library) index {
 	// A second change within one tick of the file system's clock would leave the same stamp.
 	const tick = 20 * time.Millisecond
-	sum, settled := fnv.New128a(), true
+	sum := fnv.New128a()
+	settled := true
 	for _, source := range sources {
-		stamp, changed := "unreadable", time.Time{}
+		stamp := "unreadable"
+		changed := time.Time{}
 		if info, err := os.Stat(source.path); err == nil {
 			stamp, changed = worktree.TimedStamp(info)
 		}

@@ -36,9 +36,11 @@ type Place struct {
 
 // Store returns the place, without warnings. It touches no disk.
 func Store(s *session.Session) Place {
-	dir, from := filepath.Join(s.Project.Home, "instincts"), "CHAINGUARD_HOME"
+	dir := filepath.Join(s.Project.Home, "instincts")
+	from := "CHAINGUARD_HOME"
 	if given := os.Getenv("INSTINCTS_PATH"); given != "" {
-		dir, from = project.Absolute(s.Project.Start, given), "INSTINCTS_PATH"
+		dir = project.Absolute(s.Project.Start, given)
+		from = "INSTINCTS_PATH"
 	}
 	if filepath.Base(dir) == storeName {
 		dir = filepath.Dir(dir)

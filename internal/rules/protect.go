@@ -65,13 +65,13 @@ func ForScript(s *session.Session, script shell.Script, call activity.Activity) 
 		target := project.Resolve(write.Path)
 		_, holds := project.Within(target, resolved)
 		_, holdsLink := project.Within(write.Path, store)
-		if target == resolved || (holds || holdsLink) && (write.Remove || target == filepath.Dir(resolved) && target != s.Project.Tree.Root) {
+		if target == resolved || ((holds || holdsLink) && (write.Remove || (target == filepath.Dir(resolved) && target != s.Project.Tree.Root))) {
 			return storeRequest(s, "")
 		}
 		requests = append(requests, forContextFile(s, write.Path)...)
 	}
 	opaque := slices.DeleteFunc(slices.Clone(script.Steps), func(step shell.Step) bool {
-		return step.Effect != shell.Unknown || len(step.Args) > 0 && activity.Program(step.Args[0]) == "chainguard"
+		return step.Effect != shell.Unknown || (len(step.Args) > 0 && activity.Program(step.Args[0]) == "chainguard")
 	})
 	if len(opaque) > 0 && (namesStore(s, call) || pointsAtStore(s, opaque)) {
 		return storeRequest(s, "")
@@ -92,7 +92,7 @@ func pointsAtStore(s *session.Session, steps []shell.Step) bool {
 	for _, step := range steps {
 		for _, arg := range append([]string{"."}, step.Args[:min(len(step.Args), maxArguments)]...) {
 			info, err := os.Stat(project.Absolute(cmp.Or(step.Dir, s.Project.Start), arg))
-			if err == nil && (os.SameFile(info, file) || !holdsProject && os.SameFile(info, folder)) {
+			if err == nil && (os.SameFile(info, file) || (!holdsProject && os.SameFile(info, folder))) {
 				return true
 			}
 		}
@@ -111,7 +111,8 @@ func ForOtherServer(s *session.Session, call activity.Activity) []approval.Reque
 }
 
 func namesStore(s *session.Session, call activity.Activity) bool {
-	names, folder := []string{strings.TrimSuffix(storeName, ".yaml"), "INSTINCTS_PATH"}, Store(s).Path
+	names := []string{strings.TrimSuffix(storeName, ".yaml"), "INSTINCTS_PATH"}
+	folder := Store(s).Path
 	if _, holdsProject := project.Within(folder, s.Project.Tree.Root); !holdsProject {
 		names = append(names, folder)
 	}

@@ -45,7 +45,8 @@ func (c Client) requestFor(trial endpoint.Trial) (request Request, data string, 
 
 // carry puts data in the body or, for a method without one, in the query.
 func (r *Request) carry(data string, asForm bool) (err error) {
-	stated, isJSON := r.Header.Get("Content-Type"), json.Valid([]byte(data))
+	stated := r.Header.Get("Content-Type")
+	isJSON := json.Valid([]byte(data))
 	inQuery := r.Method == http.MethodGet || r.Method == http.MethodHead
 	inParts := stated == partsType && isJSON
 	asForm = asForm || inQuery || inParts || strings.HasPrefix(stated, formType)
@@ -61,7 +62,7 @@ func (r *Request) carry(data string, asForm bool) (err error) {
 	case inParts:
 		data, stated = partsOf(data)
 		r.Header.Set("Content-Type", stated)
-	case asForm || !isJSON && !strings.ContainsAny(data[:1], "{["):
+	case asForm || (!isJSON && !strings.ContainsAny(data[:1], "{[")):
 		r.Header.Set("Content-Type", cmp.Or(stated, formType))
 	default:
 		r.Header.Set("Content-Type", cmp.Or(stated, jsonType))

@@ -91,7 +91,8 @@ func (b *Browser) visit(ctx context.Context, c Client, request Request) (*Respon
 	if err != nil {
 		return nil, page{}, err
 	}
-	p, site := response.page(), b.site(response.URL)
+	p := response.page()
+	site := b.site(response.URL)
 	site.csrf = cmp.Or(p.csrf, site.csrf)
 	return response, p, nil
 }
@@ -122,7 +123,7 @@ func (s *site) dress(request Request) http.Header {
 func (s *site) adoptScheme(sent Request, response *Response) bool {
 	token, isBearer := strings.CutPrefix(s.authorization, "Bearer ")
 	scheme, _, _ := strings.Cut(response.Header.Get("WWW-Authenticate"), " ")
-	if !isBearer || sent.Header.Get("Authorization") != s.authorization || response.Status != http.StatusUnauthorized || scheme != "Token" && scheme != "JWT" {
+	if !isBearer || sent.Header.Get("Authorization") != s.authorization || response.Status != http.StatusUnauthorized || (scheme != "Token" && scheme != "JWT") {
 		return false
 	}
 	s.authorization = scheme + " " + token

@@ -186,7 +186,8 @@ func (c Client) send(ctx context.Context, request Request) (*Response, error) {
 
 // readEvents reads a stream that need never end, up to the event that holds the awaited text.
 func (r Request) readEvents(stream io.Reader) (body []byte, err error) {
-	lines, event := bufio.NewReader(stream), 0
+	lines := bufio.NewReader(stream)
+	event := 0
 	for err == nil {
 		var line []byte
 		line, err = lines.ReadBytes('\n')
@@ -198,7 +199,7 @@ func (r Request) readEvents(stream io.Reader) (body []byte, err error) {
 		}
 		event = len(body)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, context.DeadlineExceeded) && len(body) > 0 {
+	if errors.Is(err, io.EOF) || (errors.Is(err, context.DeadlineExceeded) && len(body) > 0) {
 		err = nil
 	}
 	return body, err

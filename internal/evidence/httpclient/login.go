@@ -42,7 +42,8 @@ func (b *Browser) login(ctx context.Context, c Client, login endpoint.Login) (st
 	if err != nil {
 		return "", err
 	}
-	request, how := jsonLogin(u, login), "JSON"
+	request := jsonLogin(u, login)
+	how := "JSON"
 	if f := p.loginForm(); f != nil {
 		if request, err = formLogin(response, f, login); err != nil {
 			return "", err
@@ -57,7 +58,8 @@ func (b *Browser) login(ctx context.Context, c Client, login endpoint.Login) (st
 	if err := b.submit(ctx, c, request, login); err != nil {
 		return "", err
 	}
-	site, kept := b.site(u), "cookies are"
+	site := b.site(u)
+	kept := "cookies are"
 	if site.login = &login; site.authorization != "" {
 		kept = "token is"
 	}
@@ -147,7 +149,7 @@ func (b *Browser) adapt(ctx context.Context, c Client, request *Request, respons
 // wantsForm recognises an endpoint that did not read JSON at all, as OAuth's password flow does not.
 func wantsForm(response *Response) bool {
 	return response.Status == http.StatusUnsupportedMediaType ||
-		response.Status == http.StatusUnprocessableEntity && gjson.Get(response.Body, `detail.#(loc.1=="password")`).Exists()
+		(response.Status == http.StatusUnprocessableEntity && gjson.Get(response.Body, `detail.#(loc.1=="password")`).Exists())
 }
 
 // refusal says why an answer to credentials is no login, or is "". The page
@@ -157,7 +159,7 @@ func refusal(response *Response, p page, gaveCredential bool) string {
 	redirected := slices.ContainsFunc(response.Redirects, func(r *Response) bool { return r.Status < http.StatusTemporaryRedirect })
 	denied := func(path string) bool { return gjson.Get(response.Body, path).Type == gjson.False }
 	switch {
-	case p.loginForm() != nil || redirected && named(response.URL.Path, loginWords):
+	case p.loginForm() != nil || (redirected && named(response.URL.Path, loginWords)):
 		return "the login page came back"
 	case response.Status == http.StatusUnauthorized, response.Status >= 400 && !redirected, denied("success"), denied("ok"):
 		return "the application refused it"

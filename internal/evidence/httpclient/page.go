@@ -75,7 +75,8 @@ func attribute(token html.Token, name string) string {
 }
 
 func (f *form) add(input html.Token) {
-	name, kind := attribute(input, "name"), strings.ToLower(attribute(input, "type"))
+	name := attribute(input, "name")
+	kind := strings.ToLower(attribute(input, "type"))
 	if input.Data == "button" && kind == "" {
 		kind = "submit"
 	}

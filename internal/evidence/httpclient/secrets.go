@@ -46,7 +46,8 @@ func (known *secrets) addCookies(cookies []*http.Cookie) {
 func (known *secrets) addHeaders(header http.Header) {
 	known.addCookies((&http.Request{Header: header}).Cookies())
 	for name := range header {
-		lower, value := strings.ToLower(name), header.Get(name)
+		lower := strings.ToLower(name)
+		value := header.Get(name)
 		if slices.ContainsFunc([]string{"auth", "token", "key", "secret", "password"}, func(word string) bool { return strings.Contains(lower, word) }) {
 			known.add(value[strings.LastIndexByte(value, ' ')+1:], shortestPassword)
 		}

@@ -100,7 +100,7 @@ func (a *attempt) send(ctx context.Context) error {
 // loggedOut reports whether the session was ended on purpose, which a fresh login would undo.
 func (a *attempt) loggedOut() bool {
 	x := &a.exchange
-	return x.First < 400 && (named(x.URL.Path, logoutWords) || x.Method == http.MethodDelete && named(x.URL.Path, "session"))
+	return x.First < 400 && (named(x.URL.Path, logoutWords) || (x.Method == http.MethodDelete && named(x.URL.Path, "session")))
 }
 
 // expired reports whether a fresh login may help, and the request can safely be sent again.

@@ -50,7 +50,9 @@ func buildFor(project *index.Project, path string) *build {
 			b.read(project, projects)
 			return b
 		}
-		b.shelf, b.linksSources, b.inexact = &shelf{}, true, true
+		b.shelf = &shelf{}
+		b.linksSources = true
+		b.inexact = true
 		b.embed(coreTable1, coreTable2, coreTable3, webTable)
 		// In a solution, a file outside every project is linked into some of them.
 		if err != nil || slices.ContainsFunc(project.List(project.Workspace.Root), isSolutionFile) {
@@ -66,7 +68,9 @@ func isSolutionFile(name string) bool {
 
 // lose notes that a part of the project files could not be read.
 func (b *build) lose() {
-	b.unread, b.hiddenUsings, b.linksSources = append(b.unread, "?"), true, true
+	b.unread = append(b.unread, "?")
+	b.hiddenUsings = true
+	b.linksSources = true
 }
 
 func (b *build) read(project *index.Project, own []*manifest.DotnetProject) {
@@ -134,14 +138,15 @@ func (b *build) readTargets(p *manifest.DotnetProject) (highest int) {
 			highest = max(highest, version)
 		}
 		portable := platform == "" && (modern || strings.HasPrefix(framework, "netstandard") || strings.HasPrefix(framework, "netcoreapp"))
-		b.foreign, b.inexact = b.foreign && !portable, b.inexact || !portable
-		b.hiddenUsings = b.hiddenUsings || platform != "" && hasImplicitUsings(p)
+		b.foreign = b.foreign && !portable
+		b.inexact = b.inexact || !portable
+		b.hiddenUsings = b.hiddenUsings || (platform != "" && hasImplicitUsings(p))
 	}
 	b.foreign = b.foreign || slices.ContainsFunc(p.Frameworks, func(name string) bool { return name != "Microsoft.AspNetCore.App" })
 	b.inexact = b.inexact || b.foreign
 	language := p.Properties["langversion"]
 	number, err := strconv.ParseFloat(language, 64)
-	b.extensionBlocks = language == "" && highest >= 10 || language != "" && (err != nil || number >= 14)
+	b.extensionBlocks = (language == "" && highest >= 10) || (language != "" && (err != nil || number >= 14))
 	return highest
 }
 
@@ -170,7 +175,7 @@ func isNewer(path, than string) bool {
 func (b *build) noteSources(p *manifest.DotnetProject) {
 	for _, pattern := range p.Sources {
 		b.linksSources = b.linksSources || !isWithin(pattern, filepath.Dir(p.Path)) || strings.Contains(pattern, "$(")
-		b.generatesTypes = b.generatesTypes || !strings.HasSuffix(pattern, ".cs") && !strings.HasSuffix(pattern, "*")
+		b.generatesTypes = b.generatesTypes || (!strings.HasSuffix(pattern, ".cs") && !strings.HasSuffix(pattern, "*"))
 	}
 	// A source generator of the solution's own.
 	if _, usesCompiler := p.Packages["Microsoft.CodeAnalysis.CSharp"]; usesCompiler || p.Properties["isroslyncomponent"] != "" {
@@ -189,7 +194,7 @@ func (b *build) mayFill(namespace string) bool {
 	name := strings.ToLower(namespace) + "."
 	return strings.HasPrefix(name, "microsoft.") || slices.ContainsFunc(b.unread, func(id string) bool {
 		if id += "."; strings.HasPrefix(id, "system.") {
-			return strings.HasPrefix(id, name) || id != "system." && strings.HasPrefix(name, id)
+			return strings.HasPrefix(id, name) || (id != "system." && strings.HasPrefix(name, id))
 		}
 		product, _, _ := strings.Cut(id, ".")
 		return strings.HasPrefix(name, product+".")
@@ -214,7 +219,7 @@ func (b *build) findMarkup() map[string]bool {
 	for _, folder := range b.folders {
 		// A folder that cannot be listed is not compiled either.
 		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() && slices.Contains([]string{"bin", "obj", "node_modules", ".git"}, entry.Name()) {
+			if err != nil || (entry.IsDir() && slices.Contains([]string{"bin", "obj", "node_modules", ".git"}, entry.Name())) {
 				return fs.SkipDir
 			}
 			if isMarkup(path) {

@@ -56,9 +56,11 @@ func dotted(n tree.Node) string {
 }
 
 func (x *extractor) using(n tree.Node) {
-	name, target := code.Wildcard, n.Child(0)
+	name := code.Wildcard
+	target := n.Child(0)
 	if n.Find("=").Exists() {
-		name, target = nameOf(target), n.Child(1)
+		name = nameOf(target)
+		target = n.Child(1)
 	}
 	def := x.Define(code.Import, name, n)
 	if n.Find("static").Exists() {
@@ -104,7 +106,7 @@ func (x *extractor) describe(def *code.Def, n tree.Node) {
 
 func hasModifier(n tree.Node, word string) bool {
 	for child := range n.All() {
-		if child.Kind() == word || child.Kind() == "modifier" && child.Text() == word {
+		if child.Kind() == word || (child.Kind() == "modifier" && child.Text() == word) {
 			return true
 		}
 	}

@@ -12,11 +12,14 @@ func mask(source string) []byte {
 		case rest[0] == '#':
 			end = after(source, at, "\n")
 		case strings.HasPrefix(rest, "//"):
-			end, filler = after(source, at, "\n"), ' '
+			end = after(source, at, "\n")
+			filler = ' '
 		case strings.HasPrefix(rest, "/*"):
-			end, filler = after(source, at+2, "*/"), ' '
+			end = after(source, at+2, "*/")
+			filler = ' '
 		case rest[0] == '"' || rest[0] == '\'':
-			end, filler = literalEnd(source, at, 0), '"'
+			end = literalEnd(source, at, 0)
+			filler = '"'
 		}
 		if filler != 0 {
 			fill(masked[at:end], filler)
@@ -49,12 +52,14 @@ const maxNesting = 16
 // literalEnd is the offset behind the literal whose quotation mark is at start.
 func literalEnd(source string, start, nesting int) int {
 	prefix := source[len(strings.TrimRight(source[:start], "$@")):start]
-	verbatim, interpolated := strings.Contains(prefix, "@"), strings.Contains(prefix, "$")
+	verbatim := strings.Contains(prefix, "@")
+	interpolated := strings.Contains(prefix, "$")
 	if fence := len(source[start:]) - len(strings.TrimLeft(source[start:], `"`)); fence >= 3 && !verbatim {
 		return after(source, start+fence, source[start:start+fence])
 	}
 	for at := start + 1; at < len(source); at++ {
-		c, doubled := source[at], at+1 < len(source) && source[at+1] == source[at]
+		c := source[at]
+		doubled := at+1 < len(source) && source[at+1] == source[at]
 		switch {
 		case c == '\\' && !verbatim, c == '"' && verbatim && doubled, c == '{' && interpolated && doubled:
 			at++

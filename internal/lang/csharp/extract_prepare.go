@@ -42,7 +42,7 @@ func prepare(source string) string {
 }
 
 func isWordByte(c byte) bool {
-	return c == '_' || c == '@' || c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	return c == '_' || c == '@' || c >= 0x80 || (c >= '0' && c <= '9') || (c|0x20 >= 'a' && c|0x20 <= 'z')
 }
 
 func (d draft) replace(start, end int, with string) {
@@ -113,12 +113,12 @@ func (d draft) rewriteWord(start, end int) {
 
 // rewriteExtension turns an extension block into a class with a primary constructor.
 func (d draft) rewriteExtension(start, end int) {
-	if next := d.behind(end); !endsIn(d.before(start), "{};") || len(next) == 0 || next[0] != '(' && next[0] != '<' {
+	if next := d.behind(end); !endsIn(d.before(start), "{};") || len(next) == 0 || (next[0] != '(' && next[0] != '<') {
 		return
 	}
 	open := end + max(0, bytes.IndexByte(d.masked[end:], '('))
 	closed := d.closing(open)
-	if rest := d.behind(closed); closed == 0 || !bytes.HasPrefix(rest, []byte("{")) && !bytes.HasPrefix(rest, []byte("where")) {
+	if rest := d.behind(closed); closed == 0 || (!bytes.HasPrefix(rest, []byte("{")) && !bytes.HasPrefix(rest, []byte("where"))) {
 		return
 	}
 	d.replace(start, end, extensionClass)
@@ -209,7 +209,7 @@ func (d draft) keepBranches(branches []branch) {
 	})
 	kept := false
 	for _, b := range branches {
-		if b.never || kept && !whole {
+		if b.never || (kept && !whole) {
 			d.replace(b.start, b.end, "")
 		} else {
 			kept = true
@@ -223,7 +223,8 @@ func conditionalLines(text string, firstLine int) []bool {
 	if !strings.Contains(text, markIf) {
 		return nil
 	}
-	lines, depth := make([]bool, firstLine), 0
+	lines := make([]bool, firstLine)
+	depth := 0
 	for line := range strings.Lines(text) {
 		switch strings.TrimSpace(line) {
 		case markIf:

@@ -59,8 +59,9 @@ func (r *rules) inherit(f *family, part *code.Def, position int, base *code.Expr
 	if !value.Known() || !value.Def.Kind.IsType() {
 		// Only the first base can be a class, and IName is by convention an interface.
 		_, name := splitLast(base.LastName())
-		isInterface := position > 0 || len(name) > 2 && name[0] == 'I' && unicode.IsUpper(rune(name[1])) && unicode.IsLower(rune(name[2]))
-		f.open, f.otherInterfaces = f.open || !isClass || !isInterface, true
+		isInterface := position > 0 || (len(name) > 2 && name[0] == 'I' && unicode.IsUpper(rune(name[1])) && unicode.IsLower(rune(name[2])))
+		f.open = f.open || !isClass || !isInterface
+		f.otherInterfaces = true
 		f.uncertain = f.uncertain || position == 0
 		return
 	}
@@ -72,7 +73,8 @@ func (r *rules) inherit(f *family, part *code.Def, position int, base *code.Expr
 		return
 	}
 	f.ancestors = union(f.ancestors, parent.ancestors...)
-	f.open, f.uncertain = f.open || parent.open, f.uncertain || parent.uncertain || value.Uncertain
+	f.open = f.open || parent.open
+	f.uncertain = f.uncertain || parent.uncertain || value.Uncertain
 }
 
 // partsOf returns all declarations of a type: its partial ones, those in the
@@ -107,11 +109,11 @@ func (r *rules) expectsGeneratedPart(parts []*code.Def) bool {
 		hasMarkup := slices.ContainsFunc(r.List(filepath.Dir(part.File.Path)), func(name string) bool {
 			return strings.HasPrefix(name, part.Name+".") && isMarkup(name)
 		})
-		return hasMarkup || part.Value != nil && slices.ContainsFunc(part.Value.Args, func(attribute *code.Expr) bool {
+		return hasMarkup || (part.Value != nil && slices.ContainsFunc(part.Value.Args, func(attribute *code.Expr) bool {
 			def := r.Eval(part, attribute).Def
-			return def == nil && r.build.mayHide() || def != nil && def.Name == "JsonSerializableAttribute" ||
-				def != nil && r.build.mayHide() && !strings.HasPrefix(namespaceOf(def)+".", "System.")
-		})
+			return (def == nil && r.build.mayHide()) || (def != nil && def.Name == "JsonSerializableAttribute") ||
+				(def != nil && r.build.mayHide() && !strings.HasPrefix(namespaceOf(def)+".", "System."))
+		}))
 	})
 }
 

@@ -11,7 +11,8 @@ import (
 
 // Member looks in a namespace, or in a type and then among extension members.
 func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
-	t, owner := tagOf(e), receiver.Def
+	t := tagOf(e)
+	owner := receiver.Def
 	switch {
 	case owner.Kind == code.Namespace:
 		if t.role == asCallee {
@@ -55,7 +56,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 // be of the version that the project is compiled against.
 func (r *rules) mayDifferOnTarget(owner *code.Def) bool {
 	return slices.ContainsFunc(r.familyOf(owner).ancestors, func(def *code.Def) bool {
-		return isCompiled(def) && !isRootType(def) && (r.build.inexact && r.build.folders != nil || r.isOpen(namespaceOf(def)))
+		return isCompiled(def) && !isRootType(def) && ((r.build.inexact && r.build.folders != nil) || r.isOpen(namespaceOf(def)))
 	})
 }
 
@@ -83,7 +84,7 @@ func (r *rules) extensions(scope *code.Def, receiver resolve.Value, name string)
 		}
 	}
 	return code.Filter(found, func(def *code.Def) bool {
-		return def.Has(assembly.InBlock) || def.Has(assembly.Extends) && receiver.Instance && r.takes(def, receiver.Def)
+		return def.Has(assembly.InBlock) || (def.Has(assembly.Extends) && receiver.Instance && r.takes(def, receiver.Def))
 	})
 }
 
@@ -95,7 +96,8 @@ func (r *rules) extensionScope(scope *code.Def) (namespaces []string, statics []
 		namespaces = append(namespaces, level.namespace)
 		if level.declaration != nil {
 			u := r.usingsOf(level.declaration)
-			namespaces, statics = append(namespaces, u.namespaces...), append(statics, u.statics...)
+			namespaces = append(namespaces, u.namespaces...)
+			statics = append(statics, u.statics...)
 			complete = complete && !u.unknownNamespace && !u.unknownStatic
 		}
 	}
@@ -126,10 +128,10 @@ func (r *rules) takes(extension, receiver *code.Def) bool {
 	}
 	// The language converts arrays and strings to spans, and arrays to generic interfaces.
 	if isCompiled(receiver) && slices.Contains([]string{"Array", "String", "Span"}, receiver.Name) &&
-		(strings.HasSuffix(target.Name, "Span") || receiver.Name == "Array" && target.Kind == code.Interface) {
+		(strings.HasSuffix(target.Name, "Span") || (receiver.Name == "Array" && target.Kind == code.Interface)) {
 		return true
 	}
-	return f.otherInterfaces && target.Kind == code.Interface || slices.ContainsFunc(r.partsOf(target), func(part *code.Def) bool {
+	return (f.otherInterfaces && target.Kind == code.Interface) || slices.ContainsFunc(r.partsOf(target), func(part *code.Def) bool {
 		return slices.Contains(f.ancestors, part) || slices.Contains(f.interfaces, part)
 	})
 }
@@ -143,7 +145,7 @@ func (r *rules) unextended(answer resolve.Answer, scope *code.Def, receiver reso
 	if !complete && receiver.Instance && (e.X.Op != code.OpSelf || !r.isHomegrown(receiver.Def)) {
 		return resolve.Answer{}
 	}
-	answer.Uncertain = answer.Uncertain || !complete || receiver.Instance && (r.build.mayHide() || r.build.foreign)
+	answer.Uncertain = answer.Uncertain || !complete || (receiver.Instance && (r.build.mayHide() || r.build.foreign))
 	return answer
 }
 

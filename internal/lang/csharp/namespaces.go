@@ -104,7 +104,7 @@ func (r *rules) typesIn(namespace, name string, arity int) []*code.Def {
 
 // inNamespace looks for a type or a namespace directly in another.
 func (r *rules) inNamespace(namespace, name string, t tag) resolve.Answer {
-	if full := join(namespace, name); t.role != asType && t.arity == 0 && (r.build.has(full) || r.maySegment(name, t) && r.declares(full)) {
+	if full := join(namespace, name); t.role != asType && t.arity == 0 && (r.build.has(full) || (r.maySegment(name, t) && r.declares(full))) {
 		return resolve.Is(r.namespace(full))
 	}
 	return r.typeIn(namespace, name, t)
@@ -120,7 +120,7 @@ func (r *rules) typeIn(namespace, name string, t tag) resolve.Answer {
 		return resolve.Is(types[0])
 	}
 	platform := strings.HasPrefix(namespace+".", "System.") || strings.HasPrefix(namespace+".", "Microsoft.")
-	if r.isOpen(namespace) || platform && (r.build.foreign || t.conditional) {
+	if r.isOpen(namespace) || (platform && (r.build.foreign || t.conditional)) {
 		return resolve.Answer{}
 	}
 	return resolve.Answer{Verdict: resolve.Missing, Owner: namespace, Searched: r.pieces(namespace)}
@@ -190,13 +190,16 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	if scope.Parent == nil && t.arity == 0 && (r.build.has(e.Name) || r.declares(e.Name)) {
 		return resolve.Is(r.namespace(e.Name))
 	}
-	start, path := resolve.Is(r.namespace("")), e.Name
+	start := resolve.Is(r.namespace(""))
+	path := e.Name
 	if rest, global := strings.CutPrefix(path, "global::"); global {
 		path = rest
 	} else if first, rest, isDotted := strings.Cut(path, "."); isDotted {
-		start, path = r.outwards(scope, first, tag{role: asUsing}, true), rest
+		start = r.outwards(scope, first, tag{role: asUsing}, true)
+		path = rest
 	} else {
-		start, path = r.outwards(scope, first, t, true), ""
+		start = r.outwards(scope, first, t, true)
+		path = ""
 	}
 	answer := r.dotted(start, path, t)
 	if answer.Verdict != resolve.Missing {

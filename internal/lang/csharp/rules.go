@@ -75,7 +75,7 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 func shadowed(found, passed resolve.Answer, t tag) resolve.Answer {
 	def := found.Value.Def
 	switch {
-	case passed.Verdict == resolve.Missing || def != nil && def.Kind == code.Namespace && def.Name == "System":
+	case passed.Verdict == resolve.Missing || (def != nil && def.Kind == code.Namespace && def.Name == "System"):
 	case t.role == asValue || t.role == asCallee:
 		found.Value = resolve.Value{}
 	default:
@@ -193,7 +193,7 @@ func (r *rules) imported(u *usings, name string, t tag) resolve.Answer {
 		return resolve.Answer{Verdict: resolve.Found, Value: r.Eval(alias.Parent, alias.Value)}
 	}
 	missing := resolve.Answer{Verdict: resolve.Missing, Uncertain: u.doubtful}
-	if u.unknownStatic || u.unknownNamespace && t.role != asCallee {
+	if u.unknownStatic || (u.unknownNamespace && t.role != asCallee) {
 		missing = resolve.Answer{}
 	}
 	var hits []resolve.Answer

@@ -48,7 +48,8 @@ func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []s
 	if assets == "" && packs == nil {
 		return s
 	}
-	stamp, location := fmt.Sprint(assets, packs), cacheFile(project.Workspace.CacheDir, csproj.Path)
+	stamp := fmt.Sprint(assets, packs)
+	location := cacheFile(project.Workspace.CacheDir, csproj.Path)
 	saved := shelf{project: project, tables: s.tables}
 	if raw, _ := textfile.ReadRaw(location, maxCacheSize); json.Unmarshal(raw, &saved) == nil && saved.Stamp == stamp {
 		return &saved

@@ -26,7 +26,8 @@ func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 		// If no overload of the type's own fits the arguments, an extension is called.
 		if receiver := r.Eval(scope, e.X.X); receiver.Instance {
 			if extensions := r.extensions(scope, receiver, e.X.Name); len(extensions) > 0 {
-				operand.Overloads, operand.Args = append(slices.Clip(operand.Overloads), extensions...), nil
+				operand.Overloads = append(slices.Clip(operand.Overloads), extensions...)
+				operand.Args = nil
 			}
 		}
 	}
@@ -82,7 +83,7 @@ func (r *rules) declaredType(defs []*code.Def, arguments []resolve.Value) (agree
 	for i, def := range defs {
 		value := r.instantiate(def, def.Type, arguments)
 		switch {
-		case !value.Known() || i > 0 && value.Def != agreed.Def:
+		case !value.Known() || (i > 0 && value.Def != agreed.Def):
 			return resolve.Value{}
 		case i > 0 && !slices.EqualFunc(value.Args, agreed.Args, func(a, b resolve.Value) bool { return a.Def == b.Def && len(a.Args)+len(b.Args) == 0 }):
 			value.Args = nil

@@ -37,7 +37,8 @@ func Exists(stateDir string) bool {
 // Save replaces the project's snapshot.
 func (s *Snapshot) Save(stateDir string) error {
 	var text bytes.Buffer
-	encoder, header := json.NewEncoder(&text), *s
+	encoder := json.NewEncoder(&text)
+	header := *s
 	header.Tables = nil
 	err := encoder.Encode(header)
 	for _, t := range s.Tables {
@@ -82,7 +83,7 @@ func decodeTable(line string, wanted func(name string) bool) (*Table, error) {
 	schema, schemaErr := strconv.Unquote(quotedSchema)
 	name, nameErr := strconv.Unquote(quotedName)
 	t := &Table{Schema: schema, Name: name}
-	if err := errors.Join(schemaErr, nameErr); err != nil || wanted != nil && !wanted(name) {
+	if err := errors.Join(schemaErr, nameErr); err != nil || (wanted != nil && !wanted(name)) {
 		return t, err
 	}
 	return t, json.Unmarshal([]byte(details), t)

@@ -35,7 +35,7 @@ func (m Mentions) Has(name string) bool {
 // Order for shop_order if shop occurs too.
 func (m Mentions) HasTable(name string) bool {
 	app, model, prefixed := strings.Cut(name, "_")
-	if m.Has(name) || prefixed && m[plain(app)] && m[plain(model)] {
+	if m.Has(name) || (prefixed && m[plain(app)] && m[plain(model)]) {
 		return true
 	}
 	stem, plural := strings.CutSuffix(plain(name), "s")

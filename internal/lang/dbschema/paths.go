@@ -33,8 +33,8 @@ func IsMigration(file string) bool {
 // ORM are. Only DefinesTables can tell.
 func MayDefineTables(file string) bool {
 	file = strings.ToLower(file)
-	return path.Ext(file) == ".prisma" || (filekind.IsSource(file) || strings.HasSuffix(file, ".orm.xml")) &&
-		slices.ContainsFunc([]string{"model", "schema", "entit", "table", "context", "orm"}, func(word string) bool { return strings.Contains(file, word) })
+	return path.Ext(file) == ".prisma" || ((filekind.IsSource(file) || strings.HasSuffix(file, ".orm.xml")) &&
+		slices.ContainsFunc([]string{"model", "schema", "entit", "table", "context", "orm"}, func(word string) bool { return strings.Contains(file, word) }))
 }
 
 // DefinesTables reports whether content declares tables to an ORM.

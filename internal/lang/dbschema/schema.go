@@ -124,7 +124,8 @@ func (s *Snapshot) Find(name string) (*Table, error) {
 			return t, nil
 		}
 		if slices.ContainsFunc(spellings, func(spelling string) bool { return strings.EqualFold(spelling, name) }) {
-			found, matches = t, append(matches, all[i])
+			found = t
+			matches = append(matches, all[i])
 		}
 	}
 	switch {

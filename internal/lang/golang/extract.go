@@ -75,14 +75,16 @@ func directiveFlags(comment string) code.Flags {
 }
 
 func (x *extractor) importSpec(node tree.Node) {
-	path, name := strings.Trim(node.Field("path").Text(), "\"`"), node.Field("name").Text()
+	path := strings.Trim(node.Field("path").Text(), "\"`")
+	name := node.Field("name").Text()
 	def := x.Define(code.Import, name, node)
 	def.Value = code.ModuleNamed(path)
 	switch name {
 	case ".":
 		def.Name = code.Wildcard
 	case "":
-		def.Name, def.Flags = likelyName(path), guessed
+		def.Name = likelyName(path)
+		def.Flags = guessed
 	}
 	x.Refer(code.Imported, def.Value, node.Field("path"))
 }
@@ -177,7 +179,8 @@ func (x *extractor) parameters(list tree.Node, named *[]*code.Def) (types []*cod
 			for _, name := range names[:len(names)-1] {
 				types = append(types, x.use(code.Mentioned, name))
 			}
-			types, names = append(types, nil), nil
+			types = append(types, nil)
+			names = nil
 			continue
 		case hasNames && !declaration.Field("name").Exists():
 			// In a long list the grammar takes the first names for types.
@@ -191,7 +194,8 @@ func (x *extractor) parameters(list tree.Node, named *[]*code.Def) (types []*cod
 		for _, name := range names {
 			*named = append(*named, &code.Def{Kind: code.Parameter, Name: name.Text(), Type: declared})
 		}
-		types, names = append(types, slices.Repeat([]*code.Expr{declared}, max(1, len(names)))...), nil
+		types = append(types, slices.Repeat([]*code.Expr{declared}, max(1, len(names)))...)
+		names = nil
 	}
 	return types
 }
@@ -214,7 +218,8 @@ func (x *extractor) results(node tree.Node, named *[]*code.Def) *code.Expr {
 
 func (x *extractor) typeSpec(node tree.Node) {
 	x.openIfLocal(node)
-	def, body := x.document(code.Class, node.Field("name").Text(), node), node.Field("type")
+	def := x.document(code.Class, node.Field("name").Text(), node)
+	body := node.Field("type")
 	x.In(def, func() {
 		x.typeParameters(node)
 		switch {
@@ -236,7 +241,8 @@ func (x *extractor) typeSpec(node tree.Node) {
 
 func (x *extractor) structFields(def *code.Def, list tree.Node) {
 	for field := range list.Children() {
-		declared, names := x.visit(field.Field("type")), fields(field, "name")
+		declared := x.visit(field.Field("type"))
+		names := fields(field, "name")
 		for _, name := range names {
 			x.document(code.Field, name.Text(), field).Type = declared
 		}

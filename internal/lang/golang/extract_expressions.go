@@ -119,7 +119,8 @@ func (x *extractor) receiver(node tree.Node) *code.Expr {
 }
 
 func (x *extractor) call(node tree.Node) *code.Expr {
-	function, arguments := node.Field("function"), node.Field("arguments")
+	function := node.Field("function")
+	arguments := node.Field("arguments")
 	if function.Kind() == "index_expression" {
 		// Either F[T](x) or handlers[i](x).
 		x.visit(function.Field("index"))

@@ -23,7 +23,9 @@ func prepare(source string) string {
 	lexemes := scan(text)
 	inTypeGroupUntil := 0
 	for i := 1; i+1 < len(lexemes); i++ {
-		before, word, open := lexemes[i-1].token, lexemes[i], lexemes[i+1].token
+		before := lexemes[i-1].token
+		word := lexemes[i]
+		open := lexemes[i+1].token
 		switch {
 		case word.token == token.TYPE && open == token.LPAREN:
 			inTypeGroupUntil = closing(lexemes, i+1)

@@ -67,7 +67,8 @@ func (x *extractor) bind(locals []*code.Def, node tree.Node) {
 }
 
 func (x *extractor) valueSpec(kind code.Kind, node tree.Node) {
-	names, declared := fields(node, "name"), x.visit(node.Field("type"))
+	names := fields(node, "name")
+	declared := x.visit(node.Field("type"))
 	values := x.values(node.Field("value"), len(names))
 	var locals []*code.Def
 	for i, name := range names {
@@ -113,7 +114,8 @@ func (x *extractor) shortDeclaration(node tree.Node) {
 		x.children(node)
 		return
 	}
-	names, right := slices.Collect(node.Field("left").Children()), node.Field("right")
+	names := slices.Collect(node.Field("left").Children())
+	right := node.Field("right")
 	var values []*code.Expr
 	switch node.Kind() {
 	case "range_clause":

@@ -41,7 +41,8 @@ func (r *rules) library() *library {
 		if info, err := os.Stat(filepath.Join(root, "src", "fmt")); err == nil && info.IsDir() && filepath.IsAbs(root) {
 			text, _ := textfile.Read(filepath.Join(root, "VERSION"), 1<<10)
 			line, _, _ := strings.Cut(string(text), "\n")
-			l.sources, l.version = filepath.Join(root, "src"), strings.TrimSpace(line)
+			l.sources = filepath.Join(root, "src")
+			l.version = strings.TrimSpace(line)
 		}
 		return l
 	})
@@ -63,7 +64,7 @@ func (r *rules) standardPackage(importPath string) *goPackage {
 
 func (r *rules) isStandard(pkg *goPackage) bool {
 	sources := r.library().sources
-	return pkg.dir == "" || sources != "" && strings.HasPrefix(pkg.dir, sources+string(filepath.Separator))
+	return pkg.dir == "" || (sources != "" && strings.HasPrefix(pkg.dir, sources+string(filepath.Separator)))
 }
 
 // isToolchainOlder reports whether go.mod asks for a newer release, which the go command would fetch.

@@ -40,7 +40,7 @@ func (r *rules) sources(dir string) []string {
 	seesTests := isTest(r.home.Path) && filepath.Dir(r.home.Path) == dir
 	for _, name := range r.List(dir) {
 		switch path := filepath.Join(dir, name); {
-		case !strings.HasSuffix(name, ".go") || (name[0] == '_' || name[0] == '.') && path != r.home.Path:
+		case !strings.HasSuffix(name, ".go") || ((name[0] == '_' || name[0] == '.') && path != r.home.Path):
 		case !isTest(name):
 			files = append(files, path)
 		case seesTests:
@@ -68,10 +68,10 @@ func (r *rules) readMore(pkg *goPackage) bool {
 	for len(pkg.unread) > 0 {
 		file := r.Outline(pkg.unread[0])
 		pkg.unread = pkg.unread[1:]
-		if file == nil || file.Root.Has(standalone) && !pkg.scripts {
+		if file == nil || (file.Root.Has(standalone) && !pkg.scripts) {
 			continue
 		}
-		if file.Root.Name == pkg.def.Name || file.Broken && file.Root.Name == "" {
+		if file.Root.Name == pkg.def.Name || (file.Broken && file.Root.Name == "") {
 			pkg.scopes = append(pkg.scopes, file.Root)
 			return true
 		}
@@ -147,7 +147,7 @@ func (r *rules) absentFrom(pkg *goPackage, name string, searched []*code.Def) re
 	answer := resolve.Answer{Verdict: resolve.Missing, Searched: searched}
 	if r.isStandard(pkg) {
 		// The file may be meant for another release, or for a port that is kept elsewhere.
-		if r.home.Root.Has(versioned) || pkg.def.Name == "syscall" && !inEveryBuild(r.home.Root) {
+		if r.home.Root.Has(versioned) || (pkg.def.Name == "syscall" && !inEveryBuild(r.home.Root)) {
 			return resolve.Answer{}
 		}
 		answer.Uncertain = pkg.dir == "" || r.isToolchainOlder()
@@ -156,10 +156,11 @@ func (r *rules) absentFrom(pkg *goPackage, name string, searched []*code.Def) re
 	if _, inside := r.Rel(pkg.dir); !inside {
 		return answer
 	}
-	generators, outputs := pkg.count(generates), pkg.count(generated)
+	generators := pkg.count(generates)
+	outputs := pkg.count(generated)
 	lower := strings.ToLower(name)
 	isDouble := strings.Contains(lower, "mock") || strings.Contains(lower, "fake") || strings.Contains(lower, "moq")
-	if generators > 0 && outputs == 0 || isDouble && pkg.count(generatesMocks) > 0 || r.awaitsCompiler(pkg.dir) {
+	if (generators > 0 && outputs == 0) || (isDouble && pkg.count(generatesMocks) > 0) || r.awaitsCompiler(pkg.dir) {
 		return resolve.Answer{}
 	}
 	answer.Uncertain = generators > outputs

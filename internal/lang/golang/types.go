@@ -91,7 +91,7 @@ func (r *rules) selectFrom(def *code.Def, name string) resolve.Answer {
 
 // method looks for a method declared on def in any file of its package.
 func (r *rules) method(def *code.Def, name string) resolve.Answer {
-	if def.File == nil || def.Parent != def.File.Root && def.File.Path != "" {
+	if def.File == nil || (def.Parent != def.File.Root && def.File.Path != "") {
 		return resolve.Answer{Verdict: resolve.Missing}
 	}
 	if def.File.Path == "" || def.Kind == code.Interface {

@@ -59,7 +59,7 @@ func isAmbient(def *code.Def) bool {
 		return def.Has(flagGlobal)
 	}
 	for scope := def.Parent; isLexical(def) && scope != nil; scope = scope.Parent {
-		if isGlobalScope(scope) || scope.Kind == code.Module && scope.Parent != nil {
+		if isGlobalScope(scope) || (scope.Kind == code.Module && scope.Parent != nil) {
 			return true
 		}
 	}

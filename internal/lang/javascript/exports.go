@@ -63,8 +63,8 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 	}
 	if isBuiltin(module) {
 		// The project's own @types/node may know other types.
-		answer.Uncertain = r.library.runtime() == nil || !isLoose(scope) && isCapitalised(e.Name)
-	} else if isLoose(scope) && isDeclared(module) || r.isDependency(module) && isLoose(module) || isGenerated(module.File.Path, r.Resolver.Project.Workspace.Root) {
+		answer.Uncertain = r.library.runtime() == nil || (!isLoose(scope) && isCapitalised(e.Name))
+	} else if (isLoose(scope) && isDeclared(module)) || (r.isDependency(module) && isLoose(module)) || isGenerated(module.File.Path, r.Resolver.Project.Workspace.Root) {
 		answer.Uncertain = true
 	}
 	return answer
@@ -98,7 +98,7 @@ func (r *rules) exported(scope, module *code.Def, e *code.Expr) resolve.Answer {
 	defer delete(r.visiting, key)
 
 	answer := resolve.Answer{Verdict: resolve.Missing, Searched: []*code.Def{module}}
-	if !module.Closed() || module.Parent == nil && !module.Has(flagESM|flagCommonJS) {
+	if !module.Closed() || (module.Parent == nil && !module.Has(flagESM|flagCommonJS)) {
 		answer = resolve.Answer{}
 	}
 	for _, wildcard := range r.exportsOf(module, code.Wildcard, spaceAny) {
@@ -187,11 +187,11 @@ func (r *rules) moduleMayGain(scope, module *code.Def, e *code.Expr) bool {
 	}
 	// Declarations often say "export default" for module.exports, and omit what is private.
 	if defaults := r.exportsOf(module, "default", spaceValue); isLoose(scope) && isDeclared(module) {
-		if strings.HasPrefix(e.Name, "_") || len(defaults) > 0 && r.passedOn(scope, r.bound(defaults, spaceValue).Value, e).Verdict != resolve.Missing {
+		if strings.HasPrefix(e.Name, "_") || (len(defaults) > 0 && r.passedOn(scope, r.bound(defaults, spaceValue).Value, e).Verdict != resolve.Missing) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(r.ambient(e.Name), func(def *code.Def) bool {
-		return def.Parent.Kind == code.Module && def.Parent.Parent != nil && !isBuiltin(module) || def.Parent.Name == module.Name && module.Name != ""
+		return (def.Parent.Kind == code.Module && def.Parent.Parent != nil && !isBuiltin(module)) || (def.Parent.Name == module.Name && module.Name != "")
 	})
 }

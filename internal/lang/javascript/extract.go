@@ -146,7 +146,7 @@ func (x *extractor) bindName(name tree.Node, value *code.Expr, how binding) {
 }
 
 func isRequired(e *code.Expr) bool {
-	return e.Op == code.OpModule || e.Op == code.OpMember && e.X != nil && e.X.Op == code.OpModule
+	return e.Op == code.OpModule || (e.Op == code.OpMember && e.X != nil && e.X.Op == code.OpModule)
 }
 
 func (x *extractor) bindProperty(part tree.Node, object *code.Expr, how binding) {
@@ -223,7 +223,7 @@ func unquote(n tree.Node) string {
 // literal is the text of a string that has no escape or substitution.
 func literal(n tree.Node) (string, bool) {
 	text := n.Text()
-	if n.Kind() != "string" && n.Kind() != "template_string" || len(text) < 2 || strings.Contains(text, `\`) || strings.Contains(text, "${") {
+	if (n.Kind() != "string" && n.Kind() != "template_string") || len(text) < 2 || strings.Contains(text, `\`) || strings.Contains(text, "${") {
 		return "", false
 	}
 	return text[1 : len(text)-1], true

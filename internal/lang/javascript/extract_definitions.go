@@ -79,7 +79,9 @@ func signature(n tree.Node) string {
 }
 
 func (x *extractor) variable(n tree.Node, keyword string, flags code.Flags) {
-	name, value, annotation := n.Field("name"), n.Field("value"), n.Field("type")
+	name := n.Field("name")
+	value := n.Field("value")
+	annotation := n.Field("type")
 	how := binding{kind: code.Variable, scope: x.scopeFor(keyword), flags: flags}
 	if keyword == "const" {
 		how.kind = code.Constant
@@ -158,8 +160,9 @@ func (x *extractor) object(def *code.Def, n tree.Node) {
 
 // defineMember adds a member. A computed name opens its owner, unless it is a symbol.
 func (x *extractor) defineMember(kind code.Kind, key, n tree.Node) *code.Def {
-	name, flags := x.key(key), flagMember
-	if name == "" && !namesSymbol(key.Child(0).Text()) || name == "__proto__" {
+	name := x.key(key)
+	flags := flagMember
+	if (name == "" && !namesSymbol(key.Child(0).Text())) || name == "__proto__" {
 		x.Scope.Flags |= code.Open
 	}
 	if name == "" {
@@ -180,7 +183,7 @@ func (x *extractor) defineMember(kind code.Kind, key, n tree.Node) *code.Def {
 
 // namesSymbol goes by the conventions: Symbol.iterator, inspect.custom, kState.
 func namesSymbol(key string) bool {
-	return strings.Contains(key, "ymbol") || strings.HasSuffix(key, ".custom") || strings.HasPrefix(key, "k") && isCapitalised(key[1:])
+	return strings.Contains(key, "ymbol") || strings.HasSuffix(key, ".custom") || (strings.HasPrefix(key, "k") && isCapitalised(key[1:]))
 }
 
 // callable walks a function. An arrow keeps the "this" around it.
@@ -233,7 +236,8 @@ func (x *extractor) parameter(n tree.Node) {
 		return
 	}
 	x.visit(n.Field("value"))
-	pattern, value := n.Field("pattern"), x.typeOf(n.Field("type")).Then(code.OpTyped)
+	pattern := n.Field("pattern")
+	value := x.typeOf(n.Field("type")).Then(code.OpTyped)
 	if pattern.Kind() == "this" {
 		// The body's scopes may hide the type's name, or lack a nameless type.
 		x.Define(code.Parameter, "this", n).Value = value

@@ -135,7 +135,8 @@ func (x *extractor) use(how code.Use, callee tree.Node) *code.Expr {
 }
 
 func (x *extractor) call(n tree.Node) *code.Expr {
-	callee, arguments := n.Field("function"), n.Field("arguments")
+	callee := n.Field("function")
+	arguments := n.Field("arguments")
 	switch {
 	case callee.Kind() == "import":
 		x.load(n, "")
@@ -167,7 +168,7 @@ func (x *extractor) element(n tree.Node) {
 	for child := range n.Children() {
 		if child.Role() != "name" {
 			x.visit(child)
-		} else if child.Kind() == "member_expression" || isCapitalised(child.Text()) && !strings.Contains(child.Text(), "-") {
+		} else if child.Kind() == "member_expression" || (isCapitalised(child.Text()) && !strings.Contains(child.Text(), "-")) {
 			x.use(code.Called, child)
 		}
 	}

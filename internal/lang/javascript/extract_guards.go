@@ -31,7 +31,7 @@ func isTest(n tree.Node) bool {
 			return true
 		}
 	}
-	return n.Role() == "condition" || n.Next().Text() == "?." && parent.Kind() == "call_expression"
+	return n.Role() == "condition" || (n.Next().Text() == "?." && parent.Kind() == "call_expression")
 }
 
 func (x *extractor) noteTested(n tree.Node) {
@@ -75,7 +75,7 @@ func (x *extractor) noteTest(n tree.Node) {
 
 // noteCall narrows what may be given to a type guard or an assertion.
 func (x *extractor) noteCall(call tree.Node, name string, callee *code.Expr) {
-	x.anyName = x.anyName || name == "eval" && callee.Op == code.OpName || name == "importScripts"
+	x.anyName = x.anyName || (name == "eval" && callee.Op == code.OpName) || name == "importScripts"
 	asserts := soundsLikeGuard(name) || strings.HasPrefix(call.Text(), "assert.")
 	isAsserted := call.Parent().Kind() == "arguments" && soundsLikeGuard(call.Parent().Previous().Text())
 	if !asserts && !isAsserted && !isTest(call) {

@@ -79,7 +79,8 @@ func (x *extractor) importStatement(n tree.Node) {
 
 func (x *extractor) specifiers(list tree.Node, flags code.Flags, value func(name tree.Node) *code.Expr) {
 	for specifier := range list.All() {
-		name, alias := specifier.Field("name"), specifier.Field("alias")
+		name := specifier.Field("name")
+		alias := specifier.Field("alias")
 		if !name.Exists() {
 			x.visit(specifier)
 			continue
@@ -95,7 +96,8 @@ func (x *extractor) specifiers(list tree.Node, flags code.Flags, value func(name
 func (x *extractor) exportStatement(n tree.Node) {
 	x.markModule()
 	x.visit(n.Find("decorator"))
-	declaration, isDefault := n.Field("declaration"), n.Find("default").Exists()
+	declaration := n.Field("declaration")
+	isDefault := n.Find("default").Exists()
 	switch {
 	case declaration.Exists() && isDefault:
 		x.declare(declaration, 0)

@@ -32,7 +32,7 @@ func (x *extractor) patchOn(target tree.Node, name string) {
 	target = bare(target)
 	// In a script's wrapper, "this" and "root" are the global object.
 	inWrapper := x.function == nil || x.function.Name == ""
-	if isGlobalObject(target) || target.Kind() == "this" && inWrapper || target.Text() == "root" {
+	if isGlobalObject(target) || (target.Kind() == "this" && inWrapper) || target.Text() == "root" {
 		flags = flagGlobal
 	}
 	x.patch(name, flags, target)
@@ -99,7 +99,7 @@ func (x *extractor) noteUse(n tree.Node) {
 	if n.Role() == "object" || n.Role() == "left" {
 		return
 	}
-	isWhole := isExports(n) || n.Text() == "module" && n.Parent().Kind() == "arguments"
+	isWhole := isExports(n) || (n.Text() == "module" && n.Parent().Kind() == "arguments")
 	switch {
 	case isWhole && !x.File.Root.Has(flagESM) && !isTest(n) && !isDescribed(n):
 		x.File.Root.Flags |= code.Open
@@ -115,7 +115,7 @@ func isDescribed(n tree.Node) bool {
 
 // isOnlyRead reports whether n is what a new object inherits from or is compared with.
 func isOnlyRead(n tree.Node) bool {
-	return n.Parent().Kind() == "arguments" && (n.Parent().Child(0) != n || n.Parent().Previous().Text() == "Object.create") ||
+	return (n.Parent().Kind() == "arguments" && (n.Parent().Child(0) != n || n.Parent().Previous().Text() == "Object.create")) ||
 		n.Parent().Kind() == "binary_expression"
 }
 
@@ -125,7 +125,7 @@ func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 	name, named := literal(second)
 	switch {
 	case !target.Exists():
-	case !x.typed && (callee == "mock" || callee == "doMock" || !named && (callee == "stub" || callee == "spy")):
+	case !x.typed && (callee == "mock" || callee == "doMock" || (!named && (callee == "stub" || callee == "spy"))):
 		x.unchecked = true // a test double has members of its own
 	case named && target.Kind() != "string" && (callee == "set" || isTestDouble(callee) || strings.HasPrefix(callee, "define")):
 		x.patchOn(target, name)
@@ -136,7 +136,7 @@ func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 		for part := range second.Children() {
 			x.patchOn(target, unquote(keyOf(part)))
 		}
-	case isMutator(callee) || (callee == "call" || callee == "apply") && x.isConstructing(target):
+	case isMutator(callee) || ((callee == "call" || callee == "apply") && x.isConstructing(target)):
 		x.open(target)
 	case target.Kind() == "this" && x.function != nil && x.function.Name == "constructor" && !x.typed:
 		x.function.Parent.Flags |= flagLends
@@ -182,7 +182,8 @@ func isMutator(callee string) bool {
 }
 
 func (x *extractor) assignment(n tree.Node) *code.Expr {
-	target, value := bare(n.Field("left")), n.Field("right")
+	target := bare(n.Field("left"))
+	value := n.Field("right")
 	switch {
 	case n.Kind() != "assignment_expression":
 		x.visit(value)
@@ -210,7 +211,8 @@ func (x *extractor) assignment(n tree.Node) *code.Expr {
 
 // assignMember reads "object.name = value". The value may be absent.
 func (x *extractor) assignMember(target, value tree.Node) {
-	object, name := target.Field("object"), target.Field("property").Text()
+	object := target.Field("object")
+	name := target.Field("property").Text()
 	if index := target.Field("index"); index.Exists() {
 		x.visit(index)
 		name, _ = literal(index)

@@ -14,7 +14,7 @@ func prepare(source string) string {
 	previous := "" // the last line of code
 	for line := range strings.Lines(source) {
 		text := strings.TrimSpace(line)
-		if text == "" || text[0] == '*' || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*") && strings.Count(text, "*/") == 0 {
+		if text == "" || text[0] == '*' || strings.HasPrefix(text, "//") || (strings.HasPrefix(text, "/*") && strings.Count(text, "*/") == 0) {
 			out.WriteString(line)
 			continue
 		}
@@ -63,7 +63,7 @@ func startsSignature(text string) bool {
 		return generic
 	}
 	rest = strings.TrimLeftFunc(strings.TrimPrefix(rest, "const "), isNamePart)
-	return strings.HasPrefix(rest, " extends ") || len(rest) < len(text)-1 && strings.Contains(rest, ">(") && !strings.Contains(rest, "</") && !strings.Contains(rest, "=>(")
+	return strings.HasPrefix(rest, " extends ") || (len(rest) < len(text)-1 && strings.Contains(rest, ">(") && !strings.Contains(rest, "</") && !strings.Contains(rest, "=>("))
 }
 
 func endsType(text string) bool {
@@ -84,10 +84,11 @@ func dropVariance(line string) string {
 			}
 			at += from
 			from = at + len(word)
-			before, after := strings.TrimRight(line[:at], " \t"), strings.TrimPrefix(line[from:], "out ")
+			before := strings.TrimRight(line[:at], " \t")
+			after := strings.TrimPrefix(line[from:], "out ")
 			rest := strings.TrimLeftFunc(after, isNamePart)
 			endsParameter := strings.HasPrefix(rest, ",") || strings.HasPrefix(rest, ">") || strings.HasPrefix(rest, " extends ") ||
-				strings.HasPrefix(rest, " = ") || word == "out " && strings.TrimSpace(rest) == ""
+				strings.HasPrefix(rest, " = ") || (word == "out " && strings.TrimSpace(rest) == "")
 			if (before == "" || strings.HasSuffix(before, "<") || strings.HasSuffix(before, ",")) && isCapitalised(after) && endsParameter {
 				line = line[:at] + "    "[:len(word)] + line[from:]
 			}
@@ -117,9 +118,9 @@ func hideImportTypes(line string) string {
 		rest := strings.TrimLeftFunc(line[from:], func(r rune) bool { return r == '.' || isNamePart(r) })
 		isType := strings.ContainsAny(line[from-2:from-1], `"'`) && strings.HasPrefix(line[from:], ".") && !strings.HasPrefix(line[from:], ".then") && !strings.HasPrefix(rest, "(")
 		isPlain := strings.HasPrefix(rest, ";") && strings.HasSuffix(line[:at], ": ")
-		isArgument := strings.HasSuffix(line[:at], "<typeof ") && strings.HasPrefix(line[from:], ">(") ||
-			strings.TrimSpace(line[:at]) == "typeof" && strings.TrimSpace(line[from:]) == ""
-		if isType && !isPlain || isArgument {
+		isArgument := (strings.HasSuffix(line[:at], "<typeof ") && strings.HasPrefix(line[from:], ">(")) ||
+			(strings.TrimSpace(line[:at]) == "typeof" && strings.TrimSpace(line[from:]) == "")
+		if (isType && !isPlain) || isArgument {
 			copy(text[at:], bytes.Repeat([]byte("_"), length))
 		}
 	}

@@ -133,7 +133,8 @@ func (x *extractor) shape(def *code.Def, n tree.Node) {
 }
 
 func (x *extractor) typeAlias(n tree.Node, flags code.Flags) {
-	name, value := n.Field("name").Text(), n.Field("value")
+	name := n.Field("name").Text()
+	value := n.Field("value")
 	if value.Kind() == "object_type" || value.Kind() == "intersection_type" {
 		x.shape(x.define(code.Interface, name, n, flags), n)
 		return

@@ -105,6 +105,6 @@ func (l *library) runtimeHas(owner, name string) bool {
 // runtimeHasOn tries the names under which Node may know a declared owner.
 func (l *library) runtimeHasOn(owner side, name string) bool {
 	module := owner.def.Enclosing(func(kind code.Kind) bool { return kind == code.Module })
-	return l.runtimeHas(owner.def.Name, name) || !owner.instance && l.runtimeHas(owner.def.Name+"Constructor", name) ||
-		module != nil && l.runtimeHas(strings.TrimPrefix(module.Name, "node:"), name)
+	return l.runtimeHas(owner.def.Name, name) || (!owner.instance && l.runtimeHas(owner.def.Name+"Constructor", name)) ||
+		(module != nil && l.runtimeHas(strings.TrimPrefix(module.Name, "node:"), name))
 }

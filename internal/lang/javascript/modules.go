@@ -106,7 +106,7 @@ func (r *rules) aliased(q request) (module *code.Def, aliased bool) {
 		if target != nil {
 			module = target
 		}
-		aliased = aliased || target != nil || pattern != "" && pattern != "*"
+		aliased = aliased || target != nil || (pattern != "" && pattern != "*")
 		if aliased && filepath.Base(config.Path) == "tsconfig.json" {
 			break
 		}
@@ -128,15 +128,20 @@ func (r *rules) first(q request, targets ...string) *code.Def {
 
 // file tries the extensions. TypeScript reads "./a.js" as "./a.ts".
 func (r *rules) file(q request, target string) *code.Def {
-	stem, extension := target, filepath.Ext(target)
-	typed, plain := []string{".ts", ".tsx", ".d.ts"}, []string{".js", ".jsx", ".mjs", ".cjs"}
+	stem := target
+	extension := filepath.Ext(target)
+	typed := []string{".ts", ".tsx", ".d.ts"}
+	plain := []string{".js", ".jsx", ".mjs", ".cjs"}
 	switch extension {
 	case ".ts", ".tsx", ".mts", ".cts":
-		typed, plain = []string{""}, nil
+		typed = []string{""}
+		plain = nil
 	case ".js", ".jsx":
-		stem, plain = strings.TrimSuffix(target, extension), []string{extension, ".jsx"}
+		stem = strings.TrimSuffix(target, extension)
+		plain = []string{extension, ".jsx"}
 	case ".mjs", ".cjs":
-		stem, plain = strings.TrimSuffix(target, extension), []string{extension}
+		stem = strings.TrimSuffix(target, extension)
+		plain = []string{extension}
 		typed = []string{extension[:2] + "ts", ".d" + extension[:2] + "ts"}
 	}
 	endings := slices.Concat(plain, typed)
@@ -277,7 +282,7 @@ func (r *rules) conditional(q request, folder string, target gjson.Result, star 
 	}
 	var fallback *code.Def
 	for condition, option := range target.All() {
-		if target.IsArray() || slices.Contains([]string{"node", "default", style}, condition.Str) || q.typed && condition.Str == "types" {
+		if target.IsArray() || slices.Contains([]string{"node", "default", style}, condition.Str) || (q.typed && condition.Str == "types") {
 			module := r.conditional(q, folder, option, star)
 			if module != nil && (!isLoose(module) || !q.typed) {
 				return module

@@ -62,7 +62,7 @@ func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 	if slices.ContainsFunc(r.ambient(name), func(def *code.Def) bool { return isGlobalScope(def.Parent) || def.Has(flagGlobal) }) {
 		return resolve.Answer{Verdict: resolve.Found}
 	}
-	if isScript(root) && r.isPatched(name) || r.isConfigured(root, name) || r.library.runtimeHas(globalObject, name) {
+	if (isScript(root) && r.isPatched(name)) || r.isConfigured(root, name) || r.library.runtimeHas(globalObject, name) {
 		return resolve.Answer{}
 	}
 	answer := resolve.Answer{Verdict: resolve.Missing}
@@ -74,7 +74,7 @@ func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 	answer.Uncertain = r.isPatched(globalObject+anyMember) || r.lacksTypes(root) || r.hasBrokenScripts()
 	if isLoose(root) {
 		pages := pagesOf(r.Project)
-		if pages.mention(name) || pages.loadOthers && isScript(root) && isCapitalised(name) {
+		if pages.mention(name) || (pages.loadOthers && isScript(root) && isCapitalised(name)) {
 			return resolve.Answer{}
 		}
 		answer.Uncertain = answer.Uncertain || pages.loadOthers
@@ -102,10 +102,10 @@ func isScript(root *code.Def) bool {
 }
 
 func isGlobalScope(scope *code.Def) bool {
-	return scope.Name == globalBlock || scope.Parent == nil && (isBuiltin(scope) || isScript(scope))
+	return scope.Name == globalBlock || (scope.Parent == nil && (isBuiltin(scope) || isScript(scope)))
 }
 
 // isExported is lenient with declarations, where "export" is often implied.
 func isExported(def *code.Def) bool {
-	return def.Has(flagExported) || def.Parent.Has(flagAmbient) && def.Kind != code.Import && def.Kind != code.Module
+	return def.Has(flagExported) || (def.Parent.Has(flagAmbient) && def.Kind != code.Import && def.Kind != code.Module)
 }

@@ -145,7 +145,7 @@ func (r *rules) super(self resolve.Value) resolve.Value {
 func (r *rules) typed(scope *code.Def, e *code.Expr) resolve.Value {
 	value := r.whole(r.Eval(scope, e), spaceType)
 	switch {
-	case !value.Known() || value.Def.Kind == code.Enum && !value.Exact:
+	case !value.Known() || (value.Def.Kind == code.Enum && !value.Exact):
 		return resolve.Value{}
 	case value.Instance || value.Exact:
 		value.Exact = false
@@ -260,7 +260,7 @@ func (r *rules) valueOf(def *code.Def, space string) resolve.Value {
 
 // retag makes an import stand for its target in one name space.
 func (r *rules) retag(e *code.Expr, space string) *code.Expr {
-	if e == nil || e.Tag == space || e.Op != code.OpName && e.Op != code.OpMember {
+	if e == nil || e.Tag == space || (e.Op != code.OpName && e.Op != code.OpMember) {
 		return e
 	}
 	key := spaced{e, space}
@@ -271,7 +271,8 @@ func (r *rules) retag(e *code.Expr, space string) *code.Expr {
 }
 
 func agree(a, b resolve.Value) resolve.Value {
-	a.Exact, a.Uncertain = a.Exact && b.Exact, a.Uncertain || b.Uncertain
+	a.Exact = a.Exact && b.Exact
+	a.Uncertain = a.Uncertain || b.Uncertain
 	switch {
 	case !a.Known() || !b.Known() || a.Instance != b.Instance:
 		return resolve.Value{}
@@ -280,7 +281,7 @@ func agree(a, b resolve.Value) resolve.Value {
 	case a.Def != b.Def && !areMerged(a.Def, b.Def):
 		return resolve.Value{}
 	}
-	if len(a.Args) != len(b.Args) || len(a.Args) > 0 && a.Args[0].Def != b.Args[0].Def {
+	if len(a.Args) != len(b.Args) || (len(a.Args) > 0 && a.Args[0].Def != b.Args[0].Def) {
 		a.Args = nil
 	}
 	return a
@@ -291,8 +292,8 @@ func areMerged(a, b *code.Def) bool {
 	if a.Name == "" || a.Name != b.Name || a.Parent == nil || b.Parent == nil {
 		return false
 	}
-	return a.Parent == b.Parent || isBuiltinScope(a.Parent) && isBuiltinScope(b.Parent) ||
-		a.Parent.Kind.IsContainer() && areMerged(a.Parent, b.Parent)
+	return a.Parent == b.Parent || (isBuiltinScope(a.Parent) && isBuiltinScope(b.Parent)) ||
+		(a.Parent.Kind.IsContainer() && areMerged(a.Parent, b.Parent))
 }
 
 // isDeclared reports whether def only describes code that lives elsewhere.

@@ -47,7 +47,7 @@ func (r *rules) hasAutoImports(root *code.Def) bool {
 func (r *rules) lacksTypes(root *code.Def) bool {
 	for _, pkg := range r.packagesAround(root) {
 		for name := range pkg.Dependencies {
-			declaresTypes := strings.HasPrefix(name, "@types/") && name != "@types/node" || strings.HasSuffix(name, "-types")
+			declaresTypes := (strings.HasPrefix(name, "@types/") && name != "@types/node") || strings.HasSuffix(name, "-types")
 			if declaresTypes && r.manifests.NodeModule(pkg.Dir, name) == "" {
 				return true
 			}
@@ -145,18 +145,19 @@ func (p *pages) add(page []byte) {
 // isGenerated spots a file of the project that a build writes, and so may be stale.
 func isGenerated(file, root string) bool {
 	rel, err := filepath.Rel(root, file)
-	if err != nil || !filepath.IsLocal(rel) || inNodeModules("/"+rel) && !strings.Contains(rel, ".prisma") {
+	if err != nil || !filepath.IsLocal(rel) || (inNodeModules("/"+rel) && !strings.Contains(rel, ".prisma")) {
 		return false
 	}
 	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(rel), func(r rune) bool { return r < 'a' || r > 'z' }), func(word string) bool {
-		return word == "dist" || word == "gen" || word == "generated" || word == "pb" || word == "prisma" && inNodeModules("/"+rel)
+		return word == "dist" || word == "gen" || word == "generated" || word == "pb" || (word == "prisma" && inNodeModules("/"+rel))
 	})
 }
 
 // isAbsent reports whether nothing at all goes by the name of an imported path,
 // in a folder that exists, and nothing suggests that a build would write it.
 func (r *rules) isAbsent(target string) bool {
-	name, siblings := filepath.Base(target), r.List(filepath.Dir(target))
+	name := filepath.Base(target)
+	siblings := r.List(filepath.Dir(target))
 	stem, extension, _ := strings.Cut(name, ".")
 	isCode := extension == "" || slices.Contains([]string{"js", "jsx", "mjs", "cjs", "ts", "tsx"}, extension)
 	if _, inside := r.Rel(target); !inside || !isCode || len(siblings) == 0 || strings.ContainsAny(name, "$+") || isGenerated(target, r.Resolver.Project.Workspace.Root) {

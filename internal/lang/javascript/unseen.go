@@ -34,7 +34,7 @@ func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *
 			return opened || r.library.runtimeHasOn(side, e.Name) || r.isAugmented(side, e)
 		}
 		opened := patches(owner.File, e.Name) || patches(owner.File, owner.Name+anyMember) || r.isPatched(owner.Name+anyMember)
-		return (loose || owner.Kind.IsCallable()) && opened || !isLoose(owner) && r.isAugmented(side, e)
+		return ((loose || owner.Kind.IsCallable()) && opened) || (!isLoose(owner) && r.isAugmented(side, e))
 	})
 }
 
@@ -45,7 +45,7 @@ func (r *rules) mayBeAnother(receiver resolve.Value, e *code.Expr) bool {
 	case isDeclared(def) && strings.HasPrefix(e.Name, "_"):
 		return true // declarations leave out what is private
 	case def.Kind == code.Class && !isDeclared(def) && !r.isDependency(def):
-		inherited := receiver.Instance && !receiver.Exact || e.X != nil && e.X.Op == code.OpSelf
+		inherited := (receiver.Instance && !receiver.Exact) || (e.X != nil && e.X.Op == code.OpSelf)
 		return inherited && !strings.HasPrefix(e.Name, "#") && r.heirMayHave(def, receiver.Instance, e.Name)
 	case receiver.Instance && !receiver.Exact && !def.Kind.IsCallable():
 		return def.File != r.library.language.File || def.Name == "Object" || def.Name == "Function" || def.Name == "Error"
@@ -76,13 +76,13 @@ func (r *rules) heirMayHave(class *code.Def, instance bool, name string) bool {
 // isAugmented reports whether a "declare global" or "declare module" adds the member.
 func (r *rules) isAugmented(to side, e *code.Expr) bool {
 	return to.def.Name != "" && slices.ContainsFunc(r.ambient(to.def.Name), func(def *code.Def) bool {
-		if isLoose(def) || isBuiltin(to.def) && to.def.Parent.Parent == nil && !isGlobalScope(def.Parent) {
+		if isLoose(def) || (isBuiltin(to.def) && to.def.Parent.Parent == nil && !isGlobalScope(def.Parent)) {
 			return false
 		}
 		if !def.Kind.IsContainer() {
 			return false
 		}
-		value := resolve.Value{Def: def, Instance: def.Kind == code.Interface || to.instance && def.Kind == code.Class}
+		value := resolve.Value{Def: def, Instance: def.Kind == code.Interface || (to.instance && def.Kind == code.Class)}
 		return def.Kind != code.Module && r.lookIn(r.surfaceOf(value), e.Name, e.Tag).Verdict != resolve.Missing
 	})
 }
@@ -93,7 +93,7 @@ func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface, 
 	switch {
 	case isBuiltin(def):
 		isWeb := def.File == r.library.web.File && def.Name != "Console"
-		return isWeb || r.library.runtime() == nil || !receiver.Exact && receiver.Instance && def.File != r.library.language.File
+		return isWeb || r.library.runtime() == nil || (!receiver.Exact && receiver.Instance && def.File != r.library.language.File)
 	case isLoose(def) && def.Has(flagObject):
 		return !def.Has(flagExported)
 	case isLoose(scope) && isDeclared(def):

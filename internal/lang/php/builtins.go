@@ -79,7 +79,7 @@ func classesWithMethod(name string) (classes []string) {
 }
 
 func (b *builtins) knowsExtension(requirement string) bool {
-	return len(b.table.Lookup(requirement)) > 0 || b.installed() != nil && len(b.installed().Lookup(requirement)) > 0
+	return len(b.table.Lookup(requirement)) > 0 || (b.installed() != nil && len(b.installed().Lookup(requirement)) > 0)
 }
 
 // isOutsideTable spots names that no Linux command line of today can list: those

@@ -122,7 +122,8 @@ func (v *vendor) paths(line string) (paths []string) {
 
 // mapped returns the file that the class map gives for a class.
 func (v *vendor) mapped(full string, anyCase bool) []string {
-	classmap, key := v.classmap(), "'"+strings.ReplaceAll(full, `\`, `\\`)+"' =>"
+	classmap := v.classmap()
+	key := "'" + strings.ReplaceAll(full, `\`, `\\`) + "' =>"
 	if anyCase {
 		for line := range strings.Lines(classmap) {
 			if hasPrefixFold(strings.TrimLeft(line, " "), key) {
@@ -233,7 +234,7 @@ func mayShare(packages []string, namespace string) bool {
 	first, _, _ := strings.Cut(strings.ToLower(namespace), `\`)
 	return slices.ContainsFunc(packages, func(name string) bool {
 		maker, project, _ := strings.Cut(strings.NewReplacer("-", "", "_", "").Replace(name), "/")
-		return len(first) > len("app") && strings.HasPrefix(maker, first) || strings.HasPrefix(first, maker) || project == first
+		return (len(first) > len("app") && strings.HasPrefix(maker, first)) || strings.HasPrefix(first, maker) || project == first
 	})
 }
 

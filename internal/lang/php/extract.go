@@ -175,7 +175,8 @@ func result(callee *code.Expr, call tree.Node) *code.Expr {
 }
 
 func (x *extractor) functionCall(n tree.Node) *code.Expr {
-	name, values := n.Field("function"), x.arguments(n)
+	name := n.Field("function")
+	values := x.arguments(n)
 	if !isName(name) {
 		x.walk(name)
 		return nil
@@ -194,7 +195,8 @@ func (x *extractor) functionCall(n tree.Node) *code.Expr {
 }
 
 func (x *extractor) methodCall(receiver *code.Expr, n tree.Node, tag string) *code.Expr {
-	name, values := n.Field("name"), x.arguments(n)
+	name := n.Field("name")
+	values := x.arguments(n)
 	if name.Kind() != "name" || name.Previous().Kind() == "{" {
 		x.walk(name)
 		return nil

@@ -143,10 +143,11 @@ func (x *extractor) function(kind code.Kind, n tree.Node) {
 		def.Flags |= flagArrow
 	}
 	x.In(def, func() {
-		declared, written := x.declaredType(n.Field("return_type")), docTypes(def.Doc, "return", "")
+		declared := x.declaredType(n.Field("return_type"))
+		written := docTypes(def.Doc, "return", "")
 		def.Type = x.refine(declared, written)
 		if slices.ContainsFunc(written, func(text string) bool { return text == "$this" || text == "static" }) ||
-			declared != nil && declared.Op == code.OpSelf && def.Type == declared {
+			(declared != nil && declared.Op == code.OpSelf && def.Type == declared) {
 			def.Flags |= flagFluent
 		}
 		for parameter := range n.Field("parameters").Children() {
@@ -159,7 +160,8 @@ func (x *extractor) function(kind code.Kind, n tree.Node) {
 				continue
 			}
 			variable := x.Define(code.Variable, captured.Text(), captured)
-			variable.Value, variable.Origin = code.Name(variable.Name), outer
+			variable.Value = code.Name(variable.Name)
+			variable.Origin = outer
 		}
 		x.walk(body)
 	})

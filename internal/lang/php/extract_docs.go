@@ -83,7 +83,7 @@ func leadingType(text string) string {
 // docClass returns the class that a documented type names, if it is just one.
 func (x *extractor) docClass(written string) *code.Expr {
 	parts := slices.DeleteFunc(strings.Split(strings.TrimPrefix(written, "?"), "|"), isNothing)
-	if len(parts) != 1 || parts[0] != "$this" && strings.ContainsFunc(parts[0], func(r rune) bool { return !isWordRune(r) && r != '\\' }) {
+	if len(parts) != 1 || (parts[0] != "$this" && strings.ContainsFunc(parts[0], func(r rune) bool { return !isWordRune(r) && r != '\\' })) {
 		return nil
 	}
 	return x.className(parts[0])

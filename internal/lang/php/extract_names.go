@@ -117,7 +117,8 @@ func (x *extractor) referToName(use code.Use, e *code.Expr, n tree.Node) {
 }
 
 func (x *extractor) enterNamespace(n tree.Node) {
-	x.namespace, x.imports = x.namespaceNamed(n.Field("name").Text(), n), map[string]*code.Expr{}
+	x.namespace = x.namespaceNamed(n.Field("name").Text(), n)
+	x.imports = map[string]*code.Expr{}
 	x.Scope = x.namespace
 	x.walk(n.Field("body"))
 }
@@ -136,7 +137,8 @@ func (x *extractor) namespaceNamed(name string, n tree.Node) *code.Def {
 func (x *extractor) useDeclaration(n tree.Node) {
 	clauses, prefix := n, ""
 	if group := n.Find("namespace_use_group"); group.Exists() {
-		clauses, prefix = group, n.Find("namespace_name").Text()+`\`
+		clauses = group
+		prefix = n.Find("namespace_name").Text() + `\`
 	}
 	for clause := range clauses.Children() {
 		mark := markClass

@@ -56,7 +56,8 @@ func withBracketedNew(source string) string {
 		}
 		end := closing(source[:min(len(source), open+longestArguments)], open, ')') + 1
 		if end > 0 && hasAnyPrefix(strings.TrimLeft(source[end:], " \t\r\n"), "-> ?-> :: [") && !isInText(source[:at]) {
-			source, from = source[:at]+"("+source[at:end]+")"+source[end:], from+1
+			source = source[:at] + "(" + source[at:end] + ")" + source[end:]
+			from = from + 1
 		}
 	}
 }

@@ -143,7 +143,8 @@ func (r *rules) loadedFiles() []*code.File {
 	seen := map[string]bool{r.file.Path: true}
 	add := func(path string) {
 		if file := r.Outline(path); file != nil && !seen[path] {
-			seen[path], r.loaded = true, append(r.loaded, file)
+			seen[path] = true
+			r.loaded = append(r.loaded, file)
 		}
 	}
 	for _, autoload := range r.composer.maps() {

@@ -58,7 +58,7 @@ func (r *rules) heirMayHave(class *code.Def, e *code.Expr) bool {
 		return r.HeirMayHave(class, e.Name)
 	}
 	answers := func(ancestor *code.Def) bool {
-		return len(ancestor.Lookup(e.Name))+len(ancestor.Lookup("__call")) > 0 || e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0
+		return len(ancestor.Lookup(e.Name))+len(ancestor.Lookup("__call")) > 0 || (e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0)
 	}
 	family := []*code.Def{class}
 	for i := 0; i < len(family); i++ {
@@ -114,25 +114,25 @@ func (r *rules) isWithin(scope, class *code.Def) bool {
 func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, missing resolve.Answer) resolve.Answer {
 	class, onSelf := receiver.Def, e.X.Op == code.OpSelf
 	inTrait := class.Kind == code.Trait && (onSelf || receiver.Instance)
-	maybeSubtype := inTrait || receiver.Instance && !receiver.Exact && !class.Has(flagFinal)
+	maybeSubtype := inTrait || (receiver.Instance && !receiver.Exact && !class.Has(flagFinal))
 	if maybeSubtype && r.heirMayHave(class, e) {
 		return resolve.Answer{}
 	}
-	if maybeSubtype && !onSelf && isMockMethod(e.Name) || inTrait && len(r.Heirs(class.Name)) == 0 {
+	if (maybeSubtype && !onSelf && isMockMethod(e.Name)) || (inTrait && len(r.Heirs(class.Name)) == 0) {
 		return resolve.Answer{}
 	}
 	// Only the project's subtypes were searched, and a library has its own.
 	foreign := maybeSubtype && !r.isProjectFile(class.File.Path)
-	if foreign && (isBuiltin(class) && r.builtinHeirMayHave(class, e.Name) || !isBuiltin(class) && r.libraryHeirMayHave(class, e.Name)) {
+	if foreign && ((isBuiltin(class) && r.builtinHeirMayHave(class, e.Name)) || (!isBuiltin(class) && r.libraryHeirMayHave(class, e.Name))) {
 		return resolve.Answer{}
 	}
 	// Whoever is handed a closure can bind it to another object.
 	rebindable := isClosure(scope) && startsAtSelf(e)
-	if rebindable && mayBeRebound(r.file) || (rebindable || inTrait) && len(r.Definitions(e.Name)) > 0 {
+	if (rebindable && mayBeRebound(r.file)) || ((rebindable || inTrait) && len(r.Definitions(e.Name)) > 0) {
 		return resolve.Answer{}
 	}
 	loose := rebindable || inTrait || receiver.Uncertain
-	if (loose || foreign && class.Has(flagAbstract)) && r.isUsedElsewhere(e.Name) {
+	if (loose || (foreign && class.Has(flagAbstract))) && r.isUsedElsewhere(e.Name) {
 		return resolve.Answer{}
 	}
 	missing.Uncertain = loose || foreign

@@ -156,7 +156,7 @@ func (r *rules) fromHost(s symbol) (level doubt) {
 	if !s.isGlobal() && len(r.composer.folders(s.namespace)) > 0 {
 		return noDoubt
 	}
-	if slices.ContainsFunc(r.file.Root.Lookup(code.Wildcard), r.loadsUnseen) || s.isGlobal() && r.usesHost() {
+	if slices.ContainsFunc(r.file.Root.Lookup(code.Wildcard), r.loadsUnseen) || (s.isGlobal() && r.usesHost()) {
 		return unseen
 	}
 	if len(r.composer.projects) > 0 {
@@ -187,7 +187,7 @@ func (r *rules) loadsUnseen(load *code.Def) bool {
 		return false
 	}
 	path := r.includedPath(load)
-	return path == "" || !r.isAutoloader(path) && (!r.isProjectFile(path) || !slices.Contains([]string{".php", ".phtml", ".html"}, filepath.Ext(path)))
+	return path == "" || (!r.isAutoloader(path) && (!r.isProjectFile(path) || !slices.Contains([]string{".php", ".phtml", ".html"}, filepath.Ext(path))))
 }
 
 // usesHost looks for what the extensions of WordPress, Drupal, Joomla, Magento 1,

@@ -83,7 +83,8 @@ func (r *rules) call(scope *code.Def, callee *code.Expr) resolve.Value {
 	if callee.X.Op == code.OpSelf {
 		receiver = r.Self(scope)
 	}
-	value, declared := receiver.AsInstance(), versions[at].Type
+	value := receiver.AsInstance()
+	declared := versions[at].Type
 	if declared != nil && declared.Op == code.OpSelf && declared.Tag == "" {
 		value.Exact = receiver.Exact || !receiver.Instance
 	} else if versions[at].Parent != receiver.Def {

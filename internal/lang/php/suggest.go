@@ -22,7 +22,7 @@ func (r *rules) neighbours(s symbol) []*code.Def {
 func (r *rules) similarLoaded(s symbol) (defs []*code.Def) {
 	for _, file := range r.loadedFiles() {
 		for def := range file.Definitions() {
-			if s.accepts(def) && isClose(def.Name, s.name) && (def.Parent.Name == "" && s.isGlobal() || strings.EqualFold(def.Parent.Name, s.namespace)) {
+			if s.accepts(def) && isClose(def.Name, s.name) && ((def.Parent.Name == "" && s.isGlobal()) || strings.EqualFold(def.Parent.Name, s.namespace)) {
 				defs = append(defs, def)
 			}
 		}

@@ -18,16 +18,16 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 		return answer
 	}
 	maybeSubtype := receiver.Instance && !receiver.Exact
-	fromMetaclass := name == "mro" || name == "register" && !receiver.Instance
+	fromMetaclass := name == "mro" || (name == "register" && !receiver.Instance)
 	isMangled := strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__")
 	// Tests shared by several cases are mixed with TestCase. What pytest runs alone is named Test….
-	isMixin := class.Has(flagMixin) || isOfTestCase(name) && !strings.HasPrefix(class.Name, "Test")
-	if fromMetaclass || isMangled || maybeSubtype && (isMixin || r.HeirMayHave(class, name)) {
+	isMixin := class.Has(flagMixin) || (isOfTestCase(name) && !strings.HasPrefix(class.Name, "Test"))
+	if fromMetaclass || isMangled || (maybeSubtype && (isMixin || r.HeirMayHave(class, name))) {
 		return resolve.Answer{}
 	}
 	// Only the project's subclasses were searched, and a library has its own.
-	answer.Uncertain = maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class)) ||
-		receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods()
+	answer.Uncertain = (maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class))) ||
+		(receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods())
 	return answer
 }
 
@@ -104,13 +104,13 @@ func (r *rules) superMember(class *code.Def, name string) resolve.Answer {
 func (r *rules) isCombined(class string, seen map[string]bool) bool {
 	seen[class] = true
 	return slices.ContainsFunc(r.Heirs(class), func(heir *code.Def) bool {
-		return len(heir.Bases) > 1 || !seen[heir.Name] && r.isCombined(heir.Name, seen)
+		return len(heir.Bases) > 1 || (!seen[heir.Name] && r.isCombined(heir.Name, seen))
 	})
 }
 
 // expectsMore reports whether a class seems to be completed by code that cannot be seen.
 func (r *rules) expectsMore(class *code.Def) bool {
-	isAbstract := class.Name != "Base" && (strings.HasPrefix(class.Name, "Base") || strings.HasSuffix(class.Name, "Base")) ||
+	isAbstract := (class.Name != "Base" && (strings.HasPrefix(class.Name, "Base") || strings.HasSuffix(class.Name, "Base"))) ||
 		strings.HasPrefix(class.Name, "Abstract")
 	if isAbstract || slices.ContainsFunc(class.Bases, func(base *code.Expr) bool { return base.LastName() == "Protocol" }) {
 		return true

@@ -87,7 +87,8 @@ func (x extractor) note(n tree.Node) {
 }
 
 func (x extractor) call(n tree.Node) {
-	callee, subject := n.Field("function"), n.Field("arguments").Child(0)
+	callee := n.Field("function")
+	subject := n.Field("arguments").Child(0)
 	x.refer(code.Called, callee)
 	switch name := lastName(callee); name {
 	case "isinstance", "issubclass", "hasattr", "getattr", "type", "assertIsInstance":

@@ -10,7 +10,8 @@ import (
 )
 
 func (x extractor) function(n tree.Node) {
-	kind, body := code.Function, n.Field("body")
+	kind := code.Function
+	body := n.Field("body")
 	if x.Scope.Kind == code.Class && n.Kind() != "lambda" {
 		kind = code.Method
 	}
@@ -52,7 +53,8 @@ func (x extractor) parameter(function *code.Def, n tree.Node, isSelf bool) {
 	switch {
 	case variadic:
 	case n.Field("type").Exists():
-		def.Type, def.Origin = declaredType(n.Field("type")), x.Scope
+		def.Type = declaredType(n.Field("type"))
+		def.Origin = x.Scope
 	case isSelf:
 		def.Value = &code.Expr{Op: code.OpSelf}
 	}
@@ -82,8 +84,9 @@ func (x extractor) class(n tree.Node) {
 
 // noteRead remembers what a class reads from itself or asks of super().
 func (x extractor) noteRead(attribute tree.Node) {
-	object, name := attribute.Field("object").Text(), attribute.Field("attribute").Text()
-	if object != "self" && object != "cls" && object != "super()" || isDunder(name) {
+	object := attribute.Field("object").Text()
+	name := attribute.Field("attribute").Text()
+	if (object != "self" && object != "cls" && object != "super()") || isDunder(name) {
 		return
 	}
 	switch class := x.Scope.Enclosing(code.Kind.IsType); {
@@ -117,7 +120,8 @@ func isEmptyBase(name string) bool {
 }
 
 func (x extractor) declare(kind code.Kind, n tree.Node) *code.Def {
-	def, body := x.Define(kind, n.Field("name").Text(), n), n.Field("body")
+	def := x.Define(kind, n.Field("name").Text(), n)
+	body := n.Field("body")
 	def.Signature, def.Doc = code.Signature(n, n.Find(":")), docstring(body)
 	for parameter := range n.Field("type_parameters").Children() {
 		for parameter.Child(0).Exists() {

@@ -58,7 +58,7 @@ func (x extractor) honourComments(root tree.Node) {
 			continue
 		}
 		blanket := strings.HasSuffix(comment, "type: ignore") || strings.HasSuffix(comment, "pyright: ignore") ||
-			strings.HasSuffix(strings.ToLower(comment), "noqa") && ref.Use != code.Imported
+			(strings.HasSuffix(strings.ToLower(comment), "noqa") && ref.Use != code.Imported)
 		x.File.Refs[i].Guarded = ref.Guarded || blanket || words.ContainsAny(comment,
 			"F821", "undefined-variable", "no-member", "no-name-in-module", "attr-defined", "name-defined", "union-attr",
 			"reportAttributeAccessIssue", "reportUndefinedVariable", "unresolved-",

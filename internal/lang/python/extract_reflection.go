@@ -22,7 +22,7 @@ func (x extractor) noteReflectiveCall(name string, call tree.Node) {
 		}
 	case name == "vars" && first.Exists() && !isOnlyRead(call):
 		x.openUp(first)
-	case name == "setattr" || name == "__setattr__" || name == "object" && strings.Contains(arguments.Text(), "create="):
+	case name == "setattr" || name == "__setattr__" || (name == "object" && strings.Contains(arguments.Text(), "create=")):
 		x.noteSetattr(call)
 	case name == "patch" && strings.Contains(arguments.Text(), "create="):
 		x.noteDottedPatch(first)

@@ -24,7 +24,7 @@ func isPython2Builtin(name string) bool {
 
 // mayBeIncluded spots configuration, which is often run with names already in place.
 func mayBeIncluded(file string) bool {
-	return strings.Contains(file, "settings") || strings.Contains(path.Base(file), "conf") && path.Base(file) != "conftest.py"
+	return strings.Contains(file, "settings") || (strings.Contains(path.Base(file), "conf") && path.Base(file) != "conftest.py")
 }
 
 // isOfMock reports whether the name is one of a mock's, which a test may have put in place of anything.
@@ -41,7 +41,7 @@ func isOfMock(name string) bool {
 
 func isOfTestCase(name string) bool {
 	rest, asserts := strings.CutPrefix(name, "assert")
-	return asserts && rest != "" && rest[0] != '_' || name == "subTest" || name == "addCleanup" || name == "skipTest"
+	return (asserts && rest != "" && rest[0] != '_') || name == "subTest" || name == "addCleanup" || name == "skipTest"
 }
 
 func variesByPlatform(module string) bool {

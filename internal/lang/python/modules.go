@@ -76,7 +76,7 @@ func (r *rules) topLevel(from *code.File, name string) (module *code.Def, contes
 	})
 	sibling, _ := r.entryFor(filepath.Dir(from.Path), name)
 	shadowed := sibling && !strings.HasPrefix(module.File.Path, filepath.Join(filepath.Dir(from.Path), name))
-	return module, rivals || r.isProjectFile(from.Path) && (shadowed || from.Root.Has(flagAltersPath) && !isPackage(module))
+	return module, rivals || (r.isProjectFile(from.Path) && (shadowed || (from.Root.Has(flagAltersPath) && !isPackage(module))))
 }
 
 // importRoots lists the folders that may be on the import path when a file runs, nearest first.
@@ -130,7 +130,7 @@ func (r *rules) entryFor(folder, name string) (exists, isFolder bool) {
 	at, _ := slices.BinarySearch(entries, name+".")
 	for ; at < len(entries) && strings.HasPrefix(entries[at], name+"."); at++ {
 		// A template such as name.py.in counts, for a build makes the module from it.
-		if rest := entries[at][len(name):]; strings.Contains(rest, ".py") && rest != ".pyproj" || strings.HasSuffix(rest, ".so") {
+		if rest := entries[at][len(name):]; (strings.Contains(rest, ".py") && rest != ".pyproj") || strings.HasSuffix(rest, ".so") {
 			return true, isFolder
 		}
 	}
@@ -218,7 +218,7 @@ func (r *rules) moduleMember(module *code.Def, e *code.Expr) resolve.Answer {
 	if stub := r.stubBeside(module); stub != nil && len(stub.Lookup(e.Name)) > 0 {
 		return resolve.Answer{Verdict: resolve.Found}
 	}
-	if module.Has(flagGetattr) || isPackage(module) && mayBeGenerated(e.Name) {
+	if module.Has(flagGetattr) || (isPackage(module) && mayBeGenerated(e.Name)) {
 		return resolve.Answer{}
 	}
 	answer.Owner = moduleName(module)

@@ -67,11 +67,11 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if isPackage(root) {
 		isChild, _ = r.entryFor(filepath.Dir(root.File.Path), e.Name)
 	}
-	if isChild || isDunder(e.Name) || isSuppliedByHost(e.Name) || scope.Kind == code.Class && !scope.Closed() || r.isAddedToBuiltins(e.Name) {
+	if isChild || isDunder(e.Name) || isSuppliedByHost(e.Name) || (scope.Kind == code.Class && !scope.Closed()) || r.isAddedToBuiltins(e.Name) {
 		return resolve.Answer{}
 	}
 	path, _ := r.Rel(root.File.Path)
-	answer.Uncertain = answer.Uncertain || isPython2Builtin(e.Name) || scope == root && mayBeIncluded(path)
+	answer.Uncertain = answer.Uncertain || isPython2Builtin(e.Name) || (scope == root && mayBeIncluded(path))
 	return answer
 }
 
@@ -113,7 +113,7 @@ func (r *rules) allowForUnseen(owner *code.Def, name string, answer resolve.Answ
 		return answer
 	}
 	isStandard := owner.File.Path == ""
-	if isDunder(name) || isOfMock(name) || isStandard && r.existsElsewhere(owner, name) || r.isPatchedIn(name) || r.isOpenedUp(answer.Owner) {
+	if isDunder(name) || isOfMock(name) || (isStandard && r.existsElsewhere(owner, name)) || r.isPatchedIn(name) || r.isOpenedUp(answer.Owner) {
 		return resolve.Answer{}
 	}
 	// A stub may leave things out, as it does private ones, and another version's library may have more.
@@ -122,7 +122,7 @@ func (r *rules) allowForUnseen(owner *code.Def, name string, answer resolve.Answ
 		return resolve.Answer{}
 	}
 	answer.Uncertain = answer.Uncertain || stubbed ||
-		(isStandard || slices.ContainsFunc(answer.Searched, isStandardBase)) && !r.library.fitsProject()
+		((isStandard || slices.ContainsFunc(answer.Searched, isStandardBase)) && !r.library.fitsProject())
 	return answer
 }
 
@@ -136,7 +136,7 @@ func (r *rules) existsElsewhere(owner *code.Def, name string) bool {
 		return isPlatformMember(name)
 	}
 	embedded := r.library.embedded(owner.Name)
-	return isPlatformMember(name) || strings.HasPrefix(name, "_") || embedded != nil && len(embedded.Lookup(name)) > 0 && variesByPlatform(owner.Name)
+	return isPlatformMember(name) || strings.HasPrefix(name, "_") || (embedded != nil && len(embedded.Lookup(name)) > 0 && variesByPlatform(owner.Name))
 }
 
 // isPatchedIn reports whether the project assigns that attribute to some object.

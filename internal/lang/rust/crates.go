@@ -87,7 +87,8 @@ func (r *rules) libraryCalled(scope *code.Def, name string) resolve.Answer {
 // installed returns a dependency's manifest, by the judged crate's lock file. It
 // is nil if the source is not on disk, or older than Cargo.toml now asks for.
 func (r *rules) installed(dependency manifest.CrateDependency) *manifest.Crate {
-	reader, home := manifest.For(r.Workspace), r.manifestOf(r.home.Root)
+	reader := manifest.For(r.Workspace)
+	home := r.manifestOf(r.home.Root)
 	if home == nil {
 		return nil
 	}

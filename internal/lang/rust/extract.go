@@ -165,7 +165,8 @@ func parameterName(node tree.Node) string {
 }
 
 func (x extractor) structure(node tree.Node) {
-	def, body := x.declare(code.Class, node), node.Field("body")
+	def := x.declare(code.Class, node)
+	body := node.Field("body")
 	if body.Kind() != "field_declaration_list" {
 		def.Flags |= constructor
 	}
@@ -189,7 +190,8 @@ func (x extractor) enum(node tree.Node) {
 		for variant := range node.Field("body").Children() {
 			if variant.Kind() == "enum_variant" {
 				def := x.declare(code.Field, variant)
-				def.Type, def.Flags = typeName("Self"), public
+				def.Type = typeName("Self")
+				def.Flags = public
 			}
 		}
 	})
@@ -219,7 +221,8 @@ func (x extractor) impl(node tree.Node) {
 		def.Type = x.typeOf(node.Field("type"))
 		def.Name = lastSegment(def.Type.LastName())
 		if trait := node.Field("trait"); trait.Exists() {
-			def.Bases, def.Flags = []*code.Expr{x.typeOf(trait)}, traitImpl
+			def.Bases = []*code.Expr{x.typeOf(trait)}
+			def.Flags = traitImpl
 		}
 	})
 	x.annotate(def, node)
@@ -296,9 +299,10 @@ func (x extractor) useTree(node tree.Node, prefix *code.Expr, flags code.Flags) 
 func (x extractor) usePath(node tree.Node, prefix *code.Expr, space string) *code.Expr {
 	global := strings.HasPrefix(node.Text(), "::")
 	if node.Kind() == "scoped_identifier" {
-		prefix, node = x.usePath(node.Field("path"), prefix, typeSpace), node.Field("name")
+		prefix = x.usePath(node.Field("path"), prefix, typeSpace)
+		node = node.Field("name")
 	}
-	if !node.Exists() || node.Kind() == "self" && prefix != nil {
+	if !node.Exists() || (node.Kind() == "self" && prefix != nil) {
 		return prefix
 	}
 	path := &code.Expr{Op: code.OpMember, X: prefix, Name: nameOf(node), Tag: space}

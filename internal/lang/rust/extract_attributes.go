@@ -72,7 +72,7 @@ func splitAttribute(text string) (name string, arguments []string) {
 	depth, start, quoted := 0, at+1, false
 	for i := start; i <= len(text) && depth >= 0; i++ {
 		switch {
-		case i == len(text) || !quoted && depth == 0 && (text[i] == ',' || text[i] == ')'):
+		case i == len(text) || (!quoted && depth == 0 && (text[i] == ',' || text[i] == ')')):
 			if argument := strings.TrimSpace(text[start:i]); argument != "" {
 				arguments = append(arguments, argument)
 			}

@@ -29,7 +29,9 @@ const maxArgumentsTime = 200 * time.Millisecond
 func (x extractor) macroDefinition(node tree.Node) {
 	def := x.declare(code.Function, node)
 	def.Value = tokens(def.Name, node)
-	def.Signature, def.Name, def.Flags = "macro_rules! "+def.Name, def.Name+macroMark, public
+	def.Signature = "macro_rules! " + def.Name
+	def.Name = def.Name + macroMark
+	def.Flags = public
 }
 
 func (x extractor) macroCall(node tree.Node) {
@@ -104,11 +106,11 @@ func collectWords(node tree.Node, words map[string]bool) {
 			if child.Previous().Previous().Text() == "mod" {
 				words[moduleWord] = true
 			}
-		case strings.HasSuffix(text, globWord) || text == "*" && child.Previous().Text() == "::":
+		case strings.HasSuffix(text, globWord) || (text == "*" && child.Previous().Text() == "::"):
 			words[globWord] = true
 		case (kind == "identifier" || kind == "metavariable") && child.Next().Text() == "!" && child.Next().Next().Kind() == "token_tree":
 			words[text+macroMark] = true
-		case kind == "identifier" || kind == "primitive_type" || kind == text && isWordByte(text[0]):
+		case kind == "identifier" || kind == "primitive_type" || (kind == text && isWordByte(text[0])):
 			words[nameOf(child)] = true
 			inFunction = inFunction || text == "fn"
 		}

@@ -29,7 +29,9 @@ func prepare(source string) string {
 }
 
 func rewrite(text []byte, source string, at, end int) {
-	word, before, after := source[at:end], source[:at], source[end:]
+	word := source[at:end]
+	before := source[:at]
+	after := source[end:]
 	follows := func(prefixes ...string) bool {
 		for _, prefix := range prefixes {
 			if strings.HasPrefix(after, prefix) {
@@ -58,7 +60,7 @@ func rewrite(text []byte, source string, at, end int) {
 }
 
 func isWordByte(c byte) bool {
-	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+	return c == '_' || c >= 0x80 || ('0' <= c && c <= '9') || ('a' <= c|0x20 && c|0x20 <= 'z')
 }
 
 // tokenEnd steps over a word, a comment, a literal or else one byte.

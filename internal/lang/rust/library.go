@@ -110,7 +110,7 @@ func (l *library) projectPinsNewer() bool {
 	for _, name := range []string{"rust-toolchain", "rust-toolchain.toml"} {
 		text, _ := textfile.Read(l.project.Abs(name), 1<<16)
 		for word := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return strings.ContainsRune("\"'= \t\r\n-", r) }) {
-			if word == "nightly" || word == "beta" || strings.HasPrefix(word, "1.") && !l.covers(word) {
+			if word == "nightly" || word == "beta" || (strings.HasPrefix(word, "1.") && !l.covers(word)) {
 				return true
 			}
 		}

@@ -101,7 +101,8 @@ func (r *rules) macroInCrate(module *code.Def, name string) resolve.Answer {
 		return exists()
 	}
 	// An exported macro lands at the root from any module, also from one not read.
-	contents, isRoot := r.crateAround(module), module == r.crateRoot(module)
+	contents := r.crateAround(module)
+	isRoot := module == r.crateRoot(module)
 	if isRoot && !contents.complete {
 		return cannotTell()
 	}
@@ -110,7 +111,7 @@ func (r *rules) macroInCrate(module *code.Def, name string) resolve.Answer {
 			if use.Has(attribute) {
 				continue
 			}
-			if made := r.expand(use); made.has("macro_rules") && made.has(name) || isRoot && made.has(moduleWord) {
+			if made := r.expand(use); (made.has("macro_rules") && made.has(name)) || (isRoot && made.has(moduleWord)) {
 				return cannotTell()
 			}
 		}
@@ -133,7 +134,7 @@ func (r *rules) fromMacros(scope *code.Def, q query) resolve.Answer {
 		case q.thorough:
 			made = r.expand(use)
 		}
-		if made.has(q.name, globWord, "include"+macroMark) || made.opaque && !use.Has(statement) {
+		if made.has(q.name, globWord, "include"+macroMark) || (made.opaque && !use.Has(statement)) {
 			return cannotTell()
 		}
 	}
@@ -148,6 +149,6 @@ func (r *rules) macroMayAdd(use, def *code.Def, member string) bool {
 		return false
 	}
 	made := r.expand(use)
-	return made.has(moduleWord, "include"+macroMark) || made.has("impl") && made.has(member) ||
-		made.has(def.Name) && (made.foreign || made.has("deref"))
+	return made.has(moduleWord, "include"+macroMark) || (made.has("impl") && made.has(member)) ||
+		(made.has(def.Name) && (made.foreign || made.has("deref")))
 }

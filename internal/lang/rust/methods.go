@@ -32,13 +32,14 @@ func (r *rules) inType(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 }
 
 func (r *rules) throughDerefs(scope *code.Def, receiver resolve.Value, q query) resolve.Answer {
-	answer, mayBeShadowed := missing(), false
+	answer := missing()
+	mayBeShadowed := false
 	for range maxDerefs {
 		found, target, derefs := r.associated(receiver, q)
 		if mayBeShadowed {
 			found.Value = resolve.Value{}
 		}
-		mayBeShadowed = mayBeShadowed || !q.thorough && !isStandard(receiver.Def)
+		mayBeShadowed = mayBeShadowed || (!q.thorough && !isStandard(receiver.Def))
 		answer = answer.Or(func() resolve.Answer { return found })
 		if found.Verdict != resolve.Missing {
 			return answer
@@ -85,7 +86,7 @@ func (r *rules) associated(value resolve.Value, q query) (answer resolve.Answer,
 	}
 	impls := r.implsOf(def, name, contents.modules)
 	answer = r.inImpls(def, impls, name)
-	if answer.Verdict == resolve.Missing && (def.Parent.Kind != code.Module || q.thorough && r.mayHaveMore(contents, def, name)) {
+	if answer.Verdict == resolve.Missing && (def.Parent.Kind != code.Module || (q.thorough && r.mayHaveMore(contents, def, name))) {
 		answer = cannotTell()
 	}
 	target, derefs = r.derefTarget(impls)
@@ -129,7 +130,7 @@ func (r *rules) implsOf(def *code.Def, member string, modules []*code.Def) (impl
 				continue
 			}
 			target := r.Eval(impl, impl.Type).Def
-			if same(target, def) || impl.Name == def.Name && (target == nil || !target.Kind.IsType()) {
+			if same(target, def) || (impl.Name == def.Name && (target == nil || !target.Kind.IsType())) {
 				impls = append(impls, impl)
 			}
 		}

@@ -43,7 +43,7 @@ func candidates(declaration *code.Def) (paths []string) {
 	file := declaration.File.Path
 	dirs := []string{strings.TrimSuffix(file, ".rs"), filepath.Dir(file)}
 	// A crate's root, a mod.rs and a file named by #[path] keep their modules beside them.
-	if listed(" mod.rs lib.rs main.rs ", filepath.Base(file)) || declaration.Value != nil && inline == "" {
+	if listed(" mod.rs lib.rs main.rs ", filepath.Base(file)) || (declaration.Value != nil && inline == "") {
 		dirs = dirs[1:]
 	}
 	for _, dir := range dirs {
@@ -64,14 +64,15 @@ func (r *rules) placeOf(file *code.File) place {
 	}
 	r.places[file.Path] = place{}
 	crate := r.manifestOf(file.Root)
-	name, dir := filepath.Base(file.Path), filepath.Dir(file.Path)
+	name := filepath.Base(file.Path)
+	dir := filepath.Dir(file.Path)
 	inTargets := filepath.Base(dir) == "bin" ||
-		listed(" tests examples benches ", filepath.Base(dir)) && crate != nil && filepath.Dir(dir) == crate.Dir
+		(listed(" tests examples benches ", filepath.Base(dir)) && crate != nil && filepath.Dir(dir) == crate.Dir)
 	switch {
-	case crate != nil && (file.Path == crate.LibPath || name == "build.rs" && dir == crate.Dir):
+	case crate != nil && (file.Path == crate.LibPath || (name == "build.rs" && dir == crate.Dir)):
 		r.places[file.Path] = place{isRoot: true}
 	case r.findDeclaration(file.Path, name != "main.rs" && name != "lib.rs"):
-	case name == "main.rs" || name == "lib.rs" || inTargets && name != "mod.rs" || len(file.Root.Lookup("main")) > 0:
+	case name == "main.rs" || name == "lib.rs" || (inTargets && name != "mod.rs") || len(file.Root.Lookup("main")) > 0:
 		r.places[file.Path] = place{isRoot: true}
 	case crate != nil:
 		// Only #[path] is left, and that could be anywhere in the crate.

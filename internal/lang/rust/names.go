@@ -114,8 +114,8 @@ func (r *rules) isVisible(def, importer *code.Def) bool {
 
 // same also matches a definition in a parsed file with itself in the outline.
 func same(a, b *code.Def) bool {
-	return a == b || a != nil && b != nil && a.File.Path != "" && a.File.Path == b.File.Path &&
-		a.Line == b.Line && a.Name == b.Name && a.Kind == b.Kind
+	return a == b || (a != nil && b != nil && a.File.Path != "" && a.File.Path == b.File.Path &&
+		a.Line == b.Line && a.Name == b.Name && a.Kind == b.Kind)
 }
 
 // declared answers with a value only if all declarations, as under different cfg, agree.
@@ -147,7 +147,7 @@ func (r *rules) declared(scope *code.Def, q query, importer *code.Def) resolve.A
 func (r *rules) meaning(def *code.Def, q query) resolve.Answer {
 	isType := def.Kind.IsType() || def.Kind == code.Module || def.Kind == code.Alias
 	isBoth := def.Has(constructor) || def.Kind == code.Field || def.Kind == code.TypeParam ||
-		isStandard(def) && def.Kind == code.Class
+		(isStandard(def) && def.Kind == code.Class)
 	switch {
 	case def.Kind == code.Import:
 		return r.imported(def, q)

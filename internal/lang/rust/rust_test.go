@@ -15,7 +15,8 @@ func useCompiler(version string) func(*testing.T, string) {
 		if runtime.GOOS == "windows" {
 			t.Skip("the stand-in for rustc is a shell script")
 		}
-		bin, home := t.TempDir(), filepath.Join(root, "testdeps")
+		bin := t.TempDir()
+		home := filepath.Join(root, "testdeps")
 		script := "#!/bin/sh\nif [ $1 = --version ]; then echo rustc " + version + "; else echo \"$CARGO_HOME\"; fi\n"
 		if err := os.WriteFile(filepath.Join(bin, "rustc"), []byte(script), 0o700); err != nil {
 			t.Fatal(err)

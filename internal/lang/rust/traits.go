@@ -19,7 +19,7 @@ func (r *rules) inTrait(trait *code.Def, name string) resolve.Answer {
 		answer = answer.Or(func() resolve.Answer { return missing(def) }).
 			Or(func() resolve.Answer { return r.fromMacros(def, query{name: name, thorough: true}) })
 		// The table does not list supertraits, and Deref brings another type's methods.
-		if !def.Closed() || isStandard(def) && !listed(selfContainedTraits, def.Name) {
+		if !def.Closed() || (isStandard(def) && !listed(selfContainedTraits, def.Name)) {
 			answer = cannotTell()
 		}
 		for _, base := range def.Bases {
@@ -99,8 +99,8 @@ func (r *rules) collectTraits(set *traitSet, scope, importer *code.Def, seen map
 			return
 		case def.Name == macroMark && !def.Has(attribute):
 			made := r.expand(def)
-			set.unseen = made.has("use", "trait") || made.opaque && !def.Has(statement)
-		case def.Kind != code.Import && def.Kind != code.Trait || !r.isVisible(def, importer):
+			set.unseen = made.has("use", "trait") || (made.opaque && !def.Has(statement))
+		case (def.Kind != code.Import && def.Kind != code.Trait) || !r.isVisible(def, importer):
 		case def.Kind == code.Trait:
 			set.add(def)
 		case def.Name == code.Wildcard:

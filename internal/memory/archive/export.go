@@ -82,7 +82,7 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 // checkReplaceable keeps a mistaken name from costing a file: only an empty one or an earlier export is replaced.
 func checkReplaceable(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
-	if err != nil || info.Mode().IsRegular() && info.Size() == 0 {
+	if err != nil || (info.Mode().IsRegular() && info.Size() == 0) {
 		return nil // writing will tell what else is wrong
 	}
 	isExport := false

@@ -172,14 +172,16 @@ func (s *scanner) object() error {
 	if err := s.expect('{', "a JSON object"); err != nil {
 		return err
 	}
-	fields, holder := map[string]json.RawMessage{}, false
+	fields := map[string]json.RawMessage{}
+	holder := false
 	for s.decoder.More() {
 		token, err := s.decoder.Token()
 		if err != nil {
 			return err
 		}
 		if key, _ := token.(string); key == "documents" {
-			holder, err = true, s.documents()
+			holder = true
+			err = s.documents()
 		} else {
 			var value json.RawMessage
 			err = s.decoder.Decode(&value)

@@ -155,7 +155,8 @@ func (n *network) close() {
 func (n *network) run(ids []int32) (states []float32, width int, err error) {
 	values := make([]ort.Value, len(n.inputs)+1)
 	defer destroy(values)
-	inputs, outputs := values[:len(n.inputs)], values[len(n.inputs):]
+	inputs := values[:len(n.inputs)]
+	outputs := values[len(n.inputs):]
 	shape := ort.NewShape(1, int64(len(ids)))
 	for i, name := range n.inputs {
 		tensor, err := ort.NewTensor(shape, inputData(name, ids))

@@ -108,7 +108,8 @@ func BenchmarkEmbed(b *testing.B) {
 	var texts []string
 	tokens := 0
 	for _, s := range samples(b) {
-		texts, tokens = append(texts, s.Text), tokens+len(s.Unigram)
+		texts = append(texts, s.Text)
+		tokens = tokens + len(s.Unigram)
 	}
 	e := open(b, o)
 	vectors(b, e, "load the model")

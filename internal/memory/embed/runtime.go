@@ -106,5 +106,5 @@ func copyRuntime(from, to string) error {
 
 func isLibraryName(name string) bool {
 	return name == "onnxruntime.dll" || strings.HasPrefix(name, "libonnxruntime.so") ||
-		strings.HasPrefix(name, "libonnxruntime.") && strings.HasSuffix(name, ".dylib")
+		(strings.HasPrefix(name, "libonnxruntime.") && strings.HasSuffix(name, ".dylib"))
 }

@@ -132,7 +132,8 @@ func (s *setup) installModel(ctx context.Context, from string) error {
 func (s *setup) install(dir string, check, fill func(stage string) error) error {
 	work := filepath.Join(s.root(), "staging")
 	// A new name each time, or the loader would answer with the last library tried.
-	stage, old := filepath.Join(work, rand.Text()), filepath.Join(work, "old")
+	stage := filepath.Join(work, rand.Text())
+	old := filepath.Join(work, "old")
 	defer os.RemoveAll(work)
 	if err := errors.Join(os.RemoveAll(work), os.MkdirAll(stage, 0o700), os.MkdirAll(filepath.Dir(dir), 0o700)); err != nil {
 		return err

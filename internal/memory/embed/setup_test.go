@@ -33,7 +33,8 @@ type hub struct {
 
 func newHub(t *testing.T) *hub {
 	cached := embedtest.Sources(t)
-	network, tokens := read(t, cached.ModelDir, "model.onnx"), read(t, cached.ModelDir, "tokenizer.json")
+	network := read(t, cached.ModelDir, "model.onnx")
+	tokens := read(t, cached.ModelDir, "tokenizer.json")
 	h := &hub{options: embed.Options{Home: t.TempDir()}, sources: embed.Sources{RuntimeDir: cached.RuntimeDir}}
 	const repository = "/sentence-transformers/" + embed.DefaultModel
 	mux := http.NewServeMux()
@@ -143,7 +144,8 @@ func TestOneSetupAtATime(t *testing.T) {
 }
 
 func TestSetupFromFolders(t *testing.T) {
-	cached, o := embedtest.Sources(t), embed.Options{Home: t.TempDir(), Model: "team/own"}
+	cached := embedtest.Sources(t)
+	o := embed.Options{Home: t.TempDir(), Model: "team/own"}
 	setUp := func(from embed.Sources) error { return embed.Setup(t.Context(), o, from, nil) }
 	junk := testenv.Tree(t, map[string]string{"lib/libonnxruntime.so.1.30.0": "junk"})
 	must(t, setUp(cached))
@@ -159,7 +161,8 @@ func TestSetupFromFolders(t *testing.T) {
 	wantError(t, setUp(own), "model.onnx")
 
 	e := open(t, o)
-	oldID, oldVector := id(t, e), vectors(t, e, "Hello")[0]
+	oldID := id(t, e)
+	oldVector := vectors(t, e, "Hello")[0]
 	if _, want, _ := strings.Cut(id(t, open(t, embedtest.Options(t))), "@"); oldID != "team/own@"+want {
 		t.Errorf("a failed set-up changed the model: its ID is %s, not %s", oldID, want)
 	}

@@ -163,7 +163,8 @@ func gists(source memory.Stored) []string {
 
 // vectors takes what it can from the cache, and computes the rest side by side.
 func (m *embedding) vectors(ctx context.Context, texts []string) ([]memory.Vector, error) {
-	vectors, places := make([]memory.Vector, len(texts)), map[string][]int{}
+	vectors := make([]memory.Vector, len(texts))
+	places := map[string][]int{}
 	for i, text := range texts {
 		if vectors[i] = m.cache.Get(text); vectors[i] == nil {
 			places[text] = append(places[text], i)

@@ -194,7 +194,8 @@ func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, 
 	}
 	vectors, err := embedder.Embed(ctx, []string{memory.InWords(words.Clip(query.Text, 2000))})
 	if err == nil {
-		query.Vector, query.Centres = memory.Quantise(vectors[0]), centres
+		query.Vector = memory.Quantise(vectors[0])
+		query.Centres = centres
 	}
 	return err
 }
@@ -212,7 +213,8 @@ func (e *Engine) keep(generation, key string, hits []memory.Hit, centres memory.
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if generation != e.generation || e.answers == nil || len(e.answers) >= maxAnswers {
-		e.generation, e.answers = generation, map[string][]memory.Hit{}
+		e.generation = generation
+		e.answers = map[string][]memory.Hit{}
 	}
 	e.answers[key], e.centres = hits, centres
 }

@@ -25,7 +25,7 @@ type job = memory.Source
 func (r *refresh) plan(paths []string, known map[string]memory.Source) (jobs []job, removed []string) {
 	for _, path := range paths {
 		info, err := os.Lstat(r.Project.Tree.Abs(path))
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && !info.Mode().IsRegular() {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (err == nil && !info.Mode().IsRegular()) {
 			continue
 		}
 		old := known[path]
@@ -150,6 +150,7 @@ func (w *writer) add(entry memory.Entry) error {
 
 func (w *writer) flush() error {
 	batch := w.Batch
-	w.Batch, w.size = memory.Batch{}, 0
+	w.Batch = memory.Batch{}
+	w.size = 0
 	return w.index.Store(batch)
 }

@@ -97,7 +97,7 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 		return err
 	}
 	revision, err := memory.NotesRevision(p)
-	if err != nil || !o.Asked && !automatic(p) && revision == "" && !memory.HasIndex(p) {
+	if err != nil || (!o.Asked && !automatic(p) && revision == "" && !memory.HasIndex(p)) {
 		return err
 	}
 	unlock, err := memory.Lock(ctx, memory.Dir(p), memory.Refreshing, !o.Impatient)
@@ -198,7 +198,7 @@ func (r *refresh) files(ctx context.Context) error {
 		return err
 	}
 	// An index that was begun unasked is kept up, even if the project outgrows the limit.
-	wanted := r.facts[patternsFact] != "" || automatic(r.Project) && r.facts[stateFact] != ""
+	wanted := r.facts[patternsFact] != "" || (automatic(r.Project) && r.facts[stateFact] != "")
 	if !wanted && !automatic(r.Project) {
 		return nil
 	}
@@ -306,7 +306,7 @@ func (r *refresh) leavesOut(path string) bool {
 		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 	}
 	return outline.Skips(path) || slices.ContainsFunc(r.Project.Config.Memory.Exclude, matches) || slices.ContainsFunc(r.Patterns.Exclude, matches) ||
-		len(r.Patterns.Include) > 0 && !slices.ContainsFunc(r.Patterns.Include, matches)
+		(len(r.Patterns.Include) > 0 && !slices.ContainsFunc(r.Patterns.Include, matches))
 }
 
 func (r *refresh) fail(path string, cause error) {

@@ -152,7 +152,7 @@ func (f *file) preamble(line int) int {
 }
 
 func isComment(line string) bool {
-	return line != "" && (line[0] == '#' || line[0] == '*') || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "--")
+	return (line != "" && (line[0] == '#' || line[0] == '*')) || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "--")
 }
 
 func (f *file) parts() []memory.Part {

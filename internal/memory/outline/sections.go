@@ -38,7 +38,8 @@ func (f *file) addSections(parsed bool) {
 		open = nil
 	}
 	for i, line := range f.lines {
-		number, indented := i+1, strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
+		number := i + 1
+		indented := strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
 		if f.owners[i] != 0 {
 			finish(i)
 			loose = 0
@@ -106,7 +107,7 @@ func (f *file) recogniser() func(line string) heading {
 // statement recognises SQL's CREATE and ALTER.
 func statement(line string) heading {
 	fields := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("(;`\"[]", r) })
-	if len(fields) < 3 || !strings.EqualFold(fields[0], "create") && !strings.EqualFold(fields[0], "alter") {
+	if len(fields) < 3 || (!strings.EqualFold(fields[0], "create") && !strings.EqualFold(fields[0], "alter")) {
 		return heading{}
 	}
 	h := heading{defines: true}
@@ -157,7 +158,7 @@ func declaration(line string) heading {
 	if !called || len(fields) == 0 || strings.ContainsAny(head, `="'.`) || isControl(fields[0]) || strings.Contains(rest, "=>") || strings.Contains(rest, "function") {
 		return heading{}
 	}
-	if strings.HasSuffix(rest, "{") || len(fields) > 1 && (strings.HasSuffix(rest, ")") || strings.HasSuffix(rest, ",")) && isDotted(fields[0]) {
+	if strings.HasSuffix(rest, "{") || (len(fields) > 1 && (strings.HasSuffix(rest, ")") || strings.HasSuffix(rest, ",")) && isDotted(fields[0])) {
 		name := fields[len(fields)-1]
 		return heading{firstToken(name[strings.LastIndexByte(name, ':')+1:]), memory.Functions, true}
 	}

@@ -75,7 +75,7 @@ func (f *file) summary() string {
 func (f *file) header() string {
 	var comment []string
 	for i, line := range f.lines[:min(len(f.lines), 30)] {
-		if line = strings.TrimSpace(line); f.owners[i] != 0 || !isComment(line) && line != "" && !strings.HasPrefix(line, "<?php") {
+		if line = strings.TrimSpace(line); f.owners[i] != 0 || (!isComment(line) && line != "" && !strings.HasPrefix(line, "<?php")) {
 			break
 		}
 		if isComment(line) && !strings.HasPrefix(line, "#!") && !strings.HasPrefix(line, "#include") {

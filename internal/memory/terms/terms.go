@@ -16,12 +16,14 @@ func Tokens(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, ideographs := -1, false
 		emit := func(end int) bool {
-			return start < 0 || end-start > longestToken && !ideographs || yield(text[start:end])
+			return start < 0 || (end-start > longestToken && !ideographs) || yield(text[start:end])
 		}
 		for i, r := range text {
-			inside, wide := 'a' <= r|0x20 && r|0x20 <= 'z' || r == '_' || '0' <= r && r <= '9', false
+			inside := ('a' <= r|0x20 && r|0x20 <= 'z') || r == '_' || ('0' <= r && r <= '9')
+			wide := false
 			if r >= utf8.RuneSelf {
-				inside, wide = unicode.IsLetter(r) || unicode.IsMark(r), isUnspaced(r)
+				inside = unicode.IsLetter(r) || unicode.IsMark(r)
+				wide = isUnspaced(r)
 			}
 			if start >= 0 && (!inside || wide != ideographs) {
 				if !emit(i) {
@@ -117,7 +119,7 @@ func Joined(pair string) string { return "+" + Stem(pair) }
 
 // IsKeyword reports whether a lower-case word is worth matching.
 func IsKeyword(word string) bool {
-	return len(word) > 1 && strings.Trim(word, "0123456789") != "" && !stopWords()[word] || isStatusCode(word)
+	return (len(word) > 1 && strings.Trim(word, "0123456789") != "" && !stopWords()[word]) || isStatusCode(word)
 }
 
 func isStatusCode(word string) bool {
@@ -147,7 +149,7 @@ func Stem(word string) string {
 				word = word[:last]
 			}
 			// "rendered" must end up where "render" does.
-			if ending == "er" || ending == "or" || !strings.HasSuffix(word, "er") && !strings.HasSuffix(word, "or") {
+			if ending == "er" || ending == "or" || (!strings.HasSuffix(word, "er") && !strings.HasSuffix(word, "or")) {
 				break
 			}
 		}
@@ -168,6 +170,7 @@ func Related(a, b string) bool {
 	for shared < len(a) && shared < len(b) && a[shared] == b[shared] {
 		shared++
 	}
-	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
-	return shared >= Family && (shared == shorter || shared > Family && shorter-shared <= 2) && longer-shared <= 4
+	shorter := min(len(a), len(b))
+	longer := max(len(a), len(b))
+	return shared >= Family && (shared == shorter || (shared > Family && shorter-shared <= 2)) && longer-shared <= 4
 }

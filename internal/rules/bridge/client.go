@@ -43,7 +43,7 @@ type refusal struct{ error }
 
 func newClient() (*client, error) {
 	base, err := url.Parse(strings.TrimSpace(os.Getenv("MEMORY_BRIDGE_URL")))
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
 		return nil, errors.New("set MEMORY_BRIDGE_URL to the address of mcp-memory-service, such as http://127.0.0.1:8000/api")
 	}
 	if strings.Trim(base.Path, "/") == "" {
@@ -85,7 +85,8 @@ func (c *client) do(ctx context.Context, method string, address *url.URL, body a
 }
 
 func judge(method string, response *http.Response, text []byte) error {
-	answer, status := gjson.ParseBytes(text), response.StatusCode
+	answer := gjson.ParseBytes(text)
+	status := response.StatusCode
 	detail := words.Line(activity.Excerpt(cmp.Or(answer.Get("message").String(), answer.Get("detail").String()), 200), 200)
 	failed := errors.New(strings.TrimSpace("the memory service answered " + response.Status + ". " + detail))
 	switch {
@@ -113,14 +114,16 @@ func (c *client) list(ctx context.Context) (all []memory, err error) {
 		if err != nil {
 			return nil, err
 		}
-		found, known := answer.Get("memories").Array(), len(seen)
+		found := answer.Get("memories").Array()
+		known := len(seen)
 		for _, item := range found {
 			// A write by somebody else moves entries from one page to the next.
 			if m := readMemory(item); !seen[m.hash] {
-				seen[m.hash], all = true, append(all, m)
+				seen[m.hash] = true
+				all = append(all, m)
 			}
 		}
-		if more := answer.Get("has_more"); len(found) == 0 || more.Exists() && !more.Bool() || !more.Exists() && len(found) < pageSize {
+		if more := answer.Get("has_more"); len(found) == 0 || (more.Exists() && !more.Bool()) || (!more.Exists() && len(found) < pageSize) {
 			return all, nil
 		}
 		if len(seen) == known {

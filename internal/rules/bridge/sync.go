@@ -190,7 +190,8 @@ func (y *syncer) settleRemoteOnly(copies map[string][]memory) error {
 				return err
 			}
 		} else if rule := y.candidate(copies[id][0]); rule != nil && len(own) == 0 {
-			pulled, ids = append(pulled, rule), append(ids, id)
+			pulled = append(pulled, rule)
+			ids = append(ids, id)
 		} else {
 			y.Orphans = append(y.Orphans, words.Line(id, 100))
 		}
@@ -219,8 +220,9 @@ func (y *syncer) prune(id string, own []memory) error {
 
 // candidate returns the rule to pull, or nil if it is rejected, unsound or for another project.
 func (y *syncer) candidate(m memory) *instinct.Instinct {
-	rule, here := m.rule(), y.session.Project.Identity()
-	if y.PushOnly || !m.metadata.Active || m.metadata.Project != "" && m.metadata.Project != filepath.Base(here) {
+	rule := m.rule()
+	here := y.session.Project.Identity()
+	if y.PushOnly || !m.metadata.Active || (m.metadata.Project != "" && m.metadata.Project != filepath.Base(here)) {
 		return nil
 	}
 	if m.metadata.Project != "" {

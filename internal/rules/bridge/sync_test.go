@@ -54,11 +54,14 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case answer["success"] == false:
 	case r.Method == http.MethodPost:
 		body["content_hash"] = hash
-		m.memories, m.writes = append(m.memories, body), append(m.writes, r.Method)
+		m.memories = append(m.memories, body)
+		m.writes = append(m.writes, r.Method)
 	case r.Method == http.MethodPut:
-		m.memories[at]["metadata"], m.writes = body["metadata"], append(m.writes, r.Method)
+		m.memories[at]["metadata"] = body["metadata"]
+		m.writes = append(m.writes, r.Method)
 	default:
-		m.memories, m.writes = slices.Delete(m.memories, at, at+1), append(m.writes, r.Method)
+		m.memories = slices.Delete(m.memories, at, at+1)
+		m.writes = append(m.writes, r.Method)
 	}
 	_ = json.NewEncoder(w).Encode(answer)
 }
@@ -109,7 +112,7 @@ func (p person) do(change rules.Change) {
 func (p person) sync(options Options, want string) *Report {
 	p.t.Helper()
 	report, err := Sync(p.t.Context(), p.Session, options)
-	if err != nil || !strings.Contains(report.String(), want) || len(report.Problems) > 0 && !strings.Contains(want, "refused") {
+	if err != nil || !strings.Contains(report.String(), want) || (len(report.Problems) > 0 && !strings.Contains(want, "refused")) {
 		p.t.Fatalf("want %q; got %.300s, %v", want, report, err)
 	}
 	return report
@@ -123,7 +126,8 @@ func reword(id, text string) rules.Tuning {
 func exchange(t *testing.T, prefix string) {
 	const count = 105
 	first := prefix + "-0"
-	ours, theirs := newPerson(t, prefix, count), newPerson(t, prefix, 0)
+	ours := newPerson(t, prefix, count)
+	theirs := newPerson(t, prefix, 0)
 	ours.sync(Options{DryRun: true}, "Pushed")
 	if report := ours.sync(Options{}, "Pushed"); len(report.Pushed) != count {
 		t.Fatalf("%d were pushed", len(report.Pushed))
@@ -175,7 +179,8 @@ func TestExchangeWithRealService(t *testing.T) {
 }
 
 func TestRemoteCopyIsNeverGone(t *testing.T) {
-	m, p := serve(t), newPerson(t, "rule", 1)
+	m := serve(t)
+	p := newPerson(t, "rule", 1)
 	p.sync(Options{}, "Pushed")
 	p.do(reword("rule-0", "Use yarn here and never npm."))
 	m.fault = func(w http.ResponseWriter, r *http.Request) bool {
@@ -193,7 +198,8 @@ func TestRemoteCopyIsNeverGone(t *testing.T) {
 }
 
 func TestOutageChangesNothingLocal(t *testing.T) {
-	m, p := serve(t), newPerson(t, "rule", 1)
+	m := serve(t)
+	p := newPerson(t, "rule", 1)
 	before, _ := os.ReadFile(rules.Store(p.Session).File)
 	for want, answer := range map[string]http.HandlerFunc{
 		"503":                   func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
@@ -213,7 +219,8 @@ func TestOutageChangesNothingLocal(t *testing.T) {
 }
 
 func TestPullsAnotherProgramsMemories(t *testing.T) {
-	m, p := serve(t), newPerson(t, "rule", 0)
+	m := serve(t)
+	p := newPerson(t, "rule", 0)
 	m.memories = []object{
 		{"content_hash": "a", "content": "Run the linter before every commit.", "tags": []string{"instinct", "instinct-id:lint"},
 			"metadata": object{"confidence": 0.8, "trigger_patterns": []string{"git commit"}, "approved_by": "human"}},

@@ -70,9 +70,11 @@ func open(path string, top *yaml.Node) (*Book, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	book, seen := &Book{entries: entries}, map[string]bool{}
+	book := &Book{entries: entries}
+	seen := map[string]bool{}
 	// A repeated id takes the next number that is free. FreeID would search from the start each time.
-	taken, numbers := map[string]bool{}, map[string]int{}
+	taken := map[string]bool{}
+	numbers := map[string]int{}
 	for pair := range slices.Chunk(entries.Content, 2) {
 		taken[pair[0].Value] = true
 	}
@@ -103,8 +105,9 @@ func normalise(top *yaml.Node) (*yaml.Node, error) {
 		*top = *yamlfile.Mapping()
 		top.Content = []*yaml.Node{yamlfile.Text("instincts"), &list}
 	}
-	entries, version := yamlfile.Get(top, "instincts"), yamlfile.Get(top, "version")
-	if top.Kind != yaml.MappingNode || entries == nil && version == nil && len(top.Content) > 0 {
+	entries := yamlfile.Get(top, "instincts")
+	version := yamlfile.Get(top, "version")
+	if top.Kind != yaml.MappingNode || (entries == nil && version == nil && len(top.Content) > 0) {
 		return nil, errors.New("expected the keys version and instincts, or a list of rules")
 	}
 	if version == nil {
@@ -129,7 +132,9 @@ func normalise(top *yaml.Node) (*yaml.Node, error) {
 // keyEntries turns a legacy list into a map. An entry without an id is named after its rule.
 func keyEntries(list *yaml.Node) {
 	items := list.Content
-	list.Kind, list.Tag, list.Content = yaml.MappingNode, "!!map", nil
+	list.Kind = yaml.MappingNode
+	list.Tag = "!!map"
+	list.Content = nil
 	for _, entry := range items {
 		field := func(name string) string { return cmp.Or(yamlfile.Get(entry, name), &yaml.Node{}).Value }
 		opening := strings.Fields(field("rule"))
@@ -168,8 +173,10 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 	if err := yamlfile.Decode(entry, rule); err != nil {
 		return nil, errors.New(words.Line(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:"), 300))
 	}
-	rule.ID, rule.Rule = id, strings.TrimSpace(rule.Rule)
-	rule.Action, rule.ApprovedBy = strings.ToLower(cmp.Or(rule.Action, Advise)), strings.ToLower(cmp.Or(rule.ApprovedBy, Auto))
+	rule.ID = id
+	rule.Rule = strings.TrimSpace(rule.Rule)
+	rule.Action = strings.ToLower(cmp.Or(rule.Action, Advise))
+	rule.ApprovedBy = strings.ToLower(cmp.Or(rule.ApprovedBy, Auto))
 	return rule, rule.Validate()
 }
 

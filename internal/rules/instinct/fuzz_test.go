@@ -36,7 +36,8 @@ func FuzzEdit(f *testing.F) {
 		err := Edit(path, func(book *Book) error {
 			if len(book.Rules) > 0 {
 				changed := *book.Rules[0]
-				changed.Active, changed.Tags = !changed.Active, []string{"changed"}
+				changed.Active = !changed.Active
+				changed.Tags = []string{"changed"}
 				if err := book.Put(&changed); err != nil {
 					return err
 				}

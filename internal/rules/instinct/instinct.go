@@ -178,7 +178,7 @@ const longestID = 100
 // Slug makes an id of any text.
 func Slug(text string) string {
 	slug := strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r))
 	}), "-")
 	return strings.TrimRight(slug[:min(len(slug), longestID)], "-")
 }
@@ -218,7 +218,8 @@ func (m *Matcher) Match(view activity.View) (trigger string, err error) {
 // find holds a rule that stops a call to more than advice: a mere mention does
 // not count, nor a match that runs from one command into the next by accident.
 func (m *Matcher) find(n int, view activity.View) (bool, error) {
-	strict, trigger := m.rule.Enforces(), m.rule.Triggers[n]
+	strict := m.rule.Enforces()
+	trigger := m.rule.Triggers[n]
 	namesTool := len(m.rule.Tools) > 0 && view.Names[0] != "Bash" && view.Names[0] != "PowerShell"
 	for _, text := range view.Texts {
 		if strict && text.Chain && !strings.Contains(trigger, "&&") && !strings.Contains(trigger, ";") {

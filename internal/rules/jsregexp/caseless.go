@@ -42,7 +42,7 @@ func isWideAndCaseless(token string) bool {
 	if token == "." || token == `\S` || token == `\W` || token == `\D` {
 		return true
 	}
-	if token[0] != '[' || !strings.Contains(token, `\S`) && !strings.Contains(token, `\W`) && !strings.Contains(token, `\D`) {
+	if token[0] != '[' || (!strings.Contains(token, `\S`) && !strings.Contains(token, `\W`) && !strings.Contains(token, `\D`)) {
 		return false
 	}
 	others := strings.NewReplacer(`\\`, "", `\S`, "", `\W`, "", `\D`, "", `\s`, "", `\w`, "", `\d`, "", `\n`, "", `\r`, "", `\t`, "", `\-`, "").Replace(token)

@@ -74,7 +74,8 @@ func TestFilterNeverHidesAMatch(t *testing.T) {
 	pieces := strings.Fields(`a b ab abc B ü Ü ſ s K σ ς . \b \n \t \x41 \1 [ab] [^a] ( ) (?: (?= (?! (?<= (?<! | | * + ? {2} {0,2} ^ $ \`)
 	property.Check(t, func(t *rapid.T) {
 		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 7).Draw(t, "pattern"), "")
-		p, filter := OrPlain(source), FilterOf(source)
+		p := OrPlain(source)
+		filter := FilterOf(source)
 		for _, text := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aabbcABüÜsSkΣς\n\t(")), 0, 8, -1), 50, 50).Draw(t, "texts") {
 			if found, _ := p.Find(text, anywhere); found && !NewHaystack(text).Passes(filter) {
 				t.Fatalf("%q matches %q, which the filter %q hides", source, text, filter)

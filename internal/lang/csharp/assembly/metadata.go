@@ -82,7 +82,8 @@ func metadataRoot(image []byte) []byte {
 }
 
 func readMetadata(image []byte) *metadata {
-	root, m := metadataRoot(image), &metadata{}
+	root := metadataRoot(image)
+	m := &metadata{}
 	var tables []byte
 	at := 16 + u32(root, 12) + 4
 	for range u16(root, at-2) {

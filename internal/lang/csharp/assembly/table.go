@@ -43,7 +43,8 @@ func (t *Table) Add(path string) (err error) {
 		}
 	}()
 	if t.rows == nil {
-		t.rows, t.namespaces = map[string]bool{}, map[string]string{}
+		t.rows = map[string]bool{}
+		t.namespaces = map[string]string{}
 	}
 	newReader(t, readMetadata(image)).types()
 	return nil

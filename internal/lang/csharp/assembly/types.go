@@ -23,7 +23,8 @@ func newReader(table *Table, m *metadata) *reader {
 		r.nested[m.outerOf(row)] = append(r.nested[m.outerOf(row)], row)
 	}
 	for row := 1; row <= m.counts[tableInterfaceImpl]; row++ {
-		class, implemented := m.cell(tableInterfaceImpl, row, 0), m.cell(tableInterfaceImpl, row, 1)
+		class := m.cell(tableInterfaceImpl, row, 0)
+		implemented := m.cell(tableInterfaceImpl, row, 1)
 		if implemented&3 != 0 || r.isVisible(implemented>>2) {
 			r.interfaces[class] = append(r.interfaces[class], m.typeName(implemented, 0))
 		}
@@ -160,7 +161,7 @@ func (r *reader) methods(class int) (members []*code.Def) {
 		if flags&specialName != 0 {
 			accessor, name, _ := strings.Cut(member.Name, "_")
 			isIndexed := accessor == "get" && parameters > 0
-			if accessor == "op" || accessor == "remove" || name == "" || accessor != "get" && slices.ContainsFunc(members, named(name)) {
+			if accessor == "op" || accessor == "remove" || name == "" || (accessor != "get" && slices.ContainsFunc(members, named(name))) {
 				continue
 			}
 			if isIndexed && name != "Item" {

@@ -94,7 +94,8 @@ func compact(table string) string {
 	owners := map[string]bool{}
 	for row := range strings.Lines(table) {
 		columns := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
-		rows, owners[columns[0]] = append(rows, columns), true
+		rows = append(rows, columns)
+		owners[columns[0]] = true
 	}
 	var lines []string
 	for _, columns := range rows {

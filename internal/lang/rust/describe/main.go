@@ -111,7 +111,7 @@ func (d describer) item(owner, class, name, page string) {
 	switch class {
 	case "mod":
 		def := code.Def{Name: name, Kind: code.Module}
-		if unlisted[name] || name == "os" || strings.HasPrefix(owner, "/std/os/") && name != "prelude" {
+		if unlisted[name] || name == "os" || (strings.HasPrefix(owner, "/std/os/") && name != "prelude") {
 			def.Flags = code.Open
 		}
 		if d.print(owner, def); !unlisted[name] {

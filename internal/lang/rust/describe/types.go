@@ -40,7 +40,8 @@ func declaration(page string) string {
 
 // typePage describes a type: its Bases are its traits, and its Type is its Deref target.
 func (d describer) typePage(owner, class, name, file string) {
-	page, dir := d.read(file), path.Dir(file)
+	page := d.read(file)
+	dir := path.Dir(file)
 	def := code.Def{Name: name, Kind: code.Class}
 	own := section(page, "variants") + section(page, "implementations")
 	switch class {

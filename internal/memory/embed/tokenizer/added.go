@@ -64,7 +64,7 @@ func cutAdded(text string, tokens []addedToken, found func(piece) bool, between 
 		if token.trimRight {
 			text = strings.TrimLeftFunc(text, unicode.IsSpace)
 		}
-		if before != "" && !between(before) || !found(piece{id: token.id, added: true}) {
+		if (before != "" && !between(before)) || !found(piece{id: token.id, added: true}) {
 			return false
 		}
 	}

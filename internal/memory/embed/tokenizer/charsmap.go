@@ -23,7 +23,8 @@ func parseCharsmap(encoded string) (*charsmap, error) {
 	if err != nil || len(blob) < 4 {
 		return nil, damaged
 	}
-	size, blob := int(binary.LittleEndian.Uint32(blob)), blob[4:]
+	size := int(binary.LittleEndian.Uint32(blob))
+	blob = blob[4:]
 	if size < 4 || size > len(blob) {
 		return nil, damaged
 	}

@@ -70,8 +70,9 @@ func bertNormalizer(spec gjson.Result) func(string) string {
 	if spec.Get("handle_chinese_chars").Bool() {
 		steps = append(steps, spaceIdeographs)
 	}
-	lower, strip := spec.Get("lowercase").Bool(), spec.Get("strip_accents")
-	if strip.Bool() || strip.Type == gjson.Null && lower {
+	lower := spec.Get("lowercase").Bool()
+	strip := spec.Get("strip_accents")
+	if strip.Bool() || (strip.Type == gjson.Null && lower) {
 		steps = append(steps, stripAccents)
 	}
 	if lower {
@@ -108,9 +109,9 @@ func spaceIdeographs(text string) string {
 
 // isIdeograph has the reference's ranges, which are not quite Unicode's.
 func isIdeograph(r rune) bool {
-	return 0x3400 <= r && r <= 0x4DBF || 0x4E00 <= r && r <= 0x9FFF || 0xF900 <= r && r <= 0xFAFF ||
-		0x20000 <= r && r <= 0x2A6DF || 0x2A700 <= r && r <= 0x2B81F ||
-		0x2B920 <= r && r <= 0x2CEAF || 0x2F800 <= r && r <= 0x2FA1F
+	return (0x3400 <= r && r <= 0x4DBF) || (0x4E00 <= r && r <= 0x9FFF) || (0xF900 <= r && r <= 0xFAFF) ||
+		(0x20000 <= r && r <= 0x2A6DF) || (0x2A700 <= r && r <= 0x2B81F) ||
+		(0x2B920 <= r && r <= 0x2CEAF) || (0x2F800 <= r && r <= 0x2FA1F)
 }
 
 func stripAccents(text string) string {

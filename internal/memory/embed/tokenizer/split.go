@@ -59,9 +59,9 @@ func splitAtSpaces(text string, yield func(string) bool) bool {
 func splitAtPunctuation(text string, yield func(string) bool) bool {
 	start := 0
 	for at, r := range text {
-		if unicode.IsPunct(r) || r < utf8.RuneSelf && unicode.IsSymbol(r) {
+		if unicode.IsPunct(r) || (r < utf8.RuneSelf && unicode.IsSymbol(r)) {
 			end := at + utf8.RuneLen(r)
-			if start < at && !yield(text[start:at]) || !yield(text[at:end]) {
+			if (start < at && !yield(text[start:at])) || !yield(text[at:end]) {
 				return false
 			}
 			start = end
@@ -72,7 +72,8 @@ func splitAtPunctuation(text string, yield func(string) bool) bool {
 
 // metaspace writes each space as a visible mark, which then starts a word.
 func metaspace(spec gjson.Result) (splitter, error) {
-	mark, scheme := strings.Clone(spec.Get("replacement").Str), spec.Get("prepend_scheme").Str
+	mark := strings.Clone(spec.Get("replacement").Str)
+	scheme := spec.Get("prepend_scheme").Str
 	if utf8.RuneCountInString(mark) != 1 {
 		return nil, unsupported("Metaspace replacement", mark)
 	}

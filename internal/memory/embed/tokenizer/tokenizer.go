@@ -101,7 +101,8 @@ func (t *Tokenizer) parseFrame(spec gjson.Result) error {
 		t.opening = []int32{int32(spec.Get("cls.1").Int())}
 		t.closing = []int32{int32(spec.Get("sep.1").Int())}
 	case "TemplateProcessing":
-		special, side := spec.Get("special_tokens").Map(), &t.opening
+		special := spec.Get("special_tokens").Map()
+		side := &t.opening
 		for _, item := range spec.Get("single").Array() {
 			if item.Get("Sequence").Exists() {
 				side = &t.closing

@@ -46,7 +46,8 @@ func (w *wordPiece) appendIDs(ids []int32, word string) []int32 {
 		if length == 0 {
 			return append(ids[:first], w.unknown)
 		}
-		ids, word = append(ids, id), word[length:]
+		ids = append(ids, id)
+		word = word[length:]
 	}
 	return ids
 }
