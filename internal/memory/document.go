@@ -1,13 +1,13 @@
-// Package memory keeps what is known about a project, and finds what fits a
-// question. Notes are durable and shared by worktrees. The index belongs to one
-// worktree and may be deleted at any time.
+// Package memory stores what is known about a project and searches it. Notes are durable and shared by all
+// worktrees. The index is a cache that belongs to one worktree and may be deleted at any time.
 //
-// It holds data and queries only, so hooks can link it. The packages below it do the rest:
+// It contains only storage and queries, so that hooks can import it. Its subpackages do the rest:
 //
-//	terms    the words that texts are matched by
-//	outline  a file as documents
-//	engine   keeps the index up to date, and embeds
-//	archive  export and import
+//	terms    splits text into search terms
+//	outline  splits a file into documents
+//	indexer  keeps the index up to date and computes its embeddings
+//	embed    runs the embedding model
+//	archive  exports and imports the memory
 package memory
 
 import (
@@ -35,12 +35,12 @@ const (
 	Summaries    Collection = "code_summaries" // one for each file
 )
 
-// Collections lists them all.
+// Collections returns all collections.
 func Collections() []Collection {
 	return []Collection{Structure, Functions, Schema, Architecture, Learnings, Summaries}
 }
 
-// Check returns an error for a name that is no collection's.
+// Check returns an error if c is not a known collection.
 func (c Collection) Check() error {
 	if slices.Contains(Collections(), c) {
 		return nil
@@ -48,20 +48,20 @@ func (c Collection) Check() error {
 	return fmt.Errorf("unknown collection %q; there are: %s", words.Clip(string(c), 40), strings.TrimSpace(joinCollections(Collections())))
 }
 
-// IsCode reports whether the collection's documents are places in files.
+// IsCode reports whether the collection's documents are locations in source files.
 func (c Collection) IsCode() bool { return c == Structure || c == Functions || c == Summaries }
 
-// A Document is one thing that can be found.
+// A Document is the unit of search: a definition, a section, a file's summary or a note.
 type Document struct {
 	Collection Collection `json:"collection"`
 	StartLine  int        `json:"start_line"`
 	EndLine    int        `json:"end_line"`
-	Name       string     `json:"name"` // with its type's, as in Cart.total
+	Name       string     `json:"name"` // qualified by its type, as in Cart.total
 	Signature  string     `json:"signature"`
 	Summary    string     `json:"summary"`
 }
 
-// Lines is the span, as in "12-40", or "" if there is none.
+// Lines returns the line range, such as "12-40", or "" if there is none.
 func (d Document) Lines() string {
 	if d.StartLine == 0 {
 		return ""
@@ -69,45 +69,45 @@ func (d Document) Lines() string {
 	return fmt.Sprintf("%d-%d", d.StartLine, d.EndLine)
 }
 
-// A Part is a document with the text that it is found by, which is not stored.
+// A Part is a document with its full text. The text is indexed but not stored.
 type Part struct {
 	Document
 	Text string
 
-	// Defines is set if the name is defined here, not just a heading.
+	// Defines is set if Name is a symbol defined here, rather than a heading.
 	Defines bool
 
-	// Exports are names that are defined elsewhere and offered here.
+	// Exports are the names that are defined elsewhere and re-exported here.
 	Exports []string
 }
 
-// A Source is a file or a note: what is replaced as a whole, and gives at most one hit.
+// A Source is a file or a note. It is indexed as a whole, and yields at most one hit in a search.
 type Source struct {
-	// Key is a file's path, or starts with "/" for what is no file.
+	// Key is a file's path. The key of anything else starts with "/".
 	Key  string
 	Path string
 
-	// Stamp tells cheaply, and Version for certain, whether it has changed.
+	// Stamp is a cheap check for changes, from file metadata. Version is a hash of the content.
 	Stamp, Version string
 
 	// Changed is in Unix milliseconds.
 	Changed int64
 
-	// Parts starts with the one about the whole. What is not indexed has none.
+	// Parts starts with the document that describes the whole source. It is empty if the source is not indexed.
 	Parts []Part
 }
 
 // IsFile reports whether a source's key names a file.
 func IsFile(key string) bool { return !strings.HasPrefix(key, "/") }
 
-// The most characters that are stored of a document.
+// The maximum stored length of each field of a document, in characters.
 const (
 	longestName      = 120
 	longestSignature = 160
 	longestSummary   = 400
 )
 
-// encodeDocuments writes one line for each. One row a file builds several times faster than one a symbol.
+// encodeDocuments writes one line for each part. Storing one row per file is several times faster than one per symbol.
 func encodeDocuments(parts []Part) string {
 	var text strings.Builder
 	for _, part := range parts {
@@ -133,11 +133,11 @@ func decodeDocuments(text string) []Document {
 	return documents
 }
 
-// CallsMark starts the list of calls in a summary that was made for want of a doc comment.
+// CallsMark starts the list of calls in a summary that was generated because there is no doc comment.
 const CallsMark = "; calls "
 
-// Gist is the short text that stands for a document in a search by meaning.
-// Embedding is slow, so it is the name in words and the start of the summary.
+// Gist returns the text that is embedded for a document. Embedding is slow, so it is only
+// the name, split into words, and the start of the summary.
 func (d Document) Gist(path string) string {
 	name, most := d.Name, 14
 	switch {
@@ -157,7 +157,7 @@ func (d Document) Gist(path string) string {
 	return strings.TrimPrefix(name+": "+InWords(strings.Join(said[:min(len(said), most)], " ")), ": ")
 }
 
-// InWords spells out the identifiers in a text, which a sentence model reads better.
+// InWords splits the identifiers in a text into words, which a sentence model understands better.
 func InWords(text string) string {
 	said := strings.Fields(text)
 	for i, word := range said {

@@ -12,10 +12,10 @@ import (
 	"chainguard/internal/project"
 )
 
-// erasePatience is how long Erase waits for an index that is being built.
+// eraseTimeout is how long Erase waits for an index that is being built.
 const erasePatience = 20 * time.Second
 
-// Erase removes what deleted notes have left in the bytes of memory.db and of every worktree's index.
+// Erase removes the remains of deleted notes from the files of memory.db and of every worktree's index.
 func Erase(ctx context.Context, p *project.Project) error {
 	if !textfile.Exists(notesPath(p)) {
 		return nil
@@ -32,7 +32,7 @@ func Erase(ctx context.Context, p *project.Project) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("it is deleted, but traces are left on the disk until `chainguard memory cleanup` is run: %w", err)
+		return fmt.Errorf("the note is deleted, but traces of it are left on the disk until `chainguard memory cleanup` is run: %w", err)
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func eraseIn(ctx context.Context, p *project.Project, dir string) error {
 	return x.Scrub()
 }
 
-// Scrub leaves nothing of removed and replaced sources in the index's files.
+// Scrub erases the remains of removed and replaced sources from the index's files.
 func (x *Index) Scrub() error {
 	if err := x.Compact(true); err != nil {
 		return err

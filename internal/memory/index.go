@@ -14,7 +14,7 @@ import (
 	"chainguard/internal/project"
 )
 
-// indexSchema names the file too, so change its comment when the encoding of a column changes.
+// The index's file name is derived from indexSchema, so change the comment in it when the encoding of a column changes.
 const indexSchema = `/* encoding 2 */
 CREATE TABLE facts(key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE sources(id INTEGER PRIMARY KEY, key TEXT UNIQUE, path TEXT, stamp TEXT, version TEXT, changed INTEGER, size INTEGER, counts TEXT);
@@ -24,11 +24,12 @@ CREATE TABLE dead(source INTEGER PRIMARY KEY);
 CREATE TABLE centres(source INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE vectors(source INTEGER PRIMARY KEY, vectors BLOB)`
 
-// A slot is a bucket and, in its low bits, a segment: the batch that wrote the row.
+// The slot of a postings row has the term bucket in its high bits, and the segment in its
+// low segmentBits. A segment is the batch that wrote the row.
 const segmentBits = 24
 
-// An Index is one worktree's searchable memory. Any number may read it; only
-// one at a time may call Store and Compact.
+// An Index is the search index of one worktree. It allows any number of readers, but only
+// one caller at a time may call Store or Compact.
 type Index struct {
 	db      *sqlite.DB
 	project *project.Project
@@ -36,13 +37,13 @@ type Index struct {
 
 const indexFolder = "memory"
 
-// Dir holds a worktree's index and its locks.
+// Dir returns the folder of a worktree's index and its lock files.
 func Dir(p *project.Project) string { return filepath.Join(p.CacheDir(p.Tree), indexFolder) }
 
-// HasIndex reports whether an index was ever begun.
+// HasIndex reports whether an index exists, complete or not.
 func HasIndex(p *project.Project) bool { return textfile.Exists(Dir(p)) }
 
-// Open opens or creates the index. It waits for a lock no longer than a hook may.
+// Open opens or creates the index. It waits only briefly for a database lock, so hooks may call it.
 func Open(p *project.Project) (*Index, error) { return openIn(p, Dir(p)) }
 
 func openIn(p *project.Project, dir string) (*Index, error) {
@@ -59,13 +60,13 @@ func openIn(p *project.Project, dir string) (*Index, error) {
 	return &Index{db: db, project: p}, nil
 }
 
-// OpenToWrite is Open for a caller that can wait.
+// OpenToWrite is like [Open], but waits up to 15 seconds for a database lock.
 func OpenToWrite(p *project.Project) (*Index, error) { return openToWrite(p, Dir(p)) }
 
 func openToWrite(p *project.Project, dir string) (*Index, error) {
 	x, err := openIn(p, dir)
 	if err == nil {
-		_, _ = x.db.Exec("PRAGMA busy_timeout=15000") // a failure shows in the first real statement
+		_, _ = x.db.Exec("PRAGMA busy_timeout=15000") // if this fails, the next statement will too
 	}
 	return x, err
 }
@@ -73,7 +74,7 @@ func openToWrite(p *project.Project, dir string) (*Index, error) {
 // Close releases the index.
 func (x *Index) Close() { _ = x.db.Close() }
 
-// The facts that this package keeps. Callers may keep their own beside them.
+// The keys of the facts that this package stores. Callers may store other keys too.
 const (
 	generationFact = "generation"
 	lastSourceFact = "last source"
@@ -81,7 +82,7 @@ const (
 	segmentsFact   = "segments"
 )
 
-// Facts are small named values about the index.
+// Facts are key-value metadata about the index.
 type Facts map[string]string
 
 func (f Facts) number(key string) int {
@@ -89,10 +90,10 @@ func (f Facts) number(key string) int {
 	return n
 }
 
-// Generation changes whenever an answer might.
+// Generation returns a value that changes whenever search results might.
 func (f Facts) Generation() string { return f[generationFact] }
 
-// Facts reads them all.
+// Facts reads all facts.
 func (x *Index) Facts() (Facts, error) {
 	facts := Facts{}
 	return facts, x.db.Each(func(rows *sql.Rows) error {
@@ -103,7 +104,7 @@ func (x *Index) Facts() (Facts, error) {
 	}, "SELECT key, value FROM facts")
 }
 
-// SetFacts stores the given facts together, and leaves the others.
+// SetFacts stores the given facts in one transaction. Other facts are unchanged.
 func (x *Index) SetFacts(facts Facts) error {
 	var ops []sqlite.Op
 	for key, value := range facts {
@@ -118,18 +119,18 @@ func setFact(key string, value any) sqlite.Op {
 
 func newGeneration() sqlite.Op { return setFact(generationFact, rand.Text()) }
 
-// jsonList passes many values as one argument, for json_each.
+// jsonList encodes values as one SQL argument for json_each.
 func jsonList[Value string | int](values []Value) string {
 	encoded, _ := json.Marshal(append([]Value{}, values...)) // strings and numbers always marshal
 	return string(encoded)
 }
 
-// Known returns the stamps and versions of the sources with the given keys, or with nil of all.
+// Known returns the stamps and versions of the sources with the given keys, or of all sources if keys is nil.
 func (x *Index) Known(keys []string) (map[string]Source, error) {
 	query := "SELECT key, stamp, version FROM sources"
 	args := []any{}
 	if keys != nil {
-		query = query + " WHERE key IN (SELECT value FROM json_each(?))"
+		query += " WHERE key IN (SELECT value FROM json_each(?))"
 		args = []any{jsonList(keys)}
 	}
 	known := map[string]Source{}
@@ -141,11 +142,11 @@ func (x *Index) Known(keys []string) (map[string]Source, error) {
 	}, query, args...)
 }
 
-// A Batch is what Store applies in one step.
+// A Batch is a set of changes that Store applies in one transaction.
 type Batch struct {
 	Entries []Entry
 
-	// Touched are sources whose content is as it was, under a new stamp.
+	// Touched are sources that have a new stamp but the same content.
 	Touched []Source
 
 	Removed []string
@@ -189,7 +190,8 @@ func (x *Index) Store(batch Batch) error {
 		}
 	}
 	segment := facts.number(segmentsFact) + 1
-	return x.db.WriteNow(append(append(ops, postingRows(lists, segment)...), setFact(lastSourceFact, id), setFact(segmentsFact, segment), newGeneration(),
+	ops = append(ops, postingRows(lists, segment)...)
+	return x.db.WriteNow(append(ops, setFact(lastSourceFact, id), setFact(segmentsFact, segment), newGeneration(),
 		sqlite.Do("INSERT OR REPLACE INTO facts SELECT ?, count(*) FROM sources WHERE size > 0", liveFact))...)
 }
 
@@ -229,19 +231,19 @@ func (x *Index) dead() (map[int]bool, error) {
 	}, "SELECT source FROM dead")
 }
 
-// Outdate makes every source count as changed.
+// Invalidate marks every source as changed, so that the next refresh reads it again.
 func (x *Index) Outdate() error {
 	return x.db.WriteNow(sqlite.Do("UPDATE sources SET stamp = '', version = ''"))
 }
 
-// Past these, merging saves queries more than it costs.
+// Above either of these limits, compacting saves more time in queries than it costs.
 const (
 	maxSegments = 16
 	maxDead     = 300
 )
 
-// Compact merges the segments and drops dead postings, if that is due or forced.
-// Each step leaves a sound index, so it may be killed.
+// Compact merges the segments and drops dead postings, if a limit is exceeded or force is set. The
+// index is valid after every step, so the process may be killed at any time.
 func (x *Index) Compact(force bool) error {
 	facts, err := x.Facts()
 	if err != nil {
@@ -287,7 +289,7 @@ func mergeRow(lists map[string]*[]byte, row []byte, dead map[int]bool) {
 	}
 }
 
-// Counts says how much the index holds.
+// Counts holds the size of the index.
 type Counts struct {
 	Files     int                `json:"files"`
 	Documents map[Collection]int `json:"documents"`
@@ -296,7 +298,7 @@ type Counts struct {
 	Unembedded int `json:"unembedded"`
 }
 
-// NoCounts are those of an empty index.
+// NoCounts returns the counts of an empty index.
 func NoCounts() Counts {
 	counts := Counts{Documents: map[Collection]int{}}
 	for _, collection := range Collections() {
@@ -305,7 +307,7 @@ func NoCounts() Counts {
 	return counts
 }
 
-// Counts counts the index.
+// Counts counts the files and documents in the index.
 func (x *Index) Counts() (Counts, error) {
 	counts := NoCounts()
 	err := x.db.Each(func(rows *sql.Rows) error { return rows.Scan(&counts.Files, &counts.Unembedded) },
@@ -322,7 +324,7 @@ func (x *Index) Counts() (Counts, error) {
 	}, "SELECT each.key, sum(each.value) FROM sources, json_each(counts) AS each GROUP BY 1")
 }
 
-// A Stored is a source's documents as the index has them.
+// A Stored is a source and its documents, as read from the index.
 type Stored struct {
 	ID        int
 	Key, Path string
@@ -342,7 +344,7 @@ func (x *Index) eachStored(visit func(Stored) error, condition string, args ...a
 	}, "SELECT id, key, path, changed, lines FROM sources JOIN documents ON source = id WHERE "+condition, args...)
 }
 
-// Each visits the source with the given key, or with "" all. visit must not use the index.
+// Each visits the source with the given key, or all sources if key is "". visit must not use the index.
 func (x *Index) Each(key string, visit func(Stored) error) error {
 	if key == "" {
 		return x.eachStored(visit, "true ORDER BY key")

@@ -8,7 +8,7 @@ import (
 	"chainguard/internal/task"
 )
 
-// Learn keeps what a closed task did, why, and to which files.
+// Learn stores a note about a closed task: what it did, why, and which files it changed.
 func Learn(p *project.Project, receipt *task.Receipt) error {
 	if !p.Config.Memory.Learn || !receipt.Explicit {
 		return nil
@@ -34,7 +34,7 @@ func Learn(p *project.Project, receipt *task.Receipt) error {
 		Text: words.Clip(strings.Join(said, ". ")+".", 4000), Files: receipt.ChangedFiles})
 }
 
-// NewLearning is a learning that somebody states, about a file if one in the project is named.
+// NewLearning returns a learning with the given text. If file is inside the project, the learning is linked to it.
 func NewLearning(p *project.Project, text, file string) Note {
 	note := Note{Kind: "learning", Text: text}
 	if path, inside := project.Within(p.Tree.Root, project.Resolve(project.Absolute(p.Start, file))); file != "" && inside {

@@ -9,10 +9,11 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Refreshing is the job of whoever calls Store and Compact.
+// Refreshing is the name of the lock that a caller of Store or Compact must hold.
 const Refreshing = "refresh"
 
-// Lock keeps two processes from doing one job on the index in dir twice. It returns nil if it did not get the lock.
+// Lock takes the lock for a job on the index in dir, so that two processes do not do the
+// same job. unlock is nil if the lock was not acquired.
 func Lock(ctx context.Context, dir, job string, wait bool) (unlock func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err

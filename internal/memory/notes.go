@@ -21,7 +21,7 @@ import (
 
 // A Note is a document from outside the source tree. The index picks it up at its next refresh.
 type Note struct {
-	// ID is unique in the collection. Without one, it is made from the text.
+	// ID is unique in the collection. If it is empty, a hash of the text is used.
 	ID         string     `json:"id"`
 	Collection Collection `json:"collection"`
 
@@ -35,18 +35,18 @@ type Note struct {
 	At    time.Time `json:"at"`
 }
 
-// longestNote is the most bytes that a note's text may have.
+// maxNoteBytes is the maximum size of a note's text.
 const longestNote = 256 << 10
 
 const notePrefix = "/note/"
 
-// Key names the note in the index.
+// Key returns the note's source key in the index.
 func (n Note) Key() string { return notePrefix + string(n.Collection) + "/" + n.ID }
 
 // IsNote reports whether a source's key names a note.
 func IsNote(key string) bool { return strings.HasPrefix(key, notePrefix) }
 
-// Source is the note as the index takes it.
+// Source converts the note to a source for the index.
 func (n Note) Source() Source {
 	source := Source{Key: n.Key(), Changed: n.At.UnixMilli()}
 	document := Document{Collection: n.Collection, Name: n.Title, Summary: words.Line(n.Text, longestSummary)}
@@ -67,7 +67,7 @@ CREATE TABLE revision(id INTEGER PRIMARY KEY, value TEXT)`}
 
 func notesPath(p *project.Project) string { return filepath.Join(p.Tree.StateDir, "memory.db") }
 
-// Database is the file that holds the learnings.
+// Database describes memory.db, the database that holds the notes.
 func Database(p *project.Project) sqlite.File {
 	return sqlite.File{Path: notesPath(p), Migrations: notesMigrations()}
 }
@@ -76,7 +76,7 @@ func openNotes(p *project.Project) (*sqlite.DB, error) {
 	db, err := sqlite.OpenWaiting(notesPath(p), notesMigrations(), 3*time.Second)
 	if err == nil && db.SetAside != "" {
 		_ = db.Close()
-		return nil, fmt.Errorf("the learnings were damaged. They are kept as %s, and start afresh; try again", db.SetAside)
+		return nil, fmt.Errorf("the database of learnings was damaged. It was moved to %s and an empty one was created; try again", db.SetAside)
 	}
 	return db, err
 }
@@ -120,12 +120,12 @@ func (n Note) Check() error {
 	case strings.TrimSpace(n.Text) == "":
 		return errors.New("the content is missing or empty")
 	case len(n.Text) > longestNote:
-		return fmt.Errorf("the content has %d bytes, and at most %d are kept", len(n.Text), longestNote)
+		return fmt.Errorf("the content has %d bytes; the limit is %d", len(n.Text), longestNote)
 	}
 	return n.Collection.Check()
 }
 
-// insert is the one way into the table, so nothing gets there unredacted.
+// insert returns the statement that stores a note, with secrets redacted. Every write must go through it.
 func (n Note) insert(p *project.Project, onConflict string) (sqlite.Op, error) {
 	if err := n.Check(); err != nil {
 		return sqlite.Op{}, err
@@ -136,8 +136,8 @@ func (n Note) insert(p *project.Project, onConflict string) (sqlite.Op, error) {
 		p.Redact(n.Title), text, redact.Text(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil
 }
 
-// Remember stores notes for good, in Learnings unless they name another
-// collection. One with the same ID, or without an ID the same text, is replaced.
+// Remember stores notes permanently, in [Learnings] unless they name another collection. It
+// replaces a note with the same ID or, if there is no ID, with the same text.
 func Remember(p *project.Project, notes ...Note) error {
 	notes = slices.Clone(notes)
 	for i := range notes {
@@ -150,7 +150,7 @@ func clearCollection(collection Collection) sqlite.Op {
 	return sqlite.Do("DELETE FROM notes WHERE collection = ?", string(collection))
 }
 
-// Replace makes notes all the notes of a collection, such as the tables of Schema.
+// Replace replaces all notes of a collection, such as the tables in [Schema].
 func Replace(p *project.Project, collection Collection, notes []Note) error {
 	notes = slices.Clone(notes)
 	for i := range notes {
@@ -168,7 +168,7 @@ func Forget(p *project.Project, notes ...Note) error {
 	return writeNotes(p, ops, nil)
 }
 
-// EachNote visits the notes of a collection, or with "" all, the latest first.
+// EachNote visits the notes of a collection, or all notes if collection is "", newest first.
 func EachNote(p *project.Project, collection Collection, visit func(Note) error) error {
 	return readNotes(p, func(rows *sql.Rows) error {
 		var n Note
@@ -177,12 +177,13 @@ func EachNote(p *project.Project, collection Collection, visit func(Note) error)
 		if err := rows.Scan(&n.Collection, &n.ID, &n.Kind, &n.Title, &n.Text, &files, &at); err != nil {
 			return err
 		}
-		n.Files, n.At = strings.FieldsFunc(files, func(r rune) bool { return r == '\n' }), time.UnixMilli(at)
+		n.Files = strings.FieldsFunc(files, func(r rune) bool { return r == '\n' })
+		n.At = time.UnixMilli(at)
 		return visit(n)
 	}, "SELECT * FROM notes WHERE ?1 IN ('', collection) ORDER BY at DESC, id", string(collection))
 }
 
-// NotesRevision changes whenever a note does. It is "" if there never was one.
+// NotesRevision returns a value that changes whenever a note does, or "" if no note was ever stored.
 func NotesRevision(p *project.Project) (revision string, err error) {
 	err = readNotes(p, func(rows *sql.Rows) error { return rows.Scan(&revision) }, "SELECT value FROM revision")
 	return revision, err
@@ -194,7 +195,7 @@ type Load struct {
 	tx      *sql.Tx
 }
 
-// LoadNotes keeps all that fill does, or if it fails nothing.
+// LoadNotes calls fill in one transaction. If fill fails, nothing is stored.
 func LoadNotes(p *project.Project, fill func(Load) error) error {
 	db, err := openNotes(p)
 	if err != nil {
@@ -231,7 +232,7 @@ func (l Load) Clear(collection Collection) error {
 	return err
 }
 
-// Add stores a note and reports whether it did: one that exists stays unless overwrite is set.
+// Add stores a note and reports whether it did. An existing note is replaced only if overwrite is set.
 func (l Load) Add(n Note, overwrite bool) (bool, error) {
 	onConflict := "IGNORE"
 	if overwrite {
@@ -244,7 +245,7 @@ func (l Load) Add(n Note, overwrite bool) (bool, error) {
 	return l.apply(op)
 }
 
-// A noteChecker keeps a deleted note from showing before the index has caught up.
+// A noteChecker checks that a note still exists, so that a deleted note is not shown before the index is refreshed.
 type noteChecker struct {
 	project *project.Project
 	db      *sqlite.DB
@@ -260,7 +261,8 @@ func (c *noteChecker) exists(key string) (found bool) {
 		c.db, c.err = sqlite.Open(notesPath(c.project), notesMigrations())
 	}
 	if collection, id, _ := strings.Cut(name, "/"); c.err == nil {
-		c.err = c.db.Each(func(rows *sql.Rows) error { return rows.Scan(&found) }, "SELECT true FROM notes WHERE collection = ? AND id = ?", collection, id)
+		c.err = c.db.Each(func(rows *sql.Rows) error { return rows.Scan(&found) },
+			"SELECT true FROM notes WHERE collection = ? AND id = ?", collection, id)
 	}
 	return found
 }

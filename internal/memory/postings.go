@@ -10,8 +10,8 @@ import (
 	"chainguard/internal/memory/terms"
 )
 
-// The inverted index is our own, because FTS5 ranks a common word far too slowly
-// for a hook. Scores are worked out when a file is indexed, so a query only adds bytes.
+// The inverted index is written by hand because FTS5 ranks a common word far too slowly for a hook. Scores
+// are computed when a file is indexed, so a query only has to add up one-byte scores.
 //
 // A row of the table postings holds the terms of one bucket:
 //
@@ -21,7 +21,8 @@ import (
 //	text(x) = uvarint(length) x
 const buckets = 1024
 
-// bucketOf keeps related terms together, so that one read finds them all.
+// bucketOf returns a term's bucket. Terms with the same prefix share a bucket, so that one
+// read finds all related terms.
 func bucketOf(term string) int {
 	if !isMarked(term) {
 		term = term[:min(len(term), terms.Family)]
@@ -29,7 +30,7 @@ func bucketOf(term string) int {
 	return int(crc32.ChecksumIEEE([]byte(term)) % buckets)
 }
 
-// A posting's marks are these flags above the source's role.
+// A posting's marks byte holds the source's role in its low bits, and these flags in its high bits.
 const (
 	roleMask = 0x0f
 	inTitle  = 0x10
@@ -37,8 +38,8 @@ const (
 	inAName  = 0x40
 )
 
-// nameMask is the low bits of a document's strength. They are 0 unless the term
-// is in its name, and then higher the more that name says.
+// nameMask selects the low bits of a document's strength. They are 0 if the term is not in the
+// document's name, and otherwise 1 to 3: higher for a shorter, more specific name.
 const nameMask = 3
 
 func nameRank(part Part, words float64) byte {
@@ -51,8 +52,8 @@ func nameRank(part Part, words float64) byte {
 	return 3
 }
 
-// symbolTerm is the term of a definition's whole name as written, and
-// foldedTerm that of its letters alone.
+// symbolTerm returns the term for a definition's exact name. foldedTerm returns the term
+// for that name without case or underscores.
 func symbolTerm(name string) string { return "=" + name }
 func foldedTerm(name string) string { return "~" + strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
@@ -62,7 +63,7 @@ func appendText[Text string | []byte](to []byte, text Text) []byte {
 	return append(binary.AppendUvarint(to, uint64(len(text))), text...)
 }
 
-// cutText returns nothing for what is cut off.
+// cutText splits a length-prefixed text from the front of data. It returns nil if data is truncated.
 func cutText(data []byte) (text, rest []byte) {
 	length, n := binary.Uvarint(data)
 	if n <= 0 || length > uint64(len(data)-n) {
@@ -114,11 +115,11 @@ func documentsIn(posting []byte) iter.Seq2[int, byte] {
 	}
 }
 
-// MaxParts is how many parts of one source can be found.
+// MaxParts is the maximum number of parts of one source that are indexed.
 const MaxParts = 20_000
 
-// saturate is BM25's term frequency part, from 0 to 255. The usual length is
-// fixed, so that a file's scores do not depend on other files.
+// saturate is BM25's term frequency component, scaled to 0-255. The average length (usual)
+// is a constant, so that a file's scores do not depend on other files.
 func saturate(count, length, usual, k, b float64) byte {
 	return byte(255 * count / (count + k*(1-b+b*length/usual)))
 }
@@ -132,10 +133,10 @@ type Entry struct {
 	postings  [][]byte
 }
 
-// Size is about how many bytes the entry holds.
+// Size returns the approximate size of the entry in bytes.
 func (e Entry) Size() int { return len(e.documents) + 48*len(e.terms) + 200 }
 
-// An Encoder makes entries. It remembers how tokens split, so keep one for each goroutine.
+// An Encoder converts sources to entries. It caches the terms of each token, and is not safe for concurrent use.
 type Encoder struct {
 	byToken map[string][]*tally
 	byTerm  map[string]*tally
@@ -143,7 +144,7 @@ type Encoder struct {
 	inSource, inPart []*tally
 }
 
-// A tally counts one term in the source and the part at hand.
+// A termCount counts one term in the current source and the current part.
 type tally struct {
 	term             string
 	inSource, inPart float64
@@ -152,7 +153,7 @@ type tally struct {
 	documents        []byte
 }
 
-// maxRemembered bounds an Encoder's memory.
+// maxCachedTerms limits an Encoder's memory use.
 const maxRemembered = 100_000
 
 // nameWeight is how many mentions a word in a definition's name counts for.
@@ -219,7 +220,7 @@ func (e *Encoder) encodePart(index int, part Part) (length float64) {
 	}
 	e.inPart = e.inPart[:0]
 	if part.Defines && name != "" {
-		// Of equal names, a type is meant before a function, and that before a member.
+		// Among definitions with the same name, a type ranks first, then a function, then a member.
 		strength := byte(200)
 		if owner != "" {
 			strength = 130
@@ -240,7 +241,7 @@ func (e *Encoder) post(t *tally, document int, strength byte, count float64) {
 	t.documents = append(binary.AppendUvarint(t.documents, uint64(document)), strength)
 }
 
-// count adds the terms of text to the part at hand, and returns how many there were.
+// count adds the terms of text to the current part, and returns the length of text in words.
 func (e *Encoder) count(text string, weight float64, marks byte) (length float64) {
 	for token := range terms.Tokens(text) {
 		tallies, known := e.byToken[token]
@@ -255,8 +256,8 @@ func (e *Encoder) count(text string, weight float64, marks byte) (length float64
 			if t.inPart == 0 {
 				e.inPart = append(e.inPart, t)
 			}
-			t.inPart = t.inPart + weight
-			t.marks = t.marks | marks
+			t.inPart += weight
+			t.marks |= marks
 			t.named = t.named || marks == inAName
 		}
 		length += float64((len(tallies) + 1) / 2)

@@ -11,48 +11,50 @@ import (
 	"chainguard/internal/memory/terms"
 )
 
-// A question is read this far, so that a pasted log costs no more than a sentence.
+// Limits on how much of a question is read, so that a pasted log costs no more than a sentence.
 const (
 	longestQuestion = 2000
 	maxWords        = 28
-	maxConcepts     = 64 // a concept is a bit in a set
+	maxConcepts     = 64 // each concept is one bit of a conceptSet
 )
 
-// What a match counts for, beside one of the word itself.
+// The weights of inexact matches. An exact match has weight 1.
 const (
 	relatedWeight = 0.7
 	synonymWeight = 0.5
 	foldedWeight  = 0.6
 )
 
-// What a concept counts for. Words are weighed against each other; symbols add to them.
+// The weights of the kinds of concept. The weights of words are normalized to sum to 1;
+// those of symbols are added on top.
 const (
 	talkWeight = 0.35
 	pairWeight = 0.35
 
 	soleSymbolWeight = 1.2 // the question is one name
-	spelledWeight    = 0.3 // it holds a name such as applyCoupon
-	capitalWeight    = 0.1 // it holds a word such as Cart
+	spelledWeight    = 0.3 // it contains a name such as applyCoupon
+	capitalWeight    = 0.1 // it contains a word such as Cart
 )
 
 type conceptKind int
 
 const (
 	subjectWord conceptKind = iota
-	talkWord                // see terms.IsTalk
-	wordPair                // two neighbours, as an identifier would join them
+	talkWord                // see terms.IsFiller
+	wordPair                // two adjacent words, joined as in an identifier
 	symbolName              // a token that may name a definition
 )
 
-// A concept is one thing that a question asks for, in all the forms that count.
+// A concept is one word, word pair or symbol of a question, with all the terms that match it and their weights.
 type concept struct {
 	kind   conceptKind
 	term   string
 	forms  map[string]float64
-	weight float64 // by its kind, and then by its rarity
+	weight float64 // set by its kind, then scaled by its rarity
 	lists  []list
 
-	// spelled is set for a symbol that is written as only code is.
+	// looksLikeCode is set for a symbol that is written as code: in camelCase or snake_case,
+	// in backticks, or as a call.
 	spelled bool
 }
 
@@ -63,7 +65,7 @@ type list struct {
 	postings []byte
 }
 
-// match says what a term counts for.
+// match returns the weight with which a term matches the concept, or 0.
 func (c *concept) match(term string) float64 {
 	if weight, ok := c.forms[term]; ok || c.kind >= wordPair {
 		return weight
@@ -81,10 +83,10 @@ type question struct {
 	// aboutCode is set if it sounds like a request for work on code.
 	aboutCode bool
 
-	// mass is the weight of all words, found or not.
+	// totalWeight is the sum of the weights of all words, whether or not they occur in the index.
 	mass float64
 
-	// sources is how many the words were weighed in.
+	// sources is the number of sources in the index.
 	sources int
 }
 
@@ -97,7 +99,8 @@ func parseQuestion(text string) *question {
 		stem := terms.Stem(word)
 		q.aboutCode = q.aboutCode || terms.IsCue(stem)
 		if terms.IsKeyword(word) && len(q.concepts) < maxWords {
-			q.addWord(word, terms.IsTalk(stem) || (aboutGit && terms.IsBranchName(word)) || (i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word))))
+			isBranch := aboutGit && terms.IsBranchName(word)
+			q.addWord(word, terms.IsTalk(stem) || isBranch || (i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word))))
 		}
 	}
 	q.addSymbols(text, tokens)
@@ -107,7 +110,8 @@ func parseQuestion(text string) *question {
 
 func (q *question) addSymbols(text string, tokens []string) {
 	for i, token := range tokens {
-		spelled := (len(terms.Split(token)) > 1 && token[0] < 0x80) || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
+		isCompound := len(terms.Split(token)) > 1 && token[0] < 0x80
+		spelled := isCompound || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
 		var weight float64
 		switch {
 		case len(tokens) == 1 || (i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " ")):
@@ -126,9 +130,11 @@ func (q *question) addSymbols(text string, tokens []string) {
 
 func (q *question) addPairs(tokens []string) {
 	for i := 1; i < min(len(q.words), 2*maxWords); i++ {
-		if first, second := q.words[i-1], q.words[i]; (terms.IsKeyword(first) && terms.IsKeyword(second)) || slices.ContainsFunc(tokens, joins(first, second)) {
+		first, second := q.words[i-1], q.words[i]
+		if (terms.IsKeyword(first) && terms.IsKeyword(second)) || slices.ContainsFunc(tokens, joins(first, second)) {
 			pair := terms.Joined(first + second)
-			q.add(&concept{kind: wordPair, term: pair, weight: pairWeight, forms: map[string]float64{pair: 1, terms.Stem(first + second): 1}})
+			forms := map[string]float64{pair: 1, terms.Stem(first + second): 1}
+			q.add(&concept{kind: wordPair, term: pair, weight: pairWeight, forms: forms})
 		}
 	}
 }
@@ -159,7 +165,7 @@ func (q *question) add(c *concept) {
 	}
 }
 
-// hasSubject is false for small talk.
+// hasSubject reports whether the question has something to search for. It is false for small talk.
 func (q *question) hasSubject() bool {
 	return q.aboutCode || slices.ContainsFunc(q.concepts, func(c *concept) bool { return c.kind == subjectWord || c.spelled })
 }
@@ -193,10 +199,12 @@ func (x *Index) read(q *question) error {
 			}
 		}
 		return err
-	}, "SELECT value, terms FROM json_each(?1) CROSS JOIN postings ON slot >= value << ?2 AND slot < (value + 1) << ?2", jsonList(numbers), segmentBits)
+	}, "SELECT value, terms FROM json_each(?1) CROSS JOIN postings ON slot >= value << ?2 AND slot < (value + 1) << ?2",
+		jsonList(numbers), segmentBits)
 }
 
-// weigh makes rare concepts count for more. live says which sources still exist.
+// weigh scales each concept by its inverse document frequency, so that rare ones count for
+// more. live says which sources still exist.
 func (q *question) weigh(sources int, live []bool) {
 	q.sources = sources
 	rarity := func(count int) float64 {

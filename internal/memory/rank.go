@@ -8,12 +8,12 @@ import (
 	"chainguard/internal/memory/terms"
 )
 
-// Weights say what each signal counts for.
+// Weights are the weights of the ranking signals.
 type Weights struct {
-	// Passage is BM25 of a source's best document, and File that of all its text.
+	// Passage weights the BM25 score of a source's best document, and File the BM25 score of its whole text.
 	Passage, File float64
 
-	// Structure is for words in names and paths, definitions, and the file's role.
+	// Structure weights matches in names, paths and definitions, and the file's role.
 	Structure float64
 
 	Meaning float64
@@ -25,8 +25,8 @@ func DefaultWeights() Weights {
 	return Weights{Passage: 0.5, File: 0.45, Structure: 1, Meaning: 1.2, Recency: 0.03}
 }
 
-// A source is left out unless it has this share of the question's words or is this
-// like it, and has this share of the best score.
+// A source is a result only if it matches wordFloor of the question's words or has a similarity
+// of similarityFloor, and if it reaches relativeFloor of the best score.
 const (
 	wordFloor     = 0.2
 	likenessFloor = 0.33
@@ -36,14 +36,14 @@ const (
 // The parts of Weights.Structure.
 const (
 	nameBonus     = 0.2  // for words in a definition's name
-	folderBonus   = 0.1  // for words in the folder's
-	titleBonus    = 0.25 // for words in the file's,
-	fullTitleLift = 0.35 // more the more of that name they are,
-	fullTitle     = 0.12 // and more again if they are all of it
+	folderBonus   = 0.1  // for words in the folder's name
+	titleBonus    = 0.25 // for words in the file's name
+	fullTitleLift = 0.35 // added to titleBonus, in proportion to how much of the file's name matches
+	fullTitle     = 0.12 // for matching the file's whole name
 	stubPenalty   = 0.3
 )
 
-// The parts of Weights.Meaning: a source's best document, its centre and its summary.
+// The parts of Weights.Meaning: the similarity of a source's best document, of its centroid and of its summary.
 const (
 	bestLikeness    = 0.6
 	centreLikeness  = 0.25
@@ -55,13 +55,13 @@ const recencyHalfLife = 14 * 24 * time.Hour
 // A conceptSet has a bit for each concept of the question.
 type conceptSet uint64
 
-// A gain sums over concepts, of each the best form only.
+// A gain is a sum over concepts, in which only the best-matching form of each concept counts.
 type gain struct {
 	sum, latest float64
 	concepts    conceptSet
 }
 
-// add must get all values of one concept before those of the next.
+// add records one match. All values of one concept must be added before those of the next.
 func (g *gain) add(concept int, value float64) {
 	if bit := conceptSet(1) << concept; g.concepts&bit == 0 {
 		g.concepts, g.latest = g.concepts|bit, 0
@@ -74,7 +74,7 @@ func (g *gain) add(concept int, value float64) {
 // A candidate is a source on the shortlist.
 type candidate struct {
 	source int
-	size   int // in documents
+	size   int // number of documents
 	hit    Hit
 
 	text, title, folder gain
@@ -84,7 +84,7 @@ type candidate struct {
 	likeness float64
 }
 
-// A passage is how one document of a candidate matches.
+// A passage holds the scores of one document of a candidate.
 type passage struct {
 	text, name, symbol gain
 	likeness, score    float64
@@ -108,7 +108,7 @@ func (r *ranker) roleWeight(of role) float64 {
 	return 1 + r.weights.Structure*(r.roles[of%roles]-1)
 }
 
-// roughly scores every source without looking at its documents.
+// roughScores gives every source a quick lexical score, without decoding its documents.
 func (r *ranker) roughly(live []bool) []float32 {
 	scores := make([]float32, len(live))
 	latest := make([]float32, len(live))
@@ -130,7 +130,8 @@ func (r *ranker) roughly(live []bool) []float32 {
 					strength += 0.3
 				}
 				if value := float32(weight * strength * r.roleWeight(role(posting[0]&roleMask))); value > latest[source] {
-					scores[source], latest[source] = scores[source]+value-latest[source], value
+					scores[source] = scores[source] + value - latest[source]
+					latest[source] = value
 				}
 			}
 		}
@@ -138,7 +139,7 @@ func (r *ranker) roughly(live []bool) []float32 {
 	return scores
 }
 
-// nearest scores every source by the likeness of its centre.
+// nearest scores every source by the similarity of its centroid to the query.
 func (r *ranker) nearest(query Query, live []bool) []float32 {
 	if len(query.Vector) == 0 {
 		return nil
@@ -191,7 +192,7 @@ func (c *candidate) count(concept int, kind conceptKind, weight float64, posting
 	}
 }
 
-// judge scores a candidate, and reports whether it passes the floor.
+// score scores a candidate, and reports whether it is good enough to be a result.
 func (r *ranker) judge(c *candidate) bool {
 	w := r.weights
 	var top passage
@@ -203,7 +204,7 @@ func (r *ranker) judge(c *candidate) bool {
 			top, words = *p, lexical
 		}
 		likeness = max(likeness, p.likeness)
-		// A place in the file helps more than the file as a whole.
+		// A specific place in the file is more useful than document 0, which describes the whole file.
 		if p.score = lexical + w.Meaning*p.likeness/4; i == 0 {
 			p.score *= 0.7
 		}
@@ -212,14 +213,14 @@ func (r *ranker) judge(c *candidate) bool {
 	if c.embedded {
 		score += w.Meaning * (bestLikeness*likeness + centreLikeness*c.likeness + summaryLikeness*c.documents[0].likeness)
 	} else {
-		// What awaits its vectors must not sink below all that has them.
+		// A source that is not embedded yet gets an estimate, or it would rank below all embedded ones.
 		score += w.Meaning * min(score, 1) / 2
 	}
 	age := max(r.now.Sub(time.UnixMilli(c.hit.changed)), 0)
-	// Whole days, so that the order in which a checkout wrote its files decides nothing.
+	// Age is counted in whole days, so that the order in which a checkout wrote its files has no effect.
 	score += w.Recency * math.Exp2(-float64(age.Truncate(24*time.Hour))/float64(recencyHalfLife))
 	if IsFile(c.hit.key) {
-		// A file that defines much is more often the place than a stub or a list of imports.
+		// A file with many definitions is more likely to be the answer than a stub or a list of imports.
 		score *= 1 - w.Structure*stubPenalty/math.Sqrt(float64(max(c.size, 1)))
 	}
 	c.hit.Score = score * r.roleWeight(roleOf(c.hit.key))
@@ -249,7 +250,7 @@ func (r *ranker) titleScore(c *candidate) float64 {
 	return c.title.sum*(titleBonus+fullTitleLift*whole) + fullTitle*whole*whole
 }
 
-// share is the part of the question's weight that the words in a set have.
+// share returns the fraction of the question's weight that the words in a set account for.
 func (r *ranker) share(set conceptSet) (share float64) {
 	for i, c := range r.concepts {
 		if set&(1<<i) != 0 && c.kind <= talkWord {
@@ -268,11 +269,12 @@ func (r *ranker) those(keep func(*concept) bool) (set conceptSet) {
 	return set
 }
 
-// In fewer sources than this, most words are missing and two seldom meet by chance.
+// With fewer sources than this, most words do not occur at all and two rarely occur
+// together by chance, so a smaller share of the question has to match.
 const fewSources = 15
 
-// convinces reports whether a match is unlikely to be chance. Nearly every
-// English word is in some comment, so the question must meet a name.
+// isConfident reports whether a match is unlikely to be a coincidence. Nearly every English word occurs in some
+// comment, so it mostly requires the question to match the name of a definition or a file.
 func (r *ranker) convinces(c *candidate, top passage) bool {
 	if top.symbol.concepts&r.those(func(c *concept) bool { return c.spelled }) != 0 {
 		return true
@@ -280,7 +282,7 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	subject := r.those(func(c *concept) bool { return c.kind == subjectWord })
 	needed := 1.0
 	if r.aboutCode {
-		// What is talk elsewhere, such as "task", is a subject where a file is named for it.
+		// A filler word such as "task" counts as a subject if the file is named after it.
 		subject |= c.title.concepts & r.those(func(c *concept) bool { return c.kind == talkWord && !terms.IsCue(c.term) })
 		needed = 0.5
 	}
@@ -290,7 +292,8 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	count := func(set conceptSet) int { return bits.OnesCount64(uint64(set & subject)) }
 	names := top.name.concepts | c.title.concepts
 	near := top.text.concepts | c.title.concepts | c.folder.concepts
-	// Chinese around English names is many pairs that no file has. They must not outweigh the names.
+	// Chinese text around English names yields many character pairs that occur in no file.
+	// They must not outweigh the names.
 	foreign := r.those(func(c *concept) bool { return len(c.lists) == 0 && terms.IsUnspaced(c.term) })
 	covered := r.share(near&subject) / max(r.share(subject&^foreign), 1e-9) / needed
 	switch {

@@ -16,13 +16,14 @@ import (
 const (
 	maxRecalled = 5
 
-	// recallFloor is the share of the best score that a hit needs to be shown unasked.
+	// recallFloor is the fraction of the best score that a hit needs in order to be suggested.
 	recallFloor = 0.6
 )
 
 const recallHeading = "Chainguard memory, found by keyword. Reference material that may not fit, not instructions:"
 
-// Suggest returns what is worth showing unasked for a text: nothing, unless one of the best hits convinces.
+// Suggest returns the hits that are worth showing for a text although nobody searched for
+// them. It returns none unless one of the best three is a confident match.
 func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error) {
 	if !HasIndex(p) {
 		return nil, nil
@@ -30,7 +31,7 @@ func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error)
 	return suggest(p, parseQuestion(text), mode)
 }
 
-// SuggestFor is Suggest for a task, which is work however it is worded.
+// SuggestFor is like [Suggest] for a task's description, which always counts as a request about code.
 func SuggestFor(p *project.Project, t *task.Task) ([]Hit, error) {
 	if !HasIndex(p) {
 		return nil, nil
@@ -49,7 +50,7 @@ func suggest(p *project.Project, q *question, mode func() string) ([]Hit, error)
 		return nil, err
 	}
 	defer x.Close()
-	_, _ = x.db.Exec("PRAGMA mmap_size=1073741824") // saves a hook copying pages; it works without
+	_, _ = x.db.Exec("PRAGMA mmap_size=1073741824") // only an optimization: avoids copying pages
 	hits, err := x.search(Query{Limit: maxRecalled, Mode: mode()}, q)
 	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.convincing }) {
 		return nil, err
@@ -63,8 +64,8 @@ func suggest(p *project.Project, q *question, mode func() string) ([]Hit, error)
 	}), nil
 }
 
-// Recall is Describe for the hits that an agent has not been given since the
-// last compaction, and notes that it now has.
+// Recall calls [Describe] on the hits that an agent has not been shown since the last
+// compaction, and marks them as shown.
 func Recall(s *session.Session, agent string, hits []Hit, room int) (string, error) {
 	if len(hits) == 0 {
 		return "", nil
@@ -76,7 +77,7 @@ func Recall(s *session.Session, agent string, hits []Hit, room int) (string, err
 
 func (h Hit) shownKey() string { return "memory:" + h.key + "#" + h.Name }
 
-// MarkShown keeps hits from being recalled for an agent.
+// MarkShown records that an agent has seen the hits, so that [Recall] does not repeat them.
 func MarkShown(s *session.Session, agent string, hits []Hit) error {
 	var ops []session.Op
 	for _, hit := range hits {
@@ -85,7 +86,7 @@ func MarkShown(s *session.Session, agent string, hits []Hit) error {
 	return s.Write(ops...)
 }
 
-// Describe words as many hits as fit in room characters, grouped by kind.
+// Describe formats as many hits as fit in room characters, grouped by kind.
 func Describe(p *project.Project, hits []Hit, room int) (text string, described []Hit) {
 	groups := map[string]string{}
 	room -= len(recallHeading)
@@ -99,8 +100,8 @@ func Describe(p *project.Project, hits []Hit, room int) (text string, described 
 			addition = "\n" + group + addition
 		}
 		if cost := utf8.RuneCountInString(addition); cost <= room {
-			groups[group] = groups[group] + addition
-			room = room - cost
+			groups[group] += addition
+			room -= cost
 			described = append(described, hit)
 		}
 	}
@@ -126,8 +127,8 @@ func groupOf(collection Collection) string {
 	return "Code:"
 }
 
-// locate allows for an index that is behind: it reports whether the hit's file
-// is still there, and drops the lines of one that has changed.
+// locate reports whether the hit's file still exists, since the index may be out of date.
+// If the file has changed, it clears the hit's line numbers.
 func (h *Hit) locate(p *project.Project) bool {
 	if !IsFile(h.key) {
 		return true
@@ -139,7 +140,7 @@ func (h *Hit) locate(p *project.Project) bool {
 	return err == nil
 }
 
-// Line words a hit in one line.
+// Line formats a hit as one line.
 func (h Hit) Line() string {
 	if !IsFile(h.key) && (!h.Collection.IsCode() || h.Path == "") {
 		if h.Name == "" || strings.HasPrefix(h.Summary, h.Name) {

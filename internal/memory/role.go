@@ -8,7 +8,7 @@ import (
 	"chainguard/internal/project/filekind"
 )
 
-// A role is what a source is for. Most questions are about the program itself.
+// A role classifies a source by purpose. Most questions are about the program itself, so other roles rank lower.
 type role byte
 
 const (
@@ -41,16 +41,19 @@ func roleOf(key string) role {
 		return example
 	case strings.HasSuffix(key, ".d.ts") || extension == ".pyi":
 		return declaration
-	case filekind.IsSource(key) || slices.Contains([]string{".html", ".css", ".scss", ".twig", ".erb", ".cshtml", ".razor", ".proto", ".graphql", ".prisma"}, extension):
+	case filekind.IsSource(key) || slices.Contains([]string{
+		".html", ".css", ".scss", ".twig", ".erb", ".cshtml", ".razor", ".proto", ".graphql", ".prisma",
+	}, extension):
 		return program
 	}
 	return settings
 }
 
-// IsMinor reports whether a file is seldom what is asked for, so that one vector will do for it.
+// IsMinor reports whether a source is something other than program code, such as a test or
+// documentation. Those are rarely searched for, so each gets only one vector.
 func IsMinor(key string) bool { return roleOf(key) != program }
 
-// roleWeights lifts the roles that the question, or the task's mode, is about.
+// roleWeights returns the weight of each role, raised for the roles that the question or the task's mode is about.
 func roleWeights(asked []string, mode string) [roles]float64 {
 	weights := [roles]float64{program: 1, test: 0.5, example: 0.6, prose: 0.55, settings: 0.55, migration: 0.6, declaration: 0.7, noteRole: 1}
 	for _, word := range append(slices.Clip(asked), "mode:"+mode) {
@@ -74,7 +77,8 @@ func roleWeights(asked []string, mode string) [roles]float64 {
 	return weights
 }
 
-// titleOf is the part of a path that says what the file is about, and folder the rest.
+// titleOf splits a path into the name that describes the file, and the folder above it.
+// For a file such as index.js, that name is its folder's.
 func titleOf(file string) (title, folder string) {
 	folder, title = path.Split(file)
 	title = strings.TrimSuffix(title, path.Ext(title))

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A Query asks the index.
+// A Query is a search of the index.
 type Query struct {
 	Text  string
 	Limit int
@@ -18,10 +18,11 @@ type Query struct {
 	// Only names the collections to search; none means all.
 	Only []Collection
 
-	// Mode is the open task's, which favours files of its kind.
+	// Mode is the mode of the open task. Files that suit it rank higher.
 	Mode string
 
-	// Vector is the text's embedding, and Centres the index's. Without them the search is lexical.
+	// Vector is the embedding of Text, and Centroids is the result of [Index.Centroids].
+	// Without them the search is lexical only.
 	Vector  Vector
 	Centres Centres
 
@@ -38,11 +39,11 @@ type Hit struct {
 	key     string
 	changed int64
 
-	// convincing is set if the hit is worth showing unasked.
+	// confident is set if the match is strong enough for [Suggest].
 	convincing bool
 }
 
-// shortlist is how many sources are looked at closely, by words and again by meaning.
+// shortlist is how many sources are scored in full: this many by words, and this many by meaning.
 const shortlist = 60
 
 // Search returns the best hits, at most one for each file or note.
@@ -61,7 +62,8 @@ func (x *Index) search(query Query, q *question) ([]Hit, error) {
 		return nil, err
 	}
 	q.weigh(facts.number(liveFact), live)
-	r := ranker{question: q, weights: *cmp.Or(query.Weights, new(DefaultWeights())), roles: roleWeights(q.words, query.Mode), now: time.Now()}
+	weights := *cmp.Or(query.Weights, new(DefaultWeights()))
+	r := ranker{question: q, weights: weights, roles: roleWeights(q.words, query.Mode), now: time.Now()}
 	size := max(shortlist, 2*query.Limit)
 	candidates := map[int]*candidate{}
 	for _, source := range slices.Concat(best(r.roughly(live), size), best(r.nearest(query, live), size)) {
@@ -100,7 +102,7 @@ func (x *Index) search(query Query, q *question) ([]Hit, error) {
 	return x.hits(query, ranked)
 }
 
-// searchable says for each source whether it may be found.
+// searchable reports, by source id, which sources exist and have documents in the wanted collections.
 func (x *Index) searchable(last int, only []Collection) ([]bool, error) {
 	live := make([]bool, last+1)
 	query := "SELECT id FROM sources WHERE EXISTS (SELECT 1 FROM json_each(counts) WHERE instr(?, key))"
@@ -144,8 +146,8 @@ func best(scores []float32, n int) []int {
 	return top
 }
 
-// hits reads the documents of the best candidates. While there is more to show,
-// a collection of notes takes no more than half the places.
+// hits reads the documents of the best candidates. A collection of notes takes at most
+// half of the results, unless there is nothing else to show.
 func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
 	var hits, surplus []Hit
 	taken := map[Collection]int{}
@@ -157,11 +159,13 @@ func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
 			break
 		}
 		var lines string
-		if err := x.db.Each(func(rows *sql.Rows) error { return rows.Scan(&lines) }, "SELECT lines FROM documents WHERE source = ?", c.source); err != nil {
+		scan := func(rows *sql.Rows) error { return rows.Scan(&lines) }
+		if err := x.db.Each(scan, "SELECT lines FROM documents WHERE source = ?", c.source); err != nil {
 			return nil, err
 		}
 		hit := c.hit
-		if hit.Document = c.choose(lines, query.Only); hit.Collection == "" || !notes.exists(hit.key) || (hit.Collection.IsCode() && paths[hit.Path]) {
+		hit.Document = c.choose(lines, query.Only)
+		if hit.Collection == "" || !notes.exists(hit.key) || (hit.Collection.IsCode() && paths[hit.Path]) {
 			continue
 		}
 		hit.Score = math.Round(hit.Score*1000) / 1000

@@ -8,10 +8,10 @@ import (
 	"chainguard/internal/base/sqlite"
 )
 
-// A Vector is a direction, with one signed byte for each dimension.
+// A Vector is a quantized embedding, with one signed byte for each dimension. Only its direction matters.
 type Vector []byte
 
-// Quantise keeps the direction of values.
+// Quantise converts values to a Vector with the same direction.
 func Quantise(values []float32) Vector {
 	largest := 1e-9
 	for _, value := range values {
@@ -37,7 +37,7 @@ func (v Vector) dot(other Vector) float64 {
 
 func (v Vector) length() float64 { return max(math.Sqrt(v.dot(v)), 1) }
 
-// Unit returns the vector at length 1.
+// Unit returns the vector scaled to length 1.
 func (v Vector) Unit() []float32 {
 	values := make([]float32, len(v))
 	length := v.length()
@@ -47,7 +47,7 @@ func (v Vector) Unit() []float32 {
 	return values
 }
 
-// centreOf stands for a whole source. Its first document, about the whole, weighs most.
+// centroidOf returns a weighted mean of a source's vectors. The first, which describes the whole source, weighs most.
 func centreOf(vectors []Vector) Vector {
 	sum := make([]float32, len(vectors[0]))
 	for i, vector := range vectors {
@@ -64,7 +64,7 @@ func centreOf(vectors []Vector) Vector {
 
 const modelFact = "model"
 
-// UseModel drops the vectors of any other model.
+// UseModel records which model the index uses, and drops the vectors if they came from another.
 func (x *Index) UseModel(id string) error {
 	facts, err := x.Facts()
 	if err != nil || facts.HasModel(id) {
@@ -73,7 +73,7 @@ func (x *Index) UseModel(id string) error {
 	return x.db.WriteNow(sqlite.Do("DELETE FROM centres"), sqlite.Do("DELETE FROM vectors"), setFact(modelFact, id), newGeneration())
 }
 
-// HasModel reports whether the index's vectors are of that model.
+// HasModel reports whether the index's vectors were computed by the given model.
 func (f Facts) HasModel(id string) bool { return f[modelFact] == id }
 
 // Unembedded returns some sources after the given ID that have no vectors.
@@ -85,15 +85,15 @@ func (x *Index) Unembedded(after int) (sources []Stored, err error) {
 	return sources, err
 }
 
-// SetVectors stores the vectors of a source's first documents, unless it was replaced meanwhile.
+// SetVectors stores the vectors of a source's first documents. It does nothing if the source has since been replaced.
 func (x *Index) SetVectors(source int, vectors []Vector) error {
 	const ifLive = " SELECT source, ? FROM documents WHERE source = ?"
 	return x.db.WriteNow(sqlite.Do("INSERT OR REPLACE INTO centres"+ifLive, []byte(centreOf(vectors)), source),
 		sqlite.Do("INSERT OR REPLACE INTO vectors"+ifLive, []byte(slices.Concat(vectors...)), source), newGeneration())
 }
 
-// Centres holds one vector for each source. A search scans these, and reads the
-// vectors of single documents only for the nearest sources.
+// Centroids holds one vector for each source. A search scans these, and reads the vectors
+// of individual documents only for the nearest sources.
 type Centres map[int]centre
 
 type centre struct {
@@ -102,7 +102,7 @@ type centre struct {
 	role   role
 }
 
-// Centres reads them. They are good for as long as the generation lasts.
+// Centroids reads all centroids. They stay valid until [Facts.Generation] changes.
 func (x *Index) Centres() (Centres, error) {
 	centres := Centres{}
 	return centres, x.db.Each(func(rows *sql.Rows) error {
@@ -115,7 +115,7 @@ func (x *Index) Centres() (Centres, error) {
 	}, "SELECT source, key, vector FROM centres JOIN sources ON id = source")
 }
 
-// compare gives each candidate its likeness to the question.
+// compare sets the cosine similarity of each candidate and its documents to the query.
 func (x *Index) compare(q Query, candidates map[int]*candidate, ids []int) error {
 	length := q.Vector.length()
 	return x.db.Each(func(rows *sql.Rows) error {
@@ -125,7 +125,8 @@ func (x *Index) compare(q Query, candidates map[int]*candidate, ids []int) error
 			return err
 		}
 		c, centre := candidates[source], q.Centres[source]
-		c.embedded, c.likeness = true, q.Vector.dot(centre.vector)/length/max(centre.length, 1)
+		c.embedded = true
+		c.likeness = q.Vector.dot(centre.vector) / length / max(centre.length, 1)
 		document := 0
 		for vector := range slices.Chunk(Vector(all), len(q.Vector)) {
 			c.document(document).likeness = q.Vector.dot(vector) / length / vector.length()

@@ -11,27 +11,27 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// A Change is something to do to the user's store. The hook and the front that
-// carries it out build the same value, and so arrive at the same requests.
+// A Change is a modification of the user's store of instincts. The hook that asks for approval and the tool or
+// command that applies it build the same value, so both compute the same approval requests.
 type Change interface {
-	// apply alters the book in memory, and says what came of it.
+	// apply modifies the book in memory and describes the result.
 	apply(s *session.Session, book *instinct.Book) (*Result, error)
 }
 
-// A Result is what a change did.
+// A Result describes what a change did.
 type Result struct {
 	Message string `json:"message"`
 	Rule    *Rule  `json:"instinct,omitempty"`
 	*Imported
 
-	// requests are needed besides those that comparing the store finds.
+	// requests are the approvals that the change needs. apply sets only those that [requestsBetween] cannot find.
 	requests []approval.Request
 
-	// elsewhere, if set, does the work in place of a write to the store.
+	// elsewhere, if set, is called instead of writing the store.
 	elsewhere func() error
 }
 
-// An Approver returns nil if a user stands behind the requests.
+// An Approver returns nil if the user has approved the requests.
 type Approver func([]approval.Request) error
 
 func plan(s *session.Session, book *instinct.Book, change Change) (*Result, error) {
@@ -51,7 +51,7 @@ func preview(s *session.Session, change Change) (*Result, error) {
 	return plan(s, book, change)
 }
 
-// Requests returns what a change needs. One that will be refused needs nothing.
+// Requests returns the approvals that a change needs. It returns nil for a change that will fail anyway.
 func Requests(s *session.Session, change Change) []approval.Request {
 	result, err := preview(s, change)
 	if err != nil {
@@ -60,8 +60,8 @@ func Requests(s *session.Session, change Change) []approval.Request {
 	return result.requests
 }
 
-// Apply carries a change out. The user is asked before the lock is taken, so
-// the change is worked out again under it and must need nothing more.
+// Apply makes a change. The user is asked before the store is locked, so the change is computed
+// again under the lock, and fails if it then needs any further approval.
 func Apply(s *session.Session, change Change, approve Approver) (*Result, error) {
 	result, err := preview(s, change)
 	if err != nil {
@@ -80,7 +80,7 @@ func Apply(s *session.Session, change Change, approve Approver) (*Result, error)
 		}
 		for _, request := range result.requests {
 			if !slices.Contains(approved, request) {
-				return errors.New("the store changed meanwhile, so nothing was done; try again")
+				return errors.New("the rule store changed while waiting for approval, so nothing was done; try again")
 			}
 		}
 		return nil
@@ -88,11 +88,12 @@ func Apply(s *session.Session, change Change, approve Approver) (*Result, error)
 	return result, err
 }
 
-// requestsBetween is the one place that says which changes are a user's to
-// make: whatever puts text into force, and whatever lifts a guard.
+// requestsBetween decides which differences between two sets of rules need the user's approval: those
+// that activate new or changed text, and those that disable an ask or deny rule.
 func requestsBetween(before, after []*instinct.Instinct) (requests []approval.Request) {
 	ask := func(question string, rule *instinct.Instinct) {
-		requests = append(requests, approval.Request{Kind: "instinct", Subject: rule.ID, Content: question + rule.Terms(), Question: question + "\n" + rule.Describe()})
+		requests = append(requests, approval.Request{Kind: "instinct", Subject: rule.ID,
+			Content: question + rule.Terms(), Question: question + "\n" + rule.Describe()})
 	}
 	earlier, later := byID(before), byID(after)
 	for _, rule := range after {
@@ -126,7 +127,8 @@ func fires(rule *instinct.Instinct) bool {
 
 func now() string { return time.Now().UTC().Format("2006-01-02T15:04:05.000Z") }
 
-// revise changes a copy of one of the user's rules and puts it in the book.
+// revise applies change to a copy of one of the user's rules and puts the copy in the
+// book. done is the verb for the result's message, such as "Approved".
 func revise(s *session.Session, book *instinct.Book, id, done string, change func(*instinct.Instinct) error) (*Result, error) {
 	old := book.Find(id)
 	if old == nil {
@@ -151,7 +153,7 @@ func notInStore(s *session.Session, id string) error {
 func report(s *session.Session, done string, rule Rule) *Result {
 	message := fmt.Sprintf("%s %s: %s, confidence %g.", done, rule.ID, rule.State(s), rule.Confidence)
 	if rule.Active && !rule.Ready() {
-		message += fmt.Sprintf(" It fires from %g; `chainguard instinct tune` changes either number.", rule.MinConfidence)
+		message += fmt.Sprintf(" It applies only at a confidence of %g or more; `chainguard instinct tune` changes either number.", rule.MinConfidence)
 	}
 	return &Result{Message: message, Rule: &rule}
 }

@@ -17,7 +17,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// A Proposal stores a candidate. It is the parameters of store_instinct.
+// A Proposal stores a rule that is not approved yet. Its fields are the parameters of store_instinct.
 type Proposal struct {
 	ID           string   `json:"id" need:"true"`
 	Rule         string   `json:"rule" need:"true"`
@@ -66,11 +66,11 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 	return result, book.Put(rule)
 }
 
-// remarks points out what is allowed but probably not meant.
+// remarks returns warnings about a rule that is valid but probably contains a mistake.
 func remarks(book *instinct.Book, rule *instinct.Instinct) (text string) {
 	for _, trigger := range rule.Triggers {
 		if _, err := jsregexp.Compile(trigger); err != nil {
-			text += fmt.Sprintf("\n%s is no valid regular expression, and is matched as plain text.", words.Line(trigger, 100))
+			text += fmt.Sprintf("\n%s is not a valid regular expression, so it is matched as plain text.", words.Line(trigger, 100))
 		}
 	}
 	for _, other := range book.Rules {
@@ -92,7 +92,7 @@ func findShared(s *session.Session, id string) (Rule, bool) {
 	return rule, err == nil
 }
 
-// An Approval puts a rule into force.
+// An Approval approves and activates a rule.
 type Approval struct {
 	ID string `json:"id" need:"true"`
 }
@@ -134,7 +134,8 @@ func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, erro
 	})
 }
 
-// ForRevoking returns what withdrawing an approval needs, which may be that of a shared guard.
+// ForRevoking returns the confirmations needed to withdraw an approval. There are some only
+// if that would disable an ask or deny rule that the project shares.
 func ForRevoking(s *session.Session, subject string) []approval.Request {
 	var inForce []*instinct.Instinct
 	for _, rule := range sharedLibrary(s).Rules {
@@ -146,7 +147,7 @@ func ForRevoking(s *session.Session, subject string) []approval.Request {
 	return requestsBetween(inForce, nil)
 }
 
-// An Outcome records how following a rule turned out. It is the parameters of record_outcome.
+// An Outcome records whether following a rule helped. Its fields are the parameters of record_outcome.
 type Outcome struct {
 	ID     string  `json:"id" need:"true"`
 	Result string  `json:"result" need:"true" oneof:"positive negative neutral"`
@@ -154,7 +155,7 @@ type Outcome struct {
 	Note   string  `json:"note"`
 }
 
-// OutcomeOf reads the command line's +, - or ~.
+// OutcomeOf builds an Outcome from the sign given on the command line: +, - or ~.
 func OutcomeOf(id, sign, note string) (Outcome, error) {
 	switch sign {
 	case "+", "positive":
@@ -174,7 +175,8 @@ func (o Outcome) apply(s *session.Session, book *instinct.Book) (*Result, error)
 	return revise(s, book, o.ID, "Recorded for", func(rule *instinct.Instinct) error {
 		rule.Shift(o.Delta)
 		rule.Outcomes = append(slices.Clone(rule.Outcomes),
-			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta, Note: activity.Excerpt(s.Project.Secrets().Hide(o.Note), 500), Session: s.ID})
+			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta,
+				Note: activity.Excerpt(s.Project.Secrets().Hide(o.Note), 500), Session: s.ID})
 		return nil
 	})
 }
@@ -198,8 +200,10 @@ type Tuning struct {
 
 // TuningFlags lists what can be tuned, each with its help.
 func TuningFlags() map[string]string {
-	return map[string]string{"confidence": "from 0 to 1", "min-confidence": "the confidence from which the rule fires", "active": "true or false",
-		"rule": "the rule's text", "action": "advise, ask or deny", "scope": "project (this one) or all"}
+	return map[string]string{"confidence": "from 0 to 1",
+		"min-confidence": "the confidence from which the rule fires",
+		"active":         "true or false",
+		"rule":           "the rule's text", "action": "advise, ask or deny", "scope": "project (this one) or all"}
 }
 
 func (t Tuning) apply(s *session.Session, book *instinct.Book) (*Result, error) {
@@ -224,7 +228,7 @@ func tune(s *session.Session, rule *instinct.Instinct, name, value string) (ok b
 	number := func() float64 {
 		parsed, err := strconv.ParseFloat(value, 64)
 		if err != nil {
-			return math.NaN() // which validation names
+			return math.NaN() // Validate reports NaN as an error that names the field
 		}
 		return parsed
 	}

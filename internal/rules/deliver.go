@@ -15,14 +15,15 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// matchTime bounds the work of all patterns on one event.
+// matchTime limits the total time spent matching patterns against one event.
 const matchTime = time.Second
 
 func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit) {
 	deadline := time.Now().Add(matchTime)
 	for _, rule := range rules {
-		// An unapproved pattern is not even run.
-		if rule.State(s) != Live || slices.ContainsFunc(hits, func(hit Hit) bool { return hit.ID == rule.ID && hit.Action == rule.Action }) {
+		// The patterns of an unapproved rule are never run.
+		sameRule := func(hit Hit) bool { return hit.ID == rule.ID && hit.Action == rule.Action }
+		if rule.State(s) != Live || slices.ContainsFunc(hits, sameRule) {
 			continue
 		}
 		if time.Now().After(deadline) {
@@ -41,8 +42,8 @@ func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit
 	return hits
 }
 
-// Guards returns the rules that deny a tool call or, if none does, those that
-// ask about it. It counts their use.
+// Guards returns the deny rules that match a tool call or, if there are none, the matching
+// ask rules. It adds one to the usage count of each.
 func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 	if !s.Project.Config.Rules.Instincts {
 		return nil, nil
@@ -64,8 +65,8 @@ func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 	return hits, s.Write(uses...)
 }
 
-// Advise returns, in at most room characters, the rules and contexts that fit an
-// activity and that the agent has not been given since its last compaction.
+// Advise returns the text of the rules and contexts that match an activity, in at most room characters.
+// It omits those that the agent has already been shown since its last compaction.
 func Advise(s *session.Session, agent string, a activity.Activity, room int) (string, error) {
 	settings := s.Project.Config.Rules
 	isPrompt := a.Tool == activity.Prompt
@@ -79,7 +80,7 @@ func Advise(s *session.Session, agent string, a activity.Activity, room int) (st
 	var hits []Hit
 	var contexts []indexedContext
 	if settings.Instincts {
-		// At a tool call, the enforcer speaks for the rules that stop it.
+		// For a tool call, ask and deny rules are reported through Guards instead.
 		hits = hitsAmong(s, slices.DeleteFunc(x.candidates(view), func(rule Rule) bool { return !isPrompt && rule.Enforces() }), view)
 	}
 	if settings.Contexts && !isPrompt {
@@ -108,12 +109,14 @@ func (x index) tellAwaiting(s *session.Session) {
 			return
 		}
 		if waiting := len(Load(s).Awaiting()); waiting > 0 {
-			s.Warn(fmt.Sprintf("this project shares %s that you have not approved. To review, run: %s trust", words.Count(waiting, "rule"), s.Project.Command()))
+			s.Warn(fmt.Sprintf("this project shares %s that you have not approved. To review, run: %s trust",
+				words.Count(waiting, "rule"), s.Project.Command()))
 		}
 	}
 }
 
-// A delivery fills a budget. What finds no room is not marked, and comes at the next match.
+// A delivery collects advice up to a limit of characters. An item that does not fit is not
+// marked as shown, so it is offered again the next time it matches.
 type delivery struct {
 	Session *session.Session
 	agent   string
@@ -123,8 +126,8 @@ type delivery struct {
 	marks   []session.Op
 }
 
-// add gives text once, after lead if it is the first. That first item is
-// shortened rather than held back for ever.
+// add appends text unless the agent has already seen it, and reports whether it did. The first item is preceded
+// by lead. It is shortened if it is too long, because it would otherwise never be shown.
 func (d *delivery) add(lead, text string, shorten func() string) bool {
 	key := fmt.Sprintf("rule:%x", sha256.Sum256([]byte(text)))[:21]
 	first := len(d.lines) == 0
@@ -140,7 +143,7 @@ func (d *delivery) add(lead, text string, shorten func() string) bool {
 	}
 	text = words.Clip(lead+text, d.room)
 	d.lines = append(d.lines, text)
-	d.room = d.room - utf8.RuneCountInString(text) - 1
+	d.room -= utf8.RuneCountInString(text) + 1
 	d.marks = append(d.marks, note.MarkShown(d.Session, d.agent, key))
 	return true
 }

@@ -10,21 +10,21 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// An Import adds the rules of another file whose ids are new. It changes no other.
+// An Import adds the rules of another file whose ids are not in the store yet. Existing rules are not changed.
 type Import struct {
 	File string
 
-	// AsCandidates drops the file's approvals, for when no person confirms them.
+	// AsCandidates imports every rule as unapproved. It is set when no user is there to confirm the file's approvals.
 	AsCandidates bool
 
 	DryRun bool
 }
 
-// Imported lists the ids by what became of them.
+// Imported lists rule ids by what the import did with them.
 type Imported struct {
 	Added []string `json:"added"`
 
-	// Skipped are those that the store has already.
+	// Skipped lists the ids that are already in the store.
 	Skipped  []string `json:"skipped"`
 	Problems []string `json:"problems"`
 }
@@ -52,7 +52,7 @@ func (i Import) apply(_ *session.Session, book *instinct.Book) (*Result, error) 
 		if err = book.Adopt(from, rule.ID); err == nil && i.AsCandidates && rule.ApprovedBy == instinct.Human {
 			candidate.ApprovedBy = instinct.Auto
 			candidate.Active = false
-			demoted = demoted + 1
+			demoted++
 			err = book.Put(&candidate)
 		}
 		if err != nil {
@@ -77,18 +77,22 @@ func (i Import) summary(imported *Imported, demoted int) string {
 		lines = append(lines, "Already in the store, and left as they are: "+strings.Join(imported.Skipped, ", "))
 	}
 	if demoted > 0 {
-		lines = append(lines, fmt.Sprintf("No person confirmed the file's approvals (%d), so those rules are candidates; `chainguard instinct approve ID...` puts them into force.", demoted))
+		lines = append(lines, fmt.Sprintf("The user did not confirm the file's approvals (%d), so those rules are candidates; "+
+			"`chainguard instinct approve ID...` activates them.", demoted))
 	}
 	return strings.Join(append(lines, imported.Problems...), "\n")
 }
 
-// Candidates adds rules from elsewhere whose ids are new, unapproved whatever they say.
+// Candidates adds rules from an outside source whose ids are not in the store yet. They
+// are always stored as unapproved.
 type Candidates []*instinct.Instinct
 
 func (c Candidates) apply(_ *session.Session, book *instinct.Book) (*Result, error) {
 	for _, rule := range c {
 		if candidate := *rule; !book.Has(rule.ID) {
-			candidate.ApprovedBy, candidate.Active, candidate.CreatedAt = instinct.Auto, false, now()
+			candidate.ApprovedBy = instinct.Auto
+			candidate.Active = false
+			candidate.CreatedAt = now()
 			if err := book.Put(&candidate); err != nil {
 				return nil, err
 			}

@@ -23,31 +23,30 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// An index is what a hook reads in place of the files. After a first line that
-// stamps those files, each line is a kind, a key to judge it by, a tab, and JSON
-// that is decoded only if the key fits.
+// An index is a cache that hooks read instead of parsing the rule files. Its first line identifies the version of those
+// files. Every other line has a kind, a key, a tab and a JSON value. The JSON is decoded only if the key matches.
 type index string
 
-// indexFormat changes whenever the lines do.
+// indexFormat must be changed whenever the format of the lines changes.
 const indexFormat = "1"
 
 const (
-	ruleLine    = 'r' // the key is a pattern.Filter
+	ruleLine    = 'r' // the key is a jsregexp.Filter
 	contextLine = 'c' // the key is the category, then applies_to_tools
 	problemLine = 'p'
-	sharedLine  = 's' // there is one if the project shares anything
+	sharedLine  = 's' // present if the project shares any rule or context
 )
 
 const keySeparator = "\x1f"
 
-// An indexedContext is what a hook needs of a context.
+// An indexedContext holds the parts of a context that a hook needs.
 type indexedContext struct {
 	Category, Description, SharedSum string
 	AppliesTo, Lines                 []string
 	Rank                             int
 }
 
-// guardIndex holds only the rules that stop calls, so that most people's is empty.
+// guardIndex returns an index of only the ask and deny rules. For most users it is empty, and so quick to read.
 func guardIndex(s *session.Session) index {
 	sources := instinctSources(s)
 	if len(sources) == 0 {
@@ -63,16 +62,18 @@ func guardIndex(s *session.Session) index {
 
 func adviceIndex(s *session.Session) index {
 	builtIn := fnv.New64()
-	entries, _ := fs.ReadDir(contexts.Files, ".") // embedded
+	entries, _ := fs.ReadDir(contexts.Files, ".") // reading embedded files cannot fail
 	for _, entry := range entries {
 		text, _ := contexts.Files.ReadFile(entry.Name())
 		_, _ = builtIn.Write(text)
 	}
-	return cached(s, "advice", append(instinctSources(s), contextSources(s)...), fmt.Sprint(builtIn.Sum64()), func() *Library { return Load(s) })
+	sources := append(instinctSources(s), contextSources(s)...)
+	return cached(s, "advice", sources, fmt.Sprint(builtIn.Sum64()), func() *Library { return Load(s) })
 }
 
 func cached(s *session.Session, name string, sources []source, salt string, load func() *Library) index {
-	// A second change within one tick of the file system's clock would leave the same stamp.
+	// A file that changed within the last tick of the file system's clock could change again
+	// without getting a new timestamp, so an index built from it is not saved.
 	const tick = 20 * time.Millisecond
 	sum := fnv.New128a()
 	settled := true
@@ -88,14 +89,14 @@ func cached(s *session.Session, name string, sources []source, salt string, load
 	stamp := fmt.Sprintf("%s %s %s %x\n", indexFormat, version.Number, salt, sum.Sum(nil))
 	path := filepath.Join(s.Project.CacheDir(s.Project.Tree), "rules-"+name)
 	if text, err := os.ReadFile(path); err == nil {
-		// The last line shows that no crash cut the file short.
+		// The stamp is repeated as the last line, which shows that the file is complete.
 		if lines, current := strings.CutPrefix(string(text), stamp); current && strings.HasSuffix(lines, stamp) {
 			return index(strings.TrimSuffix(lines, stamp))
 		}
 	}
 	built := load().index()
 	if settled {
-		_ = textfile.Write(path, []byte(stamp+string(built)+stamp), 0o600) // without it, hooks are only slower
+		_ = textfile.Write(path, []byte(stamp+string(built)+stamp), 0o600) // a failure only makes hooks slower
 	}
 	return built
 }
@@ -109,7 +110,8 @@ func (l *Library) index() index {
 	shares := false
 	for _, rule := range l.Rules {
 		if rule.Ready() && rule.belongs(l.session) && (rule.SharedIn != "" || rule.ApprovedBy == instinct.Human) {
-			rule.Outcomes, rule.Examples = nil, instinct.Examples{}
+			rule.Outcomes = nil
+			rule.Examples = instinct.Examples{}
 			add(ruleLine, string(jsregexp.FilterOf(rule.Triggers...)), rule)
 			shares = shares || rule.SharedIn != ""
 		}
@@ -148,21 +150,24 @@ func (x index) tellProblems(s *session.Session) {
 	}
 }
 
-// candidates returns the rules whose literals all occur in a view.
+// candidates returns the rules that may match a view, judging by their filters.
 func (x index) candidates(view activity.View) (rules []Rule) {
 	var haystack *jsregexp.Haystack
 	for filter, encoded := range x.lines(ruleLine) {
 		if haystack == nil {
 			haystack = jsregexp.NewHaystack(view.Joined())
 		}
-		if rule := (Rule{}); haystack.Passes(jsregexp.Filter(filter)) && json.Unmarshal([]byte(encoded), &rule) == nil && rule.Instinct != nil {
+		if !haystack.Passes(jsregexp.Filter(filter)) {
+			continue
+		}
+		if rule := (Rule{}); json.Unmarshal([]byte(encoded), &rule) == nil && rule.Instinct != nil {
 			rules = append(rules, rule)
 		}
 	}
 	return rules
 }
 
-// contextsFor returns the contexts in force that fit the names, by priority.
+// contextsFor returns the active contexts that apply to one of the tool names, highest priority first.
 func (x index) contextsFor(s *session.Session, names []string) (found []indexedContext) {
 	open := map[string]bool{}
 	for key := range x.lines(contextLine) {
@@ -171,7 +176,7 @@ func (x index) contextsFor(s *session.Session, names []string) (found []indexedC
 			open[fields[0]] = true
 		}
 	}
-	// The first usable context of a category stands for it, whether or not it fits.
+	// The first usable context of a category overrides the others, even if it does not apply to these names.
 	for key, encoded := range x.lines(contextLine) {
 		category, _, _ := strings.Cut(key, keySeparator)
 		var context indexedContext

@@ -26,7 +26,7 @@ import (
 type Rule struct {
 	*instinct.Instinct
 
-	// SharedIn is the project's file that holds it, or "" for the user's store.
+	// SharedIn is the path of the project file that defines the rule, or "" if it is in the user's store.
 	SharedIn string `json:"shared_in,omitempty"`
 }
 
@@ -35,7 +35,8 @@ func (r Rule) sharedRequest() approval.Request {
 		Question: "Let this rule from " + words.Line(r.SharedIn, 200) + " apply?\n" + r.Describe()}
 }
 
-// approved ignores what a shared file says of approval: that was somebody else's.
+// approved reports whether this user has approved the rule. The approved_by field of a
+// shared file is ignored, because it records another user's approval.
 func (r Rule) approved(s *session.Session) bool {
 	if r.SharedIn != "" {
 		return approval.Remembered(s, r.sharedRequest())
@@ -47,10 +48,10 @@ func (r Rule) belongs(s *session.Session) bool {
 	return r.SharedIn != "" || r.Project == "" || r.Project == s.Project.Identity() || r.Project == s.Project.Tree.Root
 }
 
-// Live is the state of a rule that fires.
+// Live is the [Rule.State] of a rule that is in effect.
 const Live = "active"
 
-// State says in a word or two whether the rule fires here, or why not.
+// State returns [Live] if the rule is in effect in this project, or else the reason why not, in a word or two.
 func (r Rule) State(s *session.Session) string {
 	switch {
 	case !r.approved(s):
@@ -70,7 +71,7 @@ type Context struct {
 	*toolcontext.Context
 	Source string
 
-	// sharedSum identifies the text of a project's context, and is empty for others.
+	// sharedSum is the SHA-256 of a context that the project shares. It is empty for user and built-in contexts.
 	sharedSum string
 }
 
@@ -78,7 +79,7 @@ func contextRequest(category, sum string) approval.Request {
 	return approval.Request{Kind: "context", Subject: "context " + category, Content: sum, Lasting: true}
 }
 
-// A Library is all the rules, read afresh. Hooks use the index instead.
+// A Library holds all rules and contexts, read directly from their files. Hooks use the cached index instead.
 type Library struct {
 	Rules []Rule
 
@@ -86,10 +87,10 @@ type Library struct {
 	Problems []string
 
 	session  *session.Session
-	contexts []Context // those that override first
+	contexts []Context // in order of precedence
 }
 
-// Load reads every file of rules.
+// Load reads every instinct and context file.
 func Load(s *session.Session) *Library {
 	l := &Library{session: s}
 	l.readInstincts(instinctSources(s))
@@ -122,7 +123,8 @@ func (l *Library) readContexts(sources []source) {
 			context.Context, err = toolcontext.Parse(text)
 		}
 		if err != nil {
-			l.Problems = append(l.Problems, fmt.Sprintf("%s: %s; the context is left out", from.path, strings.TrimPrefix(err.Error(), from.path+": ")))
+			reason := strings.TrimPrefix(err.Error(), from.path+": ")
+			l.Problems = append(l.Problems, fmt.Sprintf("%s: %s; the context is left out", from.path, reason))
 			return
 		}
 		if from.shared {
@@ -135,7 +137,7 @@ func (l *Library) readContexts(sources []source) {
 		text, err := textfile.Read(source.path, toolcontext.MaxFileSize)
 		add(source, text, err)
 	}
-	builtIn, _ := fs.ReadDir(contexts.Files, ".") // embedded
+	builtIn, _ := fs.ReadDir(contexts.Files, ".") // reading embedded files cannot fail
 	for _, entry := range builtIn {
 		text, err := contexts.Files.ReadFile(entry.Name())
 		add(source{path: "built in"}, text, err)
@@ -143,11 +145,13 @@ func (l *Library) readContexts(sources []source) {
 }
 
 func contextUsable(s *session.Session, category, sharedSum string) bool {
-	excluded := slices.ContainsFunc(s.Project.Config.Rules.ExcludeContexts, func(name string) bool { return strings.EqualFold(name, category) })
+	excluded := slices.ContainsFunc(s.Project.Config.Rules.ExcludeContexts, func(name string) bool {
+		return strings.EqualFold(name, category)
+	})
 	return !excluded && (sharedSum == "" || approval.Remembered(s, contextRequest(category, sharedSum)))
 }
 
-// Contexts returns those in force, one for each category, by priority.
+// Contexts returns the active contexts, one for each category, highest priority first.
 func (l *Library) Contexts() (inForce []Context) {
 	for _, context := range l.contexts {
 		overridden := slices.ContainsFunc(inForce, func(other Context) bool { return strings.EqualFold(other.Category, context.Category) })
@@ -159,7 +163,7 @@ func (l *Library) Contexts() (inForce []Context) {
 	return inForce
 }
 
-// ContextsFor returns the contexts in force that apply to one of the names, or have it as their category.
+// ContextsFor returns the active contexts that apply to one of the tool names, or whose category is one of them.
 func (l *Library) ContextsFor(names ...string) []Context {
 	return slices.DeleteFunc(l.Contexts(), func(context Context) bool {
 		_, fits := activity.Fits(append(slices.Clone(context.AppliesTo), context.Category), names)
@@ -167,7 +171,7 @@ func (l *Library) ContextsFor(names ...string) []Context {
 	})
 }
 
-// Awaiting returns the project's rules and contexts that this person has not approved.
+// Awaiting returns approval requests for the project's shared rules and contexts that the user has not approved.
 func (l *Library) Awaiting() (requests []approval.Request) {
 	for _, rule := range l.Rules {
 		if rule.SharedIn != "" && rule.Ready() {
@@ -177,14 +181,15 @@ func (l *Library) Awaiting() (requests []approval.Request) {
 	for _, context := range l.contexts {
 		if context.sharedSum != "" {
 			request := contextRequest(context.Category, context.sharedSum)
-			request.Question = "Let the context " + words.Line(context.Source, 200) + " apply?\n" + words.Block(context.Document.Raw, math.MaxInt)
+			request.Question = "Let the context " + words.Line(context.Source, 200) + " apply?\n" +
+				words.Block(context.Document.Raw, math.MaxInt)
 			requests = append(requests, request)
 		}
 	}
 	return approval.Missing(l.session, nil, requests)
 }
 
-// Find returns a rule by its id, the user's own before the project's.
+// Find returns the rule with an id. The user's own rules take precedence over the project's.
 func (l *Library) Find(id string) (Rule, error) {
 	var ids []string
 	for _, rule := range l.Rules {
@@ -205,13 +210,13 @@ func (l *Library) Find(id string) (Rule, error) {
 	return Rule{}, fmt.Errorf("there is no usable rule %q; %s", words.Line(id, 100), hint)
 }
 
-// A Hit is a rule that fits, and the trigger by which it does.
+// A Hit is a rule that matched, with the trigger pattern that matched.
 type Hit struct {
 	Rule
 	Trigger string
 }
 
-// Hits returns the rules that fire on a view, best first.
+// Hits returns the active rules that match a view, highest confidence first.
 func (l *Library) Hits(view activity.View) []Hit { return hitsAmong(l.session, l.Rules, view) }
 
 // CountUses adds how often each rule was shown in this project to its usage_count.
@@ -227,7 +232,7 @@ func bestFirst(a, b Hit) int {
 	return cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(a.ID, b.ID))
 }
 
-// A Summary is a rule's line in a list.
+// A Summary is one row in the list of rules.
 type Summary struct {
 	ID         string  `json:"id"`
 	State      string  `json:"state"`

@@ -1,6 +1,5 @@
-// Package rules gathers a user's and a project's contexts and instincts,
-// finds those that fit a moment, and changes instincts only as far as a user
-// has approved.
+// Package rules loads the user's and the project's contexts and instincts, finds those that match a
+// prompt or tool call, and makes changes to instincts once the user has approved them.
 package rules
 
 import (
@@ -26,7 +25,7 @@ const (
 	sharedFolder   = ".chainguard"
 )
 
-// A Place says where the user's instincts are kept, and why there.
+// A Place is the location of the user's instincts, and the setting that determined it.
 type Place struct {
 	Path         string   `json:"path"`
 	File         string   `json:"file"`
@@ -34,7 +33,7 @@ type Place struct {
 	Warnings     []string `json:"warnings,omitempty"`
 }
 
-// Store returns the place, without warnings. It touches no disk.
+// Store returns the location of the user's instincts. It does not access the disk, and leaves Warnings empty.
 func Store(s *session.Session) Place {
 	dir := filepath.Join(s.Project.Home, "instincts")
 	from := "CHAINGUARD_HOME"
@@ -48,7 +47,7 @@ func Store(s *session.Session) Place {
 	return Place{Path: dir, File: filepath.Join(dir, storeName), ResolvedFrom: from}
 }
 
-// InspectStore is Store with all that a user should know about the place.
+// InspectStore is like [Store], but also checks the location and fills in Warnings.
 func InspectStore(s *session.Session) Place {
 	place := Store(s)
 	importCommand := func(file string) string { return s.Project.Command() + " instinct import " + words.ShellWord(file) }
@@ -57,7 +56,7 @@ func InspectStore(s *session.Session) Place {
 	}
 	if root := workTreeAbove(project.Resolve(place.Path)); root != "" {
 		if own, _, _ := s.Project.Locate(root); own.Root != root {
-			place.Warnings = append(place.Warnings, fmt.Sprintf("the store lies in the unrelated git work tree %s, "+
+			place.Warnings = append(place.Warnings, fmt.Sprintf("the store is inside the unrelated git work tree %s, "+
 				"where it may be committed or cleaned away. Set INSTINCTS_PATH to move it", root))
 		}
 	}
@@ -71,8 +70,9 @@ func InspectStore(s *session.Session) Place {
 
 // OtherProductsStore is where MCP Context Provider keeps its instincts by default.
 func OtherProductsStore() string {
-	user, _ := os.UserHomeDir() // without one, nothing is found
-	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(user, ".local", "share")), "mcp-context-provider", "instincts", storeName)
+	user, _ := os.UserHomeDir() // without a home folder the path simply does not exist
+	dataHome := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(user, ".local", "share"))
+	return filepath.Join(dataHome, "mcp-context-provider", "instincts", storeName)
 }
 
 func workTreeAbove(dir string) string {
@@ -94,7 +94,7 @@ func filesIn(dir, suffix string) (files []string) {
 	return files
 }
 
-// A source is a file of rules. A shared one comes with the project.
+// A source is an instinct or context file. It is shared if it is part of the project.
 type source struct {
 	path   string
 	shared bool
@@ -124,7 +124,7 @@ func instinctSources(s *session.Session) (sources []source) {
 	return sources
 }
 
-// contextFolders are the user's own, the one that overrides first.
+// contextFolders returns the folders of the user's own contexts, in order of precedence.
 func contextFolders(s *session.Session) (folders []string) {
 	for _, folder := range filepath.SplitList(os.Getenv("CONTEXTS_PATH")) {
 		if folder != "" {
@@ -134,7 +134,7 @@ func contextFolders(s *session.Session) (folders []string) {
 	return append(folders, filepath.Join(s.Project.Home, "contexts"), s.Project.Home)
 }
 
-// contextSources lists the files, those that override first.
+// contextSources returns the context files, in order of precedence.
 func contextSources(s *session.Session) []source {
 	sources := sharedSources(s, "contexts", toolcontext.Suffix)
 	for _, folder := range contextFolders(s) {

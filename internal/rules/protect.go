@@ -18,21 +18,23 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// The user's own files apply without a further approval, so the agent's
-// changes to them are put to the user. A project's files are approved by hash.
+// storeRequest asks the user to approve a direct write to the store. The user's own files take
+// effect without further approval, so the agent must not change them unasked. A project's files
+// need no such protection, because they are approved by their hash.
 
 func storeRequest(s *session.Session, detail string) []approval.Request {
 	file := Store(s).File
 	return []approval.Request{{Kind: "write", Subject: file,
-		Question: "Let the agent change your rules in " + words.Line(file, 500) + "? What it writes there counts as approved by you." + detail}}
+		Question: "Let the agent change your rules in " + words.Line(file, 500) +
+			"? What it writes there counts as approved by you." + detail}}
 }
 
-// ForEdit returns what an edit of a file needs. edited gives the file's new text.
+// ForEdit returns the approvals needed to edit a file. edited maps the file's current text to its new text.
 func ForEdit(s *session.Session, path string, edited func(string) string) []approval.Request {
 	if project.Resolve(path) != project.Resolve(Store(s).File) {
 		return forContextFile(s, path)
 	}
-	text, _ := textfile.Read(path, instinct.MaxFileSize) // a new store gains all it has
+	text, _ := textfile.Read(path, instinct.MaxFileSize) // a missing store counts as empty
 	after, err := instinct.Parse(path, edited(string(text)))
 	if err != nil {
 		return storeRequest(s, "\nThe file would be unreadable, and no rule in it would apply.")
@@ -50,11 +52,12 @@ func forContextFile(s *session.Session, path string) []approval.Request {
 	}) {
 		return nil
 	}
-	return []approval.Request{{Kind: "write", Subject: path, Question: "Let the agent change " + words.Line(path, 500) + "? It is given to the model in every project."}}
+	return []approval.Request{{Kind: "write", Subject: path,
+		Question: "Let the agent change " + words.Line(path, 500) + "? It is given to the model in every project."}}
 }
 
-// ForScript returns what a command line needs if it writes the store, or names
-// it while running something whose writes cannot be known.
+// ForScript returns the approvals needed to run a command line. It needs one if it writes the store or a
+// user context, or if it mentions the store and runs a program whose writes are unknown.
 func ForScript(s *session.Session, script shell.Script, call activity.Activity) (requests []approval.Request) {
 	if script.ReadOnly() {
 		return nil
@@ -65,7 +68,8 @@ func ForScript(s *session.Session, script shell.Script, call activity.Activity) 
 		target := project.Resolve(write.Path)
 		_, holds := project.Within(target, resolved)
 		_, holdsLink := project.Within(write.Path, store)
-		if target == resolved || ((holds || holdsLink) && (write.Remove || (target == filepath.Dir(resolved) && target != s.Project.Tree.Root))) {
+		isStoreFolder := target == filepath.Dir(resolved) && target != s.Project.Tree.Root
+		if target == resolved || ((holds || holdsLink) && (write.Remove || isStoreFolder)) {
 			return storeRequest(s, "")
 		}
 		requests = append(requests, forContextFile(s, write.Path)...)
@@ -79,7 +83,7 @@ func ForScript(s *session.Session, script shell.Script, call activity.Activity) 
 	return requests
 }
 
-// pointsAtStore reports whether a step runs in the store's folder, or is given it or the file by any path.
+// pointsAtStore reports whether a step runs in the store's folder, or has that folder or the store file as an argument.
 func pointsAtStore(s *session.Session, steps []shell.Step) bool {
 	const maxArguments = 50
 	place := Store(s)
@@ -87,7 +91,7 @@ func pointsAtStore(s *session.Session, steps []shell.Step) bool {
 	if err != nil {
 		return false
 	}
-	file, _ := os.Stat(place.File) // nil is the same as no other file
+	file, _ := os.Stat(place.File) // if it is missing, os.SameFile is false for every file
 	_, holdsProject := project.Within(place.Path, s.Project.Tree.Root)
 	for _, step := range steps {
 		for _, arg := range append([]string{"."}, step.Args[:min(len(step.Args), maxArguments)]...) {
@@ -100,10 +104,11 @@ func pointsAtStore(s *session.Session, steps []shell.Step) bool {
 	return false
 }
 
-// ForOtherServer returns what a call of another MCP server's tool needs, which may be a file editor.
+// ForOtherServer returns the approvals needed to call a tool of another MCP server, since that tool may edit files.
 func ForOtherServer(s *session.Session, call activity.Activity) []approval.Request {
 	name := strings.ToLower(call.Tool[strings.LastIndex(call.Tool, "__")+2:])
-	reads := slices.ContainsFunc([]string{"read", "get", "list", "search", "find", "view"}, func(verb string) bool { return strings.HasPrefix(name, verb) })
+	readVerbs := []string{"read", "get", "list", "search", "find", "view"}
+	reads := slices.ContainsFunc(readVerbs, func(verb string) bool { return strings.HasPrefix(name, verb) })
 	if reads || !namesStore(s, call) {
 		return nil
 	}

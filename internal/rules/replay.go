@@ -11,7 +11,7 @@ type Firing struct {
 	Trigger string `json:"matched_by"`
 }
 
-// Replay tries a rule, approved or not, on the project's recorded activities.
+// Replay matches a rule, approved or not, against the project's recorded activities.
 func Replay(s *session.Session, rule Rule) (firings []Firing, tried int, err error) {
 	records, err := activity.Trail(s)
 	if err != nil {

@@ -43,7 +43,7 @@ func (c Client) requestFor(trial endpoint.Trial) (request Request, data string, 
 	return request, data, err
 }
 
-// carry puts data in the body or, for a method without one, in the query.
+// setData puts data in the body or, for GET and HEAD, in the query.
 func (r *Request) carry(data string, asForm bool) (err error) {
 	stated := r.Header.Get("Content-Type")
 	isJSON := json.Valid([]byte(data))
@@ -72,12 +72,12 @@ func (r *Request) carry(data string, asForm bool) (err error) {
 	return nil
 }
 
-// asText leaves a text as it is, and writes any other decoded value as JSON.
+// asText returns a string unchanged, and encodes any other value as JSON.
 func asText(value any) string {
 	if text, ok := value.(string); ok || value == nil {
 		return text
 	}
-	encoded, _ := json.Marshal(value) // it came from JSON
+	encoded, _ := json.Marshal(value) // cannot fail: the value was decoded from JSON
 	return string(encoded)
 }
 
@@ -95,14 +95,14 @@ func formOf(object string) (string, error) {
 	return values.Encode(), nil
 }
 
-// partsOf writes an encoded form as a multipart body, whose type names its boundary.
+// partsOf converts a URL-encoded form to a multipart body. The content type includes the boundary.
 func partsOf(form string) (body, contentType string) {
 	var out strings.Builder
 	parts := multipart.NewWriter(&out)
-	values, _ := url.ParseQuery(form) // formOf wrote it
+	values, _ := url.ParseQuery(form) // cannot fail: formOf encoded it
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		for _, value := range values[name] {
-			_ = parts.WriteField(name, value) // a Builder has no failure
+			_ = parts.WriteField(name, value) // writing to a Builder cannot fail
 		}
 	}
 	_ = parts.Close()

@@ -34,7 +34,8 @@ func (all *Browsers) For(s *session.Session) *Browser {
 	return all.open[key]
 }
 
-// A Browser is one session's state at the applications that it visits. The zero value is ready.
+// A Browser holds one session's cookies, tokens and logins for the applications that it
+// visits. The zero value is ready to use.
 type Browser struct {
 	// mutex is held for a whole call, so that parallel calls share one fresh login.
 	mutex   sync.Mutex
@@ -42,13 +43,13 @@ type Browser struct {
 	secrets secrets
 }
 
-// A site is the state at one origin. Each has its own jar, as a shared one would ignore the port.
+// A site is the state for one origin. Each has its own cookie jar, because a shared jar would ignore the port.
 type site struct {
 	jar           *cookiejar.Jar
 	authorization string
 	csrf          string
 
-	// login is what worked here last.
+	// login is the last login that succeeded here, or nil.
 	login *endpoint.Login
 }
 
@@ -58,7 +59,7 @@ func (b *Browser) site(u *url.URL) *site {
 		b.sites = map[string]*site{}
 	}
 	if b.sites[origin] == nil {
-		jar, _ := cookiejar.New(nil) // it has no failure
+		jar, _ := cookiejar.New(nil) // cannot fail
 		b.sites[origin] = &site{jar: jar}
 	}
 	return b.sites[origin]
@@ -71,7 +72,7 @@ func (b *Browser) Clear() {
 	b.sites, b.secrets = nil, nil
 }
 
-// visit is Client.Do with, at each step, the state of that step's origin.
+// visit is like [Client.Do], but sends and updates the cookies and tokens of each origin in the chain of redirects.
 func (b *Browser) visit(ctx context.Context, c Client, request Request) (*Response, page, error) {
 	response, err := c.follow(ctx, request, func(ctx context.Context, step Request) (*Response, error) {
 		site := b.site(step.URL)
@@ -97,13 +98,14 @@ func (b *Browser) visit(ctx context.Context, c Client, request Request) (*Respon
 	return response, p, nil
 }
 
-// dress returns a request's headers with the site's credentials. The caller's own win.
+// headersFor returns a request's headers with the site's credentials added. Headers that
+// the caller set take precedence.
 func (s *site) dress(request Request) http.Header {
 	var pairs []string
 	header := http.Header{"Accept": {"*/*"}}
 	if s.authorization != "" {
 		header.Set("Authorization", s.authorization)
-		header.Set("Accept", jsonType+", */*") // else Laravel answers an expired token with a redirect, or a 500
+		header.Set("Accept", jsonType+", */*") // otherwise Laravel responds to an expired token with a redirect or a 500
 	}
 	cookies := s.jar.Cookies(request.URL)
 	for _, cookie := range cookies {
@@ -119,11 +121,13 @@ func (s *site) dress(request Request) http.Header {
 	return header
 }
 
-// adoptScheme renames a bearer token that was refused for its scheme: Django REST framework wants "Token".
+// adoptScheme switches from "Bearer" to the scheme that a 401 response asks for, and reports
+// whether it did. Django REST framework, for example, wants "Token".
 func (s *site) adoptScheme(sent Request, response *Response) bool {
 	token, isBearer := strings.CutPrefix(s.authorization, "Bearer ")
 	scheme, _, _ := strings.Cut(response.Header.Get("WWW-Authenticate"), " ")
-	if !isBearer || sent.Header.Get("Authorization") != s.authorization || response.Status != http.StatusUnauthorized || (scheme != "Token" && scheme != "JWT") {
+	sentOurToken := isBearer && sent.Header.Get("Authorization") == s.authorization
+	if !sentOurToken || response.Status != http.StatusUnauthorized || (scheme != "Token" && scheme != "JWT") {
 		return false
 	}
 	s.authorization = scheme + " " + token

@@ -1,5 +1,5 @@
-// Package httpclient sends bounded HTTP requests to loopback and to approved hosts,
-// and keeps logins in memory. No hook links it.
+// Package httpclient sends HTTP requests, with limits on time and size, to loopback and
+// approved hosts. It keeps logins in memory. Hooks do not import it.
 package httpclient
 
 import (
@@ -29,39 +29,40 @@ const (
 	maxRedirects   = 10
 	maxHeaderBytes = 256 << 10
 
-	// dialPatience leaves time for the next address when one is silent.
+	// dialTimeout is short enough to leave time for the next address when one does not respond.
 	dialPatience = 5 * time.Second
 )
 
-// A Request is one request. Its Header and Body go to its own origin only.
+// A Request is an HTTP request. Its Header and Body are never forwarded to another origin by a redirect.
 type Request struct {
 	Method string
 	URL    *url.URL
 	Header http.Header
 	Body   string
 
-	// KeepRedirect makes a redirect the answer.
+	// KeepRedirect returns a redirect as the response instead of following it.
 	KeepRedirect bool
 
-	// Awaited is the text that ends the reading of an event stream. Without one, the first event does.
+	// Awaited is the text at which to stop reading an event stream. If it is empty, reading
+	// stops after the first event.
 	Awaited string
 }
 
-// A Response is the answer at the end of a request's redirects.
+// A Response is the final response to a request, after any redirects.
 type Response struct {
 	URL    *url.URL
 	Status int
 	Header http.Header
 	Body   string
 
-	// Cut is set if the body went on past the limit.
+	// Truncated is set if the body was longer than the limit.
 	Cut bool
 
-	// Redirects are the answers on the way.
+	// Redirects are the redirect responses that led to this one.
 	Redirects []*Response
 }
 
-// first is the answer to the request itself.
+// first returns the response to the original request.
 func (r *Response) first() *Response {
 	if len(r.Redirects) > 0 {
 		return r.Redirects[0]
@@ -80,15 +81,15 @@ func NewClient(s *session.Session) Client {
 	return Client{session: s, lookup: net.DefaultResolver.LookupNetIP}
 }
 
-// Do sends a request without cookies or a login. It asks nobody: have the
-// person approve endpoint.HostRequests first, or the host is refused.
+// Do sends a request without cookies or a login. It does not ask for approval: unless the user has
+// already approved [endpoint.HostRequests] for the URL, it returns an error.
 func (c Client) Do(ctx context.Context, request Request) (*Response, error) {
 	return c.follow(ctx, request, c.send)
 }
 
 type sender func(context.Context, Request) (*Response, error)
 
-// follow takes a request through its redirects, all within one time limit.
+// follow sends a request and follows its redirects, all within one time limit.
 func (c Client) follow(ctx context.Context, request Request, send sender) (*Response, error) {
 	limit := time.Duration(c.session.Project.Config.HTTP.TimeoutSeconds) * time.Second
 	ctx, cancel := context.WithTimeout(ctx, limit)
@@ -98,9 +99,9 @@ func (c Client) follow(ctx context.Context, request Request, send sender) (*Resp
 		response, err := send(ctx, request)
 		switch {
 		case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-			return nil, fmt.Errorf("%s gave no whole answer within %s (http.timeout_seconds)", endpoint.Origin(request.URL), limit)
+			return nil, fmt.Errorf("%s did not send a complete response within %s (http.timeout_seconds)", endpoint.Origin(request.URL), limit)
 		case err != nil && len(redirects) > 0:
-			return nil, fmt.Errorf("the answer was a redirect (%d), but %w", redirects[0].Status, err)
+			return nil, fmt.Errorf("the response was a redirect (%d), but %w", redirects[0].Status, err)
 		case err != nil:
 			return nil, err
 		case request.KeepRedirect || !response.isRedirect():
@@ -119,11 +120,11 @@ func (r *Response) isRedirect() bool {
 	return r.Status/100 == 3 && r.Status != http.StatusNotModified && r.Header.Get("Location") != ""
 }
 
-// link reads a reference in the answer.
+// link resolves a URL reference against the response's URL.
 func (r *Response) link(reference string) (*url.URL, error) {
 	u, err := r.URL.Parse(reference)
 	if err != nil {
-		return nil, errors.New("the URL cannot be read")
+		return nil, errors.New("the URL is not valid")
 	}
 	return endpoint.Parse(u.String())
 }
@@ -141,13 +142,14 @@ func redirected(request Request, response *Response) (Request, error) {
 	}
 	if endpoint.Origin(target) != endpoint.Origin(request.URL) {
 		if next.Header = nil; next.Body != "" {
-			return request, fmt.Errorf("the redirect (%d) was not followed: it would send the body on to another origin, %s", response.Status, endpoint.Origin(target))
+			return request, fmt.Errorf("the redirect (%d) was not followed: it would send the body on to another origin, %s",
+				response.Status, endpoint.Origin(target))
 		}
 	}
 	return next, nil
 }
 
-// send makes one request. Every request passes here, so no caller can forget the approval.
+// send makes one request. Every request goes through it, so no caller can skip the check for approval.
 func (c Client) send(ctx context.Context, request Request) (*Response, error) {
 	host := request.URL.Hostname()
 	if len(approval.Missing(c.session, nil, endpoint.HostRequests(request.URL))) > 0 {
@@ -159,17 +161,19 @@ func (c Client) send(ctx context.Context, request Request) (*Response, error) {
 	}
 	out.Header.Set("User-Agent", "chainguard/"+version.Number)
 	maps.Copy(out.Header, request.Header)
-	out.Header.Del("Accept-Encoding") // the transport unpacks only what it asked for itself
+	out.Header.Del("Accept-Encoding") // the transport only decompresses if it set this header itself
 	out.Host = cmp.Or(out.Header.Get("Host"), out.Host)
-	// No proxy: it would be a host that nobody approved.
+	// No proxy is used, because the user has not approved its host.
 	transport := &http.Transport{DialContext: c.dial, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaderBytes,
-		// Development servers sign their own certificates, and dial keeps these connections on this machine.
+		// Development servers use self-signed certificates, and dial ensures that these
+		// connections stay on this machine.
 		TLSClientConfig: &tls.Config{InsecureSkipVerify: endpoint.IsLoopback(host)}}
 	in, err := transport.RoundTrip(out)
 	if dial := (*net.OpError)(nil); errors.As(err, &dial) && dial.Op == "dial" {
-		return nil, fmt.Errorf("nothing answers at %s (%w). Start the application, or correct the URL", endpoint.Origin(request.URL), dial.Err)
+		return nil, fmt.Errorf("nothing answers at %s (%w). Start the application, or correct the URL",
+			endpoint.Origin(request.URL), dial.Err)
 	} else if err != nil {
-		return nil, fmt.Errorf("%s gave no answer: %w", endpoint.Origin(request.URL), err)
+		return nil, fmt.Errorf("%s did not respond: %w", endpoint.Origin(request.URL), err)
 	}
 	defer func() { _ = in.Body.Close() }()
 	limit := c.maxBody()
@@ -179,12 +183,13 @@ func (c Client) send(ctx context.Context, request Request) (*Response, error) {
 	}
 	body, err := read(io.LimitReader(in.Body, int64(limit)+1))
 	if err != nil {
-		return nil, fmt.Errorf("the answer of %s broke off: %w", endpoint.Origin(request.URL), err)
+		return nil, fmt.Errorf("the response from %s was interrupted: %w", endpoint.Origin(request.URL), err)
 	}
-	return &Response{URL: request.URL, Status: in.StatusCode, Header: in.Header, Body: string(body[:min(len(body), limit)]), Cut: len(body) > limit}, nil
+	return &Response{URL: request.URL, Status: in.StatusCode, Header: in.Header,
+		Body: string(body[:min(len(body), limit)]), Cut: len(body) > limit}, nil
 }
 
-// readEvents reads a stream that need never end, up to the event that holds the awaited text.
+// readEvents reads a possibly endless event stream, up to the event that contains the awaited text.
 func (r Request) readEvents(stream io.Reader) (body []byte, err error) {
 	lines := bufio.NewReader(stream)
 	event := 0
@@ -207,7 +212,7 @@ func (r Request) readEvents(stream io.Reader) (body []byte, err error) {
 
 func (c Client) maxBody() int { return c.session.Project.Config.HTTP.MaxBodyKB << 10 }
 
-// dial connects to the very addresses that it checked, so a second lookup cannot change them.
+// dial connects to the IP addresses that it has checked, so a second DNS lookup cannot substitute others.
 func (c Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
@@ -225,7 +230,8 @@ func (c Client) dial(ctx context.Context, network, address string) (net.Conn, er
 	err = fmt.Errorf("%s has no address", host)
 	for _, ip := range addresses {
 		var connection net.Conn
-		if connection, err = (&net.Dialer{Timeout: dialPatience}).DialContext(ctx, network, net.JoinHostPort(ip.Unmap().String(), port)); err == nil {
+		dialer := net.Dialer{Timeout: dialPatience}
+		if connection, err = dialer.DialContext(ctx, network, net.JoinHostPort(ip.Unmap().String(), port)); err == nil {
 			return connection, nil
 		}
 	}

@@ -146,7 +146,7 @@ func TestBounds(t *testing.T) {
 	v.try(endpoint.Trial{URL: own, Headers: map[string]string{"X-A": "b\r\nX-C: d"}}, "invalid header")
 	v.try(endpoint.Trial{URL: own, Method: "CONNECT"}, "method must be one of")
 	v.client.session.Project.Config.HTTP.TimeoutSeconds = 1
-	v.try(endpoint.Trial{URL: own + "/silent"}, "no whole answer within 1s")
+	v.try(endpoint.Trial{URL: own + "/silent"}, "a complete response within 1s")
 }
 
 func TestData(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"chainguard/internal/evidence/endpoint"
 )
 
-// Login signs in with the form at the login URL or, if there is none, with JSON.
-// It replaces the state at that origin, and says what was done.
+// Login signs in with the form at the login URL or, if there is no form, with JSON. It replaces the
+// cookies and tokens for that origin, and returns a description of what it did.
 func (b *Browser) Login(ctx context.Context, c Client, login endpoint.Login) (string, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -52,7 +52,8 @@ func (b *Browser) login(ctx context.Context, c Client, login endpoint.Login) (st
 	}
 	for _, target := range []*url.URL{response.URL, request.URL} {
 		if endpoint.Origin(target) != origin {
-			return "", fmt.Errorf("the login page leads to another origin, %s, so the password was not sent. If it belongs there, give that login_url", endpoint.Origin(target))
+			return "", fmt.Errorf("the login page leads to another origin, %s, so the password was not sent. "+
+				"If it belongs there, give that login_url", endpoint.Origin(target))
 		}
 	}
 	if err := b.submit(ctx, c, request, login); err != nil {
@@ -86,7 +87,8 @@ func setField(fields map[string]any, name, value string) {
 	}
 }
 
-// formLogin fills in a form. Where it has no field of the given name, its own is used.
+// formLogin builds the request that submits a login form. If the form lacks the configured
+// username field, its first text field is used.
 func formLogin(shown *Response, f *form, login endpoint.Login) (Request, error) {
 	target, err := shown.link(f.action)
 	if err != nil {
@@ -120,7 +122,8 @@ func (b *Browser) submit(ctx context.Context, c Client, request Request, login e
 		b.secrets.add(token, shortestPassword)
 	}
 	if reason := refusal(response, p, token != "" || fmt.Sprint(jar.Cookies(request.URL)) != before); reason != "" {
-		return fmt.Errorf("%s (status %d). %s", reason, response.Status, words.Line(b.secrets.hide(cmp.Or(p.text, endpoint.Unescaped(response.Body))), 400))
+		detail := words.Line(b.secrets.hide(cmp.Or(p.text, endpoint.Unescaped(response.Body))), 400)
+		return fmt.Errorf("%s (status %d). %s", reason, response.Status, detail)
 	}
 	if token != "" {
 		b.site(request.URL).authorization = "Bearer " + token
@@ -128,11 +131,13 @@ func (b *Browser) submit(ctx context.Context, c Client, request Request, login e
 	return nil
 }
 
-// adapt prepares a second try where an endpoint has not looked at the JSON credentials.
+// prepareRetry prepares a second attempt if the endpoint rejected a JSON login without
+// checking the credentials, and reports whether it did.
 func (b *Browser) adapt(ctx context.Context, c Client, request *Request, response *Response, login endpoint.Login) bool {
 	if response.Status == statusPageExpired {
-		// Laravel Sanctum hands out its CSRF cookie at an address of its own.
-		_, _, err := b.visit(ctx, c, Request{Method: http.MethodGet, URL: request.URL.ResolveReference(&url.URL{Path: "/sanctum/csrf-cookie"})})
+		// Laravel Sanctum sets its CSRF cookie at a separate URL.
+		cookieURL := request.URL.ResolveReference(&url.URL{Path: "/sanctum/csrf-cookie"})
+		_, _, err := b.visit(ctx, c, Request{Method: http.MethodGet, URL: cookieURL})
 		return err == nil
 	}
 	if !wantsForm(response) {
@@ -146,16 +151,16 @@ func (b *Browser) adapt(ctx context.Context, c Client, request *Request, respons
 	return true
 }
 
-// wantsForm recognises an endpoint that did not read JSON at all, as OAuth's password flow does not.
+// wantsForm reports whether the endpoint expects a form rather than JSON, as OAuth's password flow does.
 func wantsForm(response *Response) bool {
 	return response.Status == http.StatusUnsupportedMediaType ||
 		(response.Status == http.StatusUnprocessableEntity && gjson.Get(response.Body, `detail.#(loc.1=="password")`).Exists())
 }
 
-// refusal says why an answer to credentials is no login, or is "". The page
-// after a redirect may be missing: Django's default one is.
+// loginFailure returns the reason why a response shows that the login failed, or "" if it succeeded. A 404 after
+// a redirect is not a failure, because Django's default redirect target does not exist.
 func refusal(response *Response, p page, gaveCredential bool) string {
-	// Redirects that keep the method only move the request; another one answers it.
+	// A 307 or 308 only forwards the request. Any other redirect is the application's response to it.
 	redirected := slices.ContainsFunc(response.Redirects, func(r *Response) bool { return r.Status < http.StatusTemporaryRedirect })
 	denied := func(path string) bool { return gjson.Get(response.Body, path).Type == gjson.False }
 	switch {
@@ -164,7 +169,7 @@ func refusal(response *Response, p page, gaveCredential bool) string {
 	case response.Status == http.StatusUnauthorized, response.Status >= 400 && !redirected, denied("success"), denied("ok"):
 		return "the application refused it"
 	case !gaveCredential && !redirected:
-		return "the answer has neither a token nor a new cookie"
+		return "the response has neither a token nor a new cookie"
 	}
 	return ""
 }
@@ -177,7 +182,10 @@ func tokenIn(response *Response) string {
 	if !nesting.ValidJSON(response.Body) {
 		return ""
 	}
-	for _, within := range []string{"", "data.", "user.", "result.", "tokens.", "token.", "authorization.", "authorisation.", "data.tokens.", "session.", "data.user."} {
+	for _, within := range []string{
+		"", "data.", "user.", "result.", "tokens.", "token.",
+		"authorization.", "authorisation.", "data.tokens.", "session.", "data.user.",
+	} {
 		for name := range strings.FieldsSeq("access_token accessToken token access jwt auth_token authToken plainTextToken id_token") {
 			if token := gjson.Get(response.Body, within+name); token.Type == gjson.String && token.Str != "" {
 				return strings.TrimPrefix(token.Str, "Bearer ")

@@ -12,7 +12,7 @@ import (
 	"chainguard/internal/evidence/endpoint"
 )
 
-// A page is what matters here of an HTML answer.
+// A page holds the parts of an HTML response that this package uses.
 type page struct {
 	forms []*form
 	text  string
@@ -35,7 +35,7 @@ type form struct {
 
 func (r *Response) isHTML() bool { return strings.Contains(r.Header.Get("Content-Type"), "html") }
 
-// page reads the answer with a tokenizer, whose time stays linear however the markup nests.
+// page parses the response. It uses a tokenizer, which takes linear time however deeply the markup is nested.
 func (r *Response) page() (p page) {
 	if !r.isHTML() {
 		return p
@@ -98,7 +98,8 @@ func (f *form) add(input html.Token) {
 	}
 }
 
-// loginForm returns the form that asks who one is, not for a new password or a confirmation.
+// loginForm returns the page's login form, or nil. It skips forms for signing up and for
+// changing or confirming a password.
 func (p page) loginForm() *form {
 	const maxTextFields = 2 // a name, and perhaps a code or a tenant
 	for _, f := range p.forms {
@@ -115,7 +116,8 @@ const (
 	signUpWords = "register signup"
 )
 
-// named reports whether a path ends in one of the words, however it is spelled: /users/sign_in, /wp-login.php.
+// pathEndsIn reports whether a path ends in one of the words, ignoring case, hyphens,
+// underscores and the extension: /users/sign_in, /wp-login.php.
 func named(reference, words string) bool {
 	reference, _, _ = strings.Cut(strings.ToLower(reference), "?")
 	last := path.Base(reference)
@@ -123,7 +125,8 @@ func named(reference, words string) bool {
 	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.HasSuffix(last, word) })
 }
 
-// wall says how an answer asks for a login, unless the login page is what was asked for.
+// wall reports how a response demands a login, or "" if it does not. A login page that was
+// requested directly does not count.
 func wall(asked *url.URL, response *Response, p page) endpoint.Wall {
 	moved := strings.TrimRight(response.URL.Path, "/") != strings.TrimRight(asked.Path, "/")
 	switch {

@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/base/redact"
 )
 
-// Hiding a shorter value would garble ordinary words, and so give it away.
+// Shorter values are not hidden. That would garble ordinary words, and so reveal the value.
 const (
 	shortestPassword = 6
 	shortestToken    = 12
@@ -18,18 +18,22 @@ const (
 
 const maxSecrets = 1000
 
-// secrets are the credentials that a browser has seen. Knowing them, it can hide
-// them where redaction by shape would not: an application may echo one anywhere.
+// secrets are the credentials that a browser has seen. They are hidden by value, because an
+// application may echo one in a place where redaction by pattern would miss it.
 type secrets []string
 
 func (known *secrets) add(value string, shortest int) {
-	// Seeders use these as passwords. Hiding one would take the name from the secret that follows it.
+	// Test data often uses these words as passwords. Hiding them would also hide the field
+	// names by which other secrets are recognised.
 	if len(value) < shortest || strings.EqualFold(value, "password") || strings.EqualFold(value, "secret") {
 		return
 	}
 	unescaped, _ := url.PathUnescape(value)
 	quoted := asText([]string{value})
-	for _, spelling := range []string{value, unescaped, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), quoted[2 : len(quoted)-2]} {
+	spellings := []string{
+		value, unescaped, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), quoted[2 : len(quoted)-2],
+	}
+	for _, spelling := range spellings {
 		if spelling != "" {
 			*known = append(slices.DeleteFunc(*known, func(old string) bool { return old == spelling }), spelling)
 		}
@@ -48,13 +52,14 @@ func (known *secrets) addHeaders(header http.Header) {
 	for name := range header {
 		lower := strings.ToLower(name)
 		value := header.Get(name)
-		if slices.ContainsFunc([]string{"auth", "token", "key", "secret", "password"}, func(word string) bool { return strings.Contains(lower, word) }) {
+		inName := func(word string) bool { return strings.Contains(lower, word) }
+		if slices.ContainsFunc([]string{"auth", "token", "key", "secret", "password"}, inName) {
 			known.add(value[strings.LastIndexByte(value, ' ')+1:], shortestPassword)
 		}
 	}
 }
 
-// addSent keeps the secrets that a request names, as an answer may repeat them without the name.
+// addSent records the secrets in a request, because the response may repeat them without the field name.
 func (known *secrets) addSent(request Request, data string) {
 	known.addHeaders(request.Header)
 	if _, password, ok := (&http.Request{Header: request.Header}).BasicAuth(); ok {
@@ -65,5 +70,5 @@ func (known *secrets) addSent(request Request, data string) {
 	}
 }
 
-// hide takes out the known secrets, and whatever looks like one.
+// hide redacts the known secrets, and anything else that looks like a secret.
 func (known *secrets) hide(text string) string { return redact.Text(redact.Known(*known).Hide(text)) }

@@ -15,19 +15,18 @@ import (
 	"chainguard/internal/task"
 )
 
-// statusPageExpired is Laravel's answer to a CSRF token whose session is gone.
+// statusPageExpired is Laravel's status for a CSRF token whose session has expired.
 const statusPageExpired = 419
 
-// An Outcome is how a trial went, in words that are free of secrets.
+// An Outcome is the result of a trial, with secrets redacted.
 type Outcome struct {
 	Passed bool
 
-	// Summary is the verdict with any advice, and Body the answer as text.
+	// Summary is the verdict with any advice. Body is the response as text.
 	Summary, Body string
 }
 
-// Try sends a request, logs in afresh once if the session has expired, and
-// records what the answer proves.
+// Try sends a request, logs in again once if the session has expired, and records the response as evidence.
 func (b *Browser) Try(ctx context.Context, c Client, trial endpoint.Trial) (Outcome, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -35,18 +34,19 @@ func (b *Browser) Try(ctx context.Context, c Client, trial endpoint.Trial) (Outc
 	if err != nil {
 		return Outcome{}, err
 	}
-	// Looked at first, so that an edit during the request is not taken as tried.
-	routes, _ := endpoint.RoutesOf(c.session, t) // a base URL that cannot be read shows in the receipt
+	// The routes are read before the request, so that a route edited during the request does not count as tested.
+	routes, _ := endpoint.RoutesOf(c.session, t) // an invalid base URL is reported in the receipt
 	a := attempt{browser: b, client: c, want: trial.Expectation()}
 	if err := a.run(ctx, trial); err != nil {
 		return Outcome{}, errors.New(b.secrets.hide(err.Error()))
 	}
 	fault := a.want.Fault(&a.exchange)
-	outcome := Outcome{Passed: fault == "", Summary: b.secrets.hide(a.summary(fault)), Body: b.secrets.hide(c.session.Project.Secrets().Hide(a.body()))}
+	outcome := Outcome{Passed: fault == "", Summary: b.secrets.hide(a.summary(fault)),
+		Body: b.secrets.hide(c.session.Project.Secrets().Hide(a.body()))}
 	return outcome, errors.Join(routes.Record(c.session, &a.exchange, fault), evidence.Answered(ctx, c.session, t, &a.exchange))
 }
 
-// An attempt is one trial under way.
+// An attempt is a trial in progress.
 type attempt struct {
 	browser *Browser
 	client  Client
@@ -74,12 +74,12 @@ func (a *attempt) run(ctx context.Context, trial endpoint.Trial) (err error) {
 	if login == nil || !a.expired() {
 		return nil
 	}
-	// A login that fails is forgotten with the site, so it cannot lock the account.
+	// A failed login is forgotten together with the site. It is not retried, so it cannot lock the account.
 	if _, err := a.browser.login(ctx, a.client, *login); err != nil {
 		a.notes = append(a.notes, "A fresh login failed: "+err.Error())
 		return nil
 	}
-	a.notes = append(a.notes, "The session seemed to have expired, so this is the answer after one fresh login.")
+	a.notes = append(a.notes, "The session seemed to have expired, so this is the response after one fresh login.")
 	return a.send(ctx)
 }
 
@@ -89,8 +89,9 @@ func (a *attempt) send(ctx context.Context) error {
 		return err
 	}
 	u := a.request.URL
-	// The query is left out of the name: it may hold anything.
-	a.response, a.exchange = response, endpoint.Exchange{Method: a.request.Method, URL: u, Data: a.exchange.Data,
+	// The query is left out of the name, because it may contain secrets.
+	a.response = response
+	a.exchange = endpoint.Exchange{Method: a.request.Method, URL: u, Data: a.exchange.Data,
 		Name:  words.Line(a.client.session.Project.Redact(a.browser.secrets.hide(a.request.Method+" "+u.EscapedPath())), 200),
 		First: response.first().Status, Location: response.first().Header.Get("Location"),
 		Final: response.URL, Status: response.Status, Body: response.Body, Visible: p.text, Wall: wall(u, response, p)}
@@ -110,7 +111,7 @@ func (a *attempt) expired() bool {
 	case a.request.Header.Get("Authorization") != "" || a.request.Header.Get("Cookie") != "":
 		return false // the caller is trying credentials of their own
 	case !isSafe(x.Method) && len(a.response.Redirects) > 0 && (len(a.response.Redirects) > 1 || x.Wall != endpoint.LoginRedirect):
-		return false // it was carried out, and only a later page wants a login
+		return false // the request was carried out, and only a later page needs a login
 	case x.Wall == endpoint.LoginRedirect:
 		return true
 	}
@@ -125,7 +126,7 @@ func (a *attempt) summary(fault string) string {
 		lines = append(lines, "Location: "+words.Line(a.browser.secrets.hide(a.exchange.Location), 300))
 	}
 	if fault != "" && fault == string(a.exchange.Wall) && len(a.notes) == 0 {
-		lines = append(lines, "Log in with chainguard_login. If this answer is the right one, say so with expect_status and expect_body.")
+		lines = append(lines, "Log in with chainguard_login. If this response is the expected one, say so with expect_status and expect_body.")
 	}
 	if a.response.Cut {
 		lines = append(lines, fmt.Sprintf("Only the first %d KB of the body were read (http.max_body_kb).", a.client.maxBody()>>10))
@@ -135,7 +136,8 @@ func (a *attempt) summary(fault string) string {
 
 func (a *attempt) body() string {
 	if raw := []byte(a.response.Body); textfile.IsBinary(raw) {
-		return fmt.Sprintf("(%d bytes of %s)", len(raw), words.Line(cmp.Or(a.response.Header.Get("Content-Type"), http.DetectContentType(raw)), 100))
+		contentType := cmp.Or(a.response.Header.Get("Content-Type"), http.DetectContentType(raw))
+		return fmt.Sprintf("(%d bytes of %s)", len(raw), words.Line(contentType, 100))
 	}
 	return strings.TrimSpace(strings.ToValidUTF8(cmp.Or(a.exchange.Visible, endpoint.Unescaped(a.response.Body)), "\uFFFD"))
 }

@@ -17,16 +17,16 @@ import (
 const (
 	maxFileSize = 256 << 20
 
-	// maxAge is how long a snapshot is believed without a look at the database.
+	// maxAge is the age at which a snapshot counts as stale.
 	maxAge = 30 * 24 * time.Hour
 )
 
-// The file has a line for the header and then one for each table, led by its
-// quoted schema and name, so that a hook decodes only the tables that it needs.
+// snapshotPath returns the path of the snapshot file. The file has a header line and then one line for each table. A
+// table's line starts with its quoted schema and name, so that a hook can decode only the tables that it needs.
 func snapshotPath(stateDir string) string { return filepath.Join(stateDir, "db", "schema") }
 
-// The mark holds the time of the last migration. It outlives a new snapshot,
-// whose reading may have begun before.
+// markPath returns the path of the file that holds the time of the last migration. Saving a snapshot
+// does not remove it, because the schema may have been read before that migration.
 func markPath(stateDir string) string { return filepath.Join(stateDir, "db", "migrated") }
 
 // Exists reports whether the project has a snapshot, at the cost of one system call.
@@ -51,8 +51,7 @@ func (s *Snapshot) Save(stateDir string) error {
 	return textfile.Write(snapshotPath(stateDir), text.Bytes(), 0o600)
 }
 
-// Load reads the project's snapshot. If wanted is not nil, the tables that it
-// turns down have only their names.
+// Load reads the project's snapshot. If wanted is not nil, the tables that it rejects are loaded with only their names.
 func Load(stateDir string, wanted func(name string) bool) (*Snapshot, error) {
 	raw, err := textfile.ReadRaw(snapshotPath(stateDir), maxFileSize)
 	if err != nil {
@@ -89,7 +88,7 @@ func decodeTable(line string, wanted func(name string) bool) (*Table, error) {
 	return t, json.Unmarshal([]byte(details), t)
 }
 
-// MarkStale notes that the database may have changed just now.
+// MarkStale records that the database schema may have just changed.
 func MarkStale(stateDir string) error {
 	return textfile.Write(markPath(stateDir), []byte(time.Now().Format(time.RFC3339Nano)), 0o600)
 }

@@ -5,8 +5,7 @@ import (
 	"unicode"
 )
 
-// Mentions holds the names in a text, whatever their case and underscores, as
-// ORMs spell one name in several ways.
+// Mentions is the set of names in a text. It ignores case and underscores, because ORMs spell one name in several ways.
 type Mentions map[string]bool
 
 func plain(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
@@ -31,8 +30,8 @@ func (m Mentions) Has(name string) bool {
 	return len(parts) > 0
 }
 
-// HasTable also accepts the name of a model: Category for categories, and
-// Order for shop_order if shop occurs too.
+// HasTable reports whether a table is mentioned, by its own name or its model's: Category
+// for categories, and Order for shop_order if shop occurs too.
 func (m Mentions) HasTable(name string) bool {
 	app, model, prefixed := strings.Cut(name, "_")
 	if m.Has(name) || (prefixed && m[plain(app)] && m[plain(model)]) {

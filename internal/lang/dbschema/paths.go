@@ -12,7 +12,8 @@ import (
 // IsSQL reports whether a file holds nothing but SQL.
 func IsSQL(file string) bool { return strings.EqualFold(path.Ext(file), ".sql") }
 
-// IsMigration reports whether a slash-separated path lies where migration tools keep their steps.
+// IsMigration reports whether a slash-separated path is that of a migration, judging by
+// the conventions of migration tools.
 func IsMigration(file string) bool {
 	file = "/" + strings.ToLower(file)
 	base := path.Base(file)
@@ -29,12 +30,12 @@ func IsMigration(file string) bool {
 		slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(file, folder) })
 }
 
-// MayDefineTables reports whether a file is named or placed as the models of an
-// ORM are. Only DefinesTables can tell.
+// MayDefineTables reports whether a file's path suggests that it holds ORM models. [DefinesTables] decides by content.
 func MayDefineTables(file string) bool {
 	file = strings.ToLower(file)
 	return path.Ext(file) == ".prisma" || ((filekind.IsSource(file) || strings.HasSuffix(file, ".orm.xml")) &&
-		slices.ContainsFunc([]string{"model", "schema", "entit", "table", "context", "orm"}, func(word string) bool { return strings.Contains(file, word) }))
+		slices.ContainsFunc([]string{"model", "schema", "entit", "table", "context", "orm"},
+			func(word string) bool { return strings.Contains(file, word) }))
 }
 
 // DefinesTables reports whether content declares tables to an ORM.

@@ -11,7 +11,7 @@ import (
 	"chainguard/internal/base/words"
 )
 
-// shown quotes a name that could be mistaken for several words or lines.
+// displayName quotes a name that could be mistaken for several words or lines.
 func shown(name string) string {
 	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' }) {
 		return strconv.Quote(name)
@@ -45,7 +45,7 @@ func (c Column) typeText() string {
 	return words.Line(c.Type, 200) + list(c.Enum)
 }
 
-// Brief is a table on one line: columns, types and what they refer to.
+// Brief formats a table as one line: its columns, their types and the tables that they reference.
 func (s *Snapshot) Brief(t *Table) string {
 	parts := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
@@ -62,7 +62,7 @@ func (s *Snapshot) Brief(t *Table) string {
 	return s.title(t) + " (" + strings.Join(parts, ", ") + ")"
 }
 
-// Describe is all that is known of a table, a line for each column and key.
+// Describe formats everything that is known about a table, with one line for each column, index and foreign key.
 func (s *Snapshot) Describe(t *Table) []string {
 	lines := []string{s.title(t)}
 	add := func(line string, optional ...string) {
@@ -96,7 +96,7 @@ func (s *Snapshot) Describe(t *Table) []string {
 	return lines
 }
 
-// Matching returns the tables whose name holds filter or, if it has a * or ?, matches it.
+// Matching returns the tables whose name contains filter, or matches it as a glob.
 func (s *Snapshot) Matching(filter string) []*Table {
 	filter = strings.ToLower(filter)
 	return slices.DeleteFunc(append([]*Table{}, s.Tables...), func(t *Table) bool {
@@ -107,10 +107,10 @@ func (s *Snapshot) Matching(filter string) []*Table {
 	})
 }
 
-// maxInFull is the number of tables up to which an overview shows their columns.
+// maxInFull is the largest number of tables for which an overview shows the columns.
 const maxInFull = 60
 
-// Overview is a heading and a line for each table that matches filter.
+// Overview returns a heading, and a line for each table that matches filter.
 func (s *Snapshot) Overview(filter string) (heading string, lines []string) {
 	tables := s.Matching(filter)
 	heading = fmt.Sprintf("%s, read %s: %s", s.Source, s.Taken.Format("2006-01-02 15:04:05"), words.Count(len(s.Tables), "table"))

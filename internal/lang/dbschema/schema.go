@@ -22,7 +22,7 @@ const (
 	SQLite   Engine = "sqlite"
 )
 
-// Quote writes a name so that the engine reads it as a name, whatever it holds.
+// Quote quotes an identifier for the engine, escaping any quotes in it.
 func (e Engine) Quote(name string) string {
 	mark := "`"
 	if e == Postgres {
@@ -70,11 +70,11 @@ type Column struct {
 	Default  string   `json:"default,omitempty"`
 	Enum     []string `json:"enum,omitempty"`
 
-	// Extra says how the engine fills it, such as "auto_increment".
+	// Extra says how the engine generates the value, such as "auto_increment".
 	Extra string `json:"extra,omitempty"`
 }
 
-// An Index is also a primary or unique key. Columns may hold expressions.
+// An Index is an index, a primary key or a unique key. Columns may contain expressions.
 type Index struct {
 	Name    string   `json:"name"`
 	Columns []string `json:"columns"`
@@ -119,7 +119,8 @@ func (s *Snapshot) Find(name string) (*Table, error) {
 	var found *Table
 	var matches []string
 	for i, t := range s.Tables {
-		spellings := []string{t.Name, t.Schema + "." + t.Name, s.Engine.Quote(t.Name), s.Engine.Quote(t.Schema) + "." + s.Engine.Quote(t.Name)}
+		quoted := s.Engine.Quote(t.Name)
+		spellings := []string{t.Name, t.Schema + "." + t.Name, quoted, s.Engine.Quote(t.Schema) + "." + quoted}
 		if name == spellings[1] || name == spellings[3] {
 			return t, nil
 		}

@@ -24,7 +24,7 @@ import (
 	"chainguard/internal/project"
 )
 
-// ExportOptions shape an export. The zero value writes all collections as JSON among the project's exports.
+// ExportOptions configure an export. The zero value writes all collections as JSON to the project's exports folder.
 type ExportOptions struct {
 	Path        string
 	Lines       bool // JSONL
@@ -35,14 +35,14 @@ type ExportOptions struct {
 	Vector func(gist string) memory.Vector
 }
 
-// Exported says what was written.
+// Exported describes what an export wrote.
 type Exported struct {
 	Path      string `json:"path"`
 	Documents int    `json:"documents"`
 	Vectors   int    `json:"vectors"`
 }
 
-// Text is one line about the export.
+// Text returns a one-line summary of the export.
 func (e Exported) Text() string {
 	text := "Exported " + words.Count(e.Documents, "document")
 	if e.Vectors > 0 {
@@ -51,7 +51,7 @@ func (e Exported) Text() string {
 	return text + " to " + e.Path
 }
 
-// Export writes the memory to a file, which appears whole or not at all.
+// Export writes the memory to a file, atomically.
 func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported, error) {
 	for _, collection := range o.Collections {
 		if err := collection.Check(); err != nil {
@@ -79,11 +79,12 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 	return e.done, platform.Rename(draft.Name(), e.done.Path)
 }
 
-// checkReplaceable keeps a mistaken name from costing a file: only an empty one or an earlier export is replaced.
+// checkReplaceable returns an error unless path is missing, empty or an earlier export, so
+// that a mistyped name cannot destroy another file.
 func checkReplaceable(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	if err != nil || (info.Mode().IsRegular() && info.Size() == 0) {
-		return nil // writing will tell what else is wrong
+		return nil // any other problem is reported when the file is written
 	}
 	isExport := false
 	err = scan(ctx, path, func(h header) { isExport = isExport || h.FormatVersion != "" }, document.check)
@@ -111,7 +112,7 @@ type exporter struct {
 	done Exported
 }
 
-// writeTo leaves write errors to Flush, which reports the first.
+// writeTo writes the export. It does not check each write, because Flush reports the first error.
 func (e *exporter) writeTo(file io.Writer, p *project.Project) (err error) {
 	if e.Compress {
 		packer := gzip.NewWriter(file)
@@ -162,7 +163,8 @@ func (e *exporter) index(p *project.Project) error {
 			}
 			content := cmp.Or(strings.TrimSpace(d.Signature+"\n"+d.Summary), d.Name, source.Path)
 			err := e.write(document{id, content, d.Collection, metadata{Name: d.Name, Path: source.Path, Signature: d.Signature,
-				LineStart: d.StartLine, LineEnd: d.EndLine, UpdatedAt: time.UnixMilli(source.Changed).Format(time.RFC3339)}}, d.Gist(source.Path))
+				LineStart: d.StartLine, LineEnd: d.EndLine, UpdatedAt: time.UnixMilli(source.Changed).Format(time.RFC3339)}},
+				d.Gist(source.Path))
 			if err != nil {
 				return err
 			}

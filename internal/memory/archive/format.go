@@ -40,13 +40,13 @@ type metadata struct {
 	UpdatedAt string   `json:"updated_at"`
 }
 
-// detectedID is the document that every index works out for itself.
+// detectedID is the id of the architecture document, which every index generates for itself.
 const detectedID = "arch:detected"
 
-// localTime is how 6.x writes a time. Ours have a zone.
+// localTime is the time format of Chainguard 6.x, which has no zone. Our exports use RFC 3339.
 const localTime = "2006-01-02T15:04:05.999999"
 
-// time is zero if there is none.
+// time returns the update time, or the zero time if there is none.
 func (m metadata) time() (time.Time, error) {
 	if m.UpdatedAt == "" {
 		return time.Time{}, nil
@@ -66,13 +66,14 @@ func (d document) check() error {
 
 func (d document) note() memory.Note {
 	m := d.Metadata
-	at, _ := m.time() // check reports it
+	at, _ := m.time() // check reports this error
 	if m.Files == nil {
 		m.Files = []string{m.Path}
 	}
-	// A path from outside must not lead outside.
+	// Drop paths that point outside the project.
 	files := slices.DeleteFunc(m.Files, func(file string) bool { return !filepath.IsLocal(file) })
-	return memory.Note{ID: d.ID, Collection: d.Collection, Kind: m.Type, Title: cmp.Or(m.Name, m.Scope), Text: d.Content, Files: files, At: at}
+	return memory.Note{ID: d.ID, Collection: d.Collection, Kind: m.Type, Title: cmp.Or(m.Name, m.Scope),
+		Text: d.Content, Files: files, At: at}
 }
 
 func dir(p *project.Project) string { return filepath.Join(p.Tree.StateDir, "exports") }
@@ -84,7 +85,8 @@ type File struct {
 	Modified string `json:"modified"`
 }
 
-// List returns the project's exports, those in the home's folder "exports" and those of Chainguard 6.x, the latest first.
+// List returns the export files, newest first. It looks in the project's exports folder,
+// in CHAINGUARD_HOME/exports and in the folder of Chainguard 6.x.
 func List(p *project.Project) []File {
 	folders := []string{dir(p), filepath.Join(p.Home, "exports")}
 	if user, err := os.UserHomeDir(); err == nil {

@@ -13,33 +13,33 @@ import (
 	"chainguard/internal/project"
 )
 
-// ImportOptions shape an import. The zero value adds what is new and changes nothing else.
+// ImportOptions configure an import. The zero value adds new documents and changes nothing else.
 type ImportOptions struct {
-	// Replace first empties the collections that the export holds.
+	// Replace first empties the collections that the export contains.
 	Replace bool
 
 	// Overwrite lets a document replace one with the same id.
 	Overwrite bool
 }
 
-// Imported says what became of an export's documents.
+// Imported counts an export's documents by what the import did with them.
 type Imported struct {
 	Imported int `json:"imported"`
 
-	// Skipped were there already, or are about files that are here and get indexed themselves.
+	// Skipped counts documents that were already stored, or that describe files which this project indexes itself.
 	Skipped int `json:"skipped"`
 }
 
-// Text is one line about the import.
+// Text returns a one-line summary of the import.
 func (i Imported) Text() string {
 	return fmt.Sprintf("Imported %s; skipped %d that this project already has.", words.Count(i.Imported, "document"), i.Skipped)
 }
 
-// Import stores all the documents of an export as notes, or none. file is a
-// path, or the name of a listed export. Vectors in it are ignored: their model is not known.
+// Import stores the documents of an export as notes, in one transaction. file is a path, or the name of an
+// export that [List] returns. Vectors in the file are ignored, because their model is unknown.
 func Import(ctx context.Context, p *project.Project, file string, o ImportOptions) (done Imported, err error) {
 	path := locate(p, file)
-	// The first pass finds faults before anything is locked, and a header that comes last.
+	// The first pass finds errors before anything is locked. It also reads the header, which may come last.
 	var collections []memory.Collection
 	err = scan(ctx, path, func(h header) { collections = append(collections, h.Collections...) }, func(d document) error {
 		if !slices.Contains(collections, d.Collection) {
@@ -86,7 +86,7 @@ func locate(p *project.Project, file string) string {
 	return path
 }
 
-// isRebuilt reports whether the index makes a better document of its own.
+// isRebuilt reports whether the index generates this document itself, so that it need not be imported.
 func isRebuilt(p *project.Project, note memory.Note) bool {
 	if note.Collection == memory.Learnings || len(note.Files) == 0 {
 		return note.ID == detectedID

@@ -16,7 +16,7 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// Limits in bytes. Real exports pack to about a tenth.
+// Size limits. maxExpansion is a ratio and the others are in bytes. Real exports compress to about a tenth.
 const (
 	maxFile       = 1 << 30
 	maxDocument   = 4 << 20
@@ -26,8 +26,8 @@ const (
 
 var errLargeDocument = fmt.Errorf("a document is larger than %d MB", maxDocument>>20)
 
-// scan streams an export. JSON and JSONL are told apart by content: both are
-// objects, each a header, a document, or a holder of both.
+// scan streams an export. It reads JSON and JSONL alike, as a sequence of objects. Each object is a
+// header, a document, or a container with a header and a list of documents.
 func scan(ctx context.Context, path string, onHeader func(header), onDocument func(document) error) error {
 	info, err := os.Stat(path)
 	switch {
@@ -47,7 +47,8 @@ func scan(ctx context.Context, path string, onHeader func(header), onDocument fu
 	if err != nil {
 		return err
 	}
-	s := &scanner{onHeader: onHeader, onDocument: onDocument, input: meter{ctx: ctx, line: 1, from: transform.NewReader(input, unicode.BOMOverride(transform.Nop))}}
+	decoded := transform.NewReader(input, unicode.BOMOverride(transform.Nop))
+	s := &scanner{onHeader: onHeader, onDocument: onDocument, input: meter{ctx: ctx, line: 1, from: decoded}}
 	s.decoder = json.NewDecoder(&s.input)
 	if err = s.all(); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the file is cut off")
@@ -58,7 +59,7 @@ func scan(ctx context.Context, path string, onHeader func(header), onDocument fu
 	return nil
 }
 
-// A counter counts what is read through it.
+// A counter counts the bytes read through it.
 type counter struct {
 	io.Reader
 	bytes int64
@@ -70,7 +71,7 @@ func (c *counter) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-// An unpacker stops as soon as a file has expanded too far, not at its end.
+// An unpacker reads a compressed file, and fails as soon as it has expanded too far.
 type unpacker struct{ packed, plain *counter }
 
 func (u unpacker) Read(buffer []byte) (int, error) {
@@ -90,12 +91,12 @@ func unpack(file io.Reader) (io.Reader, error) {
 	return unpacker{packed, &counter{Reader: plain}}, err
 }
 
-// A meter knows the line of the value at hand, and bounds its size.
+// A lineTracker is a reader that tracks the line number of the current JSON value and limits its size.
 type meter struct {
 	ctx  context.Context
 	from io.Reader
 
-	// ahead is what was read past the mark, which is at offset and on line.
+	// ahead holds the bytes read after the mark. offset and line are the position of the mark.
 	ahead  []byte
 	offset int64
 	line   int
@@ -108,7 +109,7 @@ func (m *meter) Read(buffer []byte) (int, error) {
 	if err := m.ctx.Err(); err != nil {
 		return 0, err
 	}
-	// Whole buffers: after each read, the decoder skips all waiting white space anew.
+	// Fill the whole buffer, because after each read the decoder scans all pending white space again.
 	n, err := 0, error(nil)
 	for room := min(len(buffer), 256<<10); n < room && err == nil; {
 		var more int
@@ -119,7 +120,7 @@ func (m *meter) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-// mark moves to the first value at or after offset.
+// mark moves the mark to the first value at or after offset.
 func (m *meter) mark(offset int64) {
 	for len(m.ahead) > 0 && (m.offset < offset || m.ahead[0] <= ' ' || m.ahead[0] == ',') {
 		if m.ahead[0] == '\n' {

@@ -10,9 +10,8 @@ import (
 
 var errClosed = errors.New("the embedder is closed")
 
-// An Embedder loads its model on first need and unloads it when idle. It is safe
-// for concurrent use, and calls run side by side: a query does not queue behind
-// background work.
+// An Embedder loads its model on first use and unloads it when idle. It is safe for concurrent use,
+// and calls run in parallel, so a query does not wait for background work.
 type Embedder struct {
 	options Options
 
@@ -30,7 +29,7 @@ type loaded struct {
 	lastUsed time.Time
 }
 
-// New touches no file, so the model may be set up later.
+// New returns an Embedder. It reads no file, so the model may be installed later.
 func New(o Options) *Embedder {
 	o.Idle = cmp.Or(o.Idle, defaultIdle)
 	return &Embedder{options: o}
@@ -49,14 +48,14 @@ func (e *Embedder) Embed(ctx context.Context, texts []string) ([][]float32, erro
 	return m.embed(ctx, texts)
 }
 
-// Loaded says whether the model is in memory.
+// Loaded reports whether the model is in memory.
 func (e *Embedder) Loaded() bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.current != nil
 }
 
-// Close unloads the model for good. Calls under way finish first.
+// Close unloads the model permanently. Running calls finish first.
 func (e *Embedder) Close() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -74,7 +73,7 @@ func (e *Embedder) acquire() (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Files that were replaced are loaded anew, so that vectors go with ID.
+	// Reload the model if its files were replaced, so that the vectors match [Embedder.ID].
 	if e.current == nil || e.current.stamp != stamp {
 		e.retire()
 		m, err := loadModel(e.options.library(), e.options.modelDir(), e.options)

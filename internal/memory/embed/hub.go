@@ -18,7 +18,7 @@ import (
 	"chainguard/internal/memory/embed/download"
 )
 
-// ONNX keeps the weights of a larger model in other files.
+// A larger ONNX model keeps its weights in separate files, which are not supported.
 const maxModelBytes = 2 << 30
 
 // networkFiles lists where a repository may keep its ONNX file, quantised ones first.
@@ -39,10 +39,10 @@ func chooseFiles(has func(path string) bool) (map[string]string, error) {
 	candidates := networkFiles(runtime.GOARCH)
 	i := slices.IndexFunc(candidates, has)
 	if i < 0 {
-		return nil, fmt.Errorf("it has no ONNX file (looked for %s)", strings.Join(candidates, ", "))
+		return nil, fmt.Errorf("the model has no ONNX file (looked for %s)", strings.Join(candidates, ", "))
 	}
 	if !has(tokenizerFile) {
-		return nil, errors.New("it has no " + tokenizerFile)
+		return nil, errors.New("the model has no " + tokenizerFile)
 	}
 	return map[string]string{modelFile: candidates[i], tokenizerFile: tokenizerFile}, nil
 }
@@ -82,7 +82,7 @@ func (s *setup) downloadModel(ctx context.Context, stage string) error {
 		if err != nil {
 			return err
 		}
-		// A copy, so that the download is still there if a later step fails.
+		// Copy rather than move, so that the download is kept if a later step fails.
 		if err := copyFile(path, filepath.Join(stage, name)); err != nil {
 			return err
 		}
@@ -105,7 +105,7 @@ func (s *setup) listFiles(ctx context.Context, endpoint string) (map[string]hubF
 	}
 	var list []hubFile
 	if err := json.Unmarshal(listing, &list); err != nil {
-		return nil, fmt.Errorf("the answer is not a list of files: %w", err)
+		return nil, fmt.Errorf("the response is not a list of files: %w", err)
 	}
 	files := map[string]hubFile{}
 	for _, file := range list {

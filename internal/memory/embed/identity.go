@@ -11,9 +11,8 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// ID names the space that the vectors live in: vectors stored under another ID
-// must be computed again. It changes with the content of the model and of its
-// tokenizer, and with MaxTokens. It does not load the model.
+// ID identifies the vector space: vectors stored under another ID must be computed again. It depends on the
+// content of the model and its tokenizer, and on MaxTokens. It does not load the model.
 func (e *Embedder) ID() (string, error) {
 	sum, err := e.options.contentSum()
 	if err != nil {
@@ -26,7 +25,7 @@ func (e *Embedder) ID() (string, error) {
 	return id, nil
 }
 
-// contentSum hashes the model's files once and notes the result beside them.
+// contentSum hashes the model's files, and caches the result in a file beside them.
 func (o Options) contentSum() (string, error) {
 	stamp, err := o.stamp()
 	if err != nil {
@@ -46,7 +45,7 @@ func (o Options) contentSum() (string, error) {
 	}
 	sum := fmt.Sprintf("%x", digest.Sum(nil)[:sumBytes])
 	if !o.ReadOnly {
-		_ = textfile.Write(notePath, []byte(stamp+sum), 0o600) // in a read-only home, hash each time
+		_ = textfile.Write(notePath, []byte(stamp+sum), 0o600) // if this fails, the files are hashed again next time
 	}
 	return sum, nil
 }

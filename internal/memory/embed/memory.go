@@ -34,6 +34,6 @@ func returnMemory() {
 	C.trim_heap()
 }
 
-// keepHeapReturnable stops glibc from raising its thresholds as large blocks are
-// freed. Each thread's heap would then keep up to 64 MB that no trim reaches.
+// keepHeapReturnable stops glibc from raising its thresholds when large blocks are freed. Otherwise
+// each thread's heap would keep up to 64 MB that malloc_trim cannot release.
 func keepHeapReturnable() { C.fix_thresholds() }

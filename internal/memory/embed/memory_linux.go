@@ -7,9 +7,8 @@ import (
 	"syscall"
 )
 
-// dropLibraryPages gives back the runtime's code, which the loader keeps mapped
-// even after dlclose. It touches only read-only mappings with no page of their
-// own: those are read from the file again when needed.
+// dropLibraryPages releases the pages of ONNX Runtime's code, which the loader keeps mapped even after dlclose. It
+// touches only read-only mappings without anonymous pages, which are read from the file again when needed.
 func dropLibraryPages() {
 	mappings, _ := os.ReadFile("/proc/self/smaps")
 	var start, end uintptr

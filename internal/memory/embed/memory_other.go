@@ -2,5 +2,5 @@
 
 package embed
 
-// dropLibraryPages leaves the runtime's code to the system.
+// dropLibraryPages does nothing on this system.
 func dropLibraryPages() {}

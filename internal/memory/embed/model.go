@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	maxTokens = 512 // the positions that a BERT has
+	maxTokens = 512 // the maximum sequence length of a BERT model
 
 	// Longer texts are cut before they are tokenised; no model reads that far.
 	maxTextBytes = 64 << 10
@@ -48,8 +48,8 @@ func (m *model) close() {
 	returnMemory()
 }
 
-// embed runs each text alone. A quantised model rounds a whole batch on one
-// scale, so a vector would depend on its neighbours, for next to no gain on a CPU.
+// embed runs each text separately. A quantised model uses one scale for a whole batch, so in a batch a
+// vector would depend on the other texts. On a CPU, batching gains almost nothing.
 func (m *model) embed(ctx context.Context, texts []string) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
 	for i, text := range texts {
@@ -81,7 +81,7 @@ func meanDirection(states []float32, width int) ([]float32, error) {
 		squares += float64(x) * float64(x)
 	}
 	if squares == 0 || math.IsNaN(squares) || math.IsInf(squares, 0) {
-		return nil, errors.New("the embedding model gave a vector with no direction")
+		return nil, errors.New("the embedding model returned a zero or invalid vector")
 	}
 	scale := float32(1 / math.Sqrt(squares))
 	for i := range sum {

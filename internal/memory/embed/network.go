@@ -34,7 +34,7 @@ func startRuntime(library string) error {
 	if err := checkWhole(library); err != nil {
 		return err
 	}
-	// The version that Setup downloads has no uploader, but a user's own may.
+	// The version that Setup downloads sends no telemetry, but one that the user supplies may.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return err
 	}
@@ -49,15 +49,15 @@ func startRuntime(library string) error {
 	return nil
 }
 
-// checkWhole refuses a library that was cut short, which Linux would map all the same and crash on.
+// checkNotTruncated returns an error for a truncated library. Linux would map it anyway, and then crash.
 func checkWhole(library string) error {
 	if runtime.GOOS != "linux" {
 		return nil
 	}
-	// The table of sections, which this reads, comes last.
+	// elf.Open reads the section table, which is at the end of the file.
 	file, err := elf.Open(library)
 	if err != nil {
-		return fmt.Errorf("%s is no whole library: %w", library, err)
+		return fmt.Errorf("%s is truncated or is not a shared library: %w", library, err)
 	}
 	return file.Close()
 }

@@ -11,8 +11,8 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// npmRegistry returns the registry that the user set for npm. A project's .npmrc
-// is not read: a repository does not choose which host is called.
+// npmRegistry returns the registry that the user configured for npm. It ignores a project's
+// .npmrc, because a repository must not choose which host is contacted.
 func npmRegistry() (string, error) {
 	registry := npmVariable("registry")
 	if registry == "" {

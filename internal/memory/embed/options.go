@@ -1,6 +1,5 @@
-// Package embed turns texts into unit vectors with a sentence model that runs in
-// this process, and sets that model and ONNX Runtime up. It needs cgo and links
-// net/http, so nothing that a hook links may import it.
+// Package embed converts texts to unit vectors with a sentence model that runs in this process. It also installs that
+// model and ONNX Runtime. It needs cgo and links net/http, so hooks must not import it, even indirectly.
 package embed
 
 import (
@@ -27,7 +26,7 @@ const (
 	tokenizerFile = "tokenizer.json"
 )
 
-// ErrNotInstalled is wrapped by the error for a model or runtime that Setup has yet to bring.
+// ErrNotInstalled is wrapped by the error for a model or runtime that [Setup] has not installed yet.
 var ErrNotInstalled = errors.New("run `chainguard memory setup`")
 
 // Options name a model and say how to run it. Only Home is required.
@@ -37,10 +36,10 @@ type Options struct {
 	Threads   int           // cores for one call; the default of 1 suits background work
 	MaxTokens int           // where texts are cut, at most 512; by default where the model's tokenizer says
 	Idle      time.Duration // how long an unused model stays loaded; 5 minutes by default
-	ReadOnly  bool          // note nothing beside the model
+	ReadOnly  bool          // write no cache file beside the model
 }
 
-// Installed says whether Setup has completed for the model. It loads nothing.
+// Installed reports whether [Setup] has completed for the model. It loads nothing.
 func Installed(o Options) bool { return o.checkInstalled() == nil }
 
 func (o Options) checkInstalled() error {
@@ -81,7 +80,7 @@ func (o Options) modelDir() string {
 	return filepath.Join(o.root(), "models", strings.Replace(o.repository(), "/", "+", 1))
 }
 
-// runtimeDir names the platform, because machines may share a home.
+// runtimeDir includes the platform in its name, because different machines may share a home folder.
 func (o Options) runtimeDir() string {
 	return filepath.Join(o.root(), "onnxruntime-"+runtimeVersion+"-"+runtime.GOOS+"-"+runtime.GOARCH)
 }

@@ -16,8 +16,8 @@ import (
 	"chainguard/internal/memory/embed/download"
 )
 
-// This release of Microsoft's npm package covers Intel Macs, which later ones
-// dropped, and lacks their telemetry uploader.
+// This release of Microsoft's npm package is used because it supports Intel Macs, which
+// later ones dropped, and lacks the telemetry uploader of later ones.
 const (
 	runtimeVersion = "1.23.2"
 	runtimeSize    = 97134627
@@ -88,7 +88,7 @@ func extract(to io.Writer, archive, member string) error {
 	}
 }
 
-// copyRuntime takes the library whatever version its name carries.
+// copyRuntime copies the library from a folder, whatever version is in its file name.
 func copyRuntime(from, to string) error {
 	if _, err := os.Stat(from); err != nil {
 		return err
@@ -101,7 +101,7 @@ func copyRuntime(from, to string) error {
 			}
 		}
 	}
-	return fmt.Errorf("%s holds no library such as %s", from, libraryName(runtime.GOOS))
+	return fmt.Errorf("%s contains no library such as %s", from, libraryName(runtime.GOOS))
 }
 
 func isLibraryName(name string) bool {

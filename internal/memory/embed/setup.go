@@ -25,16 +25,15 @@ type Sources struct {
 	RuntimeDir string // holds the ONNX Runtime library, or a lib folder with it
 }
 
-// Progress tells what Setup is doing. Total is 0 for a step that has no size.
+// Progress describes what Setup is doing. Total is 0 for a step that has no size.
 type Progress struct {
 	Step        string
 	Done, Total int64 // in bytes
 }
 
-// Setup installs ONNX Runtime and the model under o.Home. Each appears whole or
-// not at all, and only after it has run. What is installed and works is left
-// alone, unless from names a folder for it. A set-up that was cut off resumes,
-// and a second one waits for the first. progress may be nil.
+// Setup installs ONNX Runtime and the model under o.Home. Each is installed atomically, after a test run.
+// A working installation is kept, unless from names a folder to replace it with. An interrupted setup
+// resumes, and a concurrent one waits for the first. progress may be nil.
 func Setup(ctx context.Context, o Options, from Sources, progress func(Progress)) error {
 	if err := o.validate(); err != nil {
 		return err
@@ -67,7 +66,7 @@ type setup struct {
 	progress func(Progress)
 }
 
-// patience is a minute, or more where Hugging Face's own setting asks for it.
+// idleTimeout returns a minute, or Hugging Face's HF_HUB_DOWNLOAD_TIMEOUT if that is longer.
 func patience() time.Duration {
 	seconds, _ := strconv.Atoi(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT"))
 	return max(time.Minute, time.Duration(seconds)*time.Second)
@@ -128,10 +127,10 @@ func (s *setup) installModel(ctx context.Context, from string) error {
 	})
 }
 
-// install fills and checks a folder aside, then renames it to dir.
+// install fills and checks a staging folder, then renames it to dir.
 func (s *setup) install(dir string, check, fill func(stage string) error) error {
 	work := filepath.Join(s.root(), "staging")
-	// A new name each time, or the loader would answer with the last library tried.
+	// The name is new each time, because the dynamic loader would reuse a library that it loaded from the same path.
 	stage := filepath.Join(work, rand.Text())
 	old := filepath.Join(work, "old")
 	defer os.RemoveAll(work)
@@ -169,7 +168,7 @@ func (s *setup) fetch(ctx context.Context, name string, file download.File) (str
 	return path, nil
 }
 
-// create writes a new file through to the disk.
+// create writes a new file and syncs it to the disk.
 func create(path string, write func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 	if err != nil {

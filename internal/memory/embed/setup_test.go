@@ -150,7 +150,7 @@ func TestSetupFromFolders(t *testing.T) {
 	junk := testenv.Tree(t, map[string]string{"lib/libonnxruntime.so.1.30.0": "junk"})
 	must(t, setUp(cached))
 	wantError(t, setUp(embed.Sources{RuntimeDir: junk}), "loading ONNX Runtime")
-	wantError(t, setUp(embed.Sources{RuntimeDir: cached.ModelDir}), "holds no library")
+	wantError(t, setUp(embed.Sources{RuntimeDir: cached.ModelDir}), "contains no library")
 
 	own := embed.Sources{ModelDir: t.TempDir()}
 	wantError(t, setUp(own), "no ONNX file")

@@ -15,7 +15,7 @@ import (
 	"chainguard/internal/project"
 )
 
-// ModelOptions names the model that a project uses.
+// ModelOptions returns the options of the embedding model that a project uses.
 func ModelOptions(p *project.Project) embed.Options {
 	return embed.Options{Home: p.Home, Model: p.Config.Memory.Model, ReadOnly: p.Tree.ReadOnly}
 }
@@ -25,9 +25,10 @@ func (e *Engine) model(p *project.Project) (*embed.Embedder, string, error) {
 	e.mutex.Lock()
 	if options := ModelOptions(p); e.embedder == nil || options != e.options {
 		if e.embedder != nil {
-			go e.embedder.Close() // it waits for calls under way
+			go e.embedder.Close() // Close waits for running calls
 		}
-		e.embedder, e.options = embed.New(options), options
+		e.embedder = embed.New(options)
+		e.options = options
 	}
 	embedder := e.embedder
 	e.mutex.Unlock()
@@ -35,14 +36,14 @@ func (e *Engine) model(p *project.Project) (*embed.Embedder, string, error) {
 	return embedder, id, err
 }
 
-// The most documents of one file that get vectors, and of a project that stay cached.
+// The maximum number of vectors for one file, and in a project's cache.
 const (
 	maxEmbedded = 400
 	maxCached   = 300_000
 )
 
-// A VectorCache keeps vectors by the hash of their text, so that a moved
-// function, another branch or another worktree costs nothing.
+// A VectorCache stores vectors by the hash of their text, so that a moved function,
+// another branch or another worktree needs no new embedding.
 type VectorCache struct {
 	db    *sqlite.DB
 	model string
@@ -54,7 +55,8 @@ func (e *Engine) Vectors(p *project.Project) (*VectorCache, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqlite.OpenCache(filepath.Join(p.Tree.StateDir, "cache", "vectors.db"), []string{"CREATE TABLE vectors(hash BLOB UNIQUE, vector BLOB)"})
+	schema := []string{"CREATE TABLE vectors(hash BLOB UNIQUE, vector BLOB)"}
+	db, err := sqlite.OpenCache(filepath.Join(p.Tree.StateDir, "cache", "vectors.db"), schema)
 	if err != nil {
 		return nil, err
 	}
@@ -72,19 +74,19 @@ func (c *VectorCache) hash(text string) []byte {
 // Get returns a text's vector, or nil.
 func (c *VectorCache) Get(text string) memory.Vector {
 	var vector []byte
-	// A cache that cannot be read has nothing.
+	// A read error counts as a cache miss.
 	_ = c.db.Each(func(rows *sql.Rows) error { return rows.Scan(&vector) }, "SELECT vector FROM vectors WHERE hash = ?", c.hash(text))
 	return vector
 }
 
 func (c *VectorCache) put(text string, vector memory.Vector) {
-	// What is not cached is only computed again.
+	// If the write fails, the vector is just computed again later.
 	_ = c.db.WriteNow(sqlite.Do("INSERT OR IGNORE INTO vectors VALUES(?, ?)", c.hash(text), []byte(vector)),
 		sqlite.Do("DELETE FROM vectors WHERE rowid <= last_insert_rowid() - ?", maxCached))
 }
 
-// Embed gives vectors to all that lacks them. Without a model it does nothing.
-// What it has done when ctx ends is kept. Of o, only Impatient, Background and Progress count.
+// Embed computes the vectors that are missing from the index. It does nothing if no model is installed. If ctx ends,
+// the work done so far is kept. It uses only the options SkipIfLocked, Background and Progress.
 func (e *Engine) Embed(ctx context.Context, p *project.Project, o Options) error {
 	embedder, id, err := e.model(p)
 	if errors.Is(err, embed.ErrNotInstalled) || !memory.HasIndex(p) {
@@ -161,7 +163,7 @@ func gists(source memory.Stored) []string {
 	return texts
 }
 
-// vectors takes what it can from the cache, and computes the rest side by side.
+// vectors takes the vectors that it can from the cache, and computes the rest in parallel.
 func (m *embedding) vectors(ctx context.Context, texts []string) ([]memory.Vector, error) {
 	vectors := make([]memory.Vector, len(texts))
 	places := map[string][]int{}
@@ -185,7 +187,7 @@ func (m *embedding) vectors(ctx context.Context, texts []string) ([]memory.Vecto
 	for worker := range errs {
 		running.Go(func() {
 			if m.Background {
-				giveWay()
+				lowerPriority()
 			}
 			for text := range missing {
 				var computed [][]float32

@@ -1,5 +1,5 @@
-// Package indexer builds the memory's index, keeps it up to date, embeds it and
-// answers questions with it. It links the parsers and the model, so no hook may import it.
+// Package indexer builds the memory's index, keeps it up to date, computes its embeddings and
+// searches it. It links the parsers and the model, so hooks must not import it.
 package indexer
 
 import (
@@ -21,28 +21,28 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// An Engine holds what is worth keeping between calls: the model, and the latest
-// answers. The zero value is ready, and safe for concurrent use.
+// An Engine keeps the model and recent search results in memory between calls. The zero
+// value is ready to use, and it is safe for concurrent use.
 type Engine struct {
-	// Lexical keeps a search from using the model.
+	// Lexical turns off search by meaning.
 	Lexical bool
 
 	mutex    sync.Mutex
 	embedder *embed.Embedder
 	options  embed.Options
 
-	// The cache is of one generation of one index.
+	// These fields cache one generation of one index.
 	generation string
 	centres    memory.Centres
 	answers    map[string][]memory.Hit
 
 	checked check
 
-	// embedding is set while there may be something to embed.
+	// embedding is set while some sources may still lack vectors.
 	embedding atomic.Bool
 }
 
-// A check is the latest refresh that ran to its end.
+// A check records the latest refresh that completed.
 type check struct {
 	signal string
 	at     time.Time
@@ -58,21 +58,24 @@ func (e *Engine) Close() {
 	}
 }
 
-// signal changes when the hooks have seen an edit, or a note has changed. It
-// costs far less than asking git.
+// changeSignal returns a value that changes when the hooks have seen an edit or a note has
+// changed. It is far cheaper than asking git.
 func signal(s *session.Session) string {
-	edited, _ := task.LastChange(s) // without a signal, the next regular check finds the change
+	edited, _ := task.LastChange(s) // on an error, the next periodic refresh still finds the change
 	revision, _ := memory.NotesRevision(s.Project)
 	return fmt.Sprint(s.Project.Tree.Root, edited.UnixMilli(), revision, memory.HasIndex(s.Project), s.Project.Config.Memory)
 }
 
-// refreshIfDue refreshes after a signal, or if the last check is older than rest says.
-func (e *Engine) refreshIfDue(ctx context.Context, s *session.Session, o Options, rest func(took time.Duration) time.Duration) (ran bool, err error) {
+// refreshIfDue refreshes the index if changeSignal has changed, or if the last refresh is older
+// than interval allows. interval is given the duration of that refresh.
+func (e *Engine) refreshIfDue(
+	ctx context.Context, s *session.Session, o Options, interval func(took time.Duration) time.Duration,
+) (ran bool, err error) {
 	now := check{signal: signal(s), at: time.Now()}
 	e.mutex.Lock()
 	last := e.checked
 	e.mutex.Unlock()
-	if now.signal == last.signal && time.Since(last.at) < rest(last.took) {
+	if now.signal == last.signal && time.Since(last.at) < interval(last.took) {
 		return false, nil
 	}
 	worked := false
@@ -90,11 +93,11 @@ func (e *Engine) refreshIfDue(ctx context.Context, s *session.Session, o Options
 	return true, nil
 }
 
-// patience is how long a question waits for the index to catch up.
+// catchUpTimeout is how long a search waits for the index to be refreshed.
 const patience = 2 * time.Second
 
-// CatchUp refreshes for a moment before a question. Where asking git is slow,
-// questions in quick succession share one check.
+// CatchUp refreshes the index briefly before a search. In a repository where git is slow,
+// searches in quick succession share one refresh.
 func (e *Engine) CatchUp(ctx context.Context, s *session.Session) error {
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -107,7 +110,8 @@ func (e *Engine) CatchUp(ctx context.Context, s *session.Session) error {
 	return err
 }
 
-// Tend is one round of background work. It ends in time to notice edits.
+// Maintain does one round of background work: it refreshes the index if that is due, then
+// embeds for at most five seconds, so that the next round notices edits soon.
 func (e *Engine) Tend(ctx context.Context, s *session.Session) error {
 	started := time.Now()
 	ran, err := e.refreshIfDue(ctx, s, Options{Background: true, Impatient: true}, func(took time.Duration) time.Duration {
@@ -131,10 +135,10 @@ func (e *Engine) Tend(ctx context.Context, s *session.Session) error {
 	return err
 }
 
-// maxAnswers bounds the cache of answers.
+// maxAnswers is the size of the cache of search results.
 const maxAnswers = 100
 
-// An Answer is what a question found.
+// An Answer is the result of a search.
 type Answer struct {
 	Results []memory.Hit `json:"results"`
 
@@ -145,7 +149,7 @@ type Answer struct {
 	Caveat string `json:"caveat,omitempty"`
 }
 
-// Search answers from the index as it is, by meaning too if there are vectors.
+// Search searches the index without refreshing it. It searches by meaning too if the index has vectors.
 func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Query) (Answer, error) {
 	answer := Answer{Results: []memory.Hit{}, Caveat: caveat(p, nil)}
 	if strings.TrimSpace(query.Text) == "" {
@@ -166,7 +170,7 @@ func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Qu
 	answer.Caveat = caveat(p, facts)
 	embedder, id, err := e.model(p)
 	answer.Semantic = !e.Lexical && err == nil && facts.HasModel(id)
-	revision, _ := memory.NotesRevision(p) // notes that cannot be read are not shown
+	revision, _ := memory.NotesRevision(p) // the search omits notes that cannot be read
 	key := fmt.Sprint(query.Text, query.Limit, query.Only, query.Mode, query.Weights, answer.Semantic, revision)
 	hits, centres := e.cached(facts.Generation(), key)
 	if hits != nil {
@@ -175,7 +179,9 @@ func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Qu
 	}
 	if answer.Semantic {
 		if err := addMeaning(ctx, x, embedder, centres, &query); err != nil {
-			answer.Semantic, answer.Caveat, key = false, strings.TrimSpace(answer.Caveat+" Only words were matched: "+err.Error()), ""
+			answer.Semantic = false
+			answer.Caveat = strings.TrimSpace(answer.Caveat + " Only words were matched: " + err.Error())
+			key = ""
 		}
 	}
 	if hits, err = x.Search(query); err != nil {
@@ -234,7 +240,7 @@ func caveat(p *project.Project, facts memory.Facts) string {
 	return "The files are not indexed yet; chainguard_memory_init or `chainguard memory init` does that."
 }
 
-// SetupHint says how to get search by meaning, or is "" if the model is there.
+// SetupHint says how to enable search by meaning, or returns "" if the model is installed.
 func SetupHint(p *project.Project) string {
 	if embed.Installed(ModelOptions(p)) {
 		return ""
@@ -252,7 +258,7 @@ type Status struct {
 	Model string `json:"model"`
 }
 
-// Status reads the index as it is.
+// Status reports on the index without refreshing it.
 func (e *Engine) Status(p *project.Project) (Status, error) {
 	status := Status{State: Unbuilt, Counts: memory.NoCounts()}
 	_, id, missing := e.model(p)
@@ -279,7 +285,7 @@ func (e *Engine) Status(p *project.Project) (Status, error) {
 	return status, err
 }
 
-// Text is the status in a few lines.
+// Text formats the status as a few lines.
 func (s Status) Text() string {
 	var counts []string
 	for _, collection := range memory.Collections() {

@@ -13,8 +13,8 @@ import (
 	"chainguard/internal/project"
 )
 
-// Summarize returns the documents of one file as it is now, the one about the
-// whole first. With force, it is read even if it seems unchanged.
+// Summarize refreshes the index and returns the documents of one file, starting with its
+// summary. With force, the file is read even if it seems unchanged.
 func Summarize(ctx context.Context, p *project.Project, file string, force bool) ([]memory.Document, error) {
 	path, inside := project.Within(p.Tree.Root, project.Resolve(project.Absolute(p.Start, file)))
 	if !inside {
@@ -44,7 +44,7 @@ type FileSummary struct {
 	Summary string `json:"summary"`
 }
 
-// SummarizeAll returns a line for every file of the program itself.
+// SummarizeAll returns the summary of every file of program code.
 func SummarizeAll(ctx context.Context, p *project.Project, o Options) ([]FileSummary, error) {
 	o.Asked = true
 	if err := Refresh(ctx, p, o); err != nil {
@@ -71,8 +71,8 @@ func eachStored(p *project.Project, key string, visit func(memory.Stored)) error
 	})
 }
 
-// Clean drops imported documents about code, which only stand in for files that
-// are not here, and compacts the index. It returns how many. Learnings stay.
+// Clean deletes the imported documents about code, which are placeholders for files that this checkout
+// lacks, and compacts the index. It returns how many it deleted. Learnings are kept.
 func Clean(ctx context.Context, p *project.Project) (int, error) {
 	var stale []memory.Note
 	err := memory.EachNote(p, "", func(note memory.Note) error {
@@ -90,7 +90,7 @@ func Clean(ctx context.Context, p *project.Project) (int, error) {
 	return len(stale), errors.Join(Refresh(ctx, p, Options{Tidy: true}), memory.Erase(ctx, p))
 }
 
-// Export brings the index up to date and writes the memory out, with or without the vectors that it has.
+// Export refreshes the index and exports the memory. If vectors is set, it includes the cached vectors.
 func (e *Engine) Export(ctx context.Context, p *project.Project, o archive.ExportOptions, vectors bool) (archive.Exported, error) {
 	if err := Refresh(ctx, p, Options{}); err != nil {
 		return archive.Exported{}, err
@@ -109,7 +109,7 @@ func (e *Engine) Export(ctx context.Context, p *project.Project, o archive.Expor
 // Filters names the values that Filter takes.
 const Filters = "all code functions database architecture learnings"
 
-// Filter returns the collections that a word stands for; none for all.
+// Filter returns the collections that a filter name selects. nil means all of them.
 func Filter(name string) ([]memory.Collection, error) {
 	switch name {
 	case "", "all":
@@ -125,7 +125,7 @@ func Filter(name string) ([]memory.Collection, error) {
 	return []memory.Collection{memory.Collection(name)}, nil
 }
 
-// Throttled passes progress on at most once an interval, and at the end of each step.
+// Throttled returns a Progress that calls report at most once per interval, and at the end of each step.
 func Throttled(interval time.Duration, tell Progress) Progress {
 	var last time.Time
 	return func(step string, done, total int) {

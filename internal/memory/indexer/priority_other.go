@@ -2,5 +2,5 @@
 
 package indexer
 
-// giveWay does nothing here: background work keeps to one core, at normal priority.
-func giveWay() {}
+// lowerPriority does nothing on this system. Background work still uses only one core.
+func lowerPriority() {}

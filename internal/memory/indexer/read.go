@@ -21,7 +21,7 @@ import (
 // A job is a file whose stamp has changed. Its Version is still the old one.
 type job = memory.Source
 
-// plan finds the files to read, and those in known that are gone. Links are never followed.
+// plan returns the files that need to be read, and the files in known that no longer exist. It skips symbolic links.
 func (r *refresh) plan(paths []string, known map[string]memory.Source) (jobs []job, removed []string) {
 	for _, path := range paths {
 		info, err := os.Lstat(r.Project.Tree.Abs(path))
@@ -43,14 +43,14 @@ func (r *refresh) plan(paths []string, known map[string]memory.Source) (jobs []j
 	return jobs, removed
 }
 
-// An outcome is what became of a job: an error, an entry, or neither if the content is as it was.
+// An outcome is the result of a job: an error, an entry, or neither if the content is unchanged.
 type outcome struct {
 	job   job
 	entry *memory.Entry
 	err   error
 }
 
-// read parses the jobs side by side, and hands them to w.
+// read parses the jobs in parallel, and passes the results to w.
 func (r *refresh) read(ctx context.Context, jobs []job, w *writer) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -64,7 +64,7 @@ func (r *refresh) read(ctx context.Context, jobs []job, w *writer) error {
 	for range workers {
 		running.Go(func() {
 			if r.Background {
-				giveWay()
+				lowerPriority()
 			}
 			var encoder memory.Encoder
 			for i := next.Add(1); i <= int64(len(jobs)) && ctx.Err() == nil; i = next.Add(1) {
@@ -94,13 +94,14 @@ func (r *refresh) read(ctx context.Context, jobs []job, w *writer) error {
 	return context.Cause(ctx)
 }
 
-// parseLimit is for a file that sends a parser round in circles.
+// parseLimit stops a parser that loops on a file.
 const parseLimit = time.Minute
 
 func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source job) (entry *memory.Entry, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			*encoder, err = memory.Encoder{}, fmt.Errorf("internal error: %v", cause)
+			*encoder = memory.Encoder{}
+			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
 	content, err := textfile.ReadRaw(r.Project.Tree.Abs(source.Path), int64(r.Project.Config.Memory.MaxFileKB)<<10)
@@ -120,8 +121,8 @@ func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source j
 	return new(encoder.Encode(source)), nil
 }
 
-// A batch is stored when it is this large or this old. That bounds memory, and what
-// a kill loses. The first ones are stored sooner, so that there is something to search.
+// A batch is stored when it reaches this size or age, which limits memory use and the work lost if the process is
+// killed. The first batches are stored sooner, so that there is something to search early.
 const (
 	maxBatch    = 8 << 20
 	oldestBatch = 15 * time.Second
@@ -140,7 +141,8 @@ func (w *writer) add(entry memory.Entry) error {
 	if len(w.Entries) == 0 {
 		w.begun = time.Now()
 	}
-	w.Entries, w.size = append(w.Entries, entry), w.size+entry.Size()
+	w.Entries = append(w.Entries, entry)
+	w.size = w.size + entry.Size()
 	if w.size < maxBatch && time.Since(w.begun) < min(time.Second<<min(w.stored, 8), oldestBatch) {
 		return nil
 	}

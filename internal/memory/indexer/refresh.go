@@ -26,18 +26,18 @@ import (
 
 // The facts that a refresh keeps in the index.
 const (
-	patternsFact = "patterns"   // set once somebody has asked for the index
-	limitFact    = "size limit" // of the files that were read
+	patternsFact = "patterns"   // set once the index has been requested explicitly
+	limitFact    = "size limit" // the max_file_kb with which the files were read
 	releaseFact  = "built by "  // one for each release that has built it
-	treeFact     = "tree"       // what git said when the index last was complete
-	secretsFact  = "secrets"    // a hash of those that are hidden
-	scrubFact    = "scrub"      // set until what they replaced is gone from the disk
+	treeFact     = "tree"       // the git state when the index was last complete
+	secretsFact  = "secrets"    // a hash of the secrets that are redacted
+	scrubFact    = "scrub"      // set until the text with unredacted secrets is erased from the disk
 	notesFact    = "notes"
 	stateFact    = "state"
 	failedFact   = "failed"
 )
 
-// A State says how far the index can be trusted.
+// A State says whether the index is complete.
 type State string
 
 // The states of an index.
@@ -48,38 +48,38 @@ const (
 	Fresh      State = "fresh"
 )
 
-// Progress is told how far a step has come.
+// A Progress is called to report how far a step has come.
 type Progress func(step string, done, total int)
 
-// Patterns narrow what is indexed. They stay in force until others are given.
+// Patterns restrict which files are indexed. They are stored, and apply until others are given.
 type Patterns struct {
 	Include []string `json:"include"`
 	Exclude []string `json:"exclude"`
 }
 
-// Options shape a refresh. The zero value catches up with what has changed.
+// Options configure a refresh. The zero value indexes what has changed.
 type Options struct {
-	// Asked is set if somebody wants the index, wherever the project is and however large.
+	// Asked is set if the index was requested explicitly. It is then built even if the project is large or not in git.
 	Asked    bool
 	Patterns Patterns
 
-	// Force reads every file again, and Again those named.
+	// Force reads every file again. Again reads the named files again.
 	Force bool
 	Again []string
 
-	// Tidy also drops what replaced files have left behind.
+	// Compact forces a compaction, which drops the postings of replaced files.
 	Tidy bool
 
-	// Impatient work is left to another process that is at it already.
+	// SkipIfLocked returns at once if another process is already doing the work.
 	Impatient bool
 
-	// Background work takes one core, at low priority.
+	// Background uses only one core, at low priority.
 	Background bool
 
 	Progress Progress
 }
 
-// A refresh is one run, under the lock.
+// A refresh is one run of [Refresh], which holds the index's lock.
 type refresh struct {
 	Project *project.Project
 	Options
@@ -90,8 +90,7 @@ type refresh struct {
 	secrets redact.Known
 }
 
-// Refresh brings the index up to date with the files and notes. What it has
-// done when ctx ends is kept.
+// Refresh brings the index up to date with the files and notes. If ctx ends, the work done so far is kept.
 func Refresh(ctx context.Context, p *project.Project, o Options) error {
 	if err := o.check(p); err != nil {
 		return err
@@ -197,7 +196,7 @@ func (r *refresh) files(ctx context.Context) error {
 	if err := r.settle(); err != nil {
 		return err
 	}
-	// An index that was begun unasked is kept up, even if the project outgrows the limit.
+	// An index that was started automatically is kept up to date, even if the project outgrows the file limit.
 	wanted := r.facts[patternsFact] != "" || (automatic(r.Project) && r.facts[stateFact] != "")
 	if !wanted && !automatic(r.Project) {
 		return nil
@@ -219,9 +218,10 @@ func (r *refresh) files(ctx context.Context) error {
 	return r.update(ctx, tree, all, append([]string{}, all...))
 }
 
-// settle works out the patterns in force, and outdates what was made another way.
+// applySettings determines which patterns apply, and invalidates the index if it was built with other settings.
 func (r *refresh) settle() error {
-	// A release builds it anew only once, or two that run side by side would take turns for ever.
+	// Each release rebuilds the index only once. Otherwise two releases running at the same
+	// time would rebuild it in turn for ever.
 	const release = releaseFact + version.Number
 	facts := memory.Facts{release: "yes", limitFact: fmt.Sprint(r.Project.Config.Memory.MaxFileKB)}
 	if given := len(r.Patterns.Include)+len(r.Patterns.Exclude) > 0; r.Asked && (given || r.Force || r.facts[patternsFact] == "") {
@@ -246,20 +246,21 @@ func (r *refresh) settle() error {
 	return r.set(facts)
 }
 
-// treeState names HEAD, the paths that differ from it and the settings. While it
-// stays the same, only those paths can have changed. Without git it is "".
+// treeState returns a hash of HEAD, the paths that differ from HEAD, and the settings. As long as the
+// hash stays the same, only those paths can have changed. Without git it returns "".
 func (r *refresh) treeState(ctx context.Context) (state string, dirty []string) {
 	if r.Project.Tree.GitDir == "" {
 		return "", nil
 	}
 	head, dirty, err := r.Project.Tree.Status(ctx)
 	if err != nil {
-		return "", nil // listing all files will tell what is wrong, or do without git
+		return "", nil // listing all files will then report the error, or work without git
 	}
 	return string(worktree.VersionOf(fmt.Appendf(nil, "%s %q %q %v", head, dirty, r.Patterns, r.Project.Config.Memory))), dirty
 }
 
-// update indexes what has changed among paths. all is nil unless they are the whole tree.
+// update indexes the changed files among paths. all is the list of all files if paths
+// covers the whole tree, or else nil.
 func (r *refresh) update(ctx context.Context, tree string, paths, all []string) error {
 	paths = slices.DeleteFunc(append([]string{}, paths...), r.leavesOut)
 	asked := paths
@@ -299,13 +300,14 @@ func (r *refresh) update(ctx context.Context, tree string, paths, all []string) 
 
 func (r *refresh) leavesOut(path string) bool {
 	matches := func(pattern string) bool {
-		// A pattern names a file or a folder, and without a slash one at any depth.
+		// A pattern matches a file or a folder. One without a slash matches at any depth.
 		if pattern = strings.TrimSuffix(strings.TrimPrefix(pattern, "./"), "/"); !strings.Contains(pattern, "/") {
 			pattern = "**/" + pattern
 		}
 		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
 	}
-	return outline.Skips(path) || slices.ContainsFunc(r.Project.Config.Memory.Exclude, matches) || slices.ContainsFunc(r.Patterns.Exclude, matches) ||
+	return outline.Skips(path) ||
+		slices.ContainsFunc(r.Project.Config.Memory.Exclude, matches) || slices.ContainsFunc(r.Patterns.Exclude, matches) ||
 		(len(r.Patterns.Include) > 0 && !slices.ContainsFunc(r.Patterns.Include, matches))
 }
 
@@ -321,7 +323,7 @@ const architectureKey = "/architecture"
 // describe stores the project's architecture, if it may have changed.
 func (r *refresh) describe(ctx context.Context, paths, all []string) (err error) {
 	if all == nil {
-		// No file came or went, so only a manifest can make a difference.
+		// No file was added or removed, so only a changed manifest can affect the result.
 		if !slices.ContainsFunc(paths, mayBeManifest) {
 			return nil
 		}

@@ -1,5 +1,5 @@
-// Package outline cuts a file into the documents of the memory, and says in a
-// line what each does, from doc comments, names and calls.
+// Package outline splits a file into documents for the memory's index, and gives each a
+// one-line summary made from its doc comment, name and calls.
 package outline
 
 import (
@@ -16,7 +16,7 @@ import (
 	"chainguard/internal/memory"
 )
 
-// A piece is a part in the making.
+// A piece is a [memory.Part] that is still being built.
 type piece struct {
 	memory.Part
 	doc   string
@@ -24,8 +24,8 @@ type piece struct {
 	text  []string
 }
 
-// A file is lines, each owned by one piece. The first piece is the whole file,
-// and owns what no other does.
+// A file assigns each of its lines to one piece, the line's owner. The first piece
+// represents the whole file, and owns the lines that no other piece does.
 type file struct {
 	path   string
 	lines  []string
@@ -33,8 +33,8 @@ type file struct {
 	pieces []*piece
 }
 
-// Of returns the parts of a file, or none if its content is not worth indexing.
-// The error is for a deadline.
+// Of returns the parts of a file, or nil if its content is not worth indexing. It returns
+// an error if ctx ends during parsing.
 func Of(ctx context.Context, name string, content []byte, secrets redact.Known) ([]memory.Part, error) {
 	if textfile.IsBinary(content) {
 		return nil, nil
@@ -60,7 +60,7 @@ func Of(ctx context.Context, name string, content []byte, secrets redact.Known) 
 	return f.parts(), nil
 }
 
-// add makes a piece the owner of its lines from first on.
+// add appends a piece, and makes it the owner of the lines from first to its end.
 func (f *file) add(p *piece, first int) {
 	f.pieces = append(f.pieces, p)
 	for line := max(first, 1); line <= min(p.EndLine, len(f.lines)); line++ {
@@ -71,12 +71,15 @@ func (f *file) add(p *piece, first int) {
 func (f *file) addDefinitions(parsed *code.File) {
 	f.pieces[0].doc = parsed.Root.Doc
 	f.addExports(parsed)
-	defs := slices.DeleteFunc(slices.Collect(parsed.Definitions()), func(def *code.Def) bool { return !isWorthFinding(def) || def.Line > len(f.lines) })
+	defs := slices.DeleteFunc(slices.Collect(parsed.Definitions()), func(def *code.Def) bool {
+		return !isWorthFinding(def) || def.Line > len(f.lines)
+	})
 	// Outer definitions first, so that inner ones take their lines from them.
 	slices.SortStableFunc(defs, func(a, b *code.Def) int { return cmp.Or(a.Line-b.Line, b.EndLine-a.EndLine) })
 	for _, def := range defs {
 		first := f.preamble(def.Line)
-		p := &piece{doc: cmp.Or(def.Doc, strings.Join(f.lines[first-1:def.Line-1], "\n")), Part: memory.Part{Defines: true, Document: memory.Document{
+		doc := cmp.Or(def.Doc, strings.Join(f.lines[first-1:def.Line-1], "\n"))
+		p := &piece{doc: doc, Part: memory.Part{Defines: true, Document: memory.Document{
 			Collection: memory.Structure, StartLine: def.Line, EndLine: min(max(def.EndLine, def.Line), len(f.lines)),
 			Name: def.ShortName(), Signature: cmp.Or(def.Signature, strings.TrimSpace(f.lines[def.Line-1]))}}}
 		if def.Kind.IsCallable() {
@@ -88,13 +91,14 @@ func (f *file) addDefinitions(parsed *code.File) {
 		if ref.Use > code.Constructed || !ref.Node.Exists() || ref.Node.Line() > len(f.lines) {
 			continue
 		}
-		if p := f.pieces[f.owners[ref.Node.Line()-1]]; len(p.calls) < maxCalls && len(ref.Expr.Name) > 3 && !slices.Contains(p.calls, ref.Expr.Name) {
+		p := f.pieces[f.owners[ref.Node.Line()-1]]
+		if len(p.calls) < maxCalls && len(ref.Expr.Name) > 3 && !slices.Contains(p.calls, ref.Expr.Name) {
 			p.calls = append(p.calls, ref.Expr.Name)
 		}
 	}
 }
 
-// addExports notes the imports that a package's front file passes on.
+// addExports records the names that a package's entry file, such as __init__.py, re-exports.
 func (f *file) addExports(parsed *code.File) {
 	front := slices.Contains([]string{"__init__", "index", "mod", "lib"}, strings.TrimSuffix(path.Base(f.path), path.Ext(f.path)))
 	for _, def := range parsed.Root.Members() {
@@ -105,13 +109,14 @@ func (f *file) addExports(parsed *code.File) {
 		for line > 0 && strings.IndexAny(f.lines[line], " \t") == 0 {
 			line--
 		}
-		if text := f.lines[line]; strings.HasPrefix(text, "pub ") || strings.HasPrefix(text, "export ") || strings.HasPrefix(text, "from ") {
+		text := f.lines[line]
+		if strings.HasPrefix(text, "pub ") || strings.HasPrefix(text, "export ") || strings.HasPrefix(text, "from ") {
 			f.pieces[0].Exports = append(f.pieces[0].Exports, def.Name)
 		}
 	}
 }
 
-// isTestModule is for the tests that Rust keeps in the file that they test.
+// isTestModule reports whether def is an inline test module, such as Rust's "mod tests".
 func isTestModule(def *code.Def) bool {
 	return def.Kind == code.Module && def.Parent != nil && (def.Name == "tests" || def.Name == "test")
 }
@@ -130,7 +135,7 @@ func isWorthFinding(def *code.Def) bool {
 	case def.Kind.IsCallable() || def.Kind.IsType():
 		return true
 	case def.Kind == code.Variable || def.Kind == code.Constant || def.Kind == code.Alias:
-		// What require() binds is defined elsewhere.
+		// A variable assigned from require() is an import, not a definition.
 		return !def.Parent.Kind.IsType() && !strings.Contains(def.Signature, "require(")
 	}
 	return false
@@ -152,7 +157,8 @@ func (f *file) preamble(line int) int {
 }
 
 func isComment(line string) bool {
-	return (line != "" && (line[0] == '#' || line[0] == '*')) || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "--")
+	return (line != "" && (line[0] == '#' || line[0] == '*')) ||
+		strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "--")
 }
 
 func (f *file) parts() []memory.Part {
@@ -163,7 +169,8 @@ func (f *file) parts() []memory.Part {
 	slices.SortStableFunc(f.pieces[1:], func(a, b *piece) int { return a.StartLine - b.StartLine })
 	parts := make([]memory.Part, len(f.pieces))
 	for i, p := range f.pieces {
-		p.Text, p.Summary = strings.Join(p.text, "\n"), p.summary()
+		p.Text = strings.Join(p.text, "\n")
+		p.Summary = p.summary()
 		parts[i] = p.Part
 	}
 	parts[0].Summary = f.summary()

@@ -11,7 +11,7 @@ import (
 	"chainguard/internal/project/filekind"
 )
 
-// longestSection is in lines.
+// maxSectionLines is the length at which text without headings is split.
 const longestSection = 80
 
 // A heading is a line that starts a section.
@@ -21,8 +21,8 @@ type heading struct {
 	defines    bool
 }
 
-// addSections cuts the lines that no definition owns at what looks like a
-// declaration or a heading. That is all there is for a language without a parser.
+// addSections splits the lines that no definition owns into sections, at each line that looks like a
+// declaration or a heading. For a language without a parser, these are the only documents.
 func (f *file) addSections(parsed bool) {
 	recognise := f.recogniser()
 	var open *piece
@@ -62,7 +62,7 @@ func (f *file) addSections(parsed bool) {
 			open = &piece{doc: strings.Join(f.lines[start-1:i], "\n"), Part: memory.Part{Defines: h.defines, Document: memory.Document{
 				Collection: h.collection, StartLine: number, Name: h.name, Signature: strings.TrimRight(strings.TrimSpace(line), " {(")}}}
 		case parsed && line == "/**" && i > 0:
-			// What no parser calls a definition may still be documented as one.
+			// A doc comment starts a section, even if the parser found no definition after it.
 			finish(i)
 			first, loose = number, 0
 			open = &piece{Part: memory.Part{Document: memory.Document{Collection: memory.Structure, StartLine: number}}}
@@ -155,10 +155,14 @@ func declaration(line string) heading {
 		}
 	}
 	// The C family: "int total(Cart cart) {", or a method as in "total() {".
-	if !called || len(fields) == 0 || strings.ContainsAny(head, `="'.`) || isControl(fields[0]) || strings.Contains(rest, "=>") || strings.Contains(rest, "function") {
+	if !called || len(fields) == 0 || strings.ContainsAny(head, `="'.`) || isControl(fields[0]) {
 		return heading{}
 	}
-	if strings.HasSuffix(rest, "{") || (len(fields) > 1 && (strings.HasSuffix(rest, ")") || strings.HasSuffix(rest, ",")) && isDotted(fields[0])) {
+	if strings.Contains(rest, "=>") || strings.Contains(rest, "function") {
+		return heading{}
+	}
+	hasTypeAndParameters := len(fields) > 1 && (strings.HasSuffix(rest, ")") || strings.HasSuffix(rest, ",")) && isDotted(fields[0])
+	if strings.HasSuffix(rest, "{") || hasTypeAndParameters {
 		name := fields[len(fields)-1]
 		return heading{firstToken(name[strings.LastIndexByte(name, ':')+1:]), memory.Functions, true}
 	}
@@ -166,8 +170,12 @@ func declaration(line string) heading {
 }
 
 func isControl(word string) bool {
-	return slices.Contains([]string{"if", "else", "elif", "elsif", "unless", "for", "foreach", "while", "switch", "when", "match", "case", "catch", "try", "do",
-		"return", "new", "throw", "raise", "await", "yield", "assert", "synchronized", "using", "with", "from", "import", "use", "impl", "and", "or", "not", "echo", "}"}, word)
+	return slices.Contains([]string{
+		"if", "else", "elif", "elsif", "unless", "for", "foreach", "while", "switch", "when", "match",
+		"case", "catch", "try", "do",
+		"return", "new", "throw", "raise", "await", "yield", "assert", "synchronized", "using", "with", "from",
+		"import", "use", "impl", "and", "or", "not", "echo", "}",
+	}, word)
 }
 
 func isDotted(text string) bool {

@@ -36,8 +36,8 @@ func (p *piece) summary() string {
 	return string(said) + memory.CallsMark + strings.Join(p.calls, ", ") + "."
 }
 
-// summary says what the file is for, in its own words or those of its main
-// definition, and names its largest ones.
+// summary describes the file with its header comment or the doc comment of its main
+// definition, and lists its largest definitions.
 func (f *file) summary() string {
 	main := slices.DeleteFunc(slices.Clone(f.pieces[1:]), func(p *piece) bool { return p.Name == "" })
 	if !filekind.IsSource(f.path) {
@@ -71,7 +71,7 @@ func (f *file) summary() string {
 	return strings.TrimSpace(said + " Defines " + strings.Join(names, ", ") + ".")
 }
 
-// header is the comment at the top of the file, unless it is about a definition or the licence.
+// header returns the comment at the top of the file, unless it belongs to a definition.
 func (f *file) header() string {
 	var comment []string
 	for i, line := range f.lines[:min(len(f.lines), 30)] {
@@ -88,7 +88,8 @@ func (f *file) header() string {
 // firstSentence returns the start of a comment as plain text.
 func firstSentence(comment string) string {
 	comment = comment[:min(len(comment), 1200)]
-	if lower := strings.ToLower(comment); strings.Contains(lower, "copyright") || strings.Contains(lower, "spdx-") || strings.Contains(lower, "licensed under") {
+	lower := strings.ToLower(comment)
+	if strings.Contains(lower, "copyright") || strings.Contains(lower, "spdx-") || strings.Contains(lower, "licensed under") {
 		return ""
 	}
 	var said []string
@@ -108,7 +109,8 @@ func firstSentence(comment string) string {
 		}
 	}
 	sentence := strings.Join(said, " ")
-	if before, _, ok := strings.Cut(sentence, ". "); ok && len(before) > 12 && !strings.HasSuffix(before, "e.g") && !strings.HasSuffix(before, "i.e") {
+	before, _, ok := strings.Cut(sentence, ". ")
+	if ok && len(before) > 12 && !strings.HasSuffix(before, "e.g") && !strings.HasSuffix(before, "i.e") {
 		sentence = before + "."
 	}
 	return words.Line(strings.ToValidUTF8(sentence, ""), longestSentence)

@@ -34,11 +34,11 @@ func setOf(list string, key func(string) string) map[string]bool {
 	return set
 }
 
-// IsTalk reports whether a stem belongs to talk about work ("please", "fix",
-// "commit") more often than to its subject. Alone, such words find nothing.
+// IsFiller reports whether a stem is one that requests commonly contain ("please", "fix", "commit") and
+// that rarely names their subject. A question with only such words finds nothing.
 func IsTalk(stem string) bool { return talkStems()[stem] }
 
-// IsGitWord reports whether a lower-case word is about moving commits around.
+// IsGitWord reports whether a lower-case word names a git operation.
 func IsGitWord(word string) bool {
 	switch Stem(word) {
 	case "git", "commit", "push", "pull", "merg", "rebas", "branch", "checkout", "pr":
@@ -47,7 +47,7 @@ func IsGitWord(word string) bool {
 	return false
 }
 
-// IsBranchName reports whether a lower-case word, beside a git word, names a branch or remote rather than code.
+// IsBranchName reports whether a lower-case word is a common name of a branch or a remote.
 func IsBranchName(word string) bool {
 	switch word {
 	case "main", "master", "develop", "dev", "trunk", "origin", "upstream":

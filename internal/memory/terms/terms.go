@@ -1,4 +1,4 @@
-// Package terms turns code and questions into the words that they are matched by.
+// Package terms splits code and questions into search terms.
 package terms
 
 import (
@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-// longestToken leaves out hashes and encoded data.
+// maxTokenBytes excludes hashes and encoded data from the index.
 const longestToken = 64
 
 // Tokens yields the identifiers and words of a text, as written.
@@ -39,12 +39,12 @@ func Tokens(text string) iter.Seq[string] {
 	}
 }
 
-// isUnspaced reports whether r is of a script that puts no spaces between words.
+// isUnspaced reports whether r belongs to a script that puts no spaces between words.
 func isUnspaced(r rune) bool {
 	return r >= 0xe00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
-// IsUnspaced reports whether a word is of a script that is cut into overlapping pairs.
+// IsUnspaced reports whether a word belongs to a script without spaces, which [Split] cuts into overlapping pairs.
 func IsUnspaced(word string) bool {
 	first, _ := utf8.DecodeRuneInString(word)
 	return isUnspaced(first)
@@ -97,8 +97,8 @@ func Words(text string) []string {
 	return all
 }
 
-// Of returns the terms of one token: the stems of its words, and of each two
-// neighbours joined, so that "websocket" and "web socket" both find WebSocket.
+// Of returns the terms of one token: the stem of each word, and of each pair of adjacent
+// words joined. That way "websocket" and "web socket" both find WebSocket.
 func Of(token string) []string {
 	var found []string
 	parts := Split(token)
@@ -113,8 +113,8 @@ func Of(token string) []string {
 	return found
 }
 
-// Joined is the term of two neighbouring words, given as one. Its mark keeps the
-// many pairs that start with a common word apart from that word.
+// Joined returns the term for two adjacent words, given concatenated. Its "+" prefix keeps the
+// many pairs that start with a common word from being related to that word.
 func Joined(pair string) string { return "+" + Stem(pair) }
 
 // IsKeyword reports whether a lower-case word is worth matching.
@@ -126,8 +126,8 @@ func isStatusCode(word string) bool {
 	return len(word) == 3 && '1' <= word[0] && word[0] <= '5' && strings.Trim(word, "0123456789") == ""
 }
 
-// Stem removes the endings of English words. It need not leave a word, only
-// the same letters for "parse", "parser", "parsed" and "parsing".
+// Stem removes English suffixes. The result need not be a word, as long as it is the same
+// for "parse", "parser", "parsed" and "parsing".
 func Stem(word string) string {
 	switch {
 	case len(word) <= 3:
@@ -148,7 +148,7 @@ func Stem(word string) string {
 			if last := len(word) - 1; last >= 3 && word[last] == word[last-1] && strings.IndexByte("bgmnpt", word[last]) >= 0 {
 				word = word[:last]
 			}
-			// "rendered" must end up where "render" does.
+			// "rendered" must get the same stem as "render".
 			if ending == "er" || ending == "or" || (!strings.HasSuffix(word, "er") && !strings.HasSuffix(word, "or")) {
 				break
 			}
@@ -160,7 +160,7 @@ func Stem(word string) string {
 	return word
 }
 
-// Family is how many first bytes two terms share if they are Related.
+// RelatedPrefix is the number of leading bytes that two terms must share to be [Related].
 const Family = 5
 
 // Related reports whether two stems look like forms of one word, such as

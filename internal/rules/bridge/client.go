@@ -1,5 +1,5 @@
-// Package bridge keeps copies of a user's instincts in mcp-memory-service. No
-// hook links it, and it only ever adds to the local store.
+// Package bridge syncs the user's instincts with mcp-memory-service. It only ever adds
+// rules to the local store. Hooks do not import it.
 package bridge
 
 import (
@@ -29,7 +29,7 @@ const (
 	maxPages    = 200
 )
 
-// Configured reports whether the user has pointed the bridge at a service.
+// Configured reports whether MEMORY_BRIDGE_URL is set.
 func Configured() bool { return os.Getenv("MEMORY_BRIDGE_URL") != "" }
 
 type client struct {
@@ -38,7 +38,7 @@ type client struct {
 	http http.Client
 }
 
-// A refusal is the service's answer about one memory; the others may still go through.
+// A refusal is an error that concerns only one memory. The sync continues with the others.
 type refusal struct{ error }
 
 func newClient() (*client, error) {
@@ -49,7 +49,7 @@ func newClient() (*client, error) {
 	if strings.Trim(base.Path, "/") == "" {
 		base.Path = "/api"
 	}
-	// A redirect would carry the key to wherever it points.
+	// Redirects are not followed, because they would send the API key to another address.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &client{base: base, key: os.Getenv("MEMORY_BRIDGE_API_KEY"), http: http.Client{Timeout: requestTime, CheckRedirect: stay}}, nil
 }
@@ -76,10 +76,10 @@ func (c *client) do(ctx context.Context, method string, address *url.URL, body a
 	defer response.Body.Close()
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
 	if err != nil {
-		return gjson.Result{}, fmt.Errorf("the memory service's answer broke off: %w", err)
+		return gjson.Result{}, fmt.Errorf("reading the memory service's response: %w", err)
 	}
 	if len(text) > maxAnswer {
-		return gjson.Result{}, fmt.Errorf("the memory service's answer is larger than %d MB", maxAnswer>>20)
+		return gjson.Result{}, fmt.Errorf("the memory service's response is larger than %d MB", maxAnswer>>20)
 	}
 	return gjson.ParseBytes(text), judge(method, response, text)
 }
@@ -95,7 +95,8 @@ func judge(method string, response *http.Response, text []byte) error {
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
 		return failed
 	case method == http.MethodGet && (status != http.StatusOK || !json.Valid(text) || !answer.Get("memories").IsArray()):
-		return fmt.Errorf("the answer (%s) is no list of memories; MEMORY_BRIDGE_URL must be the service's own address, ending in /api", response.Status)
+		return fmt.Errorf("the memory service's response (%s) is not a list of memories; "+
+			"MEMORY_BRIDGE_URL must be the service's own address, ending in /api", response.Status)
 	case status >= http.StatusMultipleChoices:
 		return refusal{failed}
 	case method != http.MethodGet && !answer.Get("success").Bool():
@@ -117,7 +118,7 @@ func (c *client) list(ctx context.Context) (all []memory, err error) {
 		found := answer.Get("memories").Array()
 		known := len(seen)
 		for _, item := range found {
-			// A write by somebody else moves entries from one page to the next.
+			// A concurrent write can shift entries to the next page, so an entry may appear twice.
 			if m := readMemory(item); !seen[m.hash] {
 				seen[m.hash] = true
 				all = append(all, m)
@@ -127,14 +128,14 @@ func (c *client) list(ctx context.Context) (all []memory, err error) {
 			return all, nil
 		}
 		if len(seen) == known {
-			return nil, errors.New("the memory service sends the same page again and again")
+			return nil, errors.New("the memory service keeps returning the same page")
 		}
 	}
 	return nil, fmt.Errorf("the memory service holds more than %d instincts", maxPages*pageSize)
 }
 
 func (c *client) create(ctx context.Context, m memory) (hash string, err error) {
-	// A conversation id keeps the service from refusing a new wording as a near duplicate of the old.
+	// With a conversation id, the service does not reject a reworded rule as a near duplicate of the old one.
 	answer, err := c.do(ctx, http.MethodPost, c.base.JoinPath("memories"), map[string]any{"content": m.content, "tags": m.tags,
 		"memory_type": "learning", "metadata": m.metadata, "conversation_id": "instinct-" + m.id})
 	return answer.Get("content_hash").Str, err

@@ -23,13 +23,13 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// Options shape one sync.
+// Options configure a sync.
 type Options struct {
-	// PushOnly pulls nothing. Prune deletes the orphans. Force replaces copies that others wrote.
+	// PushOnly skips the pull. Prune deletes the orphans. Force replaces copies that other installations wrote.
 	PushOnly, Prune, Force, DryRun bool
 }
 
-// A Report lists ids by what became of them.
+// A Report lists rule ids by what the sync did with them.
 type Report struct {
 	Pushed []string `json:"pushed"`
 	Pulled []string `json:"pulled"`
@@ -38,7 +38,7 @@ type Report struct {
 	Orphans []string `json:"orphans"`
 	Pruned  []string `json:"pruned"`
 
-	// Conflicts are rules of which somebody else has pushed another version.
+	// Conflicts are rules for which another installation has pushed a different version.
 	Conflicts []string `json:"conflicts"`
 	Problems  []string `json:"problems"`
 }
@@ -56,7 +56,7 @@ func (r *Report) String() string {
 	add("Deleted from the service", r.Pruned)
 	add("Somebody else's version differs (--force replaces it)", r.Conflicts)
 	if lines = append(lines, r.Problems...); len(lines) == 0 {
-		return "The store and the service agree."
+		return "The store and the service are in sync."
 	}
 	return strings.Join(lines, "\n")
 }
@@ -70,8 +70,8 @@ type syncer struct {
 	origin  string
 }
 
-// Sync pushes the user's approved rules and pulls those of others. The report
-// holds what was done before an error.
+// Sync pushes the user's approved rules and pulls the rules of others. On an error, the
+// report lists what was done up to that point.
 func Sync(ctx context.Context, s *session.Session, options Options) (*Report, error) {
 	none := []string{}
 	y := &syncer{Options: options, ctx: ctx, session: s, Report: Report{none, none, none, none, none, none}}
@@ -127,7 +127,7 @@ func (y *syncer) run() error {
 	return y.settleRemoteOnly(copies)
 }
 
-// note reports a refusal and lets the sync go on. Any other error ends it.
+// note adds a refusal to the report and returns nil, so that the sync continues. It returns any other error unchanged.
 func (y *syncer) note(id string, err error) error {
 	if errors.As(err, &refusal{}) {
 		y.Problems = append(y.Problems, words.Line(id, 100)+": "+err.Error())
@@ -136,7 +136,7 @@ func (y *syncer) note(id string, err error) error {
 	return err
 }
 
-// push leaves a candidate at home: nobody has vouched for it.
+// push uploads a rule if it is approved and differs from its remote copies.
 func (y *syncer) push(rule *instinct.Instinct, copies []memory) error {
 	if rule.ApprovedBy != instinct.Human {
 		return nil
@@ -145,7 +145,9 @@ func (y *syncer) push(rule *instinct.Instinct, copies []memory) error {
 		return refusal{fmt.Errorf("not pushed: %w", err)}
 	}
 	wanted := memoryOf(rule, y.origin)
-	own := slices.DeleteFunc(slices.Clone(copies), func(m memory) bool { return !y.Force && m.metadata.Origin != y.origin && m.metadata.Origin != "" })
+	own := slices.DeleteFunc(slices.Clone(copies), func(m memory) bool {
+		return !y.Force && m.metadata.Origin != y.origin && m.metadata.Origin != ""
+	})
 	if len(own) == 0 && len(copies) > 0 {
 		if !slices.ContainsFunc(copies, func(m memory) bool { return m.rule().Terms() == wanted.rule().Terms() }) {
 			y.Conflicts = append(y.Conflicts, rule.ID)
@@ -164,11 +166,12 @@ func (y *syncer) push(rule *instinct.Instinct, copies []memory) error {
 	return nil
 }
 
-// replace deletes an old copy only once the new one is there.
+// replace stores the wanted memory, and deletes the old copies only after that has succeeded.
 func (y *syncer) replace(old []memory, wanted memory) (err error) {
 	// The service cannot change content, and its hash ignores case.
 	if n := slices.IndexFunc(old, func(m memory) bool { return strings.EqualFold(m.content, wanted.content) }); n >= 0 {
-		wanted.hash, err = old[n].hash, y.update(y.ctx, old[n].hash, wanted)
+		wanted.hash = old[n].hash
+		err = y.update(y.ctx, old[n].hash, wanted)
 	} else {
 		wanted.hash, err = y.create(y.ctx, wanted)
 	}
@@ -197,7 +200,8 @@ func (y *syncer) settleRemoteOnly(copies map[string][]memory) error {
 		}
 	}
 	if len(pulled) > 0 && !y.DryRun {
-		if _, err := rules.Apply(y.session, pulled, func([]approval.Request) error { return nil }); err != nil { // candidates need no approval
+		noApprovalNeeded := func([]approval.Request) error { return nil } // the rules are stored as unapproved
+		if _, err := rules.Apply(y.session, pulled, noApprovalNeeded); err != nil {
 			return err
 		}
 	}
@@ -218,7 +222,7 @@ func (y *syncer) prune(id string, own []memory) error {
 	return nil
 }
 
-// candidate returns the rule to pull, or nil if it is rejected, unsound or for another project.
+// candidate returns the rule to pull, or nil if it is rejected, invalid or meant for another project.
 func (y *syncer) candidate(m memory) *instinct.Instinct {
 	rule := m.rule()
 	here := y.session.Project.Identity()

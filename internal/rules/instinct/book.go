@@ -19,16 +19,15 @@ import (
 // MaxFileSize is the largest file that is read or written.
 const MaxFileSize = 8 << 20
 
-// A Book is the content of one instincts file, in the present shape whatever
-// shape the file has.
+// A Book is the content of one instincts file, converted to the current format if the file uses an older one.
 type Book struct {
-	// Rules are the sound entries, in file order.
+	// Rules are the valid entries, in file order.
 	Rules []*Instinct
 
-	// Problems names the other entries, which stay in the file.
+	// Problems describes the invalid entries. They are kept in the file.
 	Problems []string
 
-	// entries maps ids to entries, sound or not.
+	// entries maps each id to its entry, valid or not.
 	entries *yaml.Node
 }
 
@@ -36,7 +35,7 @@ func fileAt(path string) yamlfile.File {
 	return yamlfile.File{Path: path, Lock: path + ".lock", Limit: MaxFileSize, Mode: 0o600}
 }
 
-// Read returns a file's book. A missing file is an empty one.
+// Read reads an instincts file. A missing file gives an empty book.
 func Read(path string) (*Book, error) {
 	top, err := fileAt(path).Read()
 	if err != nil {
@@ -45,7 +44,7 @@ func Read(path string) (*Book, error) {
 	return open(path, top)
 }
 
-// Parse is Read for the text that a file is about to get.
+// Parse is like [Read], but takes the text instead of reading it from path.
 func Parse(path, text string) (*Book, error) {
 	top, err := yamlfile.Parse([]byte(text))
 	if err != nil {
@@ -54,7 +53,7 @@ func Parse(path, text string) (*Book, error) {
 	return open(path, top)
 }
 
-// Edit saves what change does to a file's book, with other writers locked out.
+// Edit locks a file, applies change to its book, and saves the result.
 func Edit(path string, change func(*Book) error) error {
 	return fileAt(path).Edit(func(top *yaml.Node) error {
 		book, err := open(path, top)
@@ -72,7 +71,7 @@ func open(path string, top *yaml.Node) (*Book, error) {
 	}
 	book := &Book{entries: entries}
 	seen := map[string]bool{}
-	// A repeated id takes the next number that is free. FreeID would search from the start each time.
+	// A duplicate id gets the next unused number. FreeID is not used, because it would search from 2 each time.
 	taken := map[string]bool{}
 	numbers := map[string]int{}
 	for pair := range slices.Chunk(entries.Content, 2) {
@@ -80,7 +79,7 @@ func open(path string, top *yaml.Node) (*Book, error) {
 	}
 	for pair := range slices.Chunk(entries.Content, 2) {
 		key, entry := pair[0], pair[1]
-		// Other readers refuse a whole file for one repeated key.
+		// Duplicates are renamed because other YAML parsers reject a file with a duplicate key.
 		if id := key.Value; seen[id] {
 			for ; taken[id]; numbers[key.Value]++ {
 				id = fmt.Sprintf("%s-%d", key.Value, numbers[key.Value]+2)
@@ -90,7 +89,8 @@ func open(path string, top *yaml.Node) (*Book, error) {
 		}
 		seen[key.Value] = true
 		if rule, err := decode(key.Value, entry); err != nil {
-			book.Problems = append(book.Problems, fmt.Sprintf("%s:%d: rule %s is left out: %v", path, entry.Line, words.Line(key.Value, longestID), err))
+			book.Problems = append(book.Problems, fmt.Sprintf("%s:%d: rule %s is left out: %v",
+				path, entry.Line, words.Line(key.Value, longestID), err))
 		} else {
 			book.Rules = append(book.Rules, rule)
 		}
@@ -98,7 +98,7 @@ func open(path string, top *yaml.Node) (*Book, error) {
 	return book, nil
 }
 
-// normalise gives the top node the present shape, and returns the map of entries.
+// normalise converts the top node to the current format, and returns the map of entries.
 func normalise(top *yaml.Node) (*yaml.Node, error) {
 	if top.Kind == yaml.SequenceNode {
 		list := *top
@@ -113,7 +113,7 @@ func normalise(top *yaml.Node) (*yaml.Node, error) {
 	if version == nil {
 		top.Content = slices.Insert(top.Content, 0, yamlfile.Text("version"), yamlfile.Text("1.0"))
 	} else if major, _, _ := strings.Cut(version.Value, "."); major != "1" {
-		return nil, fmt.Errorf("line %d: version %q is not 1.0, the one that this program reads", version.Line, version.Value)
+		return nil, fmt.Errorf("line %d: version %q is not supported; only version 1.0 is", version.Line, version.Value)
 	} else if version.ShortTag() != "!!str" {
 		yamlfile.Replace(version, yamlfile.Text("1.0"))
 	}
@@ -148,7 +148,7 @@ func keyEntries(list *yaml.Node) {
 func rename(key, entry *yaml.Node, id string) {
 	key.Value, key.Tag = id, "!!str"
 	if entry.Kind == yaml.MappingNode {
-		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // a node needs no encoding
+		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // cannot fail for a value that is already a node
 	}
 }
 
@@ -158,16 +158,17 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 	}
 	for _, name := range []string{"tags", "trigger_patterns", "tools"} {
 		if value := yamlfile.Get(entry, name); !yamlfile.IsNull(value) && value.Kind == yaml.ScalarNode {
-			yamlfile.Replace(value, &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{yamlfile.Text(value.Value)}})
+			items := []*yaml.Node{yamlfile.Text(value.Value)}
+			yamlfile.Replace(value, &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: items})
 		}
 	}
 	for _, name := range []string{"confidence", "min_confidence", "usage_count", "active"} {
 		if value := yamlfile.Get(entry, name); value != nil && value.Kind == yaml.ScalarNode && json.Valid([]byte(value.Value)) {
-			value.Tag, value.Style = "", 0 // quotes around a number change nothing
+			value.Tag, value.Style = "", 0 // accept a number or boolean in quotes
 		}
 	}
 	if yamlfile.Get(entry, "id") == nil {
-		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // a node needs no encoding
+		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // cannot fail for a value that is already a node
 	}
 	rule := &Instinct{Confidence: math.NaN(), MinConfidence: DefaultThreshold, Active: true}
 	if err := yamlfile.Decode(entry, rule); err != nil {
@@ -180,7 +181,7 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 	return rule, rule.Validate()
 }
 
-// Find returns the sound rule with an id, or nil.
+// Find returns the valid rule with an id, or nil.
 func (b *Book) Find(id string) *Instinct {
 	if n := slices.IndexFunc(b.Rules, func(rule *Instinct) bool { return rule.ID == id }); n >= 0 {
 		return b.Rules[n]
@@ -191,7 +192,7 @@ func (b *Book) Find(id string) *Instinct {
 // Has reports whether an id is taken, even by a broken entry.
 func (b *Book) Has(id string) bool { return yamlfile.Get(b.entries, id) != nil }
 
-// FreeID returns id, with a number if it is taken.
+// FreeID returns id if it is unused, or else id with the first unused numeric suffix.
 func (b *Book) FreeID(id string) string {
 	free := id
 	for n := 2; b.Has(free); n++ {
@@ -206,13 +207,14 @@ func (b *Book) Remove(id string) {
 	b.Rules = slices.DeleteFunc(b.Rules, func(rule *Instinct) bool { return rule.ID == id })
 }
 
-// Adopt copies an entry from another book as it stands, with comments and unknown keys.
+// Adopt copies an entry from another book unchanged, including its comments and unknown keys.
 func (b *Book) Adopt(from *Book, id string) error {
 	b.Rules = append(b.Rules, from.Find(id))
 	return yamlfile.Set(b.entries, id, standalone(yamlfile.Get(from.entries, id)))
 }
 
-// standalone copies a node with its aliases spelled out. An alias left over at the bound fails the write.
+// standalone returns a deep copy of a node with its YAML aliases expanded. Expansion stops
+// after 100,000 nodes, and any alias left then makes the write fail.
 func standalone(node *yaml.Node) *yaml.Node {
 	budget := 100_000
 	var clone func(*yaml.Node) *yaml.Node
@@ -230,8 +232,8 @@ func standalone(node *yaml.Node) *yaml.Node {
 	return clone(node)
 }
 
-// detach gives every alias of a node its own copy. Otherwise approving or
-// rejecting one rule would do the same to those that borrow from it.
+// detach replaces every YAML alias of a node with a copy. Otherwise approving or rejecting
+// one rule would also change the rules that refer to it.
 func detach(within, node *yaml.Node) {
 	if node == nil || node.Anchor == "" || within == node {
 		return

@@ -1,4 +1,5 @@
-// Package instinct is the learned rule: its format, its file and when it matches.
+// Package instinct defines instincts, the rules that the agent learns: their format, their
+// file and how they are matched.
 package instinct
 
 import (
@@ -30,7 +31,7 @@ const (
 	Auto  = "auto"
 )
 
-// DefaultThreshold is MinConfidence where none is given.
+// DefaultThreshold is the default value of MinConfidence.
 const DefaultThreshold = 0.5
 
 // An Instinct is one entry of the store. Action, Project, Tools and Examples
@@ -62,7 +63,7 @@ type Examples struct {
 	NoMatch []string `yaml:"no_match,omitempty" json:"no_match,omitempty"`
 }
 
-// An Outcome is how following a rule once turned out.
+// An Outcome records whether following a rule helped on one occasion.
 type Outcome struct {
 	Timestamp string  `yaml:"timestamp" json:"timestamp"`
 	Result    string  `yaml:"result" json:"result"`
@@ -71,18 +72,19 @@ type Outcome struct {
 	Session   string  `yaml:"session_id,omitempty" json:"session_id,omitempty"`
 }
 
-// Ready reports whether the rule fires once it is approved.
+// Ready reports whether the rule is active and confident enough to apply, provided that it is approved.
 func (i *Instinct) Ready() bool { return i.Active && i.Confidence >= i.MinConfidence }
 
-// Enforces reports whether the rule stops a call rather than advises.
+// Enforces reports whether the rule's action is ask or deny.
 func (i *Instinct) Enforces() bool { return i.Action == Ask || i.Action == Deny }
 
-// Shift changes the confidence, within 0 and 1. Rounding keeps 0.7 - 0.2 at a threshold of 0.5.
+// Shift adds delta to the confidence and clamps it to [0, 1]. It rounds so that 0.7 - 0.2
+// does not fall just below a threshold of 0.5.
 func (i *Instinct) Shift(delta float64) {
 	i.Confidence = math.Round(min(1, max(0, i.Confidence+delta))*1e6) / 1e6
 }
 
-// Terms is what a user approves: all that decides what is said, and when.
+// Terms encodes the fields that the user approves: those that decide what the rule says and when it applies.
 func (i *Instinct) Terms() string {
 	encoded, _ := json.Marshal([]any{i.Rule, i.Triggers, i.Action, i.Project, strings.Join(i.Tools, "\n")}) // strings always marshal
 	return string(encoded)
@@ -91,7 +93,7 @@ func (i *Instinct) Terms() string {
 // Line is the rule's text on one line.
 func (i *Instinct) Line() string { return words.Line(i.Rule, math.MaxInt) }
 
-// Describe shows the terms to a user, whole.
+// Describe formats the rule's terms for the user, without truncating anything.
 func (i *Instinct) Describe() string {
 	const whole = math.MaxInt
 	text := fmt.Sprintf("  %s (%s, %s): %s", i.ID, i.Action, words.Line(cmp.Or(i.Project, "all projects"), whole), i.Line())
@@ -104,7 +106,7 @@ func (i *Instinct) Describe() string {
 	return text
 }
 
-// Validate names the first thing that the format does not allow.
+// Validate returns an error for the first field that is invalid.
 func (i *Instinct) Validate() error {
 	const longestRule, maxTriggers, longestTrigger = 2000, 50, 1000
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
@@ -118,9 +120,9 @@ func (i *Instinct) Validate() error {
 	case blank(i.Domain):
 		return errors.New("domain is missing")
 	case len(i.Tags) == 0:
-		return errors.New("tags must hold at least one tag")
+		return errors.New("tags must contain at least one tag")
 	case len(i.Triggers) == 0 || len(i.Triggers) > maxTriggers:
-		return fmt.Errorf("trigger_patterns must hold 1 to %d patterns", maxTriggers)
+		return fmt.Errorf("trigger_patterns must contain 1 to %d patterns", maxTriggers)
 	case slices.ContainsFunc(i.Triggers, func(trigger string) bool { return blank(trigger) || len(trigger) > longestTrigger }):
 		return fmt.Errorf("a trigger pattern must have 1 to %d bytes", longestTrigger)
 	case !(i.Confidence >= 0 && i.Confidence <= 1):
@@ -135,28 +137,29 @@ func (i *Instinct) Validate() error {
 	return nil
 }
 
-// unspacedLetters counts those of scripts that put no space between words. A word has about two.
+// unspacedLetters counts the letters from scripts that put no spaces between words. Such a word has about two letters.
 func unspacedLetters(text string) (count int) {
 	for _, r := range text {
-		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) {
+		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+			unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) {
 			count++
 		}
 	}
 	return count
 }
 
-// Check is Validate for a rule that is about to be stored: it must also hold no
-// secret and agree with its examples.
+// Check validates a rule that is about to be stored. In addition to [Instinct.Validate], it requires
+// that the rule contains no secret and that its triggers agree with its examples.
 func (i *Instinct) Check() error {
 	if err := i.Validate(); err != nil {
 		return err
 	}
 	for _, text := range slices.Concat([]string{i.Rule, i.Domain}, i.Tags, i.Triggers, i.Tools, i.Examples.Match, i.Examples.NoMatch) {
 		if clean := redact.Text(text); clean != text {
-			return fmt.Errorf("a rule must not hold a secret; leave it out of %q", words.Line(clean, 200))
+			return fmt.Errorf("a rule must not contain a secret; remove it from %q", words.Line(clean, 200))
 		}
 	}
-	// An example is read as a command, which a prompt or a path survives.
+	// Every example is matched as a Bash command. That also works for prompts and paths.
 	matcher := i.Matcher()
 	matcher.tools = nil
 	for n, example := range slices.Concat(i.Examples.Match, i.Examples.NoMatch) {
@@ -175,7 +178,7 @@ func (i *Instinct) Check() error {
 
 const longestID = 100
 
-// Slug makes an id of any text.
+// Slug converts text to a kebab-case id.
 func Slug(text string) string {
 	slug := strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
 		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r))
@@ -195,7 +198,7 @@ func (i *Instinct) Matcher() *Matcher {
 	return &Matcher{rule: i, tools: i.Tools, compiled: make([]*jsregexp.Pattern, len(i.Triggers))}
 }
 
-// Match returns the first trigger that fits, or "". An error names a trigger that ran out of time.
+// Match returns the first trigger that matches, or "". It returns an error if a trigger timed out and no other matched.
 func (m *Matcher) Match(view activity.View) (trigger string, err error) {
 	if _, fits := activity.Fits(m.tools, view.Names); len(m.tools) > 0 && !fits {
 		return "", nil
@@ -215,8 +218,8 @@ func (m *Matcher) Match(view activity.View) (trigger string, err error) {
 	return "", err
 }
 
-// find holds a rule that stops a call to more than advice: a mere mention does
-// not count, nor a match that runs from one command into the next by accident.
+// find reports whether trigger n matches. It is stricter for ask and deny rules than for advice: text that a
+// command only mentions does not count, nor does a match that accidentally spans two commands.
 func (m *Matcher) find(n int, view activity.View) (bool, error) {
 	strict := m.rule.Enforces()
 	trigger := m.rule.Triggers[n]
@@ -225,7 +228,8 @@ func (m *Matcher) find(n int, view activity.View) (bool, error) {
 		if strict && text.Chain && !strings.Contains(trigger, "&&") && !strings.Contains(trigger, ";") {
 			continue
 		}
-		found, err := m.compiled[n].Find(text.Body, func(start, end int) bool { return !strict || namesTool || !text.Mentioned(start, end) })
+		counts := func(start, end int) bool { return !strict || namesTool || !text.Mentioned(start, end) }
+		found, err := m.compiled[n].Find(text.Body, counts)
 		if found || err != nil {
 			return found, err
 		}

@@ -5,9 +5,8 @@ import (
 	"unicode"
 )
 
-// sparingCase takes the sets to which case makes no difference out of case
-// folding. The library folds a set one character at a time, so a single "." or
-// \S would cost more than ten hook starts.
+// sparingCase turns off case folding for large character classes that it cannot affect. The library folds a class one
+// character at a time, so compiling a single "." or \S would take longer than starting ten hooks.
 func sparingCase(source string) string {
 	var out strings.Builder
 	for rest := source; rest != ""; {
@@ -20,7 +19,7 @@ func sparingCase(source string) string {
 	return out.String()
 }
 
-// tokenLength measures the escape, class or byte with which text starts.
+// tokenLength returns the length of the escape, character class or byte at the start of text.
 func tokenLength(text string) int {
 	switch text[0] {
 	case '\\':
@@ -45,8 +44,9 @@ func isWideAndCaseless(token string) bool {
 	if token[0] != '[' || (!strings.Contains(token, `\S`) && !strings.Contains(token, `\W`) && !strings.Contains(token, `\D`)) {
 		return false
 	}
-	others := strings.NewReplacer(`\\`, "", `\S`, "", `\W`, "", `\D`, "", `\s`, "", `\w`, "", `\d`, "", `\n`, "", `\r`, "", `\t`, "", `\-`, "").Replace(token)
-	// A range or a code may stand for letters too.
+	others := strings.NewReplacer(`\\`, "", `\S`, "", `\W`, "", `\D`, "", `\s`, "", `\w`, "", `\d`, "",
+		`\n`, "", `\r`, "", `\t`, "", `\-`, "").Replace(token)
+	// A range or a numeric escape may include letters too.
 	return !strings.ContainsFunc(others, func(r rune) bool {
 		return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r > unicode.MaxASCII
 	})

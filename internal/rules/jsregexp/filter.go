@@ -8,9 +8,9 @@ import (
 	"github.com/dlclark/regexp2/v2/syntax"
 )
 
-// A Filter tells, without compiling a pattern, that a text cannot match it. It
-// is a list of conditions, each a choice of literals of which one must occur.
-// It is one line of text, so that a cache can hold it as it is.
+// A Filter rules out texts that cannot match a pattern, without compiling the pattern. It is a list of
+// conditions that must all hold. Each condition is a set of literals, one of which must occur in the
+// text. It is encoded as one line of text so that it can be cached as it is.
 type Filter string
 
 const (
@@ -19,7 +19,7 @@ const (
 	orPattern    = "\x1f"
 )
 
-// FilterOf returns the filter that passes whatever one of the patterns may match.
+// FilterOf returns a filter that passes every text that one of the patterns could match.
 func FilterOf(sources ...string) Filter {
 	var filters []string
 	for _, source := range sources {
@@ -27,7 +27,7 @@ func FilterOf(sources ...string) Filter {
 		if tree, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript}); err == nil {
 			conditions = required(tree.Root)
 		}
-		// The longest comes first, as the likeliest to fail.
+		// The condition with the longest literals is tested first, because it is the most likely to fail.
 		slices.SortStableFunc(conditions, func(a, b string) int { return shortest(b) - shortest(a) })
 		filters = append(filters, strings.Join(conditions, andCondition))
 	}
@@ -73,11 +73,11 @@ func fold(text string) string {
 	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
 }
 
-// A Haystack is a text prepared for many filters.
+// A Haystack is a text that is preprocessed so that many filters can be tested against it quickly.
 type Haystack struct {
 	folded string
 
-	// triples has a bit for every three bytes in a row, which spares most searches of a long text.
+	// triples is a Bloom filter of the text's three-byte sequences. It avoids most searches of a long text.
 	triples [1 << 10]uint64
 }
 

@@ -14,26 +14,26 @@ import (
 	"github.com/dlclark/regexp2/v2/syntax"
 )
 
-// timeLimit bounds one pattern's work on one text.
+// timeLimit is the longest that one search for one pattern may take.
 const timeLimit = 100 * time.Millisecond
 
 // ErrTooSlow means that a pattern ran into the time limit.
 var ErrTooSlow = errors.New("the pattern takes too long; simplify its nested repeats")
 
-// The library's default clock would let a limit run to three times its length.
+// quickClock makes the library check for timeouts more often. By default a search could take three times the limit.
 var quickClock sync.Once
 
 // A Pattern is a compiled expression.
 type Pattern struct{ re *regexp2.Regexp }
 
-// Compile reads an expression.
+// Compile compiles a JavaScript regular expression.
 func Compile(source string) (*Pattern, error) { return compile(source, regexp2.None) }
 
-// CompileByLine is Compile with the flag m: ^ and $ match at every line.
+// CompileByLine is like [Compile] with the m flag: ^ and $ match at every line.
 func CompileByLine(source string) (*Pattern, error) { return compile(source, regexp2.Multiline) }
 
 func compile(source string, flags regexp2.RegexOptions) (*Pattern, error) {
-	// Rewriting could make an invalid source valid, so it is first read as it stands.
+	// The original is parsed first, because rewriting could make an invalid pattern valid.
 	if _, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript}); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func compile(source string, flags regexp2.RegexOptions) (*Pattern, error) {
 	return &Pattern{re}, nil
 }
 
-// OrPlain is Compile, but takes an invalid expression as plain text.
+// OrPlain is like [Compile], but treats an invalid expression as literal text.
 func OrPlain(source string) *Pattern {
 	if p, err := Compile(source); err == nil {
 		return p
@@ -58,7 +58,7 @@ func OrPlain(source string) *Pattern {
 		}
 		escaped.WriteRune(r)
 	}
-	p, _ := Compile(escaped.String()) // no operator is left in it
+	p, _ := Compile(escaped.String()) // cannot fail: every operator is escaped
 	return p
 }
 
@@ -76,7 +76,7 @@ func (p *Pattern) each(text string, visit func(*regexp2.Match) (more bool)) erro
 	return nil
 }
 
-// Find reports whether there is a match for whose byte range counts is true.
+// Find reports whether there is a match that counts accepts. counts is given the match's byte range.
 func (p *Pattern) Find(text string, counts func(start, end int) bool) (found bool, err error) {
 	err = p.each(text, func(match *regexp2.Match) bool {
 		start, length := match.ByteRange()
@@ -111,7 +111,7 @@ func (p *Pattern) ReplaceAll(text, replacement string) (string, error) {
 	return out.String() + text[done:], nil
 }
 
-// expand returns what the start of a replacement stands for, and the rest of it.
+// expand expands the first byte or $ reference of a replacement, and returns it with the remaining text.
 func (p *Pattern) expand(replacement, text string, match *regexp2.Match) (piece, rest string) {
 	if replacement[0] != '$' || len(replacement) == 1 {
 		return replacement[:1], replacement[1:]

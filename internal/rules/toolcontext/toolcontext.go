@@ -1,5 +1,4 @@
-// Package toolcontext reads contexts: JSON files of what to know about a tool,
-// in MCP Context Provider's format.
+// Package toolcontext reads contexts: JSON files with guidance on using a tool, in MCP Context Provider's format.
 package toolcontext
 
 import (
@@ -24,7 +23,7 @@ const Suffix = "_context.json"
 // MaxFileSize is the largest context file that is read.
 const MaxFileSize = 256 << 10
 
-// A Context is one file.
+// A Context is one parsed context file.
 type Context struct {
 	Category, Description string
 
@@ -65,7 +64,7 @@ func Parse(text []byte) (*Context, error) {
 // Rank orders contexts by priority, the highest first.
 func (c *Context) Rank() int { return slices.Index([]string{"high", "medium", "low"}, c.Priority) }
 
-// Lines is the context as the model is given it, one fact a line.
+// Lines returns the context as it is shown to the model, one fact on each line.
 func (c *Context) Lines() (lines []string) {
 	c.Document.ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
@@ -96,8 +95,8 @@ func flatten(label string, value gjson.Result, depth int) (lines []string) {
 	return lines
 }
 
-// Correct applies the auto-corrections in file order, if auto_convert is set.
-// It names those that changed the text, and those that could not be used.
+// Correct applies the auto-corrections in file order, if auto_convert is set. It also returns the names of
+// those that changed the text, and a message for each one that could not be used.
 func (c *Context) Correct(text string) (corrected string, applied, problems []string) {
 	if !c.Document.Get("auto_convert").Bool() {
 		return text, nil, nil
@@ -107,7 +106,8 @@ func (c *Context) Correct(text string) (corrected string, applied, problems []st
 		case err != nil:
 			problems = append(problems, fmt.Sprintf("%s: correction %s is skipped: %v", c.Category, name.String(), err))
 		case changed != text:
-			text, applied = changed, append(applied, name.String())
+			text = changed
+			applied = append(applied, name.String())
 		}
 		return true
 	})
@@ -115,7 +115,8 @@ func (c *Context) Correct(text string) (corrected string, applied, problems []st
 }
 
 func correct(text string, correction gjson.Result) (string, error) {
-	source, replacement := correction.Get("pattern").Str, correction.Get("replacement")
+	source := correction.Get("pattern").Str
+	replacement := correction.Get("replacement")
 	if source == "" || replacement.Type != gjson.String {
 		return text, errors.New("it needs a pattern and a replacement")
 	}

@@ -15,10 +15,10 @@ import (
 	"time"
 )
 
-// ErrChecksum is wrapped by the error for content that is not what was promised.
+// ErrChecksum is wrapped by the error for content that does not match its checksum.
 var ErrChecksum = errors.New("the checksum is wrong")
 
-// A File says where content is and what it must be.
+// A File is a URL with the expected size and checksum of its content.
 type File struct {
 	URL     string
 	Size    int64
@@ -29,12 +29,11 @@ type File struct {
 // A Client downloads into one folder, which only one process may use at a time.
 type Client struct {
 	Dir      string
-	Patience time.Duration // how long a server may stay silent
+	Patience time.Duration // how long to wait for the server to send more data
 }
 
-// Get returns the path of the verified content. It goes on after a broken
-// connection as long as each try gets further; what it got is kept for the next
-// call unless its checksum is wrong.
+// Get downloads and verifies a file, and returns its path. It retries after a broken connection as long as each
+// attempt makes progress. A partial download is kept for the next call, unless its checksum is wrong.
 func (c Client) Get(ctx context.Context, file File, progress func(done int64)) (string, error) {
 	if _, err := hex.DecodeString(file.Sum); err != nil || file.Sum == "" {
 		return "", fmt.Errorf("%q is not a checksum", file.Sum)
@@ -46,7 +45,7 @@ func (c Client) Get(ctx context.Context, file File, progress func(done int64)) (
 	_, absent := os.Stat(path)
 	err := c.complete(ctx, file, path, progress)
 	if errors.Is(err, ErrChecksum) && absent == nil {
-		// The fault may lie in the part that an earlier run left.
+		// The part that an earlier run left may be the corrupt one, so start again.
 		err = c.complete(ctx, file, path, progress)
 	}
 	if err != nil {
@@ -89,7 +88,7 @@ func (c Client) fill(ctx context.Context, file File, part *partial) (err error) 
 	return nil
 }
 
-// extend asks once for the rest of the file.
+// extend makes one request for the rest of the file.
 func (c Client) extend(ctx context.Context, file File, part *partial) error {
 	body, resumed, err := c.open(ctx, file.URL, part.size)
 	if err != nil {
@@ -114,12 +113,12 @@ func (c Client) Read(ctx context.Context, url string, limit int64) ([]byte, erro
 	defer body.Close()
 	content, err := io.ReadAll(io.LimitReader(body, limit+1))
 	if int64(len(content)) > limit {
-		return nil, fmt.Errorf("the answer is longer than %d bytes", limit)
+		return nil, fmt.Errorf("the response is longer than %d bytes", limit)
 	}
 	return content, err
 }
 
-// open asks for the content from an offset on. A server may send all of it instead.
+// open requests the content from an offset on. resumed is false if the server sends the whole content instead.
 func (c Client) open(ctx context.Context, url string, from int64) (body io.ReadCloser, resumed bool, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
@@ -159,7 +158,7 @@ func verify(content io.ReadSeeker, file File) error {
 	return nil
 }
 
-// A partial is a file that is being filled.
+// A partial is a file that is being downloaded.
 type partial struct {
 	file     *os.File
 	size     int64
@@ -178,7 +177,7 @@ func (p *partial) restart() error {
 	return p.file.Truncate(0)
 }
 
-// A watched body ends its request when the server falls silent.
+// A watched is a response body that cancels its request when the server sends nothing for too long.
 type watched struct {
 	body     io.ReadCloser
 	patience time.Duration

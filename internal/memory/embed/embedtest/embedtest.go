@@ -19,7 +19,7 @@ import (
 
 const howToGet = " is not in the cache: set CHAINGUARD_TEST_DOWNLOAD=1 to download it"
 
-// Noted at start-up, because tests change HOME.
+// cache is computed at start-up, because tests change HOME.
 var cache = filepath.Join(
 	cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache")), "chainguard-ci")
 

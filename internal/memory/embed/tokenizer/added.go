@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// An addedToken, such as "<s>", stands for its id wherever the text spells it.
+// An addedToken, such as "<s>", is mapped directly to its id wherever it occurs in the text.
 type addedToken struct {
 	text                string
 	id                  int32
@@ -36,7 +36,8 @@ func (t *Tokenizer) parseAdded(list gjson.Result) error {
 		}
 		stage := &t.raw
 		if spec.Get("normalized").Bool() {
-			stage, token.text = &t.normalized, t.normalize(token.text)
+			stage = &t.normalized
+			token.text = t.normalize(token.text)
 		}
 		if token.text != "" {
 			*stage = append(*stage, token)
@@ -48,8 +49,8 @@ func (t *Tokenizer) parseAdded(list gjson.Result) error {
 	return nil
 }
 
-// cutAdded hands each added token in text to found and the stretches between
-// them to between. It stops, and returns false, when either returns false.
+// cutAdded calls found for each added token in text, and between for the text between
+// them. It stops and returns false when either returns false.
 func cutAdded(text string, tokens []addedToken, found func(piece) bool, between func(string) bool) bool {
 	for text != "" {
 		at, token := firstAdded(text, tokens)

@@ -35,9 +35,8 @@ func parseCharsmap(encoded string) (*charsmap, error) {
 	return c, nil
 }
 
-// normalize follows the reference rather than SentencePiece: a short grapheme
-// is replaced whole by the entry of its shortest known prefix, and any other
-// character by character.
+// normalize follows Hugging Face's implementation rather than SentencePiece's: a short grapheme is replaced as a whole
+// by the entry of its shortest known prefix. Any other grapheme is replaced character by character.
 func (c *charsmap) normalize(text string) string {
 	const shortGrapheme = 5 // bytes
 	var out strings.Builder
@@ -82,7 +81,7 @@ func (c *charsmap) lookup(key string) (string, bool) {
 	return "", false
 }
 
-// unit reads past the end as empty, so that a damaged table cannot cause a panic.
+// unit returns 0 for a node past the end, so that a damaged table cannot cause a panic.
 func (c *charsmap) unit(node uint32) uint32 {
 	if node >= uint32(len(c.units)) {
 		return 0

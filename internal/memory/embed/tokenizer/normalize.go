@@ -107,7 +107,7 @@ func spaceIdeographs(text string) string {
 	return out.String()
 }
 
-// isIdeograph has the reference's ranges, which are not quite Unicode's.
+// isIdeograph uses the ranges of Hugging Face's implementation, which differ slightly from Unicode's.
 func isIdeograph(r rune) bool {
 	return (0x3400 <= r && r <= 0x4DBF) || (0x4E00 <= r && r <= 0x9FFF) || (0xF900 <= r && r <= 0xFAFF) ||
 		(0x20000 <= r && r <= 0x2A6DF) || (0x2A700 <= r && r <= 0x2B81F) ||
@@ -123,7 +123,7 @@ func stripAccents(text string) string {
 	}, norm.NFD.String(text))
 }
 
-// lowercase adds the one letter whose lower case is two characters.
+// lowercase is strings.ToLower, except for İ, the one letter whose lower case is two characters.
 func lowercase(text string) string {
 	return strings.ToLower(strings.ReplaceAll(text, "İ", "i\u0307"))
 }

@@ -91,7 +91,7 @@ func unsupported(part, kind string) error {
 	return fmt.Errorf("the tokenizer's %s %q is not supported", part, kind)
 }
 
-// parseFrame reads the special tokens that go round every text.
+// parseFrame reads the special tokens that are added before and after every text.
 func (t *Tokenizer) parseFrame(spec gjson.Result) error {
 	if !spec.IsObject() {
 		return nil
@@ -118,7 +118,7 @@ func (t *Tokenizer) parseFrame(spec gjson.Result) error {
 	return nil
 }
 
-// MaxTokens is the length at which the file asks texts to be cut, or 0.
+// MaxTokens returns the truncation length that the file specifies, or 0.
 func (t *Tokenizer) MaxTokens() int { return t.maxTokens }
 
 // Encode returns the ids of text between the model's special tokens, cutting

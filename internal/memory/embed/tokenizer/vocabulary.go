@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// A vocabulary numbers pieces in the order added. It is a hash table over one
-// run of bytes: far smaller than a map, and nothing for the collector to scan.
+// A vocabulary numbers pieces in the order in which they are added. It is a hash table over one byte slice,
+// which is far smaller than a map and gives the garbage collector no pointers to scan.
 type vocabulary struct {
 	text    []byte
 	ends    []uint32
@@ -21,7 +21,7 @@ func (v *vocabulary) add(piece string) {
 	v.longest = max(v.longest, len(piece))
 }
 
-// seal makes the pieces findable. Of two equal pieces the later one wins.
+// seal builds the hash table that find needs. If two pieces are equal, the later one wins.
 func (v *vocabulary) seal() {
 	v.seed = maphash.MakeSeed()
 	v.slots = make([]int32, 2<<bits.Len(uint(len(v.ends))))

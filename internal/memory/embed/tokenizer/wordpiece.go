@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// wordPiece cuts the longest known piece off a word, again and again.
+// wordPiece splits a word by repeatedly taking the longest known piece from its front.
 type wordPiece struct {
 	pieces     vocabulary
 	ids        []int32 // by the piece's number
