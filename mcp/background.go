@@ -23,7 +23,7 @@ type worker struct {
 // workers is the table of background work.
 func (h *host) workers() []worker {
 	return []worker{
-		{"memory", time.Second, h.memory.Tend},
+		{"memory", time.Second, h.memory.Maintain},
 		{"PHPStan", watch.Interval, watch.Round},
 		bridgeWorker(),
 	}

@@ -18,7 +18,7 @@ import (
 
 // indexNotes makes a change of the notes searchable. They are stored either way.
 func (in *invocation) indexNotes() {
-	if err := indexer.Refresh(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
+	if err := indexer.Refresh(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), SkipIfLocked: true}); err != nil {
 		in.Session.Warn("the index could not be brought up to date: " + err.Error())
 	}
 }
@@ -136,7 +136,7 @@ func (a *app) memoryImport() *cobra.Command {
 			return err
 		}
 		in.indexNotes()
-		if err := e.Embed(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
+		if err := e.Embed(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), SkipIfLocked: true}); err != nil {
 			in.Session.Warn("the import could not be embedded yet: " + err.Error())
 		}
 		return in.print(done, done.Text())

@@ -110,7 +110,7 @@ func (a *app) memoryQuery() *cobra.Command {
 		if query.Only, err = indexer.Filter(filter); err != nil {
 			return err
 		}
-		if err := indexer.Refresh(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), Impatient: true}); err != nil {
+		if err := indexer.Refresh(in.ctx, in.Session.Project, indexer.Options{Progress: showProgress(), SkipIfLocked: true}); err != nil {
 			in.Session.Warn("the memory could not be brought up to date: " + err.Error())
 		}
 		query.Text, query.Mode, e.Lexical = strings.Join(in.args, " "), task.CurrentMode(in.Session), lexical

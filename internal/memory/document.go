@@ -102,9 +102,9 @@ func IsFile(key string) bool { return !strings.HasPrefix(key, "/") }
 
 // The maximum stored length of each field of a document, in characters.
 const (
-	longestName      = 120
-	longestSignature = 160
-	longestSummary   = 400
+	maxNameLength      = 120
+	maxSignatureLength = 160
+	maxSummaryLength   = 400
 )
 
 // encodeDocuments writes one line for each part. Storing one row per file is several times faster than one per symbol.
@@ -112,7 +112,7 @@ func encodeDocuments(parts []Part) string {
 	var text strings.Builder
 	for _, part := range parts {
 		fmt.Fprintf(&text, "%s\t%d\t%d\t%s\t%s\t%s\n", part.Collection, part.StartLine, part.EndLine,
-			words.Line(part.Name, longestName), words.Line(part.Signature, longestSignature), words.Line(part.Summary, longestSummary))
+			words.Line(part.Name, maxNameLength), words.Line(part.Signature, maxSignatureLength), words.Line(part.Summary, maxSummaryLength))
 	}
 	return text.String()
 }
@@ -139,31 +139,31 @@ const CallsMark = "; calls "
 // Gist returns the text that is embedded for a document. Embedding is slow, so it is only
 // the name, split into words, and the start of the summary.
 func (d Document) Gist(path string) string {
-	name, most := d.Name, 14
+	name, maxSummaryWords := d.Name, 14
 	switch {
 	case d.Collection == Summaries && path != "":
 		title, folder := titleOf(path)
 		name = filepath.Base("/"+folder) + " " + title
-		most = 24
+		maxSummaryWords = 24
 	case !d.Collection.IsCode():
-		most = 80
+		maxSummaryWords = 80
 	}
 	name = strings.Join(terms.Words(name), " ")
 	summary, _, _ := strings.Cut(d.Summary, CallsMark)
 	if strings.HasSuffix(name, strings.ToLower(strings.TrimSuffix(summary, "."))) {
 		return name
 	}
-	said := strings.Fields(summary)
-	return strings.TrimPrefix(name+": "+InWords(strings.Join(said[:min(len(said), most)], " ")), ": ")
+	fields := strings.Fields(summary)
+	return strings.TrimPrefix(name+": "+InWords(strings.Join(fields[:min(len(fields), maxSummaryWords)], " ")), ": ")
 }
 
 // InWords splits the identifiers in a text into words, which a sentence model understands better.
 func InWords(text string) string {
-	said := strings.Fields(text)
-	for i, word := range said {
+	fields := strings.Fields(text)
+	for i, word := range fields {
 		if parts := terms.Words(word); len(parts) > 1 && utf8.RuneCountInString(word) == len(word) {
-			said[i] = strings.Join(parts, " ")
+			fields[i] = strings.Join(parts, " ")
 		}
 	}
-	return strings.Join(said, " ")
+	return strings.Join(fields, " ")
 }

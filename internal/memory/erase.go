@@ -13,7 +13,7 @@ import (
 )
 
 // eraseTimeout is how long Erase waits for an index that is being built.
-const erasePatience = 20 * time.Second
+const eraseTimeout = 20 * time.Second
 
 // Erase removes the remains of deleted notes from the files of memory.db and of every worktree's index.
 func Erase(ctx context.Context, p *project.Project) error {
@@ -38,7 +38,7 @@ func Erase(ctx context.Context, p *project.Project) error {
 }
 
 func eraseIn(ctx context.Context, p *project.Project, dir string) error {
-	ctx, cancel := context.WithTimeout(ctx, erasePatience)
+	ctx, cancel := context.WithTimeout(ctx, eraseTimeout)
 	defer cancel()
 	unlock, err := Lock(ctx, dir, Refreshing, true)
 	if unlock == nil {

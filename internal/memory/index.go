@@ -232,7 +232,7 @@ func (x *Index) dead() (map[int]bool, error) {
 }
 
 // Invalidate marks every source as changed, so that the next refresh reads it again.
-func (x *Index) Outdate() error {
+func (x *Index) Invalidate() error {
 	return x.db.WriteNow(sqlite.Do("UPDATE sources SET stamp = '', version = ''"))
 }
 

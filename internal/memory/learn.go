@@ -13,25 +13,25 @@ func Learn(p *project.Project, receipt *task.Receipt) error {
 	if !p.Config.Memory.Learn || !receipt.Explicit {
 		return nil
 	}
-	said := []string{strings.TrimSuffix(receipt.Description, ".")}
+	sentences := []string{strings.TrimSuffix(receipt.Description, ".")}
 	if receipt.State != task.Finished {
-		said[0] += " (closed unproven)"
+		sentences[0] += " (closed unproven)"
 	}
 	if len(receipt.ChangedFiles) > 0 {
-		said = append(said, "Files: "+words.Some(receipt.ChangedFiles, 4, ", "))
+		sentences = append(sentences, "Files: "+words.Some(receipt.ChangedFiles, 4, ", "))
 	}
-	var aims []string
+	var criteria []string
 	for _, criterion := range receipt.Criteria {
-		aims = append(aims, criterion.Text)
+		criteria = append(criteria, criterion.Text)
 	}
-	if len(aims) > 0 {
-		said = append(said, "So that: "+words.Some(aims, 10, "; "))
+	if len(criteria) > 0 {
+		sentences = append(sentences, "So that: "+words.Some(criteria, 10, "; "))
 	}
 	if receipt.Statement != "" {
-		said = append(said, "The agent said: "+receipt.Statement)
+		sentences = append(sentences, "The agent said: "+receipt.Statement)
 	}
-	return Remember(p, Note{ID: "task-" + receipt.ID, Kind: "task", Title: words.Line(receipt.Description, longestName),
-		Text: words.Clip(strings.Join(said, ". ")+".", 4000), Files: receipt.ChangedFiles})
+	return Remember(p, Note{ID: "task-" + receipt.ID, Kind: "task", Title: words.Line(receipt.Description, maxNameLength),
+		Text: words.Clip(strings.Join(sentences, ". ")+".", 4000), Files: receipt.ChangedFiles})
 }
 
 // NewLearning returns a learning with the given text. If file is inside the project, the learning is linked to it.

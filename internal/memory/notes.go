@@ -36,7 +36,7 @@ type Note struct {
 }
 
 // maxNoteBytes is the maximum size of a note's text.
-const longestNote = 256 << 10
+const maxNoteBytes = 256 << 10
 
 const notePrefix = "/note/"
 
@@ -49,7 +49,7 @@ func IsNote(key string) bool { return strings.HasPrefix(key, notePrefix) }
 // Source converts the note to a source for the index.
 func (n Note) Source() Source {
 	source := Source{Key: n.Key(), Changed: n.At.UnixMilli()}
-	document := Document{Collection: n.Collection, Name: n.Title, Summary: words.Line(n.Text, longestSummary)}
+	document := Document{Collection: n.Collection, Name: n.Title, Summary: words.Line(n.Text, maxSummaryLength)}
 	if len(n.Files) > 0 {
 		source.Path = n.Files[0]
 	}
@@ -119,8 +119,8 @@ func (n Note) Check() error {
 	switch {
 	case strings.TrimSpace(n.Text) == "":
 		return errors.New("the content is missing or empty")
-	case len(n.Text) > longestNote:
-		return fmt.Errorf("the content has %d bytes; the limit is %d", len(n.Text), longestNote)
+	case len(n.Text) > maxNoteBytes:
+		return fmt.Errorf("the content has %d bytes; the limit is %d", len(n.Text), maxNoteBytes)
 	}
 	return n.Collection.Check()
 }

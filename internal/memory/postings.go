@@ -25,7 +25,7 @@ const buckets = 1024
 // read finds all related terms.
 func bucketOf(term string) int {
 	if !isMarked(term) {
-		term = term[:min(len(term), terms.Family)]
+		term = term[:min(len(term), terms.RelatedPrefix)]
 	}
 	return int(crc32.ChecksumIEEE([]byte(term)) % buckets)
 }
@@ -138,14 +138,14 @@ func (e Entry) Size() int { return len(e.documents) + 48*len(e.terms) + 200 }
 
 // An Encoder converts sources to entries. It caches the terms of each token, and is not safe for concurrent use.
 type Encoder struct {
-	byToken map[string][]*tally
-	byTerm  map[string]*tally
+	byToken map[string][]*termCount
+	byTerm  map[string]*termCount
 
-	inSource, inPart []*tally
+	inSource, inPart []*termCount
 }
 
 // A termCount counts one term in the current source and the current part.
-type tally struct {
+type termCount struct {
 	term             string
 	inSource, inPart float64
 	named            bool
@@ -154,16 +154,16 @@ type tally struct {
 }
 
 // maxCachedTerms limits an Encoder's memory use.
-const maxRemembered = 100_000
+const maxCachedTerms = 100_000
 
 // nameWeight is how many mentions a word in a definition's name counts for.
 const nameWeight = 3
 
 // Encode scores the terms of a source.
 func (e *Encoder) Encode(source Source) Entry {
-	if e.byTerm == nil || len(e.byTerm) > maxRemembered {
-		e.byToken = map[string][]*tally{}
-		e.byTerm = map[string]*tally{}
+	if e.byTerm == nil || len(e.byTerm) > maxCachedTerms {
+		e.byToken = map[string][]*termCount{}
+		e.byTerm = map[string]*termCount{}
 	}
 	parts := source.Parts[:min(len(source.Parts), MaxParts)]
 	source.Parts = nil
@@ -208,7 +208,7 @@ func (e *Encoder) encodePart(index int, part Part) (length float64) {
 		rank = nameRank(part, e.count(name, nameWeight, inAName))
 	}
 	for _, name := range part.Exports {
-		e.post(e.tallyOf(symbolTerm(name)), index, 170, 1)
+		e.post(e.counterFor(symbolTerm(name)), index, 170, 1)
 	}
 	for _, t := range e.inPart {
 		strength := saturate(t.inPart, length, 60, 1.2, 0.4) &^ nameMask
@@ -227,13 +227,13 @@ func (e *Encoder) encodePart(index int, part Part) (length float64) {
 		} else if part.Collection == Structure && part.EndLine > part.StartLine {
 			strength = 254
 		}
-		e.post(e.tallyOf(symbolTerm(name)), index, strength, 1)
-		e.post(e.tallyOf(foldedTerm(name)), index, strength, 1)
+		e.post(e.counterFor(symbolTerm(name)), index, strength, 1)
+		e.post(e.counterFor(foldedTerm(name)), index, strength, 1)
 	}
 	return length
 }
 
-func (e *Encoder) post(t *tally, document int, strength byte, count float64) {
+func (e *Encoder) post(t *termCount, document int, strength byte, count float64) {
 	if t.inSource == 0 {
 		e.inSource = append(e.inSource, t)
 	}
@@ -244,15 +244,15 @@ func (e *Encoder) post(t *tally, document int, strength byte, count float64) {
 // count adds the terms of text to the current part, and returns the length of text in words.
 func (e *Encoder) count(text string, weight float64, marks byte) (length float64) {
 	for token := range terms.Tokens(text) {
-		tallies, known := e.byToken[token]
+		counters, known := e.byToken[token]
 		if !known {
 			token = strings.Clone(token) // or the map would keep the whole file alive
 			for _, term := range terms.Of(token) {
-				tallies = append(tallies, e.tallyOf(term))
+				counters = append(counters, e.counterFor(term))
 			}
-			e.byToken[token] = tallies
+			e.byToken[token] = counters
 		}
-		for _, t := range tallies {
+		for _, t := range counters {
 			if t.inPart == 0 {
 				e.inPart = append(e.inPart, t)
 			}
@@ -260,15 +260,15 @@ func (e *Encoder) count(text string, weight float64, marks byte) (length float64
 			t.marks |= marks
 			t.named = t.named || marks == inAName
 		}
-		length += float64((len(tallies) + 1) / 2)
+		length += float64((len(counters) + 1) / 2)
 	}
 	return length
 }
 
-func (e *Encoder) tallyOf(term string) *tally {
+func (e *Encoder) counterFor(term string) *termCount {
 	t := e.byTerm[term]
 	if t == nil {
-		t = &tally{term: term}
+		t = &termCount{term: term}
 		e.byTerm[term] = t
 	}
 	return t

@@ -13,9 +13,9 @@ import (
 
 // Limits on how much of a question is read, so that a pasted log costs no more than a sentence.
 const (
-	longestQuestion = 2000
-	maxWords        = 28
-	maxConcepts     = 64 // each concept is one bit of a conceptSet
+	maxQuestionLength = 2000
+	maxWords          = 28
+	maxConcepts       = 64 // each concept is one bit of a conceptSet
 )
 
 // The weights of inexact matches. An exact match has weight 1.
@@ -28,11 +28,11 @@ const (
 // The weights of the kinds of concept. The weights of words are normalized to sum to 1;
 // those of symbols are added on top.
 const (
-	talkWeight = 0.35
-	pairWeight = 0.35
+	fillerWeight = 0.35
+	pairWeight   = 0.35
 
 	soleSymbolWeight = 1.2 // the question is one name
-	spelledWeight    = 0.3 // it contains a name such as applyCoupon
+	codeNameWeight   = 0.3 // it contains a name such as applyCoupon
 	capitalWeight    = 0.1 // it contains a word such as Cart
 )
 
@@ -40,7 +40,7 @@ type conceptKind int
 
 const (
 	subjectWord conceptKind = iota
-	talkWord                // see terms.IsFiller
+	fillerWord              // see terms.IsFiller
 	wordPair                // two adjacent words, joined as in an identifier
 	symbolName              // a token that may name a definition
 )
@@ -55,7 +55,7 @@ type concept struct {
 
 	// looksLikeCode is set for a symbol that is written as code: in camelCase or snake_case,
 	// in backticks, or as a call.
-	spelled bool
+	looksLikeCode bool
 }
 
 // A list is the postings of one form in one segment.
@@ -84,14 +84,14 @@ type question struct {
 	aboutCode bool
 
 	// totalWeight is the sum of the weights of all words, whether or not they occur in the index.
-	mass float64
+	totalWeight float64
 
 	// sources is the number of sources in the index.
 	sources int
 }
 
 func parseQuestion(text string) *question {
-	text = words.Clip(text, longestQuestion)
+	text = words.Clip(text, maxQuestionLength)
 	q := &question{words: terms.Words(text)}
 	tokens := slices.Collect(terms.Tokens(text))
 	aboutGit := slices.ContainsFunc(q.words, terms.IsGitWord)
@@ -100,7 +100,7 @@ func parseQuestion(text string) *question {
 		q.aboutCode = q.aboutCode || terms.IsCue(stem)
 		if terms.IsKeyword(word) && len(q.concepts) < maxWords {
 			isBranch := aboutGit && terms.IsBranchName(word)
-			q.addWord(word, terms.IsTalk(stem) || isBranch || (i > 0 && terms.IsTalk(terms.Stem(q.words[i-1]+word))))
+			q.addWord(word, terms.IsFiller(stem) || isBranch || (i > 0 && terms.IsFiller(terms.Stem(q.words[i-1]+word))))
 		}
 	}
 	q.addSymbols(text, tokens)
@@ -111,19 +111,19 @@ func parseQuestion(text string) *question {
 func (q *question) addSymbols(text string, tokens []string) {
 	for i, token := range tokens {
 		isCompound := len(terms.Split(token)) > 1 && token[0] < 0x80
-		spelled := isCompound || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
+		looksLikeCode := isCompound || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
 		var weight float64
 		switch {
 		case len(tokens) == 1 || (i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " ")):
 			weight = soleSymbolWeight
-		case spelled:
-			weight = spelledWeight
+		case looksLikeCode:
+			weight = codeNameWeight
 		case i > 0 && (token != strings.ToLower(token) || strings.Contains(text, "."+token)) && terms.IsKeyword(strings.ToLower(token)):
 			weight = capitalWeight
 		default:
 			continue
 		}
-		q.add(&concept{kind: symbolName, term: symbolTerm(token), weight: weight, spelled: spelled,
+		q.add(&concept{kind: symbolName, term: symbolTerm(token), weight: weight, looksLikeCode: looksLikeCode,
 			forms: map[string]float64{symbolTerm(token): 1, foldedTerm(token): foldedWeight}})
 	}
 }
@@ -145,11 +145,11 @@ func joins(first, second string) func(token string) bool {
 	}
 }
 
-func (q *question) addWord(word string, talk bool) {
+func (q *question) addWord(word string, isFiller bool) {
 	stem := terms.Stem(word)
 	c := &concept{kind: subjectWord, term: stem, weight: 1, forms: map[string]float64{}}
-	if talk {
-		c.kind, c.weight = talkWord, talkWeight
+	if isFiller {
+		c.kind, c.weight = fillerWord, fillerWeight
 	} else {
 		for _, synonym := range terms.Synonyms(stem) {
 			c.forms[synonym] = synonymWeight
@@ -167,7 +167,7 @@ func (q *question) add(c *concept) {
 
 // hasSubject reports whether the question has something to search for. It is false for small talk.
 func (q *question) hasSubject() bool {
-	return q.aboutCode || slices.ContainsFunc(q.concepts, func(c *concept) bool { return c.kind == subjectWord || c.spelled })
+	return q.aboutCode || slices.ContainsFunc(q.concepts, func(c *concept) bool { return c.kind == subjectWord || c.looksLikeCode })
 }
 
 // read fetches the postings of every concept.
@@ -213,7 +213,7 @@ func (q *question) weigh(sources int, live []bool) {
 	}
 	for _, c := range q.concepts {
 		counts := map[string]int{}
-		commonest := 0
+		maxCount := 0
 		for _, l := range c.lists {
 			count := counts[l.term]
 			for source := range postingsIn(l.postings) {
@@ -222,27 +222,27 @@ func (q *question) weigh(sources int, live []bool) {
 				}
 			}
 			if counts[l.term] = count; l.weight >= relatedWeight || counts[c.term] == 0 {
-				commonest = max(commonest, count)
+				maxCount = max(maxCount, count)
 			}
 		}
 		if c.kind == symbolName {
 			continue
 		}
 		if own := max(counts[c.term], counts[terms.Joined(c.term)]); own > 0 {
-			commonest = own
+			maxCount = own
 		}
-		c.weight *= rarity(commonest)
+		c.weight *= rarity(maxCount)
 		for i, l := range c.lists {
-			c.lists[i].weight *= min(1, rarity(counts[l.term])/rarity(commonest))
+			c.lists[i].weight *= min(1, rarity(counts[l.term])/rarity(maxCount))
 		}
 		if c.kind != wordPair {
-			q.mass += c.weight
+			q.totalWeight += c.weight
 		}
 	}
-	q.mass = max(q.mass, 1e-9)
+	q.totalWeight = max(q.totalWeight, 1e-9)
 	for _, c := range q.concepts {
 		if c.kind != symbolName {
-			c.weight /= q.mass
+			c.weight /= q.totalWeight
 		}
 	}
 }

@@ -28,26 +28,26 @@ func DefaultWeights() Weights {
 // A source is a result only if it matches wordFloor of the question's words or has a similarity
 // of similarityFloor, and if it reaches relativeFloor of the best score.
 const (
-	wordFloor     = 0.2
-	likenessFloor = 0.33
-	relativeFloor = 0.2
+	wordFloor       = 0.2
+	similarityFloor = 0.33
+	relativeFloor   = 0.2
 )
 
 // The parts of Weights.Structure.
 const (
-	nameBonus     = 0.2  // for words in a definition's name
-	folderBonus   = 0.1  // for words in the folder's name
-	titleBonus    = 0.25 // for words in the file's name
-	fullTitleLift = 0.35 // added to titleBonus, in proportion to how much of the file's name matches
-	fullTitle     = 0.12 // for matching the file's whole name
-	stubPenalty   = 0.3
+	nameBonus       = 0.2  // for words in a definition's name
+	folderBonus     = 0.1  // for words in the folder's name
+	titleBonus      = 0.25 // for words in the file's name
+	titleShareBonus = 0.35 // added to titleBonus, in proportion to how much of the file's name matches
+	fullTitleBonus  = 0.12 // for matching the file's whole name
+	stubPenalty     = 0.3
 )
 
 // The parts of Weights.Meaning: the similarity of a source's best document, of its centroid and of its summary.
 const (
-	bestLikeness    = 0.6
-	centreLikeness  = 0.25
-	summaryLikeness = 0.15
+	bestSimilarity     = 0.6
+	centroidSimilarity = 0.25
+	summarySimilarity  = 0.15
 )
 
 const recencyHalfLife = 14 * 24 * time.Hour
@@ -80,14 +80,14 @@ type candidate struct {
 	text, title, folder gain
 	documents           []passage
 
-	embedded bool
-	likeness float64
+	embedded   bool
+	similarity float64
 }
 
 // A passage holds the scores of one document of a candidate.
 type passage struct {
 	text, name, symbol gain
-	likeness, score    float64
+	similarity, score  float64
 }
 
 func (c *candidate) document(index int) *passage {
@@ -109,7 +109,7 @@ func (r *ranker) roleWeight(of role) float64 {
 }
 
 // roughScores gives every source a quick lexical score, without decoding its documents.
-func (r *ranker) roughly(live []bool) []float32 {
+func (r *ranker) roughScores(live []bool) []float32 {
 	scores := make([]float32, len(live))
 	latest := make([]float32, len(live))
 	for _, c := range r.concepts {
@@ -145,7 +145,7 @@ func (r *ranker) nearest(query Query, live []bool) []float32 {
 		return nil
 	}
 	scores := make([]float32, len(live))
-	for source, centre := range query.Centres {
+	for source, centre := range query.Centroids {
 		if source < len(live) && live[source] {
 			scores[source] = float32(query.Vector.dot(centre.vector) / centre.length * math.Sqrt(r.roleWeight(centre.role)))
 		}
@@ -193,25 +193,25 @@ func (c *candidate) count(concept int, kind conceptKind, weight float64, posting
 }
 
 // score scores a candidate, and reports whether it is good enough to be a result.
-func (r *ranker) judge(c *candidate) bool {
+func (r *ranker) score(c *candidate) bool {
 	w := r.weights
 	var top passage
-	var words, likeness float64
+	var words, similarity float64
 	for i := range c.documents {
 		p := &c.documents[i]
 		lexical := w.Passage*p.text.sum + w.Structure*(nameBonus*p.name.sum+p.symbol.sum)
 		if lexical >= words {
 			top, words = *p, lexical
 		}
-		likeness = max(likeness, p.likeness)
+		similarity = max(similarity, p.similarity)
 		// A specific place in the file is more useful than document 0, which describes the whole file.
-		if p.score = lexical + w.Meaning*p.likeness/4; i == 0 {
+		if p.score = lexical + w.Meaning*p.similarity/4; i == 0 {
 			p.score *= 0.7
 		}
 	}
 	score := words + w.File*c.text.sum + w.Structure*(r.titleScore(c)+folderBonus*c.folder.sum)
 	if c.embedded {
-		score += w.Meaning * (bestLikeness*likeness + centreLikeness*c.likeness + summaryLikeness*c.documents[0].likeness)
+		score += w.Meaning * (bestSimilarity*similarity + centroidSimilarity*c.similarity + summarySimilarity*c.documents[0].similarity)
 	} else {
 		// A source that is not embedded yet gets an estimate, or it would rank below all embedded ones.
 		score += w.Meaning * min(score, 1) / 2
@@ -224,8 +224,8 @@ func (r *ranker) judge(c *candidate) bool {
 		score *= 1 - w.Structure*stubPenalty/math.Sqrt(float64(max(c.size, 1)))
 	}
 	c.hit.Score = score * r.roleWeight(roleOf(c.hit.key))
-	c.hit.convincing = r.convinces(c, top)
-	return c.hit.convincing || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || likeness >= likenessFloor
+	c.hit.confident = r.isConfident(c, top)
+	return c.hit.confident || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || similarity >= similarityFloor
 }
 
 // titleScore rewards the question's words in a file's name, most if they are all of it.
@@ -247,20 +247,20 @@ func (r *ranker) titleScore(c *candidate) float64 {
 		asked, all = asked+closest, all+1
 	}
 	whole := asked / max(all, 1)
-	return c.title.sum*(titleBonus+fullTitleLift*whole) + fullTitle*whole*whole
+	return c.title.sum*(titleBonus+titleShareBonus*whole) + fullTitleBonus*whole*whole
 }
 
 // share returns the fraction of the question's weight that the words in a set account for.
 func (r *ranker) share(set conceptSet) (share float64) {
 	for i, c := range r.concepts {
-		if set&(1<<i) != 0 && c.kind <= talkWord {
+		if set&(1<<i) != 0 && c.kind <= fillerWord {
 			share += c.weight
 		}
 	}
 	return share
 }
 
-func (r *ranker) those(keep func(*concept) bool) (set conceptSet) {
+func (r *ranker) conceptsWhere(keep func(*concept) bool) (set conceptSet) {
 	for i, c := range r.concepts {
 		if keep(c) {
 			set |= 1 << i
@@ -275,15 +275,15 @@ const fewSources = 15
 
 // isConfident reports whether a match is unlikely to be a coincidence. Nearly every English word occurs in some
 // comment, so it mostly requires the question to match the name of a definition or a file.
-func (r *ranker) convinces(c *candidate, top passage) bool {
-	if top.symbol.concepts&r.those(func(c *concept) bool { return c.spelled }) != 0 {
+func (r *ranker) isConfident(c *candidate, top passage) bool {
+	if top.symbol.concepts&r.conceptsWhere(func(c *concept) bool { return c.looksLikeCode }) != 0 {
 		return true
 	}
-	subject := r.those(func(c *concept) bool { return c.kind == subjectWord })
+	subject := r.conceptsWhere(func(c *concept) bool { return c.kind == subjectWord })
 	needed := 1.0
 	if r.aboutCode {
 		// A filler word such as "task" counts as a subject if the file is named after it.
-		subject |= c.title.concepts & r.those(func(c *concept) bool { return c.kind == talkWord && !terms.IsCue(c.term) })
+		subject |= c.title.concepts & r.conceptsWhere(func(c *concept) bool { return c.kind == fillerWord && !terms.IsCue(c.term) })
 		needed = 0.5
 	}
 	if r.sources < fewSources {
@@ -294,7 +294,7 @@ func (r *ranker) convinces(c *candidate, top passage) bool {
 	near := top.text.concepts | c.title.concepts | c.folder.concepts
 	// Chinese text around English names yields many character pairs that occur in no file.
 	// They must not outweigh the names.
-	foreign := r.those(func(c *concept) bool { return len(c.lists) == 0 && terms.IsUnspaced(c.term) })
+	foreign := r.conceptsWhere(func(c *concept) bool { return len(c.lists) == 0 && terms.IsUnspaced(c.term) })
 	covered := r.share(near&subject) / max(r.share(subject&^foreign), 1e-9) / needed
 	switch {
 	case count(near) < 2:

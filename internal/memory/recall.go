@@ -52,13 +52,13 @@ func suggest(p *project.Project, q *question, mode func() string) ([]Hit, error)
 	defer x.Close()
 	_, _ = x.db.Exec("PRAGMA mmap_size=1073741824") // only an optimization: avoids copying pages
 	hits, err := x.search(Query{Limit: maxRecalled, Mode: mode()}, q)
-	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.convincing }) {
+	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.confident }) {
 		return nil, err
 	}
 	floor := recallFloor * hits[0].Score
 	return slices.DeleteFunc(hits, func(hit Hit) bool {
 		if !IsFile(hit.key) {
-			return !hit.convincing || hit.Collection.IsCode()
+			return !hit.confident || hit.Collection.IsCode()
 		}
 		return hit.Score < floor
 	}), nil
@@ -144,9 +144,9 @@ func (h *Hit) locate(p *project.Project) bool {
 func (h Hit) Line() string {
 	if !IsFile(h.key) && (!h.Collection.IsCode() || h.Path == "") {
 		if h.Name == "" || strings.HasPrefix(h.Summary, h.Name) {
-			return words.Line(h.Summary, longestSummary)
+			return words.Line(h.Summary, maxSummaryLength)
 		}
-		return words.Line(h.Name+": "+h.Summary, longestSummary)
+		return words.Line(h.Name+": "+h.Summary, maxSummaryLength)
 	}
 	line := words.Line(h.Path, 200)
 	if h.StartLine > 0 {

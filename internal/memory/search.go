@@ -23,8 +23,8 @@ type Query struct {
 
 	// Vector is the embedding of Text, and Centroids is the result of [Index.Centroids].
 	// Without them the search is lexical only.
-	Vector  Vector
-	Centres Centres
+	Vector    Vector
+	Centroids Centroids
 
 	// Weights replaces DefaultWeights, for benchmarks.
 	Weights *Weights
@@ -40,7 +40,7 @@ type Hit struct {
 	changed int64
 
 	// confident is set if the match is strong enough for [Suggest].
-	convincing bool
+	confident bool
 }
 
 // shortlist is how many sources are scored in full: this many by words, and this many by meaning.
@@ -66,7 +66,7 @@ func (x *Index) search(query Query, q *question) ([]Hit, error) {
 	r := ranker{question: q, weights: weights, roles: roleWeights(q.words, query.Mode), now: time.Now()}
 	size := max(shortlist, 2*query.Limit)
 	candidates := map[int]*candidate{}
-	for _, source := range slices.Concat(best(r.roughly(live), size), best(r.nearest(query, live), size)) {
+	for _, source := range slices.Concat(best(r.roughScores(live), size), best(r.nearest(query, live), size)) {
 		candidates[source] = &candidate{}
 	}
 	if len(candidates) == 0 {
@@ -88,7 +88,7 @@ func (x *Index) search(query Query, q *question) ([]Hit, error) {
 		}
 		c := candidates[source]
 		c.source, c.size, c.hit = source, size, hit
-		if r.judge(c) {
+		if r.score(c) {
 			ranked = append(ranked, c)
 		}
 		return nil

@@ -48,7 +48,7 @@ func (v Vector) Unit() []float32 {
 }
 
 // centroidOf returns a weighted mean of a source's vectors. The first, which describes the whole source, weighs most.
-func centreOf(vectors []Vector) Vector {
+func centroidOf(vectors []Vector) Vector {
 	sum := make([]float32, len(vectors[0]))
 	for i, vector := range vectors {
 		weight := float32(1)
@@ -88,29 +88,29 @@ func (x *Index) Unembedded(after int) (sources []Stored, err error) {
 // SetVectors stores the vectors of a source's first documents. It does nothing if the source has since been replaced.
 func (x *Index) SetVectors(source int, vectors []Vector) error {
 	const ifLive = " SELECT source, ? FROM documents WHERE source = ?"
-	return x.db.WriteNow(sqlite.Do("INSERT OR REPLACE INTO centres"+ifLive, []byte(centreOf(vectors)), source),
+	return x.db.WriteNow(sqlite.Do("INSERT OR REPLACE INTO centres"+ifLive, []byte(centroidOf(vectors)), source),
 		sqlite.Do("INSERT OR REPLACE INTO vectors"+ifLive, []byte(slices.Concat(vectors...)), source), newGeneration())
 }
 
 // Centroids holds one vector for each source. A search scans these, and reads the vectors
 // of individual documents only for the nearest sources.
-type Centres map[int]centre
+type Centroids map[int]centroid
 
-type centre struct {
+type centroid struct {
 	vector Vector
 	length float64
 	role   role
 }
 
 // Centroids reads all centroids. They stay valid until [Facts.Generation] changes.
-func (x *Index) Centres() (Centres, error) {
-	centres := Centres{}
-	return centres, x.db.Each(func(rows *sql.Rows) error {
+func (x *Index) Centroids() (Centroids, error) {
+	centroids := Centroids{}
+	return centroids, x.db.Each(func(rows *sql.Rows) error {
 		var source int
 		var key string
 		var vector []byte
 		err := rows.Scan(&source, &key, &vector)
-		centres[source] = centre{vector, Vector(vector).length(), roleOf(key)}
+		centroids[source] = centroid{vector, Vector(vector).length(), roleOf(key)}
 		return err
 	}, "SELECT source, key, vector FROM centres JOIN sources ON id = source")
 }
@@ -124,12 +124,12 @@ func (x *Index) compare(q Query, candidates map[int]*candidate, ids []int) error
 		if err := rows.Scan(&source, &all); err != nil {
 			return err
 		}
-		c, centre := candidates[source], q.Centres[source]
+		c, centre := candidates[source], q.Centroids[source]
 		c.embedded = true
-		c.likeness = q.Vector.dot(centre.vector) / length / max(centre.length, 1)
+		c.similarity = q.Vector.dot(centre.vector) / length / max(centre.length, 1)
 		document := 0
 		for vector := range slices.Chunk(Vector(all), len(q.Vector)) {
-			c.document(document).likeness = q.Vector.dot(vector) / length / vector.length()
+			c.document(document).similarity = q.Vector.dot(vector) / length / vector.length()
 			document++
 		}
 		return nil

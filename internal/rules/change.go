@@ -27,8 +27,8 @@ type Result struct {
 	// requests are the approvals that the change needs. apply sets only those that [requestsBetween] cannot find.
 	requests []approval.Request
 
-	// elsewhere, if set, is called instead of writing the store.
-	elsewhere func() error
+	// insteadOfWrite, if set, is called instead of writing the store.
+	insteadOfWrite func() error
 }
 
 // An Approver returns nil if the user has approved the requests.
@@ -71,8 +71,8 @@ func Apply(s *session.Session, change Change, approve Approver) (*Result, error)
 	if err := approve(approved); err != nil {
 		return nil, err
 	}
-	if result.elsewhere != nil {
-		return result, result.elsewhere()
+	if result.insteadOfWrite != nil {
+		return result, result.insteadOfWrite()
 	}
 	err = instinct.Edit(Store(s).File, func(book *instinct.Book) (err error) {
 		if result, err = plan(s, book, change); err != nil {
@@ -106,7 +106,7 @@ func requestsBetween(before, after []*instinct.Instinct) (requests []approval.Re
 		}
 	}
 	for _, old := range before {
-		if old.Enforces() && fires(old) && !fires(later[old.ID]) {
+		if old.Enforces() && isInEffect(old) && !isInEffect(later[old.ID]) {
 			ask("Stop enforcing this rule?", old)
 		}
 	}
@@ -121,7 +121,7 @@ func byID(rules []*instinct.Instinct) map[string]*instinct.Instinct {
 	return found
 }
 
-func fires(rule *instinct.Instinct) bool {
+func isInEffect(rule *instinct.Instinct) bool {
 	return rule != nil && rule.ApprovedBy == instinct.Human && rule.Ready()
 }
 

@@ -62,12 +62,12 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 	if rule.ApprovedBy != instinct.Human {
 		result.Message += " It does nothing until the user approves it: call approve_instinct."
 	}
-	result.Message += remarks(book, rule)
+	result.Message += warningsFor(book, rule)
 	return result, book.Put(rule)
 }
 
-// remarks returns warnings about a rule that is valid but probably contains a mistake.
-func remarks(book *instinct.Book, rule *instinct.Instinct) (text string) {
+// warningsFor returns warnings about a rule that is valid but probably contains a mistake.
+func warningsFor(book *instinct.Book, rule *instinct.Instinct) (text string) {
 	for _, trigger := range rule.Triggers {
 		if _, err := jsregexp.Compile(trigger); err != nil {
 			text += fmt.Sprintf("\n%s is not a valid regular expression, so it is matched as plain text.", words.Line(trigger, 100))
@@ -104,7 +104,7 @@ func (a Approval) apply(s *session.Session, book *instinct.Book) (*Result, error
 		}
 		requests := []approval.Request{shared.sharedRequest()}
 		return &Result{Message: "Approved " + a.ID + " for this project, as long as its text stays the same.", Rule: &shared,
-			requests: requests, elsewhere: func() error { return approval.Grant(s, requests) }}, nil
+			requests: requests, insteadOfWrite: func() error { return approval.Grant(s, requests) }}, nil
 	}
 	return revise(s, book, a.ID, "Approved", func(rule *instinct.Instinct) error {
 		rule.ApprovedBy, rule.Active = instinct.Human, true
@@ -120,10 +120,10 @@ type Rejection struct {
 func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, error) {
 	if shared, ok := findShared(s, r.ID); ok && !book.Has(r.ID) {
 		result := &Result{Message: "Rejected " + r.ID + ": it stays in " + shared.SharedIn + " but does not apply to you.", Rule: &shared,
-			elsewhere: func() error { return nil }}
+			insteadOfWrite: func() error { return nil }}
 		if shared.approved(s) {
 			result.requests = ForRevoking(s, shared.sharedRequest().Subject)
-			result.elsewhere = func() error { return approval.Revoke(s, shared.sharedRequest().Subject) }
+			result.insteadOfWrite = func() error { return approval.Revoke(s, shared.sharedRequest().Subject) }
 		}
 		return result, nil
 	}
@@ -137,14 +137,14 @@ func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, erro
 // ForRevoking returns the confirmations needed to withdraw an approval. There are some only
 // if that would disable an ask or deny rule that the project shares.
 func ForRevoking(s *session.Session, subject string) []approval.Request {
-	var inForce []*instinct.Instinct
+	var enabled []*instinct.Instinct
 	for _, rule := range sharedLibrary(s).Rules {
 		if rule.sharedRequest().Subject == subject && rule.approved(s) {
 			rule.ApprovedBy = instinct.Human
-			inForce = append(inForce, rule.Instinct)
+			enabled = append(enabled, rule.Instinct)
 		}
 	}
-	return requestsBetween(inForce, nil)
+	return requestsBetween(enabled, nil)
 }
 
 // An Outcome records whether following a rule helped. Its fields are the parameters of record_outcome.

@@ -52,7 +52,7 @@ func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 	if x == "" {
 		return nil, nil
 	}
-	x.tellProblems(s)
+	x.warnProblems(s)
 	view := call.View()
 	hits := hitsAmong(s, x.candidates(view), view)
 	if slices.ContainsFunc(hits, func(hit Hit) bool { return hit.Action == instinct.Deny }) {
@@ -75,8 +75,8 @@ func Advise(s *session.Session, agent string, a activity.Activity, room int) (st
 	}
 	x := adviceIndex(s)
 	view := a.View()
-	x.tellProblems(s)
-	x.tellAwaiting(s)
+	x.warnProblems(s)
+	x.warnUnapproved(s)
 	var hits []Hit
 	var contexts []indexedContext
 	if settings.Instincts {
@@ -103,7 +103,7 @@ func Advise(s *session.Session, agent string, a activity.Activity, room int) (st
 	return strings.Join(d.lines, "\n"), s.Write(d.marks...)
 }
 
-func (x index) tellAwaiting(s *session.Session) {
+func (x index) warnUnapproved(s *session.Session) {
 	for range x.lines(sharedLine) {
 		if !s.FirstTime("shared rules") {
 			return

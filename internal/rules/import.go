@@ -62,7 +62,7 @@ func (i Import) apply(_ *session.Session, book *instinct.Book) (*Result, error) 
 	}
 	result := &Result{Message: i.summary(imported, demoted), Imported: imported}
 	if i.DryRun || len(imported.Added) == 0 {
-		result.elsewhere = func() error { return nil }
+		result.insteadOfWrite = func() error { return nil }
 	}
 	return result, nil
 }

@@ -76,7 +76,7 @@ func cached(s *session.Session, name string, sources []source, salt string, load
 	// without getting a new timestamp, so an index built from it is not saved.
 	const tick = 20 * time.Millisecond
 	sum := fnv.New128a()
-	settled := true
+	stable := true
 	for _, source := range sources {
 		stamp := "unreadable"
 		changed := time.Time{}
@@ -84,7 +84,7 @@ func cached(s *session.Session, name string, sources []source, salt string, load
 			stamp, changed = worktree.TimedStamp(info)
 		}
 		_, _ = sum.Write([]byte(source.path + "\x00" + stamp + "\x00"))
-		settled = settled && time.Since(changed).Abs() > tick
+		stable = stable && time.Since(changed).Abs() > tick
 	}
 	stamp := fmt.Sprintf("%s %s %s %x\n", indexFormat, version.Number, salt, sum.Sum(nil))
 	path := filepath.Join(s.Project.CacheDir(s.Project.Tree), "rules-"+name)
@@ -95,7 +95,7 @@ func cached(s *session.Session, name string, sources []source, salt string, load
 		}
 	}
 	built := load().index()
-	if settled {
+	if stable {
 		_ = textfile.Write(path, []byte(stamp+string(built)+stamp), 0o600) // a failure only makes hooks slower
 	}
 	return built
@@ -142,7 +142,7 @@ func (x index) lines(kind byte) iter.Seq2[string, string] {
 	}
 }
 
-func (x index) tellProblems(s *session.Session) {
+func (x index) warnProblems(s *session.Session) {
 	for _, encoded := range x.lines(problemLine) {
 		if problem := ""; json.Unmarshal([]byte(encoded), &problem) == nil {
 			s.Warn(problem)

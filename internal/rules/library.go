@@ -152,15 +152,15 @@ func contextUsable(s *session.Session, category, sharedSum string) bool {
 }
 
 // Contexts returns the active contexts, one for each category, highest priority first.
-func (l *Library) Contexts() (inForce []Context) {
+func (l *Library) Contexts() (enabled []Context) {
 	for _, context := range l.contexts {
-		overridden := slices.ContainsFunc(inForce, func(other Context) bool { return strings.EqualFold(other.Category, context.Category) })
+		overridden := slices.ContainsFunc(enabled, func(other Context) bool { return strings.EqualFold(other.Category, context.Category) })
 		if !overridden && contextUsable(l.session, context.Category, context.sharedSum) {
-			inForce = append(inForce, context)
+			enabled = append(enabled, context)
 		}
 	}
-	slices.SortStableFunc(inForce, func(a, b Context) int { return a.Rank() - b.Rank() })
-	return inForce
+	slices.SortStableFunc(enabled, func(a, b Context) int { return a.Rank() - b.Rank() })
+	return enabled
 }
 
 // ContextsFor returns the active contexts that apply to one of the tool names, or whose category is one of them.

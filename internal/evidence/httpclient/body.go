@@ -38,13 +38,13 @@ func (c Client) requestFor(trial endpoint.Trial) (request Request, data string, 
 		return request, "", fmt.Errorf("data has %d bytes; the limit is %d (http.max_body_kb)", len(data), c.maxBody())
 	}
 	if data != "" {
-		err = request.carry(data, trial.Form)
+		err = request.setData(data, trial.Form)
 	}
 	return request, data, err
 }
 
 // setData puts data in the body or, for GET and HEAD, in the query.
-func (r *Request) carry(data string, asForm bool) (err error) {
+func (r *Request) setData(data string, asForm bool) (err error) {
 	stated := r.Header.Get("Content-Type")
 	isJSON := json.Valid([]byte(data))
 	inQuery := r.Method == http.MethodGet || r.Method == http.MethodHead

@@ -76,7 +76,7 @@ func (b *Browser) Clear() {
 func (b *Browser) visit(ctx context.Context, c Client, request Request) (*Response, page, error) {
 	response, err := c.follow(ctx, request, func(ctx context.Context, step Request) (*Response, error) {
 		site := b.site(step.URL)
-		step.Header = site.dress(step)
+		step.Header = site.headersFor(step)
 		response, err := c.send(ctx, step)
 		if err == nil && site.adoptScheme(step, response) {
 			step.Header.Set("Authorization", site.authorization)
@@ -100,7 +100,7 @@ func (b *Browser) visit(ctx context.Context, c Client, request Request) (*Respon
 
 // headersFor returns a request's headers with the site's credentials added. Headers that
 // the caller set take precedence.
-func (s *site) dress(request Request) http.Header {
+func (s *site) headersFor(request Request) http.Header {
 	var pairs []string
 	header := http.Header{"Accept": {"*/*"}}
 	if s.authorization != "" {

@@ -30,7 +30,7 @@ const (
 	maxHeaderBytes = 256 << 10
 
 	// dialTimeout is short enough to leave time for the next address when one does not respond.
-	dialPatience = 5 * time.Second
+	dialTimeout = 5 * time.Second
 )
 
 // A Request is an HTTP request. Its Header and Body are never forwarded to another origin by a redirect.
@@ -56,7 +56,7 @@ type Response struct {
 	Body   string
 
 	// Truncated is set if the body was longer than the limit.
-	Cut bool
+	Truncated bool
 
 	// Redirects are the redirect responses that led to this one.
 	Redirects []*Response
@@ -186,7 +186,7 @@ func (c Client) send(ctx context.Context, request Request) (*Response, error) {
 		return nil, fmt.Errorf("the response from %s was interrupted: %w", endpoint.Origin(request.URL), err)
 	}
 	return &Response{URL: request.URL, Status: in.StatusCode, Header: in.Header,
-		Body: string(body[:min(len(body), limit)]), Cut: len(body) > limit}, nil
+		Body: string(body[:min(len(body), limit)]), Truncated: len(body) > limit}, nil
 }
 
 // readEvents reads a possibly endless event stream, up to the event that contains the awaited text.
@@ -230,7 +230,7 @@ func (c Client) dial(ctx context.Context, network, address string) (net.Conn, er
 	err = fmt.Errorf("%s has no address", host)
 	for _, ip := range addresses {
 		var connection net.Conn
-		dialer := net.Dialer{Timeout: dialPatience}
+		dialer := net.Dialer{Timeout: dialTimeout}
 		if connection, err = dialer.DialContext(ctx, network, net.JoinHostPort(ip.Unmap().String(), port)); err == nil {
 			return connection, nil
 		}

@@ -36,7 +36,7 @@ func (b *Browser) login(ctx context.Context, c Client, login endpoint.Login) (st
 	}
 	origin := endpoint.Origin(u)
 	login.URL = u.String() // the base URL may change before the next login
-	b.secrets.add(login.Password, shortestPassword)
+	b.secrets.add(login.Password, minPasswordLength)
 	delete(b.sites, origin)
 	response, p, err := b.visit(ctx, c, Request{Method: http.MethodGet, URL: u})
 	if err != nil {
@@ -109,7 +109,7 @@ func (b *Browser) submit(ctx context.Context, c Client, request Request, login e
 	jar := b.site(request.URL).jar
 	before := fmt.Sprint(jar.Cookies(request.URL))
 	response, p, err := b.visit(ctx, c, request)
-	if err == nil && request.Header.Get("Content-Type") == jsonType && b.adapt(ctx, c, &request, response, login) {
+	if err == nil && request.Header.Get("Content-Type") == jsonType && b.prepareRetry(ctx, c, &request, response, login) {
 		before = fmt.Sprint(jar.Cookies(request.URL))
 		response, p, err = b.visit(ctx, c, request)
 	}
@@ -119,9 +119,9 @@ func (b *Browser) submit(ctx context.Context, c Client, request Request, login e
 	token := ""
 	if endpoint.Origin(response.URL) == endpoint.Origin(request.URL) {
 		token = tokenIn(response)
-		b.secrets.add(token, shortestPassword)
+		b.secrets.add(token, minPasswordLength)
 	}
-	if reason := refusal(response, p, token != "" || fmt.Sprint(jar.Cookies(request.URL)) != before); reason != "" {
+	if reason := loginFailure(response, p, token != "" || fmt.Sprint(jar.Cookies(request.URL)) != before); reason != "" {
 		detail := words.Line(b.secrets.hide(cmp.Or(p.text, endpoint.Unescaped(response.Body))), 400)
 		return fmt.Errorf("%s (status %d). %s", reason, response.Status, detail)
 	}
@@ -133,7 +133,7 @@ func (b *Browser) submit(ctx context.Context, c Client, request Request, login e
 
 // prepareRetry prepares a second attempt if the endpoint rejected a JSON login without
 // checking the credentials, and reports whether it did.
-func (b *Browser) adapt(ctx context.Context, c Client, request *Request, response *Response, login endpoint.Login) bool {
+func (b *Browser) prepareRetry(ctx context.Context, c Client, request *Request, response *Response, login endpoint.Login) bool {
 	if response.Status == statusPageExpired {
 		// Laravel Sanctum sets its CSRF cookie at a separate URL.
 		cookieURL := request.URL.ResolveReference(&url.URL{Path: "/sanctum/csrf-cookie"})
@@ -159,12 +159,12 @@ func wantsForm(response *Response) bool {
 
 // loginFailure returns the reason why a response shows that the login failed, or "" if it succeeded. A 404 after
 // a redirect is not a failure, because Django's default redirect target does not exist.
-func refusal(response *Response, p page, gaveCredential bool) string {
+func loginFailure(response *Response, p page, gaveCredential bool) string {
 	// A 307 or 308 only forwards the request. Any other redirect is the application's response to it.
 	redirected := slices.ContainsFunc(response.Redirects, func(r *Response) bool { return r.Status < http.StatusTemporaryRedirect })
 	denied := func(path string) bool { return gjson.Get(response.Body, path).Type == gjson.False }
 	switch {
-	case p.loginForm() != nil || (redirected && named(response.URL.Path, loginWords)):
+	case p.loginForm() != nil || (redirected && pathEndsIn(response.URL.Path, loginWords)):
 		return "the login page came back"
 	case response.Status == http.StatusUnauthorized, response.Status >= 400 && !redirected, denied("success"), denied("ok"):
 		return "the application refused it"

@@ -42,11 +42,11 @@ func (r *Response) page() (p page) {
 	}
 	var text []string
 	var open *form
-	unseen := false
+	inScriptOrStyle := false
 	for tokens := html.NewTokenizer(strings.NewReader(r.Body)); tokens.Next() != html.ErrorToken; {
 		token := tokens.Token()
 		switch {
-		case token.Type == html.TextToken && !unseen:
+		case token.Type == html.TextToken && !inScriptOrStyle:
 			text = append(text, strings.Fields(token.Data)...)
 		case token.Type == html.EndTagToken && token.Data == "form":
 			open = nil
@@ -59,7 +59,7 @@ func (r *Response) page() (p page) {
 		case token.Data == "meta" && attribute(token, "name") == "csrf-token":
 			p.csrf = attribute(token, "content")
 		}
-		unseen = token.Type == html.StartTagToken && (token.Data == "script" || token.Data == "style")
+		inScriptOrStyle = token.Type == html.StartTagToken && (token.Data == "script" || token.Data == "style")
 	}
 	p.text = strings.Join(text, " ")
 	return p
@@ -103,7 +103,7 @@ func (f *form) add(input html.Token) {
 func (p page) loginForm() *form {
 	const maxTextFields = 2 // a name, and perhaps a code or a tenant
 	for _, f := range p.forms {
-		if len(f.passwords) == 1 && !f.newPassword && len(f.texts) > 0 && len(f.texts) <= maxTextFields && !named(f.action, signUpWords) {
+		if len(f.passwords) == 1 && !f.newPassword && len(f.texts) > 0 && len(f.texts) <= maxTextFields && !pathEndsIn(f.action, signUpWords) {
 			return f
 		}
 	}
@@ -118,7 +118,7 @@ const (
 
 // pathEndsIn reports whether a path ends in one of the words, ignoring case, hyphens,
 // underscores and the extension: /users/sign_in, /wp-login.php.
-func named(reference, words string) bool {
+func pathEndsIn(reference, words string) bool {
 	reference, _, _ = strings.Cut(strings.ToLower(reference), "?")
 	last := path.Base(reference)
 	last = strings.NewReplacer("-", "", "_", "").Replace(strings.TrimSuffix(last, path.Ext(last)))
@@ -134,10 +134,10 @@ func wall(asked *url.URL, response *Response, p page) endpoint.Wall {
 		return endpoint.Unauthorized
 	case response.Status == http.StatusForbidden:
 		return endpoint.Forbidden
-	case named(asked.Path, loginWords+" "+logoutWords+" "+signUpWords):
+	case pathEndsIn(asked.Path, loginWords+" "+logoutWords+" "+signUpWords):
 		return ""
-	case moved && (named(response.URL.Path, loginWords) || p.loginForm() != nil),
-		response.isRedirect() && named(response.Header.Get("Location"), loginWords):
+	case moved && (pathEndsIn(response.URL.Path, loginWords) || p.loginForm() != nil),
+		response.isRedirect() && pathEndsIn(response.Header.Get("Location"), loginWords):
 		return endpoint.LoginRedirect
 	case p.loginForm() != nil && response.Status/100 == 2:
 		return endpoint.LoginForm

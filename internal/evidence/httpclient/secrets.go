@@ -12,8 +12,8 @@ import (
 
 // Shorter values are not hidden. That would garble ordinary words, and so reveal the value.
 const (
-	shortestPassword = 6
-	shortestToken    = 12
+	minPasswordLength = 6
+	minTokenLength    = 12
 )
 
 const maxSecrets = 1000
@@ -22,10 +22,10 @@ const maxSecrets = 1000
 // application may echo one in a place where redaction by pattern would miss it.
 type secrets []string
 
-func (known *secrets) add(value string, shortest int) {
+func (known *secrets) add(value string, minLength int) {
 	// Test data often uses these words as passwords. Hiding them would also hide the field
 	// names by which other secrets are recognised.
-	if len(value) < shortest || strings.EqualFold(value, "password") || strings.EqualFold(value, "secret") {
+	if len(value) < minLength || strings.EqualFold(value, "password") || strings.EqualFold(value, "secret") {
 		return
 	}
 	unescaped, _ := url.PathUnescape(value)
@@ -43,7 +43,7 @@ func (known *secrets) add(value string, shortest int) {
 
 func (known *secrets) addCookies(cookies []*http.Cookie) {
 	for _, cookie := range cookies {
-		known.add(cookie.Value, shortestToken)
+		known.add(cookie.Value, minTokenLength)
 	}
 }
 
@@ -54,7 +54,7 @@ func (known *secrets) addHeaders(header http.Header) {
 		value := header.Get(name)
 		inName := func(word string) bool { return strings.Contains(lower, word) }
 		if slices.ContainsFunc([]string{"auth", "token", "key", "secret", "password"}, inName) {
-			known.add(value[strings.LastIndexByte(value, ' ')+1:], shortestPassword)
+			known.add(value[strings.LastIndexByte(value, ' ')+1:], minPasswordLength)
 		}
 	}
 }
@@ -63,10 +63,10 @@ func (known *secrets) addHeaders(header http.Header) {
 func (known *secrets) addSent(request Request, data string) {
 	known.addHeaders(request.Header)
 	if _, password, ok := (&http.Request{Header: request.Header}).BasicAuth(); ok {
-		known.add(password, shortestPassword)
+		known.add(password, minPasswordLength)
 	}
 	for _, value := range redact.In(data + "\n?" + request.URL.RawQuery) {
-		known.add(value, shortestPassword)
+		known.add(value, minPasswordLength)
 	}
 }
 

@@ -40,10 +40,10 @@ func (b *Browser) Try(ctx context.Context, c Client, trial endpoint.Trial) (Outc
 	if err := a.run(ctx, trial); err != nil {
 		return Outcome{}, errors.New(b.secrets.hide(err.Error()))
 	}
-	fault := a.want.Fault(&a.exchange)
-	outcome := Outcome{Passed: fault == "", Summary: b.secrets.hide(a.summary(fault)),
+	problem := a.want.Fault(&a.exchange)
+	outcome := Outcome{Passed: problem == "", Summary: b.secrets.hide(a.summary(problem)),
 		Body: b.secrets.hide(c.session.Project.Secrets().Hide(a.body()))}
-	return outcome, errors.Join(routes.Record(c.session, &a.exchange, fault), evidence.Answered(ctx, c.session, t, &a.exchange))
+	return outcome, errors.Join(routes.Record(c.session, &a.exchange, problem), evidence.Answered(ctx, c.session, t, &a.exchange))
 }
 
 // An attempt is a trial in progress.
@@ -101,7 +101,7 @@ func (a *attempt) send(ctx context.Context) error {
 // loggedOut reports whether the session was ended on purpose, which a fresh login would undo.
 func (a *attempt) loggedOut() bool {
 	x := &a.exchange
-	return x.First < 400 && (named(x.URL.Path, logoutWords) || (x.Method == http.MethodDelete && named(x.URL.Path, "session")))
+	return x.First < 400 && (pathEndsIn(x.URL.Path, logoutWords) || (x.Method == http.MethodDelete && pathEndsIn(x.URL.Path, "session")))
 }
 
 // expired reports whether a fresh login may help, and the request can safely be sent again.
@@ -118,17 +118,17 @@ func (a *attempt) expired() bool {
 	return (x.Wall != "" || x.Status == statusPageExpired) && a.want.Fault(x) != ""
 }
 
-func (a *attempt) summary(fault string) string {
-	lines := []string{a.exchange.Line(fault) + "."}
+func (a *attempt) summary(problem string) string {
+	lines := []string{a.exchange.Line(problem) + "."}
 	if len(a.response.Redirects) > 0 {
 		lines = append(lines, "It ended at "+endpoint.Origin(a.response.URL)+words.Clip(a.response.URL.EscapedPath(), 200))
 	} else if a.response.isRedirect() {
 		lines = append(lines, "Location: "+words.Line(a.browser.secrets.hide(a.exchange.Location), 300))
 	}
-	if fault != "" && fault == string(a.exchange.Wall) && len(a.notes) == 0 {
+	if problem != "" && problem == string(a.exchange.Wall) && len(a.notes) == 0 {
 		lines = append(lines, "Log in with chainguard_login. If this response is the expected one, say so with expect_status and expect_body.")
 	}
-	if a.response.Cut {
+	if a.response.Truncated {
 		lines = append(lines, fmt.Sprintf("Only the first %d KB of the body were read (http.max_body_kb).", a.client.maxBody()>>10))
 	}
 	return strings.Join(append(lines, a.notes...), "\n")

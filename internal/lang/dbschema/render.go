@@ -12,7 +12,7 @@ import (
 )
 
 // displayName quotes a name that could be mistaken for several words or lines.
-func shown(name string) string {
+func displayName(name string) string {
 	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' }) {
 		return strconv.Quote(name)
 	}
@@ -22,13 +22,13 @@ func shown(name string) string {
 func list(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = shown(name)
+		quoted[i] = displayName(name)
 	}
 	return "(" + strings.Join(quoted, ", ") + ")"
 }
 
 func (s *Snapshot) title(t *Table) string {
-	title := shown(s.FullName(t.Schema, t.Name))
+	title := displayName(s.FullName(t.Schema, t.Name))
 	if t.View {
 		title += " [view]"
 	}
@@ -49,13 +49,13 @@ func (c Column) typeText() string {
 func (s *Snapshot) Brief(t *Table) string {
 	parts := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
-		parts[i] = strings.TrimSpace(shown(column.Name) + " " + column.typeText())
+		parts[i] = strings.TrimSpace(displayName(column.Name) + " " + column.typeText())
 		if slices.ContainsFunc(t.Indexes, func(index Index) bool { return index.Primary && slices.Contains(index.Columns, column.Name) }) {
 			parts[i] += " PK"
 		}
 		for _, key := range t.ForeignKeys {
 			if slices.Contains(key.Columns, column.Name) {
-				parts[i] += " -> " + shown(key.Table)
+				parts[i] += " -> " + displayName(key.Table)
 			}
 		}
 	}
@@ -78,20 +78,20 @@ func (s *Snapshot) Describe(t *Table) []string {
 		if column.Nullable {
 			nullability = "NULL"
 		}
-		add(strings.TrimSpace(shown(column.Name)+" "+column.typeText()), "", nullability, "DEFAULT ", column.Default, "", column.Extra)
+		add(strings.TrimSpace(displayName(column.Name)+" "+column.typeText()), "", nullability, "DEFAULT ", column.Default, "", column.Extra)
 	}
 	for _, index := range t.Indexes {
 		switch {
 		case index.Primary:
 			add("PRIMARY KEY " + list(index.Columns))
 		case index.Unique:
-			add("UNIQUE " + shown(index.Name) + " " + list(index.Columns))
+			add("UNIQUE " + displayName(index.Name) + " " + list(index.Columns))
 		default:
-			add("INDEX " + shown(index.Name) + " " + list(index.Columns))
+			add("INDEX " + displayName(index.Name) + " " + list(index.Columns))
 		}
 	}
 	for _, key := range t.ForeignKeys {
-		add("FOREIGN KEY "+list(key.Columns)+" -> "+shown(key.Table)+" "+list(key.References), "ON DELETE ", key.OnDelete)
+		add("FOREIGN KEY "+list(key.Columns)+" -> "+displayName(key.Table)+" "+list(key.References), "ON DELETE ", key.OnDelete)
 	}
 	return lines
 }

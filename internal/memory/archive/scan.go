@@ -48,7 +48,7 @@ func scan(ctx context.Context, path string, onHeader func(header), onDocument fu
 		return err
 	}
 	decoded := transform.NewReader(input, unicode.BOMOverride(transform.Nop))
-	s := &scanner{onHeader: onHeader, onDocument: onDocument, input: meter{ctx: ctx, line: 1, from: decoded}}
+	s := &scanner{onHeader: onHeader, onDocument: onDocument, input: lineTracker{ctx: ctx, line: 1, from: decoded}}
 	s.decoder = json.NewDecoder(&s.input)
 	if err = s.all(); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = errors.New("the file is cut off")
@@ -92,7 +92,7 @@ func unpack(file io.Reader) (io.Reader, error) {
 }
 
 // A lineTracker is a reader that tracks the line number of the current JSON value and limits its size.
-type meter struct {
+type lineTracker struct {
 	ctx  context.Context
 	from io.Reader
 
@@ -102,7 +102,7 @@ type meter struct {
 	line   int
 }
 
-func (m *meter) Read(buffer []byte) (int, error) {
+func (m *lineTracker) Read(buffer []byte) (int, error) {
 	if len(m.ahead) > maxDocument {
 		return 0, errLargeDocument
 	}
@@ -121,7 +121,7 @@ func (m *meter) Read(buffer []byte) (int, error) {
 }
 
 // mark moves the mark to the first value at or after offset.
-func (m *meter) mark(offset int64) {
+func (m *lineTracker) mark(offset int64) {
 	for len(m.ahead) > 0 && (m.offset < offset || m.ahead[0] <= ' ' || m.ahead[0] == ',') {
 		if m.ahead[0] == '\n' {
 			m.line++
@@ -131,7 +131,7 @@ func (m *meter) mark(offset int64) {
 }
 
 type scanner struct {
-	input      meter
+	input      lineTracker
 	decoder    *json.Decoder
 	onHeader   func(header)
 	onDocument func(document) error
@@ -174,14 +174,14 @@ func (s *scanner) object() error {
 		return err
 	}
 	fields := map[string]json.RawMessage{}
-	holder := false
+	isContainer := false
 	for s.decoder.More() {
 		token, err := s.decoder.Token()
 		if err != nil {
 			return err
 		}
 		if key, _ := token.(string); key == "documents" {
-			holder = true
+			isContainer = true
 			err = s.documents()
 		} else {
 			var value json.RawMessage
@@ -196,7 +196,7 @@ func (s *scanner) object() error {
 		return err
 	}
 	head := fields["_metadata"]
-	if holder {
+	if isContainer {
 		head = fields["metadata"]
 	}
 	if head != nil {
@@ -204,7 +204,7 @@ func (s *scanner) object() error {
 		err := json.Unmarshal(head, &h)
 		s.onHeader(h)
 		return err
-	} else if holder {
+	} else if isContainer {
 		return nil
 	}
 	delete(fields, "embedding")

@@ -31,7 +31,7 @@ func acquireRuntime(library string) error {
 }
 
 func startRuntime(library string) error {
-	if err := checkWhole(library); err != nil {
+	if err := checkNotTruncated(library); err != nil {
 		return err
 	}
 	// The version that Setup downloads sends no telemetry, but one that the user supplies may.
@@ -50,7 +50,7 @@ func startRuntime(library string) error {
 }
 
 // checkNotTruncated returns an error for a truncated library. Linux would map it anyway, and then crash.
-func checkWhole(library string) error {
+func checkNotTruncated(library string) error {
 	if runtime.GOOS != "linux" {
 		return nil
 	}

@@ -42,7 +42,7 @@ func Setup(ctx context.Context, o Options, from Sources, progress func(Progress)
 		progress = func(Progress) {}
 	}
 	s := &setup{Options: o, progress: progress}
-	s.client = download.Client{Dir: filepath.Join(o.root(), "downloads"), Patience: patience()}
+	s.client = download.Client{Dir: filepath.Join(o.root(), "downloads"), IdleTimeout: idleTimeout()}
 	lock, err := s.lock(ctx)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ type setup struct {
 }
 
 // idleTimeout returns a minute, or Hugging Face's HF_HUB_DOWNLOAD_TIMEOUT if that is longer.
-func patience() time.Duration {
+func idleTimeout() time.Duration {
 	seconds, _ := strconv.Atoi(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT"))
 	return max(time.Minute, time.Duration(seconds)*time.Second)
 }

@@ -94,7 +94,7 @@ func (e *Engine) Embed(ctx context.Context, p *project.Project, o Options) error
 	} else if err != nil {
 		return err
 	}
-	unlock, err := memory.Lock(ctx, memory.Dir(p), "embed", !o.Impatient)
+	unlock, err := memory.Lock(ctx, memory.Dir(p), "embed", !o.SkipIfLocked)
 	if unlock == nil {
 		return err
 	}
@@ -152,12 +152,12 @@ func (m *embedding) run(ctx context.Context) error {
 }
 
 func gists(source memory.Stored) []string {
-	most := maxEmbedded
+	limit := maxEmbedded
 	if memory.IsMinor(source.Key) {
-		most = 1
+		limit = 1
 	}
 	var texts []string
-	for _, document := range source.Documents[:min(len(source.Documents), most)] {
+	for _, document := range source.Documents[:min(len(source.Documents), limit)] {
 		texts = append(texts, document.Gist(source.Path))
 	}
 	return texts

@@ -33,7 +33,7 @@ type Engine struct {
 
 	// These fields cache one generation of one index.
 	generation string
-	centres    memory.Centres
+	centroids  memory.Centroids
 	answers    map[string][]memory.Hit
 
 	checked check
@@ -60,7 +60,7 @@ func (e *Engine) Close() {
 
 // changeSignal returns a value that changes when the hooks have seen an edit or a note has
 // changed. It is far cheaper than asking git.
-func signal(s *session.Session) string {
+func changeSignal(s *session.Session) string {
 	edited, _ := task.LastChange(s) // on an error, the next periodic refresh still finds the change
 	revision, _ := memory.NotesRevision(s.Project)
 	return fmt.Sprint(s.Project.Tree.Root, edited.UnixMilli(), revision, memory.HasIndex(s.Project), s.Project.Config.Memory)
@@ -71,7 +71,7 @@ func signal(s *session.Session) string {
 func (e *Engine) refreshIfDue(
 	ctx context.Context, s *session.Session, o Options, interval func(took time.Duration) time.Duration,
 ) (ran bool, err error) {
-	now := check{signal: signal(s), at: time.Now()}
+	now := check{signal: changeSignal(s), at: time.Now()}
 	e.mutex.Lock()
 	last := e.checked
 	e.mutex.Unlock()
@@ -94,15 +94,15 @@ func (e *Engine) refreshIfDue(
 }
 
 // catchUpTimeout is how long a search waits for the index to be refreshed.
-const patience = 2 * time.Second
+const catchUpTimeout = 2 * time.Second
 
 // CatchUp refreshes the index briefly before a search. In a repository where git is slow,
 // searches in quick succession share one refresh.
 func (e *Engine) CatchUp(ctx context.Context, s *session.Session) error {
-	limited, cancel := context.WithTimeout(ctx, patience)
+	limited, cancel := context.WithTimeout(ctx, catchUpTimeout)
 	defer cancel()
 	_, err := e.refreshIfDue(limited, s, Options{}, func(took time.Duration) time.Duration {
-		return min(10*(took-10*time.Millisecond), patience)
+		return min(10*(took-10*time.Millisecond), catchUpTimeout)
 	})
 	if limited.Err() != nil {
 		return ctx.Err()
@@ -112,9 +112,9 @@ func (e *Engine) CatchUp(ctx context.Context, s *session.Session) error {
 
 // Maintain does one round of background work: it refreshes the index if that is due, then
 // embeds for at most five seconds, so that the next round notices edits soon.
-func (e *Engine) Tend(ctx context.Context, s *session.Session) error {
+func (e *Engine) Maintain(ctx context.Context, s *session.Session) error {
 	started := time.Now()
-	ran, err := e.refreshIfDue(ctx, s, Options{Background: true, Impatient: true}, func(took time.Duration) time.Duration {
+	ran, err := e.refreshIfDue(ctx, s, Options{Background: true, SkipIfLocked: true}, func(took time.Duration) time.Duration {
 		return min(max(5*time.Second, 100*took), time.Minute)
 	})
 	if err != nil {
@@ -128,7 +128,7 @@ func (e *Engine) Tend(ctx context.Context, s *session.Session) error {
 	}
 	limited, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	err = e.Embed(limited, s.Project, Options{Background: true, Impatient: true})
+	err = e.Embed(limited, s.Project, Options{Background: true, SkipIfLocked: true})
 	if e.embedding.Store(limited.Err() != nil); limited.Err() != nil {
 		return nil
 	}
@@ -172,13 +172,13 @@ func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Qu
 	answer.Semantic = !e.Lexical && err == nil && facts.HasModel(id)
 	revision, _ := memory.NotesRevision(p) // the search omits notes that cannot be read
 	key := fmt.Sprint(query.Text, query.Limit, query.Only, query.Mode, query.Weights, answer.Semantic, revision)
-	hits, centres := e.cached(facts.Generation(), key)
+	hits, centroids := e.cached(facts.Generation(), key)
 	if hits != nil {
 		answer.Results = hits
 		return answer, nil
 	}
 	if answer.Semantic {
-		if err := addMeaning(ctx, x, embedder, centres, &query); err != nil {
+		if err := addMeaning(ctx, x, embedder, centroids, &query); err != nil {
 			answer.Semantic = false
 			answer.Caveat = strings.TrimSpace(answer.Caveat + " Only words were matched: " + err.Error())
 			key = ""
@@ -188,41 +188,41 @@ func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Qu
 		return answer, err
 	}
 	answer.Results = append(answer.Results, hits...)
-	e.keep(facts.Generation(), key, answer.Results, query.Centres)
+	e.keep(facts.Generation(), key, answer.Results, query.Centroids)
 	return answer, nil
 }
 
-func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, centres memory.Centres, query *memory.Query) (err error) {
-	if centres == nil {
-		if centres, err = x.Centres(); err != nil {
+func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, centroids memory.Centroids, query *memory.Query) (err error) {
+	if centroids == nil {
+		if centroids, err = x.Centroids(); err != nil {
 			return err
 		}
 	}
 	vectors, err := embedder.Embed(ctx, []string{memory.InWords(words.Clip(query.Text, 2000))})
 	if err == nil {
 		query.Vector = memory.Quantise(vectors[0])
-		query.Centres = centres
+		query.Centroids = centroids
 	}
 	return err
 }
 
-func (e *Engine) cached(generation, key string) ([]memory.Hit, memory.Centres) {
+func (e *Engine) cached(generation, key string) ([]memory.Hit, memory.Centroids) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if generation != e.generation {
 		return nil, nil
 	}
-	return e.answers[key], e.centres
+	return e.answers[key], e.centroids
 }
 
-func (e *Engine) keep(generation, key string, hits []memory.Hit, centres memory.Centres) {
+func (e *Engine) keep(generation, key string, hits []memory.Hit, centroids memory.Centroids) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if generation != e.generation || e.answers == nil || len(e.answers) >= maxAnswers {
 		e.generation = generation
 		e.answers = map[string][]memory.Hit{}
 	}
-	e.answers[key], e.centres = hits, centres
+	e.answers[key], e.centroids = hits, centroids
 }
 
 func caveat(p *project.Project, facts memory.Facts) string {

@@ -140,7 +140,7 @@ func TestCompactionChangesNoAnswer(t *testing.T) {
 	}
 	query := memory.Query{Text: "count badgers", Limit: 5}
 	before := s.search(query)
-	s.refresh(Options{Tidy: true})
+	s.refresh(Options{Compact: true})
 	s.engine.answers = nil
 	if after := s.search(query); len(before) == 0 || !slices.Equal(before, after) {
 		t.Errorf("before %v, after %v", before, after)
@@ -159,7 +159,7 @@ func TestAnInterruptedBuildResumes(t *testing.T) {
 	err := Refresh(ctx, s.Project, Options{Progress: func(_ string, done, _ int) {
 		if done == 10 {
 			// A second builder leaves the work to the first.
-			if read := s.refresh(Options{Impatient: true}); read != 0 {
+			if read := s.refresh(Options{SkipIfLocked: true}); read != 0 {
 				t.Errorf("a second builder read %d files", read)
 			}
 			cancel()

@@ -87,7 +87,7 @@ func Clean(ctx context.Context, p *project.Project) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return len(stale), errors.Join(Refresh(ctx, p, Options{Tidy: true}), memory.Erase(ctx, p))
+	return len(stale), errors.Join(Refresh(ctx, p, Options{Compact: true}), memory.Erase(ctx, p))
 }
 
 // Export refreshes the index and exports the memory. If vectors is set, it includes the cached vectors.
@@ -126,12 +126,12 @@ func Filter(name string) ([]memory.Collection, error) {
 }
 
 // Throttled returns a Progress that calls report at most once per interval, and at the end of each step.
-func Throttled(interval time.Duration, tell Progress) Progress {
+func Throttled(interval time.Duration, report Progress) Progress {
 	var last time.Time
 	return func(step string, done, total int) {
 		if time.Since(last) >= interval || done == total {
 			last = time.Now()
-			tell(step, done, total)
+			report(step, done, total)
 		}
 	}
 }

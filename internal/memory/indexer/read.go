@@ -125,7 +125,7 @@ func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source j
 // killed. The first batches are stored sooner, so that there is something to search early.
 const (
 	maxBatch    = 8 << 20
-	oldestBatch = 15 * time.Second
+	maxBatchAge = 15 * time.Second
 )
 
 // A writer stores entries in batches.
@@ -143,7 +143,7 @@ func (w *writer) add(entry memory.Entry) error {
 	}
 	w.Entries = append(w.Entries, entry)
 	w.size = w.size + entry.Size()
-	if w.size < maxBatch && time.Since(w.begun) < min(time.Second<<min(w.stored, 8), oldestBatch) {
+	if w.size < maxBatch && time.Since(w.begun) < min(time.Second<<min(w.stored, 8), maxBatchAge) {
 		return nil
 	}
 	w.stored++

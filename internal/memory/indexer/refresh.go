@@ -68,10 +68,10 @@ type Options struct {
 	Again []string
 
 	// Compact forces a compaction, which drops the postings of replaced files.
-	Tidy bool
+	Compact bool
 
 	// SkipIfLocked returns at once if another process is already doing the work.
-	Impatient bool
+	SkipIfLocked bool
 
 	// Background uses only one core, at low priority.
 	Background bool
@@ -99,7 +99,7 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 	if err != nil || (!o.Asked && !automatic(p) && revision == "" && !memory.HasIndex(p)) {
 		return err
 	}
-	unlock, err := memory.Lock(ctx, memory.Dir(p), memory.Refreshing, !o.Impatient)
+	unlock, err := memory.Lock(ctx, memory.Dir(p), memory.Refreshing, !o.SkipIfLocked)
 	if unlock == nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 		return err
 	}
 	if r.facts[scrubFact] == "" {
-		return r.index.Compact(o.Tidy)
+		return r.index.Compact(o.Compact)
 	}
 	if err := r.index.Scrub(); err != nil {
 		return err
@@ -193,7 +193,7 @@ func (r *refresh) notes(revision string) error {
 }
 
 func (r *refresh) files(ctx context.Context) error {
-	if err := r.settle(); err != nil {
+	if err := r.applySettings(); err != nil {
 		return err
 	}
 	// An index that was started automatically is kept up to date, even if the project outgrows the file limit.
@@ -219,7 +219,7 @@ func (r *refresh) files(ctx context.Context) error {
 }
 
 // applySettings determines which patterns apply, and invalidates the index if it was built with other settings.
-func (r *refresh) settle() error {
+func (r *refresh) applySettings() error {
 	// Each release rebuilds the index only once. Otherwise two releases running at the same
 	// time would rebuild it in turn for ever.
 	const release = releaseFact + version.Number
@@ -238,7 +238,7 @@ func (r *refresh) settle() error {
 		facts[scrubFact] = "due"
 	}
 	if r.Force || newSecrets || r.facts[release] == "" || facts[limitFact] != r.facts[limitFact] {
-		if err := r.index.Outdate(); err != nil {
+		if err := r.index.Invalidate(); err != nil {
 			return err
 		}
 		facts[treeFact], facts[notesFact] = "", ""
@@ -262,7 +262,7 @@ func (r *refresh) treeState(ctx context.Context) (state string, dirty []string) 
 // update indexes the changed files among paths. all is the list of all files if paths
 // covers the whole tree, or else nil.
 func (r *refresh) update(ctx context.Context, tree string, paths, all []string) error {
-	paths = slices.DeleteFunc(append([]string{}, paths...), r.leavesOut)
+	paths = slices.DeleteFunc(append([]string{}, paths...), r.excludes)
 	asked := paths
 	if all != nil {
 		asked = nil
@@ -298,7 +298,7 @@ func (r *refresh) update(ctx context.Context, tree string, paths, all []string) 
 	return r.set(memory.Facts{treeFact: tree, stateFact: string(Fresh), failedFact: ""})
 }
 
-func (r *refresh) leavesOut(path string) bool {
+func (r *refresh) excludes(path string) bool {
 	matches := func(pattern string) bool {
 		// A pattern matches a file or a folder. One without a slash matches at any depth.
 		if pattern = strings.TrimSuffix(strings.TrimPrefix(pattern, "./"), "/"); !strings.Contains(pattern, "/") {

@@ -12,7 +12,7 @@ import (
 )
 
 // maxSectionLines is the length at which text without headings is split.
-const longestSection = 80
+const maxSectionLines = 80
 
 // A heading is a line that starts a section.
 type heading struct {
@@ -26,7 +26,7 @@ type heading struct {
 func (f *file) addSections(parsed bool) {
 	recognise := f.recogniser()
 	var open *piece
-	first, loose := 0, 0
+	first, linesInSection := 0, 0
 	finish := func(end int) {
 		if open != nil {
 			for end > open.StartLine && strings.TrimSpace(f.lines[end-1]) == "" {
@@ -42,11 +42,11 @@ func (f *file) addSections(parsed bool) {
 		indented := strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
 		if f.owners[i] != 0 {
 			finish(i)
-			loose = 0
+			linesInSection = 0
 			continue
 		}
 		h := recognise(line)
-		switch loose++; {
+		switch linesInSection++; {
 		case h.name != "" && (!parsed || !indented || open == nil || !open.Defines):
 			start := number
 			if h.defines {
@@ -58,19 +58,19 @@ func (f *file) addSections(parsed bool) {
 				start = max(start, open.StartLine+1)
 			}
 			finish(start - 1)
-			first, loose = start, 0
+			first, linesInSection = start, 0
 			open = &piece{doc: strings.Join(f.lines[start-1:i], "\n"), Part: memory.Part{Defines: h.defines, Document: memory.Document{
 				Collection: h.collection, StartLine: number, Name: h.name, Signature: strings.TrimRight(strings.TrimSpace(line), " {(")}}}
 		case parsed && line == "/**" && i > 0:
 			// A doc comment starts a section, even if the parser found no definition after it.
 			finish(i)
-			first, loose = number, 0
+			first, linesInSection = number, 0
 			open = &piece{Part: memory.Part{Document: memory.Document{Collection: memory.Structure, StartLine: number}}}
 		case open != nil && open.Defines && parsed && strings.HasPrefix(line, "}"):
 			finish(number)
-		case loose > longestSection && (open == nil || !open.Defines || loose > 3*longestSection):
+		case linesInSection > maxSectionLines && (open == nil || !open.Defines || linesInSection > 3*maxSectionLines):
 			finish(i)
-			first, loose = number, 0
+			first, linesInSection = number, 0
 			open = &piece{Part: memory.Part{Document: memory.Document{Collection: memory.Structure, StartLine: number}}}
 		}
 	}

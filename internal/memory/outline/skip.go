@@ -35,7 +35,7 @@ func Skips(file string) bool {
 }
 
 // isGenerated reports whether text is empty, minified or marked as generated.
-func isMachineMade(text string) bool {
+func isGenerated(text string) bool {
 	const longLine = 400
 	if strings.TrimSpace(text) == "" || (len(text)/(strings.Count(text, "\n")+1) > longLine && strings.Count(text, " ") < len(text)/10) {
 		return true

@@ -13,27 +13,27 @@ import (
 )
 
 const (
-	maxCalls        = 3
-	maxNames        = 5
-	longestSentence = 160
+	maxCalls          = 3
+	maxNames          = 5
+	maxSentenceLength = 160
 )
 
 func (p *piece) summary() string {
-	if said := firstSentence(p.doc); said != "" {
-		return said
+	if text := firstSentence(p.doc); text != "" {
+		return text
 	}
 	if !p.Defines {
 		return firstSentence(strings.Join(p.text[min(len(p.text), 1):min(len(p.text), 8)], "\n"))
 	}
-	said := []rune(strings.Join(terms.Words(p.Name[strings.LastIndexByte(p.Name, '.')+1:]), " "))
-	if len(said) == 0 {
+	text := []rune(strings.Join(terms.Words(p.Name[strings.LastIndexByte(p.Name, '.')+1:]), " "))
+	if len(text) == 0 {
 		return ""
 	}
-	said[0] = unicode.ToUpper(said[0])
+	text[0] = unicode.ToUpper(text[0])
 	if len(p.calls) == 0 {
-		return string(said) + "."
+		return string(text) + "."
 	}
-	return string(said) + memory.CallsMark + strings.Join(p.calls, ", ") + "."
+	return string(text) + memory.CallsMark + strings.Join(p.calls, ", ") + "."
 }
 
 // summary describes the file with its header comment or the doc comment of its main
@@ -55,20 +55,20 @@ func (f *file) summary() string {
 		return p.EndLine - p.StartLine
 	}
 	slices.SortStableFunc(main, func(a, b *piece) int { return size(b) - size(a) })
-	said := cmp.Or(firstSentence(f.pieces[0].doc), firstSentence(f.header()))
+	text := cmp.Or(firstSentence(f.pieces[0].doc), firstSentence(f.header()))
 	var names []string
 	for _, p := range main {
 		if len(names) == 0 {
-			said = cmp.Or(said, firstSentence(p.doc))
+			text = cmp.Or(text, firstSentence(p.doc))
 		}
 		if name := p.Name[strings.LastIndexByte(p.Name, '.')+1:]; len(names) < maxNames && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {
-		return said
+		return text
 	}
-	return strings.TrimSpace(said + " Defines " + strings.Join(names, ", ") + ".")
+	return strings.TrimSpace(text + " Defines " + strings.Join(names, ", ") + ".")
 }
 
 // header returns the comment at the top of the file, unless it belongs to a definition.
@@ -92,28 +92,28 @@ func firstSentence(comment string) string {
 	if strings.Contains(lower, "copyright") || strings.Contains(lower, "spdx-") || strings.Contains(lower, "licensed under") {
 		return ""
 	}
-	var said []string
+	var text []string
 	for line := range strings.Lines(comment) {
 		line = strings.TrimPrefix(strings.TrimSpace(line), "#:") // how Sphinx documents a variable
 		annotation := strings.HasPrefix(line, "#[") || strings.HasPrefix(line, "[") || strings.HasPrefix(line, "//go:")
 		line = strings.TrimSpace(withoutTags(strings.TrimRight(strings.TrimLeft(line, `/*#!-="'`), `/*"`)))
 		if annotation || line == "" || line[0] == '@' || strings.HasPrefix(line, "{@") || strings.HasPrefix(line, "```") {
-			if len(said) > 0 {
+			if len(text) > 0 {
 				break
 			}
 			continue
 		}
-		said = append(said, line)
+		text = append(text, line)
 		if strings.HasSuffix(line, ".") || strings.Contains(line, ". ") {
 			break
 		}
 	}
-	sentence := strings.Join(said, " ")
+	sentence := strings.Join(text, " ")
 	before, _, ok := strings.Cut(sentence, ". ")
 	if ok && len(before) > 12 && !strings.HasSuffix(before, "e.g") && !strings.HasSuffix(before, "i.e") {
 		sentence = before + "."
 	}
-	return words.Line(strings.ToValidUTF8(sentence, ""), longestSentence)
+	return words.Line(strings.ToValidUTF8(sentence, ""), maxSentenceLength)
 }
 
 // withoutTags drops the markup of XML doc comments, and keeps the names that it refers to.

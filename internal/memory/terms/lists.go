@@ -36,7 +36,7 @@ func setOf(list string, key func(string) string) map[string]bool {
 
 // IsFiller reports whether a stem is one that requests commonly contain ("please", "fix", "commit") and
 // that rarely names their subject. A question with only such words finds nothing.
-func IsTalk(stem string) bool { return talkStems()[stem] }
+func IsFiller(stem string) bool { return talkStems()[stem] }
 
 // IsGitWord reports whether a lower-case word names a git operation.
 func IsGitWord(word string) bool {

@@ -9,14 +9,14 @@ import (
 )
 
 // maxTokenBytes excludes hashes and encoded data from the index.
-const longestToken = 64
+const maxTokenBytes = 64
 
 // Tokens yields the identifiers and words of a text, as written.
 func Tokens(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, ideographs := -1, false
 		emit := func(end int) bool {
-			return start < 0 || (end-start > longestToken && !ideographs) || yield(text[start:end])
+			return start < 0 || (end-start > maxTokenBytes && !ideographs) || yield(text[start:end])
 		}
 		for i, r := range text {
 			inside := ('a' <= r|0x20 && r|0x20 <= 'z') || r == '_' || ('0' <= r && r <= '9')
@@ -139,11 +139,11 @@ func Stem(word string) string {
 	}
 	for _, ending := range [...]string{"ing", "ed", "ion", "er", "or", "ment"} {
 		rest, ok := strings.CutSuffix(word, ending)
-		shortest := 4
+		minLength := 4
 		if ending == "ing" || ending == "ed" {
-			shortest = 3
+			minLength = 3
 		}
-		if ok && len(rest) >= shortest && strings.ContainsAny(rest, "aeiouy") {
+		if ok && len(rest) >= minLength && strings.ContainsAny(rest, "aeiouy") {
 			word = rest
 			if last := len(word) - 1; last >= 3 && word[last] == word[last-1] && strings.IndexByte("bgmnpt", word[last]) >= 0 {
 				word = word[:last]
@@ -161,7 +161,7 @@ func Stem(word string) string {
 }
 
 // RelatedPrefix is the number of leading bytes that two terms must share to be [Related].
-const Family = 5
+const RelatedPrefix = 5
 
 // Related reports whether two stems look like forms of one word, such as
 // "config" and "configurat", or "regist" and "registrat".
@@ -172,5 +172,5 @@ func Related(a, b string) bool {
 	}
 	shorter := min(len(a), len(b))
 	longer := max(len(a), len(b))
-	return shared >= Family && (shared == shorter || (shared > Family && shorter-shared <= 2)) && longer-shared <= 4
+	return shared >= RelatedPrefix && (shared == shorter || (shared > RelatedPrefix && shorter-shared <= 2)) && longer-shared <= 4
 }

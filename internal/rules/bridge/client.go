@@ -23,10 +23,10 @@ import (
 )
 
 const (
-	requestTime = 20 * time.Second
-	maxAnswer   = 16 << 20
-	pageSize    = 100
-	maxPages    = 200
+	requestTimeout   = 20 * time.Second
+	maxResponseBytes = 16 << 20
+	pageSize         = 100
+	maxPages         = 200
 )
 
 // Configured reports whether MEMORY_BRIDGE_URL is set.
@@ -50,8 +50,8 @@ func newClient() (*client, error) {
 		base.Path = "/api"
 	}
 	// Redirects are not followed, because they would send the API key to another address.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &client{base: base, key: os.Getenv("MEMORY_BRIDGE_API_KEY"), http: http.Client{Timeout: requestTime, CheckRedirect: stay}}, nil
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &client{base: base, key: os.Getenv("MEMORY_BRIDGE_API_KEY"), http: http.Client{Timeout: requestTimeout, CheckRedirect: noRedirects}}, nil
 }
 
 func (c *client) do(ctx context.Context, method string, address *url.URL, body any) (gjson.Result, error) {
@@ -74,17 +74,17 @@ func (c *client) do(ctx context.Context, method string, address *url.URL, body a
 		return gjson.Result{}, fmt.Errorf("the memory service at %s cannot be reached: %w", c.base.Host, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer response.Body.Close()
-	text, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
+	text, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
 	if err != nil {
 		return gjson.Result{}, fmt.Errorf("reading the memory service's response: %w", err)
 	}
-	if len(text) > maxAnswer {
-		return gjson.Result{}, fmt.Errorf("the memory service's response is larger than %d MB", maxAnswer>>20)
+	if len(text) > maxResponseBytes {
+		return gjson.Result{}, fmt.Errorf("the memory service's response is larger than %d MB", maxResponseBytes>>20)
 	}
-	return gjson.ParseBytes(text), judge(method, response, text)
+	return gjson.ParseBytes(text), checkResponse(method, response, text)
 }
 
-func judge(method string, response *http.Response, text []byte) error {
+func checkResponse(method string, response *http.Response, text []byte) error {
 	answer := gjson.ParseBytes(text)
 	status := response.StatusCode
 	detail := words.Line(activity.Excerpt(cmp.Or(answer.Get("message").String(), answer.Get("detail").String()), 200), 200)

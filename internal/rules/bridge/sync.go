@@ -124,7 +124,7 @@ func (y *syncer) run() error {
 		}
 	}
 	maps.DeleteFunc(copies, func(id string, _ []memory) bool { return book.Has(id) })
-	return y.settleRemoteOnly(copies)
+	return y.handleRemoteOnly(copies)
 }
 
 // note adds a refusal to the report and returns nil, so that the sync continues. It returns any other error unchanged.
@@ -183,7 +183,7 @@ func (y *syncer) replace(old []memory, wanted memory) (err error) {
 	return err
 }
 
-func (y *syncer) settleRemoteOnly(copies map[string][]memory) error {
+func (y *syncer) handleRemoteOnly(copies map[string][]memory) error {
 	var pulled rules.Candidates
 	var ids []string
 	for _, id := range slices.Sorted(maps.Keys(copies)) {

@@ -132,12 +132,12 @@ func exchange(t *testing.T, prefix string) {
 	if report := ours.sync(Options{}, "Pushed"); len(report.Pushed) != count {
 		t.Fatalf("%d were pushed", len(report.Pushed))
 	}
-	ours.sync(Options{}, "agree")
+	ours.sync(Options{}, "in sync")
 	for _, change := range []rules.Change{rules.Outcome{ID: first, Result: "positive", Delta: 0.1},
 		reword(first, "Use yarn here and never npm."), reword(first, "Use pnpm here and never npm."), reword(first, "Use pnpm here and NEVER npm.")} {
 		ours.do(change)
 		ours.sync(Options{}, "Pushed: "+first)
-		ours.sync(Options{}, "agree")
+		ours.sync(Options{}, "in sync")
 	}
 
 	if report := theirs.sync(Options{}, "Pulled"); len(report.Pulled) != count {
@@ -148,7 +148,7 @@ func exchange(t *testing.T, prefix string) {
 		t.Fatalf("pulled %+v, %v", pulled.Instinct, err)
 	}
 	theirs.do(rules.Approval{ID: first})
-	theirs.sync(Options{}, "agree")
+	theirs.sync(Options{}, "in sync")
 	theirs.do(reword(first, "Use bun here and never npm."))
 	theirs.sync(Options{}, "differs (--force replaces it): "+first)
 	theirs.sync(Options{Force: true}, "Pushed: "+first)
@@ -160,7 +160,7 @@ func exchange(t *testing.T, prefix string) {
 		t.Fatal(err)
 	}
 	ours.sync(Options{Prune: true}, "Deleted")
-	ours.sync(Options{}, "agree")
+	ours.sync(Options{}, "in sync")
 }
 
 func TestExchangeWithMock(t *testing.T) {
@@ -205,7 +205,7 @@ func TestOutageChangesNothingLocal(t *testing.T) {
 		"503":                   func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
 		"MEMORY_BRIDGE_API_KEY": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
 		"ending in /api":        func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") },
-		"no list":               func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"memories": [{"content"`) },
+		"not a list":            func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"memories": [{"content"`) },
 		"302":                   func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", http.StatusFound) },
 		"same page":             func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"memories": [{}], "has_more": true}`) },
 		"cannot be reached":     func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },

@@ -90,7 +90,7 @@ func open(path string, top *yaml.Node) (*Book, error) {
 		seen[key.Value] = true
 		if rule, err := decode(key.Value, entry); err != nil {
 			book.Problems = append(book.Problems, fmt.Sprintf("%s:%d: rule %s is left out: %v",
-				path, entry.Line, words.Line(key.Value, longestID), err))
+				path, entry.Line, words.Line(key.Value, maxIDLength), err))
 		} else {
 			book.Rules = append(book.Rules, rule)
 		}

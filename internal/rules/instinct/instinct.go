@@ -108,23 +108,23 @@ func (i *Instinct) Describe() string {
 
 // Validate returns an error for the first field that is invalid.
 func (i *Instinct) Validate() error {
-	const longestRule, maxTriggers, longestTrigger = 2000, 50, 1000
+	const maxRuleBytes, maxTriggers, maxTriggerBytes = 2000, 50, 1000
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	switch count := len(strings.Fields(i.Rule)); {
 	case i.ID == "" || i.ID != Slug(i.ID):
-		return fmt.Errorf("id must be kebab-case of at most %d characters, such as %q", longestID, cmp.Or(Slug(i.ID), "use-pnpm"))
+		return fmt.Errorf("id must be kebab-case of at most %d characters, such as %q", maxIDLength, cmp.Or(Slug(i.ID), "use-pnpm"))
 	case count+unspacedLetters(i.Rule)/2 < 5 || count > 120:
 		return fmt.Errorf("rule must have 5 to 120 words, not %d", count+unspacedLetters(i.Rule)/2)
-	case len(i.Rule) > longestRule:
-		return fmt.Errorf("rule must have at most %d bytes", longestRule)
+	case len(i.Rule) > maxRuleBytes:
+		return fmt.Errorf("rule must have at most %d bytes", maxRuleBytes)
 	case blank(i.Domain):
 		return errors.New("domain is missing")
 	case len(i.Tags) == 0:
 		return errors.New("tags must contain at least one tag")
 	case len(i.Triggers) == 0 || len(i.Triggers) > maxTriggers:
 		return fmt.Errorf("trigger_patterns must contain 1 to %d patterns", maxTriggers)
-	case slices.ContainsFunc(i.Triggers, func(trigger string) bool { return blank(trigger) || len(trigger) > longestTrigger }):
-		return fmt.Errorf("a trigger pattern must have 1 to %d bytes", longestTrigger)
+	case slices.ContainsFunc(i.Triggers, func(trigger string) bool { return blank(trigger) || len(trigger) > maxTriggerBytes }):
+		return fmt.Errorf("a trigger pattern must have 1 to %d bytes", maxTriggerBytes)
 	case !(i.Confidence >= 0 && i.Confidence <= 1):
 		return errors.New("confidence must be a number from 0 to 1")
 	case !(i.MinConfidence >= 0 && i.MinConfidence <= 1):
@@ -176,14 +176,14 @@ func (i *Instinct) Check() error {
 	return nil
 }
 
-const longestID = 100
+const maxIDLength = 100
 
 // Slug converts text to a kebab-case id.
 func Slug(text string) string {
 	slug := strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
 		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r))
 	}), "-")
-	return strings.TrimRight(slug[:min(len(slug), longestID)], "-")
+	return strings.TrimRight(slug[:min(len(slug), maxIDLength)], "-")
 }
 
 // A Matcher holds a rule's compiled triggers.

@@ -5,9 +5,9 @@ import (
 	"unicode"
 )
 
-// sparingCase turns off case folding for large character classes that it cannot affect. The library folds a class one
+// avoidCaseFolding turns off case folding for large character classes that it cannot affect. The library folds a class one
 // character at a time, so compiling a single "." or \S would take longer than starting ten hooks.
-func sparingCase(source string) string {
+func avoidCaseFolding(source string) string {
 	var out strings.Builder
 	for rest := source; rest != ""; {
 		token := rest[:tokenLength(rest)]

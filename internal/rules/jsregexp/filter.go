@@ -28,13 +28,13 @@ func FilterOf(sources ...string) Filter {
 			conditions = required(tree.Root)
 		}
 		// The condition with the longest literals is tested first, because it is the most likely to fail.
-		slices.SortStableFunc(conditions, func(a, b string) int { return shortest(b) - shortest(a) })
+		slices.SortStableFunc(conditions, func(a, b string) int { return minLiteralLength(b) - minLiteralLength(a) })
 		filters = append(filters, strings.Join(conditions, andCondition))
 	}
 	return Filter(strings.Join(filters, orPattern))
 }
 
-func shortest(condition string) int {
+func minLiteralLength(condition string) int {
 	return len(slices.MinFunc(strings.Split(condition, orLiteral), func(a, b string) int { return len(a) - len(b) }))
 }
 
@@ -62,7 +62,7 @@ func required(node *syntax.RegexNode) (conditions []string) {
 			if len(own) == 0 {
 				return nil
 			}
-			choices = append(choices, slices.MaxFunc(own, func(a, b string) int { return shortest(a) - shortest(b) }))
+			choices = append(choices, slices.MaxFunc(own, func(a, b string) int { return minLiteralLength(a) - minLiteralLength(b) }))
 		}
 		return []string{strings.Join(choices, orLiteral)}
 	}

@@ -20,8 +20,8 @@ const timeLimit = 100 * time.Millisecond
 // ErrTooSlow means that a pattern ran into the time limit.
 var ErrTooSlow = errors.New("the pattern takes too long; simplify its nested repeats")
 
-// quickClock makes the library check for timeouts more often. By default a search could take three times the limit.
-var quickClock sync.Once
+// setTimeoutPeriod makes the library check for timeouts more often. By default a search could take three times the limit.
+var setTimeoutPeriod sync.Once
 
 // A Pattern is a compiled expression.
 type Pattern struct{ re *regexp2.Regexp }
@@ -37,11 +37,11 @@ func compile(source string, flags regexp2.RegexOptions) (*Pattern, error) {
 	if _, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript}); err != nil {
 		return nil, err
 	}
-	re, err := regexp2.Compile(sparingCase(source), regexp2.ECMAScript|regexp2.IgnoreCase|flags)
+	re, err := regexp2.Compile(avoidCaseFolding(source), regexp2.ECMAScript|regexp2.IgnoreCase|flags)
 	if err != nil {
 		return nil, err
 	}
-	quickClock.Do(func() { regexp2.SetTimeoutCheckPeriod(10 * time.Millisecond) })
+	setTimeoutPeriod.Do(func() { regexp2.SetTimeoutCheckPeriod(10 * time.Millisecond) })
 	re.MatchTimeout = timeLimit
 	return &Pattern{re}, nil
 }

@@ -94,7 +94,7 @@ func TestSparingCaseChangesNoMatch(t *testing.T) {
 			}
 		}
 	}
-	if got := sparingCase(`a.[.]\S[^\S\n]`); got != `a(?-i:.)[.](?-i:\S)(?-i:[^\S\n])` {
+	if got := avoidCaseFolding(`a.[.]\S[^\S\n]`); got != `a(?-i:.)[.](?-i:\S)(?-i:[^\S\n])` {
 		t.Errorf("got %s", got)
 	}
 	if found, err := OrPlain(`^a.*b\S+c`).Find("ab"+strings.Repeat("x", 250_000)+"c", anywhere); !found {

@@ -39,8 +39,8 @@ type Context struct {
 func Parse(text []byte) (*Context, error) {
 	text = pretty.Spec(text) // blanks out comments and trailing commas
 	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
-		if fault := (*json.SyntaxError)(nil); errors.As(err, &fault) {
-			return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(text[:min(int(fault.Offset), len(text))], []byte("\n")), err)
+		if syntaxErr := (*json.SyntaxError)(nil); errors.As(err, &syntaxErr) {
+			return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(text[:min(int(syntaxErr.Offset), len(text))], []byte("\n")), err)
 		}
 		return nil, err
 	}
@@ -81,8 +81,8 @@ func (c *Context) Lines() (lines []string) {
 }
 
 func flatten(label string, value gjson.Result, depth int) (lines []string) {
-	const deepest = 6
-	if value.Type != gjson.JSON || depth == deepest {
+	const maxDepth = 6
+	if value.Type != gjson.JSON || depth == maxDepth {
 		if label != "" {
 			label += ": "
 		}

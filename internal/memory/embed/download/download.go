@@ -28,8 +28,8 @@ type File struct {
 
 // A Client downloads into one folder, which only one process may use at a time.
 type Client struct {
-	Dir      string
-	Patience time.Duration // how long to wait for the server to send more data
+	Dir         string
+	IdleTimeout time.Duration // how long to wait for the server to send more data
 }
 
 // Get downloads and verifies a file, and returns its path. It retries after a broken connection as long as each
@@ -129,8 +129,8 @@ func (c Client) open(ctx context.Context, url string, from int64) (body io.ReadC
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", from))
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	watch := &watched{patience: c.Patience, cancel: cancel}
-	watch.timer = time.AfterFunc(c.Patience, func() { cancel(fmt.Errorf("the server was silent for %s", c.Patience)) })
+	watch := &watched{idleTimeout: c.IdleTimeout, cancel: cancel}
+	watch.timer = time.AfterFunc(c.IdleTimeout, func() { cancel(fmt.Errorf("the server was silent for %s", c.IdleTimeout)) })
 	response, err := http.DefaultClient.Do(request.WithContext(ctx)) //nolint:bodyclose // closed through watch
 	if err != nil {
 		watch.stop()
@@ -179,14 +179,14 @@ func (p *partial) restart() error {
 
 // A watched is a response body that cancels its request when the server sends nothing for too long.
 type watched struct {
-	body     io.ReadCloser
-	patience time.Duration
-	timer    *time.Timer
-	cancel   context.CancelCauseFunc
+	body        io.ReadCloser
+	idleTimeout time.Duration
+	timer       *time.Timer
+	cancel      context.CancelCauseFunc
 }
 
 func (w *watched) Read(data []byte) (int, error) {
-	w.timer.Reset(w.patience)
+	w.timer.Reset(w.idleTimeout)
 	return w.body.Read(data)
 }
 

@@ -48,7 +48,7 @@ type lab struct {
 }
 
 func newLab(t *testing.T, answers ...http.HandlerFunc) *lab {
-	l := &lab{Client: Client{Dir: t.TempDir(), Patience: time.Minute}}
+	l := &lab{Client: Client{Dir: t.TempDir(), IdleTimeout: time.Minute}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		l.mu.Lock()
 		answer := answers[min(len(l.ranges), len(answers)-1)]
@@ -124,7 +124,7 @@ func TestReadsNoMoreThanTheStatedSize(t *testing.T) {
 
 func TestGivesUpOnASilentServer(t *testing.T) {
 	l := newLab(t, hangAfterTen, hang)
-	l.Patience = 50 * time.Millisecond
+	l.IdleTimeout = 50 * time.Millisecond
 	l.mustFail(t, "silent")
 }
 

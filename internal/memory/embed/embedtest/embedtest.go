@@ -72,7 +72,7 @@ func DefaultTokenizer(t testing.TB) string {
 		NewHash: sha256.New,
 		Sum:     "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
 	}
-	client := download.Client{Dir: filepath.Join(cache, "tokenizers"), Patience: 5 * time.Minute}
+	client := download.Client{Dir: filepath.Join(cache, "tokenizers"), IdleTimeout: 5 * time.Minute}
 	info, err := os.Stat(filepath.Join(client.Dir, file.Sum))
 	if cached := err == nil && info.Size() == file.Size; !cached && !mayDownload() {
 		testenv.Missing(t, "the tokenizer of "+embed.DefaultModel+howToGet)

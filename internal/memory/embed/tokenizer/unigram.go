@@ -76,7 +76,7 @@ func (u *unigram) bestSteps(word string) []step {
 	}
 	for start, r := range word {
 		next := start + utf8.RuneLen(r)
-		for end := next; end <= min(len(word), max(next, start+u.pieces.longest)); end++ {
+		for end := next; end <= min(len(word), max(next, start+u.pieces.maxLength)); end++ {
 			if end < len(word) && !utf8.RuneStart(word[end]) {
 				continue
 			}

@@ -8,17 +8,17 @@ import (
 // A vocabulary numbers pieces in the order in which they are added. It is a hash table over one byte slice,
 // which is far smaller than a map and gives the garbage collector no pointers to scan.
 type vocabulary struct {
-	text    []byte
-	ends    []uint32
-	slots   []int32 // a piece's number plus one; 0 is free
-	seed    maphash.Seed
-	longest int // in bytes
+	text      []byte
+	ends      []uint32
+	slots     []int32 // a piece's number plus one; 0 is free
+	seed      maphash.Seed
+	maxLength int // in bytes
 }
 
 func (v *vocabulary) add(piece string) {
 	v.text = append(v.text, piece...)
 	v.ends = append(v.ends, uint32(len(v.text)))
-	v.longest = max(v.longest, len(piece))
+	v.maxLength = max(v.maxLength, len(piece))
 }
 
 // seal builds the hash table that find needs. If two pieces are equal, the later one wins.

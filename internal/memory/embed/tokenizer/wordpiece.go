@@ -54,7 +54,7 @@ func (w *wordPiece) appendIDs(ids []int32, word string) []int32 {
 
 func (w *wordPiece) longestPiece(prefix, word string) (id int32, length int) {
 	whole := prefix + word
-	for end := min(len(whole), w.pieces.longest); end > len(prefix); end-- {
+	for end := min(len(whole), w.pieces.maxLength); end > len(prefix); end-- {
 		if n, ok := w.pieces.find(whole[:end]); ok {
 			return w.ids[n], end - len(prefix)
 		}
