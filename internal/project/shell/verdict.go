@@ -105,5 +105,18 @@ func (w *walker) judge(name string, args []word, dir string) verdict {
 			return v
 		}
 	}
-	return readsIf(readsWith(name, args) || toolReads(name, args))
+	if readsWith(name, args) || toolReads(name, args) {
+		return reads()
+	}
+	return launchedFormatter(name, args, dir)
+}
+
+// launchedFormatter lists the files of a command such as `npx prettier -w a.js`. The launcher itself may write anywhere.
+func launchedFormatter(name string, args []word, dir string) verdict {
+	launch, ok := findLaunch(name, args)
+	if !ok || launch.row.wrapper || launch.row.container {
+		return verdict{}
+	}
+	v, _ := formatter(programName(launch.command[0]), launch.command[1:], launch.dir(dir))
+	return verdict{writes: v.writes}
 }

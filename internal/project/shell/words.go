@@ -20,6 +20,14 @@ type word struct {
 
 func literal(text string) word { return word{text: text, known: true} }
 
+func literals(texts []string) []word {
+	words := make([]word, len(texts))
+	for i, text := range texts {
+		words[i] = literal(text)
+	}
+	return words
+}
+
 func allKnown(words []word) bool {
 	return !slices.ContainsFunc(words, func(w word) bool { return !w.known })
 }

@@ -188,11 +188,6 @@ func formatter(name string, args []word, dir string) (verdict, bool) {
 			return verdict{}, false
 		}
 		args, spec = args[1:], "-q --quiet --line-length="
-	case "npx":
-		if !startsWith(args, "prettier") {
-			return verdict{}, false
-		}
-		return formatter("prettier", args[1:], dir)
 	default:
 		return verdict{}, false
 	}
