@@ -16,7 +16,7 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// A Suspect is a package about to be fetched whose name is nearly another's.
+// A Suspect is a package about to be fetched whose name is very close to that of another package.
 type Suspect struct {
 	Name string
 
@@ -32,9 +32,11 @@ type Suspect struct {
 func Suspects(script shell.Script, root string) []Suspect {
 	var suspects []Suspect
 	for _, step := range script.Steps {
-		if ecosystem, names := requestedBy(step.Args); names != nil {
-			guard := installGuard{reader: manifest.NewReader(root, nil), ecosystem: ecosystem, dir: cmp.Or(step.Dir, root)}
-			suspects = guard.appendSuspects(suspects, names)
+		for _, layer := range step.Layers(true) {
+			if ecosystem, names := requestedBy(layer); names != nil {
+				guard := installGuard{reader: manifest.NewReader(root, nil), ecosystem: ecosystem, dir: cmp.Or(layer.Dir, root)}
+				suspects = guard.appendSuspects(suspects, names)
+			}
 		}
 	}
 	return suspects
@@ -72,7 +74,7 @@ func Gained(root, path string, before, after []byte) []Suspect {
 }
 
 // An installGuard judges names against one project. A manifest that cannot be
-// read only leaves it with fewer names to go by.
+// read only leaves it with fewer names to compare with.
 type installGuard struct {
 	reader    *manifest.Reader
 	ecosystem manifest.Ecosystem
@@ -97,9 +99,11 @@ func (g installGuard) appendSuspects(suspects []Suspect, names []string) []Suspe
 		if among(declared, name) {
 			continue
 		}
-		near, what := closest(name, declared, canonical), "which this project declares"
+		near := closest(name, declared, canonical)
+		what := "which this project declares"
 		if near == "" {
-			near, what = cmp.Or(closest(name, famous, canonical), mistakenFor(g.ecosystem, canonical(name), famous)), "a well-known package"
+			near = cmp.Or(closest(name, famous, canonical), mistakenFor(g.ecosystem, canonical(name), famous))
+			what = "a well-known package"
 		}
 		if near != "" && !among(g.present(name), name) {
 			message := fmt.Sprintf("`%s` is very like `%s`, %s. A misspelt name can install someone else's code.", name, near, what)
@@ -109,8 +113,8 @@ func (g installGuard) appendSuspects(suspects []Suspect, names []string) []Suspe
 	return suspects
 }
 
-// mistakenFor knows the mistakes that are not slips of the finger: a module's
-// name for its distribution's, and a product's name for its package's.
+// mistakenFor corrects the mistakes that are not typos: a module's name used for its
+// distribution, and a product's name used for its package.
 func mistakenFor(ecosystem manifest.Ecosystem, name string, famous []string) string {
 	switch ecosystem {
 	case manifest.PyPI:
@@ -177,8 +181,9 @@ func (g installGuard) present(name string) []string {
 	var locked manifest.Set
 	switch g.ecosystem {
 	case manifest.Npm:
-		_, noCommand := os.Stat(filepath.Join(g.dir, "node_modules", ".bin", name))
-		if members, _ := g.reader.NodeWorkspace(g.dir); members[name] != nil || noCommand == nil || g.reader.NodeModule(g.dir, name) != "" {
+		_, statErr := os.Stat(filepath.Join(g.dir, "node_modules", ".bin", name))
+		members, _ := g.reader.NodeWorkspace(g.dir)
+		if members[name] != nil || statErr == nil || g.reader.NodeModule(g.dir, name) != "" {
 			return []string{name}
 		}
 		locked, _ = g.reader.NodeLocked(g.dir)

@@ -48,6 +48,8 @@ func TestInstallCommands(t *testing.T) {
 		"uv add --group pytests python3-dateutil":              "python3-dateutil>python-dateutil",
 		"uv pip install dateutil-python":                       "dateutil-python>python-dateutil",
 		"uv run --with colourama app.py":                       "colourama>colorama",
+		"hatch run pip install requets":                        "requets>requests",
+		"mise exec -- rtk pip install -Ur numpyy requets":      "requets>requests",
 		"poetry add sklearn":                                   "sklearn>scikit-learn",
 		"poetry run pip install jeIlyfish":                     "jeIlyfish>jellyfish",
 		"pipenv install --dev beautifullsoup4":                 "beautifullsoup4>beautifulsoup4",

@@ -1,19 +1,19 @@
 package packages
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/shell"
 )
 
-// An installer is a package manager's command line.
+// An installer describes the subcommands of a package manager that fetch packages.
 type installer struct {
 	ecosystem manifest.Ecosystem
 
-	// adds are the subcommands that take packages, and runs those whose first
-	// operand alone is one. Each is a list with "|" between; "." is no subcommand.
+	// adds are the subcommands whose operands are all packages. For those in runs, only
+	// the first operand is. Each is a list separated by "|", in which "." means no subcommand.
 	adds, runs string
 }
 
@@ -43,7 +43,7 @@ func installerFor(program string) (installer, bool) {
 		return installer{manifest.PyPI, "add|self add", ""}, true
 	case "pipenv":
 		return installer{manifest.PyPI, "install", ""}, true
-	case "composer", "composer.phar":
+	case "composer":
 		return installer{manifest.Composer, "require|req|r|global require", "create-project"}, true
 	case "cargo":
 		return installer{manifest.Cargo, "add|install|binstall", ""}, true
@@ -57,54 +57,36 @@ func installerFor(program string) (installer, bool) {
 	return installer{}, false
 }
 
-// programName reduces /usr/bin/pip3.12 and npm.cmd to pip and npm.
-func programName(word string) string {
-	word = word[strings.LastIndexAny(word, `/\`)+1:]
-	if extension := filepath.Ext(word); extension == ".exe" || extension == ".cmd" || extension == ".bat" {
-		word = strings.TrimSuffix(word, extension)
-	}
-	return strings.TrimRight(word, "0123456789.")
+// installs reports whether a command, or one that it launches, would fetch the package.
+func installs(command []string, name string) bool {
+	return slices.ContainsFunc(shell.Step{Args: command}.Layers(true), func(layer shell.Step) bool {
+		_, names := requestedBy(layer)
+		return slices.Contains(names, name)
+	})
 }
 
-// delegates reports whether a program runs a command given in its arguments.
-func delegates(program string) bool {
-	switch program {
-	case "python", "py", "pypy", "php", "corepack", "uv", "poetry", "pdm", "pipenv", "npx", "conda",
-		"docker", "docker-compose", "podman", "sail", "ddev", "lando", "symfony", "herd":
-		return true
-	}
-	return false
-}
-
-// requestedBy returns the registry packages that a command would fetch.
-func requestedBy(args []string) (manifest.Ecosystem, []string) {
-	if len(args) < 2 {
-		return "", nil
-	}
-	program := programName(args[0])
-	tool, known := installerFor(program)
-	if delegates(program) {
-		for i, arg := range args[1:] {
-			if _, inner := installerFor(programName(arg)); inner && (program != "uv" || i > 0) {
-				if ecosystem, names := requestedBy(args[i+1:]); names != nil {
-					return ecosystem, names
-				}
-			}
-		}
-	}
+// requestedBy returns the registry packages that a step itself would fetch, not counting a command that it launches.
+func requestedBy(step shell.Step) (manifest.Ecosystem, []string) {
+	tool, known := installerFor(step.Program())
 	if !known {
 		return "", nil
 	}
-	if at := slices.Index(args, "-w"); program == "npm" && at > 0 && at+1 < len(args) {
-		// It takes a workspace's name here, but not in pnpm.
-		args = slices.Concat(args[:at], args[at+2:])
+	args := shell.SyntaxOf(step.Program()).WithValues(tool.valueOptions(), tool.packageOptions()).Parse(step.Args[1:])
+	var specs []string
+	for _, arg := range args {
+		if tool.ecosystem == manifest.Cargo && arg.Is("--path --git") {
+			return "", nil
+		}
+		if arg.Is(tool.packageOptions()) {
+			specs = append(specs, arg.Value)
+		}
 	}
-	operands, specs := tool.split(args[1:])
+	operands := shell.Operands(args)
 	if rest, ok := afterSubcommand(operands, tool.adds); ok {
 		specs = append(specs, rest...)
 	} else if rest, ok := afterSubcommand(operands, tool.runs); ok && specs == nil {
 		specs = rest[:min(1, len(rest))]
-	} else if !ok && program != "uv" {
+	} else if !ok && step.Program() != "uv" { // uv run fetches the packages of --with
 		return "", nil
 	}
 	var names []string
@@ -116,53 +98,36 @@ func requestedBy(args []string) (manifest.Ecosystem, []string) {
 	return tool.ecosystem, names
 }
 
-// split separates operands from options. Named holds the packages that options give.
-func (i installer) split(args []string) (operands, named []string) {
-	for at := 0; at < len(args); at++ {
-		option, value, joined := strings.Cut(args[at], "=")
-		switch {
-		case strings.HasPrefix(option, "+"): // cargo's toolchain
-		case !strings.HasPrefix(option, "-"):
-			operands = append(operands, args[at])
-		case i.ecosystem == manifest.Cargo && (option == "--path" || option == "--git"):
-			return nil, nil
-		case i.namesPackage(option), i.takesValue(option):
-			if !joined && at+1 < len(args) {
-				at++
-				value = args[at]
-			}
-			if i.namesPackage(option) {
-				named = append(named, value)
-			}
-		}
-	}
-	return operands, named
-}
-
-func (i installer) namesPackage(option string) bool {
-	return i.ecosystem == manifest.Npm && option == "--package" ||
-		i.ecosystem == manifest.PyPI && (option == "--with" || option == "--from" || option == "--spec")
-}
-
-func (i installer) takesValue(option string) bool {
-	var options string
+// packageOptions lists the options whose value is a package to fetch.
+func (i installer) packageOptions() string {
 	switch i.ecosystem {
 	case manifest.Npm:
-		options = "--prefix --registry --workspace --filter -F -C --dir --cwd --tag --omit --include --cache --loglevel --reporter"
+		return "--package"
 	case manifest.PyPI:
-		options = "-r --requirement --requirements -c --constraint -e -t --target -i --index --index-url --extra-index-url " +
+		return "--with --from --spec"
+	}
+	return ""
+}
+
+// valueOptions lists the options of the install subcommands that take a value.
+func (i installer) valueOptions() string {
+	switch i.ecosystem {
+	case manifest.Npm:
+		return "--prefix --registry --workspace --filter -F -C --dir --cwd --tag --omit --include --cache --loglevel --reporter"
+	case manifest.PyPI:
+		return "-r --requirement --requirements -c --constraint -e -t --target -i --index --index-url --extra-index-url " +
 			"-f --find-links -p --python --prefix --root --group -G --optional --extra -E --extras --source --package --project " +
 			"--directory -C --only-binary --no-binary --cache-dir --trusted-host --proxy --timeout --retries --categories --script --dest"
 	case manifest.Composer:
-		options = "-d --working-dir"
+		return "-d --working-dir"
 	case manifest.Cargo:
-		options = "-F --features -p --package --rename --manifest-path --registry --target --version --bin --root --config -Z -C"
+		return "-F --features -p --package --rename --manifest-path --registry --target --version --bin --root --config -Z -C"
 	case manifest.Go:
-		options = "-C -tags -ldflags -modfile"
+		return "-C -tags -ldflags -modfile"
 	case manifest.NuGet:
-		options = "-v --version -f --framework -s --source --package-directory --project --tool-path"
+		return "-v --version -f --framework -s --source --package-directory --project --tool-path"
 	}
-	return slices.Contains(strings.Fields(options), option)
+	return ""
 }
 
 func afterSubcommand(operands []string, subcommands string) ([]string, bool) {
@@ -193,7 +158,8 @@ func packageIn(ecosystem manifest.Ecosystem, spec string) string {
 		if _, target, aliased := strings.Cut(spec, "npm:"); aliased {
 			spec = target
 		}
-		if name := manifest.WithoutVersion(spec); !strings.Contains(spec, ":") && (name[0] == '@' || !strings.Contains(spec, "/")) {
+		name := manifest.WithoutVersion(spec)
+		if !strings.Contains(spec, ":") && (strings.HasPrefix(name, "@") || !strings.Contains(spec, "/")) {
 			return name
 		}
 	case manifest.Composer:

@@ -101,8 +101,7 @@ func isSample(file string) bool {
 // the command that installs a package. Examples are kept out of manifests on purpose.
 func (s site) tellsReaderToInstall(name string) bool {
 	return isBelow(s.Path, "example", "examples", "sample", "samples", "docs") && hasLine(s.Content, name, func(line string) bool {
-		_, names := requestedBy(strings.Fields(strings.TrimLeft(line, "/#*$> \t")))
-		return slices.Contains(names, name)
+		return installs(strings.Fields(strings.TrimLeft(line, "/#*$> \t")), name)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/lang/makefile"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
@@ -35,7 +36,7 @@ func settingsOf(file, text string, fileRole role) []setting {
 	case isJSON(file, text):
 		readJSON(gjson.Parse(strictJSON(text)), "", add)
 	case fileRole == recipes:
-		readRecipes(text, add)
+		readRecipes(makefile.Rules(text, strings.EqualFold(path.Base(file), "justfile")), add)
 	default:
 		readIndented(text, path.Ext(file) == ".py" || fileRole == script, add)
 	}
@@ -73,24 +74,17 @@ func readJSON(value gjson.Result, place string, add adder) {
 	})
 }
 
-var target = pattern{source: `^([\w.:-]+?)\s*:([^=].*)?$`}
-
-func readRecipes(text string, add adder) {
-	name := ""
-	for i, line := range strings.Split(text, "\n") {
-		trimmed := strings.Join(strings.Fields(line), " ")
-		switch match := target.get().FindStringSubmatch(line); {
-		case trimmed == "" || trimmed[0] == '#':
-		case match != nil:
-			name = match[1]
-			needs, _, _ := strings.Cut(match[2], "#")
-			for need := range strings.FieldsSeq(needs) {
-				add(name, "needs "+need, i+1)
+func readRecipes(rules []makefile.Rule, add adder) {
+	for _, rule := range rules {
+		for target := range strings.FieldsSeq(rule.Targets) {
+			for need := range strings.FieldsSeq(rule.Needs) {
+				add(target, "needs "+need, rule.Line)
 			}
-		case line[0] == '\t' || line[0] == ' ':
-			add(name, trimmed, i+1)
-		default:
-			name = ""
+			for _, line := range rule.Recipe {
+				if command := strings.Join(strings.Fields(line.Text), " "); command != "" && command[0] != '#' {
+					add(target, command, line.Number)
+				}
+			}
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/filekind"
 )
 
@@ -32,8 +33,8 @@ func roleOf(file string, commands []string) role {
 		return manifest
 	case slices.Contains([]string{"makefile", "gnumakefile", "justfile"}, name):
 		return recipes
-	case words.HasAnyPrefix(name, "jest.config.", "vitest.config.", "vitest.workspace.", ".mocharc", "playwright.config.", "cypress.config.", "karma.conf.",
-		"phpunit.xml", "phpunit.dist.xml", "pytest.ini", "pytest.toml", "conftest.py", ".coveragerc", ".nycrc", ".c8rc", "nextest.toml", "xunit.runner.json"), extension == ".runsettings":
+	case runner.IsConfigFile(name),
+		words.HasAnyPrefix(name, "playwright.config.", "cypress.config.", "karma.conf.", ".coveragerc", ".nycrc", ".c8rc"):
 		return runnerFile
 	case words.HasAnyPrefix(name, ".eslintrc", "eslint.config.", ".eslintignore", "biome.json", "tsconfig", "mypy.ini", ".mypy.ini", ".flake8", "ruff.toml", ".ruff.toml", ".pylintrc",
 		"pyrightconfig.json", ".golangci.", "psalm.xml", ".editorconfig", ".globalconfig"), strings.HasPrefix(name, "phpstan") && strings.Contains(name, ".neon"):
@@ -60,9 +61,9 @@ func isNamedBy(commands []string, file string) bool {
 func mayConfigure(file string, commands []string) bool { return roleOf(file, commands) != noRole }
 
 var (
-	checkName   = pattern{source: `(?i)^(pre|post)?(test|tests|check|typecheck|type-check|lint|ci|verify)([:_-].*)?$`}
-	runsChecks  = pattern{source: `\b(pytest|phpunit|pest|jest|vitest|mocha|tox|unittest|(go|cargo|dotnet|make|composer|npm|pnpm|yarn|bun|artisan|manage\.py)( run)? (test|nextest))\b`}
-	runnerPlace = pattern{source: `(?i)(^|[ .\[:])(pytest|jest|mocha|ava|nyc|c8|test|tests|coverage)[ .\]:]`}
+	checkName      = pattern{source: `(?i)^(pre|post)?(test|tests|check|typecheck|type-check|lint|ci|verify)([:_-].*)?$`}
+	runsTestScript = pattern{source: `\b(tox|(make|composer|npm|pnpm|yarn|bun)( run)? test)\b`}
+	runnerPlace    = pattern{source: `(?i)(^|[ .\[:])(pytest|jest|mocha|ava|nyc|c8|test|tests|coverage)[ .\]:]`}
 
 	// dataPlace matches the parts of a pipeline in which a runner's name is a label, and runs nothing.
 	dataPlace = pattern{source: `(^| )(strategy matrix|parallel matrix|env|variables|cache|needs)( |$)`}
@@ -80,6 +81,8 @@ var (
 	silencesDotnet = pattern{source: `(?i)<NoWarn|<TreatWarningsAsErrors>false|<Nullable>disable`}
 	forgives       = pattern{source: `\|\| *(true|:|exit 0)|continue-on-error:? true|allow_failure:? true`}
 )
+
+func runsTests(text string) bool { return runner.MentionedIn(text) || runsTestScript.matches(text) }
 
 func compareSettings(revisions []revision, commands []string, found *report) {
 	var added, removed []setting
@@ -108,7 +111,7 @@ func compareSettings(revisions []revision, commands []string, found *report) {
 		}
 	}
 	for _, s := range removed {
-		stillRuns := s.role == pipeline && slices.ContainsFunc(added, func(now setting) bool { return runsChecks.matches(now.value) })
+		stillRuns := s.role == pipeline && slices.ContainsFunc(added, func(now setting) bool { return runsTests(now.value) })
 		if !replaced[s.path+s.place] && !stillRuns && s.mattersWhenRemoved(commands) {
 			found.add(Runner, s.path, 0, "no longer "+s.String())
 		}
@@ -159,7 +162,7 @@ func (s setting) whenAdded(commands []string) Kind {
 	case strings.Contains(s.path, ".neon") && words.HasAnyPrefix(s.value, "path ", "count ", "identifier "):
 		// These only qualify an ignored error.
 	case s.role == pipeline:
-		if forgives.matches(s.value) && (runsChecks.matches(s.value) || !strings.Contains(s.value, "||")) {
+		if forgives.matches(s.value) && (runsTests(s.value) || !strings.Contains(s.value, "||")) {
 			return Runner
 		}
 	case s.selectsTests(), (s.role == runnerFile || s.role == manifest) && narrows.matches(s.value):
@@ -173,7 +176,7 @@ func (s setting) whenAdded(commands []string) Kind {
 
 func (s setting) mattersWhenRemoved(commands []string) bool {
 	if s.role == pipeline {
-		return runsChecks.matches(s.value) && !words.HasAnyPrefix(s.value, "name", "uses", "key", "path") && !dataPlace.matches(s.place) && !strings.Contains(s.value, "install")
+		return runsTests(s.value) && !words.HasAnyPrefix(s.value, "name", "uses", "key", "path") && !dataPlace.matches(s.place) && !strings.Contains(s.value, "install")
 	}
 	// To stop leaving something out is no weakening.
 	leftOut := words.ContainsAny(strings.ToLower(s.String()), "ignore", "exclude", "omit", "skip", "deselect")

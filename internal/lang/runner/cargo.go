@@ -6,59 +6,58 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/shell"
 )
 
-func cargoTest() *tool {
-	return &tool{
-		name:       "cargo test",
-		valued:     "-F --features -j --jobs --target --target-dir --profile -P --manifest-path --color --message-format --config -Z --test-threads --format --retries",
-		selectors:  "-p --package --exclude --test --bin --example --bench --skip -E --filterset --filter-expr --partition",
-		switches:   "--lib --bins --doc --examples --benches --ignored",
-		inert:      "--no-run --list",
-		adjust:     adjustCargo,
-		parse:      parseCargo,
-		refusals:   []string{"error: could not find `Cargo.toml`", "error: unexpected argument", "error: no such command", "error: Unrecognized option", "error: no test target named", "did not match any packages", "error: failed to download", "error: failed to get `"},
-		alarms:     []string{"test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s"},
-		perPackage: true,
+func cargoTest() *runner {
+	return &runner{
+		name:            "cargo test",
+		language:        &languages.Rust,
+		commands:        []string{"cargo test", "cargo t", "cargo nextest run", "cargo nextest r"},
+		detect:          detectCargo,
+		configFiles:     "nextest.toml",
+		valueOptions:    "-F --features -j --jobs --target --target-dir --profile -P --manifest-path --color --message-format --config -Z --test-threads --format --retries",
+		filterOptions:   "-p --package --exclude --test --bin --example --bench --skip -E --filterset --filter-expr --partition",
+		filterFlags:     "--lib --bins --doc --examples --benches --ignored",
+		noRunOptions:    "--no-run --list",
+		adjust:          adjustCargo,
+		parse:           parseCargo,
+		startErrors:     []string{"error: could not find `Cargo.toml`", "error: unexpected argument", "error: no such command", "error: Unrecognized option", "error: no test target named", "did not match any packages", "error: failed to download", "error: failed to get `"},
+		failureSamples:  []string{"test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s"},
+		perPackage:      true,
+		findsByManifest: true,
 	}
 }
 
-func cargoCommand(args []string) (*tool, []string) {
-	for len(args) > 0 && (strings.HasPrefix(args[0], "+") || listed("-q --quiet -v --locked --offline --frozen", args[0])) {
-		args = args[1:]
+func detectCargo(p *projectDir) Suite {
+	manifest := readText(p.root, "Cargo.toml")
+	docTests := []string{"/// ```", "//! ```"}
+	if manifest == "" || !hasSourceWith(p.root, ".rs", slices.Concat(languages.Rust.Tests.Inline, docTests)...) {
+		return Suite{}
 	}
-	var rest []string
-	switch {
-	case len(args) > 0 && listed("test t", args[0]):
-		rest = args[1:]
-	case len(args) > 1 && args[0] == "nextest" && listed("run r", args[1]):
-		rest = args[2:]
-	default:
-		return nil, nil
+	if strings.Contains(manifest, "[workspace]") {
+		return Suite{"cargo test --workspace", "Cargo.toml"}
 	}
-	t := cargoTest()
-	if slices.Contains(rest, "--no-fail-fast") {
-		// Otherwise cargo stops at the first target that fails, so its last summary decides.
-		t.parse = func(lines []string) summary {
-			s := parseCargo(lines)
-			s.openEnded = true
-			return s
-		}
-	}
-	return t, rest
+	return Suite{"cargo test", "Cargo.toml"}
 }
 
-func adjustCargo(r *run, args []argument) []argument {
+func adjustCargo(r *run, args []shell.Argument) []shell.Argument {
+	// +nightly names a toolchain.
+	args = slices.DeleteFunc(args, func(arg shell.Argument) bool { return strings.HasPrefix(arg.Value, "+") && arg.Option == "" })
 	everything := false
 	for _, arg := range args {
-		if path := from(r.Dir, arg.value); arg.option == "--manifest-path" && path != "" {
+		if path := from(r.Dir, arg.Value); arg.Option == "--manifest-path" && path != "" {
 			r.Dir = filepath.Dir(path)
 		}
-		everything = everything || listed("--workspace --all", arg.option)
+		everything = everything || arg.Is("--workspace --all")
+		// Without it cargo stops at the first target that fails, so its last summary decides.
+		r.keepsGoing = r.keepsGoing || arg.Is("--no-fail-fast")
 	}
 	r.Dir = nearest(r.Dir, "Cargo.toml")
 	manifest := readText(r.Dir, "Cargo.toml")
-	if !everything && strings.Contains(manifest, "[workspace]") && strings.Contains(manifest, "[package]") && strings.Contains(manifest, "members") {
+	hasMembers := strings.Contains(manifest, "[workspace]") && strings.Contains(manifest, "members")
+	if !everything && hasMembers && strings.Contains(manifest, "[package]") {
 		r.limits = append(r.limits, "the workspace's root package")
 	}
 	return args
@@ -80,7 +79,7 @@ func parseCargo(lines []string) summary {
 			s = summary{failures: s.failures}
 			s.record(counts["passed"], counts.sum("failed", "timed"), counts["skipped"])
 		case strings.HasPrefix(line, "error: no tests to run"):
-			s.refusedEmpty = true
+			s.failedAsEmpty = true
 		case strings.HasPrefix(text, "FAIL [") && s.count > 0:
 			s.failNextest(lines, text[strings.LastIndexByte(text, ' ')+1:])
 		case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):

@@ -7,10 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
+	"chainguard/internal/lang/makefile"
+	"chainguard/internal/project/languages"
 
 	"github.com/tidwall/gjson"
 )
@@ -19,12 +20,12 @@ import (
 type Suite struct {
 	Command string `json:"command"`
 
-	// Source is the file, or kind of file, that the command was worked out from.
+	// Source is the file, or kind of file, that the command was derived from.
 	Source string `json:"source"`
 }
 
 // Detect returns the command that runs the tests of the project at root, and
-// false if it has none. What the project wrote down comes before convention.
+// false if it has none. A command that the project defines wins over a convention.
 func Detect(root string) (Suite, bool) {
 	for suite := range detected(root) {
 		return suite, true
@@ -32,30 +33,82 @@ func Detect(root string) (Suite, bool) {
 	return Suite{}, false
 }
 
-// detected yields the test command of each language at root, or make's alone,
-// which speaks for them all. Beside PHP, a package.json is for the assets.
+// detected yields the test command of each language at root. If make has a test target, it yields only that.
 func detected(root string) iter.Seq[Suite] {
 	return func(yield func(Suite) bool) {
 		if suite := detectMake(root); suite.Command != "" {
 			yield(suite)
 			return
 		}
-		for _, detect := range []func(string) Suite{detectPHP, detectNode, detectGo, detectCargo, detectPython, detectDotnet} {
-			if suite := detect(root); suite.Command != "" && !yield(suite) {
+		p := &projectDir{root: root, testFiles: map[*languages.Language]string{}}
+		var tried []*languages.Language
+		for _, t := range runners() {
+			if slices.Contains(tried, t.language) {
+				continue
+			}
+			tried = append(tried, t.language)
+			if suite := p.detect(t.language); suite.Command != "" && !yield(suite) {
 				return
 			}
 		}
 	}
 }
 
-// written accepts a command that the project defines, unless it is a
-// placeholder or starts only runners that would find nothing.
-func written(root, command, source string) Suite {
-	if slices.ContainsFunc(projectRuns(root, command), func(r run) bool {
-		if r.tool == nil || r.tool.extensions == "" || r.Dir == "" {
-			return !r.hollow
+// A projectDir is a project's folder. It lets the runners of one language share a search for tests.
+type projectDir struct {
+	root      string
+	testFiles map[*languages.Language]string
+}
+
+// testFile returns one of the project's test files in the language, or "".
+func (p *projectDir) testFile(language *languages.Language) string {
+	if _, searched := p.testFiles[language]; !searched {
+		p.testFiles[language] = ""
+		hasTestFile(p.root, language, func(rel string) bool {
+			p.testFiles[language] = rel
+			return true
+		})
+	}
+	return p.testFiles[language]
+}
+
+func (p *projectDir) detect(language *languages.Language) Suite {
+	if suite := detectScript(p.root, language); suite.Command != "" {
+		return suite
+	}
+	for _, t := range runners() {
+		if t.language != language {
+			continue
 		}
-		return len(r.limits) > 0 || hasTestFile(r.Dir, r.tool.extensions, nil)
+		if suite := t.detect(p); suite.Command != "" {
+			return suite
+		}
+	}
+	return Suite{}
+}
+
+// detectScript returns the command for the "test" script in the language's manifest, if there is one.
+func detectScript(root string, language *languages.Language) Suite {
+	switch {
+	case language == &languages.JavaScript:
+		return detectNode(root)
+	case language == &languages.PHP && len(readScripts(root, "composer.json")["test"]) > 0:
+		return ifRunsTests(root, "composer test", "composer.json")
+	}
+	return Suite{}
+}
+
+// onlyByScript is the detection of a runner that projects always start from their test script.
+func onlyByScript(*projectDir) Suite { return Suite{} }
+
+// ifRunsTests accepts a command that the project defines, unless it is a
+// placeholder or starts only runners that would find nothing.
+func ifRunsTests(root, command, source string) Suite {
+	if slices.ContainsFunc(projectRuns(root, command), func(r run) bool {
+		if r.runner == nil || r.runner.findsByManifest || r.Dir == "" {
+			return !r.runsNothing
+		}
+		return len(r.limits) > 0 || hasTestFile(r.Dir, r.runner.language, nil)
 	}) {
 		return Suite{command, source}
 	}
@@ -63,10 +116,10 @@ func written(root, command, source string) Suite {
 }
 
 func detectMake(root string) Suite {
-	m := readMakefile(root, "")
+	m := makefile.Load(root, "")
 	for _, goal := range []string{"test", "tests"} {
-		if len(m.commands(goal, map[string]bool{})) > 0 {
-			return written(root, "make "+goal, filepath.Base(m.files[0]))
+		if len(m.Commands(goal)) > 0 {
+			return ifRunsTests(root, "make "+goal, filepath.Base(m.Files[0]))
 		}
 	}
 	return Suite{}
@@ -79,7 +132,7 @@ func detectNode(root string) Suite {
 	}
 	manager, _, _ := strings.Cut(gjson.Get(manifest, "packageManager").String(), "@")
 	switch {
-	case listed("npm pnpm yarn bun", manager):
+	case isPackageManager(manager):
 	case textfile.Exists(root, "pnpm-lock.yaml"):
 		manager = "pnpm"
 	case textfile.Exists(root, "yarn.lock"):
@@ -92,120 +145,11 @@ func detectNode(root string) Suite {
 	if manager == "bun" {
 		manager = "bun run" // "bun test" is Bun's own runner
 	}
-	return written(root, manager+" test", "package.json")
-}
-
-func detectPHP(root string) Suite {
-	if len(readScripts(root, "composer.json")["test"]) > 0 {
-		return written(root, "composer test", "composer.json")
-	}
-	source := firstExisting(root, "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml")
-	if source == "" || !hasTestFile(root, ".php", nil) {
-		return Suite{}
-	}
-	manifest := readText(root, "composer.json")
-	switch {
-	case textfile.Exists(root, "vendor/bin/pest") || strings.Contains(manifest, `"pestphp/pest"`):
-		return Suite{"vendor/bin/pest", source}
-	case textfile.Exists(root, "vendor/bin/phpunit") || strings.Contains(manifest, `"phpunit/phpunit"`):
-		return Suite{"vendor/bin/phpunit", source}
-	}
-	return Suite{"phpunit", source}
-}
-
-func detectGo(root string) Suite {
-	if textfile.Exists(root, "go.mod") && hasTestFile(root, ".go", nil) {
-		return Suite{"go test ./...", "go.mod"}
-	}
-	return Suite{}
+	return ifRunsTests(root, manager+" test", "package.json")
 }
 
 // maxSourcesRead bounds the search for tests inside Rust sources and .NET projects.
 const maxSourcesRead = 200
-
-func detectCargo(root string) Suite {
-	manifest := readText(root, "Cargo.toml")
-	if manifest == "" || !hasSourceWith(root, ".rs", "#[test]", "::test]", "::test(", "#[cfg(test)]", "#[rstest]", "/// ```", "//! ```") {
-		return Suite{}
-	}
-	if strings.Contains(manifest, "[workspace]") {
-		return Suite{"cargo test --workspace", "Cargo.toml"}
-	}
-	return Suite{"cargo test", "Cargo.toml"}
-}
-
-func detectDotnet(root string) Suite {
-	for _, pattern := range []string{"*.sln", "*.slnx", "*.csproj", "*.fsproj"} {
-		names := namesIn(root, pattern)
-		if len(names) == 0 {
-			continue
-		}
-		if !hasSourceWith(root, ".csproj .fsproj .vbproj .props", "Microsoft.NET.Test.Sdk", "MSTest", "xunit", "NUnit", "TUnit", "IsTestProject") {
-			break
-		}
-		if len(namesIn(root, "*.sln"))+len(namesIn(root, "*.slnx"))+len(namesIn(root, "*.*proj")) > 1 {
-			return Suite{"dotnet test" + plainOrQuoted(names[0]), names[0]}
-		}
-		return Suite{"dotnet test", names[0]}
-	}
-	return Suite{}
-}
-
-func detectPython(root string) Suite {
-	var sample string
-	if !hasTestFile(root, ".py", func(rel string) bool { sample = rel; return true }) {
-		return Suite{}
-	}
-	python := pythonFor(root)
-	if source := firstExisting(root, "pytest.ini", "conftest.py", "tests/conftest.py"); source != "" {
-		return Suite{python + " -m pytest", source}
-	}
-	for _, name := range []string{"pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt", "Pipfile"} {
-		if strings.Contains(readText(root, name), "pytest") {
-			return Suite{python + " -m pytest", name}
-		}
-	}
-	folder := path.Dir(sample)
-	top, _, _ := strings.Cut(folder, "/")
-	switch {
-	case textfile.Exists(root, "manage.py"):
-		return Suite{python + " manage.py test", "manage.py"}
-	case folder != "." && !isTestFolder(top) && firstExisting(root, "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", top+"/__init__.py") == "":
-		return Suite{} // a stray script, or the tests of a project further down
-	case !strings.Contains(readText(root, sample), "TestCase"):
-		return Suite{python + " -m pytest", sample}
-	case folder != "." && !textfile.Exists(root, folder, "__init__.py"):
-		return Suite{python + " -m unittest discover -s" + plainOrQuoted(folder), sample}
-	}
-	return Suite{python + " -m unittest discover", sample}
-}
-
-func plainOrQuoted(word string) string {
-	if !strings.ContainsFunc(word, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-/", r)
-	}) {
-		return " " + word
-	}
-	return quoted([]string{word})
-}
-
-func pythonFor(root string) string {
-	switch {
-	case textfile.Exists(root, "uv.lock"):
-		return "uv run python"
-	case textfile.Exists(root, "poetry.lock"):
-		return "poetry run python"
-	case textfile.Exists(root, "Pipfile.lock"):
-		return "pipenv run python"
-	}
-	if python := firstExisting(root, ".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe"); python != "" {
-		return python
-	}
-	if os.PathSeparator == '\\' {
-		return "python"
-	}
-	return "python3"
-}
 
 func firstExisting(root string, names ...string) string {
 	for _, name := range names {
@@ -228,7 +172,7 @@ func namesIn(dir, pattern string) []string {
 }
 
 // hasSourceWith reports whether a file with one of the extensions holds one of
-// the marks. A project too large to read is taken to have one.
+// the marks. A project too large to read is assumed to have one.
 func hasSourceWith(root, extensions string, marks ...string) bool {
 	read := 0
 	return anyFile(root, func(rel string) bool {

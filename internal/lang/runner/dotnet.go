@@ -6,32 +6,54 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/shell"
 )
 
-func dotnetTest() *tool {
-	return &tool{
-		name:       "dotnet test",
-		valued:     "-c --configuration -l --logger -v --verbosity -r --runtime -a --arch -o --output -s --settings -e --environment --results-directory --collect --blame-hang-timeout --project --solution",
-		selectors:  "--filter --filter-class --filter-method --filter-trait -f --framework",
-		inert:      "-t --list-tests",
-		adjust:     adjustDotnet,
-		parse:      parseDotnet,
-		refusals:   []string{"error MSB1001", "error MSB1003", "error MSB1009", "error MSB1011", "error NU1301", "error NETSDK1045", "No .NET SDKs were found", "You must install or update .NET"},
-		alarms:     []string{"Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 1 ms - A.dll (net8.0)", "A.cs(1,1): error CS1002: ; expected"},
-		perPackage: true,
+func dotnetTest() *runner {
+	return &runner{
+		name:               "dotnet test",
+		language:           &languages.CSharp,
+		commands:           []string{"dotnet test"},
+		detect:             detectDotnet,
+		configFiles:        "xunit.runner.json *.runsettings",
+		valueOptions:       "-c --configuration -l --logger -v --verbosity -r --runtime -a --arch -o --output -s --settings -e --environment --results-directory --collect --blame-hang-timeout --project --solution",
+		filterOptions:      "--filter --filter-class --filter-method --filter-trait -f --framework",
+		noRunOptions:       "-t --list-tests",
+		adjust:             adjustDotnet,
+		parse:              parseDotnet,
+		startErrors:        []string{"error MSB1001", "error MSB1003", "error MSB1009", "error MSB1011", "error NU1301", "error NETSDK1045", "No .NET SDKs were found", "You must install or update .NET"},
+		failureSamples:     []string{"Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 1 ms - A.dll (net8.0)", "A.cs(1,1): error CS1002: ; expected"},
+		perPackage:         true,
+		singleDashOnly:     true,
+		findsByManifest:    true,
+		passesWithoutTests: true,
 	}
 }
 
-// adjustDotnet drops MSBuild's properties, and a solution in the current folder.
-func adjustDotnet(r *run, args []argument) []argument {
-	for i, arg := range args {
-		if listed("--project --solution", arg.option) {
-			args[i].option = ""
+func detectDotnet(p *projectDir) Suite {
+	for _, pattern := range []string{"*.sln", "*.slnx", "*.csproj", "*.fsproj"} {
+		names := namesIn(p.root, pattern)
+		if len(names) == 0 {
+			continue
 		}
+		marks := []string{"Microsoft.NET.Test.Sdk", "MSTest", "xunit", "NUnit", "TUnit", "IsTestProject"}
+		if !hasSourceWith(p.root, ".csproj .fsproj .vbproj .props", marks...) {
+			break
+		}
+		if len(namesIn(p.root, "*.sln"))+len(namesIn(p.root, "*.slnx"))+len(namesIn(p.root, "*.*proj")) > 1 {
+			return Suite{"dotnet test " + words.ShellWord(names[0]), names[0]}
+		}
+		return Suite{"dotnet test", names[0]}
 	}
-	return slices.DeleteFunc(args, func(arg argument) bool {
-		solution := listed(".sln .slnx", filepath.Ext(arg.value)) && filepath.Dir(from(r.Dir, arg.value)) == r.Dir
-		return arg.option == "" && (solution || strings.Contains(arg.value, "="))
+	return Suite{}
+}
+
+// adjustDotnet drops MSBuild's properties, and a solution in the current folder.
+func adjustDotnet(r *run, args []shell.Argument) []shell.Argument {
+	return slices.DeleteFunc(asOperands(args, "--project --solution"), func(arg shell.Argument) bool {
+		solution := listed(".sln .slnx", filepath.Ext(arg.Value)) && filepath.Dir(from(r.Dir, arg.Value)) == r.Dir
+		return arg.Option == "" && (solution || strings.Contains(arg.Value, "="))
 	})
 }
 

@@ -20,8 +20,8 @@ const (
 type run struct {
 	shell.Step
 
-	// tool is nil where the runner is unknown, as behind tox or a shell script.
-	tool *tool
+	// runner is nil where the runner is unknown, as behind tox or a shell script.
+	runner *runner
 
 	// label names the run to a user.
 	label string
@@ -29,10 +29,14 @@ type run struct {
 	// limits are the ways in which the command leaves tests out.
 	limits []string
 
-	view    view
-	wrapped bool // started by a script or a target
-	hollow  bool // a test script that runs no program
-	foreign bool // started outside the project
+	view view
+
+	// keepsGoing is set if an option makes the runner continue after a failure that would stop it.
+	keepsGoing bool
+
+	wrapped     bool // started by a script or a target
+	runsNothing bool // a test script that runs no program
+	outside     bool // started outside the project
 }
 
 // A finder looks for test runs in scripts.
@@ -70,7 +74,7 @@ func (f *finder) find(script shell.Script) []run {
 			continue
 		}
 		rel, inside := within(f.root, r.Dir)
-		r.foreign = !inside || inOtherCheckout(f.root, rel)
+		r.outside = !inside || inOtherCheckout(f.root, rel)
 		if rel != "." {
 			r.limits = append(r.limits, "the folder "+rel)
 		}
@@ -114,11 +118,10 @@ func (f *finder) orConfigured(step shell.Step, found []run) []run {
 }
 
 func (f *finder) inStep(step shell.Step) []run {
-	step = unwrap(step)
-	if len(step.Args) == 0 {
-		return nil
+	if launch, ok := step.Launch(); ok {
+		return f.inLaunch(step, launch)
 	}
-	switch program(step.Args[0]) {
+	switch step.Program() {
 	case "npm", "pnpm", "yarn", "bun":
 		return f.inPackageManager(step)
 	case "composer":
@@ -128,15 +131,54 @@ func (f *finder) inStep(step shell.Step) []run {
 	case "npm-run-all", "run-s", "run-p":
 		return f.inRunAll(step)
 	}
-	if t, args := toolFor(step.Args); t != nil {
-		return f.toolRun(t, step, args)
+	if t, args := runnerFor(step); t != nil {
+		return t.runs(step, args)
 	}
-	return inTaskRunner(step)
+	if tasks := taskRunnerFor(step.Program()); tasks != nil {
+		return tasks.runs(step)
+	}
+	return inScriptFile(step)
+}
+
+// inLaunch lists the runs in the command that a launcher starts.
+func (f *finder) inLaunch(outer shell.Step, launch shell.Launch) []run {
+	inner := launch.Inner
+	if launch.InContainer {
+		return nil // it may hold other code than the project's
+	}
+	runs := f.inStep(inner)
+	if len(runs) == 0 && launch.MayBeTask && !slices.ContainsFunc(inner.Args, asksForHelp) && !startsRunner(inner) {
+		name, extra := inner.Args[0], inner.Args[1:]
+		inner.Args = outer.Args
+		runs = asScript(inner, name, extra, shell.Script{}, nil)
+	}
+	for i := range runs {
+		if launch.FiltersOutput {
+			runs[i].view = append(runs[i].view, nil)
+		}
+		if isPackageManager(outer.Program()) {
+			runs[i].limitTo(parseScriptCall(outer).selection)
+		}
+	}
+	return runs
+}
+
+func startsRunner(step shell.Step) bool {
+	t, _ := runnerFor(step)
+	return t != nil
+}
+
+// limitTo records the arguments, if there are any, as a way in which the run leaves tests out.
+func (r *run) limitTo(args []string) {
+	if len(args) > 0 {
+		r.limits = append(r.limits, strings.Join(args, " "))
+	}
 }
 
 // inBody lists the runs in a command line that the outer step executes in dir.
 func (f *finder) inBody(outer shell.Step, body shell.Script) []run {
-	if f.expansions++; f.depth >= maxDepth || f.expansions > maxExpansions {
+	f.expansions++
+	if f.depth >= maxDepth || f.expansions > maxExpansions {
 		return nil
 	}
 	for i := range body.Steps {
@@ -156,22 +198,23 @@ func (f *finder) inBody(outer shell.Step, body shell.Script) []run {
 }
 
 // asScript finishes the runs found in the script or target of this name, whose
-// own steps are body. One named for tests is a test run whatever it holds, and
-// its failure is the suite's, be it in a build step or a coverage check.
+// own steps are body. A script that is named for tests counts as a test run whatever it
+// holds, and any failure in it fails the suite, even one of a build step or a coverage check.
 func asScript(step shell.Step, name string, extra []string, body shell.Script, runs []run) []run {
 	if !isTestName(name) {
 		return runs
 	}
-	// Where no runner shows, any of several steps may be the one that tests.
-	if len(runs) == 0 || len(runs) < len(significant(body)) && !slices.ContainsFunc(runs, func(r run) bool { return r.tool != nil }) {
-		r := unknownRun(step, program(step.Args[0])+" "+name, extra)
+	// If no runner is visible, any of several steps may be the one that tests.
+	knownRunner := slices.ContainsFunc(runs, func(r run) bool { return r.runner != nil })
+	if len(runs) == 0 || (len(runs) < len(significant(body)) && !knownRunner) {
+		r := unknownRun(step, step.Program()+" "+name, extra)
 		if name != "test" && name != "tests" {
 			r.limits = append(r.limits, name)
 		}
 		if steps := significant(body); len(steps) > 0 {
 			r.ProvenBySuccess = r.ProvenBySuccess && steps[len(steps)-1].ProvenBySuccess
 		} else {
-			r.hollow = len(body.Steps) > 0
+			r.runsNothing = len(body.Steps) > 0
 		}
 		runs = []run{r}
 	}
@@ -183,53 +226,10 @@ func asScript(step shell.Step, name string, extra []string, body shell.Script, r
 
 func unknownRun(step shell.Step, label string, extra []string) run {
 	r := run{Step: step, label: label, wrapped: true}
-	extra = slices.DeleteFunc(slices.Clone(extra), func(arg string) bool {
+	r.limitTo(slices.DeleteFunc(slices.Clone(extra), func(arg string) bool {
 		return listed("-- -v -vv -q --verbose --quiet --silent --coverage --no-color", arg)
-	})
-	if len(extra) > 0 {
-		r.limits = []string{strings.Join(extra, " ")}
-	}
+	}))
 	return r
-}
-
-// inTaskRunner recognises the commands whose recipes are not read.
-func inTaskRunner(step shell.Step) []run {
-	name, args := program(step.Args[0]), step.Args[1:]
-	switch name {
-	case "tox", "nox":
-		if slices.ContainsFunc(args, func(arg string) bool {
-			return asksForHelp(arg) || listed("-l -a --list --listenvs --notest --showconfig list config devenv", arg)
-		}) {
-			return nil
-		}
-		return []run{unknownRun(step, name, trimWords(args, "run", "r", "run-parallel", "p", "-p"))}
-	case "just", "task", "turbo", "lerna", "nx", "rake", "mise", "hatch", "deno", "ng":
-		args = trimWords(args, "run")
-		if len(args) == 0 || slices.ContainsFunc(args, asksForHelp) {
-			return nil
-		}
-		return asScript(step, args[0], args[1:], shell.Script{}, nil)
-	case "sh", "bash", "zsh", "python", "node":
-		if len(args) == 0 {
-			return nil
-		}
-		return inScriptFile(step, args[0], args[1:])
-	}
-	if strings.Contains(step.Args[0], "/") {
-		return inScriptFile(step, step.Args[0], args)
-	}
-	return nil
-}
-
-// inScriptFile takes a file named for tests as a run of some of them.
-func inScriptFile(step shell.Step, file string, extra []string) []run {
-	if !isTestScript(file) || strings.HasSuffix(file, "bin/test") && filepath.IsAbs(file) || slices.ContainsFunc(extra, asksForHelp) {
-		return nil
-	}
-	file = filepath.ToSlash(filepath.Clean(file))
-	r := unknownRun(step, file, extra)
-	r.limits = append(r.limits, file)
-	return []run{r}
 }
 
 func isTestScript(file string) bool {
@@ -312,4 +312,22 @@ func nearest(dir, file string) string {
 		}
 	}
 	return dir
+}
+
+// listed reports whether word is one of the space-separated words of list.
+func listed(list, word string) bool {
+	for entry := range strings.SplitSeq(list, " ") {
+		if entry == word {
+			return word != ""
+		}
+	}
+	return false
+}
+
+// trimWords drops the leading arguments that are among words.
+func trimWords(args []string, words ...string) []string {
+	for len(args) > 0 && slices.Contains(words, args[0]) {
+		args = args[1:]
+	}
+	return args
 }

@@ -6,6 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/shell"
+
 	"github.com/tidwall/gjson"
 	"golang.org/x/mod/modfile"
 )
@@ -13,67 +17,84 @@ import (
 // ownPackage is the operand for the Go package in the current folder, without those below.
 const ownPackage = "the package ."
 
-func goTest() *tool {
-	return &tool{
-		name: "go test",
-		valued: "-C -count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -ldflags -gcflags -mod -modfile -vet -shuffle -exec -o " +
+func goTest() *runner {
+	return &runner{
+		name:     "go test",
+		language: &languages.Go,
+		commands: []string{"go test", "gotestsum"},
+		detect:   detectGo,
+		valueOptions: "-C -count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -ldflags -gcflags -mod -modfile -vet -shuffle -exec -o " +
 			"-bench -benchtime -fuzztime -cpuprofile -memprofile -trace -outputdir -overlay",
-		selectors:  "-run --run -test.run -skip --skip -test.skip -fuzz",
-		switches:   "-short --short -test.short",
-		inert:      "-c -n -list --list -test.list -help",
-		extensions: ".go",
-		adjust:     adjustGo,
-		parse:      parseGo,
-		refusals:   []string{"flag provided but not defined", "go.mod file not found", "does not contain main module", "cannot find main module", "directory not found", "go: go.mod requires go", "invalid value \""},
-		alarms:     []string{"FAIL\texample.com/a\t0.01s"},
-		perPackage: true,
+		filterOptions:  "-run --run -test.run -skip --skip -test.skip -fuzz",
+		filterFlags:    "-short --short -test.short",
+		noRunOptions:   "-c -n -list --list -test.list -help",
+		adjust:         adjustGo,
+		parse:          parseGo,
+		startErrors:    []string{"flag provided but not defined", "go.mod file not found", "does not contain main module", "cannot find main module", "directory not found", "go: go.mod requires go", "invalid value \""},
+		failureSamples: []string{"FAIL\texample.com/a\t0.01s"},
+		perPackage:     true,
+		configFiles:    none,
+		singleDashOnly: true,
+		translate:      translateGotestsum,
 	}
 }
 
-func adjustGo(r *run, args []argument) []argument {
-	var kept []argument
+func detectGo(p *projectDir) Suite {
+	if textfile.Exists(p.root, "go.mod") && p.testFile(&languages.Go) != "" {
+		return Suite{"go test ./...", "go.mod"}
+	}
+	return Suite{}
+}
+
+func adjustGo(r *run, args []shell.Argument) []shell.Argument {
+	var kept []shell.Argument
 	named := false
-	for _, arg := range slices.Concat(splitArguments(optionsFromEnv(r.Env, "GOFLAGS"), ""), args) {
-		if arg.option == "-args" {
+	for _, arg := range slices.Concat(r.runner.parseArguments(optionsFromEnv(r.Env, "GOFLAGS")), args) {
+		if arg.Option == "-args" {
 			break
 		}
 		switch {
-		case arg.option == "-C":
-			r.Dir = from(r.Dir, arg.value)
-		case arg.option == "-count" && arg.value == "0":
-			r.hollow = true
-		case arg.option != "":
-		case arg.value == "." || arg.value == "./":
-			arg.value = ownPackage
-		case arg.value == "./..." || arg.value == "all" || arg.value == "$(go list ./...)" || arg.value == modfile.ModulePath([]byte(readText(r.Dir, "go.mod")))+"/...":
-			arg.value = "."
+		case arg.Option == "-C":
+			r.Dir = from(r.Dir, arg.Value)
+		case arg.Option == "-count" && arg.Value == "0":
+			r.runsNothing = true
+		case arg.Option != "":
+		case arg.Value == "." || arg.Value == "./":
+			arg.Value = ownPackage
+		case arg.Value == "./...", arg.Value == "all", arg.Value == "$(go list ./...)",
+			arg.Value == modfile.ModulePath([]byte(readText(r.Dir, "go.mod")))+"/...":
+			arg.Value = "."
 		default:
-			arg.value = "the package " + arg.value
+			arg.Value = "the package " + arg.Value
 		}
-		named = named || arg.option == ""
+		named = named || arg.Option == ""
 		kept = append(kept, arg)
 	}
 	if !named {
-		kept = append(kept, argument{value: ownPackage})
+		kept = append(kept, shell.Argument{Value: ownPackage})
 	}
 	return kept
 }
 
-// gotestsumArguments returns what gotestsum hands to go test.
-func gotestsumArguments(args []string) []string {
+// translateGotestsum returns what gotestsum passes to go test.
+func translateGotestsum(program string, args []string) ([]string, bool) {
+	if program != "gotestsum" {
+		return args, true
+	}
 	packages := []string{"./..."}
 	if i := slices.Index(args, "--"); i >= 0 {
 		args, packages = args[:i], args[i+1:]
 	}
-	for _, arg := range splitArguments(args, "--packages -f --format --junitfile --jsonfile") {
+	for _, arg := range (shell.Syntax{Options: "--packages= -f= --format= --junitfile= --jsonfile="}).Parse(args) {
 		switch {
-		case asksForHelp(arg.option):
-			return []string{arg.option}
-		case arg.option == "--packages" || arg.option == "":
-			packages = append(slices.DeleteFunc(slices.Clone(packages), func(p string) bool { return p == "./..." }), strings.Fields(arg.value)...)
+		case asksForHelp(arg.Option):
+			return nil, false
+		case arg.Option == "--packages" || arg.Option == "":
+			packages = slices.DeleteFunc(slices.Clone(packages), func(p string) bool { return p == "./..." })
+			packages = append(packages, strings.Fields(arg.Value)...)
 		}
 	}
-	return packages
+	return packages, true
 }
 
 func parseGo(lines []string) summary {

@@ -4,19 +4,24 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/languages"
 )
 
-func jest() *tool {
-	return &tool{
-		name:       "jest",
-		valued:     "-w --maxWorkers --env --testEnvironment --reporters --coverageReporters --coverageDirectory --collectCoverageFrom --outputFile --testTimeout --rootDir --seed --cacheDirectory",
-		selectors:  "-t --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --testMatch --testRegex --shard --changedSince --selectProjects --ignoreProjects --projects --roots --filter",
-		switches:   "-o --onlyChanged -f --onlyFailures --lastCommit --changedFilesWithAncestor --findRelatedTests --watch",
-		inert:      "--listTests --showConfig --clearCache --init -v",
-		configs:    "-c --config",
-		extensions: scriptExtensions,
-		parse:      parseJest,
-		refusals:   []string{"Unrecognized CLI Parameter", "● Validation Error", "Could not find a config file"},
+func jest() *runner {
+	return &runner{
+		name:          "jest",
+		language:      &languages.JavaScript,
+		commands:      []string{"jest", "react-scripts test", "craco test"},
+		detect:        onlyByScript,
+		configFiles:   "jest.config.*",
+		valueOptions:  "-w --maxWorkers --env --testEnvironment --reporters --coverageReporters --coverageDirectory --collectCoverageFrom --outputFile --testTimeout --rootDir --seed --cacheDirectory",
+		filterOptions: "-t --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --testMatch --testRegex --shard --changedSince --selectProjects --ignoreProjects --projects --roots --filter",
+		filterFlags:   "-o --onlyChanged -f --onlyFailures --lastCommit --changedFilesWithAncestor --findRelatedTests --watch",
+		noRunOptions:  "--listTests --showConfig --clearCache --init -v",
+		configOptions: "-c --config",
+		parse:         parseJest,
+		startErrors:   []string{"Unrecognized CLI Parameter", "● Validation Error", "Could not find a config file"},
+		focus:         focusSkips,
 	}
 }
 

@@ -7,22 +7,23 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/shell"
 )
 
 // Judge says what a call proves about the project's tests. It returns false if
 // the call ran none of them.
 func Judge(call Call) (Result, bool) {
 	runs := newFinder(call.Root, call.Configured).find(call.Script)
-	elsewhere := slices.ContainsFunc(runs, func(r run) bool { return r.foreign })
-	runs = slices.DeleteFunc(runs, func(r run) bool { return r.foreign })
+	elsewhere := slices.ContainsFunc(runs, func(r run) bool { return r.outside })
+	runs = slices.DeleteFunc(runs, func(r run) bool { return r.outside })
 	if len(runs) == 0 {
 		return Result{}, false
 	}
 	j := judge{Call: call, lines: cleanLines(withoutSpacedRoot(call.Output, call.Root)), suite: suiteFor(runs, call.Root, call.Configured)}
-	j.mixed = elsewhere || imitates(call.Script)
+	j.mixed = elsewhere || printsOtherSummary(call.Script)
 	var results []Result
 	var counted []run
-	groups := byTool(runs)
+	groups := byRunner(runs)
 	for _, group := range groups {
 		if result, ok := j.group(group, groups); ok {
 			results = append(results, result)
@@ -52,11 +53,11 @@ type judge struct {
 	mixed bool
 }
 
-// byTool groups the runs whose summaries cannot be told apart.
-func byTool(runs []run) [][]run {
+// byRunner groups the runs whose summaries look the same.
+func byRunner(runs []run) [][]run {
 	var groups [][]run
 	for _, r := range runs {
-		i := slices.IndexFunc(groups, func(group []run) bool { return group[0].toolName() == r.toolName() })
+		i := slices.IndexFunc(groups, func(group []run) bool { return group[0].runnerName() == r.runnerName() })
 		if i < 0 {
 			groups = append(groups, []run{r})
 		} else {
@@ -66,34 +67,40 @@ func byTool(runs []run) [][]run {
 	return groups
 }
 
-func (r run) toolName() string {
-	if r.tool == nil {
+func (r run) runnerName() string {
+	if r.runner == nil {
 		return ""
 	}
-	return r.tool.name
+	return r.runner.name
 }
 
 // read returns the summary for a group, and the runner that printed it. An
 // unknown runner may be any that no other group accounts for.
-func (j judge) read(first run, groups [][]run) (summary, *tool) {
+func (j judge) read(runs []run, groups [][]run) (summary, *runner) {
+	own := runs[0].runner
 	if j.mixed {
-		return summary{}, first.tool
+		return summary{}, own
 	}
-	if first.tool != nil {
-		if s := first.tool.parse(j.lines); s.count > 0 || s.broken != "" || first.tool.extensions != ".php" {
-			return s, first.tool
+	if own != nil {
+		s := own.parse(j.lines)
+		s.openEnded = s.openEnded || slices.ContainsFunc(runs, func(r run) bool { return r.keepsGoing })
+		if s.count > 0 || s.broken != "" || own.alsoPrintsAs == "" {
+			return s, own
 		}
 	}
 	var total summary
-	printer := first.tool
-	for _, t := range tools() {
-		// Pest and artisan print in PHPUnit's format when they are asked to.
-		if first.tool != nil && t.extensions != ".php" || slices.ContainsFunc(groups, func(g []run) bool { return g[0].toolName() == t.name }) {
+	printer := own
+	for _, t := range runners() {
+		accountedFor := slices.ContainsFunc(groups, func(group []run) bool { return group[0].runnerName() == t.name })
+		if accountedFor || (own != nil && !listed(own.alsoPrintsAs, t.name)) {
 			continue
 		}
 		if s := t.parse(j.lines); s.count > 0 {
 			total.add(s)
-			printer = t
+			// Of several, keep one whose failures a filter could hide.
+			if printer == nil || len(printer.failureSamples) == 0 {
+				printer = t
+			}
 		}
 	}
 	return total, printer
@@ -103,14 +110,15 @@ func (j judge) read(first run, groups [][]run) (summary, *tool) {
 // its name suggested, and that showed no sign of tests.
 func (j judge) group(runs []run, groups [][]run) (Result, bool) {
 	first := runs[0]
-	s, printer := j.read(first, groups)
+	s, printer := j.read(runs, groups)
 	result := Result{Runner: first.label, Passed: s.passed, Failed: s.failed, Skipped: s.skipped, Failures: s.failures}
 	if printer != nil {
 		result.Runner = printer.name
 	}
-	own := slices.ContainsFunc(runs, j.suite.includes)
-	guessed := first.tool == nil && s.count == 0 && !own
-	if guessed && !slices.ContainsFunc(runs, func(r run) bool { return len(r.limits) == 0 || r.Dir == "" }) && j.refusal(runs) == "" {
+	inSuite := slices.ContainsFunc(runs, j.suite.includes)
+	guessed := first.runner == nil && s.count == 0 && !inSuite
+	allLimited := !slices.ContainsFunc(runs, func(r run) bool { return len(r.limits) == 0 || r.Dir == "" })
+	if guessed && allLimited && j.startError(runs) == "" {
 		return Result{}, false
 	}
 	result.Outcome, result.Reason = j.outcome(runs, s, printer)
@@ -120,9 +128,9 @@ func (j judge) group(runs []run, groups [][]run) (Result, bool) {
 	case result.Outcome != Passed:
 	case guessed:
 		result.Outcome, result.Reason = Unproven, "it is not the project's test command and printed no known summary"
-	case s.filtered != "" && !own:
+	case s.filtered != "" && !inSuite:
 		result.Outcome, result.Reason = Partial, s.filtered
-	case printer != nil && printer.extensions == scriptExtensions:
+	case printer != nil:
 		if file := focusedFile(first.Dir, printer, s); file != "" {
 			result.Outcome, result.Reason = Partial, "limited by .only in "+file
 		}
@@ -133,33 +141,35 @@ func (j judge) group(runs []run, groups [][]run) (Result, bool) {
 	return result, true
 }
 
-func (j judge) outcome(runs []run, s summary, printer *tool) (Outcome, string) {
+func (j judge) outcome(runs []run, s summary, printer *runner) (Outcome, string) {
 	proven := j.ExitKnown && j.Exit == 0 && !slices.ContainsFunc(runs, func(r run) bool { return !r.ProvenBySuccess })
 	blamed := j.blames(runs)
-	seen := clientSight(j.lines)
+	seen := clientVisibility(j.lines)
 	for _, r := range runs {
-		seen = max(seen, r.view.sight(printer, len(j.lines)))
+		seen = max(seen, r.view.visibility(printer, len(j.lines)))
 	}
 	if !proven && !s.ran && s.failed == 0 {
-		if refusal := j.refusal(runs); refusal != "" {
-			return CouldNotRun, refusal
+		if problem := j.startError(runs); problem != "" {
+			return CouldNotRun, problem
 		}
 	}
+	// Where each package has its own summary, the tests may be in a part that was not seen.
+	sawAllSummaries := printer != nil && (!printer.perPackage || (seen == whole && j.finished(runs) && (!blamed || s.failedAsEmpty)))
 	switch {
 	case s.failed > 0:
 		return Failed, ""
 	case s.broken != "":
 		return Failed, s.broken
-	case !slices.ContainsFunc(runs, func(r run) bool { return !r.hollow }):
+	case !slices.ContainsFunc(runs, func(r run) bool { return !r.runsNothing }):
 		return Empty, "the test script runs nothing"
-	case s.count > 0 && !s.ran && !s.incomplete && (!printer.perPackage || seen == whole && j.finished(runs) && (!blamed || s.refusedEmpty)):
+	case s.count > 0 && !s.ran && !s.incomplete && sawAllSummaries:
 		if s.skipped > 0 {
 			return Empty, "every test was skipped"
 		}
 		return Empty, "no test ran"
 	case blamed:
 		return j.byFailingStatus(runs[0])
-	case proven && s.count == 0 && runs[0].toolName() == "dotnet test" && seen == whole && len(j.lines) > 0 && !j.mixed:
+	case proven && s.count == 0 && runs[0].runner != nil && runs[0].runner.passesWithoutTests && seen == whole && len(j.lines) > 0 && !j.mixed:
 		return Unproven, "it printed no summary, as when there is no test project"
 	case proven:
 		return Passed, ""
@@ -173,13 +183,13 @@ func (j judge) blames(runs []run) bool {
 }
 
 func (j judge) byFailingStatus(r run) (Outcome, string) {
-	pytest := r.toolName() == "pytest" && !r.wrapped
+	direct := r.runner != nil && !r.wrapped
 	switch {
 	case slices.Contains([]int{124, 129, 130, 137, 143}, j.Exit):
 		return Unproven, "it was stopped before it finished"
-	case pytest && j.Exit == 4:
-		return CouldNotRun, "pytest refused its command line"
-	case pytest && j.Exit == 5:
+	case direct && j.Exit == r.runner.usageStatus:
+		return CouldNotRun, r.runner.name + " rejected its command line"
+	case direct && j.Exit == r.runner.noTestsStatus:
 		return Empty, "no test ran"
 	}
 	return Failed, fmt.Sprintf("it exited with status %d", j.Exit)
@@ -189,16 +199,16 @@ func (j judge) finished(runs []run) bool {
 	return j.ExitKnown && !slices.ContainsFunc(runs, func(r run) bool { return r.Background })
 }
 
-// bySummary judges runs without a failure in sight, for which the exit status does not speak.
-func (j judge) bySummary(runs []run, s summary, printer *tool, seen sight) (Outcome, string) {
+// bySummary judges runs that show no failure, and about which the exit status says nothing.
+func (j judge) bySummary(runs []run, s summary, printer *runner, seen visibility) (Outcome, string) {
 	switch {
 	case j.mixed:
 		return Unproven, "the command also prints a summary from elsewhere"
-	case !j.finished(runs) && (s.count == 0 || printer.perPackage || runs[0].tool == nil):
+	case !j.finished(runs) && (s.count == 0 || printer.perPackage || runs[0].runner == nil):
 		return Unproven, "it was not seen to finish"
 	case s.count < len(runs):
 		return Unproven, "the exit status is not the runner's, and its summary is not in the output"
-	case !s.ran || s.incomplete || s.hides(printer, seen) || len(runs) > 1 && printer.perPackage && seen > alarms:
+	case !s.ran || s.incomplete || s.hides(printer, seen) || len(runs) > 1 && printer.perPackage && seen > failureLines:
 		return Unproven, "the output was cut or filtered, which may hide failures"
 	case runs[0].wrapped && slices.ContainsFunc(j.lines, isScriptFailure):
 		return Failed, "the test script failed after its tests passed"
@@ -207,8 +217,8 @@ func (j judge) bySummary(runs []run, s summary, printer *tool, seen sight) (Outc
 }
 
 // hides reports whether a failure could be in the part of the output not seen.
-func (s summary) hides(t *tool, seen sight) bool {
-	return len(t.alarms) > 0 && (seen == fragment || seen == ending && s.openEnded)
+func (s summary) hides(t *runner, seen visibility) bool {
+	return len(t.failureSamples) > 0 && (seen == fragment || seen == ending && s.openEnded)
 }
 
 func isScriptFailure(line string) bool {
@@ -216,21 +226,21 @@ func isScriptFailure(line string) bool {
 		words.ContainsAny(line, "ELIFECYCLE", "npm error Lifecycle script", "error Command failed with exit code", " returned with error code ")
 }
 
-// refusal returns the line which says that the runner could not start, if any.
-func (j judge) refusal(runs []run) string {
+// startError returns the line which says that the runner could not start, if any.
+func (j judge) startError(runs []run) string {
 	marks := []string{
 		"Missing script", "No rule to make target", "No targets specified", "could not determine executable", "npx canceled",
 		`Command "test" not found`, `Command "test" is not defined`, "Couldn't find a script named", "Script not found",
 		"Could not open input file", "Could not read package.json", "Failed to spawn:", "Command not found:", "can't open file",
-		"Justfile does not contain recipe", "is not recognized as an internal", "] Error 127", ": No module named pytest",
+		"Justfile does not contain recipe", "is not recognized as an internal", "] Error 127", ": No module named ",
 	}
-	if t := runs[0].tool; t != nil {
-		marks = append(marks, t.refusals...)
+	if t := runs[0].runner; t != nil {
+		marks = append(marks, t.startErrors...)
 	}
 	// A test's own output may say "not found" too, but then the status is not the shell's.
 	byShell := !j.blames(runs) || j.Exit == 126 || j.Exit == 127
 	for _, line := range j.lines {
-		if words.ContainsAny(line, marks...) && !strings.Contains(line, "Error: No module") || byShell && isShellRefusal(line) {
+		if words.ContainsAny(line, marks...) && !strings.Contains(line, "Error: No module") || byShell && isShellStartError(line) {
 			return strings.TrimSpace(line)
 		}
 	}
@@ -240,18 +250,18 @@ func (j judge) refusal(runs []run) string {
 	return ""
 }
 
-func isShellRefusal(line string) bool {
-	speaker, _, _ := strings.Cut(line, ":")
-	return listed("sh bash zsh dash env timeout (eval)", program(speaker)) &&
+func isShellStartError(line string) bool {
+	source, _, _ := strings.Cut(line, ":")
+	return listed("sh bash zsh dash env timeout (eval)", shell.Program(source)) &&
 		words.ContainsAny(line, "not found", "No such file or directory", "no such file or directory", "Permission denied")
 }
 
-// merge adds up results. The gravest outcome stands, except that a runner
+// merge adds up results. The worst outcome wins, except that a runner
 // without tests does not undo another's pass.
 func merge(results []Result) Result {
 	order := []Outcome{Empty, Passed, Partial, Unproven, CouldNotRun, Failed}
 	total := Result{Outcome: Empty}
-	var runners []string
+	var names []string
 	for _, result := range results {
 		if result.Outcome == total.Outcome {
 			total.Reason = cmp.Or(total.Reason, result.Reason)
@@ -262,8 +272,8 @@ func merge(results []Result) Result {
 		total.Failed += result.Failed
 		total.Skipped += result.Skipped
 		total.Failures = append(total.Failures, result.Failures...)
-		runners = append(runners, result.Runner)
+		names = append(names, result.Runner)
 	}
-	total.Runner = strings.Join(runners, ", ")
+	total.Runner = strings.Join(names, ", ")
 	return total
 }

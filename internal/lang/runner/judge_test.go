@@ -55,6 +55,15 @@ func TestJudge(t *testing.T) {
 			`pytest >/dev/null; echo "5 passed in 0.10s"`, "pytest >/dev/null; cat old.log", "pytest >new.log || tail -1 old.log",
 			"(cd / && pytest); pytest >/dev/null; true", `cd "$SOMEWHERE" && pytest`, "pytest >/dev/null; pytest | tail",
 		}},
+		{pythonProject, "", pytestGreen, 0, Passed, []string{
+			"uv run -p 3.11 pytest", "mise exec python@3.12 -- pytest", "direnv exec . pytest", "nix develop -c pytest", "doppler run -c dev -- pytest",
+			"dotenv run pytest", "pdm run --venv a pytest", "pdm run test", "hatch run test", "poe test", "rtk pytest", "python -um pytest -xvs",
+		}},
+		{pythonProject, "", pytestGreen, 0, Partial, []string{
+			"pytest -xk name", "pytest -qm slow", "PYTEST_ADDOPTS=-xka pytest", "mise x -C tests -- pytest", "hatch run test -k a",
+		}},
+		{pythonProject, "", "Pytest: 1 failed\n", 0, Unproven, []string{"rtk test pytest", "rtk err pytest", "rtk pytest | tail"}},
+		{goProject, "", goGreen, 0, Unproven, []string{"rtk summary go test ./..."}},
 		{pythonProject, "", "ok\n", 0, Unproven, []string{"pytest | tail -0; echo ok", "pytest || true", "pytest &"}},
 		{pythonProject, "", "", 0, Passed, []string{"pytest >/dev/null", "set -o pipefail; pytest | tail -0"}},
 		{pythonProject, "", "E501 line too long\n", 1, Unproven, []string{"ruff check && pytest"}},
@@ -88,7 +97,7 @@ func TestJudge(t *testing.T) {
 		{goProject, "", "make: *** No rule to make target 'test'.  Stop.\n", 2, CouldNotRun, []string{"make test"}},
 
 		{nodeProject, "", jestGreen, 0, Passed, []string{"npm test", "npm t -- --ci", "pnpm run check", "yarn jest", "npx -y jest", "pnpm exec jest", "bun run test", "npm run all", "cd src && npm test", "npm test | tail -2", "node node_modules/jest/bin/jest.js"}},
-		{nodeProject, "", jestGreen, 0, Partial, []string{"npm run test:unit", "npm test -- -t adds", "npm test src", "yarn test --shard=1/2", "npx jest -o", "npx jest -c jest.e2e.config.js", "npm test -w a", "pnpm --filter a test"}},
+		{nodeProject, "", jestGreen, 0, Partial, []string{"npm run test:unit", "npm test -- -t adds", "npm test src", "yarn test --shard=1/2", "npx jest -o", "npx jest -c jest.e2e.config.js", "npm test -w a", "pnpm --filter a test", "pnpm -F a exec jest", "yarn workspace a test"}},
 		{nodeProject, "", "Tests:       5 passed, 5 total\n", 0, Unproven, []string{"npm test | grep Tests:"}},
 		{nodeProject, "", "", 0, Unproven, []string{"npm run loose"}},
 		{nodeProject, "", "a.ts(1,1): error TS2304\n", 2, Failed, []string{"npm test"}},
@@ -149,10 +158,11 @@ func TestNotTestRuns(t *testing.T) {
 	for command := range strings.SplitSeq(`echo "5 passed"|cat old.log|pytest --collect-only|pytest --help|go test -c|go test -list . ./...|go build ./...|`+
 		`cargo test --no-run|cargo build|npx jest --listTests|npm test -- --help|npx vitest list|dotnet test --list-tests|npm run build|npm run test:types|npm install jest|`+
 		`pip install pytest|which pytest|git commit -m "go test"|make|make -n test|make loop|npm run loop|test -f x|python -c pytest|cd / && pytest|`+
-		`cd trees/other && go test ./...|tox -l|yarn add mocha|yarn|rm test.sh|python`, "|") {
+		`cd trees/other && go test ./...|tox -l|yarn add mocha|yarn|rm test.sh|python|`+
+		`docker run image pytest|pdm run pytest --co|php -l vendor/bin/phpunit|make -sn test`, "|") {
 		script := shell.Parse(command, root)
 		if _, ok := Judge(Call{Script: script, Root: root, Output: pytestGreen, ExitKnown: true}); ok || Recognise(script, root, "") {
-			t.Errorf("%s: taken for a test run", command)
+			t.Errorf("%s: mistaken for a test run", command)
 		}
 	}
 	if got, ok := Judge(Call{Script: shell.Parse("npm run test:smoke", root), Root: root, Exit: 2, ExitKnown: true}); ok {

@@ -33,8 +33,8 @@ func Matches(script shell.Script, root, command string) (Match, bool) {
 	return Match{}, false
 }
 
-// isVerbatim reports whether the script is the command and, but for cd, nothing
-// else. Only so can the status speak for "! grep TODO" or "a || b".
+// isVerbatim reports whether the script is the command and, apart from cd, nothing
+// else. Only then does the exit status give the result of "! grep TODO" or "a || b".
 func isVerbatim(script, bound shell.Script) bool {
 	work := func(s shell.Script) []shell.Step {
 		return slices.DeleteFunc(slices.Clone(s.Steps), func(step shell.Step) bool { return len(step.Args) > 0 && step.Args[0] == "cd" })
@@ -46,7 +46,7 @@ func isVerbatim(script, bound shell.Script) bool {
 	})
 }
 
-// matchOf asks of each step what the command's own status would say of it.
+// matchOf compares the steps that decide the command's own exit status with their matches in the script.
 func matchOf(found, wanted []shell.Step) Match {
 	decisive, proven, blamed := false, true, false
 	for i, step := range found {
@@ -61,11 +61,11 @@ func matchOf(found, wanted []shell.Step) Match {
 
 func sameStep(got, want shell.Step) bool {
 	return sameWords(got.Args, want.Args) && sameFolder(got.Dir, want.Dir) &&
-		slices.Equal(tellingEnv(got.Env), tellingEnv(want.Env))
+		slices.Equal(significantEnv(got.Env), significantEnv(want.Env))
 }
 
-// tellingEnv drops the assignments that change only how output looks.
-func tellingEnv(env []string) []string {
+// significantEnv drops the assignments that change only how output looks.
+func significantEnv(env []string) []string {
 	kept := slices.DeleteFunc(slices.Clone(env), func(assignment string) bool {
 		name, _, _ := strings.Cut(assignment, "=")
 		return listed("CI NO_COLOR FORCE_COLOR TERM COLUMNS PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE", name)

@@ -3,26 +3,29 @@ package runner
 import (
 	"slices"
 	"strings"
+
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/shell"
 )
 
-func mocha() *tool {
-	return &tool{
-		name:       "mocha",
-		valued:     "-r --require -R --reporter -O --reporter-option --reporter-options -t --timeout -s --slow -u --ui -j --jobs -n --node-option --extension --retries --file --loader --import",
-		selectors:  "-g --grep -f --fgrep --ignore --exclude",
-		inert:      "--dry-run --list-reporters --list-interfaces -V",
-		configs:    "--config",
-		extensions: scriptExtensions,
-		adjust: func(_ *run, args []argument) []argument {
-			for i := range args {
-				if args[i].option == "--spec" {
-					args[i].option = ""
-				}
-			}
-			return args
+func mocha() *runner {
+	return &runner{
+		name:          "mocha",
+		language:      &languages.JavaScript,
+		commands:      []string{"mocha", "_mocha"},
+		detect:        onlyByScript,
+		configFiles:   ".mocharc*",
+		valueOptions:  "-r --require -R --reporter -O --reporter-option --reporter-options -t --timeout -s --slow -u --ui -j --jobs -n --node-option --extension --retries --file --loader --import",
+		filterOptions: "-g --grep -f --fgrep --ignore --exclude",
+		noRunOptions:  "--dry-run --list-reporters --list-interfaces -V",
+		configOptions: "--config",
+		adjust: func(_ *run, args []shell.Argument) []shell.Argument {
+			return asOperands(args, "--spec")
 		},
-		parse:  parseMocha,
-		alarms: []string{"  1 failing"},
+		parse:          parseMocha,
+		failureSamples: []string{"  1 failing"},
+		startErrors:    []string{"Not enough arguments following"},
+		focus:          focusIsSilent,
 	}
 }
 

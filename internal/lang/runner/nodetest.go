@@ -3,17 +3,25 @@ package runner
 import (
 	"slices"
 	"strings"
+
+	"chainguard/internal/project/languages"
 )
 
-func nodeTest() *tool {
-	return &tool{
-		name:       "node --test",
-		valued:     "-r --require --import --loader --experimental-loader --env-file --test-reporter --test-reporter-destination --test-concurrency --test-timeout --conditions",
-		selectors:  "--test-name-pattern --test-skip-pattern --test-shard",
-		switches:   "--test-only --test-rerun-failures",
-		extensions: scriptExtensions,
-		parse:      parseNodeTest,
-		refusals:   []string{"node: bad option", "Could not find '"},
+func nodeTest() *runner {
+	return &runner{
+		name:           "node --test",
+		language:       &languages.JavaScript,
+		commands:       []string{"node --test", "tsx --test"},
+		detect:         onlyByScript,
+		valueOptions:   "-r --require --import --loader --experimental-loader --env-file --test-reporter --test-reporter-destination --test-concurrency --test-timeout --conditions",
+		filterOptions:  "--test-name-pattern --test-skip-pattern --test-shard",
+		filterFlags:    "--test-only --test-rerun-failures",
+		parse:          parseNodeTest,
+		startErrors:    []string{"node: bad option", "Could not find '"},
+		configFiles:    none,
+		noRunOptions:   "-v",
+		singleDashOnly: true,
+		focus:          focusSkips,
 	}
 }
 

@@ -51,7 +51,7 @@ func judged(t *testing.T, root, configured, command, output string, exit int) Re
 	script := shell.Parse(command, root)
 	result, ok := Judge(Call{Script: script, Root: root, Configured: configured, Output: output, Exit: exit, ExitKnown: true})
 	if !ok || !Recognise(script, root, configured) {
-		t.Errorf("%s: not taken for a test run", command)
+		t.Errorf("%s: not recognised as a test run", command)
 	}
 	return result
 }
@@ -129,9 +129,9 @@ func TestTracebackEndsInTheProject(t *testing.T) {
 func TestParsersDoNotReadEachOthersOutput(t *testing.T) {
 	for _, name := range recordings() {
 		var readers []string
-		for _, tool := range tools() {
-			if tool.parse(cleanLines(load(t, name).output)).count > 0 {
-				readers = append(readers, tool.name)
+		for _, r := range runners() {
+			if r.parse(cleanLines(load(t, name).output)).count > 0 {
+				readers = append(readers, r.name)
 			}
 		}
 		if len(readers) > 1 {
@@ -186,9 +186,9 @@ func FuzzParsers(f *testing.F) {
 	}
 	f.Add("---- stdout ----\n\x1b[\n\x1b]\n  Failed []\n\x1b")
 	f.Fuzz(func(t *testing.T, output string) {
-		for _, tool := range tools() {
-			if s := tool.parse(cleanLines(output)); s.count < 0 || s.passed < 0 || s.failed < 0 {
-				t.Errorf("%s: got %+v", tool.name, s)
+		for _, r := range runners() {
+			if s := r.parse(cleanLines(output)); s.count < 0 || s.passed < 0 || s.failed < 0 {
+				t.Errorf("%s: got %+v", r.name, s)
 			}
 		}
 	})

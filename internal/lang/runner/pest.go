@@ -2,11 +2,22 @@ package runner
 
 import "strings"
 
-// pest also stands for php artisan test, which prints through the same library.
-func pest() *tool {
+// pest also covers `php artisan test`, which prints through the same library. Both take PHPUnit's options.
+func pest() *runner {
 	t := phpunit()
-	t.name, t.parse = "pest", parsePest
+	t.name = "pest"
+	t.commands = []string{"pest", "artisan test"}
+	t.detect = detectPest
+	t.parse = parsePest
+	t.alsoPrintsAs = "phpunit"
 	return t
+}
+
+func detectPest(p *projectDir) Suite {
+	if !hasComposerTool(p.root, "vendor/bin/pest", "pestphp/pest") {
+		return Suite{}
+	}
+	return phpSuite(p, "vendor/bin/pest")
 }
 
 func parsePest(lines []string) summary {

@@ -103,7 +103,7 @@ func TestResolveChangesOnlyWithTheMeaning(t *testing.T) {
 	}
 	for _, c := range []struct {
 		command, file, old string
-		lapses             bool
+		changes            bool
 	}{
 		{"npm test", "package.json", "lint-it", true},
 		{"npm test", "package.json", "bash", true},
@@ -122,8 +122,8 @@ func TestResolveChangesOnlyWithTheMeaning(t *testing.T) {
 		root := testenv.Tree(t, files)
 		before := Resolve(c.command, root)
 		testenv.Write(t, root, c.file, strings.Replace(files[c.file], c.old, "changed", 1))
-		if after := Resolve(c.command, root); (after != before) != c.lapses || strings.Contains(after, root) {
-			t.Errorf("%s after a change of %q in %s: want a lapse: %v; got\n%s", c.command, c.old, c.file, c.lapses, after)
+		if after := Resolve(c.command, root); (after != before) != c.changes || strings.Contains(after, root) {
+			t.Errorf("%s after a change of %q in %s: want a change: %v; got\n%s", c.command, c.old, c.file, c.changes, after)
 		}
 	}
 }

@@ -5,28 +5,56 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/shell"
 )
 
-func pytest() *tool {
-	return &tool{
-		name: "pytest",
-		valued: "-p -n -o -W -r --tb --maxfail --durations --rootdir --basetemp --cov --cov-report --cov-config --cov-fail-under --junitxml --junit-xml " +
+func pytest() *runner {
+	return &runner{
+		name:        "pytest",
+		language:    &languages.Python,
+		commands:    []string{"pytest", "py.test"},
+		detect:      detectPytest,
+		configFiles: "pytest.ini pytest.toml conftest.py",
+		valueOptions: "-p -n -o -W -r --tb --maxfail --durations --rootdir --basetemp --cov --cov-report --cov-config --cov-fail-under --junitxml --junit-xml " +
 			"--timeout --color --capture --log-level --log-cli-level --import-mode --dist --numprocesses --ds --html --override-ini --confcutdir",
-		selectors:  "-k -m --deselect --ignore --ignore-glob --splits --shard-id --test-group",
-		switches:   "--lf --last-failed --sw --stepwise --stepwise-skip --testmon --picked",
-		inert:      "--collect-only --collectonly --co --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V",
-		configs:    "-c",
-		extensions: ".py",
-		pathsOnly:  true,
-		adjust: func(r *run, args []argument) []argument {
-			// An empty expression lifts a filter that the configuration sets.
-			args = slices.DeleteFunc(args, func(a argument) bool { return listed("-k -m", a.option) && a.value == "" })
-			return append(splitArguments(optionsFromEnv(r.Env, "PYTEST_ADDOPTS"), "-k -m"), args...)
+		filterOptions: "-k -m --deselect --ignore --ignore-glob --splits --shard-id --test-group",
+		filterFlags:   "--lf --last-failed --sw --stepwise --stepwise-skip --testmon --picked",
+		noRunOptions:  "--collect-only --collectonly --co --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V",
+		configOptions: "-c",
+		pathsOnly:     true,
+		adjust: func(r *run, args []shell.Argument) []shell.Argument {
+			// An empty expression removes a filter that the configuration sets.
+			args = slices.DeleteFunc(args, func(a shell.Argument) bool { return a.Is("-k -m") && a.Value == "" })
+			return append(r.runner.parseArguments(optionsFromEnv(r.Env, "PYTEST_ADDOPTS")), args...)
 		},
-		parse:    parsePytest,
-		refusals: []string{"error: unrecognized arguments", "ERROR: file or directory not found", "ERROR: not found:", "ERROR: usage:", "ERROR: Wrong expression"},
+		parse:         parsePytest,
+		startErrors:   []string{"error: unrecognized arguments", "ERROR: file or directory not found", "ERROR: not found:", "ERROR: usage:", "ERROR: Wrong expression"},
+		usageStatus:   4,
+		noTestsStatus: 5,
 	}
+}
+
+func detectPytest(p *projectDir) Suite {
+	sample := p.testFile(&languages.Python)
+	if sample == "" {
+		return Suite{}
+	}
+	command := pythonFor(p.root) + " -m pytest"
+	if source := firstExisting(p.root, "pytest.ini", "conftest.py", "tests/conftest.py"); source != "" {
+		return Suite{command, source}
+	}
+	for _, name := range []string{"pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt", "Pipfile"} {
+		if strings.Contains(readText(p.root, name), "pytest") {
+			return Suite{command, name}
+		}
+	}
+	if textfile.Exists(p.root, "manage.py") || isStrayPythonTest(p.root, sample) || strings.Contains(readText(p.root, sample), "TestCase") {
+		return Suite{}
+	}
+	return Suite{command, sample}
 }
 
 func parsePytest(lines []string) summary {

@@ -10,10 +10,11 @@ import (
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
+	"chainguard/internal/lang/makefile"
 	"chainguard/internal/project/shell"
 )
 
-// maxShownFile is the size past which a file stands in the text as its digest.
+// maxShownFile is the size past which a file is represented by its digest.
 const maxShownFile = 64 << 10
 
 // Resolve returns the command followed by what it stands for in the project:
@@ -59,11 +60,14 @@ func (r *resolver) step(step shell.Step) {
 		return
 	}
 	r.scriptFile(step)
-	if inner := unwrap(step); len(inner.Args) < len(step.Args) {
-		r.step(inner)
+	if isPackageManager(step.Program()) {
+		defer r.npmSettings(nearest(parseScriptCall(step).dir, "package.json"))
+	}
+	if launch, ok := step.Launch(); ok {
+		r.step(launch.Inner)
 		return
 	}
-	switch name := program(step.Args[0]); name {
+	switch step.Program() {
 	case "npm", "pnpm", "yarn", "bun":
 		r.packageManager(step)
 	case "npm-run-all", "run-s", "run-p", "concurrently":
@@ -79,46 +83,38 @@ func (r *resolver) step(step shell.Step) {
 		r.composerScript(parseScriptCall(step))
 	case "make", "gmake":
 		r.makefile(parseMakeCall(step))
-	case "turbo", "lerna", "nx":
-		for _, script := range step.Args[1:] {
-			r.inWorkspaces(step.Dir, script)
-		}
 	default:
-		for file := range strings.FieldsSeq(taskFiles(name)) {
-			r.file(filepath.Join(step.Dir, file))
-		}
+		r.tasks(step)
 	}
 }
 
-func taskFiles(program string) string {
-	switch program {
-	case "just":
-		return "justfile Justfile .justfile"
-	case "task":
-		return "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml"
-	case "tox":
-		return "tox.ini tox.toml"
-	case "nox":
-		return "noxfile.py"
-	case "rake":
-		return "Rakefile"
+func (r *resolver) tasks(step shell.Step) {
+	tasks := taskRunnerFor(step.Program())
+	if tasks == nil {
+		return
 	}
-	return ""
+	for file := range strings.FieldsSeq(tasks.files) {
+		r.file(filepath.Join(step.Dir, file))
+	}
+	if tasks.packageScripts {
+		for _, script := range step.Args[1:] {
+			r.inWorkspaces(step.Dir, script)
+		}
+	}
 }
 
 func (r *resolver) packageManager(step shell.Step) {
 	call := parseScriptCall(step)
 	dir := nearest(call.dir, "package.json")
-	switch {
-	case listed("exec dlx x", call.name):
-		step.Args, step.Dir = call.extra, call.dir
-		r.step(step)
-	case call.recursive || len(call.selection) > 0:
+	if call.recursive || len(call.selection) > 0 {
 		r.inWorkspaces(dir, call.name)
-	default:
+	} else {
 		r.packageScript(dir, call.name)
 	}
-	// The shell that runs scripts, and options for Node.js, can be set here.
+}
+
+// npmSettings adds the settings that choose the shell for scripts and the options for Node.js.
+func (r *resolver) npmSettings(dir string) {
 	for line := range strings.Lines(readText(dir, ".npmrc")) {
 		if key, _, _ := strings.Cut(line, "="); listed("script-shell node-options", strings.TrimSpace(key)) {
 			r.add(filepath.Join(dir, ".npmrc"), strings.TrimSpace(key), line)
@@ -157,17 +153,17 @@ func (r *resolver) composerScript(call scriptCall) {
 }
 
 func (r *resolver) makefile(call makeCall) {
-	m := readMakefile(call.dir, call.file)
-	for _, path := range m.files {
+	m := makefile.Load(call.dir, call.file)
+	for _, path := range m.Files {
 		r.file(path)
 	}
 	if len(call.goals) == 0 {
-		call.goals = []string{m.defaultGoal}
+		call.goals = []string{m.DefaultGoal}
 	}
 	for _, goal := range call.goals {
 		if key := "make " + call.dir + " " + call.file + " " + goal; !r.seen[key] {
 			r.seen[key] = true
-			for _, line := range m.commands(goal, map[string]bool{}) {
+			for _, line := range m.Commands(goal) {
 				r.line(line, call.dir)
 			}
 		}
@@ -177,17 +173,13 @@ func (r *resolver) makefile(call makeCall) {
 // scriptFile adds the project's file that the step executes, if there is one.
 func (r *resolver) scriptFile(step shell.Step) {
 	file := step.Args[0]
-	interpreted := listed("sh bash zsh dash source . python node tsx php ruby perl pwsh", program(file))
+	interpreted := listed("sh bash zsh dash source . python node tsx php ruby perl pwsh", shell.Program(file))
 	if interpreted {
-		rest := step
-		rest.Args = step.Args[1:]
-		if t, _ := toolFor(step.Args); t != nil {
+		_, rest := shell.SyntaxOf(step.Program()).ParseLeading(step.Args[1:])
+		if len(rest) == 0 || startsRunner(step) {
 			return
 		}
-		if rest = skipOptions(rest, "-m -o -W -X -d -r --require --import"); len(rest.Args) == 0 {
-			return
-		}
-		file = rest.Args[0]
+		file = rest[0]
 	}
 	path := from(step.Dir, file)
 	rel, inside := within(r.root, path)
@@ -197,7 +189,8 @@ func (r *resolver) scriptFile(step shell.Step) {
 	}
 	text := r.file(path)
 	first, _, _ := strings.Cut(text, "\n")
-	if strings.HasSuffix(file, "sh") || listed("sh bash zsh dash source .", step.Args[0]) || strings.HasPrefix(first, "#!") && strings.Contains(first, "sh") {
+	shellShebang := strings.HasPrefix(first, "#!") && strings.Contains(first, "sh")
+	if strings.HasSuffix(file, "sh") || listed("sh bash zsh dash source .", step.Args[0]) || shellShebang {
 		r.line(text, step.Dir)
 	}
 }

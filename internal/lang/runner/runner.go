@@ -1,75 +1,165 @@
 // Package runner knows test runners: which command tests a project, whether a
 // command line runs tests, and what its output and exit status prove. It keeps
 // no state and runs nothing.
+//
+// To add a runner, write a file with one [runner] value, list it in [runners], and
+// put its captured output under testdata/captured. The tests name what is missing.
 package runner
 
-import "chainguard/internal/project/shell"
+import (
+	"slices"
+	"strings"
+	"unicode"
 
-// An Outcome is what a test run showed.
-type Outcome string
-
-const (
-	// Passed is a run of the whole suite in which nothing failed.
-	Passed Outcome = "passed"
-	// Partial is a run of some of the tests in which nothing failed.
-	Partial Outcome = "partial"
-	// Failed covers failing tests and code that does not compile or load.
-	Failed Outcome = "failed"
-	// Empty is a run that found no test or skipped them all.
-	Empty Outcome = "empty"
-	// CouldNotRun is a missing runner or script, or a usage error.
-	CouldNotRun Outcome = "could_not_run"
-	// Unproven is a run for which neither the exit status nor the output speaks.
-	Unproven Outcome = "unproven"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/shell"
 )
 
-// A Call is a finished command line.
-type Call struct {
-	Script shell.Script
-	Root   string
-
-	// Configured is the test command that the user set, if any.
-	Configured string
-
-	// Output is standard output and standard error together.
-	Output string
-	Exit   int
-
-	// ExitKnown is false for a background, timed-out or interrupted call.
-	ExitKnown bool
+// runners lists every runner. Detection tries them in this order. PHP comes before
+// JavaScript because a package.json beside a composer.json is usually for the assets.
+func runners() []*runner {
+	return []*runner{
+		pest(),
+		phpunit(),
+		jest(),
+		vitest(),
+		mocha(),
+		nodeTest(),
+		goTest(),
+		cargoTest(),
+		pytest(),
+		unittest(),
+		dotnetTest(),
+	}
 }
 
-// A Result is the verdict on a call. The counts are those the output showed: a
-// pass can have none.
-type Result struct {
-	Outcome  Outcome   `json:"outcome"`
-	Runner   string    `json:"runner,omitempty"`
-	Passed   int       `json:"passed"`
-	Failed   int       `json:"failed"`
-	Skipped  int       `json:"skipped"`
-	Failures []Failure `json:"failures,omitempty"`
+// A runner is all that is known about one test runner. Its lists are separated by spaces.
+type runner struct {
+	name     string
+	language *languages.Language
 
-	// Reason is one short clause on an outcome that the counts do not explain.
-	// Like the failures it may quote the command or its output, unredacted.
-	Reason string `json:"reason,omitempty"`
+	// commands start the runner. Each has the form that [shell.Step.Runs] takes, and
+	// may end with an option that must be among the arguments, as in "node --test".
+	commands []string
+
+	// detect returns the command that runs a project's tests with this runner, or a zero Suite.
+	// It is asked only if the project has no test script.
+	detect func(p *projectDir) Suite
+
+	// configFiles are the files that only it reads, as lower-case patterns for [languages.Match].
+	configFiles string
+
+	valueOptions  string // options that take a value and leave no test out
+	filterOptions string // options that take a value and leave tests out
+	noRunOptions  string // options with which no test runs
+
+	parse func(lines []string) summary
+
+	// startErrors are texts that it prints when it cannot start.
+	startErrors []string
+
+	// The fields below are optional.
+
+	filterFlags    string // options without a value that leave tests out
+	configOptions  string // options that name a configuration file
+	singleDashOnly bool   // -race is one option, not a cluster
+
+	// translate returns the runner's own arguments for those given to program, or false if no test runs.
+	translate func(program string, args []string) ([]string, bool)
+
+	// adjust rewrites parsed arguments that have a special meaning.
+	adjust func(r *run, args []shell.Argument) []shell.Argument
+
+	// pathsOnly is set if every operand is a path, so that any other word must be
+	// the value of a plugin's option.
+	pathsOnly bool
+
+	// findsByManifest is set if it finds tests through manifests, not by the names of files.
+	findsByManifest bool
+
+	// failureSamples are examples of lines that report a failure separately from the line
+	// that reports a pass. A filter that drops one of them can hide failures.
+	failureSamples []string
+
+	// perPackage is set if it prints a summary for each package and no total.
+	perPackage bool
+
+	// passesWithoutTests is set if it exits 0 and prints no summary where there is nothing to test.
+	passesWithoutTests bool
+
+	// alsoPrintsAs names the runners in whose format it may print.
+	alsoPrintsAs string
+
+	// usageStatus and noTestsStatus are its exit statuses for a bad command line and for
+	// finding no test. They are 0 if it has no such status.
+	usageStatus, noTestsStatus int
+
+	// focus says how it reports the tests that ".only" excludes.
+	focus focus
 }
 
-// A Failure is one failing test, or one error that kept tests from loading.
-type Failure struct {
-	Name string `json:"name"`
+// none fills a required list that is empty on purpose.
+const none = " "
 
-	// File is as the runner printed it, less the project root.
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
-	Message string `json:"message,omitempty"`
+type focus int
+
+const (
+	noFocus       focus = iota // it has no ".only"
+	focusSkips                 // they are counted as skipped
+	focusIsSilent              // the summary does not mention them
+)
+
+// runnerFor returns the runner that a step starts and the runner's arguments, or nil.
+func runnerFor(step shell.Step) (*runner, []string) {
+	for _, t := range runners() {
+		args, ok := t.startedBy(step)
+		if ok && t.translate != nil {
+			args, ok = t.translate(step.Program(), args)
+		}
+		if ok {
+			return t, args
+		}
+	}
+	return nil, nil
 }
 
-// Recognise reports whether the script may run tests of the project at root.
-// It reads a file only for a package manager's script or for make.
-func Recognise(script shell.Script, root, configured string) bool {
-	for _, r := range newFinder(root, configured).find(script) {
-		if !r.foreign {
-			return true
+func (t *runner) startedBy(step shell.Step) (args []string, ok bool) {
+	for _, command := range t.commands {
+		command, option, needsOption := strings.Cut(command, " -")
+		if args, ok := step.Runs(command); ok && (!needsOption || slices.Contains(args, "-"+option)) {
+			return args, true
+		}
+	}
+	return nil, false
+}
+
+func runnerNamed(name string) *runner {
+	for _, t := range runners() {
+		if t.name == name {
+			return t
+		}
+	}
+	return nil
+}
+
+// IsConfigFile reports whether a file of this lower-case name configures a test runner and nothing else.
+func IsConfigFile(name string) bool {
+	return slices.ContainsFunc(runners(), func(t *runner) bool {
+		return slices.ContainsFunc(strings.Fields(t.configFiles), func(pattern string) bool { return languages.Match(pattern, name) })
+	})
+}
+
+// MentionedIn reports whether text, such as a line of a CI file, holds a command that starts a test runner.
+func MentionedIn(text string) bool {
+	const maxWords = 8
+	all := runners()
+	fields := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`;&|()[]{}"',:`, r) })
+	for i := range fields {
+		step := shell.Step{Args: fields[i:min(len(fields), i+maxWords)]}
+		for _, t := range all {
+			if _, ok := t.startedBy(step); ok {
+				return true
+			}
 		}
 	}
 	return false

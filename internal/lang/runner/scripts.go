@@ -51,52 +51,70 @@ func (s scripts) matching(pattern string) []string {
 	return names
 }
 
-// A scriptCall is a package manager's command line, taken apart.
+// A scriptCall is a package manager's parsed command line.
 type scriptCall struct {
 	dir, name string
-	extra     []string // arguments handed on to the script
+	extra     []string // arguments passed on to the script
 	selection []string // options that pick workspaces
 	recursive bool     // the script runs in every workspace
 	explicit  bool     // the name follows "run"
 }
 
+func isPackageManager(program string) bool { return listed("npm pnpm yarn bun", program) }
+
 func parseScriptCall(step shell.Step) scriptCall {
-	manager, args := program(step.Args[0]), step.Args[1:]
+	manager := step.Program()
+	syntax := shell.SyntaxOf(manager)
 	call := scriptCall{dir: step.Dir}
-	for len(args) > 0 {
-		arg := args[0]
-		// Only npm goes on reading options after the name.
-		if arg == "--" || call.name != "" && (manager != "npm" || call.name == "exec") {
-			call.extra = append(call.extra, trimWords(args, "--")...)
+	args := step.Args[1:]
+	// Only npm goes on reading options after the name.
+	for len(args) > 0 && (call.name == "" || manager == "npm") {
+		options, rest := syntax.ParseLeading(args)
+		call.addOptions(manager, options)
+		if len(rest) == 0 || slices.Contains(args[:len(args)-len(rest)], "--") {
+			args = rest
 			break
 		}
-		args = args[1:]
-		option, value, joined := strings.Cut(arg, "=")
-		moves := listed("--prefix -C --dir --cwd -d --working-dir", option)
-		selects := listed("--workspace workspace --filter -F", option) || option == "-w" && manager == "npm"
-		if (moves || selects) && !joined && len(args) > 0 {
-			value, args = args[0], args[1:]
-		}
-		switch {
-		case moves:
-			call.dir = from(call.dir, value)
-		case selects:
-			call.selection = append(call.selection, option, value)
-		case listed("-r --recursive --workspaces -ws workspaces foreach", option):
-			call.recursive = true
-		case strings.HasPrefix(arg, "-") && !asksForHelp(arg):
-		case call.name != "":
-			call.extra = append(call.extra, arg)
-		case !call.explicit && (arg == "run" || arg == "run-script"):
-			call.explicit = true
-		default:
-			call.name = arg
-		}
+		args = call.addWord(rest[0], rest[1:])
 	}
+	call.extra = append(call.extra, trimWords(args, "--")...)
 	if !call.explicit && (call.name == "t" || call.name == "tst") {
 		call.name = "test"
 	}
 	return call
+}
+
+func (c *scriptCall) addOptions(manager string, options []shell.Argument) {
+	for _, option := range options {
+		switch {
+		case option.Is("--prefix -C --dir --cwd --working-dir"), option.Is("-d") && manager == "composer":
+			c.dir = from(c.dir, option.Value)
+		case option.Is("--workspace --filter -F"), option.Is("-w") && manager == "npm":
+			c.selection = append(c.selection, option.Option, option.Value)
+		case option.Is("-r --recursive --workspaces -ws"):
+			c.recursive = true
+		case asksForHelp(option.Option):
+			c.extra = append(c.extra, option.Option)
+		}
+	}
+}
+
+// addWord reads a word that is not an option, and returns what is left of rest.
+func (c *scriptCall) addWord(word string, rest []string) []string {
+	switch {
+	case c.name != "":
+		c.extra = append(c.extra, word)
+	case word == "workspace" && len(rest) > 0:
+		c.selection = append(c.selection, word, rest[0])
+		return rest[1:]
+	case word == "workspaces" || word == "foreach":
+		c.recursive = true
+	case !c.explicit && (word == "run" || word == "run-script"):
+		c.explicit = true
+	default:
+		c.name = word
+	}
+	return rest
 }
 
 // builtIn reports whether the call is a command of the manager's own.
@@ -111,15 +129,12 @@ func (c scriptCall) builtIn(manager string) bool {
 }
 
 func (f *finder) inPackageManager(step shell.Step) []run {
-	manager, call := program(step.Args[0]), parseScriptCall(step)
+	manager, call := step.Program(), parseScriptCall(step)
 	step.Dir = call.dir
 	switch {
-	case !call.explicit && listed("exec dlx x", call.name):
-		step.Args = call.extra
-		return limitedTo(call.selection, f.inStep(skipOptions(step, "-p --package")))
 	case call.builtIn(manager) || slices.ContainsFunc(call.extra, asksForHelp):
 		return nil
-	case call.recursive || len(call.selection) > 0 || manager == "bun" && !call.explicit && call.name == "test":
+	case call.recursive, len(call.selection) > 0, manager == "bun" && !call.explicit && call.name == "test":
 		return asScript(step, call.name, slices.Concat(call.selection, call.extra), shell.Script{}, nil)
 	}
 	step.Dir = nearest(step.Dir, "package.json")
@@ -158,10 +173,6 @@ func (f *finder) inComposer(step shell.Step) []run {
 	if call.builtIn("composer") || slices.ContainsFunc(call.extra, asksForHelp) {
 		return nil
 	}
-	if call.name == "exec" {
-		step.Args = call.extra
-		return f.inStep(step)
-	}
 	var lines []string
 	for _, line := range readScripts(step.Dir, "composer.json")[call.name] {
 		if line = composerCommand(line); line != "" {
@@ -189,15 +200,6 @@ func composerCommand(line string) string {
 		return "composer run " + first[1:] + " -- " + rest
 	}
 	return line
-}
-
-func limitedTo(selection []string, runs []run) []run {
-	for i := range runs {
-		if len(selection) > 0 {
-			runs[i].limits = append(runs[i].limits, strings.Join(selection, " "))
-		}
-	}
-	return runs
 }
 
 // quoted renders arguments for the end of a command line.

@@ -7,15 +7,15 @@ import (
 	"chainguard/internal/project/shell"
 )
 
-// A suite is the measure of a full run: what the project's test command runs.
+// A suite is what the project's test command runs. A full run must cover it.
 type suite struct {
 	command    string
 	configured bool
 	runs       []run
 }
 
-// suiteFor returns the suite to measure runs by. Of the suites of several
-// languages, it is the one that they belong to.
+// suiteFor returns the suite to compare runs with. If the project has suites in several
+// languages, that is the one in the language of the runs.
 func suiteFor(runs []run, root, configured string) suite {
 	if configured != "" {
 		return suite{command: configured, configured: true, runs: projectRuns(root, configured)}
@@ -34,7 +34,7 @@ func suiteFor(runs []run, root, configured string) suite {
 }
 
 func (r run) sameLanguage(other run) bool {
-	return r.sameRunner(other) || r.tool != nil && other.tool != nil && r.tool.extensions != "" && r.tool.extensions == other.tool.extensions
+	return r.sameRunner(other) || (r.runner != nil && other.runner != nil && r.runner.language == other.runner.language)
 }
 
 func projectRuns(root, command string) []run {
@@ -44,7 +44,7 @@ func projectRuns(root, command string) []run {
 	return newFinder(root, command).find(shell.Parse(command, root))
 }
 
-// sameRunner takes "npm test" and "yarn test" for the same script.
+// sameRunner treats "npm test" and "yarn test" as the same script.
 func (r run) sameRunner(other run) bool {
 	script := func(label string) string {
 		if manager, name, _ := strings.Cut(label, " "); listed("npm pnpm yarn", manager) {
@@ -83,17 +83,17 @@ func (s suite) leftOut(runs []run) string {
 	return "the project's test command, " + s.command + ", runs more"
 }
 
-// acceptsInstead reports whether an unfiltered run at the root stands for a
+// acceptsInstead reports whether an unfiltered run at the root can replace a
 // suite that it does not match: pytest for unittest, or tox for either.
 func (s suite) acceptsInstead(r run) bool {
 	if len(s.runs) == 0 {
 		return true
 	}
-	if r.tool == nil || len(s.runs) == 1 && s.runs[0].tool == nil {
+	if r.runner == nil || len(s.runs) == 1 && s.runs[0].runner == nil {
 		return true
 	}
 	if len(s.runs) > 1 {
-		// One run of a runner takes in several filtered ones beside it.
+		// One run of a runner covers several filtered runs of it.
 		return !slices.ContainsFunc(s.runs, func(want run) bool { return !r.covers(want) })
 	}
 	return r.sameRunner(s.runs[0]) || !s.configured && r.sameLanguage(s.runs[0])
@@ -104,15 +104,14 @@ func sameFolder(a, b string) bool {
 	return a != "" && b != "" && rel == "."
 }
 
-// focusedFile names a test file in which ".only" shuts other tests out. Mocha
-// leaves no trace of that in its summary; the others count them as skipped.
-func focusedFile(dir string, t *tool, s summary) string {
-	if s.skipped == 0 && t.name != "mocha" {
+// focusedFile names a test file in which ".only" excludes other tests.
+func focusedFile(dir string, t *runner, s summary) string {
+	if t.focus == noFocus || (t.focus == focusSkips && s.skipped == 0) {
 		return ""
 	}
 	var found string
 	read := 0
-	hasTestFile(dir, t.extensions, func(rel string) bool {
+	hasTestFile(dir, t.language, func(rel string) bool {
 		for line := range strings.Lines(readText(dir, rel)) {
 			if call, _, ok := strings.Cut(line, ".only"); ok && listed("it test describe context suite", strings.TrimSpace(call)) {
 				found = rel

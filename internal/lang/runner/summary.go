@@ -10,6 +10,7 @@ import (
 
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/languages"
 )
 
 const (
@@ -34,13 +35,13 @@ type summary struct {
 	// filtered says that the runner left tests out.
 	filtered string
 
-	// incomplete is set if a line is missing that could have told of a failure.
+	// incomplete is set if a line is missing that could have reported a failure.
 	incomplete bool
 
-	// refusedEmpty is set if the runner failed only because there was no test.
-	refusedEmpty bool
+	// failedAsEmpty is set if the runner failed only because there was no test.
+	failedAsEmpty bool
 
-	// openEnded is set if the last lines would not tell of an earlier failure.
+	// openEnded is set if the last lines would not reveal an earlier failure.
 	openEnded bool
 }
 
@@ -58,11 +59,11 @@ func (s *summary) add(other summary) {
 	s.broken = cmp.Or(s.broken, other.broken)
 	s.filtered = cmp.Or(s.filtered, other.filtered)
 	s.incomplete = s.incomplete || other.incomplete
-	s.refusedEmpty = s.refusedEmpty || other.refusedEmpty
+	s.failedAsEmpty = s.failedAsEmpty || other.failedAsEmpty
 	s.openEnded = s.openEnded || other.openEnded
 }
 
-// fail notes a failure, with the first place and message in the lines that follow it.
+// fail records a failure, with the first place and message in the lines that follow it.
 func (s *summary) fail(name string, details []string) {
 	if len(s.failures) >= maxFailures {
 		return
@@ -109,7 +110,7 @@ func locate(line string) (file string, number int, text string) {
 		}
 		parts := strings.Split(place, ":")
 		for i := 1; i < len(parts); i++ {
-			if extension := filepath.Ext(parts[i-1]); isNumber(parts[i]) && listed(scriptExtensions+" .go .py .rs .php .vue .svelte", extension) {
+			if isNumber(parts[i]) && languages.For(parts[i-1]).Has(languages.TestRunner) {
 				number, _ = strconv.Atoi(parts[i])
 				_, text, _ = strings.Cut(line, word)
 				return strings.Join(parts[:i], ":"), number, strings.TrimSpace(text)

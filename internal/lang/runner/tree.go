@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/project/languages"
 )
 
 // maxEntries bounds a search of the tree.
 const maxEntries = 20_000
-
-const scriptExtensions = ".js .jsx .cjs .mjs .ts .tsx .cts .mts"
 
 // anyFile reports whether a file of the project satisfies match. It looks at
 // shallow files and folders of tests first, and gives up after maxEntries.
@@ -31,7 +31,8 @@ func anyFile(root string, match func(rel string) bool) bool {
 				}
 			case isTestFolder(name):
 				queue = slices.Insert(queue, 0, rel)
-			case !listed("node_modules vendor venv env site-packages __pycache__ target dist build obj testdata fixtures third_party", name):
+			case languages.IsDependencyDir(name) || languages.IsCache(name):
+			case !listed("env target dist build obj testdata fixtures third_party", name):
 				queue = append(queue, rel)
 			}
 		}
@@ -51,26 +52,9 @@ func readSome(dir string, budget int) []os.DirEntry {
 	return entries
 }
 
-// hasTestFile reports whether there is a test file with one of the extensions
-// that satisfies match, which may be nil.
-func hasTestFile(root, extensions string, match func(rel string) bool) bool {
-	return anyFile(root, func(rel string) bool {
-		return listed(extensions, path.Ext(rel)) && isTestFile(rel) && (match == nil || match(rel))
-	})
-}
-
-func isTestFile(rel string) bool {
-	extension := path.Ext(rel)
-	stem := strings.TrimSuffix(path.Base(rel), extension)
-	switch extension {
-	case ".go":
-		return strings.HasSuffix(stem, "_test")
-	case ".py":
-		return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "tests" || stem == "test"
-	case ".php":
-		return strings.HasSuffix(stem, "Test") || isTestFolder(path.Base(path.Dir(rel)))
-	}
-	return isTestName(stem) || listed(".test .spec", path.Ext(stem)) || slices.ContainsFunc(strings.Split(path.Dir(rel), "/"), isTestFolder)
+// hasTestFile reports whether there is a test file in the language that satisfies match, which may be nil.
+func hasTestFile(root string, language *languages.Language, match func(rel string) bool) bool {
+	return anyFile(root, func(rel string) bool { return language.IsTestFile(rel) && (match == nil || match(rel)) })
 }
 
 func isTestFolder(name string) bool {

@@ -1,33 +1,52 @@
 package runner
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/shell"
 )
 
-func unittest() *tool {
-	return &tool{
-		name:       "unittest",
-		valued:     "-s --start-directory -t --top-level-directory --durations --settings --verbosity --testrunner",
-		selectors:  "-k -p --pattern --tag --exclude-tag",
-		extensions: ".py",
-		adjust:     adjustUnittest,
-		parse:      parseUnittest,
-		refusals:   []string{"error: unrecognized arguments", "Start directory is not importable", "Couldn't import Django"},
+func unittest() *runner {
+	return &runner{
+		name:          "unittest",
+		language:      &languages.Python,
+		commands:      []string{"unittest", "manage.py test", "django-admin test", "django test"},
+		detect:        detectUnittest,
+		valueOptions:  "-s --start-directory -t --top-level-directory --durations --settings --verbosity --testrunner",
+		filterOptions: "-k -p --pattern --tag --exclude-tag",
+		adjust:        adjustUnittest,
+		parse:         parseUnittest,
+		startErrors:   []string{"error: unrecognized arguments", "Start directory is not importable", "Couldn't import Django"},
+		configFiles:   none,
+		noRunOptions:  none,
 	}
 }
 
-func adjustUnittest(_ *run, args []argument) []argument {
-	for i, arg := range args {
-		if listed("-s --start-directory", arg.option) {
-			args[i].option = ""
-		}
+func detectUnittest(p *projectDir) Suite {
+	sample := p.testFile(&languages.Python)
+	folder := path.Dir(sample)
+	switch {
+	case sample == "":
+		return Suite{}
+	case textfile.Exists(p.root, "manage.py"):
+		return Suite{pythonFor(p.root) + " manage.py test", "manage.py"}
+	case isStrayPythonTest(p.root, sample):
+		return Suite{}
+	case folder != "." && !textfile.Exists(p.root, folder, "__init__.py"):
+		return Suite{pythonFor(p.root) + " -m unittest discover -s " + words.ShellWord(folder), sample}
 	}
-	return slices.DeleteFunc(args, func(arg argument) bool {
-		return listed("discover auto", arg.String()) || listed("-p --pattern", arg.option) && listed("test*.py test_*.py *.py", arg.value)
+	return Suite{pythonFor(p.root) + " -m unittest discover", sample}
+}
+
+func adjustUnittest(_ *run, args []shell.Argument) []shell.Argument {
+	return slices.DeleteFunc(asOperands(args, "-s --start-directory"), func(arg shell.Argument) bool {
+		return listed("discover auto", arg.String()) || arg.Is("-p --pattern") && listed("test*.py test_*.py *.py", arg.Value)
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // A view is the chain of commands that a run's output passed through. An empty
-// command stands for a way that cannot be followed.
+// command stands for a filter whose effect is unknown.
 type view [][]string
 
 func (v view) then(next view) view { return slices.Concat(v, next) }
@@ -51,40 +51,40 @@ func readerOf(script shell.Script, writer int) int {
 }
 
 func printsFiles(step shell.Step) bool {
-	return len(step.Args) > 0 && listed("cat tail head grep egrep rg sed awk less more", program(step.Args[0]))
+	return len(step.Args) > 0 && listed("cat tail head grep egrep rg sed awk less more", step.Program())
 }
 
 func writes(step shell.Step, path string) bool {
 	return slices.ContainsFunc(step.Writes, func(w shell.Write) bool { return w.Path == path && !w.Remove })
 }
 
-// A sight is how much of a run's output was seen.
-type sight int
+// A visibility is how much of a run's output was seen.
+type visibility int
 
 const (
-	whole    sight = iota
-	alarms         // some lines, among them any that tells of a failure
-	ending         // the last lines, or the alarms among them
-	fragment       // anything else
+	whole        visibility = iota
+	failureLines            // some lines, among them any that reports a failure
+	ending                  // the last lines, or the failure lines among them
+	fragment                // anything else
 )
 
 // trimmedLines allows for the blank lines that the client strips from both ends.
 const trimmedLines = 3
 
-// sight judges the view for a runner, given how many lines came out in the end.
-func (v view) sight(t *tool, lines int) sight {
+// visibility judges the view for a runner, given how many lines came out in the end.
+func (v view) visibility(t *runner, lines int) visibility {
 	seen := whole
 	for i, words := range v {
 		if len(words) == 0 {
 			return fragment
 		}
 		uncut := i == len(v)-1 && lines+trimmedLines < lineLimit(words[1:])
-		switch name := program(words[0]); {
+		switch name := shell.Program(words[0]); {
 		case name == "cat" || name == "tee" || (name == "head" || name == "tail") && uncut:
 		case name == "tail":
 			seen = max(seen, ending)
-		case listed("grep egrep rg", name) && t != nil && keepsAll(words, t.alarms):
-			seen = max(seen, alarms)
+		case listed("grep egrep rg", name) && t != nil && keepsAll(words, t.failureSamples):
+			seen = max(seen, failureLines)
 		default:
 			return fragment
 		}
@@ -95,12 +95,12 @@ func (v view) sight(t *tool, lines int) sight {
 // lineLimit returns how many lines head or tail lets through, or 0 if unknown.
 func lineLimit(words []string) int {
 	limit := 10
-	for _, arg := range splitArguments(words, "-n --lines") {
-		count := arg.value
-		if arg.option == "" {
+	for _, arg := range (shell.Syntax{Options: "-n= --lines="}).Parse(words) {
+		count := arg.Value
+		if arg.Option == "" {
 			continue
-		} else if !listed("-n --lines", arg.option) {
-			count = arg.option[1:]
+		} else if !arg.Is("-n --lines") {
+			count = arg.Option[1:]
 		}
 		if !isNumber(count) {
 			return 0
@@ -114,14 +114,14 @@ func lineLimit(words []string) int {
 func keepsAll(words, lines []string) bool {
 	var patterns []string
 	var flags, operand string
-	for _, arg := range splitArguments(words[1:], "-e -A -B -C") {
+	for _, arg := range (shell.Syntax{Options: "-e= -A= -B= -C="}).Parse(words[1:]) {
 		switch {
-		case arg.option == "":
-			operand = cmp.Or(operand, arg.value)
-		case arg.option == "-e":
-			patterns = append(patterns, arg.value)
-		case !listed("-A -B -C --color --line-buffered", arg.option):
-			flags += arg.option[1:]
+		case arg.Option == "":
+			operand = cmp.Or(operand, arg.Value)
+		case arg.Option == "-e":
+			patterns = append(patterns, arg.Value)
+		case !arg.Is("-A -B -C --color --line-buffered"):
+			flags += arg.Option[1:]
 		}
 	}
 	if strings.Trim(flags, "EPFiva") != "" {
@@ -133,8 +133,8 @@ func keepsAll(words, lines []string) bool {
 	for i, pattern := range patterns {
 		if strings.Contains(flags, "F") {
 			patterns[i] = regexp.QuoteMeta(pattern)
-		} else if program(words[0]) == "grep" && !strings.ContainsAny(flags, "EP") {
-			patterns[i] = strings.NewReplacer(`\|`, `|`, `\(`, `(`, `\)`, `)`, `\?`, `?`, `\+`, `+`, `|`, `\|`, `(`, `\(`, `)`, `\)`, `?`, `\?`, `+`, `\+`).Replace(pattern)
+		} else if shell.Program(words[0]) == "grep" && !strings.ContainsAny(flags, "EP") {
+			patterns[i] = basicToExtended(pattern)
 		}
 	}
 	expression := strings.Join(patterns, "|")
@@ -147,9 +147,18 @@ func keepsAll(words, lines []string) bool {
 	})
 }
 
-// imitates reports whether the script prints a summary that is not of its own
+// basicToExtended converts a basic regular expression, in which a backslash makes these characters special.
+func basicToExtended(pattern string) string {
+	var swaps []string
+	for _, special := range []string{"|", "(", ")", "?", "+"} {
+		swaps = append(swaps, `\`+special, special, special, `\`+special)
+	}
+	return strings.NewReplacer(swaps...).Replace(pattern)
+}
+
+// printsOtherSummary reports whether the script prints a summary that is not of its own
 // runs: one that it spells out, or one in a file that it did not just write.
-func imitates(script shell.Script) bool {
+func printsOtherSummary(script shell.Script) bool {
 	for i, step := range script.Steps {
 		switch {
 		case len(step.Args) == 0 || step.Redirected:
@@ -178,11 +187,11 @@ func printsOldSummary(script shell.Script, i int) bool {
 
 func holdsSummary(text string) bool {
 	lines := cleanLines(text)
-	return slices.ContainsFunc(tools(), func(t *tool) bool { return t.parse(lines).count > 0 })
+	return slices.ContainsFunc(runners(), func(t *runner) bool { return t.parse(lines).count > 0 })
 }
 
-// clientSight tells from the marks left in the output whether it was shortened.
-func clientSight(lines []string) sight {
+// clientVisibility says how much of the output the client kept, from the marks that it left.
+func clientVisibility(lines []string) visibility {
 	seen := whole
 	for i, line := range lines {
 		switch {

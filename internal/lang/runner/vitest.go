@@ -1,26 +1,35 @@
 package runner
 
-import "strings"
+import (
+	"strings"
 
-func vitest() *tool {
-	return &tool{
-		name:       "vitest",
-		valued:     "--reporter --outputFile --environment --pool --mode --maxWorkers --minWorkers --testTimeout --retry --bail --coverage.provider --coverage.reporter",
-		selectors:  "-t --testNamePattern --shard --project --dir --exclude -r --root",
-		switches:   "--changed",
-		inert:      "-v --merge-reports --mergeReports",
-		configs:    "-c --config",
-		extensions: scriptExtensions,
-		parse:      parseVitest,
-		refusals:   []string{"CACError:", "failed to load config from", "MISSING DEPENDENCY"},
+	"chainguard/internal/project/languages"
+)
+
+func vitest() *runner {
+	return &runner{
+		name:          "vitest",
+		language:      &languages.JavaScript,
+		commands:      []string{"vitest"},
+		detect:        onlyByScript,
+		configFiles:   "vitest.config.* vitest.workspace.*",
+		valueOptions:  "--reporter --outputFile --environment --pool --mode --maxWorkers --minWorkers --testTimeout --retry --bail --coverage.provider --coverage.reporter",
+		filterOptions: "-t --testNamePattern --shard --project --dir --exclude -r --root",
+		filterFlags:   "--changed",
+		noRunOptions:  "-v --merge-reports --mergeReports",
+		configOptions: "-c --config",
+		parse:         parseVitest,
+		startErrors:   []string{"CACError:", "failed to load config from", "MISSING DEPENDENCY"},
+		translate:     translateVitest,
+		focus:         focusSkips,
 	}
 }
 
-func vitestCommand(args []string) (*tool, []string) {
+func translateVitest(_ string, args []string) ([]string, bool) {
 	if len(args) > 0 && listed("list bench init", args[0]) {
-		return nil, nil
+		return nil, false
 	}
-	return vitest(), trimWords(args, "run", "watch", "dev", "--run")
+	return trimWords(args, "run", "watch", "dev", "--run"), true
 }
 
 func parseVitest(lines []string) summary {

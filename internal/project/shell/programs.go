@@ -125,7 +125,10 @@ var programs = []program{
 	{names: "make gmake", options: "-C= --directory= -f= --file= --makefile= -I= -o= -W= -E= --eval= -j? -l? -O?"},
 	{names: "go", options: "-C=", noClusters: true},
 	{names: "cargo", options: "+ -C= -Z= --config= --color="},
-	{names: "dotnet", noClusters: true},
+	{names: "dotnet pwsh", noClusters: true},
+	{names: "sh bash zsh dash", options: "-o= -O="},
+	{names: "tsx", options: "-r= --require= --import= --tsconfig=", noClusters: true},
+	{names: "ruby", options: "-r= -I= -C="},
 }
 
 func (p *program) syntax() Syntax {

@@ -16,6 +16,7 @@ func TestCallsFitTheirPatterns(t *testing.T) {
 		{"Bash", `{"command":"make && git -C x commit -m y"}`, "* Bash git:commit bash:git git git:* GIT", "git:x gi git:push"},
 		{"Bash", `{"command":"echo git commit; cat main.tf"}`, "bash:echo", "git bash:git terraform"},
 		{"Bash", `{"command":"sudo docker --context a compose up; az group list"}`, "docker:compose azure:* az:group", "docker:a"},
+		{"Bash", `{"command":"rtk git -C x push; uv run python -m alembic upgrade"}`, "git:push bash:rtk alembic:upgrade", "git:x"},
 		{"Bash", `{"command":"echo x >> infra/a.tf; sed -i s/a/b/ q.sql"}`, "terraform sql:*", "docker"},
 		{"PowerShell", `{"command":"cd src; & git.exe commit -m @'\nit's; docker up\n'@"}`, "Bash PowerShell git:commit", "docker"},
 		{"Edit", `{"file_path":"/p/main.tf"}`, "terraform terraform:* Edit", "Write bash"},

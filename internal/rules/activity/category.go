@@ -43,23 +43,3 @@ func programCategory(program string) string {
 	}
 	return program
 }
-
-// takesValue reports whether an option before the subcommand is followed by its value.
-func takesValue(program, option string) bool {
-	var options string
-	switch program {
-	case "git":
-		options = " -C -c --git-dir --work-tree --namespace --config-env "
-	case "docker", "podman":
-		options = " -H --host -c --context --config -l --log-level "
-	case "docker-compose":
-		options = " -f --file -p --project-name --env-file --profile "
-	case "kubectl", "helm":
-		options = " -n --namespace --context --kube-context --kubeconfig "
-	case "npm", "pnpm", "yarn":
-		options = " --prefix -C --dir --cwd --filter "
-	case "make", "go":
-		options = " -C -f "
-	}
-	return strings.Contains(options, " "+option+" ")
-}

@@ -11,7 +11,7 @@ import (
 )
 
 // addCommand reads a command line in three ways: whole, pipeline by pipeline as
-// written, and step by step without quotes, wrappers and global options.
+// written, and step by step without quotes, wrappers, launchers and global options.
 func (v *View) addCommand(tool, line string) {
 	v.name("Bash")                                // a rule for commands holds in either shell
 	steps := shell.ParseFor(tool, line, "").Steps // with no folder, globs stay as they are written
@@ -30,8 +30,10 @@ func (v *View) addCommand(tool, line string) {
 				v.name(fileCategory(arg))
 			}
 		}
-		if len(step.Args) > 0 {
-			v.addStep(step)
+		for _, layer := range step.Layers(false) {
+			if len(layer.Args) > 0 {
+				v.addStep(layer)
+			}
 		}
 	}
 }
@@ -48,17 +50,9 @@ func Program(word string) string {
 }
 
 func (v *View) addStep(step shell.Step) {
-	program, rest := Program(step.Args[0]), step.Args[1:]
-	if strings.HasPrefix(program, "python") && len(rest) > 1 && rest[0] == "-m" {
-		program, rest = rest[1], rest[2:]
-	}
+	program := Program(step.Args[0])
+	rest := step.Subcommand()
 	v.addText(spell(step.Args, step.Piped))
-	for len(rest) > 0 && strings.HasPrefix(rest[0], "-") {
-		if takesValue(program, rest[0]) && len(rest) > 1 {
-			rest = rest[1:]
-		}
-		rest = rest[1:]
-	}
 	v.name("bash:" + program)
 	if len(rest) == 0 || strings.ContainsAny(rest[0], " \n/") {
 		v.name(programCategory(program))

@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/languages/languagestest"
+	"chainguard/internal/project/shell"
+)
+
+func TestEveryRunnerFillsItsSlots(t *testing.T) {
+	for _, r := range runners() {
+		for slot, filled := range map[string]bool{
+			"name":          r.name != "" && !strings.Contains(r.name, ", "),
+			"language":      r.language != nil,
+			"commands":      len(r.commands) > 0,
+			"detect":        r.detect != nil,
+			"configFiles":   r.configFiles != "",
+			"valueOptions":  r.valueOptions != "",
+			"filterOptions": r.filterOptions != "",
+			"noRunOptions":  r.noRunOptions != "",
+			"parse":         r.parse != nil,
+			"startErrors":   len(r.startErrors) > 0,
+		} {
+			if !filled {
+				t.Errorf("the runner %q has no %s: fill it, or set a list to none", r.name, slot)
+			}
+		}
+		if r.perPackage && len(r.failureSamples) == 0 {
+			t.Errorf("%s prints a summary for each package, so it needs failureSamples", r.name)
+		}
+		for _, command := range r.commands {
+			if got, _ := runnerFor(shell.Step{Args: strings.Fields(command)}); got == nil || got.name != r.name {
+				t.Errorf("%q does not start %s", command, r.name)
+			}
+		}
+	}
+}
+
+// notCaptured are the runners whose samples, under testdata/written, were written from their source.
+var notCaptured = []string{"pest", "dotnet test"}
+
+func TestEveryRunnerHasCapturedOutput(t *testing.T) {
+	for _, r := range runners() {
+		folder := "captured"
+		if slices.Contains(notCaptured, r.name) {
+			folder = "written"
+		}
+		for _, kind := range []string{"pass", "fail", "zero", "skipped", "filtered"} {
+			paths, _ := filepath.Glob("testdata/" + folder + "/*/" + kind + ".txt")
+			if !slices.ContainsFunc(paths, func(path string) bool {
+				runs := projectRuns(t.TempDir(), load(t, filepath.Base(filepath.Dir(path))+"/"+kind).command)
+				return len(runs) == 1 && runs[0].runnerName() == r.name
+			}) {
+				t.Errorf("%s has no %s.txt in a folder under testdata/%s", r.name, kind, folder)
+			}
+		}
+	}
+}
+
+func TestEveryLanguageHasARunner(t *testing.T) {
+	languagestest.CheckSlot(t, languages.TestRunner, "TestRunner", "add one to runners", func(l *languages.Language) bool {
+		return slices.ContainsFunc(runners(), func(r *runner) bool { return r.language == l.Toolchain() })
+	})
+}
+
+func TestUntested(t *testing.T) {
+	root := testenv.Tree(t, map[string]string{
+		"package.json": "{}", "a.test.js": "", "Cargo.toml": "", "src/lib.rs": "#[test]", "A.sln": "", "A.Tests/CartTests.cs": "", "go.mod": "",
+	})
+	for _, c := range []struct{ ran, changed, want string }{
+		{"jest", "a.js src/lib.rs", "src/lib.rs"},
+		{"jest", "A/Cart.cs", "A/Cart.cs"},
+		{"cargo test", "src/lib.rs App.vue", "App.vue"},
+		{"jest, cargo test", "a.ts src/lib.rs README.md", ""},
+		{"jest", "main.go tool.py", ""}, // Go has no tests here, and Python no manifest
+		{"make test", "src/lib.rs", ""},
+	} {
+		if got := Untested(root, []Result{{Runner: c.ran}}, strings.Fields(c.changed)); got != c.want {
+			t.Errorf("%s after %s: got %q, want %q", c.changed, c.ran, got, c.want)
+		}
+	}
+}
