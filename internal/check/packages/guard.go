@@ -32,7 +32,7 @@ type Suspect struct {
 func Suspects(script shell.Script, root string) []Suspect {
 	var suspects []Suspect
 	for _, step := range script.Steps {
-		for _, layer := range step.Layers(true) {
+		for layer := range step.Layers(true) {
 			if ecosystem, names := requestedBy(layer); names != nil {
 				guard := installGuard{reader: manifest.NewReader(root, nil), ecosystem: ecosystem, dir: cmp.Or(layer.Dir, root)}
 				suspects = guard.appendSuspects(suspects, names)

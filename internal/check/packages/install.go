@@ -59,10 +59,12 @@ func installerFor(program string) (installer, bool) {
 
 // installs reports whether a command, or one that it launches, would fetch the package.
 func installs(command []string, name string) bool {
-	return slices.ContainsFunc(shell.Step{Args: command}.Layers(true), func(layer shell.Step) bool {
-		_, names := requestedBy(layer)
-		return slices.Contains(names, name)
-	})
+	for layer := range (shell.Step{Args: command}).Layers(true) {
+		if _, names := requestedBy(layer); slices.Contains(names, name) {
+			return true
+		}
+	}
+	return false
 }
 
 // requestedBy returns the registry packages that a step itself would fetch, not counting a command that it launches.

@@ -11,9 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"chainguard/internal/base/testenv"
 	"chainguard/internal/base/testenv/property"
-	"pgregory.net/rapid"
 )
 
 func sampleFiles(t *testing.T) string {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type Launch struct {
 
 // Launch looks inside one launcher. It returns false if the step does not start another command.
 func (s Step) Launch() (Launch, bool) {
-	if len(s.Args) < 2 {
+	if len(s.Args) < 2 || !isLauncher(s.Program()) {
 		return Launch{}, false
 	}
 	args := literals(s.Args[1:])
@@ -49,18 +50,22 @@ func (s Step) Launch() (Launch, bool) {
 // maxLaunchers bounds how many launchers inside one another are followed.
 const maxLaunchers = 16
 
-// Layers returns the step followed by each command that it launches, outermost first.
+// Layers yields the step followed by each command that it launches, outermost first.
 // Commands in containers are included only if intoContainers is set.
-func (s Step) Layers(intoContainers bool) []Step {
-	layers := []Step{s}
-	for len(layers) <= maxLaunchers {
-		launch, ok := layers[len(layers)-1].Launch()
-		if !ok || (launch.InContainer && !intoContainers) {
-			break
+func (s Step) Layers(intoContainers bool) iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		for step, depth := s, 0; depth <= maxLaunchers && yield(step); depth++ {
+			launch, ok := step.Launch()
+			if !ok || (launch.InContainer && !intoContainers) {
+				return
+			}
+			step = launch.Inner
 		}
-		layers = append(layers, launch.Inner)
 	}
-	return layers
+}
+
+func isLauncher(name string) bool {
+	return slices.ContainsFunc(programs, func(row program) bool { return row.runs != "" && among(name, row.names) })
 }
 
 // A launchLine is the parsed command line of a wrapper or a launcher.

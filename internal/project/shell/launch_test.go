@@ -34,7 +34,7 @@ func TestSyntaxParse(t *testing.T) {
 }
 
 func innermost(line, dir string) Step {
-	layers := Parse(line, dir).Steps[0].Layers(true)
+	layers := slices.Collect(Parse(line, dir).Steps[0].Layers(true))
 	return layers[len(layers)-1]
 }
 

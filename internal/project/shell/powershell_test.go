@@ -10,9 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"chainguard/internal/base/platform"
 	"chainguard/internal/base/testenv"
-	"pgregory.net/rapid"
 )
 
 // A trial is a line for PowerShell to run as the client would, and then its exit status.

@@ -10,9 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"chainguard/internal/base/testenv"
 	"chainguard/internal/base/testenv/property"
-	"pgregory.net/rapid"
 )
 
 // runners puts the programs t1 and t2 on the PATH. Each notes that it ran, and exits with $T1 or $T2.

@@ -30,7 +30,7 @@ func (v *View) addCommand(tool, line string) {
 				v.name(fileCategory(arg))
 			}
 		}
-		for _, layer := range step.Layers(false) {
+		for layer := range step.Layers(false) {
 			if len(layer.Args) > 0 {
 				v.addStep(layer)
 			}
