@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"chainguard/internal/check/phpstan/watch"
+	"chainguard/internal/check/background"
 	"chainguard/internal/project"
 	"chainguard/internal/task/session"
 )
@@ -24,7 +24,7 @@ type worker struct {
 func (h *host) workers() []worker {
 	return []worker{
 		{"memory", time.Second, h.memory.Maintain},
-		{"PHPStan", watch.Interval, watch.Round},
+		{"background checks", background.Interval, background.Round},
 		bridgeWorker(),
 	}
 }

@@ -2,9 +2,8 @@ package enforce
 
 import (
 	"errors"
-	"strings"
 
-	"chainguard/internal/check/phpstan/watch"
+	"chainguard/internal/check/background"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project"
@@ -41,9 +40,7 @@ func (h *handler) afterEdit() error {
 	h.report(report)
 	reminder, countErr := evidence.CountEdit(s, task.In(h.openTasks(), s.Project.Tree.Root))
 	h.decision.Inform(reminder)
-	if strings.HasSuffix(relative, ".php") {
-		err = errors.Join(err, watch.Offer(s))
-	}
+	err = errors.Join(err, background.Offer(s, relative))
 	return errors.Join(err, countErr)
 }
 
@@ -77,6 +74,6 @@ func (h *handler) report(report track.Report) {
 	if config.ObserveOnly {
 		report.Protected = nil
 	}
-	report.Findings = append(report.Findings, watch.News(h.session)...)
+	report.Findings = append(report.Findings, background.NewFindings(h.session)...)
 	h.decision.Inform(report.Text())
 }

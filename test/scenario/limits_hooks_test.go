@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"chainguard/internal/check"
 	"chainguard/internal/check/phpstan"
 	"chainguard/test/play"
 )
@@ -79,9 +80,9 @@ func hookLimits() map[string]pastLimit {
 			p.sees(p.run("check"), "more than "+limitOf(n)+" files")
 		},
 		"Changed files for PHPStan": func(p *tester, n int) {
-			var files []phpstan.File
+			var files []check.File
 			for _, name := range numbered(n) {
-				files = append(files, phpstan.File{Path: name + ".php", BeforeKnown: true})
+				files = append(files, check.File{Path: name + ".php", BeforeKnown: true})
 			}
 			_, err := phpstan.NewErrors(p.t.Context(), phpstan.Job{Root: p.Project, Files: files})
 			p.sees(fmt.Sprint(err), "the limit is "+limitOf(n))

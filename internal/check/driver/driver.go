@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/redact"
 	"chainguard/internal/check"
@@ -32,22 +33,42 @@ type Driver struct {
 // New returns an inspector that works until ctx ends, by the settings of a task. t may be nil.
 func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Driver {
 	symbolMode := SymbolMode(s, t)
-	return &Driver{session: s, checks: enabled(s, symbolMode), mode: task.ModeOf(s, t), symbolMode: symbolMode, ws: &workspace.Workspace{
-		Context: ctx, Root: tree.Root, StateDir: s.Project.Tree.StateDir, CacheDir: s.Project.CacheDir(tree), SharedCacheDir: s.Project.SharedCacheDir(),
-	}}
+	return &Driver{
+		session:    s,
+		ws:         newWorkspace(ctx, s, tree),
+		checks:     fileChecks(s.Project, symbolMode),
+		mode:       task.ModeOf(s, t),
+		symbolMode: symbolMode,
+	}
 }
 
-// Close hands the checks' notices to the session.
-func (in *Driver) Close() {
-	_ = in.ws.Close() // it holds only caches
-	for _, notice := range in.ws.Notices {
-		in.session.Warn(notice)
+// Close releases the driver's caches and passes the checks' notices on to the session.
+func (in *Driver) Close() { closeWorkspace(in.session, in.ws) }
+
+func newWorkspace(ctx context.Context, s *session.Session, tree worktree.Tree) *workspace.Workspace {
+	return &workspace.Workspace{
+		Context:        ctx,
+		Root:           tree.Root,
+		StateDir:       s.Project.Tree.StateDir,
+		CacheDir:       s.Project.CacheDir(tree),
+		SharedCacheDir: s.Project.SharedCacheDir(),
+	}
+}
+
+func closeWorkspace(s *session.Session, ws *workspace.Workspace) {
+	_ = ws.Close() // it holds only caches
+	for _, notice := range ws.Notices {
+		s.Warn(notice)
 	}
 }
 
 // Ignores reports whether the config keeps a path from all checks.
 func Ignores(s *session.Session, path string) bool {
 	return scope.MatchListed(s.Project.Config.Checks.Ignore, path)
+}
+
+func withoutIgnored(s *session.Session, findings []diagnostic.Finding) []diagnostic.Finding {
+	return slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return Ignores(s, f.Path) })
 }
 
 func (in *Driver) checksFor(path string) []*check.Check {
@@ -106,11 +127,11 @@ func (in *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 			break
 		}
 	}
-	return Redacted(findings), errors.Join(errs...)
+	return redacted(findings), errors.Join(errs...)
 }
 
-// Redacted takes the secrets out of findings, in place.
-func Redacted(findings []diagnostic.Finding) []diagnostic.Finding {
+// redacted takes the secrets out of findings, in place.
+func redacted(findings []diagnostic.Finding) []diagnostic.Finding {
 	for i := range findings {
 		findings[i].Message, findings[i].Excerpt = redact.Text(findings[i].Message), redact.Text(findings[i].Excerpt)
 		if redact.SecretFile(findings[i].Path) {
@@ -123,6 +144,7 @@ func Redacted(findings []diagnostic.Finding) []diagnostic.Finding {
 func (in *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (findings []diagnostic.Finding, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
+			debuglog.Panic("running the "+c.Name+" check", cause)
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()

@@ -6,12 +6,8 @@ import (
 	"fmt"
 
 	"chainguard/internal/base/diagnostic"
-	"chainguard/internal/check"
-	"chainguard/internal/check/column"
-	"chainguard/internal/check/packages"
 	"chainguard/internal/check/symbol"
 	"chainguard/internal/check/syntax"
-	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
 	"chainguard/internal/task/session"
@@ -41,26 +37,6 @@ func SetSymbolMode(s *session.Session, t *task.Task, mode string) error {
 	}
 	return s.Write(ref.Touch(), ref.SetMark(task.SymbolModeMark, mode),
 		ref.Add(task.Amendment, fmt.Sprintf("symbol check changed by the agent from %s to %s", before, mode)))
-}
-
-// enabled is the table of checks.
-func enabled(s *session.Session, symbolMode string) []*check.Check {
-	var checks []*check.Check
-	for _, row := range []struct {
-		check *check.Check
-		on    bool
-	}{
-		{&syntax.Check, s.Project.Config.Checks.Syntax},
-		{&syntax.Settings, s.Project.Config.Checks.Syntax},
-		{&packages.Check, s.Project.Config.Checks.Packages},
-		{&symbol.Check, symbolMode != Off},
-		{&column.Check, s.Project.Config.Database.CheckColumns && dbschema.Exists(s.Project.Tree.StateDir)},
-	} {
-		if row.on {
-			checks = append(checks, row.check)
-		}
-	}
-	return checks
 }
 
 // A Weight is how much a finding counts.

@@ -1,8 +1,7 @@
-// Package impact says what a task's changes reach beyond their own files.
+// Package impact reports what a change affects beyond its own files.
 package impact
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,52 +9,45 @@ import (
 	"time"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/check/driver"
+	"chainguard/internal/check"
 	"chainguard/internal/lang/analysis"
-	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
-	"chainguard/internal/task"
-	"chainguard/internal/task/session"
 )
 
 const (
-	searchTime = 10 * time.Second
-	maxFiles   = 200
-	maxShown   = 12
+	maxFiles = 200
+	maxShown = 12
 )
 
-// An Impact is some lines for the agent and the receipt.
-type Impact struct {
-	Lines []string
-
-	// WantsALook is set if the changes reach other code or left a lock file behind.
-	WantsALook bool
+// Check reports the code and tests that a change affects, and lock files that it left out of date.
+var Check = check.ChangeCheck{
+	Name:    "impact",
+	Title:   "The impact check",
+	Doc:     "Lists the users and tests of what changed, and lock files that are out of date.",
+	When:    check.AtFinish,
+	Timeout: 10 * time.Second,
+	Run:     run,
 }
 
-// Of works out the impact of a loaded task.
-func Of(ctx context.Context, s *session.Session, t *task.Task) Impact {
-	ctx, cancel := context.WithTimeout(ctx, searchTime)
-	defer cancel()
-	tree := s.Project.TreeAt(t.Worktree)
-	former, complete := map[string][]byte{}, true
-	for _, change := range t.Changes {
+func run(pass *check.ChangePass) (check.Report, error) {
+	tree := worktree.Tree{Root: pass.Root}
+	former := map[string][]byte{}
+	complete := true
+	for _, file := range pass.Files {
 		switch {
-		case !change.Certain || change.Undone() || parsers.For(change.Path) == nil || change.Latest == worktree.Absent:
+		case file.Unsure || file.Deleted || languages.For(file.Path) == nil:
 		case len(former) == maxFiles:
 			complete = false
 		default:
-			former[change.Path], _ = tree.Copy(change.Origin)
+			former[file.Path] = file.Before
 		}
 	}
-	inspector := driver.New(ctx, s, tree, t)
-	defer inspector.Close()
-	reach := analysis.ReachOf(inspector.Workspace(), former)
-
+	reach := analysis.ReachOf(pass.Workspace, former)
 	reach.Tests = append(reach.Tests, withOwnTests(tree, former, reach.UsedBy)...)
 
-	lines := staleLocks(tree, t)
+	lines := staleLocks(tree, pass.Files)
 	var users []string
 	for _, user := range reach.UsedBy {
 		users = append(users, strings.TrimSuffix(fmt.Sprintf("%s (%s)", user.Path, strings.ReplaceAll(user.Names, " ", ", ")), " ()"))
@@ -63,16 +55,16 @@ func Of(ctx context.Context, s *session.Session, t *task.Task) Impact {
 	if len(users) > 0 {
 		lines = append(lines, "What changed is also used by: "+words.Some(users, maxShown, "; "))
 	}
-	impact := Impact{Lines: lines, WantsALook: len(lines) > 0}
+	report := check.Report{Impact: lines, Confirm: len(lines) > 0}
 	if len(reach.Tests) > 0 {
-		impact.Lines = append(impact.Lines, "Tests that cover these files: "+words.Some(reach.Tests, maxShown, ", "))
+		report.Impact = append(report.Impact, "Tests that cover these files: "+words.Some(reach.Tests, maxShown, ", "))
 	} else if len(users) > 0 {
-		impact.Lines = append(impact.Lines, "No test was found that covers these files.")
+		report.Impact = append(report.Impact, "No test was found that covers these files.")
 	}
 	if !complete || !reach.Complete {
-		impact.Lines = append(impact.Lines, "The search for users was cut short; there may be more.")
+		report.Impact = append(report.Impact, "The search for users was cut short; there may be more.")
 	}
-	return impact
+	return report, nil
 }
 
 // withOwnTests returns the changed files and users that hold their own tests, as Rust's do.

@@ -12,10 +12,10 @@ import (
 
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/check"
 	"chainguard/internal/lang/manifest"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
-	"chainguard/internal/task"
 )
 
 func dependenciesDiffer(m *languages.Manifest, before, after []byte) bool {
@@ -60,32 +60,28 @@ func matchingLines(text string, pattern *regexp.Regexp) (found []string) {
 }
 
 // staleLocks names the manifests whose dependencies changed while their lock file did not.
-func staleLocks(tree worktree.Tree, t *task.Task) (lines []string) {
-	for _, change := range t.Changes {
-		m, _ := languages.ManifestFor(change.Path)
-		if m == nil || m.Locks == nil || !change.Certain {
+func staleLocks(tree worktree.Tree, files []check.File) (lines []string) {
+	for _, file := range files {
+		m, _ := languages.ManifestFor(file.Path)
+		if m == nil || m.Locks == nil || file.Unsure || !file.BeforeKnown || file.After == nil || !dependenciesDiffer(m, file.Before, file.After) {
 			continue
 		}
-		_, after := tree.Read(change.Path)
-		before, known := tree.Copy(change.Origin)
-		if !known || after == nil || !dependenciesDiffer(m, before, after) {
-			continue
-		}
-		locks := locksOf(m, tree, change)
-		// A lock file that git ignores is never among the changes, but its time tells.
+		locks := locksOf(m, tree, file.Path)
+		// A lock file that git ignores is never among the changes, so its modification time decides.
 		renewed := func(lock string) bool {
-			return slices.Contains(t.ChangedFiles(), lock) || !isOlder(tree.Abs(lock), tree.Abs(change.Path))
+			changed := slices.ContainsFunc(files, func(other check.File) bool { return other.Path == lock })
+			return changed || !isOlder(tree.Abs(lock), tree.Abs(file.Path))
 		}
 		if len(locks) > 0 && !slices.ContainsFunc(locks, renewed) {
-			lines = append(lines, "The dependencies in "+change.Path+" changed, but "+locks[0]+" did not.")
+			lines = append(lines, "The dependencies in "+file.Path+" changed, but "+locks[0]+" did not.")
 		}
 	}
 	return lines
 }
 
 // locksOf returns the lock files beside a manifest, or else those of the workspace above it.
-func locksOf(m *languages.Manifest, tree worktree.Tree, change task.Change) (locks []string) {
-	for dir := path.Dir(change.Path); ; dir = path.Dir(dir) {
+func locksOf(m *languages.Manifest, tree worktree.Tree, manifestPath string) (locks []string) {
+	for dir := path.Dir(manifestPath); ; dir = path.Dir(dir) {
 		for _, name := range m.Locks {
 			if _, err := os.Stat(tree.Abs(path.Join(dir, name))); err == nil {
 				locks = append(locks, path.Join(dir, name))

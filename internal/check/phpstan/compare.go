@@ -12,20 +12,12 @@ import (
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/check"
 	"chainguard/internal/project/workspace"
 )
 
 // maxFiles keeps the command line within what systems accept.
 const maxFiles = 400
-
-// A File is a changed file and its baseline.
-type File = struct {
-	Path string // relative to the root, with forward slashes
-
-	// Before is nil for a new file. Without BeforeKnown nothing can be called new.
-	Before      []byte
-	BeforeKnown bool
-}
 
 // A Job is one run over the files as they are on disk.
 type Job struct {
@@ -33,13 +25,13 @@ type Job struct {
 	Program  string
 	Level    int
 	CacheDir string // absolute, and outside the project
-	Files    []File
+	Files    []check.File
 }
 
 // NewErrors returns the errors that the files' baselines do not have. For those
 // it analyses copies in CacheDir, whose symbols PHPStan prefers to the project's.
 func NewErrors(ctx context.Context, job Job) ([]diagnostic.Finding, error) {
-	job.Files = slices.DeleteFunc(slices.Clone(job.Files), func(file File) bool {
+	job.Files = slices.DeleteFunc(slices.Clone(job.Files), func(file check.File) bool {
 		return !file.BeforeKnown || filepath.Ext(file.Path) != ".php" || strings.HasSuffix(file.Path, ".blade.php")
 	})
 	if err := job.prepare(); err != nil {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"chainguard/internal/base/testenv"
+	"chainguard/internal/check"
 	"chainguard/internal/check/phpstan"
 )
 
@@ -61,7 +62,7 @@ func TestCommand(t *testing.T) {
 	}
 }
 
-func newJob(t *testing.T, now map[string]string, files ...phpstan.File) phpstan.Job {
+func newJob(t *testing.T, now map[string]string, files ...check.File) phpstan.Job {
 	t.Helper()
 	testenv.Need(t, "php")
 	program, err := filepath.Abs("testdata/standin.php")
@@ -71,8 +72,8 @@ func newJob(t *testing.T, now map[string]string, files ...phpstan.File) phpstan.
 	return phpstan.Job{Root: testenv.Tree(t, now), Program: program, Level: 8, CacheDir: t.TempDir(), Files: files}
 }
 
-func changed(path, before string) phpstan.File {
-	return phpstan.File{Path: path, Before: []byte(before), BeforeKnown: true}
+func changed(path, before string) check.File {
+	return check.File{Path: path, Before: []byte(before), BeforeKnown: true}
 }
 
 func TestOnlyNewErrorsAreReturned(t *testing.T) {
@@ -89,7 +90,7 @@ func TestOnlyNewErrorsAreReturned(t *testing.T) {
 	job := newJob(t, now,
 		changed("src/A.php", "a(); // error: twice\r\n// error: class@anonymous/FILE:LINE is old\r\n// error: gone\r\n"),
 		changed("src/T.php", ""), changed("fixed.php", "// parse: Syntax error"), changed("deleted.php", "// error: old"),
-		changed("notes.txt", ""), phpstan.File{Path: oddName, BeforeKnown: true}, phpstan.File{Path: "unknown.php"})
+		changed("notes.txt", ""), check.File{Path: oddName, BeforeKnown: true}, check.File{Path: "unknown.php"})
 	findings, err := phpstan.NewErrors(t.Context(), job)
 	if err != nil {
 		t.Fatal(err)

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"context"
 	"fmt"
 
 	"chainguard/internal/base/words"
@@ -10,15 +9,15 @@ import (
 )
 
 // endpoints wants a passing request where a base URL is set and routes changed.
-func (r *Review) endpoints(context.Context) error {
+func (r *Review) endpoints() {
 	routes, err := endpoint.RoutesOf(r.session, r.Task)
 	if err != nil {
-		r.Receipt.Hints = append(r.Receipt.Hints, err.Error())
+		r.hint(err.Error())
 	}
 	evidence, lines := routes.Evidence()
 	r.Receipt.Requests = lines
 	if len(routes.Files) == 0 || evidence == task.Passed || !r.session.Project.Config.HTTP.Required {
-		return nil
+		return
 	}
 	files := words.Some(routes.Files, 3, ", ")
 	text := "No request has tried the change to " + files + "."
@@ -30,5 +29,4 @@ func (r *Review) endpoints(context.Context) error {
 	}
 	r.open(Item{Text: text, Urgency: OnceATask, ID: task.ItemID("http"), Class: "http",
 		Remedy: fmt.Sprintf("With the application running at %s, call chainguard_test_endpoint on a changed route.", routes.Base)})
-	return nil
 }

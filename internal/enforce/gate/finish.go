@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/check/impact"
-	"chainguard/internal/check/phpstan/watch"
+	"chainguard/internal/check"
+	"chainguard/internal/check/background"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/memory"
@@ -31,8 +31,8 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	if err := track.Sweep(ctx, s, t); err != nil {
 		s.Warn("untracked changes could not be looked for: " + err.Error())
 	}
-	if err := watch.Update(ctx, s, t); err != nil {
-		s.Warn("PHPStan could not run: " + err.Error())
+	if err := background.Update(ctx, s, t); err != nil {
+		s.Warn(err.Error())
 	}
 	review, err := ReviewTask(ctx, s, t)
 	if err != nil {
@@ -41,20 +41,19 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	if err := review.otherWorktrees(ctx); err != nil {
 		return "", err
 	}
+	enforced := !force && !s.Project.Config.ObserveOnly
+	if len(review.Items) == 0 || !enforced {
+		review.runChecks(ctx, check.AtFinish)
+	}
+	if enforced && len(review.Items) > 0 {
+		return "", review.refuseFinish()
+	}
+	if questions := review.lastQuestions(); enforced && !confirmed && questions != "" {
+		return "Not closed yet. " + questions, nil
+	}
 	state := task.Finished
 	if len(review.Items) > 0 {
 		state = task.Unproven
-	}
-	if state == task.Unproven && !force && !s.Project.Config.ObserveOnly {
-		instructions := Instructions(review.Items)
-		refusal := fmt.Errorf("not finished:\n%s\nTo close the task as unproven, call again with force.%s\n\n%s",
-			instructions, review.requirementsReminder(), review.Receipt.Text(ReceiptItems))
-		return "", errors.Join(refusal, s.Write(history.Add(s, history.Refused, "finish", instructions)))
-	}
-	reach := impact.Of(ctx, s, t)
-	review.Receipt.Impact = reach.Lines
-	if questions := review.lastQuestions(reach.WantsALook); questions != "" && !confirmed && !force && !s.Project.Config.ObserveOnly {
-		return "Not closed yet. " + questions, nil
 	}
 	if err := s.Write(review.close(state)...); err != nil {
 		return "", err
@@ -66,15 +65,23 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
 }
 
+// refuseFinish records the refusal, and returns an error that lists what is open.
+func (r *Review) refuseFinish() error {
+	instructions := Instructions(r.Items)
+	refusal := fmt.Errorf("not finished:\n%s\nTo close the task as unproven, call again with force.%s\n\n%s",
+		instructions, r.requirementsReminder(), r.Receipt.Text(ReceiptItems))
+	return errors.Join(refusal, r.session.Write(history.Add(r.session, history.Refused, "finish", instructions)))
+}
+
 // lastQuestions is what the agent must confirm before a task with nothing open closes.
-func (r *Review) lastQuestions(reachesOtherCode bool) string {
+func (r *Review) lastQuestions() string {
 	var questions []string
 	// Without hooks, only the agent knows whether it forgot to track a file.
 	if r.session.Hookless && len(r.doubtful) > 0 {
 		questions = append(questions, "Not tracked, and faulty or off limits: "+words.Line(words.Some(r.doubtful, ReceiptItems, ", "), 1500)+
 			". Pass those that you changed to chainguard_track_batch. If none is yours, call again with confirmed.")
 	}
-	if reachesOtherCode && r.session.Project.Config.Gate.ConfirmImpact {
+	if r.confirmImpact && r.session.Project.Config.Gate.ConfirmImpact {
 		questions = append(questions, "Look at what the changes reach, then call again with confirmed.\n- "+strings.Join(r.Receipt.Impact, "\n- "))
 	}
 	return strings.Join(questions, "\n")
@@ -94,7 +101,7 @@ func (r *Review) otherWorktrees(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.Receipt.Hints = append(r.Receipt.Hints, fmt.Sprintf("in the worktree %s (task %s): %s", other.Worktree, other.ID, review.Receipt.Line()))
+		r.hint(fmt.Sprintf("in the worktree %s (task %s): %s", other.Worktree, other.ID, review.Receipt.Line()))
 		for _, item := range review.Items {
 			r.open(Item{Text: "In the worktree " + other.Worktree + ": " + item.Text, Remedy: item.Remedy + " Tools reach it through working_dir."})
 		}

@@ -12,8 +12,9 @@ import (
 	"time"
 
 	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/check"
+	"chainguard/internal/check/background"
 	"chainguard/internal/check/driver"
-	"chainguard/internal/check/phpstan/watch"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
@@ -65,6 +66,9 @@ type Review struct {
 	// changedCode is set if the task changed what calls for tests, and surelyCode if that is certain.
 	changedCode, surelyCode bool
 
+	// confirmImpact is set if a check wants the agent to read the receipt's Impact before the task closes.
+	confirmImpact bool
+
 	// cached takes the findings as the hooks stored them.
 	cached bool
 }
@@ -89,11 +93,18 @@ func review(ctx context.Context, s *session.Session, t *task.Task, cached bool) 
 	for _, path := range t.Values(task.Allowed) {
 		r.Receipt.Amendments = append(r.Receipt.Amendments, "the user let "+path+" be changed outside the scope")
 	}
-	for _, part := range []func(context.Context) error{r.changes, r.evidence, r.weakening, r.endpoints, r.alerts} {
-		if err := part(ctx); err != nil {
-			return nil, err
-		}
+	if err := r.changes(ctx); err != nil {
+		return nil, err
 	}
+	r.addOutcomes(ctx, background.Outcomes(s, t))
+	if err := r.evidence(ctx); err != nil {
+		return nil, err
+	}
+	if !cached {
+		r.runChecks(ctx, check.AtReview)
+	}
+	r.endpoints()
+	r.alerts()
 	return r, nil
 }
 
@@ -117,6 +128,8 @@ func (r *Review) open(item Item) {
 	}
 	r.Items, r.Receipt.Open = append(r.Items, item), append(r.Receipt.Open, item.Text)
 }
+
+func (r *Review) hint(text string) { r.Receipt.Hints = append(r.Receipt.Hints, text) }
 
 func (r *Review) changes(ctx context.Context) error {
 	// Slow checks must leave time to compare the tree, or a fresh test result looks stale.
@@ -152,12 +165,12 @@ func (r *Review) changes(ctx context.Context) error {
 			r.changedCode, r.surelyCode = true, r.surelyCode || change.Certain
 		}
 		if r.cached {
-			r.findings(inspector, change.Findings, change.Certain && change.Checked == now)
+			r.addFindings(inspector, change.Findings, change.Certain && change.Checked == now)
 			continue
 		}
 		checked, err := track.Recheck(inspector, r.tree, change)
 		if err != nil {
-			r.Receipt.Hints = append(r.Receipt.Hints, change.Path+": "+err.Error())
+			r.hint(change.Path + ": " + err.Error())
 		}
 		if errors.Is(err, context.DeadlineExceeded) {
 			r.session.Warn("there was no time to check every changed file; `chainguard status` checks them all")
@@ -167,17 +180,10 @@ func (r *Review) changes(ctx context.Context) error {
 			// An edit of another file may have fixed a finding.
 			_, _ = fixes.Witness{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
-		r.findings(inspector, checked.Findings, change.Certain)
+		r.addFindings(inspector, checked.Findings, change.Certain)
 	}
 	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope} {
 		slices.Sort(paths)
-	}
-	verdict, pending := watch.Of(r.session, r.Task)
-	r.findings(inspector, verdict.Findings, true)
-	if pending {
-		r.Receipt.Hints = append(r.Receipt.Hints, "PHPStan has not seen the latest changes yet")
-	} else if verdict.Failure != "" {
-		r.Receipt.Hints = append(r.Receipt.Hints, "PHPStan could not run: "+verdict.Failure)
 	}
 	// Stored only to spare the next review work, so a read-only home is no failure.
 	_ = r.session.Write(ops...)
@@ -193,22 +199,22 @@ func (r *Review) noteAbsence(change task.Change) {
 	if index := slices.IndexFunc(change.Findings, func(f diagnostic.Finding) bool { return f.Certain }); index >= 0 {
 		note += "; when last seen it had: " + change.Findings[index].String()
 	}
-	r.Receipt.Hints = append(r.Receipt.Hints, note)
+	r.hint(note)
 }
 
-// findings weighs a file's faults. Those of an unsure change hold nothing up.
-func (r *Review) findings(inspector *driver.Driver, findings []diagnostic.Finding, ours bool) {
+// addFindings weighs a file's faults. Those of an unsure change hold nothing up.
+func (r *Review) addFindings(inspector *driver.Driver, findings []diagnostic.Finding, ours bool) {
 	for _, finding := range findings {
 		id := task.FindingID(finding)
 		switch {
 		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
 		case inspector.Weigh(finding) != driver.Blocks:
-			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
+			r.hint(finding.String())
 		case ours:
 			r.open(Item{Text: finding.String(), Remedy: "Fix it.", Urgency: EveryTurn,
 				ID: id, Path: finding.Path, Class: driver.Class(finding)})
 		default:
-			r.Receipt.Hints = append(r.Receipt.Hints, finding.String())
+			r.hint(finding.String())
 			r.doubt(finding.Path)
 		}
 	}
@@ -306,9 +312,8 @@ func (r *Review) tests(state evidence.TestState) {
 	r.open(item)
 }
 
-func (r *Review) alerts(context.Context) error {
+func (r *Review) alerts() {
 	for _, alert := range r.Task.Values(task.Alert) {
 		r.open(Item{Text: "Alert: " + alert, Remedy: "When it is dealt with, call chainguard_clear_alerts."})
 	}
-	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/check/phpstan/watch"
+	"chainguard/internal/check/background"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
@@ -50,7 +50,7 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 		if err := t.Load(s); err != nil {
 			return Decision{}, err
 		}
-		watch.Await(ctx, s, t)
+		background.Await(ctx, s, t)
 		review, err := ReviewTask(ctx, s, t)
 		if err != nil {
 			return Decision{}, err

@@ -11,7 +11,7 @@ import (
 
 	"chainguard/internal/base/params"
 	"chainguard/internal/base/words"
-	"chainguard/internal/check/phpstan/watch"
+	"chainguard/internal/check/background"
 	"chainguard/internal/enforce/gate"
 	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/endpoint"
@@ -187,9 +187,7 @@ func Awaiting(s *session.Session, command []string) []approval.Request {
 	requests := slices.Concat(evidence.SuiteRequests(s), evidence.ChecklistRequests(s, current(s)), endpoint.RequestsFor(s, "/"))
 	requests = append(requests, rules.Load(s).Awaiting()...)
 	requests = append(requests, target.Choice{}.Requests(s.Project)...)
-	if request, _, found := watch.Request(s); found {
-		requests = append(requests, request)
-	}
+	requests = append(requests, background.Requests(s)...)
 	if s.Project.ConfigHeld() {
 		_, text := s.Project.Tree.Read(project.ConfigPath)
 		requests = append(requests, approval.Request{Kind: KindConfig, Subject: project.ConfigPath, Content: string(text),

@@ -1,0 +1,82 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"chainguard/internal/check"
+	"chainguard/internal/check/driver"
+	"chainguard/internal/evidence"
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+// runChecks runs one moment's checks of the whole change, and adds their outcomes to the review.
+func (r *Review) runChecks(ctx context.Context, when check.When) {
+	commands := evidence.Checks(r.Task)
+	if configured := r.session.Project.Config.Tests.Command; configured != "" {
+		commands = append(commands, configured)
+	}
+	r.addOutcomes(ctx, driver.CheckTask(ctx, r.session, r.Task, when, commands))
+}
+
+// addOutcomes gives each field of a [check.Report] its effect.
+func (r *Review) addOutcomes(ctx context.Context, outcomes []driver.Outcome) {
+	for _, outcome := range outcomes {
+		if len(outcome.Findings) > 0 {
+			checker := driver.New(ctx, r.session, r.tree, r.Task)
+			r.addFindings(checker, outcome.Findings, true)
+			checker.Close()
+		}
+		switch {
+		case outcome.Pending:
+			r.hint(outcome.Check.Title + " has not seen the latest changes yet")
+		case outcome.Failure != "":
+			r.hint(outcome.Check.Title + " could not run: " + outcome.Failure)
+		}
+		for _, weakening := range outcome.Weakened {
+			r.addWeakening(weakening)
+		}
+		r.Receipt.Impact = append(r.Receipt.Impact, outcome.Impact...)
+		r.confirmImpact = r.confirmImpact || outcome.Confirm
+	}
+}
+
+// addWeakening lists a weakening in the receipt. It never blocks, but without a reason the agent is asked for one.
+func (r *Review) addWeakening(w check.Weakening) {
+	id := task.ItemID(w.Key)
+	reason := r.Task.Entry(task.Waiver, id)
+	r.Receipt.Weakened = append(r.Receipt.Weakened, task.Weakening{ID: id, Kind: w.Kind, Path: w.Path, Text: w.Text, Reason: reason})
+	if reason != "" {
+		return
+	}
+	item := Item{Text: "Weakened proof: " + w.Text, Remedy: "Undo it or give the reason; the receipt shows it.",
+		Urgency: OnceATask, ID: id, Path: w.Path, Class: driver.WeakeningClass(w)}
+	if w.OnlyWithCode && !r.changedCode {
+		item.Urgency = AtFinish
+	}
+	r.unexplained = append(r.unexplained, item)
+}
+
+// AfterTests reports the weakened tests that the agent has not been asked about yet.
+// A test run is a safe moment for that: between two edits, a test may be halfway through a move.
+func AfterTests(ctx context.Context, s *session.Session, run *evidence.Run) (string, error) {
+	if run == nil || run.Tests == nil || s.Project.Config.ObserveOnly {
+		return "", nil
+	}
+	t, err := task.Current(s)
+	if t == nil {
+		return "", err
+	}
+	r := &Review{Task: t, Receipt: &task.Receipt{}, session: s, tree: s.Project.TreeAt(t.Worktree)}
+	r.runChecks(ctx, check.AtReview)
+	unasked := slices.DeleteFunc(r.unexplained, func(item Item) bool { return t.WasAsked(item.Class) })
+	if len(unasked) == 0 {
+		return "", nil
+	}
+	var ops []session.Op
+	for _, item := range unasked {
+		ops = append(ops, t.Ref().MarkAsked(item.Class))
+	}
+	return "Chainguard: these tests prove less than before.\n" + Instructions(unasked), s.Write(ops...)
+}
