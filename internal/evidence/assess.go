@@ -16,10 +16,10 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// Older runs are looked at in case the code went back to what they tested.
-const maxStaleSought = 4
+// maxStaleRuns limits how many stale runs are examined, in case the code went back to what an older run tested.
+const maxStaleRuns = 4
 
-// incomparable stands among the changed paths for a tree that could not be compared.
+// incomparable is listed among the changed paths if the trees could not be compared.
 const incomparable = "?"
 
 // An Assessor says what a task's runs prove about the code as it is now. It
@@ -40,7 +40,8 @@ type Assessor struct {
 func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
 	a := &Assessor{ctx: ctx, tree: s.Project.Tree, since: map[*Run][]string{}}
 	if t != nil {
-		a.tree, a.changes = s.Project.TreeAt(t.Worktree), t.Changes
+		a.tree = s.Project.TreeAt(t.Worktree)
+		a.changes = t.Changes
 	}
 	a.suiteRoot = func() string {
 		if configured(s, a.tree) != "" {
@@ -81,20 +82,20 @@ func (a *Assessor) changedSince(run *Run) []string {
 	return a.since[run]
 }
 
-// cannotRead is true of a service's settings, unless the run is a bound command, which may lint them.
+// cannotRead reports whether a file is a hosted service's settings, which tests do not read. A bound command may lint them.
 func (run *Run) cannotRead(file string) bool {
 	return len(run.Checks) == 0 && filekind.IsServiceSetting(file)
 }
 
-// dependsOn reports whether a change to a file outdates the run. Prose does only
-// for a bound command that names it, its folder or its kind.
+// dependsOn reports whether a change to a file makes the run stale. A change to prose does so only
+// for a bound command that names it, its folder or its extension.
 func (run *Run) dependsOn(file string) bool {
 	if filekind.IsCode(file) {
 		return !slices.Contains(run.ByProducts, file)
 	}
 	top, _, _ := strings.Cut(file, "/")
 	for command := range run.Checks {
-		if run.Tests == nil && (strings.Contains(command, top) || strings.Contains(command, path.Base(file)) || strings.Contains(command, "*"+path.Ext(file))) {
+		if run.Tests == nil && words.ContainsAny(command, top, path.Base(file), "*"+path.Ext(file)) {
 			return true
 		}
 	}
@@ -123,7 +124,8 @@ func (a *Assessor) changedByTask(run *Run) []string {
 		}
 		if filekind.IsCode(change.Path) && !run.cannotRead(change.Path) && !change.At.Before(run.At) && change.Latest != then {
 			now, _ := a.tree.Read(change.Path)
-			if tidiedAway := now == worktree.Absent && slices.Contains(run.ByProducts, change.Path); now != then && !tidiedAway {
+			cleanedUp := now == worktree.Absent && slices.Contains(run.ByProducts, change.Path)
+			if now != then && !cleanedUp {
 				paths = append(paths, change.Path)
 			}
 		}
@@ -131,8 +133,8 @@ func (a *Assessor) changedByTask(run *Run) []string {
 	return paths
 }
 
-// fresh returns the chosen runs that tested the present code, and the latest
-// chosen run of all; newest first.
+// fresh returns the chosen runs that tested the current code, newest first, and the latest
+// chosen run of all. It stops at the first fresh run that is enough.
 func (a *Assessor) fresh(chosen func(*Run) bool, enough func(*Run) bool) (fresh []*Run, latest *Run) {
 	stale := 0
 	for _, run := range a.runs {
@@ -146,7 +148,7 @@ func (a *Assessor) fresh(chosen func(*Run) bool, enough func(*Run) bool) (fresh 
 			if fresh = append(fresh, run); enough(run) {
 				break
 			}
-		} else if stale++; stale == maxStaleSought {
+		} else if stale++; stale == maxStaleRuns {
 			break
 		}
 	}
@@ -168,8 +170,8 @@ type TestState struct {
 	Untested string
 }
 
-// Tests weighs the test runs. On the same code, a failure stands until the
-// whole suite, or the very command that failed, has passed.
+// Tests weighs the test runs. On the same code, a failure counts until the
+// whole suite, or the same command that failed, has passed.
 func (a *Assessor) Tests() TestState {
 	is := func(run *Run, outcomes ...runner.Outcome) bool {
 		return run.Tests != nil && slices.Contains(outcomes, run.Tests.Outcome)
@@ -195,7 +197,8 @@ func (a *Assessor) Tests() TestState {
 		if len(latest.Disturbed) > 0 {
 			when = "during"
 		}
-		changed, command := a.changedSince(latest), words.Clip(latest.Command, 100)
+		changed := a.changedSince(latest)
+		command := words.Clip(latest.Command, 100)
 		note := fmt.Sprintf("%s changed %s `%s`", words.Some(changed, 3, ", "), when, command)
 		if slices.Contains(changed, incomparable) {
 			note = fmt.Sprintf("the files could not be compared with those that `%s` tested", command)
@@ -208,7 +211,7 @@ func (a *Assessor) Tests() TestState {
 	return TestState{Evidence: task.NoEvidence}
 }
 
-// passed makes sure that one language's suite does not speak for another's code.
+// passed makes sure that one language's suite does not count as proof for code in another language.
 func (a *Assessor) passed(run *Run) TestState {
 	var changed []string
 	for _, change := range a.changes {
@@ -220,7 +223,9 @@ func (a *Assessor) passed(run *Run) TestState {
 	if root == "" || runner.Untested(root, []runner.Result{*run.Tests}, changed) == "" {
 		return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
 	}
-	fresh, _ := a.fresh(func(run *Run) bool { return run.Tests != nil && run.Tests.Outcome == runner.Passed }, func(*Run) bool { return false })
+	fresh, _ := a.fresh(
+		func(run *Run) bool { return run.Tests != nil && run.Tests.Outcome == runner.Passed },
+		func(*Run) bool { return false })
 	var results []runner.Result
 	for _, other := range fresh {
 		results = append(results, *other.Tests)

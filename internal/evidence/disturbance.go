@@ -9,15 +9,15 @@ import (
 	"chainguard/internal/project/worktree"
 )
 
-// maxPathsNoted bounds the lists that a run stores.
-const maxPathsNoted = 50
+// maxStoredPaths bounds the lists that a run stores.
+const maxStoredPaths = 50
 
-// A sequence is a command line, cut at its first proving step.
+// A sequence describes what a command line does before and after its first step that runs tests or a bound command.
 type sequence struct {
-	// writtenLater says of each plainly written file whether that was after the cut.
+	// writtenLater says for each file that a step names as written whether that was after the tests started.
 	writtenLater map[string]bool
 
-	// reports are the files that a proving step's output went to.
+	// reports are the files that the tests' output went to.
 	reports []string
 
 	// prepared is set if an earlier step wrote, and anywhere if it may have written
@@ -32,7 +32,7 @@ func sequenceOf(e Execution, proves func(shell.Step) bool) sequence {
 	s := sequence{writtenLater: map[string]bool{}}
 	first := max(0, slices.IndexFunc(e.Script.Steps, proves))
 	for i, step := range e.Script.Steps {
-		reports := proves(step) || i > first && len(step.Args) > 0 && step.Args[0] == "tee"
+		reports := proves(step) || (i > first && len(step.Args) > 0 && step.Args[0] == "tee")
 		for _, write := range step.Writes {
 			if path, inside := project.Within(e.Tree.Root, write.Resolve()); inside && reports {
 				s.reports = append(s.reports, path)
@@ -43,17 +43,19 @@ func sequenceOf(e Execution, proves func(shell.Step) bool) sequence {
 		switch {
 		case reports || step.Effect == shell.ReadOnly:
 		case i < first && !step.Background:
-			s.prepared, s.anywhere = true, s.anywhere || step.Effect == shell.Unknown
+			s.prepared = true
+			s.anywhere = s.anywhere || step.Effect == shell.Unknown
 		case step.RunsGit("stash", "checkout", "switch", "reset", "restore", "apply", "merge", "rebase", "revert", "cherry-pick"):
-			s.followed, s.switches = true, true
+			s.followed = true
+			s.switches = true
 		default:
-			s.followed = s.followed || step.Effect == shell.Unknown && !step.RunsGit("commit")
+			s.followed = s.followed || (step.Effect == shell.Unknown && !step.RunsGit("commit"))
 		}
 	}
 	return s
 }
 
-// sortChanges tells the code that changed during or after a run, so that the
+// sortChanges separates the code that changed during or after a run, so that the
 // run proves nothing about it, from the files that the run itself left.
 func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
 	s := sequenceOf(e, proves)
@@ -61,7 +63,7 @@ func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
 	for _, d := range e.Differences {
 		_, written := s.writtenLater[d.Path]
 		switch {
-		case written || s.anywhere && !s.followed:
+		case written || (s.anywhere && !s.followed):
 		case !filekind.IsSource(d.Path) && !s.followed:
 			run.ByProducts = append(run.ByProducts, d.Path)
 		case filekind.IsCode(d.Path):
@@ -71,7 +73,7 @@ func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
 	// A tree that was changed for the run and put back after it shows no difference.
 	for path, later := range s.writtenLater {
 		differs := slices.ContainsFunc(e.Differences, func(d worktree.Difference) bool { return d.Path == path })
-		if later && filekind.IsCode(path) && (differs || s.prepared && filekind.IsSource(path)) {
+		if later && filekind.IsCode(path) && (differs || (s.prepared && filekind.IsSource(path))) {
 			run.Disturbed = append(run.Disturbed, path)
 		}
 	}
@@ -79,7 +81,8 @@ func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
 		run.Disturbed = append(run.Disturbed, "the tree")
 	}
 	run.Disturbed = slices.DeleteFunc(run.Disturbed, func(path string) bool { return slices.Contains(s.reports, path) })
-	run.Disturbed, run.ByProducts = run.Disturbed[:min(len(run.Disturbed), maxPathsNoted)], run.ByProducts[:min(len(run.ByProducts), maxPathsNoted)]
+	run.Disturbed = run.Disturbed[:min(len(run.Disturbed), maxStoredPaths)]
+	run.ByProducts = run.ByProducts[:min(len(run.ByProducts), maxStoredPaths)]
 }
 
 // LeftBehind reports whether a file is the tests' own output and so nobody's

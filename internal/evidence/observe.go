@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -34,7 +35,7 @@ type Run struct {
 	// Disturbed is code that changed while it ran, so that it proves nothing about any one state.
 	Disturbed []string `json:"disturbed,omitempty"`
 
-	// ByProducts are the reports and other data that it wrote, whose fate is no change of code.
+	// ByProducts are the reports and other data that it wrote. Changing or deleting them is not a change of code.
 	ByProducts []string `json:"by_products,omitempty"`
 
 	// Versions is the task's changed code at the time. A snapshot misses ignored
@@ -64,7 +65,8 @@ func Checks(t *task.Task) []string {
 	}
 	var commands []string
 	for _, criterion := range t.Criteria {
-		if _, isRequest := endpoint.ParseCheck(criterion.Check); criterion.Check != "" && !isRequest && !slices.Contains(commands, criterion.Check) {
+		_, isRequest := endpoint.ParseCheck(criterion.Check)
+		if criterion.Check != "" && !isRequest && !slices.Contains(commands, criterion.Check) {
 			commands = append(commands, criterion.Check)
 		}
 	}
@@ -75,17 +77,13 @@ func Checks(t *task.Task) []string {
 // no bound command. t is the worktree's task, or nil.
 func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	e.Output = HideSecrets(s, e.Command, e.Output)
-	run := &Run{Command: s.Project.Secrets().Hide(e.Command), Checks: map[string]bool{}}
-	dir, own := Dir(s, e.Tree), configured(s, e.Tree)
-	if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: dir, Configured: own, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
-		run.Tests = &result
-	}
-	// Where only a folder has a suite, that one is the whole.
+	dir := Dir(s, e.Tree)
+	own := configured(s, e.Tree)
+	run := &Run{Command: s.Project.Secrets().Hide(e.Command), Tests: e.testResult(dir, own), Checks: map[string]bool{}}
+	// If only a subfolder has a suite, that suite counts as the whole.
 	if run.Tests != nil && run.Tests.Outcome == runner.Partial && own == "" {
 		if nested := nestedSuiteDir(s, e.Tree, t); nested != "" {
-			if result, ok := runner.Judge(runner.Call{Script: e.Script, Root: nested, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}); ok {
-				run.Tests = &result
-			}
+			run.Tests = cmp.Or(e.testResult(nested, ""), run.Tests)
 		}
 	}
 	for _, command := range Checks(t) {
@@ -108,19 +106,31 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	run.sortChanges(e, func(step shell.Step) bool {
 		alone := shell.Script{Steps: []shell.Step{step}}
 		return runner.Recognise(alone, dir, own) || slices.ContainsFunc(Checks(t), func(command string) bool {
-			return slices.ContainsFunc(shell.Parse(command, dir).Steps, func(bound shell.Step) bool { return slices.Equal(bound.Args, step.Args) })
+			sameArgs := func(bound shell.Step) bool { return slices.Equal(bound.Args, step.Args) }
+			return slices.ContainsFunc(shell.Parse(command, dir).Steps, sameArgs)
 		})
 	})
 	return run
 }
 
-// HideSecrets takes out of a command's output the secrets that it was given.
+// testResult judges the execution against the suite in root. It returns nil if no tests ran.
+func (e Execution) testResult(root, configuredCommand string) *runner.Result {
+	result, ranTests := runner.Judge(runner.Call{
+		Script: e.Script, Root: root, Configured: configuredCommand, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown,
+	})
+	if !ranTests {
+		return nil
+	}
+	return &result
+}
+
+// HideSecrets removes from a command's output the secrets that it was given.
 func HideSecrets(s *session.Session, command, output string) string {
 	return slices.Concat(s.Project.Secrets(), redact.In(command)).Hide(output)
 }
 
-// checkOutcome goes by the exit status where that speaks for the command. For a
-// command that runs tests, given as tests, the runner's summary has its say too.
+// checkOutcome reports whether a bound command passed. It uses the exit status if that is the command's own.
+// If the command ran tests, their result counts too.
 func checkOutcome(e Execution, match runner.Match, tests *runner.Result, single bool) (passed, known bool) {
 	const notFound, notExecutable = 127, 126
 	outcome := runner.Unproven
@@ -151,8 +161,9 @@ func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) erro
 	if run.snapshot, err = e.Tree.Save(e.After); err != nil {
 		return err
 	}
-	run.At, run.Versions = time.Now(), map[string]worktree.Version{}
-	// Read afresh: the command itself may have opened the task.
+	run.At = time.Now()
+	run.Versions = map[string]worktree.Version{}
+	// Read the task again: the command itself may have opened the task.
 	tasks, _ := task.AllOpen(s)
 	if t := task.In(tasks, e.Tree.Root); t != nil && t.Load(s) == nil {
 		for _, change := range t.Changes {

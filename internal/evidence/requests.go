@@ -9,7 +9,7 @@ import (
 )
 
 // Answered stores what an exchange proves about the criteria bound to it, as a
-// run on the present code. t may be nil.
+// run on the current code. t may be nil.
 func Answered(ctx context.Context, s *session.Session, t *task.Task, x *endpoint.Exchange) error {
 	run := &Run{Command: x.Name, ByServer: true, Checks: endpoint.Verdicts(s, t, x)}
 	if len(run.Checks) == 0 {

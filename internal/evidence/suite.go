@@ -50,7 +50,7 @@ func storedOverride(s *session.Session) (override Override) {
 	return override
 }
 
-// Merge returns the override that results from giving o now.
+// Merge returns the override that results from applying o to the stored one.
 func (o Override) Merge(s *session.Session) (Override, error) {
 	merged := storedOverride(s)
 	if o.Command == "auto" {
@@ -81,7 +81,7 @@ func (o Override) Line() string { return strings.TrimSpace(o.Command + " " + o.A
 // Store makes the override the project's. The open task's receipt will say so.
 func (o Override) Store(s *session.Session) error {
 	set := note.TestCommand.Set(s, o)
-	if before, found := Find(s, s.Project.Tree); o.Command == "" || found && before.Command == o.Line() {
+	if before, found := Find(s, s.Project.Tree); o.Command == "" || (found && before.Command == o.Line()) {
 		return s.Write(set)
 	}
 	return s.Write(set, task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}.Add(task.Amendment, "test command set to: "+o.Line()))
@@ -103,7 +103,8 @@ func Find(s *session.Session, tree worktree.Tree) (Suite, bool) {
 // rootSuite is the command that was set or detected for the worktree as a whole.
 func rootSuite(s *session.Session, tree worktree.Tree) (Suite, bool) {
 	override := storedOverride(s)
-	suite, found := Suite{Timeout: Timeout(s)}, true
+	suite := Suite{Timeout: Timeout(s)}
+	found := true
 	switch {
 	case override.Command != "":
 		suite.Suite = runner.Suite{Command: override.Line(), Source: overrideSource}
@@ -115,7 +116,7 @@ func rootSuite(s *session.Session, tree worktree.Tree) (Suite, bool) {
 	return suite, found
 }
 
-// FindFor is Find for a task, whoever asks.
+// FindFor is like [Find] for a given task, which may belong to another session.
 func FindFor(s *session.Session, t *task.Task) (Suite, bool) {
 	tree := s.Project.TreeAt(t.Worktree)
 	if suite, found := rootSuite(s, tree); found {
@@ -131,20 +132,22 @@ func nestedSuite(s *session.Session, tree worktree.Tree, t *task.Task) (Suite, b
 	}
 	suite, _ := runner.Detect(dir)
 	folder, _ := project.Within(tree.Root, dir)
-	suite.Command, suite.Source = "cd "+words.ShellWord(folder)+" && "+suite.Command, folder+"/"+suite.Source
+	suite.Command = "cd " + words.ShellWord(folder) + " && " + suite.Command
+	suite.Source = folder + "/" + suite.Source
 	return Suite{suite, Timeout(s)}, true
 }
 
 // nestedSuiteDir returns, for a worktree without a suite of its own, the topmost
 // folder with one that holds all of a task's changed source. t may be nil.
 func nestedSuiteDir(s *session.Session, tree worktree.Tree, t *task.Task) string {
-	if _, own := runner.Detect(Dir(s, tree)); own || t == nil || t.Changes == nil && t.Load(s) != nil {
+	if _, own := runner.Detect(Dir(s, tree)); own || t == nil || (t.Changes == nil && t.Load(s) != nil) {
 		return ""
 	}
 	sources := slices.DeleteFunc(t.ChangedFiles(), func(file string) bool { return !filekind.IsSource(file) })
 	for i := 0; len(sources) > 0 && i < len(sources[0]); i++ {
 		folder := sources[0][:i+1]
-		if !strings.HasSuffix(folder, "/") || slices.ContainsFunc(sources, func(file string) bool { return !strings.HasPrefix(file, folder) }) {
+		outside := func(file string) bool { return !strings.HasPrefix(file, folder) }
+		if !strings.HasSuffix(folder, "/") || slices.ContainsFunc(sources, outside) {
 			continue
 		}
 		if _, found := runner.Detect(tree.Abs(folder)); found {
@@ -175,7 +178,7 @@ func Timeout(s *session.Session) time.Duration {
 }
 
 // configured returns the command whose run counts as the whole suite. The
-// model's choice does so only once a user has approved it; `true` would do otherwise.
+// model's choice counts only once the user has approved it. Otherwise it could choose `true`.
 func configured(s *session.Session, tree worktree.Tree) string {
 	if line := storedOverride(s).Line(); line != "" && approval.Remembered(s, Request(s, tree, line)) {
 		return line
@@ -183,7 +186,7 @@ func configured(s *session.Session, tree worktree.Tree) string {
 	return s.Project.Config.Tests.Command
 }
 
-// Request is the approval that the server needs to run a command. It lapses
+// Request is the approval that the server needs to run a command. It expires
 // when the script behind the command changes.
 func Request(s *session.Session, tree worktree.Tree, command string) approval.Request {
 	resolved := runner.Resolve(command, Dir(s, tree))

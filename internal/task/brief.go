@@ -41,8 +41,8 @@ func (t *Task) Terms() string {
 	return text.String()
 }
 
-// Brief is all that a model that has lost its context needs of a loaded task.
-// It reads no file, so faults are given as last seen.
+// Brief summarises a loaded task for a model that has lost its context.
+// It reads no file, so it lists the problems as they were last seen.
 func (t *Task) Brief() string {
 	text := t.Terms()
 	if changed := t.ChangedFiles(); len(changed) > 0 {

@@ -20,12 +20,12 @@ type Change struct {
 	Origin worktree.Version `json:"-"`
 	Latest worktree.Version `json:"-"`
 
-	// Certain is false if somebody else may have made the change.
+	// Certain is false if someone else may have made the change.
 	Certain bool      `json:"-"`
 	At      time.Time `json:"-"`
 
 	// Base is what findings are compared with: Origin, or the file as it was
-	// found after somebody else's edit.
+	// after someone else's edit.
 	Base worktree.Version `json:"base"`
 
 	// Outside is set if the file was out of scope when it changed, and Protected
@@ -36,7 +36,7 @@ type Change struct {
 	// Exempt is set if the file changed only in modes that do not check code.
 	Exempt bool `json:"exempt,omitempty"`
 
-	// Findings are the task's own faults in version Checked.
+	// Findings are the task's own problems in the version Checked.
 	Checked  worktree.Version     `json:"checked,omitempty"`
 	Findings []diagnostic.Finding `json:"findings,omitempty"`
 }
@@ -73,7 +73,7 @@ func (t *Task) changes(s *session.Session, condition string, args ...any) ([]Cha
 	return changes, err
 }
 
-// ChangedFiles lists the paths that differ from before the task, as far as is stored.
+// ChangedFiles lists the paths that differ from before the task, according to the stored changes.
 func (t *Task) ChangedFiles() []string {
 	paths := []string{}
 	for _, change := range t.Changes {
@@ -113,7 +113,7 @@ func LastChange(s *session.Session) (time.Time, error) {
 	return time.UnixMilli(at.Int64), err
 }
 
-// Record stores a change. The first origin stays, whichever hook writes first.
+// Record stores a change. If the file already has a change that is not undone, its origin is kept.
 func (r Ref) Record(change Change) session.Op {
 	return r.do(`INSERT INTO changes SELECT id, ?3, ?4, ?5, ?6, ?7, ?8`+ofOpenTask+
 		`ON CONFLICT DO UPDATE SET origin = iif(origin = latest, ?4, origin), latest = ?5, certain = ?6, at = ?7, detail = ?8`,
@@ -126,8 +126,8 @@ func (r Ref) Recheck(change Change) session.Op {
 		encode(change), change.Path, string(change.Latest))
 }
 
-// ByOthers returns the files that other sessions changed in a worktree since a
-// moment, as they left them, or as Unknown if they are not certain of it.
+// ByOthers returns the files that other sessions changed in a worktree since the given time.
+// Each has the version that they left, or Unknown if it is not certain that they changed it.
 func ByOthers(s *session.Session, root string, since time.Time) (map[string]worktree.Version, error) {
 	versions := map[string]worktree.Version{}
 	err := statedb.Each(s.DB, func(rows *sql.Rows) error {

@@ -20,7 +20,7 @@ const (
 )
 
 // A Criterion is an acceptance criterion or a checklist item. With a Check,
-// only a passing run of that command on the present code proves it.
+// only a passing run of that command on the current code proves it.
 type Criterion struct {
 	Text  string `json:"item" need:"true"`
 	Check string `json:"check,omitempty" doc:"Command whose exit 0 proves it, or GET /path -> 200"`
@@ -39,16 +39,16 @@ func (c *Criterion) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// CleanCommand returns a command fit to be stored and shown, or says why it is not.
+// CleanCommand returns a command that is safe to store and show, or an error that says why it is not.
 func CleanCommand(command string) (string, error) {
 	command = strings.TrimSpace(command)
 	switch {
 	case len(command) > maxCommandLength:
 		return "", fmt.Errorf("the command is longer than %d bytes; put it in a script", maxCommandLength)
 	case strings.ContainsFunc(command, func(r rune) bool { return r != '\n' && r != '\t' && !strconv.IsGraphic(r) }):
-		return "", errors.New("the command holds control characters, which a user could not review")
+		return "", errors.New("the command contains control characters, which a user could not review")
 	case redact.Text(command) != command:
-		return "", errors.New("the command seems to hold a secret, which is never stored; have it read the secret from the environment")
+		return "", errors.New("the command seems to contain a secret, which is never stored; have it read the secret from the environment")
 	}
 	return command, nil
 }
@@ -64,9 +64,9 @@ func cleanCriteria(given []Criterion) ([]Criterion, error) {
 			return nil, err
 		}
 		text := words.Line(redact.Text(criterion.Text), maxCriterionText)
-		if twin := indexOf(criteria, text); twin >= 0 && command != "" {
-			criteria[twin].Check = command
-		} else if twin < 0 && text != "" {
+		if same := indexOf(criteria, text); same >= 0 && command != "" {
+			criteria[same].Check = command
+		} else if same < 0 && text != "" {
 			criteria = append(criteria, Criterion{text, command})
 		}
 	}
@@ -97,7 +97,7 @@ func (t *Task) findCriterion(name string) (int, error) {
 }
 
 // Answer binds a criterion to a command, or records or withdraws the agent's
-// claim that it is met. With neither given, it is claimed.
+// claim that it is met. If neither is given, it records the claim.
 func (t *Task) Answer(s *session.Session, name string, fulfilled *bool, command string) error {
 	index, err := t.findCriterion(name)
 	if err != nil {
@@ -106,7 +106,8 @@ func (t *Task) Answer(s *session.Session, name string, fulfilled *bool, command 
 	if command, err = CleanCommand(command); err != nil {
 		return err
 	}
-	criterion, ref := &t.Criteria[index], t.Ref()
+	criterion := &t.Criteria[index]
+	ref := t.Ref()
 	switch {
 	case command != "":
 		before := slices.Clone(t.Criteria)
@@ -119,12 +120,13 @@ func (t *Task) Answer(s *session.Session, name string, fulfilled *bool, command 
 	case fulfilled != nil && !*fulfilled:
 		return s.Write(ref.Clear(Claim, criterion.Text))
 	case criterion.Check != "":
-		return fmt.Errorf("%q cannot be ticked: only a passing run of `%s` proves it. Run that, or call chainguard_run_checklist", criterion.Text, criterion.Check)
+		return fmt.Errorf("%q cannot be ticked: only a passing run of `%s` proves it. Run that, or call chainguard_run_checklist",
+			criterion.Text, criterion.Check)
 	}
 	return s.Write(ref.Set(Claim, criterion.Text, "claimed"))
 }
 
-// criteriaAmendments names what makes the criteria easier to meet.
+// criteriaAmendments lists the changes that make the criteria easier to meet.
 func criteriaAmendments(before, after []Criterion) []string {
 	var amendments []string
 	for _, old := range before {
@@ -134,7 +136,8 @@ func criteriaAmendments(before, after []Criterion) []string {
 		case old.Check != "" && after[index].Check == "":
 			amendments = append(amendments, fmt.Sprintf("check `%s` dropped from criterion: %s", old.Check, old.Text))
 		case old.Check != "" && after[index].Check != old.Check:
-			amendments = append(amendments, fmt.Sprintf("check `%s` replaced by `%s` for criterion: %s", old.Check, after[index].Check, old.Text))
+			amendments = append(amendments,
+				fmt.Sprintf("check `%s` replaced by `%s` for criterion: %s", old.Check, after[index].Check, old.Text))
 		}
 	}
 	return amendments

@@ -33,7 +33,7 @@ type Declaration struct {
 	Card        string      `json:"card" doc:"Kanban card id"`
 }
 
-// A Revision is a declaration worked out against the stored task, but not yet stored.
+// A Revision is the result of applying a declaration to the stored task, but not yet stored.
 type Revision struct {
 	Scope
 
@@ -46,8 +46,8 @@ type Revision struct {
 	current, resumed *Task
 }
 
-// Revise works out a declaration by the agent, or by the user.
-func Revise(s *session.Session, declaration Declaration, byPerson bool) (*Revision, error) {
+// Revise computes the effect of a declaration by the agent or by the user. It stores nothing.
+func Revise(s *session.Session, declaration Declaration, byUser bool) (*Revision, error) {
 	tasks, err := AllOpen(s)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func Revise(s *session.Session, declaration Declaration, byPerson bool) (*Revisi
 	if err != nil {
 		return nil, err
 	}
-	if r.Scope, err = revised(s, before, declaration, byPerson); err != nil {
+	if r.Scope, err = revised(s, before, declaration, byUser); err != nil {
 		return nil, err
 	}
 	if r.Description == "" {
@@ -68,12 +68,14 @@ func Revise(s *session.Session, declaration Declaration, byPerson bool) (*Revisi
 	}
 	by := ""
 	switch beyond := scope.Beyond(r.Bound, r.Modules); {
-	case byPerson:
-		r.Bound, by = r.Modules, " by the user"
+	case byUser:
+		r.Bound = r.Modules
+		by = " by the user"
 	case len(beyond) > 0:
 		r.Requests = []approval.Request{{Kind: "scope", Subject: strings.Join(r.Modules, "\n"), Question: fmt.Sprintf(
 			"Widen the scope that you set (%s) to include %s?", strings.Join(r.Bound, ", "), strings.Join(beyond, ", "))}}
-		r.Bound, by = slices.Concat(r.Bound, beyond), " with the user's approval"
+		r.Bound = slices.Concat(r.Bound, beyond)
+		by = " with the user's approval"
 	}
 	if before.Description != "" {
 		r.Amendments = amendments(before, r.Scope, declaration, by)
@@ -89,12 +91,12 @@ func (r *Revision) startingPoint(s *session.Session, resume string) (Scope, erro
 		case err != nil:
 			return Scope{}, err
 		case found.State != Open || !found.Explicit():
-			return Scope{}, fmt.Errorf("task %s cannot be taken up: only an unfinished task with a declared scope can", found.ID)
+			return Scope{}, fmt.Errorf("task %s cannot be resumed: only an unfinished task with a declared scope can", found.ID)
 		case found.Worktree != s.Project.Tree.Root:
-			return Scope{}, fmt.Errorf("task %s belongs to the worktree %s; take it up there", found.ID, found.Worktree)
+			return Scope{}, fmt.Errorf("task %s belongs to the worktree %s; resume it there", found.ID, found.Worktree)
 		case r.current != nil && r.current.ID == found.ID:
 		case r.current.Explicit():
-			return Scope{}, fmt.Errorf("this session is on task %s; finish that before taking up another", r.current.ID)
+			return Scope{}, fmt.Errorf("this session is on task %s; finish that before resuming another", r.current.ID)
 		default:
 			r.resumed = found
 			return found.Scope, nil
@@ -108,7 +110,7 @@ func (r *Revision) startingPoint(s *session.Session, resume string) (Scope, erro
 
 // revised keeps what a declaration leaves out if it is about the same task,
 // and replaces everything if it is about another.
-func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Scope, error) {
+func revised(s *session.Session, before Scope, d Declaration, byUser bool) (Scope, error) {
 	description := words.Line(s.Project.Redact(d.Description), maxDescription)
 	amending := before.Description != "" && (d.Resume != "" || len(d.AddModules) > 0)
 	after := before
@@ -128,7 +130,7 @@ func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Sc
 		after.Modules = modules
 	case len(after.Modules) > 0:
 		after.Modules = slices.Concat(after.Modules, scope.Beyond(after.Modules, append(modules, after.Modules...)))
-	case !byPerson:
+	case !byUser:
 		after.Modules = after.Bound
 	}
 	if after.Description == "" && len(after.Modules) > 0 {
@@ -141,23 +143,23 @@ func revised(s *session.Session, before Scope, d Declaration, byPerson bool) (Sc
 }
 
 func amendments(before, after Scope, d Declaration, by string) []string {
-	var said []string
+	var lines []string
 	if before.Description != after.Description {
-		said = append(said, fmt.Sprintf("task replaced%s; it was: %s", by, before.Description))
+		lines = append(lines, fmt.Sprintf("task replaced%s; it was: %s", by, before.Description))
 	}
 	if beyond := scope.Beyond(before.Modules, after.Modules); len(beyond) > 0 {
 		line := fmt.Sprintf("scope widened%s from %s to include %s", by, words.Some(before.Modules, 10, ", "), words.Some(beyond, 10, ", "))
 		if len(d.AddModules) > 0 && d.Description != "" && d.Description != before.Description {
 			line += ": " + d.Description
 		}
-		said = append(said, line)
+		lines = append(lines, line)
 	} else if !slices.Equal(before.Modules, after.Modules) {
-		said = append(said, fmt.Sprintf("scope narrowed%s to %s", by, words.Some(after.Modules, 10, ", ")))
+		lines = append(lines, fmt.Sprintf("scope narrowed%s to %s", by, words.Some(after.Modules, 10, ", ")))
 	}
 	if before.Mode != after.Mode {
-		said = append(said, fmt.Sprintf("mode changed from %s to %s", before.Mode, after.Mode))
+		lines = append(lines, fmt.Sprintf("mode changed from %s to %s", before.Mode, after.Mode))
 	}
-	return append(said, criteriaAmendments(before.Criteria, after.Criteria)...)
+	return append(lines, criteriaAmendments(before.Criteria, after.Criteria)...)
 }
 
 // Apply stores the revision. The changes and findings so far stay with the task.
@@ -165,7 +167,7 @@ func (r *Revision) Apply(s *session.Session) error {
 	ref := Ref{s.ID, s.Project.Tree.Root}
 	var ops []session.Op
 	if r.resumed != nil {
-		ops = takeUp(s, r.resumed, r.current)
+		ops = takeOver(s, r.resumed, r.current)
 	}
 	ops = append(ops, ref.Touch(), ref.SetScope(r.Scope),
 		history.Add(s, history.Scoped, strings.Join(r.Modules, " "), r.Description))
@@ -175,8 +177,8 @@ func (r *Revision) Apply(s *session.Session) error {
 	return s.Write(append(ops, r.switchMode(s, ref)...)...)
 }
 
-// takeUp hands a task to the session, folding the session's implicit one into it.
-func takeUp(s *session.Session, resumed, implicit *Task) []session.Op {
+// takeOver gives a resumed task to the session, and merges the session's implicit task into it.
+func takeOver(s *session.Session, resumed, implicit *Task) []session.Op {
 	var ops []session.Op
 	if implicit != nil {
 		for _, statement := range []string{

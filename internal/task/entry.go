@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// An EntryKind is a class of things said about a task.
+// An EntryKind is a class of things that are recorded about a task.
 type EntryKind string
 
 // The kinds of entry, with what their key and value hold.
@@ -19,13 +19,13 @@ const (
 	Amendment EntryKind = "amendment" // any key; how the terms of the task changed
 	Claim     EntryKind = "claim"     // the criterion that the agent ticked
 	Waiver    EntryKind = "waiver"    // an open item's id; the reason
-	Allowed   EntryKind = "allowed"   // a path outside the scope that the user let pass
+	Allowed   EntryKind = "allowed"   // a path outside the scope that the user allowed
 	markEntry EntryKind = "mark"      // the name of a Mark; its value
 )
 
 const maxEntryText = 1000
 
-// An Entry is one thing said about a task.
+// An Entry is one thing recorded about a task.
 type Entry struct {
 	Kind       EntryKind
 	Key, Value string
@@ -51,7 +51,7 @@ func (t *Task) Entry(kind EntryKind, key string) string {
 	return ""
 }
 
-// StoredEntry is Entry for a task that is not loaded. t may be nil.
+// StoredEntry is like [Task.Entry] for a task that is not loaded. t may be nil.
 func (t *Task) StoredEntry(s *session.Session, kind EntryKind, key string) (value string) {
 	if t != nil {
 		_ = statedb.Each(s.DB, func(rows *sql.Rows) error { return rows.Scan(&value) },

@@ -15,15 +15,15 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// Baselines, snapshots and runs outlive their task for as long as its events,
-// within these bounds. The lower one covers a file that a hook has yet to refer to.
+// Baselines, snapshots and runs are kept as long as their task's events are, within these limits.
+// The minimum protects a file that a hook has written but not referred to yet.
 const (
-	longestKept  = 14 * 24 * time.Hour
-	shortestKept = 10 * time.Second
+	maxKeepTime = 14 * 24 * time.Hour
+	minKeepTime = 10 * time.Second
 )
 
-// Prune bounds what a project stores, once a day and whenever the history is a
-// tenth over its limit. Tasks and their receipts stay.
+// Prune removes old state, once a day and whenever the history is 10% over its limit.
+// Tasks and their receipts are kept.
 func Prune(s *session.Session) error {
 	if err := prune(s); !errors.Is(err, sqlite.ErrLocked) {
 		return err
@@ -33,12 +33,16 @@ func Prune(s *session.Session) error {
 
 func prune(s *session.Session) error {
 	now := time.Now()
-	today, idle := now.Format(time.DateOnly), now.Add(-longestKept)
+	today := now.Format(time.DateOnly)
+	idle := now.Add(-maxKeepTime)
 	excess, forgotten, err := history.Excess(s)
-	if err != nil || !s.DB.Exists() || note.PrunedOn.Get(s) == today && excess <= s.Project.Config.History.MaxEvents/10 {
+	if err != nil || !s.DB.Exists() {
 		return err
 	}
-	cutoff := min(max(idle.UnixMilli(), forgotten.UnixMilli()), now.Add(-shortestKept).UnixMilli())
+	if note.PrunedOn.Get(s) == today && excess <= s.Project.Config.History.MaxEvents/10 {
+		return nil
+	}
+	cutoff := min(max(idle.UnixMilli(), forgotten.UnixMilli()), now.Add(-minKeepTime).UnixMilli())
 	err = s.DB.WriteNow(note.PrunedOn.Set(s, today), history.Prune(s),
 		// A session that was killed never said that it ended.
 		statedb.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
@@ -67,13 +71,14 @@ func pruneBaselines(s *session.Session, cutoff time.Time) error {
 			inUse = append(inUse, string(version))
 		}
 	}
-	stored, storedErr := column(s, `WITH live AS (SELECT origin, detail FROM tasks CROSS JOIN changes ON id = task WHERE state = 'open' OR updated >= ?)
+	stored, storedErr := column(s, `WITH live AS
+		(SELECT origin, detail FROM tasks CROSS JOIN changes ON id = task WHERE state = 'open' OR updated >= ?)
 		SELECT origin FROM live UNION SELECT detail ->> 'base' FROM live UNION SELECT snapshot FROM runs`, cutoff.UnixMilli())
-	unwatched, err := column(s, "SELECT scope ->> 'snapshot' FROM tasks WHERE state = 'open' AND scope != ''")
+	hookless, err := column(s, "SELECT scope ->> 'snapshot' FROM tasks WHERE state = 'open' AND scope != ''")
 	if err = errors.Join(err, storedErr); err != nil || s.DB.Behind() {
 		return err
 	}
-	s.Project.Tree.Prune(cutoff, append(inUse, stored...), append(starts, unwatched...))
+	s.Project.Tree.Prune(cutoff, append(inUse, stored...), append(starts, hookless...))
 	return nil
 }
 

@@ -20,10 +20,10 @@ const (
 	Stale      Evidence = "stale"
 )
 
-// Standing is how far a criterion is met.
+// Standing says how far a criterion is met.
 type Standing string
 
-// The standings of a criterion.
+// The statuses of a criterion.
 const (
 	Proven    Standing = "proven"
 	Claimed   Standing = "claimed"
@@ -46,7 +46,7 @@ type Receipt struct {
 	Modules     []string  `json:"modules"`
 	SetByUser   bool      `json:"set_by_person"`
 
-	// ChangedFiles includes UnsureFiles, which somebody else may have changed.
+	// ChangedFiles includes UnsureFiles, which someone else may have changed.
 	ChangedFiles []string `json:"changed_files"`
 	UnsureFiles  []string `json:"unsure_files,omitempty"`
 	OutOfScope   []string `json:"out_of_scope,omitempty"`
@@ -54,22 +54,22 @@ type Receipt struct {
 	Tests     Evidence `json:"tests"`
 	TestsNote string   `json:"tests_note,omitempty"`
 
-	// Requests are those made of the application with its routes as they are now.
+	// Requests lists the HTTP requests that were sent since the routes last changed.
 	Requests []string `json:"requests,omitempty"`
 
 	Criteria []CriterionStanding `json:"criteria,omitempty"`
 
-	// Open is what keeps the task from finishing; Hints hold nothing up.
+	// Open is what keeps the task from finishing; Hints block nothing.
 	Open       []string     `json:"open"`
 	Hints      []string     `json:"hints,omitempty"`
 	Waived     []WaivedItem `json:"waived,omitempty"`
 	Amendments []string     `json:"amendments,omitempty"`
 
-	// Weakened and Impact are for the reviewer, and hold nothing up.
+	// Weakened and Impact are for the reviewer, and block nothing.
 	Weakened []Weakening `json:"weakened,omitempty"`
 	Impact   []string    `json:"impact,omitempty"`
 
-	// Statement is the agent's own word, which is never evidence.
+	// Statement is the agent's own verdict, which is never evidence.
 	Statement string `json:"statement,omitempty"`
 }
 
@@ -80,14 +80,14 @@ type CriterionStanding struct {
 	Check  string   `json:"check"`
 }
 
-// A WaivedItem is a fault that was let pass, and why.
+// A WaivedItem is a problem that was waived, and the reason.
 type WaivedItem struct {
 	Item   string `json:"item"`
 	Reason string `json:"reason"`
 }
 
-// FindingID is a finding's ItemID. A syntax error has no name, so its line's
-// text keeps a waiver from covering the file's next one.
+// FindingID returns a finding's ItemID. A syntax error has no name, so the text of its line is
+// included. Otherwise a waiver would also cover the file's next syntax error.
 func FindingID(finding diagnostic.Finding) string {
 	if finding.Name == "" {
 		return ItemID(finding.Key() + finding.Excerpt)

@@ -21,7 +21,7 @@ func (r *Receipt) Line() string {
 	return strings.Join(parts, " · ")
 }
 
-// StatusLine is Headline for a narrow bar.
+// StatusLine is a shorter [Receipt.Headline] for the status bar.
 func (r *Receipt) StatusLine() string {
 	parts := r.counts()
 	if r.Explicit {
@@ -50,7 +50,7 @@ func (r *Receipt) counts() []string {
 	return parts
 }
 
-// Headline is Line with the task's name.
+// Headline is [Receipt.Line] preceded by the task's name.
 func (r *Receipt) Headline() string {
 	name := words.Clip(r.Description, 100)
 	if r.Phase != "" {
@@ -77,7 +77,7 @@ type Section struct {
 	Items        []string
 }
 
-// Sections are the parts of the receipt that have something to say.
+// Sections are the parts of the receipt that are not empty.
 func (r *Receipt) Sections() []Section {
 	scope := strings.Join(r.Modules, ", ")
 	if r.SetByUser {
@@ -133,16 +133,16 @@ func (r *Receipt) remarkOn(path string) (remark string) {
 	return remark
 }
 
-const longestReceiptLine = 1200
+const maxReceiptLine = 1200
 
-// Text is the receipt for a terminal or the model, with at most limit items a list.
+// Text is the receipt for a terminal or the model, with at most limit items per list.
 func (r *Receipt) Text(limit int) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Task %s (%s): %s\n", r.ID, r.State, r.Description)
 	for _, s := range r.Sections() {
-		fmt.Fprintln(&text, strings.TrimSpace(s.Title+": "+words.Line(s.Value, longestReceiptLine)))
+		fmt.Fprintln(&text, strings.TrimSpace(s.Title+": "+words.Line(s.Value, maxReceiptLine)))
 		for _, item := range s.Items[:min(limit, len(s.Items))] {
-			fmt.Fprintf(&text, "  - %s\n", words.Line(item, longestReceiptLine))
+			fmt.Fprintf(&text, "  - %s\n", words.Line(item, maxReceiptLine))
 		}
 		if len(s.Items) > limit {
 			fmt.Fprintf(&text, "  and %d more; `chainguard receipt %s` lists all\n", len(s.Items)-limit, r.ID)
@@ -167,12 +167,12 @@ func (r *Receipt) Markdown() string {
 // escapeMarkdown keeps quoted commands and names as code, in which nothing is markup.
 func escapeMarkdown(text string) string {
 	var escaped strings.Builder
-	for rest := words.Line(text, longestReceiptLine); ; {
+	for rest := words.Line(text, maxReceiptLine); ; {
 		before, quoted, _ := strings.Cut(rest, "`")
 		code, after, closed := strings.Cut(quoted, "`")
-		// Within a word, such as an address, a renderer may not take the quote for one.
+		// Within a word, such as an address, a renderer may not treat the backtick as the start of code.
 		startsWord := strings.HasSuffix(" "+strings.TrimSuffix(before, "("), " ")
-		if !closed || code == "" || !startsWord || strings.HasPrefix(after, "`") || escaped.Len() > 0 && before == "(" {
+		if !closed || code == "" || !startsWord || strings.HasPrefix(after, "`") || (escaped.Len() > 0 && before == "(") {
 			return escaped.String() + words.Markdown(rest)
 		}
 		escaped.WriteString(words.Markdown(before) + "`" + code + "`")

@@ -24,7 +24,7 @@ func RequirementDocuments(root string) []string {
 			extension := path.Ext(name)
 			stem := strings.TrimSuffix(name, extension)
 			// requirements.txt is pip's.
-			prose := extension == ".md" || extension == ".rst" || extension == ".adoc" || extension == ".txt" && stem == "prd"
+			prose := extension == ".md" || extension == ".rst" || extension == ".adoc" || (extension == ".txt" && stem == "prd")
 			if prose && !file.IsDir() && (slices.Contains(names, stem) || strings.HasPrefix(stem, "prd_") || strings.HasSuffix(stem, "_prd")) {
 				found = append(found, path.Join(folder, file.Name()))
 			}
@@ -33,7 +33,7 @@ func RequirementDocuments(root string) []string {
 	return found
 }
 
-// PointToRequirements is a line that names them, or empty.
+// PointToRequirements returns a line that names those documents, or "".
 func PointToRequirements(root string) string {
 	documents := RequirementDocuments(root)
 	if len(documents) == 0 {

@@ -10,29 +10,29 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// ScopeUsage says how a user words a scope.
+// ScopeUsage is the syntax of a scope that the user types.
 const ScopeUsage = "PATH... [-- description], or: resume ID"
 
 // Spoken reads a scope as a user types it: "src/cart -- add coupons", or a
-// sentence in which the paths stand out, or "resume ID".
+// sentence that contains paths, or "resume ID".
 func Spoken(s *session.Session, text string) (Declaration, error) {
 	paths, description, split := strings.Cut(" "+text+" ", " -- ")
 	fields := splitQuoted(paths)
-	isThere := func(word string) bool { return textfile.Exists(s.Project.Start, word) }
+	exists := func(word string) bool { return textfile.Exists(s.Project.Start, word) }
 	looksLikePath := func(word string) bool {
-		return strings.ContainsAny(word, `/\*`) && !strings.Contains(word, "://") || filepath.Ext(word) != "" && isThere(word)
+		return (strings.ContainsAny(word, `/\*`) && !strings.Contains(word, "://")) || (filepath.Ext(word) != "" && exists(word))
 	}
-	// In a sentence, /api/users and read/write are not paths: a path starts with what is there.
+	// In a sentence, /api/users and read/write are not paths: a path starts with a name that exists.
 	startsHere := func(word string) bool {
 		first, _, _ := strings.Cut(strings.ReplaceAll(word, `\`, "/"), "/")
-		return first != "" && isThere(first) || strings.HasPrefix(word, "**/") || strings.HasPrefix(word, "*.")
+		return (first != "" && exists(first)) || strings.HasPrefix(word, "**/") || strings.HasPrefix(word, "*.")
 	}
 	switch {
 	case strings.TrimSpace(text) == "":
 		return Declaration{}, errors.New("give " + ScopeUsage)
 	case len(fields) == 2 && fields[0] == "resume" && !split:
 		return Declaration{Resume: fields[1]}, nil
-	case split || !slices.ContainsFunc(fields, func(word string) bool { return !looksLikePath(word) && !isThere(word) }):
+	case split || !slices.ContainsFunc(fields, func(word string) bool { return !looksLikePath(word) && !exists(word) }):
 		return Declaration{Description: description, Modules: fields}, nil
 	}
 	declaration := Declaration{Description: text}
@@ -66,7 +66,7 @@ func DeclareSpoken(s *session.Session, text string) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Taking a task up leaves its scope whose it was.
+	// Resuming a task does not make its scope the user's.
 	revision, err := Revise(s, declaration, declaration.Resume == "")
 	if err != nil {
 		return nil, err

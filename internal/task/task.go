@@ -1,4 +1,4 @@
-// Package task stores tasks: what was declared, what changed and what was said.
+// Package task stores tasks: their scope, their changes, their runs and what was recorded about them.
 // It holds data and queries only; package gate judges them.
 package task
 
@@ -15,7 +15,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// A State is where a task is in its life.
+// A State says whether a task is open, or how it was closed.
 type State string
 
 // The states of a task.
@@ -53,8 +53,8 @@ type Scope struct {
 	Modules     []string    `json:"modules,omitempty"`
 	Criteria    []Criterion `json:"criteria,omitempty"`
 
-	// Bound is the modules that the user set or approved. The agent may move
-	// Modules within it, and beyond it only with their approval.
+	// Bound is the modules that the user set or approved. The agent may change
+	// Modules within it, but needs the user's approval to go beyond it.
 	Bound []string `json:"bound,omitempty"`
 
 	// Card is the id of the kanban card that the task is tied to, and Board the folder of its board.
@@ -68,7 +68,7 @@ type Scope struct {
 // Explicit reports whether a scope was set.
 func (t *Task) Explicit() bool { return t != nil && t.Description != "" }
 
-// Title names the task for people.
+// Title returns the description, or a placeholder for an implicit task.
 func (t *Task) Title() string {
 	if t.Explicit() {
 		return t.Description
@@ -87,7 +87,8 @@ func query(s *session.Session, condition string, args ...any) ([]*Task, error) {
 		if err := rows.Scan(&t.ID, &t.Worktree, &t.Session, &t.State, &opened, &updated, &scope, &t.receipt); err != nil {
 			return err
 		}
-		t.Opened, t.Updated, tasks = time.UnixMilli(opened), time.UnixMilli(updated), append(tasks, t)
+		t.Opened, t.Updated = time.UnixMilli(opened), time.UnixMilli(updated)
+		tasks = append(tasks, t)
 		if scope == "" {
 			return nil
 		}
@@ -103,7 +104,7 @@ func first(tasks []*Task, err error) (*Task, error) {
 	return tasks[0], nil
 }
 
-// AllOpen returns the session's open tasks, one a worktree.
+// AllOpen returns the session's open tasks. It has at most one per worktree.
 func AllOpen(s *session.Session) ([]*Task, error) { return OpenIn(s, s.ID) }
 
 // OpenIn returns the open tasks of the session with the given id.
@@ -122,16 +123,21 @@ func In(tasks []*Task, root string) *Task {
 }
 
 // Current returns the loaded open task of the session in its worktree, or nil.
-// Without a session it is the one last worked on.
+// If the session has no id, it returns the task that was last worked on.
 func Current(s *session.Session) (*Task, error) {
-	t, err := first(query(s, "state = 'open' AND worktree = ?1 AND ?2 IN ('', session) ORDER BY updated DESC LIMIT 1", s.Project.Tree.Root, s.ID))
+	t, err := current(s)
 	if t == nil {
 		return nil, err
 	}
 	return t, t.Load(s)
 }
 
-// Recent returns the project's latest tasks, open or not. With a session, only its own.
+// current is like [Current], but does not load the task.
+func current(s *session.Session) (*Task, error) {
+	return first(query(s, "state = 'open' AND worktree = ?1 AND ?2 IN ('', session) ORDER BY updated DESC LIMIT 1", s.Project.Tree.Root, s.ID))
+}
+
+// Recent returns the project's latest tasks, open or not. If the session has an id, it returns only that session's.
 func Recent(s *session.Session, limit int) ([]*Task, error) {
 	return query(s, "?1 IN ('', session) ORDER BY updated DESC, rowid DESC LIMIT ?2", s.ID, limit)
 }
@@ -163,11 +169,11 @@ func (t *Task) Load(s *session.Session) (err error) {
 	return t.loadEntries(s)
 }
 
-// A Ref names a session's open task in a statement that may run later, when a
-// parallel hook has opened it.
+// A Ref identifies a session's open task without its id. A write that uses it
+// works even if a parallel hook opens the task only after the write was prepared.
 type Ref struct{ Session, Worktree string }
 
-// Ref names the task for as long as it is open.
+// Ref identifies the task for as long as it is open.
 func (t *Task) Ref() Ref { return Ref{t.Session, t.Worktree} }
 
 // ofOpenTask ends a statement whose first two arguments are a Ref.
@@ -194,8 +200,8 @@ func encode(value any) string {
 	return string(encoded)
 }
 
-// Close ends the task with its receipt. A scope that the user set holds for
-// the rest of the turn, so that finishing is no way round it.
+// Close ends the task with its receipt. A scope that the user set still applies for
+// the rest of the turn, so that the agent cannot escape it by finishing.
 func (t *Task) Close(s *session.Session, receipt *Receipt) []session.Op {
 	ops := []session.Op{statedb.Do("UPDATE tasks SET state = ?, receipt = ?, updated = ? WHERE id = ?",
 		string(receipt.State), encode(receipt), time.Now().UnixMilli(), t.ID)}
@@ -205,7 +211,7 @@ func (t *Task) Close(s *session.Session, receipt *Receipt) []session.Op {
 	return ops
 }
 
-// LingeringBound returns the user's modules of a task that closed in this turn.
+// LingeringBound returns the modules that the user set for a task that closed in this turn.
 func LingeringBound(s *session.Session) (bound []string) {
 	note.Bound.Load(s, &bound)
 	return bound
@@ -220,7 +226,7 @@ func (t *Task) StoredReceipt() *Receipt {
 	return receipt
 }
 
-// EndSession closes the session's implicit tasks. Its explicit ones wait to be taken up.
+// EndSession closes the session's implicit tasks. Its explicit ones stay open, so that they can be resumed.
 func EndSession(s *session.Session) []session.Op {
 	return []session.Op{note.Ended.Set(s),
 		statedb.Do("UPDATE tasks SET state = 'ended' WHERE session = ? AND state = 'open' AND scope = ''", s.ID)}

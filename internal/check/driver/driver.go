@@ -1,4 +1,4 @@
-// Package driver runs the checks, and tells a task's faults from those that were there before.
+// Package driver runs the checks, and separates the problems that a task introduced from those that were there before.
 package driver
 
 import (
@@ -19,7 +19,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// An Driver checks files of one worktree. It must be closed.
+// A Driver checks files of one worktree. It must be closed.
 type Driver struct {
 	session *session.Session
 	ws      *workspace.Workspace
@@ -30,7 +30,7 @@ type Driver struct {
 	waivedIn   map[string]int
 }
 
-// New returns an inspector that works until ctx ends, by the settings of a task. t may be nil.
+// New returns a Driver that works until ctx ends, with the settings of a task. t may be nil.
 func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Driver {
 	symbolMode := SymbolMode(s, t)
 	return &Driver{
@@ -43,7 +43,7 @@ func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Ta
 }
 
 // Close releases the driver's caches and passes the checks' notices on to the session.
-func (in *Driver) Close() { closeWorkspace(in.session, in.ws) }
+func (d *Driver) Close() { closeWorkspace(d.session, d.ws) }
 
 func newWorkspace(ctx context.Context, s *session.Session, tree worktree.Tree) *workspace.Workspace {
 	return &workspace.Workspace{
@@ -62,7 +62,7 @@ func closeWorkspace(s *session.Session, ws *workspace.Workspace) {
 	}
 }
 
-// Ignores reports whether the config keeps a path from all checks.
+// Ignores reports whether the config excludes a path from all checks.
 func Ignores(s *session.Session, path string) bool {
 	return scope.MatchListed(s.Project.Config.Checks.Ignore, path)
 }
@@ -71,16 +71,16 @@ func withoutIgnored(s *session.Session, findings []diagnostic.Finding) []diagnos
 	return slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return Ignores(s, f.Path) })
 }
 
-func (in *Driver) checksFor(path string) []*check.Check {
-	if Ignores(in.session, path) {
+func (d *Driver) checksFor(path string) []*check.Check {
+	if Ignores(d.session, path) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(in.checks), func(c *check.Check) bool { return !c.Applies(path) })
+	return slices.DeleteFunc(slices.Clone(d.checks), func(c *check.Check) bool { return !c.Applies(path) })
 }
 
 // Concerns reports whether any check would look at a path.
-func (in *Driver) Concerns(path string) bool {
-	return slices.ContainsFunc(in.checksFor(path), func(c *check.Check) bool { return in.looksAt(c, path) })
+func (d *Driver) Concerns(path string) bool {
+	return slices.ContainsFunc(d.checksFor(path), func(c *check.Check) bool { return d.looksAt(c, path) })
 }
 
 // A Step is a file before and after a change. Nil content is a file that does
@@ -91,38 +91,39 @@ type Step struct {
 	BeforeKnown   bool
 	Deleted       bool
 
-	// Own are the faults already known to be the task's. They stay so even if Before has them.
+	// Own are the problems already known to be the task's. They remain the task's even if Before has them.
 	Own []diagnostic.Finding
 
-	// Settled is set if Own was found in this very After.
+	// Settled is set if Own was found in exactly this After, so local checks need not run again.
 	Settled bool
 }
 
-// Introduced returns the faults that a step brought. With an error, those that
-// were found so far.
-func (in *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
+// Introduced returns the problems that a step introduced. With an error, it
+// returns those that were found so far.
+func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 	var findings []diagnostic.Finding
 	var errs []error
-	for _, c := range in.checksFor(step.Path) {
+	for _, c := range d.checksFor(step.Path) {
 		own := slices.DeleteFunc(slices.Clone(step.Own), func(f diagnostic.Finding) bool { return f.Check != c.Name })
 		if c.Local && step.Settled {
 			findings = append(findings, own...)
 			continue
 		}
 		// A syntax tree takes some 200 times the file's size, so a large one is left to the finish.
-		if !c.Local && in.session.InHook && max(len(step.After), len(step.Before)) > in.session.Project.Config.Checks.HookLimitKB<<10 {
+		if !c.Local && d.session.InHook && max(len(step.After), len(step.Before)) > d.session.Project.Config.Checks.HookLimitKB<<10 {
 			continue
 		}
-		found, err := in.runInMode(c, step, own)
+		found, err := d.runInMode(c, step, own)
 		if err != nil {
 			// They are kept, but this file or another may have fixed them since.
 			for i := range own {
 				own[i].Certain = false
 			}
-			found, errs = own, append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))
+			found = own
+			errs = append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))
 		}
 		findings = append(findings, found...)
-		// What else is wrong with a file that does not parse is guesswork.
+		// In a file that does not parse, the other checks could only guess.
 		if c.Local && slices.ContainsFunc(found, func(f diagnostic.Finding) bool { return f.Certain }) {
 			break
 		}
@@ -130,7 +131,7 @@ func (in *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 	return redacted(findings), errors.Join(errs...)
 }
 
-// redacted takes the secrets out of findings, in place.
+// redacted removes secrets from findings, in place.
 func redacted(findings []diagnostic.Finding) []diagnostic.Finding {
 	for i := range findings {
 		findings[i].Message, findings[i].Excerpt = redact.Text(findings[i].Message), redact.Text(findings[i].Excerpt)
@@ -141,28 +142,28 @@ func redacted(findings []diagnostic.Finding) []diagnostic.Finding {
 	return findings
 }
 
-func (in *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (findings []diagnostic.Finding, err error) {
+func (d *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (findings []diagnostic.Finding, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			debuglog.Panic("running the "+c.Name+" check", cause)
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	if err := in.ws.Context.Err(); err != nil {
+	if err := d.ws.Context.Err(); err != nil {
 		return nil, err
 	}
-	pass := &check.Pass{Workspace: in.ws, Path: step.Path, Content: step.After}
+	pass := &check.Pass{Workspace: d.ws, Path: step.Path, Content: step.After}
 	if step.After != nil {
 		if findings, err = c.Run(pass); errors.Is(err, check.ErrCannotTell) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
-		if findings, err = in.withoutOld(c, step, findings, own); err != nil {
+		if findings, err = d.withoutOld(c, step, findings, own); err != nil {
 			return nil, err
 		}
 	}
-	if c.RunChange == nil || step.Before == nil || step.After == nil && !step.Deleted {
+	if c.RunChange == nil || step.Before == nil || (step.After == nil && !step.Deleted) {
 		return findings, nil
 	}
 	caused, err := c.RunChange(pass, step.Before)
@@ -171,29 +172,31 @@ func (in *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (find
 
 // withoutOld drops the findings that the baseline has too. Without a baseline
 // none is certain.
-func (in *Driver) withoutOld(c *check.Check, step Step, findings, own []diagnostic.Finding) ([]diagnostic.Finding, error) {
-	// A finding that is more certain than when it was last seen must face the baseline again.
-	unsettled := func(f diagnostic.Finding) bool {
-		return !slices.ContainsFunc(own, func(known diagnostic.Finding) bool { return known.Key() == f.Key() && (known.Certain || !f.Certain) })
+func (d *Driver) withoutOld(c *check.Check, step Step, findings, own []diagnostic.Finding) ([]diagnostic.Finding, error) {
+	// A finding that is more certain than when it was last seen must be compared with the baseline again.
+	needsBaseline := func(f diagnostic.Finding) bool {
+		return !slices.ContainsFunc(own, func(known diagnostic.Finding) bool {
+			return known.Key() == f.Key() && (known.Certain || !f.Certain)
+		})
 	}
 	if !step.BeforeKnown {
 		for i, finding := range findings {
-			findings[i].Certain = finding.Certain && !unsettled(finding)
+			findings[i].Certain = finding.Certain && !needsBaseline(finding)
 		}
 		return findings, nil
 	}
-	if step.Before == nil || !slices.ContainsFunc(findings, unsettled) {
+	if step.Before == nil || !slices.ContainsFunc(findings, needsBaseline) {
 		return findings, nil
 	}
-	old, err := c.Run(&check.Pass{Workspace: in.ws, Path: step.Path, Content: step.Before})
+	old, err := c.Run(&check.Pass{Workspace: d.ws, Path: step.Path, Content: step.Before})
 	if errors.Is(err, check.ErrCannotTell) {
 		step.BeforeKnown = false
-		return in.withoutOld(c, step, findings, own)
+		return d.withoutOld(c, step, findings, own)
 	}
 	return slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !Has(own, f) && Has(old, f) }), err
 }
 
-// Has reports whether findings holds the same fault, on whatever line.
+// Has reports whether findings contains the same problem, on any line.
 func Has(findings []diagnostic.Finding, finding diagnostic.Finding) bool {
 	return slices.ContainsFunc(findings, func(f diagnostic.Finding) bool { return f.Key() == finding.Key() })
 }

@@ -28,7 +28,8 @@ func SymbolMode(s *session.Session, t *task.Task) string {
 
 // SetSymbolMode changes the mode for the session's task. The receipt shows it.
 func SetSymbolMode(s *session.Session, t *task.Task, mode string) error {
-	before, ref := SymbolMode(s, t), task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}
+	before := SymbolMode(s, t)
+	ref := task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}
 	if mode == before {
 		return nil
 	}
@@ -45,24 +46,24 @@ type Weight int
 const (
 	// Quiet findings are only listed in the receipt.
 	Quiet Weight = iota
-	// Hint findings are also told to the agent, once.
+	// Hint findings are also reported to the agent, once.
 	Hint
 	// Blocks findings keep the gate closed.
 	Blocks
 )
 
-// Class is the kind of fault, by which waivers are counted.
+// Class is the kind of problem, by which waivers are counted.
 func Class(finding diagnostic.Finding) string { return finding.Check + " " + finding.Kind }
 
 // Weigh applies the mode to a finding.
-func (in *Driver) Weigh(finding diagnostic.Finding) Weight {
+func (d *Driver) Weigh(finding diagnostic.Finding) Weight {
 	isSymbol := finding.Check == symbol.Check.Name
 	switch {
-	case isSymbol && in.symbolMode == Strict:
+	case isSymbol && d.symbolMode == Strict:
 		return Blocks
-	case isSymbol && in.symbolMode == Warn:
+	case isSymbol && d.symbolMode == Warn:
 		return Hint
-	case finding.Check != syntax.Check.Name && in.symbolMode == Adaptive && in.keepsBeingWaived(Class(finding)):
+	case finding.Check != syntax.Check.Name && d.symbolMode == Adaptive && d.keepsBeingWaived(Class(finding)):
 		return Quiet
 	case finding.Certain:
 		return Blocks
@@ -70,11 +71,11 @@ func (in *Driver) Weigh(finding diagnostic.Finding) Weight {
 	return Hint
 }
 
-// keepsBeingWaived counts tasks, not waivers, so that one task cannot talk a check into silence.
-func (in *Driver) keepsBeingWaived(class string) bool {
-	if in.waivedIn == nil {
-		in.waivedIn = history.TasksBySubject(in.session, history.Waived)
+// keepsBeingWaived counts tasks, not waivers, so that one task cannot silence a check.
+func (d *Driver) keepsBeingWaived(class string) bool {
+	if d.waivedIn == nil {
+		d.waivedIn = history.TasksBySubject(d.session, history.Waived)
 	}
-	threshold := in.session.Project.Config.Checks.QuietAfterWaivers
-	return threshold > 0 && in.waivedIn[class] >= threshold
+	threshold := d.session.Project.Config.Checks.QuietAfterWaivers
+	return threshold > 0 && d.waivedIn[class] >= threshold
 }

@@ -30,29 +30,29 @@ type Result struct {
 }
 
 // Survey checks files and folders, by default the whole worktree. With a
-// revision it reports only the faults that are new since then.
+// revision it reports only the problems that are new since then.
 func Survey(ctx context.Context, s *session.Session, targets []string, revision string) (Result, error) {
 	result := Result{Findings: []diagnostic.Finding{}}
 	paths, before, err := surveyed(ctx, s, targets, revision)
 	if err != nil {
 		return result, err
 	}
-	current, _ := task.Current(s) // without it the default mode holds
-	// Whoever asks for a check gets that of code in every mode.
-	in := New(ctx, s, s.Project.Tree, nil).In(mode.Mode{Code: true, Configuration: task.ModeOf(s, current).Configuration})
-	defer in.Close()
+	current, _ := task.Current(s) // without it the default mode applies
+	// An explicit request checks code in every mode.
+	d := New(ctx, s, s.Project.Tree, nil).In(mode.Mode{Code: true, Configuration: task.ModeOf(s, current).Configuration})
+	defer d.Close()
 	for _, path := range paths {
 		if ctx.Err() != nil {
 			return result, ctx.Err()
 		}
-		if in.Concerns(path) {
-			result.add(in, s.Project.Tree, path, before[path])
+		if d.Concerns(path) {
+			result.add(d, s.Project.Tree, path, before[path])
 		}
 	}
 	return result, nil
 }
 
-func (r *Result) add(in *Driver, tree worktree.Tree, path string, before []byte) {
+func (r *Result) add(d *Driver, tree worktree.Tree, path string, before []byte) {
 	step := Step{Path: path, BeforeKnown: true}
 	if worktree.Checkable(before) {
 		step.Before = before
@@ -63,18 +63,18 @@ func (r *Result) add(in *Driver, tree worktree.Tree, path string, before []byte)
 		step.Deleted = true
 	case errors.Is(err, textfile.ErrNotRegular):
 		return
-	case errors.Is(err, textfile.ErrTooLarge) || err == nil && textfile.IsBinary(step.After):
+	case errors.Is(err, textfile.ErrTooLarge) || (err == nil && textfile.IsBinary(step.After)):
 		r.Skipped = append(r.Skipped, path)
 		return
 	case err != nil:
 		r.Errors = append(r.Errors, err.Error())
 		return
 	case syntax.PastLimits(path, step.After):
-		r.Skipped = append(r.Skipped, path) // though the other checks may yet find something
+		r.Skipped = append(r.Skipped, path) // though the other checks may still find something
 	default:
 		r.Checked++
 	}
-	findings, err := in.Introduced(step)
+	findings, err := d.Introduced(step)
 	if err != nil {
 		r.Errors = append(r.Errors, path+": "+err.Error())
 	}
@@ -86,8 +86,10 @@ func (r *Result) add(in *Driver, tree worktree.Tree, path string, before []byte)
 	}
 }
 
-// surveyed returns the files to check and, with a revision, what they held there.
-func surveyed(ctx context.Context, s *session.Session, targets []string, revision string) (paths []string, before map[string][]byte, err error) {
+// surveyed returns the files to check and, with a revision, their content in it.
+func surveyed(
+	ctx context.Context, s *session.Session, targets []string, revision string,
+) (paths []string, before map[string][]byte, err error) {
 	var files, folders []string
 	for _, target := range targets {
 		absolute := project.Resolve(project.Absolute(s.Project.Start, target))

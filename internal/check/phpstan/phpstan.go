@@ -1,6 +1,6 @@
 // Package phpstan runs PHPStan on changed files and keeps the errors that the
-// change brought. PHPStan loads the project's code, so the caller must have the
-// person's approval of Command before it calls NewErrors.
+// change introduced. PHPStan loads the project's code, so the caller must have the
+// user's approval of Command before it calls NewErrors.
 package phpstan
 
 import (

@@ -36,7 +36,7 @@ var places = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`@anonymous.*?\.php:\d+|AnonymousClass[0-9a-f]{32}|\S*[/\\]\S*\.php(:\d+)?|\bline \d+`)
 })
 
-// gist is the text without the paths and lines that some messages hold.
+// gist is the text without the paths and line numbers that some messages contain.
 func (m message) gist() string { return places().ReplaceAllString(m.text, "…") }
 
 // analyse returns the errors by absolute path.
@@ -90,8 +90,9 @@ func readReport(result process.Result) (map[string][]message, error) {
 		for _, entry := range file.Get("messages").Array() {
 			m := message{
 				text: entry.Get("message").Str, identifier: entry.Get("identifier").Str,
-				line: int(entry.Get("line").Int()), severe: entry.Get("identifier").Str == "phpstan.parse" || strings.HasPrefix(entry.Get("message").Str, "Syntax error"),
+				line: int(entry.Get("line").Int()),
 			}
+			m.severe = m.identifier == "phpstan.parse" || strings.HasPrefix(m.text, "Syntax error")
 			if !isAboutIgnoring(m.text) && (!inTrait || !slices.Contains(byPath[path], m)) {
 				byPath[path] = append(byPath[path], m)
 			}
@@ -100,7 +101,7 @@ func readReport(result process.Result) (map[string][]message, error) {
 	return byPath, nil
 }
 
-// isAboutIgnoring spots complaints about the configuration's patterns. Those go
+// isAboutIgnoring recognises errors about the configuration's ignore patterns. Those match
 // by path, so a copy of the old content could never show that they are old.
 func isAboutIgnoring(text string) bool { return strings.HasPrefix(text, "Ignored error") }
 

@@ -8,7 +8,7 @@ import (
 	"chainguard/internal/task"
 )
 
-// endpoints wants a passing request where a base URL is set and routes changed.
+// endpoints requires a passing request if a base URL is set and routes changed.
 func (r *Review) endpoints() {
 	routes, err := endpoint.RoutesOf(r.session, r.Task)
 	if err != nil {

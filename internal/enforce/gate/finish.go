@@ -25,7 +25,7 @@ import (
 const ReceiptItems = 30
 
 // Finish closes a task that has nothing open, or with force as unproven, and
-// returns its receipt. Changes that reach other code must be confirmed, and t stays
+// returns its receipt. Changes that affect other code must be confirmed, and t stays
 // open until they are. The error of a refusal says what to do.
 func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, force bool) (string, error) {
 	if err := track.Sweep(ctx, s, t); err != nil {
@@ -78,11 +78,13 @@ func (r *Review) lastQuestions() string {
 	var questions []string
 	// Without hooks, only the agent knows whether it forgot to track a file.
 	if r.session.Hookless && len(r.doubtful) > 0 {
-		questions = append(questions, "Not tracked, and faulty or off limits: "+words.Line(words.Some(r.doubtful, ReceiptItems, ", "), 1500)+
+		questions = append(questions, "Not tracked, and with problems or off limits: "+
+			words.Line(words.Some(r.doubtful, ReceiptItems, ", "), 1500)+
 			". Pass those that you changed to chainguard_track_batch. If none is yours, call again with confirmed.")
 	}
 	if r.confirmImpact && r.session.Project.Config.Gate.ConfirmImpact {
-		questions = append(questions, "Look at what the changes reach, then call again with confirmed.\n- "+strings.Join(r.Receipt.Impact, "\n- "))
+		questions = append(questions, "Look at what the changes affect, then call again with confirmed.\n- "+
+			strings.Join(r.Receipt.Impact, "\n- "))
 	}
 	return strings.Join(questions, "\n")
 }
@@ -103,7 +105,8 @@ func (r *Review) otherWorktrees(ctx context.Context) error {
 		}
 		r.hint(fmt.Sprintf("in the worktree %s (task %s): %s", other.Worktree, other.ID, review.Receipt.Line()))
 		for _, item := range review.Items {
-			r.open(Item{Text: "In the worktree " + other.Worktree + ": " + item.Text, Remedy: item.Remedy + " Tools reach it through working_dir."})
+			r.open(Item{Text: "In the worktree " + other.Worktree + ": " + item.Text,
+				Remedy: item.Remedy + " Tools reach it through working_dir."})
 		}
 	}
 	return err
@@ -124,7 +127,7 @@ func (r *Review) requirementsReminder() string {
 	if len(documents) == 0 {
 		return ""
 	}
-	return "\nCheck the work against " + words.Some(documents, 5, ", ") + ", and update what it outdates."
+	return "\nCheck the work against " + words.Some(documents, 5, ", ") + ", and update what is now out of date."
 }
 
 // WaiverRequests is what the user must approve before the named items are
@@ -152,7 +155,7 @@ func WaiverRequests(t *task.Task, names []string) []approval.Request {
 	return requests
 }
 
-// Waive lets the open items with the given ids or paths pass. The receipt shows the reason.
+// Waive waives the open items with the given ids or paths. The receipt shows the reason.
 func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string, reason string) (string, error) {
 	if strings.TrimSpace(reason) == "" {
 		return "", errors.New("a waiver needs a reason, which the receipt will show")
@@ -170,8 +173,10 @@ func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string
 		before := len(ops)
 		for _, item := range waivable {
 			if item.ID == name || item.Path == name {
-				ops = append(ops, t.Ref().Set(task.Waiver, item.ID, reason), history.Add(s, history.Waived, item.Class, item.Text+" Reason: "+reason))
-				waived, releasesConfig = append(waived, item.Text), releasesConfig || item.ID == protectedID(project.ConfigPath)
+				ops = append(ops, t.Ref().Set(task.Waiver, item.ID, reason),
+					history.Add(s, history.Waived, item.Class, item.Text+" Reason: "+reason))
+				waived = append(waived, item.Text)
+				releasesConfig = releasesConfig || item.ID == protectedID(project.ConfigPath)
 			}
 		}
 		if len(ops) == before && len(waivable) == 0 {

@@ -43,7 +43,7 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 		return Decision{}, err
 	}
 	used := note.Continuations(s, stop.PromptID, stop.Continued)
-	var held []Item
+	var blockers []Item
 	var lines []string
 	var ops []session.Op
 	for _, t := range tasks {
@@ -58,17 +58,21 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 		items, marks := review.blocking(stop, used < s.Project.Config.Gate.MaxContinuations)
 		ops = append(ops, marks...)
 		if len(items) > 0 && s.Project.Config.ObserveOnly {
-			ops, items = append(ops, history.Add(s, history.Observed, "Stop", Instructions(items))), nil
+			ops = append(ops, history.Add(s, history.Observed, "Stop", Instructions(items)))
+			items = nil
 		}
-		if held = append(held, items...); len(items) == 0 {
+		blockers = append(blockers, items...)
+		if len(items) == 0 {
 			line, closing := review.release(ctx)
-			lines, ops = append(lines, line...), append(ops, closing...)
+			lines = append(lines, line...)
+			ops = append(ops, closing...)
 		}
 	}
 	decision := Decision{Receipt: strings.Join(lines, "\n")}
-	if len(held) > 0 {
-		decision.Continue = "Chainguard: this is not done yet.\n" + Instructions(held)
-		ops = append(ops, note.SetContinuations(s, stop.PromptID, used+1), history.Add(s, history.Continued, "Stop", Instructions(held)))
+	if len(blockers) > 0 {
+		decision.Continue = "Chainguard: this is not done yet.\n" + Instructions(blockers)
+		ops = append(ops, note.SetContinuations(s, stop.PromptID, used+1),
+			history.Add(s, history.Continued, "Stop", Instructions(blockers)))
 	}
 	// A continuation that cannot be counted could go on for ever.
 	if err := s.DB.WriteNow(ops...); err != nil {
@@ -77,9 +81,10 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 	return decision, nil
 }
 
-// blocking returns the items for which the turn is continued, and what to remember of that.
-func (r *Review) blocking(stop Stop, mayContinue bool) (held []Item, ops []session.Op) {
-	t, state := r.Task, r.Task.Fingerprint()
+// blocking returns the items for which the turn is continued, and the marks that record the decision.
+func (r *Review) blocking(stop Stop, mayContinue bool) (blockers []Item, ops []session.Op) {
+	t := r.Task
+	state := t.Fingerprint()
 	if t.WasDecided(state) {
 		return nil, nil
 	}
@@ -88,24 +93,25 @@ func (r *Review) blocking(stop Stop, mayContinue bool) (held []Item, ops []sessi
 		switch {
 		case !mayContinue || item.Urgency == AtFinish:
 		case item.Urgency == EveryTurn:
-			held = append(held, item)
+			blockers = append(blockers, item)
 		case t.WasAsked(item.Class):
 		case asksQuestion(stop.LastMessage):
 			postponed = true
 		default:
-			held, ops = append(held, item), append(ops, t.Ref().MarkAsked(item.Class))
+			blockers = append(blockers, item)
+			ops = append(ops, t.Ref().MarkAsked(item.Class))
 		}
 	}
-	if len(held) > 0 {
+	if len(blockers) > 0 {
 		ops = append(ops, t.Ref().MarkContinued(state))
 	}
-	if len(held) > 0 || !postponed {
+	if len(blockers) > 0 || !postponed {
 		ops = append(ops, t.Ref().MarkDecided(state))
 	}
-	return held, ops
+	return blockers, ops
 }
 
-// release returns the receipt line, if it has news, and closes an implicit task that is over.
+// release returns the receipt line, if it says something new, and closes an implicit task that is over.
 func (r *Review) release(ctx context.Context) (lines []string, ops []session.Op) {
 	t, receipt := r.Task, r.Receipt
 	proven := receipt.Tests == task.Passed ||
@@ -113,8 +119,10 @@ func (r *Review) release(ctx context.Context) (lines []string, ops []session.Op)
 	line := "Chainguard: " + receipt.Line()
 	shown := string(worktree.VersionOf([]byte(line + string(t.Fingerprint()))))
 	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
-	if (proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0) && started && t.Mark(task.ShownMark) != shown {
-		lines, ops = []string{line}, []session.Op{t.Ref().SetMark(task.ShownMark, shown)}
+	noteworthy := proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0
+	if noteworthy && started && t.Mark(task.ShownMark) != shown {
+		lines = []string{line}
+		ops = []session.Op{t.Ref().SetMark(task.ShownMark, shown)}
 	}
 	switch {
 	case t.Explicit():
@@ -134,13 +142,15 @@ func Instructions(items []Item) string {
 	for _, item := range items {
 		line := "- " + words.Line(item.Text, 300)
 		if item.ID != "" {
-			line, waivable = "- ["+item.ID+"] "+words.Line(item.Text, 300), append(waivable, strconv.Quote(item.ID))
+			line = "- [" + item.ID + "] " + words.Line(item.Text, 300)
+			waivable = append(waivable, strconv.Quote(item.ID))
 		}
 		lines = append(lines, sentence(line)+" "+item.Remedy)
 	}
 	text := words.Clip(words.Some(lines, maxItemsShown, "\n"), 2000)
 	if len(waivable) > 0 {
-		text += fmt.Sprintf("\nIf one is intended or mistaken, call chainguard_validate with status PASS, waive [%s] and the reason as note; the user will see it.", waivable[0])
+		text += fmt.Sprintf("\nIf one is intended or mistaken, call chainguard_validate with status PASS, "+
+			"waive [%s] and the reason as note; the user will see it.", waivable[0])
 	}
 	return text
 }
@@ -177,5 +187,5 @@ func asksQuestion(message string) bool {
 
 func isList(paragraph string) bool {
 	marker, _, _ := strings.Cut(paragraph, " ")
-	return marker == "-" || marker == "*" || len(marker) <= 3 && strings.ContainsAny(marker[len(marker)-1:], ".)")
+	return marker == "-" || marker == "*" || (len(marker) <= 3 && strings.ContainsAny(marker[len(marker)-1:], ".)"))
 }

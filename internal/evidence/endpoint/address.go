@@ -1,6 +1,6 @@
 // Package endpoint knows where the running application is, which hosts need a
-// person's approval, which files serve requests, and what requests have proven.
-// Hooks link it, so it sends nothing; package web does.
+// user's approval, which files serve requests, and what requests have proven.
+// Hooks link it, so it sends nothing; package httpclient does.
 package endpoint
 
 import (
@@ -21,7 +21,7 @@ import (
 
 const maxURLLength = 8000
 
-// Parse reads an absolute http or https URL. Its errors never repeat the text, which may hold a secret.
+// Parse reads an absolute http or https URL. Its errors never repeat the text, which may contain a secret.
 func Parse(text string) (*url.URL, error) {
 	if len(text) > maxURLLength {
 		return nil, fmt.Errorf("the URL is longer than %d bytes", maxURLLength)
@@ -30,19 +30,21 @@ func Parse(text string) (*url.URL, error) {
 	switch {
 	case err != nil:
 		return nil, errors.New("the URL cannot be read; look for a bad port, % escape or control character")
-	case u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+	case (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "":
 		return nil, errors.New("the URL must start with http:// or https:// and a host, as in http://localhost:8000")
 	case u.User != nil:
-		return nil, errors.New("the URL must not hold a user or password; use chainguard_login or an Authorization header")
+		return nil, errors.New("the URL must not contain a user or password; use chainguard_login or an Authorization header")
 	case strings.ContainsFunc(u.Host, func(r rune) bool { return r > '~' }):
 		return nil, errors.New("write the URL's host in ASCII (its xn-- form), so that a user can tell it from a look-alike")
 	}
-	u.Host, u.Fragment, u.RawQuery = strings.ToLower(u.Host), "", EscapeQuery(u.RawQuery)
+	u.Host = strings.ToLower(u.Host)
+	u.Fragment = ""
+	u.RawQuery = EscapeQuery(u.RawQuery)
 	u.Path = cmp.Or(u.Path, "/")
 	return u, nil
 }
 
-// EscapeQuery escapes what may not stand in a request line, and leaves the rest as it was written.
+// EscapeQuery escapes what is not allowed in a request line, and leaves the rest as it was written.
 func EscapeQuery(query string) string {
 	var escaped []byte
 	for _, c := range []byte(query) {
@@ -82,7 +84,8 @@ func Resolve(s *session.Session, text string) (*url.URL, error) {
 	if base == nil {
 		return nil, errors.New("no base URL is set; call chainguard_set_base_url, or give a whole URL")
 	}
-	path, prefix := "/"+strings.TrimLeft(text, "/"), strings.TrimRight(base.EscapedPath(), "/")
+	path := "/" + strings.TrimLeft(text, "/")
+	prefix := strings.TrimRight(base.EscapedPath(), "/")
 	if bare, _, _ := strings.Cut(path, "?"); !strings.HasPrefix(bare+"/", prefix+"/") {
 		path = prefix + path
 	}
@@ -107,7 +110,7 @@ func ParseBase(text string) (*url.URL, error) {
 	text = withScheme(text)
 	base, err := Parse(text)
 	if err == nil && (base.RawQuery != "" || redact.Text(text) != text) {
-		return nil, errors.New("a base URL is stored, so it may hold no query and no secret")
+		return nil, errors.New("a base URL is stored, so it may contain no query and no secret")
 	}
 	return base, err
 }
@@ -145,9 +148,9 @@ func Origin(u *url.URL) string {
 	return "http://" + strings.TrimSuffix(u.Host, ":80")
 }
 
-// sameServer takes localhost and 127.0.0.1 on one port for the same application.
+// sameServer treats localhost and 127.0.0.1 on one port as the same application.
 func sameServer(a, b *url.URL) bool {
-	return Origin(a) == Origin(b) || IsLoopback(a.Hostname()) && IsLoopback(b.Hostname()) && a.Port() == b.Port()
+	return Origin(a) == Origin(b) || (IsLoopback(a.Hostname()) && IsLoopback(b.Hostname()) && a.Port() == b.Port())
 }
 
 // HostRequests is what the user must approve before a request goes to u.

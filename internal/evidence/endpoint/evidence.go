@@ -12,8 +12,8 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// tried entries are keyed by the routes' content and the request. The value is the exchange's Line.
-const tried task.EntryKind = "request"
+// Entries of this kind record requests. They are keyed by the routes' content and the request. The value is the exchange's Line.
+const requestEntry task.EntryKind = "request"
 
 const passedPrefix = "passed: "
 
@@ -36,7 +36,9 @@ func RoutesOf(s *session.Session, t *task.Task) (Routes, error) {
 	if base == nil {
 		return Routes{}, err
 	}
-	routes, tree, kinds := Routes{Base: base, task: t}, s.Project.TreeAt(t.Worktree), classifier{}
+	routes := Routes{Base: base, task: t}
+	tree := s.Project.TreeAt(t.Worktree)
+	kinds := classifier{}
 	var state []string
 	for _, change := range t.Changes {
 		if !change.Certain || change.Undone() || t.Exempts(s, change) {
@@ -48,7 +50,8 @@ func RoutesOf(s *session.Session, t *task.Task) (Routes, error) {
 		}
 		// Taking the last route out of a file changes the routes too.
 		if before, _ := tree.Copy(change.Origin); kinds.serves(change.Path, content) || kinds.serves(change.Path, before) {
-			routes.Files, state = append(routes.Files, change.Path), append(state, fmt.Sprintf("%s\x00%s\x00", change.Path, now))
+			routes.Files = append(routes.Files, change.Path)
+			state = append(state, fmt.Sprintf("%s\x00%s\x00", change.Path, now))
 		}
 	}
 	slices.Sort(state)
@@ -58,16 +61,17 @@ func RoutesOf(s *session.Session, t *task.Task) (Routes, error) {
 
 // Record notes an exchange that began when the routes were looked at. Only one
 // that the application at the base URL answered is evidence.
-func (r Routes) Record(s *session.Session, x *Exchange, fault string) error {
-	ops := []session.Op{history.Add(s, history.Requested, Origin(x.URL), x.Line(fault))}
+func (r Routes) Record(s *session.Session, x *Exchange, problem string) error {
+	ops := []session.Op{history.Add(s, history.Requested, Origin(x.URL), x.Line(problem))}
 	if r.Base != nil && sameServer(r.Base, x.URL) && sameServer(r.Base, x.Final) {
 		// With the status in the key, a request that is refused as it should be does not displace one that passed.
-		key := fmt.Sprintf("%s %s", r.content, worktree.VersionOf(fmt.Append(nil, x.Name, x.Status, fault == "")))
-		ops = append(ops, r.task.Ref().Set(tried, key, x.Line(fault)))
+		key := fmt.Sprintf("%s %s", r.content, worktree.VersionOf(fmt.Append(nil, x.Name, x.Status, problem == "")))
+		ops = append(ops, r.task.Ref().Set(requestEntry, key, x.Line(problem)))
 		// A pass that a server error follows may have come from the code before a reload.
 		for _, entry := range r.task.Entries {
-			if x.Status >= 500 && entry.Kind == tried && strings.HasPrefix(entry.Key, r.content) && strings.HasPrefix(entry.Value, passedPrefix+x.Name+" answered ") {
-				ops = append(ops, r.task.Ref().Set(tried, entry.Key, "withdrawn after a server error: "+x.Name))
+			sameRoutes := entry.Kind == requestEntry && strings.HasPrefix(entry.Key, r.content)
+			if x.Status >= 500 && sameRoutes && strings.HasPrefix(entry.Value, passedPrefix+x.Name+" answered ") {
+				ops = append(ops, r.task.Ref().Set(requestEntry, entry.Key, "withdrawn after a server error: "+x.Name))
 			}
 		}
 	}
@@ -75,7 +79,7 @@ func (r Routes) Record(s *session.Session, x *Exchange, fault string) error {
 }
 
 // Evidence returns what requests say about the routes as they are, and the
-// requests that were made of them, oldest first.
+// requests that were sent to them, oldest first.
 func (r Routes) Evidence() (evidence task.Evidence, lines []string) {
 	evidence = task.NoEvidence
 	if r.Base == nil {
@@ -84,17 +88,19 @@ func (r Routes) Evidence() (evidence task.Evidence, lines []string) {
 	for _, entry := range r.task.Entries {
 		passed := strings.HasPrefix(entry.Value, passedPrefix)
 		switch {
-		case entry.Kind != tried:
+		case entry.Kind != requestEntry:
 		case !strings.HasPrefix(entry.Key, r.content):
 			if passed && evidence == task.NoEvidence {
 				evidence = task.Stale
 			}
 		case passed:
-			evidence, lines = task.Passed, append(lines, entry.Value)
+			evidence = task.Passed
+			lines = append(lines, entry.Value)
 		case evidence == task.Passed:
 			lines = append(lines, entry.Value)
 		default:
-			evidence, lines = task.Failed, append(lines, entry.Value)
+			evidence = task.Failed
+			lines = append(lines, entry.Value)
 		}
 	}
 	return evidence, lines

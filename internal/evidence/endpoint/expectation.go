@@ -51,7 +51,7 @@ type Exchange struct {
 	Wall Wall
 }
 
-// A Wall is a way of asking for a login.
+// A Wall is a way in which a response demands a login.
 type Wall string
 
 // The walls.
@@ -64,16 +64,18 @@ const (
 
 // Fault says why an exchange does not meet the expectation, or is "" if it does.
 func (e Expectation) Fault(x *Exchange) string {
-	status, found := x.Status, e.Text == "" || contains(x.Body, e.Text) || strings.Contains(x.Visible, e.Text)
+	status := x.Status
+	found := e.Text == "" || contains(x.Body, e.Text) || strings.Contains(x.Visible, e.Text)
 	if e.WantsRedirect() {
-		status, found = x.First, strings.Contains(x.Location, e.Text)
+		status = x.First
+		found = strings.Contains(x.Location, e.Text)
 	}
 	switch {
 	case x.Status >= 500:
 		return "a server error proves nothing"
-	case x.Wall != "" && !e.foresees(x, found):
+	case x.Wall != "" && !e.expectsWall(x, found):
 		return string(x.Wall)
-	case !e.WantsRedirect() && x.lostItsMethod():
+	case !e.WantsRedirect() && x.redirectedToGet():
 		return "the redirect made a GET of it, so it was not carried out; send it to the URL that it ended at"
 	case e.Status != 0 && status != e.Status:
 		return fmt.Sprintf("expected %d", e.Status)
@@ -85,15 +87,15 @@ func (e Expectation) Fault(x *Exchange) string {
 	return ""
 }
 
-// lostItsMethod recognises a write that was only pointed to its proper address, such as the one with a final slash.
-func (x *Exchange) lostItsMethod() bool {
+// redirectedToGet recognises a write that was only redirected to its canonical URL, such as the one with a final slash.
+func (x *Exchange) redirectedToGet() bool {
 	const movedPermanently = 301
 	return x.First == movedPermanently && x.Method != "GET" && x.Method != "HEAD" &&
 		strings.TrimRight(x.URL.Path, "/") == strings.TrimRight(x.Final.Path, "/")
 }
 
-// foresees reports whether the wall that an exchange met is the answer that was asked for.
-func (e Expectation) foresees(x *Exchange, textFound bool) bool {
+// expectsWall reports whether the demand for a login is the response that was expected.
+func (e Expectation) expectsWall(x *Exchange, textFound bool) bool {
 	named := e.Text != "" && textFound
 	switch x.Wall {
 	case LoginForm:
@@ -115,7 +117,7 @@ func contains(body, text string) bool {
 	return strings.Contains(body, tight) || strings.Contains(Unescaped(body), text) || strings.Contains(Unescaped(body), tight)
 }
 
-// Unescaped spells out what JSON need not escape: Django writes é as \u00e9, and Laravel / as \/. Other text stays as it is.
+// Unescaped undoes the optional escapes in JSON: Django writes é as \u00e9, and Laravel / as \/. Other text stays as it is.
 func Unescaped(body string) string {
 	if !strings.Contains(body, `\`) || !json.Valid([]byte(body)) {
 		return body
@@ -145,15 +147,15 @@ func compact(text string) string {
 }
 
 // Line is the exchange and its verdict in a few words.
-func (x *Exchange) Line(fault string) string {
+func (x *Exchange) Line(problem string) string {
 	status := strconv.Itoa(x.Status)
 	if x.First != x.Status {
 		status = fmt.Sprintf("%d, then %d", x.First, x.Status)
 	}
-	if fault == "" {
+	if problem == "" {
 		return fmt.Sprintf("%s%s answered %s", passedPrefix, x.Name, status)
 	}
-	return fmt.Sprintf("failed: %s answered %s; %s", x.Name, status, fault)
+	return fmt.Sprintf("failed: %s answered %s; %s", x.Name, status, problem)
 }
 
 // A Check is a criterion's check of the form METHOD URL [DATA] -> STATUS [contains TEXT].
@@ -174,23 +176,26 @@ func ParseCheck(source string) (Check, bool) {
 	var rest string
 	c.Method, rest = firstWord(source)
 	c.Target, rest = firstWord(rest)
-	if !slices.Contains(strings.Fields(Methods), c.Method) || !strings.HasPrefix(c.Target, "/") && !IsURL(c.Target) {
+	if !slices.Contains(strings.Fields(Methods), c.Method) || (!strings.HasPrefix(c.Target, "/") && !IsURL(c.Target)) {
 		return Check{}, false
 	}
 	for _, arrow := range []string{" -> ", " => ", " → "} {
 		if data, after, found := strings.Cut(" "+rest, arrow); found {
-			c.Data, rest = strings.TrimSpace(data), after
+			c.Data = strings.TrimSpace(data)
+			rest = after
 			break
 		}
 	}
 	word, after := firstWord(rest)
 	if status, err := strconv.Atoi(word); err == nil && status >= 100 && status < 600 {
-		c.Status, rest = status, after
+		c.Status = status
+		rest = after
 	}
 	if word, after = firstWord(rest); word == "contains" {
 		rest = after
 	}
-	if c.Text = rest; len(rest) > 1 && strings.ContainsAny(rest[:1], `"'`) && strings.Index(rest[1:], rest[:1]) == len(rest)-2 {
+	c.Text = rest
+	if len(rest) > 1 && strings.ContainsAny(rest[:1], `"'`) && strings.Index(rest[1:], rest[:1]) == len(rest)-2 {
 		c.Text = rest[1 : len(rest)-1]
 	}
 	return c, true
@@ -229,7 +234,8 @@ func Verdicts(s *session.Session, t *task.Task, x *Exchange) map[string]bool {
 	verdicts := map[string]bool{}
 	for _, check := range Checks(t) {
 		u, err := Resolve(s, check.Target)
-		if err != nil || check.Method != x.Method || !sameServer(u, x.URL) || u.RequestURI() != x.URL.RequestURI() || !sameData(check.Data, x.Data) {
+		if err != nil || check.Method != x.Method || !sameServer(u, x.URL) || u.RequestURI() != x.URL.RequestURI() ||
+			!sameData(check.Data, x.Data) {
 			continue
 		}
 		// A redirect that was not followed says nothing about the page behind it.
@@ -240,7 +246,7 @@ func Verdicts(s *session.Session, t *task.Task, x *Exchange) map[string]bool {
 	return verdicts
 }
 
-// sameData lets a check that names no data stand for any.
+// sameData compares request bodies. A check that names no data matches any.
 func sameData(bound, sent string) bool {
 	var a, b any
 	if json.Unmarshal([]byte(bound), &a) == nil && json.Unmarshal([]byte(sent), &b) == nil {

@@ -56,7 +56,7 @@ type Record struct {
 
 	id        int64
 	signature string
-	files     string // those that failed or fixed it, one a line
+	files     string // those that failed or fixed it, one per line
 
 	// awaits names what must pass for the error to count as fixed. Until then,
 	// versions has the task's files as they were, and commands what has run since.
@@ -90,7 +90,7 @@ func open(s *session.Session) (memory, error) {
 	return memory{db, s}, err
 }
 
-// release spares a hook, which is about to exit, the sync of a Close.
+// release closes the database. In a hook, which is about to exit, it skips the sync.
 func (m memory) release() {
 	if m.session.InHook {
 		m.Abandon()
@@ -105,7 +105,8 @@ func (m memory) query(condition string, args ...any) ([]Record, error) {
 		var r Record
 		var at int64
 		var versions []byte
-		if err := rows.Scan(&r.id, &at, &r.Kind, &r.Subject, &r.Message, &r.signature, &r.awaits, &versions, &r.commands, &r.files, &r.Fix, &r.Lesson); err != nil {
+		if err := rows.Scan(&r.id, &at, &r.Kind, &r.Subject, &r.Message, &r.signature,
+			&r.awaits, &versions, &r.commands, &r.files, &r.Fix, &r.Lesson); err != nil {
 			return err
 		}
 		r.Date = time.UnixMilli(at).Format(time.DateOnly)
@@ -118,11 +119,12 @@ func (m memory) query(condition string, args ...any) ([]Record, error) {
 
 func (m memory) insert(root string, r Record) sqlite.Op {
 	versions, _ := json.Marshal(r.versions) // strings always marshal
-	return sqlite.Do(`INSERT INTO errors(at, kind, subject, message, signature, session, worktree, awaits, versions, files, lesson) VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	return sqlite.Do(`INSERT INTO errors(at, kind, subject, message, signature, session, worktree, awaits, versions, files, lesson)
+		VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		time.Now().UnixMilli(), r.Kind, r.Subject, r.Message, r.signature, m.session.ID, root, r.awaits, string(versions), r.files, r.Lesson)
 }
 
-// prune drops old errors, but none that somebody explained.
+// prune drops old errors, but none that someone explained.
 func (m memory) prune() sqlite.Op {
 	return sqlite.Do("DELETE FROM errors WHERE lesson = '' AND (at < ? OR id <= (SELECT max(id) FROM errors) - ?)",
 		time.Now().AddDate(0, 0, -m.session.Project.Config.History.KeepDays).UnixMilli(), maxRecords)

@@ -31,14 +31,17 @@ func (w Witness) offer(m memory, failures []Record) ([]string, error) {
 	var ops []session.Op
 	shown := note.Shown(w.Session, w.Agent)
 	for _, failure := range failures {
-		earlier, err := m.query(`signature = ? AND kind != ?2 AND (fix != '' OR lesson != '') OR kind = ?2 ORDER BY kind = ?2, lesson = '', id DESC`, failure.signature, kindLesson)
+		earlier, err := m.query(`(signature = ? AND kind != ?2 AND (fix != '' OR lesson != '')) OR kind = ?2
+			ORDER BY kind = ?2, lesson = '', id DESC`, failure.signature, kindLesson)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range earlier {
 			key := "fix " + task.ItemID(r.Fix+r.Lesson)
 			if len(offers) < w.Offers && !shown[key] && r.fits(failure) {
-				offers, ops, shown[key] = append(offers, r.advice()), append(ops, note.MarkShown(w.Session, w.Agent, key)), true
+				offers = append(offers, r.advice())
+				ops = append(ops, note.MarkShown(w.Session, w.Agent, key))
+				shown[key] = true
 			}
 		}
 	}
@@ -49,8 +52,8 @@ func (r Record) fits(failure Record) bool {
 	if r.Kind != kindLesson {
 		return !isGeneric(r.signature)
 	}
-	// A lesson of its own has the error's type as its message, and a file pattern as its subject.
-	return (r.Subject != "" && r.Message != "" || !isGeneric(r.signature)) && failure.isAbout(r.Subject, r.Message)
+	// A standalone lesson has the error's type as its message, and a file pattern as its subject.
+	return ((r.Subject != "" && r.Message != "") || !isGeneric(r.signature)) && failure.isAbout(r.Subject, r.Message)
 }
 
 func (r Record) advice() string {
@@ -67,9 +70,11 @@ func (r Record) advice() string {
 // isAbout reports whether an error fits a file pattern and a type, either of which may be empty.
 func (r Record) isAbout(pattern, errorType string) bool {
 	inFile := func(file string) bool {
-		return strings.Contains(file, pattern) || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern, path.Base(file))
+		return strings.Contains(file, pattern) || doublestar.MatchUnvalidated(pattern, file) ||
+			doublestar.MatchUnvalidated(pattern, path.Base(file))
 	}
-	mentioned := strings.FieldsFunc(r.files+" "+r.Subject+" "+r.Message, func(c rune) bool { return strings.ContainsRune(" \n:\"'(),", c) })
+	mentioned := strings.FieldsFunc(r.files+" "+r.Subject+" "+r.Message,
+		func(c rune) bool { return strings.ContainsRune(" \n:\"'(),", c) })
 	return (pattern == "" || slices.ContainsFunc(append(lines(r.files), mentioned...), inFile)) &&
 		strings.Contains(strings.ToLower(r.Kind+" "+r.Subject+" "+r.Message), strings.ToLower(errorType))
 }
@@ -84,12 +89,13 @@ type Lesson struct {
 // Learn adds a lesson to the session's latest error that fits, or else keeps it by itself.
 func Learn(s *session.Session, lesson Lesson) (string, error) {
 	text := tidy(s.Project.Secrets(), lesson.Resolution, maxLesson+1)
-	pattern, errorType := tidy(s.Project.Secrets(), lesson.FilePattern, maxMessage), tidy(s.Project.Secrets(), lesson.ErrorType, maxMessage)
+	pattern := tidy(s.Project.Secrets(), lesson.FilePattern, maxMessage)
+	errorType := tidy(s.Project.Secrets(), lesson.ErrorType, maxMessage)
 	switch {
 	case text == "":
 		return "", errors.New("resolution is empty; say what fixed the error, and why")
 	case len([]rune(text)) > maxLesson:
-		return "", fmt.Errorf("resolution is longer than %d characters; give the cause and the cure in a few sentences", maxLesson)
+		return "", fmt.Errorf("resolution is longer than %d characters; give the cause and the fix in a few sentences", maxLesson)
 	}
 	if err := glob.Check(pattern); err != nil {
 		return "", fmt.Errorf("file_pattern %q %w", pattern, err)
@@ -105,10 +111,12 @@ func Learn(s *session.Session, lesson Lesson) (string, error) {
 	}
 	if i := slices.IndexFunc(records, func(r Record) bool { return r.isAbout(pattern, errorType) }); i >= 0 {
 		return "Learnt, for this error: " + cmp.Or(records[i].Message, records[i].Subject),
-			m.Write(sqlite.Do("UPDATE errors SET lesson = trim(lesson || ' ' || ?1) WHERE id = ?2 AND instr(lesson, ?1) = 0", text, records[i].id))
+			m.Write(sqlite.Do("UPDATE errors SET lesson = trim(lesson || ' ' || ?1) WHERE id = ?2 AND instr(lesson, ?1) = 0",
+				text, records[i].id))
 	}
 	return "Learnt. No error of this session fits, so it is kept by itself; chainguard_recall finds it.",
-		m.Write(m.insert(s.Project.Tree.Root, Record{Kind: kindLesson, Subject: pattern, Message: errorType, signature: signature(errorType), Lesson: text}))
+		m.Write(m.insert(s.Project.Tree.Root,
+			Record{Kind: kindLesson, Subject: pattern, Message: errorType, signature: signature(errorType), Lesson: text}))
 }
 
 // Recall returns the errors that share most with a query, those with a fix first among equals.
@@ -126,7 +134,8 @@ func Recall(s *session.Session, query string, limit int) ([]Record, error) {
 	}
 	defer m.release()
 	records, err := m.query("true ORDER BY lesson = '', fix = '', id DESC")
-	scores, seen := map[int64]int{}, map[string]bool{}
+	scores := map[int64]int{}
+	seen := map[string]bool{}
 	records = slices.DeleteFunc(records, func(r Record) bool {
 		text := strings.ToLower(strings.Join([]string{r.Kind, r.Subject, r.Message, r.files, r.Fix, r.Lesson}, " "))
 		for _, term := range terms {
@@ -142,7 +151,7 @@ func Recall(s *session.Session, query string, limit int) ([]Record, error) {
 	return records[:min(limit, len(records))], err
 }
 
-// searchTerms prefers the telling words of a query, and takes any if it has none.
+// searchTerms prefers the distinctive words of a query, and takes any if it has none.
 func searchTerms(query string) []string {
 	const maxTerms = 40
 	query = words.Clip(query, maxLesson)

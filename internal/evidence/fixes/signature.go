@@ -13,7 +13,8 @@ import (
 // signature is the words of an error without its paths, numbers and addresses.
 func signature(message string) string {
 	var kept []string
-	for _, field := range strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`()[]{}<>,;=", r) }) {
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`()[]{}<>,;=", r) }
+	for _, field := range strings.FieldsFunc(message, separates) {
 		if isPath(field) {
 			continue
 		}
@@ -26,19 +27,19 @@ func signature(message string) string {
 	return strings.Join(kept, " ")
 }
 
-// isPath takes in URLs, but not the names of packages and classes, which tell errors apart.
+// isPath also matches URLs, but not the names of packages and classes, which tell errors apart.
 func isPath(field string) bool {
 	file, _, _ := strings.Cut(strings.TrimRight(field, ".:"), ":")
 	base := file[strings.LastIndexAny(file, `/\`)+1:]
 	return filekind.IsSource(file) || strings.Contains(field, "://") || strings.Contains(field, `:\`) ||
-		strings.Contains(file, "/") && (strings.ContainsAny(file[:1], "/.~") || strings.Contains(base, "."))
+		(strings.Contains(file, "/") && (strings.ContainsAny(file[:1], "/.~") || strings.Contains(base, ".")))
 }
 
-// isNumber takes in 0x7f3a, 12ms and a hash, but not TS2345 or utf8.
+// isNumber matches 0x7f3a, 12ms and a hash, but not TS2345 or utf8.
 func isNumber(word string) bool {
-	const shortestHash = 4
-	return unicode.IsDigit(rune(word[0])) ||
-		len(word) >= shortestHash && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789") && !isErrorCode(word)
+	const minHashLength = 4
+	isHash := len(word) >= minHashLength && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789")
+	return unicode.IsDigit(rune(word[0])) || (isHash && !isErrorCode(word))
 }
 
 // isErrorCode spots E0308 and F401.
@@ -47,10 +48,12 @@ func isErrorCode(word string) bool {
 }
 
 // commonWords are found in errors of every cause.
-const commonWords = " a an and are argument assert asserting assertion assertionerror at be been build but cannot code command could deep deeply did differ does " +
-	"elifecycle equal equality equals err error errors exception exit exited expect expected actual fail failed failing failure failures false fatal for found from got " +
-	"identical in invalid is it left line make matches nil no non none not npm null object of on or panic panicked received result returned right run same should " +
-	"status strictly string strings syntax syntaxerror test tests that the to tobe toequal true two undefined unexpected value values want wanted was with zero "
+const commonWords = " " +
+	"a an and are argument assert asserting assertion assertionerror at be been build but cannot code command could deep deeply " +
+	"did differ does elifecycle equal equality equals err error errors exception exit exited expect expected actual fail failed " +
+	"failing failure failures false fatal for found from got identical in invalid is it left line make matches nil no non none not " +
+	"npm null object of on or panic panicked received result returned right run same should status strictly string strings syntax " +
+	"syntaxerror test tests that the to tobe toequal true two undefined unexpected value values want wanted was with zero "
 
 // isGeneric reports whether a signature says too little for an earlier fix to fit.
 func isGeneric(signature string) bool {
@@ -83,7 +86,7 @@ func errorLine(output string) string {
 	} {
 		for _, line := range candidates {
 			lower := strings.ToLower(line)
-			if slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(lower, mark) }) && !isGeneric(signature(line)) && !isQuotedCode(lower) {
+			if words.ContainsAny(lower, marks...) && !isGeneric(signature(line)) && !isQuotedCode(lower) {
 				return line
 			}
 		}
@@ -93,7 +96,8 @@ func errorLine(output string) string {
 
 func isQuotedCode(line string) bool {
 	line = strings.TrimSpace(line)
-	return slices.ContainsFunc([]string{"throw ", "raise ", "at ", "file \"", "warning"}, func(start string) bool { return strings.HasPrefix(line, start) })
+	return slices.ContainsFunc([]string{"throw ", "raise ", "at ", "file \"", "warning"},
+		func(start string) bool { return strings.HasPrefix(line, start) })
 }
 
 func withoutColours(text string) string {

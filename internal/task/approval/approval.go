@@ -1,8 +1,8 @@
 // Package approval knows what a user has approved.
 //
-// A hook is never told the answer to its question. So the hook notes the hash
-// of what it showed in the call's record, and that call's running is the
-// approval. The server and the command line look for that record.
+// A hook is never told the answer to its question. So the hook stores the hash
+// of what it showed in the call's record. If the call then runs, the user
+// has approved it. The server and the command line look for that record.
 package approval
 
 import (
@@ -29,13 +29,13 @@ const KindHost = "host"
 // A Request is one thing that only a user may allow.
 type Request struct {
 	// Kind and Subject name it, and Content is whatever else must stay the same
-	// for the approval to hold, such as the script that a command resolves to.
+	// for the approval to stay valid, such as the script that a command resolves to.
 	Kind, Subject, Content string
 
 	// Question is what the user is shown.
 	Question string
 
-	// Lasting approvals are remembered; the others hold for one call.
+	// Lasting approvals are remembered; the others are valid for one call.
 	Lasting bool
 }
 
@@ -69,10 +69,12 @@ func Remembered(s *session.Session, request Request) (found bool) {
 	if request.Kind == KindCommand && slices.Contains(s.Project.Config.Trust.Commands, request.Subject) {
 		return true
 	}
-	if request.Kind == KindHost && slices.ContainsFunc(s.Project.Config.Trust.Hosts, func(host string) bool { return strings.EqualFold(host, request.Subject) }) {
+	sameHost := func(host string) bool { return strings.EqualFold(host, request.Subject) }
+	if request.Kind == KindHost && slices.ContainsFunc(s.Project.Config.Trust.Hosts, sameHost) {
 		return true
 	}
-	_ = statedb.Each(s.DB, func(*sql.Rows) error { found = true; return nil }, "SELECT 1 FROM approvals WHERE hash = ?", request.Hash())
+	_ = statedb.Each(s.DB, func(rows *sql.Rows) error { return rows.Scan(&found) },
+		"SELECT 1 FROM approvals WHERE hash = ?", request.Hash())
 	return found
 }
 
@@ -81,7 +83,7 @@ func AskedIn(call *session.Call, request Request) bool {
 	return call != nil && slices.Contains(call.Asked, request.Hash())
 }
 
-// Missing returns the requests that neither a memory nor call approves. call may be nil.
+// Missing returns the requests that were approved neither earlier nor for call. call may be nil.
 func Missing(s *session.Session, call *session.Call, requests []Request) []Request {
 	var missing []Request
 	for _, request := range requests {
@@ -160,9 +162,11 @@ func SetPaused(s *session.Session, paused bool) (string, error) {
 	if err := s.Project.Pause(paused); err != nil {
 		return "", err
 	}
-	state, message := "on", "Chainguard is on for this project."
+	state := "on"
+	message := "Chainguard is on for this project."
 	if paused {
-		state, message = "off", "Chainguard is off for this project. Switch it on with /chainguard:on or: "+s.Project.Command()+" on"
+		state = "off"
+		message = "Chainguard is off for this project. Switch it on with /chainguard:on or: " + s.Project.Command() + " on"
 	}
 	// The switch must work even when the database is what is broken.
 	_ = s.Write(history.Add(s, history.Switched, state, ""))

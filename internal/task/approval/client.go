@@ -9,7 +9,7 @@ func AllowTools(s *session.Session) Request {
 			"Tools that run commands, reach a network or delete will still ask."}
 }
 
-// ShowStatusLine is the request to make ours the client's status line.
+// ShowStatusLine is the request to make Chainguard's line the client's status line.
 func ShowStatusLine(s *session.Session) Request {
 	return Request{Kind: "status line", Subject: s.Project.Tree.StateDir,
 		Question: "Show Chainguard's open task in Claude Code's status bar? This goes into your own settings.json, for every project."}

@@ -17,10 +17,10 @@ type Kind string
 
 // The kinds of event.
 const (
-	Refused   Kind = "refused"   // a tool call or a finish was turned down
+	Refused   Kind = "refused"   // a tool call or a finish was refused
 	Asked     Kind = "asked"     // the user was asked
 	Continued Kind = "continued" // the gate kept a turn going
-	Observed  Kind = "observed"  // observe-only let pass what would have been held
+	Observed  Kind = "observed"  // observe-only mode allowed what would have been blocked
 	Changed   Kind = "changed"
 	Found     Kind = "found"
 	Ran       Kind = "ran"
@@ -49,15 +49,16 @@ type Event struct {
 
 // Add records an event under the session's open task, if it has one.
 func Add(s *session.Session, kind Kind, subject, text string) session.Op {
-	// A command may name a secret that it then repeats or prints bare.
+	// A command may name a secret and then repeat or print its value without the name.
 	named := redact.In(subject)
 	subject, text = named.Hide(subject), named.Hide(text)
 	return statedb.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
 		coalesce((SELECT id FROM tasks WHERE session = ?2 AND state = 'open' ORDER BY updated DESC LIMIT 1), ''), ?3, ?4, ?5)`,
-		time.Now().UnixMilli(), s.ID, string(kind), words.Line(s.Project.Redact(subject), maxSubject), words.Clip(s.Project.Redact(text), maxText))
+		time.Now().UnixMilli(), s.ID, string(kind),
+		words.Line(s.Project.Redact(subject), maxSubject), words.Clip(s.Project.Redact(text), maxText))
 }
 
-// A Filter chooses events. Empty fields choose all.
+// A Filter selects events. An empty field matches all of them.
 type Filter struct {
 	Session, Task string
 	Kinds         []Kind
@@ -97,14 +98,14 @@ func TasksBySubject(s *session.Session, kind Kind) map[string]int {
 	return counts
 }
 
-// Prune drops the events past the config's age and count.
+// Prune drops the events that exceed the config's limits on age and count.
 func Prune(s *session.Session) session.Op {
 	limits := s.Project.Config.History
 	return statedb.Do("DELETE FROM events WHERE at < ? OR id <= (SELECT max(id) FROM events) - ?",
 		time.Now().AddDate(0, 0, -limits.KeepDays).UnixMilli(), limits.MaxEvents)
 }
 
-// Excess returns how many events are past the config's count, and when the latest of them was.
+// Excess returns how many events exceed the config's limit, and when the latest of them was.
 func Excess(s *session.Session) (count int, latest time.Time, err error) {
 	err = statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var at int64

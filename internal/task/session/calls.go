@@ -13,15 +13,15 @@ import (
 )
 
 // A call that was refused at the client's prompt never reports back. Its record
-// stops counting as running after the client's longest command time, but is
+// stops counting as running after the client's maximum command time, but is
 // kept for longer, since the user may take hours to answer.
 const (
-	longestRun = 15 * time.Minute
-	longestJob = 24 * time.Hour
+	maxRunTime = 15 * time.Minute
+	maxJobTime = 24 * time.Hour
 )
 
 // A Call is what the hook before a tool call leaves for the hook after it, for
-// the server and for other sessions. It is a file, so no lock can hide it.
+// the server and for other sessions. It is a file, so it is visible even while the database is locked.
 type Call struct {
 	ID      string    `json:"id"`
 	Session string    `json:"session"`
@@ -56,12 +56,12 @@ type Call struct {
 	Mark string `json:"mark,omitempty"`
 }
 
-// Running reports whether the call or its job may still be at work.
+// Running reports whether the call or its job may still be running.
 func (c *Call) Running() bool {
-	return c.Ended.IsZero() && (c.Job != "" || time.Since(c.Started) < longestRun)
+	return c.Ended.IsZero() && (c.Job != "" || time.Since(c.Started) < maxRunTime)
 }
 
-// AwaitsAnswer reports whether a command was put to the user and has not been seen to run.
+// AwaitsAnswer reports whether a command needed the user's approval and has not been seen to run.
 func (c *Call) AwaitsAnswer() bool { return c.Shell && len(c.Asked) > 0 && c.Job == "" }
 
 // A CallLog stores the calls of all of a project's sessions, one file each.
@@ -110,7 +110,7 @@ func (l CallLog) All() []*Call {
 		}
 		switch call := readCall(filepath.Join(l.dir(), file.Name())); {
 		case call == nil:
-		case time.Since(call.Started) > longestJob || !call.Ended.IsZero() && time.Since(call.Ended) > longestRun:
+		case time.Since(call.Started) > maxJobTime || (!call.Ended.IsZero() && time.Since(call.Ended) > maxRunTime):
 			l.remove(call)
 		default:
 			calls = append(calls, call)
@@ -119,7 +119,7 @@ func (l CallLog) All() []*Call {
 	slices.SortFunc(calls, func(a, b *Call) int { return a.Started.Compare(b.Started) })
 	var needed []*Call
 	for _, call := range calls {
-		if call.Ended.IsZero() || call.witnessesOverlap(calls) {
+		if call.Ended.IsZero() || call.showsOverlap(calls) {
 			needed = append(needed, call)
 		} else {
 			l.remove(call)
@@ -128,27 +128,31 @@ func (l CallLog) All() []*Call {
 	return needed
 }
 
-// witnessesOverlap reports whether an ended call ran beside one that still
-// runs, and no later one of its session says as much.
-func (c *Call) witnessesOverlap(calls []*Call) bool {
+// showsOverlap reports whether an ended call overlapped one that is still
+// running, and no later call of its session shows the same overlap.
+func (c *Call) showsOverlap(calls []*Call) bool {
 	return slices.ContainsFunc(calls, func(other *Call) bool { return other.Running() && other.Started.Before(c.Ended) }) &&
 		!slices.ContainsFunc(calls, func(other *Call) bool {
 			return other.Ended.After(c.Ended) && other.Session == c.Session && other.Root == c.Root && other.Job == c.Job
 		})
 }
 
-// End closes a record. It stays only if it may have written anywhere while
-// another call ran, which will ask what overlapped it.
+// End closes a record. The record is kept only if the call could have written anywhere while
+// another call was running, because that call needs to know what overlapped it.
 func (l CallLog) End(call *Call) {
-	watched := call.Root != "" && slices.ContainsFunc(l.All(), func(other *Call) bool {
+	overlaps := call.Root != "" && slices.ContainsFunc(l.All(), func(other *Call) bool {
 		return other.ID != call.ID && other.Root == call.Root && other.Running()
 	})
-	if !watched {
+	if !overlaps {
 		l.remove(call)
 		return
 	}
 	l.tree.Discard(call.Snapshot)
-	call.Ended, call.Snapshot, call.Asked, call.Files, call.Config = time.Now(), "", nil, nil, ""
+	call.Ended = time.Now()
+	call.Snapshot = ""
+	call.Asked = nil
+	call.Files = nil
+	call.Config = ""
 	_ = l.Save(call)
 }
 
@@ -166,13 +170,14 @@ func (l CallLog) Drop(sessionID string, match func(*Call) bool) {
 	}
 }
 
-// StopWatchingJobs gives up finding what a session's background jobs change.
-// Once the user has had the tree, their edits cannot be told from a job's.
+// StopWatchingJobs stops tracking what a session's background jobs change.
+// Between turns the user may edit files, and those edits cannot be distinguished from a job's.
 func (l CallLog) StopWatchingJobs(sessionID string) {
 	for _, call := range l.All() {
 		if call.Session == sessionID && call.Job != "" && (call.Snapshot != "" || call.Files != nil) {
 			l.tree.Discard(call.Snapshot)
-			call.Snapshot, call.Files = "", nil
+			call.Snapshot = ""
+			call.Files = nil
 			_ = l.Save(call)
 		}
 	}

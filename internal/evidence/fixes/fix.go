@@ -35,11 +35,12 @@ func (w Witness) changes() []task.Change {
 	return t.Changes
 }
 
-// keepVersions notes the task's files at a failure, so that the fix can be told from the work before it.
+// keepVersions notes the task's files at a failure, so that the fix can be separated from the work before it.
 func (w Witness) keepVersions() map[string]worktree.Version {
 	versions := map[string]worktree.Version{}
 	for i, change := range w.changes() {
-		if versions[change.Path] = change.Latest; i < maxKept {
+		versions[change.Path] = change.Latest
+		if i < maxKept {
 			version, content := w.Tree.Read(change.Path)
 			w.Tree.Keep(change.Path, version, content)
 		}
@@ -65,7 +66,8 @@ func (w Witness) fix(ctx context.Context, r Record) sqlite.Op {
 		if len(edits) < maxFiles {
 			edit = w.describe(change.Path, then)
 		}
-		edits, files = append(edits, edit), append(files, change.Path)
+		edits = append(edits, edit)
+		files = append(files, change.Path)
 		if before, known := w.Tree.Copy(then); known && len(compared) < maxKept {
 			_, after := w.Tree.Read(change.Path)
 			compared = append(compared, weaken.File{Path: change.Path, Before: before, After: after})

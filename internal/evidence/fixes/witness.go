@@ -26,13 +26,13 @@ const (
 	maxAtOnce = 5
 )
 
-// A Witness sees one agent's errors in one worktree.
+// A Witness records one agent's errors in one worktree, and what fixed them.
 type Witness struct {
 	Session *session.Session
 	Tree    worktree.Tree
 	Agent   string
 
-	// Offers is how many earlier fixes the agent may be told of.
+	// Offers is how many earlier fixes the agent may be shown.
 	Offers int
 }
 
@@ -48,11 +48,11 @@ type Attempt struct {
 	// Tests is nil if it ran none.
 	Tests *runner.Result
 
-	// secrets may stand anywhere in it without their names.
+	// secrets may appear anywhere in it without their names.
 	secrets redact.Known
 }
 
-// work is the steps that do something, so that `make | tail` is the same as `make`.
+// work returns the steps that have an effect, so that `make | tail` is the same as `make`.
 func (a Attempt) work() string {
 	var steps []string
 	for _, step := range a.Script.Steps {
@@ -77,9 +77,11 @@ func (a Attempt) failures() (failures []Record) {
 	work := a.work()
 	if a.Tests != nil && a.Tests.Outcome == runner.Failed {
 		for _, failure := range a.Tests.Failures[:min(len(a.Tests.Failures), maxAtOnce)] {
-			r := Record{Kind: kindTest, Subject: tidy(a.secrets, failure.Name, maxMessage), Message: tidy(a.secrets, failure.Message, maxMessage), files: failure.File, awaits: awaitsTests + work}
+			r := Record{Kind: kindTest, Subject: tidy(a.secrets, failure.Name, maxMessage), Message: tidy(a.secrets, failure.Message, maxMessage),
+				files: failure.File, awaits: awaitsTests + work}
 			// "expected 1, got 2" is the same error only in the same test.
-			if r.signature = signature(r.Message); isGeneric(r.signature) {
+			r.signature = signature(r.Message)
+			if isGeneric(r.signature) {
 				r.signature = signature(r.Subject + " " + r.Message)
 			}
 			failures = append(failures, r)
@@ -90,9 +92,12 @@ func (a Attempt) failures() (failures []Record) {
 	} else if work == "" || !a.ExitKnown || a.Exit == 0 {
 		return nil
 	}
-	r := Record{Kind: kindCommand, Subject: tidy(a.secrets, a.Command, maxMessage), Message: tidy(a.secrets, errorLine(a.secrets.Hide(a.Output)), maxMessage), awaits: awaitsCommand + work}
-	if r.signature = signature(r.Message); a.Tests != nil {
-		r.Kind, r.awaits = kindTest, awaitsTests+work
+	r := Record{Kind: kindCommand, Subject: tidy(a.secrets, a.Command, maxMessage),
+		Message: tidy(a.secrets, errorLine(a.secrets.Hide(a.Output)), maxMessage), awaits: awaitsCommand + work}
+	r.signature = signature(r.Message)
+	if a.Tests != nil {
+		r.Kind = kindTest
+		r.awaits = awaitsTests + work
 	}
 	return []Record{r}
 }
@@ -108,10 +113,10 @@ func (a Attempt) fixes(r Record) bool {
 func includes(work, steps string) bool { return strings.Contains("; "+work+";", "; "+steps+";") }
 
 // Ran records a command's failure, or the fixing of earlier ones, and returns
-// the earlier fixes that are worth telling.
+// the earlier fixes that are worth showing.
 func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 	s := w.Session
-	if !s.Project.Config.History.Errors || a.Script.ReadOnly() && a.Tests == nil {
+	if !s.Project.Config.History.Errors || (a.Script.ReadOnly() && a.Tests == nil) {
 		return nil, nil
 	}
 	a.secrets = slices.Concat(s.Project.Secrets(), redact.In(a.Command))
@@ -124,26 +129,26 @@ func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 		return nil, err
 	}
 	defer m.release()
-	unmended, err := m.query("session = ? AND awaits != '' AND worktree = ? AND kind IN (?, ?)", s.ID, w.Tree.Root, kindTest, kindCommand)
+	unfixed, err := m.query("session = ? AND awaits != '' AND worktree = ? AND kind IN (?, ?)", s.ID, w.Tree.Root, kindTest, kindCommand)
 	if err != nil {
 		return nil, err
 	}
 	if len(failures) == 0 {
-		return nil, w.settle(ctx, m, a, unmended)
+		return nil, w.settle(ctx, m, a, unfixed)
 	}
 	ops := []session.Op{note.Failing.Set(s)}
 	if a.Tests == nil {
 		ops = append(ops, history.Add(s, history.Failed, a.Command, failures[0].Message))
 	}
-	offers, err := w.remember(m, failures, unmended)
+	offers, err := w.remember(m, failures, unfixed)
 	return offers, errors.Join(err, s.Write(ops...))
 }
 
 // settle closes the errors that a passing command fixes. For the others, it may be part of the fix.
-func (w Witness) settle(ctx context.Context, m memory, a Attempt, unmended []Record) error {
+func (w Witness) settle(ctx context.Context, m memory, a Attempt, unfixed []Record) error {
 	var ops []sqlite.Op
 	left := 0
-	for _, r := range unmended {
+	for _, r := range unfixed {
 		if a.fixes(r) {
 			// As in `npm install && npm test`, the fix may be in the same line.
 			if _, awaited, _ := strings.Cut(r.awaits, " "); a.work() != awaited && includes(a.work(), awaited) {
@@ -152,8 +157,10 @@ func (w Witness) settle(ctx context.Context, m memory, a Attempt, unmended []Rec
 			ops = append(ops, w.fix(ctx, r))
 			continue
 		}
-		if left++; a.Tests == nil && len(lines(r.commands)) < maxCommands && mayMend(a.Script) {
-			ops = append(ops, sqlite.Do("UPDATE errors SET commands = commands || char(10) || ? WHERE id = ?", tidy(a.secrets, a.Command, maxCommand), r.id))
+		left++
+		if a.Tests == nil && len(lines(r.commands)) < maxCommands && mayFix(a.Script) {
+			ops = append(ops, sqlite.Do("UPDATE errors SET commands = commands || char(10) || ? WHERE id = ?",
+				tidy(a.secrets, a.Command, maxCommand), r.id))
 		}
 	}
 	err := m.Write(ops...)
@@ -163,16 +170,19 @@ func (w Witness) settle(ctx context.Context, m memory, a Attempt, unmended []Rec
 	return err
 }
 
-// mayMend leaves out commands that only write files, as the files tell that better.
-func mayMend(script shell.Script) bool {
+// mayFix leaves out commands that only write files, because the files show that better.
+func mayFix(script shell.Script) bool {
 	return slices.ContainsFunc(script.Steps, func(step shell.Step) bool {
-		return len(step.Args) > 0 && step.Args[0] != "git" && step.Effect == shell.Unknown ||
-			len(step.Args) > 0 && slices.Contains([]string{"chmod", "mkdir", "ln"}, step.Args[0])
+		if len(step.Args) == 0 {
+			return false
+		}
+		program := step.Args[0]
+		return (program != "git" && step.Effect == shell.Unknown) || slices.Contains([]string{"chmod", "mkdir", "ln"}, program)
 	})
 }
 
 // Checked records the findings that came and went in a file, and returns the
-// earlier fixes that are worth telling.
+// earlier fixes that are worth showing.
 func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding) ([]string, error) {
 	came, went := missingFrom(before, after), missingFrom(after, before)
 	if !w.Session.Project.Config.History.Errors || len(came)+len(went) == 0 {
@@ -183,19 +193,20 @@ func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding
 		return nil, err
 	}
 	defer m.release()
-	unmended, err := m.query("session = ? AND awaits != '' AND worktree = ?", w.Session.ID, w.Tree.Root)
+	unfixed, err := m.query("session = ? AND awaits != '' AND worktree = ?", w.Session.ID, w.Tree.Root)
 	if err != nil {
 		return nil, err
 	}
 	var ops []sqlite.Op
-	for _, r := range unmended {
+	for _, r := range unfixed {
 		if slices.ContainsFunc(went, func(f diagnostic.Finding) bool { return task.ItemID(f.Key()) == r.awaits }) {
 			ops = append(ops, w.fix(ctx, r))
 		}
 	}
 	var failures []Record
 	for _, f := range came[:min(len(came), maxAtOnce)] {
-		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(w.Session.Project.Secrets(), f.Message, maxMessage), files: f.Path, awaits: task.ItemID(f.Key())}
+		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(w.Session.Project.Secrets(), f.Message, maxMessage),
+			files: f.Path, awaits: task.ItemID(f.Key())}
 		// One missing bracket says nothing about the next.
 		if f.Name != "" {
 			r.signature = signature(r.Message)
@@ -203,7 +214,7 @@ func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding
 		failures = append(failures, r)
 	}
 	writeErr := m.Write(ops...)
-	offers, err := w.remember(m, failures, unmended)
+	offers, err := w.remember(m, failures, unfixed)
 	return offers, errors.Join(writeErr, err)
 }
 
@@ -215,13 +226,13 @@ func missingFrom(known, findings []diagnostic.Finding) []diagnostic.Finding {
 }
 
 // remember stores the failures that the session is not already working on.
-func (w Witness) remember(m memory, failures, unmended []Record) ([]string, error) {
+func (w Witness) remember(m memory, failures, unfixed []Record) ([]string, error) {
 	var fresh []Record
 	for _, r := range failures {
 		same := func(other Record) bool {
 			return other.Kind == r.Kind && cmp.Or(other.signature, other.awaits) == cmp.Or(r.signature, r.awaits)
 		}
-		if !slices.ContainsFunc(unmended, same) && !slices.ContainsFunc(fresh, same) {
+		if !slices.ContainsFunc(unfixed, same) && !slices.ContainsFunc(fresh, same) {
 			fresh = append(fresh, r)
 		}
 	}
@@ -229,7 +240,8 @@ func (w Witness) remember(m memory, failures, unmended []Record) ([]string, erro
 		return nil, nil
 	}
 	offers, offerErr := w.offer(m, fresh)
-	versions, ops := w.keepVersions(), []sqlite.Op{m.prune()}
+	versions := w.keepVersions()
+	ops := []sqlite.Op{m.prune()}
 	for _, r := range slices.Backward(fresh) {
 		r.versions = versions
 		ops = append(ops, m.insert(w.Tree.Root, r))

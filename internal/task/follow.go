@@ -5,7 +5,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// FollowAgent turns a session to the worktree that the agent stands in, if it
+// FollowAgent switches a session to the worktree that the agent is in, if it
 // has a task there or is about to declare its first. The client's project
 // folder stays the same when the agent enters a worktree.
 func FollowAgent(s *session.Session, dir string, declaring bool) {
@@ -14,7 +14,9 @@ func FollowAgent(s *session.Session, dir string, declaring bool) {
 		return
 	}
 	tasks, _ := AllOpen(s) // the caller's own read reports a failure
-	if here := In(tasks, tree.Root); here.Explicit() || !In(tasks, s.Project.Tree.Root).Explicit() && (here != nil || declaring) {
+	here := In(tasks, tree.Root)
+	explicitAtHome := In(tasks, s.Project.Tree.Root).Explicit()
+	if here.Explicit() || (!explicitAtHome && (here != nil || declaring)) {
 		s.Project.Enter(tree)
 	}
 }

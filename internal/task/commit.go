@@ -12,34 +12,35 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// settled is how a turn left an implicit task that lacks only its commit.
-type settled struct {
+// An uncommitted is the state, at the end of a turn, of an implicit task that only needs its commit.
+type uncommitted struct {
 	At      time.Time
 	Receipt *Receipt
 }
 
 // AwaitCommit keeps the receipt with which the task closes if the user
-// commits it before their next prompt. A nil receipt takes that back.
+// commits it before their next prompt. A nil receipt cancels that.
 func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) session.Op {
 	if receipt == nil {
 		return note.AwaitingCommit(t.ID).Clear(s)
 	}
-	return note.AwaitingCommit(t.ID).Set(s, settled{time.Now(), receipt})
+	return note.AwaitingCommit(t.ID).Set(s, uncommitted{time.Now(), receipt})
 }
 
 // CloseCommitted closes the implicit tasks that were committed since the last
-// turn, so that the next piece of work does not answer for them.
+// turn, so that the next piece of work is not held responsible for them.
 func CloseCommitted(ctx context.Context, s *session.Session) error {
 	tasks, err := AllOpen(s)
 	var ops []session.Op
 	for _, t := range tasks {
-		var left settled
+		var left uncommitted
 		if t.Explicit() || !note.AwaitingCommit(t.ID).Load(s, &left) || t.Updated.After(left.At) {
 			continue
 		}
 		if t.committedSince(ctx, s, left.At) {
 			left.Receipt.State = Committed
-			ops = append(append(ops, history.Add(s, history.Closed, string(Committed), left.Receipt.Line())), t.Close(s, left.Receipt)...)
+			ops = append(ops, history.Add(s, history.Closed, string(Committed), left.Receipt.Line()))
+			ops = append(ops, t.Close(s, left.Receipt)...)
 		}
 	}
 	if err != nil {

@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/check/driver"
+	"chainguard/internal/enforce/guard"
+	"chainguard/internal/enforce/track"
+	"chainguard/internal/evidence/fixes"
+	"chainguard/internal/project"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
+	"chainguard/internal/task/session"
+)
+
+// changes lists the changed files, checks each again, and compares it with the scope.
+func (r *Review) changes(ctx context.Context) error {
+	// Slow checks must leave time to compare the tree, or a fresh test result looks stale.
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*2/3)
+		defer cancel()
+	}
+	// The rules are those of the task's own session, whoever asks for the review.
+	rules, err := guard.For(r.session, r.Task)
+	if err != nil {
+		return err
+	}
+	checker := driver.New(ctx, r.session, r.tree, r.Task)
+	defer checker.Close()
+	var ops []session.Op
+	// If time runs out, the files with known problems should have been checked.
+	problemsFirst := slices.SortedStableFunc(slices.Values(r.Task.Changes), func(a, b task.Change) int {
+		return min(len(b.Findings), 1) - min(len(a.Findings), 1)
+	})
+	for _, change := range problemsFirst {
+		now, _ := r.tree.Read(change.Path)
+		if change.Undone() || (now == change.Origin && now != worktree.Unknown) {
+			r.noteAbsence(change)
+			continue
+		}
+		r.Receipt.ChangedFiles = append(r.Receipt.ChangedFiles, change.Path)
+		r.checkScope(rules, change)
+		if !change.Certain {
+			r.Receipt.UnsureFiles = append(r.Receipt.UnsureFiles, change.Path)
+		}
+		if filekind.NeedsTests(change.Path) && !r.Task.Exempts(r.session, change) {
+			r.changedCode = true
+			r.surelyCode = r.surelyCode || change.Certain
+		}
+		if r.cached {
+			r.addFindings(checker, change.Findings, change.Certain && change.Checked == now)
+			continue
+		}
+		checked, err := track.Recheck(checker, r.tree, change)
+		if err != nil {
+			r.hint(change.Path + ": " + err.Error())
+		}
+		if errors.Is(err, context.DeadlineExceeded) {
+			r.session.Warn("there was no time to check every changed file; `chainguard status` checks them all")
+		}
+		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
+			ops = append(ops, r.Task.Ref().Recheck(checked))
+			// An edit of another file may have fixed a finding.
+			_, _ = fixes.Witness{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
+		}
+		r.addFindings(checker, checked.Findings, change.Certain)
+	}
+	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope} {
+		slices.Sort(paths)
+	}
+	// Stored only to spare the next review work, so a read-only home is no failure.
+	_ = r.session.Write(ops...)
+	return nil
+}
+
+// noteAbsence adds a hint about a change that a checkout or the user has removed from the tree.
+func (r *Review) noteAbsence(change task.Change) {
+	if change.Undone() || !change.Certain {
+		return
+	}
+	note := change.Path + " was changed by the task, but that change is not in the tree now"
+	if index := slices.IndexFunc(change.Findings, func(f diagnostic.Finding) bool { return f.Certain }); index >= 0 {
+		note += "; when last seen it had: " + change.Findings[index].String()
+	}
+	r.hint(note)
+}
+
+// addFindings weighs findings. Those in a change that may be someone else's block nothing.
+func (r *Review) addFindings(checker *driver.Driver, findings []diagnostic.Finding, ours bool) {
+	for _, finding := range findings {
+		id := task.FindingID(finding)
+		switch {
+		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
+		case checker.Weigh(finding) != driver.Blocks:
+			r.hint(finding.String())
+		case ours:
+			r.open(Item{Text: finding.String(), Remedy: "Fix it.", Urgency: EveryTurn,
+				ID: id, Path: finding.Path, Class: driver.Class(finding)})
+		default:
+			r.hint(finding.String())
+			r.doubt(finding.Path)
+		}
+	}
+}
+
+func (r *Review) doubt(path string) {
+	if !slices.Contains(r.doubtful, path) {
+		r.doubtful = append(r.doubtful, path)
+	}
+}
+
+func protectedID(path string) string { return task.ItemID("protected\x00" + path) }
+
+func (r *Review) checkScope(rules *guard.Rules, change task.Change) {
+	outside := change.Outside && rules.Outside(r.tree, change.Path)
+	if outside {
+		r.Receipt.OutOfScope = append(r.Receipt.OutOfScope, change.Path)
+	}
+	configAccepted := change.Path == project.ConfigPath && r.tree.Root == r.session.Project.Tree.Root && !r.session.Project.ConfigHeld()
+	switch {
+	case !change.Certain:
+		if outside || change.Protected {
+			r.doubt(change.Path)
+		}
+	case change.Protected && !configAccepted:
+		r.open(Item{Text: change.Path + " is protected and was changed without approval.", Urgency: EveryTurn,
+			Remedy: "Undo the change, or waive it, which asks the user.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
+	case outside && (r.session.Project.Config.Scope.Outside != "warn" || rules.Undeclared(r.tree)):
+		r.open(Item{Text: change.Path + " was changed outside the scope.", Urgency: EveryTurn,
+			Remedy: "Undo the change. " + guard.HowToWiden(rules.Scope(r.tree), []string{change.Path}),
+			ID:     task.OutsideID(change.Path), Path: change.Path, Class: "scope"})
+	}
+}
