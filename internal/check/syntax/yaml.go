@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	yaml12 "go.yaml.in/yaml/v4"
 )
 
 func parseYAML(src *source) (*fault, error) {
@@ -20,15 +18,15 @@ func parseYAML(src *source) (*fault, error) {
 	return parseData(src, yamlFault), nil
 }
 
-// yamlFault decodes to nodes, which takes any tag and expands no alias.
+// yamlFault reports an error only if both a YAML 1.1 reader (v3) and a YAML 1.2 reader (v4) reject
+// the file: each version allows things that the other does not, and real tools use both.
+// Decoding to nodes accepts any tag and expands no alias.
 func yamlFault(src *source) *fault {
-	text := src.text
-	if bytes.Contains(text, []byte("%YAML")) {
-		if bytes.Contains(text, []byte("tag:unity3d.com")) {
-			return nil // Unity's dialect
-		}
-		text = bytes.ReplaceAll(text, []byte("%YAML 1.2"), []byte("%YAML 1.1")) // the library refuses the number alone
+	if bytes.Contains(src.text, []byte("%YAML")) && bytes.Contains(src.text, []byte("tag:unity3d.com")) {
+		return nil // Unity's dialect
 	}
+	// The 1.1 reader would refuse the file for its version number alone.
+	text := bytes.ReplaceAll(src.text, []byte("%YAML 1.2"), []byte("%YAML 1.1"))
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var repeated *fault
 	for {
@@ -37,54 +35,40 @@ func yamlFault(src *source) *fault {
 		case errors.Is(err, io.EOF):
 			return repeated
 		case err != nil:
-			return explainYAML(src, decoder, err)
+			return yaml12Fault(src)
 		case repeated == nil:
 			repeated = repeatedKey(&document)
 		}
 	}
 }
 
-func explainYAML(src *source, decoder *yaml.Decoder, err error) *fault {
-	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
-	found := &fault{message: parts[2]}
-	found.line, _ = strconv.Atoi(parts[1]) // absent for the first line
-	mark := []string{"parser", "parser", "problem_mark"}
+func yaml12Fault(src *source) *fault {
+	decoder := yaml12.NewDecoder(bytes.NewReader(src.text))
+	var err error
+	for err == nil {
+		err = decoder.Decode(new(yaml12.Node))
+	}
+	var failure *yaml12.LoadError
 	switch {
-	case strings.HasPrefix(found.message, "unknown anchor"):
-		mark = []string{"parser", "event", "start_mark"}
-	case found.message == "could not find expected ':'", found.message == "found unexpected end of stream":
-		mark = []string{"parser", "parser", "context_mark"}
+	case errors.Is(err, io.EOF):
+		return nil
+	case !errors.As(err, &failure):
+		return &fault{message: err.Error()}
 	}
-	if line, column := hiddenInt(decoder, append(mark, "line")), hiddenInt(decoder, append(mark, "column")); line >= 0 {
-		found.line, found.column = line+1, column+1
+	mark := failure.Mark
+	// These two are noticed far from their cause, which is where the key or the quote starts.
+	if failure.Message == "could not find expected ':'" || failure.Message == "found unexpected end of stream" {
+		mark = failure.ContextMark
 	}
-	if found.message == "control characters are not allowed" {
-		found = src.faultAt(hiddenInt(decoder, []string{"parser", "parser", "problem_offset"}), found.message)
+	found := &fault{line: mark.Line, column: mark.Column, message: failure.Message}
+	if strings.HasPrefix(found.message, "control characters are not allowed") {
+		found = src.faultAt(mark.Index, found.message)
 		found.doubt("some readers accept them")
 	}
-	// The library follows YAML 1.1, which is stricter than 1.2 about tabs, anchors, escapes and "?" in brackets.
-	const newer = `^\s*\t\s*(#|$)|^ *- *\t|(^|\s)[&*][\w-]+[^\w\s,\]}-]|\\/|\\u[dD][89abAB]|[\[{,][^"']*\w\?|[\[,] *:\S`
-	if matches(newer, src.line(found.line)) {
-		found.doubt("YAML 1.2 may allow this")
+	if matches(`\\u[dD][89abAB]`, src.line(found.line)) {
+		found.doubt("some readers accept surrogate pairs, as JSON does")
 	}
 	return found
-}
-
-// hiddenInt reads an unexported field, or returns -1. The library's errors name
-// the line where the enclosing block starts, often far from the fault, and no
-// column; the true position is only in its state. The tests pin these fields.
-func hiddenInt(owner any, fields []string) int {
-	value := reflect.ValueOf(owner)
-	for _, field := range fields {
-		if value = reflect.Indirect(value); value.Kind() != reflect.Struct {
-			return -1
-		}
-		value = value.FieldByName(field)
-	}
-	if !value.CanInt() {
-		return -1
-	}
-	return int(value.Int())
 }
 
 func repeatedKey(node *yaml.Node) *fault {
