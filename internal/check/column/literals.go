@@ -1,12 +1,12 @@
 package column
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"unicode"
 
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/project/languages"
 )
 
 // A passage is SQL as it stands in a file. Quotes and escapes are blanked and
@@ -156,7 +156,7 @@ func isTemplate(file string, node tree.Node, text string) bool {
 		node = node.Parent()
 	}
 	parent := node.Parent()
-	return strings.Contains(text, "%s") && path.Ext(file) != ".py" && !strings.Contains(text, "'%s") || parent.Kind() == "binary_operator" ||
+	return strings.Contains(text, "%s") && !languages.Python.Owns(file) && !strings.Contains(text, "'%s") || parent.Kind() == "binary_operator" ||
 		among(parent.Kind(), "attribute member_expression member_access_expression field_expression") && strings.Contains(strings.ToLower(parent.Text()[node.End()-parent.Start():]), "replace")
 }
 

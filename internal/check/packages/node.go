@@ -11,6 +11,7 @@ import (
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 )
 
@@ -112,8 +113,14 @@ func (s site) isAliased(config *manifest.TSConfig, specifier string) bool {
 func (s site) hasScript(dir, name string) bool {
 	return slices.ContainsFunc(s.reader.Entries(dir), func(entry fs.DirEntry) bool {
 		extension, named := strings.CutPrefix(entry.Name(), name)
-		return named && slices.Contains([]string{"", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".d.ts", ".vue", ".json"}, extension)
+		return named && isImportable(extension)
 	})
+}
+
+// isImportable reports whether a bundler may add this ending to a module's name.
+func isImportable(ending string) bool {
+	isScript := ending == path.Ext(ending) && languages.For(ending).Toolchain() == &languages.JavaScript
+	return isScript || ending == "" || ending == ".d.ts" || ending == ".json"
 }
 
 func frameworkProvides(declared map[string]string, specifier string) bool {

@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/check"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/parsers"
+	"chainguard/internal/project/languages"
 )
 
 const checkName = "package"
@@ -20,7 +21,7 @@ const checkName = "package"
 var Check = check.Check{
 	Name:    checkName,
 	Doc:     "Finds imports of packages that the project does not declare.",
-	Applies: func(path string) bool { return parsers.For(path) != nil && rulesFor(path).judge != nil },
+	Applies: func(path string) bool { return rulesFor(path).judge != nil },
 	Run:     run,
 }
 
@@ -33,33 +34,32 @@ type rules struct {
 }
 
 func rulesFor(file string) rules {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if folder == "node_modules" || folder == "site-packages" || folder == "vendor" {
-			return rules{}
-		}
+	if slices.ContainsFunc(strings.Split(path.Dir(file), "/"), languages.IsDependencyDir) {
+		return rules{}
 	}
-	switch strings.ToLower(path.Ext(file)) {
-	case ".py", ".pyi", ".pyw":
+	switch languages.For(file) {
+	case &languages.Python:
 		return rules{pythonImports, judgePython}
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
+	case &languages.JavaScript:
 		return rules{nodeImports, judgeNode}
-	case ".php":
+	case &languages.PHP:
 		return rules{plainImports, judgePHP}
-	case ".go":
+	case &languages.Go:
 		return rules{plainImports, judgeGo}
-	case ".rs":
+	case &languages.Rust:
 		return rules{rustImports, judgeRust}
-	case ".cs":
+	case &languages.CSharp:
 		return rules{csharpImports, judgeCSharp}
 	}
 	return rules{}
 }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
-	language, rules, s := parsers.For(pass.Path), rulesFor(pass.Path), newSite(pass)
-	if language == nil || rules.judge == nil {
+	rules := rulesFor(pass.Path)
+	if rules.judge == nil {
 		return nil, nil
 	}
+	s := newSite(pass)
 	file, err := parsers.Parse(pass.Workspace, pass.Path, pass.Content)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
 )
@@ -30,7 +31,7 @@ func (s site) hasPrecedent(f *fault) bool {
 		word = word[:at]
 	}
 	prefix := strings.TrimPrefix(s.reader.Rel(filepath.Dir(f.manifest))+"/", "./")
-	if path.Ext(s.Path) == ".cs" {
+	if languages.CSharp.Owns(s.Path) {
 		// Packages flow along project references, and each has many namespaces.
 		prefix, word = "", productOf(word)
 	}

@@ -13,6 +13,7 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code/tree"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/languages"
 )
 
 func judgePython(s site, imp imported) *fault {
@@ -155,7 +156,7 @@ func (s site) isLocalModule(project *manifest.PythonProject, module string) bool
 }
 
 func isPythonModule(name string) bool {
-	return slices.Contains([]string{".py", ".pyi", ".pyx", ".pyw", ".pyc", ".so", ".pyd"}, path.Ext(name))
+	return languages.Python.Owns(name) || slices.Contains([]string{".pyx", ".pyc", ".so", ".pyd"}, path.Ext(name))
 }
 
 func (s site) hasModule(dir, module string) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/languages"
 )
 
 // judgeRust takes the first segment of a path, which nothing in scope defines.
@@ -84,7 +85,7 @@ func (s site) crateDefines(crate *manifest.Crate, imp imported) bool {
 		return true
 	}
 	prefix := strings.TrimPrefix(s.reader.Rel(crate.Dir)+"/", "./")
-	inCrate := func(file string) bool { return strings.HasSuffix(file, ".rs") && strings.HasPrefix(file, prefix) }
+	inCrate := func(file string) bool { return languages.Rust.Owns(file) && strings.HasPrefix(file, prefix) }
 	return s.mayDefine(imp.name, inCrate, func(line string) bool {
 		return follows(identifiers(line, ""), isName, "mod", "as") || (imp.shadowable || crate.Edition == "2015") && imports(line)
 	})

@@ -11,7 +11,7 @@ import (
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/code/tree"
-	"chainguard/internal/lang/php"
+	"chainguard/internal/project/languages"
 )
 
 func describe(project *index.Project, ref code.Ref, answer resolve.Answer) diagnostic.Finding {
@@ -99,7 +99,7 @@ func hint(project *index.Project, name string, answer resolve.Answer) string {
 // fullName has the namespace, which tells what to import, joined as the language does.
 func fullName(def *code.Def) string {
 	name, short := def.QualifiedName(), def.ShortName()
-	if namespace, ok := strings.CutSuffix(name, "."+short); ok && php.Language.Handles(def.File.Path) {
+	if namespace, ok := strings.CutSuffix(name, "."+short); ok && languages.PHP.Owns(def.File.Path) {
 		return namespace + `\` + short
 	}
 	return name

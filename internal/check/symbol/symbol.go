@@ -1,5 +1,5 @@
 // Package symbol finds uses of functions, methods and classes that do not exist.
-// It is the same for every language; see code/languages for adding one.
+// It is the same for every language; see lang/parsers for adding one.
 package symbol
 
 import (

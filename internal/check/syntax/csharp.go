@@ -12,7 +12,7 @@ func parseCSharp(src *source) (*fault, error) {
 	if bytes.Contains(text, []byte("[]")) {
 		text = regexp.MustCompile(`((?:[=(,:\[{]|=>|\s\?|\?\?|\breturn)\s*)\[\]`).ReplaceAll(text, []byte("${1}__"))
 	}
-	return hint(src, ".cs", text, []novelty{
+	return hint(src, text, []novelty{
 		{version{12, 0}, `\bref readonly\b|\b(class|struct|interface) [A-Z][^{;\n]*;|[=(,>]\s*\[[\w.]+\]\s*[),;]|\[\s*\.\.|, \.\.\s*\w|^\s*(global )?using (unsafe )?\w+ = .*[(\[*?]`},
 		{version{13, 0}, `\bparams\s+[\w.]+<|\ballows ref struct\b|\\e`},
 		{version{14, 0}, `\bextension\s*[(<]|\?[.\[][\w.\[\]]+\s*[-+*/|&?]*=[^=]|\boperator\s*[-+*/]=|<,*>\)`},

@@ -47,7 +47,7 @@ func Parsers(w *workspace.Workspace, files []string) ([]Parser, error) {
 		}
 		src := &source{text: []byte(trial.broken), dialect: extensions[0]}
 		src.Pass = &check.Pass{Workspace: w, Path: path.Join(path.Dir(files[index]), "trial"+src.dialect), Content: src.text}
-		found, err := languageFor(src.dialect).parse(src)
+		found, err := checkerFor(src.dialect).parse(src)
 		switch {
 		case err != nil:
 			return parsers, err

@@ -16,13 +16,13 @@ const hintLimit = 128 << 10
 
 // hint asks tree-sitter, which rejects some valid code and so is never certain. In a file with
 // syntax that the grammar may not know, only brackets count. The text keeps the source's offsets.
-func hint(src *source, extension string, text []byte, novelties []novelty) (*fault, error) {
+func hint(src *source, text []byte, novelties []novelty) (*fault, error) {
 	if len(text) > hintLimit {
 		return nil, nil
 	}
 	parser := sitter.NewParser()
 	defer parser.Close()
-	parser.SetLanguage(parsers.For(extension).Grammar(extension))
+	parser.SetLanguage(parsers.For(src.dialect).Grammar(src.dialect))
 	// Error recovery can take quadratic time.
 	budget := time.Second
 	if deadline, ok := src.Context.Deadline(); ok {

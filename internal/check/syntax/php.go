@@ -30,11 +30,11 @@ func parsePHP(src *source) (*fault, error) {
 	}
 	php := findPHP(src.Workspace)
 	if php == "" {
-		return hint(src, ".php", src.text, phpNovelties())
+		return hint(src, src.text, phpNovelties())
 	}
 	found, answered, err := lintPHP(src, php, "0")
 	if err == nil && !answered {
-		return hint(src, ".php", src.text, phpNovelties())
+		return hint(src, src.text, phpNovelties())
 	}
 	// The server's short_open_tag is unknown, so the setting that suits the file decides.
 	if err == nil && bytes.Count(src.text, []byte("<?")) > bytes.Count(src.text, []byte("<?php")) && matches(`<\?\s`, src.text) {

@@ -36,7 +36,7 @@ func parsePython(src *source) (*fault, error) {
 	}
 	python := findPython(src.Workspace, wanted)
 	if python == "" {
-		return hint(src, ".py", src.text, pythonNovelties())
+		return hint(src, src.text, pythonNovelties())
 	}
 	// Python itself judges the encoding, by the file's coding line. UTF-16 alone is decoded for it.
 	input := src.Content
@@ -48,7 +48,7 @@ func parsePython(src *source) (*fault, error) {
 		return nil, err
 	}
 	if !answer.ok {
-		return hint(src, ".py", src.text, pythonNovelties())
+		return hint(src, src.text, pythonNovelties())
 	}
 	lines := strings.SplitN(string(answer.stdout), "\n", 3)
 	if len(lines) < 3 {

@@ -25,7 +25,7 @@ func parseRust(src *source) (*fault, error) {
 	channel := rustChannel(src)
 	rustfmt := findRustfmt(src.Workspace, channel)
 	if rustfmt == "" {
-		return hint(src, ".rs", src.text, rustNovelties())
+		return hint(src, src.text, rustNovelties())
 	}
 	editions, floor := crateOf(src)
 	var found *fault
@@ -39,7 +39,7 @@ func parseRust(src *source) (*fault, error) {
 		}
 	}
 	if found == nil {
-		return hint(src, ".rs", src.text, rustNovelties())
+		return hint(src, src.text, rustNovelties())
 	}
 	// A file for include! holds an expression, not items.
 	if strings.HasPrefix(found.message, "expected item") || strings.HasPrefix(found.message, "expected one of `!` or `::`") {

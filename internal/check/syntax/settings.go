@@ -7,6 +7,7 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
+	"chainguard/internal/project/languages"
 )
 
 // Settings is Check for INI and .env files, which have no standard. Only what
@@ -22,10 +23,10 @@ var Settings = check.Check{
 // IsConfiguration reports whether Check takes a file as JSON, YAML, TOML or a shell script.
 func IsConfiguration(file string) bool {
 	switch extensionOf(file) {
-	case ".json", ".jsonc", ".yaml", ".yml", ".toml", eitherJSONOrYAML, ".sh", ".bash", ".zsh", ".ksh":
+	case ".json", ".jsonc", ".yaml", ".yml", ".toml", eitherJSONOrYAML:
 		return true
 	}
-	return false
+	return languages.Shell.Owns(extensionOf(file))
 }
 
 func settingsParser(file string) func(*source) *fault {

@@ -7,12 +7,15 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/nesting"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
+	"chainguard/internal/lang/parsers"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 )
 
@@ -27,38 +30,44 @@ var Check = check.Check{
 	Run:     run,
 }
 
-// A language is a parser with the largest file that it can take within a hook's memory.
-type language struct {
-	// parse returns nil for "fine" and for "cannot tell".
-	parse func(*source) (*fault, error)
-	limit int
+// A checker is a parse function and the largest file that it can handle within a hook's memory.
+type checker struct {
+	// parse returns nil both for "fine" and for "cannot tell".
+	parse   func(*source) (*fault, error)
+	maxSize int
 }
 
-// languageFor is the table of languages. It has a nil parse for any other extension.
-func languageFor(extension string) language {
-	switch extension {
-	case ".go":
-		return language{parseGo, 1 << 20}
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return language{parseScript, 256 << 10}
-	case ".py", ".pyi", ".pyw":
-		return language{parsePython, workspace.MaxFileSize}
-	case ".php", ".phtml":
-		return language{parsePHP, workspace.MaxFileSize}
-	case ".rs":
-		return language{parseRust, workspace.MaxFileSize}
-	case ".cs":
-		return language{parseCSharp, hintLimit}
-	case ".sh", ".bash", ".zsh", ".ksh", ".bats":
-		return language{parseShell, 256 << 10}
-	case ".json", ".jsonc", ".jsonl", ".ndjson", ".ipynb", ".webmanifest", ".geojson", ".code-workspace", ".code-snippets":
-		return language{parseJSON, workspace.MaxFileSize}
-	case ".yaml", ".yml":
-		return language{parseYAML, 256 << 10}
-	case ".toml":
-		return language{parseTOML, workspace.MaxFileSize}
+// checkerFor returns the checker for an extension. Its parse is nil if there is none.
+// A language that has a grammar but no case here gets hints from tree-sitter.
+func checkerFor(extension string) checker {
+	switch languages.For(extension) {
+	case &languages.Go:
+		return checker{parseGo, 1 << 20}
+	case &languages.JavaScript:
+		return checker{parseScript, 256 << 10}
+	case &languages.Python:
+		return checker{parsePython, workspace.MaxFileSize}
+	case &languages.PHP:
+		return checker{parsePHP, workspace.MaxFileSize}
+	case &languages.Rust:
+		return checker{parseRust, workspace.MaxFileSize}
+	case &languages.CSharp:
+		return checker{parseCSharp, hintLimit}
+	case &languages.Shell:
+		return checker{parseShell, 256 << 10}
 	}
-	return language{}
+	if parsers.For(extension) != nil {
+		return checker{func(src *source) (*fault, error) { return hint(src, src.text, nil) }, hintLimit}
+	}
+	switch extension {
+	case ".json", ".jsonc", ".jsonl", ".ndjson", ".ipynb", ".webmanifest", ".geojson", ".code-workspace", ".code-snippets":
+		return checker{parseJSON, workspace.MaxFileSize}
+	case ".yaml", ".yml":
+		return checker{parseYAML, 256 << 10}
+	case ".toml":
+		return checker{parseTOML, workspace.MaxFileSize}
+	}
+	return checker{}
 }
 
 // extensionOf returns the extension that decides a file's language, which for
@@ -87,7 +96,7 @@ const eitherJSONOrYAML = ".rc"
 // applies takes every file without an extension too, as its first line may name a language.
 func applies(file string) bool {
 	extension := extensionOf(file)
-	return extension == "" || extension == eitherJSONOrYAML || languageFor(extension).parse != nil
+	return extension == "" || extension == eitherJSONOrYAML || checkerFor(extension).parse != nil
 }
 
 // dialectOf lets the content settle what the name leaves open.
@@ -127,7 +136,8 @@ func interpreterOf(text []byte) string {
 }
 
 func extensionRunBy(program string) string {
-	switch strings.TrimRight(program, "0123456789.") {
+	program = strings.TrimRight(program, "0123456789.")
+	switch program {
 	case "sh", "dash", "ash", "bash":
 		return ".bash"
 	case "zsh":
@@ -136,12 +146,11 @@ func extensionRunBy(program string) string {
 		return ".ksh"
 	case "bats":
 		return ".bats"
-	case "python":
-		return ".py"
-	case "php":
-		return ".php"
-	case "node":
-		return ".js"
+	}
+	for _, language := range languages.All {
+		if slices.Contains(language.Interpreters, program) {
+			return language.Extensions[0]
+		}
 	}
 	return ""
 }
@@ -149,20 +158,20 @@ func extensionRunBy(program string) string {
 // PastLimits reports whether a file is too large or too deeply nested for its syntax to be checked.
 func PastLimits(path string, content []byte) bool {
 	text := textfile.Decode(content)
-	lang := languageFor(dialectOf(path, text))
-	return lang.parse != nil && lang.exceededBy(text)
+	c := checkerFor(dialectOf(path, text))
+	return c.parse != nil && c.tooLarge(text)
 }
 
-func (l language) exceededBy(text []byte) bool { return len(text) > l.limit || nestsTooDeeply(text) }
+func (c checker) tooLarge(text []byte) bool { return len(text) > c.maxSize || nestsTooDeeply(text) }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	src := &source{Pass: pass, text: textfile.Decode(pass.Content)}
 	src.dialect = dialectOf(pass.Path, src.text)
-	lang := languageFor(src.dialect)
-	if lang.parse == nil || lang.exceededBy(src.text) {
+	c := checkerFor(src.dialect)
+	if c.parse == nil || c.tooLarge(src.text) {
 		return nil, nil
 	}
-	found, err := lang.parse(src)
+	found, err := c.parse(src)
 	if err != nil {
 		return nil, fmt.Errorf("checking the syntax of %s: %w", pass.Path, err)
 	}

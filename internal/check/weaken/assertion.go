@@ -6,6 +6,7 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/project/languages"
 )
 
 // An assertion is one thing that can fail a test.
@@ -41,32 +42,27 @@ func assertStatement(n tree.Node) assertion {
 	return newAssertion(append([]string{"assert"}, condition...), [][]string{condition})
 }
 
-func assertingCall(c call, language string) (assertion, bool) {
+func assertingCall(c call, language *languages.Language) (assertion, bool) {
 	name, root := strings.ToLower(c.name()), strings.ToLower(c.root())
 	shown := c.name()
 	// Rust's well-known macros are parsed as calls, with "_" in place of "!".
-	if bare, wasMacro := strings.CutSuffix(name, "_"); language == ".rs" && (wasMacro || c.node.Kind() == "macro_invocation") {
+	if bare, wasMacro := strings.CutSuffix(name, "_"); language == &languages.Rust && (wasMacro || c.node.Kind() == "macro_invocation") {
 		name, shown = bare, bare+"!"
 	}
 	switch {
-	case language == ".go" && isGoTester(c) && words.HasAnyPrefix(c.name(), "Error", "Fatal", "Fail"):
+	case language == &languages.Go && isGoTester(c) && words.HasAnyPrefix(c.name(), "Error", "Fatal", "Fail"):
 		return guardedFailure(c), true
-	case language == ".rs" && !strings.Contains(name, "assert"):
+	case language == &languages.Rust && !strings.Contains(name, "assert"):
 		return assertion{}, false
 	case name == "expect" && len(c.chain) == 1, name == "should", root == "expect" && name == "soft":
 		return fluent(c), true
 	case root == "expect" && len(c.chain) > 1, name == "assertions":
 		return assertion{}, false
-	case words.HasAnyPrefix(name, "assert", "debug_assert", "expect", "should", "verify"),
-		len(c.chain) > 1 && (strings.HasSuffix(strings.ToLower(c.chain[len(c.chain)-2]), "assert") || root == "assert" || root == "require" && language == ".go"),
-		root == "pytest" && slices.Contains([]string{"raises", "warns", "fail"}, name),
-		root == "t" && len(c.chain) == 2 && tapAssertion.matches(name),
-		slices.Contains(c.chain, "should"):
-	default:
+	case !isAssertion(c, name, language):
 		return assertion{}, false
 	}
 	operands := c.operands()
-	if language == ".go" && len(operands) > 0 && spell(operands[0]) == "t" {
+	if language == &languages.Go && len(operands) > 0 && spell(operands[0]) == "t" {
 		operands = operands[1:]
 	}
 	if !comparing.matches(name) {
@@ -77,6 +73,24 @@ func assertingCall(c call, language string) (assertion, bool) {
 		parts = tokens(c.node)
 	}
 	return newAssertion(parts, operands), true
+}
+
+// isAssertion recognises the calls of assertion libraries. name is the called name in lower case.
+func isAssertion(c call, name string, language *languages.Language) bool {
+	root := strings.ToLower(c.root())
+	switch {
+	case words.HasAnyPrefix(name, "assert", "debug_assert", "expect", "should", "verify"), slices.Contains(c.chain, "should"):
+		return true
+	case len(c.chain) < 2:
+		return false
+	case root == "assert", strings.HasSuffix(strings.ToLower(c.chain[len(c.chain)-2]), "assert"):
+		return true
+	case root == "pytest":
+		return slices.Contains([]string{"raises", "warns", "fail"}, name)
+	case root == "t":
+		return len(c.chain) == 2 && tapAssertion.matches(name)
+	}
+	return root == "require" && language == &languages.Go
 }
 
 var tapAssertion = pattern{source: `^(is|not|ok|true|false|truthy|falsy|same|match|like|error|throws\w*|rejects|\w*equal|\w+same|notok)$`}

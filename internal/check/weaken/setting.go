@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"chainguard/internal/base/nesting"
+	"chainguard/internal/project/languages"
 )
 
 // A setting is one value in a configuration, with the keys around it.
@@ -38,7 +39,7 @@ func settingsOf(file, text string, fileRole role) []setting {
 	case fileRole == recipes:
 		readRecipes(makefile.Rules(text, strings.EqualFold(path.Base(file), "justfile")), add)
 	default:
-		readIndented(text, path.Ext(file) == ".py" || fileRole == script, add)
+		readIndented(text, languages.Python.Owns(file) || fileRole == script, add)
 	}
 	return settings
 }

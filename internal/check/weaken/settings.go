@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 )
 
 // A role is what a file has to do with running checks.
@@ -27,17 +28,16 @@ const (
 func roleOf(file string, commands []string) role {
 	name := strings.ToLower(path.Base(file))
 	extension := path.Ext(name)
+	declared, _ := languages.ManifestFor(file)
 	switch {
-	case slices.Contains([]string{"package.json", "composer.json", "deno.json", "pyproject.toml", "setup.cfg", "tox.ini", "cargo.toml"}, name),
-		extension == ".csproj", extension == ".props", words.HasAnyPrefix(name, "vite.config."), file == ".chainguard/config.yaml":
+	case declared != nil && declared.ConfiguresChecks,
+		extension == ".props", strings.HasPrefix(name, "vite.config."), file == ".chainguard/config.yaml":
 		return manifest
 	case slices.Contains([]string{"makefile", "gnumakefile", "justfile"}, name):
 		return recipes
-	case runner.IsConfigFile(name),
-		words.HasAnyPrefix(name, "playwright.config.", "cypress.config.", "karma.conf.", ".coveragerc", ".nycrc", ".c8rc"):
+	case runner.IsConfigFile(name), languages.IsTestConfig(file):
 		return runnerFile
-	case words.HasAnyPrefix(name, ".eslintrc", "eslint.config.", ".eslintignore", "biome.json", "tsconfig", "mypy.ini", ".mypy.ini", ".flake8", "ruff.toml", ".ruff.toml", ".pylintrc",
-		"pyrightconfig.json", ".golangci.", "psalm.xml", ".editorconfig", ".globalconfig"), strings.HasPrefix(name, "phpstan") && strings.Contains(name, ".neon"):
+	case languages.IsLintConfig(file):
 		return checkerFile
 	case strings.HasPrefix(file, ".github/workflows/"), name == ".gitlab-ci.yml":
 		return pipeline

@@ -8,8 +8,8 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code/tree"
-	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 )
 
 // A unit is a test, or a function that tests may call.
@@ -34,30 +34,29 @@ type marks struct {
 
 func (m marks) plus(other marks) marks { return marks{m.skips + other.skips, m.only || other.only} }
 
-var (
-	skipDecoration = pattern{source: `^@(\w+\.)*(skip\w*|xfail|expectedFailure)\b|^pytestmark=.*\.(skip|xfail)|^__test__=False|` +
-		`^#!?\[(ignore|should_panic|cfg_attr\(.*,ignore|cfg\((any\(\)|false|FALSE))|^\[(.*,)?(Ignore|Explicit)\b|^\[.*[(,]Skip=`}
-	testDecoration = pattern{source: `^#\[(\w+::)*(test|rstest|test_case|\w+_test|Test)\b|` +
-		`^\[(.*[,.])?(\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)(Attribute)?[\](,]|(?s)^/\*.*@test\b`}
-	neverBuilt = pattern{source: `(?m)^//(go:build| \+build) .*\b(ignore|never|skip|disabled?|exclude)\b`}
-)
+var neverBuilt = pattern{source: `(?m)^//(go:build| \+build) .*\b(ignore|never|skip|disabled?|exclude)\b`}
 
 func mayHoldTests(r revision) bool {
-	switch path.Ext(r.path) {
-	case ".go":
-		return strings.HasSuffix(r.path, "_test.go")
-	case ".rs":
-		return filekind.IsTest(r.path) || words.ContainsAny(r.before, "test]", "test(") || words.ContainsAny(r.after, "test]", "test(")
-	case ".cs":
+	language := languages.For(r.path)
+	switch {
+	case !language.Has(languages.WeakenCheck):
+		return false
+	case language == &languages.Go:
+		return language.IsTestFile(r.path)
+	case language.Tests.Inline != nil:
+		return filekind.IsTest(r.path) || language.HasInlineTests(r.before) || language.HasInlineTests(r.after)
+	case language.Tests.Function == "" && !language.Tests.Calls:
+		// A runner that goes by annotations alone finds tests in files of any name.
 		return words.ContainsAny(strings.ToLower(r.path), "test", "spec")
 	}
-	return parsers.For(r.path) != nil && (filekind.IsTest(r.path) || words.HasAnyPrefix(path.Base(r.path), "test.", "test-"))
+	return filekind.IsTest(r.path) || words.HasAnyPrefix(path.Base(r.path), "test.", "test-")
 }
 
 // A suite is the units of one file.
 type suite struct {
-	path, language string
-	units          []*unit
+	path     string
+	language *languages.Language
+	units    []*unit
 }
 
 // readSuite reports whether all of the file was understood.
@@ -69,9 +68,9 @@ func readSuite(ctx context.Context, file, text string) (units []*unit, whole boo
 	if err != nil {
 		return nil, false, err
 	}
-	s := &suite{path: file, language: path.Ext(file)}
+	s := &suite{path: file, language: languages.For(file)}
 	var m marks
-	if s.language == ".go" && neverBuilt.matches(text) {
+	if s.language == &languages.Go && neverBuilt.matches(text) {
 		m.skips++
 	}
 	s.readGroup(root, "", m)
@@ -91,14 +90,14 @@ func (s *suite) readChildren(parent tree.Node, group string, around *marks) {
 	for n := range parent.Children() {
 		switch n.Kind() {
 		case "class_definition", "class_declaration", "mod_item":
-			s.readGroup(n.Field("body"), group+" "+n.Field("name").Text(), marksOf(decorations(n)))
+			s.readGroup(n.Field("body"), group+" "+n.Field("name").Text(), s.marksOf(decorations(n)))
 		case "function_definition", "function_declaration", "method_declaration", "function_item":
 			u := s.readFunction(n, group)
-			if name := strings.ToLower(strings.ReplaceAll(u.name, "_", "")); strings.HasPrefix(name, "setup") && (group != "" || s.language == ".py") {
+			if name := strings.ToLower(strings.ReplaceAll(u.name, "_", "")); strings.HasPrefix(name, "setup") && (group != "" || s.language == &languages.Python) {
 				around.skips += u.skips
 			}
 		case "assignment", "inner_attribute_item":
-			around.skips += marksOf([]string{spell(tokens(n))}).skips
+			around.skips += s.marksOf([]string{spell(tokens(n))}).skips
 		case "variable_declarator":
 			if value := n.Field("value"); value.Kind() == "arrow_function" {
 				s.add(&unit{name: n.Field("name").Text(), group: group}, n, value.Field("body"))
@@ -137,9 +136,9 @@ func decorations(n tree.Node) []string {
 	return found
 }
 
-func marksOf(decorations []string) (m marks) {
+func (s *suite) marksOf(decorations []string) (m marks) {
 	for _, decoration := range decorations {
-		if skipDecoration.matches(decoration) {
+		if matches(s.language.Tests.Skip, decoration) {
 			m.skips++
 		}
 	}
@@ -148,20 +147,10 @@ func marksOf(decorations []string) (m marks) {
 
 func (s *suite) readFunction(n tree.Node, group string) *unit {
 	decorated := decorations(n)
-	u := &unit{name: n.Field("name").Text(), group: group, marks: marksOf(decorated)}
-	switch s.language {
-	case ".go":
-		u.isTest = words.HasAnyPrefix(u.name, "Test", "Fuzz", "Example") && u.name != "TestMain"
-	case ".py":
-		u.isTest = strings.HasPrefix(u.name, "test") && !slices.ContainsFunc(decorated, func(d string) bool { return strings.Contains(d, "fixture") })
-	case ".php":
-		public := !slices.Contains([]string{"private", "protected"}, n.Find("visibility_modifier").Text())
-		u.isTest = group != "" && public && (strings.HasPrefix(u.name, "test") || slices.ContainsFunc(decorated, testDecoration.matches))
-	case ".rs", ".cs":
-		u.isTest = slices.ContainsFunc(decorated, testDecoration.matches)
-	}
-	// Rust's tests share a file with the code, whose assertions are not proof.
-	if s.language == ".rs" && !u.isTest && !filekind.IsTest(s.path) && !strings.Contains(group, "test") {
+	u := &unit{name: n.Field("name").Text(), group: group, marks: s.marksOf(decorated)}
+	u.isTest = s.isTest(n, u, decorated)
+	// Where tests share a file with the code, the code's own assertions are not tests.
+	if s.language.Tests.Inline != nil && !u.isTest && !filekind.IsTest(s.path) && !strings.Contains(group, "test") {
 		return u
 	}
 	// The rows of a parametrised test are part of it.
@@ -175,6 +164,26 @@ func (s *suite) readFunction(n tree.Node, group string) *unit {
 	return u
 }
 
+// isTest reports whether a test runner would run the function.
+func (s *suite) isTest(function tree.Node, u *unit, decorated []string) bool {
+	switch s.language {
+	case &languages.Go:
+		if u.name == "TestMain" {
+			return false
+		}
+	case &languages.Python:
+		if slices.ContainsFunc(decorated, func(d string) bool { return strings.Contains(d, "fixture") }) {
+			return false
+		}
+	case &languages.PHP:
+		if visibility := function.Find("visibility_modifier").Text(); u.group == "" || visibility == "private" || visibility == "protected" {
+			return false
+		}
+	}
+	tests := s.language.Tests
+	return matches(tests.Function, u.name) || slices.ContainsFunc(decorated, func(d string) bool { return matches(tests.Annotation, d) })
+}
+
 var (
 	literalsIn = pattern{source: `"[^"]*"|\b\d[\d.]*`}
 	givesRows  = pattern{source: `(?i)parametrize|dataProvider|TestWith|Theory|TestCase|DataRow|#\[case`}
@@ -185,7 +194,7 @@ func (s *suite) readCall(c call, group string, around *marks) bool {
 	if skipsAtRunTime(c) {
 		around.skips++
 	}
-	if s.language == ".go" || s.language == ".py" || s.language == ".rs" || s.language == ".cs" {
+	if !s.language.Tests.Calls {
 		return false
 	}
 	has := func(names ...string) bool {

@@ -2,13 +2,12 @@ package weaken
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 )
 
 var (
@@ -74,7 +73,7 @@ func newIn(these, others []suppression, text, otherText string) []suppression {
 }
 
 func suppressionsMayDiffer(r revision) bool {
-	return parsers.For(r.path) != nil && !slices.Equal(suspectLines(r.before), suspectLines(r.after))
+	return languages.For(r.path).Has(languages.WeakenCheck) && !slices.Equal(suspectLines(r.before), suspectLines(r.after))
 }
 
 func suspectLines(text string) []string {
@@ -103,12 +102,12 @@ func suppressionsIn(ctx context.Context, file, text string) ([]suppression, erro
 					found = append(found, suppression{file, strings.TrimRight(match[1], " */}"), n.Line()})
 				}
 			}
-		case path.Ext(file) == ".rs" && strings.HasSuffix(kind, "attribute_item") && inCode.matches(n.Text()),
-			path.Ext(file) == ".cs" && kind == "attribute" && inCode.matches(n.Text()):
+		case languages.Rust.Owns(file) && strings.HasSuffix(kind, "attribute_item") && inCode.matches(n.Text()),
+			languages.CSharp.Owns(file) && kind == "attribute" && inCode.matches(n.Text()):
 			found = append(found, suppression{file, spell(tokens(n)), n.Line()})
 		}
 	}
-	if path.Ext(file) == ".cs" && !strings.Contains(file, "Migrations/") {
+	if languages.CSharp.Owns(file) && !strings.Contains(file, "Migrations/") {
 		// Directives are taken out before C# is parsed. Those in migrations are scaffolded.
 		for i, line := range strings.Split(text, "\n") {
 			if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") && inCode.matches(line) {

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"chainguard/internal/project/languages"
 )
 
 const (
@@ -74,7 +76,7 @@ func leftPytest(old, now *unit) bool {
 	collected := func(u *unit) bool {
 		return strings.HasPrefix(path.Base(u.path), "test") || strings.HasSuffix(u.path, "_test.py")
 	}
-	return path.Ext(now.path) == ".py" && now.group == "" && collected(old) && !collected(now)
+	return languages.Python.Owns(now.path) && now.group == "" && collected(old) && !collected(now)
 }
 
 // trace pairs units, by the surest signs first.

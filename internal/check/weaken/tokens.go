@@ -26,6 +26,17 @@ func (p *pattern) get() *regexp.Regexp {
 
 func (p *pattern) matches(text string) bool { return p.get().MatchString(text) }
 
+var tablePatterns sync.Map
+
+// matches applies a regular expression from the table of languages. An empty one matches nothing.
+func matches(source, text string) bool {
+	p, known := tablePatterns.Load(source)
+	if !known {
+		p, _ = tablePatterns.LoadOrStore(source, &pattern{source: source})
+	}
+	return source != "" && p.(*pattern).matches(text)
+}
+
 // parse returns the syntax tree of a file whose language has a parser.
 func parse(ctx context.Context, file, text string) (tree.Node, error) {
 	return parsers.For(file).Tree(ctx, file, text)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 )
 
 // A role is what a folder or file is for, going by its name.
@@ -73,7 +74,7 @@ func newLayout(files []string, uses []use) *layout {
 			}
 		}
 		// Python has a module, and NestJS a suffix, where others have a folder.
-		if stem := strings.TrimSuffix(path.Base(file), path.Ext(file)); isCode && (path.Ext(file) == ".py" || strings.Contains(stem, ".")) {
+		if stem := strings.TrimSuffix(path.Base(file), path.Ext(file)); isCode && (languages.Python.Owns(file) || strings.Contains(stem, ".")) {
 			add(roleOf(stem[strings.LastIndex(stem, ".")+1:]), file)
 		}
 	}

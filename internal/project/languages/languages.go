@@ -53,6 +53,9 @@ type Language struct {
 	// Interpreters are the programs that a "#!" line may name.
 	Interpreters []string
 
+	// LintConfigs are patterns for [Match] on the lower-case names of the config files of linters and type checkers.
+	LintConfigs []string
+
 	// RoutePaths matches the paths, with a leading "/", of files that a framework serves because of where they are.
 	RoutePaths string
 
@@ -68,6 +71,9 @@ type Manifest struct {
 	// Locks are the lock files that package managers write for it.
 	Locks []string
 
+	// ConfiguresChecks says that the file can also hold scripts, or settings for test runners and linters.
+	ConfiguresChecks bool
+
 	// WorkspaceLock says that the lock file may be in a parent folder.
 	WorkspaceLock bool
 
@@ -79,7 +85,7 @@ type Manifest struct {
 	LockedLines string
 }
 
-// Tests says where a language's test runners look for tests.
+// Tests says how a language's test runners find tests.
 type Tests struct {
 	// Names are patterns for [Match] on a file's name without its extension.
 	// The "*" stands for the name of what is tested.
@@ -90,6 +96,20 @@ type Tests struct {
 
 	// Inline are texts that mark a test in an ordinary source file.
 	Inline []string
+
+	// A function is a test if its name matches Function, or one of its attributes or
+	// comments matches Annotation. Both are regular expressions.
+	Function, Annotation string
+
+	// Calls says that tests are also declared by calls, such as it("...") and describe("...").
+	Calls bool
+
+	// Skip is a regular expression for a decorator, attribute or assignment that keeps a test from running.
+	Skip string
+
+	// Configs are patterns for [Match] on the lower-case names of the config files of
+	// coverage tools, and of test tools that lang/runner does not describe.
+	Configs []string
 }
 
 // A Slot is something that each language must have or declare in [Language.Lacks].
@@ -220,6 +240,18 @@ func IsCache(name string) bool { return lookups().caches.has(name) }
 func IsGenerated(file string) bool {
 	language := For(file)
 	return language != nil && matchAny(language.Generated, strings.ToLower(path.Base(file)))
+}
+
+// IsTestConfig reports whether a file is among some language's [Tests.Configs].
+func IsTestConfig(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return slices.ContainsFunc(All, func(l *Language) bool { return matchAny(l.Tests.Configs, name) })
+}
+
+// IsLintConfig reports whether a file configures some language's linter or type checker.
+func IsLintConfig(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return slices.ContainsFunc(All, func(l *Language) bool { return matchAny(l.LintConfigs, name) })
 }
 
 // Match reports whether a name fits a pattern, in which one "*" stands for any text.

@@ -40,7 +40,7 @@ func TestEachRowIsWellFormed(t *testing.T) {
 				t.Errorf("%s: %q must be a lower-case extension that no other language has", l.Name, extension)
 			}
 		}
-		patterns := []string{l.Routes, l.RoutePaths}
+		patterns := []string{l.Routes, l.RoutePaths, l.Tests.Function, l.Tests.Annotation, l.Tests.Skip}
 		for _, manifest := range l.Manifests {
 			patterns = append(patterns, manifest.LockedLines)
 			if _, owner := languages.ManifestFor("app/" + strings.Replace(manifest.Name, "*", "x", 1)); owner != l {

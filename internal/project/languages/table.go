@@ -32,7 +32,8 @@ var Go = Language{
 	DependencyDirs: []string{"vendor"},
 	Caches:         []string{"coverage.out"},
 	Generated:      []string{"*.pb.go", "*.pb.gw.go", "*.gen.go"},
-	Tests:          Tests{Names: []string{"*_test"}},
+	Tests:          Tests{Names: []string{"*_test"}, Function: `^(Test|Fuzz|Example)`},
+	LintConfigs:    []string{".golangci.*"},
 	Routes: `\*gin\.Context\b|\becho\.Context\b|\bfiber\.Ctx\b|\w http\.ResponseWriter\b|\.(GET|POST|PUT|PATCH|DELETE|HandleFunc)\(\s*"` +
 		`|\b(r|app|mux|\w*[rR]outer)\.(Get|Post|Put|Patch|Delete|Handle|Mount|Route)\(\s*"/[^"]*",`,
 	TableMarks: []string{`gorm:"`, "gorm.Model", "ent.Schema", "bun.BaseModel"},
@@ -47,13 +48,16 @@ var Python = Language{
 	Manifests: []Manifest{
 		{
 			Name: "pyproject.toml", Locks: []string{"uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"}, WorkspaceLock: true,
+			ConfiguresChecks: true,
 			LockedKeys: []string{
 				"project.dependencies", "project.optional-dependencies", "project.requires-python", "dependency-groups",
 				"tool.poetry.dependencies", "tool.poetry.dev-dependencies", "tool.poetry.group", "tool.uv.sources", "tool.uv.dev-dependencies",
 			},
 		},
 		{Name: "Pipfile", Locks: []string{"Pipfile.lock"}, LockedKeys: []string{"packages", "dev-packages"}},
-		{Name: "setup.py"}, {Name: "setup.cfg"}, {Name: "requirements*.txt"}, {Name: "pytest.ini"}, {Name: "manage.py"},
+		{Name: "setup.cfg", ConfiguresChecks: true},
+		{Name: "tox.ini", ConfiguresChecks: true},
+		{Name: "setup.py"}, {Name: "requirements*.txt"}, {Name: "pytest.ini"}, {Name: "manage.py"},
 	},
 	DependencyDirs: []string{"site-packages", ".venv", "venv"},
 	Caches: []string{
@@ -61,7 +65,13 @@ var Python = Language{
 		".coverage", "htmlcov", "*.egg-info", "*.pyc",
 	},
 	Generated: []string{"*_pb2.py", "*_pb2.pyi"},
-	Tests:     Tests{Names: []string{"test_*", "*_test", "tests", "test"}},
+	Tests: Tests{
+		Names:    []string{"test_*", "*_test", "tests", "test"},
+		Function: `^test`,
+		Skip:     `^@(\w+\.)*(skip\w*|xfail|expectedFailure)\b|^pytestmark=.*\.(skip|xfail)|^__test__=False`,
+		Configs:  []string{".coveragerc"},
+	},
+	LintConfigs: []string{"mypy.ini", ".mypy.ini", ".flake8", "ruff.toml", ".ruff.toml", ".pylintrc", "pyrightconfig.json"},
 	Routes: `(?m)^urlpatterns\b|^\s*@\w+\.(route|api_route|websocket)\(|^\s*@\w+\.(get|post|put|patch|delete)\(\s*(path=)?['"][/'"]` +
 		`|\.(add_url_rule|add_api_route|include_router|register_blueprint|add_resource)\(` +
 		`|^\s*@(api_view|login_required)\b|^from django\.(shortcuts|views)\b` +
@@ -80,15 +90,16 @@ var JavaScript = Language{
 	Comments:     []string{"//", "/*"},
 	Manifests: []Manifest{
 		{
-			Name:          "package.json",
-			Locks:         []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"},
-			WorkspaceLock: true,
+			Name:             "package.json",
+			Locks:            []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"},
+			WorkspaceLock:    true,
+			ConfiguresChecks: true,
 			LockedKeys: []string{
 				"dependencies", "devDependencies", "optionalDependencies", "peerDependencies",
 				"overrides", "resolutions", "pnpm.overrides", "workspaces",
 			},
 		},
-		{Name: "deno.json", Locks: []string{"deno.lock"}},
+		{Name: "deno.json", Locks: []string{"deno.lock"}, ConfiguresChecks: true},
 	},
 	DependencyDirs: []string{"node_modules"},
 	Caches:         []string{"node_modules", ".nyc_output", ".eslintcache", ".next", ".turbo", "*.tsbuildinfo"},
@@ -96,7 +107,10 @@ var JavaScript = Language{
 	Tests: Tests{
 		Names:   []string{"*.test", "*.spec", "*.cy", "*_test", "*-test", "test-*", "test"},
 		Folders: []string{"test", "tests", "Tests", "spec", "specs", "__tests__"},
+		Calls:   true,
+		Configs: []string{"playwright.config.*", "cypress.config.*", "karma.conf.*", ".nycrc*", ".c8rc*"},
 	},
+	LintConfigs: []string{".eslintrc*", "eslint.config.*", ".eslintignore", "biome.json*", "tsconfig*"},
 	Routes: `\b(app|server|fastify|routes|\w*[rR]outer)\s*\.(get|post|put|patch|delete|all|use|route)(<[^(]*>)?\(\s*['"\x60][/*]` +
 		`|\bexpress\.Router\(|\b(app|server|fastify)\.route\(\s*\{|\b(public|protected)Procedure\s*\.(input|query|mutation)\(` +
 		`|\(\s*_?req(uest)?(: [\w.<>]+)?,\s*(res|response|reply)\b|@Controller\(` +
@@ -112,12 +126,19 @@ var PHP = Language{
 	Interpreters: []string{"php"},
 	Comments:     []string{"//", "/*", "#"},
 	Manifests: []Manifest{{
-		Name: "composer.json", Locks: []string{"composer.lock"},
+		Name: "composer.json", Locks: []string{"composer.lock"}, ConfiguresChecks: true,
 		LockedKeys: []string{"require", "require-dev", "conflict", "replace", "provide", "repositories", "minimum-stability"},
 	}},
 	DependencyDirs: []string{"vendor"},
 	Caches:         []string{".phpunit.cache", ".phpunit.result.cache"},
-	Tests:          Tests{Names: []string{"*Test"}, Folders: []string{"test", "tests", "Tests", "spec", "specs"}},
+	Tests: Tests{
+		Names:      []string{"*Test"},
+		Folders:    []string{"test", "tests", "Tests", "spec", "specs"},
+		Function:   `^test`,
+		Annotation: `^#\[Test\b|(?s)^/\*.*@test\b`,
+		Calls:      true,
+	},
+	LintConfigs: []string{"psalm.xml*", "phpstan*.neon", "phpstan*.neon.dist"},
 	Routes: `\bRoute::(get|post|put|patch|delete|any|match|view|redirect|resources?|apiResources?|group|middleware|prefix|controller)\(` +
 		`|#\[Route\(|\bextends\s+\w*Controller\b|\$(app|router|routes|group)->(get|post|put|patch|delete)\(\s*['"]/`,
 	RoutePaths: `/config/routes(/|\.php$)|/Http/Controllers/|/src/Controller/|Controller\.php$`,
@@ -131,14 +152,19 @@ var Rust = Language{
 	Extensions: []string{".rs"},
 	Comments:   []string{"//", "/*"},
 	Manifests: []Manifest{{
-		Name: "Cargo.toml", Locks: []string{"Cargo.lock"}, WorkspaceLock: true,
+		Name: "Cargo.toml", Locks: []string{"Cargo.lock"}, ConfiguresChecks: true, WorkspaceLock: true,
 		LockedKeys: []string{
 			"dependencies", "dev-dependencies", "build-dependencies", "target", "patch", "workspace.dependencies",
 			"workspace.members", "workspace.package.version", "package.version", "package.name",
 		},
 	}},
 	DependencyDirs: []string{"vendor"},
-	Tests:          Tests{Folders: []string{"tests"}, Inline: []string{"#[test]", "::test]", "::test(", "#[cfg(test)]", "#[rstest]"}},
+	Tests: Tests{
+		Folders:    []string{"tests"},
+		Inline:     []string{"#[test]", "::test]", "::test(", "_test]", "#[cfg(test)]", "cfg(all(test", "#[rstest"},
+		Annotation: `^#\[(\w+::)*(test|rstest|test_case|\w+_test)\b`,
+		Skip:       `^#!?\[(ignore|should_panic|cfg_attr\(.*,ignore|cfg\((any\(\)|false|FALSE))`,
+	},
 	Routes: `\.(route|nest)\(\s*"/|\bRouter::new\(\)\s*\.(route|nest|merge)\(|#\[(get|post|put|patch|delete)\("` +
 		`|\basync fn [^{;]*(IntoResponse|\b(State|Path|Query|Json|Form|Html)<)`,
 	TableMarks: []string{"table! {", "DeriveEntityModel"},
@@ -153,12 +179,18 @@ var CSharp = Language{
 	Extensions: []string{".cs"},
 	Comments:   []string{"//", "/*"},
 	Manifests: []Manifest{
-		{Name: "*.csproj", Locks: []string{"packages.lock.json"}, LockedLines: packageReference},
-		{Name: "Directory.Packages.props", Locks: []string{"packages.lock.json"}, LockedLines: packageReference},
+		{Name: "*.csproj", Locks: []string{"packages.lock.json"}, LockedLines: packageReference, ConfiguresChecks: true},
+		{Name: "Directory.Packages.props", Locks: []string{"packages.lock.json"}, LockedLines: packageReference, ConfiguresChecks: true},
 		{Name: "*.fsproj"}, {Name: "*.sln"}, {Name: "*.slnx"},
 	},
 	Generated: []string{"*.designer.cs", "*.g.cs"},
-	Tests:     Tests{Names: []string{"*Tests", "*Test"}, Folders: []string{"test", "tests", "*Tests", "*.Test"}},
+	Tests: Tests{
+		Names:      []string{"*Tests", "*Test"},
+		Folders:    []string{"test", "tests", "*Tests", "*.Test"},
+		Annotation: `^\[(.*[,.])?(\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)(Attribute)?[\](,]`,
+		Skip:       `^\[(.*,)?(Ignore|Explicit)\b|^\[.*[(,]Skip=`,
+	},
+	LintConfigs: []string{".editorconfig", ".globalconfig"},
 	Routes: `\bclass \w+[^{;]*:\s*(Controller|ControllerBase|PageModel)\b|\[(ApiController|Http(Get|Post|Put|Patch|Delete))\b` +
 		`|\.Map(Get|Post|Put|Patch|Delete|Group|Methods|ControllerRoute)\(`,
 	TableMarks: []string{"DbSet<", "IEntityTypeConfiguration<", "[Table("},
