@@ -15,17 +15,17 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// A build is what project files say about the compilation that a file is part of.
+// A build describes the compilation that a file is part of, as far as the project files show it.
 type build struct {
 	library
-	folders []string // of the project and those it refers to; none without a project file
+	folders []string // of the project and those it references; empty without a project file
 	unread  []string // the ids, in lower case, of references that could not be read
 
 	linksSources    bool // it compiles files from outside those folders
-	generatesTypes  bool // from files such as .proto, under names that cannot be guessed
+	generatesTypes  bool // it generates types from files such as .proto, with names that cannot be guessed
 	hiddenUsings    bool // an SDK or an import that was not read may add global usings
-	foreign         bool // every target has a class library that the tables do not describe
-	inexact         bool // the tables may lack something of one target
+	foreign         bool // every target uses a class library that the embedded tables do not describe
+	inexact         bool // the tables may lack members that one of the targets has
 	extensionBlocks bool // the language version has static extension members
 
 	// markup holds the names of files that are compiled to types, and of their folders.
@@ -66,7 +66,7 @@ func isSolutionFile(name string) bool {
 	return name == "Directory.Build.props" || filepath.Ext(name) == ".sln" || filepath.Ext(name) == ".slnx"
 }
 
-// lose notes that a part of the project files could not be read.
+// markIncomplete records that part of the project files could not be read.
 func (b *build) lose() {
 	b.unread = append(b.unread, "?")
 	b.hiddenUsings = true
@@ -102,7 +102,7 @@ func (b *build) read(project *index.Project, own []*manifest.DotnetProject) {
 		b.notePackages(p, own[0])
 		b.noteSources(p)
 	}
-	// A package may bring the web framework along, or be a part of it.
+	// A package may depend on the web framework, or be a part of it.
 	if !web && len(b.unread)+len(b.shelf.Restored) > 0 {
 		b.embed(webTable)
 	}
@@ -125,9 +125,10 @@ func (b *build) closure(reader *manifest.Reader, own []*manifest.DotnetProject) 
 	return closure
 }
 
-// readTargets returns the highest version of .NET, from 5, that the project targets.
+// readTargets records the project's target frameworks, and returns the highest version of .NET 5 or later, or 0.
 func (b *build) readTargets(p *manifest.DotnetProject) (highest int) {
-	targets := strings.FieldsFunc(p.Properties["targetframework"]+";"+p.Properties["targetframeworks"], func(r rune) bool { return r == ';' || r <= ' ' })
+	listed := p.Properties["targetframework"] + ";" + p.Properties["targetframeworks"]
+	targets := strings.FieldsFunc(listed, func(r rune) bool { return r == ';' || r <= ' ' })
 	b.foreign = true
 	for _, target := range targets {
 		framework, platform, _ := strings.Cut(strings.ToLower(target), "-")
@@ -152,7 +153,7 @@ func (b *build) readTargets(p *manifest.DotnetProject) (highest int) {
 
 func (b *build) notePackages(p, own *manifest.DotnetProject) {
 	ids := slices.Clone(p.Assemblies)
-	// What a later restore left out of another project's packages is private to that one.
+	// If the last restore is newer than a referenced project, the packages that it omitted are private to that project.
 	if p == own || !isNewer(assetsPath(own), p.Path) {
 		ids = slices.AppendSeq(ids, maps.Keys(p.Packages))
 	}
@@ -177,16 +178,16 @@ func (b *build) noteSources(p *manifest.DotnetProject) {
 		b.linksSources = b.linksSources || !isWithin(pattern, filepath.Dir(p.Path)) || strings.Contains(pattern, "$(")
 		b.generatesTypes = b.generatesTypes || (!strings.HasSuffix(pattern, ".cs") && !strings.HasSuffix(pattern, "*"))
 	}
-	// A source generator of the solution's own.
+	// The project is itself a source generator.
 	if _, usesCompiler := p.Packages["Microsoft.CodeAnalysis.CSharp"]; usesCompiler || p.Properties["isroslyncomponent"] != "" {
 		b.shelf.Generates = true
 	}
 }
 
-// mayHide reports whether some name could come from a place that was not read.
+// mayHaveUnseenNames reports whether names could come from an unread reference or from generated code.
 func (b *build) mayHide() bool { return len(b.unread) > 0 || b.shelf.Generates || b.generatesTypes }
 
-// mayFill reports whether a reference that was not read is likely to add to a namespace.
+// mayAddTo reports whether a reference that was not read is likely to add to a namespace.
 func (b *build) mayFill(namespace string) bool {
 	if len(b.unread) == 0 || namespace == "" || namespace == "System" {
 		return false
@@ -201,7 +202,7 @@ func (b *build) mayFill(namespace string) bool {
 	})
 }
 
-// compiles reports whether the build may see the source file.
+// compiles reports whether the source file may be part of the build.
 func (b *build) compiles(path string) bool {
 	return b.linksSources || slices.ContainsFunc(b.folders, func(folder string) bool { return isWithin(path, folder) })
 }
@@ -223,7 +224,8 @@ func (b *build) findMarkup() map[string]bool {
 				return fs.SkipDir
 			}
 			if isMarkup(path) {
-				for name := range strings.FieldsFuncSeq(path[len(filepath.Dir(folder)):], func(r rune) bool { return r == '.' || r == filepath.Separator }) {
+				isSeparator := func(r rune) bool { return r == '.' || r == filepath.Separator }
+				for name := range strings.FieldsFuncSeq(path[len(filepath.Dir(folder)):], isSeparator) {
 					names[name] = true
 				}
 			}

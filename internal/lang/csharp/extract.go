@@ -10,7 +10,7 @@ import (
 
 type extractor struct {
 	*code.Builder
-	conditional []bool // by line
+	conditional []bool // for each line, whether it is inside an #if
 	topLevel    *code.Def
 
 	// One dynamic argument makes a call's result dynamic, whatever the method declares.
@@ -25,14 +25,13 @@ func extract(b *code.Builder, root tree.Node) {
 	}
 	b.File.Broken = hidesDeclarations(root)
 	if strings.Contains(text, markScript) {
-		// Its own SDK and packages may bring any name.
+		// A file-based app names its own SDK and packages, which may define any name.
 		b.Define(code.Import, code.Wildcard, root).Flags = flagStaticUsing
 	}
 	x.declarations(root)
 }
 
-// hidesDeclarations reports whether there is a parse error that is not shut in
-// the body of a member.
+// hidesDeclarations reports whether there is a parse error that is not confined to the body of a member.
 func hidesDeclarations(n tree.Node) bool {
 	if !n.HasError() {
 		return false
@@ -62,7 +61,7 @@ func (x *extractor) children(n tree.Node) {
 	}
 }
 
-// visit walks a statement or an expression, and returns what it stands for.
+// visit walks a statement or an expression, and returns its value, or nil if that is unknown.
 func (x *extractor) visit(n tree.Node) *code.Expr {
 	switch n.Kind() {
 	case "attribute_list":
@@ -70,7 +69,7 @@ func (x *extractor) visit(n tree.Node) *code.Expr {
 		"catch_clause", "switch_body", "switch_expression_arm":
 		x.In(x.Define(code.Block, "", n), func() { x.children(n) })
 	case "subpattern":
-		// Before a colon stands a member of the matched value, which is not in scope.
+		// The name before a colon is a member of the matched value, not a name in scope.
 		x.visit(cmp.Or(n.Child(1), n.Child(0)))
 	case "foreach_statement":
 		x.foreach(n)
@@ -143,7 +142,7 @@ func (x *extractor) foreach(n tree.Node) {
 	})
 }
 
-// query binds range variables, whose types are not followed.
+// query binds the range variables of a LINQ query. Their types are not inferred.
 func (x *extractor) query(n tree.Node) {
 	x.In(x.Define(code.Block, "", n), func() {
 		var bind func(tree.Node)
@@ -161,7 +160,7 @@ func (x *extractor) query(n tree.Node) {
 	})
 }
 
-// callable fills in anything that has parameters and a body.
+// callable walks a method, lambda or anything else that has parameters and a body.
 func (x *extractor) callable(def *code.Def, n tree.Node) {
 	x.In(def, func() {
 		x.typeParameters(n)

@@ -87,7 +87,7 @@ func (x *extractor) namespace(n tree.Node) *code.Def {
 	return def
 }
 
-// declare defines what n names, with its signature and documentation.
+// declare defines the name that n declares, with its signature and documentation.
 func (x *extractor) declare(kind code.Kind, n tree.Node) *code.Def {
 	def := x.Define(kind, nameOf(n.Field("name")), n)
 	x.describe(def, n)
@@ -237,8 +237,8 @@ func (x *extractor) method(n tree.Node) {
 	}
 }
 
-// extensionBlock reads C# 14's "extension(T receiver) { ... }". Its members are
-// walked in a scope that has the receiver, and named again in the class around.
+// extensionBlock reads C# 14's "extension(T receiver) { ... }". Its members are walked in a scope
+// that contains the receiver, and then also defined in the enclosing class.
 func (x *extractor) extensionBlock(n tree.Node) {
 	block := x.Define(code.Block, "", n)
 	x.In(block, func() {

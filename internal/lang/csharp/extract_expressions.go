@@ -135,7 +135,7 @@ func (x *extractor) name(n tree.Node, as role) *code.Expr {
 	return x.named(&code.Expr{Op: code.OpName}, n, as)
 }
 
-// named gives e the name at n, and applies that name's type arguments.
+// named sets the name of e from the node n, and applies that name's type arguments.
 func (x *extractor) named(e *code.Expr, n tree.Node, as role) *code.Expr {
 	var arguments []*code.Expr
 	list := n.Find("type_argument_list")
@@ -149,7 +149,8 @@ func (x *extractor) named(e *code.Expr, n tree.Node, as role) *code.Expr {
 			t.arity = strings.Count(list.Text(), ",") + 1
 		}
 	}
-	e.Name, e.Tag = nameOf(n), t.String()
+	e.Name = nameOf(n)
+	e.Tag = t.String()
 	if arguments == nil || as == asCallee {
 		return e
 	}

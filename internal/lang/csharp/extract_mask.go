@@ -2,8 +2,8 @@ package csharp
 
 import "strings"
 
-// mask returns source with spaces for comments and with quotation marks for whole
-// literals, so that what is left can be searched as code. Offsets stay the same.
+// mask returns source with comments replaced by spaces and literals by quotation marks, so
+// that a search finds only code. Offsets are preserved.
 func mask(source string) []byte {
 	masked := []byte(source)
 	for at := 0; at < len(source); {
@@ -29,7 +29,7 @@ func mask(source string) []byte {
 	return masked
 }
 
-// fill overwrites all but the line ends.
+// fill overwrites text with filler, except for line ends.
 func fill(text []byte, filler byte) {
 	for i, c := range text {
 		if c != '\n' {
@@ -38,7 +38,7 @@ func fill(text []byte, filler byte) {
 	}
 }
 
-// after is the offset behind the next mark, or the end of the text.
+// after returns the offset just past the next occurrence of mark, or the length of the text.
 func after(text string, from int, mark string) int {
 	if at := strings.Index(text[from:], mark); at >= 0 {
 		return from + at + len(mark)
@@ -46,10 +46,10 @@ func after(text string, from int, mark string) int {
 	return len(text)
 }
 
-// maxNesting bounds literals inside interpolations.
+// maxNesting limits the depth of literals inside interpolations.
 const maxNesting = 16
 
-// literalEnd is the offset behind the literal whose quotation mark is at start.
+// literalEnd returns the offset just past the literal whose opening quotation mark is at start.
 func literalEnd(source string, start, nesting int) int {
 	prefix := source[len(strings.TrimRight(source[:start], "$@")):start]
 	verbatim := strings.Contains(prefix, "@")
@@ -84,7 +84,7 @@ func holeEnd(source string, start, nesting int) int {
 			}
 		case ':':
 			if depth == 1 {
-				return after(source, at, "}") // a format, which is text
+				return after(source, at, "}") // the rest is a format string
 			}
 		case '"', '\'':
 			at = literalEnd(source, at, nesting) - 1
@@ -93,7 +93,7 @@ func holeEnd(source string, start, nesting int) int {
 	return len(source)
 }
 
-// isBalanced reports whether masked code closes just the brackets that it opens.
+// isBalanced reports whether the brackets in masked code are balanced.
 func isBalanced(masked []byte) bool {
 	depth := 0
 	for _, c := range masked {

@@ -29,8 +29,8 @@ const (
 	asFullName  role = ""  // a type's dotted name from the global namespace
 )
 
-// A tag is what an Expr's Tag holds: the role, the number of type arguments if
-// there are any, and "#" inside an #if.
+// A tag is the decoded form of an Expr's Tag. That string holds the role, the number of type
+// arguments if there are any, and "#" if the expression is inside an #if.
 type tag struct {
 	role        role
 	arity       int
@@ -58,7 +58,7 @@ func tagOf(e *code.Expr) tag {
 	return t
 }
 
-// The language's own steps.
+// The expression steps that are specific to C#.
 const (
 	stepAwait    = "await"
 	stepBase     = "base"
@@ -79,7 +79,7 @@ func systemType(name string) *code.Expr { return code.ModuleNamed("System." + na
 const (
 	topicType        = "type"
 	topicNamespace   = "namespace"
-	topicSegment     = "segment" // of a namespace's name
+	topicSegment     = "segment" // one part of a namespace's dotted name
 	topicExtension   = "extension"
 	topicGlobalUsing = "globalusing"
 )

@@ -6,19 +6,19 @@ import (
 	"strings"
 )
 
-// What prepare leaves for the extractor to find.
+// The markers that prepare leaves in the source for the extractor.
 const (
 	markIf        = "//#"
 	markEndIf     = "//#end"
-	markScript    = "//#:" // a directive of a file that is its own project
+	markScript    = "//#:" // a "#:" directive of a file-based app
 	extensionWord = "extension"
-	// extensionClass takes the word's place, and is as long.
+	// extensionClass replaces extensionWord, and has the same length.
 	extensionClass = "class __x"
-	// emptyBody is one byte until the end, when it becomes two braces.
+	// emptyBody is a one-byte placeholder, which prepare finally replaces with "{}".
 	emptyBody = "\x01"
 )
 
-// A draft is source that is being rewritten in place, beside its mask.
+// A draft is source that is being rewritten in place, together with its [mask].
 type draft struct{ text, masked []byte }
 
 // prepare removes preprocessor lines, which the grammar allows in few places, and
@@ -68,7 +68,7 @@ func endsInWord(text []byte, words ...string) bool {
 	return slices.Contains(words, string(text[start:]))
 }
 
-// closing is the offset behind the bracket that closes the one at start, or 0.
+// closing returns the offset just past the bracket that closes the one at start, or 0.
 func (d draft) closing(start int) int {
 	const reach, deepest = 1 << 16, 100
 	depth := 0
@@ -94,7 +94,7 @@ func (d draft) rewriteWord(start, end int) {
 			d.giveBody(end)
 		}
 	case "async":
-		// As a variable it needs another name.
+		// The grammar does not accept "async" as a variable name.
 		if next := d.behind(end); len(next) > 0 && endsIn(next[:1], "),;=?&|:.") {
 			d.replace(start, end, "asynC")
 		}
@@ -130,7 +130,7 @@ func (d draft) rewriteExtension(start, end int) {
 
 func endsInName(text []byte) bool { return isWordByte(text[len(text)-1]) }
 
-// giveBody rewrites a type declaration that ends in a semicolon.
+// addBody adds an empty body to a type declaration that ends in a semicolon.
 func (d draft) giveBody(from int) {
 	if length := bytes.IndexAny(d.masked[from:], "{};"); length >= 0 && d.masked[from+length] == ';' {
 		d.text[from+length] = emptyBody[0]
@@ -147,7 +147,8 @@ func (d draft) rewriteSign(at int) {
 	case rest[0] == '[' && bytes.HasPrefix(d.behind(at+1), []byte("]")) && d.startsValue(at):
 		d.replace(at, d.closing(at), "0")
 	case rest[0] == '[' && d.startsValue(at):
-		// The grammar takes some collections for attributes, as in "[type]", and no tuples.
+		// The grammar parses some collection expressions, such as "[type]", as attributes. It
+		// never does that with a tuple.
 		end := d.closing(at)
 		if next := d.behind(end); end > 0 && len(next) > 0 && endsIn(next[:1], ",);") && !endsIn(d.before(end-1), ",") {
 			d.text[at], d.text[end-1] = '(', ')'
@@ -198,8 +199,8 @@ func (d draft) removeDirectives() {
 	}
 }
 
-// keepBranches keeps every branch if each is whole statements or members. Of
-// fragments, such as two headers for one body, it keeps the first.
+// keepBranches keeps every branch of an #if if each consists of complete statements or members. If
+// they are fragments, such as two headers for one body, it keeps only the first.
 func (d draft) keepBranches(branches []branch) {
 	whole := endsIn(d.before(branches[0].start), ";{}]") && !slices.ContainsFunc(branches, func(b branch) bool {
 		text := bytes.TrimSpace(d.masked[b.start:b.end])
@@ -217,8 +218,8 @@ func (d draft) keepBranches(branches []branch) {
 	}
 }
 
-// conditionalLines reports for each line, from 1, whether an #if is around it. It
-// is nil if there is no #if.
+// conditionalLines reports for each line, counted from 1, whether it is inside an #if. It
+// returns nil if there is no #if.
 func conditionalLines(text string, firstLine int) []bool {
 	if !strings.Contains(text, markIf) {
 		return nil

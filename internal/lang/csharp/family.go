@@ -11,28 +11,29 @@ import (
 	"chainguard/internal/lang/csharp/assembly"
 )
 
-// A family is a type with all that it derives from.
+// A hierarchy is a type together with everything that it derives from.
 type family struct {
 	parts      []*code.Def // the type's own declarations
-	ancestors  []*code.Def // those, and all that it inherits members from
-	interfaces []*code.Def // what a class implements, which gives it no members
+	ancestors  []*code.Def // its parts, and all types that it inherits members from
+	interfaces []*code.Def // the interfaces that a class implements, which add no members to it
 
 	open            bool // it may have members that cannot be seen
-	uncertain       bool // it may, but nothing points to that
-	otherInterfaces bool // it implements something that was not found
+	uncertain       bool // it may have such members, but there is no sign of any
+	otherInterfaces bool // it implements an interface that was not found
 }
 
 func (r *rules) familyOf(def *code.Def) *family {
 	if known := r.families[def]; known != nil {
 		return known
 	}
-	// What a type finds that is among its own bases.
+	// This placeholder ends the recursion for a type that is among its own bases.
 	r.families[def] = &family{parts: []*code.Def{def}, ancestors: []*code.Def{def}, open: true}
 	f := &family{parts: r.partsOf(def)}
 	f.ancestors = slices.Clone(f.parts)
 	f.open = slices.ContainsFunc(f.parts, func(part *code.Def) bool { return !part.Closed() })
 	if def.Has(flagPartial) {
-		f.open, f.uncertain = f.open || r.expectsGeneratedPart(f.parts), r.build.mayHide()
+		f.open = f.open || r.expectsGeneratedPart(f.parts)
+		f.uncertain = r.build.mayHide()
 	}
 	for _, part := range f.parts {
 		for i, base := range part.Bases {
@@ -77,10 +78,11 @@ func (r *rules) inherit(f *family, part *code.Def, position int, base *code.Expr
 	f.uncertain = f.uncertain || parent.uncertain || value.Uncertain
 }
 
-// partsOf returns all declarations of a type: its partial ones, those in the
-// branches of an #if, and the compiled one that a polyfill stands in for.
+// partsOf returns all declarations of a type: its partial declarations, those in the
+// branches of an #if, and the compiled one that a polyfill replaces.
 func (r *rules) partsOf(def *code.Def) []*code.Def {
-	parts, arity := []*code.Def{def}, assembly.Number(def)
+	parts := []*code.Def{def}
+	arity := assembly.Number(def)
 	if isCompiled(def) && !def.Parent.Kind.IsType() {
 		for _, piece := range r.pieces(namespaceOf(def)) {
 			parts = union(parts, code.Filter(piece.Lookup(def.Name), tag{role: asType, arity: arity}.accepts)...)
@@ -98,8 +100,8 @@ func (r *rules) partsOf(def *code.Def) []*code.Def {
 	return parts
 }
 
-// expectsGeneratedPart spots a partial type that has no second part, that is
-// the code behind markup, or that has an attribute which is not the platform's.
+// expectsGeneratedPart reports whether a partial type probably has a generated part: it has only one part, it is the
+// code-behind of a markup file, or it has an attribute that may trigger a source generator.
 func (r *rules) expectsGeneratedPart(parts []*code.Def) bool {
 	// Program's other part is the top-level statements.
 	if len(parts) == 1 && parts[0].QualifiedName() != "Program" {
@@ -124,7 +126,7 @@ func (f *family) lookup(name string, t tag) (defs []*code.Def) {
 	return defs
 }
 
-// lacks is the answer for a name that lookup did not find.
+// missing returns the answer for a name that lookup did not find.
 func (f *family) lacks() resolve.Answer {
 	if f.open {
 		return resolve.Answer{}

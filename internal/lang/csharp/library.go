@@ -29,10 +29,10 @@ var (
 	webTable string
 )
 
-// A library is all the compiled code that a project sees.
+// A library is all the compiled code that a project can reference.
 type library struct {
 	embedded []*code.Def // the roots of tables
-	shelf    *shelf      // the user's own reference packs and packages
+	shelf    *shelf      // the user's installed reference packs and packages
 }
 
 func (l *library) embed(tables ...string) {
@@ -53,7 +53,7 @@ func (l *library) has(namespace string) bool {
 	return shelved || l.embeddedPieces(namespace) != nil
 }
 
-// pieces returns a namespace as each table has it.
+// pieces returns a namespace's definition from each table that has one.
 func (l *library) pieces(namespace string) []*code.Def {
 	return append(l.embeddedPieces(namespace), l.shelf.pieces(cmp.Or(namespace, assembly.Global))...)
 }
@@ -61,8 +61,8 @@ func (l *library) pieces(namespace string) []*code.Def {
 // isCompiled reports whether def is from a library and not from source.
 func isCompiled(def *code.Def) bool { return def.File != nil && def.File.Path == "" }
 
-// referencePack returns the folder of an installed pack's assemblies for a version
-// of .NET, or "". Packs come with an SDK, or by restore for other versions than its own.
+// referencePack returns the folder of an installed reference pack's assemblies for a version of .NET, or
+// "". An SDK includes the packs for its own version, and restore downloads the others.
 func referencePack(name string, version int) string {
 	home, _ := os.UserHomeDir()
 	roots := []string{os.Getenv("DOTNET_ROOT"), filepath.Join(home, ".dotnet")}
@@ -70,7 +70,8 @@ func referencePack(name string, version int) string {
 		program, _ = filepath.EvalSymlinks(program)
 		roots = append(roots, filepath.Dir(program))
 	}
-	folders := []string{filepath.Join(cmp.Or(os.Getenv("NUGET_PACKAGES"), filepath.Join(home, ".nuget", "packages")), strings.ToLower(name))}
+	packages := cmp.Or(os.Getenv("NUGET_PACKAGES"), filepath.Join(home, ".nuget", "packages"))
+	folders := []string{filepath.Join(packages, strings.ToLower(name))}
 	for _, root := range roots {
 		folders = append(folders, filepath.Join(root, "packs", name))
 	}

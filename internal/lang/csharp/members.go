@@ -19,15 +19,16 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 			t.role = asValue
 		}
 		answer := r.inNamespace(owner.Name, e.Name, t)
-		// An unread package may have a namespace inside any other.
-		if answer.Verdict == resolve.Missing && t.role != asType && (len(r.build.unread) > 0 || r.build.folders == nil) && (owner.Name == "" || r.build.has(owner.Name)) {
+		// A package that was not read may define a namespace inside any other.
+		hasUnread := len(r.build.unread) > 0 || r.build.folders == nil
+		if answer.Verdict == resolve.Missing && t.role != asType && hasUnread && (owner.Name == "" || r.build.has(owner.Name)) {
 			return resolve.Answer{}
 		}
 		return r.doubt(r.missingType(answer, e.Name), e.Name, t)
 	case !owner.Kind.IsType():
 		return resolve.Answer{}
 	case receiver.Instance && owner.Has(assembly.ValueType) && slices.Contains([]string{"Value", "HasValue", "GetValueOrDefault"}, e.Name):
-		// "?." makes a value nullable, which is not followed.
+		// The value may be nullable through "?.", which is not tracked.
 		return resolve.Answer{Verdict: resolve.Found}
 	}
 	defs := r.members(owner, e.Name, t)
@@ -43,7 +44,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		answer = r.unextended(answer, scope, receiver, e)
 	}
 	if answer.Verdict == resolve.Missing && r.mayDifferOnTarget(owner) {
-		// An #if is most often there for what only some platforms have.
+		// An #if usually guards members that only some platforms have.
 		if t.conditional && (receiver.Instance || owner.Kind == code.Enum) {
 			return resolve.Answer{}
 		}
@@ -52,8 +53,8 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	return r.doubt(answer, e.Name, t)
 }
 
-// mayDifferOnTarget reports whether a type has members from a table that may not
-// be of the version that the project is compiled against.
+// mayDifferOnTarget reports whether a type has members from a table whose version may
+// differ from the one that the project is compiled against.
 func (r *rules) mayDifferOnTarget(owner *code.Def) bool {
 	return slices.ContainsFunc(r.familyOf(owner).ancestors, func(def *code.Def) bool {
 		return isCompiled(def) && !isRootType(def) && ((r.build.inexact && r.build.folders != nil) || r.isOpen(namespaceOf(def)))
@@ -64,8 +65,7 @@ func isRootType(def *code.Def) bool {
 	return isCompiled(def) && def.Parent.Name == "System" && (def.Name == "Object" || def.Name == "ValueType" || def.Name == "Enum")
 }
 
-// extensions returns the extension members of a name that are in scope and may
-// take the receiver.
+// extensions returns the extension members of a name that are in scope and may accept the receiver.
 func (r *rules) extensions(scope *code.Def, receiver resolve.Value, name string) []*code.Def {
 	var found []*code.Def
 	namespaces, statics, _ := r.extensionScope(scope)
@@ -88,8 +88,8 @@ func (r *rules) extensions(scope *code.Def, receiver resolve.Value, name string)
 	})
 }
 
-// extensionScope lists the namespaces and classes whose extension members scope
-// sees, and reports whether those are all.
+// extensionScope lists the namespaces and classes whose extension members are visible in
+// scope, and reports whether that list is complete.
 func (r *rules) extensionScope(scope *code.Def) (namespaces []string, statics []*code.Def, complete bool) {
 	complete = true
 	for level := range levels(scope) {
@@ -120,9 +120,10 @@ func (r *rules) sourceExtensions(name string) []*code.Def {
 	return found
 }
 
-// takes reports whether an extension method may accept the type, whatever its arguments.
+// acceptsReceiver reports whether an extension method may accept the receiver's type, ignoring type arguments.
 func (r *rules) takes(extension, receiver *code.Def) bool {
-	target, f := r.Eval(extension, withoutArguments(extension.Value)).Def, r.familyOf(receiver)
+	target := r.Eval(extension, withoutArguments(extension.Value)).Def
+	f := r.familyOf(receiver)
 	if target == nil || !target.Kind.IsType() || f.open {
 		return true
 	}
@@ -136,7 +137,8 @@ func (r *rules) takes(extension, receiver *code.Def) bool {
 	})
 }
 
-// unextended weighs a miss against the extension members that could not be read.
+// allowForExtensions changes a "missing" answer to unknown or uncertain if there may be
+// extension members that could not be read.
 func (r *rules) unextended(answer resolve.Answer, scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
 	if !receiver.Instance && !r.build.extensionBlocks {
 		return answer
@@ -149,9 +151,8 @@ func (r *rules) unextended(answer resolve.Answer, scope *code.Def, receiver reso
 	return answer
 }
 
-// isHomegrown reports whether a type derives from nothing that a package would
-// extend. Only an extension of every object could then apply, and those, such as
-// assertions and mappers, are hardly ever called on "this".
+// hasOnlyProjectBases reports whether a type derives from nothing that a package is likely to extend. Only an extension
+// method on object could then apply, and those (assertions, mappers) are hardly ever called on "this".
 func (r *rules) isHomegrown(def *code.Def) bool {
 	f := r.familyOf(def)
 	isExtensible := func(def *code.Def) bool { return isCompiled(def) && def.Parent.Name != "System" }

@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/lang/csharp/assembly"
 )
 
-// namespace returns the one Def that stands for a namespace.
+// namespace returns the canonical Def for a namespace.
 func (r *rules) namespace(name string) *code.Def {
 	if r.namespaces[name] == nil {
 		r.namespaces[name] = &code.Def{Kind: code.Namespace, Name: name}
@@ -18,7 +18,7 @@ func (r *rules) namespace(name string) *code.Def {
 	return r.namespaces[name]
 }
 
-// announced is Announced with the judged file in the place of its outline.
+// announced is like Announced, but yields the file being checked instead of its stored outline.
 func (r *rules) announced(topic, name string) iter.Seq[*code.File] {
 	return func(yield func(*code.File) bool) {
 		if !yield(r.file) {
@@ -57,7 +57,8 @@ func (r *rules) anyNamespace(topic, name string, matches func(full string) bool)
 	declared, known := r.declared[key]
 	if !known {
 		test := func(file *code.File) bool {
-			return r.build.compiles(file.Path) && slices.ContainsFunc(r.scopesOf(file), func(scope *code.Def) bool { return matches(namespaceOf(scope)) })
+			return r.build.compiles(file.Path) &&
+				slices.ContainsFunc(r.scopesOf(file), func(scope *code.Def) bool { return matches(namespaceOf(scope)) })
 		}
 		declared = test(r.file) || r.AnyAnnounced(topic, name, test)
 		r.declared[key] = declared
@@ -93,7 +94,7 @@ func (r *rules) pieces(namespace string) []*code.Def {
 	return pieces
 }
 
-// typesIn returns every declaration of a type that the build sees.
+// typesIn returns every declaration of a type that is visible in the build.
 func (r *rules) typesIn(namespace, name string, arity int) []*code.Def {
 	types := slices.Clip(code.Filter(r.sourceTypes(name)[namespace], func(def *code.Def) bool { return r.build.compiles(def.File.Path) }))
 	for _, piece := range r.pieces(namespace) {
@@ -104,13 +105,15 @@ func (r *rules) typesIn(namespace, name string, arity int) []*code.Def {
 
 // inNamespace looks for a type or a namespace directly in another.
 func (r *rules) inNamespace(namespace, name string, t tag) resolve.Answer {
-	if full := join(namespace, name); t.role != asType && t.arity == 0 && (r.build.has(full) || (r.maySegment(name, t) && r.declares(full))) {
+	full := join(namespace, name)
+	if t.role != asType && t.arity == 0 && (r.build.has(full) || (r.maySegment(name, t) && r.declares(full))) {
 		return resolve.Is(r.namespace(full))
 	}
 	return r.typeIn(namespace, name, t)
 }
 
-// maySegment spares a question for each namespace around a name that none has.
+// mayBeNamespacePart reports whether name may be part of some namespace's name. If not,
+// the caller can skip one index query for each enclosing namespace.
 func (r *rules) maySegment(name string, t tag) bool {
 	return t.role == asUsing || r.anyNamespace(topicSegment, name, func(full string) bool { return strings.Contains(full, name) })
 }
@@ -126,7 +129,7 @@ func (r *rules) typeIn(namespace, name string, t tag) resolve.Answer {
 	return resolve.Answer{Verdict: resolve.Missing, Owner: namespace, Searched: r.pieces(namespace)}
 }
 
-// isOpen reports whether a namespace is likely to have more than was read.
+// isOpen reports whether a namespace is likely to have members that were not read.
 func (r *rules) isOpen(namespace string) bool {
 	open, known := r.open[namespace]
 	if !known {
@@ -136,7 +139,8 @@ func (r *rules) isOpen(namespace string) bool {
 	return open
 }
 
-// missingType weighs the ways in which a type or a namespace can exist unseen.
+// missingType changes a "missing" answer to unknown or uncertain if the type or namespace
+// could exist where it cannot be seen.
 func (r *rules) missingType(answer resolve.Answer, name string) resolve.Answer {
 	if answer.Verdict != resolve.Missing {
 		return answer
@@ -147,7 +151,8 @@ func (r *rules) missingType(answer resolve.Answer, name string) resolve.Answer {
 			answer.Uncertain = true
 		}
 	}
-	// Top-level statements make Program, and a package of source a class of its own name.
+	// Top-level statements generate the class Program, and a source-only package usually has a
+	// class named after itself.
 	if name == "Program" || slices.Contains(r.build.unread, strings.ToLower(name)) || r.build.generatesTypes || r.build.markup()[name] {
 		return resolve.Answer{}
 	}
@@ -155,7 +160,7 @@ func (r *rules) missingType(answer resolve.Answer, name string) resolve.Answer {
 	return answer
 }
 
-// dotted follows the segments of a path from what start found. Only the last has the arity.
+// dotted resolves the segments of a dotted path, beginning at start. The arity applies only to the last segment.
 func (r *rules) dotted(start resolve.Answer, path string, t tag) resolve.Answer {
 	answer := start
 	for path != "" {
@@ -177,7 +182,7 @@ func (r *rules) dotted(start resolve.Answer, path string, t tag) resolve.Answer 
 	return answer
 }
 
-// Module answers a type's full name, or the target of a using directive.
+// Module resolves a type's full name, or the target of a using directive.
 func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	t := tagOf(e)
 	if e.Name == "" {
@@ -186,7 +191,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	if t.role == asFullName {
 		return r.fullName(e.Name, t.arity)
 	}
-	// Asking for the whole name first spares listing every file of its outer namespaces.
+	// Looking up the whole name first avoids listing every file of its outer namespaces.
 	if scope.Parent == nil && t.arity == 0 && (r.build.has(e.Name) || r.declares(e.Name)) {
 		return resolve.Is(r.namespace(e.Name))
 	}
@@ -205,7 +210,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
-	// Namespaces that are not the project's are the package check's to judge.
+	// Namespaces from outside the project are left to the package check.
 	_, last := splitLast(e.Name)
 	if path == "" || r.build.has(answer.Owner) || !r.declares(answer.Owner) {
 		return resolve.Answer{}
@@ -216,7 +221,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	return answer
 }
 
-// fullName prefers the compiled type, which spares asking the index.
+// fullName resolves a type's full name among the compiled types, which needs no index query.
 func (r *rules) fullName(full string, arity int) resolve.Answer {
 	namespace, name := splitLast(full)
 	for _, piece := range r.pieces(namespace) {

@@ -12,7 +12,7 @@ import (
 
 type rules struct {
 	*resolve.Resolver
-	file  *code.File // the one being judged
+	file  *code.File // the file being checked
 	build *build
 
 	namespaces map[string]*code.Def
@@ -37,7 +37,7 @@ func newRules(r *resolve.Resolver) resolve.Rules {
 	}
 }
 
-// Name looks through locals, the types around scope, and then its namespaces.
+// Name searches the local scopes, then the enclosing types, then the namespaces.
 func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	t := tagOf(e)
 	if isCompiled(scope) {
@@ -70,8 +70,8 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	return r.doubt(answer, e.Name, t)
 }
 
-// shadowed weakens what was found beyond a type whose members are not all known.
-// A property often has the name of a type or a namespace, as Request or User do.
+// shadowed weakens a result that was found outside a type whose members are not all known, because an unknown member
+// could shadow it. A property often has the name of a type or a namespace, such as Request or User.
 func shadowed(found, passed resolve.Answer, t tag) resolve.Answer {
 	def := found.Value.Def
 	switch {
@@ -129,8 +129,8 @@ type outerKey struct {
 	inDirective bool
 }
 
-// outwards looks through the namespaces around scope and their using directives.
-// A directive does not see those beside it.
+// outwards searches the enclosing namespaces and their using directives. inDirective is set for a
+// name in a using directive, which cannot see the other directives at its level.
 func (r *rules) outwards(scope *code.Def, name string, t tag, inDirective bool) resolve.Answer {
 	key := outerKey{scope, name, t, inDirective}
 	if answer, known := r.outer[key]; known {
@@ -157,8 +157,8 @@ func (r *rules) outwards(scope *code.Def, name string, t tag, inDirective bool) 
 	return answer
 }
 
-// A level is a namespace around some code. "namespace A.B" makes two, and is
-// the declaration of the inner one.
+// A level is one of the namespaces that enclose some code. "namespace A.B" creates two
+// levels, and is the declaration of only the inner one.
 type level struct {
 	namespace   string
 	declaration *code.Def
@@ -183,8 +183,8 @@ func levels(scope *code.Def) func(yield func(level) bool) {
 	}
 }
 
-// imported looks among what using directives bring. If two bring the name, one
-// is inaccessible or inactive, and which is not known.
+// imported searches the names that using directives import. If two of them import the name,
+// one must be inaccessible or inactive, but it is not known which.
 func (r *rules) imported(u *usings, name string, t tag) resolve.Answer {
 	if alias := u.aliases[name]; alias != nil && t.arity == 0 && t.role != asCallee {
 		if t.conditional && alias.Value != nil && tagOf(alias.Value).conditional {
@@ -225,8 +225,8 @@ func (r *rules) imported(u *usings, name string, t tag) resolve.Answer {
 	return resolve.Answer{Verdict: resolve.Found}
 }
 
-// doubt weakens a miss in code that may not be compiled, and withdraws one that a
-// file with parse errors may explain.
+// allowForUnparsed makes a "missing" answer uncertain in code that may not be compiled,
+// and unknown if a file with parse errors may define the name.
 func (r *rules) doubt(answer resolve.Answer, name string, t tag) resolve.Answer {
 	if answer.Verdict != resolve.Missing {
 		return answer

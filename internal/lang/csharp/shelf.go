@@ -22,26 +22,26 @@ import (
 
 const (
 	maxCacheSize = 128 << 20
-	// markWhole ends a cached table that was written in full.
+	// markComplete ends a cached table, to show that it was written in full.
 	markWhole = "\x00whole"
 )
 
-// A shelf is a project's assemblies on disk. It knows which of them has each
-// namespace, so that a run opens only the tables of those that a file uses.
+// An assemblyIndex lists a project's assemblies on disk. It records which of them contain each
+// namespace, so that a check opens only the tables that a file needs.
 type shelf struct {
 	Stamp      string
 	Paths      []string
 	Namespaces map[string][]int // indexes into Paths
 	Restored   []string         // the ids, in lower case, of the packages that were read
-	Unread     []string         // and of those that could not be
+	Unread     []string         // the ids of the packages that could not be read
 	Generates  bool             // some package may add source code
 
 	project   *index.Project
 	tables    map[int]*code.Def
-	transient bool // an assembly is absent, and a restore may bring it back
+	transient bool // an assembly is missing and a restore may bring it back, so the index is not cached
 }
 
-// openShelf lists the reference packs' assemblies and those that restore chose.
+// openAssemblyIndex indexes the assemblies of the reference packs and of the restored packages.
 func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []string) *shelf {
 	s := &shelf{project: project, tables: map[int]*code.Def{}, Namespaces: map[string][]int{}}
 	assets := stampOf(assetsPath(csproj))
@@ -60,7 +60,7 @@ func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []s
 		s.addPackages(csproj)
 	}
 	if raw, err := json.Marshal(s); err == nil && location != "" && !s.transient && project.Err() == nil {
-		// Without a writable cache the next run only lists them again.
+		// If the cache cannot be written, the next run just lists them again.
 		_ = textfile.Write(location, raw, 0o600)
 	}
 	return s
@@ -72,7 +72,7 @@ func assetsPath(csproj *manifest.DotnetProject) string {
 }
 
 func (s *shelf) addPackages(csproj *manifest.DotnetProject) {
-	// Assets that cannot be read leave every package unrestored.
+	// If the assets file cannot be read, every package counts as not restored.
 	packages, _ := manifest.For(s.project.Workspace).NuGetLocked(csproj)
 	for _, pkg := range packages {
 		id := strings.ToLower(pkg.ID)
@@ -86,7 +86,8 @@ func (s *shelf) add(id string, paths []string) {
 	for _, path := range paths {
 		root, err := s.read(path)
 		if err != nil {
-			s.Unread, s.transient = append(s.Unread, id), s.transient || errors.Is(err, fs.ErrNotExist)
+			s.Unread = append(s.Unread, id)
+			s.transient = s.transient || errors.Is(err, fs.ErrNotExist)
 			continue
 		}
 		for _, namespace := range root.Members() {
@@ -100,10 +101,11 @@ func (s *shelf) add(id string, paths []string) {
 	}
 }
 
-// mayGenerate reports whether a package may hold source files or generators of
-// them. The platform's own generators only complete partial declarations.
+// mayGenerate reports whether a package may contain source files or source generators. The platform's
+// own generators do not count, because they only complete partial declarations.
 func mayGenerate(id string, assemblies []string) bool {
-	for _, platform := range []string{"system.", "runtime.", "microsoft.extensions.", "microsoft.netcore.", "microsoft.net.", "netstandard."} {
+	platforms := []string{"system.", "runtime.", "microsoft.extensions.", "microsoft.netcore.", "microsoft.net.", "netstandard."}
+	for _, platform := range platforms {
 		if strings.HasPrefix(id, platform) {
 			return false
 		}
@@ -134,8 +136,8 @@ func (s *shelf) pieces(namespace string) (pieces []*code.Def) {
 	return pieces
 }
 
-// assembliesAt lists a reference pack's folder. A file uses so many of a pack's
-// assemblies that one table for all is quicker to open.
+// assembliesAt returns path if it is an assembly, or else the assemblies in a reference pack's folder. A file
+// uses so many of a pack's assemblies that one table for all of them is quicker to open.
 func (s *shelf) assembliesAt(path string) (files []string) {
 	if strings.HasSuffix(path, ".dll") {
 		return []string{path}
@@ -148,11 +150,11 @@ func (s *shelf) assembliesAt(path string) (files []string) {
 	return files
 }
 
-// read returns the root of the table of an assembly or a pack, which all projects share.
+// read returns the root of the table for an assembly or a pack. The tables are cached for all projects.
 func (s *shelf) read(path string) (*code.Def, error) {
 	location := cacheFile(s.project.Workspace.SharedCacheDir, path+stampOf(path))
 	raw, _ := textfile.ReadRaw(location, maxCacheSize)
-	// Nothing writes to raw, and a copy of some megabytes would be felt.
+	// Nothing writes to raw, and copying several megabytes would cost noticeable time.
 	text, whole := strings.CutSuffix(unsafe.String(unsafe.SliceData(raw), len(raw)), markWhole)
 	if !whole {
 		if err := s.project.Workspace.Context.Err(); err != nil {
@@ -166,14 +168,14 @@ func (s *shelf) read(path string) (*code.Def, error) {
 			}
 		}
 		if text = table.String(); location != "" {
-			// Without a writable cache the next run only reads it again.
+			// If the cache cannot be written, the next run just reads it again.
 			_ = textfile.Write(location, []byte(text+markWhole), 0o600)
 		}
 	}
 	return code.FromTable("", text, false).Root, nil
 }
 
-// stampOf changes when a file does, and is empty if there is none.
+// stampOf returns a value that changes when the file does, or "" if it does not exist.
 func stampOf(path string) string {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -18,7 +18,7 @@ type usings struct {
 
 	unknownNamespace bool
 	unknownStatic    bool
-	// doubtful is set by a project file's Using item, which may be static or an alias.
+	// doubtful is set if a project file has a Using item, which may be static or an alias.
 	doubtful bool
 }
 
@@ -36,7 +36,7 @@ func (r *rules) usingsOf(scope *code.Def) *usings {
 		u.doubtful = u.doubtful || r.build.hiddenUsings
 	}
 	for _, directive := range directives {
-		// No miss in another file is reported, so its namespaces need not be proved to exist.
+		// Missing names in other files are not reported, so there is no need to check that their namespaces exist.
 		isPlain := directive.Name == code.Wildcard && !directive.Has(flagStaticUsing) && directive.Value != nil
 		if isPlain && scope.Parent == nil && scope.File != r.file {
 			u.bring(r.namespace(strings.TrimPrefix(directive.Value.Name, "global::")))
@@ -99,7 +99,7 @@ type globalUsings struct {
 }
 
 func (r *rules) projectUsings(path string) globalUsings {
-	// A project file that cannot be read has already made the build doubtful.
+	// If a project file cannot be read, the build is already marked incomplete.
 	projects, _ := manifest.For(r.Workspace).DotnetProjects(filepath.Dir(path))
 	folder := ""
 	if len(projects) > 0 {
@@ -112,12 +112,14 @@ func (r *rules) projectUsings(path string) globalUsings {
 	global.items = usingItems(projects)
 	files := r.generatedUsings(folder)
 	for file := range r.announced(topicGlobalUsing, "") {
-		if folder == "" || isWithin(file.Path, folder) || slices.ContainsFunc(projects, func(p *manifest.DotnetProject) bool { return mayLink(p, file.Path) }) {
+		linksFile := func(p *manifest.DotnetProject) bool { return mayLink(p, file.Path) }
+		if folder == "" || isWithin(file.Path, folder) || slices.ContainsFunc(projects, linksFile) {
 			files = append(files, file)
 		}
 	}
 	for _, file := range files {
-		global.directives = append(global.directives, code.Filter(file.Root.Members(), func(def *code.Def) bool { return def.Has(flagGlobalUsing) })...)
+		isGlobal := func(def *code.Def) bool { return def.Has(flagGlobalUsing) }
+		global.directives = append(global.directives, code.Filter(file.Root.Members(), isGlobal)...)
 	}
 	r.globals[folder] = global
 	return global
@@ -131,8 +133,8 @@ func mayLink(p *manifest.DotnetProject, path string) bool {
 	})
 }
 
-// generatedUsings returns the files in which earlier builds wrote down the global
-// usings, those that packages add among them.
+// generatedUsings returns the files of global usings that earlier builds generated. They
+// include the usings that packages add.
 func (r *rules) generatedUsings(folder string) (files []*code.File) {
 	if folder == "" {
 		return nil
@@ -155,12 +157,14 @@ func hasImplicitUsings(p *manifest.DotnetProject) bool {
 	return setting != "" && setting != "disable" && setting != "false"
 }
 
-// usingItems lists what project files add. A file without one gets the usual implicit usings.
+// usingItems lists the usings that project files add. A source file without a project gets the default implicit usings.
 func usingItems(projects []*manifest.DotnetProject) (items []usingItem) {
 	const (
 		common = "System System.Collections.Generic System.IO System.Linq System.Net.Http System.Threading System.Threading.Tasks"
-		hosted = " Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection Microsoft.Extensions.Hosting Microsoft.Extensions.Logging"
-		web    = " System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing"
+		hosted = " Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection" +
+			" Microsoft.Extensions.Hosting Microsoft.Extensions.Logging"
+		web = " System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting" +
+			" Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing"
 	)
 	implicit := ""
 	if len(projects) == 0 {

@@ -10,10 +10,11 @@ import (
 	"chainguard/internal/lang/csharp/assembly"
 )
 
-// Step answers calls, whose results may be generic, and the language's own steps.
+// Step resolves calls, whose results may be generic, and the steps that are specific to C#.
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	if r.file == nil {
-		r.file, r.build = scope.File, buildFor(r.Project, scope.File.Path)
+		r.file = scope.File
+		r.build = buildFor(r.Project, scope.File.Path)
 	}
 	if e.Op != code.OpCall && e.Op != code.OpOwn {
 		return resolve.Answer{}, false
@@ -23,7 +24,7 @@ func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 		return resolve.Answer{}, true
 	}
 	if e.Op == code.OpCall && e.X.Op == code.OpMember {
-		// If no overload of the type's own fits the arguments, an extension is called.
+		// If none of the type's own overloads fits the arguments, an extension method is called instead.
 		if receiver := r.Eval(scope, e.X.X); receiver.Instance {
 			if extensions := r.extensions(scope, receiver, e.X.Name); len(extensions) > 0 {
 				operand.Overloads = append(slices.Clip(operand.Overloads), extensions...)
@@ -55,7 +56,7 @@ func (r *rules) apply(e *code.Expr, operand resolve.Value) resolve.Value {
 	return resolve.Value{}
 }
 
-// bound answers a name that defs all bind, as members of the receiver if there is one.
+// bound returns the answer for a name that all of defs define, as members of the receiver if there is one.
 func (r *rules) bound(defs []*code.Def, receiver resolve.Value) resolve.Answer {
 	if len(defs) == 0 {
 		return resolve.Answer{}
@@ -85,7 +86,7 @@ func (r *rules) declaredType(defs []*code.Def, arguments []resolve.Value) (agree
 		switch {
 		case !value.Known() || (i > 0 && value.Def != agreed.Def):
 			return resolve.Value{}
-		case i > 0 && !slices.EqualFunc(value.Args, agreed.Args, func(a, b resolve.Value) bool { return a.Def == b.Def && len(a.Args)+len(b.Args) == 0 }):
+		case i > 0 && !slices.EqualFunc(value.Args, agreed.Args, isSamePlainType):
 			value.Args = nil
 		}
 		value.Uncertain = value.Uncertain || agreed.Uncertain
@@ -93,6 +94,9 @@ func (r *rules) declaredType(defs []*code.Def, arguments []resolve.Value) (agree
 	}
 	return agreed
 }
+
+// isSamePlainType reports whether a and b are the same type, without type arguments.
+func isSamePlainType(a, b resolve.Value) bool { return a.Def == b.Def && len(a.Args)+len(b.Args) == 0 }
 
 func (r *rules) instantiate(member *code.Def, e *code.Expr, arguments []resolve.Value) resolve.Value {
 	if e == nil {

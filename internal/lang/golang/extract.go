@@ -10,22 +10,22 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// The flags of a file's root, whose Name is the package's, and of an import.
+// The flags of a file's root and of an import. The root's Name is the package name.
 const (
-	constrained    = code.FirstLanguageFlag << iota // it has a build line
-	standalone                                      // "//go:build ignore": no part of its folder's package
-	versioned                                       // its build line names a release of Go
+	constrained    = code.FirstLanguageFlag << iota // the file has a build constraint
+	standalone                                      // "//go:build ignore": the file is not part of its folder's package
+	versioned                                       // its build constraint names a release of Go
 	generated                                       // a tool wrote it
 	generates                                       // it has a go:generate line
-	generatesMocks                                  // one that writes only test doubles
+	generatesMocks                                  // it has a go:generate line that writes only test doubles
 	hasAlias                                        // it declares an alias, on which methods may be declared
-	guessed                                         // an import whose Name comes from its path
-	unmatched                                       // and which the file never uses by that name
+	guessed                                         // an import whose Name is guessed from its path
+	unmatched                                       // a guessed import that the file never uses by that name
 )
 
 type extractor struct {
 	*code.Builder
-	declared   map[string]bool // the names of the innermost block, which ":=" does not declare again
+	declared   map[string]bool // the names in the innermost block, which ":=" does not declare again
 	qualifiers map[string]bool // the names seen before a dot
 }
 
@@ -36,7 +36,8 @@ func extract(b *code.Builder, root tree.Node) {
 		case "comment":
 			b.File.Root.Flags |= directiveFlags(node.Text())
 		case "package_clause":
-			b.File.Root.Name, b.File.Root.Doc = node.Child(0).Text(), code.CommentAbove(node)
+			b.File.Root.Name = node.Child(0).Text()
+			b.File.Root.Doc = code.CommentAbove(node)
 		case "function_declaration":
 			x.function(x.document(code.Function, node.Field("name").Text(), node), node)
 		case "method_declaration":
@@ -89,7 +90,7 @@ func (x *extractor) importSpec(node tree.Node) {
 	x.Refer(code.Imported, def.Value, node.Field("path"))
 }
 
-// likelyName is what convention calls the package at path, as "yaml" for "x.org/go-yaml/v3".
+// likelyName returns the conventional name of the package at path, such as "yaml" for "x.org/go-yaml/v3".
 func likelyName(path string) string {
 	parts := strings.Split(path, "/")
 	name := parts[len(parts)-1]
@@ -108,13 +109,15 @@ func isWordPart(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode
 // document defines a name with its signature and comment.
 func (x *extractor) document(kind code.Kind, name string, node tree.Node) *code.Def {
 	def := x.Define(kind, name, node)
-	def.Signature, def.Doc = code.Signature(node, node.Field("body")), code.CommentAbove(node)
+	def.Signature = code.Signature(node, node.Field("body"))
+	def.Doc = code.CommentAbove(node)
 	if !kind.IsCallable() {
 		def.Signature, _, _ = strings.Cut(def.Signature, "\n")
 		def.Signature = strings.TrimRight(def.Signature, " {\r")
 	}
 	if keyword := node.Previous(); keyword.Kind() == "type" || keyword.Kind() == "var" || keyword.Kind() == "const" {
-		def.Signature, def.Doc = keyword.Kind()+" "+def.Signature, code.CommentAbove(node.Parent())
+		def.Signature = keyword.Kind() + " " + def.Signature
+		def.Doc = code.CommentAbove(node.Parent())
 	}
 	return def
 }
@@ -138,8 +141,8 @@ func (x *extractor) method(node tree.Node) {
 	})
 }
 
-// function walks a signature and its body. Parameters get a scope of their own,
-// since in "url *url.URL" the type does not see the name.
+// function walks a signature and its body. Parameters get their own scope, because in "url
+// *url.URL" the parameter must not shadow the package in its own type.
 func (x *extractor) function(def *code.Def, node tree.Node) {
 	x.In(def, func() {
 		x.typeParameters(node)
@@ -183,7 +186,7 @@ func (x *extractor) parameters(list tree.Node, named *[]*code.Def) (types []*cod
 			names = nil
 			continue
 		case hasNames && !declaration.Field("name").Exists():
-			// In a long list the grammar takes the first names for types.
+			// In a long list, the grammar parses the first names as types.
 			names = append(names, declaration.Field("type"))
 			continue
 		}
@@ -200,7 +203,7 @@ func (x *extractor) parameters(list tree.Node, named *[]*code.Def) (types []*cod
 	return types
 }
 
-// isMisread spots where the grammar takes the types in "(A, map[K]V)" for two names and an array.
+// isMisread detects where the grammar parses the types in "(A, map[K]V)" as two names and an array type.
 func isMisread(declaration tree.Node) bool {
 	return slices.ContainsFunc(fields(declaration, "name"), func(name tree.Node) bool { return token.IsKeyword(name.Text()) })
 }
@@ -224,7 +227,8 @@ func (x *extractor) typeSpec(node tree.Node) {
 		x.typeParameters(node)
 		switch {
 		case node.Kind() == "type_alias" || strings.ContainsRune(node.Text()[:max(0, body.Start()-node.Start())], aliasMark):
-			def.Kind, def.Value = code.Alias, x.visit(body)
+			def.Kind = code.Alias
+			def.Value = x.visit(body)
 			x.File.Root.Flags |= hasAlias
 		case body.Kind() == "struct_type":
 			x.structFields(def, body.Child(0))
@@ -263,7 +267,7 @@ func (x *extractor) interfaceElements(def *code.Def, body tree.Node) {
 	}
 }
 
-// fields lists the named children that fill a field.
+// fields returns the children of node that have the given field name in the grammar.
 func fields(node tree.Node, role string) (found []tree.Node) {
 	for child := range node.Children() {
 		if child.Role() == role {

@@ -5,7 +5,8 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// Go's own steps, as the Name of an OpOwn. No identifier can be spelled like them.
+// The expression steps that are specific to Go, used as the Name of an OpOwn. The "#"
+// keeps them distinct from identifiers.
 const (
 	// Types, with their parts as Args. The first three have a key and an element.
 	sliceType = "#slice"
@@ -19,7 +20,7 @@ const (
 	resultStep  = "#result" // the position is the Tag
 )
 
-// qualifier tags a name before a dot, the only place for a package's name.
+// qualifier tags a name before a dot, which is the only place where a package name can appear.
 const qualifier = "q"
 
 func composite(name string, parts ...*code.Expr) *code.Expr {
@@ -33,7 +34,7 @@ func step(operand *code.Expr, name, tag string) *code.Expr {
 	return &code.Expr{Op: code.OpOwn, Name: name, X: operand, Tag: tag}
 }
 
-// visit walks any node, and returns it as an expression or type if it can be followed.
+// visit walks any node. It returns the node as an expression or type, or nil if that cannot be determined.
 func (x *extractor) visit(node tree.Node) *code.Expr {
 	switch node.Kind() {
 	case "":
@@ -88,7 +89,7 @@ func (x *extractor) typeLiteral(node tree.Node) *code.Expr {
 	return nil
 }
 
-// use refers to a name or a selector, and visits anything else.
+// use records a reference to a name or a selector. Any other node is just visited.
 func (x *extractor) use(use code.Use, node tree.Node) *code.Expr {
 	var e *code.Expr
 	name := node
@@ -151,7 +152,7 @@ func (x *extractor) conversion(node tree.Node) *code.Expr {
 	if node.Kind() == "type_assertion_expression" {
 		return target.Then(code.OpTyped)
 	}
-	// The grammar also takes F[T](x) and handlers[i](x) for conversions.
+	// The grammar also parses F[T](x) and handlers[i](x) as conversions.
 	if node.Field("type").Kind() == "generic_type" {
 		target = step(target, elementStep, "")
 	}

@@ -13,7 +13,7 @@ type lexeme struct {
 	at    int
 }
 
-// prepare rewrites what the grammar is too old for: new(value) becomes a call of
+// prepare rewrites syntax that is newer than the grammar: new(value) becomes a call of
 // another built-in, and a generic alias loses its "=".
 func prepare(source string) string {
 	if !strings.Contains(source, "new(") && !strings.Contains(source, "] = ") {
@@ -42,7 +42,7 @@ func prepare(source string) string {
 	return string(text)
 }
 
-// aliasMark stands for the "=" of a generic alias. It is white space to the grammar.
+// aliasMark replaces the "=" of a generic alias. The grammar treats it as white space.
 const aliasMark = '\f'
 
 func scan(text []byte) (lexemes []lexeme) {
@@ -58,7 +58,7 @@ func scan(text []byte) (lexemes []lexeme) {
 	}
 }
 
-// closing finds the partner of the bracket at open, else the last token.
+// closing returns the index of the bracket that matches the one at open, or else of the last token.
 func closing(lexemes []lexeme, open int) int {
 	depth := 0
 	for i := open; i < len(lexemes); i++ {
@@ -82,7 +82,8 @@ func isPlainType(lexemes []lexeme) bool {
 		case token.FUNC, token.STRUCT, token.INTERFACE, token.CHAN:
 			return true
 		case token.LBRACK:
-			if i > 0 && lexemes[i-1].token == token.IDENT && i+1 < len(lexemes) && lexemes[i+1].token.IsLiteral() && lexemes[i+1].token != token.IDENT {
+			beforeLiteral := i+1 < len(lexemes) && lexemes[i+1].token.IsLiteral() && lexemes[i+1].token != token.IDENT
+			if i > 0 && lexemes[i-1].token == token.IDENT && beforeLiteral {
 				return false
 			}
 			i = closing(lexemes, i)

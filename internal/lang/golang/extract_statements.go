@@ -36,7 +36,7 @@ func (x *extractor) children(node tree.Node) {
 	}
 }
 
-// block ends the scopes that the declarations in visit open.
+// block calls visit, and then closes the scopes that its declarations opened.
 func (x *extractor) block(visit func()) {
 	outer := x.declared
 	x.declared = map[string]bool{}
@@ -51,13 +51,15 @@ func (x *extractor) openIfLocal(node tree.Node) {
 	}
 }
 
-// bind declares locals whose types and values stand in the scope before them.
+// bind declares local names. Their types and values are resolved in the scope before the declaration.
 func (x *extractor) bind(locals []*code.Def, node tree.Node) {
 	origin := x.Scope
 	x.openIfLocal(node)
 	for _, local := range locals {
 		if !x.declared[local.Name] {
-			local.Origin, local.Line, local.EndLine = origin, node.Line(), node.EndLine()
+			local.Origin = origin
+			local.Line = node.Line()
+			local.EndLine = node.EndLine()
 			x.Scope.Add(local)
 		}
 		if x.declared != nil {
@@ -93,7 +95,7 @@ func opaqueIf(unknown bool) code.Flags {
 	return 0
 }
 
-// values returns what each of count names gets from the right side of a declaration.
+// values returns the values that the right side of a declaration assigns to count names.
 func (x *extractor) values(right tree.Node, count int) []*code.Expr {
 	var given []*code.Expr
 	for node := range right.Children() {

@@ -20,7 +20,7 @@ import (
 //go:embed stdlib.table
 var stdlibTable string
 
-// A library is the standard library: the user's sources, else the table.
+// A library is the standard library, read from the user's GOROOT or, without one, from the embedded table.
 type library struct {
 	sources string // GOROOT/src, or "" if Go is not installed
 	version string // as in "go1.22.3"

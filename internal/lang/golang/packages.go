@@ -12,14 +12,13 @@ import (
 
 type packageKey struct{ dir, name string }
 
-// A goPackage is the files of one package for all platforms and tags, read as
-// far as lookups have needed.
+// A goPackage is the files of one package, for all platforms and build tags. They are read lazily.
 type goPackage struct {
 	def     *code.Def
 	dir     string
 	scopes  []*code.Def // the roots of the files read
 	unread  []string
-	scripts bool // it takes in files that builds ignore
+	scripts bool // it includes files marked "//go:build ignore"
 }
 
 // packageOf returns the package that a file belongs to.
@@ -34,7 +33,7 @@ func (r *rules) packageOf(file *code.File) *goPackage {
 	return pkg
 }
 
-// sources lists a folder's Go files. Only tests see the tests beside them.
+// sources lists a folder's Go files. Test files are included only when a test in that folder is being checked.
 func (r *rules) sources(dir string) []string {
 	var files, tests []string
 	seesTests := isTest(r.home.Path) && filepath.Dir(r.home.Path) == dir
@@ -52,8 +51,8 @@ func (r *rules) sources(dir string) []string {
 
 func isTest(path string) bool { return strings.HasSuffix(path, "_test.go") }
 
-// gather returns what pick finds in the package. It stops at a file that is part of
-// every build, since no other may then declare the same.
+// gather returns the definitions that pick finds in the package. It stops at the first match in a file
+// that is part of every build, because no other file can then declare the same name.
 func (r *rules) gather(pkg *goPackage, pick func(scope *code.Def) []*code.Def) (found []*code.Def) {
 	for i := 0; i < len(pkg.scopes) || r.readMore(pkg); i++ {
 		picked := pick(pkg.scopes[i])
@@ -79,7 +78,7 @@ func (r *rules) readMore(pkg *goPackage) bool {
 	return false
 }
 
-// platforms are the endings of file names that restrict a file as a build line does.
+// platforms are the file name suffixes that act as build constraints.
 const platforms = " aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris" +
 	" wasip1 windows zos 386 amd64 arm arm64 loong64 mips mipsle mips64 mips64le ppc64 ppc64le riscv64 s390x sparc64 wasm "
 
@@ -120,7 +119,8 @@ func (r *rules) locate(path string) *goPackage {
 	return r.standardPackage(path)
 }
 
-// build is nil without a readable go.mod. Dependencies share the judged file's.
+// build returns the build of the file being checked, which also applies to its
+// dependencies. It is nil without a readable go.mod.
 func (r *rules) build() *manifest.GoBuild {
 	build, _ := manifest.For(r.Workspace).GoBuild(filepath.Dir(r.home.Path))
 	return build
@@ -139,14 +139,14 @@ func (r *rules) packageIn(dir string) *goPackage {
 	return nil
 }
 
-// absentFrom answers for a name that none of the package's files declares.
+// absentFrom returns the answer for a name that none of the package's files declares.
 func (r *rules) absentFrom(pkg *goPackage, name string, searched []*code.Def) resolve.Answer {
 	if slices.ContainsFunc(pkg.scopes, func(scope *code.Def) bool { return !scope.Closed() }) {
 		return resolve.Answer{}
 	}
 	answer := resolve.Answer{Verdict: resolve.Missing, Searched: searched}
 	if r.isStandard(pkg) {
-		// The file may be meant for another release, or for a port that is kept elsewhere.
+		// The file may be meant for another release of Go, or for a port that is maintained elsewhere.
 		if r.home.Root.Has(versioned) || (pkg.def.Name == "syscall" && !inEveryBuild(r.home.Root)) {
 			return resolve.Answer{}
 		}
@@ -171,8 +171,8 @@ func (pkg *goPackage) count(flag code.Flags) int {
 	return len(code.Filter(pkg.scopes, func(scope *code.Def) bool { return scope.Has(flag) }))
 }
 
-// awaitsCompiler reports whether the folder holds a source of Go code, such as
-// a.proto, but no output, such as a.pb.go.
+// awaitsGenerator reports whether the folder has an input for a code generator, such as
+// a.proto, but not its output, such as a.pb.go.
 func (r *rules) awaitsCompiler(dir string) bool {
 	names := r.List(dir)
 	return slices.ContainsFunc(names, func(source string) bool {

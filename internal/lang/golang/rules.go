@@ -10,7 +10,7 @@ import (
 
 type rules struct {
 	*resolve.Resolver
-	home       *code.File // the file being judged, which asks first
+	home       *code.File // the file being checked
 	folders    map[packageKey]*goPackage
 	imported   map[string]*goPackage
 	packages   map[*code.Def]*goPackage
@@ -26,7 +26,7 @@ func newRules(r *resolve.Resolver) resolve.Rules {
 
 func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	file := scope.File
-	// What a path suggests may not be the package's name.
+	// The name guessed from an import path may not be the package's real name.
 	binds := func(def *code.Def) bool {
 		if !def.Has(guessed) {
 			return true
@@ -46,8 +46,8 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	return answer
 }
 
-// importCalled looks for an imported package whose name differs from its path. Go
-// forbids unused imports, so one that is not installed is suspect only if unmatched.
+// importCalled looks for an imported package whose name differs from its path. Go forbids unused imports, so a
+// package that is not installed can have that name only if its guessed name is unused.
 func (r *rules) importCalled(file *code.File, name string) resolve.Answer {
 	answer := resolve.Answer{Verdict: resolve.Missing}
 	for _, def := range file.Root.Members() {

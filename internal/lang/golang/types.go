@@ -8,10 +8,10 @@ import (
 	"chainguard/internal/lang/code/resolve"
 )
 
-// maxRenamings ends a circle of types defined by one another.
+// maxUnderlyingSteps stops a cycle of types that are defined in terms of each other.
 const maxRenamings = 16
 
-// Step follows composite types, and calls of values of function type.
+// Step resolves composite types, and calls of values that have a function type.
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	if r.home == nil {
 		r.home = scope.File
@@ -44,7 +44,7 @@ func (r *rules) part(whole resolve.Value, e *code.Expr) resolve.Value {
 	return r.partOf(whole, 1, sliceType, mapType, chanType)
 }
 
-// partOf returns a part of the type underlying whole, if that has one of the shapes.
+// partOf returns a component type of the type that underlies whole, if that is one of the given kinds of composite.
 func (r *rules) partOf(whole resolve.Value, position int, shapes ...string) resolve.Value {
 	under := r.underlying(whole)
 	if !under.Known() || !slices.Contains(shapes, under.Def.Name) || position >= len(under.Args) {

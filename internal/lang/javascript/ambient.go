@@ -16,7 +16,7 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// A package is surveyed from its top down, as far as these limits.
+// A package is scanned breadth first, up to these limits.
 const (
 	maxSurveyEntries = 4000
 	maxSurveyBytes   = 16 << 20
@@ -24,9 +24,8 @@ const (
 	surveyEnd        = "end\n"
 )
 
-// ambient returns the declarations of a name that reach beyond their own file:
-// globals, and what "declare module" adds. They come from the project and from
-// its direct dependencies.
+// ambient returns the declarations of a name that are visible outside their own file: globals, and
+// what "declare module" adds. It searches the project and its direct dependencies.
 func (r *rules) ambient(name string) []*code.Def {
 	defs, ok := r.ambients[name]
 	if ok {
@@ -66,8 +65,8 @@ func isAmbient(def *code.Def) bool {
 	return false
 }
 
-// A survey lists the files of a package that may declare something ambient. Each
-// line is a path, then the names that it declares, each followed by a tab.
+// A survey lists the files of a package that may have ambient declarations. Each line holds
+// a path and then the names that it declares, each followed by a tab.
 type survey struct{ folder, lines string }
 
 func (s survey) leads(name string) []string {
@@ -83,7 +82,7 @@ func (s survey) leads(name string) []string {
 
 type surveysKey struct{ folder string }
 
-// surveys covers the dependencies of the file being judged.
+// surveys returns a survey of each dependency of the file being checked.
 func (r *rules) surveys() []survey {
 	return workspace.Shared(r.Workspace, surveysKey{r.home}, func() []survey {
 		packages, _ := r.manifests.NodePackages(r.home)
@@ -98,7 +97,7 @@ func (r *rules) surveys() []survey {
 		}
 		var surveys []survey
 		for _, name := range slices.Sorted(maps.Keys(names)) {
-			// The built-in tables stand for these two.
+			// The embedded tables already cover these two packages.
 			if folder := r.manifests.NodeModule(r.home, name); folder != "" && name != "typescript" && name != "@types/node" {
 				surveys = append(surveys, survey{folder, r.cachedSurvey(folder)})
 			}
@@ -121,7 +120,7 @@ func (r *rules) cachedSurvey(folder string) string {
 	}
 	lines := r.surveyPackage(folder)
 	if r.Err() == nil {
-		// Without a writable cache the next run only surveys again.
+		// If the cache cannot be written, the next run just scans again.
 		_ = textfile.Write(location, []byte(stamp+lines+surveyEnd), 0o600)
 	}
 	return lines
@@ -158,7 +157,7 @@ func mayBeAmbient(text []byte) bool {
 	return !isModule || has("declare global") || has(`declare module "`) || has("declare module '") || has("export as namespace")
 }
 
-// declaredNames takes each word after a keyword, which is far cheaper than parsing.
+// declaredNames returns each word that follows a declaration keyword, which is far cheaper than parsing.
 func declaredNames(text []byte) []string {
 	names := map[string]bool{}
 	afterKeyword := false

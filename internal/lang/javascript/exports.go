@@ -16,7 +16,7 @@ type exportKey struct {
 	name, space string
 }
 
-// whole replaces a module by what it assigned to module.exports, if it did.
+// unwrapModule replaces a module with the value that it assigns to module.exports, if it assigns one.
 func (r *rules) whole(value resolve.Value, space string) resolve.Value {
 	for range 8 {
 		if !value.Known() || value.Def.Kind != code.Module {
@@ -29,7 +29,7 @@ func (r *rules) whole(value resolve.Value, space string) resolve.Value {
 	return resolve.Value{}
 }
 
-// exportsOf prefers what is exported in so many words to what is only declared.
+// exportsOf returns a module's exports of a name. Explicit exports take precedence over mere declarations.
 func (r *rules) exportsOf(module *code.Def, name, space string) []*code.Def {
 	var defs []*code.Def
 	for _, part := range r.parts(module) {
@@ -49,7 +49,7 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 	}
 	answer := r.exported(scope, module, e)
 	if isLoose(scope) && patches(scope.File, e.Name) {
-		answer.Value = resolve.Value{} // replaced here, as by a stub
+		answer.Value = resolve.Value{} // this file replaces the member, for example with a stub
 	}
 	if answer.Verdict != resolve.Missing || !r.isJudged(scope, e) {
 		return answer
@@ -62,15 +62,16 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 		answer.Owner = e.X.Name
 	}
 	if isBuiltin(module) {
-		// The project's own @types/node may know other types.
+		// The project's own version of @types/node may declare other types.
 		answer.Uncertain = r.library.runtime() == nil || (!isLoose(scope) && isCapitalised(e.Name))
-	} else if (isLoose(scope) && isDeclared(module)) || (r.isDependency(module) && isLoose(module)) || isGenerated(module.File.Path, r.Resolver.Project.Workspace.Root) {
+	} else if (isLoose(scope) && isDeclared(module)) || (r.isDependency(module) && isLoose(module)) ||
+		isGenerated(module.File.Path, r.Resolver.Project.Workspace.Root) {
 		answer.Uncertain = true
 	}
 	return answer
 }
 
-// impliedDefault answers the default import of what is not an ES module: the module itself.
+// impliedDefault resolves the default import of a module that is not an ES module, which is the module itself.
 func (r *rules) impliedDefault(module *code.Def) (resolve.Answer, bool) {
 	hasDefault := len(r.exportsOf(module, "default", spaceAny)) > 0
 	switch {
@@ -85,7 +86,7 @@ func (r *rules) impliedDefault(module *code.Def) (resolve.Answer, bool) {
 	return resolve.Is(module), true
 }
 
-// exported looks through a module's exports, those it passes on, and its whole value.
+// exported searches a module's own exports, its re-exports, and the value of module.exports.
 func (r *rules) exported(scope, module *code.Def, e *code.Expr) resolve.Answer {
 	if defs := r.exportsOf(module, e.Name, e.Tag); len(defs) > 0 {
 		return r.bound(defs, e.Tag)
@@ -132,7 +133,7 @@ func (r *rules) passedOn(scope *code.Def, source resolve.Value, e *code.Expr) re
 	return answer
 }
 
-// ofWhole looks in the value of "export =", and in the namespace of the same name.
+// inAssignedExport searches the value of "export =" or module.exports, and the namespace of the same name.
 func (r *rules) ofWhole(scope *code.Def, wholes []*code.Def, e *code.Expr) resolve.Answer {
 	namespace := r.bound(wholes, spaceNamespace).Value
 	inNamespace := func() resolve.Answer { return r.passedOn(scope, namespace, e) }
@@ -146,8 +147,8 @@ func (r *rules) ofWhole(scope *code.Def, wholes []*code.Def, e *code.Expr) resol
 	return answer
 }
 
-// isInOtherBuild tries the entries of a package that other settings would pick, and
-// for JavaScript the code itself, of which declarations may describe only a part.
+// isInOtherBuild reports whether the name is exported by an entry point that other settings would select. For
+// JavaScript it also tries the package's code, since its declarations may describe only part of it.
 func (r *rules) isInOtherBuild(scope, module *code.Def, e *code.Expr) bool {
 	q, isPackage := r.requests[module]
 	if !isPackage {
@@ -185,13 +186,17 @@ func (r *rules) moduleMayGain(scope, module *code.Def, e *code.Expr) bool {
 			return true
 		}
 	}
-	// Declarations often say "export default" for module.exports, and omit what is private.
+	// Declarations often write "export default" for module.exports, and omit private members.
 	if defaults := r.exportsOf(module, "default", spaceValue); isLoose(scope) && isDeclared(module) {
-		if strings.HasPrefix(e.Name, "_") || (len(defaults) > 0 && r.passedOn(scope, r.bound(defaults, spaceValue).Value, e).Verdict != resolve.Missing) {
+		inDefault := func() bool {
+			return len(defaults) > 0 && r.passedOn(scope, r.bound(defaults, spaceValue).Value, e).Verdict != resolve.Missing
+		}
+		if strings.HasPrefix(e.Name, "_") || inDefault() {
 			return true
 		}
 	}
 	return slices.ContainsFunc(r.ambient(e.Name), func(def *code.Def) bool {
-		return (def.Parent.Kind == code.Module && def.Parent.Parent != nil && !isBuiltin(module)) || (def.Parent.Name == module.Name && module.Name != "")
+		inDeclareModule := def.Parent.Kind == code.Module && def.Parent.Parent != nil && !isBuiltin(module)
+		return inDeclareModule || (def.Parent.Name == module.Name && module.Name != "")
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 type extractor struct {
 	*code.Builder
-	typed bool // TypeScript
+	typed bool // the file is TypeScript
 
 	this     *code.Expr // what "this" is here; nil if the caller decides
 	function *code.Def  // the nearest function with a "this" of its own
@@ -94,7 +94,7 @@ func (x *extractor) loop(n tree.Node) {
 	x.visit(n.Field("body"))
 }
 
-// scopeFor is where a declaration with that keyword binds its names.
+// scopeFor returns the scope in which a declaration with that keyword binds its names.
 func (x *extractor) scopeFor(keyword string) *code.Def {
 	if keyword != "var" {
 		return x.Scope
@@ -102,7 +102,7 @@ func (x *extractor) scopeFor(keyword string) *code.Def {
 	return x.Scope.Enclosing(func(kind code.Kind) bool { return kind != code.Block })
 }
 
-// A binding says what the names of a pattern become.
+// A binding says how the names in a destructuring pattern are defined.
 type binding struct {
 	kind  code.Kind
 	scope *code.Def // nil for an assignment
@@ -168,8 +168,7 @@ func (x *extractor) bindProperty(part tree.Node, object *code.Expr, how binding)
 	x.bind(target, value, how)
 }
 
-// settleAssignments gives each assignment to the scope that declares its name.
-// An undeclared name becomes a global.
+// resolveAssignments adds each assignment to the scope that declares its name. An undeclared name becomes a global.
 func (x *extractor) settleAssignments() {
 	scopes := make([]*code.Def, len(x.assignments))
 	for i, assignment := range x.assignments {
@@ -223,7 +222,8 @@ func unquote(n tree.Node) string {
 // literal is the text of a string that has no escape or substitution.
 func literal(n tree.Node) (string, bool) {
 	text := n.Text()
-	if (n.Kind() != "string" && n.Kind() != "template_string") || len(text) < 2 || strings.Contains(text, `\`) || strings.Contains(text, "${") {
+	isString := n.Kind() == "string" || n.Kind() == "template_string"
+	if !isString || len(text) < 2 || strings.Contains(text, `\`) || strings.Contains(text, "${") {
 		return "", false
 	}
 	return text[1 : len(text)-1], true

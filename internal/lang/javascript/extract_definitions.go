@@ -20,7 +20,7 @@ func (x *extractor) declare(n tree.Node, flags code.Flags) {
 	case "function_declaration", "generator_function_declaration", "function_signature":
 		x.callable(x.define(code.Function, name, n, flags), n, nil)
 		if x.Scope.Kind == code.Block && !x.typed {
-			// Outside strict mode the function outlives its block.
+			// Outside strict mode, the function is also visible after its block.
 			x.bindName(n.Field("name"), nil, binding{kind: code.Variable, scope: x.scopeFor("var")})
 		}
 	case "class_declaration", "abstract_class_declaration":
@@ -97,8 +97,8 @@ func (x *extractor) variable(n tree.Node, keyword string, flags code.Flags) {
 	}
 }
 
-// property gives def its value. A function, class or object becomes def itself,
-// unless a declared type overrules it.
+// property sets the value of def. If the value is a function, class or object literal, def
+// becomes that definition, unless a declared type overrides it.
 func (x *extractor) property(def *code.Def, value, annotation tree.Node) {
 	if annotation.Exists() {
 		def.Flags |= code.Opaque
@@ -137,7 +137,7 @@ func (x *extractor) property(def *code.Def, value, annotation tree.Node) {
 func (x *extractor) object(def *code.Def, n tree.Node) {
 	def.Kind, def.Flags = code.Namespace, def.Flags|flagObject
 	if !n.Child(0).Exists() {
-		def.Flags |= code.Open // an empty object is there to be filled
+		def.Flags |= code.Open // an empty object literal is usually filled later
 	}
 	x.In(def, func() {
 		for part := range n.All() {
@@ -158,7 +158,7 @@ func (x *extractor) object(def *code.Def, n tree.Node) {
 	})
 }
 
-// defineMember adds a member. A computed name opens its owner, unless it is a symbol.
+// defineMember adds a member. A computed name marks its owner as open, unless the name is a symbol.
 func (x *extractor) defineMember(kind code.Kind, key, n tree.Node) *code.Def {
 	name := x.key(key)
 	flags := flagMember
@@ -181,12 +181,12 @@ func (x *extractor) defineMember(kind code.Kind, key, n tree.Node) *code.Def {
 	return x.define(kind, name, n, flags)
 }
 
-// namesSymbol goes by the conventions: Symbol.iterator, inspect.custom, kState.
+// namesSymbol reports whether a computed key looks like a symbol: Symbol.iterator, inspect.custom, kState.
 func namesSymbol(key string) bool {
 	return strings.Contains(key, "ymbol") || strings.HasSuffix(key, ".custom") || (strings.HasPrefix(key, "k") && isCapitalised(key[1:]))
 }
 
-// callable walks a function. An arrow keeps the "this" around it.
+// callable walks a function. An arrow function keeps the enclosing "this".
 func (x *extractor) callable(def *code.Def, n tree.Node, this *code.Expr) {
 	outerThis, outerFunction := x.this, x.function
 	if n.Kind() != "arrow_function" {
@@ -211,8 +211,7 @@ func (x *extractor) callable(def *code.Def, n tree.Node, this *code.Expr) {
 	x.this, x.function = outerThis, outerFunction
 }
 
-// bindsItself reports whether the body of def finds def under the name that its
-// function or class expression has.
+// bindsItself reports whether the name of a function or class expression already resolves to def inside its body.
 func bindsItself(def *code.Def, name tree.Node) bool {
 	return name.Text() == def.Name && isLexical(def)
 }
@@ -239,7 +238,7 @@ func (x *extractor) parameter(n tree.Node) {
 	pattern := n.Field("pattern")
 	value := x.typeOf(n.Field("type")).Then(code.OpTyped)
 	if pattern.Kind() == "this" {
-		// The body's scopes may hide the type's name, or lack a nameless type.
+		// Resolve the type here, because the body's scopes may shadow its name or lack an anonymous type.
 		x.Define(code.Parameter, "this", n).Value = value
 		x.this = code.Name("this")
 		return

@@ -65,7 +65,7 @@ func literalValue(n tree.Node) *code.Expr {
 	return nil
 }
 
-// self copies the current "this", since an expression belongs to one scope.
+// self returns a copy of the current "this", because an Expr must not be shared between scopes.
 func (x *extractor) self() *code.Expr { return clone(x.this) }
 
 func clone(e *code.Expr) *code.Expr {
@@ -97,7 +97,7 @@ func (x *extractor) member(n tree.Node) *code.Expr {
 	return shortened(x.visit(n.Field("object"))).Member(n.Field("property").Text())
 }
 
-// shortened forgets the start of a very long chain, whose cost grows with its square.
+// shortened returns nil for a very long member chain, because resolving one takes quadratic time.
 func shortened(e *code.Expr) *code.Expr {
 	const maxSteps = 24
 	steps := 0
@@ -110,7 +110,7 @@ func shortened(e *code.Expr) *code.Expr {
 	return e
 }
 
-// use walks a callee and refers to it, and to the plain name that it starts from.
+// use walks a callee, and records references to it and to the plain name that it starts from.
 func (x *extractor) use(how code.Use, callee tree.Node) *code.Expr {
 	value := x.visit(callee)
 	for callee.Kind() == "non_null_expression" || callee.Kind() == "await_expression" {
@@ -163,7 +163,7 @@ func (x *extractor) isParameter(name string) bool {
 	return len(defs) > 0 && defs[0].Kind == code.Parameter
 }
 
-// element refers to a JSX component. A plain name in lower case is a tag.
+// element records a reference to a JSX component. A plain lower-case name is an HTML tag instead.
 func (x *extractor) element(n tree.Node) {
 	for child := range n.Children() {
 		if child.Role() != "name" {

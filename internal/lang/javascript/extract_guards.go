@@ -7,15 +7,15 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// guards are the signs that a file allows for a name's absence.
+// guards holds the signs that a file expects some names to be missing.
 type guards struct {
-	tested    map[string]bool // names, members as ".name", and variables as "?name"
-	excused   map[int]bool    // lines
+	tested    map[string]bool // what the code tests for: globals as "name", members as ".name", variables as "?name"
+	excused   map[int]bool    // the lines where a comment suppresses errors
 	anyName   bool            // eval, or a linter told to allow undefined names
 	unchecked bool            // the compiler is told to skip the file, or it mocks modules
 }
 
-// isTest reports whether only the truth or the type of n is asked for.
+// isTest reports whether n is used only for its truth value or its type.
 func isTest(n tree.Node) bool {
 	parent := n.Parent()
 	switch parent.Kind() {
@@ -51,11 +51,12 @@ func (x *extractor) noteTested(n tree.Node) {
 	}
 }
 
-// noteTest reads the statements and operators that tell about a type.
+// noteTest records what a return statement or a type test reveals about types.
 func (x *extractor) noteTest(n tree.Node) {
 	switch n.Kind() {
 	case "return_statement":
-		if x.Scope.Enclosing(code.Kind.IsCallable) == x.function && x.function != nil && n.Child(0).Exists() && n.Child(0).Kind() != "this" {
+		returnsValue := n.Child(0).Exists() && n.Child(0).Kind() != "this"
+		if returnsValue && x.function != nil && x.Scope.Enclosing(code.Kind.IsCallable) == x.function {
 			x.function.Flags |= flagReturns
 		}
 	case "binary_expression":
@@ -64,7 +65,8 @@ func (x *extractor) noteTest(n tree.Node) {
 			x.narrow(left)
 		case "in":
 			x.narrow(n.Field("right"))
-			x.tested[unquote(left)], x.tested["."+unquote(left)] = true, true
+			x.tested[unquote(left)] = true
+			x.tested["."+unquote(left)] = true
 		}
 	case "unary_expression":
 		if n.Field("operator").Text() == "typeof" {
@@ -73,7 +75,7 @@ func (x *extractor) noteTest(n tree.Node) {
 	}
 }
 
-// noteCall narrows what may be given to a type guard or an assertion.
+// noteCall narrows the arguments of a call that may be a type guard or an assertion.
 func (x *extractor) noteCall(call tree.Node, name string, callee *code.Expr) {
 	x.anyName = x.anyName || (name == "eval" && callee.Op == code.OpName) || name == "importScripts"
 	asserts := soundsLikeGuard(name) || strings.HasPrefix(call.Text(), "assert.")
@@ -106,7 +108,7 @@ func (x *extractor) narrow(n tree.Node) {
 	}
 }
 
-// path is the expression of a dotted name, read without noting anything.
+// path converts a dotted name to an expression, without recording any reference.
 func (x *extractor) path(n tree.Node) *code.Expr {
 	switch n = bare(n); n.Kind() {
 	case "identifier":
@@ -121,7 +123,7 @@ func (x *extractor) path(n tree.Node) *code.Expr {
 	return nil
 }
 
-// expectsFailure spots a test's callback that is meant to throw.
+// expectsFailure reports whether a call passes a test callback that is meant to throw.
 func expectsFailure(callee string, arguments tree.Node) bool {
 	return (callee == "throws" || callee == "rejects" || callee == "expect") && isFunction(arguments.Child(0))
 }
@@ -156,7 +158,8 @@ func separatesNames(r rune) bool {
 	return r < 0x80 && r != '_' && r != '$' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 }
 
-// isMinified spots a build's output, which nobody edits and which hides its tricks.
+// isMinified reports whether a file is minified. Nobody edits such a file, and its dynamic
+// definitions cannot be recognised.
 func isMinified(root tree.Node) bool {
 	const longLine = 500
 	return root.End() > 2*longLine && root.End()/max(1, root.EndLine()) > longLine

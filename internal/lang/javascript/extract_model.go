@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	flagMember     = code.FirstLanguageFlag << iota // reached through its owner, never as a plain name
+	flagMember     = code.FirstLanguageFlag << iota // accessed through its owner, never as a plain name
 	flagStatic                                      // of the class, not of its instances
 	flagExported                                    // from a module or a namespace
-	flagGetter                                      // its value is its result
+	flagGetter                                      // a getter: its value is its return value
 	flagUnset                                       // a variable with no value yet, or null
 	flagObject                                      // a Namespace that is an object literal
 	flagAmbient                                     // a declared module or namespace, whose members need no "export"
@@ -21,7 +21,7 @@ const (
 	flagESM                                         // a file with import or export statements
 	flagRequires                                    // a file that calls require
 	flagCommonJS                                    // a file that assigns its exports
-	flagLends                                       // a class whose constructor hands "this" to a function
+	flagLends                                       // a class whose constructor passes "this" to a function
 )
 
 // Names that no identifier can have.
@@ -31,12 +31,12 @@ const (
 	callSignature      = "()"
 	constructSignature = "new()"
 
-	// anyMember ends the patch "X.*", which says that X gains members of unknown names.
+	// anyMember is the suffix of the patch "X.*", which means that X gains members with unknown names.
 	anyMember    = ".*"
 	globalObject = "globalThis"
 )
 
-// The name spaces, which are the tags of names and members.
+// TypeScript's declaration spaces, used as the tags of names and members.
 const (
 	spaceValue     = ""
 	spaceType      = "t"

@@ -7,7 +7,7 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// exportOnly marks a name that other files see and this one does not.
+// exportOnly marks a name that is visible to importers but not inside this file.
 const exportOnly = flagExported | flagMember
 
 func (x *extractor) markModule() {
@@ -16,7 +16,7 @@ func (x *extractor) markModule() {
 	}
 }
 
-// module refers to the module that a string specifies.
+// module records a reference to the module that a string specifies.
 func (x *extractor) module(source tree.Node, tag string) *code.Expr {
 	specifier, ok := literal(source)
 	if !ok || specifier == "" {
@@ -48,7 +48,7 @@ func isCaught(call tree.Node) bool {
 	return false
 }
 
-// imported refers to a name that a module must export.
+// imported records a reference to a name that a module must export.
 func (x *extractor) imported(module *code.Expr, name string, at tree.Node) *code.Expr {
 	if module == nil {
 		return nil
@@ -89,7 +89,8 @@ func (x *extractor) specifiers(list tree.Node, flags code.Flags, value func(name
 			alias = name
 		}
 		def := x.Define(code.Import, unquote(alias), specifier)
-		def.Flags, def.Value = flags, value(name)
+		def.Flags = flags
+		def.Value = value(name)
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// A patch is a member that is added to an object away from its definition. Which
-// object that is cannot be followed, so a patch excuses its name on any of them.
-// A file's patches are the members of its nameless Extension.
+// A patch is a member that is added to an object outside the object's definition. Which object
+// that is cannot be determined, so a patched name is not reported as missing from any object. A
+// file's patches are the members of its nameless Extension.
 type patch struct {
 	name  string
 	flags code.Flags
@@ -30,7 +30,7 @@ func (x *extractor) patch(name string, flags code.Flags, n tree.Node) {
 func (x *extractor) patchOn(target tree.Node, name string) {
 	var flags code.Flags
 	target = bare(target)
-	// In a script's wrapper, "this" and "root" are the global object.
+	// In the anonymous function that wraps a script, "this" and "root" are the global object.
 	inWrapper := x.function == nil || x.function.Name == ""
 	if isGlobalObject(target) || (target.Kind() == "this" && inWrapper) || target.Text() == "root" {
 		flags = flagGlobal
@@ -53,7 +53,7 @@ func isGlobalObject(n tree.Node) bool {
 
 func isExports(n tree.Node) bool { return n.Text() == "exports" || n.Text() == wholeExport }
 
-// open notes that target gains members of unknown names.
+// open records that target gains members with unknown names.
 func (x *extractor) open(target tree.Node) {
 	target = bare(target)
 	if isExports(target) {
@@ -93,7 +93,7 @@ func (x *extractor) openSelf(at tree.Node) {
 	}
 }
 
-// noteUse opens exports and prototypes that are handed on, and notes tests of n.
+// noteUse records a test of n. If n is an exports object or a prototype that is passed elsewhere, it marks it as open.
 func (x *extractor) noteUse(n tree.Node) {
 	x.noteTested(n)
 	if n.Role() == "object" || n.Role() == "left" {
@@ -108,7 +108,7 @@ func (x *extractor) noteUse(n tree.Node) {
 	}
 }
 
-// isDescribed reports whether n is the object of defineProperty, whose key is noted.
+// isDescribed reports whether n is an argument of defineProperty. The key of that call is recorded as a patch instead.
 func isDescribed(n tree.Node) bool {
 	return strings.HasSuffix(n.Parent().Previous().Text(), ".defineProperty")
 }
@@ -119,14 +119,14 @@ func isOnlyRead(n tree.Node) bool {
 		n.Parent().Kind() == "binary_expression"
 }
 
-// noteMutation reads a call that may add members to its first argument.
+// noteMutation handles a call that may add members to its first argument.
 func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 	target, second := arguments.Child(0), arguments.Child(1)
 	name, named := literal(second)
 	switch {
 	case !target.Exists():
 	case !x.typed && (callee == "mock" || callee == "doMock" || (!named && (callee == "stub" || callee == "spy"))):
-		x.unchecked = true // a test double has members of its own
+		x.unchecked = true // a test double has its own members
 	case named && target.Kind() != "string" && (callee == "set" || isTestDouble(callee) || strings.HasPrefix(callee, "define")):
 		x.patchOn(target, name)
 		if isExports(target) {
@@ -147,7 +147,7 @@ func isTestDouble(callee string) bool {
 	return callee == "stub" || callee == "spy" || callee == "spyOn" || callee == "method"
 }
 
-// isConstructing spots "Base.call(this)", which borrows a constructor or a mixin.
+// isConstructing recognises "Base.call(this)", which runs another constructor or a mixin on this object.
 func (x *extractor) isConstructing(target tree.Node) bool {
 	return target.Kind() == "this" && x.function != nil && (x.function.Name == "constructor" || x.function.Kind == code.Function)
 }
@@ -249,8 +249,8 @@ func isFunction(n tree.Node) bool {
 	return n.Kind() == "function_expression" || n.Kind() == "arrow_function" || n.Kind() == "generator_function"
 }
 
-// attachedFunction defines "app.use = function" and "View.prototype.render =
-// function" under their dotted names, which no lookup finds but a search does.
+// attachedFunction defines "app.use = function" and "View.prototype.render = function" under their
+// dotted names. Name resolution never finds those, but the memory's search does.
 func (x *extractor) attachedFunction(target, value tree.Node) {
 	var this *code.Expr
 	if object := target.Field("object"); object.Field("property").Text() == "prototype" {
@@ -284,7 +284,10 @@ func (x *extractor) assignField(name string, target, value tree.Node) {
 	if x.typed || class == nil {
 		return
 	}
-	field := &code.Def{Kind: code.Field, Name: name, Flags: flagMember, Value: assigned, Origin: x.Scope, Line: target.Line(), EndLine: target.Line()}
+	field := &code.Def{
+		Kind: code.Field, Name: name, Flags: flagMember, Value: assigned, Origin: x.Scope,
+		Line: target.Line(), EndLine: target.Line(),
+	}
 	if x.this.Tag == tagStatic {
 		field.Flags |= flagStatic
 	}

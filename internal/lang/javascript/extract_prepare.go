@@ -7,14 +7,15 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// prepare respells, line by line, valid syntax that the grammar rejects.
+// prepare rewrites valid syntax that the grammar rejects, line by line.
 func prepare(source string) string {
 	var out strings.Builder
 	out.Grow(len(source))
 	previous := "" // the last line of code
 	for line := range strings.Lines(source) {
 		text := strings.TrimSpace(line)
-		if text == "" || text[0] == '*' || strings.HasPrefix(text, "//") || (strings.HasPrefix(text, "/*") && strings.Count(text, "*/") == 0) {
+		opensComment := strings.HasPrefix(text, "/*") && !strings.Contains(text, "*/")
+		if text == "" || text[0] == '*' || strings.HasPrefix(text, "//") || opensComment {
 			out.WriteString(line)
 			continue
 		}
@@ -55,15 +56,16 @@ func respellStatement(line, text string) string {
 
 func isNamePart(r rune) bool { return !separatesNames(r) }
 
-// startsSignature spots a generic call signature, which the grammar would take for
-// arguments of the type on the line before, if no semicolon parts them.
+// startsSignature reports whether a line starts a generic call signature. Without a semicolon before it,
+// the grammar would parse it as the type arguments of the previous line's type.
 func startsSignature(text string) bool {
 	rest, generic := strings.CutPrefix(text, "<")
 	if !generic || rest == "" {
 		return generic
 	}
 	rest = strings.TrimLeftFunc(strings.TrimPrefix(rest, "const "), isNamePart)
-	return strings.HasPrefix(rest, " extends ") || (len(rest) < len(text)-1 && strings.Contains(rest, ">(") && !strings.Contains(rest, "</") && !strings.Contains(rest, "=>("))
+	opensParameters := strings.Contains(rest, ">(") && !strings.Contains(rest, "</") && !strings.Contains(rest, "=>(")
+	return strings.HasPrefix(rest, " extends ") || (len(rest) < len(text)-1 && opensParameters)
 }
 
 func endsType(text string) bool {
@@ -97,8 +99,8 @@ func dropVariance(line string) string {
 	return line
 }
 
-// hideImportTypes turns the module in import("m").Type into an unknown name of
-// the same length, wherever the grammar would stumble on what surrounds it.
+// hideImportTypes replaces the import("m") in import("m").Type with an unknown name of the
+// same length, in the places where the grammar cannot parse it.
 func hideImportTypes(line string) string {
 	if !strings.Contains(line, "import(") {
 		return line
@@ -116,7 +118,8 @@ func hideImportTypes(line string) string {
 		}
 		from = at + length
 		rest := strings.TrimLeftFunc(line[from:], func(r rune) bool { return r == '.' || isNamePart(r) })
-		isType := strings.ContainsAny(line[from-2:from-1], `"'`) && strings.HasPrefix(line[from:], ".") && !strings.HasPrefix(line[from:], ".then") && !strings.HasPrefix(rest, "(")
+		isType := strings.ContainsAny(line[from-2:from-1], `"'`) && strings.HasPrefix(line[from:], ".") &&
+			!strings.HasPrefix(line[from:], ".then") && !strings.HasPrefix(rest, "(")
 		isPlain := strings.HasPrefix(rest, ";") && strings.HasSuffix(line[:at], ": ")
 		isArgument := (strings.HasSuffix(line[:at], "<typeof ") && strings.HasPrefix(line[from:], ">(")) ||
 			(strings.TrimSpace(line[:at]) == "typeof" && strings.TrimSpace(line[from:]) == "")
@@ -126,8 +129,8 @@ func hideImportTypes(line string) string {
 	}
 }
 
-// hidesNames reports whether a parse error under n may have cost a definition or a
-// scope. One that stays inside a string or a type cannot.
+// hidesNames reports whether a parse error under n may have lost a definition or a scope.
+// An error that is confined to a string or a type cannot.
 func hidesNames(n tree.Node) bool {
 	switch n.Kind() {
 	case "string", "type_annotation", "type_arguments", "type_parameters", "index_signature", "method_signature", "property_signature":
@@ -148,7 +151,7 @@ func hidesNames(n tree.Node) bool {
 	return !hasFaultyChild
 }
 
-// spills reports whether an error under n runs past its line or takes in a brace.
+// errorSpreads reports whether a parse error under n continues past its line or includes a brace.
 func spills(n tree.Node) bool {
 	if n.Kind() == "ERROR" || n.Text() == "" {
 		return n.Text() == "" || strings.ContainsAny(n.Text(), "\n{}")

@@ -8,7 +8,7 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// typeOf follows a type as far as it has one set of members. The rest is unknown.
+// typeOf converts a type to an expression if it has a single set of members. It returns nil for any other type.
 func (x *extractor) typeOf(n tree.Node) *code.Expr {
 	if n.HasError() {
 		return nil

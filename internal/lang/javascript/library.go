@@ -28,8 +28,8 @@ var (
 	describeScript string
 )
 
-// A library is what is built in. The tables give types, and the user's Node has
-// the last word on a name that they lack.
+// A library holds the built-in definitions. Types come from the embedded tables. For a
+// name that they lack, the user's Node is asked.
 type library struct {
 	language, web, node *code.Def
 	environments        *code.Def // the bare names of test runners, workers and other hosts
@@ -79,7 +79,7 @@ func (l *library) global(name, space string) []*code.Def {
 		l.globals[name] = defs
 	}
 	defs = code.Filter(defs, func(def *code.Def) bool { return inhabits(def, space) })
-	// Node declares some of the web's variables again, only to defer to the web's.
+	// Node declares some of the web's variables again, as aliases of the web's declarations.
 	if len(defs) > 1 && defs[0].Kind == code.Variable {
 		return defs[:1]
 	}
@@ -94,7 +94,7 @@ func (l *library) module(specifier string) *code.Def {
 	return cmp.Or(code.Filter(l.node.Lookup(specifier), func(def *code.Def) bool { return def.Kind == code.Module })...)
 }
 
-// runtimeHas asks the user's Node about a global, a module or a class.
+// runtimeHas reports whether a global, module or class has the member in the user's Node.
 func (l *library) runtimeHas(owner, name string) bool {
 	root := l.runtime()
 	return root != nil && slices.ContainsFunc(root.Lookup(owner), func(def *code.Def) bool {
@@ -102,7 +102,7 @@ func (l *library) runtimeHas(owner, name string) bool {
 	})
 }
 
-// runtimeHasOn tries the names under which Node may know a declared owner.
+// runtimeHasOn calls runtimeHas with each name that a declared owner may have at run time.
 func (l *library) runtimeHasOn(owner side, name string) bool {
 	module := owner.def.Enclosing(func(kind code.Kind) bool { return kind == code.Module })
 	return l.runtimeHas(owner.def.Name, name) || (!owner.instance && l.runtimeHas(owner.def.Name+"Constructor", name)) ||

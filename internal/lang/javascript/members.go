@@ -9,13 +9,13 @@ import (
 	"chainguard/internal/lang/code/resolve"
 )
 
-// A side is a definition's own members, or those of its instances.
+// A side is either the static side of a definition or its instance side.
 type side struct {
 	def      *code.Def
 	instance bool
 }
 
-// A surface is every side that gives a value members.
+// A surface is all the sides that a value gets its members from.
 type surface struct {
 	sides    []side
 	complete bool
@@ -36,7 +36,7 @@ func (r *rules) surfaceOf(value resolve.Value) *surface {
 	if s := r.surfaces[key]; s != nil {
 		return s
 	}
-	// A circular base finds this incomplete surface.
+	// This incomplete placeholder ends the recursion for a circular base.
 	r.surfaces[key] = &surface{}
 	s := &surface{complete: true}
 	r.gather(s, key)
@@ -119,7 +119,7 @@ func (r *rules) lookIn(s *surface, name, space string) resolve.Answer {
 	switch {
 	case len(defs) > 0:
 		answer := r.bound(defs, space)
-		// Anyone may replace the member of a JavaScript object.
+		// In plain JavaScript, any code may replace an object's member.
 		if isLoose(defs[0]) && !defs[0].Kind.IsCallable() {
 			answer.Value.Uncertain = answer.Value.Uncertain || answer.Value.Instance
 		}
@@ -157,11 +157,13 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	if r.mayGain(scope, receiver, s, e) {
 		return resolve.Answer{}
 	}
-	answer.Owner, answer.Uncertain = ownerName(receiver, e), r.isDoubtful(scope, receiver, s, e)
+	answer.Owner = ownerName(receiver, e)
+	answer.Uncertain = r.isDoubtful(scope, receiver, s, e)
 	return answer
 }
 
-// isJudged reports whether a miss could become a finding, and so needs its excuses tried.
+// isReportable reports whether a missing name could become a finding. Only then is it
+// worth searching for other places that may define it.
 func (r *rules) isJudged(scope *code.Def, e *code.Expr) bool {
 	return (e.Tag == spaceValue || e.Tag == spaceAny) && !isBuiltin(scope)
 }

@@ -13,7 +13,8 @@ import (
 	"chainguard/internal/lang/manifest"
 )
 
-// A request is a specifier as the files of one folder and dialect mean it.
+// A request is an import specifier with the context that affects its resolution: the
+// folder, and whether it comes from TypeScript or from require.
 type request struct {
 	folder, specifier string
 	typed, required   bool
@@ -58,7 +59,7 @@ func (r *rules) findModule(q request) resolve.Answer {
 	}
 	name, subpath := manifest.SplitSpecifier(q.specifier)
 	if builtin := r.library.module(q.specifier); builtin != nil {
-		// A bundler would take the package of that name.
+		// A bundler would use the dependency of that name instead.
 		if len(packages) > 0 && packages[0].Dependencies[name] != "" {
 			return resolve.Answer{}
 		}
@@ -79,13 +80,13 @@ func (r *rules) relative(q request) resolve.Answer {
 		}
 	}
 	if module == nil && r.isAbsent(target) {
-		// A build may yet write it.
+		// A build may generate the file later.
 		return resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
 	}
 	return found(module)
 }
 
-// aliased applies "paths" and "baseUrl". Configurations that disagree settle nothing.
+// aliased applies tsconfig's "paths" and "baseUrl". If several configurations disagree, the module is unknown.
 func (r *rules) aliased(q request) (module *code.Def, aliased bool) {
 	if inNodeModules(q.folder) {
 		return nil, false
@@ -126,7 +127,7 @@ func (r *rules) first(q request, targets ...string) *code.Def {
 	return nil
 }
 
-// file tries the extensions. TypeScript reads "./a.js" as "./a.ts".
+// file resolves a path by trying each extension. TypeScript resolves "./a.js" to "./a.ts".
 func (r *rules) file(q request, target string) *code.Def {
 	stem := target
 	extension := filepath.Ext(target)
@@ -192,7 +193,8 @@ func (r *rules) folder(q request, folder string) *code.Def {
 	return r.file(q, filepath.Join(folder, "index"))
 }
 
-// installed prefers a package's own declarations, then DefinitelyTyped's, then its code.
+// installed resolves an installed package. It prefers the package's own declarations, then
+// those from @types, then its code.
 func (r *rules) installed(q request, name, subpath string) *code.Def {
 	q.typed = true
 	module := r.inPackage(q, r.packageFolder(q.folder, name), subpath)

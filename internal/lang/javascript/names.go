@@ -19,7 +19,7 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if r.library.isEnvironmentName(e.Name) || r.isObjectMember(e.Name) {
 		return resolve.Answer{Verdict: resolve.Found}
 	}
-	// Only what a reference may judge is worth a search.
+	// Search the project only for names that could be reported as missing.
 	if e.Tag != spaceValue || isBuiltin(scope) || r.isDependency(scope) {
 		return resolve.Answer{}
 	}
@@ -53,7 +53,7 @@ func (r *rules) lexical(scope *code.Def, e *code.Expr) []*code.Def {
 	return nil
 }
 
-// undeclared answers a name that is neither in scope nor built in.
+// undeclared returns the answer for a name that is neither in scope nor built in.
 func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 	root := scope.File.Root
 	if isBuildConstant(name) || r.hasAutoImports(root) {
@@ -82,7 +82,7 @@ func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 	return answer
 }
 
-// isBuildConstant spots the names that bundlers and hosts replace or inject.
+// isBuildConstant reports whether a name looks like one that bundlers and hosts replace or inject.
 func isBuildConstant(name string) bool {
 	return strings.HasPrefix(name, "__") || name == "_"
 }
@@ -105,7 +105,7 @@ func isGlobalScope(scope *code.Def) bool {
 	return scope.Name == globalBlock || (scope.Parent == nil && (isBuiltin(scope) || isScript(scope)))
 }
 
-// isExported is lenient with declarations, where "export" is often implied.
+// isExported reports whether def is exported. In ambient declarations, "export" is usually implied.
 func isExported(def *code.Def) bool {
 	return def.Has(flagExported) || (def.Parent.Has(flagAmbient) && def.Kind != code.Import && def.Kind != code.Module)
 }

@@ -15,7 +15,7 @@ type rules struct {
 	library   *library
 	manifests *manifest.Reader
 
-	// home is the folder of the file being judged, whose dependencies count.
+	// home is the folder of the file being checked. It determines the dependencies.
 	home string
 
 	// undefined is "this" at the top of an ES module.
@@ -24,7 +24,7 @@ type rules struct {
 	retagged map[spaced]*code.Expr
 	surfaces map[side]*surface
 	modules  map[request]resolve.Answer
-	requests map[*code.Def]request // how each installed package was asked for
+	requests map[*code.Def]request // the request that resolved to each installed package
 	ambients map[string][]*code.Def
 	visiting map[exportKey]bool
 }
@@ -47,7 +47,7 @@ func known(value resolve.Value) resolve.Answer { return resolve.Answer{Value: va
 
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	if r.home == "" {
-		r.home = filepath.Dir(scope.File.Path) // the first step is a reference's own
+		r.home = filepath.Dir(scope.File.Path) // the first step is always in the file being checked
 	}
 	switch e.Op {
 	case code.OpSelf:
@@ -140,8 +140,8 @@ func (r *rules) super(self resolve.Value) resolve.Value {
 	return base
 }
 
-// typed is a value of the type e. A type that is already a value came from
-// "typeof", which marks it Exact, or is a primitive.
+// typed returns a value of the type e. If e already evaluates to a value, it is a
+// primitive or came from "typeof", which marks it Exact.
 func (r *rules) typed(scope *code.Def, e *code.Expr) resolve.Value {
 	value := r.whole(r.Eval(scope, e), spaceType)
 	switch {
@@ -154,7 +154,7 @@ func (r *rules) typed(scope *code.Def, e *code.Expr) resolve.Value {
 	return value.AsInstance()
 }
 
-// result is what all signatures of a callee agree to return.
+// result returns the type that a callee returns, if all its signatures agree.
 func (r *rules) result(callee resolve.Value) resolve.Value {
 	if callee.Instance {
 		callee = r.signatures(callee, callSignature)
@@ -195,7 +195,7 @@ func (r *rules) construct(class resolve.Value) resolve.Value {
 	return resolve.Value{}
 }
 
-// inhabits reports whether a definition gives its name a meaning in a name space.
+// inhabits reports whether a definition declares its name in the given declaration space.
 func inhabits(def *code.Def, space string) bool {
 	switch {
 	case space == spaceAny || def.Kind == code.Import || def.Kind == code.Enum:
@@ -212,7 +212,7 @@ func inhabits(def *code.Def, space string) bool {
 
 func isNamespace(def *code.Def) bool { return def.Kind == code.Namespace && !def.Has(flagObject) }
 
-// bound answers a name that defs all bind. Its value is known if they agree.
+// bound returns the answer for a name that all of defs define. Its value is known only if they agree.
 func (r *rules) bound(defs []*code.Def, space string) resolve.Answer {
 	if space == spaceAny {
 		return resolve.Answer{Verdict: resolve.Found}
@@ -251,14 +251,14 @@ func (r *rules) valueOf(def *code.Def, space string) resolve.Value {
 		return r.Eval(scope, r.retag(def.Value, space))
 	case def.Type != nil:
 		value := r.typed(scope, def.Type)
-		// A declared variable such as Math is the one object that its type describes.
+		// A declared variable such as Math is the only object of its type.
 		value.Exact = value.Instance && def.Kind != code.Field && isDeclared(def)
 		return value
 	}
 	return r.Eval(scope, def.Value)
 }
 
-// retag makes an import stand for its target in one name space.
+// retag returns an import's target expression, restricted to one declaration space.
 func (r *rules) retag(e *code.Expr, space string) *code.Expr {
 	if e == nil || e.Tag == space || (e.Op != code.OpName && e.Op != code.OpMember) {
 		return e
@@ -287,7 +287,7 @@ func agree(a, b resolve.Value) resolve.Value {
 	return a
 }
 
-// areMerged reports whether two declarations are parts of one.
+// areMerged reports whether TypeScript merges two declarations into one.
 func areMerged(a, b *code.Def) bool {
 	if a.Name == "" || a.Name != b.Name || a.Parent == nil || b.Parent == nil {
 		return false
@@ -296,8 +296,8 @@ func areMerged(a, b *code.Def) bool {
 		(a.Parent.Kind.IsContainer() && areMerged(a.Parent, b.Parent))
 }
 
-// isDeclared reports whether def only describes code that lives elsewhere.
+// isDeclared reports whether def is only a type declaration for code that is defined elsewhere.
 func isDeclared(def *code.Def) bool { return isBuiltin(def) || isDeclaration(def.File.Path) }
 
-// isLoose reports whether def is plain JavaScript, whose objects can gain members anywhere.
+// isPlainJS reports whether def is in a JavaScript file, where objects can gain members anywhere.
 func isLoose(def *code.Def) bool { return !isBuiltin(def) && !isTypeScript(def.File.Path) }

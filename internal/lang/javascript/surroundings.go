@@ -22,12 +22,12 @@ const (
 )
 
 func (r *rules) packagesAround(root *code.Def) []*manifest.NodePackage {
-	// The package check tells of an unreadable manifest.
+	// The package check reports an unreadable manifest.
 	packages, _ := r.manifests.NodePackages(filepath.Dir(root.File.Path))
 	return packages
 }
 
-// hasAutoImports reports whether a framework or a bundler imports names unasked.
+// hasAutoImports reports whether the project uses a framework or bundler that imports names automatically.
 func (r *rules) hasAutoImports(root *code.Def) bool {
 	for _, pkg := range r.packagesAround(root) {
 		for name := range pkg.Dependencies {
@@ -56,8 +56,8 @@ func (r *rules) lacksTypes(root *code.Def) bool {
 	return false
 }
 
-// isConfigured reports whether the settings of a bundler, a linter or a test
-// runner mention a name, as they do to provide a global.
+// isConfigured reports whether a name appears in the settings of a bundler, linter or test
+// runner, which may define it as a global.
 func (r *rules) isConfigured(root *code.Def, name string) bool {
 	for _, folder := range r.manifests.Ancestors(filepath.Dir(root.File.Path)) {
 		for _, entry := range r.List(folder) {
@@ -123,7 +123,8 @@ func pagesOf(project *index.Project) *pages {
 
 func isPage(name string) bool {
 	switch path.Ext(name) {
-	case ".html", ".htm", ".php", ".phtml", ".twig", ".ejs", ".erb", ".cshtml", ".razor", ".hbs", ".j2", ".jinja", ".njk", ".liquid", ".jsp", ".tmpl":
+	case ".html", ".htm", ".php", ".phtml", ".twig", ".ejs", ".erb", ".cshtml",
+		".razor", ".hbs", ".j2", ".jinja", ".njk", ".liquid", ".jsp", ".tmpl":
 		return !inNodeModules("/" + name)
 	}
 	return false
@@ -137,30 +138,33 @@ func (p *pages) add(page []byte) {
 		}
 		element, page, _ = bytes.Cut(element, []byte("</script"))
 		tag, _, _ := bytes.Cut(element, []byte(">"))
-		p.loadOthers = p.loadOthers || bytes.Contains(tag, []byte("//")) || bytes.ContainsAny(tag, "{<~") || bytes.Contains(tag, []byte("node_modules"))
+		isExternal := bytes.Contains(tag, []byte("//")) || bytes.Contains(tag, []byte("node_modules"))
+		p.loadOthers = p.loadOthers || isExternal || bytes.ContainsAny(tag, "{<~")
 		p.scripts = append(append(p.scripts, element...), '\n')
 	}
 }
 
-// isGenerated spots a file of the project that a build writes, and so may be stale.
+// isGenerated reports whether a project file looks like build output, which may be out of date.
 func isGenerated(file, root string) bool {
 	rel, err := filepath.Rel(root, file)
 	if err != nil || !filepath.IsLocal(rel) || (inNodeModules("/"+rel) && !strings.Contains(rel, ".prisma")) {
 		return false
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(rel), func(r rune) bool { return r < 'a' || r > 'z' }), func(word string) bool {
+	pathWords := strings.FieldsFunc(strings.ToLower(rel), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(pathWords, func(word string) bool {
 		return word == "dist" || word == "gen" || word == "generated" || word == "pb" || (word == "prisma" && inNodeModules("/"+rel))
 	})
 }
 
-// isAbsent reports whether nothing at all goes by the name of an imported path,
-// in a folder that exists, and nothing suggests that a build would write it.
+// isAbsent reports whether an imported path is really missing: its folder exists, no file
+// there has its name, and nothing suggests that a build would generate it.
 func (r *rules) isAbsent(target string) bool {
 	name := filepath.Base(target)
 	siblings := r.List(filepath.Dir(target))
 	stem, extension, _ := strings.Cut(name, ".")
 	isCode := extension == "" || slices.Contains([]string{"js", "jsx", "mjs", "cjs", "ts", "tsx"}, extension)
-	if _, inside := r.Rel(target); !inside || !isCode || len(siblings) == 0 || strings.ContainsAny(name, "$+") || isGenerated(target, r.Resolver.Project.Workspace.Root) {
+	_, inside := r.Rel(target)
+	if !inside || !isCode || len(siblings) == 0 || strings.ContainsAny(name, "$+") || isGenerated(target, r.Workspace.Root) {
 		return false
 	}
 	if slices.ContainsFunc(siblings, func(sibling string) bool { return sibling == stem || strings.HasPrefix(sibling, stem+".") }) {

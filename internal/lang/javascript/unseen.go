@@ -15,7 +15,7 @@ func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *
 		return true // each bundler and loader has its own "require" and "module"
 	}
 	if strings.HasPrefix(e.Name, "mock") && !receiver.Instance {
-		return true // test runners replace functions by mocks, also from their settings
+		return true // test runners replace functions with mocks, sometimes through their settings
 	}
 	loose := isLoose(scope) || slices.ContainsFunc(s.sides, func(side side) bool { return isLoose(side.def) })
 	if loose && r.mayBeAnother(receiver, e) {
@@ -38,7 +38,7 @@ func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *
 	})
 }
 
-// mayBeAnother reports whether JavaScript may rightly expect more than the type says.
+// mayBeSubtype reports whether, in plain JavaScript, the value may have more members than its type declares.
 func (r *rules) mayBeAnother(receiver resolve.Value, e *code.Expr) bool {
 	def := receiver.Def
 	switch {
@@ -53,12 +53,13 @@ func (r *rules) mayBeAnother(receiver resolve.Value, e *code.Expr) bool {
 	return false
 }
 
-// heirMayHave reports whether a subclass in the project has the member, or might.
+// subclassMayHave reports whether a subclass in the project has the member, or might.
 func (r *rules) heirMayHave(class *code.Def, instance bool, name string) bool {
 	family := []string{class.Name}
 	for i := 0; i < len(family); i++ {
 		if family[i] == "" || family[i] == "default" || family[i] == wholeExport {
-			// Its heirs call it what they like.
+			// An anonymous or default-exported class is imported under any name, so its subclasses
+			// cannot be found by name.
 			return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool { return len(def.Parent.Bases) > 0 })
 		}
 		for _, heir := range r.Heirs(family[i]) {
@@ -87,7 +88,7 @@ func (r *rules) isAugmented(to side, e *code.Expr) bool {
 	})
 }
 
-// isDoubtful reports whether something that was not read could still supply a member.
+// isUncertain reports whether code that was not read could still supply a member.
 func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface, e *code.Expr) bool {
 	def := receiver.Def
 	switch {
@@ -99,16 +100,16 @@ func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface, 
 	case isLoose(scope) && isDeclared(def):
 		return true
 	case !isLoose(scope) && receiver.Instance && !receiver.Exact && e.X.Op != code.OpSelf && r.heirMayHave(def, true, e.Name):
-		return true // a type guard may have gone unnoticed
+		return true // a type guard may not have been recognised
 	}
-	// The dependencies of dependencies are not searched for what they add.
+	// Indirect dependencies are not searched for the members that they add.
 	return slices.ContainsFunc(s.sides, func(side side) bool {
 		isExtensible := r.isDependency(side.def) && (isLoose(side.def) || side.def.Kind == code.Interface)
 		return isExtensible || side.def.Has(flagLends) || isGenerated(side.def.File.Path, r.Resolver.Project.Workspace.Root)
 	})
 }
 
-// patches reports whether a file gives some object a member of that name.
+// patches reports whether a file adds a member of that name to any object.
 func patches(file *code.File, name string) bool { return len(patchesIn(file, name)) > 0 }
 
 func patchesIn(file *code.File, name string) []*code.Def {
@@ -118,7 +119,7 @@ func patchesIn(file *code.File, name string) []*code.Def {
 	return nil
 }
 
-// isPatched is patches for the whole project.
+// isPatched reports whether any file in the project adds a member of that name to an object.
 func (r *rules) isPatched(name string) bool {
 	return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool {
 		return def.Name == name && def.Parent.Kind == code.Extension

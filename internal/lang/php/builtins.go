@@ -14,8 +14,8 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// The table joins three installations: NEWEST_PHP, the php on the PATH, which should
-// have every extension that can be had, and OTHER_PHP for those that clash with them.
+// The table combines three installations: NEWEST_PHP; the php on the PATH, which should have every
+// available extension; and OTHER_PHP, for the extensions that conflict with those.
 //go:generate go run ../code/toolchain/gentable builtins.table $NEWEST_PHP describe.php php $OTHER_PHP
 
 //go:embed builtins.table
@@ -24,9 +24,9 @@ var builtinsTable string
 //go:embed describe.php
 var describeScript string
 
-// builtins are what PHP and its extensions define. The table comes first, since
-// the server may have extensions that this machine lacks; the user's PHP is asked
-// only about what the table does not have.
+// builtins are the names that PHP and its extensions define. The embedded table is searched
+// first, because the production server may have extensions that this machine lacks. The
+// user's PHP is run only for names that the table does not have.
 type builtins struct {
 	table     *code.Def
 	installed func() *code.Def // nil without PHP
@@ -40,7 +40,10 @@ func builtinsFor(project *index.Project) *builtins {
 			table: code.FromTable("", builtinsTable, true).Root,
 			installed: sync.OnceValue(func() *code.Def {
 				// php.ini is needed for its extensions, but must not run or print anything.
-				run := []string{"-d", "auto_prepend_file=", "-d", "opcache.enable_cli=0", "-d", "display_errors=0", "-d", "log_errors=0", "-r"}
+				run := []string{
+					"-d", "auto_prepend_file=", "-d", "opcache.enable_cli=0", "-d", "display_errors=0",
+					"-d", "log_errors=0", "-r",
+				}
 				php := toolchain.Find(project, "php", append(run, `echo PHP_VERSION, implode(' ', get_loaded_extensions());`)...)
 				return php.Table(true, append(run, strings.TrimPrefix(describeScript, "<?php"))...)
 			}),
@@ -82,8 +85,8 @@ func (b *builtins) knowsExtension(requirement string) bool {
 	return len(b.table.Lookup(requirement)) > 0 || (b.installed() != nil && len(b.installed().Lookup(requirement)) > 0)
 }
 
-// isOutsideTable spots names that no Linux command line of today can list: those
-// of web servers, Windows, database vendors, profilers and PHP 5 and 7.
+// isOutsideTable reports whether a name is one that a current PHP command line on Linux cannot list:
+// those of web servers, Windows, database vendors, profilers, and PHP 5 and 7.
 func isOutsideTable(name string, class bool) bool {
 	name = strings.ToLower(name)
 	if class {
@@ -92,7 +95,8 @@ func isOutsideTable(name string, class bool) bool {
 	}
 	const removed = "each create_function money_format ezmlm_hash fgetss gzgetss hebrevc convert_cyr_string restore_include_path " +
 		"get_magic_quotes_gpc get_magic_quotes_runtime set_magic_quotes_runtime magic_quotes_runtime read_exif_data image2wbmp " +
-		"png2wbmp jpeg2wbmp is_real ldap_sort ldap_connect_wallet ldap_exop_sync split spliti sql_regcase call_user_method call_user_method_array " +
+		"png2wbmp jpeg2wbmp is_real ldap_sort ldap_connect_wallet ldap_exop_sync split spliti sql_regcase " +
+		"call_user_method call_user_method_array " +
 		"session_register session_unregister session_is_registered getallheaders virtual imagegrabscreen imagegrabwindow " +
 		"zend_thread_id setproctitle setthreadtitle go"
 	const prefixes = "apache_ fastcgi_ fpm_ litespeed_ frankenphp_ phpdbg_ sapi_windows_ com_ variant_ win32_ wincache_ " +

@@ -15,7 +15,7 @@ import (
 
 const maxMapSize = 64 << 20
 
-// A composer is what Composer would load for the files in one folder.
+// A composer describes what Composer would load for the files in one folder.
 type composer struct {
 	reader     *manifest.Reader
 	projects   []*manifest.ComposerPackage // nearest first; none without Composer
@@ -24,7 +24,7 @@ type composer struct {
 
 	// absent lists the required packages whose code cannot be read.
 	absent func() []string
-	// noFilesAbsent is absentLoadNoFiles, worked out once.
+	// noFilesAbsent caches the result of absentLoadNoFiles.
 	noFilesAbsent func() bool
 }
 
@@ -47,7 +47,9 @@ func composerFor(project *index.Project, folder string) *composer {
 	return workspace.Shared(project.Workspace, composerKey{folder}, func() *composer {
 		c := &composer{reader: manifest.For(project.Workspace)}
 		projects, err := c.reader.ComposerProjects(folder)
-		c.projects, c.unreadable, c.absent = projects, err != nil, sync.OnceValue(c.findAbsent)
+		c.projects = projects
+		c.unreadable = err != nil
+		c.absent = sync.OnceValue(c.findAbsent)
 		c.noFilesAbsent = sync.OnceValue(c.absentLoadNoFiles)
 		owners := projects
 		if len(owners) == 0 {
@@ -73,7 +75,7 @@ func readVendor(reader *manifest.Reader, project *manifest.ComposerPackage) *ven
 	if len(v.autoload.PSR4) > 0 || v.classmap() != "" {
 		return v
 	}
-	// After --no-autoloader there is only the list. If that is unreadable, its packages count as absent.
+	// After --no-autoloader there is only installed.json. If that is unreadable, its packages count as absent.
 	installed, _ := reader.ComposerInstalled(project)
 	for _, pkg := range installed {
 		for prefix, dirs := range pkg.Autoload.PSR4 {
@@ -137,7 +139,7 @@ func (v *vendor) mapped(full string, anyCase bool) []string {
 	return v.paths(line)
 }
 
-// maps lists the projects' own maps, which may be newer than the generated ones, then those.
+// maps returns the projects' own autoload maps, then the generated ones. The former may be newer.
 func (c *composer) maps() (maps []manifest.Autoload) {
 	for _, project := range c.projects {
 		maps = append(maps, project.Autoload)
@@ -176,7 +178,8 @@ func (c *composer) findAbsent() (absent []string) {
 	return absent
 }
 
-// has also counts a package that another replaces or provides, which has no folder.
+// has reports whether a package is installed. That includes one that another package
+// replaces or provides, which has no folder.
 func (v *vendor) has(name string) bool {
 	if len(v.autoload.PSR4)+len(v.autoload.Files) == 0 && v.classmap() == "" {
 		return false
@@ -184,12 +187,12 @@ func (v *vendor) has(name string) bool {
 	return textfile.Exists(filepath.Join(v.dir, name)) || strings.Contains(v.read("installed.php"), "'"+name+"' =>")
 }
 
-// absentLoadNoFiles reports whether the lock file shows that installing the
-// absent packages would bring no function.
+// absentLoadNoFiles reports whether the lock file shows that none of the absent packages
+// autoloads files, so that installing them would add no functions.
 func (c *composer) absentLoadNoFiles() bool {
 	var locked []*manifest.ComposerPackage
 	for _, project := range c.projects {
-		// The usual answer is no, and needs no parsing.
+		// The usual answer is no, and a text search finds that without parsing.
 		text, _ := textfile.ReadRaw(filepath.Join(project.Dir, "composer.lock"), maxMapSize)
 		if !textfile.Exists(project.VendorDir) && bytes.Contains(text, []byte(`"files": [`)) {
 			return false
@@ -207,7 +210,7 @@ func (c *composer) absentLoadNoFiles() bool {
 	})
 }
 
-// owns reports whether a map that leads to an existing folder covers the namespace.
+// owns reports whether a PSR-4 prefix with an existing folder covers the namespace.
 func owns(autoload manifest.Autoload, namespace string) bool {
 	for prefix, dirs := range autoload.PSR4 {
 		if prefix != "" && hasPrefixFold(namespace+`\`, prefix) && slices.ContainsFunc(dirs, textfile.IsDir) {
@@ -217,7 +220,7 @@ func owns(autoload manifest.Autoload, namespace string) bool {
 	return false
 }
 
-// folders lists the existing folders that the maps give to a namespace.
+// folders lists the existing folders that the autoload maps assign to a namespace.
 func (c *composer) folders(namespace string) (folders []string) {
 	for _, autoload := range c.maps() {
 		for _, file := range autoload.Candidates(joinName(namespace, "Any")) {

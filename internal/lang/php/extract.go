@@ -11,10 +11,10 @@ type extractor struct {
 	*code.Builder
 	namespace  *code.Def
 	namespaces map[string]*code.Def
-	imports    map[string]*code.Expr // by mark and lower-case alias
+	imports    map[string]*code.Expr // keyed by mark and lower-case alias
 	untyped    map[string]*code.Def  // the current class's properties that declare no type
-	optional   map[string]bool       // lower-case names that the file allows to be absent
-	probing    map[*code.Def]bool    // scopes that ask what is installed
+	optional   map[string]bool       // the lower-case names whose existence the file tests
+	probing    map[*code.Def]bool    // the scopes that test what is installed
 }
 
 func extract(b *code.Builder, root tree.Node) {
@@ -32,7 +32,7 @@ func (x *extractor) children(n tree.Node) {
 	}
 }
 
-// walk visits a node and returns its value, if it is an expression that has an evident one.
+// walk visits a node. It returns the node's value if that can be determined, or else nil.
 func (x *extractor) walk(n tree.Node) *code.Expr {
 	switch n.Kind() {
 	case "comment":
@@ -50,7 +50,7 @@ func (x *extractor) walk(n tree.Node) *code.Expr {
 	case "const_declaration":
 		x.constants(n)
 	case "attribute_list":
-		// An attribute's class is loaded only if someone asks for it.
+		// An attribute's class is loaded only through reflection, so it need not exist.
 	case "variable_name":
 		if n.Text() == "$this" {
 			return &code.Expr{Op: code.OpSelf}
@@ -90,7 +90,7 @@ func (x *extractor) walk(n tree.Node) *code.Expr {
 	return nil
 }
 
-// note records what a node binds or loads, besides what its children do.
+// note records what a node binds or loads. The caller visits its children.
 func (x *extractor) note(n tree.Node) {
 	switch n.Kind() {
 	case "foreach_statement":
@@ -144,7 +144,7 @@ func (x *extractor) assignment(n tree.Node) *code.Expr {
 	return value
 }
 
-// assignProperty lets an untyped property take its type from what the class stores in it.
+// assignProperty infers the type of an untyped property from the values that the class stores in it.
 func (x *extractor) assignProperty(target tree.Node, value *code.Expr) {
 	declared := x.untyped["$"+target.Field("name").Text()]
 	if declared == nil || target.Field("object").Text() != "$this" {
@@ -166,7 +166,7 @@ func (x *extractor) arguments(call tree.Node) (values []*code.Expr) {
 	return values
 }
 
-// result is the value of a call, unless f(...) only makes a closure of it.
+// result returns the value of a call, or nil for f(...), which only creates a closure.
 func result(callee *code.Expr, call tree.Node) *code.Expr {
 	if call.Find("arguments").Find("variadic_placeholder").Exists() {
 		return nil
@@ -217,7 +217,7 @@ func (x *extractor) property(receiver *code.Expr, name tree.Node, plainKind stri
 	return member(receiver, "$"+strings.TrimPrefix(name.Text(), "$"), "")
 }
 
-// classOperand is what stands before "::".
+// classOperand converts the operand before "::".
 func (x *extractor) classOperand(n tree.Node) *code.Expr {
 	if !isName(n) && n.Kind() != "relative_scope" {
 		return x.walk(n)
@@ -230,7 +230,7 @@ func (x *extractor) classOperand(n tree.Node) *code.Expr {
 func (x *extractor) classConstant(n tree.Node) *code.Expr {
 	owner, name := n.Child(0), n.Child(1)
 	if strings.EqualFold(name.Text(), "class") {
-		// This loads no class. On an object it is a test of its type.
+		// "::class" does not load the class. On an object, it is a test of its type.
 		if isName(owner) {
 			x.qualify(owner.Text())
 		}

@@ -10,7 +10,8 @@ import (
 
 func (x *extractor) declare(kind code.Kind, name string, n, body tree.Node) *code.Def {
 	def := x.Define(kind, name, n)
-	def.Signature, def.Doc = code.Signature(n, body), docAbove(n)
+	def.Signature = code.Signature(n, body)
+	def.Doc = docAbove(n)
 	if attributes := n.Find("attribute_list"); attributes.Exists() {
 		def.Signature = strings.TrimSpace(strings.TrimPrefix(def.Signature, attributes.Text()))
 	}
@@ -26,14 +27,14 @@ func (x *extractor) declare(kind code.Kind, name string, n, body tree.Node) *cod
 	return def
 }
 
-// isConditional reports whether another declaration may take this one's place.
+// isConditional reports whether a declaration is conditional, so that another one may be used instead.
 func isConditional(n tree.Node) bool {
 	parent := n.Parent()
 	return parent.Kind() != "program" && parent.Parent().Kind() != "namespace_definition"
 }
 
 func (x *extractor) namedClass(n tree.Node) {
-	// The grammar and the model use the same four words.
+	// The grammar and code.Kind use the same four words: class, interface, trait and enum.
 	kind := code.Kind(strings.TrimSuffix(n.Kind(), "_declaration"))
 	x.In(x.namespace, func() {
 		def := x.declare(kind, n.Field("name").Text(), n, n.Field("body"))
@@ -44,14 +45,15 @@ func (x *extractor) namedClass(n tree.Node) {
 	})
 }
 
-// class fills in a class, whose Type is the class that it extends.
+// class walks the body of a class. The definition's Type is set to the class that it extends.
 func (x *extractor) class(def *code.Def, n tree.Node) {
 	outer := x.untyped
 	x.untyped = map[string]*code.Def{}
 	defer func() { x.untyped = outer }()
 	body := n.Find("declaration_list")
 	if def.Kind == code.Enum {
-		body, def.Bases = n.Field("body"), []*code.Expr{named(markClass, "UnitEnum")}
+		body = n.Field("body")
+		def.Bases = []*code.Expr{named(markClass, "UnitEnum")}
 		if n.Find(":").Exists() {
 			def.Bases[0].Name = "BackedEnum"
 		}
@@ -66,7 +68,7 @@ func (x *extractor) class(def *code.Def, n tree.Node) {
 			x.classItem(item)
 		}
 		x.documentedMembers(def)
-		// Methods come last, for they assign to the properties.
+		// Methods are walked last, because they assign to the properties.
 		for item := range body.Children() {
 			if item.Kind() == "method_declaration" {
 				x.function(code.Method, item)
@@ -101,7 +103,7 @@ func (x *extractor) classItem(n tree.Node) {
 	case "const_declaration":
 		x.constants(n)
 	case "enum_case":
-		// After prepare, what still has a value may be a constant.
+		// prepare removes the values of cases, so a case that still has one may be a constant.
 		if def := x.declare(code.Constant, n.Field("name").Text(), n, n.Find("=")); !n.Field("value").Exists() {
 			def.Type = x.className(tagSelf)
 		}
@@ -137,7 +139,8 @@ func (x *extractor) properties(n tree.Node) {
 }
 
 func (x *extractor) function(kind code.Kind, n tree.Node) {
-	outer, body := x.Scope, n.Field("body")
+	outer := x.Scope
+	body := n.Field("body")
 	def := x.declare(kind, n.Field("name").Text(), n, body)
 	if n.Kind() == "arrow_function" {
 		def.Flags |= flagArrow

@@ -34,7 +34,10 @@ func docTags(doc, name string) iter.Seq[string] {
 			}
 			line, _, _ := strings.Cut(doc, "\n")
 			rest, matches := strings.CutPrefix(strings.TrimPrefix(strings.TrimPrefix(line, "phpstan-"), "psalm-"), name)
-			if matches && strings.IndexAny(rest, " \t") == 0 && !yield(strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(rest), "*/"))) {
+			if !matches || strings.IndexAny(rest, " \t") != 0 {
+				continue
+			}
+			if !yield(strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(rest), "*/"))) {
 				return
 			}
 		}
@@ -59,7 +62,7 @@ func docTypes(doc, tag, variable string) (types []string) {
 	return types
 }
 
-// leadingType cuts a type off the start of text, without spaces or type arguments.
+// leadingType returns the type at the start of text, without spaces or type arguments.
 func leadingType(text string) string {
 	var kept []byte
 	depth := 0
@@ -83,13 +86,14 @@ func leadingType(text string) string {
 // docClass returns the class that a documented type names, if it is just one.
 func (x *extractor) docClass(written string) *code.Expr {
 	parts := slices.DeleteFunc(strings.Split(strings.TrimPrefix(written, "?"), "|"), isNothing)
-	if len(parts) != 1 || (parts[0] != "$this" && strings.ContainsFunc(parts[0], func(r rune) bool { return !isWordRune(r) && r != '\\' })) {
+	isNotNamePart := func(r rune) bool { return !isWordRune(r) && r != '\\' }
+	if len(parts) != 1 || (parts[0] != "$this" && strings.ContainsFunc(parts[0], isNotNamePart)) {
 		return nil
 	}
 	return x.className(parts[0])
 }
 
-// refine lets doc blocks, which often know better, overrule a declared type.
+// refine overrides a declared type with the type in a doc block, which is often more precise.
 func (x *extractor) refine(declared *code.Expr, written []string) *code.Expr {
 	if len(written) == 0 {
 		return declared
@@ -141,7 +145,7 @@ func documentedMethod(text string) string {
 	return ""
 }
 
-// inlineDoc heeds "@var Type $name", which says that the evident type is not the whole truth.
+// inlineDoc handles "@var Type $name" by making the variable's type unknown, since the inferred one may be wrong.
 func (x *extractor) inlineDoc(comment tree.Node) {
 	for text := range docTags(comment.Text(), "var") {
 		names := slices.DeleteFunc(words(text), func(word string) bool { return word[0] != '$' })

@@ -7,11 +7,11 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// loaderWord is mentioned by every file that includes another or needs a host,
-// so that the index can list those files. No function can have this name.
+// loaderWord is a pseudo-name that is recorded for every file that includes another or needs a host
+// program, so that the index can list those files. No function can have this name.
 const loaderWord = "require_once"
 
-// noteCall heeds the built-in functions that test for names or define them.
+// noteCall handles the built-in functions that test for names or define them.
 func (x *extractor) noteCall(function string, call tree.Node, values []*code.Expr) {
 	argument := func(i int) tree.Node { return call.Find("arguments").Child(i).Child(0) }
 	switch strings.ToLower(function) {
@@ -89,8 +89,8 @@ func exitsWithout(call tree.Node) bool {
 	return strings.HasPrefix(text, "die") || strings.HasPrefix(text, "exit")
 }
 
-// include keeps the literal end of the path. A path that is all computed is taken
-// for one of the project's own files.
+// include records the literal suffix of an included path. A path that is entirely computed
+// is assumed to be one of the project's own files.
 func (x *extractor) include(n tree.Node) {
 	path := n.Child(0)
 	for path.Kind() == "parenthesized_expression" {
@@ -109,7 +109,7 @@ func (x *extractor) include(n tree.Node) {
 	}
 }
 
-// load notes that names may come from somewhere else.
+// load records that the file gets names from another file or from a host program.
 func (x *extractor) load(source, tag string, n tree.Node) {
 	x.In(x.File.Root, func() {
 		x.Define(code.Import, code.Wildcard, n).Value = &code.Expr{Op: code.OpModule, Name: source, Tag: tag}
@@ -117,8 +117,8 @@ func (x *extractor) load(source, tag string, n tree.Node) {
 	x.Refer(code.Mentioned, &code.Expr{Op: code.OpOwn, Name: loaderWord}, n)
 }
 
-// applyGuards spares a name throughout a file that tests for it, and all classes
-// and functions in a scope that asks what is installed.
+// applyGuards marks references as guarded: to a name that the file tests for, and to any
+// class or function in a scope that tests what is installed.
 func (x *extractor) applyGuards() {
 	if len(x.optional)+len(x.probing) == 0 {
 		return

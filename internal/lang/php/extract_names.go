@@ -15,7 +15,7 @@ const (
 	markFunction  = "f"
 	markFallback  = "g" // a function that is global if the namespace lacks it
 	markConstant  = "k"
-	markNamespace = "n" // an import that the file uses as a prefix
+	markNamespace = "n" // an import that the file uses as a namespace prefix
 )
 
 // The other tags.
@@ -31,14 +31,14 @@ const (
 	tagHost     = "host"    // on OpModule: a constant without which the file exits
 )
 
-// describe.php repeats these numbers.
+// describe.php uses the same flag values.
 const (
 	flagFinal code.Flags = code.FirstLanguageFlag << iota
 	flagAbstract
 	flagPrivate
 	flagFluent     // a method that returns its receiver's type
-	flagOwnVersion // a built-in class whose extension is released apart from PHP
-	flagArrow      // a function that sees the variables around it
+	flagOwnVersion // a built-in class whose extension is versioned separately from PHP
+	flagArrow      // an arrow function, which sees the enclosing variables
 )
 
 // splitName cuts a full name into its namespace and its last part.
@@ -163,7 +163,7 @@ func (x *extractor) useDeclaration(n tree.Node) {
 	}
 }
 
-// declaredType refers to every class in a type, and returns it if there is just one.
+// declaredType records a reference to every class in a type, and returns the class if there is exactly one.
 func (x *extractor) declaredType(n tree.Node) *code.Expr {
 	if n.Kind() == "named_type" {
 		class := x.className(n.Text())

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// prepare rewrites the syntax of PHP 8.1 to 8.5 that the grammar rejects. The same
-// change inside a string or a comment does no harm.
+// prepare rewrites the syntax of PHP 8.1 to 8.5 that the grammar rejects. It may also
+// change strings and comments, which is harmless.
 func prepare(source string) string {
 	for _, pair := range [...][2]string{
 		{"public private(set)", "public"}, {"public protected(set)", "public"}, {"protected private(set)", "protected"},
@@ -18,15 +18,14 @@ func prepare(source string) string {
 			source = strings.ReplaceAll(source, pair[0], pair[1]+strings.Repeat(" ", len(pair[0])-len(pair[1])))
 		}
 	}
-	// What follows is data.
+	// Everything after __halt_compiler is data.
 	if at := strings.Index(source, "\n__halt_compiler();"); at >= 0 {
 		source = source[:at+1]
 	}
 	return withoutHooks(withPlainEnums(withBracketedNew(withEchoKeyword(source))))
 }
 
-// withEchoKeyword spells out "<?=" before a list of values, which the grammar
-// takes only after the keyword.
+// withEchoKeyword replaces "<?=" with "<?php echo" before a list of values, which the grammar accepts only after echo.
 func withEchoKeyword(source string) string {
 	parts := strings.Split(source, "<?=")
 	for i, part := range parts[1:] {
@@ -57,13 +56,13 @@ func withBracketedNew(source string) string {
 		end := closing(source[:min(len(source), open+longestArguments)], open, ')') + 1
 		if end > 0 && hasAnyPrefix(strings.TrimLeft(source[end:], " \t\r\n"), "-> ?-> :: [") && !isInText(source[:at]) {
 			source = source[:at] + "(" + source[at:end] + ")" + source[end:]
-			from = from + 1
+			from++
 		}
 	}
 }
 
-// withPlainEnums fixes enums, in which the grammar takes neither constants nor
-// computed values. A case loses its value; a constant becomes a case with one.
+// withPlainEnums rewrites enums, in which the grammar accepts neither constants nor computed
+// values. A case loses its value, and a constant becomes a case with a value.
 func withPlainEnums(source string) string {
 	if !strings.Contains(source, "enum ") {
 		return source
@@ -90,7 +89,7 @@ func withPlainEnums(source string) string {
 	return text.String()
 }
 
-// plainCase rewrites what precedes "=". It is empty for other statements.
+// plainCase rewrites the part of an enum case or constant before "=". It returns "" for any other statement.
 func plainCase(head string) string {
 	parts := strings.Fields(head)
 	if len(parts) < 2 || strings.TrimFunc(parts[len(parts)-1], isWordRune) != "" {
@@ -188,8 +187,7 @@ func isInText(before string) bool {
 	return strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1 || strings.Contains(line, "//") || hasAnyPrefix(line, "* /*")
 }
 
-// closing finds the partner of the bracket at open. It passes over strings and
-// comments, and returns -1 if there is none.
+// closing returns the index of the bracket that matches the one at open, or -1. It skips strings and comments.
 func closing(source string, open int, partner byte) int {
 	depth := 0
 	for i := open; i < len(source); i++ {

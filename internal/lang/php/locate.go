@@ -50,7 +50,8 @@ func declared(file *code.File, namespace, name string, accept func(*code.Def) bo
 	return defs
 }
 
-// locate looks in the cheap places first. Missing only says that none has the name.
+// locate searches for a symbol, in the cheapest places first. Missing only means that none
+// of them has it; [rules.check] decides whether to report that.
 func (r *rules) locate(s symbol) resolve.Answer {
 	answer, known := r.located[s]
 	if known {
@@ -78,7 +79,7 @@ func (r *rules) inTable(s symbol) []*code.Def {
 
 func (r *rules) inInstalledPHP(s symbol) []*code.Def {
 	if s.namespace != "" {
-		return nil // what nobody owns is never reported
+		return nil // names in an unknown namespace are never reported
 	}
 	if def := lookIn(r.builtins.installed(), s.full(), s.accepts); def != nil {
 		return []*code.Def{def}
@@ -105,8 +106,8 @@ func (r *rules) inClassMaps(s symbol, anyCase bool) (defs []*code.Def) {
 	return defs
 }
 
-// inAny takes a dependency's file that is named for a class as proof of the class,
-// for it may declare it by an alias or an include.
+// inAny searches the files for a symbol. A dependency's file that is named after a class counts as proof
+// that the class exists, because it may declare it through an alias or an include.
 func (r *rules) inAny(paths []string, s symbol) []*code.Def {
 	slices.Sort(paths)
 	for _, path := range paths {
@@ -134,7 +135,7 @@ func (r *rules) inProject(s symbol) []*code.Def {
 	})
 }
 
-// loadedFiles lists the judged file, Composer's "files", and all that those include.
+// loadedFiles lists the file being checked, Composer's "files", and everything that those include.
 func (r *rules) loadedFiles() []*code.File {
 	if r.loaded != nil {
 		return r.loaded
@@ -163,7 +164,7 @@ func (r *rules) loadedFiles() []*code.File {
 	return r.loaded
 }
 
-// includedPath tries the known end of a path from the file's folder upwards.
+// includedPath resolves the literal suffix of an included path against the file's folder and each folder above it.
 func (r *rules) includedPath(load *code.Def) string {
 	if load.Value == nil || load.Value.Tag != tagInclude {
 		return ""

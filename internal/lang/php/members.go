@@ -18,7 +18,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	kind := code.Method
 	switch e.Tag {
 	case "":
-		// Properties can be added at any time, so they only pass on their type.
+		// Properties can be added at run time, so they are never reported as missing. Only their type is used.
 		return resolve.Answer{Value: r.Inherited(class, e.Name, func(def *code.Def) bool { return def.Name == e.Name }).Value}
 	case tagConstant:
 		kind = code.Constant
@@ -39,7 +39,8 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	return r.weigh(scope, receiver, e, answer)
 }
 
-// showsAllMethods passes over interfaces that cannot be read, which bring no code.
+// showsAllMethods reports whether every method in a lineage is known. Unreadable
+// interfaces are ignored, because they contain no code.
 func (r *rules) showsAllMethods(lineage []*code.Def) bool {
 	for _, class := range lineage {
 		unknown := func(base *code.Expr) bool {
@@ -52,19 +53,21 @@ func (r *rules) showsAllMethods(lineage []*code.Def) bool {
 	return true
 }
 
-// heirMayHave reports whether a subtype in the project, or a user of a trait, could answer.
+// subclassMayHave reports whether a subtype in the project, or a class that uses the trait, may have the member.
 func (r *rules) heirMayHave(class *code.Def, e *code.Expr) bool {
 	if e.Tag == tagConstant {
 		return r.HeirMayHave(class, e.Name)
 	}
 	answers := func(ancestor *code.Def) bool {
-		return len(ancestor.Lookup(e.Name))+len(ancestor.Lookup("__call")) > 0 || (e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0)
+		hasCallStatic := e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0
+		return hasCallStatic || len(ancestor.Lookup(e.Name))+len(ancestor.Lookup("__call")) > 0
 	}
 	family := []*code.Def{class}
 	for i := 0; i < len(family); i++ {
 		_, name := splitName(family[i].Name)
 		for _, heir := range r.Heirs(name) {
-			if slices.Contains(family, heir) || !slices.ContainsFunc(heir.Bases, func(base *code.Expr) bool { return names(base, family[i]) }) {
+			isParent := func(base *code.Expr) bool { return names(base, family[i]) }
+			if slices.Contains(family, heir) || !slices.ContainsFunc(heir.Bases, isParent) {
 				continue
 			}
 			if lineage, _ := r.Lineage(heir); !r.showsAllMethods(lineage) || slices.ContainsFunc(lineage, answers) {
@@ -80,13 +83,13 @@ func names(e *code.Expr, class *code.Def) bool {
 	return strings.EqualFold(joinName(e.Tag[1:], e.Name), joinName(class.Parent.Name, class.Name))
 }
 
-// mayBeSupplied reports whether magic or another build of PHP could answer for a member.
+// mayBeSupplied reports whether a magic method or another build of PHP could supply a member.
 func (r *rules) mayBeSupplied(scope *code.Def, receiver resolve.Value, e *code.Expr, lineage []*code.Def) bool {
 	defines := func(name string) bool {
 		return slices.ContainsFunc(lineage, func(class *code.Def) bool { return len(class.Lookup(name)) > 0 })
 	}
 	if e.Tag == tagConstant {
-		// The table has no constants, which differ from build to build.
+		// The table has no constants, because they differ between builds of PHP.
 		return slices.ContainsFunc(lineage, func(class *code.Def) bool {
 			return isBuiltin(class) && (class.Kind != code.Interface || class.Name == "DateTimeInterface")
 		})
@@ -110,7 +113,8 @@ func (r *rules) isWithin(scope, class *code.Def) bool {
 	return !complete || slices.Contains(lineage, class)
 }
 
-// weigh asks whether the object at run time could be of a class that has the member.
+// allowForSubtypes changes a "missing" answer to unknown or uncertain if the object could
+// be of another class at run time.
 func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, missing resolve.Answer) resolve.Answer {
 	class, onSelf := receiver.Def, e.X.Op == code.OpSelf
 	inTrait := class.Kind == code.Trait && (onSelf || receiver.Instance)
@@ -121,12 +125,15 @@ func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, mis
 	if (maybeSubtype && !onSelf && isMockMethod(e.Name)) || (inTrait && len(r.Heirs(class.Name)) == 0) {
 		return resolve.Answer{}
 	}
-	// Only the project's subtypes were searched, and a library has its own.
+	// Only the project's subtypes were searched, and a library class may have others.
 	foreign := maybeSubtype && !r.isProjectFile(class.File.Path)
-	if foreign && ((isBuiltin(class) && r.builtinHeirMayHave(class, e.Name)) || (!isBuiltin(class) && r.libraryHeirMayHave(class, e.Name))) {
+	if foreign && isBuiltin(class) && r.builtinHeirMayHave(class, e.Name) {
 		return resolve.Answer{}
 	}
-	// Whoever is handed a closure can bind it to another object.
+	if foreign && !isBuiltin(class) && r.libraryHeirMayHave(class, e.Name) {
+		return resolve.Answer{}
+	}
+	// Code that receives a closure can bind it to another object.
 	rebindable := isClosure(scope) && startsAtSelf(e)
 	if (rebindable && mayBeRebound(r.file)) || ((rebindable || inTrait) && len(r.Definitions(e.Name)) > 0) {
 		return resolve.Answer{}
@@ -139,8 +146,8 @@ func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, mis
 	return missing
 }
 
-// builtinHeirMayHave reports whether a built-in subtype has the method, as
-// DOMElement has more than the DOMNode that many methods promise.
+// builtinSubclassMayHave reports whether a built-in subtype has the method. For example,
+// many methods are declared to return a DOMNode but return a DOMElement.
 func (r *rules) builtinHeirMayHave(class *code.Def, name string) bool {
 	for _, owner := range classesWithMethod(name) {
 		if heir := lookIn(r.builtins.table, owner, isClass); heir != nil {
@@ -163,7 +170,8 @@ func (r *rules) libraryHeirMayHave(class *code.Def, name string) bool {
 			continue
 		}
 		for _, heir := range declared(sibling, class.Parent.Name, strings.TrimSuffix(file, ".php"), isClass) {
-			if lineage, _ := r.Lineage(heir); slices.Contains(lineage, class) && r.Inherited(heir, name, resolve.Any).Verdict == resolve.Found {
+			lineage, _ := r.Lineage(heir)
+			if slices.Contains(lineage, class) && r.Inherited(heir, name, resolve.Any).Verdict == resolve.Found {
 				return true
 			}
 		}
@@ -180,11 +188,12 @@ func startsAtSelf(e *code.Expr) bool {
 
 func mayBeRebound(file *code.File) bool {
 	return slices.ContainsFunc(file.Refs, func(ref code.Ref) bool {
-		return ref.Expr.Op == code.OpMember && slices.Contains([]string{"bind", "bindTo", "call", "macro", "mixin", "command"}, ref.Expr.Name)
+		binders := []string{"bind", "bindTo", "call", "macro", "mixin", "command"}
+		return ref.Expr.Op == code.OpMember && slices.Contains(binders, ref.Expr.Name)
 	})
 }
 
-// isMockMethod lists what PHPUnit, Mockery and Prophecy add to the class they imitate.
+// isMockMethod reports whether PHPUnit, Mockery or Prophecy adds a method of that name to its mocks.
 func isMockMethod(name string) bool {
 	return slices.Contains([]string{"expects", "method", "allows", "reveal", "makePartial", "byDefault"}, name) ||
 		hasAnyPrefix(name, "shouldReceive shouldNot shouldHave shouldAllow shouldIgnore mockery_")
@@ -196,7 +205,7 @@ func (r *rules) isProjectFile(path string) bool {
 		!slices.ContainsFunc(r.composer.vendors, func(v *vendor) bool { return strings.HasPrefix(path, v.dir+string(filepath.Separator)) })
 }
 
-// isUsedElsewhere is a sign that a name which cannot be seen is real all the same.
+// isUsedElsewhere reports whether another file uses the name, which suggests that it exists although it was not found.
 func (r *rules) isUsedElsewhere(name string) bool {
 	return slices.ContainsFunc(r.Users(name), func(path string) bool { return path != r.file.Path })
 }

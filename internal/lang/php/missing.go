@@ -13,7 +13,7 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// A doubt is how likely it is that a name which was not found exists all the same.
+// A doubt says how likely it is that a name exists although it was not found.
 type doubt int
 
 const (
@@ -22,7 +22,7 @@ const (
 	unseen
 )
 
-// judge answers a class or a function that the judged file uses.
+// check resolves a class or a function that the file being checked uses, and decides how certain its absence is.
 func (r *rules) judge(s symbol) resolve.Answer {
 	answer, known := r.judged[s]
 	if known {
@@ -61,7 +61,7 @@ func (r *rules) fromPackages(s symbol) doubt {
 			return unseen
 		}
 	case len(r.composer.absent()) > 0 && !r.composer.noFilesAbsent():
-		// Packages write their global helpers in lower case, but for those of test frameworks.
+		// Packages name their global helper functions in lower case, except for test frameworks.
 		path, _ := r.Rel(r.file.Path)
 		if s.name[1:] == strings.ToLower(s.name[1:]) || filekind.IsTest(path) || r.isUsedElsewhere(s.name) {
 			return unseen
@@ -71,16 +71,18 @@ func (r *rules) fromPackages(s symbol) doubt {
 	return noDoubt
 }
 
-// fromNamespace leaves a namespace that nobody here owns to the package check.
+// fromNamespace rates a name by its namespace. A namespace that no autoload map covers is left to the package check.
 func (r *rules) fromNamespace(s symbol) doubt {
-	c, own := r.composer, r.isOwnNamespace(s.namespace)
+	c := r.composer
+	own := r.isOwnNamespace(s.namespace)
 	if !own && !slices.ContainsFunc(c.maps(), func(autoload manifest.Autoload) bool { return owns(autoload, s.namespace) }) {
 		return unseen
 	}
 	folders := c.folders(s.namespace)
-	// Packages often add to a sibling's prefix.
+	// Packages often add classes under the namespace prefix of a related package.
 	shared := mayShare(c.absent(), s.namespace)
-	if len(folders) == 0 && !strings.EqualFold(s.namespace, r.mainNamespace()) && (!own || shared || mayShare(c.suggestions(), s.namespace)) {
+	mayBeElsewhere := func() bool { return !own || shared || mayShare(c.suggestions(), s.namespace) }
+	if len(folders) == 0 && !strings.EqualFold(s.namespace, r.mainNamespace()) && mayBeElsewhere() {
 		return unseen
 	}
 	if shared && !strings.Contains(s.namespace, `\`) {
@@ -115,7 +117,7 @@ func (r *rules) mainNamespace() string {
 	return ""
 }
 
-// isOwnNamespace reports whether the project is where the namespace's names are defined.
+// isOwnNamespace reports whether the namespace belongs to the project rather than to a dependency.
 func (r *rules) isOwnNamespace(namespace string) bool {
 	if namespace == "" {
 		return true
@@ -123,8 +125,9 @@ func (r *rules) isOwnNamespace(namespace string) bool {
 	if slices.ContainsFunc(r.composer.projects, func(project *manifest.ComposerPackage) bool { return owns(project.Autoload, namespace) }) {
 		return true
 	}
-	// Tests and patches are put into the namespaces of dependencies.
-	if mayShare(r.composer.requirements(), namespace) || slices.ContainsFunc(r.composer.vendors, func(v *vendor) bool { return owns(v.autoload, namespace) }) {
+	// Projects sometimes put tests and patches into the namespaces of dependencies.
+	vendorOwns := func(v *vendor) bool { return owns(v.autoload, namespace) }
+	if mayShare(r.composer.requirements(), namespace) || slices.ContainsFunc(r.composer.vendors, vendorOwns) {
 		return false
 	}
 	return slices.ContainsFunc(r.Definitions(namespace), func(def *code.Def) bool {
@@ -150,8 +153,8 @@ func (r *rules) fromExtensions(s symbol) (level doubt) {
 	return level
 }
 
-// fromHost covers code that runs inside a program which is not here, such as a
-// plugin, and code that includes files which cannot be read.
+// fromHost rates a name in code that runs inside a program that is not in the project,
+// such as a plugin, or that includes files that cannot be read.
 func (r *rules) fromHost(s symbol) (level doubt) {
 	if !s.isGlobal() && len(r.composer.folders(s.namespace)) > 0 {
 		return noDoubt
@@ -162,7 +165,7 @@ func (r *rules) fromHost(s symbol) (level doubt) {
 	if len(r.composer.projects) > 0 {
 		return noDoubt
 	}
-	// Without an autoloader, whatever one file includes may serve the others.
+	// Without an autoloader, whatever one file includes may be available to the others.
 	for _, path := range r.Users(loaderWord) {
 		file := r.Outline(path)
 		if file == nil || !slices.ContainsFunc(file.Root.Lookup(code.Wildcard), r.loadsUnseen) {
@@ -187,11 +190,12 @@ func (r *rules) loadsUnseen(load *code.Def) bool {
 		return false
 	}
 	path := r.includedPath(load)
-	return path == "" || (!r.isAutoloader(path) && (!r.isProjectFile(path) || !slices.Contains([]string{".php", ".phtml", ".html"}, filepath.Ext(path))))
+	isSource := slices.Contains([]string{".php", ".phtml", ".html"}, filepath.Ext(path))
+	return path == "" || (!r.isAutoloader(path) && (!r.isProjectFile(path) || !isSource))
 }
 
-// usesHost looks for what the extensions of WordPress, Drupal, Joomla, Magento 1,
-// Moodle, CodeIgniter and MediaWiki can hardly do without.
+// usesHost reports whether the project uses a name that is typical of an extension for
+// WordPress, Drupal, Joomla, Magento 1, Moodle, CodeIgniter or MediaWiki.
 func (r *rules) usesHost() bool {
 	const functions = "add_action add_filter apply_filters do_action register_activation_hook add_shortcode get_header get_option " +
 		"esc_html esc_attr wp_enqueue_script drupal_set_message variable_get require_login get_instance wfMessage"
@@ -211,7 +215,7 @@ func (r *rules) isUsedAsGlobal(s symbol) bool {
 	if slices.ContainsFunc(r.file.Refs, uses) {
 		return true
 	}
-	// The index does not tell functions from methods, so one user is read in full.
+	// The index does not distinguish functions from methods, so one file that uses the name is parsed.
 	users := r.Users(s.name)
 	return len(users) > 0 && r.locate(s).Verdict != resolve.Found && slices.ContainsFunc(r.Parse(users[0]).Refs, uses)
 }
@@ -227,7 +231,7 @@ func (r *rules) hasPluginHeader() bool {
 	return strings.Contains(root.Find("comment").Text(), "Plugin Name:")
 }
 
-// fromUnreadFiles covers files with syntax errors, and those that the index leaves out.
+// fromUnreadFiles rates a name by whether it appears in a file with syntax errors, or may be in a file that is missing.
 func (r *rules) fromUnreadFiles(s symbol) doubt {
 	paths := r.BrokenFiles()
 	for _, file := range r.loadedFiles() {
@@ -236,7 +240,7 @@ func (r *rules) fromUnreadFiles(s symbol) doubt {
 		}
 	}
 	for _, project := range r.composer.projects {
-		// What is not there yet may be generated.
+		// An autoloaded file that does not exist yet may be generated later.
 		if slices.ContainsFunc(slices.Concat(project.Autoload.Files, project.Autoload.Classmap), func(path string) bool {
 			return !strings.Contains(path, "*") && !textfile.Exists(path)
 		}) && s.isGlobal() {

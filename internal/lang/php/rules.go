@@ -12,7 +12,7 @@ type rules struct {
 	*resolve.Resolver
 	builtins *builtins
 
-	// The file being judged, and what is loaded for it. Set by the first lookup.
+	// The file being checked, and what is loaded for it. The first lookup sets these.
 	file     *code.File
 	composer *composer
 	loaded   []*code.File
@@ -36,7 +36,8 @@ func newRules(r *resolve.Resolver) resolve.Rules {
 
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	if r.file == nil {
-		r.file, r.composer = scope.File, composerFor(r.Project, filepath.Dir(scope.File.Path))
+		r.file = scope.File
+		r.composer = composerFor(r.Project, filepath.Dir(scope.File.Path))
 	}
 	var value resolve.Value
 	switch {
@@ -59,8 +60,9 @@ func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	return resolve.Answer{Value: value}, true
 }
 
-// hasNoObject reports whether scope is a plain function or the top of a class's
-// file. A closure can be bound to an object, and a template is included by one.
+// hasNoObject reports whether $this is certainly undefined in scope: in a plain function, or
+// at the top level of a file that declares a class. It may be defined in a closure, which can
+// be bound, and in a template, which a method may include.
 func hasNoObject(scope *code.Def) bool {
 	if scope.Kind == code.Namespace {
 		return slices.ContainsFunc(scope.Members(), func(def *code.Def) bool { return def.Kind.IsType() && def.Name != "" })
@@ -68,7 +70,8 @@ func hasNoObject(scope *code.Def) bool {
 	return scope.Kind == code.Function && !isClosure(scope)
 }
 
-// call gives a fluent method's result the type of its receiver, not of the class that declares it.
+// call returns the result of a call. A fluent method returns the type of its receiver, not
+// of the class that declares it.
 func (r *rules) call(scope *code.Def, callee *code.Expr) resolve.Value {
 	method := r.Eval(scope, callee)
 	if !method.Known() || !method.Def.Kind.IsCallable() {
@@ -106,13 +109,13 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 		s.mark = markClass
 	}
 	if scope.File != r.file {
-		// Another file's names are followed, never reported.
+		// Names in other files are resolved, but never reported.
 		return resolve.Answer{Value: r.locate(s).Value}
 	}
 	return r.judge(s)
 }
 
-// variable has an evident type if everything that its function assigns to it agrees.
+// variable resolves a variable. Its type is known only if all assignments to it in its function agree.
 func (r *rules) variable(scope *code.Def, name string) resolve.Answer {
 	key := variable{scope, name}
 	answer, known := r.variables[key]
@@ -132,7 +135,7 @@ func (r *rules) variable(scope *code.Def, name string) resolve.Answer {
 	return answer
 }
 
-// Module answers an import, which PHP itself accepts whether or not the name exists.
+// Module resolves a "use" import, which PHP itself accepts whether or not the name exists.
 func (r *rules) Module(_ *code.Def, e *code.Expr) resolve.Answer {
 	if e.Tag != markClass && e.Tag != markFunction {
 		return resolve.Answer{}
@@ -146,7 +149,7 @@ func (r *rules) Module(_ *code.Def, e *code.Expr) resolve.Answer {
 	if e.Tag == markClass && (len(r.composer.folders(e.Name)) > 0 || len(r.Definitions(e.Name)) > 0 || r.isAbovePrefix(e.Name)) {
 		return resolve.Answer{}
 	}
-	// It may be there for another version of the dependency.
+	// The import may be meant for another version of the dependency.
 	answer.Uncertain = answer.Uncertain || !r.isOwnNamespace(namespace)
 	answer.Searched = []*code.Def{withFullNames(s, answer.Searched)}
 	return answer

@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/lang/code"
 )
 
-// neighbours returns a scope of the similar names that are worth suggesting.
+// suggestions returns a scope that holds the similar names to offer as "did you mean".
 func (r *rules) neighbours(s symbol) []*code.Def {
 	scope := &code.Def{Kind: code.Namespace}
 	for _, def := range slices.Concat(r.similarLoaded(s), r.similarInFolders(s), r.similarBuiltins(s)) {
@@ -22,7 +22,8 @@ func (r *rules) neighbours(s symbol) []*code.Def {
 func (r *rules) similarLoaded(s symbol) (defs []*code.Def) {
 	for _, file := range r.loadedFiles() {
 		for def := range file.Definitions() {
-			if s.accepts(def) && isClose(def.Name, s.name) && ((def.Parent.Name == "" && s.isGlobal()) || strings.EqualFold(def.Parent.Name, s.namespace)) {
+			inNamespace := (def.Parent.Name == "" && s.isGlobal()) || strings.EqualFold(def.Parent.Name, s.namespace)
+			if inNamespace && s.accepts(def) && isClose(def.Name, s.name) {
 				defs = append(defs, def)
 			}
 		}
@@ -53,14 +54,15 @@ func (r *rules) similarBuiltins(s symbol) (defs []*code.Def) {
 	return defs
 }
 
-// isClose allows a slip for every four characters.
+// isClose reports whether two names start with the same letter and differ by at most one typo in every four characters.
 func isClose(candidate, name string) bool {
 	limit := (len(name) + 1) / 4
-	return max(len(candidate)-len(name), len(name)-len(candidate)) <= limit && candidate != "" && strings.EqualFold(candidate[:1], name[:1]) &&
+	return max(len(candidate)-len(name), len(name)-len(candidate)) <= limit &&
+		candidate != "" && strings.EqualFold(candidate[:1], name[:1]) &&
 		levenshtein.ComputeDistance(strings.ToLower(candidate), strings.ToLower(name)) <= limit
 }
 
-// withFullNames spells suggestions as an import would.
+// withFullNames qualifies suggestions with their namespace, as an import would.
 func withFullNames(s symbol, scopes []*code.Def) *code.Def {
 	full := &code.Def{Kind: code.Namespace}
 	for _, def := range scopes[0].Members() {

@@ -20,18 +20,19 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 	maybeSubtype := receiver.Instance && !receiver.Exact
 	fromMetaclass := name == "mro" || (name == "register" && !receiver.Instance)
 	isMangled := strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__")
-	// Tests shared by several cases are mixed with TestCase. What pytest runs alone is named Test….
+	// Tests that several test cases share live in a mixin, which is combined with TestCase. A
+	// class that pytest runs by itself has a name that starts with Test.
 	isMixin := class.Has(flagMixin) || (isOfTestCase(name) && !strings.HasPrefix(class.Name, "Test"))
 	if fromMetaclass || isMangled || (maybeSubtype && (isMixin || r.HeirMayHave(class, name))) {
 		return resolve.Answer{}
 	}
-	// Only the project's subclasses were searched, and a library has its own.
+	// Only the project's subclasses were searched, and a library class may have others.
 	answer.Uncertain = (maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class))) ||
 		(receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods())
 	return answer
 }
 
-// bindsMethods reports whether the project adds methods to objects that it is handed, as a state machine does.
+// bindsMethods reports whether the project adds methods to objects that are passed in, as state machine libraries do.
 func (r *rules) bindsMethods() bool {
 	for file := range r.Announced(topicOpened, anyInstance) {
 		if file.Root.Has(flagBindsMethods) {
@@ -41,7 +42,8 @@ func (r *rules) bindsMethods() bool {
 	return false
 }
 
-// attributeValue turns what a class holds under a name into what reading it gives.
+// attributeValue returns the value of reading a class attribute, which differs from the
+// stored value for properties and other descriptors.
 func (r *rules) attributeValue(receiver resolve.Value, name string, held resolve.Value) resolve.Value {
 	switch {
 	case held.Def.Has(flagProperty) && receiver.Instance:
@@ -49,13 +51,13 @@ func (r *rules) attributeValue(receiver resolve.Value, name string, held resolve
 	case held.Def.Kind.IsCallable() && !held.Def.Has(flagProperty):
 		return held
 	case !held.Instance && held.Def.Kind == code.Class && receiver.Instance && !receiver.Exact:
-		// A class kept in an attribute is there for subclasses to replace.
+		// A class stored in an attribute is usually meant to be overridden by subclasses.
 		return resolve.Value{}
 	case held.Def.Has(flagProperty), held.Instance && r.Inherited(held.Def, "__get__", resolve.Any).Verdict != resolve.Missing:
 		return resolve.Value{}
 	}
-	// Models, forms and enums replace what their bodies assign. Only the type
-	// that is declared for an instance's field still holds.
+	// ORM models, forms and enums replace the values that their bodies assign. Only a type
+	// annotation on an instance's field can be trusted.
 	lineage, plain := r.Lineage(receiver.Def)
 	assignedInBody := false
 	for _, class := range lineage {
@@ -67,14 +69,14 @@ func (r *rules) attributeValue(receiver resolve.Value, name string, held resolve
 	if !plain && assignedInBody {
 		return resolve.Value{}
 	}
-	// Subclasses replace a default, as they do a class.
+	// Subclasses may override a default value, so its type is uncertain.
 	if assignedInBody && receiver.Instance && !receiver.Exact {
 		held.Exact, held.Uncertain = false, true
 	}
 	return held
 }
 
-// superMember answers super().name inside class.
+// superMember resolves super().name inside class.
 func (r *rules) superMember(class *code.Def, name string) resolve.Answer {
 	if class == nil || len(class.Bases) == 0 {
 		return resolve.Answer{}
@@ -95,12 +97,12 @@ func (r *rules) superMember(class *code.Def, name string) resolve.Answer {
 	if class.Has(flagMixin) || r.isCombined(class.Name, map[string]bool{}) {
 		return resolve.Answer{}
 	}
-	// It may be meant to pass the call on to a class that a user will combine it with.
+	// The call may be meant for a class that a user of the code will combine with this one.
 	answer.Uncertain = len(class.Lookup(name)) > 0 || slices.ContainsFunc(lineage, func(def *code.Def) bool { return def.Has(flagMixin) })
 	return r.allowForUnseen(class, name, answer)
 }
 
-// isCombined reports whether a descendant has several bases, so that super() may lead to any of them.
+// isCombined reports whether a subclass has several bases, so that super() may resolve to any of them.
 func (r *rules) isCombined(class string, seen map[string]bool) bool {
 	seen[class] = true
 	return slices.ContainsFunc(r.Heirs(class), func(heir *code.Def) bool {
@@ -108,7 +110,7 @@ func (r *rules) isCombined(class string, seen map[string]bool) bool {
 	})
 }
 
-// expectsMore reports whether a class seems to be completed by code that cannot be seen.
+// expectsMore reports whether a class seems to be abstract: completed by subclasses that are not in the project.
 func (r *rules) expectsMore(class *code.Def) bool {
 	isAbstract := (class.Name != "Base" && (strings.HasPrefix(class.Name, "Base") || strings.HasSuffix(class.Name, "Base"))) ||
 		strings.HasPrefix(class.Name, "Abstract")

@@ -9,15 +9,15 @@ import (
 
 const (
 	flagProperty = code.FirstLanguageFlag << iota
-	flagGetattr  // a module that answers for any attribute, though not for plain names inside it
+	flagGetattr  // a module that resolves any attribute dynamically, though not the plain names inside it
 	flagAsync
-	flagMixin        // a class that is only whole together with others
-	flagAltersPath   // a module that changes where imports are looked for
-	flagBindsMethods // a file that gives other objects methods under computed names
+	flagMixin        // a class that is only complete when combined with others
+	flagAltersPath   // a module that changes sys.path
+	flagBindsMethods // a file that adds methods with computed names to other objects
 	flagRecord       // a dataclass
 )
 
-// What a file does to objects defined elsewhere, for the index.
+// The index topics for a file that modifies objects defined elsewhere.
 const (
 	topicPatched = "patched" // it sets an attribute of this name
 	topicOpened  = "opened"  // it sets computed attributes on an object of this name
@@ -25,7 +25,7 @@ const (
 
 type extractor struct {
 	*code.Builder
-	reads map[*code.Def][]string // by class
+	reads map[*code.Def][]string // the attributes that each class reads from itself
 }
 
 func extract(b *code.Builder, root tree.Node) {
@@ -59,7 +59,7 @@ func (x extractor) visit(n tree.Node) {
 	}
 }
 
-// note records what a node binds or uses, leaving its children to the caller.
+// note records the names that a node binds or uses. The caller visits its children.
 func (x extractor) note(n tree.Node) {
 	switch n.Kind() {
 	case "call":
@@ -112,7 +112,7 @@ func (x extractor) refer(use code.Use, n tree.Node) {
 	}
 }
 
-// classOf returns the class whose self or cls the node is, or nil.
+// classOf returns the enclosing class if the node is its self or cls, or else nil.
 func (x extractor) classOf(n tree.Node) *code.Def {
 	for scope := x.Scope; scope != nil && n.Kind() == "identifier"; scope = scope.Parent {
 		if members := scope.Members(); scope.Kind == code.Method && slices.ContainsFunc(members, func(def *code.Def) bool {
@@ -145,8 +145,8 @@ func (x extractor) bind(target tree.Node, declared, value *code.Expr) {
 	}
 }
 
-// defineOn records "self.name = ..." as a field, and "other.name = ..." in an
-// extension of whatever other is.
+// defineOn records "self.name = ..." as a field of the class, and "other.name = ..." as a
+// field of an extension named after other.
 func (x extractor) defineOn(object tree.Node, name string, at tree.Node) *code.Def {
 	owner := x.classOf(object)
 	if owner == nil {

@@ -82,7 +82,8 @@ func (x extractor) class(n tree.Node) {
 	x.noteNeeds(def)
 }
 
-// noteRead remembers what a class reads from itself or asks of super().
+// noteRead records the attributes that a class reads from self or cls, and marks it as a
+// mixin if it calls super() without a real base class.
 func (x extractor) noteRead(attribute tree.Node) {
 	object := attribute.Field("object").Text()
 	name := attribute.Field("attribute").Text()
@@ -98,8 +99,8 @@ func (x extractor) noteRead(attribute tree.Node) {
 	}
 }
 
-// noteNeeds records the signs that a class counts on members of classes it does
-// not name. The attributes that it reads and never sets become the Args of its Value.
+// noteNeeds records the signs that a class relies on members of classes that it does not inherit
+// from. The attributes that it reads but never sets become the Args of its Value.
 func (x extractor) noteNeeds(class *code.Def) {
 	if words.ContainsAny(strings.ToLower(class.Name+" "+class.Doc), "mixin", "mix-in", "mixed in") {
 		class.Flags |= flagMixin
@@ -122,7 +123,8 @@ func isEmptyBase(name string) bool {
 func (x extractor) declare(kind code.Kind, n tree.Node) *code.Def {
 	def := x.Define(kind, n.Field("name").Text(), n)
 	body := n.Field("body")
-	def.Signature, def.Doc = code.Signature(n, n.Find(":")), docstring(body)
+	def.Signature = code.Signature(n, n.Find(":"))
+	def.Doc = docstring(body)
 	for parameter := range n.Field("type_parameters").Children() {
 		for parameter.Child(0).Exists() {
 			parameter = parameter.Child(0)

@@ -8,14 +8,14 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// Python's own steps. The operand of stepAwait is the function that was called.
+// The expression steps that are specific to Python. The operand of stepAwait is the function that was called.
 const (
 	stepSuper = "super"
 	stepAwait = "await"
 	stepType  = "type" // the operand if it is a class, and not a value such as a TypeVar
 )
 
-// expression follows a value as far as names can.
+// expression converts a node to a [code.Expr]. It returns nil if the value cannot be determined from names.
 func expression(n tree.Node) *code.Expr {
 	builtin := func(name string) *code.Expr { return code.ModuleNamed("builtins").Member(name).Then(code.OpNew) }
 	switch n.Kind() {
@@ -60,8 +60,8 @@ func declaredType(n tree.Node) *code.Expr {
 	return &code.Expr{Op: code.OpOwn, Tag: stepType, X: annotation(n)}
 }
 
-// annotation follows a type. Type arguments are dropped, None is left out of a
-// union, and any other union is unknown.
+// annotation converts a type annotation to a [code.Expr]. It drops type arguments, and
+// None from a union. Any other union is unknown.
 func annotation(n tree.Node) *code.Expr {
 	switch n.Kind() {
 	case "type", "parenthesized_expression":
@@ -80,7 +80,7 @@ func annotation(n tree.Node) *code.Expr {
 	return nil
 }
 
-// applied follows a generic type, whose arguments are the children of list from first on.
+// applied converts a generic type. Its arguments are the children of list, starting at index first.
 func applied(generic, list tree.Node, first int) *code.Expr {
 	switch lastName(generic) {
 	case "Optional", "Annotated", "Final", "ClassVar":
@@ -102,7 +102,7 @@ func withoutNone(union tree.Node, first int) *code.Expr {
 	return nil
 }
 
-// quotedAnnotation follows a forward reference that is a dotted name, or one with "| None".
+// quotedAnnotation converts a forward reference that is a dotted name, optionally followed by "| None".
 func quotedAnnotation(text string) (e *code.Expr) {
 	for name := range strings.SplitSeq(strings.TrimSuffix(text, " | None"), ".") {
 		switch {

@@ -8,7 +8,8 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// allowsForAbsence spots code that tests the platform or catches a missing name.
+// allowsForAbsence reports whether code expects that a name may be missing: it tests the
+// platform or version, or catches the error.
 func allowsForAbsence(n tree.Node) bool {
 	for child := range n.Children() {
 		var test string
@@ -39,8 +40,8 @@ func allowsForAbsence(n tree.Node) bool {
 	return false
 }
 
-// honourComments guards what the author told other checkers is there, and opens
-// a notebook saved as a script, whose host supplies names.
+// honourComments marks references as guarded where a comment suppresses another checker's warning. It
+// also marks a notebook saved as a script as open, because its host defines names.
 func (x extractor) honourComments(root tree.Node) {
 	source := root.Text()
 	for _, mark := range [...]string{"# Databricks notebook source", "# MAGIC %", "# ruff: noqa: F821", "# flake8: noqa: F821"} {

@@ -16,7 +16,7 @@ func (x extractor) noteReflectiveCall(name string, call tree.Node) {
 		x.File.Root.Flags |= code.Open
 	case name == "exec" && !arguments.Child(1).Exists(), name == "execfile",
 		(name == "locals" || name == "vars") && !first.Exists() && !isOnlyRead(call):
-		// What these bind in a function is lost.
+		// Inside a function, these calls cannot create names.
 		if !x.Scope.Kind.IsCallable() {
 			x.Scope.Flags |= code.Open
 		}
@@ -49,16 +49,17 @@ func (x extractor) noteSetattr(call tree.Node) {
 	}
 }
 
-// anyInstance stands in the index for objects whose class is not evident.
+// anyInstance is the index key for objects whose class is unknown.
 const anyInstance = "any instance"
 
-// isForeign reports whether a function works on an object that may be of any class.
+// isForeign reports whether object is a local variable or parameter, which may be of any class.
 func (x extractor) isForeign(object tree.Node) bool {
 	return x.Scope.Kind.IsCallable() && object.Kind() == "identifier" && x.classOf(object) == nil &&
 		object.Text() != "cls" && len(x.File.Root.Lookup(object.Text())) == 0
 }
 
-// looksCallable tells binding a method from the far more common copying of data.
+// looksCallable reports whether a value looks like a function. It distinguishes adding a
+// method from copying data, which is far more common.
 func looksCallable(value tree.Node) bool {
 	switch value.Kind() {
 	case "lambda":
@@ -76,7 +77,7 @@ func looksCallable(value tree.Node) bool {
 	return false
 }
 
-// noteDottedPatch records the name that a test's "module.name" creates.
+// noteDottedPatch records the name that a test creates by patching "module.name".
 func (x extractor) noteDottedPatch(target tree.Node) {
 	if path := literal(target); path != "" {
 		x.defineOn(target, path[strings.LastIndexByte(path, '.')+1:], target)
@@ -85,9 +86,11 @@ func (x extractor) noteDottedPatch(target tree.Node) {
 
 func (x extractor) noteReflection(attribute tree.Node) {
 	switch object, name := attribute.Field("object"), attribute.Field("attribute").Text(); {
-	case name == "__dict__" && !isOnlyRead(attribute), name == "__class__" && attribute.Role() == "left" && attribute.Parent().Kind() == "assignment":
+	case name == "__dict__" && !isOnlyRead(attribute),
+		name == "__class__" && attribute.Role() == "left" && attribute.Parent().Kind() == "assignment":
 		x.openUp(object)
-	case name == "modules" && object.Text() == "sys" && (!isOnlyRead(attribute) || attribute.Parent().Field("subscript").Text() == "__name__"):
+	case name == "modules" && object.Text() == "sys" &&
+		(!isOnlyRead(attribute) || attribute.Parent().Field("subscript").Text() == "__name__"):
 		x.File.Root.Flags |= flagGetattr
 	case name == "path" && object.Text() == "sys":
 		x.File.Root.Flags |= flagAltersPath
@@ -115,7 +118,7 @@ func isOnlyRead(dictionary tree.Node) bool {
 	return false
 }
 
-// openUp notes that an object gets members under computed names.
+// markOpen records that an object gets members with computed names.
 func (x extractor) openUp(object tree.Node) {
 	x.Narrow(expression(object))
 	switch object.Text() {
@@ -143,7 +146,7 @@ func (x extractor) openUp(object tree.Node) {
 	}
 }
 
-// noteMagic reads a definition that changes how its scope's members are found.
+// noteMagic handles a special name, such as __getattr__, that changes how the members of its scope are looked up.
 func (x extractor) noteMagic(name string, definition tree.Node) {
 	switch name {
 	case "__slots__":
@@ -170,8 +173,8 @@ func (x extractor) defineLiterals(n tree.Node) {
 	}
 }
 
-// answersOnlyLiterals spots the usual __getattr__ for deprecated names: tests of
-// the name against literals, and then a raise.
+// answersOnlyLiterals recognises the usual __getattr__ for deprecated names, which
+// compares the name with literals and then raises.
 func answersOnlyLiterals(function tree.Node) bool {
 	name := function.Field("parameters").Child(0)
 	if name.Kind() != "identifier" {

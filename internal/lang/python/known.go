@@ -16,18 +16,20 @@ func isSuppliedByHost(name string) bool {
 
 func isPython2Builtin(name string) bool {
 	switch name {
-	case "unicode", "unichr", "basestring", "long", "xrange", "raw_input", "execfile", "file", "buffer", "cmp", "reload", "reduce", "apply", "intern":
+	case "unicode", "unichr", "basestring", "long", "xrange", "raw_input", "execfile",
+		"file", "buffer", "cmp", "reload", "reduce", "apply", "intern":
 		return true
 	}
 	return false
 }
 
-// mayBeIncluded spots configuration, which is often run with names already in place.
+// mayBeIncluded reports whether a file looks like configuration, which is often executed with names already defined.
 func mayBeIncluded(file string) bool {
 	return strings.Contains(file, "settings") || (strings.Contains(path.Base(file), "conf") && path.Base(file) != "conftest.py")
 }
 
-// isOfMock reports whether the name is one of a mock's, which a test may have put in place of anything.
+// isMockMember reports whether the name is an attribute of unittest.mock.Mock. A test may
+// have replaced any object with a mock.
 func isOfMock(name string) bool {
 	switch name {
 	case "assert_called", "assert_called_once", "assert_called_with", "assert_called_once_with", "assert_any_call",
@@ -46,14 +48,15 @@ func isOfTestCase(name string) bool {
 
 func variesByPlatform(module string) bool {
 	switch module {
-	case "os", "sys", "socket", "signal", "select", "selectors", "time", "asyncio", "ssl", "mmap", "errno", "resource", "fcntl", "termios", "socketserver", "readline", "locale":
+	case "os", "sys", "socket", "signal", "select", "selectors", "time", "asyncio", "ssl", "mmap", "errno",
+		"resource", "fcntl", "termios", "socketserver", "readline", "locale":
 		return true
 	}
 	return false
 }
 
-// isPlatformMember knows what the standard library has only on Windows, macOS, BSD
-// or Android, or in a special mode. The embedded table knows what only Linux has.
+// isPlatformMember reports whether the standard library has the name only on Windows, macOS, BSD or
+// Android, or in a special mode. Names that only Linux has are in the embedded table.
 func isPlatformMember(name string) bool {
 	switch name {
 	case "startfile", "add_dll_directory", "get_handle_inheritable", "set_handle_inheritable", "listdrives", "listmounts", "listvolumes",
@@ -65,6 +68,6 @@ func isPlatformMember(name string) bool {
 		"fromshare", "share", "ioctl", "enum_certificates", "enum_crls", "PipeConnection":
 		return true
 	}
-	// Constants, which differ the most.
+	// Upper-case names are constants, which vary the most between platforms.
 	return name == strings.ToUpper(name)
 }

@@ -38,7 +38,7 @@ type library struct {
 
 type libraryKey struct{ environment *manifest.PythonEnv }
 
-// libraryFor returns what the code in a folder can import.
+// libraryFor returns the library that the code in a folder can import from.
 func libraryFor(project *index.Project, folder string) *library {
 	environment := manifest.For(project.Workspace).PythonEnv(folder)
 	return workspace.Shared(project.Workspace, libraryKey{environment}, func() *library {
@@ -46,13 +46,14 @@ func libraryFor(project *index.Project, folder string) *library {
 			project: project, environment: environment,
 			fallback: code.FromTable("", stdlibTable, false).Root, modules: map[string]*code.Def{},
 		}
-		l.interpreter, l.editables = sync.OnceValue(l.findInterpreter), sync.OnceValue(l.readEditables)
+		l.interpreter = sync.OnceValue(l.findInterpreter)
+		l.editables = sync.OnceValue(l.readEditables)
 		return l
 	})
 }
 
-// findInterpreter prefers the environment's version. The environment's own program
-// is inside the project, and so is never run.
+// findInterpreter finds a Python on the PATH, preferably of the virtual environment's version. The
+// environment's own interpreter is never run, because it is inside the project.
 func (l *library) findInterpreter() *toolchain.Program {
 	names := []string{"python3", "python"}
 	if l.environment != nil && minorVersion(l.environment.Version) > 0 {
@@ -99,7 +100,7 @@ func (l *library) editable(name string) string {
 // embedded returns a standard module from the embedded table, or nil.
 func (l *library) embedded(name string) *code.Def { return cmp.Or(l.fallback.Lookup(name)...) }
 
-// module returns a standard module as the user's interpreter has it, else as the table does.
+// module returns a standard module as described by the user's interpreter or, failing that, by the embedded table.
 func (l *library) module(name string) *code.Def {
 	module, known := l.modules[name]
 	if !known {
@@ -112,8 +113,8 @@ func (l *library) module(name string) *code.Def {
 	return module
 }
 
-// fitsProject reports whether an interpreter was asked, and is the version of the
-// environment, or without one no older than the project says it needs.
+// fitsProject reports whether the interpreter has the right version for the project: that of the
+// virtual environment or, without one, at least the version that the project requires.
 func (l *library) fitsProject() bool {
 	interpreter := l.interpreter()
 	if interpreter == nil {
@@ -142,7 +143,7 @@ func (l *library) fitsProject() bool {
 	return true
 }
 
-// minorVersion is the 12 of the first "3.12" in text, or 0.
+// minorVersion returns the minor number of the first Python 3 version in text (12 for "3.12"), or 0.
 func minorVersion(text string) int {
 	_, rest, _ := strings.Cut(text, "3.")
 	minor, _ := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))])

@@ -10,8 +10,8 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// mayBeMixin reports whether nothing shows that a class is whole by itself. The
-// classes that it is to be mixed with may be in another project, or not written yet.
+// mayBeMixin reports whether there is no sign that a class is complete by itself. The classes that
+// it will be combined with may be in another project, or not written yet.
 func (r *rules) mayBeMixin(class *code.Def) bool {
 	if strings.HasPrefix(class.Name, "Test") || len(r.Heirs(class.Name)) > 0 {
 		return false
@@ -24,7 +24,8 @@ func (r *rules) standsAlone(class *code.Def) bool {
 	if !r.isProjectFile(class.File.Path) {
 		return !isEmptyBase(class.Name)
 	}
-	// A mixin's constructor passes on what it does not know, and whoever calls one class a mixin would call this one so too.
+	// A mixin's constructor forwards unknown arguments with **kwargs. And if an ancestor is
+	// labelled a mixin, this class would be labelled too if it were one.
 	return class.Has(flagRecord) || class.Has(flagMixin) ||
 		slices.ContainsFunc(class.Lookup("__init__"), func(def *code.Def) bool { return !strings.Contains(def.Signature, "**") })
 }
@@ -33,12 +34,13 @@ func (r *rules) isConstructed(class *code.Def) bool {
 	if slices.ContainsFunc(class.File.Refs, func(ref code.Ref) bool { return ref.Use <= code.Constructed && ref.Expr.Name == class.Name }) {
 		return true
 	}
-	// Outlines keep no calls, and this is asked only about a missing name.
+	// Outlines contain no calls, so search the text. That is affordable because it happens only for a missing name.
 	return slices.ContainsFunc(r.Users(class.Name), func(path string) bool {
 		text, _ := textfile.Read(path, workspace.MaxFileSize)
 		for line := range bytes.Lines(text) {
 			before, _, called := bytes.Cut(line, []byte(class.Name+"("))
-			if called && !bytes.HasSuffix(before, []byte("class ")) && (len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], " \t.([{=,")) {
+			startsName := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], " \t.([{=,")
+			if called && startsName && !bytes.HasSuffix(before, []byte("class ")) {
 				return true
 			}
 		}

@@ -29,7 +29,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 		answer.Value.Uncertain = contested
 		return answer
 	}
-	// Which of the two wins depends on how the program is started.
+	// Whether the local or the standard module is imported depends on how the program is started.
 	if local != nil && local.Kind == code.Module && r.isProjectFile(local.File.Path) && e.Name != "builtins" {
 		return resolve.Answer{}
 	}
@@ -43,8 +43,8 @@ func found(module *code.Def) resolve.Answer {
 	return resolve.Is(module)
 }
 
-// topLevel finds the module that an absolute import starts from. It is contested
-// if the way the program is started could make another one win.
+// topLevel finds the module that an absolute import starts from. contested is set if another
+// module could be imported instead, depending on how the program is started.
 func (r *rules) topLevel(from *code.File, name string) (module *code.Def, contested bool) {
 	var modules []*code.Def
 	var portions []string
@@ -66,11 +66,11 @@ func (r *rules) topLevel(from *code.File, name string) (module *code.Def, contes
 		return cmp.Or(module, r.namespace(portions...)), false
 	}
 	module = modules[0]
-	// A script beside a library of its own name means the library.
+	// A script that imports its own name means the library of that name.
 	if module.File.Path == from.Path && !isPackage(module) {
 		return cmp.Or(modules[1:]...), true
 	}
-	// An installed copy of the project's own package is no rival.
+	// An installed copy of the project's own package does not count as a second candidate.
 	rivals := slices.ContainsFunc(modules[1:], func(other *code.Def) bool {
 		return r.isProjectFile(other.File.Path) || !isPackage(module)
 	})
@@ -123,13 +123,13 @@ func (r *rules) descend(module *code.Def, parts []string) resolve.Answer {
 	return found(module)
 }
 
-// entryFor reports whether a folder holds a module of that name, and whether as a folder.
+// entryFor reports whether a folder contains a module of that name, and whether that module is a folder.
 func (r *rules) entryFor(folder, name string) (exists, isFolder bool) {
 	entries := r.List(folder)
 	_, isFolder = slices.BinarySearch(entries, name)
 	at, _ := slices.BinarySearch(entries, name+".")
 	for ; at < len(entries) && strings.HasPrefix(entries[at], name+"."); at++ {
-		// A template such as name.py.in counts, for a build makes the module from it.
+		// A template such as name.py.in counts, because a build generates the module from it.
 		if rest := entries[at][len(name):]; (strings.Contains(rest, ".py") && rest != ".pyproj") || strings.HasSuffix(rest, ".so") {
 			return true, isFolder
 		}
@@ -137,7 +137,7 @@ func (r *rules) entryFor(folder, name string) (exists, isFolder bool) {
 	return isFolder, isFolder
 }
 
-// moduleIn returns a module in a folder. A compiled one without a stub exists but cannot be read.
+// moduleIn returns a module in a folder. For a compiled module without a stub, it returns nil and true.
 func (r *rules) moduleIn(folder, name string) (module *code.Def, exists bool) {
 	exists, isFolder := r.entryFor(folder, name)
 	if !exists {
@@ -177,7 +177,8 @@ func (r *rules) namespace(folders ...string) *code.Def {
 	return r.namespaces[key]
 }
 
-// inNamespace returns nil for an absent module, which another distribution may supply.
+// inNamespace returns a module of a namespace package, or nil. A missing one is no error,
+// because another distribution may supply it.
 func (r *rules) inNamespace(namespace *code.Def, name string) *code.Def {
 	var portions []string
 	for _, folder := range r.portions[namespace] {

@@ -9,7 +9,7 @@ import (
 	"chainguard/internal/lang/code/resolve"
 )
 
-// tagStar marks a lookup in a star import. Most of those miss, and so do not consult the index.
+// tagStar marks a lookup in a star import. Most of those find nothing, so they skip the index.
 const tagStar = "*"
 
 type rules struct {
@@ -28,7 +28,7 @@ func newRules(r *resolve.Resolver) resolve.Rules {
 }
 
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
-	// The first step stands in the file being judged, which decides the environment.
+	// The first step is always in the file being checked, whose folder determines the environment.
 	if r.library == nil {
 		r.library = libraryFor(r.Project, filepath.Dir(scope.File.Path))
 	}
@@ -67,7 +67,8 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if isPackage(root) {
 		isChild, _ = r.entryFor(filepath.Dir(root.File.Path), e.Name)
 	}
-	if isChild || isDunder(e.Name) || isSuppliedByHost(e.Name) || (scope.Kind == code.Class && !scope.Closed()) || r.isAddedToBuiltins(e.Name) {
+	isInOpenClass := scope.Kind == code.Class && !scope.Closed()
+	if isChild || isDunder(e.Name) || isSuppliedByHost(e.Name) || isInOpenClass || r.isAddedToBuiltins(e.Name) {
 		return resolve.Answer{}
 	}
 	path, _ := r.Rel(root.File.Path)
@@ -76,7 +77,7 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 }
 
 func (r *rules) builtin(name string) resolve.Answer {
-	// Built-ins rarely change, so asking the interpreter is only for a miss.
+	// Built-ins rarely change, so the interpreter is run only if the table lacks the name.
 	if answer := r.Own(r.library.embedded("builtins"), name, resolve.Any); answer.Verdict == resolve.Found {
 		return answer
 	}
@@ -107,16 +108,19 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	return r.allowForUnseen(receiver.Def, e.Name, answer)
 }
 
-// allowForUnseen takes back or weakens a missing member that could come from outside its owner.
+// allowForUnseen changes a "missing" answer to unknown or uncertain if the member could be defined outside its owner.
 func (r *rules) allowForUnseen(owner *code.Def, name string, answer resolve.Answer) resolve.Answer {
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
 	isStandard := owner.File.Path == ""
-	if isDunder(name) || isOfMock(name) || (isStandard && r.existsElsewhere(owner, name)) || r.isPatchedIn(name) || r.isOpenedUp(answer.Owner) {
+	if isDunder(name) || isOfMock(name) || (isStandard && r.existsElsewhere(owner, name)) {
 		return resolve.Answer{}
 	}
-	// A stub may leave things out, as it does private ones, and another version's library may have more.
+	if r.isPatchedIn(name) || r.isOpenedUp(answer.Owner) {
+		return resolve.Answer{}
+	}
+	// A stub may omit members, especially private ones, and another version of the standard library may have more.
 	stubbed := slices.ContainsFunc(answer.Searched, isStub)
 	if stubbed && strings.HasPrefix(name, "_") {
 		return resolve.Answer{}
@@ -136,7 +140,8 @@ func (r *rules) existsElsewhere(owner *code.Def, name string) bool {
 		return isPlatformMember(name)
 	}
 	embedded := r.library.embedded(owner.Name)
-	return isPlatformMember(name) || strings.HasPrefix(name, "_") || (embedded != nil && len(embedded.Lookup(name)) > 0 && variesByPlatform(owner.Name))
+	return isPlatformMember(name) || strings.HasPrefix(name, "_") ||
+		(embedded != nil && len(embedded.Lookup(name)) > 0 && variesByPlatform(owner.Name))
 }
 
 // isPatchedIn reports whether the project assigns that attribute to some object.
@@ -144,7 +149,7 @@ func (r *rules) isPatchedIn(name string) bool {
 	return r.isExtended(topicPatched, name, func(extension *code.Def) bool { return len(extension.Lookup(name)) > 0 })
 }
 
-// isOpenedUp reports whether the project gives something of that name members under computed names.
+// hasComputedMembers reports whether the project adds members with computed names to an object of that name.
 func (r *rules) isOpenedUp(owner string) bool {
 	return r.isExtended(topicOpened, owner, func(extension *code.Def) bool { return extension.Name == owner && extension.Has(code.Open) })
 }

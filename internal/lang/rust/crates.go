@@ -32,7 +32,7 @@ func (r *rules) isEdition2015(scope *code.Def) bool {
 	return crate != nil && crate.Edition == "2015"
 }
 
-// externalCrate also knows the names that "extern crate" gives at the crate's root.
+// externalCrate resolves a crate name, including the aliases that "extern crate" declares at the crate's root.
 func (r *rules) externalCrate(scope *code.Def, name string) resolve.Answer {
 	if name == "std" {
 		return r.dependency(scope, name)
@@ -84,8 +84,8 @@ func (r *rules) libraryCalled(scope *code.Def, name string) resolve.Answer {
 	return answer
 }
 
-// installed returns a dependency's manifest, by the judged crate's lock file. It
-// is nil if the source is not on disk, or older than Cargo.toml now asks for.
+// installed returns the manifest of a dependency, in the version that the lock file of the crate being checked
+// selects. It returns nil if the source is not on disk, or is older than Cargo.toml now requires.
 func (r *rules) installed(dependency manifest.CrateDependency) *manifest.Crate {
 	reader := manifest.For(r.Workspace)
 	home := r.manifestOf(r.home.Root)

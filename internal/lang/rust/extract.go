@@ -9,7 +9,7 @@ import (
 
 const (
 	public      = code.FirstLanguageFlag << iota // any form of pub
-	inFile                                       // "mod name;", whose Value names its #[path]
+	inFile                                       // "mod name;": its Value holds its #[path], if any
 	constructor                                  // a tuple or unit struct, whose name is also a value
 	async
 	externCrate
@@ -20,7 +20,7 @@ const (
 	attribute   // a derive or attribute macro; its Type names the item
 )
 
-// The name spaces, as an Expr's Tag. A value has none.
+// Rust's namespaces, used as an Expr's Tag. The value namespace has an empty Tag.
 const (
 	typeSpace   = "t"
 	anySpace    = "a" // the end of a use path
@@ -100,7 +100,8 @@ func visibility(node tree.Node) code.Flags {
 
 func (x extractor) declare(kind code.Kind, node tree.Node) *code.Def {
 	def := x.Define(kind, nameOf(node.Field("name")), node)
-	def.Signature, def.Flags = code.Signature(node, node.Field("body")), visibility(node)
+	def.Signature = code.Signature(node, node.Field("body"))
+	def.Flags = visibility(node)
 	if !kind.IsCallable() {
 		def.Signature, _, _ = strings.Cut(def.Signature, "\n")
 	}
@@ -122,7 +123,7 @@ func (x extractor) function(node tree.Node) {
 		def.Type = x.typeOf(node.Field("return_type"))
 		x.parameters(node.Field("parameters"))
 		if strings.Contains(node.Find("where_clause").Text(), "Self") {
-			// The bounds give self more methods than its type shows.
+			// Bounds on Self give self more methods than its type has.
 			x.bind(node, &code.Def{Name: "self"})
 		}
 		x.visit(node.Field("body"))
@@ -227,7 +228,7 @@ func (x extractor) impl(node tree.Node) {
 	})
 	x.annotate(def, node)
 	x.In(def, func() { x.items(node.Field("body")) })
-	// Outlines leave out function bodies, yet an impl there counts everywhere.
+	// Outlines omit function bodies, but an impl inside one applies everywhere, so the type is marked as open.
 	if x.Scope.Kind != code.Module && (!def.Has(traitImpl) || isDeref(def)) {
 		moduleOf(x.Scope).Add(&code.Def{Kind: code.Extension, Name: def.Name, Flags: code.Open, Line: def.Line, EndLine: def.Line})
 	}
@@ -255,7 +256,8 @@ func (x extractor) alias(node tree.Node) {
 		x.typeParameters(node)
 		def.Value = x.typeOf(node.Field("type"))
 	})
-	// The arguments given to an alias replace its target's, and only the first is followed.
+	// Only the first type argument is tracked, so an alias must pass its first parameter on as
+	// its target's first argument.
 	if parameters := def.Members(); len(parameters) > 0 && def.Value != nil {
 		if args := def.Value.Args; len(args) == 0 || args[0] == nil || args[0].Op != code.OpName || args[0].Name != parameters[0].Name {
 			def.Flags |= code.Opaque
@@ -265,7 +267,8 @@ func (x extractor) alias(node tree.Node) {
 
 func (x extractor) externCrate(node tree.Node) {
 	def := x.Define(code.Import, nameOf(node.Field("name")), node)
-	def.Value, def.Flags = code.ModuleNamed(def.Name), visibility(node)|externCrate
+	def.Value = code.ModuleNamed(def.Name)
+	def.Flags = visibility(node) | externCrate
 	def.Value.Tag = crateName
 	if alias := node.Field("alias"); alias.Exists() {
 		def.Name = nameOf(alias)
@@ -295,7 +298,8 @@ func (x extractor) useTree(node tree.Node, prefix *code.Expr, flags code.Flags) 
 	}
 }
 
-// usePath starts at an OpModule, be that a crate or a name in scope.
+// usePath converts the path of a use declaration. Its first segment becomes an OpModule,
+// whether that is a crate or a name in scope.
 func (x extractor) usePath(node tree.Node, prefix *code.Expr, space string) *code.Expr {
 	global := strings.HasPrefix(node.Text(), "::")
 	if node.Kind() == "scoped_identifier" {

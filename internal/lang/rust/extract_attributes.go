@@ -88,7 +88,7 @@ func splitAttribute(text string) (name string, arguments []string) {
 	return strings.TrimSpace(text[:at]), arguments
 }
 
-// apply reports whether the attribute's whole effect on names is known.
+// apply applies an attribute to def, and reports whether its effect on names is fully known.
 func (x extractor) apply(def *code.Def, text string) bool {
 	name, arguments := splitAttribute(text)
 	switch name {
@@ -128,16 +128,18 @@ func (x extractor) attributeMacro(def *code.Def, node tree.Node) {
 		def.Flags |= code.Opaque
 	}
 	use := x.Define(code.Block, macroMark, node)
-	use.Flags, use.Value, use.Type = attribute, tokens("", node), code.Name(def.Name)
+	use.Flags = attribute
+	use.Value = tokens("", node)
+	use.Type = code.Name(def.Name)
 }
 
 func listed(list, word string) bool { return strings.Contains(list, " "+word+" ") }
 
-// Derives that implement a trait and add nothing else.
+// traitOnlyDerives are the derives that implement a trait and add nothing else.
 const traitOnlyDerives = " Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd" +
 	" Serialize Deserialize Error Parser Args Subcommand ValueEnum JsonSchema "
 
-// Attributes that leave an item's name, type and members as written.
+// inertAttributes are the attributes that do not change an item's name, type or members.
 const inertAttributes = " allow warn deny forbid expect doc inline cold must_use deprecated repr non_exhaustive" +
 	" test bench ignore should_panic macro_use macro_export no_mangle export_name link link_name link_section used" +
 	" track_caller target_feature unsafe global_allocator panic_handler automatically_derived proc_macro" +

@@ -8,7 +8,8 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// Rust's own steps, as the Name of an OpOwn. No identifier can be spelled like them.
+// The expression steps that are specific to Rust, used as the Name of an OpOwn. The "#"
+// keeps them distinct from identifiers.
 const (
 	tryStep   = "#try"
 	awaitStep = "#await"
@@ -35,7 +36,7 @@ func step(operand *code.Expr, name string) *code.Expr {
 	return &code.Expr{Op: code.OpOwn, Name: name, X: operand}
 }
 
-// visit walks an expression, and returns it if it can be followed.
+// visit walks an expression. It returns its value, or nil if that cannot be determined.
 func (x extractor) visit(node tree.Node) *code.Expr {
 	switch node.Kind() {
 	case "identifier", "self":
@@ -67,7 +68,7 @@ func (x extractor) visit(node tree.Node) *code.Expr {
 	return nil
 }
 
-// control walks what binds names, and what has no value to follow.
+// control walks control flow, bindings and any other node whose value is not tracked.
 func (x extractor) control(node tree.Node) {
 	switch node.Kind() {
 	case "", "macro_invocation", "attribute_item", "type_arguments":
@@ -112,8 +113,8 @@ func (x extractor) children(node tree.Node) {
 	}
 }
 
-// block puts items in one scope, since they count from the block's start, and
-// each let in a scope of its own below that.
+// block walks a block. Its items share one scope, because they are visible from the
+// block's start. Each let opens a new scope below that.
 func (x extractor) block(node tree.Node) {
 	items := x.Define(code.Block, "", node)
 	x.In(items, func() {
@@ -139,13 +140,13 @@ func (x extractor) let(node tree.Node) {
 		value = x.typeOf(declared).Then(code.OpTyped)
 	}
 	if isConditional(node) {
-		value = nil // another let may take its place
+		value = nil // another let may apply under another cfg
 	}
 	x.visit(node.Field("alternative"))
 	x.bind(node, bindings(node.Field("pattern"), value)...)
 }
 
-// bind opens a scope for locals whose values stand in the scope before it.
+// bind opens a scope for new locals. Their values are resolved in the scope before it.
 func (x extractor) bind(node tree.Node, locals ...*code.Def) {
 	if len(locals) == 0 {
 		return
@@ -153,7 +154,10 @@ func (x extractor) bind(node tree.Node, locals ...*code.Def) {
 	origin := x.Scope
 	x.Scope = x.Define(code.Block, "", node)
 	for _, local := range locals {
-		local.Kind, local.Origin, local.Line, local.EndLine = code.Variable, origin, node.Line(), node.EndLine()
+		local.Kind = code.Variable
+		local.Origin = origin
+		local.Line = node.Line()
+		local.EndLine = node.EndLine()
 		x.Scope.Add(local)
 	}
 }
@@ -215,7 +219,7 @@ func (x extractor) call(node tree.Node) *code.Expr {
 	return callee.Then(code.OpCall)
 }
 
-// path refers to each segment of a path, whose last is in the given name space.
+// path records a reference to each segment of a path. The last segment is in the given namespace.
 func (x extractor) path(use code.Use, node tree.Node, space string) *code.Expr {
 	e := &code.Expr{Op: code.OpName, Tag: space}
 	switch node.Kind() {
@@ -224,7 +228,8 @@ func (x extractor) path(use code.Use, node tree.Node, space string) *code.Expr {
 		e.Op = code.OpModule
 	case "scoped_identifier", "scoped_type_identifier":
 		if prefix := node.Field("path"); prefix.Exists() {
-			e.Op, e.X = code.OpMember, x.path(code.Mentioned, prefix, typeSpace)
+			e.Op = code.OpMember
+			e.X = x.path(code.Mentioned, prefix, typeSpace)
 		} else {
 			e.Op, e.Tag = code.OpModule, globalPath
 		}
@@ -245,7 +250,7 @@ func (x extractor) path(use code.Use, node tree.Node, space string) *code.Expr {
 func (x extractor) applied(generic *code.Expr, arguments tree.Node) *code.Expr {
 	var args []*code.Expr
 	for argument := range arguments.Children() {
-		// A name in capitals may be a constant, which is not among the types.
+		// An upper-case name may be a const argument, so it is not checked as a type.
 		if text := argument.Text(); argument.Kind() == "type_identifier" && !strings.ContainsFunc(text, unicode.IsLower) {
 			args = append(args, typeName(text))
 		} else if argument.Kind() != "lifetime" {

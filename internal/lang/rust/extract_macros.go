@@ -11,12 +11,12 @@ import (
 	"chainguard/internal/lang/code/tree"
 )
 
-// A macro is defined under its name and macroMark. A use of one that may define
-// something is a member named macroMark alone. The Value of both has the macro's
-// Name, and as its Tag the words of its tokens between commas.
+// macroMark is appended to a macro's name in its definition. A macro call that may define names
+// is recorded as a member named just macroMark. In both, Value.Name is the macro's name, and
+// Value.Tag is the comma-separated set of words in its tokens.
 const macroMark = "!"
 
-// Words that stand for tokens which reach beyond the macro's own text.
+// Pseudo-words for tokens through which a macro can define names that are not in its own text.
 const (
 	globWord   = "::*"
 	moduleWord = "mod;"
@@ -30,7 +30,7 @@ func (x extractor) macroDefinition(node tree.Node) {
 	def := x.declare(code.Function, node)
 	def.Value = tokens(def.Name, node)
 	def.Signature = "macro_rules! " + def.Name
-	def.Name = def.Name + macroMark
+	def.Name += macroMark
 	def.Flags = public
 }
 
@@ -44,8 +44,8 @@ func (x extractor) macroCall(node tree.Node) {
 	x.macroArguments(def, node.Find("token_tree"))
 }
 
-// macroArguments walks arguments that hold a block, if they read as expressions.
-// The rules judge them only where the macro is known to take them as such.
+// macroArguments walks arguments that contain a block, if they parse as expressions. Names in
+// them are checked only if the macro is known to treat them as expressions.
 func (x extractor) macroArguments(use *code.Def, arguments tree.Node) {
 	if !strings.HasPrefix(arguments.Text(), "(") || !holdsBlock(arguments) {
 		return
@@ -85,7 +85,8 @@ func tokens(macro string, node tree.Node) *code.Expr {
 	return &code.Expr{Op: code.OpOwn, Name: macro, Tag: "," + strings.Join(slices.Sorted(maps.Keys(words)), ",") + ","}
 }
 
-// collectWords passes over the bodies of functions and closures, which define nothing for others.
+// collectWords collects the words in a token tree. It skips the bodies of functions and
+// closures, which define no outside names.
 func collectWords(node tree.Node, words map[string]bool) {
 	inFunction := false
 	for child := range node.All() {
@@ -93,7 +94,7 @@ func collectWords(node tree.Node, words map[string]bool) {
 		switch kind := child.Kind(); {
 		case kind == "token_tree" && text[0] == '{' && (inFunction || strings.HasSuffix(child.Previous().Text(), "|")):
 			inFunction = false
-			// Its items are in scope for the code that is passed in.
+			// Items in such a body are still in scope for code that is passed to the macro.
 			if child.Find("use").Exists() || child.Find("fn").Exists() || child.Find("struct").Exists() {
 				collectWords(child, words)
 			}
@@ -117,7 +118,7 @@ func collectWords(node tree.Node, words map[string]bool) {
 	}
 }
 
-// reboundBy lists the variables that a statement such as pin!(x) may declare anew.
+// reboundBy lists the variables that a macro statement such as pin!(x) may redeclare.
 func reboundBy(call tree.Node) []*code.Def {
 	arguments := call.Find("token_tree")
 	if arguments.Find("string_literal").Exists() && !arguments.Find("let").Exists() {

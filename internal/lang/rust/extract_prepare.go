@@ -2,18 +2,18 @@ package rust
 
 import "strings"
 
-// expressionMacros take only expressions. The grammar reads a macro's arguments
-// as mere tokens, so prepare makes them calls: "assert!(" becomes "assert_(".
+// expressionMacros are the standard macros that take only expressions. The grammar parses a macro's arguments
+// as plain tokens, so prepare rewrites these as calls: "assert!(" becomes "assert_(".
 const expressionMacros = " assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg" +
 	" eprint eprintln format format_args panic print println todo unimplemented unreachable write writeln "
 
-// macroBehind reverses that rewriting.
+// macroBehind returns the name of the macro that prepare rewrote as this call.
 func macroBehind(path string) (name string, rewritten bool) {
 	name, rewritten = strings.CutSuffix(lastSegment(path), "_")
 	return name, rewritten && listed(expressionMacros, name)
 }
 
-// prepare opens up the standard macros, and blanks keywords that the grammar is too old for.
+// prepare rewrites the standard macros as calls, and blanks keywords that are newer than the grammar.
 func prepare(source string) string {
 	text := []byte(source)
 	for at := 0; at < len(source); {
@@ -63,7 +63,7 @@ func isWordByte(c byte) bool {
 	return c == '_' || c >= 0x80 || ('0' <= c && c <= '9') || ('a' <= c|0x20 && c|0x20 <= 'z')
 }
 
-// tokenEnd steps over a word, a comment, a literal or else one byte.
+// tokenEnd returns the offset after the word, comment, literal or single byte that starts at the given offset.
 func tokenEnd(source string, at int) int {
 	rest := source[at:]
 	past := func(from int, closer string) int {

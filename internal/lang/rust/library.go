@@ -25,11 +25,11 @@ var stdlibTable string
 
 const maxPageSize = 16 << 20
 
-// A library is std, with core and alloc merged in. The table answers what exists;
-// the user's toolchain is asked only before a name is called missing.
+// A library is std, with core and alloc merged in. Names are looked up in the embedded table. The
+// user's toolchain is consulted only before a name is reported as missing.
 type library struct {
 	project *index.Project
-	std     *code.Def // its Value names the version described
+	std     *code.Def // its Value holds the version of Rust that the table describes
 	version func() string
 	sysroot func() string
 }
@@ -75,8 +75,8 @@ func (l *library) primitive(name string) *code.Def {
 	return l.at("primitive::" + name)
 }
 
-// confirmAbsent answers for a name that the table lacks. Stable names are never
-// removed, so only a newer toolchain can have it; its documentation then decides.
+// confirmAbsent returns the answer for a name that the table lacks. Stable names are never removed, so only a
+// newer toolchain can have it. In that case the toolchain's documentation is searched.
 func (l *library) confirmAbsent(owner *code.Def, name string) resolve.Answer {
 	doubtful := resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
 	words := strings.Fields(l.version())
@@ -105,7 +105,8 @@ func (l *library) covers(release string) bool {
 		semver.Compare(semver.MajorMinor(version), "v"+l.std.Value.Name) <= 0
 }
 
-// projectPinsNewer reads rustup's file, since rustc is asked outside the project.
+// projectPinsNewer reports whether the project's rust-toolchain file selects a release that the
+// table does not cover. rustc cannot say, because it is run outside the project.
 func (l *library) projectPinsNewer() bool {
 	for _, name := range []string{"rust-toolchain", "rust-toolchain.toml"} {
 		text, _ := textfile.Read(l.project.Abs(name), 1<<16)

@@ -8,12 +8,12 @@ import (
 	"chainguard/internal/lang/code/resolve"
 )
 
-// An expansion bounds what a use of a macro can define. A macro_rules macro cannot
-// make up names: each is a word of its arguments or of its definition.
+// An expansion describes which names a macro call can define. A macro_rules macro cannot create new
+// identifiers, so each name is a word from its arguments or its definition.
 type expansion struct {
-	words   string // between commas
-	foreign bool   // part of it was not read, and may add members to the types it names
-	opaque  bool   // that part may also make up names
+	words   string // comma-separated
+	foreign bool   // it uses a macro whose definition was not read, which may add members to the types that it names
+	opaque  bool   // that macro may also create new identifiers
 }
 
 func (e expansion) has(words ...string) bool {
@@ -24,7 +24,7 @@ const (
 	// valueMacros define nothing.
 	valueMacros = expressionMacros + "cfg column compile_error concat env file include_bytes include_str line matches" +
 		" module_path option_env stringify vec macro_rules const_assert "
-	// plainMacros define only names that their arguments spell out.
+	// plainMacros define only names that appear in their arguments.
 	plainMacros = " thread_local cfg_select cfg_if lazy_static bitflags pin_project task_local "
 )
 
@@ -57,7 +57,8 @@ func (r *rules) expand(use *code.Def) expansion {
 		}
 		if len(definitions) == 0 {
 			result.words += "," + queue[i] + macroMark + ","
-			result.foreign, result.opaque = true, result.opaque || !listed(plainMacros, queue[i])
+			result.foreign = true
+			result.opaque = result.opaque || !listed(plainMacros, queue[i])
 		}
 	}
 	r.expansions[use] = result
@@ -76,9 +77,8 @@ func (r *rules) macroDefinitions(scope *code.Def, name string) (found []*code.De
 	return code.Filter(found, func(def *code.Def) bool { return def.Value != nil })
 }
 
-// unlessRewritten runs a lookup unless scope lies in the arguments of a macro that
-// may take them apart. Even one that takes expressions may drop them, so nothing
-// there is certain.
+// unlessRewritten runs a lookup, unless scope is in the arguments of a macro that may reinterpret them. Even a macro
+// that takes expressions may discard them, so every result in macro arguments is uncertain.
 func (r *rules) unlessRewritten(scope *code.Def, lookup func() resolve.Answer) resolve.Answer {
 	inArguments := false
 	for ; scope != nil; scope = scope.Parent {
@@ -91,16 +91,17 @@ func (r *rules) unlessRewritten(scope *code.Def, lookup func() resolve.Answer) r
 		}
 	}
 	answer := lookup()
-	answer.Uncertain, answer.Value.Uncertain = answer.Uncertain || inArguments, answer.Value.Uncertain || inArguments
+	answer.Uncertain = answer.Uncertain || inArguments
+	answer.Value.Uncertain = answer.Value.Uncertain || inArguments
 	return answer
 }
 
-// macroInCrate answers an import of a macro from a module that does not define it.
+// macroInCrate resolves the import of a macro from a module that does not define it.
 func (r *rules) macroInCrate(module *code.Def, name string) resolve.Answer {
 	if len(r.macroDefinitions(module, name)) > 0 {
 		return exists()
 	}
-	// An exported macro lands at the root from any module, also from one not read.
+	// An exported macro appears at the crate's root whichever module defines it, even one that was not read.
 	contents := r.crateAround(module)
 	isRoot := module == r.crateRoot(module)
 	if isRoot && !contents.complete {
@@ -126,7 +127,7 @@ func (r *rules) fromMacros(scope *code.Def, q query) resolve.Answer {
 		made := expansion{words: use.Value.Tag}
 		switch {
 		case use.Has(attribute):
-			// Such macros name what they add after the item, as FooBuilder, or as told.
+			// Attribute macros name what they add after the item, as in FooBuilder, or after their arguments.
 			if item := squashed(use.Type.Name); item != "" && strings.Contains(squashed(q.name), item) {
 				return cannotTell()
 			}

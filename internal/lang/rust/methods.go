@@ -7,11 +7,11 @@ import (
 	"chainguard/internal/lang/code/resolve"
 )
 
-// maxDerefs ends a circle of Deref targets.
+// maxDerefs stops a cycle of Deref targets.
 const maxDerefs = 8
 
-// inType answers a method call or a path such as Type::name. A method is missing
-// only if no trait in scope has it either, which covers every blanket impl.
+// inType resolves a method call or a path such as Type::name. A method is missing only if no
+// trait in scope has it either, which accounts for all blanket impls.
 func (r *rules) inType(scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
 	if e.Tag == methodSpace && !receiver.Instance && !receiver.Def.Has(constructor) {
 		return cannotTell()
@@ -24,7 +24,7 @@ func (r *rules) inType(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	if e.Tag == typeSpace && receiver.Def.Kind != code.Enum {
 		return cannotTell() // an associated type
 	}
-	// The impls near a type nearly always answer, which spares reading its crate.
+	// The impls near a type nearly always have the member, which avoids reading its whole crate.
 	if answer := r.throughDerefs(scope, receiver, newQuery(e)); answer.Verdict != resolve.Missing {
 		return answer
 	}
@@ -58,7 +58,7 @@ func isField(def *code.Def) bool { return def.Kind == code.Field }
 
 func isAssociated(def *code.Def) bool { return def.Kind != code.Field && def.Kind != code.TypeParam }
 
-// associated looks at a type's own impls, and says what the type derefs to.
+// associated searches a type's own impls, and also returns the type that it derefs to.
 func (r *rules) associated(value resolve.Value, q query) (answer resolve.Answer, target resolve.Value, derefs bool) {
 	def, name := value.Def, q.name
 	switch {
@@ -95,8 +95,8 @@ func (r *rules) associated(value resolve.Value, q query) (answer resolve.Answer,
 
 func namesDeref(base *code.Expr) bool { return base != nil && lastSegment(base.LastName()) == "Deref" }
 
-// near lists the likeliest modules for a type's member: its own, the judged file,
-// and those where the index has seen the name.
+// near lists the modules most likely to define a type's member: the type's own module, the
+// file being checked, and those where the index has seen the type's name.
 func (r *rules) near(def *code.Def, name string) []*code.Def {
 	modules := []*code.Def{def.Parent}
 	if def.Parent != r.home.Root {
@@ -117,8 +117,8 @@ func (r *rules) near(def *code.Def, name string) []*code.Def {
 	return modules
 }
 
-// implsOf lists the impls of def in the modules. One that calls the type by another
-// name is followed only if it could matter.
+// implsOf lists the impls of def in the modules. An impl that refers to the type by
+// another name is resolved only if it could affect the result.
 func (r *rules) implsOf(def *code.Def, member string, modules []*code.Def) (impls []*code.Def) {
 	for _, module := range modules {
 		for _, impl := range module.Members() {
@@ -138,8 +138,8 @@ func (r *rules) implsOf(def *code.Def, member string, modules []*code.Def) (impl
 	return impls
 }
 
-// inImpls prefers inherent members. What a trait's method returns is not followed,
-// since which impl applies depends on types.
+// inImpls searches the impls, inherent members first. The result type of a trait method is
+// unknown, because choosing the impl would need type inference.
 func (r *rules) inImpls(def *code.Def, impls []*code.Def, name string) resolve.Answer {
 	var inherent []*code.Def
 	answer := missing(append([]*code.Def{def}, impls...)...)
@@ -183,7 +183,7 @@ func (r *rules) derefTarget(impls []*code.Def) (target resolve.Value, derefs boo
 	return target, len(found) > 0
 }
 
-// field only follows a field; it judges none.
+// field resolves a field to get its type. A missing field is never reported.
 func (r *rules) field(receiver resolve.Value, name string) resolve.Answer {
 	if inner := argumentOf(receiver, " Box Rc Arc "); inner.Known() {
 		receiver = inner

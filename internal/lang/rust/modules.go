@@ -8,13 +8,13 @@ import (
 	"chainguard/internal/lang/code"
 )
 
-// A place is where a file stands in its crate. Both are zero if that is unknown.
+// A place is a file's position in its crate's module tree. It is zero if that is unknown.
 type place struct {
-	declaration *code.Def // the "mod name;" that brings it in
+	declaration *code.Def // the "mod name;" that declares it
 	isRoot      bool
 }
 
-// enter returns the root of the file that "mod name;" brings in, or nil.
+// enter returns the root of the file that "mod name;" declares, or nil.
 func (r *rules) enter(declaration *code.Def) *code.Def {
 	for _, path := range candidates(declaration) {
 		if file := r.Outline(path); file != nil {
@@ -57,7 +57,7 @@ func candidates(declaration *code.Def) (paths []string) {
 	return paths
 }
 
-// placeOf climbs from a file to the module that declares it.
+// placeOf returns a file's place, by searching for the module that declares it.
 func (r *rules) placeOf(file *code.File) place {
 	if found, known := r.places[file.Path]; known {
 		return found
@@ -75,7 +75,7 @@ func (r *rules) placeOf(file *code.File) place {
 	case name == "main.rs" || name == "lib.rs" || (inTargets && name != "mod.rs") || len(file.Root.Lookup("main")) > 0:
 		r.places[file.Path] = place{isRoot: true}
 	case crate != nil:
-		// Only #[path] is left, and that could be anywhere in the crate.
+		// The only remaining possibility is a #[path] attribute, which could be anywhere in the crate.
 		for _, path := range []string{crate.LibPath, filepath.Join(crate.Dir, "src", "main.rs")} {
 			if root := r.Outline(path); root != nil {
 				r.contentsOf(root.Root)
@@ -85,7 +85,8 @@ func (r *rules) placeOf(file *code.File) place {
 	return r.places[file.Path]
 }
 
-// findDeclaration tries the usual parents of a file, then perhaps all their siblings.
+// findDeclaration searches the usual parent modules of a file for its declaration and, if
+// siblings is set, the other files in their folder.
 func (r *rules) findDeclaration(path string, siblings bool) bool {
 	dir := filepath.Dir(path)
 	if filepath.Base(path) == "mod.rs" {
@@ -162,7 +163,7 @@ func (r *rules) displayName(def *code.Def) string {
 	return filepath.Base(def.File.Path)
 }
 
-// crateContents is what counts throughout a crate, wherever it stands.
+// crateContents lists a crate's modules, for finding the impls and macros that apply throughout the crate.
 type crateContents struct {
 	modules  []*code.Def
 	complete bool

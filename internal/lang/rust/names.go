@@ -10,10 +10,10 @@ import (
 // A query is one search for a name.
 type query struct {
 	name, space string
-	startsUse   bool // so "use log::log" does not find itself
+	startsUse   bool // the name starts a use path, so "use log::log" must not find itself
 	noGlobs     bool
 	thorough    bool               // it also reads the definitions of macros, which may take the whole crate
-	seen        map[*code.Def]bool // globs, which may form circles
+	seen        map[*code.Def]bool // the globs already followed, since they may form cycles
 }
 
 func newQuery(e *code.Expr) query { return query{name: e.Name, space: e.Tag} }
@@ -28,7 +28,7 @@ func (q query) withoutGlobs() query {
 	return q
 }
 
-// lexical looks outwards as far as the module, where Rust's scopes end.
+// lexical searches the enclosing scopes up to the nearest module, where Rust's name lookup ends.
 func (r *rules) lexical(scope *code.Def, q query) resolve.Answer {
 	answer := missing()
 	for ; ; scope = scope.Parent {
@@ -41,7 +41,7 @@ func (r *rules) lexical(scope *code.Def, q query) resolve.Answer {
 			here = r.among(scope, q, nil)
 		}
 		if here.Verdict == resolve.Found && answer.Verdict == resolve.CannotTell && q.space != "" {
-			return exists() // something unseen may shadow it
+			return exists() // a name that cannot be seen may shadow it
 		}
 		answer = answer.Or(func() resolve.Answer { return here })
 		if answer.Verdict == resolve.Found || scope.Kind == code.Module {
@@ -52,8 +52,8 @@ func (r *rules) lexical(scope *code.Def, q query) resolve.Answer {
 
 func isTypeParam(def *code.Def) bool { return def.Kind == code.TypeParam }
 
-// among looks at the items, imports, globs and macros of one scope. An importer,
-// if given, is the module whose glob led here, and may not see private names.
+// among searches the items, imports, globs and macros of one scope. importer, if not nil, is the
+// module whose glob import led here, and decides whether private names are visible.
 func (r *rules) among(scope *code.Def, q query, importer *code.Def) resolve.Answer {
 	answer := r.declared(scope, q, importer)
 	if answer.Verdict == resolve.Found && hasAlternative(scope, q.name) {
@@ -77,7 +77,7 @@ func (r *rules) among(scope *code.Def, q query, importer *code.Def) resolve.Answ
 	return answer.Or(func() resolve.Answer { return r.fromMacros(scope, q) })
 }
 
-// hasAlternative reports whether under another cfg a glob may supply a declared type.
+// hasAlternative reports whether, under another cfg, a glob import may supply a type that is also declared here.
 func hasAlternative(scope *code.Def, name string) bool {
 	underCfg := func(def *code.Def) bool { return def.Has(conditional) }
 	return isCapitalized(name) && slices.ContainsFunc(scope.Lookup(name), underCfg) &&
@@ -95,7 +95,7 @@ func (r *rules) throughGlob(glob *code.Def, q query) resolve.Answer {
 	}
 	answer := r.among(source, q, moduleOf(glob.Parent))
 	if glob.Has(conditional) {
-		answer.Value = resolve.Value{} // another glob may take its place
+		answer.Value = resolve.Value{} // another glob may apply under another cfg
 	}
 	return answer
 }
@@ -112,13 +112,15 @@ func (r *rules) isVisible(def, importer *code.Def) bool {
 	return false
 }
 
-// same also matches a definition in a parsed file with itself in the outline.
+// same reports whether a and b are the same definition, even if one is from a parsed file
+// and the other from its outline.
 func same(a, b *code.Def) bool {
 	return a == b || (a != nil && b != nil && a.File.Path != "" && a.File.Path == b.File.Path &&
 		a.Line == b.Line && a.Name == b.Name && a.Kind == b.Kind)
 }
 
-// declared answers with a value only if all declarations, as under different cfg, agree.
+// declared searches the declarations of one scope. The value is known only if all of them
+// agree, as there may be one for each cfg.
 func (r *rules) declared(scope *code.Def, q query, importer *code.Def) resolve.Answer {
 	answer := missing(scope)
 	for _, def := range scope.Lookup(q.name) {
@@ -143,7 +145,7 @@ func (r *rules) declared(scope *code.Def, q query, importer *code.Def) resolve.A
 	return answer
 }
 
-// meaning is what def stands for in the query's name space, if it is in that.
+// meaning resolves def in the query's namespace. It returns Missing if def is not in that namespace.
 func (r *rules) meaning(def *code.Def, q query) resolve.Answer {
 	isType := def.Kind.IsType() || def.Kind == code.Module || def.Kind == code.Alias
 	isBoth := def.Has(constructor) || def.Kind == code.Field || def.Kind == code.TypeParam ||
@@ -170,7 +172,7 @@ type importKey struct {
 	space string
 }
 
-// imported follows an import in one name space: it binds its name in each that has it.
+// imported resolves an import in one namespace. An import binds its name in every namespace in which the target exists.
 func (r *rules) imported(def *code.Def, q query) resolve.Answer {
 	path := def.Value
 	start := path
@@ -192,7 +194,7 @@ func (r *rules) imported(def *code.Def, q query) resolve.Answer {
 		return missing()
 	}
 	answer := r.Resolve(def.Parent, path)
-	// An import of nothing is reported where it stands, not at each use.
+	// A broken import is reported once at the import, not at each use.
 	if answer.Verdict == resolve.Missing && r.Resolve(def.Parent, def.Value).Verdict != resolve.Missing {
 		return missing()
 	}

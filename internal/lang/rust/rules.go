@@ -10,7 +10,7 @@ import (
 
 type rules struct {
 	*resolve.Resolver
-	home    *code.File // the file being judged, which asks first
+	home    *code.File // the file being checked
 	library *library
 
 	places     map[string]place
@@ -51,7 +51,7 @@ func (r *rules) name(scope *code.Def, e *code.Expr) resolve.Answer {
 	}
 	if outer := r.preludes(scope, e); outer.Verdict == resolve.Found {
 		if answer.Verdict == resolve.CannotTell && !isStandardCrate(e.Name) {
-			return exists() // something unseen may shadow it
+			return exists() // a name that cannot be seen may shadow it
 		}
 		return outer
 	}
@@ -78,7 +78,7 @@ func (r *rules) preludes(scope *code.Def, e *code.Expr) resolve.Answer {
 	return r.among(r.library.prelude(), newQuery(e), nil)
 }
 
-// selfType is unknown in a trait, where Self is whatever implements it.
+// selfType resolves Self. It is unknown in a trait, where Self is whichever type implements it.
 func (r *rules) selfType(scope *code.Def) resolve.Answer {
 	value := r.Self(scope)
 	if !value.Known() || value.Def.Kind == code.Trait {
@@ -88,7 +88,7 @@ func (r *rules) selfType(scope *code.Def) resolve.Answer {
 	return resolve.Answer{Verdict: resolve.Found, Value: value}
 }
 
-// Module answers the first segment of a use path, or a keyword that starts any path.
+// Module resolves the first segment of a use path, or a keyword that starts any path.
 func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	return r.unlessRewritten(scope, func() resolve.Answer { return r.module(scope, e) })
 }
@@ -152,7 +152,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 }
 
 func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
-	// Another crate's private names do not count: they may be spelled like its public ones.
+	// Another crate's private names are ignored, because one may have the same name as a public one.
 	var outsider *code.Def
 	if r.inDifferentCrates(scope, module) {
 		outsider = moduleOf(scope)
@@ -172,7 +172,7 @@ func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
 	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), outsider) })
 }
 
-// Step follows self, "?", await and calls.
+// Step resolves self, "?", await and calls.
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	if r.home == nil {
 		r.home = scope.File
@@ -181,7 +181,7 @@ func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	switch {
 	case e.Op == code.OpSelf:
 		value = r.Self(scope)
-		// Only a trait's own self is known to have nothing but the trait.
+		// Only inside a trait is self known to have no members but the trait's.
 		value.Exact = value.Known() && scope.Enclosing(func(kind code.Kind) bool { return kind == code.Trait }) == value.Def
 	case e.Op == code.OpOwn && e.Name == tryStep:
 		value = wrapped(r.Eval(scope, e.X))

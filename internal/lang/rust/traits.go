@@ -7,7 +7,7 @@ import (
 	"chainguard/internal/lang/code/resolve"
 )
 
-// inTrait looks at a trait and its supertraits.
+// inTrait searches a trait and its supertraits.
 func (r *rules) inTrait(trait *code.Def, name string) resolve.Answer {
 	lineage := []*code.Def{trait}
 	answer := missing()
@@ -37,10 +37,10 @@ func (r *rules) inTrait(trait *code.Def, name string) resolve.Answer {
 const selfContainedTraits = " Send Sync Sized Unpin UnwindSafe RefUnwindSafe Clone Copy Debug Display Default Hash" +
 	" Eq PartialEq Ord PartialOrd Iterator Read Write Any "
 
-// A traitSet is the traits that one scope brings in.
+// A traitSet is the traits that one scope declares or imports.
 type traitSet struct {
 	traits []*code.Def
-	unseen bool // there may be more
+	unseen bool // there may be others that cannot be seen
 }
 
 func (s *traitSet) mayHave(name string) bool {
@@ -78,7 +78,7 @@ func (r *rules) traitsOf(scope *code.Def) *traitSet {
 	return set
 }
 
-// add takes nil for something unknown, which may be a trait.
+// add adds def if it is a trait. A nil def is something unknown, which may be a trait.
 func (s *traitSet) add(def *code.Def) {
 	if def == nil {
 		s.unseen = true

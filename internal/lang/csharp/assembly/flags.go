@@ -12,7 +12,7 @@ const (
 	Extends
 	// InBlock marks a member of an extension block, which may be static.
 	InBlock
-	// NextFlag and the seven bits above it are left for source code.
+	// NextFlag and the seven bits above it are free for the C# extractor.
 	NextFlag
 )
 

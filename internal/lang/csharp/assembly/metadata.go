@@ -20,9 +20,9 @@ const (
 	tableNestedClass     = 0x29
 )
 
-// schema lists the columns of every table up to NestedClass (II.22), since each
-// table's place depends on the size of those before it. A column is 2 or 4 bytes,
-// an index into the s(tring), g(uid) or b(lob) heap, or a letter that targets knows.
+// schema lists the columns of every table up to NestedClass (II.22), because each table's offset depends on the
+// sizes of those before it. A column is "2" or "4" bytes, an index into the s(tring), g(uid) or b(lob) heap, or
+// an upper-case letter for an index into the tables that [targets] returns.
 const schema = "2sggg Rss 4ssTFM F 2sb M 422sbP P 22s DT Nsb 2Cb AKb Hb 2Sb 24D 4F b DE E 2sT DQ Q 2sb 2MV DOO s b 2WsU 4F 44 4 " +
 	"422224bss 4 444 22224bssb 4Y 444Y 4sb 44ssI 44sI DD"
 
@@ -106,7 +106,8 @@ func (m *metadata) layOut(stream []byte) {
 	at := 24
 	for id := range m.counts {
 		if binary.LittleEndian.Uint64(stream[8:])>>id&1 != 0 {
-			m.counts[id], at = u32(stream, at), at+4
+			m.counts[id] = u32(stream, at)
+			at += 4
 		}
 	}
 	for id, columns := range strings.Fields(schema) {
@@ -115,7 +116,8 @@ func (m *metadata) layOut(stream []byte) {
 			offsets = append(offsets, offsets[i]+m.width(columns[i], stream[6]))
 		}
 		size := offsets[len(columns)] * m.counts[id]
-		m.tables[id], at = table{stream[at : at+size], offsets}, at+size
+		m.tables[id] = table{stream[at : at+size], offsets}
+		at += size
 	}
 }
 
@@ -135,7 +137,7 @@ func (m *metadata) width(column, wideHeaps byte) int {
 	return 2
 }
 
-// cell reads a column, from 0, of a row, from 1.
+// cell reads one value from a table. Rows are counted from 1, and columns from 0.
 func (m *metadata) cell(id, row, column int) int {
 	t := m.tables[id]
 	at := (row-1)*t.offsets[len(t.offsets)-1] + t.offsets[column]
@@ -157,7 +159,7 @@ func (m *metadata) blob(id, row, column int) *signature {
 	return s
 }
 
-// span is the run of rows in the owned table that a type's column points to.
+// span returns the range of rows, such as fields or methods, that a type owns in another table.
 func (m *metadata) span(row, column, owned int) (first, end int) {
 	if end = m.counts[owned] + 1; row < m.counts[tableTypeDef] {
 		end = min(end, m.cell(tableTypeDef, row+1, column))

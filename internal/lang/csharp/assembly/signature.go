@@ -12,13 +12,13 @@ type signature struct {
 	*metadata
 	data []byte
 
-	// positional says that a type parameter's number is its place in the owner's
-	// own list. A nested type's numbers count the outer type's too.
+	// positional is set if a type parameter's number is its position in its owner's own list. That is
+	// not so in a nested type, whose numbers count the outer type's parameters too.
 	positional bool
 	depth      int
 }
 
-// The element types (II.23.1.16) that are followed by something.
+// The element types (II.23.1.16) that are followed by more data.
 const (
 	elementPointer     = 0x0f
 	elementByRef       = 0x10
@@ -60,8 +60,8 @@ func (s *signature) parameterCount() int {
 	return s.number()
 }
 
-// nextType reads a type. It returns nil for one whose members are not followed,
-// which includes object, since that is also how dynamic is stored.
+// nextType reads a type. It returns nil for a type whose members are not checked. That
+// includes object, because dynamic is stored as object.
 func (s *signature) nextType() *code.Expr {
 	if s.depth++; s.depth > maxDepth {
 		panic("a type nests too deeply")
@@ -97,7 +97,7 @@ func (s *signature) generic() *code.Expr {
 	for range s.number() {
 		arguments = append(arguments, s.nextType())
 	}
-	// Nullable's members are its argument's after "?.", and a tuple's have names of their own.
+	// After "?." a Nullable has the members of its argument, and a tuple's members can have any name.
 	if generic == nil || generic.Name == "System.Nullable" || generic.Name == "System.ValueTuple" {
 		return nil
 	}
@@ -135,7 +135,10 @@ func (s *signature) skip(element int) {
 
 func primitive(element int) *code.Expr {
 	const first = 2
-	names := [...]string{"Boolean", "Char", "SByte", "Byte", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64", "Single", "Double", "String"}
+	names := [...]string{
+		"Boolean", "Char", "SByte", "Byte", "Int16", "UInt16", "Int32", "UInt32",
+		"Int64", "UInt64", "Single", "Double", "String",
+	}
 	if element < first || element >= first+len(names) {
 		return nil
 	}

@@ -17,10 +17,9 @@ const Format = "1"
 
 const maxImageSize = 256 << 20
 
-// A Table collects assemblies' names as rows for code.FromTable. Its top level is
-// namespaces by their full names, which hold types and extension members. A type
-// is written as a module with its full name, tagged with its arity, and a type
-// parameter as its position. The zero Table is empty.
+// A Table collects the names in assemblies as rows for [code.FromTable]. Its top level holds the namespaces by their
+// full names, and they hold types and extension members. A reference to a type is written as a module with the type's
+// full name, tagged with its arity. A type parameter is written as its position. The zero Table is empty.
 type Table struct {
 	// Keep, if set, chooses the namespaces to include.
 	Keep func(namespace string) bool
@@ -36,7 +35,7 @@ func (t *Table) Add(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	// Every offset comes from the file, so the bounds checks are the validation.
+	// Every offset comes from the file, so Go's bounds checks serve as the validation.
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("%s is not a readable .NET assembly: %v", path, fault)
@@ -58,7 +57,7 @@ func (t *Table) String() string {
 // put adds a row. The body is the owner of the definition's members, if it has any.
 func (t *Table) put(owner string, def *code.Def, body string) {
 	if def.Name == "" || strings.ContainsFunc(def.Name, func(r rune) bool { return r <= ' ' || strings.ContainsRune("<>|%$", r) }) {
-		return // no source can spell it
+		return // not a name that source code can contain
 	}
 	written := func(exprs ...*code.Expr) string {
 		var texts []string
@@ -80,7 +79,7 @@ func (t *Table) put(owner string, def *code.Def, body string) {
 	t.rows[strings.TrimRight(row, "\t")] = true
 }
 
-// newBody returns a short owner, since it is repeated in every member's row.
+// newBody returns a new key for the owner of a set of members. It is short because every member's row repeats it.
 func (t *Table) newBody() string {
 	t.bodies++
 	return strconv.FormatInt(int64(t.bodies), 36)

@@ -31,7 +31,8 @@ func newReader(table *Table, m *metadata) *reader {
 	}
 	for row := 1; row <= m.counts[tableCustomAttribute]; row++ {
 		const tagBits, onMethod = 5, 0
-		if parent := m.cell(tableCustomAttribute, row, 0); parent&(1<<tagBits-1) == onMethod && r.isExtensionAttribute(m.cell(tableCustomAttribute, row, 1)) {
+		parent := m.cell(tableCustomAttribute, row, 0)
+		if parent&(1<<tagBits-1) == onMethod && r.isExtensionAttribute(m.cell(tableCustomAttribute, row, 1)) {
 			r.extensions[parent>>tagBits] = true
 		}
 	}
@@ -87,7 +88,8 @@ func (r *reader) typeDef(row int, owner, namespace string) {
 		return
 	}
 	count, _ := strconv.Atoi(arity)
-	def, body := &code.Def{Kind: code.Class, Name: name, Flags: Numbered(count)}, r.table.newBody()
+	def := &code.Def{Kind: code.Class, Name: name, Flags: Numbered(count)}
+	body := r.table.newBody()
 	r.classify(def, row)
 	r.table.put(owner, def, body)
 	for _, member := range append(r.fields(row), r.methods(row)...) {
@@ -133,7 +135,7 @@ func (r *reader) fields(class int) (fields []*code.Def) {
 			continue
 		}
 		field := &code.Def{Kind: code.Field, Name: r.text(tableField, row, 1)}
-		// Constants are many, and their members are seldom used.
+		// The types of constants are omitted to save space: there are many, and their members are seldom used.
 		if flags&constant == 0 {
 			s := r.blob(tableField, row, 2)
 			s.positional = r.outerOf(class) == 0
@@ -145,7 +147,7 @@ func (r *reader) fields(class int) (fields []*code.Def) {
 	return fields
 }
 
-// methods lists a type's methods, and the properties and events that accessors show.
+// methods lists a type's methods, and the properties and events that its accessors belong to.
 func (r *reader) methods(class int) (members []*code.Def) {
 	const specialName = 0x800
 	first, end := r.span(class, 5, tableMethod)
@@ -154,7 +156,8 @@ func (r *reader) methods(class int) (members []*code.Def) {
 		if !isAccessible(flags) {
 			continue
 		}
-		member, s := &code.Def{Kind: code.Method, Name: r.text(tableMethod, row, 3)}, r.blob(tableMethod, row, 4)
+		member := &code.Def{Kind: code.Method, Name: r.text(tableMethod, row, 3)}
+		s := r.blob(tableMethod, row, 4)
 		s.positional = r.outerOf(class) == 0
 		parameters := s.parameterCount()
 		member.Type = s.nextType()
@@ -170,7 +173,8 @@ func (r *reader) methods(class int) (members []*code.Def) {
 			members = slices.DeleteFunc(members, named(name))
 			member.Kind, member.Name = code.Field, name
 		} else if r.extensions[row] && parameters > 0 {
-			member.Flags, member.Value = Extends, s.nextType()
+			member.Flags = Extends
+			member.Value = s.nextType()
 			if member.Value != nil && member.Value.Op == code.OpApply {
 				member.Value = member.Value.X
 			}

@@ -96,7 +96,7 @@ func named(t types.Type) *code.Expr {
 	return nil
 }
 
-// results writes several as the extractor does, as the parts of a tuple.
+// results describes a function's results. Several results become a tuple, as in the extractor.
 func results(list *types.Tuple) *code.Expr {
 	if list.Len() == 1 {
 		return named(list.At(0).Type())

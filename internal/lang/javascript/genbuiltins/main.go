@@ -37,7 +37,8 @@ func generate(folder string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	install := exec.Command("npm", "install", "--prefix", scratch, "--ignore-scripts", "typescript@5.9.3", "@types/node@24.19.5", "globals@17.15.1")
+	install := exec.Command("npm", "install", "--prefix", scratch, "--ignore-scripts",
+		"typescript@5.9.3", "@types/node@24.19.5", "globals@17.15.1")
 	install.Stderr = os.Stderr
 	if err := install.Run(); err != nil {
 		return err
@@ -63,13 +64,14 @@ func generate(folder string) error {
 	return write("environments", table, err)
 }
 
-// outline reads the files as one, since they share a scope.
+// outline parses the files as a single source, because they share one scope.
 func outline(modules string, patterns []string) (string, error) {
 	var source []byte
 	for _, pattern := range patterns {
 		paths, _ := filepath.Glob(filepath.Join(modules, pattern))
 		// The folders ts5.6 and the like repeat files for older compilers.
-		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(filepath.Dir(path)), "ts5") }) {
+		isForOldCompiler := func(path string) bool { return strings.HasPrefix(filepath.Base(filepath.Dir(path)), "ts5") }
+		for _, path := range slices.DeleteFunc(paths, isForOldCompiler) {
 			text, err := os.ReadFile(path)
 			if err != nil {
 				return "", err

@@ -11,13 +11,15 @@ import (
 
 var (
 	primitive = regexp.MustCompile(`<dt[^>]*><a class="primitive" href="primitive\.(\w+)\.html"`)
-	member    = regexp.MustCompile(`(?s)<section id="(?:method|tymethod|variant|associatedconstant|associatedtype)\.(\w+)[^"]*" class="(\w+).*?class="code-header">(.*?)</h[34]>`)
-	impl      = regexp.MustCompile(`(?s)<section id="impl-(\w+)[^"]*" class="impl[^"]*">.*?class="code-header">(.*?)</h3>`)
-	deref     = regexp.MustCompile(`class="associatedtype">Target</a> = (.*?)</h4>`)
-	typeLink  = regexp.MustCompile(`^(?:&amp;(?:'\w+ )?(?:mut )?)?(?:Self\b|<a class="(?:struct|enum|type|primitive)" href="([^"]+)"[^>]*>[^<]*</a>)(::|&lt;(?:'\w+, )?)?`)
+	member    = regexp.MustCompile(`(?s)<section id="(?:method|tymethod|variant|associatedconstant|associatedtype)\.(\w+)[^"]*"` +
+		` class="(\w+).*?class="code-header">(.*?)</h[34]>`)
+	impl     = regexp.MustCompile(`(?s)<section id="impl-(\w+)[^"]*" class="impl[^"]*">.*?class="code-header">(.*?)</h3>`)
+	deref    = regexp.MustCompile(`class="associatedtype">Target</a> = (.*?)</h4>`)
+	typeLink = regexp.MustCompile(`^(?:&amp;(?:'\w+ )?(?:mut )?)?(?:Self\b|` +
+		`<a class="(?:struct|enum|type|primitive)" href="([^"]+)"[^>]*>[^<]*</a>)(::|&lt;(?:'\w+, )?)?`)
 )
 
-// nameless are the primitives that code cannot call by a name.
+// nameless are the primitive types that have no name in source code.
 var nameless = map[string]bool{"array": true, "fn": true, "never": true, "pointer": true, "reference": true, "tuple": true, "unit": true}
 
 // uncalled are traits that most types have and whose methods are seldom called by name.
@@ -26,7 +28,9 @@ var uncalled = regexp.MustCompile(`^(marker::|fmt::|ops::[^D]|ops::Div|simd::|cm
 // section returns the part of a page under a heading.
 func section(page, id string) string {
 	_, text, _ := strings.Cut(page, `<h2 id="`+id+`"`)
-	for _, next := range []string{"deref-methods", "trait-impl", "synthetic-impl", "blanket-impl", "foreign-impls", "implementors", "implementations"} {
+	for _, next := range []string{
+		"deref-methods", "trait-impl", "synthetic-impl", "blanket-impl", "foreign-impls", "implementors", "implementations",
+	} {
 		text, _, _ = strings.Cut(text, `<h2 id="`+next)
 	}
 	return text
@@ -67,9 +71,11 @@ func (d describer) typePage(owner, class, name, file string) {
 		row := code.Def{Name: match[1], Kind: code.Constant}
 		switch {
 		case match[2] == "variant":
-			row.Kind, row.Type = code.Field, self()
+			row.Kind = code.Field
+			row.Type = self()
 		case class != "trait" && match[2] == "method":
-			row.Kind, row.Type = code.Method, result(dir, match[3])
+			row.Kind = code.Method
+			row.Type = result(dir, match[3])
 		}
 		d.print(owner+name+"/", row)
 	}
@@ -82,7 +88,8 @@ func traits(dir, impls string) (bases []*code.Expr) {
 			link = match[2][strings.LastIndexByte(match[2][:at], '"')+1:at] + "trait." + match[1] + ".html"
 		}
 		trait := target(dir, link)
-		if trait != nil && !uncalled.MatchString(trait.Name) && !slices.ContainsFunc(bases, func(base *code.Expr) bool { return base.Name == trait.Name }) {
+		isSame := func(base *code.Expr) bool { return base.Name == trait.Name }
+		if trait != nil && !uncalled.MatchString(trait.Name) && !slices.ContainsFunc(bases, isSame) {
 			bases = append(bases, trait)
 		}
 	}
@@ -91,7 +98,7 @@ func traits(dir, impls string) (bases []*code.Expr) {
 
 func self() *code.Expr { return &code.Expr{Op: code.OpName, Name: "Self"} }
 
-// result reads a signature's return type, passing over the arrows of closures.
+// result reads a signature's return type. It ignores the arrows of closure types.
 func result(dir, signature string) *code.Expr {
 	signature, _, _ = strings.Cut(signature, `<div class="where">`)
 	at := strings.LastIndex(signature, ") -&gt; ")
