@@ -50,13 +50,13 @@ func buildFor(project *index.Project, path string) *build {
 			b.read(project, projects)
 			return b
 		}
-		b.shelf = &shelf{}
+		b.assemblies = &assemblyIndex{}
 		b.linksSources = true
 		b.inexact = true
 		b.embed(coreTable1, coreTable2, coreTable3, webTable)
 		// In a solution, a file outside every project is linked into some of them.
 		if err != nil || slices.ContainsFunc(project.List(project.Workspace.Root), isSolutionFile) {
-			b.lose()
+			b.markIncomplete()
 		}
 		return b
 	})
@@ -67,7 +67,7 @@ func isSolutionFile(name string) bool {
 }
 
 // markIncomplete records that part of the project files could not be read.
-func (b *build) lose() {
+func (b *build) markIncomplete() {
 	b.unread = append(b.unread, "?")
 	b.hiddenUsings = true
 	b.linksSources = true
@@ -96,14 +96,14 @@ func (b *build) read(project *index.Project, own []*manifest.DotnetProject) {
 		// Unlike the base library, ASP.NET Core drops members from one version to the next.
 		b.inexact = b.inexact || version != embeddedVersion
 	}
-	b.shelf = openShelf(project, own[0], packs)
-	b.unread = append(b.unread, b.shelf.Unread...)
+	b.assemblies = openAssemblyIndex(project, own[0], packs)
+	b.unread = append(b.unread, b.assemblies.Unread...)
 	for _, p := range closure {
 		b.notePackages(p, own[0])
 		b.noteSources(p)
 	}
 	// A package may depend on the web framework, or be a part of it.
-	if !web && len(b.unread)+len(b.shelf.Restored) > 0 {
+	if !web && len(b.unread)+len(b.assemblies.Restored) > 0 {
 		b.embed(webTable)
 	}
 }
@@ -158,12 +158,12 @@ func (b *build) notePackages(p, own *manifest.DotnetProject) {
 		ids = slices.AppendSeq(ids, maps.Keys(p.Packages))
 	}
 	for _, id := range ids {
-		if id = strings.ToLower(id); !slices.Contains(b.shelf.Restored, id) {
+		if id = strings.ToLower(id); !slices.Contains(b.assemblies.Restored, id) {
 			b.unread = append(b.unread, id)
 		}
 	}
 	if p.Partial || slices.ContainsFunc(p.SDKs, func(sdk string) bool { return !strings.HasPrefix(sdk, "Microsoft.NET.Sdk") }) {
-		b.lose()
+		b.markIncomplete()
 	}
 }
 
@@ -180,15 +180,17 @@ func (b *build) noteSources(p *manifest.DotnetProject) {
 	}
 	// The project is itself a source generator.
 	if _, usesCompiler := p.Packages["Microsoft.CodeAnalysis.CSharp"]; usesCompiler || p.Properties["isroslyncomponent"] != "" {
-		b.shelf.Generates = true
+		b.assemblies.Generates = true
 	}
 }
 
 // mayHaveUnseenNames reports whether names could come from an unread reference or from generated code.
-func (b *build) mayHide() bool { return len(b.unread) > 0 || b.shelf.Generates || b.generatesTypes }
+func (b *build) mayHaveUnseenNames() bool {
+	return len(b.unread) > 0 || b.assemblies.Generates || b.generatesTypes
+}
 
 // mayAddTo reports whether a reference that was not read is likely to add to a namespace.
-func (b *build) mayFill(namespace string) bool {
+func (b *build) mayAddTo(namespace string) bool {
 	if len(b.unread) == 0 || namespace == "" || namespace == "System" {
 		return false
 	}

@@ -54,7 +54,7 @@ func (d draft) replace(start, end int, with string) {
 
 func (d draft) before(at int) []byte { return bytes.TrimRight(d.masked[:at], " \t\r\n") }
 
-func (d draft) behind(at int) []byte { return bytes.TrimLeft(d.masked[at:], " \t\r\n") }
+func (d draft) following(at int) []byte { return bytes.TrimLeft(d.masked[at:], " \t\r\n") }
 
 func endsIn(text []byte, signs string) bool {
 	return len(text) == 0 || strings.IndexByte(signs, text[len(text)-1]) >= 0
@@ -70,9 +70,9 @@ func endsInWord(text []byte, words ...string) bool {
 
 // closing returns the offset just past the bracket that closes the one at start, or 0.
 func (d draft) closing(start int) int {
-	const reach, deepest = 1 << 16, 100
+	const maxDistance, maxDepth = 1 << 16, 100
 	depth := 0
-	for at := start; at < min(len(d.masked), start+reach) && depth < deepest; at++ {
+	for at := start; at < min(len(d.masked), start+maxDistance) && depth < maxDepth; at++ {
 		switch d.masked[at] {
 		case '(', '[', '{':
 			depth++
@@ -91,15 +91,15 @@ func (d draft) rewriteWord(start, end int) {
 		d.replace(start, end, "")
 	case "class", "struct", "interface":
 		if before := d.before(start); len(before) == 0 || !endsIn(before, ":,") {
-			d.giveBody(end)
+			d.addBody(end)
 		}
 	case "async":
 		// The grammar does not accept "async" as a variable name.
-		if next := d.behind(end); len(next) > 0 && endsIn(next[:1], "),;=?&|:.") {
+		if next := d.following(end); len(next) > 0 && endsIn(next[:1], "),;=?&|:.") {
 			d.replace(start, end, "asynC")
 		}
 	case "ref":
-		if bytes.HasPrefix(d.behind(end), []byte("partial ")) {
+		if bytes.HasPrefix(d.following(end), []byte("partial ")) {
 			d.replace(start, end, "")
 		}
 	case "allows":
@@ -113,12 +113,12 @@ func (d draft) rewriteWord(start, end int) {
 
 // rewriteExtension turns an extension block into a class with a primary constructor.
 func (d draft) rewriteExtension(start, end int) {
-	if next := d.behind(end); !endsIn(d.before(start), "{};") || len(next) == 0 || (next[0] != '(' && next[0] != '<') {
+	if next := d.following(end); !endsIn(d.before(start), "{};") || len(next) == 0 || (next[0] != '(' && next[0] != '<') {
 		return
 	}
 	open := end + max(0, bytes.IndexByte(d.masked[end:], '('))
 	closed := d.closing(open)
-	if rest := d.behind(closed); closed == 0 || (!bytes.HasPrefix(rest, []byte("{")) && !bytes.HasPrefix(rest, []byte("where"))) {
+	if rest := d.following(closed); closed == 0 || (!bytes.HasPrefix(rest, []byte("{")) && !bytes.HasPrefix(rest, []byte("where"))) {
 		return
 	}
 	d.replace(start, end, extensionClass)
@@ -131,7 +131,7 @@ func (d draft) rewriteExtension(start, end int) {
 func endsInName(text []byte) bool { return isWordByte(text[len(text)-1]) }
 
 // addBody adds an empty body to a type declaration that ends in a semicolon.
-func (d draft) giveBody(from int) {
+func (d draft) addBody(from int) {
 	if length := bytes.IndexAny(d.masked[from:], "{};"); length >= 0 && d.masked[from+length] == ';' {
 		d.text[from+length] = emptyBody[0]
 	}
@@ -142,15 +142,15 @@ func (d draft) rewriteSign(at int) {
 	case len(rest) > 2 && rest[0] == '?' && rest[1] == '.' && (rest[2] < '0' || rest[2] > '9'):
 		// The grammar cannot assign through "?.", and binds it more loosely than a cast.
 		d.replace(at, at+1, "")
-	case bytes.HasPrefix(rest, []byte("..")) && bytes.HasPrefix(d.behind(at+2), []byte("var ")):
+	case bytes.HasPrefix(rest, []byte("..")) && bytes.HasPrefix(d.following(at+2), []byte("var ")):
 		d.replace(at, at+2, "")
-	case rest[0] == '[' && bytes.HasPrefix(d.behind(at+1), []byte("]")) && d.startsValue(at):
+	case rest[0] == '[' && bytes.HasPrefix(d.following(at+1), []byte("]")) && d.startsValue(at):
 		d.replace(at, d.closing(at), "0")
 	case rest[0] == '[' && d.startsValue(at):
 		// The grammar parses some collection expressions, such as "[type]", as attributes. It
 		// never does that with a tuple.
 		end := d.closing(at)
-		if next := d.behind(end); end > 0 && len(next) > 0 && endsIn(next[:1], ",);") && !endsIn(d.before(end-1), ",") {
+		if next := d.following(end); end > 0 && len(next) > 0 && endsIn(next[:1], ",);") && !endsIn(d.before(end-1), ",") {
 			d.text[at], d.text[end-1] = '(', ')'
 		}
 	}

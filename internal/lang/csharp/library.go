@@ -31,8 +31,8 @@ var (
 
 // A library is all the compiled code that a project can reference.
 type library struct {
-	embedded []*code.Def // the roots of tables
-	shelf    *shelf      // the user's installed reference packs and packages
+	embedded   []*code.Def    // the roots of tables
+	assemblies *assemblyIndex // the user's installed reference packs and packages
 }
 
 func (l *library) embed(tables ...string) {
@@ -49,13 +49,13 @@ func (l *library) embeddedPieces(namespace string) (pieces []*code.Def) {
 }
 
 func (l *library) has(namespace string) bool {
-	_, shelved := l.shelf.Namespaces[namespace]
-	return shelved || l.embeddedPieces(namespace) != nil
+	_, indexed := l.assemblies.Namespaces[namespace]
+	return indexed || l.embeddedPieces(namespace) != nil
 }
 
 // pieces returns a namespace's definition from each table that has one.
 func (l *library) pieces(namespace string) []*code.Def {
-	return append(l.embeddedPieces(namespace), l.shelf.pieces(cmp.Or(namespace, assembly.Global))...)
+	return append(l.embeddedPieces(namespace), l.assemblies.pieces(cmp.Or(namespace, assembly.Global))...)
 }
 
 // isCompiled reports whether def is from a library and not from source.

@@ -24,7 +24,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		if answer.Verdict == resolve.Missing && t.role != asType && hasUnread && (owner.Name == "" || r.build.has(owner.Name)) {
 			return resolve.Answer{}
 		}
-		return r.doubt(r.missingType(answer, e.Name), e.Name, t)
+		return r.allowForUnparsed(r.missingType(answer, e.Name), e.Name, t)
 	case !owner.Kind.IsType():
 		return resolve.Answer{}
 	case receiver.Instance && owner.Has(assembly.ValueType) && slices.Contains([]string{"Value", "HasValue", "GetValueOrDefault"}, e.Name):
@@ -39,9 +39,9 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	if len(defs) > 0 {
 		return r.bound(defs, receiver)
 	}
-	answer := r.familyOf(owner).lacks()
+	answer := r.hierarchyOf(owner).missing()
 	if answer.Verdict == resolve.Missing && mayExtend {
-		answer = r.unextended(answer, scope, receiver, e)
+		answer = r.allowForExtensions(answer, scope, receiver, e)
 	}
 	if answer.Verdict == resolve.Missing && r.mayDifferOnTarget(owner) {
 		// An #if usually guards members that only some platforms have.
@@ -50,13 +50,13 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		}
 		answer.Uncertain = true
 	}
-	return r.doubt(answer, e.Name, t)
+	return r.allowForUnparsed(answer, e.Name, t)
 }
 
 // mayDifferOnTarget reports whether a type has members from a table whose version may
 // differ from the one that the project is compiled against.
 func (r *rules) mayDifferOnTarget(owner *code.Def) bool {
-	return slices.ContainsFunc(r.familyOf(owner).ancestors, func(def *code.Def) bool {
+	return slices.ContainsFunc(r.hierarchyOf(owner).ancestors, func(def *code.Def) bool {
 		return isCompiled(def) && !isRootType(def) && ((r.build.inexact && r.build.folders != nil) || r.isOpen(namespaceOf(def)))
 	})
 }
@@ -84,7 +84,7 @@ func (r *rules) extensions(scope *code.Def, receiver resolve.Value, name string)
 		}
 	}
 	return code.Filter(found, func(def *code.Def) bool {
-		return def.Has(assembly.InBlock) || (def.Has(assembly.Extends) && receiver.Instance && r.takes(def, receiver.Def))
+		return def.Has(assembly.InBlock) || (def.Has(assembly.Extends) && receiver.Instance && r.acceptsReceiver(def, receiver.Def))
 	})
 }
 
@@ -121,9 +121,9 @@ func (r *rules) sourceExtensions(name string) []*code.Def {
 }
 
 // acceptsReceiver reports whether an extension method may accept the receiver's type, ignoring type arguments.
-func (r *rules) takes(extension, receiver *code.Def) bool {
+func (r *rules) acceptsReceiver(extension, receiver *code.Def) bool {
 	target := r.Eval(extension, withoutArguments(extension.Value)).Def
-	f := r.familyOf(receiver)
+	f := r.hierarchyOf(receiver)
 	if target == nil || !target.Kind.IsType() || f.open {
 		return true
 	}
@@ -139,22 +139,22 @@ func (r *rules) takes(extension, receiver *code.Def) bool {
 
 // allowForExtensions changes a "missing" answer to unknown or uncertain if there may be
 // extension members that could not be read.
-func (r *rules) unextended(answer resolve.Answer, scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
+func (r *rules) allowForExtensions(answer resolve.Answer, scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
 	if !receiver.Instance && !r.build.extensionBlocks {
 		return answer
 	}
 	_, _, complete := r.extensionScope(scope)
-	if !complete && receiver.Instance && (e.X.Op != code.OpSelf || !r.isHomegrown(receiver.Def)) {
+	if !complete && receiver.Instance && (e.X.Op != code.OpSelf || !r.hasOnlyProjectBases(receiver.Def)) {
 		return resolve.Answer{}
 	}
-	answer.Uncertain = answer.Uncertain || !complete || (receiver.Instance && (r.build.mayHide() || r.build.foreign))
+	answer.Uncertain = answer.Uncertain || !complete || (receiver.Instance && (r.build.mayHaveUnseenNames() || r.build.foreign))
 	return answer
 }
 
 // hasOnlyProjectBases reports whether a type derives from nothing that a package is likely to extend. Only an extension
 // method on object could then apply, and those (assertions, mappers) are hardly ever called on "this".
-func (r *rules) isHomegrown(def *code.Def) bool {
-	f := r.familyOf(def)
+func (r *rules) hasOnlyProjectBases(def *code.Def) bool {
+	f := r.hierarchyOf(def)
 	isExtensible := func(def *code.Def) bool { return isCompiled(def) && def.Parent.Name != "System" }
 	return !f.otherInterfaces && !slices.ContainsFunc(f.ancestors, isExtensible) && !slices.ContainsFunc(f.interfaces, isExtensible)
 }

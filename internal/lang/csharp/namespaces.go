@@ -106,7 +106,7 @@ func (r *rules) typesIn(namespace, name string, arity int) []*code.Def {
 // inNamespace looks for a type or a namespace directly in another.
 func (r *rules) inNamespace(namespace, name string, t tag) resolve.Answer {
 	full := join(namespace, name)
-	if t.role != asType && t.arity == 0 && (r.build.has(full) || (r.maySegment(name, t) && r.declares(full))) {
+	if t.role != asType && t.arity == 0 && (r.build.has(full) || (r.mayBeNamespacePart(name, t) && r.declares(full))) {
 		return resolve.Is(r.namespace(full))
 	}
 	return r.typeIn(namespace, name, t)
@@ -114,7 +114,7 @@ func (r *rules) inNamespace(namespace, name string, t tag) resolve.Answer {
 
 // mayBeNamespacePart reports whether name may be part of some namespace's name. If not,
 // the caller can skip one index query for each enclosing namespace.
-func (r *rules) maySegment(name string, t tag) bool {
+func (r *rules) mayBeNamespacePart(name string, t tag) bool {
 	return t.role == asUsing || r.anyNamespace(topicSegment, name, func(full string) bool { return strings.Contains(full, name) })
 }
 
@@ -133,7 +133,7 @@ func (r *rules) typeIn(namespace, name string, t tag) resolve.Answer {
 func (r *rules) isOpen(namespace string) bool {
 	open, known := r.open[namespace]
 	if !known {
-		open = r.build.mayFill(namespace) || slices.ContainsFunc(r.pieces(namespace), func(piece *code.Def) bool { return !piece.Closed() })
+		open = r.build.mayAddTo(namespace) || slices.ContainsFunc(r.pieces(namespace), func(piece *code.Def) bool { return !piece.Closed() })
 		r.open[namespace] = open
 	}
 	return open
@@ -156,7 +156,7 @@ func (r *rules) missingType(answer resolve.Answer, name string) resolve.Answer {
 	if name == "Program" || slices.Contains(r.build.unread, strings.ToLower(name)) || r.build.generatesTypes || r.build.markup()[name] {
 		return resolve.Answer{}
 	}
-	answer.Uncertain = answer.Uncertain || r.build.mayHide() || r.build.inexact
+	answer.Uncertain = answer.Uncertain || r.build.mayHaveUnseenNames() || r.build.inexact
 	return answer
 }
 
@@ -215,7 +215,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	if path == "" || r.build.has(answer.Owner) || !r.declares(answer.Owner) {
 		return resolve.Answer{}
 	}
-	if answer = r.doubt(r.missingType(answer, last), last, t); answer.Verdict == resolve.Missing {
+	if answer = r.allowForUnparsed(r.missingType(answer, last), last, t); answer.Verdict == resolve.Missing {
 		answer.Owner = ""
 	}
 	return answer

@@ -15,17 +15,17 @@ type rules struct {
 	file  *code.File // the file being checked
 	build *build
 
-	namespaces map[string]*code.Def
-	compiled   map[string][]*code.Def
-	declared   map[[2]string]bool
-	open       map[string]bool
-	types      map[string]map[string][]*code.Def
-	scopes     map[*code.File][]*code.Def
-	usings     map[*code.Def]*usings
-	globals    map[string]globalUsings
-	families   map[*code.Def]*family
-	extending  map[string][]*code.Def
-	outer      map[outerKey]resolve.Answer
+	namespaces  map[string]*code.Def
+	compiled    map[string][]*code.Def
+	declared    map[[2]string]bool
+	open        map[string]bool
+	types       map[string]map[string][]*code.Def
+	scopes      map[*code.File][]*code.Def
+	usings      map[*code.Def]*usings
+	globals     map[string]globalUsings
+	hierarchies map[*code.Def]*hierarchy
+	extending   map[string][]*code.Def
+	outer       map[outerKey]resolve.Answer
 }
 
 func newRules(r *resolve.Resolver) resolve.Rules {
@@ -33,7 +33,7 @@ func newRules(r *resolve.Resolver) resolve.Rules {
 		Resolver: r, namespaces: map[string]*code.Def{}, compiled: map[string][]*code.Def{},
 		declared: map[[2]string]bool{}, open: map[string]bool{}, types: map[string]map[string][]*code.Def{},
 		scopes: map[*code.File][]*code.Def{}, usings: map[*code.Def]*usings{}, globals: map[string]globalUsings{},
-		families: map[*code.Def]*family{}, extending: map[string][]*code.Def{}, outer: map[outerKey]resolve.Answer{},
+		hierarchies: map[*code.Def]*hierarchy{}, extending: map[string][]*code.Def{}, outer: map[outerKey]resolve.Answer{},
 	}
 }
 
@@ -67,7 +67,7 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if t.role != asCallee {
 		answer = r.missingType(answer, e.Name)
 	}
-	return r.doubt(answer, e.Name, t)
+	return r.allowForUnparsed(answer, e.Name, t)
 }
 
 // shadowed weakens a result that was found outside a type whose members are not all known, because an unknown member
@@ -96,7 +96,7 @@ func (r *rules) inScope(scope *code.Def, name string, t tag) resolve.Answer {
 		}
 		return resolve.Answer{Verdict: resolve.Missing, Searched: []*code.Def{scope}}
 	}
-	f := r.familyOf(scope)
+	f := r.hierarchyOf(scope)
 	defs := code.Filter(f.lookup(name, t), func(def *code.Def) bool {
 		hidden := def.Has(flagPrivate) || def.Kind == code.Parameter || def.Kind == code.TypeParam
 		return !hidden || slices.Contains(f.parts, def.Parent)
@@ -104,7 +104,7 @@ func (r *rules) inScope(scope *code.Def, name string, t tag) resolve.Answer {
 	if len(defs) > 0 {
 		return r.bound(defs, resolve.Value{})
 	}
-	return f.lacks()
+	return f.missing()
 }
 
 // accepts reports whether a name used in this way can mean def.
@@ -208,7 +208,7 @@ func (r *rules) imported(u *usings, name string, t tag) resolve.Answer {
 		if defs := r.members(static, name, t); len(defs) > 0 {
 			try(r.bound(defs, resolve.Value{}))
 		} else {
-			try(r.familyOf(static).lacks())
+			try(r.hierarchyOf(static).missing())
 		}
 	}
 	for _, namespace := range u.namespaces {
@@ -227,7 +227,7 @@ func (r *rules) imported(u *usings, name string, t tag) resolve.Answer {
 
 // allowForUnparsed makes a "missing" answer uncertain in code that may not be compiled,
 // and unknown if a file with parse errors may define the name.
-func (r *rules) doubt(answer resolve.Answer, name string, t tag) resolve.Answer {
+func (r *rules) allowForUnparsed(answer resolve.Answer, name string, t tag) resolve.Answer {
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}

@@ -45,7 +45,7 @@ func (r *rules) apply(e *code.Expr, operand resolve.Value) resolve.Value {
 	case e.Tag == stepNullable && !def.Has(assembly.ValueType):
 		return operand
 	case e.Tag == stepBase:
-		if f := r.familyOf(def); !f.open && len(f.ancestors) > len(f.parts) {
+		if f := r.hierarchyOf(def); !f.open && len(f.ancestors) > len(f.parts) {
 			return resolve.Value{Def: f.ancestors[len(f.parts)], Uncertain: f.uncertain}.AsInstance()
 		}
 	case len(operand.Args) != 1 || !isCompiled(def):

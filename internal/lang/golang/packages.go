@@ -160,7 +160,7 @@ func (r *rules) absentFrom(pkg *goPackage, name string, searched []*code.Def) re
 	outputs := pkg.count(generated)
 	lower := strings.ToLower(name)
 	isDouble := strings.Contains(lower, "mock") || strings.Contains(lower, "fake") || strings.Contains(lower, "moq")
-	if (generators > 0 && outputs == 0) || (isDouble && pkg.count(generatesMocks) > 0) || r.awaitsCompiler(pkg.dir) {
+	if (generators > 0 && outputs == 0) || (isDouble && pkg.count(generatesMocks) > 0) || r.awaitsGenerator(pkg.dir) {
 		return resolve.Answer{}
 	}
 	answer.Uncertain = generators > outputs
@@ -173,7 +173,7 @@ func (pkg *goPackage) count(flag code.Flags) int {
 
 // awaitsGenerator reports whether the folder has an input for a code generator, such as
 // a.proto, but not its output, such as a.pb.go.
-func (r *rules) awaitsCompiler(dir string) bool {
+func (r *rules) awaitsGenerator(dir string) bool {
 	names := r.List(dir)
 	return slices.ContainsFunc(names, func(source string) bool {
 		extension := filepath.Ext(source)

@@ -9,7 +9,7 @@ import (
 )
 
 // maxUnderlyingSteps stops a cycle of types that are defined in terms of each other.
-const maxRenamings = 16
+const maxUnderlyingSteps = 16
 
 // Step resolves composite types, and calls of values that have a function type.
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
@@ -56,7 +56,7 @@ func (r *rules) partOf(whole resolve.Value, position int, shapes ...string) reso
 }
 
 func (r *rules) underlying(value resolve.Value) resolve.Value {
-	for range maxRenamings {
+	for range maxUnderlyingSteps {
 		if !value.Known() || value.Def.Value == nil {
 			return value
 		}

@@ -33,7 +33,7 @@ func (r *rules) ambient(name string) []*code.Def {
 	}
 	defs = code.Filter(r.Definitions(name), func(def *code.Def) bool { return def.Name == name && isAmbient(def) })
 	for _, survey := range r.surveys() {
-		for _, path := range survey.leads(name) {
+		for _, path := range survey.filesDeclaring(name) {
 			if file := r.Outline(path); file != nil {
 				defs = append(defs, code.Filter(slices.Concat(patchesIn(file, name), declaredIn(file.Root, name)), isAmbient)...)
 			}
@@ -69,7 +69,7 @@ func isAmbient(def *code.Def) bool {
 // a path and then the names that it declares, each followed by a tab.
 type survey struct{ folder, lines string }
 
-func (s survey) leads(name string) []string {
+func (s survey) filesDeclaring(name string) []string {
 	var paths []string
 	for line := range strings.Lines(s.lines) {
 		if strings.Contains(line, "\t"+name+"\t") {

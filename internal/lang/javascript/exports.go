@@ -17,7 +17,7 @@ type exportKey struct {
 }
 
 // unwrapModule replaces a module with the value that it assigns to module.exports, if it assigns one.
-func (r *rules) whole(value resolve.Value, space string) resolve.Value {
+func (r *rules) unwrapModule(value resolve.Value, space string) resolve.Value {
 	for range 8 {
 		if !value.Known() || value.Def.Kind != code.Module {
 			return value
@@ -48,10 +48,10 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 		}
 	}
 	answer := r.exported(scope, module, e)
-	if isLoose(scope) && patches(scope.File, e.Name) {
+	if isPlainJS(scope) && patches(scope.File, e.Name) {
 		answer.Value = resolve.Value{} // this file replaces the member, for example with a stub
 	}
-	if answer.Verdict != resolve.Missing || !r.isJudged(scope, e) {
+	if answer.Verdict != resolve.Missing || !r.isReportable(scope, e) {
 		return answer
 	}
 	if r.moduleMayGain(scope, module, e) {
@@ -63,8 +63,8 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 	}
 	if isBuiltin(module) {
 		// The project's own version of @types/node may declare other types.
-		answer.Uncertain = r.library.runtime() == nil || (!isLoose(scope) && isCapitalised(e.Name))
-	} else if (isLoose(scope) && isDeclared(module)) || (r.isDependency(module) && isLoose(module)) ||
+		answer.Uncertain = r.library.runtime() == nil || (!isPlainJS(scope) && isCapitalised(e.Name))
+	} else if (isPlainJS(scope) && isDeclared(module)) || (r.isDependency(module) && isPlainJS(module)) ||
 		isGenerated(module.File.Path, r.Resolver.Project.Workspace.Root) {
 		answer.Uncertain = true
 	}
@@ -111,10 +111,10 @@ func (r *rules) exported(scope, module *code.Def, e *code.Expr) resolve.Answer {
 	if len(wholes) == 0 {
 		return answer
 	}
-	if isLoose(module) && patches(module.File, wholes[0].Value.LastName()+anyMember) {
+	if isPlainJS(module) && patches(module.File, wholes[0].Value.LastName()+anyMember) {
 		answer = resolve.Answer{}
 	}
-	return answer.Or(func() resolve.Answer { return r.ofWhole(scope, wholes, e) })
+	return answer.Or(func() resolve.Answer { return r.inAssignedExport(scope, wholes, e) })
 }
 
 func (r *rules) passedOn(scope *code.Def, source resolve.Value, e *code.Expr) resolve.Answer {
@@ -124,7 +124,7 @@ func (r *rules) passedOn(scope *code.Def, source resolve.Value, e *code.Expr) re
 	var answer resolve.Answer
 	if source.Def.Kind != code.Module {
 		answer = r.Member(scope, source, e)
-	} else if answer = r.exported(scope, source.Def, e); isLoose(source.Def) && !source.Def.Has(flagESM) {
+	} else if answer = r.exported(scope, source.Def, e); isPlainJS(source.Def) && !source.Def.Has(flagESM) {
 		if answer.Verdict == resolve.Missing && patches(source.Def.File, e.Name) {
 			return resolve.Answer{}
 		}
@@ -134,7 +134,7 @@ func (r *rules) passedOn(scope *code.Def, source resolve.Value, e *code.Expr) re
 }
 
 // inAssignedExport searches the value of "export =" or module.exports, and the namespace of the same name.
-func (r *rules) ofWhole(scope *code.Def, wholes []*code.Def, e *code.Expr) resolve.Answer {
+func (r *rules) inAssignedExport(scope *code.Def, wholes []*code.Def, e *code.Expr) resolve.Answer {
 	namespace := r.bound(wholes, spaceNamespace).Value
 	inNamespace := func() resolve.Answer { return r.passedOn(scope, namespace, e) }
 	if e.Tag == spaceType || e.Tag == spaceNamespace {
@@ -157,7 +157,7 @@ func (r *rules) isInOtherBuild(scope, module *code.Def, e *code.Expr) bool {
 	name, subpath := manifest.SplitSpecifier(q.specifier)
 	folder := r.packageFolder(q.folder, name)
 	for _, q.required = range []bool{true, false} {
-		for _, q.typed = range []bool{true, !isLoose(scope)} {
+		for _, q.typed = range []bool{true, !isPlainJS(scope)} {
 			other := r.inPackage(q, folder, subpath)
 			if other != nil && other != module && r.exported(scope, other, e).Verdict == resolve.Found {
 				return true
@@ -172,13 +172,13 @@ func (r *rules) moduleMayGain(scope, module *code.Def, e *code.Expr) bool {
 	if isBuiltin(module) && r.library.runtimeHasOn(side{def: module}, e.Name) {
 		return true
 	}
-	if !isLoose(scope) && isLoose(module) && r.isDependency(module) && isCapitalised(e.Name) {
+	if !isPlainJS(scope) && isPlainJS(module) && r.isDependency(module) && isCapitalised(e.Name) {
 		return true // perhaps a type, whose declarations are not installed
 	}
 	if r.isInOtherBuild(scope, module, e) {
 		return true
 	}
-	if !isSealed && (isLoose(scope) || isLoose(module)) {
+	if !isSealed && (isPlainJS(scope) || isPlainJS(module)) {
 		if patches(module.File, e.Name) || r.isPatched(e.Name) || patches(scope.File, e.X.LastName()+anyMember) {
 			return true
 		}
@@ -187,7 +187,7 @@ func (r *rules) moduleMayGain(scope, module *code.Def, e *code.Expr) bool {
 		}
 	}
 	// Declarations often write "export default" for module.exports, and omit private members.
-	if defaults := r.exportsOf(module, "default", spaceValue); isLoose(scope) && isDeclared(module) {
+	if defaults := r.exportsOf(module, "default", spaceValue); isPlainJS(scope) && isDeclared(module) {
 		inDefault := func() bool {
 			return len(defaults) > 0 && r.passedOn(scope, r.bound(defaults, spaceValue).Value, e).Verdict != resolve.Missing
 		}

@@ -26,14 +26,14 @@ func extract(b *code.Builder, root tree.Node) {
 	x := &extractor{
 		Builder: b, typed: isTypeScript(b.File.Path), this: &code.Expr{Op: code.OpSelf, Tag: tagTopLevel},
 		nameless: map[*code.Def]int{}, patched: map[patch]bool{},
-		guards: guards{tested: map[string]bool{}, excused: map[int]bool{}},
+		guards: guards{tested: map[string]bool{}, suppressed: map[int]bool{}},
 	}
 	if isDeclaration(b.File.Path) {
 		b.Scope.Flags |= flagAmbient
 	}
 	b.File.Broken = b.File.Broken && hidesNames(root)
 	x.Guard(isMinified(root) || strings.HasSuffix(b.File.Path, ".min.js"), func() { x.children(root) })
-	x.settleAssignments()
+	x.resolveAssignments()
 	x.applyGuards()
 }
 
@@ -169,7 +169,7 @@ func (x *extractor) bindProperty(part tree.Node, object *code.Expr, how binding)
 }
 
 // resolveAssignments adds each assignment to the scope that declares its name. An undeclared name becomes a global.
-func (x *extractor) settleAssignments() {
+func (x *extractor) resolveAssignments() {
 	scopes := make([]*code.Def, len(x.assignments))
 	for i, assignment := range x.assignments {
 		scope, declared := declaring(assignment.Origin, assignment.Name)

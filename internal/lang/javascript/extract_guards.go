@@ -9,10 +9,10 @@ import (
 
 // guards holds the signs that a file expects some names to be missing.
 type guards struct {
-	tested    map[string]bool // what the code tests for: globals as "name", members as ".name", variables as "?name"
-	excused   map[int]bool    // the lines where a comment suppresses errors
-	anyName   bool            // eval, or a linter told to allow undefined names
-	unchecked bool            // the compiler is told to skip the file, or it mocks modules
+	tested     map[string]bool // what the code tests for: globals as "name", members as ".name", variables as "?name"
+	suppressed map[int]bool    // the lines where a comment suppresses errors
+	anyName    bool            // eval, or a linter told to allow undefined names
+	unchecked  bool            // the compiler is told to skip the file, or it mocks modules
 }
 
 // isTest reports whether n is used only for its truth value or its type.
@@ -78,8 +78,8 @@ func (x *extractor) noteTest(n tree.Node) {
 // noteCall narrows the arguments of a call that may be a type guard or an assertion.
 func (x *extractor) noteCall(call tree.Node, name string, callee *code.Expr) {
 	x.anyName = x.anyName || (name == "eval" && callee.Op == code.OpName) || name == "importScripts"
-	asserts := soundsLikeGuard(name) || strings.HasPrefix(call.Text(), "assert.")
-	isAsserted := call.Parent().Kind() == "arguments" && soundsLikeGuard(call.Parent().Previous().Text())
+	asserts := looksLikeGuard(name) || strings.HasPrefix(call.Text(), "assert.")
+	isAsserted := call.Parent().Kind() == "arguments" && looksLikeGuard(call.Parent().Previous().Text())
 	if !asserts && !isAsserted && !isTest(call) {
 		return
 	}
@@ -92,7 +92,7 @@ func (x *extractor) noteCall(call tree.Node, name string, callee *code.Expr) {
 	}
 }
 
-func soundsLikeGuard(name string) bool {
+func looksLikeGuard(name string) bool {
 	name = strings.TrimLeft(name, "$_")
 	for _, verb := range [...]string{"is", "has", "can", "assert", "ensure", "invariant", "validate", "verify", "check", "must"} {
 		if rest, ok := strings.CutPrefix(name, verb); ok && (rest == "" || isCapitalised(rest) || verb == "assert" || verb == "is") {
@@ -138,13 +138,13 @@ func (x *extractor) directive(n tree.Node) {
 		for n.Next().Kind() == "comment" {
 			n = n.Next()
 		}
-		x.excused[n.EndLine()+1] = true
+		x.suppressed[n.EndLine()+1] = true
 	case "@ts-nocheck":
 		x.unchecked = true
 	case "eslint-disable-next-line":
-		x.excused[n.EndLine()+1] = x.excused[n.EndLine()+1] || allowsUndefined
+		x.suppressed[n.EndLine()+1] = x.suppressed[n.EndLine()+1] || allowsUndefined
 	case "eslint-disable-line":
-		x.excused[n.Line()] = x.excused[n.Line()] || allowsUndefined
+		x.suppressed[n.Line()] = x.suppressed[n.Line()] || allowsUndefined
 	case "eslint-disable", "eslint":
 		x.anyName = x.anyName || allowsUndefined
 	case "global", "globals":
@@ -179,6 +179,6 @@ func (x *extractor) applyGuards() {
 				ref.Guarded = ref.Guarded || x.tested["?"+ref.Expr.Name]
 			}
 		}
-		ref.Guarded = ref.Guarded || x.excused[ref.Node.Line()]
+		ref.Guarded = ref.Guarded || x.suppressed[ref.Node.Line()]
 	}
 }

@@ -21,7 +21,7 @@ const (
 	flagESM                                         // a file with import or export statements
 	flagRequires                                    // a file that calls require
 	flagCommonJS                                    // a file that assigns its exports
-	flagLends                                       // a class whose constructor passes "this" to a function
+	flagLeaksThis                                   // a class whose constructor passes "this" to a function
 )
 
 // Names that no identifier can have.

@@ -139,7 +139,7 @@ func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 	case isMutator(callee) || ((callee == "call" || callee == "apply") && x.isConstructing(target)):
 		x.open(target)
 	case target.Kind() == "this" && x.function != nil && x.function.Name == "constructor" && !x.typed:
-		x.function.Parent.Flags |= flagLends
+		x.function.Parent.Flags |= flagLeaksThis
 	}
 }
 

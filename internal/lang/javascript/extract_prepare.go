@@ -22,7 +22,7 @@ func prepare(source string) string {
 		if startsSignature(text) && endsType(previous) {
 			line = strings.Replace(line, "<", ";<", 1)
 		}
-		out.WriteString(hideImportTypes(dropVariance(respellStatement(line, text))))
+		out.WriteString(hideImportTypes(dropVariance(rewriteStatement(line, text))))
 		if !strings.HasPrefix(text, "/*") {
 			previous = text
 		}
@@ -30,7 +30,7 @@ func prepare(source string) string {
 	return out.String()
 }
 
-func respellStatement(line, text string) string {
+func rewriteStatement(line, text string) string {
 	starts := func(prefix string) bool { return strings.HasPrefix(text, prefix) }
 	switch {
 	case starts("export type *"):
@@ -134,30 +134,30 @@ func hideImportTypes(line string) string {
 func hidesNames(n tree.Node) bool {
 	switch n.Kind() {
 	case "string", "type_annotation", "type_arguments", "type_parameters", "index_signature", "method_signature", "property_signature":
-		return spills(n)
+		return errorSpreads(n)
 	case "ERROR":
 		isAmpersand := n.Parent().Kind() == "jsx_element" && strings.HasPrefix(n.Text(), "&")
 		return !isAmpersand || strings.ContainsAny(n.Text(), "{<")
 	}
-	hasFaultyChild := false
+	childHasError := false
 	for child := range n.All() {
 		if child.HasError() {
 			if hidesNames(child) {
 				return true
 			}
-			hasFaultyChild = true
+			childHasError = true
 		}
 	}
-	return !hasFaultyChild
+	return !childHasError
 }
 
 // errorSpreads reports whether a parse error under n continues past its line or includes a brace.
-func spills(n tree.Node) bool {
+func errorSpreads(n tree.Node) bool {
 	if n.Kind() == "ERROR" || n.Text() == "" {
 		return n.Text() == "" || strings.ContainsAny(n.Text(), "\n{}")
 	}
 	for child := range n.All() {
-		if child.HasError() && spills(child) {
+		if child.HasError() && errorSpreads(child) {
 			return true
 		}
 	}

@@ -76,11 +76,11 @@ func (r *rules) gather(s *surface, from side) {
 	}
 }
 
-func (r *rules) baseSide(heir *code.Def, base *code.Expr, instance bool) side {
+func (r *rules) baseSide(subclass *code.Def, base *code.Expr, instance bool) side {
 	var value resolve.Value
-	if heir.Kind == code.Interface {
-		value = r.typed(heir, base)
-	} else if value = r.whole(r.Eval(heir.Parent, base), spaceValue); instance {
+	if subclass.Kind == code.Interface {
+		value = r.typed(subclass, base)
+	} else if value = r.unwrapModule(r.Eval(subclass.Parent, base), spaceValue); instance {
 		value = r.construct(value)
 	}
 	return side{value.Def, value.Instance}
@@ -120,7 +120,7 @@ func (r *rules) lookIn(s *surface, name, space string) resolve.Answer {
 	case len(defs) > 0:
 		answer := r.bound(defs, space)
 		// In plain JavaScript, any code may replace an object's member.
-		if isLoose(defs[0]) && !defs[0].Kind.IsCallable() {
+		if isPlainJS(defs[0]) && !defs[0].Kind.IsCallable() {
 			answer.Value.Uncertain = answer.Value.Uncertain || answer.Value.Instance
 		}
 		return answer
@@ -145,26 +145,26 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	}
 	s := r.surfaceOf(receiver)
 	answer := r.lookIn(s, e.Name, e.Tag)
-	if answer.Verdict == resolve.Found && isLoose(scope) && (patches(scope.File, e.Name) || patches(receiver.Def.File, e.Name)) {
+	if answer.Verdict == resolve.Found && isPlainJS(scope) && (patches(scope.File, e.Name) || patches(receiver.Def.File, e.Name)) {
 		answer.Value = resolve.Value{}
 	}
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
-	if !r.isJudged(scope, e) {
+	if !r.isReportable(scope, e) {
 		return answer
 	}
 	if r.mayGain(scope, receiver, s, e) {
 		return resolve.Answer{}
 	}
 	answer.Owner = ownerName(receiver, e)
-	answer.Uncertain = r.isDoubtful(scope, receiver, s, e)
+	answer.Uncertain = r.isUncertain(scope, receiver, s, e)
 	return answer
 }
 
 // isReportable reports whether a missing name could become a finding. Only then is it
 // worth searching for other places that may define it.
-func (r *rules) isJudged(scope *code.Def, e *code.Expr) bool {
+func (r *rules) isReportable(scope *code.Def, e *code.Expr) bool {
 	return (e.Tag == spaceValue || e.Tag == spaceAny) && !isBuiltin(scope)
 }
 

@@ -198,7 +198,7 @@ func (r *rules) folder(q request, folder string) *code.Def {
 func (r *rules) installed(q request, name, subpath string) *code.Def {
 	q.typed = true
 	module := r.inPackage(q, r.packageFolder(q.folder, name), subpath)
-	if module == nil || isLoose(module) {
+	if module == nil || isPlainJS(module) {
 		if types := r.inPackage(q, r.packageFolder(q.folder, manifest.TypesPackage(name)), subpath); types != nil {
 			module = types
 		}
@@ -286,7 +286,7 @@ func (r *rules) conditional(q request, folder string, target gjson.Result, star 
 	for condition, option := range target.All() {
 		if target.IsArray() || slices.Contains([]string{"node", "default", style}, condition.Str) || (q.typed && condition.Str == "types") {
 			module := r.conditional(q, folder, option, star)
-			if module != nil && (!isLoose(module) || !q.typed) {
+			if module != nil && (!isPlainJS(module) || !q.typed) {
 				return module
 			}
 			if fallback == nil {

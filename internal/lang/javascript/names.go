@@ -72,7 +72,7 @@ func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 		}
 	}
 	answer.Uncertain = r.isPatched(globalObject+anyMember) || r.lacksTypes(root) || r.hasBrokenScripts()
-	if isLoose(root) {
+	if isPlainJS(root) {
 		pages := pagesOf(r.Project)
 		if pages.mention(name) || (pages.loadOthers && isScript(root) && isCapitalised(name)) {
 			return resolve.Answer{}

@@ -55,9 +55,9 @@ func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	case code.OpTyped:
 		return known(r.typed(scope, e.X)), true
 	case code.OpCall:
-		return known(r.result(r.whole(r.Eval(scope, e.X), spaceValue))), true
+		return known(r.result(r.unwrapModule(r.Eval(scope, e.X), spaceValue))), true
 	case code.OpNew:
-		return known(r.construct(r.whole(r.Eval(scope, e.X), spaceValue))), true
+		return known(r.construct(r.unwrapModule(r.Eval(scope, e.X), spaceValue))), true
 	case code.OpApply:
 		generic := r.Eval(scope, e.X)
 		if generic.Known() && isBuiltin(generic.Def) && len(e.Args) == 1 {
@@ -133,7 +133,7 @@ func (r *rules) super(self resolve.Value) resolve.Value {
 	if len(self.Def.Bases) != 1 {
 		return resolve.Value{}
 	}
-	base := r.whole(r.Eval(self.Def.Parent, self.Def.Bases[0]), spaceValue)
+	base := r.unwrapModule(r.Eval(self.Def.Parent, self.Def.Bases[0]), spaceValue)
 	if self.Instance {
 		return r.construct(base)
 	}
@@ -143,7 +143,7 @@ func (r *rules) super(self resolve.Value) resolve.Value {
 // typed returns a value of the type e. If e already evaluates to a value, it is a
 // primitive or came from "typeof", which marks it Exact.
 func (r *rules) typed(scope *code.Def, e *code.Expr) resolve.Value {
-	value := r.whole(r.Eval(scope, e), spaceType)
+	value := r.unwrapModule(r.Eval(scope, e), spaceType)
 	switch {
 	case !value.Known() || (value.Def.Kind == code.Enum && !value.Exact):
 		return resolve.Value{}
@@ -300,4 +300,4 @@ func areMerged(a, b *code.Def) bool {
 func isDeclared(def *code.Def) bool { return isBuiltin(def) || isDeclaration(def.File.Path) }
 
 // isPlainJS reports whether def is in a JavaScript file, where objects can gain members anywhere.
-func isLoose(def *code.Def) bool { return !isBuiltin(def) && !isTypeScript(def.File.Path) }
+func isPlainJS(def *code.Def) bool { return !isBuiltin(def) && !isTypeScript(def.File.Path) }

@@ -17,36 +17,36 @@ func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *
 	if strings.HasPrefix(e.Name, "mock") && !receiver.Instance {
 		return true // test runners replace functions with mocks, sometimes through their settings
 	}
-	loose := isLoose(scope) || slices.ContainsFunc(s.sides, func(side side) bool { return isLoose(side.def) })
-	if loose && r.mayBeAnother(receiver, e) {
+	involvesPlainJS := isPlainJS(scope) || slices.ContainsFunc(s.sides, func(side side) bool { return isPlainJS(side.def) })
+	if involvesPlainJS && r.mayBeSubtype(receiver, e) {
 		return true
 	}
-	if (loose || def.Kind.IsCallable()) && (r.isPatched(e.Name) || patches(scope.File, e.X.LastName()+anyMember)) {
+	if (involvesPlainJS || def.Kind.IsCallable()) && (r.isPatched(e.Name) || patches(scope.File, e.X.LastName()+anyMember)) {
 		return true
 	}
-	if loose && def.Has(flagObject) && r.isPatched(e.X.LastName()+anyMember) {
+	if involvesPlainJS && def.Has(flagObject) && r.isPatched(e.X.LastName()+anyMember) {
 		return true
 	}
 	return slices.ContainsFunc(s.sides, func(side side) bool {
 		owner := side.def
 		if isBuiltin(owner) {
-			opened := loose && owner == def && r.isPatched(strings.TrimSuffix(owner.Name, "Constructor")+anyMember)
+			opened := involvesPlainJS && owner == def && r.isPatched(strings.TrimSuffix(owner.Name, "Constructor")+anyMember)
 			return opened || r.library.runtimeHasOn(side, e.Name) || r.isAugmented(side, e)
 		}
 		opened := patches(owner.File, e.Name) || patches(owner.File, owner.Name+anyMember) || r.isPatched(owner.Name+anyMember)
-		return ((loose || owner.Kind.IsCallable()) && opened) || (!isLoose(owner) && r.isAugmented(side, e))
+		return ((involvesPlainJS || owner.Kind.IsCallable()) && opened) || (!isPlainJS(owner) && r.isAugmented(side, e))
 	})
 }
 
 // mayBeSubtype reports whether, in plain JavaScript, the value may have more members than its type declares.
-func (r *rules) mayBeAnother(receiver resolve.Value, e *code.Expr) bool {
+func (r *rules) mayBeSubtype(receiver resolve.Value, e *code.Expr) bool {
 	def := receiver.Def
 	switch {
 	case isDeclared(def) && strings.HasPrefix(e.Name, "_"):
 		return true // declarations leave out what is private
 	case def.Kind == code.Class && !isDeclared(def) && !r.isDependency(def):
 		inherited := (receiver.Instance && !receiver.Exact) || (e.X != nil && e.X.Op == code.OpSelf)
-		return inherited && !strings.HasPrefix(e.Name, "#") && r.heirMayHave(def, receiver.Instance, e.Name)
+		return inherited && !strings.HasPrefix(e.Name, "#") && r.subclassMayHave(def, receiver.Instance, e.Name)
 	case receiver.Instance && !receiver.Exact && !def.Kind.IsCallable():
 		return def.File != r.library.language.File || def.Name == "Object" || def.Name == "Function" || def.Name == "Error"
 	}
@@ -54,20 +54,20 @@ func (r *rules) mayBeAnother(receiver resolve.Value, e *code.Expr) bool {
 }
 
 // subclassMayHave reports whether a subclass in the project has the member, or might.
-func (r *rules) heirMayHave(class *code.Def, instance bool, name string) bool {
-	family := []string{class.Name}
-	for i := 0; i < len(family); i++ {
-		if family[i] == "" || family[i] == "default" || family[i] == wholeExport {
+func (r *rules) subclassMayHave(class *code.Def, instance bool, name string) bool {
+	classNames := []string{class.Name}
+	for i := 0; i < len(classNames); i++ {
+		if classNames[i] == "" || classNames[i] == "default" || classNames[i] == wholeExport {
 			// An anonymous or default-exported class is imported under any name, so its subclasses
 			// cannot be found by name.
 			return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool { return len(def.Parent.Bases) > 0 })
 		}
-		for _, heir := range r.Heirs(family[i]) {
-			if r.lookIn(r.surfaceOf(resolve.Value{Def: heir, Instance: instance}), name, spaceValue).Verdict != resolve.Missing {
+		for _, subclass := range r.Heirs(classNames[i]) {
+			if r.lookIn(r.surfaceOf(resolve.Value{Def: subclass, Instance: instance}), name, spaceValue).Verdict != resolve.Missing {
 				return true
 			}
-			if !slices.Contains(family, heir.Name) {
-				family = append(family, heir.Name)
+			if !slices.Contains(classNames, subclass.Name) {
+				classNames = append(classNames, subclass.Name)
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func (r *rules) heirMayHave(class *code.Def, instance bool, name string) bool {
 // isAugmented reports whether a "declare global" or "declare module" adds the member.
 func (r *rules) isAugmented(to side, e *code.Expr) bool {
 	return to.def.Name != "" && slices.ContainsFunc(r.ambient(to.def.Name), func(def *code.Def) bool {
-		if isLoose(def) || (isBuiltin(to.def) && to.def.Parent.Parent == nil && !isGlobalScope(def.Parent)) {
+		if isPlainJS(def) || (isBuiltin(to.def) && to.def.Parent.Parent == nil && !isGlobalScope(def.Parent)) {
 			return false
 		}
 		if !def.Kind.IsContainer() {
@@ -89,23 +89,23 @@ func (r *rules) isAugmented(to side, e *code.Expr) bool {
 }
 
 // isUncertain reports whether code that was not read could still supply a member.
-func (r *rules) isDoubtful(scope *code.Def, receiver resolve.Value, s *surface, e *code.Expr) bool {
+func (r *rules) isUncertain(scope *code.Def, receiver resolve.Value, s *surface, e *code.Expr) bool {
 	def := receiver.Def
 	switch {
 	case isBuiltin(def):
 		isWeb := def.File == r.library.web.File && def.Name != "Console"
 		return isWeb || r.library.runtime() == nil || (!receiver.Exact && receiver.Instance && def.File != r.library.language.File)
-	case isLoose(def) && def.Has(flagObject):
+	case isPlainJS(def) && def.Has(flagObject):
 		return !def.Has(flagExported)
-	case isLoose(scope) && isDeclared(def):
+	case isPlainJS(scope) && isDeclared(def):
 		return true
-	case !isLoose(scope) && receiver.Instance && !receiver.Exact && e.X.Op != code.OpSelf && r.heirMayHave(def, true, e.Name):
+	case !isPlainJS(scope) && receiver.Instance && !receiver.Exact && e.X.Op != code.OpSelf && r.subclassMayHave(def, true, e.Name):
 		return true // a type guard may not have been recognised
 	}
 	// Indirect dependencies are not searched for the members that they add.
 	return slices.ContainsFunc(s.sides, func(side side) bool {
-		isExtensible := r.isDependency(side.def) && (isLoose(side.def) || side.def.Kind == code.Interface)
-		return isExtensible || side.def.Has(flagLends) || isGenerated(side.def.File.Path, r.Resolver.Project.Workspace.Root)
+		isExtensible := r.isDependency(side.def) && (isPlainJS(side.def) || side.def.Kind == code.Interface)
+		return isExtensible || side.def.Has(flagLeaksThis) || isGenerated(side.def.File.Path, r.Resolver.Project.Workspace.Root)
 	})
 }
 

@@ -40,7 +40,7 @@ func withEchoKeyword(source string) string {
 
 // withBracketedNew turns "new A()->b()" into "(new A())->b()".
 func withBracketedNew(source string) string {
-	const longestArguments = 4096
+	const maxArgumentBytes = 4096
 	for from := 0; ; {
 		at := strings.Index(source[from:], "new ")
 		if at < 0 {
@@ -53,7 +53,7 @@ func withBracketedNew(source string) string {
 		if open == from || !strings.HasPrefix(rest, "(") || at == 0 || !strings.ContainsRune(" \t\n([,=!", rune(source[at-1])) {
 			continue
 		}
-		end := closing(source[:min(len(source), open+longestArguments)], open, ')') + 1
+		end := closing(source[:min(len(source), open+maxArgumentBytes)], open, ')') + 1
 		if end > 0 && hasAnyPrefix(strings.TrimLeft(source[end:], " \t\r\n"), "-> ?-> :: [") && !isInText(source[:at]) {
 			source = source[:at] + "(" + source[at:end] + ")" + source[end:]
 			from++
@@ -169,8 +169,8 @@ func withoutHooks(source string) string {
 
 // startsHooks reports whether the brace follows the declaration of a property.
 func startsHooks(source string, brace int) bool {
-	const longestLine = 300
-	before := strings.TrimSpace(source[max(0, brace-longestLine):brace])
+	const maxLineBytes = 300
+	before := strings.TrimSpace(source[max(0, brace-maxLineBytes):brace])
 	line := strings.TrimSpace(before[strings.LastIndexAny(before, "\n;{}")+1:])
 	if at := strings.LastIndex(line, "(p"); at >= 0 && !strings.Contains(line[at:], ")") {
 		line = line[at+1:]
@@ -188,13 +188,13 @@ func isInText(before string) bool {
 }
 
 // closing returns the index of the bracket that matches the one at open, or -1. It skips strings and comments.
-func closing(source string, open int, partner byte) int {
+func closing(source string, open int, closeBracket byte) int {
 	depth := 0
 	for i := open; i < len(source); i++ {
 		switch c := source[i]; {
 		case c == source[open]:
 			depth++
-		case c == partner:
+		case c == closeBracket:
 			if depth--; depth == 0 {
 				return i
 			}

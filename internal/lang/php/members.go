@@ -36,7 +36,7 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		return resolve.Answer{}
 	}
 	answer.Owner = cmp.Or(answer.Owner, "class@anonymous")
-	return r.weigh(scope, receiver, e, answer)
+	return r.allowForSubtypes(scope, receiver, e, answer)
 }
 
 // showsAllMethods reports whether every method in a lineage is known. Unreadable
@@ -54,7 +54,7 @@ func (r *rules) showsAllMethods(lineage []*code.Def) bool {
 }
 
 // subclassMayHave reports whether a subtype in the project, or a class that uses the trait, may have the member.
-func (r *rules) heirMayHave(class *code.Def, e *code.Expr) bool {
+func (r *rules) subclassMayHave(class *code.Def, e *code.Expr) bool {
 	if e.Tag == tagConstant {
 		return r.HeirMayHave(class, e.Name)
 	}
@@ -62,18 +62,18 @@ func (r *rules) heirMayHave(class *code.Def, e *code.Expr) bool {
 		hasCallStatic := e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0
 		return hasCallStatic || len(ancestor.Lookup(e.Name))+len(ancestor.Lookup("__call")) > 0
 	}
-	family := []*code.Def{class}
-	for i := 0; i < len(family); i++ {
-		_, name := splitName(family[i].Name)
-		for _, heir := range r.Heirs(name) {
-			isParent := func(base *code.Expr) bool { return names(base, family[i]) }
-			if slices.Contains(family, heir) || !slices.ContainsFunc(heir.Bases, isParent) {
+	descendants := []*code.Def{class}
+	for i := 0; i < len(descendants); i++ {
+		_, name := splitName(descendants[i].Name)
+		for _, subclass := range r.Heirs(name) {
+			isParent := func(base *code.Expr) bool { return names(base, descendants[i]) }
+			if slices.Contains(descendants, subclass) || !slices.ContainsFunc(subclass.Bases, isParent) {
 				continue
 			}
-			if lineage, _ := r.Lineage(heir); !r.showsAllMethods(lineage) || slices.ContainsFunc(lineage, answers) {
+			if lineage, _ := r.Lineage(subclass); !r.showsAllMethods(lineage) || slices.ContainsFunc(lineage, answers) {
 				return true
 			}
-			family = append(family, heir)
+			descendants = append(descendants, subclass)
 		}
 	}
 	return false
@@ -115,11 +115,11 @@ func (r *rules) isWithin(scope, class *code.Def) bool {
 
 // allowForSubtypes changes a "missing" answer to unknown or uncertain if the object could
 // be of another class at run time.
-func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, missing resolve.Answer) resolve.Answer {
+func (r *rules) allowForSubtypes(scope *code.Def, receiver resolve.Value, e *code.Expr, missing resolve.Answer) resolve.Answer {
 	class, onSelf := receiver.Def, e.X.Op == code.OpSelf
 	inTrait := class.Kind == code.Trait && (onSelf || receiver.Instance)
 	maybeSubtype := inTrait || (receiver.Instance && !receiver.Exact && !class.Has(flagFinal))
-	if maybeSubtype && r.heirMayHave(class, e) {
+	if maybeSubtype && r.subclassMayHave(class, e) {
 		return resolve.Answer{}
 	}
 	if (maybeSubtype && !onSelf && isMockMethod(e.Name)) || (inTrait && len(r.Heirs(class.Name)) == 0) {
@@ -127,10 +127,10 @@ func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, mis
 	}
 	// Only the project's subtypes were searched, and a library class may have others.
 	foreign := maybeSubtype && !r.isProjectFile(class.File.Path)
-	if foreign && isBuiltin(class) && r.builtinHeirMayHave(class, e.Name) {
+	if foreign && isBuiltin(class) && r.builtinSubclassMayHave(class, e.Name) {
 		return resolve.Answer{}
 	}
-	if foreign && !isBuiltin(class) && r.libraryHeirMayHave(class, e.Name) {
+	if foreign && !isBuiltin(class) && r.librarySubclassMayHave(class, e.Name) {
 		return resolve.Answer{}
 	}
 	// Code that receives a closure can bind it to another object.
@@ -148,10 +148,10 @@ func (r *rules) weigh(scope *code.Def, receiver resolve.Value, e *code.Expr, mis
 
 // builtinSubclassMayHave reports whether a built-in subtype has the method. For example,
 // many methods are declared to return a DOMNode but return a DOMElement.
-func (r *rules) builtinHeirMayHave(class *code.Def, name string) bool {
+func (r *rules) builtinSubclassMayHave(class *code.Def, name string) bool {
 	for _, owner := range classesWithMethod(name) {
-		if heir := lookIn(r.builtins.table, owner, isClass); heir != nil {
-			if lineage, _ := r.Lineage(heir); slices.Contains(lineage, class) {
+		if subclass := lookIn(r.builtins.table, owner, isClass); subclass != nil {
+			if lineage, _ := r.Lineage(subclass); slices.Contains(lineage, class) {
 				return true
 			}
 		}
@@ -159,8 +159,8 @@ func (r *rules) builtinHeirMayHave(class *code.Def, name string) bool {
 	return false
 }
 
-// libraryHeirMayHave reports whether a subtype in a dependency's own folder has the member.
-func (r *rules) libraryHeirMayHave(class *code.Def, name string) bool {
+// librarySubclassMayHave reports whether a subtype in a dependency's own folder has the member.
+func (r *rules) librarySubclassMayHave(class *code.Def, name string) bool {
 	const maxFiles = 100
 	folder := filepath.Dir(class.File.Path)
 	files := r.List(folder)
@@ -169,9 +169,9 @@ func (r *rules) libraryHeirMayHave(class *code.Def, name string) bool {
 		if sibling == nil {
 			continue
 		}
-		for _, heir := range declared(sibling, class.Parent.Name, strings.TrimSuffix(file, ".php"), isClass) {
-			lineage, _ := r.Lineage(heir)
-			if slices.Contains(lineage, class) && r.Inherited(heir, name, resolve.Any).Verdict == resolve.Found {
+		for _, subclass := range declared(sibling, class.Parent.Name, strings.TrimSuffix(file, ".php"), isClass) {
+			lineage, _ := r.Lineage(subclass)
+			if slices.Contains(lineage, class) && r.Inherited(subclass, name, resolve.Any).Verdict == resolve.Found {
 				return true
 			}
 		}

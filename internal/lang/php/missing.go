@@ -23,18 +23,18 @@ const (
 )
 
 // check resolves a class or a function that the file being checked uses, and decides how certain its absence is.
-func (r *rules) judge(s symbol) resolve.Answer {
-	answer, known := r.judged[s]
+func (r *rules) check(s symbol) resolve.Answer {
+	answer, known := r.checked[s]
 	if known {
 		return answer
 	}
 	if answer = r.locate(s); answer.Verdict == resolve.Missing {
 		answer = resolve.Answer{}
 		if level := r.doubtAbout(s); level != unseen {
-			answer = resolve.Answer{Verdict: resolve.Missing, Uncertain: level == someDoubt, Searched: r.neighbours(s)}
+			answer = resolve.Answer{Verdict: resolve.Missing, Uncertain: level == someDoubt, Searched: r.suggestions(s)}
 		}
 	}
-	r.judged[s] = answer
+	r.checked[s] = answer
 	return answer
 }
 

@@ -18,7 +18,7 @@ type rules struct {
 	loaded   []*code.File
 
 	located   map[symbol]resolve.Answer
-	judged    map[symbol]resolve.Answer
+	checked   map[symbol]resolve.Answer
 	variables map[variable]resolve.Answer
 }
 
@@ -30,7 +30,7 @@ type variable struct {
 func newRules(r *resolve.Resolver) resolve.Rules {
 	return &rules{
 		Resolver: r, builtins: builtinsFor(r.Project),
-		located: map[symbol]resolve.Answer{}, judged: map[symbol]resolve.Answer{}, variables: map[variable]resolve.Answer{},
+		located: map[symbol]resolve.Answer{}, checked: map[symbol]resolve.Answer{}, variables: map[variable]resolve.Answer{},
 	}
 }
 
@@ -112,7 +112,7 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 		// Names in other files are resolved, but never reported.
 		return resolve.Answer{Value: r.locate(s).Value}
 	}
-	return r.judge(s)
+	return r.check(s)
 }
 
 // variable resolves a variable. Its type is known only if all assignments to it in its function agree.
@@ -142,7 +142,7 @@ func (r *rules) Module(_ *code.Def, e *code.Expr) resolve.Answer {
 	}
 	namespace, name := splitName(e.Name)
 	s := symbol{e.Tag, namespace, name}
-	answer := r.judge(s)
+	answer := r.check(s)
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // suggestions returns a scope that holds the similar names to offer as "did you mean".
-func (r *rules) neighbours(s symbol) []*code.Def {
+func (r *rules) suggestions(s symbol) []*code.Def {
 	scope := &code.Def{Kind: code.Namespace}
 	for _, def := range slices.Concat(r.similarLoaded(s), r.similarInFolders(s), r.similarBuiltins(s)) {
 		scope.Add(&code.Def{Kind: def.Kind, Name: def.Name, Line: def.Line}).File = def.File

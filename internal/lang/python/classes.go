@@ -22,7 +22,7 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 	isMangled := strings.HasPrefix(name, "_") && strings.Contains(name[1:], "__")
 	// Tests that several test cases share live in a mixin, which is combined with TestCase. A
 	// class that pytest runs by itself has a name that starts with Test.
-	isMixin := class.Has(flagMixin) || (isOfTestCase(name) && !strings.HasPrefix(class.Name, "Test"))
+	isMixin := class.Has(flagMixin) || (isTestCaseMember(name) && !strings.HasPrefix(class.Name, "Test"))
 	if fromMetaclass || isMangled || (maybeSubtype && (isMixin || r.HeirMayHave(class, name))) {
 		return resolve.Answer{}
 	}
@@ -105,8 +105,8 @@ func (r *rules) superMember(class *code.Def, name string) resolve.Answer {
 // isCombined reports whether a subclass has several bases, so that super() may resolve to any of them.
 func (r *rules) isCombined(class string, seen map[string]bool) bool {
 	seen[class] = true
-	return slices.ContainsFunc(r.Heirs(class), func(heir *code.Def) bool {
-		return len(heir.Bases) > 1 || (!seen[heir.Name] && r.isCombined(heir.Name, seen))
+	return slices.ContainsFunc(r.Heirs(class), func(subclass *code.Def) bool {
+		return len(subclass.Bases) > 1 || (!seen[subclass.Name] && r.isCombined(subclass.Name, seen))
 	})
 }
 

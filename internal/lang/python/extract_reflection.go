@@ -21,7 +21,7 @@ func (x extractor) noteReflectiveCall(name string, call tree.Node) {
 			x.Scope.Flags |= code.Open
 		}
 	case name == "vars" && first.Exists() && !isOnlyRead(call):
-		x.openUp(first)
+		x.markOpen(first)
 	case name == "setattr" || name == "__setattr__" || (name == "object" && strings.Contains(arguments.Text(), "create=")):
 		x.noteSetattr(call)
 	case name == "patch" && strings.Contains(arguments.Text(), "create="):
@@ -41,7 +41,7 @@ func (x extractor) noteSetattr(call tree.Node) {
 	case literal(key) != "":
 		x.defineOn(object, literal(key), key)
 	case x.Scope.Name != "__setattr__":
-		x.openUp(object)
+		x.markOpen(object)
 		if x.isForeign(object) && looksCallable(arguments.Child(2)) {
 			x.File.Root.Flags |= flagBindsMethods
 			x.Announce(topicOpened, anyInstance)
@@ -88,7 +88,7 @@ func (x extractor) noteReflection(attribute tree.Node) {
 	switch object, name := attribute.Field("object"), attribute.Field("attribute").Text(); {
 	case name == "__dict__" && !isOnlyRead(attribute),
 		name == "__class__" && attribute.Role() == "left" && attribute.Parent().Kind() == "assignment":
-		x.openUp(object)
+		x.markOpen(object)
 	case name == "modules" && object.Text() == "sys" &&
 		(!isOnlyRead(attribute) || attribute.Parent().Field("subscript").Text() == "__name__"):
 		x.File.Root.Flags |= flagGetattr
@@ -119,7 +119,7 @@ func isOnlyRead(dictionary tree.Node) bool {
 }
 
 // markOpen records that an object gets members with computed names.
-func (x extractor) openUp(object tree.Node) {
+func (x extractor) markOpen(object tree.Node) {
 	x.Narrow(expression(object))
 	switch object.Text() {
 	case "type(self)", "self.__class__", "super()":

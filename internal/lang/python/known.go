@@ -30,7 +30,7 @@ func mayBeIncluded(file string) bool {
 
 // isMockMember reports whether the name is an attribute of unittest.mock.Mock. A test may
 // have replaced any object with a mock.
-func isOfMock(name string) bool {
+func isMockMember(name string) bool {
 	switch name {
 	case "assert_called", "assert_called_once", "assert_called_with", "assert_called_once_with", "assert_any_call",
 		"assert_has_calls", "assert_not_called", "assert_awaited", "assert_awaited_once", "assert_awaited_with",
@@ -41,7 +41,7 @@ func isOfMock(name string) bool {
 	return false
 }
 
-func isOfTestCase(name string) bool {
+func isTestCaseMember(name string) bool {
 	rest, asserts := strings.CutPrefix(name, "assert")
 	return (asserts && rest != "" && rest[0] != '_') || name == "subTest" || name == "addCleanup" || name == "skipTest"
 }

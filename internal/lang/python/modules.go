@@ -71,12 +71,12 @@ func (r *rules) topLevel(from *code.File, name string) (module *code.Def, contes
 		return cmp.Or(modules[1:]...), true
 	}
 	// An installed copy of the project's own package does not count as a second candidate.
-	rivals := slices.ContainsFunc(modules[1:], func(other *code.Def) bool {
+	hasOtherCandidate := slices.ContainsFunc(modules[1:], func(other *code.Def) bool {
 		return r.isProjectFile(other.File.Path) || !isPackage(module)
 	})
 	sibling, _ := r.entryFor(filepath.Dir(from.Path), name)
 	shadowed := sibling && !strings.HasPrefix(module.File.Path, filepath.Join(filepath.Dir(from.Path), name))
-	return module, rivals || (r.isProjectFile(from.Path) && (shadowed || (from.Root.Has(flagAltersPath) && !isPackage(module))))
+	return module, hasOtherCandidate || (r.isProjectFile(from.Path) && (shadowed || (from.Root.Has(flagAltersPath) && !isPackage(module))))
 }
 
 // importRoots lists the folders that may be on the import path when a file runs, nearest first.

@@ -114,10 +114,10 @@ func (r *rules) allowForUnseen(owner *code.Def, name string, answer resolve.Answ
 		return answer
 	}
 	isStandard := owner.File.Path == ""
-	if isDunder(name) || isOfMock(name) || (isStandard && r.existsElsewhere(owner, name)) {
+	if isDunder(name) || isMockMember(name) || (isStandard && r.existsElsewhere(owner, name)) {
 		return resolve.Answer{}
 	}
-	if r.isPatchedIn(name) || r.isOpenedUp(answer.Owner) {
+	if r.isPatchedIn(name) || r.hasComputedMembers(answer.Owner) {
 		return resolve.Answer{}
 	}
 	// A stub may omit members, especially private ones, and another version of the standard library may have more.
@@ -150,12 +150,12 @@ func (r *rules) isPatchedIn(name string) bool {
 }
 
 // hasComputedMembers reports whether the project adds members with computed names to an object of that name.
-func (r *rules) isOpenedUp(owner string) bool {
+func (r *rules) hasComputedMembers(owner string) bool {
 	return r.isExtended(topicOpened, owner, func(extension *code.Def) bool { return extension.Name == owner && extension.Has(code.Open) })
 }
 
 func (r *rules) isAddedToBuiltins(name string) bool {
-	return r.isOpenedUp("builtins") || r.isExtended(topicPatched, name, func(extension *code.Def) bool {
+	return r.hasComputedMembers("builtins") || r.isExtended(topicPatched, name, func(extension *code.Def) bool {
 		return strings.Contains(extension.Name, "builtin") && len(extension.Lookup(name)) > 0
 	})
 }

@@ -78,17 +78,17 @@ func (l *library) primitive(name string) *code.Def {
 // confirmAbsent returns the answer for a name that the table lacks. Stable names are never removed, so only a
 // newer toolchain can have it. In that case the toolchain's documentation is searched.
 func (l *library) confirmAbsent(owner *code.Def, name string) resolve.Answer {
-	doubtful := resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
+	uncertain := resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
 	words := strings.Fields(l.version())
 	if len(words) < 2 || l.projectPinsNewer() {
-		return doubtful
+		return uncertain
 	}
 	if l.covers(words[1]) {
 		return missing()
 	}
 	page, err := textfile.ReadRaw(l.pageOf(owner), maxPageSize)
 	if err != nil {
-		return doubtful
+		return uncertain
 	}
 	if slices.ContainsFunc([]string{"." + name + `"`, "." + name + `.html"`, `"` + name + `/index.html"`}, func(link string) bool {
 		return strings.Contains(string(page), link)

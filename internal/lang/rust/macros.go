@@ -84,7 +84,7 @@ func (r *rules) unlessRewritten(scope *code.Def, lookup func() resolve.Answer) r
 	for ; scope != nil; scope = scope.Parent {
 		if scope.Has(inMacro) {
 			use := scope.Lookup(macroMark)[0]
-			if made := r.expand(use); made.foreign || made.has(tokensWord) || listed(valueMacros, use.Value.Name) {
+			if expanded := r.expand(use); expanded.foreign || expanded.has(tokensWord) || listed(valueMacros, use.Value.Name) {
 				return cannotTell()
 			}
 			inArguments = true
@@ -112,7 +112,7 @@ func (r *rules) macroInCrate(module *code.Def, name string) resolve.Answer {
 			if use.Has(attribute) {
 				continue
 			}
-			if made := r.expand(use); (made.has("macro_rules") && made.has(name)) || (isRoot && made.has(moduleWord)) {
+			if expanded := r.expand(use); (expanded.has("macro_rules") && expanded.has(name)) || (isRoot && expanded.has(moduleWord)) {
 				return cannotTell()
 			}
 		}
@@ -124,7 +124,7 @@ func (r *rules) macroInCrate(module *code.Def, name string) resolve.Answer {
 func (r *rules) fromMacros(scope *code.Def, q query) resolve.Answer {
 	answer := missing()
 	for _, use := range scope.Lookup(macroMark) {
-		made := expansion{words: use.Value.Tag}
+		expanded := expansion{words: use.Value.Tag}
 		switch {
 		case use.Has(attribute):
 			// Attribute macros name what they add after the item, as in FooBuilder, or after their arguments.
@@ -133,9 +133,9 @@ func (r *rules) fromMacros(scope *code.Def, q query) resolve.Answer {
 			}
 			answer.Uncertain = true
 		case q.thorough:
-			made = r.expand(use)
+			expanded = r.expand(use)
 		}
-		if made.has(q.name, globWord, "include"+macroMark) || (made.opaque && !use.Has(statement)) {
+		if expanded.has(q.name, globWord, "include"+macroMark) || (expanded.opaque && !use.Has(statement)) {
 			return cannotTell()
 		}
 	}
@@ -149,7 +149,7 @@ func (r *rules) macroMayAdd(use, def *code.Def, member string) bool {
 	if use.Has(attribute) {
 		return false
 	}
-	made := r.expand(use)
-	return made.has(moduleWord, "include"+macroMark) || (made.has("impl") && made.has(member)) ||
-		(made.has(def.Name) && (made.foreign || made.has("deref")))
+	expanded := r.expand(use)
+	return expanded.has(moduleWord, "include"+macroMark) || (expanded.has("impl") && expanded.has(member)) ||
+		(expanded.has(def.Name) && (expanded.foreign || expanded.has("deref")))
 }

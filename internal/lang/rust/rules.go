@@ -153,11 +153,11 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 
 func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
 	// Another crate's private names are ignored, because one may have the same name as a public one.
-	var outsider *code.Def
+	var importer *code.Def
 	if r.inDifferentCrates(scope, module) {
-		outsider = moduleOf(scope)
+		importer = moduleOf(scope)
 	}
-	answer := r.among(module, newQuery(e), outsider)
+	answer := r.among(module, newQuery(e), importer)
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
@@ -169,7 +169,7 @@ func (r *rules) inModule(scope, module *code.Def, e *code.Expr) resolve.Answer {
 		return answer.Or(func() resolve.Answer { return r.library.confirmAbsent(module, e.Name) })
 	}
 	answer.Uncertain = answer.Uncertain || r.crateRoot(module) == nil
-	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), outsider) })
+	return answer.Or(func() resolve.Answer { return r.among(module, newQuery(e).thoroughly(), importer) })
 }
 
 // Step resolves self, "?", await and calls.

@@ -98,8 +98,8 @@ func (r *rules) collectTraits(set *traitSet, scope, importer *code.Def, seen map
 		case set.unseen:
 			return
 		case def.Name == macroMark && !def.Has(attribute):
-			made := r.expand(def)
-			set.unseen = made.has("use", "trait") || (made.opaque && !def.Has(statement))
+			expanded := r.expand(def)
+			set.unseen = expanded.has("use", "trait") || (expanded.opaque && !def.Has(statement))
 		case (def.Kind != code.Import && def.Kind != code.Trait) || !r.isVisible(def, importer):
 		case def.Kind == code.Trait:
 			set.add(def)

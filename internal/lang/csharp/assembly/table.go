@@ -37,8 +37,8 @@ func (t *Table) Add(path string) (err error) {
 	}
 	// Every offset comes from the file, so Go's bounds checks serve as the validation.
 	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("%s is not a readable .NET assembly: %v", path, fault)
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s is not a readable .NET assembly: %v", path, cause)
 		}
 	}()
 	if t.rows == nil {

@@ -23,12 +23,12 @@ import (
 const (
 	maxCacheSize = 128 << 20
 	// markComplete ends a cached table, to show that it was written in full.
-	markWhole = "\x00whole"
+	markComplete = "\x00whole"
 )
 
 // An assemblyIndex lists a project's assemblies on disk. It records which of them contain each
 // namespace, so that a check opens only the tables that a file needs.
-type shelf struct {
+type assemblyIndex struct {
 	Stamp      string
 	Paths      []string
 	Namespaces map[string][]int // indexes into Paths
@@ -42,15 +42,15 @@ type shelf struct {
 }
 
 // openAssemblyIndex indexes the assemblies of the reference packs and of the restored packages.
-func openShelf(project *index.Project, csproj *manifest.DotnetProject, packs []string) *shelf {
-	s := &shelf{project: project, tables: map[int]*code.Def{}, Namespaces: map[string][]int{}}
+func openAssemblyIndex(project *index.Project, csproj *manifest.DotnetProject, packs []string) *assemblyIndex {
+	s := &assemblyIndex{project: project, tables: map[int]*code.Def{}, Namespaces: map[string][]int{}}
 	assets := stampOf(assetsPath(csproj))
 	if assets == "" && packs == nil {
 		return s
 	}
 	stamp := fmt.Sprint(assets, packs)
 	location := cacheFile(project.Workspace.CacheDir, csproj.Path)
-	saved := shelf{project: project, tables: s.tables}
+	saved := assemblyIndex{project: project, tables: s.tables}
 	if raw, _ := textfile.ReadRaw(location, maxCacheSize); json.Unmarshal(raw, &saved) == nil && saved.Stamp == stamp {
 		return &saved
 	}
@@ -71,7 +71,7 @@ func assetsPath(csproj *manifest.DotnetProject) string {
 	return filepath.Join(filepath.Dir(csproj.Path), "obj", "project.assets.json")
 }
 
-func (s *shelf) addPackages(csproj *manifest.DotnetProject) {
+func (s *assemblyIndex) addPackages(csproj *manifest.DotnetProject) {
 	// If the assets file cannot be read, every package counts as not restored.
 	packages, _ := manifest.For(s.project.Workspace).NuGetLocked(csproj)
 	for _, pkg := range packages {
@@ -82,7 +82,7 @@ func (s *shelf) addPackages(csproj *manifest.DotnetProject) {
 	}
 }
 
-func (s *shelf) add(id string, paths []string) {
+func (s *assemblyIndex) add(id string, paths []string) {
 	for _, path := range paths {
 		root, err := s.read(path)
 		if err != nil {
@@ -120,7 +120,7 @@ func mayGenerate(id string, assemblies []string) bool {
 	})
 }
 
-func (s *shelf) pieces(namespace string) (pieces []*code.Def) {
+func (s *assemblyIndex) pieces(namespace string) (pieces []*code.Def) {
 	for _, i := range s.Namespaces[namespace] {
 		root, opened := s.tables[i]
 		if !opened {
@@ -138,7 +138,7 @@ func (s *shelf) pieces(namespace string) (pieces []*code.Def) {
 
 // assembliesAt returns path if it is an assembly, or else the assemblies in a reference pack's folder. A file
 // uses so many of a pack's assemblies that one table for all of them is quicker to open.
-func (s *shelf) assembliesAt(path string) (files []string) {
+func (s *assemblyIndex) assembliesAt(path string) (files []string) {
 	if strings.HasSuffix(path, ".dll") {
 		return []string{path}
 	}
@@ -151,11 +151,11 @@ func (s *shelf) assembliesAt(path string) (files []string) {
 }
 
 // read returns the root of the table for an assembly or a pack. The tables are cached for all projects.
-func (s *shelf) read(path string) (*code.Def, error) {
+func (s *assemblyIndex) read(path string) (*code.Def, error) {
 	location := cacheFile(s.project.Workspace.SharedCacheDir, path+stampOf(path))
 	raw, _ := textfile.ReadRaw(location, maxCacheSize)
 	// Nothing writes to raw, and copying several megabytes would cost noticeable time.
-	text, whole := strings.CutSuffix(unsafe.String(unsafe.SliceData(raw), len(raw)), markWhole)
+	text, whole := strings.CutSuffix(unsafe.String(unsafe.SliceData(raw), len(raw)), markComplete)
 	if !whole {
 		if err := s.project.Workspace.Context.Err(); err != nil {
 			s.project.Fail(err)
@@ -169,7 +169,7 @@ func (s *shelf) read(path string) (*code.Def, error) {
 		}
 		if text = table.String(); location != "" {
 			// If the cache cannot be written, the next run just reads it again.
-			_ = textfile.Write(location, []byte(text+markWhole), 0o600)
+			_ = textfile.Write(location, []byte(text+markComplete), 0o600)
 		}
 	}
 	return code.FromTable("", text, false).Root, nil

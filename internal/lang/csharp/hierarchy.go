@@ -12,7 +12,7 @@ import (
 )
 
 // A hierarchy is a type together with everything that it derives from.
-type family struct {
+type hierarchy struct {
 	parts      []*code.Def // the type's own declarations
 	ancestors  []*code.Def // its parts, and all types that it inherits members from
 	interfaces []*code.Def // the interfaces that a class implements, which add no members to it
@@ -22,18 +22,18 @@ type family struct {
 	otherInterfaces bool // it implements an interface that was not found
 }
 
-func (r *rules) familyOf(def *code.Def) *family {
-	if known := r.families[def]; known != nil {
+func (r *rules) hierarchyOf(def *code.Def) *hierarchy {
+	if known := r.hierarchies[def]; known != nil {
 		return known
 	}
 	// This placeholder ends the recursion for a type that is among its own bases.
-	r.families[def] = &family{parts: []*code.Def{def}, ancestors: []*code.Def{def}, open: true}
-	f := &family{parts: r.partsOf(def)}
+	r.hierarchies[def] = &hierarchy{parts: []*code.Def{def}, ancestors: []*code.Def{def}, open: true}
+	f := &hierarchy{parts: r.partsOf(def)}
 	f.ancestors = slices.Clone(f.parts)
 	f.open = slices.ContainsFunc(f.parts, func(part *code.Def) bool { return !part.Closed() })
 	if def.Has(flagPartial) {
 		f.open = f.open || r.expectsGeneratedPart(f.parts)
-		f.uncertain = r.build.mayHide()
+		f.uncertain = r.build.mayHaveUnseenNames()
 	}
 	for _, part := range f.parts {
 		for i, base := range part.Bases {
@@ -41,7 +41,7 @@ func (r *rules) familyOf(def *code.Def) *family {
 		}
 	}
 	f.ancestors = union(f.ancestors, r.fullName("System.Object", 0).Value.Def)
-	r.families[def] = f
+	r.hierarchies[def] = f
 	return f
 }
 
@@ -54,7 +54,7 @@ func union(defs []*code.Def, more ...*code.Def) []*code.Def {
 	return defs
 }
 
-func (r *rules) inherit(f *family, part *code.Def, position int, base *code.Expr) {
+func (r *rules) inherit(f *hierarchy, part *code.Def, position int, base *code.Expr) {
 	value := r.Eval(part.Parent, base)
 	isClass := part.Kind != code.Interface
 	if !value.Known() || !value.Def.Kind.IsType() {
@@ -66,7 +66,7 @@ func (r *rules) inherit(f *family, part *code.Def, position int, base *code.Expr
 		f.uncertain = f.uncertain || position == 0
 		return
 	}
-	parent := r.familyOf(value.Def)
+	parent := r.hierarchyOf(value.Def)
 	f.interfaces = union(f.interfaces, parent.interfaces...)
 	f.otherInterfaces = f.otherInterfaces || parent.otherInterfaces || parent.open
 	if isClass && value.Def.Kind == code.Interface {
@@ -113,13 +113,13 @@ func (r *rules) expectsGeneratedPart(parts []*code.Def) bool {
 		})
 		return hasMarkup || (part.Value != nil && slices.ContainsFunc(part.Value.Args, func(attribute *code.Expr) bool {
 			def := r.Eval(part, attribute).Def
-			return (def == nil && r.build.mayHide()) || (def != nil && def.Name == "JsonSerializableAttribute") ||
-				(def != nil && r.build.mayHide() && !strings.HasPrefix(namespaceOf(def)+".", "System."))
+			return (def == nil && r.build.mayHaveUnseenNames()) || (def != nil && def.Name == "JsonSerializableAttribute") ||
+				(def != nil && r.build.mayHaveUnseenNames() && !strings.HasPrefix(namespaceOf(def)+".", "System."))
 		}))
 	})
 }
 
-func (f *family) lookup(name string, t tag) (defs []*code.Def) {
+func (f *hierarchy) lookup(name string, t tag) (defs []*code.Def) {
 	for _, ancestor := range f.ancestors {
 		defs = append(defs, code.Filter(ancestor.Lookup(name), t.accepts)...)
 	}
@@ -127,7 +127,7 @@ func (f *family) lookup(name string, t tag) (defs []*code.Def) {
 }
 
 // missing returns the answer for a name that lookup did not find.
-func (f *family) lacks() resolve.Answer {
+func (f *hierarchy) missing() resolve.Answer {
 	if f.open {
 		return resolve.Answer{}
 	}
@@ -135,7 +135,7 @@ func (f *family) lacks() resolve.Answer {
 }
 
 func (r *rules) members(owner *code.Def, name string, t tag) []*code.Def {
-	return code.Filter(r.familyOf(owner).lookup(name, t), func(def *code.Def) bool {
+	return code.Filter(r.hierarchyOf(owner).lookup(name, t), func(def *code.Def) bool {
 		return def.Kind != code.Parameter && def.Kind != code.TypeParam
 	})
 }
