@@ -112,7 +112,8 @@ func encodeDocuments(parts []Part) string {
 	var text strings.Builder
 	for _, part := range parts {
 		fmt.Fprintf(&text, "%s\t%d\t%d\t%s\t%s\t%s\n", part.Collection, part.StartLine, part.EndLine,
-			words.Line(part.Name, maxNameLength), words.Line(part.Signature, maxSignatureLength), words.Line(part.Summary, maxSummaryLength))
+			words.Line(part.Name, maxNameLength), words.Line(part.Signature, maxSignatureLength),
+			words.Line(part.Summary, maxSummaryLength))
 	}
 	return text.String()
 }

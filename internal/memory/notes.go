@@ -76,7 +76,8 @@ func openNotes(p *project.Project) (*sqlite.DB, error) {
 	db, err := sqlite.OpenWaiting(notesPath(p), notesMigrations(), 3*time.Second)
 	if err == nil && db.SetAside != "" {
 		_ = db.Close()
-		return nil, fmt.Errorf("the database of learnings was damaged. It was moved to %s and an empty one was created; try again", db.SetAside)
+		return nil, fmt.Errorf("the database of learnings was damaged. It was moved to %s and an empty one was created; try again",
+			db.SetAside)
 	}
 	return db, err
 }

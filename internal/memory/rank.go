@@ -145,9 +145,9 @@ func (r *ranker) nearest(query Query, live []bool) []float32 {
 		return nil
 	}
 	scores := make([]float32, len(live))
-	for source, centre := range query.Centroids {
+	for source, centroid := range query.Centroids {
 		if source < len(live) && live[source] {
-			scores[source] = float32(query.Vector.dot(centre.vector) / centre.length * math.Sqrt(r.roleWeight(centre.role)))
+			scores[source] = float32(query.Vector.dot(centroid.vector) / centroid.length * math.Sqrt(r.roleWeight(centroid.role)))
 		}
 	}
 	return scores

@@ -55,7 +55,10 @@ func IsMinor(key string) bool { return roleOf(key) != program }
 
 // roleWeights returns the weight of each role, raised for the roles that the question or the task's mode is about.
 func roleWeights(asked []string, mode string) [roles]float64 {
-	weights := [roles]float64{program: 1, test: 0.5, example: 0.6, prose: 0.55, settings: 0.55, migration: 0.6, declaration: 0.7, noteRole: 1}
+	weights := [roles]float64{
+		program: 1, test: 0.5, example: 0.6, prose: 0.55, settings: 0.55,
+		migration: 0.6, declaration: 0.7, noteRole: 1,
+	}
 	for _, word := range append(slices.Clip(asked), "mode:"+mode) {
 		switch word {
 		case "test", "tests", "testing", "spec", "specs", "fixture", "fixtures", "mock", "benchmark":

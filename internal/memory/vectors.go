@@ -102,7 +102,7 @@ type centroid struct {
 	role   role
 }
 
-// Centroids reads all centroids. They stay valid until [Facts.Generation] changes.
+// Centroids reads all centroids from the table "centres". They stay valid until [Facts.Generation] changes.
 func (x *Index) Centroids() (Centroids, error) {
 	centroids := Centroids{}
 	return centroids, x.db.Each(func(rows *sql.Rows) error {
@@ -124,9 +124,9 @@ func (x *Index) compare(q Query, candidates map[int]*candidate, ids []int) error
 		if err := rows.Scan(&source, &all); err != nil {
 			return err
 		}
-		c, centre := candidates[source], q.Centroids[source]
+		c, centroid := candidates[source], q.Centroids[source]
 		c.embedded = true
-		c.similarity = q.Vector.dot(centre.vector) / length / max(centre.length, 1)
+		c.similarity = q.Vector.dot(centroid.vector) / length / max(centroid.length, 1)
 		document := 0
 		for vector := range slices.Chunk(Vector(all), len(q.Vector)) {
 			c.document(document).similarity = q.Vector.dot(vector) / length / vector.length()

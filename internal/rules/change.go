@@ -153,7 +153,8 @@ func notInStore(s *session.Session, id string) error {
 func report(s *session.Session, done string, rule Rule) *Result {
 	message := fmt.Sprintf("%s %s: %s, confidence %g.", done, rule.ID, rule.State(s), rule.Confidence)
 	if rule.Active && !rule.Ready() {
-		message += fmt.Sprintf(" It applies only at a confidence of %g or more; `chainguard instinct tune` changes either number.", rule.MinConfidence)
+		message += fmt.Sprintf(" It applies only at a confidence of %g or more; `chainguard instinct tune` changes either number.",
+			rule.MinConfidence)
 	}
 	return &Result{Message: message, Rule: &rule}
 }

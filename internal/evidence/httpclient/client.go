@@ -99,7 +99,8 @@ func (c Client) follow(ctx context.Context, request Request, send sender) (*Resp
 		response, err := send(ctx, request)
 		switch {
 		case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-			return nil, fmt.Errorf("%s did not send a complete response within %s (http.timeout_seconds)", endpoint.Origin(request.URL), limit)
+			return nil, fmt.Errorf("%s did not send a complete response within %s (http.timeout_seconds)",
+				endpoint.Origin(request.URL), limit)
 		case err != nil && len(redirects) > 0:
 			return nil, fmt.Errorf("the response was a redirect (%d), but %w", redirects[0].Status, err)
 		case err != nil:

@@ -19,7 +19,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// A visitor's names all resolve to loopback, so no test reaches past its own servers.
+// A visitor resolves every host name to loopback, so no test reaches past its own servers.
 type visitor struct {
 	Browser
 	t      *testing.T
@@ -50,7 +50,7 @@ func (v *visitor) serve(handler http.HandlerFunc) string {
 	return server.URL
 }
 
-// try checks the words of a trial's outcome or error.
+// try runs a trial and checks the text of its outcome or error.
 func (v *visitor) try(trial endpoint.Trial, want string) string {
 	v.t.Helper()
 	if trial.Method == "" {

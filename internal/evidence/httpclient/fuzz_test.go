@@ -31,11 +31,13 @@ func FuzzPageAndAddress(f *testing.F) {
 		if u, err := endpoint.Parse(text); err == nil {
 			// What a user approves is where the request goes.
 			sent, err := url.Parse(u.String())
-			if err != nil || endpoint.Origin(sent) != endpoint.Origin(u) || sent.User != nil || strings.ContainsAny(sent.RequestURI(), " \r\n") {
+			if err != nil || endpoint.Origin(sent) != endpoint.Origin(u) || sent.User != nil ||
+				strings.ContainsAny(sent.RequestURI(), " \r\n") {
 				t.Errorf("%q is sent to %v, %v", u, sent, err)
 			}
 		}
-		if c, ok := endpoint.ParseCheck(text); ok && (!strings.Contains(text, c.Target) || !strings.Contains(text, c.Text) || (c.Status != 0 && c.Status/100 == 0)) {
+		if c, ok := endpoint.ParseCheck(text); ok &&
+			(!strings.Contains(text, c.Target) || !strings.Contains(text, c.Text) || (c.Status != 0 && c.Status/100 == 0)) {
 			t.Errorf("the check is %+v", c)
 		}
 	})

@@ -13,7 +13,8 @@ import (
 
 func (v *visitor) logIn(address, password, want string) {
 	v.t.Helper()
-	how, err := v.Login(v.t.Context(), v.client, endpoint.Login{URL: address, Username: "ada", Password: password, UsernameField: "email", PasswordField: "password"})
+	how, err := v.Login(v.t.Context(), v.client, endpoint.Login{URL: address, Username: "ada",
+		Password: password, UsernameField: "email", PasswordField: "password"})
 	if got := fmt.Sprint(how, err); !strings.Contains(got, want) {
 		v.t.Errorf("login at %s: want %q in %q", address, want, got)
 	}
@@ -151,7 +152,8 @@ func TestTokenTakesTheSchemeThatIsAskedFor(t *testing.T) {
 			fmt.Fprint(w, `{"password": "hunter22x"}`)
 		}
 	})
-	if _, err := v.Login(t.Context(), v.client, endpoint.Login{URL: own, Username: "ada", Password: "password", UsernameField: "user[email]", PasswordField: "user[password]"}); err != nil {
+	if _, err := v.Login(t.Context(), v.client, endpoint.Login{URL: own, Username: "ada", Password: "password",
+		UsernameField: "user[email]", PasswordField: "user[password]"}); err != nil {
 		t.Fatal(err)
 	}
 	v.try(endpoint.Trial{URL: own}, `{"password": "[redacted]"}`)

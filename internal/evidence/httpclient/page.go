@@ -103,7 +103,8 @@ func (f *form) add(input html.Token) {
 func (p page) loginForm() *form {
 	const maxTextFields = 2 // a name, and perhaps a code or a tenant
 	for _, f := range p.forms {
-		if len(f.passwords) == 1 && !f.newPassword && len(f.texts) > 0 && len(f.texts) <= maxTextFields && !pathEndsIn(f.action, signUpWords) {
+		if len(f.passwords) == 1 && !f.newPassword && len(f.texts) > 0 && len(f.texts) <= maxTextFields &&
+			!pathEndsIn(f.action, signUpWords) {
 			return f
 		}
 	}

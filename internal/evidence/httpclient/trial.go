@@ -126,7 +126,8 @@ func (a *attempt) summary(problem string) string {
 		lines = append(lines, "Location: "+words.Line(a.browser.secrets.hide(a.exchange.Location), 300))
 	}
 	if problem != "" && problem == string(a.exchange.Wall) && len(a.notes) == 0 {
-		lines = append(lines, "Log in with chainguard_login. If this response is the expected one, say so with expect_status and expect_body.")
+		lines = append(lines, "Log in with chainguard_login. "+
+			"If this response is the expected one, say so with expect_status and expect_body.")
 	}
 	if a.response.Truncated {
 		lines = append(lines, fmt.Sprintf("Only the first %d KB of the body were read (http.max_body_kb).", a.client.maxBody()>>10))

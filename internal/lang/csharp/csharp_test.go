@@ -116,7 +116,8 @@ func refusesDamage(t *testing.T, library string) {
 func TestInstalledReferencePack(t *testing.T) {
 	symboltest.Run(t, "testdata/pack/*.txtar", func(t *testing.T, root string) {
 		cache := t.TempDir()
-		compile(t, filepath.Join(root, "testdeps"), "library", filepath.Join(cache, "microsoft.netcore.app.ref", "99.0.1", "ref", "net99.0", "System.dll"))
+		compile(t, filepath.Join(root, "testdeps"), "library",
+			filepath.Join(cache, "microsoft.netcore.app.ref", "99.0.1", "ref", "net99.0", "System.dll"))
 		if err := os.RemoveAll(filepath.Join(root, "testdeps")); err != nil {
 			t.Fatal(err)
 		}

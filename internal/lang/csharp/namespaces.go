@@ -133,7 +133,8 @@ func (r *rules) typeIn(namespace, name string, t tag) resolve.Answer {
 func (r *rules) isOpen(namespace string) bool {
 	open, known := r.open[namespace]
 	if !known {
-		open = r.build.mayAddTo(namespace) || slices.ContainsFunc(r.pieces(namespace), func(piece *code.Def) bool { return !piece.Closed() })
+		open = r.build.mayAddTo(namespace) || slices.ContainsFunc(r.pieces(namespace),
+			func(piece *code.Def) bool { return !piece.Closed() })
 		r.open[namespace] = open
 	}
 	return open

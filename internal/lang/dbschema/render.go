@@ -78,7 +78,8 @@ func (s *Snapshot) Describe(t *Table) []string {
 		if column.Nullable {
 			nullability = "NULL"
 		}
-		add(strings.TrimSpace(displayName(column.Name)+" "+column.typeText()), "", nullability, "DEFAULT ", column.Default, "", column.Extra)
+		add(strings.TrimSpace(displayName(column.Name)+" "+column.typeText()), "", nullability, "DEFAULT ",
+			column.Default, "", column.Extra)
 	}
 	for _, index := range t.Indexes {
 		switch {

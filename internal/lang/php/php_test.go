@@ -91,7 +91,8 @@ func TestDefinitionsKeepSpanSignatureAndDoc(t *testing.T) {
 	}
 	defs := slices.Collect(file.Definitions())
 	add := defs[len(defs)-1]
-	if len(defs) != 3 || add.Signature != "public function add(int $a): int" || add.Doc != "/** Adds. */" || add.Line != 5 || add.EndLine != 8 {
+	if len(defs) != 3 || add.Signature != "public function add(int $a): int" || add.Doc != "/** Adds. */" ||
+		add.Line != 5 || add.EndLine != 8 {
 		t.Errorf("got %d definitions, the last %+v", len(defs), add)
 	}
 }

@@ -62,7 +62,8 @@ func TestReadsEveryFormOfAnExport(t *testing.T) {
 		strings.ReplaceAll(lines, "öß", "\xf6\xdf"), `{"documents": [` + old + `], "metadata": {}}`} {
 		p := newProject(t)
 		_, err := importText(t, p, text, ImportOptions{})
-		if got := notes(t, p); err != nil || len(got) != 1 || got[0].Text != "Größen in Cent" || got[0].At.Day() != 15 || len(got[0].Files) > 0 {
+		if got := notes(t, p); err != nil || len(got) != 1 || got[0].Text != "Größen in Cent" ||
+			got[0].At.Day() != 15 || len(got[0].Files) > 0 {
 			t.Errorf("%.40q: got %v, %v", text, got, err)
 		}
 	}
@@ -91,7 +92,8 @@ func TestABadExportChangesNothing(t *testing.T) {
 }
 
 func TestMergeOptions(t *testing.T) {
-	for o, want := range map[ImportOptions]string{{}: "Mine Other", {Overwrite: true}: "Other Größen in Cent", {Replace: true}: "Größen in Cent"} {
+	for o, want := range map[ImportOptions]string{{}: "Mine Other", {Overwrite: true}: "Other Größen in Cent",
+		{Replace: true}: "Größen in Cent"} {
 		p := newProject(t)
 		must(t, memory.Remember(p, memory.Note{ID: "b", Text: "Other"}, memory.Note{ID: "a1", Text: "Mine"}))
 		_, err := importText(t, p, strings.Replace(old, "2026", "2001", 1), o)
@@ -137,7 +139,8 @@ func TestAnExportReplacesOnlyAnExport(t *testing.T) {
 	for _, content := range []string{"print(1)\n", `{"name": "shop"}`, `{"documents": []}`} {
 		must(t, os.WriteFile(p.Tree.Abs("mine"), []byte(content), 0o600))
 		_, err := Export(t.Context(), p, ExportOptions{Path: p.Tree.Abs("mine")})
-		if kept, _ := os.ReadFile(p.Tree.Abs("mine")); err == nil || !strings.Contains(err.Error(), "not an export") || string(kept) != content {
+		if kept, _ := os.ReadFile(p.Tree.Abs("mine")); err == nil || !strings.Contains(err.Error(), "not an export") ||
+			string(kept) != content {
 			t.Errorf("%q became %q: %v", content, kept, err)
 		}
 	}

@@ -17,9 +17,10 @@ import (
 	"chainguard/internal/memory"
 )
 
-// Packing changes nothing that is read, and a fault is placed.
+// Compression does not change what is read, and every error names its line.
 func FuzzScan(f *testing.F) {
-	testenv.Seed(f, old, "\ufeff{\"_metadata\": {\"collections\": [\"learnings\"]}}\r\n"+old, `{"documents": [`+old+`, {"metadata": {"files": ["/a", "b"]}}], "metadata": {}}`)
+	testenv.Seed(f, old, "\ufeff{\"_metadata\": {\"collections\": [\"learnings\"]}}\r\n"+old,
+		`{"documents": [`+old+`, {"metadata": {"files": ["/a", "b"]}}], "metadata": {}}`)
 	dir := f.TempDir()
 	read := func(t *testing.T, text string) (found []memory.Note, err error) {
 		testenv.Write(t, dir, "export", text)
@@ -52,11 +53,14 @@ func FuzzScan(f *testing.F) {
 func TestAnyNotesSurviveExportAndImport(t *testing.T) {
 	from, to := newProject(t), newProject(t)
 	property.Check(t, func(r *rapid.T) {
-		note := memory.Note{ID: rapid.SampledFrom([]string{"a", "b c", "日本", "x#1"}).Draw(r, "id"), Text: "t" + property.Text().Draw(r, "text"),
-			Title: property.Text().Draw(r, "title"), Kind: property.Text().Draw(r, "kind"), At: time.UnixMilli(rapid.Int64Range(1, 4e12).Draw(r, "at")),
+		note := memory.Note{ID: rapid.SampledFrom([]string{"a", "b c", "日本", "x#1"}).Draw(r, "id"),
+			Text:  "t" + property.Text().Draw(r, "text"),
+			Title: property.Text().Draw(r, "title"), Kind: property.Text().Draw(r, "kind"),
+			At:    time.UnixMilli(rapid.Int64Range(1, 4e12).Draw(r, "at")),
 			Files: rapid.SliceOfN(rapid.SampledFrom([]string{"a.go", "src/é b.py"}), 0, 2).Draw(r, "files")}
 		must(t, memory.Remember(from, note))
-		done, err := Export(t.Context(), from, ExportOptions{Lines: rapid.Bool().Draw(r, "lines"), Compress: rapid.Bool().Draw(r, "compress")})
+		done, err := Export(t.Context(), from, ExportOptions{Lines: rapid.Bool().Draw(r, "lines"),
+			Compress: rapid.Bool().Draw(r, "compress")})
 		must(t, err)
 		defer os.Remove(done.Path)
 		if _, err := Import(t.Context(), to, done.Path, ImportOptions{Replace: true}); err != nil {

@@ -109,7 +109,7 @@ func BenchmarkEmbed(b *testing.B) {
 	tokens := 0
 	for _, s := range samples(b) {
 		texts = append(texts, s.Text)
-		tokens = tokens + len(s.Unigram)
+		tokens += len(s.Unigram)
 	}
 	e := open(b, o)
 	vectors(b, e, "load the model")

@@ -82,7 +82,8 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestSetupSurvivesABadHub(t *testing.T) {
 	h := newHub(t)
-	wantError(t, embed.Setup(t.Context(), h.options, embed.Sources{}, nil), "/npm/onnxruntime-node/-/onnxruntime-node-1.23.2.tgz answered 404")
+	wantError(t, embed.Setup(t.Context(), h.options, embed.Sources{}, nil),
+		"/npm/onnxruntime-node/-/onnxruntime-node-1.23.2.tgz answered 404")
 
 	h.corrupt.Store(true)
 	wantError(t, embed.Setup(t.Context(), h.options, h.sources, nil), "tokenizer.json: the checksum is wrong")

@@ -192,7 +192,8 @@ func (e *Engine) Search(ctx context.Context, p *project.Project, query memory.Qu
 	return answer, nil
 }
 
-func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, centroids memory.Centroids, query *memory.Query) (err error) {
+func addMeaning(ctx context.Context, x *memory.Index, embedder *embed.Embedder, centroids memory.Centroids,
+	query *memory.Query) (err error) {
 	if centroids == nil {
 		if centroids, err = x.Centroids(); err != nil {
 			return err

@@ -104,7 +104,8 @@ func (s *shop) status() Status {
 func function(name string) string { return "def " + name + "():\n    pass\n" }
 
 func TestCatchesUpWithOnlyWhatChanged(t *testing.T) {
-	s := newShop(t, map[string]string{"a.py": function("walrus"), "b.py": function("badger"), ".gitignore": "out/\n", "out/c.py": function("walrus")})
+	s := newShop(t, map[string]string{"a.py": function("walrus"), "b.py": function("badger"),
+		".gitignore": "out/\n", "out/c.py": function("walrus")})
 	s.refresh(Options{})
 	s.finds("walrus", "a.py")
 	if read := s.refresh(Options{}); read != 0 {
@@ -229,7 +230,8 @@ func TestNotesAreReplacedAndLeaveRoomForCode(t *testing.T) {
 		must(t, memory.Remember(s.Project, memory.Note{Text: fmt.Sprint("Refund rule ", n)}))
 	}
 	s.refresh(Options{})
-	if hits := s.search(memory.Query{Text: "refund", Limit: 3}); len(hits) != 3 || !slices.ContainsFunc(hits, func(hit memory.Hit) bool { return hit.Path == "a.py" }) {
+	if hits := s.search(memory.Query{Text: "refund", Limit: 3}); len(hits) != 3 ||
+		!slices.ContainsFunc(hits, func(hit memory.Hit) bool { return hit.Path == "a.py" }) {
 		t.Errorf("got %v", hits)
 	}
 }

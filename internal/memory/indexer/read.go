@@ -142,7 +142,7 @@ func (w *writer) add(entry memory.Entry) error {
 		w.begun = time.Now()
 	}
 	w.Entries = append(w.Entries, entry)
-	w.size = w.size + entry.Size()
+	w.size += entry.Size()
 	if w.size < maxBatch && time.Since(w.begun) < min(time.Second<<min(w.stored, 8), maxBatchAge) {
 		return nil
 	}

@@ -9,11 +9,13 @@ import (
 
 func TestParts(t *testing.T) {
 	for _, c := range []struct{ path, source, want string }{
-		{"a.go", "package a\n\n// Total adds up. More.\nfunc (c *Cart) Total() int {\n\treturn 1\n}\n", "functions 4-6 Cart.Total: Total adds up."},
+		{"a.go", "package a\n\n// Total adds up. More.\nfunc (c *Cart) Total() int {\n\treturn 1\n}\n",
+			"functions 4-6 Cart.Total: Total adds up."},
 		{"a.py", "def send_mail(to):\n    connect(to)\n", "functions 1-2 send_mail: Send mail; calls connect."},
 		{"a.py", "\ufeffdef pay():\r\n    '''Zahlt.'''\r\n", "functions 1-2 pay: Zahlt."},
 		{"a.py", "#: The rate\n#: in percent.\nRATE = 19\n", "code_structure 3-3 RATE: The rate in percent."},
-		{"a.php", "<?php\nclass Cart {\n  /**\n   * Adds up.\n   * @return int\n   */\n  function total() {}\n}\n", "functions 7-7 Cart.total: Adds up."},
+		{"a.php", "<?php\nclass Cart {\n  /**\n   * Adds up.\n   * @return int\n   */\n  function total() {}\n}\n",
+			"functions 7-7 Cart.total: Adds up."},
 		{"a.cs", "class Cart {\n  /// <summary>\n  /// Adds each <see cref=\"Item\"/>.\n  /// </summary>\n  int Total() { return 1; }\n}\n", "functions 5-5 Cart.Total: Adds each Item."},
 		{"a.rs", "/// A basket.\n#[derive(Debug)]\npub struct Cart {\n}\n", "code_structure 3-4 Cart: A basket."},
 		{"a.ts", "/** Adds up. */\nexport const total = () => {\n};\n", "functions 2-3 total: Adds up."},
@@ -42,7 +44,8 @@ func TestWhatIsLeftOut(t *testing.T) {
 			t.Errorf("%.30q was indexed", content)
 		}
 	}
-	for path, want := range map[string]bool{".env": true, "keys/id_rsa": true, "app.min.js": true, "yarn.lock": true, "vendor/a/b.go": true, "src/license.py": false} {
+	for path, want := range map[string]bool{".env": true, "keys/id_rsa": true, "app.min.js": true,
+		"yarn.lock": true, "vendor/a/b.go": true, "src/license.py": false} {
 		if Skips(path) != want {
 			t.Errorf("Skips(%s) is not %t", path, want)
 		}

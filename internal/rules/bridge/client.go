@@ -51,7 +51,8 @@ func newClient() (*client, error) {
 	}
 	// Redirects are not followed, because they would send the API key to another address.
 	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &client{base: base, key: os.Getenv("MEMORY_BRIDGE_API_KEY"), http: http.Client{Timeout: requestTimeout, CheckRedirect: noRedirects}}, nil
+	return &client{base: base, key: os.Getenv("MEMORY_BRIDGE_API_KEY"),
+		http: http.Client{Timeout: requestTimeout, CheckRedirect: noRedirects}}, nil
 }
 
 func (c *client) do(ctx context.Context, method string, address *url.URL, body any) (gjson.Result, error) {

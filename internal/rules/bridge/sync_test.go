@@ -29,12 +29,12 @@ type mock struct {
 	memories []object
 	writes   []string
 
-	// fault, if it returns true, has answered in the mock's place.
-	fault func(http.ResponseWriter, *http.Request) bool
+	// override, if it returns true, has answered in the mock's place.
+	override func(http.ResponseWriter, *http.Request) bool
 }
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if m.fault != nil && m.fault(w, r) {
+	if m.override != nil && m.override(w, r) {
 		return
 	}
 	var body object
@@ -50,7 +50,8 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 	case r.Method == http.MethodGet:
 		page, _ := strconv.Atoi(r.FormValue("page"))
-		answer = object{"memories": append([]object{}, m.memories[min((page-1)*100, len(m.memories)):min(page*100, len(m.memories))]...), "has_more": page*100 < len(m.memories)}
+		answer = object{"memories": append([]object{},
+			m.memories[min((page-1)*100, len(m.memories)):min(page*100, len(m.memories))]...), "has_more": page*100 < len(m.memories)}
 	case answer["success"] == false:
 	case r.Method == http.MethodPost:
 		body["content_hash"] = hash
@@ -76,12 +77,12 @@ func serve(t *testing.T) *mock {
 }
 
 // A user has a home of their own, with approved rules named prefix-0 and so on.
-type person struct {
+type user struct {
 	*session.Session
 	t *testing.T
 }
 
-func newPerson(t *testing.T, prefix string, count int) person {
+func newPerson(t *testing.T, prefix string, count int) user {
 	t.Setenv("INSTINCTS_PATH", "")
 	t.Setenv("CHAINGUARD_HOME", t.TempDir())
 	p, err := project.Find(t.TempDir())
@@ -91,7 +92,8 @@ func newPerson(t *testing.T, prefix string, count int) person {
 	s := session.New(p, "")
 	err = instinct.Edit(rules.Store(s).File, func(book *instinct.Book) (err error) {
 		for n := 0; n < count && err == nil; n++ {
-			err = book.Put(&instinct.Instinct{ID: fmt.Sprint(prefix, "-", n), Rule: "Use pnpm here and never npm.", Domain: "js", Tags: []string{"js"},
+			err = book.Put(&instinct.Instinct{ID: fmt.Sprint(prefix, "-", n), Rule: "Use pnpm here and never npm.",
+				Domain: "js", Tags: []string{"js"},
 				Triggers: []string{`\bnpm\b`}, Confidence: 0.6, MinConfidence: 0.5, ApprovedBy: instinct.Human, Active: true})
 		}
 		return err
@@ -99,17 +101,17 @@ func newPerson(t *testing.T, prefix string, count int) person {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return person{s, t}
+	return user{s, t}
 }
 
-func (p person) do(change rules.Change) {
+func (p user) do(change rules.Change) {
 	p.t.Helper()
 	if _, err := rules.Apply(p.Session, change, func([]approval.Request) error { return nil }); err != nil {
 		p.t.Fatal(err)
 	}
 }
 
-func (p person) sync(options Options, want string) *Report {
+func (p user) sync(options Options, want string) *Report {
 	p.t.Helper()
 	report, err := Sync(p.t.Context(), p.Session, options)
 	if err != nil || !strings.Contains(report.String(), want) || (len(report.Problems) > 0 && !strings.Contains(want, "refused")) {
@@ -122,7 +124,7 @@ func reword(id, text string) rules.Tuning {
 	return rules.Tuning{ID: id, Values: map[string]string{"rule": text}}
 }
 
-// exchange is what must hold against the mock and the real service alike.
+// exchange runs the checks that must pass with both the mock and the real service.
 func exchange(t *testing.T, prefix string) {
 	const count = 105
 	first := prefix + "-0"
@@ -134,7 +136,8 @@ func exchange(t *testing.T, prefix string) {
 	}
 	ours.sync(Options{}, "in sync")
 	for _, change := range []rules.Change{rules.Outcome{ID: first, Result: "positive", Delta: 0.1},
-		reword(first, "Use yarn here and never npm."), reword(first, "Use pnpm here and never npm."), reword(first, "Use pnpm here and NEVER npm.")} {
+		reword(first, "Use yarn here and never npm."), reword(first, "Use pnpm here and never npm."),
+		reword(first, "Use pnpm here and NEVER npm.")} {
 		ours.do(change)
 		ours.sync(Options{}, "Pushed: "+first)
 		ours.sync(Options{}, "in sync")
@@ -144,7 +147,8 @@ func exchange(t *testing.T, prefix string) {
 		t.Fatalf("%d were pulled", len(report.Pulled))
 	}
 	pulled, err := rules.Load(theirs.Session).Find(first)
-	if err != nil || pulled.ApprovedBy != instinct.Auto || pulled.Active || pulled.Confidence != 0.7 || !strings.Contains(pulled.Rule, "NEVER") {
+	if err != nil || pulled.ApprovedBy != instinct.Auto || pulled.Active || pulled.Confidence != 0.7 ||
+		!strings.Contains(pulled.Rule, "NEVER") {
 		t.Fatalf("pulled %+v, %v", pulled.Instinct, err)
 	}
 	theirs.do(rules.Approval{ID: first})
@@ -183,14 +187,14 @@ func TestRemoteCopyIsNeverGone(t *testing.T) {
 	p := newPerson(t, "rule", 1)
 	p.sync(Options{}, "Pushed")
 	p.do(reword("rule-0", "Use yarn here and never npm."))
-	m.fault = func(w http.ResponseWriter, r *http.Request) bool {
+	m.override = func(w http.ResponseWriter, r *http.Request) bool {
 		if r.Method == http.MethodPost {
 			fmt.Fprint(w, `{"success": false, "message": "Duplicate content"}`)
 		}
 		return r.Method == http.MethodPost
 	}
 	p.sync(Options{}, "refused: Duplicate content")
-	m.fault = nil
+	m.override = nil
 	p.sync(Options{}, "Pushed")
 	if !slices.Equal(m.writes, []string{"POST", "POST", "DELETE"}) {
 		t.Errorf("the writes were %v", m.writes)
@@ -210,9 +214,10 @@ func TestOutageChangesNothingLocal(t *testing.T) {
 		"same page":             func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"memories": [{}], "has_more": true}`) },
 		"cannot be reached":     func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	} {
-		m.fault = func(w http.ResponseWriter, r *http.Request) bool { answer(w, r); return true }
+		m.override = func(w http.ResponseWriter, r *http.Request) bool { answer(w, r); return true }
 		_, err := Sync(t.Context(), p.Session, Options{})
-		if after, _ := os.ReadFile(rules.Store(p.Session).File); err == nil || !strings.Contains(err.Error(), want) || !slices.Equal(before, after) {
+		if after, _ := os.ReadFile(rules.Store(p.Session).File); err == nil || !strings.Contains(err.Error(), want) ||
+			!slices.Equal(before, after) {
 			t.Errorf("%s: %v", want, err)
 		}
 	}

@@ -18,7 +18,7 @@ func soundRule(id string) *Instinct {
 		Action: Advise, Confidence: 0.7, MinConfidence: 0.5, ApprovedBy: Auto, Active: true}
 }
 
-// said is rules in a form that tells no empty list from an absent one.
+// said encodes rules so that an empty list and an absent one compare equal.
 func said(rules []*Instinct) string {
 	encoded, _ := json.Marshal(rules)
 	return string(encoded)
@@ -67,12 +67,14 @@ func TestAnyRulesComeBackAsTheyWerePut(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "learned.instincts.yaml")
 	texts := rapid.SliceOfN(property.Text(), 1, 3)
 	property.Check(t, func(r *rapid.T) {
-		testenv.Write(t, filepath.Dir(path), filepath.Base(path), rapid.SampledFrom([]string{"", "# mine\r\nversion: '1.0'\r\n", "{instincts: {}}", "[]"}).Draw(r, "file"))
+		testenv.Write(t, filepath.Dir(path), filepath.Base(path),
+			rapid.SampledFrom([]string{"", "# mine\r\nversion: '1.0'\r\n", "{instincts: {}}", "[]"}).Draw(r, "file"))
 		var want []*Instinct
 		for range 4 {
 			rule := soundRule(rapid.SampledFrom([]string{"a", "no", "1e3", "null"}).Draw(r, "id"))
 			rule.Rule, rule.Project = "Five words "+property.Text().Draw(r, "rule")+" at the least", property.Text().Draw(r, "project")
-			rule.Tags, rule.Examples.Match, rule.Confidence = texts.Draw(r, "tags"), texts.Draw(r, "examples"), rapid.Float64Range(0, 1).Draw(r, "confidence")
+			rule.Tags, rule.Examples.Match, rule.Confidence = texts.Draw(r, "tags"), texts.Draw(r, "examples"),
+				rapid.Float64Range(0, 1).Draw(r, "confidence")
 			if rule.Validate() != nil {
 				continue
 			}

@@ -90,15 +90,18 @@ func TestGuardPassesWhatACommentOnlySays(t *testing.T) {
 		{`// *hack`, "a.go", "// hack", true},
 	} {
 		rule := Instinct{Action: Deny, Triggers: []string{c.trigger}}
-		if got, err := rule.Matcher().Match(activity.Activity{Tool: "Edit", Path: c.path, Text: c.text}.View()); (got != "") != c.want || err != nil {
+		if got, err := rule.Matcher().Match(activity.Activity{Tool: "Edit", Path: c.path,
+			Text: c.text}.View()); (got != "") != c.want || err != nil {
 			t.Errorf("%s on %q in %s: got %q, %v", c.trigger, c.text, c.path, got, err)
 		}
 	}
 }
 
 func TestARuleNeedsNoSpacesInAScriptWithout(t *testing.T) {
-	for text, want := range map[string]bool{"不要强制推送到主分支": true, "共有ブランチに強制プッシュしない": true, "总是用 pnpm 安装依赖": true, "禁止": false, "Use pnpm here": false} {
-		rule := Instinct{ID: "a", Rule: text, Domain: "git", Tags: []string{"git"}, Triggers: []string{"push"}, ApprovedBy: Human, Action: Deny}
+	for text, want := range map[string]bool{"不要强制推送到主分支": true, "共有ブランチに強制プッシュしない": true, "总是用 pnpm 安装依赖": true,
+		"禁止": false, "Use pnpm here": false} {
+		rule := Instinct{ID: "a", Rule: text, Domain: "git", Tags: []string{"git"}, Triggers: []string{"push"},
+			ApprovedBy: Human, Action: Deny}
 		if err := rule.Validate(); (err == nil) != want {
 			t.Errorf("%s: %v", text, err)
 		}
@@ -176,7 +179,8 @@ func TestBadEntriesAreNamedAndTheRestWorks(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if problems := strings.Join(book.Problems, ""); len(book.Rules) != 1 || !strings.Contains(problems, ":4: rule bad") || !strings.Contains(problems, want) {
+		if problems := strings.Join(book.Problems, ""); len(book.Rules) != 1 || !strings.Contains(problems, ":4: rule bad") ||
+			!strings.Contains(problems, want) {
 			t.Errorf("%s: %v", entry, problems)
 		}
 		if book.Rules[0].ApprovedBy != Auto {

@@ -10,7 +10,8 @@ import (
 
 // The input is a pattern, a line end and a text.
 func FuzzPattern(f *testing.F) {
-	testenv.Seed(f, "git\\s+push.*(--force|-f)\nGit  push -f", "(?<n>[a-zé]+)\\1?\\b|\\u00e9{2,}\nÉé ab", "npm (\nNPM (", "(?<!x)[^\\W\\d]\\.env$\na.env")
+	testenv.Seed(f, "git\\s+push.*(--force|-f)\nGit  push -f", "(?<n>[a-zé]+)\\1?\\b|\\u00e9{2,}\nÉé ab",
+		"npm (\nNPM (", "(?<!x)[^\\W\\d]\\.env$\na.env")
 	f.Fuzz(func(t *testing.T, input string) {
 		source, text, _ := strings.Cut(input, "\n")
 		if !utf8.ValidString(input) {

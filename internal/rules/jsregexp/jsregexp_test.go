@@ -30,7 +30,8 @@ func TestReplacementsAgreeWithJavaScript(t *testing.T) {
 	}
 	input, _ := json.Marshal(cases)
 	output, err := exec.Command(testenv.Need(t, "node"), "-e",
-		`console.log(JSON.stringify(JSON.parse(process.argv[1]).map(([p, r, t]) => t.replace(new RegExp(p, "gim"), r))))`, string(input)).Output()
+		`console.log(JSON.stringify(JSON.parse(process.argv[1]).map(([p, r, t]) => t.replace(new RegExp(p, "gim"), r))))`,
+		string(input)).Output()
 	var want []string
 	if err = errors.Join(err, json.Unmarshal(output, &want)); err != nil {
 		t.Fatal(err)
@@ -76,7 +77,8 @@ func TestFilterNeverHidesAMatch(t *testing.T) {
 		source := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 7).Draw(t, "pattern"), "")
 		p := OrPlain(source)
 		filter := FilterOf(source)
-		for _, text := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aabbcABüÜsSkΣς\n\t(")), 0, 8, -1), 50, 50).Draw(t, "texts") {
+		for _, text := range rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("aabbcABüÜsSkΣς\n\t(")), 0, 8, -1),
+			50, 50).Draw(t, "texts") {
 			if found, _ := p.Find(text, anywhere); found && !NewHaystack(text).Passes(filter) {
 				t.Fatalf("%q matches %q, which the filter %q hides", source, text, filter)
 			}
@@ -85,7 +87,8 @@ func TestFilterNeverHidesAMatch(t *testing.T) {
 }
 
 func TestSparingCaseChangesNoMatch(t *testing.T) {
-	for _, source := range []string{`a.b`, `a\.b`, `a\\.`, `^\S+$`, `[.]B`, `[\].]`, `^[^\S\n]+`, `[\W_]`, `^[\Wa]+$`, `^[\W@-\[]+$`, `(.)\1`, `(?<=\D)b`} {
+	for _, source := range []string{`a.b`, `a\.b`, `a\\.`, `^\S+$`, `[.]B`, `[\].]`, `^[^\S\n]+`, `[\W_]`,
+		`^[\Wa]+$`, `^[\W@-\[]+$`, `(.)\1`, `(?<=\D)b`} {
 		plain := regexp2.MustCompile(source, regexp2.ECMAScript|regexp2.IgnoreCase)
 		for _, text := range []string{"A.b", "a\nb", `a\x`, "aA", " \t", "1B", "]", "Z", "ü"} {
 			want, _ := plain.MatchString(text)

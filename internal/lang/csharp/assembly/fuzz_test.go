@@ -12,7 +12,8 @@ import (
 // A damaged assembly gives an error or rows, and never another row inside a name.
 func FuzzAssembly(f *testing.F) {
 	dotnet, _ := filepath.EvalSymlinks(testenv.Need(f, "dotnet"))
-	paths, _ := filepath.Glob(filepath.Join(filepath.Dir(dotnet), "packs", "Microsoft.NETCore.App.Ref", "*", "ref", "*", "System.Collections.Specialized.dll"))
+	paths, _ := filepath.Glob(filepath.Join(filepath.Dir(dotnet), "packs", "Microsoft.NETCore.App.Ref",
+		"*", "ref", "*", "System.Collections.Specialized.dll"))
 	if len(paths) == 0 {
 		testenv.Missing(f, "dotnet has no SDK")
 	}
@@ -30,7 +31,8 @@ func FuzzAssembly(f *testing.F) {
 		copy(damaged[start+int(offset)%(len(image)-start):], damage)
 		testenv.Write(t, dir, "a.dll", string(damaged))
 		var table Table
-		if err := table.Add(filepath.Join(dir, "a.dll")); string(damaged) == string(image) && (err != nil || !strings.Contains(table.String(), "NameValueCollection")) {
+		if err := table.Add(filepath.Join(dir, "a.dll")); string(damaged) == string(image) &&
+			(err != nil || !strings.Contains(table.String(), "NameValueCollection")) {
 			t.Fatalf("the sound assembly is not read: %v", err)
 		}
 		for row := range table.rows {

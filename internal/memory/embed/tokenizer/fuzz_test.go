@@ -32,7 +32,8 @@ func FuzzTokenizer(f *testing.F) {
 		for _, tokens := range known {
 			whole := tokens.Encode(text, 512)
 			cut := tokens.Encode(text, 6)
-			if last := len(cut) - 1; last > 5 || cut[0] != 8 || cut[last] != 9 || !slices.Equal(cut[:last], whole[:last]) || slices.Min(whole) < 0 || slices.Max(whole) > 9 {
+			if last := len(cut) - 1; last > 5 || cut[0] != 8 || cut[last] != 9 || !slices.Equal(cut[:last], whole[:last]) ||
+				slices.Min(whole) < 0 || slices.Max(whole) > 9 {
 				t.Errorf("%v is cut to %v", whole, cut)
 			}
 		}
