@@ -105,6 +105,7 @@ func TestZsh(t *testing.T) {
 
 // The parsers that are linked in are held against the real tools.
 func TestAgreesWithRealTools(t *testing.T) {
+	testenv.Slow(t, "compares many cases with a real tool")
 	for _, tool := range []struct {
 		path    string
 		command []string

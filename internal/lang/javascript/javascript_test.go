@@ -11,6 +11,7 @@ import (
 )
 
 func TestWithNode(t *testing.T) {
+	testenv.Slow(t, "compares many cases with a real tool")
 	testenv.Need(t, "node")
 	symboltest.Run(t, "testdata/*.txtar")
 }

@@ -40,6 +40,7 @@ func findings(t *testing.T, source string) []diagnostic.Finding {
 }
 
 func TestVerdictsAgreeWithPHP(t *testing.T) {
+	testenv.Slow(t, "compares many cases with a real tool")
 	program := testenv.Need(t, "php")
 	t.Setenv("PATH", "")
 	const prelude = `<?php namespace N;

@@ -9,6 +9,7 @@ import (
 )
 
 func TestWithInterpreter(t *testing.T) {
+	testenv.Slow(t, "compares many cases with a real tool")
 	testenv.Need(t, "python3")
 	leaveEnvironments(t)
 	symboltest.Run(t, "testdata/*.txtar")

@@ -10,6 +10,7 @@ import (
 // Trusting "go test | tail" rests on the go command ending a failed run with a
 // line of its own, so the installed one is asked.
 func TestRealGoRuns(t *testing.T) {
+	testenv.Slow(t, "compares many cases with a real tool")
 	testenv.Need(t, "go")
 	testenv.Need(t, "make")
 	// Under "make test", an inner make would announce its folder after the summary.

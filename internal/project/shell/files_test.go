@@ -134,6 +134,7 @@ func eachCase(t *testing.T, file string, run func(t *testing.T, command, want st
 }
 
 func TestWritesAgreeWithBash(t *testing.T) {
+	testenv.Slow(t, "compares many cases with a real tool")
 	eachCase(t, "run.txt", func(t *testing.T, command, want string) {
 		root := scratch(t)
 		if strings.Contains(command, "git ") {

@@ -87,6 +87,7 @@ func TestFilterNeverHidesAMatch(t *testing.T) {
 }
 
 func TestSparingCaseChangesNoMatch(t *testing.T) {
+	testenv.Slow(t, "tries many generated inputs")
 	for _, source := range []string{`a.b`, `a\.b`, `a\\.`, `^\S+$`, `[.]B`, `[\].]`, `^[^\S\n]+`, `[\W_]`,
 		`^[\Wa]+$`, `^[\W@-\[]+$`, `(.)\1`, `(?<=\D)b`} {
 		plain := regexp2.MustCompile(source, regexp2.ECMAScript|regexp2.IgnoreCase)

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/base/testenv/property"
 	"chainguard/internal/base/textfile"
 )
@@ -129,6 +130,7 @@ func TestASharedValueIsNotChangedForAnotherCard(t *testing.T) {
 
 // No run of changes is refused on any layout, and a plain YAML decoder then finds the same cards.
 func TestAnyChangesOnAnyLayout(t *testing.T) {
+	testenv.Slow(t, "tries many generated inputs")
 	texts := rapid.OneOf(rapid.SampledFrom([]string{"no", "1e3", "a: b", "# c", "'", `"\`, "- x", "[y]", "日本 🚲", "x", "y", "*z", "a\u200db", "<<"}),
 		rapid.Map(rapid.String(), func(text string) string { return "t" + text }))
 	for name, layout := range layouts() {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"chainguard/internal/base/testenv"
 )
 
 // TestMain lets the test program stand in for another process that writes.
@@ -39,6 +41,7 @@ func writer(t *testing.T, s Store, job string) *exec.Cmd {
 }
 
 func TestTwentyWritersLoseNoCard(t *testing.T) {
+	testenv.Slow(t, "starts twenty processes")
 	s := storeIn(t.TempDir(), t.TempDir())
 	var writers []*exec.Cmd
 	for i := range 20 {
