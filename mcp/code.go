@@ -29,7 +29,7 @@ func codeTools() []tool {
 
 func validateWith(only *check.Check) func(*call, driver.Subject) (string, error) {
 	return func(c *call, subject driver.Subject) (string, error) {
-		findings, err := driver.Only(c.ctx, c.Session, only, subject)
+		findings, err := driver.CheckSubject(c.ctx, c.Session, only, subject)
 		if err != nil || len(findings) == 0 {
 			return "Nothing found. Anything that cannot be judged offline was skipped.", err
 		}

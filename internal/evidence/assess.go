@@ -240,8 +240,8 @@ func (run *Run) describe() string {
 	return fmt.Sprintf("`%s`: %s", words.Clip(run.Command, 100), run.Summary())
 }
 
-// Standing says how far a bound command is proven.
-func (a *Assessor) Standing(command string) task.Standing {
+// Status says how far a bound command is proven.
+func (a *Assessor) Status(command string) task.CriterionStatus {
 	fresh, latest := a.fresh(
 		func(run *Run) bool { _, ran := run.Checks[command]; return ran },
 		func(*Run) bool { return true })

@@ -96,9 +96,9 @@ func TestABoundCommandIsProvenOnlyByItsOwnSuccess(t *testing.T) {
 	const lint = "./lint.sh"
 	p := editedShop(t)
 	p.Declare(task.Declaration{Description: "Add tax", Criteria: []task.Criterion{{Text: "lint is clean", Check: lint}}})
-	want := func(status task.Standing) {
+	want := func(status task.CriterionStatus) {
 		t.Helper()
-		if got := assess(t, p).Standing(lint); got != status {
+		if got := assess(t, p).Status(lint); got != status {
 			t.Fatalf("the criterion is %s, want %s", got, status)
 		}
 	}

@@ -163,7 +163,7 @@ func (suite Suite) Advice(s *session.Session, tree worktree.Tree) string {
 		return "Call chainguard_run_tests, which runs `" + suite.Command + "`; no other run is seen."
 	}
 	if suite.Source == overrideSource && configured(s, tree) != suite.Command {
-		return "`" + suite.Command + "` is not approved as it stands now, so call chainguard_run_tests, which asks the user."
+		return "`" + suite.Command + "` is not approved in its current form, so call chainguard_run_tests, which asks the user."
 	}
 	return "Run `" + suite.Command + "`."
 }

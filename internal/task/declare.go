@@ -64,7 +64,7 @@ func Revise(s *session.Session, declaration Declaration, byUser bool) (*Revision
 		return nil, errors.New("there is no task to widen yet; give a description and modules")
 	}
 	if r.Bound == nil {
-		r.Bound = LingeringBound(s)
+		r.Bound = BoundAfterClose(s)
 	}
 	by := ""
 	switch beyond := scope.Beyond(r.Bound, r.Modules); {

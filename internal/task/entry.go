@@ -20,6 +20,7 @@ const (
 	Claim     EntryKind = "claim"     // the criterion that the agent ticked
 	Waiver    EntryKind = "waiver"    // an open item's id; the reason
 	Allowed   EntryKind = "allowed"   // a path outside the scope that the user allowed
+	Request   EntryKind = "request"   // a hash of the routes and of the request; the result in one line
 	markEntry EntryKind = "mark"      // the name of a Mark; its value
 )
 

@@ -20,16 +20,16 @@ const (
 	Stale      Evidence = "stale"
 )
 
-// Standing says how far a criterion is met.
-type Standing string
+// CriterionStatus says how far a criterion is met.
+type CriterionStatus string
 
 // The statuses of a criterion.
 const (
-	Proven    Standing = "proven"
-	Claimed   Standing = "claimed"
-	Unmet     Standing = "open"
-	Disproven Standing = "failed"
-	Outdated  Standing = "stale"
+	Proven    CriterionStatus = "proven"
+	Claimed   CriterionStatus = "claimed"
+	Unmet     CriterionStatus = "open"
+	Disproven CriterionStatus = "failed"
+	Outdated  CriterionStatus = "stale"
 )
 
 // A Receipt says what a task changed, what is proven and what is only claimed.
@@ -57,7 +57,7 @@ type Receipt struct {
 	// Requests lists the HTTP requests that were sent since the routes last changed.
 	Requests []string `json:"requests,omitempty"`
 
-	Criteria []CriterionStanding `json:"criteria,omitempty"`
+	Criteria []CriterionResult `json:"criteria,omitempty"`
 
 	// Open is what keeps the task from finishing; Hints block nothing.
 	Open       []string     `json:"open"`
@@ -73,11 +73,11 @@ type Receipt struct {
 	Statement string `json:"statement,omitempty"`
 }
 
-// A CriterionStanding is a criterion in a receipt.
-type CriterionStanding struct {
-	Text   string   `json:"criterion"`
-	Status Standing `json:"status"`
-	Check  string   `json:"check"`
+// A CriterionResult is a criterion in a receipt.
+type CriterionResult struct {
+	Text   string          `json:"criterion"`
+	Status CriterionStatus `json:"status"`
+	Check  string          `json:"check"`
 }
 
 // A WaivedItem is a problem that was waived, and the reason.

@@ -60,7 +60,7 @@ func (r *Receipt) Headline() string {
 }
 
 func (r *Receipt) criteriaSummary() string {
-	counts := map[Standing]int{}
+	counts := map[CriterionStatus]int{}
 	for _, criterion := range r.Criteria {
 		counts[criterion.Status]++
 	}

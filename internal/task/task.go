@@ -134,7 +134,8 @@ func Current(s *session.Session) (*Task, error) {
 
 // current is like [Current], but does not load the task.
 func current(s *session.Session) (*Task, error) {
-	return first(query(s, "state = 'open' AND worktree = ?1 AND ?2 IN ('', session) ORDER BY updated DESC LIMIT 1", s.Project.Tree.Root, s.ID))
+	return first(query(s, "state = 'open' AND worktree = ?1 AND ?2 IN ('', session) ORDER BY updated DESC LIMIT 1",
+		s.Project.Tree.Root, s.ID))
 }
 
 // Recent returns the project's latest tasks, open or not. If the session has an id, it returns only that session's.
@@ -211,8 +212,8 @@ func (t *Task) Close(s *session.Session, receipt *Receipt) []session.Op {
 	return ops
 }
 
-// LingeringBound returns the modules that the user set for a task that closed in this turn.
-func LingeringBound(s *session.Session) (bound []string) {
+// BoundAfterClose returns the modules that the user set for a task that closed in this turn.
+func BoundAfterClose(s *session.Session) (bound []string) {
 	note.Bound.Load(s, &bound)
 	return bound
 }

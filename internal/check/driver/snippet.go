@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/check"
 	"chainguard/internal/project"
 	"chainguard/internal/project/languages"
@@ -24,8 +25,8 @@ type Subject struct {
 	Language string `json:"language" doc:"Of code without file"`
 }
 
-// Only runs one check on a subject, whatever the mode, and returns all its faults.
-func Only(ctx context.Context, s *session.Session, c *check.Check, subject Subject) ([]diagnostic.Finding, error) {
+// CheckSubject runs one check on a subject, whatever the mode, and returns all its problems.
+func CheckSubject(ctx context.Context, s *session.Session, c *check.Check, subject Subject) ([]diagnostic.Finding, error) {
 	file, content, err := subject.read(s)
 	if err != nil {
 		return nil, err
@@ -33,9 +34,9 @@ func Only(ctx context.Context, s *session.Session, c *check.Check, subject Subje
 	if !c.Applies(file) {
 		return nil, fmt.Errorf("%s is not PHP, JavaScript, TypeScript, Python, C#, Go or Rust", file)
 	}
-	in := New(ctx, s, s.Project.Tree, nil)
-	defer in.Close()
-	findings, err := c.Run(&check.Pass{Workspace: in.ws, Path: file, Content: content})
+	d := New(ctx, s, s.Project.Tree, nil)
+	defer d.Close()
+	findings, err := c.Run(&check.Pass{Workspace: d.ws, Path: file, Content: content})
 	if errors.Is(err, check.ErrCannotTell) {
 		return nil, fmt.Errorf("cannot tell: %s does not parse, or is too large", file)
 	}
@@ -43,7 +44,7 @@ func Only(ctx context.Context, s *session.Session, c *check.Check, subject Subje
 }
 
 // Workspace is for code that reads the project's model without checking it.
-func (in *Driver) Workspace() *workspace.Workspace { return in.ws }
+func (d *Driver) Workspace() *workspace.Workspace { return d.ws }
 
 func (subject Subject) read(s *session.Session) (file string, content []byte, err error) {
 	content = []byte(subject.Code)
@@ -90,30 +91,25 @@ func (subject Subject) madeUpName() (string, error) {
 		strings.ToLower(languages.NamesWith(languages.Parser)))
 }
 
-// guessLanguage goes by how lines start, and gives "" if nothing is telling.
+// guessLanguage guesses from how lines start. It returns "" if no line is distinctive.
 func guessLanguage(code string) string {
 	for line := range strings.Lines(code) {
 		line = strings.TrimSpace(line)
-		starts := func(prefixes ...string) bool {
-			for _, prefix := range prefixes {
-				if strings.HasPrefix(line, prefix) {
-					return true
-				}
-			}
-			return false
-		}
+		starts := func(prefixes ...string) bool { return words.HasAnyPrefix(line, prefixes...) }
 		switch {
-		case starts("<?php", "$") || starts("use ", "namespace ") && strings.Contains(line, `\`):
+		case starts("<?php", "$"), starts("use ", "namespace ") && strings.Contains(line, `\`):
 			return "php"
 		case starts("package ", "func "):
 			return "go"
-		case starts("fn ", "pub ", "impl ", "let mut ") || starts("use ") && strings.Contains(line, "::"):
+		case starts("fn ", "pub ", "impl ", "let mut "), starts("use ") && strings.Contains(line, "::"):
 			return "rust"
 		case starts("using ", "namespace ", "public class "):
 			return "csharp"
-		case starts("def ", "async def ", "from ") || starts("import ") && !strings.ContainsAny(line, `"'{(`) || starts("class ") && strings.HasSuffix(line, ":"):
+		case starts("def ", "async def ", "from "),
+			starts("import ") && !strings.ContainsAny(line, `"'{(`),
+			starts("class ") && strings.HasSuffix(line, ":"):
 			return "python"
-		case starts("import ", "export ", "const ", "function ", "interface ") || strings.Contains(line, "require("):
+		case starts("import ", "export ", "const ", "function ", "interface "), strings.Contains(line, "require("):
 			return "tsx"
 		}
 	}

@@ -63,7 +63,10 @@ func matchingLines(text string, pattern *regexp.Regexp) (found []string) {
 func staleLocks(tree worktree.Tree, files []check.File) (lines []string) {
 	for _, file := range files {
 		m, _ := languages.ManifestFor(file.Path)
-		if m == nil || m.Locks == nil || file.Unsure || !file.BeforeKnown || file.After == nil || !dependenciesDiffer(m, file.Before, file.After) {
+		if m == nil || m.Locks == nil || file.Unsure {
+			continue
+		}
+		if !file.BeforeKnown || file.After == nil || !dependenciesDiffer(m, file.Before, file.After) {
 			continue
 		}
 		locks := locksOf(m, tree, file.Path)

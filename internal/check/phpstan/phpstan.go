@@ -91,7 +91,9 @@ func Command(root, program string, level int) (string, error) {
 
 // configuration returns the file that PHPStan would pick, in its order.
 func configuration(root string) string {
-	for _, name := range []string{".phpstan.neon", "phpstan.neon", ".phpstan.neon.dist", "phpstan.neon.dist", ".phpstan.dist.neon", "phpstan.dist.neon"} {
+	for _, name := range []string{
+		".phpstan.neon", "phpstan.neon", ".phpstan.neon.dist", "phpstan.neon.dist", ".phpstan.dist.neon", "phpstan.dist.neon",
+	} {
 		if textfile.IsFile(filepath.Join(root, name)) {
 			return name
 		}

@@ -18,10 +18,10 @@ func (r *Review) evidence(ctx context.Context) error {
 	}
 	r.tests(assessor.Tests())
 	for _, criterion := range r.Task.Criteria {
-		standing := task.Unmet
+		status := task.Unmet
 		remedy := "If it is met, tick it with chainguard_check_criteria."
 		if criterion.Check != "" {
-			standing = assessor.Standing(criterion.Check)
+			status = assessor.Status(criterion.Check)
 			remedy = fmt.Sprintf("Only a passing run of `%s` on the present code proves it.", criterion.Check)
 			if _, isRequest := endpoint.ParseCheck(criterion.Check); isRequest {
 				remedy += " chainguard_run_checklist sends it."
@@ -29,12 +29,12 @@ func (r *Review) evidence(ctx context.Context) error {
 				remedy += " chainguard_run_checklist runs it."
 			}
 		} else if r.Task.Entry(task.Claim, criterion.Text) != "" {
-			standing = task.Claimed
+			status = task.Claimed
 		}
 		r.Receipt.Criteria = append(r.Receipt.Criteria,
-			task.CriterionStanding{Text: criterion.Text, Status: standing, Check: criterion.Check})
-		if standing != task.Proven && standing != task.Claimed {
-			r.open(Item{Text: fmt.Sprintf("Criterion %s: %s.", standing, criterion.Text), Remedy: remedy})
+			task.CriterionResult{Text: criterion.Text, Status: status, Check: criterion.Check})
+		if status != task.Proven && status != task.Claimed {
+			r.open(Item{Text: fmt.Sprintf("Criterion %s: %s.", status, criterion.Text), Remedy: remedy})
 		}
 	}
 	return nil

@@ -68,7 +68,7 @@ func (r *Review) changes(ctx context.Context) error {
 		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
 			ops = append(ops, r.Task.Ref().Recheck(checked))
 			// An edit of another file may have fixed a finding.
-			_, _ = fixes.Witness{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
+			_, _ = fixes.Recorder{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
 		r.addFindings(checker, checked.Findings, change.Certain)
 	}

@@ -115,7 +115,7 @@ func (r *Review) blocking(stop Stop, mayContinue bool) (blockers []Item, ops []s
 func (r *Review) release(ctx context.Context) (lines []string, ops []session.Op) {
 	t, receipt := r.Task, r.Receipt
 	proven := receipt.Tests == task.Passed ||
-		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionStanding) bool { return c.Status == task.Proven })
+		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionResult) bool { return c.Status == task.Proven })
 	line := "Chainguard: " + receipt.Line()
 	shown := string(worktree.VersionOf([]byte(line + string(t.Fingerprint()))))
 	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0

@@ -45,7 +45,7 @@ func (r *Rules) Scope(tree worktree.Tree) task.Scope {
 			return t.Scope
 		}
 	}
-	bound := task.LingeringBound(r.session)
+	bound := task.BoundAfterClose(r.session)
 	return task.Scope{Modules: bound, Bound: bound}
 }
 

@@ -91,7 +91,7 @@ func Conclude(ctx context.Context, s *session.Session, call *session.Call, seen 
 	if run != nil {
 		attempt.Tests = run.Tests
 	}
-	report.AddEarlierFixes(s, e.Tree, call, func(w fixes.Witness) ([]string, error) { return w.Ran(ctx, attempt) })
+	report.AddEarlierFixes(s, e.Tree, call, func(w fixes.Recorder) ([]string, error) { return w.Ran(ctx, attempt) })
 	return report, err
 }
 

@@ -10,8 +10,8 @@ import (
 )
 
 // AddEarlierFixes shows the error memory what a call did, and adds the earlier fixes that it offers. call may be nil.
-func (r *Report) AddEarlierFixes(s *session.Session, tree worktree.Tree, call *session.Call, show func(fixes.Witness) ([]string, error)) {
-	witness := fixes.Witness{Session: s, Tree: tree, Offers: fixes.MaxOffers - len(r.Earlier)}
+func (r *Report) AddEarlierFixes(s *session.Session, tree worktree.Tree, call *session.Call, show func(fixes.Recorder) ([]string, error)) {
+	witness := fixes.Recorder{Session: s, Tree: tree, Offers: fixes.MaxOffers - len(r.Earlier)}
 	if call != nil {
 		witness.Agent = call.Agent
 	}

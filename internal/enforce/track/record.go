@@ -216,7 +216,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 			r.session.Warn(err.Error())
 		}
 		ops = append(ops, r.ref().Recheck(checked))
-		r.report.AddEarlierFixes(r.session, r.tree, r.call, func(w fixes.Witness) ([]string, error) { return w.Checked(ctx, change.Findings, checked.Findings) })
+		r.report.AddEarlierFixes(r.session, r.tree, r.call, func(w fixes.Recorder) ([]string, error) { return w.Checked(ctx, change.Findings, checked.Findings) })
 		for _, finding := range checked.Findings {
 			fresh := !driver.Has(change.Findings, finding)
 			if fresh {

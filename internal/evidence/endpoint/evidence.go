@@ -12,9 +12,6 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// Entries of this kind record requests. They are keyed by the routes' content and the request. The value is the exchange's Line.
-const requestEntry task.EntryKind = "request"
-
 const passedPrefix = "passed: "
 
 // Routes are a task's changed route and controller files at one moment.
@@ -66,12 +63,12 @@ func (r Routes) Record(s *session.Session, x *Exchange, problem string) error {
 	if r.Base != nil && sameServer(r.Base, x.URL) && sameServer(r.Base, x.Final) {
 		// With the status in the key, a request that is refused as it should be does not displace one that passed.
 		key := fmt.Sprintf("%s %s", r.content, worktree.VersionOf(fmt.Append(nil, x.Name, x.Status, problem == "")))
-		ops = append(ops, r.task.Ref().Set(requestEntry, key, x.Line(problem)))
+		ops = append(ops, r.task.Ref().Set(task.Request, key, x.Line(problem)))
 		// A pass that a server error follows may have come from the code before a reload.
 		for _, entry := range r.task.Entries {
-			sameRoutes := entry.Kind == requestEntry && strings.HasPrefix(entry.Key, r.content)
+			sameRoutes := entry.Kind == task.Request && strings.HasPrefix(entry.Key, r.content)
 			if x.Status >= 500 && sameRoutes && strings.HasPrefix(entry.Value, passedPrefix+x.Name+" answered ") {
-				ops = append(ops, r.task.Ref().Set(requestEntry, entry.Key, "withdrawn after a server error: "+x.Name))
+				ops = append(ops, r.task.Ref().Set(task.Request, entry.Key, "withdrawn after a server error: "+x.Name))
 			}
 		}
 	}
@@ -88,7 +85,7 @@ func (r Routes) Evidence() (evidence task.Evidence, lines []string) {
 	for _, entry := range r.task.Entries {
 		passed := strings.HasPrefix(entry.Value, passedPrefix)
 		switch {
-		case entry.Kind != requestEntry:
+		case entry.Kind != task.Request:
 		case !strings.HasPrefix(entry.Key, r.content):
 			if passed && evidence == task.NoEvidence {
 				evidence = task.Stale

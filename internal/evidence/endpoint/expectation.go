@@ -62,8 +62,8 @@ const (
 	LoginForm     Wall = "the answer is a login form"
 )
 
-// Fault says why an exchange does not meet the expectation, or is "" if it does.
-func (e Expectation) Fault(x *Exchange) string {
+// Problem says why an exchange does not meet the expectation, or is "" if it does.
+func (e Expectation) Problem(x *Exchange) string {
 	status := x.Status
 	found := e.Text == "" || contains(x.Body, e.Text) || strings.Contains(x.Visible, e.Text)
 	if e.WantsRedirect() {
@@ -240,7 +240,7 @@ func Verdicts(s *session.Session, t *task.Task, x *Exchange) map[string]bool {
 		}
 		// A redirect that was not followed says nothing about the page behind it.
 		if x.Status/100 != 3 || check.WantsRedirect() {
-			verdicts[check.Source] = check.Fault(x) == ""
+			verdicts[check.Source] = check.Problem(x) == ""
 		}
 	}
 	return verdicts

@@ -45,8 +45,8 @@ func TestFault(t *testing.T) {
 		"JSON spaced otherwise":  {Expectation{Text: `"a": 1, "b"`}, Exchange{Status: 200, Body: "{\"a\":1,\n \"b\":2}"}, true},
 		"missing text":           {Expectation{Text: "x"}, Exchange{Status: 200, Body: "y"}, false},
 	} {
-		if fault := c.want.Fault(&c.x); (fault == "") != c.passes {
-			t.Errorf("%s: fault %q", name, fault)
+		if problem := c.want.Problem(&c.x); (problem == "") != c.passes {
+			t.Errorf("%s: problem %q", name, problem)
 		}
 	}
 }

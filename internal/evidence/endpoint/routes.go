@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/project/languages"
 )
 
-// A classifier tells route and controller files from others. It compiles a
+// A classifier recognises route and controller files. It compiles a
 // language's pattern when it first meets that language.
 type classifier map[string]*regexp.Regexp
 
@@ -48,7 +48,7 @@ func withoutCommentLines(content []byte) []byte {
 	for line := range bytes.Lines(content) {
 		text := string(bytes.TrimSpace(line))
 		comment := strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*") || strings.HasPrefix(text, "* ") ||
-			strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "#[")
+			(strings.HasPrefix(text, "#") && !strings.HasPrefix(text, "#["))
 		if !comment {
 			code = append(code, line...)
 		}

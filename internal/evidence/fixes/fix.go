@@ -25,10 +25,10 @@ const (
 )
 
 // changes returns those of the session's task, the latest first.
-func (w Witness) changes() []task.Change {
-	tasks, _ := task.AllOpen(w.Session)
-	t := task.In(tasks, w.Tree.Root)
-	if t == nil || t.Load(w.Session) != nil {
+func (rec Recorder) changes() []task.Change {
+	tasks, _ := task.AllOpen(rec.Session)
+	t := task.In(tasks, rec.Tree.Root)
+	if t == nil || t.Load(rec.Session) != nil {
 		return nil
 	}
 	slices.SortStableFunc(t.Changes, func(a, b task.Change) int { return b.At.Compare(a.At) })
@@ -36,13 +36,13 @@ func (w Witness) changes() []task.Change {
 }
 
 // keepVersions notes the task's files at a failure, so that the fix can be separated from the work before it.
-func (w Witness) keepVersions() map[string]worktree.Version {
+func (rec Recorder) keepVersions() map[string]worktree.Version {
 	versions := map[string]worktree.Version{}
-	for i, change := range w.changes() {
+	for i, change := range rec.changes() {
 		versions[change.Path] = change.Latest
 		if i < maxKept {
-			version, content := w.Tree.Read(change.Path)
-			w.Tree.Keep(change.Path, version, content)
+			version, content := rec.Tree.Read(change.Path)
+			rec.Tree.Keep(change.Path, version, content)
 		}
 	}
 	return versions
@@ -50,11 +50,11 @@ func (w Witness) keepVersions() map[string]worktree.Version {
 
 // fix stores what has changed since an error as its fix. One that went away by
 // itself has none, and neither has one that was silenced.
-func (w Witness) fix(ctx context.Context, r Record) sqlite.Op {
+func (rec Recorder) fix(ctx context.Context, r Record) sqlite.Op {
 	var edits []string
 	var compared []weaken.File
 	files := lines(r.files)
-	for _, change := range w.changes() {
+	for _, change := range rec.changes() {
 		then, known := r.versions[change.Path]
 		if !known {
 			then = change.Origin
@@ -64,12 +64,12 @@ func (w Witness) fix(ctx context.Context, r Record) sqlite.Op {
 		}
 		edit := change.Path
 		if len(edits) < maxFiles {
-			edit = w.describe(change.Path, then)
+			edit = rec.describe(change.Path, then)
 		}
 		edits = append(edits, edit)
 		files = append(files, change.Path)
-		if before, known := w.Tree.Copy(then); known && len(compared) < maxKept {
-			_, after := w.Tree.Read(change.Path)
+		if before, known := rec.Tree.Copy(then); known && len(compared) < maxKept {
+			_, after := rec.Tree.Read(change.Path)
 			compared = append(compared, weaken.File{Path: change.Path, Before: before, After: after})
 		}
 	}
@@ -84,13 +84,13 @@ func (w Witness) fix(ctx context.Context, r Record) sqlite.Op {
 		parts = nil
 	}
 	return sqlite.Do("UPDATE errors SET awaits = '', versions = '{}', commands = '', files = ?, fix = ? WHERE id = ?",
-		strings.Join(files, "\n"), tidy(w.Session.Project.Secrets(), strings.Join(parts, "; "), maxFix), r.id)
+		strings.Join(files, "\n"), tidy(rec.Session.Project.Secrets(), strings.Join(parts, "; "), maxFix), r.id)
 }
 
 // describe quotes the first lines in which a file differs from an earlier version.
-func (w Witness) describe(path string, then worktree.Version) string {
-	now, content := w.Tree.Read(path)
-	earlier, known := w.Tree.Copy(then)
+func (rec Recorder) describe(path string, then worktree.Version) string {
+	now, content := rec.Tree.Read(path)
+	earlier, known := rec.Tree.Copy(then)
 	switch {
 	case now == worktree.Absent:
 		return "deleted " + path
@@ -99,7 +99,7 @@ func (w Witness) describe(path string, then worktree.Version) string {
 	case !known || content == nil || redact.SecretFile(path):
 		return "changed " + path
 	}
-	secrets := w.Session.Project.Secrets()
+	secrets := rec.Session.Project.Secrets()
 	before, after := secrets.Hide(string(textfile.Decode(earlier))), secrets.Hide(redact.Text(string(textfile.Decode(content))))
 	switch removed, added := linesOnlyIn(before, after), linesOnlyIn(after, before); {
 	case removed != "" && added != "":

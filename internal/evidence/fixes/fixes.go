@@ -113,7 +113,8 @@ func (m memory) query(condition string, args ...any) ([]Record, error) {
 		err := json.Unmarshal(versions, &r.versions)
 		records = append(records, r)
 		return err
-	}, "SELECT id, at, kind, subject, message, signature, awaits, versions, commands, files, fix, lesson FROM errors WHERE "+condition, args...)
+	}, `SELECT id, at, kind, subject, message, signature, awaits, versions, commands, files, fix, lesson
+		FROM errors WHERE `+condition, args...)
 	return records, err
 }
 

@@ -26,10 +26,10 @@ const (
 )
 
 // offer returns earlier fixes for failures, each once until the agent's context is compacted.
-func (w Witness) offer(m memory, failures []Record) ([]string, error) {
+func (rec Recorder) offer(m memory, failures []Record) ([]string, error) {
 	var offers []string
 	var ops []session.Op
-	shown := note.Shown(w.Session, w.Agent)
+	shown := note.Shown(rec.Session, rec.Agent)
 	for _, failure := range failures {
 		earlier, err := m.query(`(signature = ? AND kind != ?2 AND (fix != '' OR lesson != '')) OR kind = ?2
 			ORDER BY kind = ?2, lesson = '', id DESC`, failure.signature, kindLesson)
@@ -38,14 +38,14 @@ func (w Witness) offer(m memory, failures []Record) ([]string, error) {
 		}
 		for _, r := range earlier {
 			key := "fix " + task.ItemID(r.Fix+r.Lesson)
-			if len(offers) < w.Offers && !shown[key] && r.fits(failure) {
+			if len(offers) < rec.Offers && !shown[key] && r.fits(failure) {
 				offers = append(offers, r.advice())
-				ops = append(ops, note.MarkShown(w.Session, w.Agent, key))
+				ops = append(ops, note.MarkShown(rec.Session, rec.Agent, key))
 				shown[key] = true
 			}
 		}
 	}
-	return offers, w.Session.Write(ops...)
+	return offers, rec.Session.Write(ops...)
 }
 
 func (r Record) fits(failure Record) bool {

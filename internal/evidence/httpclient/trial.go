@@ -40,7 +40,7 @@ func (b *Browser) Try(ctx context.Context, c Client, trial endpoint.Trial) (Outc
 	if err := a.run(ctx, trial); err != nil {
 		return Outcome{}, errors.New(b.secrets.hide(err.Error()))
 	}
-	problem := a.want.Fault(&a.exchange)
+	problem := a.want.Problem(&a.exchange)
 	outcome := Outcome{Passed: problem == "", Summary: b.secrets.hide(a.summary(problem)),
 		Body: b.secrets.hide(c.session.Project.Secrets().Hide(a.body()))}
 	return outcome, errors.Join(routes.Record(c.session, &a.exchange, problem), evidence.Answered(ctx, c.session, t, &a.exchange))
@@ -115,7 +115,7 @@ func (a *attempt) expired() bool {
 	case x.Wall == endpoint.LoginRedirect:
 		return true
 	}
-	return (x.Wall != "" || x.Status == statusPageExpired) && a.want.Fault(x) != ""
+	return (x.Wall != "" || x.Status == statusPageExpired) && a.want.Problem(x) != ""
 }
 
 func (a *attempt) summary(problem string) string {

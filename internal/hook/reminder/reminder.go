@@ -121,7 +121,7 @@ func command(s *session.Session, text string, decision *event.Decision) {
 		outcome, err = approval.SetPaused(s, name == "/chainguard:off")
 	case "/chainguard:scope":
 		var t *task.Task
-		if t, err = task.DeclareSpoken(s, strings.TrimPrefix(text, name)); err == nil {
+		if t, err = task.DeclareUserScope(s, strings.TrimPrefix(text, name)); err == nil {
 			outcome = t.Terms() + cardtask.Suggestion(s, t) + task.PointToRequirements(s.Project.Tree.Root)
 		}
 	default:

@@ -86,7 +86,7 @@ func doubtAbout(receipt *task.Receipt) string {
 		return "the task is not finished"
 	case receipt.State != task.Finished:
 		return "the task was closed unproven"
-	case slices.ContainsFunc(receipt.Criteria, func(c task.CriterionStanding) bool { return c.Status != task.Proven }):
+	case slices.ContainsFunc(receipt.Criteria, func(c task.CriterionResult) bool { return c.Status != task.Proven }):
 		return "a criterion is only claimed"
 	case len(receipt.Waived) > 0:
 		return "a finding was waived"

@@ -26,8 +26,8 @@ const (
 	maxAtOnce = 5
 )
 
-// A Witness records one agent's errors in one worktree, and what fixed them.
-type Witness struct {
+// A Recorder records one agent's errors in one worktree, and what fixed them.
+type Recorder struct {
 	Session *session.Session
 	Tree    worktree.Tree
 	Agent   string
@@ -114,8 +114,8 @@ func includes(work, steps string) bool { return strings.Contains("; "+work+";", 
 
 // Ran records a command's failure, or the fixing of earlier ones, and returns
 // the earlier fixes that are worth showing.
-func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
-	s := w.Session
+func (rec Recorder) Ran(ctx context.Context, a Attempt) ([]string, error) {
+	s := rec.Session
 	if !s.Project.Config.History.Errors || (a.Script.ReadOnly() && a.Tests == nil) {
 		return nil, nil
 	}
@@ -129,23 +129,23 @@ func (w Witness) Ran(ctx context.Context, a Attempt) ([]string, error) {
 		return nil, err
 	}
 	defer m.release()
-	unfixed, err := m.query("session = ? AND awaits != '' AND worktree = ? AND kind IN (?, ?)", s.ID, w.Tree.Root, kindTest, kindCommand)
+	unfixed, err := m.query("session = ? AND awaits != '' AND worktree = ? AND kind IN (?, ?)", s.ID, rec.Tree.Root, kindTest, kindCommand)
 	if err != nil {
 		return nil, err
 	}
 	if len(failures) == 0 {
-		return nil, w.settle(ctx, m, a, unfixed)
+		return nil, rec.settle(ctx, m, a, unfixed)
 	}
 	ops := []session.Op{note.Failing.Set(s)}
 	if a.Tests == nil {
 		ops = append(ops, history.Add(s, history.Failed, a.Command, failures[0].Message))
 	}
-	offers, err := w.remember(m, failures, unfixed)
+	offers, err := rec.remember(m, failures, unfixed)
 	return offers, errors.Join(err, s.Write(ops...))
 }
 
 // settle closes the errors that a passing command fixes. For the others, it may be part of the fix.
-func (w Witness) settle(ctx context.Context, m memory, a Attempt, unfixed []Record) error {
+func (rec Recorder) settle(ctx context.Context, m memory, a Attempt, unfixed []Record) error {
 	var ops []sqlite.Op
 	left := 0
 	for _, r := range unfixed {
@@ -154,7 +154,7 @@ func (w Witness) settle(ctx context.Context, m memory, a Attempt, unfixed []Reco
 			if _, awaited, _ := strings.Cut(r.awaits, " "); a.work() != awaited && includes(a.work(), awaited) {
 				r.commands += "\n" + tidy(a.secrets, a.Command, maxCommand)
 			}
-			ops = append(ops, w.fix(ctx, r))
+			ops = append(ops, rec.fix(ctx, r))
 			continue
 		}
 		left++
@@ -165,7 +165,7 @@ func (w Witness) settle(ctx context.Context, m memory, a Attempt, unfixed []Reco
 	}
 	err := m.Write(ops...)
 	if left == 0 {
-		err = errors.Join(err, w.Session.Write(note.Failing.Clear(w.Session)))
+		err = errors.Join(err, rec.Session.Write(note.Failing.Clear(rec.Session)))
 	}
 	return err
 }
@@ -183,29 +183,29 @@ func mayFix(script shell.Script) bool {
 
 // Checked records the findings that came and went in a file, and returns the
 // earlier fixes that are worth showing.
-func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding) ([]string, error) {
+func (rec Recorder) Checked(ctx context.Context, before, after []diagnostic.Finding) ([]string, error) {
 	came, went := missingFrom(before, after), missingFrom(after, before)
-	if !w.Session.Project.Config.History.Errors || len(came)+len(went) == 0 {
+	if !rec.Session.Project.Config.History.Errors || len(came)+len(went) == 0 {
 		return nil, nil
 	}
-	m, err := open(w.Session)
+	m, err := open(rec.Session)
 	if err != nil {
 		return nil, err
 	}
 	defer m.release()
-	unfixed, err := m.query("session = ? AND awaits != '' AND worktree = ?", w.Session.ID, w.Tree.Root)
+	unfixed, err := m.query("session = ? AND awaits != '' AND worktree = ?", rec.Session.ID, rec.Tree.Root)
 	if err != nil {
 		return nil, err
 	}
 	var ops []sqlite.Op
 	for _, r := range unfixed {
 		if slices.ContainsFunc(went, func(f diagnostic.Finding) bool { return task.ItemID(f.Key()) == r.awaits }) {
-			ops = append(ops, w.fix(ctx, r))
+			ops = append(ops, rec.fix(ctx, r))
 		}
 	}
 	var failures []Record
 	for _, f := range came[:min(len(came), maxAtOnce)] {
-		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(w.Session.Project.Secrets(), f.Message, maxMessage),
+		r := Record{Kind: f.Check, Subject: f.Path, Message: tidy(rec.Session.Project.Secrets(), f.Message, maxMessage),
 			files: f.Path, awaits: task.ItemID(f.Key())}
 		// One missing bracket says nothing about the next.
 		if f.Name != "" {
@@ -214,7 +214,7 @@ func (w Witness) Checked(ctx context.Context, before, after []diagnostic.Finding
 		failures = append(failures, r)
 	}
 	writeErr := m.Write(ops...)
-	offers, err := w.remember(m, failures, unfixed)
+	offers, err := rec.remember(m, failures, unfixed)
 	return offers, errors.Join(writeErr, err)
 }
 
@@ -226,7 +226,7 @@ func missingFrom(known, findings []diagnostic.Finding) []diagnostic.Finding {
 }
 
 // remember stores the failures that the session is not already working on.
-func (w Witness) remember(m memory, failures, unfixed []Record) ([]string, error) {
+func (rec Recorder) remember(m memory, failures, unfixed []Record) ([]string, error) {
 	var fresh []Record
 	for _, r := range failures {
 		same := func(other Record) bool {
@@ -239,12 +239,12 @@ func (w Witness) remember(m memory, failures, unfixed []Record) ([]string, error
 	if len(fresh) == 0 {
 		return nil, nil
 	}
-	offers, offerErr := w.offer(m, fresh)
-	versions := w.keepVersions()
+	offers, offerErr := rec.offer(m, fresh)
+	versions := rec.keepVersions()
 	ops := []sqlite.Op{m.prune()}
 	for _, r := range slices.Backward(fresh) {
 		r.versions = versions
-		ops = append(ops, m.insert(w.Tree.Root, r))
+		ops = append(ops, m.insert(rec.Tree.Root, r))
 	}
 	return offers, errors.Join(offerErr, m.Write(ops...))
 }

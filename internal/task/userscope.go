@@ -13,9 +13,9 @@ import (
 // ScopeUsage is the syntax of a scope that the user types.
 const ScopeUsage = "PATH... [-- description], or: resume ID"
 
-// Spoken reads a scope as a user types it: "src/cart -- add coupons", or a
+// parseUserScope reads a scope as a user types it: "src/cart -- add coupons", or a
 // sentence that contains paths, or "resume ID".
-func Spoken(s *session.Session, text string) (Declaration, error) {
+func parseUserScope(s *session.Session, text string) (Declaration, error) {
 	paths, description, split := strings.Cut(" "+text+" ", " -- ")
 	fields := splitQuoted(paths)
 	exists := func(word string) bool { return textfile.Exists(s.Project.Start, word) }
@@ -60,9 +60,9 @@ func splitQuoted(text string) []string {
 	return fields
 }
 
-// DeclareSpoken sets the user's scope and returns the task.
-func DeclareSpoken(s *session.Session, text string) (*Task, error) {
-	declaration, err := Spoken(s, text)
+// DeclareUserScope sets the user's scope and returns the task.
+func DeclareUserScope(s *session.Session, text string) (*Task, error) {
+	declaration, err := parseUserScope(s, text)
 	if err != nil {
 		return nil, err
 	}
