@@ -62,12 +62,13 @@ func Gained(root, path string, before, after []byte) []Suspect {
 	guard := installGuard{reader: manifest.NewReader(root, nil), ecosystem: manifest.EcosystemOf(path), dir: filepath.Dir(path)}
 	guard.alsoDeclared, err = manifest.Requested(path, before)
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.Contains(guard.alsoDeclared, name) || err != nil && bytes.Contains(before, []byte(name))
+		return slices.Contains(guard.alsoDeclared, name) || (err != nil && bytes.Contains(before, []byte(name)))
 	})
 	if len(names) == 0 {
 		return nil
 	}
-	if saved, err := textfile.ReadRaw(path, workspace.MaxFileSize); err == nil && bytes.Equal(textfile.Decode(saved), textfile.Decode(after)) {
+	saved, err := textfile.ReadRaw(path, workspace.MaxFileSize)
+	if err == nil && bytes.Equal(textfile.Decode(saved), textfile.Decode(after)) {
 		guard.notDeclared = names
 	}
 	return guard.appendSuspects(nil, names)
@@ -92,10 +93,12 @@ func (g installGuard) appendSuspects(suspects []Suspect, names []string) []Suspe
 		return slices.ContainsFunc(list, func(listed string) bool { return canonical(listed) == name })
 	}
 	for _, name := range names {
-		if among(famous, name) || among(lookalikes, name) || slices.ContainsFunc(suspects, func(s Suspect) bool { return s.Name == name }) {
+		if among(famous, name) || among(lookalikes, name) ||
+			slices.ContainsFunc(suspects, func(s Suspect) bool { return s.Name == name }) {
 			continue
 		}
-		declared := slices.DeleteFunc(append(g.declared(), g.alsoDeclared...), func(name string) bool { return among(g.notDeclared, name) })
+		declared := append(g.declared(), g.alsoDeclared...)
+		declared = slices.DeleteFunc(declared, func(name string) bool { return among(g.notDeclared, name) })
 		if among(declared, name) {
 			continue
 		}
@@ -128,7 +131,8 @@ func mistakenFor(ecosystem manifest.Ecosystem, name string, famous []string) str
 		}
 	case manifest.Npm:
 		if bare, ok := strings.CutSuffix(name, "js"); ok {
-			if bare = strings.TrimRight(bare, "-."); slices.Contains(famous, bare) {
+			bare = strings.TrimRight(bare, "-.")
+			if slices.Contains(famous, bare) {
 				return bare
 			}
 		}

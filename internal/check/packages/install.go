@@ -117,8 +117,8 @@ func (i installer) valueOptions() string {
 	case manifest.Npm:
 		return "--prefix --registry --workspace --filter -F -C --dir --cwd --tag --omit --include --cache --loglevel --reporter"
 	case manifest.PyPI:
-		return "-r --requirement --requirements -c --constraint -e -t --target -i --index --index-url --extra-index-url " +
-			"-f --find-links -p --python --prefix --root --group -G --optional --extra -E --extras --source --package --project " +
+		return `-r --requirement --requirements -c --constraint -e -t --target -i --index --index-url --extra-index-url -f
+			--find-links -p --python --prefix --root --group -G --optional --extra -E --extras --source --package --project` +
 			"--directory -C --only-binary --no-binary --cache-dir --trusted-host --proxy --timeout --retries --categories --script --dest"
 	case manifest.Composer:
 		return "-d --working-dir"

@@ -128,7 +128,7 @@ func (m *Makefile) expand(text string, depth int) string {
 			return out.String()
 		}
 		end := strings.IndexAny(after, ")} $:")
-		if after[0] != '(' && after[0] != '{' || end < 0 || !strings.ContainsRune(")}", rune(after[end])) {
+		if (after[0] != '(' && after[0] != '{') || end < 0 || !strings.ContainsRune(")}", rune(after[end])) {
 			out.WriteString("$" + after[:1])
 			text = after[1:]
 			continue

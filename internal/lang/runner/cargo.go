@@ -12,18 +12,23 @@ import (
 
 func cargoTest() *runner {
 	return &runner{
-		name:            "cargo test",
-		language:        &languages.Rust,
-		commands:        []string{"cargo test", "cargo t", "cargo nextest run", "cargo nextest r"},
-		detect:          detectCargo,
-		configFiles:     "nextest.toml",
-		valueOptions:    "-F --features -j --jobs --target --target-dir --profile -P --manifest-path --color --message-format --config -Z --test-threads --format --retries",
-		filterOptions:   "-p --package --exclude --test --bin --example --bench --skip -E --filterset --filter-expr --partition",
-		filterFlags:     "--lib --bins --doc --examples --benches --ignored",
-		noRunOptions:    "--no-run --list",
-		adjust:          adjustCargo,
-		parse:           parseCargo,
-		startErrors:     []string{"error: could not find `Cargo.toml`", "error: unexpected argument", "error: no such command", "error: Unrecognized option", "error: no test target named", "did not match any packages", "error: failed to download", "error: failed to get `"},
+		name:        "cargo test",
+		language:    &languages.Rust,
+		commands:    []string{"cargo test", "cargo t", "cargo nextest run", "cargo nextest r"},
+		detect:      detectCargo,
+		configFiles: "nextest.toml",
+		valueOptions: `-F --features -j --jobs --target --target-dir --profile -P --manifest-path --color --message-format
+			--config -Z --test-threads --format --retries`,
+		filterOptions: "-p --package --exclude --test --bin --example --bench --skip -E --filterset --filter-expr --partition",
+		filterFlags:   "--lib --bins --doc --examples --benches --ignored",
+		noRunOptions:  "--no-run --list",
+		adjust:        adjustCargo,
+		parse:         parseCargo,
+		startErrors: []string{
+			"error: could not find `Cargo.toml`", "error: unexpected argument", "error: no such command",
+			"error: Unrecognized option", "error: no test target named", "did not match any packages",
+			"error: failed to download", "error: failed to get `",
+		},
 		failureSamples:  []string{"test result: FAILED. 1 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s"},
 		perPackage:      true,
 		findsByManifest: true,
@@ -83,10 +88,12 @@ func parseCargo(lines []string) summary {
 		case strings.HasPrefix(text, "FAIL [") && s.count > 0:
 			s.failNextest(lines, text[strings.LastIndexByte(text, ' ')+1:])
 		case strings.HasPrefix(line, "---- ") && strings.HasSuffix(line, " stdout ----"):
-			s.fail(strings.TrimSuffix(strings.TrimPrefix(line, "---- "), " stdout ----"), block(lines, i, startsWith("---- ", "failures:")))
+			s.fail(strings.TrimSuffix(strings.TrimPrefix(line, "---- "), " stdout ----"),
+				block(lines, i, startsWith("---- ", "failures:")))
 		case strings.HasPrefix(line, "error: could not compile"):
 			s.broken = "the code does not compile"
-		case startsWith("error: test failed", "error: doctest failed", "error: test run failed")(line), strings.HasPrefix(line, "error: ") && words.ContainsAny(line, " target failed", " targets failed"):
+		case startsWith("error: test failed", "error: doctest failed", "error: test run failed")(line),
+			strings.HasPrefix(line, "error: ") && words.ContainsAny(line, " target failed", " targets failed"):
 			s.broken = "a test target failed"
 		case strings.HasPrefix(line, "error") && i+1 < len(lines) && startsWith("--> ")(lines[i+1]):
 			name, message, _ := strings.Cut(line, ": ")

@@ -12,18 +12,25 @@ import (
 
 func dotnetTest() *runner {
 	return &runner{
-		name:               "dotnet test",
-		language:           &languages.CSharp,
-		commands:           []string{"dotnet test"},
-		detect:             detectDotnet,
-		configFiles:        "xunit.runner.json *.runsettings",
-		valueOptions:       "-c --configuration -l --logger -v --verbosity -r --runtime -a --arch -o --output -s --settings -e --environment --results-directory --collect --blame-hang-timeout --project --solution",
-		filterOptions:      "--filter --filter-class --filter-method --filter-trait -f --framework",
-		noRunOptions:       "-t --list-tests",
-		adjust:             adjustDotnet,
-		parse:              parseDotnet,
-		startErrors:        []string{"error MSB1001", "error MSB1003", "error MSB1009", "error MSB1011", "error NU1301", "error NETSDK1045", "No .NET SDKs were found", "You must install or update .NET"},
-		failureSamples:     []string{"Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 1 ms - A.dll (net8.0)", "A.cs(1,1): error CS1002: ; expected"},
+		name:        "dotnet test",
+		language:    &languages.CSharp,
+		commands:    []string{"dotnet test"},
+		detect:      detectDotnet,
+		configFiles: "xunit.runner.json *.runsettings",
+		valueOptions: `-c --configuration -l --logger -v --verbosity -r --runtime -a --arch -o --output -s --settings
+			-e --environment --results-directory --collect --blame-hang-timeout --project --solution`,
+		filterOptions: "--filter --filter-class --filter-method --filter-trait -f --framework",
+		noRunOptions:  "-t --list-tests",
+		adjust:        adjustDotnet,
+		parse:         parseDotnet,
+		startErrors: []string{
+			"error MSB1001", "error MSB1003", "error MSB1009", "error MSB1011", "error NU1301", "error NETSDK1045",
+			"No .NET SDKs were found", "You must install or update .NET",
+		},
+		failureSamples: []string{
+			"Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 1 ms - A.dll (net8.0)",
+			"A.cs(1,1): error CS1002: ; expected",
+		},
 		perPackage:         true,
 		singleDashOnly:     true,
 		findsByManifest:    true,
@@ -61,7 +68,8 @@ func parseDotnet(lines []string) summary {
 	s := summary{openEnded: true}
 	for i, line := range lines {
 		switch text := strings.TrimSpace(line); {
-		case strings.Contains(text, " - Failed: ") && strings.Contains(text, ", Total: "), strings.HasPrefix(text, "Test summary: total: "):
+		case strings.Contains(text, " - Failed: ") && strings.Contains(text, ", Total: "),
+			strings.HasPrefix(text, "Test summary: total: "):
 			s.recordDotnet(text)
 		case strings.HasPrefix(text, "Total tests: "), strings.HasPrefix(text, "Test run summary: "):
 			s.recordDotnet(strings.Join(block(lines, i, startsWith("Total time", "duration:", "Test Run ")), " "))
@@ -96,7 +104,8 @@ func (s *summary) failDotnet(name string, details []string) {
 		}
 		_, place, _ := strings.Cut(line, ") in ")
 		if file, number, ok := strings.Cut(place, ":line "); ok && failure.File == "" {
-			failure.File, failure.Line = file, numbersAfter("line " + number)["line"]
+			failure.File = file
+			failure.Line = numbersAfter("line " + number)["line"]
 		}
 	}
 	s.failures = append(s.failures, failure)

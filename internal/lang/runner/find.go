@@ -148,7 +148,8 @@ func (f *finder) inLaunch(outer shell.Step, launch shell.Launch) []run {
 	}
 	runs := f.inStep(inner)
 	if len(runs) == 0 && launch.MayBeTask && !slices.ContainsFunc(inner.Args, asksForHelp) && !startsRunner(inner) {
-		name, extra := inner.Args[0], inner.Args[1:]
+		name := inner.Args[0]
+		extra := inner.Args[1:]
 		inner.Args = outer.Args
 		runs = asScript(inner, name, extra, shell.Script{}, nil)
 	}
@@ -316,9 +317,9 @@ func nearest(dir, file string) string {
 
 // listed reports whether word is one of the space-separated words of list.
 func listed(list, word string) bool {
-	for entry := range strings.SplitSeq(list, " ") {
+	for entry := range strings.FieldsSeq(list) {
 		if entry == word {
-			return word != ""
+			return true
 		}
 	}
 	return false

@@ -23,14 +23,17 @@ func goTest() *runner {
 		language: &languages.Go,
 		commands: []string{"go test", "gotestsum"},
 		detect:   detectGo,
-		valueOptions: "-C -count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -ldflags -gcflags -mod -modfile -vet -shuffle -exec -o " +
-			"-bench -benchtime -fuzztime -cpuprofile -memprofile -trace -outputdir -overlay",
-		filterOptions:  "-run --run -test.run -skip --skip -test.skip -fuzz",
-		filterFlags:    "-short --short -test.short",
-		noRunOptions:   "-c -n -list --list -test.list -help",
-		adjust:         adjustGo,
-		parse:          parseGo,
-		startErrors:    []string{"flag provided but not defined", "go.mod file not found", "does not contain main module", "cannot find main module", "directory not found", "go: go.mod requires go", "invalid value \""},
+		valueOptions: `-C -count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -ldflags -gcflags -mod
+			-modfile -vet -shuffle -exec -o -bench -benchtime -fuzztime -cpuprofile -memprofile -trace -outputdir -overlay`,
+		filterOptions: "-run --run -test.run -skip --skip -test.skip -fuzz",
+		filterFlags:   "-short --short -test.short",
+		noRunOptions:  "-c -n -list --list -test.list -help",
+		adjust:        adjustGo,
+		parse:         parseGo,
+		startErrors: []string{
+			"flag provided but not defined", "go.mod file not found", "does not contain main module",
+			"cannot find main module", "directory not found", "go: go.mod requires go", "invalid value \"",
+		},
 		failureSamples: []string{"FAIL\texample.com/a\t0.01s"},
 		perPackage:     true,
 		configFiles:    none,
@@ -118,7 +121,8 @@ func parseGo(lines []string) summary {
 		case isGoVerdict(fields, "ok"):
 			s.count++
 			s.ran = s.ran || !strings.Contains(line, "[no tests to run]")
-		case isGoVerdict(fields, "?"), strings.HasPrefix(line, "\t") && strings.Contains(line, "\t\tcoverage: "), line == "no packages to test":
+		case isGoVerdict(fields, "?"), strings.HasPrefix(line, "\t") && strings.Contains(line, "\t\tcoverage: "),
+			line == "no packages to test":
 			s.count++
 		case isGoVerdict(fields, "FAIL") && strings.HasSuffix(line, " failed]"):
 			s.count++

@@ -9,13 +9,16 @@ import (
 
 func jest() *runner {
 	return &runner{
-		name:          "jest",
-		language:      &languages.JavaScript,
-		commands:      []string{"jest", "react-scripts test", "craco test"},
-		detect:        onlyByScript,
-		configFiles:   "jest.config.*",
-		valueOptions:  "-w --maxWorkers --env --testEnvironment --reporters --coverageReporters --coverageDirectory --collectCoverageFrom --outputFile --testTimeout --rootDir --seed --cacheDirectory",
-		filterOptions: "-t --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --testMatch --testRegex --shard --changedSince --selectProjects --ignoreProjects --projects --roots --filter",
+		name:        "jest",
+		language:    &languages.JavaScript,
+		commands:    []string{"jest", "react-scripts test", "craco test"},
+		detect:      onlyByScript,
+		configFiles: "jest.config.*",
+		valueOptions: `-w --maxWorkers --env --testEnvironment --reporters --coverageReporters --coverageDirectory
+			--collectCoverageFrom --outputFile --testTimeout --rootDir --seed --cacheDirectory`,
+		filterOptions: `-t --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns
+			--testPathIgnorePatterns --testMatch --testRegex --shard --changedSince --selectProjects --ignoreProjects
+			--projects --roots --filter`,
 		filterFlags:   "-o --onlyChanged -f --onlyFailures --lastCommit --changedFilesWithAncestor --findRelatedTests --watch",
 		noRunOptions:  "--listTests --showConfig --clearCache --init -v",
 		configOptions: "-c --config",

@@ -36,7 +36,8 @@ func Judge(call Call) (Result, bool) {
 	result := merge(results)
 	if result.Outcome == Passed {
 		if reason := j.suite.leftOut(counted); reason != "" {
-			result.Outcome, result.Reason = Partial, reason
+			result.Outcome = Partial
+			result.Reason = reason
 		}
 	}
 	result.Reason = clip(result.Reason)
@@ -124,15 +125,19 @@ func (j judge) group(runs []run, groups [][]run) (Result, bool) {
 	result.Outcome, result.Reason = j.outcome(runs, s, printer)
 	switch {
 	case slices.ContainsFunc(runs, func(r run) bool { return r.Dir == "" }):
-		result.Outcome, result.Reason = Unproven, "the folder it ran in is not known"
+		result.Outcome = Unproven
+		result.Reason = "the folder it ran in is not known"
 	case result.Outcome != Passed:
 	case guessed:
-		result.Outcome, result.Reason = Unproven, "it is not the project's test command and printed no known summary"
+		result.Outcome = Unproven
+		result.Reason = "it is not the project's test command and printed no known summary"
 	case s.filtered != "" && !inSuite:
-		result.Outcome, result.Reason = Partial, s.filtered
+		result.Outcome = Partial
+		result.Reason = s.filtered
 	case printer != nil:
 		if file := focusedFile(first.Dir, printer, s); file != "" {
-			result.Outcome, result.Reason = Partial, "limited by .only in "+file
+			result.Outcome = Partial
+			result.Reason = "limited by .only in " + file
 		}
 	}
 	if result.Outcome != Failed {
@@ -155,6 +160,7 @@ func (j judge) outcome(runs []run, s summary, printer *runner) (Outcome, string)
 	}
 	// Where each package has its own summary, the tests may be in a part that was not seen.
 	sawAllSummaries := printer != nil && (!printer.perPackage || (seen == whole && j.finished(runs) && (!blamed || s.failedAsEmpty)))
+	printedNoSummary := s.count == 0 && seen == whole && len(j.lines) > 0 && !j.mixed
 	switch {
 	case s.failed > 0:
 		return Failed, ""
@@ -169,7 +175,7 @@ func (j judge) outcome(runs []run, s summary, printer *runner) (Outcome, string)
 		return Empty, "no test ran"
 	case blamed:
 		return j.byFailingStatus(runs[0])
-	case proven && s.count == 0 && runs[0].runner != nil && runs[0].runner.passesWithoutTests && seen == whole && len(j.lines) > 0 && !j.mixed:
+	case proven && printedNoSummary && runs[0].runner != nil && runs[0].runner.passesWithoutTests:
 		return Unproven, "it printed no summary, as when there is no test project"
 	case proven:
 		return Passed, ""
@@ -208,7 +214,7 @@ func (j judge) bySummary(runs []run, s summary, printer *runner, seen visibility
 		return Unproven, "it was not seen to finish"
 	case s.count < len(runs):
 		return Unproven, "the exit status is not the runner's, and its summary is not in the output"
-	case !s.ran || s.incomplete || s.hides(printer, seen) || len(runs) > 1 && printer.perPackage && seen > failureLines:
+	case !s.ran || s.incomplete || s.hides(printer, seen) || (len(runs) > 1 && printer.perPackage && seen > failureLines):
 		return Unproven, "the output was cut or filtered, which may hide failures"
 	case runs[0].wrapped && slices.ContainsFunc(j.lines, isScriptFailure):
 		return Failed, "the test script failed after its tests passed"
@@ -218,12 +224,13 @@ func (j judge) bySummary(runs []run, s summary, printer *runner, seen visibility
 
 // hides reports whether a failure could be in the part of the output not seen.
 func (s summary) hides(t *runner, seen visibility) bool {
-	return len(t.failureSamples) > 0 && (seen == fragment || seen == ending && s.openEnded)
+	return len(t.failureSamples) > 0 && (seen == fragment || (seen == ending && s.openEnded))
 }
 
 func isScriptFailure(line string) bool {
-	return strings.HasPrefix(line, "make") && strings.Contains(line, ": *** ") ||
-		words.ContainsAny(line, "ELIFECYCLE", "npm error Lifecycle script", "error Command failed with exit code", " returned with error code ")
+	return (strings.HasPrefix(line, "make") && strings.Contains(line, ": *** ")) ||
+		words.ContainsAny(line, "ELIFECYCLE", "npm error Lifecycle script",
+			"error Command failed with exit code", " returned with error code ")
 }
 
 // startError returns the line which says that the runner could not start, if any.
@@ -240,7 +247,8 @@ func (j judge) startError(runs []run) string {
 	// A test's own output may say "not found" too, but then the status is not the shell's.
 	byShell := !j.blames(runs) || j.Exit == 126 || j.Exit == 127
 	for _, line := range j.lines {
-		if words.ContainsAny(line, marks...) && !strings.Contains(line, "Error: No module") || byShell && isShellStartError(line) {
+		// Python's own "No module named" is a start error; a ModuleNotFoundError in a test is not.
+		if (words.ContainsAny(line, marks...) && !strings.Contains(line, "Error: No module")) || (byShell && isShellStartError(line)) {
 			return strings.TrimSpace(line)
 		}
 	}
@@ -266,7 +274,8 @@ func merge(results []Result) Result {
 		if result.Outcome == total.Outcome {
 			total.Reason = cmp.Or(total.Reason, result.Reason)
 		} else if slices.Index(order, result.Outcome) > slices.Index(order, total.Outcome) {
-			total.Outcome, total.Reason = result.Outcome, result.Reason
+			total.Outcome = result.Outcome
+			total.Reason = result.Reason
 		}
 		total.Passed += result.Passed
 		total.Failed += result.Failed

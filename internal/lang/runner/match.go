@@ -23,7 +23,8 @@ func Matches(script shell.Script, root, command string) (Match, bool) {
 	if isVerbatim(script, bound) {
 		return Match{ProvenBySuccess: true, OwnsFailure: true}, true
 	}
-	wanted, steps := significant(bound), significant(script)
+	wanted := significant(bound)
+	steps := significant(script)
 	// The last occurrence is the one that saw the final state of the files.
 	for start := len(steps) - len(wanted); start >= 0 && len(wanted) > 0; start-- {
 		if found := steps[start : start+len(wanted)]; slices.EqualFunc(found, wanted, sameStep) {
@@ -48,7 +49,9 @@ func isVerbatim(script, bound shell.Script) bool {
 
 // matchOf compares the steps that decide the command's own exit status with their matches in the script.
 func matchOf(found, wanted []shell.Step) Match {
-	decisive, proven, blamed := false, true, false
+	decisive := false
+	proven := true
+	blamed := false
 	for i, step := range found {
 		if wanted[i].ProvenBySuccess {
 			decisive = true

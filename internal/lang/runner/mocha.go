@@ -10,12 +10,13 @@ import (
 
 func mocha() *runner {
 	return &runner{
-		name:          "mocha",
-		language:      &languages.JavaScript,
-		commands:      []string{"mocha", "_mocha"},
-		detect:        onlyByScript,
-		configFiles:   ".mocharc*",
-		valueOptions:  "-r --require -R --reporter -O --reporter-option --reporter-options -t --timeout -s --slow -u --ui -j --jobs -n --node-option --extension --retries --file --loader --import",
+		name:        "mocha",
+		language:    &languages.JavaScript,
+		commands:    []string{"mocha", "_mocha"},
+		detect:      onlyByScript,
+		configFiles: ".mocharc*",
+		valueOptions: `-r --require -R --reporter -O --reporter-option --reporter-options -t --timeout -s --slow -u --ui -j
+			--jobs -n --node-option --extension --retries --file --loader --import`,
 		filterOptions: "-g --grep -f --fgrep --ignore --exclude",
 		noRunOptions:  "--dry-run --list-reporters --list-interfaces -V",
 		configOptions: "--config",
@@ -59,7 +60,8 @@ func isMochaHeading(line string) bool {
 
 // failMocha joins a title that runs over several lines and ends with a colon.
 func (s *summary) failMocha(title string, details []string) {
-	if end := slices.IndexFunc(details, func(l string) bool { return strings.HasSuffix(l, ":") }); end >= 0 && !strings.HasSuffix(title, ":") {
+	end := slices.IndexFunc(details, func(l string) bool { return strings.HasSuffix(l, ":") })
+	if end >= 0 && !strings.HasSuffix(title, ":") {
 		title = strings.Join(strings.Fields(title+" "+strings.Join(details[:end+1], " ")), " ")
 		details = details[end+1:]
 	}

@@ -9,11 +9,12 @@ import (
 
 func nodeTest() *runner {
 	return &runner{
-		name:           "node --test",
-		language:       &languages.JavaScript,
-		commands:       []string{"node --test", "tsx --test"},
-		detect:         onlyByScript,
-		valueOptions:   "-r --require --import --loader --experimental-loader --env-file --test-reporter --test-reporter-destination --test-concurrency --test-timeout --conditions",
+		name:     "node --test",
+		language: &languages.JavaScript,
+		commands: []string{"node --test", "tsx --test"},
+		detect:   onlyByScript,
+		valueOptions: `-r --require --import --loader --experimental-loader --env-file --test-reporter
+			--test-reporter-destination --test-concurrency --test-timeout --conditions`,
 		filterOptions:  "--test-name-pattern --test-skip-pattern --test-shard",
 		filterFlags:    "--test-only --test-rerun-failures",
 		parse:          parseNodeTest,
@@ -35,7 +36,8 @@ func parseNodeTest(lines []string) summary {
 		switch fields := strings.Fields(line); {
 		case len(fields) == 3 && listed("# ℹ", fields[0]) && isNumber(fields[2]):
 			counts := numbersAfter(line)
-			s.add(summary{passed: counts["pass"], failed: counts.sum("fail", "cancelled"), skipped: counts.sum("skipped", "todo"), ran: counts["pass"] > 0})
+			s.add(summary{passed: counts["pass"], failed: counts.sum("fail", "cancelled"),
+				skipped: counts.sum("skipped", "todo"), ran: counts["pass"] > 0})
 			if fields[1] == "pass" {
 				passes++
 			} else if fields[1] == "fail" && passes > s.count {

@@ -26,14 +26,15 @@ func parsePest(lines []string) summary {
 		switch text := strings.TrimSpace(line); {
 		case strings.HasPrefix(text, "Tests:  ") && !strings.HasSuffix(text, " total"):
 			counts := numbersBefore(text)
-			s.record(counts.sum("passed", "risky", "deprecated", "warning", "warnings", "notice", "notices"), counts["failed"], counts.sum("skipped", "incomplete", "todo", "todos"))
+			passed := counts.sum("passed", "risky", "deprecated", "warning", "warnings", "notice", "notices")
+			s.record(passed, counts["failed"], counts.sum("skipped", "incomplete", "todo", "todos"))
 			s.incomplete = s.incomplete || counts["pending"] > 0
 		case strings.HasPrefix(text, "INFO  No tests found"):
 			s.record(0, 0, 0)
 		case strings.HasPrefix(text, "FAIL  Code coverage below expected"):
 			s.broken = "coverage is below the threshold"
 		case strings.HasPrefix(text, "FAILED  "):
-			// The exception's class is set off to the right.
+			// The exception's class is aligned to the right.
 			name, _, _ := strings.Cut(strings.TrimPrefix(text, "FAILED  "), "  ")
 			s.fail(name, block(lines, i, startsWith("FAILED  ", "Tests:  ", "───")))
 		}

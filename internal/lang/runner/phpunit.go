@@ -15,11 +15,14 @@ func phpunit() *runner {
 		commands:    []string{"phpunit", "simple-phpunit", "paratest"},
 		detect:      detectPHPUnit,
 		configFiles: "phpunit.xml* phpunit.dist.xml",
-		valueOptions: "-d -p --processes --bootstrap --log-junit --coverage-clover --coverage-html --coverage-xml --coverage-cobertura --coverage-filter " +
-			"--cache-directory --order-by --random-order-seed --columns --printer --min --env",
-		filterOptions: "--filter --exclude-filter --group --exclude-group --testsuite --exclude-testsuite --covers --uses --test-suffix --shard",
-		filterFlags:   "--dirty --retry --todos",
-		noRunOptions:  "--list-tests --list-tests-xml --list-test-files --list-groups --list-suites --generate-configuration --migrate-configuration --check-version --warm-coverage-cache --init --type-coverage",
+		valueOptions: `-d -p --processes --bootstrap --log-junit --coverage-clover --coverage-html --coverage-xml
+			--coverage-cobertura --coverage-filter --cache-directory --order-by --random-order-seed --columns --printer --min
+			--env`,
+		filterOptions: `--filter --exclude-filter --group --exclude-group --testsuite --exclude-testsuite --covers --uses
+			--test-suffix --shard`,
+		filterFlags: "--dirty --retry --todos",
+		noRunOptions: `--list-tests --list-tests-xml --list-test-files --list-groups --list-suites --generate-configuration
+			--migrate-configuration --check-version --warm-coverage-cache --init --type-coverage`,
 		configOptions: "-c --configuration",
 		pathsOnly:     true,
 		parse:         parsePHPUnit,
@@ -57,7 +60,8 @@ func parsePHPUnit(lines []string) summary {
 			s.record(numbersBefore(line).sum("test", "tests"), 0, 0)
 		case strings.HasPrefix(line, "Tests: ") && strings.Contains(line, ", Assertions: "):
 			counts := numbersAfter(line)
-			failed, skipped := counts.sum("failures", "errors"), counts.sum("skipped", "incomplete")
+			failed := counts.sum("failures", "errors")
+			skipped := counts.sum("skipped", "incomplete")
 			s.record(max(0, counts["tests"]-failed-skipped), failed, skipped)
 		case line == "No tests executed!":
 			s.record(0, 0, 0)

@@ -18,11 +18,13 @@ func pytest() *runner {
 		commands:    []string{"pytest", "py.test"},
 		detect:      detectPytest,
 		configFiles: "pytest.ini pytest.toml conftest.py",
-		valueOptions: "-p -n -o -W -r --tb --maxfail --durations --rootdir --basetemp --cov --cov-report --cov-config --cov-fail-under --junitxml --junit-xml " +
-			"--timeout --color --capture --log-level --log-cli-level --import-mode --dist --numprocesses --ds --html --override-ini --confcutdir",
+		valueOptions: `-p -n -o -W -r --tb --maxfail --durations --rootdir --basetemp --cov --cov-report --cov-config
+			--cov-fail-under --junitxml --junit-xml --timeout --color --capture --log-level --log-cli-level --import-mode
+			--dist --numprocesses --ds --html --override-ini --confcutdir`,
 		filterOptions: "-k -m --deselect --ignore --ignore-glob --splits --shard-id --test-group",
 		filterFlags:   "--lf --last-failed --sw --stepwise --stepwise-skip --testmon --picked",
-		noRunOptions:  "--collect-only --collectonly --co --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V",
+		noRunOptions: `--collect-only --collectonly --co --fixtures --fixtures-per-test --markers --setup-only --setup-plan
+			--cache-show -V`,
 		configOptions: "-c",
 		pathsOnly:     true,
 		adjust: func(r *run, args []shell.Argument) []shell.Argument {
@@ -30,8 +32,11 @@ func pytest() *runner {
 			args = slices.DeleteFunc(args, func(a shell.Argument) bool { return a.Is("-k -m") && a.Value == "" })
 			return append(r.runner.parseArguments(optionsFromEnv(r.Env, "PYTEST_ADDOPTS")), args...)
 		},
-		parse:         parsePytest,
-		startErrors:   []string{"error: unrecognized arguments", "ERROR: file or directory not found", "ERROR: not found:", "ERROR: usage:", "ERROR: Wrong expression"},
+		parse: parsePytest,
+		startErrors: []string{
+			"error: unrecognized arguments", "ERROR: file or directory not found", "ERROR: not found:", "ERROR: usage:",
+			"ERROR: Wrong expression",
+		},
 		usageStatus:   4,
 		noTestsStatus: 5,
 	}
@@ -51,7 +56,8 @@ func detectPytest(p *projectDir) Suite {
 			return Suite{command, name}
 		}
 	}
-	if textfile.Exists(p.root, "manage.py") || isStrayPythonTest(p.root, sample) || strings.Contains(readText(p.root, sample), "TestCase") {
+	if textfile.Exists(p.root, "manage.py") || isStrayPythonTest(p.root, sample) ||
+		strings.Contains(readText(p.root, sample), "TestCase") {
 		return Suite{}
 	}
 	return Suite{command, sample}
@@ -67,7 +73,8 @@ func parsePytest(lines []string) summary {
 			if counts["deselected"] > 0 {
 				s.filtered = "tests were deselected"
 			}
-		case strings.HasPrefix(line, "FAILED ") && !strings.HasPrefix(line, "FAILED ("), strings.HasPrefix(line, "ERROR ") && strings.Contains(line, ".py"):
+		case strings.HasPrefix(line, "FAILED ") && !strings.HasPrefix(line, "FAILED ("),
+			strings.HasPrefix(line, "ERROR ") && strings.Contains(line, ".py"):
 			s.failPytest(lines, line)
 		case strings.HasPrefix(line, "FAIL Required test coverage"):
 			s.broken = "coverage is below the threshold"
@@ -94,7 +101,8 @@ func isPytestSummary(text string) bool {
 			return false
 		}
 	}
-	return numbersBefore(counts).sum("passed", "failed", "skipped", "deselected", "xfailed", "xpassed", "error", "errors", "warning", "warnings") > 0
+	return numbersBefore(counts).sum("passed", "failed", "skipped", "deselected", "xfailed",
+		"xpassed", "error", "errors", "warning", "warnings") > 0
 }
 
 // failPytest reads a line of the short summary, and the report that belongs to it.

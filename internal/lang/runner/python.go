@@ -17,7 +17,8 @@ func pythonFor(root string) string {
 	case textfile.Exists(root, "Pipfile.lock"):
 		return "pipenv run python"
 	}
-	if python := firstExisting(root, ".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe"); python != "" {
+	python := firstExisting(root, ".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe")
+	if python != "" {
 		return python
 	}
 	if os.PathSeparator == '\\' {

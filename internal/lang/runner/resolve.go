@@ -184,7 +184,7 @@ func (r *resolver) scriptFile(step shell.Step) {
 	path := from(step.Dir, file)
 	rel, inside := within(r.root, path)
 	installed := words.ContainsAny("/"+rel, "/node_modules/", "/vendor/", "/.venv/", "/venv/")
-	if !inside || installed || !interpreted && !strings.Contains(file, "/") {
+	if !inside || installed || (!interpreted && !strings.Contains(file, "/")) {
 		return
 	}
 	text := r.file(path)

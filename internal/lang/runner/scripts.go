@@ -129,7 +129,8 @@ func (c scriptCall) builtIn(manager string) bool {
 }
 
 func (f *finder) inPackageManager(step shell.Step) []run {
-	manager, call := step.Program(), parseScriptCall(step)
+	manager := step.Program()
+	call := parseScriptCall(step)
 	step.Dir = call.dir
 	switch {
 	case call.builtIn(manager) || slices.ContainsFunc(call.extra, asksForHelp):
@@ -175,7 +176,8 @@ func (f *finder) inComposer(step shell.Step) []run {
 	}
 	var lines []string
 	for _, line := range readScripts(step.Dir, "composer.json")[call.name] {
-		if line = composerCommand(line); line != "" {
+		line = composerCommand(line)
+		if line != "" {
 			lines = append(lines, "("+line+quoted(call.extra)+")")
 		}
 	}

@@ -89,14 +89,14 @@ func (s suite) acceptsInstead(r run) bool {
 	if len(s.runs) == 0 {
 		return true
 	}
-	if r.runner == nil || len(s.runs) == 1 && s.runs[0].runner == nil {
+	if r.runner == nil || (len(s.runs) == 1 && s.runs[0].runner == nil) {
 		return true
 	}
 	if len(s.runs) > 1 {
 		// One run of a runner covers several filtered runs of it.
 		return !slices.ContainsFunc(s.runs, func(want run) bool { return !r.covers(want) })
 	}
-	return r.sameRunner(s.runs[0]) || !s.configured && r.sameLanguage(s.runs[0])
+	return r.sameRunner(s.runs[0]) || (!s.configured && r.sameLanguage(s.runs[0]))
 }
 
 func sameFolder(a, b string) bool {

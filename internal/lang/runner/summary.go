@@ -72,7 +72,8 @@ func (s *summary) fail(name string, details []string) {
 	for _, line := range details {
 		file, number, rest := locate(line)
 		if failure.File == "" && !words.ContainsAny(line, "node_modules", "node:", "site-packages", "/vendor/") {
-			failure.File, failure.Line = file, number
+			failure.File = file
+			failure.Line = number
 		}
 		if text := strings.TrimSpace(line); failure.Message == "" && !strings.HasPrefix(text, "at ") {
 			failure.Message = rest
@@ -177,7 +178,8 @@ func stripEscapes(line string) string {
 		case strings.HasPrefix(after, "["):
 			end = 2 + strings.IndexFunc(after[1:], func(r rune) bool { return r >= '@' && r <= '~' })
 		case strings.HasPrefix(after, "]"):
-			if end = strings.IndexAny(after, "\a\x1b"); end >= 0 && after[end] == '\a' {
+			end = strings.IndexAny(after, "\a\x1b")
+			if end >= 0 && after[end] == '\a' {
 				end++
 			}
 		case strings.HasPrefix(after, "("):
@@ -190,7 +192,7 @@ func stripEscapes(line string) string {
 	return out.String() + before
 }
 
-// tidy bounds the failures, drops repeats and makes their paths relative.
+// tidy limits the failures, drops repeats and makes their paths relative.
 func tidy(failures []Failure, root string) []Failure {
 	var kept []Failure
 	for _, f := range failures {
@@ -198,7 +200,8 @@ func tidy(failures []Failure, root string) []Failure {
 			f.File = rel
 		}
 		f.File = clip(strings.TrimPrefix(f.File, "./"))
-		f.Name, f.Message = clip(f.Name), clip(f.Message)
+		f.Name = clip(f.Name)
+		f.Message = clip(f.Message)
 		if len(kept) < maxFailures && !slices.Contains(kept, f) {
 			kept = append(kept, f)
 		}
@@ -208,7 +211,8 @@ func tidy(failures []Failure, root string) []Failure {
 
 // clip redacts first: half a secret is no longer recognised.
 func clip(text string) string {
-	if text = redact.Text(text); len(text) <= maxText {
+	text = redact.Text(text)
+	if len(text) <= maxText {
 		return text
 	}
 	return strings.ToValidUTF8(text[:maxText], "") + "…"

@@ -46,7 +46,7 @@ func detectUnittest(p *projectDir) Suite {
 
 func adjustUnittest(_ *run, args []shell.Argument) []shell.Argument {
 	return slices.DeleteFunc(asOperands(args, "-s --start-directory"), func(arg shell.Argument) bool {
-		return listed("discover auto", arg.String()) || arg.Is("-p --pattern") && listed("test*.py test_*.py *.py", arg.Value)
+		return listed("discover auto", arg.String()) || (arg.Is("-p --pattern") && listed("test*.py test_*.py *.py", arg.Value))
 	})
 }
 
@@ -79,7 +79,8 @@ func parseUnittest(lines []string) summary {
 
 // tracebackEnd reads the exception of a Python traceback, and its innermost place outside installed packages.
 func tracebackEnd(name string, lines []string) Failure {
-	failure, inTraceback := Failure{Name: strings.TrimSpace(name)}, false
+	failure := Failure{Name: strings.TrimSpace(name)}
+	inTraceback := false
 	for _, line := range lines {
 		if rest, ok := strings.CutPrefix(line, `  File "`); ok {
 			inTraceback = true
@@ -89,7 +90,8 @@ func tracebackEnd(name string, lines []string) Failure {
 				failure.Line, _ = strconv.Atoi(number)
 			}
 		} else if inTraceback && line != "" && !strings.HasPrefix(line, " ") {
-			failure.Message, inTraceback = line, false
+			failure.Message = line
+			inTraceback = false
 		}
 	}
 	return failure

@@ -80,7 +80,7 @@ func (v view) visibility(t *runner, lines int) visibility {
 		}
 		uncut := i == len(v)-1 && lines+trimmedLines < lineLimit(words[1:])
 		switch name := shell.Program(words[0]); {
-		case name == "cat" || name == "tee" || (name == "head" || name == "tail") && uncut:
+		case name == "cat" || name == "tee" || ((name == "head" || name == "tail") && uncut):
 		case name == "tail":
 			seen = max(seen, ending)
 		case listed("grep egrep rg", name) && t != nil && keepsAll(words, t.failureSamples):

@@ -8,12 +8,13 @@ import (
 
 func vitest() *runner {
 	return &runner{
-		name:          "vitest",
-		language:      &languages.JavaScript,
-		commands:      []string{"vitest"},
-		detect:        onlyByScript,
-		configFiles:   "vitest.config.* vitest.workspace.*",
-		valueOptions:  "--reporter --outputFile --environment --pool --mode --maxWorkers --minWorkers --testTimeout --retry --bail --coverage.provider --coverage.reporter",
+		name:        "vitest",
+		language:    &languages.JavaScript,
+		commands:    []string{"vitest"},
+		detect:      onlyByScript,
+		configFiles: "vitest.config.* vitest.workspace.*",
+		valueOptions: `--reporter --outputFile --environment --pool --mode --maxWorkers --minWorkers --testTimeout --retry
+			--bail --coverage.provider --coverage.reporter`,
 		filterOptions: "-t --testNamePattern --shard --project --dir --exclude -r --root",
 		filterFlags:   "--changed",
 		noRunOptions:  "-v --merge-reports --mergeReports",

@@ -12,7 +12,8 @@ import (
 
 // isBuiltin names the shell's own commands that write no file.
 func isBuiltin(name string) bool {
-	return among(name, "cd pushd popd dirs pwd echo printf true false : set shopt unset read mapfile readarray getopts shift test [ type wait jobs umask ulimit break continue")
+	return among(name, `cd pushd popd dirs pwd echo printf true false : set shopt unset read mapfile readarray getopts shift
+		test [ type wait jobs umask ulimit break continue`)
 }
 
 // builtin applies what a command does to the shell itself.
@@ -27,7 +28,7 @@ func (w *walker) builtin(name string, args []word, in state, sc scope) outcome {
 	case "set":
 		in, _, _ = setOptions(in, args)
 	case "shopt":
-		in.oddWords = true
+		in.customExpansion = true
 	case "unset", "read", "mapfile", "readarray", "getopts", "printf":
 		in = w.forgetNamed(name, args, in)
 	case "break", "continue":
@@ -43,7 +44,8 @@ func (w *walker) builtin(name string, args []word, in state, sc scope) outcome {
 	case "eval", "source", ".", "alias", "enable", "hash":
 		in = in.forgetAll()
 		if !isSetUp(args) {
-			in.dir, w.statusHidden = "", true
+			in.dir = ""
+			w.statusHidden = true
 		}
 	}
 	return outcome{ok: in, bad: in}
@@ -67,7 +69,8 @@ func isSetUp(args []word) bool {
 		return strings.Contains(text, "env") || strings.Contains(text, " hook")
 	}
 	name := path.Base(text)
-	return among(name, "activate env nvm.sh conda.sh sdkman-init.sh .bashrc .zshrc .profile .bash_profile") || strings.HasPrefix(name, ".env")
+	return among(name, "activate env nvm.sh conda.sh sdkman-init.sh .bashrc .zshrc .profile .bash_profile") ||
+		strings.HasPrefix(name, ".env")
 }
 
 func (w *walker) forgetNamed(command string, args []word, in state) state {
@@ -91,13 +94,15 @@ func (w *walker) changeDir(name string, args []word, in state) outcome {
 	for len(args) > 0 && among(args[0].text, "-- -L") {
 		args = args[1:]
 	}
-	moved, target := in.with("OLDPWD", variable{text: in.dir, known: in.dir != ""}), ""
+	moved := in.with("OLDPWD", variable{text: in.dir, known: in.dir != ""})
+	target := ""
 	switch {
 	case name == "popd" && len(args) == 0 && len(in.pushed) > 0:
-		target, moved.pushed = in.pushed[0], in.pushed[1:]
+		target = in.pushed[0]
+		moved.pushed = in.pushed[1:]
 	case name == "cd" && len(args) == 0:
 		target, _ = in.lookup("HOME")
-	case name == "popd" || len(args) != 1 || !args[0].known || in.oddWords:
+	case name == "popd" || len(args) != 1 || !args[0].known || in.customExpansion:
 		moved.pushed = nil
 	case args[0].text == "-":
 		if previous, ok := in.lookup("OLDPWD"); ok {
@@ -121,8 +126,10 @@ func (w *walker) isFolder(path string) bool { return w.madeDirs[path] || textfil
 // setOptions reads the options of set or of a shell. It returns their letters and the words after them.
 func setOptions(in state, args []word) (_ state, letters string, rest []word) {
 	for len(args) > 0 && args[0].known && hasPrefix(args[0].text, "-", "+") {
-		flag, on := args[0].text[1:], args[0].text[0] == '-'
-		if args = args[1:]; flag == "-" {
+		flag := args[0].text[1:]
+		on := args[0].text[0] == '-'
+		args = args[1:]
+		if flag == "-" {
 			return in, letters, args
 		}
 		letters += flag
@@ -134,17 +141,20 @@ func setOptions(in state, args []word) (_ state, letters string, rest []word) {
 				in.errexit = on
 			case "nounset", "xtrace", "verbose", "errtrace":
 			default:
-				in.oddWords, in.errexit, in.pipefail = true, false, false
+				in.customExpansion = true
+				in.errexit = false
+				in.pipefail = false
 			}
 			args = args[1:]
 		}
 		if strings.Contains(flag, "e") {
 			in.errexit = on
 		}
-		in.oddWords = in.oddWords || strings.ContainsAny(flag, "fBP")
+		in.customExpansion = in.customExpansion || strings.ContainsAny(flag, "fBP")
 	}
 	if len(args) > 0 && !args[0].known && !strings.Contains(letters, "c") {
-		in.errexit, in.pipefail = false, false
+		in.errexit = false
+		in.pipefail = false
 	}
 	return in, letters, args
 }

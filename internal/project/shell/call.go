@@ -14,7 +14,8 @@ import (
 func (w *walker) call(call *syntax.CallExpr, redirs []*syntax.Redirect, in state, sc scope) outcome {
 	args := w.expandAll(call.Args, &in, sc)
 	files := w.redirections(redirs, &in, &sc)
-	inner, status := in, succeeds(in)
+	inner := in
+	status := succeeds(in)
 	for _, assign := range call.Assigns {
 		if last := w.substitutions(assign, &inner, sc); last != nil {
 			status = *last
@@ -34,7 +35,7 @@ func (w *walker) call(call *syntax.CallExpr, redirs []*syntax.Redirect, in state
 	}
 	if args[0].text == "exit" || args[0].text == "return" {
 		w.addBare(files, in, sc)
-		return leave(args, call.Args, in, sc)
+		return exitOrReturn(args, call.Args, in, sc)
 	}
 	run := w.unwrap(args, inner)
 	files = files.and(run.own)
@@ -42,10 +43,11 @@ func (w *walker) call(call *syntax.CallExpr, redirs []*syntax.Redirect, in state
 	result := w.command(run, files, in, sc)
 	if run.replaces && len(run.args) > 0 {
 		*sc.exit = sc.exit.or(result)
-		return leaves(in)
+		return exited(in)
 	}
 	if run.replaces && sc.redirected {
-		result.ok.redirected, result.bad.redirected = true, true
+		result.ok.redirected = true
+		result.bad.redirected = true
 	}
 	return result
 }
@@ -127,11 +129,13 @@ func (w *walker) nestedShell(name string, run invocation, files verdict, in stat
 	if !ok {
 		return outcome{}, false
 	}
-	files.partial(child.altersPrograms())
+	files.incompleteIf(child.altersPrograms())
 	w.addBare(files, in, sc)
 	functions := w.functions
 	w.functions = map[string]*syntax.Stmt{}
-	sc.tested, sc.last, sc.cause = false, nil, stepSet{}
+	sc.tested = false
+	sc.last = nil
+	sc.cause = stepSet{}
 	result := w.subshell(file.Stmts, child, sc).seenFrom(in)
 	w.functions = functions
 	if run.detached {
@@ -148,15 +152,16 @@ func (w *walker) parseNested(text string) (*syntax.File, bool) {
 }
 
 func (w *walker) function(body *syntax.Stmt, args []word, in state, sc scope) outcome {
-	// The definition may lie on a path that was not taken, and then a program of that name runs.
+	// The definition may be in a branch that was not taken, and then a program of that name runs.
 	if w.conditional[args[0].text] {
 		w.addBare(verdict{}, in, sc)
 		w.statusHidden = true
 	}
-	early := leaves(in)
+	early := exited(in)
 	sc.jump = &early
 	result := w.stmt(body, in, sc).or(early)
-	result.ok, result.bad = result.ok.afterCall(in), result.bad.afterCall(in)
+	result.ok = result.ok.afterCall(in)
+	result.bad = result.bad.afterCall(in)
 	return result
 }
 
@@ -170,8 +175,8 @@ func (s state) afterCall(before state) state {
 	return s
 }
 
-// leave follows exit and return.
-func leave(args []word, raw []*syntax.Word, in state, sc scope) outcome {
+// exitOrReturn follows exit and return.
+func exitOrReturn(args []word, raw []*syntax.Word, in state, sc scope) outcome {
 	result := mayFail(in)
 	status := sc.last
 	if len(args) > 1 {
@@ -190,14 +195,15 @@ func leave(args []word, raw []*syntax.Word, in state, sc scope) outcome {
 	}
 	target := sc.exit
 	if args[0].text == "return" {
-		if target = sc.jump; target == sc.exit {
+		target = sc.jump
+		if target == sc.exit {
 			// Outside a function, return fails and the script goes on.
 			*target = target.or(result)
 			return mayFail(in)
 		}
 	}
 	*target = target.or(result)
-	return leaves(in)
+	return exited(in)
 }
 
 // statusIn returns the outcome that a word such as $? or "$rc" stands for.
@@ -228,7 +234,7 @@ func (w *walker) assign(assign *syntax.Assign, export bool, in state, sc scope) 
 		return in
 	}
 	if assign.Name == nil {
-		in.oddWords = true
+		in.customExpansion = true
 		return in.forgetAll().forget("PATH")
 	}
 	name := assign.Name.Value
@@ -254,7 +260,8 @@ func (w *walker) assign(assign *syntax.Assign, export bool, in state, sc scope) 
 }
 
 func (w *walker) declare(decl *syntax.DeclClause, in state, sc scope) outcome {
-	export, attributes := decl.Variant.Value == "export", false
+	export := decl.Variant.Value == "export"
+	attributes := false
 	for _, assign := range decl.Args {
 		if assign.Name == nil && assign.Value != nil && strings.HasPrefix(assign.Value.Lit(), "-") {
 			export = export || strings.Contains(assign.Value.Lit(), "x")
@@ -265,7 +272,7 @@ func (w *walker) declare(decl *syntax.DeclClause, in state, sc scope) outcome {
 		in = w.assign(assign, export, in, sc)
 	}
 	if attributes {
-		in.oddWords = true
+		in.customExpansion = true
 	}
 	return outcome{ok: in, bad: in}
 }
@@ -287,14 +294,16 @@ func (w *walker) redirections(redirs []*syntax.Redirect, in *state, sc *scope) v
 				continue
 			}
 		}
-		if r.Op != syntax.RdrInOut && (r.N == nil || r.N.Value == "1") && !slices.Contains(targets, literal("/dev/stdout")) && !slices.Contains(targets, literal("/dev/stderr")) {
-			sc.redirected, sc.piped = true, false
+		stillShown := slices.Contains(targets, literal("/dev/stdout")) || slices.Contains(targets, literal("/dev/stderr"))
+		if r.Op != syntax.RdrInOut && (r.N == nil || r.N.Value == "1") && !stillShown {
+			sc.redirected = true
+			sc.piped = false
 		}
 		if _, toCommand := r.Word.Parts[0].(*syntax.ProcSubst); toCommand {
 			continue
 		}
 		if len(targets) != 1 || r.Op == syntax.RdrInOut {
-			v.partial(true)
+			v.incompleteIf(true)
 			continue
 		}
 		v.write(in.dir, targets[0], Write{})

@@ -12,16 +12,19 @@ func sed(args []word, dir string) verdict {
 			args = slices.Concat(args[:i], []word{literal(args[i].text + suffix.text)}, args[i+2:])
 		}
 	}
-	opts, ok := parseOptions(args, "-n -E -r -s -u -z -e= -i? --in-place? --expression= --quiet --silent --regexp-extended --null-data --posix")
-	scripts, files := opts.values("-e --expression"), opts.operands
+	opts, ok := parseOptions(args, `-n -E -r -s -u -z -e= -i? --in-place? --expression= --quiet --silent --regexp-extended
+		--null-data --posix`)
+	scripts := opts.values("-e --expression")
+	files := opts.operands
 	if len(scripts) == 0 && len(files) > 0 {
-		scripts, files = files[:1], files[1:]
+		scripts = files[:1]
+		files = files[1:]
 	}
 	if !ok {
 		return verdict{}
 	}
 	v := inPlace(opts.values("-i --in-place"), files, dir)
-	v.partial(!allKnown(scripts) || !sedScriptReads(strings.Join(texts(scripts), "\n")))
+	v.incompleteIf(!allKnown(scripts) || !sedScriptReads(strings.Join(texts(scripts), "\n")))
 	return v
 }
 

@@ -13,16 +13,20 @@ func git(args []word, dir string) verdict {
 	}
 	for _, setting := range opts.values("-c") {
 		key := strings.ToLower(setting.text)
-		if !setting.known || !hasPrefix(key, "color.", "user.", "advice.", "log.", "core.quotepath=", "safe.directory=") && !among(key, "core.pager=cat core.pager=") {
+		harmless := hasPrefix(key, "color.", "user.", "advice.", "log.", "core.quotepath=", "safe.directory=") ||
+			among(key, "core.pager=cat core.pager=")
+		if !setting.known || !harmless {
 			return verdict{}
 		}
 	}
 	for _, folder := range opts.values("-C") {
-		if dir = resolve(dir, folder.text); !folder.known {
+		dir = resolve(dir, folder.text)
+		if !folder.known {
 			dir = ""
 		}
 	}
-	command, args := opts.operands[0].text, opts.operands[1:]
+	command := opts.operands[0].text
+	args := opts.operands[1:]
 	if gitReads(command, args) {
 		return reads()
 	}
@@ -32,10 +36,12 @@ func git(args []word, dir string) verdict {
 // gitReads reports whether a subcommand leaves the files of the worktree alone.
 func gitReads(command string, args []word) bool {
 	switch command {
-	case "status", "ls-files", "ls-tree", "rev-parse", "cat-file", "merge-base", "describe", "name-rev", "show-ref", "show-branch", "for-each-ref",
+	case "status", "ls-files", "ls-tree", "rev-parse", "cat-file", "merge-base", "describe",
+		"name-rev", "show-ref", "show-branch", "for-each-ref",
 		"check-ignore", "check-attr", "count-objects", "cherry", "version", "var", "branch", "tag":
 		return true
-	case "log", "diff", "show", "blame", "annotate", "shortlog", "rev-list", "reflog", "whatchanged", "diff-tree", "diff-index", "diff-files", "range-diff":
+	case "log", "diff", "show", "blame", "annotate", "shortlog", "rev-list", "reflog", "whatchanged",
+		"diff-tree", "diff-index", "diff-files", "range-diff":
 		return lacks(args, "", "--output", "--ext-diff")
 	case "grep":
 		return lacks(args, "O", "--open-files-in-pager")
@@ -52,9 +58,10 @@ func gitReads(command string, args []word) bool {
 	case "submodule":
 		return len(args) == 0 || startsWith(args, "status")
 	case "config":
-		opts, ok := parseOptions(args, "-l --list --get --get-all --get-regexp --global --local --system --show-origin --show-scope --bool")
+		opts, ok := parseOptions(args, `-l --list --get --get-all --get-regexp --global --local --system --show-origin
+			--show-scope --bool`)
 		return ok && (opts.has("-l --list --get --get-all --get-regexp") || startsWith(opts.operands, "get list") ||
-			len(opts.operands) == 1 && opts.operands[0].known && strings.Contains(opts.operands[0].text, "."))
+			(len(opts.operands) == 1 && opts.operands[0].known && strings.Contains(opts.operands[0].text, ".")))
 	case "checkout", "switch":
 		// With a starting point, the files of that commit are checked out.
 		opts, ok := parseOptions(args, "-q -b= -B= -c= -C= --create=")
@@ -80,7 +87,7 @@ func gitWrites(command string, args []word, dir string) verdict {
 		}
 	case "restore":
 		opts, ok := parseOptions(args, "-S -W -q -s= --staged --worktree --quiet --source= --ours --theirs")
-		if !ok || opts.has("-S --staged") && !opts.has("-W --worktree") {
+		if !ok || (opts.has("-S --staged") && !opts.has("-W --worktree")) {
 			return readsIf(ok)
 		}
 		return pathspecs(opts.operands, dir, false)
@@ -92,7 +99,7 @@ func gitWrites(command string, args []word, dir string) verdict {
 	return verdict{}
 }
 
-// pathspecs lists plain files. Of a folder or a pattern, only git knows which files change.
+// pathspecs lists plain files. For a folder or a pattern, only git knows which files change.
 func pathspecs(specs []word, dir string, remove bool) verdict {
 	if slices.ContainsFunc(specs, func(spec word) bool { return hasPrefix(spec.text, ":") }) {
 		return verdict{} // may exclude the others
@@ -102,7 +109,7 @@ func pathspecs(specs []word, dir string, remove bool) verdict {
 		info, err := os.Lstat(resolve(dir, spec.text))
 		folder := err == nil && info.IsDir()
 		spec.known = spec.known && !strings.ContainsAny(spec.text, `*?[\`) && (remove || !folder)
-		v.partial(err != nil) // a deleted folder, perhaps
+		v.incompleteIf(err != nil) // a deleted folder, perhaps
 		v.write(dir, spec, Write{Remove: remove, Tree: folder})
 	}
 	return v

@@ -24,7 +24,8 @@ func (w *walker) glob(dir, pattern string) ([]string, bool) {
 				continue
 			}
 			found, ok := w.matchIn(resolve(dir, prefix+"."), prefix, segment)
-			if next = append(next, found...); !ok || len(next) > maxMatches {
+			next = append(next, found...)
+			if !ok || len(next) > maxMatches {
 				return nil, false
 			}
 		}
@@ -34,7 +35,7 @@ func (w *walker) glob(dir, pattern string) ([]string, bool) {
 	return slices.DeleteFunc(matches, func(match string) bool {
 		full := resolve(dir, match)
 		_, err := os.Lstat(full)
-		return err != nil || strings.HasSuffix(match, "/") && !textfile.IsDir(full)
+		return err != nil || (strings.HasSuffix(match, "/") && !textfile.IsDir(full))
 	}), true
 }
 

@@ -10,14 +10,16 @@ import (
 // substitutions follows the commands and assignments hidden in an expression.
 // It returns the outcome of the last command substitution, if there is one.
 func (w *walker) substitutions(root syntax.Node, in *state, sc scope) (last *outcome) {
-	sc.piped, sc.redirected = true, false
+	sc.piped = true
+	sc.redirected = false
 	depth := sc.depth
 	syntax.Walk(root, func(node syntax.Node) bool {
 		if node == nil {
 			depth--
 			return true
 		}
-		if w.gaveUp = w.gaveUp || depth > maxDepth; w.gaveUp {
+		w.gaveUp = w.gaveUp || depth > maxDepth
+		if w.gaveUp {
 			return false
 		}
 		switch node := node.(type) {
@@ -71,7 +73,7 @@ func (w *walker) parameterEffects(p *syntax.ParamExp, in *state, sc scope) {
 
 func hasExpansion(s string) bool { return strings.Contains(s, "$(") || strings.Contains(s, "`") }
 
-// hasLiveSubscript spots text such as a[$(cmd)], which Bash runs, although
+// hasLiveSubscript detects text such as a[$(cmd)], which Bash runs, although
 // quoted, wherever it is later read as a number or a variable's name.
 func hasLiveSubscript(s string) bool {
 	return slices.ContainsFunc([]string{"[$(", "[`", `[\$(`}, func(opening string) bool {

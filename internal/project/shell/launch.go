@@ -189,7 +189,7 @@ func (w *walker) unwrap(args []word, in state) invocation {
 
 // enter steps inside the named wrapper.
 func (run *invocation) enter(name string, command []word) {
-	run.own.partial(name == "nohup" || run.state.altersPrograms()) // nohup may write nohup.out
+	run.own.incompleteIf(name == "nohup" || run.state.altersPrograms()) // nohup may write nohup.out
 	run.args = command
 	run.external = run.external || (name != "command" && name != "builtin")
 	run.replaces = run.replaces || name == "exec"

@@ -94,7 +94,8 @@ func (s Syntax) parse(args []word, leading bool) (opts options, ok bool) {
 			ended = true
 			args = args[1:]
 		case !ended && s.isOption(arg):
-			if args, ok = s.readOption(&opts, arg, args[1:]); !ok {
+			args, ok = s.readOption(&opts, arg, args[1:])
+			if !ok {
 				return opts, false
 			}
 		case leading:
@@ -123,7 +124,9 @@ func (s Syntax) readOption(opts *options, arg word, rest []word) ([]word, bool) 
 		name, attached, hasAttached := strings.Cut(text, "=")
 		whole := s.isOneOption(name)
 		if !whole {
-			name, attached, hasAttached = text[:2], text[2:], len(text) > 2
+			name = text[:2]
+			attached = text[2:]
+			hasAttached = len(text) > 2
 		}
 		takesValue := among(name+"=", s.Options)
 		switch {
@@ -201,7 +204,7 @@ func lacks(args []word, letters string, long ...string) bool {
 func avoids(args []word, names string) bool {
 	return !slices.ContainsFunc(args, func(arg word) bool {
 		name, _, _ := strings.Cut(arg.text, "=")
-		return !arg.known && !arg.operand || among(name, names) || strings.HasPrefix(name, "--") && among(name[1:], names)
+		return (!arg.known && !arg.operand) || among(name, names) || (strings.HasPrefix(name, "--") && among(name[1:], names))
 	})
 }
 

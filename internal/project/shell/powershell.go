@@ -17,11 +17,11 @@ func ParseFor(tool, command, dir string) Script {
 }
 
 // ParsePowerShell is Parse for the client's PowerShell tool. A cmdlet that changes
-// folder, prints or filters text has the Args of its sh twin: cd, echo, cat, tee,
+// folder, prints or filters text has the Args of its sh equivalent: cd, echo, cat, tee,
 // head, tail or grep.
 //
 // The client exits with the status of the last native program, wherever in the
-// line that ran, and goes by the last cmdlet only if none did. So an outcome here
+// line that ran, and uses that of the last cmdlet only if no program ran. So an outcome here
 // is split by $LASTEXITCODE.
 func ParsePowerShell(command, dir string) (script Script) {
 	defer func() {
@@ -32,7 +32,7 @@ func ParsePowerShell(command, dir string) (script Script) {
 	return followPowerShell(command, dir, platform.Windows)
 }
 
-// CommandNotFound reports whether PowerShell's output tells of a missing program.
+// CommandNotFound reports whether PowerShell's output reports a missing program.
 // That leaves $LASTEXITCODE as it was, so the line may still have exited 0.
 func CommandNotFound(output string) bool {
 	return strings.Contains(output, "' is not recognized as ") || strings.Contains(output, "CommandNotFoundException")
@@ -50,9 +50,9 @@ type psWalker struct {
 type flow struct {
 	yes, no outcome
 
-	// noisy is set if $? may be false after a success, as in Windows PowerShell 5
+	// falseOnSuccess is set if $? may be false after a success, as in Windows PowerShell 5
 	// for a program that wrote to a redirected error stream.
-	noisy bool
+	falseOnSuccess bool
 }
 
 func regardless(o outcome) flow { return flow{yes: o, no: o} }
@@ -60,7 +60,8 @@ func (f flow) all() outcome     { return f.yes.or(f.no) }
 
 // each changes the state on every path.
 func (o outcome) each(change func(state) state) outcome {
-	o.ok, o.bad = change(o.ok), change(o.bad)
+	o.ok = change(o.ok)
+	o.bad = change(o.bad)
 	return o
 }
 
@@ -73,7 +74,7 @@ func followPowerShell(command, dir string, windows bool) Script {
 	if !ok {
 		return Script{Steps: []Step{{Dir: start.dir}}}
 	}
-	w := psWalker{walker: walker{madeDirs: map[string]bool{}}, windows: windows, early: leaves(start)}
+	w := psWalker{walker: walker{madeDirs: map[string]bool{}}, windows: windows, early: exited(start)}
 	end := w.statements(statements, succeeds(start), scope{}).all()
 	return w.script(end.or(w.early))
 }
@@ -90,9 +91,11 @@ func (w *psWalker) statements(statements []pwsh.Statement, in outcome, sc scope)
 }
 
 func (w *psWalker) statement(statement pwsh.Statement, before flow, sc scope) flow {
-	in, first := before.all(), statement.Chain[0].Elements[0]
+	in := before.all()
+	first := statement.Chain[0].Elements[0]
 	if statement.Background {
-		sc.background, w.statusHidden = true, true
+		sc.background = true
+		w.statusHidden = true
 		statement.Background = false
 		w.statement(statement, before, sc)
 		return regardless(in)
@@ -107,24 +110,26 @@ func (w *psWalker) statement(statement pwsh.Statement, before flow, sc scope) fl
 	for _, pipeline := range statement.Chain[1:] {
 		if pipeline.OnFailure {
 			next := w.stages(pipeline.Elements, result.no, sc)
-			result = flow{yes: next.yes.or(result.yes), no: next.no, noisy: next.noisy || result.noisy}
+			result = flow{yes: next.yes.or(result.yes), no: next.no, falseOnSuccess: next.falseOnSuccess || result.falseOnSuccess}
 		} else {
 			next := w.stages(pipeline.Elements, result.yes, sc)
-			result = flow{yes: next.yes, no: next.no.or(result.no), noisy: next.noisy || result.noisy}
+			result = flow{yes: next.yes, no: next.no.or(result.no), falseOnSuccess: next.falseOnSuccess || result.falseOnSuccess}
 		}
 	}
 	return result
 }
 
 func (w *psWalker) assignment(statement pwsh.Statement, before flow, sc scope) outcome {
-	name, value := w.variableKey(statement.Assigns), variable{text: "$" + statement.Assigns}
+	name := w.variableKey(statement.Assigns)
+	value := variable{text: "$" + statement.Assigns}
 	result := before.all()
 	if constant, ok := constantOf(statement); ok {
 		if text, ok := w.text(constant, result.either()); ok && len(text) <= maxValue {
 			value = variable{text: text, known: true}
 		}
 	}
-	statement.Assigns, sc.redirected = "", true
+	statement.Assigns = ""
+	sc.redirected = true
 	if !value.known {
 		result = w.statement(statement, before, sc).all()
 	}
@@ -134,7 +139,8 @@ func (w *psWalker) assignment(statement pwsh.Statement, before flow, sc scope) o
 	case name == "$erroractionpreference":
 		w.stops = true
 		return result
-	case strings.Contains(name, ":") || strings.HasSuffix(name, "preference") || hasPrefix(name, "$ps") || among(name, "$lastexitcode $pwd $home"):
+	case strings.Contains(name, ":") || strings.HasSuffix(name, "preference") ||
+		hasPrefix(name, "$ps") || among(name, "$lastexitcode $pwd $home"):
 		w.gaveUp = true // it may change what any later step does
 	case !hasPrefix(name, "$"):
 		value.exported = true
@@ -160,7 +166,8 @@ func (w *psWalker) stages(elements []pwsh.Element, in outcome, sc scope) flow {
 	for i, element := range elements {
 		stage := sc
 		if i < len(elements)-1 {
-			stage.piped, stage.redirected = true, false
+			stage.piped = true
+			stage.redirected = false
 		}
 		result = w.element(element, result, stage).all()
 		// Select-Object -First stops a program before it, which then has no status.
@@ -222,12 +229,14 @@ func (w *psWalker) keyword(words []pwsh.Word, before flow, sc scope) outcome {
 // condition splits the paths by an if's condition.
 func (w *psWalker) condition(group pwsh.Word, before flow, sc scope) (holds, fails outcome) {
 	in := before.all()
-	yes, no := before.yes, before.no
-	if before.noisy {
+	yes := before.yes
+	no := before.no
+	if before.falseOnSuccess {
 		no = in
 	}
 	// Until a program has run, $LASTEXITCODE is neither 0 nor a failure.
-	zero, other := in, in
+	zero := in
+	other := in
 	if in.ok.passed != (stepSet{}) || in.ok.dead {
 		other = in.failed()
 	}
@@ -255,11 +264,14 @@ func (w *psWalker) repeated(body []pwsh.Statement, in outcome, sc scope) outcome
 	first := len(w.steps)
 	for trial := 0; ; trial++ {
 		next := in.or(w.statements(body, in, sc).all())
-		if w.gaveUp = w.gaveUp || trial == maxTrials; w.gaveUp || next.either().sameAs(in.either()) {
+		w.gaveUp = w.gaveUp || trial == maxTrials
+		if w.gaveUp || next.either().sameAs(in.either()) {
 			w.statusHidden = w.statusHidden || next.blame != in.blame || next.bad.dead != in.bad.dead
 			return next
 		}
-		in, w.steps, w.statusHidden = next, w.steps[:first], true
+		in = next
+		w.steps = w.steps[:first]
+		w.statusHidden = true
 	}
 }
 
@@ -274,20 +286,20 @@ func (w *psWalker) afterUnknown(in outcome) outcome {
 	return mayFail(in.either().forgetAll())
 }
 
-// leave follows exit, return and throw.
-func (w *psWalker) leave(name string, args []word, in outcome) outcome {
+// exitOrThrow follows exit, return and throw.
+func (w *psWalker) exitOrThrow(name string, args []word, in outcome) outcome {
 	result := mayFail(in.either())
 	switch {
 	case name == "exit" && len(args) == 1 && strings.EqualFold(args[0].text, "$LASTEXITCODE"):
 		result = in
 	case name == "exit" && len(args) == 1 && args[0].text == "0":
 		result = succeeds(in.either())
-	case name == "throw" || name == "exit" && len(args) == 1 && among(args[0].text, "1 2 3 4 5 42 99 127 255"):
+	case name == "throw" || (name == "exit" && len(args) == 1 && among(args[0].text, "1 2 3 4 5 42 99 127 255")):
 		result.ok.dead = true
 		if in.ok.dead {
 			result.blame = in.blame
 		}
 	}
 	w.early = w.early.or(result)
-	return leaves(in.either())
+	return exited(in.either())
 }

@@ -55,7 +55,7 @@ func parametersOf(cmdlet string) string {
 	return ""
 }
 
-// parameterFor finds a parameter by its name or a start that only it has.
+// parameterFor finds a parameter by its name or by a unique prefix.
 func parameterFor(name string, parameters []string) (found string) {
 	if name == "ea" {
 		name = "erroraction"
@@ -76,10 +76,11 @@ func parameterFor(name string, parameters []string) (found string) {
 	return found
 }
 
-// bind sorts a cmdlet's words as PowerShell does: by name, and the rest by position.
+// bind assigns a cmdlet's words to its parameters as PowerShell does: by name, and the rest by position.
 func (w *psWalker) bind(cmdlet string, words []pwsh.Word, in state) binding {
 	parameters := strings.Fields(parametersOf(cmdlet) + " erroraction= warningaction= verbose confirm")
-	given, positional := binding{}, [][]word{}
+	given := binding{}
+	positional := [][]word{}
 	for len(words) > 0 {
 		first := words[0]
 		if first.Parts[0].Form == pwsh.Member { // a splat
@@ -93,7 +94,8 @@ func (w *psWalker) bind(cmdlet string, words []pwsh.Word, in state) binding {
 		}
 		name, attached, hasColon := strings.Cut(strings.ToLower(first.Source[1:]), ":")
 		parameter := parameterFor(name, parameters)
-		name, words = strings.TrimRight(parameter, "@="), words[1:]
+		name = strings.TrimRight(parameter, "@=")
+		words = words[1:]
 		switch {
 		case parameter == "" || given.has(name):
 			return nil
@@ -101,7 +103,7 @@ func (w *psWalker) bind(cmdlet string, words []pwsh.Word, in state) binding {
 			given[name], words = w.commaList(words, in)
 		case name == parameter && (!hasColon || attached == "$true"):
 			given[name] = []word{}
-		case name != parameter && name != "erroraction" || name == parameter && attached != "$false":
+		case (name != parameter && name != "erroraction") || (name == parameter && attached != "$false"):
 			return nil
 		}
 	}
@@ -112,7 +114,8 @@ func (b binding) place(positional [][]word, parameters []string) binding {
 	for _, parameter := range parameters {
 		name, takesPosition := strings.CutSuffix(parameter, "@")
 		if takesPosition && len(positional) > 0 && !b.has(name) && (!strings.HasSuffix(name, "path") || !b.has("literalpath")) {
-			b[name], positional = positional[0], positional[1:]
+			b[name] = positional[0]
+			positional = positional[1:]
 		}
 	}
 	if len(positional) > 0 {
@@ -124,7 +127,8 @@ func (b binding) place(positional [][]word, parameters []string) binding {
 // commaList reads one argument, which commas may make a list.
 func (w *psWalker) commaList(words []pwsh.Word, in state) (values []word, rest []pwsh.Word) {
 	for i, word := range words {
-		if values = append(values, w.value(word, in)); !word.Continued {
+		values = append(values, w.value(word, in))
+		if !word.Continued {
 			return values, words[i+1:]
 		}
 	}

@@ -16,17 +16,22 @@ func (w *psWalker) element(e pwsh.Element, in outcome, sc scope) flow {
 		w.gaveUp = true
 		return regardless(in)
 	}
-	files, noisy := reads(), false
+	files := reads()
+	falseOnSuccess := false
 	for _, redirect := range e.Redirects {
-		noisy = noisy || redirect.Stream != '1'
+		falseOnSuccess = falseOnSuccess || redirect.Stream != '1'
 		if redirect.File == nil {
 			continue
 		}
-		if in = w.nested(*redirect.File, in, sc); redirect.Stream == '1' || redirect.Stream == '*' {
-			sc.redirected, sc.piped = true, false
+		in = w.nested(*redirect.File, in, sc)
+		if redirect.Stream == '1' || redirect.Stream == '*' {
+			sc.redirected = true
+			sc.piped = false
 		}
 		if !strings.EqualFold(redirect.File.Source, "$null") {
-			files = files.and(writesAll(in.either().dir, w.paths([]word{w.value(*redirect.File, in.either())}, true, in.either()), Write{}))
+			at := in.either()
+			targets := w.paths([]word{w.value(*redirect.File, at)}, true, at)
+			files = files.and(writesAll(at.dir, targets, Write{}))
 		}
 	}
 	for _, word := range e.Words {
@@ -38,20 +43,21 @@ func (w *psWalker) element(e pwsh.Element, in outcome, sc scope) flow {
 	name := w.value(e.Words[0], in.either())
 	switch cmdlet := w.cmdletName(name.text); {
 	case among(cmdlet, "exit return throw break continue"):
-		return regardless(w.leave(cmdlet, w.arguments(e.Words[1:], in.either()), in))
+		return regardless(w.exitOrThrow(cmdlet, w.arguments(e.Words[1:], in.either()), in))
 	case !name.known || cmdlet == "." || strings.HasSuffix(cmdlet, ".ps1"):
 		return regardless(w.scriptFile(e.Words, files, in, sc))
 	case isCmdlet(cmdlet):
 		return w.cmdlet(cmdlet, e.Words[1:], files, in, sc)
 	}
 	result := w.native(w.arguments(e.Words, in.either()), files, in.either(), sc)
-	result.noisy = noisy
+	result.falseOnSuccess = falseOnSuccess
 	return result
 }
 
 // nested follows the code within a word.
 func (w *psWalker) nested(word pwsh.Word, in outcome, sc scope) outcome {
-	sc.piped, sc.redirected = false, true
+	sc.piped = false
+	sc.redirected = true
 	for i, part := range word.Parts {
 		switch {
 		case part.Form == pwsh.Group && i > 0 && callsMethod(word.Parts[i-1]):
@@ -69,7 +75,8 @@ func callsMethod(part pwsh.Part) bool {
 		return false
 	}
 	name := strings.ToLower(part.Text[strings.LastIndexAny(part.Text, ".:")+1:])
-	return !among(name, "trim trimstart trimend tostring tolower toupper split substring contains startswith endswith padleft padright round")
+	return !among(name, `trim trimstart trimend tostring tolower toupper split substring contains startswith endswith padleft
+		padright round`)
 }
 
 // expression follows values and operators, whose result is printed.
@@ -84,12 +91,12 @@ func (w *psWalker) expression(words []pwsh.Word, files verdict, in outcome, sc s
 	return in
 }
 
-// actsInExpression spots an assignment, a command, a block and a cast, such as one that opens a file.
+// actsInExpression detects an assignment, a command, a block and a cast, such as one that opens a file.
 func actsInExpression(word pwsh.Word) bool {
 	return slices.ContainsFunc(word.Parts, func(part pwsh.Part) bool {
 		text := strings.ToLower(part.Text)
-		return part.Form == pwsh.Block || part.Form == pwsh.Bare && !hasPrefix(text, "[math]::", "[string]", "[int]") &&
-			(strings.ContainsAny(text, "=[") || !strings.ContainsAny(text[:1], "-+*/%!.0123456789"))
+		return part.Form == pwsh.Block || (part.Form == pwsh.Bare && !hasPrefix(text, "[math]::", "[string]", "[int]") &&
+			(strings.ContainsAny(text, "=[") || !strings.ContainsAny(text[:1], "-+*/%!.0123456789")))
 	})
 }
 
@@ -107,7 +114,8 @@ func (w *psWalker) scriptFile(words []pwsh.Word, files verdict, in outcome, sc s
 	w.add(Step{Args: texts(args), Dynamic: !allKnown(args), Env: in.either().environment()}, files.and(verdict{}), in.either(), sc)
 	w.statusHidden = true
 	return in.each(func(s state) state {
-		s.dir, s.pushed = "", nil
+		s.dir = ""
+		s.pushed = nil
 		return s.forgetAll()
 	})
 }
@@ -123,7 +131,8 @@ func (w *psWalker) native(args []word, files verdict, in state, sc scope) flow {
 			args[0].text = strings.ToLower(name)
 		}
 	}
-	name, v := programName(args[0]), verdict{}
+	name := programName(args[0])
+	v := verdict{}
 	switch {
 	case in.altersPrograms():
 	case w.windows && among(name, "findstr where tasklist"):
@@ -166,7 +175,8 @@ func (w *psWalker) value(raw pwsh.Word, in state) word {
 func (w *psWalker) text(raw pwsh.Word, in state) (string, bool) {
 	var text strings.Builder
 	for _, part := range raw.Parts {
-		piece, ok := part.Text, part.Form == pwsh.Bare || part.Form == pwsh.Quoted
+		piece := part.Text
+		ok := part.Form == pwsh.Bare || part.Form == pwsh.Quoted
 		if part.Form == pwsh.Variable {
 			piece, ok = w.lookup(part.Text, in)
 		}
@@ -191,8 +201,8 @@ func (w *psWalker) variableKey(name string) string {
 
 func (w *psWalker) lookup(name string, in state) (string, bool) {
 	key := w.variableKey(name)
-	if v, ok := in.vars[key]; ok || in.oddWords {
-		return v.text, v.known && !in.oddWords
+	if v, ok := in.vars[key]; ok || in.customExpansion {
+		return v.text, v.known && !in.customExpansion
 	}
 	value := ""
 	switch key {
@@ -206,7 +216,7 @@ func (w *psWalker) lookup(name string, in state) (string, bool) {
 	return value, value != ""
 }
 
-// paths reads a cmdlet's words as files. Bash's matches of a wildcard are among PowerShell's, which ignores case.
+// paths reads a cmdlet's words as files. Wildcards are matched as in Bash, which finds a subset: PowerShell ignores case.
 func (w *psWalker) paths(words []word, wildcards bool, in state) (files []word) {
 	for _, file := range words {
 		file.text = strings.ReplaceAll(file.text, `\`, "/")

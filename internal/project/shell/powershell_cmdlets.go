@@ -8,16 +8,18 @@ import (
 	"chainguard/internal/project/shell/pwsh"
 )
 
-const aliases = `cd=set-location chdir=set-location sl=set-location pushd=push-location popd=pop-location pwd=get-location gl=get-location
-	echo=write-output write=write-output gc=get-content type=get-content dir=get-childitem gci=get-childitem gi=get-item gcm=get-command
-	ni=new-item md=mkdir ri=remove-item del=remove-item erase=remove-item rd=remove-item copy=copy-item cpi=copy-item move=move-item
-	mi=move-item ren=rename-item rni=rename-item clc=clear-content select=select-object sls=select-string where=where-object ?=where-object
-	foreach=foreach-object %=foreach-object measure=measure-object group=group-object ft=format-table fl=format-list oh=out-host
-	iex=invoke-expression iwr=invoke-webrequest irm=invoke-restmethod saps=start-process sal=set-alias nal=new-alias sv=set-variable`
+const aliases = `cd=set-location chdir=set-location sl=set-location pushd=push-location popd=pop-location pwd=get-location
+	gl=get-location echo=write-output write=write-output gc=get-content type=get-content dir=get-childitem gci=get-childitem
+	gi=get-item gcm=get-command ni=new-item md=mkdir ri=remove-item del=remove-item erase=remove-item rd=remove-item
+	copy=copy-item cpi=copy-item move=move-item mi=move-item ren=rename-item rni=rename-item clc=clear-content
+	select=select-object sls=select-string where=where-object ?=where-object foreach=foreach-object %=foreach-object
+	measure=measure-object group=group-object ft=format-table fl=format-list oh=out-host iex=invoke-expression
+	iwr=invoke-webrequest irm=invoke-restmethod saps=start-process sal=set-alias nal=new-alias sv=set-variable`
 
 // windowsAliases are the names that other systems leave to their own programs.
-const windowsAliases = `ls=get-childitem cat=get-content rm=remove-item rmdir=remove-item cp=copy-item mv=move-item ac=add-content tee=tee-object
-	sort=sort-object diff=compare-object sleep=start-sleep ps=get-process start=start-process curl=invoke-webrequest wget=invoke-webrequest`
+const windowsAliases = `ls=get-childitem cat=get-content rm=remove-item rmdir=remove-item cp=copy-item mv=move-item
+	ac=add-content tee=tee-object sort=sort-object diff=compare-object sleep=start-sleep ps=get-process start=start-process
+	curl=invoke-webrequest wget=invoke-webrequest`
 
 // cmdletName returns a command's name in lower case, with an alias resolved.
 func (w *psWalker) cmdletName(name string) string {
@@ -38,19 +40,20 @@ func (w *psWalker) cmdletName(name string) string {
 	return name
 }
 
-// isCmdlet tells Get-Item from docker-compose by the verb.
+// isCmdlet distinguishes Get-Item from docker-compose by the verb.
 func isCmdlet(name string) bool {
 	verb, noun, _ := strings.Cut(name, "-")
-	return noun != "" && !strings.ContainsAny(noun, `-./\`) && among(verb, `add clear compare compress convert convertfrom convertto copy expand export
-		foreach format get group import install invoke join measure move new out pop push read receive remove rename resolve restart select set
-		sort split start stop tee test update wait where write`)
+	return noun != "" && !strings.ContainsAny(noun, `-./\`) && among(verb, `add clear compare compress convert convertfrom
+		convertto copy expand export foreach format get group import install invoke join measure move new out pop push read
+		receive remove rename resolve restart select set sort split start stop tee test update wait where write`)
 }
 
 func cmdletReads(name string) bool {
-	return among(name, `get-childitem get-item get-itemproperty get-location get-command get-date get-process get-service get-filehash get-member
-		get-unique test-path resolve-path split-path join-path where-object foreach-object sort-object measure-object group-object
-		compare-object format-table format-list format-wide format-hex convertto-json convertfrom-json convertfrom-csv out-null start-sleep
-		write-warning write-error write-verbose get-content select-object select-string out-string out-host write-output write-host`)
+	return among(name, `get-childitem get-item get-itemproperty get-location get-command get-date get-process get-service
+		get-filehash get-member get-unique test-path resolve-path split-path join-path where-object foreach-object
+		sort-object measure-object group-object compare-object format-table format-list format-wide format-hex convertto-json
+		convertfrom-json convertfrom-csv out-null start-sleep write-warning write-error write-verbose get-content
+		select-object select-string out-string out-host write-output write-host`)
 }
 
 // cmdlet follows one of PowerShell's own commands, which leave $LASTEXITCODE alone.
@@ -59,10 +62,11 @@ func (w *psWalker) cmdlet(name string, words []pwsh.Word, files verdict, in outc
 	args := w.arguments(words, at)
 	step := Step{Args: append([]string{name}, texts(args)...), Dynamic: !allKnown(args)}
 	given := w.bind(name, words, at)
-	if twin := twinOf(name, given, step.Args[1:]); twin != nil {
-		step.Args = twin
+	if equivalent := shEquivalent(name, given, step.Args[1:]); equivalent != nil {
+		step.Args = equivalent
 	}
-	v, known := reads(), true
+	v := reads()
+	known := true
 	switch {
 	case strings.HasSuffix(name, "-location") && name != "get-location":
 		w.add(step, files, at, sc)
@@ -70,7 +74,8 @@ func (w *psWalker) cmdlet(name string, words []pwsh.Word, files verdict, in outc
 	case among(name, "set-alias new-alias set-variable invoke-expression"):
 		w.gaveUp = true // any later word may mean something else
 	case name == "foreach-object" && (len(words) != 1 || !words[0].Is(pwsh.Block)): // `% Delete` calls a method
-		v, known = verdict{}, false
+		v = verdict{}
+		known = false
 	case !cmdletReads(name):
 		v, known = w.fileCmdlet(name, given, at)
 	}
@@ -104,8 +109,8 @@ func (w *psWalker) mayRaise(in outcome, stops bool) flow {
 	return flow{yes: in, no: in.or(mayFail(in.ok))}
 }
 
-// twinOf returns the sh command that treats text as the cmdlet does, if there is one.
-func twinOf(name string, given binding, args []string) []string {
+// shEquivalent returns the sh command that treats text as the cmdlet does, if there is one.
+func shEquivalent(name string, given binding, args []string) []string {
 	switch {
 	case among(name, "set-location push-location pop-location"):
 		return append([]string{"cd"}, texts(given.files())...)
@@ -137,18 +142,19 @@ func (w *psWalker) changeLocation(name string, given binding, in outcome) flow {
 	at := in.either()
 	target := w.targets(given, at)
 	command := map[string]string{"set-location": "cd", "push-location": "pushd", "pop-location": "popd"}[name]
-	if given == nil || len(target) == 0 && command != "popd" || len(target) == 1 && among(target[0].text, "- +") {
+	if given == nil || (len(target) == 0 && command != "popd") || (len(target) == 1 && among(target[0].text, "- +")) {
 		target = []word{{}}
 	}
 	moved := w.changeDir(command, target, at)
 	to := func(place state) outcome {
 		return in.each(func(s state) state {
-			s.dir, s.pushed = place.dir, place.pushed
+			s.dir = place.dir
+			s.pushed = place.pushed
 			return s
 		})
 	}
 	if w.isFolder(moved.ok.dir) {
-		return flow{yes: to(moved.ok), no: leaves(at)}
+		return flow{yes: to(moved.ok), no: exited(at)}
 	}
 	return flow{yes: to(moved.ok), no: w.mayRaise(to(moved.bad), given.has("erroraction")).no}
 }
@@ -170,7 +176,7 @@ func (w *psWalker) fileCmdlet(name string, given binding, in state) (verdict, bo
 		return verdict{}, given != nil
 	case name == "remove-item":
 		v := writesAll(in.dir, targets, Write{Remove: true, Tree: given.has("recurse")})
-		sparePlainFiles(v.writes)
+		clearTreeOnFiles(v.writes)
 		return v, true
 	case name == "rename-item":
 		return w.renameItem(targets, given["newname"], in), true
@@ -191,9 +197,10 @@ func (w *psWalker) newItem(folder bool, given binding, in state) verdict {
 	}
 	kind := slices.Concat(given["itemtype"], given["type"])
 	switch {
-	case len(targets) == 0 || !allKnown(kind) || slices.ContainsFunc(targets, func(target word) bool { return strings.ContainsAny(target.text, "*?") }):
+	case len(targets) == 0 || !allKnown(kind) ||
+		slices.ContainsFunc(targets, func(target word) bool { return strings.ContainsAny(target.text, "*?") }):
 		return verdict{}
-	case folder || len(kind) == 1 && strings.HasPrefix("directory", strings.ToLower(kind[0].text)):
+	case folder || (len(kind) == 1 && strings.HasPrefix("directory", strings.ToLower(kind[0].text))):
 		return w.mkdir(append([]word{literal("--")}, targets...), in.dir)
 	}
 	return writesAll(in.dir, targets, Write{})
@@ -203,7 +210,8 @@ func (w *psWalker) renameItem(sources, names []word, in state) verdict {
 	if len(sources) != 1 || len(names) != 1 || strings.ContainsAny(names[0].text, `/\`) {
 		return verdict{}
 	}
-	to := word{text: path.Join(path.Dir(strings.TrimSuffix(sources[0].text, "/")), names[0].text), known: sources[0].known && names[0].known}
+	to := word{text: path.Join(path.Dir(strings.TrimSuffix(sources[0].text, "/")), names[0].text),
+		known: sources[0].known && names[0].known}
 	return w.moveOrCopy("mv", options{flags: []option{{name: "-T"}}, operands: []word{sources[0], to}}, in.dir)
 }
 
@@ -213,7 +221,7 @@ func (w *psWalker) transferItem(name string, sources []word, given binding, in s
 		to = []word{literal(".")}
 	}
 	// Unlike cp, it copies several files onto one, and a folder without its files.
-	if len(to) > 1 || len(sources) > 1 && !w.isFolder(resolve(in.dir, to[0].text)) {
+	if len(to) > 1 || (len(sources) > 1 && !w.isFolder(resolve(in.dir, to[0].text))) {
 		return verdict{}
 	}
 	opts := options{operands: append(sources, to[0])}

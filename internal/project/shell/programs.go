@@ -35,11 +35,12 @@ type program struct {
 const directly = "."
 
 const (
-	uvOptions = `-p= --python= -w= --with= --with-editable= --with-requirements= --from= --extra= --no-extra= --group= --no-group=
-		--only-group= --env-file= --package= --project= --directory= --config-file= --cache-dir= --color= --python-platform= --index=
-		--default-index= -i= --index-url= --extra-index-url= -f= --find-links= --index-strategy= --keyring-provider= -P= --upgrade-package=
-		--resolution= --prerelease= --fork-strategy= --exclude-newer= --reinstall-package= --refresh-package= --link-mode= -C=
-		--config-setting= -c= --constraints= --overrides= --allow-insecure-host=`
+	uvOptions = `-p= --python= -w= --with= --with-editable= --with-requirements= --from= --extra= --no-extra= --group=
+		--no-group= --only-group= --env-file= --package= --project= --directory= --config-file= --cache-dir= --color=
+		--python-platform= --index= --default-index= -i= --index-url= --extra-index-url= -f= --find-links= --index-strategy=
+		--keyring-provider= -P= --upgrade-package= --resolution= --prerelease= --fork-strategy= --exclude-newer=
+		--reinstall-package= --refresh-package= --link-mode= -C= --config-setting= -c= --constraints= --overrides=
+		--allow-insecure-host=`
 
 	dockerOptions = `-H= --host= -c= --context= --config= -l= --log-level= --label= -f= --file= -p= --project-name= --publish= --profile=
 		--project-directory= --env-file= -e= --env= -u= --user= -w= --workdir= -v= --volume= --mount= --name= --network= --platform=

@@ -31,7 +31,8 @@ const (
 // A Step is one simple command.
 type Step struct {
 	// Args are the words without quotes, and without wrappers such as env, time,
-	// timeout or sudo. A word that cannot be known keeps its source text and sets Dynamic.
+	// timeout or sudo. Launchers such as npx remain: see [Step.Launch].
+	// A word that cannot be known keeps its source text and sets Dynamic.
 	Args    []string
 	Dynamic bool
 
@@ -59,7 +60,7 @@ type Step struct {
 	OwnsFailure     bool
 }
 
-// A Write is a file or folder that a step plainly changes.
+// A Write is a file or folder that a step is known to change.
 type Write struct {
 	// Path is absolute and clean; symbolic links are not resolved.
 	Path string
@@ -89,7 +90,7 @@ func (s Script) ReadOnly() bool {
 	return true
 }
 
-// Writes lists the plain writes of all steps.
+// Writes lists the known writes of all steps.
 func (s Script) Writes() []Write {
 	var writes []Write
 	for _, step := range s.Steps {

@@ -13,7 +13,7 @@ import (
 // A stepSet holds indexes of steps.
 type stepSet [4]uint64
 
-// noStep stands, in a blame, for a failure that is no step's.
+// noStep, in an outcome's blame, marks a failure that belongs to no step.
 const noStep = maxSteps
 
 func only(i int) (s stepSet) {
@@ -43,7 +43,7 @@ type state struct {
 
 	errexit, pipefail bool
 	redirected        bool // by `exec >file`
-	oddWords          bool // an option or attribute changed how words expand
+	customExpansion   bool // an option or attribute changed how words expand
 }
 
 type variable struct {
@@ -53,10 +53,10 @@ type variable struct {
 	status   *outcome // set if it holds a copy of $?
 }
 
-// An outcome is where a command leaves the script, by exit status.
+// An outcome is the state after a command, for a zero and for a non-zero exit status.
 type outcome struct {
 	ok, bad state
-	blame   stepSet // whose failure a non-zero status may be
+	blame   stepSet // the steps that may have caused a non-zero status
 
 	negated stepSet  // the blame before a leading ! turned failure into success
 	head    *outcome // of the first command, if this is a pipeline
@@ -64,7 +64,7 @@ type outcome struct {
 
 func succeeds(s state) outcome { return outcome{ok: s, bad: s.unreachable()} }
 func mayFail(s state) outcome  { return outcome{ok: s, bad: s, blame: only(noStep)} }
-func leaves(s state) outcome   { return succeeds(s.unreachable()) }
+func exited(s state) outcome   { return succeeds(s.unreachable()) }
 
 // failed keeps the paths on which the status is not zero.
 func (o outcome) failed() outcome { return outcome{ok: o.ok.unreachable(), bad: o.bad, blame: o.blame} }
@@ -84,8 +84,10 @@ func (o outcome) or(p outcome) outcome {
 // seenFrom keeps what o proves, and takes everything else from s.
 func (o outcome) seenFrom(s state) outcome {
 	result := outcome{ok: s, bad: s, blame: o.blame}
-	result.ok.dead, result.ok.passed = s.dead || o.ok.dead, s.passed.or(o.ok.passed)
-	result.bad.dead, result.bad.passed = s.dead || o.bad.dead, s.passed.or(o.bad.passed)
+	result.ok.dead = s.dead || o.ok.dead
+	result.ok.passed = s.passed.or(o.ok.passed)
+	result.bad.dead = s.dead || o.bad.dead
+	result.bad.passed = s.passed.or(o.bad.passed)
 	return result
 }
 
@@ -108,8 +110,10 @@ func merge(a, b state) state {
 	if !slices.Equal(a.pushed, b.pushed) {
 		a.pushed = nil
 	}
-	a.errexit, a.pipefail = a.errexit && b.errexit, a.pipefail && b.pipefail
-	a.redirected, a.oddWords = a.redirected || b.redirected, a.oddWords || b.oddWords
+	a.errexit = a.errexit && b.errexit
+	a.pipefail = a.pipefail && b.pipefail
+	a.redirected = a.redirected || b.redirected
+	a.customExpansion = a.customExpansion || b.customExpansion
 	if !maps.Equal(a.vars, b.vars) {
 		vars := map[string]variable{}
 		for _, side := range [...]state{a, b} {
@@ -129,7 +133,7 @@ func (s state) with(name string, v variable) state {
 	const maxVars = 64
 	old, exists := s.vars[name]
 	if !exists && len(s.vars) >= maxVars && !changesPrograms(name) {
-		s.oddWords = true
+		s.customExpansion = true
 		return s
 	}
 	v.exported = v.exported || old.exported
@@ -137,7 +141,7 @@ func (s state) with(name string, v variable) state {
 	maps.Copy(vars, s.vars)
 	vars[name] = v
 	s.vars = vars
-	s.oddWords = s.oddWords || name == "IFS" || name == "GLOBIGNORE" || name == "CDPATH"
+	s.customExpansion = s.customExpansion || name == "IFS" || name == "GLOBIGNORE" || name == "CDPATH"
 	return s
 }
 
@@ -181,7 +185,7 @@ func (s state) environment() []string {
 // altersPrograms reports whether the script set a variable that can make a familiar program do something else.
 func (s state) altersPrograms() bool {
 	for name, v := range s.vars {
-		if changesPrograms(name) && (!strings.HasSuffix(name, "PAGER") || !v.known || v.text != "" && v.text != "cat") {
+		if changesPrograms(name) && (!strings.HasSuffix(name, "PAGER") || !v.known || (v.text != "" && v.text != "cat")) {
 			return true
 		}
 	}
@@ -189,7 +193,8 @@ func (s state) altersPrograms() bool {
 }
 
 func changesPrograms(name string) bool {
-	return among(name, "PATH HOME ENV BASH_ENV SHELLOPTS BASHOPTS PS4 GOFLAGS GOCACHE GOMODCACHE GOPATH NODE_OPTIONS RIPGREP_CONFIG_PATH XDG_CONFIG_HOME TAR_OPTIONS POSIXLY_CORRECT VERSION_CONTROL") ||
+	return among(name, `PATH HOME ENV BASH_ENV SHELLOPTS BASHOPTS PS4 GOFLAGS GOCACHE GOMODCACHE GOPATH NODE_OPTIONS
+		RIPGREP_CONFIG_PATH XDG_CONFIG_HOME TAR_OPTIONS POSIXLY_CORRECT VERSION_CONTROL`) ||
 		strings.HasSuffix(name, "PAGER") || hasPrefix(name, "LD_", "DYLD_", "GIT_", "LESS")
 }
 
@@ -222,6 +227,6 @@ func hasPrefix(s string, prefixes ...string) bool {
 }
 
 func (s state) sameAs(t state) bool {
-	return s.dir == t.dir && s.errexit == t.errexit && s.pipefail == t.pipefail && s.oddWords == t.oddWords &&
+	return s.dir == t.dir && s.errexit == t.errexit && s.pipefail == t.pipefail && s.customExpansion == t.customExpansion &&
 		slices.Equal(s.pushed, t.pushed) && maps.Equal(s.vars, t.vars)
 }

@@ -8,15 +8,16 @@ import (
 	"chainguard/internal/base/platform"
 )
 
-// A verdict is what a command writes. The zero value knows nothing.
+// A verdict is what a command writes. The zero value means that it may write anything.
 type verdict struct {
 	writes   []Write
 	complete bool // it writes nothing else
 }
 
-func reads() verdict              { return verdict{complete: true} }
-func readsIf(sure bool) verdict   { return verdict{complete: sure} }
-func (v *verdict) partial(b bool) { v.complete = v.complete && !b }
+func reads() verdict            { return verdict{complete: true} }
+func readsIf(sure bool) verdict { return verdict{complete: sure} }
+
+func (v *verdict) incompleteIf(unknown bool) { v.complete = v.complete && !unknown }
 
 func (v verdict) and(other verdict) verdict {
 	return verdict{slices.Concat(v.writes, other.writes), v.complete && other.complete}
@@ -38,10 +39,10 @@ func (v *verdict) write(dir string, target word, how Write) {
 		return
 	}
 	how.Path = resolveParents(dir, target.text)
-	v.partial(target.stale)
+	v.incompleteIf(target.stale)
 	switch {
 	case !target.known || target.unmatched || how.Path == "" || strings.HasPrefix(how.Path, "/proc/"):
-		v.partial(true)
+		v.incompleteIf(true)
 	case strings.HasPrefix(how.Path, "/dev/") && !strings.HasPrefix(how.Path, "/dev/shm/"):
 	default:
 		v.writes = append(v.writes, how)
@@ -55,7 +56,8 @@ func resolveParents(dir, path string) string {
 	if end < 0 || lexical == "" {
 		return lexical
 	}
-	head, tail := path[:end+2], path[end+2:]
+	head := path[:end+2]
+	tail := path[end+2:]
 	if !filepath.IsAbs(head) {
 		head = dir + "/" + head
 	}

@@ -24,10 +24,10 @@ type scope struct {
 	depth                         int
 	background, piped, redirected bool
 
-	tested bool     // its status is looked at, so `set -e` does not apply
+	tested bool     // its status is checked, so `set -e` does not apply
 	cause  stepSet  // the failures that led into this branch
 	last   *outcome // what $? holds
-	exit   *outcome // gathers the ways to leave this shell early
+	exit   *outcome // collects the ways to leave this shell early
 	jump   *outcome // and the ways to leave this function
 	broken *state   // and this loop
 }
@@ -40,8 +40,10 @@ func (w *walker) spend(work int) bool {
 
 // subshell runs statements in a shell of their own.
 func (w *walker) subshell(stmts []*syntax.Stmt, in state, sc scope) outcome {
-	early := leaves(in)
-	sc.exit, sc.jump, sc.broken = &early, &early, nil
+	early := exited(in)
+	sc.exit = &early
+	sc.jump = &early
+	sc.broken = nil
 	end := w.list(stmts, in, sc)
 	result := end.or(early).seenFrom(in)
 	result.head = end.head
@@ -52,7 +54,8 @@ func (w *walker) list(stmts []*syntax.Stmt, in state, sc scope) outcome {
 	result := succeeds(in)
 	for _, stmt := range stmts {
 		last := w.stmt(stmt, result.either(), sc)
-		result, sc.last = last, &last
+		result = last
+		sc.last = &last
 	}
 	return result
 }
@@ -65,7 +68,9 @@ func (w *walker) stmt(stmt *syntax.Stmt, in state, sc scope) outcome {
 	}
 	if stmt.Background || stmt.Coprocess || stmt.Disown {
 		waited := *stmt
-		waited.Background, waited.Coprocess, waited.Disown = false, false, false
+		waited.Background = false
+		waited.Coprocess = false
+		waited.Disown = false
 		sc.background = true
 		w.subshell([]*syntax.Stmt{&waited}, in, sc)
 		return succeeds(in)
@@ -150,20 +155,23 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
 		sc.last = &outcome{ok: left.ok, bad: left.bad.unreachable()}
 		return w.stmt(cmd.Y, left.ok, sc).or(left.failed())
 	}
-	sc.cause, sc.last = left.blame, new(left.failed())
+	sc.cause = left.blame
+	sc.last = new(left.failed())
 	return w.stmt(cmd.Y, left.bad, sc).or(succeeds(left.ok))
 }
 
 func (w *walker) pipeline(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
 	feeding := sc
-	feeding.piped, feeding.redirected = true, false
+	feeding.piped = true
+	feeding.redirected = false
 	source := in
 	source.redirected = false
 	left := w.subshell([]*syntax.Stmt{cmd.X}, source, feeding)
 	result := w.subshell([]*syntax.Stmt{cmd.Y}, in, sc)
 	if in.pipefail {
 		result.ok.passed = result.ok.passed.or(left.ok.passed)
-		result.bad, result.blame = in, result.blame.or(left.blame)
+		result.bad = in
+		result.blame = result.blame.or(left.blame)
 	}
 	result = stopOnError(result, sc)
 	result.head = cmp.Or(left.head, &left)
@@ -182,7 +190,8 @@ func (w *walker) ifClause(cmd *syntax.IfClause, in state, sc scope) outcome {
 	tested := sc
 	tested.tested = true
 	cond := w.list(cmd.Cond, in, tested)
-	sc.last, sc.cause = nil, stepSet{}
+	sc.last = nil
+	sc.cause = stepSet{}
 	if cmd.Cond[len(cmd.Cond)-1].Negated {
 		sc.cause = cond.negated
 	}
@@ -233,16 +242,19 @@ func (w *walker) loop(cond, body []*syntax.Stmt, in state, sc scope) outcome {
 	first := len(w.steps)
 	for trial := 0; ; trial++ {
 		broken := in.unreachable()
-		sc.broken, sc.last = &broken, nil
+		sc.broken = &broken
+		sc.last = nil
 		tested := sc
 		tested.tested = true
 		entry := w.list(cond, in, tested).either()
 		round := w.list(body, entry, sc)
 		next := merge(merge(in, entry), merge(round.either(), broken))
-		if w.gaveUp = w.gaveUp || trial == maxTrials; w.gaveUp || next.sameAs(in) {
+		w.gaveUp = w.gaveUp || trial == maxTrials
+		if w.gaveUp || next.sameAs(in) {
 			return mayFail(next)
 		}
-		in, w.steps = next, w.steps[:first]
+		in = next
+		w.steps = w.steps[:first]
 	}
 }
 
@@ -265,8 +277,12 @@ func (w *walker) add(step Step, v verdict, in state, sc scope) int {
 	if in.dead && len(v.writes) > 0 {
 		v = verdict{}
 	}
-	step.Dir, step.Effect, step.Writes = in.dir, v.effect(), v.writes
-	step.Background, step.Piped, step.Redirected = sc.background, sc.piped, sc.redirected || in.redirected && !sc.piped
+	step.Dir = in.dir
+	step.Effect = v.effect()
+	step.Writes = v.writes
+	step.Background = sc.background
+	step.Piped = sc.piped
+	step.Redirected = sc.redirected || (in.redirected && !sc.piped)
 	w.diskChanged = w.diskChanged || step.Effect != ReadOnly
 	w.steps = append(w.steps, step)
 	return len(w.steps) - 1

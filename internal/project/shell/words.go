@@ -52,7 +52,8 @@ func (w *walker) expandAll(words []*syntax.Word, in *state, sc scope) []word {
 	var all []word
 	for _, raw := range words {
 		w.spend(1)
-		if w.substitutions(raw, in, sc); w.gaveUp {
+		w.substitutions(raw, in, sc)
+		if w.gaveUp {
 			return append(all, word{})
 		}
 		all = append(all, w.expand(raw, *in)...)
@@ -63,10 +64,12 @@ func (w *walker) expandAll(words []*syntax.Word, in *state, sc scope) []word {
 func (w *walker) expand(raw *syntax.Word, in state) []word {
 	unknown := func() []word { return []word{{text: source(raw), operand: isOperand(raw)}} }
 	variants := [][]syntax.WordPart{raw.Parts}
-	if split := (&syntax.Word{Parts: slices.Clone(raw.Parts)}); tooManyBraces(raw) {
+	if tooManyBraces(raw) {
 		return unknown()
-	} else if syntax.SplitBraces(split) {
-		if variants = braces(split.Parts); variants == nil {
+	}
+	if split := (&syntax.Word{Parts: slices.Clone(raw.Parts)}); syntax.SplitBraces(split) {
+		variants = braces(split.Parts)
+		if variants == nil {
 			return unknown()
 		}
 	}
@@ -82,7 +85,7 @@ func (w *walker) expand(raw *syntax.Word, in state) []word {
 				continue
 			}
 			matches, ok := w.glob(in.dir, f.pattern)
-			if !ok || in.oddWords {
+			if !ok || in.customExpansion {
 				return unknown()
 			}
 			if len(matches) == 0 {
@@ -179,7 +182,8 @@ type builder struct {
 
 func (b *builder) finish() []field {
 	if b.current.started {
-		b.fields, b.current = append(b.fields, b.current), field{}
+		b.fields = append(b.fields, b.current)
+		b.current = field{}
 	}
 	return b.fields
 }
@@ -197,7 +201,8 @@ func (b *builder) bare(text string) {
 	b.current.started = b.current.started || text != ""
 	b.current.text += text
 	b.current.pattern += text
-	b.current.glob = b.current.glob || strings.ContainsAny(text, "*?") || strings.Contains(text, "]") && strings.Contains(b.current.pattern, "[")
+	b.current.glob = b.current.glob || strings.ContainsAny(text, "*?") ||
+		(strings.Contains(text, "]") && strings.Contains(b.current.pattern, "["))
 }
 
 func (b *builder) word(parts []syntax.WordPart) bool {
@@ -240,7 +245,7 @@ func (b *builder) part(part syntax.WordPart, first, alone bool) bool {
 func (b *builder) lit(text string, first, alone bool) bool {
 	if first && strings.HasPrefix(text, "~") {
 		home, ok := b.in.lookup("HOME")
-		if !ok || !strings.HasPrefix(text, "~/") && (text != "~" || !alone) {
+		if !ok || (!strings.HasPrefix(text, "~/") && (text != "~" || !alone)) {
 			return false
 		}
 		b.quoted(home)
@@ -263,10 +268,12 @@ func (b *builder) lit(text string, first, alone bool) bool {
 func (b *builder) doubleQuoted(quoted *syntax.DblQuoted) bool {
 	b.quoted("")
 	for i, part := range quoted.Parts {
-		text, ok := "", false
+		text := ""
+		ok := false
 		switch part := part.(type) {
 		case *syntax.Lit:
-			text, ok = part.Value, true
+			text = part.Value
+			ok = true
 			if strings.Contains(text, `\`) {
 				text = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`", "\\\n", "").Replace(text)
 			}
@@ -281,17 +288,18 @@ func (b *builder) doubleQuoted(quoted *syntax.DblQuoted) bool {
 	return true
 }
 
-// parameter knows $name and ${name}.
+// parameter expands $name and ${name}.
 func (b *builder) parameter(p *syntax.ParamExp) (string, bool) {
 	name := plainParameter(p)
-	if name == "" || b.in.oddWords {
+	if name == "" || b.in.customExpansion {
 		return "", false
 	}
 	return b.in.lookup(name)
 }
 
 func plainParameter(p *syntax.ParamExp) string {
-	if p.Param == nil || p.Excl || p.Length || p.Width || p.Index != nil || p.Slice != nil || p.Repl != nil || p.Names != 0 || p.Exp != nil {
+	if p.Param == nil || p.Excl || p.Length || p.Width || p.Index != nil || p.Slice != nil ||
+		p.Repl != nil || p.Names != 0 || p.Exp != nil {
 		return ""
 	}
 	return p.Param.Value

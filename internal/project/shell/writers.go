@@ -32,13 +32,13 @@ func fileCommand(name string, args []word, dir string) (verdict, bool) {
 	}
 	remove := name == "rm" || name == "unlink"
 	v := writesAll(dir, opts.operands, Write{Remove: remove, Tree: remove && opts.has("-r -R --recursive")})
-	v.partial(opts.cut)
-	sparePlainFiles(v.writes)
+	v.incompleteIf(opts.cut)
+	clearTreeOnFiles(v.writes)
 	return v, true
 }
 
-// sparePlainFiles takes Tree from the removals that meet no folder.
-func sparePlainFiles(writes []Write) {
+// clearTreeOnFiles clears Tree on the removals whose target is a regular file.
+func clearTreeOnFiles(writes []Write) {
 	for i, write := range writes {
 		if info, err := os.Lstat(write.Path); err == nil && info.Mode().IsRegular() {
 			writes[i].Tree = false
@@ -64,21 +64,23 @@ func outputCommand(name string, args []word, dir string) (verdict, bool) {
 			--numeric-sort --human-numeric-sort --version-sort --ignore-case --stable`
 	case "curl":
 		outputs = "-o --output -D --dump-header -c --cookie-jar"
-		spec = `-s -S -f -L -i -I -k -v -G -N -g -4 -6 -# -X= -H= -d= -F= -u= -A= -b= -m= -w= -o= -D= -c= --output= --dump-header= --cookie-jar=
-			--silent --show-error --fail --fail-with-body --location --include --head --insecure --verbose --compressed --create-dirs --request=
-			--header= --data= --data-raw= --data-binary= --data-urlencode= --json= --user= --max-time= --connect-timeout= --retry= --write-out= --url=`
+		spec = `-s -S -f -L -i -I -k -v -G -N -g -4 -6 -# -X= -H= -d= -F= -u= -A= -b= -m= -w= -o= -D= -c= --output=
+			--dump-header= --cookie-jar= --silent --show-error --fail --fail-with-body --location --include --head --insecure
+			--verbose --compressed --create-dirs --request= --header= --data= --data-raw= --data-binary= --data-urlencode=
+			--json= --user= --max-time= --connect-timeout= --retry= --write-out= --url=`
 	case "wget":
-		outputs, spec = "-O --output-document", "-q -c -O= -T= -t= --quiet --output-document= --timeout= --header="
+		outputs = "-O --output-document"
+		spec = "-q -c -O= -T= -t= --quiet --output-document= --timeout= --header="
 	default:
 		return verdict{}, false
 	}
 	opts, ok := parseOptions(args, spec)
-	if !ok || name == "wget" && !opts.has(outputs) {
+	if !ok || (name == "wget" && !opts.has(outputs)) {
 		return verdict{}, true
 	}
 	v := reads()
 	for _, format := range opts.values("-w --write-out") {
-		v.partial(!format.known || strings.Contains(format.text, "%output") || hasPrefix(format.text, "@"))
+		v.incompleteIf(!format.known || strings.Contains(format.text, "%output") || hasPrefix(format.text, "@"))
 	}
 	for _, target := range opts.values(outputs) {
 		if target.text != "-" || name == "sort" {
@@ -122,7 +124,8 @@ func (w *walker) transfer(name string, args []word, dir string) verdict {
 }
 
 func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
-	sources, targets := opts.operands, opts.values("-t --target-directory")
+	sources := opts.operands
+	targets := opts.values("-t --target-directory")
 	intoFolder := len(targets) > 0
 	if !intoFolder && len(sources) > 1 {
 		sources, targets = sources[:len(sources)-1], sources[len(sources)-1:]
@@ -136,14 +139,16 @@ func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
 	slash := strings.HasSuffix(target.text, "/")
 	if !intoFolder && !opts.has("-T --no-target-directory") {
 		replacesLink := opts.has("-n") && err == nil && info.Mode()&os.ModeSymlink != 0
-		intoFolder = len(sources) > 1 || w.isFolder(targetPath) && !replacesLink || slash && !textfile.IsDir(resolve(dir, sources[0].text))
+		fileIntoNewFolder := slash && !textfile.IsDir(resolve(dir, sources[0].text))
+		intoFolder = len(sources) > 1 || (w.isFolder(targetPath) && !replacesLink) || fileIntoNewFolder
 	}
 	// An earlier step may have made or removed a folder of that name.
-	unsure := len(sources) == 1 && !opts.has("-t -T") && w.mayHaveChanged(targetPath) && (intoFolder && !slash || !intoFolder && filepath.Ext(targetPath) == "")
+	ambiguous := (intoFolder && !slash) || (!intoFolder && filepath.Ext(targetPath) == "")
+	unsure := len(sources) == 1 && !opts.has("-t -T") && ambiguous && w.mayHaveChanged(targetPath)
 	v := reads()
 	for _, source := range sources {
 		from := resolve(dir, source.text)
-		tree := (name == "mv" || name == "cp" && opts.has("-r -R -a --recursive --archive")) && w.isFolder(from)
+		tree := (name == "mv" || (name == "cp" && opts.has("-r -R -a --recursive --archive"))) && w.isFolder(from)
 		if name == "mv" {
 			v.write(dir, source, Write{Remove: true, Tree: tree})
 		}
@@ -151,9 +156,10 @@ func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
 		to.known = to.known && !unsure && !source.unmatched
 		if intoFolder {
 			to.text += "/" + filepath.Base(source.text)
-			to.known, to.stale = to.known && source.known, to.stale || source.stale
+			to.known = to.known && source.known
+			to.stale = to.stale || source.stale
 		}
-		v.partial(!source.known || w.mayHaveChanged(from))
+		v.incompleteIf(!source.known || w.mayHaveChanged(from))
 		v.write(dir, to, Write{Tree: tree})
 	}
 	return v
@@ -162,7 +168,7 @@ func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
 // mayHaveChanged reports whether an earlier step may have created or removed path.
 func (w *walker) mayHaveChanged(path string) bool {
 	return slices.ContainsFunc(w.steps, func(step Step) bool {
-		return step.Effect == Unknown && !w.isFolder(path) || slices.ContainsFunc(step.Writes, func(write Write) bool {
+		return (step.Effect == Unknown && !w.isFolder(path)) || slices.ContainsFunc(step.Writes, func(write Write) bool {
 			return write.Tree && (write.Path == path || strings.HasPrefix(path, write.Path+string(filepath.Separator)))
 		})
 	})
@@ -187,18 +193,22 @@ func formatter(name string, args []word, dir string) (verdict, bool) {
 		if !startsWith(args, "format") {
 			return verdict{}, false
 		}
-		args, spec = args[1:], "-q --quiet --line-length="
+		args = args[1:]
+		spec = "-q --quiet --line-length="
 	default:
 		return verdict{}, false
 	}
 	opts, ok := parseOptions(args, spec)
 	simple := !among(name, "prettier black isort rustfmt ruff")
-	if !ok || (simple || name == "prettier") && !opts.has("-w --write") && (name != "clang-format" || !opts.has("-i")) {
+	rewritesByDefault := !simple && name != "prettier"
+	rewrites := rewritesByDefault || opts.has("-w --write") || (name == "clang-format" && opts.has("-i"))
+	if !ok || !rewrites {
 		return readsIf(ok && simple), true
 	}
 	v := readsIf(simple)
 	for _, file := range opts.operands {
-		file.known = file.known && filepath.Ext(file.text) != "" && !textfile.IsDir(resolve(dir, file.text)) && !strings.ContainsAny(file.text, "*{!") && !strings.HasSuffix(file.text, "...")
+		pattern := strings.ContainsAny(file.text, "*{!") || strings.HasSuffix(file.text, "...")
+		file.known = file.known && !pattern && filepath.Ext(file.text) != "" && !textfile.IsDir(resolve(dir, file.text))
 		v.write(dir, file, Write{})
 	}
 	return v, true

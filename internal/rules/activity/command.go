@@ -15,7 +15,7 @@ import (
 func (v *View) addCommand(tool, line string) {
 	v.name("Bash")                                // a rule for commands holds in either shell
 	steps := shell.ParseFor(tool, line, "").Steps // with no folder, globs stay as they are written
-	if len(steps) == 0 || len(steps) == 1 && steps[0].Args == nil && steps[0].Effect == shell.Unknown {
+	if len(steps) == 0 || (len(steps) == 1 && steps[0].Args == nil && steps[0].Effect == shell.Unknown) {
 		v.addText(Text{Body: line}) // also what is nested too deeply to be parsed safely
 		return
 	}
@@ -39,7 +39,8 @@ func (v *View) addCommand(tool, line string) {
 }
 
 func (v *View) addText(text Text) {
-	if !slices.ContainsFunc(v.Texts, func(known Text) bool { return known.Body == text.Body && slices.Equal(known.mentions, text.mentions) }) {
+	same := func(known Text) bool { return known.Body == text.Body && slices.Equal(known.mentions, text.mentions) }
+	if !slices.ContainsFunc(v.Texts, same) {
 		v.Texts = append(v.Texts, text)
 	}
 }
@@ -61,14 +62,15 @@ func (v *View) addStep(step shell.Step) {
 	v.name(program + ":" + rest[0])
 	v.name(programCategory(program) + ":" + rest[0])
 	// Only where options are known to be global does the command mean the same without them.
-	if slices.Contains([]string{"git", "docker", "podman", "docker-compose", "kubectl", "helm", "npm", "pnpm", "yarn", "terraform", "tofu"}, program) {
+	if slices.Contains(strings.Fields("git docker podman docker-compose kubectl helm npm pnpm yarn terraform tofu"), program) {
 		v.addText(spell(append([]string{program}, rest...), step.Piped))
 	}
 }
 
 func spell(args []string, piped bool) Text {
 	args = append([]string{Program(args[0])}, args[1:]...)
-	text, at := Text{Body: strings.Join(args, " ")}, 0
+	text := Text{Body: strings.Join(args, " ")}
+	at := 0
 	for i, arg := range args {
 		if isMention(args, i, piped) {
 			text.mentions = append(text.mentions, [2]int{at, at + len(arg)})
@@ -107,14 +109,14 @@ func isMention(args []string, i int, piped bool) bool {
 		return args[i-1] == "-e" || i == 1+slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }) ||
 			strings.Contains(args[i], " ")
 	case "git", "gh", "glab":
-		options := []string{"-m", "-am", "-nm", "-qm", "-sm", "--message", "--grep", "-S", "-G", "--title", "--body", "--notes", "--description"}
+		options := strings.Fields("-m -am -nm -qm -sm --message --grep -S -G --title --body --notes --description")
 		if Program(args[0]) != "git" { // in git these name branches
 			options = append(options, "-t", "-b")
 		}
 		betweenMessages := i > 2 && slices.Contains(options, args[i]) && slices.Contains(options, args[i-2])
 		option, _, attached := strings.Cut(args[i], "=")
-		return slices.Contains(options, args[i-1]) || attached && slices.Contains(options, option) ||
-			strings.HasPrefix(args[i], "-m") && args[i] != "-m" || betweenMessages || slices.Contains(args[1:i], "grep")
+		return slices.Contains(options, args[i-1]) || (attached && slices.Contains(options, option)) ||
+			(strings.HasPrefix(args[i], "-m") && args[i] != "-m") || betweenMessages || slices.Contains(args[1:i], "grep")
 	}
 	return false
 }
@@ -164,7 +166,8 @@ func (m *sourceMap) visit(node syntax.Node) bool {
 		switch command := node.Cmd.(type) {
 		case *syntax.BinaryCmd:
 			if command.Op == syntax.Pipe || command.Op == syntax.PipeAll {
-				m.piped[command.X], m.piped[command.Y] = true, m.piped[node]
+				m.piped[command.X] = true
+				m.piped[command.Y] = m.piped[node]
 				m.pipelines = append(m.pipelines, spanOf(node))
 			}
 		case *syntax.CallExpr:
@@ -177,7 +180,7 @@ func (m *sourceMap) visit(node syntax.Node) bool {
 	return true
 }
 
-// quoted leads a word that is more than plain letters, so that it reads as no option or program.
+// quoted is put before a word that is not a plain literal, so that it is not mistaken for an option or a program.
 const quoted = "quoted text "
 
 // call notes a command's mentions. What a substitution in one runs is a step of its own.

@@ -28,7 +28,10 @@ func Parse(source string) ([]Statement, bool) {
 	return statements, !p.failed
 }
 
-func (p *parser) fail() { p.rest, p.failed = "", true }
+func (p *parser) fail() {
+	p.rest = ""
+	p.failed = true
+}
 
 func (p *parser) take(prefix string) (found bool) {
 	p.rest, found = strings.CutPrefix(p.rest, prefix)
@@ -56,7 +59,8 @@ func (p *parser) skip(separators string) {
 		case p.take("`\n"):
 		case p.take("<#"):
 			_, after, closed := strings.Cut(p.rest, "#>")
-			if p.rest = after; !closed {
+			p.rest = after
+			if !closed {
 				p.fail()
 			}
 		case p.at("#"):
@@ -69,13 +73,15 @@ func (p *parser) skip(separators string) {
 
 // statements reads up to and including closer, or to the end if that is empty.
 func (p *parser) statements(closer string) (all []Statement) {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail()
 	}
 	for p.skip(";\n"); p.rest != "" && !p.at(")}"); p.skip(";\n") {
 		all = append(all, p.statement())
 	}
-	if p.depth--; !p.take(closer) || closer == "" && p.rest != "" {
+	p.depth--
+	if !p.take(closer) || (closer == "" && p.rest != "") {
 		p.fail()
 	}
 	return all
@@ -86,8 +92,10 @@ func (p *parser) statement() Statement {
 	for onFailure := false; ; p.skip("\n") {
 		start := p.rest
 		elements := p.pipeline()
-		s.Chain = append(s.Chain, Pipeline{OnFailure: onFailure, Source: strings.TrimSpace(start[:len(start)-len(p.rest)]), Elements: elements})
-		if onFailure = p.take("||"); !onFailure && !p.take("&&") {
+		s.Chain = append(s.Chain,
+			Pipeline{OnFailure: onFailure, Source: strings.TrimSpace(start[:len(start)-len(p.rest)]), Elements: elements})
+		onFailure = p.take("||")
+		if !onFailure && !p.take("&&") {
 			s.Background = s.Chain[0].Elements[0].Kind != Keyword && p.take("&")
 			return s
 		}
@@ -101,7 +109,8 @@ func (p *parser) assignment() string {
 		return ""
 	}
 	name := ahead.variableName()
-	if ahead.skip(""); name == "" || !ahead.take("=") {
+	ahead.skip("")
+	if name == "" || !ahead.take("=") {
 		return ""
 	}
 	*p = ahead
@@ -133,7 +142,8 @@ func (p *parser) element(first bool) Element {
 			continue
 		}
 		word := p.word()
-		if p.skip(""); p.take(",") {
+		p.skip("")
+		if p.take(",") {
 			word.Continued = true
 			p.skip("\n")
 		}
@@ -151,7 +161,7 @@ func (p *parser) nextName() string {
 	return strings.ToLower(ahead.takeWhile(func(r rune) bool { return !strings.ContainsRune(wordEnds, r) }))
 }
 
-// atNumber tells 1..3 from a program such as 7z.
+// atNumber distinguishes 1..3 from a program such as 7z.
 func (p *parser) atNumber() bool {
 	return p.at("0123456789") && strings.Trim(p.nextName(), "0123456789.") == ""
 }
@@ -180,7 +190,8 @@ func (p *parser) keyword() Element {
 func (p *parser) redirect() (Redirect, bool) {
 	redirect := Redirect{Stream: '1'}
 	if p.at("123456*") && strings.HasPrefix(p.rest[1:], ">") {
-		redirect.Stream, p.rest = p.rest[0], p.rest[1:]
+		redirect.Stream = p.rest[0]
+		p.rest = p.rest[1:]
 	}
 	if !p.take(">") {
 		return redirect, false

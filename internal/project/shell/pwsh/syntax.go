@@ -46,7 +46,7 @@ type Redirect struct {
 	File   *Word
 }
 
-// A Word is what stands between spaces.
+// A Word is the text between spaces.
 type Word struct {
 	Source string
 	Parts  []Part

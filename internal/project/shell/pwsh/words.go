@@ -26,7 +26,8 @@ func (p *parser) word() Word {
 		}
 	}
 	source := start[:len(start)-len(p.rest)]
-	if p.words++; source == "" || source == "--%" || p.words > maxWords {
+	p.words++
+	if source == "" || source == "--%" || p.words > maxWords {
 		p.fail()
 	}
 	return Word{Source: source, Parts: parts}
@@ -40,7 +41,8 @@ func (p *parser) value() []Part {
 	case p.take(`@"`):
 		inner := parser{rest: p.hereString(`"`), depth: p.depth, words: p.words}
 		parts := inner.expandable("")
-		if p.words = inner.words; inner.failed {
+		p.words = inner.words
+		if inner.failed {
 			p.fail()
 		}
 		return parts
@@ -57,7 +59,7 @@ func (p *parser) value() []Part {
 	return p.embedded()
 }
 
-// embedded reads a string or a $ form, which may also stand within a bare word.
+// embedded reads a string or a $ form, which may also appear within a bare word.
 func (p *parser) embedded() []Part {
 	switch {
 	case p.take("'"):
@@ -85,7 +87,8 @@ func isNameCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigi
 func (p *parser) variableName() string {
 	if p.take("{") {
 		name, after, closed := strings.Cut(p.rest, "}")
-		if p.rest = after; !closed || strings.Contains(name, "`") {
+		p.rest = after
+		if !closed || strings.Contains(name, "`") {
 			p.fail()
 		}
 		return name
@@ -102,7 +105,7 @@ func (p *parser) variableName() string {
 	return name
 }
 
-// members reads what picks from a value: .Name, ::Name, [0], and a method's arguments.
+// members reads the selectors after a value: .Name, ::Name, [0], and a method's arguments.
 func (p *parser) members() (parts []Part) {
 	for {
 		start := p.rest
@@ -136,7 +139,7 @@ func (p *parser) bareWord() (parts []Part) {
 			parts = append(parts, p.escaped())
 			continue
 		}
-		// Whether a > within a word redirects depends on what stands before it.
+		// Whether a > within a word redirects depends on what comes before it.
 		text := p.takeWhile(func(r rune) bool {
 			return !unicode.IsSpace(r) && !strings.ContainsRune(wordEnds+"'\"$`<>"+smartQuotes+smartDashes, r)
 		})
