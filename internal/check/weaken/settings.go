@@ -63,7 +63,7 @@ func mayConfigure(file string, commands []string) bool { return roleOf(file, com
 var (
 	checkName      = pattern{source: `(?i)^(pre|post)?(test|tests|check|typecheck|type-check|lint|ci|verify)([:_-].*)?$`}
 	runsTestScript = pattern{source: `\b(tox|(make|composer|npm|pnpm|yarn|bun)( run)? test)\b`}
-	runnerPlace    = pattern{source: `(?i)(^|[ .\[:])(pytest|jest|mocha|ava|nyc|c8|test|tests|coverage)[ .\]:]`}
+	runnerPlace    = pattern{source: `(?i)(^|[ .\[:])(ava|nyc|c8|test|tests|coverage)[ .\]:]`}
 
 	// dataPlace matches the parts of a pipeline in which a runner's name is a label, and runs nothing.
 	dataPlace = pattern{source: `(^| )(strategy matrix|parallel matrix|env|variables|cache|needs)( |$)`}
@@ -83,6 +83,11 @@ var (
 )
 
 func runsTests(text string) bool { return runner.MentionedIn(text) || runsTestScript.matches(text) }
+
+// isRunnerSection reports whether a place in a manifest, such as [tool.pytest.ini_options], configures tests.
+func isRunnerSection(place string) bool {
+	return runnerPlace.matches(place+" ") || runner.MentionedIn(strings.ToLower(strings.ReplaceAll(place, ".", " ")))
+}
 
 func compareSettings(revisions []revision, commands []string, found *report) {
 	var added, removed []setting
@@ -143,7 +148,7 @@ func (s setting) isCheckScript(commands []string) bool {
 
 func (s setting) selectsTests() bool {
 	inRunner := s.role == runnerFile && path.Base(s.path) != "conftest.py" ||
-		s.role == manifest && runnerPlace.matches(s.place+" ") && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") && !lintPlace.matches(s.place)
+		s.role == manifest && isRunnerSection(s.place) && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") && !lintPlace.matches(s.place)
 	return inRunner && !strings.Contains(s.String(), "filterwarnings") && selects.matches(s.String())
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/lang/dbschema"
+	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/task/session"
 )
@@ -42,7 +43,10 @@ func anyOf(args []string, names string) bool {
 }
 
 func runsMigrationTool(args []string) bool {
-	if anyOf(args[:1], "git gh pytest chainguard echo") || anyOf(args, "test --help --dry-run --pretend --plan --create-only --sql status") {
+	if anyOf(args[:1], "git gh chainguard echo") || runner.MentionedIn(strings.Join(args, " ")) {
+		return false
+	}
+	if anyOf(args, "test --help --dry-run --pretend --plan --create-only --sql status") {
 		return false
 	}
 	for _, tool := range [][2]string{

@@ -26,7 +26,7 @@ func git(args []word, dir string) verdict {
 		}
 	}
 	command := opts.operands[0].text
-	args := opts.operands[1:]
+	args = opts.operands[1:]
 	if gitReads(command, args) {
 		return reads()
 	}
