@@ -17,7 +17,7 @@ func TestTheConfigChangesNothingAndItsKeysAreTrue(t *testing.T) {
 	content.Modes.Default = "content"
 	for text, want := range map[string]config.Config{Config(""): config.Default(), withoutExamples: config.Default(), switchedOn: examples, Config("content"): content} {
 		got := config.Default()
-		if problems := got.Apply(config.Layer{Text: []byte(text)}); len(problems) > 0 || !reflect.DeepEqual(got, want) {
+		if problems, err := got.Apply(config.Layer{Text: []byte(text)}); err != nil || len(problems) > 0 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%v\n%s\ngives %+v", problems, text, got)
 		}
 	}

@@ -18,22 +18,22 @@ func executableName() string {
 	return "chainguard"
 }
 
-// CommandPath is where LinkCommand keeps the command line.
+// CommandPath is where [LinkCommand] keeps a link to the chainguard program.
 func CommandPath(home string) string { return filepath.Join(home, "bin", executableName()) }
 
-// Command is what a user types into a shell to run the command line on this project.
+// Command returns what the user types into a shell to run chainguard on this project.
 func (p *Project) Command() string {
 	if !p.Remote {
 		return p.program()
 	}
-	then := " && "
+	separator := " && "
 	if platform.Windows {
-		then = "; " // Windows PowerShell has no &&
+		separator = "; " // Windows PowerShell has no &&
 	}
-	return "cd " + words.ShellWord(filepath.ToSlash(p.Start)) + then + p.program()
+	return "cd " + words.ShellWord(filepath.ToSlash(p.Start)) + separator + p.program()
 }
 
-// program is the command line's stable path, as it is typed into a shell. The
+// program returns the stable path of chainguard, quoted for a shell. The
 // plugin's own folder moves with every update and is not on a user's PATH.
 func (p *Project) program() string {
 	stable := CommandPath(p.Home)
@@ -70,10 +70,10 @@ func LinkCommand(home string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(stable), 0o700); err != nil {
 		return "", err
 	}
-	draft := stable + "." + rand.Text()
-	defer os.Remove(draft)
-	// On Windows a symbolic link takes a privilege, and a hard one the same drive.
-	if (platform.Windows || os.Symlink(target, draft) != nil) && os.Link(target, draft) != nil {
+	temp := stable + "." + rand.Text()
+	defer os.Remove(temp)
+	// On Windows a symbolic link needs a privilege, and a hard link needs the same drive.
+	if (platform.Windows || os.Symlink(target, temp) != nil) && os.Link(target, temp) != nil {
 		program, err := os.ReadFile(target)
 		if err != nil {
 			return "", err
@@ -81,16 +81,16 @@ func LinkCommand(home string) (string, error) {
 		if present, _ := os.ReadFile(stable); bytes.Equal(present, program) {
 			return stable, nil
 		}
-		if err := textfile.Write(draft, program, 0o700); err != nil {
+		if err := textfile.Write(temp, program, 0o700); err != nil {
 			return "", err
 		}
 	}
-	return stable, replaceProgram(draft, stable)
+	return stable, replaceProgram(temp, stable)
 }
 
-// replaceProgram renames draft to program. Windows lets a running program be
+// replaceProgram renames temp to program. Windows lets a running program be
 // moved but not replaced, so it is set aside until a later call can remove it.
-func replaceProgram(draft, program string) error {
+func replaceProgram(temp, program string) error {
 	const aside = ".replaced"
 	folder := filepath.Dir(program)
 	entries, _ := os.ReadDir(folder)
@@ -99,9 +99,9 @@ func replaceProgram(draft, program string) error {
 			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}
-	err := os.Rename(draft, program)
-	if err != nil && platform.Windows && os.Rename(program, draft+aside) == nil {
-		return platform.Rename(draft, program)
+	err := os.Rename(temp, program)
+	if err != nil && platform.Windows && os.Rename(program, temp+aside) == nil {
+		return platform.Rename(temp, program)
 	}
 	return err
 }

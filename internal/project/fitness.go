@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Chosen is Find for a folder that is named as a project.
+// Chosen is like [Find], but refuses a folder that cannot be a project. Use it for a folder that the user or a client names.
 func Chosen(dir string) (*Project, error) {
 	p, err := Find(dir)
 	if err == nil {
@@ -17,7 +17,7 @@ func Chosen(dir string) (*Project, error) {
 	return p, err
 }
 
-// Unfit says why the folder can be nobody's project, or is nil.
+// Unfit returns an error if the root is a home folder, a system folder or the top of a drive.
 func (p *Project) Unfit() error {
 	if kind := unfitKind(p.Tree.Root, userHome(), p.Tree.GitDir != "", os.Getenv); kind != "" {
 		return fmt.Errorf("%s is %s, not a project", p.Tree.Root, kind)
@@ -26,16 +26,12 @@ func (p *Project) Unfit() error {
 }
 
 func unfitKind(root, home string, isRepository bool, getenv func(string) string) string {
-	holds := func(folder string) bool {
-		_, inside := Within(Resolve(folder), root)
-		return filepath.IsAbs(folder) && inside
-	}
-	is := func(folder string) bool { return filepath.IsAbs(folder) && Resolve(folder) == root }
-	_, holdsHome := Within(root, home)
-	// Projects do live below these: /usr/src/app, /etc/nginx.
+	containsRoot := func(folder string) bool { return filepath.IsAbs(folder) && IsWithin(Resolve(folder), root) }
+	isRoot := func(folder string) bool { return filepath.IsAbs(folder) && Resolve(folder) == root }
+	// These are no projects themselves, but may contain one: /usr/src/app, /etc/nginx.
 	shared := append(strings.Fields("/bin /sbin /lib /boot /etc /usr /usr/bin /usr/sbin /usr/lib /usr/local /usr/share /var /tmp /opt /home /mnt /media "+
 		"/private /Users /Library /Applications /Volumes"), os.TempDir(), getenv("APPDATA"), getenv("LOCALAPPDATA"), getenv("ProgramData"))
-	closed := []string{"/System/Library", "/proc", "/sys", getenv("SystemRoot"), getenv("ProgramFiles")}
+	systemOnly := []string{"/System/Library", "/proc", "/sys", getenv("SystemRoot"), getenv("ProgramFiles")}
 	switch {
 	case root == filepath.Dir(root):
 		return "the top of a drive"
@@ -43,20 +39,20 @@ func unfitKind(root, home string, isRepository bool, getenv func(string) string)
 		return "a home folder"
 	case isRepository:
 		return ""
-	case holdsHome || slices.ContainsFunc(shared, is) || slices.ContainsFunc(closed, holds):
+	case IsWithin(root, home) || slices.ContainsFunc(shared, isRoot) || slices.ContainsFunc(systemOnly, containsRoot):
 		return "a system folder"
 	}
 	return ""
 }
 
-// StartedIn reports whether a program's own folder can be taken for its project.
-// An app starts its servers wherever it is installed, which only it may change.
+// StartedIn reports whether the working directory of a program can be taken as its project.
+// A desktop app starts its servers in its install folder, which the user cannot write to.
 func StartedIn(dir string) bool {
 	p, err := Chosen(dir)
-	return err == nil && (p.Tree.GitDir != "" || mayChange(p.Tree.Root))
+	return err == nil && (p.Tree.GitDir != "" || userCanWrite(p.Tree.Root))
 }
 
-// None stands in where no project is known: a folder of our own that holds
+// None returns a placeholder for when no project is known. Its root is a folder of our own that contains
 // nothing, so only the user's config and rules apply.
 func None() (*Project, error) {
 	home, err := Home()

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// mayChange looks at the mode too, because root has access to everything.
-func mayChange(dir string) bool {
+// userCanWrite looks at the mode too, because root has access to everything.
+func userCanWrite(dir string) bool {
 	info, err := os.Stat(dir)
 	return err == nil && info.Mode().Perm()&0o222 != 0 && unix.Access(dir, unix.W_OK) == nil
 }

@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 )
 
-// mayChange goes by place: an app that needs no administrator is installed in a folder that the user may write to.
-func mayChange(dir string) bool {
+// userCanWrite treats LOCALAPPDATA as off limits: an app that needs no administrator is installed in a folder that the user may write to.
+func userCanWrite(dir string) bool {
 	apps := os.Getenv("LOCALAPPDATA")
-	_, installed := Within(Resolve(apps), dir)
-	_, temporary := Within(Resolve(os.TempDir()), dir)
+	installed := IsWithin(Resolve(apps), dir)
+	temporary := IsWithin(Resolve(os.TempDir()), dir)
 	return !filepath.IsAbs(apps) || !installed || temporary
 }

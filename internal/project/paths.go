@@ -10,14 +10,14 @@ import (
 	"chainguard/internal/base/platform"
 )
 
-// Absolute makes a path as a tool call gives it absolute, against dir.
+// Absolute turns a path from a tool call into an absolute one. A relative path starts at dir.
 func Absolute(dir, path string) string {
 	path = cmp.Or(platform.Path(dir, path), path)
 	if strings.HasPrefix(filepath.ToSlash(path), "~/") {
 		return filepath.Join(userHome(), path[2:])
 	}
 	if platform.Windows && strings.HasPrefix(path, "/") {
-		path = filepath.VolumeName(dir) + path // no mount of Git Bash, so as a Windows program reads it
+		path = filepath.VolumeName(dir) + path // not a Git Bash mount, so read it as a Windows program would
 	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
@@ -25,7 +25,7 @@ func Absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Resolve returns the one true name of an absolute path, which need not exist:
+// Resolve returns the canonical form of an absolute path, which need not exist:
 // links are followed, dangling ones too, and letter case is the disk's.
 func Resolve(path string) string {
 	const maxLinks = 40
@@ -34,18 +34,20 @@ func Resolve(path string) string {
 		if real, err := filepath.EvalSymlinks(path); err == nil {
 			// On Windows that has already given every name as the disk has it.
 			if !platform.Windows && IgnoresCase(real) {
-				real = trueCase(real)
+				real = caseOnDisk(real)
 			}
 			return platform.Composed(filepath.Join(real, missing))
 		}
 		if target, err := os.Readlink(path); err == nil && links < maxLinks {
-			path, links = Absolute(Resolve(filepath.Dir(path)), target), links+1
+			path = Absolute(Resolve(filepath.Dir(path)), target)
+			links++
 			continue
 		}
 		if path == filepath.Dir(path) {
 			return filepath.Join(path, missing)
 		}
-		path, missing = filepath.Dir(path), filepath.Join(filepath.Base(path), missing)
+		missing = filepath.Join(filepath.Base(path), missing)
+		path = filepath.Dir(path)
 	}
 }
 
@@ -67,13 +69,13 @@ func IgnoresCase(path string) bool {
 	return err == nil && os.SameFile(info, twin)
 }
 
-// trueCase respells a path as the folders list it.
-func trueCase(path string) string {
+// caseOnDisk returns path in the letter case that its folders list.
+func caseOnDisk(path string) string {
 	parent, name := filepath.Dir(path), filepath.Base(path)
 	if parent == path {
 		return path
 	}
-	parent = trueCase(parent)
+	parent = caseOnDisk(parent)
 	folder, err := os.Open(parent)
 	if err != nil {
 		return filepath.Join(parent, name)
@@ -92,13 +94,19 @@ func trueCase(path string) string {
 	return filepath.Join(parent, spelling)
 }
 
-// Within returns path relative to dir, with forward slashes, if it lies there.
+// Within returns path relative to dir, with forward slashes, if it is dir itself or inside it. It follows no links.
 func Within(dir, path string) (string, bool) {
 	relative, err := filepath.Rel(dir, path)
 	if dir == "" || err != nil || relative == ".." || strings.HasPrefix(relative, ".."+string(filepath.Separator)) {
 		return "", false
 	}
 	return filepath.ToSlash(relative), true
+}
+
+// IsWithin is [Within] for a caller that does not need the relative path.
+func IsWithin(dir, path string) bool {
+	_, inside := Within(dir, path)
+	return inside
 }
 
 // ClientHome is the folder of the user's own Claude Code settings.
@@ -110,14 +118,14 @@ func ClientHome() string {
 }
 
 // IsScratch reports whether a resolved path is a temporary file, or one of the
-// plans and notes that the client has the agent write. No scope concerns them.
+// plans and notes that the client has the agent write. Scopes do not apply to them.
 func (p *Project) IsScratch(path string) bool {
 	if _, inside, ok := p.Locate(path); ok {
 		return strings.HasPrefix(inside, ".claude/plans/") || strings.HasPrefix(inside, ".git/")
 	}
 	client := ClientHome()
 	for _, folder := range []string{"plans", "projects", "todos", "agent-memory"} {
-		if _, ok := Within(Resolve(filepath.Join(client, folder)), path); ok {
+		if IsWithin(Resolve(filepath.Join(client, folder)), path) {
 			return true
 		}
 	}
@@ -127,7 +135,7 @@ func (p *Project) IsScratch(path string) bool {
 		if !ok {
 			continue
 		}
-		// For a project that itself lives there, its neighbours are not scratch.
+		// If the project itself is in the temporary folder, files next to it are not scratch files.
 		root, _ := Within(temp, p.Tree.Root)
 		if top, _, nested := strings.Cut(root, "/"); !nested || !strings.HasPrefix(file, top+"/") {
 			return true

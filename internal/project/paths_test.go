@@ -9,7 +9,7 @@ import (
 
 func TestTrueCaseIsTheDisks(t *testing.T) {
 	root := testenv.Tree(t, map[string]string{"Src/Cart.go": ""})
-	if got, want := trueCase(filepath.Join(root, "SRC", "cart.GO")), filepath.Join(root, "Src", "Cart.go"); got != want {
+	if got, want := caseOnDisk(filepath.Join(root, "SRC", "cart.GO")), filepath.Join(root, "Src", "Cart.go"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -27,12 +27,12 @@ type Project struct {
 	// Home is CHAINGUARD_HOME.
 	Home string
 
-	// Remote is set if the user's terminal is not known to stand in the project.
+	// Remote is set if the user's terminal is not known to be in the project, so commands for the user need a cd.
 	Remote bool
 
 	Config config.Config
 
-	// Problems names what is wrong in the config files.
+	// Problems describes what is wrong in the config files.
 	Problems []string
 
 	// identity is the same for all worktrees, and survives `git init`.
@@ -60,16 +60,16 @@ func Home() (string, error) {
 // Find returns the project that a client was started in. It runs no program.
 func Find(dir string) (*Project, error) { return find(dir, &Project{}, false) }
 
-// Around is Find for a folder that may lie deep in a project outside git: a
+// Around is like [Find], for a folder that may be deep inside a project without git: a
 // folder above it that has state or a config is then the root.
 func Around(dir string) (*Project, error) { return find(dir, &Project{}, true) }
 
-// AroundReadOnly is Around for a caller that must change nothing.
+// AroundReadOnly is like [Around], for a caller that must change nothing.
 func AroundReadOnly(dir string) (*Project, error) {
 	return find(dir, &Project{Tree: worktree.Tree{ReadOnly: true}}, true)
 }
 
-func find(dir string, p *Project, climb bool) (*Project, error) {
+func find(dir string, p *Project, searchParents bool) (*Project, error) {
 	home, err := Home()
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func find(dir string, p *Project, climb bool) (*Project, error) {
 	// A home folder under git holds dotfiles, not every project below it.
 	if p.Tree.Root == "" || p.Tree.Root == user && dir != user {
 		p.Tree.Root, p.Tree.GitDir = dir, ""
-		if climb {
+		if searchParents {
 			p.Tree.Root = p.knownAbove(dir, user)
 		}
 		p.identity = p.Tree.Root
@@ -179,13 +179,16 @@ func (p *Project) Locate(resolved string) (tree worktree.Tree, path string, ok b
 // Elsewhere returns the project for a tool's working_dir.
 func (p *Project) Elsewhere(dir string) (*Project, error) {
 	dir = Absolute(p.Start, dir)
-	if _, inside := Within(p.Tree.Root, Resolve(dir)); inside && p.Tree.GitDir == "" && p.Scannable() {
+	if IsWithin(p.Tree.Root, Resolve(dir)) && p.Tree.GitDir == "" && p.Scannable() {
 		return Around(dir)
 	}
 	return Find(dir)
 }
 
-// Enter makes another of the project's worktrees the present one.
+// Identity is the path that identifies the project. It is the same in all its worktrees.
+func (p *Project) Identity() string { return p.identity }
+
+// Enter makes another of the project's worktrees the current one.
 func (p *Project) Enter(tree worktree.Tree) {
 	p.Tree, p.Start = tree, tree.Root
 	p.LoadConfig()
@@ -200,7 +203,7 @@ func (p *Project) TreeAt(root string) worktree.Tree {
 	return worktree.Tree{Root: root, GitDir: gitDir, StateDir: p.Tree.StateDir}
 }
 
-// Scannable is false for a home folder or a drive, which is no project.
+// Scannable is false if the root is a home folder or the top of a drive, which are too large to scan.
 func (p *Project) Scannable() bool {
 	return p.Tree.Root != userHome() && p.Tree.Root != filepath.Dir(p.Tree.Root)
 }

@@ -9,7 +9,8 @@ import (
 	"chainguard/internal/project/worktree"
 )
 
-// sealMark starts the comment that stands for a line with a secret. The line's hash follows.
+// sealMark starts the comment that replaces a line with a secret in a saved copy of a config. The line's hash follows,
+// by which the line can be found again. Redacting it instead would change what the setting means.
 const sealMark = "#sealed "
 
 func sealOf(line string) string { return sealMark + string(worktree.VersionOf([]byte(line))) }
@@ -18,8 +19,8 @@ func configLines(content []byte) []string {
 	return strings.Split(string(textfile.Decode(content)), "\n")
 }
 
-// SealConfig returns the config with a seal for each line that redaction alters, which
-// would mean something else. It is "" if the copy of that version can stand in for it.
+// SealConfig returns the project's config with each line that has a secret replaced by its hash.
+// It returns "" if the saved copy of that version can be used as it is.
 func SealConfig(tree worktree.Tree, version worktree.Version) string {
 	redacted, kept := tree.Copy(version)
 	if !kept || version == worktree.Absent || worktree.VersionOf(redacted) == version {
@@ -29,6 +30,11 @@ func SealConfig(tree worktree.Tree, version worktree.Version) string {
 	if now != version {
 		return ""
 	}
+	return seal(content, redacted)
+}
+
+// seal replaces each line of content that redaction changed with its hash.
+func seal(content, redacted []byte) string {
 	harmless := map[string]bool{}
 	for _, line := range configLines(redacted) {
 		harmless[line] = true
@@ -42,8 +48,9 @@ func SealConfig(tree worktree.Tree, version worktree.Version) string {
 	return strings.Join(lines, "\n")
 }
 
-// unseal finds the sealed lines again, in the file or else in its last commit. Those that are in neither stay comments.
-func (p *Project) unseal(sealed string) (text string, whole bool) {
+// unseal restores the sealed lines from the file's current content, or else from the last commit.
+// Lines that are in neither stay comments, and complete is then false.
+func (p *Project) unseal(sealed string, current []byte) (text string, complete bool) {
 	fill := func(source []byte) {
 		originals := map[string]string{}
 		for _, line := range configLines(source) {
@@ -58,7 +65,7 @@ func (p *Project) unseal(sealed string) (text string, whole bool) {
 		sealed = strings.Join(lines, "\n")
 	}
 	if strings.Contains(sealed, sealMark) {
-		fill(contentOf(p.Tree, ConfigPath))
+		fill(current)
 	}
 	if strings.Contains(sealed, sealMark) {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
@@ -66,4 +73,12 @@ func (p *Project) unseal(sealed string) (text string, whole bool) {
 		fill(p.Tree.Committed(ctx, ConfigPath))
 	}
 	return sealed, !strings.Contains(sealed, sealMark)
+}
+
+// lostLineNote is the end of a message about a config that unseal returned.
+func lostLineNote(complete bool) string {
+	if complete {
+		return ""
+	}
+	return ", except for a line with a secret, of which no copy is kept"
 }

@@ -3,12 +3,9 @@ package project
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project/config"
@@ -18,40 +15,33 @@ import (
 // ConfigPath is the project's config, relative to the root.
 const ConfigPath = ".chainguard/config.yaml"
 
-// LoadConfig reads the config files afresh.
+// LoadConfig reads the user's and the project's config files again.
 func (p *Project) LoadConfig() {
-	p.Config, p.Problems = config.Default(), nil
-	user := filepath.Join(p.Home, "config.yaml")
-	p.applyConfig(config.Layer{Name: user, Text: p.readConfig(user), User: true})
-	text := p.readConfig(p.Tree.Abs(ConfigPath))
+	p.Config = config.Default()
+	p.Problems = nil
+	userPath := filepath.Join(p.Home, "config.yaml")
+	p.loadConfigFile(configFile{path: userPath, name: userPath, user: true})
+	shared := configFile{path: p.Tree.Abs(ConfigPath), name: ConfigPath}
 	if hold, held := p.configHold(); held {
-		earlier, whole := p.unseal(hold.Approved)
-		text = []byte(earlier)
-		lost := ""
-		if !whole {
-			lost = ", but for a line with a secret, of which no copy is kept"
-		}
-		p.Problems = append(p.Problems, ConfigPath+" was changed by a command of the agent's, so the earlier settings still apply"+lost+". "+
-			"To accept the change run: "+p.Command()+" trust")
-	}
-	p.applyConfig(config.Layer{Name: ConfigPath, Text: text})
-}
-
-func (p *Project) readConfig(path string) []byte {
-	text, err := textfile.Read(path, config.MaxFileSize)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		p.Problems = append(p.Problems, err.Error()+"; the file is ignored")
-	}
-	return text
-}
-
-func (p *Project) applyConfig(layer config.Layer) {
-	if len(layer.Text) > 0 {
-		p.Problems = append(p.Problems, p.Config.Apply(layer)...)
+		p.loadHeldConfig(shared, hold)
+	} else {
+		p.loadConfigFile(shared)
 	}
 }
 
-// A configHold keeps an unapproved config from taking effect. It lapses as
+// loadHeldConfig applies the last approved version of the project's config in place of the file.
+func (p *Project) loadHeldConfig(file configFile, hold configHold) {
+	approved, complete := p.unseal(hold.Approved, contentOf(p.Tree, ConfigPath))
+	p.Problems = append(p.Problems, ConfigPath+" was changed by a command that the agent ran, so the earlier settings still apply"+
+		lostLineNote(complete)+". To accept the change run: "+p.Command()+" trust")
+	if err := p.applyConfig(file, []byte(approved)); err != nil {
+		// The saved copy may be the unapproved version, read before the hold began.
+		p.saveLastValid(file, nil)
+		p.Problems = append(p.Problems, err.Error()+"; "+noSettingsApply)
+	}
+}
+
+// A configHold keeps an unapproved config from taking effect. It ends as
 // soon as the file changes again.
 type configHold struct {
 	Unapproved worktree.Version `json:"unapproved"`
@@ -80,14 +70,16 @@ func (p *Project) ConfigHeld() bool {
 	return held
 }
 
-// HoldConfig keeps the settings of the version before in force. sealed is what SealConfig made of it.
+// HoldConfig keeps the version before in force until the user approves the version after.
+// sealed is the result of [SealConfig] for the version before.
 func (p *Project) HoldConfig(before, after worktree.Version, sealed string) error {
 	approved, _ := p.Tree.Copy(before)
 	hold := configHold{Unapproved: after, Approved: cmp.Or(sealed, string(textfile.Decode(approved)))}
 	if earlier, ok := p.readHold(); ok && earlier.Unapproved == before {
 		hold.Approved = earlier.Approved
 	}
-	if earlier, _ := p.unseal(hold.Approved); string(textfile.Decode(contentOf(p.Tree, ConfigPath))) == earlier {
+	current := contentOf(p.Tree, ConfigPath)
+	if earlier, _ := p.unseal(hold.Approved, current); string(textfile.Decode(current)) == earlier {
 		return p.ReleaseConfig()
 	}
 	encoded, err := json.Marshal(hold)
@@ -127,7 +119,7 @@ func (p *Project) pausePath() string { return filepath.Join(p.Tree.StateDir, "pa
 // Paused reports whether the user has paused the project.
 func (p *Project) Paused() bool { return textfile.Exists(p.pausePath()) }
 
-// Pause stops or resumes all guarding of the project.
+// Pause switches all checks in the project off, or on again.
 func (p *Project) Pause(paused bool) error {
 	if paused {
 		return textfile.Write(p.pausePath(), nil, 0o600)

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project"
 )
 
 const (
@@ -27,15 +27,9 @@ const (
 // Find returns the absolute path of PHPStan: the project's own, else one on the
 // PATH, else one that Composer installed globally. It runs nothing.
 func Find(root string) (program string, ok bool) {
-	for _, folder := range slices.Concat([]string{binFolder(root)}, filepath.SplitList(os.Getenv("PATH")), globalBinFolders()) {
-		if !filepath.IsAbs(folder) {
-			continue
-		}
-		for _, name := range []string{"phpstan", "phpstan.phar"} {
-			if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
-				return path, true
-			}
-		}
+	folders := slices.Concat([]string{binFolder(root)}, project.SearchPath(), globalBinFolders())
+	for path := range project.FindPrograms(folders, "phpstan", "phpstan.phar") {
+		return path, true
 	}
 	return "", false
 }
@@ -78,7 +72,7 @@ func Command(root, program string, level int) (string, error) {
 	if level < 0 || level > maxLevel {
 		return "", fmt.Errorf("PHPStan's level must be from 0 to %d, not %d", maxLevel, level)
 	}
-	if rel, err := filepath.Rel(root, program); err == nil && filepath.IsLocal(rel) {
+	if rel, inside := project.Within(root, program); inside {
 		program = "./" + rel
 	}
 	rules := "--level=" + strconv.Itoa(level)

@@ -6,47 +6,33 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"chainguard/internal/base/platform"
+	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 )
 
 // searchPath returns the folders of PATH that the project cannot steer. A
 // version manager's shims are left out: they are slow and obey files in the project.
 func searchPath(w *workspace.Workspace) []string {
-	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool {
+	return slices.DeleteFunc(project.SearchPath(), func(folder string) bool {
 		name := filepath.Base(folder)
 		// WindowsApps holds stand-ins that open the Store, and the bash in System32 starts WSL.
-		return !filepath.IsAbs(folder) || inside(w.Root, folder) || name == "shims" || name == "WindowsApps" || strings.EqualFold(name, "System32")
+		return !filepath.IsAbs(folder) || project.IsWithin(w.Root, folder) || name == "shims" || name == "WindowsApps" || strings.EqualFold(name, "System32")
 	})
-}
-
-func inside(root, file string) bool {
-	relative, err := filepath.Rel(root, file)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // programIn returns the real path of an executable, or "" if it is missing or lives in the project.
 func programIn(w *workspace.Workspace, folder, name string) string {
-	if runtime.GOOS == "windows" {
-		name += ".exe"
+	for program := range project.FindPrograms([]string{folder}, name) {
+		if resolved, err := filepath.EvalSymlinks(program); err == nil && !platform.IsBatch(program) && !project.Controls(w.Root, resolved) {
+			return resolved
+		}
 	}
-	file := filepath.Join(folder, name)
-	info, err := os.Stat(file)
-	if err != nil || !filepath.IsAbs(file) || !info.Mode().IsRegular() || runtime.GOOS != "windows" && info.Mode()&0o111 == 0 {
-		return ""
-	}
-	resolved, err := filepath.EvalSymlinks(file)
-	if err != nil || inside(w.Root, resolved) {
-		return ""
-	}
-	if root, err := filepath.EvalSymlinks(w.Root); err == nil && inside(root, resolved) {
-		return ""
-	}
-	return resolved
+	return ""
 }
 
 // findProgram returns the first program of that name on the search path, or "".
@@ -63,7 +49,7 @@ func findProgram(w *workspace.Workspace, name string) string {
 // The shims on PATH tell where a manager lives; homes adds usual places below the user's home.
 func managedInstalls(language string, homes ...string) []string {
 	var parents []string
-	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+	for _, folder := range project.SearchPath() {
 		if filepath.IsAbs(folder) && filepath.Base(folder) == "shims" {
 			manager := filepath.Dir(folder)
 			parents = append(parents, filepath.Join(manager, "versions"), filepath.Join(manager, "installs", language))

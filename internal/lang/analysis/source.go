@@ -44,8 +44,8 @@ func locate(ws *workspace.Workspace, path string) (rel string, isFolder bool, er
 		absolute = filepath.Join(ws.Root, path)
 	}
 	absolute = project.Resolve(absolute)
-	rel, err = filepath.Rel(project.Resolve(ws.Root), absolute)
-	if err != nil || !filepath.IsLocal(rel) {
+	rel, inside := project.Within(project.Resolve(ws.Root), absolute)
+	if !inside {
 		return "", false, fmt.Errorf("%s is outside the project", path)
 	}
 	info, err := os.Stat(absolute)

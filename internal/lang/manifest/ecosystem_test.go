@@ -19,13 +19,13 @@ func TestNodeLockFormats(t *testing.T) {
 		{"pnpm-lock.yaml", "packages:\n  /a/1.0.0:\n  /@s/b@1.0.0(c@1):\n"},
 		{"bun.lock", `{"packages": {"a": ["a@1"], "@s/b": [],},}`},
 	} {
-		r, at := project(t, map[string]string{test.name: test.text})
+		r, at := projectWith(t, map[string]string{test.name: test.text})
 		equal(t, test.name+" "+sorted(must(r.NodeLocked(at("sub")))), test.name+" @s/b a")
 	}
 }
 
 func TestNodeWorkspaces(t *testing.T) {
-	r, at := project(t, map[string]string{
+	r, at := projectWith(t, map[string]string{
 		"package.json":                         `{"workspaces": {"packages": ["./apps/*", "!apps/old"]}}`,
 		"pnpm-workspace.yaml":                  "packages:\n  - libs/**\n",
 		"apps/web/package.json":                `{"name": "web"}`,
@@ -39,7 +39,7 @@ func TestNodeWorkspaces(t *testing.T) {
 }
 
 func TestTSConfigPathsAreRelativeToTheirOwnFile(t *testing.T) {
-	r, at := project(t, map[string]string{
+	r, at := projectWith(t, map[string]string{
 		"node_modules/@s/base/tsconfig.json": `{"compilerOptions": {"paths": {"lost": ["x"]}}}`,
 		"config/base.json":                   `{/* c */ "compilerOptions": {"paths": {"@/*": ["../src/*"], "@/ui/*": ["../ui/*"],}}}`,
 		"app/tsconfig.json":                  `{"extends": ["@s/base", "../config/base"]}`,
@@ -57,7 +57,7 @@ func TestTSConfigPathsAreRelativeToTheirOwnFile(t *testing.T) {
 }
 
 func TestComposer(t *testing.T) {
-	r, at := project(t, map[string]string{
+	r, at := projectWith(t, map[string]string{
 		"composer.json": `{"config": {"vendor-dir": "lib"}, "autoload": {"psr-4": {"App\\": "app/"}}, "autoload-dev": {"psr-0": {"Old_": ["t"]}}}`,
 		"lib/composer/installed.json": `{"packages": [{"name": "a/b", "install-path": "../a/b", "autoload": {"files": ["f.php"]},
 			"autoload-dev": {"files": ["no.php"]}}]}`,
@@ -70,7 +70,7 @@ func TestComposer(t *testing.T) {
 }
 
 func TestPythonProjectFollowsIncludes(t *testing.T) {
-	r, at := project(t, map[string]string{
+	r, at := projectWith(t, map[string]string{
 		"requirements.txt":       "-r deps/base.pip\nZope.Interface\n",
 		"deps/base.pip":          "--requirement=../requirements.txt\nb\n-e git+https://host/x#egg=c_d\n",
 		"svc/pyproject.toml":     "[project]\nname = 'Svc'\ndynamic = ['dependencies']\n[tool.setuptools.dynamic]\ndependencies = {file = ['more.txt']}\n",
@@ -87,7 +87,7 @@ func TestPythonProjectFollowsIncludes(t *testing.T) {
 }
 
 func TestToolSettingsAloneAreNoPythonManifest(t *testing.T) {
-	r, at := project(t, map[string]string{"pyproject.toml": "[tool.ruff]\n", "setup.cfg": "[flake8]\nmax-line-length = 99\n"})
+	r, at := projectWith(t, map[string]string{"pyproject.toml": "[tool.ruff]\n", "setup.cfg": "[flake8]\nmax-line-length = 99\n"})
 	equal(t, must(r.PythonProject(at("."))), nil)
 }
 
@@ -108,7 +108,7 @@ func TestRealVirtualEnvironment(t *testing.T) {
 }
 
 func TestGoWorkspaceAndReplacements(t *testing.T) {
-	r, at := project(t, map[string]string{
+	r, at := projectWith(t, map[string]string{
 		"go.work":  "go 1.22\nuse (\n./a\n./b\n)\n",
 		"a/go.mod": "module x.org/a\nrequire (\nx.org/Big v1.0.0\nx.org/fork v1.0.0\n)\nreplace x.org/fork => ../fork\n",
 		"b/go.mod": "module x.org/b\n",
@@ -134,7 +134,7 @@ func TestGoPackagesAreWhereGoSaysTheyAre(t *testing.T) {
 }
 
 func TestCargoWorkspace(t *testing.T) {
-	r, at := project(t, map[string]string{
+	r, at := projectWith(t, map[string]string{
 		"Cargo.toml":   "[workspace]\npackage.edition = '2021'\n[workspace.dependencies]\nmy-rng = {package = 'rand', version = '0.8'}\nunused = '1'\n",
 		"Cargo.lock":   "[[package]]\nname = \"rand\"\nversion = \"0.7.3\"\n\n[[package]]\nname = \"rand\"\nversion = \"0.8.5\"\n",
 		"a/Cargo.toml": "[package]\nname = 'a-b'\nedition.workspace = true\n[dependencies]\nmy-rng.workspace = true\n",
@@ -146,7 +146,7 @@ func TestCargoWorkspace(t *testing.T) {
 }
 
 func TestDotnetProjectWithSharedFiles(t *testing.T) {
-	r, at := project(t, map[string]string{
+	r, at := projectWith(t, map[string]string{
 		"Directory.Build.props":     `<Project><PropertyGroup><Log>Serilog</Log></PropertyGroup><ItemGroup><PackageReference Include="$(Log)"/></ItemGroup></Project>`,
 		"Directory.Packages.props":  `<Project><ItemGroup><PackageVersion Include="Serilog" Version="4"/><PackageVersion Include="Unused" Version="1"/></ItemGroup></Project>`,
 		"src/Directory.Build.props": `<Project><Import Project="$([MSBuild]::GetPathOfFileAbove('Directory.Build.props', '$(MSBuildThisFileDirectory)../'))"/></Project>`,

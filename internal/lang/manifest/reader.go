@@ -18,6 +18,7 @@ import (
 	"syscall"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 )
 
@@ -84,8 +85,8 @@ func (r *Reader) Entries(dir string) []fs.DirEntry {
 
 // Rel is path as people should see it.
 func (r *Reader) Rel(path string) string {
-	if rel, err := filepath.Rel(r.root, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
+	if rel, inside := project.Within(r.root, path); inside {
+		return rel
 	}
 	return path
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // project writes files and returns a reader of them, in a home of its own.
-func project(t *testing.T, files map[string]string) (r *Reader, at func(string) string) {
+func projectWith(t *testing.T, files map[string]string) (r *Reader, at func(string) string) {
 	t.Helper()
 	root := testenv.Tree(t, files)
 	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT", "GOMODCACHE", "GOPATH", "GOENV", "CARGO_HOME", "WORKON_HOME", "XDG_CONFIG_HOME"} {
@@ -102,6 +102,6 @@ func TestUnreadableFileIsNamedOnce(t *testing.T) {
 }
 
 func TestFolderNamedLikeAManifestIsNone(t *testing.T) {
-	r, at := project(t, map[string]string{"routes/package.json/index.js": ""})
+	r, at := projectWith(t, map[string]string{"routes/package.json/index.js": ""})
 	equal(t, must(r.NodePackages(at("routes"))), nil)
 }

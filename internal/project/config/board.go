@@ -1,6 +1,6 @@
 package config
 
-// Board says when the kanban board is brought up unasked.
+// Board configures when Chainguard mentions the kanban board on its own.
 type Board struct {
 	SessionStart      bool `yaml:"session_start"`
 	Suggest           bool `yaml:"suggest"`

@@ -4,7 +4,7 @@ package config
 // Config is the defaults, overlaid by the user's file and then the project's.
 //
 // Tags beside yaml: oneof lists the allowed words, range the allowed numbers,
-// glob asks for valid patterns, and user keeps a key out of a project's reach.
+// glob asks for valid patterns, and user marks a key that only the user's own file may set.
 type Config struct {
 	ObserveOnly bool     `yaml:"observe_only"`
 	Protect     []string `yaml:"protect" glob:"true"`
@@ -26,7 +26,7 @@ type Config struct {
 	Trust        Trust        `yaml:"trust" user:"true"`
 }
 
-// Scope says how a declared scope holds.
+// Scope configures how a task's scope is enforced.
 type Scope struct {
 	Required               bool     `yaml:"required"`
 	Outside                string   `yaml:"outside" oneof:"deny ask warn"`
@@ -35,13 +35,13 @@ type Scope struct {
 	SuggestCooldownMinutes int      `yaml:"suggest_cooldown_minutes" range:"0 100000"`
 }
 
-// Gate says when a turn is continued.
+// Gate configures when the agent is told to continue instead of stopping.
 type Gate struct {
 	MaxContinuations int  `yaml:"max_continuations" range:"0 5"`
 	ConfirmImpact    bool `yaml:"confirm_impact"`
 }
 
-// Checks switches the checks on changed files.
+// Checks turns the checks of changed files on and off.
 type Checks struct {
 	Syntax            bool     `yaml:"syntax"`
 	Symbols           string   `yaml:"symbols" oneof:"OFF WARN STRICT ADAPTIVE"`
@@ -61,26 +61,26 @@ type Tests struct {
 	TimeoutSeconds int    `yaml:"timeout_seconds" range:"1 7200"`
 }
 
-// Requirements says when a finish points to the requirement documents.
+// Requirements configures the reminder about requirement documents at the end of a task.
 type Requirements struct {
 	RemindAfterFiles int `yaml:"remind_after_files" range:"0 10000"`
 }
 
-// Tools shapes the MCP server.
+// Tools configures the MCP server.
 type Tools struct {
 	Toolsets             []string `yaml:"toolsets" oneof:"task proof code memory db http kanban modes rules"`
 	ValidationThreshold  int      `yaml:"validation_threshold" range:"0 10000"`
 	RulesReminderMinutes int      `yaml:"rules_reminder_minutes" range:"0 100000"`
 }
 
-// History bounds what is kept.
+// History limits how much history is kept.
 type History struct {
 	KeepDays  int  `yaml:"keep_days" range:"1 36500"`
 	MaxEvents int  `yaml:"max_events" range:"100 10000000"`
 	Errors    bool `yaml:"errors"`
 }
 
-// Trust approves beforehand, for runs in which nobody can be asked.
+// Trust lists what the user approves in advance, for headless runs.
 type Trust struct {
 	Commands []string `yaml:"commands"`
 	Hosts    []string `yaml:"hosts"`
@@ -90,9 +90,12 @@ type Trust struct {
 // Default is the configuration without any file.
 func Default() Config {
 	return Config{
-		Scope:        Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
-		Gate:         Gate{MaxContinuations: 2, ConfirmImpact: true},
-		Checks:       Checks{Syntax: true, Symbols: "ADAPTIVE", Packages: true, Weakened: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80},
+		Scope: Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
+		Gate:  Gate{MaxContinuations: 2, ConfirmImpact: true},
+		Checks: Checks{
+			Syntax: true, Symbols: "ADAPTIVE", Packages: true, Weakened: true,
+			PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80,
+		},
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},
 		Requirements: Requirements{RemindAfterFiles: 3},

@@ -8,11 +8,20 @@ import (
 	"testing"
 )
 
+// apply lists a syntax error among the problems.
+func apply(c *Config, layer Layer) []string {
+	problems, err := c.Apply(layer)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return problems
+}
+
 func TestLayers(t *testing.T) {
 	c := Default()
 	problems := slices.Concat(
-		c.Apply(Layer{Name: "user", User: true, Text: []byte("protect: [a]\ntrust: {commands: make}\nscope: {outside: warn}\n")}),
-		c.Apply(Layer{Name: "project", Text: []byte("# mine\nprotect: b\nscope:\n  outside: ASK\n  required: \"Yes\"\ngate:\nchecks: {symbols: off}\n")}))
+		apply(&c, Layer{Name: "user", User: true, Text: []byte("protect: [a]\ntrust: {commands: make}\nscope: {outside: warn}\n")}),
+		apply(&c, Layer{Name: "project", Text: []byte("# mine\nprotect: b\nscope:\n  outside: ASK\n  required: \"Yes\"\ngate:\nchecks: {symbols: off}\n")}))
 	want := Default()
 	want.Protect, want.Trust.Commands, want.Scope.Outside, want.Scope.Required, want.Checks.Symbols = []string{"a", "b"}, []string{"make"}, "ask", true, "OFF"
 	if len(problems) > 0 || !reflect.DeepEqual(c, want) {
@@ -34,7 +43,7 @@ func TestProblemsNameKeyAndLine(t *testing.T) {
 		"scope:\n\toutside: deny":           "f: line 2: ",
 	} {
 		c := Default()
-		if problems := c.Apply(Layer{Name: "f", Text: []byte(text)}); len(problems) != 1 || !strings.HasPrefix(problems[0], want) {
+		if problems := apply(&c, Layer{Name: "f", Text: []byte(text)}); len(problems) != 1 || !strings.HasPrefix(problems[0], want) {
 			t.Errorf("%q gives %q, want %q", text, problems, want)
 		}
 		if !reflect.DeepEqual(c, Default()) {
@@ -43,10 +52,11 @@ func TestProblemsNameKeyAndLine(t *testing.T) {
 	}
 }
 
-func TestOneSlipLiftsNoOtherGuard(t *testing.T) {
+func TestOneBadValueRemovesNoOtherProtection(t *testing.T) {
 	c := Default()
-	problems := c.Apply(Layer{Name: "f", Text: []byte("protect:\n  - *.pem # keys\n  -\u00a0deploy\ngate: {oops\nscope:\n\trequired: true\ntools: {toolsets: [tsak]}\n")})
-	if !slices.Equal(c.Protect, []string{"*.pem", "deploy"}) || !c.Scope.Required || len(problems) != 2 || !strings.HasPrefix(problems[1], "f:7: tools.toolsets") {
+	problems := apply(&c, Layer{Name: "f", Text: []byte("protect: [deploy, caf\ufffd]\nscope: {required: true}\ntools: {toolsets: [tsak]}\n")})
+	if !slices.Contains(c.Protect, "deploy") || !c.Scope.Required || len(problems) != 2 ||
+		!strings.HasPrefix(problems[0], "f:1: protect: the text is not valid UTF-8") || !strings.HasPrefix(problems[1], "f:3: tools.toolsets") {
 		t.Errorf("got %+v with %q", c, problems)
 	}
 }

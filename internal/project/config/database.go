@@ -1,6 +1,6 @@
 package config
 
-// Database shapes the database inspector.
+// Database configures the database inspector.
 type Database struct {
 	Gate           string `yaml:"gate" oneof:"once live off"`
 	CheckColumns   bool   `yaml:"check_columns"`

@@ -17,7 +17,7 @@ func FuzzApply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		c := Default()
 		c.Protect = []string{"mine"}
-		for _, problem := range c.Apply(Layer{Name: "config.yaml", Text: []byte(text)}) {
+		for _, problem := range apply(&c, Layer{Name: "config.yaml", Text: []byte(text)}) {
 			if !strings.HasPrefix(problem, "config.yaml:") || strings.Contains(problem, "\n") {
 				t.Errorf("the problem %q is not one line that names the file", problem)
 			}
@@ -27,7 +27,7 @@ func FuzzApply(f *testing.F) {
 		}
 		// Whatever was taken is a valid value.
 		taken, err := yaml.Marshal(map[string]any{"gate": c.Gate, "scope": c.Scope, "checks": c.Checks, "history": c.History, "protect": c.Protect})
-		if problems := c.Apply(Layer{Text: taken}); err == nil && len(problems) > 0 && !strings.Contains(string(taken), "|") {
+		if problems := apply(&c, Layer{Text: taken}); err == nil && len(problems) > 0 && !strings.ContainsAny(string(taken), "|\ufffd") {
 			t.Errorf("%q in:\n%s", problems, taken)
 		}
 	})

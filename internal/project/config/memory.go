@@ -1,6 +1,6 @@
 package config
 
-// Memory shapes the index and what is taken from it unasked.
+// Memory configures the search index and what is injected from it automatically.
 type Memory struct {
 	Inject       bool     `yaml:"inject"`
 	Learn        bool     `yaml:"learn"`

@@ -1,10 +1,12 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -25,32 +27,31 @@ type Layer struct {
 	Name string
 	Text []byte
 
-	// User is set for the user's own file, which may hold more than a project's.
+	// User is set for the user's own file, which may set keys that a project's may not.
 	User bool
 }
 
-// Apply overlays a layer and returns its problems, each with file, line and
-// key. A bad key keeps its earlier value while the rest of the file holds, so
-// that one typo does not lift every guard.
-func (c *Config) Apply(layer Layer) []string {
-	var document yaml.Node
+// Apply overlays a layer and returns its problems, each with file, line and key. A bad key keeps
+// its earlier value, and the other keys apply. If the text is not valid YAML, Apply changes nothing
+// and returns an error that names the line.
+func (c *Config) Apply(layer Layer) (problems []string, err error) {
+	if len(layer.Text) == 0 {
+		return nil, nil
+	}
+	document, err := yamlfile.ParseDocument(layer.Text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s", layer.Name, words.Line(err.Error(), 500))
+	}
+	if document == nil {
+		return nil, nil
+	}
 	r := reader{layer: layer}
-	if err := yaml.Unmarshal(layer.Text, &document); err != nil {
-		r.problems = []string{fmt.Sprintf("%s: %s; the keys that can be read still apply", layer.Name, strings.TrimPrefix(err.Error(), "yaml: "))}
-		document.Content = []*yaml.Node{salvage(string(layer.Text))}
-	}
-	if len(document.Content) == 0 {
-		return nil
-	}
-	if err := yamlfile.CheckAliases(&document); err != nil {
-		return []string{fmt.Sprintf("%s: %v; the file is ignored", layer.Name, err)}
-	}
 	// A project adds to the user's protected paths; it cannot take any away.
 	protected := c.Protect
 	c.Protect = nil
 	r.section(document.Content[0], reflect.ValueOf(c).Elem(), "")
 	c.Protect = slices.Concat(protected, c.Protect)
-	return r.problems
+	return r.problems, nil
 }
 
 type reader struct {
@@ -70,7 +71,7 @@ func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) 
 	}
 	if node.Kind != yaml.MappingNode {
 		if node.Tag != "!!null" {
-			r.report(node, orFile(prefix), "expected lines of the form `key: value`")
+			r.report(node, sectionName(prefix), "expected lines of the form `key: value`")
 		}
 		return
 	}
@@ -105,7 +106,7 @@ func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) 
 	}
 }
 
-func orFile(prefix string) string {
+func sectionName(prefix string) string {
 	if prefix == "" {
 		return "top level"
 	}
@@ -113,7 +114,7 @@ func orFile(prefix string) string {
 }
 
 // assign sets field from node, or says what is wrong with it.
-func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) string {
+func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) (problem string) {
 	if field.Kind() == reflect.Slice && node.Kind == yaml.ScalarNode {
 		node = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{node}}
 	}
@@ -125,7 +126,13 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) string 
 		return "expected " + expectation(field.Kind())
 	}
 	value := decoded.Elem()
-	if problem := spellAsAllowed(value, strings.Fields(tag.Get("oneof"))); problem != "" {
+	if strings.ContainsRune(fmt.Sprint(value), utf8.RuneError) {
+		problem = "the text is not valid UTF-8; convert the file to UTF-8"
+		if tag.Get("glob") == "" { // the other patterns of a list must still apply
+			return problem
+		}
+	}
+	if problem := matchAllowed(value, strings.Fields(tag.Get("oneof"))); problem != "" {
 		return problem
 	}
 	if bounds := tag.Get("range"); bounds != "" {
@@ -137,19 +144,19 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) string 
 	}
 	field.Set(value)
 	if patterns, ok := field.Addr().Interface().(*[]string); ok && tag.Get("glob") != "" {
-		return cleanPatterns(patterns)
+		return cmp.Or(cleanPatterns(patterns), problem)
 	}
 	return ""
 }
 
-// spellAsAllowed checks a word, or each of a list, if only some are allowed.
-func spellAsAllowed(value reflect.Value, allowed []string) (problem string) {
+// matchAllowed checks a word, or each word of a list, against the allowed ones, and gives it their spelling.
+func matchAllowed(value reflect.Value, allowed []string) (problem string) {
 	if len(allowed) == 0 {
 		return ""
 	}
 	if value.Kind() == reflect.Slice {
 		for i := 0; i < value.Len() && problem == ""; i++ {
-			problem = spellAsAllowed(value.Index(i), allowed)
+			problem = matchAllowed(value.Index(i), allowed)
 		}
 		return problem
 	}
@@ -188,7 +195,7 @@ func expectation(kind reflect.Kind) string {
 	case reflect.Float64:
 		return "a number"
 	case reflect.Slice:
-		return "a list of texts"
+		return "a list of strings"
 	}
-	return "a text"
+	return "a string"
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 )
 
 // MaxFileSize is the largest file that is checked. Larger ones are only tracked.
@@ -37,12 +38,9 @@ type Workspace struct {
 
 // Notify queues a notice, such as the name of an unreadable manifest.
 func (w *Workspace) Notify(text string) {
-	for _, queued := range w.Notices {
-		if queued == text {
-			return
-		}
+	if !slices.Contains(w.Notices, text) {
+		w.Notices = append(w.Notices, text)
 	}
-	w.Notices = append(w.Notices, text)
 }
 
 // Shared returns the workspace's value for key, building it on first use.

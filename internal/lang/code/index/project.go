@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"chainguard/internal/lang/code"
+	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 )
 
@@ -64,8 +65,7 @@ func (p *Project) Abs(path string) string {
 
 // Rel is the reverse of Abs. It reports false for a path outside the root.
 func (p *Project) Rel(path string) (string, bool) {
-	rel, err := filepath.Rel(p.Workspace.Root, path)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+	return project.Within(p.Workspace.Root, path)
 }
 
 // Outline returns the outline of a file in the project or outside it, or nil if

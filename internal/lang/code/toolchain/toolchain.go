@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,6 +18,7 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/index"
+	"chainguard/internal/project"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 
 	// A version manager's shim stays the same file when the version behind it
 	// changes, so the version is asked again after this long.
-	versionLife = time.Hour
+	versionTTL = time.Hour
 
 	// A cached answer ends in a mark, which also shows that it was written whole.
 	markDone   = "\x00done"
@@ -43,39 +43,24 @@ type Program struct {
 
 // Find returns the first working program of that name on the PATH and outside the
 // project, or nil. The arguments make it print whatever identifies its version.
-func Find(project *index.Project, name string, versionArgs ...string) *Program {
-	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
-		if !filepath.IsAbs(folder) {
-			continue
-		}
-		path, err := exec.LookPath(filepath.Join(folder, name))
-		if err != nil || inProject(project, path) || platform.IsStub(path) || platform.IsBatch(path) {
+func Find(p *index.Project, name string, versionArgs ...string) *Program {
+	root := p.Workspace.Root
+	for path := range project.FindPrograms(project.SearchPath(), name) {
+		if platform.IsBatch(path) || project.Controls(root, filepath.Dir(path)) || project.Controls(root, path) {
 			continue
 		}
 		info, err := os.Stat(path)
 		if err != nil {
 			continue
 		}
-		program := &Program{Path: path, project: project}
+		program := &Program{Path: path, project: p}
 		identity := fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-		if version, ok := program.cached(identity, versionLife, versionArgs, strings.TrimSpace); ok {
+		if version, ok := program.cached(identity, versionTTL, versionArgs, strings.TrimSpace); ok {
 			program.Version = version
 			return program
 		}
 	}
 	return nil
-}
-
-// inProject follows links at either end, and takes what it cannot follow as inside.
-func inProject(project *index.Project, path string) bool {
-	root, rootErr := filepath.EvalSymlinks(project.Workspace.Root)
-	folder, folderErr := filepath.EvalSymlinks(filepath.Dir(path))
-	target, targetErr := filepath.EvalSymlinks(path)
-	inside := func(path string) bool {
-		rel, err := filepath.Rel(root, path)
-		return err == nil && filepath.IsLocal(rel)
-	}
-	return errors.Join(rootErr, folderErr, targetErr) != nil || inside(folder) || inside(target)
 }
 
 // Table runs the program, which prints rows for code.FromTable in any order, and
@@ -91,9 +76,9 @@ func (p *Program) Table(foldCase bool, args ...string) *code.Def {
 	return code.FromTable("", table, foldCase).Root
 }
 
-// cached returns the program's output after tidy. A life of zero has no end. A
+// cached returns the program's output after tidy. A ttl of zero never expires. A
 // failure is kept for a while too, so that a broken tool does not slow every edit.
-func (p *Program) cached(identity string, life time.Duration, args []string, tidy func(string) string) (string, bool) {
+func (p *Program) cached(identity string, ttl time.Duration, args []string, tidy func(string) string) (string, bool) {
 	var location string
 	if p.project.Workspace.SharedCacheDir != "" {
 		key := sha256.Sum256([]byte(p.Path + "\x00" + identity + "\x00" + strings.Join(args, "\x00")))
@@ -103,13 +88,13 @@ func (p *Program) cached(identity string, life time.Duration, args []string, tid
 		raw, _ := textfile.ReadRaw(location, maxOutput)
 		output, done := strings.CutSuffix(string(raw), markDone)
 		age := time.Since(info.ModTime())
-		if done && (life == 0 || age < life) || output == markFailed && age < versionLife {
+		if done && (ttl == 0 || age < ttl) || output == markFailed && age < versionTTL {
 			return output, done
 		}
 	}
 	output, err := run(p.project.Workspace.Context, p.Path, args)
-	if late := p.project.Workspace.Context.Err(); err != nil && late != nil {
-		p.project.Fail(late)
+	if deadlineErr := p.project.Workspace.Context.Err(); err != nil && deadlineErr != nil {
+		p.project.Fail(deadlineErr)
 		return "", false
 	}
 	saved := markFailed
