@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/project/worktree"
 )
 
 // Chosen is like [Find], but refuses a folder that cannot be a project. Use it for a folder that the user or a client names.
@@ -29,8 +31,9 @@ func unfitKind(root, home string, isRepository bool, getenv func(string) string)
 	containsRoot := func(folder string) bool { return filepath.IsAbs(folder) && IsWithin(Resolve(folder), root) }
 	isRoot := func(folder string) bool { return filepath.IsAbs(folder) && Resolve(folder) == root }
 	// These are no projects themselves, but may contain one: /usr/src/app, /etc/nginx.
-	shared := append(strings.Fields("/bin /sbin /lib /boot /etc /usr /usr/bin /usr/sbin /usr/lib /usr/local /usr/share /var /tmp /opt /home /mnt /media "+
-		"/private /Users /Library /Applications /Volumes"), os.TempDir(), getenv("APPDATA"), getenv("LOCALAPPDATA"), getenv("ProgramData"))
+	shared := append(strings.Fields("/bin /sbin /lib /boot /etc /usr /usr/bin /usr/sbin /usr/lib /usr/local /usr/share "+
+		"/var /tmp /opt /home /mnt /media /private /Users /Library /Applications /Volumes"), os.TempDir(), getenv("APPDATA"),
+		getenv("LOCALAPPDATA"), getenv("ProgramData"))
 	systemOnly := []string{"/System/Library", "/proc", "/sys", getenv("SystemRoot"), getenv("ProgramFiles")}
 	switch {
 	case root == filepath.Dir(root):
@@ -61,7 +64,7 @@ func None() (*Project, error) {
 	}
 	dir := filepath.Join(home, "no-project")
 	p := &Project{Start: dir, Home: home, identity: dir}
-	p.Tree.Root, p.Tree.StateDir = dir, p.stateDirOf(dir)
+	p.Tree = worktree.Tree{Root: dir, StateDir: p.stateDirOf(dir)}
 	p.LoadConfig()
 	return p, nil
 }

@@ -71,7 +71,8 @@ func IgnoresCase(path string) bool {
 
 // caseOnDisk returns path in the letter case that its folders list.
 func caseOnDisk(path string) string {
-	parent, name := filepath.Dir(path), filepath.Base(path)
+	parent := filepath.Dir(path)
+	name := filepath.Base(path)
 	if parent == path {
 		return path
 	}

@@ -81,12 +81,14 @@ func find(dir string, p *Project, searchParents bool) (*Project, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, errors.Join(fmt.Errorf("%s is not a folder", dir), err)
 	}
-	p.Start, p.Home = dir, home
+	p.Start = dir
+	p.Home = home
 	user := userHome()
 	p.Tree.Root, p.Tree.GitDir, p.identity = repositoryAbove(dir, func(string) bool { return true })
 	// A home folder under git holds dotfiles, not every project below it.
-	if p.Tree.Root == "" || p.Tree.Root == user && dir != user {
-		p.Tree.Root, p.Tree.GitDir = dir, ""
+	if p.Tree.Root == "" || (p.Tree.Root == user && dir != user) {
+		p.Tree.Root = dir
+		p.Tree.GitDir = ""
 		if searchParents {
 			p.Tree.Root = p.knownAbove(dir, user)
 		}
@@ -190,7 +192,8 @@ func (p *Project) Identity() string { return p.identity }
 
 // Enter makes another of the project's worktrees the current one.
 func (p *Project) Enter(tree worktree.Tree) {
-	p.Tree, p.Start = tree, tree.Root
+	p.Tree = tree
+	p.Start = tree.Root
 	p.LoadConfig()
 }
 

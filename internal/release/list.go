@@ -37,7 +37,9 @@ func list(checkout, base string) error {
 	var lines []byte
 	var windows error
 	for _, match := range checksumLine.FindAllStringSubmatch(string(checksums), -1) {
-		sum, name, platform := match[1], match[2], match[3]
+		sum := match[1]
+		name := match[2]
+		platform := match[3]
 		address := strings.TrimSuffix(base, "/") + "/" + name
 		if name == windowsArchive {
 			windows = listWindows(checkout, address, sum)
@@ -73,7 +75,8 @@ func listWindows(checkout, address, sum string) error {
 		return err
 	}
 	text = pretty.Pretty(text)
-	return errors.Join(write(filepath.Join(checkout, catalogue), text, 0o644), write(filepath.Join(checkout, "marketplace.json"), text, 0o644))
+	return errors.Join(write(filepath.Join(checkout, catalogue), text, 0o644),
+		write(filepath.Join(checkout, "marketplace.json"), text, 0o644))
 }
 
 func withoutWindowsEntry(text []byte) ([]byte, error) {

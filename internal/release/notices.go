@@ -58,7 +58,8 @@ func findLicences(files map[string]string, module, root, folder string) error {
 		for _, entry := range entries {
 			if !entry.IsDir() && licenceFile.MatchString(entry.Name()) {
 				path := filepath.Join(folder, entry.Name())
-				files[module+": "+filepath.ToSlash(path[len(root)+1:])], found = path, true
+				files[module+": "+filepath.ToSlash(path[len(root)+1:])] = path
+				found = true
 			}
 		}
 	}

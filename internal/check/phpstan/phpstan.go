@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"mvdan.cc/sh/v3/syntax"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project"
 )
 
@@ -79,8 +79,7 @@ func Command(root, program string, level int) (string, error) {
 	if name := configuration(root); name != "" {
 		rules = "--configuration=" + name
 	}
-	quoted, err := quotePaths(program)
-	return quoted + " analyse " + rules + " --error-format=json --no-progress --no-interaction --no-ansi --memory-limit=2G --", err
+	return quotePaths(program) + " analyse " + rules + " --error-format=json --no-progress --no-interaction --no-ansi --memory-limit=2G --", nil
 }
 
 // configuration returns the file that PHPStan would pick, in its order.
@@ -95,13 +94,10 @@ func configuration(root string) string {
 	return ""
 }
 
-func quotePaths(paths ...string) (string, error) {
-	words := make([]string, len(paths))
+func quotePaths(paths ...string) string {
+	quoted := make([]string, len(paths))
 	for i, path := range paths {
-		var err error
-		if words[i], err = syntax.Quote(filepath.ToSlash(path), syntax.LangPOSIX); err != nil {
-			return "", fmt.Errorf("cannot pass %q to PHPStan: %w", path, err)
-		}
+		quoted[i] = words.ShellWord(filepath.ToSlash(path))
 	}
-	return strings.Join(words, " "), nil
+	return strings.Join(quoted, " ")
 }

@@ -48,12 +48,8 @@ func (job Job) analyse(ctx context.Context, paths []string) (map[string][]messag
 	if err != nil {
 		return nil, err
 	}
-	files, err := quotePaths(paths...)
-	if err != nil {
-		return nil, err
-	}
 	result, err := process.Run(ctx, process.Spec{
-		Command: command + " " + files, Dir: job.Root, Timeout: maxRunTime, MaxOutput: maxOutput,
+		Command: command + " " + quotePaths(paths...), Dir: job.Root, Timeout: maxRunTime, MaxOutput: maxOutput,
 		// PHPStan keeps its cache in the folder for temporary files.
 		Env: []string{"TMPDIR=" + job.CacheDir, "TMP=" + job.CacheDir},
 	})

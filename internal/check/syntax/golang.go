@@ -7,6 +7,8 @@ import (
 	"go/token"
 	"runtime"
 	"slices"
+
+	"chainguard/internal/lang/manifest"
 )
 
 func parseGo(src *source) (*fault, error) {
@@ -20,7 +22,7 @@ func parseGo(src *source) (*fault, error) {
 	found := src.faultAt(first.Pos.Offset, first.Msg)
 	ours := versionIn(runtime.Version())
 	for _, wanted := range []version{
-		versionIn(submatch(`(?m)^\s*go\s+(\d\S*)`, src.nearest("go.mod"))),
+		versionIn(manifest.GoVersion(src.nearest("go.mod"))),
 		versionIn(submatch(`(?m)^//go:build (?:.*[ (])?go(1\.\d+)`, src.text)),
 	} {
 		if ours.before(wanted) {

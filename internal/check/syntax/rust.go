@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -142,14 +143,7 @@ func inherit(own *any, shared any) {
 
 // rustChannel returns the toolchain that the project names. It only ever selects among installed ones.
 func rustChannel(src *source) string {
-	if channel := setting(src.nearest("rust-toolchain.toml"), "channel"); channel != "" {
-		return channel
-	}
-	legacy := src.nearest("rust-toolchain")
-	if channel := setting(legacy, "channel"); channel != "" {
-		return channel
-	}
-	return string(bytes.TrimSpace(legacy))
+	return cmp.Or(manifest.RustChannel(src.nearest("rust-toolchain.toml")), manifest.RustChannel(src.nearest("rust-toolchain")))
 }
 
 // findRustfmt goes round rustup's proxy, which would download toolchains and obey the project's files.

@@ -2,7 +2,7 @@ package code
 
 import "strings"
 
-// Announce files the current file in the index under a topic and a name, such as
+// Announce lists the current file in the index under a topic and a name, such as
 // "type" and "Order". Unlike a search for definitions, a search for that does not
 // also lead to every file with a field of the same name.
 func (b *Builder) Announce(topic, name string) {
@@ -11,7 +11,7 @@ func (b *Builder) Announce(topic, name string) {
 	b.File.Refs = append(b.File.Refs, Ref{Use: Mentioned, Expr: word, Scope: b.Scope})
 }
 
-// Announcement is the one word under which the index keeps what Announce was told.
+// Announcement returns the index key for a topic and a name.
 func Announcement(topic, name string) string {
 	return "_" + topic + "_" + strings.ReplaceAll(name, ".", "_")
 }

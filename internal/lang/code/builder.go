@@ -51,7 +51,7 @@ func (b *Builder) Guard(guarded bool, visit func()) {
 	b.guarded = outer
 }
 
-// Narrow notes a test of expr's type or members. They are then not judged
+// Narrow records a test of expr's type or members. Its members are then not checked
 // anywhere in the current function.
 func (b *Builder) Narrow(expr *Expr) {
 	if b.narrowed == nil {
@@ -60,8 +60,8 @@ func (b *Builder) Narrow(expr *Expr) {
 	b.narrowed[narrowing{b.Scope.Enclosing(Kind.IsCallable), expr.String()}] = true
 }
 
-// Assign notes a new value for a variable that is declared elsewhere in the file,
-// perhaps further down. Unless its type is declared, it is then evident only if
+// Assign records a new value for a variable that is declared elsewhere in the file,
+// perhaps further down. Unless its type is declared, the type is then known only if
 // all its values agree.
 func (b *Builder) Assign(name string, value *Expr, node tree.Node) {
 	b.assignments = append(b.assignments, &Def{

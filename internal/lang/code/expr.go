@@ -1,7 +1,7 @@
 package code
 
 import (
-	"strconv"
+	"net/url"
 	"strings"
 )
 
@@ -87,7 +87,8 @@ func parseExprs(text string) []*Expr {
 	var stack []*Expr
 	pop := func() (top *Expr) {
 		if last := len(stack) - 1; last >= 0 {
-			top, stack = stack[last], stack[:last]
+			top = stack[last]
+			stack = stack[:last]
 		}
 		return top
 	}
@@ -96,7 +97,8 @@ func parseExprs(text string) []*Expr {
 		case "?":
 			stack = append(stack, nil)
 		case ",":
-			arg, owner := pop(), pop()
+			arg := pop()
+			owner := pop()
 			if owner != nil {
 				owner.Args = append(owner.Args, arg)
 			}
@@ -113,7 +115,7 @@ func parseExprs(text string) []*Expr {
 	return stack
 }
 
-// escape hides the characters that separate steps, columns and rows as %XX.
+// escape encodes the characters that separate steps, columns and rows as %XX.
 func escape(name string) string {
 	reserved := func(r rune) bool { return r <= ' ' || r == '|' || r == '%' }
 	if !strings.ContainsFunc(name, reserved) {
@@ -132,10 +134,8 @@ func escape(name string) string {
 }
 
 func unescape(text string) string {
-	before, after, found := strings.Cut(text, "%")
-	if !found || len(after) < 2 {
-		return text
+	if name, err := url.PathUnescape(text); err == nil {
+		return name
 	}
-	c, _ := strconv.ParseUint(after[:2], 16, 8)
-	return before + string(rune(c)) + unescape(after[2:])
+	return text // a toolchain's table may have a bare %
 }

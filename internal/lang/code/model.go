@@ -28,7 +28,7 @@ type File struct {
 	// Syntax is the root of the syntax tree. An outline has none.
 	Syntax tree.Node
 
-	// Broken marks a file that was not read in full. It proves no name missing.
+	// Broken marks a file that was not parsed in full, so a name that is not found in it may still exist.
 	Broken bool
 
 	foldCase bool
@@ -121,12 +121,14 @@ func (d *Def) Closed() bool { return !d.Has(Open) && (d.File == nil || !d.File.B
 
 // Add makes member the last of d's members and returns it.
 func (d *Def) Add(member *Def) *Def {
-	member.Parent, member.File = d, d.File
-	d.members, d.byKey = append(d.members, member), nil
+	member.Parent = d
+	member.File = d.File
+	d.members = append(d.members, member)
+	d.byKey = nil
 	return member
 }
 
-// Members lists what is defined directly in d.
+// Members lists the definitions directly inside d.
 func (d *Def) Members() []*Def {
 	if d.body != "" && d.members == nil {
 		for key := range keysOf(d.File.table, d.body) {
@@ -190,7 +192,7 @@ func (d *Def) Enclosing(matches func(Kind) bool) *Def {
 // QualifiedName joins the names from the file's root down to d with dots.
 func (d *Def) QualifiedName() string { return d.joinNames(true) }
 
-// ShortName is QualifiedName without namespaces, for people to read.
+// ShortName is QualifiedName without namespaces, for messages.
 func (d *Def) ShortName() string { return d.joinNames(false) }
 
 func (d *Def) joinNames(withNamespaces bool) string {
@@ -214,7 +216,7 @@ func (d *Def) walk(yield func(*Def) bool) bool {
 		if member.isLocal() {
 			continue
 		}
-		if !yield(member) || member.Kind.IsContainer() && !member.walk(yield) {
+		if !yield(member) || (member.Kind.IsContainer() && !member.walk(yield)) {
 			return false
 		}
 	}
@@ -234,7 +236,7 @@ const (
 	Mentioned // as a base, a type or a receiver
 )
 
-// A Ref is a use of a name. Only the last step of Expr is judged.
+// A Ref is a use of a name. Only the last step of Expr is checked.
 type Ref struct {
 	Use   Use
 	Expr  *Expr

@@ -74,7 +74,7 @@ func (f *File) Table() string {
 	write = func(owner, key string, def *Def, body string) {
 		rows = append(rows, encodeRow(owner, key, def, body))
 		for _, member := range def.members {
-			if member.Kind == TypeParam || def.Kind.IsContainer() && !member.isLocal() {
+			if member.Kind == TypeParam || (def.Kind.IsContainer() && !member.isLocal()) {
 				write(body, escape(f.key(member.Name)), member, strconv.Itoa(len(rows)))
 			}
 		}

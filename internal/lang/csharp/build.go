@@ -12,6 +12,7 @@ import (
 
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 )
 
@@ -175,7 +176,7 @@ func isNewer(path, than string) bool {
 
 func (b *build) noteSources(p *manifest.DotnetProject) {
 	for _, pattern := range p.Sources {
-		b.linksSources = b.linksSources || !isWithin(pattern, filepath.Dir(p.Path)) || strings.Contains(pattern, "$(")
+		b.linksSources = b.linksSources || !project.IsWithin(filepath.Dir(p.Path), pattern) || strings.Contains(pattern, "$(")
 		b.generatesTypes = b.generatesTypes || (!strings.HasSuffix(pattern, ".cs") && !strings.HasSuffix(pattern, "*"))
 	}
 	// The project is itself a source generator.
@@ -206,11 +207,7 @@ func (b *build) mayAddTo(namespace string) bool {
 
 // compiles reports whether the source file may be part of the build.
 func (b *build) compiles(path string) bool {
-	return b.linksSources || slices.ContainsFunc(b.folders, func(folder string) bool { return isWithin(path, folder) })
-}
-
-func isWithin(path, folder string) bool {
-	return strings.HasPrefix(path, folder+string(filepath.Separator))
+	return b.linksSources || slices.ContainsFunc(b.folders, func(folder string) bool { return project.IsWithin(folder, path) })
 }
 
 func isMarkup(name string) bool {

@@ -8,6 +8,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project"
 )
 
 // A usings is what the using directives of one file or namespace bring into scope.
@@ -113,7 +114,7 @@ func (r *rules) projectUsings(path string) globalUsings {
 	files := r.generatedUsings(folder)
 	for file := range r.announced(topicGlobalUsing, "") {
 		linksFile := func(p *manifest.DotnetProject) bool { return mayLink(p, file.Path) }
-		if folder == "" || isWithin(file.Path, folder) || slices.ContainsFunc(projects, linksFile) {
+		if folder == "" || project.IsWithin(folder, file.Path) || slices.ContainsFunc(projects, linksFile) {
 			files = append(files, file)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/toolchain"
+	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 )
 
@@ -64,7 +65,7 @@ func (r *rules) standardPackage(importPath string) *goPackage {
 
 func (r *rules) isStandard(pkg *goPackage) bool {
 	sources := r.library().sources
-	return pkg.dir == "" || (sources != "" && strings.HasPrefix(pkg.dir, sources+string(filepath.Separator)))
+	return pkg.dir == "" || project.IsWithin(sources, pkg.dir)
 }
 
 // isToolchainOlder reports whether go.mod asks for a newer release, which the go command would fetch.

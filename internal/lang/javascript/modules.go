@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project"
 )
 
 // A request is an import specifier with the context that affects its resolution: the
@@ -228,7 +229,7 @@ func (r *rules) packageFolder(from, name string) string {
 	}
 	// The root may itself be reached through a link.
 	if root, err := filepath.EvalSymlinks(r.Resolver.Project.Workspace.Root); err == nil {
-		if rel, err := filepath.Rel(root, target); err == nil && filepath.IsLocal(rel) {
+		if rel, inside := project.Within(root, target); inside {
 			return filepath.Join(r.Resolver.Project.Workspace.Root, rel)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
 )
@@ -146,8 +147,8 @@ func (p *pages) add(page []byte) {
 
 // isGenerated reports whether a project file looks like build output, which may be out of date.
 func isGenerated(file, root string) bool {
-	rel, err := filepath.Rel(root, file)
-	if err != nil || !filepath.IsLocal(rel) || (inNodeModules("/"+rel) && !strings.Contains(rel, ".prisma")) {
+	rel, inside := project.Within(root, file)
+	if !inside || (inNodeModules("/"+rel) && !strings.Contains(rel, ".prisma")) {
 		return false
 	}
 	pathWords := strings.FieldsFunc(strings.ToLower(rel), func(r rune) bool { return r < 'a' || r > 'z' })

@@ -62,7 +62,7 @@ func (r *rules) subclassMayHave(class *code.Def, instance bool, name string) boo
 			// cannot be found by name.
 			return slices.ContainsFunc(r.Definitions(name), func(def *code.Def) bool { return len(def.Parent.Bases) > 0 })
 		}
-		for _, subclass := range r.Heirs(classNames[i]) {
+		for _, subclass := range r.Subclasses(classNames[i]) {
 			if r.lookIn(r.surfaceOf(resolve.Value{Def: subclass, Instance: instance}), name, spaceValue).Verdict != resolve.Missing {
 				return true
 			}

@@ -122,7 +122,8 @@ func (r *Reader) Crate(dir string) (*Crate, error) {
 				break
 			}
 		}
-		crate.WorkspaceDir, crate.Shared = workspace.Dir, workspace.Shared
+		crate.WorkspaceDir = workspace.Dir
+		crate.Shared = workspace.Shared
 		crate.Edition = cmp.Or(crate.Edition, workspace.sharedEdition)
 		for name, dependency := range crate.Dependencies {
 			if shared, ok := workspace.Shared[name]; ok && dependency.inherited {
@@ -152,11 +153,12 @@ func (r *Reader) CrateSource(project *Crate, dependency CrateDependency) string 
 		return dependency.Path
 	}
 	locked, _ := r.CargoLocked(project)
-	version := fittingVersion(locked[dependency.Package], dependency.Version)
+	version := matchingVersion(locked[dependency.Package], dependency.Version)
 	if version == "" {
 		return ""
 	}
-	folder, vendor := dependency.Package+"-"+version, filepath.Join(project.WorkspaceDir, "vendor")
+	folder := dependency.Package + "-" + version
+	vendor := filepath.Join(project.WorkspaceDir, "vendor")
 	candidates := []string{filepath.Join(vendor, folder), filepath.Join(vendor, dependency.Package)}
 	if dependency.Git == "" {
 		registries := filepath.Join(toolHome("CARGO_HOME", ".cargo"), "registry", "src")
@@ -172,9 +174,9 @@ func (r *Reader) CrateSource(project *Crate, dependency CrateDependency) string 
 	return ""
 }
 
-// fittingVersion chooses among several locked versions by Cargo's default rule:
+// matchingVersion chooses among several locked versions by Cargo's default rule:
 // the first part that is not zero must agree.
-func fittingVersion(versions []string, requirement string) string {
+func matchingVersion(versions []string, requirement string) string {
 	if len(versions) == 1 {
 		return versions[0]
 	}

@@ -56,7 +56,7 @@ func parseElements(_ string, text []byte) ([]element, error) {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			if elements == nil {
-				return nil, errors.New("it holds no XML element")
+				return nil, errors.New("it contains no XML element")
 			}
 			return elements, nil
 		}
@@ -72,7 +72,8 @@ func parseElements(_ string, text []byte) ([]element, error) {
 			for _, attribute := range token.Attr {
 				next.attributes[strings.ToLower(attribute.Name.Local)] = strings.TrimSpace(attribute.Value)
 			}
-			open, elements = append(open, len(elements)), append(elements, next)
+			open = append(open, len(elements))
+			elements = append(elements, next)
 		case xml.EndElement:
 			open = open[:len(open)-1]
 		case xml.CharData:
@@ -124,7 +125,9 @@ func (r *Reader) DotnetProject(path string) (*DotnetProject, error) {
 		if !textfile.IsFile(path) {
 			return nil, nil
 		}
-		project, dir, seen := newDotnetProject(path), filepath.Dir(path), Set{"": true}
+		project := newDotnetProject(path)
+		dir := filepath.Dir(path)
+		seen := Set{"": true}
 		for _, file := range []string{
 			r.fileAbove(dir, "Directory.Build.props"), r.fileAbove(dir, "Directory.Packages.props"),
 			path, r.fileAbove(dir, "Directory.Build.targets"), filepath.Join(dir, "packages.config"),
@@ -233,16 +236,16 @@ func splitItems(list string) []string {
 // expand replaces each known $(Property) and leaves the others as they are.
 func (p *DotnetProject) expand(text string) string {
 	// Properties that double each other would otherwise fill the memory.
-	const longest = 4096
+	const maxLength = 4096
 	var out strings.Builder
 	for {
 		before, after, opened := strings.Cut(text, "$(")
 		name, rest, closed := strings.Cut(after, ")")
-		if !opened || !closed || out.Len() > longest {
+		if !opened || !closed || out.Len() > maxLength {
 			return out.String() + text
 		}
 		value, known := p.Properties[strings.ToLower(name)]
-		if !known || len(value) > longest {
+		if !known || len(value) > maxLength {
 			value = "$(" + name + ")"
 		}
 		out.WriteString(before + value)
@@ -279,7 +282,8 @@ func parseNuGetLock(_ string, text []byte) ([]NuGetPackage, error) {
 		targets = document.Get("dependencies")
 	}
 	folders := keysOf(document.Get("packageFolders"))
-	packages, seen := []NuGetPackage{}, Set{}
+	packages := []NuGetPackage{}
+	seen := Set{}
 	for target := range targets.Values() {
 		for key, detail := range target.All() {
 			id, _, _ := strings.Cut(key.Str, "/")

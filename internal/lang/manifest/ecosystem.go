@@ -22,7 +22,7 @@ const (
 	NuGet    Ecosystem = "nuget"
 )
 
-// EcosystemOf tells by its path alone what a manifest belongs to, or "" for any other file.
+// EcosystemOf returns the ecosystem of a manifest, by its path alone, or "" for any other file.
 func EcosystemOf(path string) Ecosystem {
 	switch name := filepath.Base(path); {
 	case name == "package.json":
@@ -58,7 +58,8 @@ func Requested(path string, content []byte) ([]string, error) {
 		})
 	case Go:
 		names, err = requested(path, text, parseGoMod, func(m *GoModule) []string {
-			return slices.DeleteFunc(slices.Collect(maps.Keys(m.Require)), func(name string) bool { return m.Indirect[name] || m.replace[name].Path != "" })
+			return slices.DeleteFunc(slices.Collect(maps.Keys(m.Require)),
+				func(name string) bool { return m.Indirect[name] || m.replace[name].Path != "" })
 		})
 	case Cargo:
 		names, err = requested(path, text, parseCrate, (*Crate).requested)

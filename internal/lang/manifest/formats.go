@@ -31,7 +31,7 @@ func parseJSON(text []byte) (gjson.Result, error) {
 	}
 	document := gjson.ParseBytes(text)
 	if !document.IsObject() && !document.IsArray() {
-		return gjson.Result{}, errors.New("it is not a JSON object")
+		return gjson.Result{}, errors.New("the file does not contain a JSON object")
 	}
 	return document, nil
 }
@@ -74,9 +74,9 @@ type table map[string]any
 
 // DecodeTOML is toml.Unmarshal for a manifest. The library's search for repeated keys takes quadratic time.
 func DecodeTOML(text []byte, into any) error {
-	const largest = 512 << 10
-	if len(text) > largest {
-		return fmt.Errorf("it has %d bytes; the limit is %d", len(text), largest)
+	const maxTOMLSize = 512 << 10
+	if len(text) > maxTOMLSize {
+		return fmt.Errorf("it has %d bytes; the limit is %d", len(text), maxTOMLSize)
 	}
 	return toml.Unmarshal(text, into)
 }
@@ -131,7 +131,7 @@ func leaves(value any) []string {
 	return list
 }
 
-var errConflict = errors.New("it holds merge conflict markers")
+var errConflict = errors.New("it contains merge conflict markers")
 
 func hasConflict(text []byte) bool {
 	return bytes.HasPrefix(text, []byte("<<<<<<< ")) || bytes.Contains(text, []byte("\n<<<<<<< "))
@@ -146,7 +146,8 @@ func parseTOMLLock(_ string, text []byte) ([]lockedPackage, error) {
 	if hasConflict(text) {
 		return nil, errConflict
 	}
-	packages, inPackage := []lockedPackage{}, false
+	packages := []lockedPackage{}
+	inPackage := false
 	for line := range bytes.Lines(text) {
 		if line[0] == '[' {
 			if inPackage = bytes.HasPrefix(line, []byte("[[package")) && !bytes.Contains(line, []byte(".")); inPackage {

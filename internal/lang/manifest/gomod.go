@@ -31,7 +31,7 @@ func parseGoMod(path string, text []byte) (*GoModule, error) {
 	anyVersion := func(_, version string) (string, error) { return version, nil }
 	file, err := modfile.Parse(path, text, anyVersion)
 	if err != nil {
-		// The lax parser passes over directives newer than itself, but also over replace.
+		// The lax parser skips directives that are newer than itself, but it also skips replace.
 		if file, _ = modfile.ParseLax(path, text, anyVersion); file == nil || !strings.Contains(err.Error(), "unknown ") {
 			return nil, err
 		}
@@ -131,7 +131,8 @@ func (b *GoBuild) Locate(importPath string) (modulePath, dir string) {
 				return prefix, candidate
 			}
 			if modulePath == "" {
-				modulePath, dir = prefix, candidate
+				modulePath = prefix
+				dir = candidate
 			}
 		}
 	}

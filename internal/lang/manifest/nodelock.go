@@ -74,7 +74,8 @@ func parsePnpmLock(_ string, text []byte) (Set, error) {
 	if hasConflict(text) {
 		return nil, errConflict
 	}
-	names, inPackages := Set{}, false
+	names := Set{}
+	inPackages := false
 	for line := range bytes.Lines(text) {
 		switch {
 		case len(line) < 4:

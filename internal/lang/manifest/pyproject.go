@@ -36,7 +36,8 @@ func parsePyproject(path string, text []byte) (*pythonFile, error) {
 		}
 	}
 	for name, source := range document.table("tool.uv.sources") {
-		file.registry = slices.DeleteFunc(file.registry, func(listed string) bool { return NormalizePython(listed) == NormalizePython(name) })
+		file.registry = slices.DeleteFunc(file.registry,
+			func(listed string) bool { return NormalizePython(listed) == NormalizePython(name) })
 		file.addKeys(dir, table{name: map[string]any{"path": asTable(source).text("path")}})
 	}
 	file.addDynamic(dir, document)
@@ -46,10 +47,12 @@ func parsePyproject(path string, text []byte) (*pythonFile, error) {
 
 func requirementLists(document table) []any {
 	var lists []any
-	for _, key := range []string{"project.dependencies", "build-system.requires", "tool.uv.dev-dependencies", "tool.rye.dev-dependencies", "tool.flit.metadata.requires"} {
+	for _, key := range []string{"project.dependencies", "build-system.requires", "tool.uv.dev-dependencies",
+		"tool.rye.dev-dependencies", "tool.flit.metadata.requires"} {
 		lists = append(lists, document.at(key))
 	}
-	for _, key := range []string{"project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies", "tool.flit.metadata.requires-extra"} {
+	for _, key := range []string{"project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies",
+		"tool.flit.metadata.requires-extra"} {
 		for _, list := range document.table(key) {
 			lists = append(lists, list)
 		}

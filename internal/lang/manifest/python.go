@@ -8,7 +8,7 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// A PythonProject unites the manifests at and above a folder, since an
+// A PythonProject merges the manifests at and above a folder, since an
 // environment is often made from several of them.
 type PythonProject struct {
 	// Dir and Manifest are the nearest folder with a manifest, and its main one.
@@ -40,7 +40,7 @@ type pythonFile struct {
 	sourceDirs []string
 }
 
-// NormalizePython spells a distribution name in the one way of PEP 503.
+// NormalizePython normalises a distribution name as PEP 503 specifies.
 func NormalizePython(name string) string {
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' })
 	return strings.Join(parts, "-")
@@ -77,7 +77,8 @@ func isRequirementsFolder(name string) bool {
 // PythonProject returns what is declared for code in dir.
 func (r *Reader) PythonProject(dir string) (*PythonProject, error) {
 	return memo(r, "python project", dir, func() (*PythonProject, error) {
-		project, seen := &PythonProject{Declared: Set{}, Own: Set{}}, Set{}
+		project := &PythonProject{Declared: Set{}, Own: Set{}}
+		seen := Set{}
 		for _, dir := range r.Ancestors(dir) {
 			for _, path := range r.pythonManifests(dir) {
 				file, err := r.addPythonFile(project, path, pythonParser(path), seen)
@@ -85,7 +86,8 @@ func (r *Reader) PythonProject(dir string) (*PythonProject, error) {
 					return nil, err
 				}
 				if file != nil && file.lists && project.Dir == "" {
-					project.Dir, project.Manifest = dir, path
+					project.Dir = dir
+					project.Manifest = path
 				}
 			}
 		}
@@ -119,7 +121,8 @@ func (r *Reader) pythonManifests(dir string) []string {
 	return slices.DeleteFunc(append(main, others...), func(path string) bool { return pythonParser(path) == nil })
 }
 
-func (r *Reader) addPythonFile(project *PythonProject, path string, parse func(string, []byte) (*pythonFile, error), seen Set) (*pythonFile, error) {
+func (r *Reader) addPythonFile(project *PythonProject, path string, parse func(string, []byte) (*pythonFile, error),
+	seen Set) (*pythonFile, error) {
 	file, err := load(r, path, parse)
 	if file == nil || seen[path] {
 		project.Partial = project.Partial || file == nil

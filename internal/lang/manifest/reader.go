@@ -2,8 +2,8 @@
 // npm, PyPI, Composer, Go, Cargo and NuGet. It runs nothing.
 //
 // All paths are absolute and in the system's own form. A lookup that finds no
-// manifest returns nil and no error. An error means that a file which bears on
-// the answer could not be read: the user has been told, and the caller's
+// manifest returns nil and no error. An error means that a file which affects
+// the answer could not be read: the user has been warned, and the caller's
 // answer is "cannot tell".
 package manifest
 
@@ -83,7 +83,7 @@ func (r *Reader) Entries(dir string) []fs.DirEntry {
 	return entries
 }
 
-// Rel is path as people should see it.
+// Rel returns path relative to the root, for messages, or unchanged if it is outside.
 func (r *Reader) Rel(path string) string {
 	if rel, inside := project.Within(r.root, path); inside {
 		return rel
@@ -111,7 +111,7 @@ func load[T any](r *Reader, path string, parse func(path string, text []byte) (T
 	var zero T
 	return memo(r, reflect.TypeFor[T]().String(), path, func() (T, error) {
 		text, err := textfile.Read(path, maxSize)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err != nil && textfile.IsDir(path) {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (err != nil && textfile.IsDir(path)) {
 			return zero, nil
 		}
 		value := zero
@@ -141,7 +141,7 @@ type lockFormat struct {
 	parse func(string, []byte) (Set, error)
 }
 
-// locked unites the lock files at and above dir. It is nil if there is none.
+// locked merges the lock files at and above dir. It is nil if there is none.
 func (r *Reader) locked(kind, dir string, formats []lockFormat) (Set, error) {
 	return memo(r, kind, dir, func() (Set, error) {
 		var all Set

@@ -21,7 +21,7 @@ func RequirementName(requirement string) (name string, direct bool) {
 		end = len(requirement)
 	}
 	name, rest := requirement[:end], strings.TrimSpace(requirement[end:])
-	if name == "" || strings.ContainsAny(name[:1], "-._") || rest != "" && !strings.ContainsAny(rest[:1], "[(<>=!~;@,-#") {
+	if name == "" || strings.ContainsAny(name[:1], "-._") || (rest != "" && !strings.ContainsAny(rest[:1], "[(<>=!~;@,-#")) {
 		return "", false
 	}
 	for _, archive := range []string{".whl", ".zip", ".tar.gz"} {
@@ -125,7 +125,10 @@ func parseSetupCfg(path string, text []byte) (*pythonFile, error) {
 	if hasConflict(text) {
 		return nil, errConflict
 	}
-	file, section, key, keyIndent := &pythonFile{}, "", "", 0
+	file := &pythonFile{}
+	section := ""
+	key := ""
+	keyIndent := 0
 	for line := range strings.Lines(string(text)) {
 		value := strings.TrimSpace(line)
 		indent := len(line) - len(strings.TrimLeft(line, " \t"))
@@ -134,11 +137,13 @@ func parseSetupCfg(path string, text []byte) (*pythonFile, error) {
 			continue
 		case key != "" && indent > keyIndent:
 		case value[0] == '[':
-			section, key = strings.Trim(withoutComment(value), "[]"), ""
+			section = strings.Trim(withoutComment(value), "[]")
+			key = ""
 			continue
 		default:
 			at := strings.IndexAny(value+"=", "=:")
-			key, keyIndent = strings.ReplaceAll(strings.TrimSpace(value[:at]), "-", "_"), indent
+			key = strings.ReplaceAll(strings.TrimSpace(value[:at]), "-", "_")
+			keyIndent = indent
 			value = strings.TrimSpace(value[min(at+1, len(value)):])
 		}
 		file.addSetting(filepath.Dir(path), section, key, value)
@@ -154,7 +159,8 @@ func (f *pythonFile) addSetting(dir, section, key, value string) {
 		for _, folder := range strings.Fields(value[strings.IndexByte(value, '=')+1:]) {
 			f.sourceDirs = append(f.sourceDirs, resolve(dir, folder))
 		}
-	case section == "options.extras_require", section == "options" && (strings.HasSuffix(key, "_requires") || key == "tests_require") && key != "python_requires":
+	case section == "options.extras_require",
+		section == "options" && (strings.HasSuffix(key, "_requires") || key == "tests_require") && key != "python_requires":
 		f.lists = true
 		if files, ok := strings.CutPrefix(value, "file:"); ok {
 			for file := range strings.SplitSeq(files, ",") {
@@ -185,7 +191,8 @@ func parseSetupPy(_ string, text []byte) (*pythonFile, error) {
 	for line := range strings.Lines(string(text)) {
 		pieces := strings.Split(strings.ReplaceAll(withoutComment(line), "'", `"`), `"`)
 		for i := min(1, len(pieces)-1); i < len(pieces); i += 2 {
-			if name, _ := RequirementName(pieces[i]); name != "" && (i > 0 || !strings.ContainsAny(line, "(,") && !strings.Contains(line, " = ")) {
+			name, _ := RequirementName(pieces[i])
+			if name != "" && (i > 0 || (!strings.ContainsAny(line, "(,") && !strings.Contains(line, " = "))) {
 				file.direct = append(file.direct, name)
 			}
 		}

@@ -84,7 +84,8 @@ func (r *Reader) tsconfig(path string) (*TSConfig, error) {
 		if file == nil {
 			return nil, err
 		}
-		config, dir := &TSConfig{Path: path}, filepath.Dir(path)
+		config := &TSConfig{Path: path}
+		dir := filepath.Dir(path)
 		for _, name := range stringsOf(file.Get("extends")) {
 			base, err := r.tsconfig(r.extendedPath(dir, name))
 			if err == errCycle { //nolint:errorlint // A wrapped one has been reported.
@@ -99,7 +100,8 @@ func (r *Reader) tsconfig(path string) (*TSConfig, error) {
 			config.BaseURL = resolve(dir, base.Str)
 		}
 		if paths := file.Get("compilerOptions.paths"); paths.IsObject() {
-			config.paths, config.pathsDir = paths, dir
+			config.paths = paths
+			config.pathsDir = dir
 		}
 		for _, reference := range stringsOf(file.Get("references.#.path")) {
 			if strings.HasSuffix(reference, ".json") {
@@ -120,7 +122,8 @@ func (c *TSConfig) inherit(base *TSConfig) {
 		c.BaseURL = base.BaseURL
 	}
 	if base.paths.Exists() {
-		c.paths, c.pathsDir = base.paths, base.pathsDir
+		c.paths = base.paths
+		c.pathsDir = base.pathsDir
 	}
 }
 
@@ -150,18 +153,24 @@ func (r *Reader) extendedPath(dir, name string) string {
 // Alias applies the best pattern of "paths" to a specifier. The targets may lack
 // an extension and need not exist. The pattern is "" if none fits.
 func (c *TSConfig) Alias(specifier string) (pattern string, targets []string) {
-	longest, star := -1, ""
+	longest := -1
+	star := ""
 	var substitutes gjson.Result
 	for key, value := range c.paths.All() {
 		prefix, suffix, wild := strings.Cut(key.Str, "*")
 		if !wild && key.Str == specifier {
-			pattern, substitutes, star = key.Str, value, ""
+			pattern = key.Str
+			substitutes = value
+			star = ""
 			break
 		}
 		rest, hasPrefix := strings.CutPrefix(specifier, prefix)
 		rest, hasSuffix := strings.CutSuffix(rest, suffix)
 		if wild && hasPrefix && hasSuffix && len(prefix) > longest {
-			pattern, substitutes, star, longest = key.Str, value, rest, len(prefix)
+			pattern = key.Str
+			substitutes = value
+			star = rest
+			longest = len(prefix)
 		}
 	}
 	base := c.BaseURL

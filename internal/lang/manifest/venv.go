@@ -87,8 +87,10 @@ func (r *Reader) openEnv(dir string) *PythonEnv {
 	env, _ := memo(r, "open env", dir, func() (*PythonEnv, error) {
 		env := &PythonEnv{Dir: dir, SitePackages: filepath.Join(dir, "Lib", "site-packages"), reader: r}
 		for _, entry := range r.Entries(filepath.Join(dir, "lib")) {
-			if site := filepath.Join(dir, "lib", entry.Name(), "site-packages"); entry.IsDir() && strings.HasPrefix(entry.Name(), "py") && textfile.IsDir(site) {
-				env.SitePackages, env.Version = site, strings.Trim(entry.Name(), "python")
+			site := filepath.Join(dir, "lib", entry.Name(), "site-packages")
+			if entry.IsDir() && strings.HasPrefix(entry.Name(), "py") && textfile.IsDir(site) {
+				env.SitePackages = site
+				env.Version = strings.Trim(entry.Name(), "python")
 			}
 		}
 		if !textfile.IsDir(env.SitePackages) {
@@ -99,7 +101,7 @@ func (r *Reader) openEnv(dir string) *PythonEnv {
 			if parts := strings.Split(value, "."); (key == "version" || key == "version_info") && len(parts) > 1 {
 				env.Version = parts[0] + "." + parts[1]
 			}
-			env.SystemSite = env.SystemSite || key == "include-system-site-packages" && strings.EqualFold(value, "true")
+			env.SystemSite = env.SystemSite || (key == "include-system-site-packages" && strings.EqualFold(value, "true"))
 		}
 		return env, nil
 	})
@@ -164,7 +166,8 @@ func (d Distribution) Provides(module string) bool {
 		return slices.Contains(listed, module)
 	}
 	files := "\n" + d.read("RECORD")
-	return strings.Contains(files, "\n"+module+"/") || strings.Contains(files, "\n"+module+".") || strings.Contains(files, "\n"+module+"-stubs/")
+	return strings.Contains(files, "\n"+module+"/") || strings.Contains(files, "\n"+module+".") ||
+		strings.Contains(files, "\n"+module+"-stubs/")
 }
 
 // Requires lists the normalised names that the distribution depends on, extras aside.

@@ -40,7 +40,7 @@
 // A rule answers Found, Missing or the zero Answer, "cannot tell". Build answers
 // with Own, Lexical, Wildcards, Inherited and Bound, and chain them with Or, which
 // is Missing only if every link is. Read source only through Outline and List,
-// which see the edit being checked. Definitions and Heirs search the project; the
+// which see the edit being checked. Definitions and Subclasses search the project; the
 // check refreshes that index and asks again before it calls a name missing, so let
 // a name absent from the index be Missing. A package or namespace that spans files
 // is a Def of your own making, the same pointer each time, that your Member knows.

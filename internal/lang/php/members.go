@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/project"
 )
 
 func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
@@ -56,7 +57,7 @@ func (r *rules) showsAllMethods(lineage []*code.Def) bool {
 // subclassMayHave reports whether a subtype in the project, or a class that uses the trait, may have the member.
 func (r *rules) subclassMayHave(class *code.Def, e *code.Expr) bool {
 	if e.Tag == tagConstant {
-		return r.HeirMayHave(class, e.Name)
+		return r.SubclassMayHave(class, e.Name)
 	}
 	answers := func(ancestor *code.Def) bool {
 		hasCallStatic := e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0
@@ -65,7 +66,7 @@ func (r *rules) subclassMayHave(class *code.Def, e *code.Expr) bool {
 	descendants := []*code.Def{class}
 	for i := 0; i < len(descendants); i++ {
 		_, name := splitName(descendants[i].Name)
-		for _, subclass := range r.Heirs(name) {
+		for _, subclass := range r.Subclasses(name) {
 			isParent := func(base *code.Expr) bool { return names(base, descendants[i]) }
 			if slices.Contains(descendants, subclass) || !slices.ContainsFunc(subclass.Bases, isParent) {
 				continue
@@ -122,7 +123,7 @@ func (r *rules) allowForSubtypes(scope *code.Def, receiver resolve.Value, e *cod
 	if maybeSubtype && r.subclassMayHave(class, e) {
 		return resolve.Answer{}
 	}
-	if (maybeSubtype && !onSelf && isMockMethod(e.Name)) || (inTrait && len(r.Heirs(class.Name)) == 0) {
+	if (maybeSubtype && !onSelf && isMockMethod(e.Name)) || (inTrait && len(r.Subclasses(class.Name)) == 0) {
 		return resolve.Answer{}
 	}
 	// Only the project's subtypes were searched, and a library class may have others.
@@ -202,7 +203,7 @@ func isMockMethod(name string) bool {
 func (r *rules) isProjectFile(path string) bool {
 	rel, inside := r.Rel(path)
 	return inside && !strings.Contains("/"+rel, "/vendor/") &&
-		!slices.ContainsFunc(r.composer.vendors, func(v *vendor) bool { return strings.HasPrefix(path, v.dir+string(filepath.Separator)) })
+		!slices.ContainsFunc(r.composer.vendors, func(v *vendor) bool { return project.IsWithin(v.dir, path) })
 }
 
 // isUsedElsewhere reports whether another file uses the name, which suggests that it exists although it was not found.

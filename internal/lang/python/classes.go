@@ -23,7 +23,7 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 	// Tests that several test cases share live in a mixin, which is combined with TestCase. A
 	// class that pytest runs by itself has a name that starts with Test.
 	isMixin := class.Has(flagMixin) || (isTestCaseMember(name) && !strings.HasPrefix(class.Name, "Test"))
-	if fromMetaclass || isMangled || (maybeSubtype && (isMixin || r.HeirMayHave(class, name))) {
+	if fromMetaclass || isMangled || (maybeSubtype && (isMixin || r.SubclassMayHave(class, name))) {
 		return resolve.Answer{}
 	}
 	// Only the project's subclasses were searched, and a library class may have others.
@@ -105,7 +105,7 @@ func (r *rules) superMember(class *code.Def, name string) resolve.Answer {
 // isCombined reports whether a subclass has several bases, so that super() may resolve to any of them.
 func (r *rules) isCombined(class string, seen map[string]bool) bool {
 	seen[class] = true
-	return slices.ContainsFunc(r.Heirs(class), func(subclass *code.Def) bool {
+	return slices.ContainsFunc(r.Subclasses(class), func(subclass *code.Def) bool {
 		return len(subclass.Bases) > 1 || (!seen[subclass.Name] && r.isCombined(subclass.Name, seen))
 	})
 }

@@ -124,14 +124,17 @@ func (l *library) fitsProject() bool {
 	if l.environment != nil {
 		return minor == minorVersion(l.environment.Version)
 	}
+	for _, name := range []string{"pyproject.toml", "Pipfile"} {
+		content, _ := textfile.Read(l.project.Abs(name), maxConfigSize)
+		if required, err := manifest.RequiredPython(content); err != nil || minorVersion(required) > minor {
+			return false
+		}
+	}
 	for _, source := range [...]struct{ file, before string }{
 		{".python-version", ""},
 		{".tool-versions", "python "},
-		{"pyproject.toml", "requires-python"},
-		{"pyproject.toml", "\npython = "},
 		{"setup.cfg", "python_requires"},
 		{"setup.py", "python_requires"},
-		{"Pipfile", "python_version"},
 		{"Dockerfile", "FROM python:"},
 	} {
 		content, _ := textfile.Read(l.project.Abs(source.file), maxConfigSize)

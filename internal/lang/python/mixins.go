@@ -13,7 +13,7 @@ import (
 // mayBeMixin reports whether there is no sign that a class is complete by itself. The classes that
 // it will be combined with may be in another project, or not written yet.
 func (r *rules) mayBeMixin(class *code.Def) bool {
-	if strings.HasPrefix(class.Name, "Test") || len(r.Heirs(class.Name)) > 0 {
+	if strings.HasPrefix(class.Name, "Test") || len(r.Subclasses(class.Name)) > 0 {
 		return false
 	}
 	lineage, _ := r.Lineage(class)

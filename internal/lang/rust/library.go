@@ -15,6 +15,7 @@ import (
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/code/toolchain"
+	"chainguard/internal/lang/manifest"
 	"chainguard/internal/project/workspace"
 )
 
@@ -110,10 +111,9 @@ func (l *library) covers(release string) bool {
 func (l *library) projectPinsNewer() bool {
 	for _, name := range []string{"rust-toolchain", "rust-toolchain.toml"} {
 		text, _ := textfile.Read(l.project.Abs(name), 1<<16)
-		for word := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return strings.ContainsRune("\"'= \t\r\n-", r) }) {
-			if word == "nightly" || word == "beta" || (strings.HasPrefix(word, "1.") && !l.covers(word)) {
-				return true
-			}
+		release, _, _ := strings.Cut(manifest.RustChannel(text), "-")
+		if release == "nightly" || release == "beta" || (strings.HasPrefix(release, "1.") && !l.covers(release)) {
+			return true
 		}
 	}
 	return false

@@ -81,7 +81,8 @@ func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) 
 	}
 	seen := map[string]bool{}
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := pair[0], pair[1]
+		key := pair[0]
+		value := pair[1]
 		index := slices.Index(names, key.Value)
 		if index < 0 {
 			if len(r.problems) < maxProblems { // a suggestion is costly
@@ -122,7 +123,7 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) (proble
 		node = &yaml.Node{Kind: yaml.ScalarNode, Value: strings.ToLower(strings.TrimSpace(node.Value))} // quotes change nothing
 	}
 	decoded := reflect.New(field.Type())
-	if err := yamlfile.Decode(node, decoded.Interface()); err != nil || field.Kind() == reflect.Int && node.ShortTag() == "!!float" {
+	if err := yamlfile.Decode(node, decoded.Interface()); err != nil || (field.Kind() == reflect.Int && node.ShortTag() == "!!float") {
 		return "expected " + expectation(field.Kind())
 	}
 	value := decoded.Elem()

@@ -22,7 +22,8 @@ func lstat(path string) (fs.FileInfo, error) {
 		return nil, err
 	}
 	name, _ := windows.UTF16PtrFromString(path) // Lstat took it
-	file, err := windows.CreateFile(name, windows.FILE_READ_ATTRIBUTES, windows.FILE_SHARE_READ|windows.FILE_SHARE_WRITE|windows.FILE_SHARE_DELETE,
+	file, err := windows.CreateFile(name, windows.FILE_READ_ATTRIBUTES,
+		windows.FILE_SHARE_READ|windows.FILE_SHARE_WRITE|windows.FILE_SHARE_DELETE,
 		nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS|windows.FILE_FLAG_OPEN_REPARSE_POINT, 0)
 	if err != nil {
 		return info, nil
@@ -33,14 +34,15 @@ func lstat(path string) (fs.FileInfo, error) {
 		changed windows.Filetime
 		_       int64
 	}
-	if windows.GetFileInformationByHandleEx(file, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic))) != nil ||
+	if windows.GetFileInformationByHandleEx(file, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)),
+		uint32(unsafe.Sizeof(basic))) != nil ||
 		basic.changed == (windows.Filetime{}) { // FAT keeps none
 		return info, nil
 	}
 	return timedInfo{info, time.Unix(0, basic.changed.Nanoseconds())}, nil
 }
 
-// changeTime is the latest of a file's times. A copy keeps its source's but for
+// changeTime is the latest of a file's times. A copy keeps its source's times except
 // that of creation, and a move advances only that of the last change.
 func changeTime(info fs.FileInfo) time.Time {
 	latest := info.ModTime()

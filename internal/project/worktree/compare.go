@@ -9,12 +9,12 @@ import (
 	"time"
 )
 
-// A Difference is one file that two snapshots disagree on.
+// A Difference is one file that differs between two snapshots.
 type Difference struct {
 	Path          string
 	Before, After Version
 
-	// Brought is set for what a checkout, pull, merge or reset brought. The
+	// Brought is set if a checkout, pull, merge or reset made the change. The
 	// versions may then be Unknown.
 	Brought bool
 
@@ -26,7 +26,7 @@ type Difference struct {
 }
 
 // Compare lists the files whose content differs, sorted by path. Committing a
-// file changes nothing, and hides nothing. after must be the present state.
+// file changes nothing, and hides nothing. after must be the current state.
 func (t Tree) Compare(ctx context.Context, before, after *Snapshot) ([]Difference, error) {
 	moved, committed, err := t.headMoves(ctx, before, after)
 	if err != nil {
@@ -96,7 +96,11 @@ func (t Tree) compareOne(path string, before, after *Snapshot, arrived bool) (*D
 	if dirtyBefore && dirtyAfter && old.version == now.version {
 		return nil, nil
 	}
-	d := &Difference{Path: path, Before: old.version, After: now.version, WasClean: before.inGit && !dirtyBefore, Brought: before.merging != after.merging}
+	d := &Difference{
+		Path: path, Before: old.version, After: now.version,
+		WasClean: before.inGit && !dirtyBefore,
+		Brought:  before.merging != after.merging,
+	}
 	if info, err := lstat(t.Abs(path)); err == nil {
 		// A soft reset or an edit of .gitignore makes files dirty without touching them.
 		if d.Touched = changeTime(info); before.inGit && untouchedSince(d.Touched, before.taken) && !t.folderTouched(path, before) {
@@ -123,14 +127,14 @@ func (t Tree) compareOne(path string, before, after *Snapshot, arrived bool) (*D
 }
 
 // folderTouched reports whether the file may have come with a moved folder,
-// which leaves the times of the files in it alone. The root is not asked:
+// which leaves the times of the files in it alone. The root is not checked:
 // every new file touches it, and it cannot have moved.
 func (t Tree) folderTouched(path string, before *Snapshot) bool {
 	for i := range len(path) {
 		if path[i] != '/' {
 			continue
 		}
-		// A move stamps the folder but, unlike a new file in it, not its content.
+		// A move updates a folder's change time but, unlike a new file in it, not its modification time.
 		if info, err := lstat(t.Abs(path[:i])); err == nil && !untouchedSince(changeTime(info), before.taken) &&
 			!changeTime(info).Equal(info.ModTime()) {
 			return true
@@ -166,7 +170,7 @@ func (t Tree) asCheckedOut(path string, content []byte) []byte {
 	return bytes.ReplaceAll(content, []byte("\n"), crlf)
 }
 
-// Restored reports whether a file is back at a version but for the line ends that
+// Restored reports whether a file is back at a version, except for the line ends that
 // git converts. With core.autocrlf, a checkout need not give back the same bytes.
 func (t Tree) Restored(ctx context.Context, path string, origin Version) bool {
 	if t.GitDir == "" || origin == Absent {
@@ -180,7 +184,7 @@ func (t Tree) Restored(ctx context.Context, path string, origin Version) bool {
 	return len(other) != len(content) && VersionOf(other) == origin && !t.Uncommitted(ctx, []string{path})
 }
 
-// VersionIn returns what a file held in a snapshot, or at HEAD if there is none.
+// VersionIn returns a file's version in a snapshot, or at HEAD if there is none.
 func (t Tree) VersionIn(ctx context.Context, snapshot *Snapshot, path string) Version {
 	if folder, inside := t.submoduleOf(path); folder != "" && t.GitDir != "" {
 		if snapshot == nil {

@@ -41,8 +41,8 @@ func Files(ctx context.Context, root string) ([]string, error) {
 	return slices.Compact(paths), err
 }
 
-// IsArtefact reports whether a path is a tool's cache or report, which is
-// nobody's change even where no .gitignore says so.
+// IsArtefact reports whether a path is a tool's cache or report, which does not
+// count as a change even where no .gitignore says so.
 func IsArtefact(file string) bool {
 	for name := range strings.SplitSeq(file, "/") {
 		switch name {
@@ -82,7 +82,7 @@ func walk(ctx context.Context, root string) ([]string, error) {
 	return paths, err
 }
 
-// ignores stand in for git's rules outside a repository: the usual output
+// ignores replace git's rules outside a repository: the usual output
 // folders, then the root's .gitignore.
 type ignores []ignore
 
@@ -94,14 +94,16 @@ type ignore struct {
 func readIgnores(root string) ignores {
 	own, _ := textfile.Read(filepath.Join(root, ".gitignore"), 1<<20)
 	var rules ignores
-	for line := range strings.Lines("build/\ndist/\ntarget/\nvendor/\nvenv/\nobj/\ncoverage/\n**/bin/Debug/\n**/bin/Release/\n" + string(own)) {
+	const usual = "build/\ndist/\ntarget/\nvendor/\nvenv/\nobj/\ncoverage/\n**/bin/Debug/\n**/bin/Release/\n"
+	for line := range strings.Lines(usual + string(own)) {
 		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
 			continue
 		}
 		var rule ignore
 		line, rule.negated = strings.CutPrefix(line, "!")
 		line, rule.folderOnly = strings.CutSuffix(line, "/")
-		rule.anchored, rule.pattern = strings.Contains(line, "/"), withoutBraces(strings.TrimPrefix(line, "/"))
+		rule.anchored = strings.Contains(line, "/")
+		rule.pattern = withoutBraces(strings.TrimPrefix(line, "/"))
 		if folder, ok := strings.CutSuffix(rule.pattern, "/**"); ok {
 			rule.pattern = folder + "/**/*" // what is inside, and not the folder itself
 		}
@@ -110,7 +112,7 @@ func readIgnores(root string) ignores {
 	return rules
 }
 
-// withoutBraces makes plain characters of what git does not read as alternatives.
+// withoutBraces escapes braces, which git does not read as alternatives.
 func withoutBraces(pattern string) string {
 	if !strings.ContainsAny(pattern, "{}") {
 		return pattern

@@ -21,7 +21,8 @@ import (
 func gitCommand(ctx context.Context, root string, args ...string) *exec.Cmd {
 	// Without optional locks a scan never gets in the way of the agent's own git.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir, cmd.WaitDelay = root, time.Second
+	cmd.Dir = root
+	cmd.WaitDelay = time.Second
 	if platform.IsStub(cmd.Path) {
 		cmd.Err = exec.ErrNotFound
 	}
@@ -113,7 +114,7 @@ func between(ctx context.Context, root, from, to string) ([]string, error) {
 }
 
 // committedSince maps each path that a plain commit changed, after HEAD was at
-// from, to the commit before it. Whatever else moved HEAD brought others' work.
+// from, to the commit before it. Any other move of HEAD, such as a pull, brought in someone else's work.
 func committedSince(ctx context.Context, root, from string) (map[string]string, error) {
 	output, err := git(ctx, root, "log", "--walk-reflogs", "--no-show-signature", "-n", "100", "--format=%H %gs", "HEAD", "--")
 	if err != nil {
@@ -126,7 +127,8 @@ func committedSince(ctx context.Context, root, from string) (map[string]string, 
 		if commit == from {
 			break
 		}
-		if kind, _, _ := strings.Cut(action, ":"); !slices.Contains([]string{"commit", "commit (initial)", "commit (amend)", "revert", "am"}, kind) {
+		kind, _, _ := strings.Cut(action, ":")
+		if !slices.Contains([]string{"commit", "commit (initial)", "commit (amend)", "revert", "am"}, kind) {
 			continue
 		}
 		parent := from
@@ -205,7 +207,7 @@ func readBlob(replies *bufio.Reader, b blob, found func(blob, []byte)) error {
 	return err
 }
 
-// Committed returns what a file holds at HEAD, or nil.
+// Committed returns a file's content at HEAD, or nil.
 func (t Tree) Committed(ctx context.Context, path string) (content []byte) {
 	if t.GitDir != "" {
 		_ = readBlobs(ctx, t.Root, []blob{{"HEAD", path}}, func(_ blob, found []byte) { content = found })
@@ -258,7 +260,7 @@ func (t Tree) Uncommitted(ctx context.Context, paths []string) bool {
 	})
 }
 
-// ChangedSince lists the paths that differ from a revision, with what they held
+// ChangedSince lists the paths that differ from a revision, with their content
 // there. A moved file has the content of its old place.
 func (t Tree) ChangedSince(ctx context.Context, revision string) (changed []string, before map[string][]byte, err error) {
 	commit, err := git(ctx, t.Root, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
@@ -278,9 +280,11 @@ func (t Tree) ChangedSince(ctx context.Context, revision string) (changed []stri
 	var blobs []blob
 	movedTo := map[string]string{}
 	for fields := records(tracked); len(fields) >= 2; fields = fields[2:] {
-		blobs, changed = append(blobs, blob{commit, fields[1]}), append(changed, fields[1])
+		blobs = append(blobs, blob{commit, fields[1]})
+		changed = append(changed, fields[1])
 		if fields[0][0] == 'R' && len(fields) >= 3 {
-			movedTo[fields[1]], changed = fields[2], append(changed, fields[2])
+			movedTo[fields[1]] = fields[2]
+			changed = append(changed, fields[2])
 			fields = fields[1:]
 		}
 	}

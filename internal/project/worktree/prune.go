@@ -10,44 +10,44 @@ import (
 // latestPrefix names the snapshot that a worktree's next scan starts from.
 const latestPrefix = "latest-"
 
-// Prune deletes the copies and snapshots older than cutoff, but for those in
+// Prune deletes the copies and snapshots older than cutoff, except those in
 // use. starts are snapshots that changes will be measured from, so their copies stay too.
 func (t Tree) Prune(cutoff time.Time, inUse, starts []string) {
-	spared := map[string]bool{}
+	keep := map[string]bool{}
 	for _, name := range append(inUse, starts...) {
-		spared[name] = true
+		keep[name] = true
 	}
-	for _, id := range t.sweep("snapshots", cutoff, spared) {
-		// A scan trusts the one before it to have kept copies.
+	for _, id := range t.sweep("snapshots", cutoff, keep) {
+		// A scan does not copy a file again if the previous scan did.
 		if strings.HasPrefix(id, latestPrefix) {
 			starts = append(starts, id)
 		}
 	}
 	for _, id := range starts {
 		if snapshot, err := t.Load(id); err == nil {
-			snapshot.spareCopies(spared)
+			snapshot.markCopiesInUse(keep)
 		}
 	}
-	t.sweep("copies", cutoff, spared)
+	t.sweep("copies", cutoff, keep)
 }
 
-func (s *Snapshot) spareCopies(spared map[string]bool) {
+func (s *Snapshot) markCopiesInUse(keep map[string]bool) {
 	for _, file := range s.files {
-		spared[string(file.version)] = true
+		keep[string(file.version)] = true
 	}
 	for _, submodule := range s.submodules {
 		if submodule != nil {
-			submodule.spareCopies(spared)
+			submodule.markCopiesInUse(keep)
 		}
 	}
 }
 
-// sweep returns the names that stay.
-func (t Tree) sweep(folder string, cutoff time.Time, spared map[string]bool) (left []string) {
+// sweep deletes the old files of a folder, and returns the names of the others.
+func (t Tree) sweep(folder string, cutoff time.Time, keep map[string]bool) (left []string) {
 	dir := filepath.Join(t.StateDir, folder)
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {
-		if info, err := file.Info(); err == nil && info.ModTime().Before(cutoff) && !spared[file.Name()] {
+		if info, err := file.Info(); err == nil && info.ModTime().Before(cutoff) && !keep[file.Name()] {
 			_ = os.Remove(filepath.Join(dir, file.Name()))
 		} else {
 			left = append(left, file.Name())

@@ -53,7 +53,7 @@ func untouchedSince(touched, moment time.Time) bool {
 	return touched.Before(moment.Add(-slack))
 }
 
-// Scan takes a snapshot, and keeps copies of the files that git could not give back.
+// Scan takes a snapshot, and keeps copies of the files that git could not restore.
 func (t Tree) Scan(ctx context.Context) (*Snapshot, error) {
 	return t.scan(ctx, t.GitDir != "")
 }
@@ -71,7 +71,8 @@ func (t Tree) scan(ctx context.Context, useGit bool) (*Snapshot, error) {
 	if useGit {
 		submodules := t.scanSubmodules(ctx)
 		snapshot.head, paths, err = status(ctx, t.Root)
-		snapshot.merging, snapshot.submodules = merging(t.GitDir), submodules()
+		snapshot.merging = merging(t.GitDir)
+		snapshot.submodules = submodules()
 	}
 	if !useGit || errors.Is(err, exec.ErrNotFound) {
 		snapshot.inGit = false
@@ -98,7 +99,8 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 			snapshot.files[path] = entry{version: Absent, touched: time.Unix(0, 0)}
 			continue
 		}
-		now, known := entry{size: info.Size(), touched: changeTime(info)}, latest.files[path]
+		now := entry{size: info.Size(), touched: changeTime(info)}
+		known := latest.files[path]
 		switch {
 		case known.size == now.size && known.touched.Equal(now.touched) && untouchedSince(now.touched, latest.taken):
 			now.version = known.version
@@ -110,7 +112,8 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 			if filesRead < maxCopiesOnce && bytesRead < copyBudget {
 				t.Keep(path, now.version, content)
 			}
-			filesRead, bytesRead = filesRead+1, bytesRead+min(now.size, maxHashedSize)
+			filesRead++
+			bytesRead += min(now.size, maxHashedSize)
 		}
 		snapshot.files[path] = now
 	}

@@ -12,7 +12,7 @@ func (t Tree) Status(ctx context.Context) (head string, dirty []string, err erro
 }
 
 // Stamp changes whenever a file does. It is "" for a file that changed so
-// lately that the next change might not show.
+// recently that the next change might not show.
 func Stamp(info fs.FileInfo) string {
 	if !untouchedSince(changeTime(info), time.Now()) {
 		return ""

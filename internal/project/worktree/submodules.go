@@ -17,7 +17,7 @@ import (
 // maxSubmodules bounds what a scan costs: one `git status` for each.
 const maxSubmodules = 16
 
-// submodules lists those that are checked out, but for those whose changes .gitmodules ignores.
+// submodules lists the submodules that are checked out, except those whose changes .gitmodules ignores.
 func (t Tree) submodules() (paths []string) {
 	text, _ := textfile.Read(t.Abs(".gitmodules"), 1<<20) // most trees have none
 	for section := range strings.SplitSeq("\n"+string(text), "[submodule") {
@@ -46,7 +46,8 @@ func (t Tree) submodule(folder string) Tree {
 	inner := Tree{Root: t.Abs(folder), GitDir: t.Abs(folder + "/.git"), StateDir: t.StateDir, ReadOnly: t.ReadOnly,
 		outer: cmp.Or(t.outer, t.Root)}
 	if link, err := textfile.Read(inner.GitDir, 4096); err == nil {
-		if inner.GitDir = filepath.FromSlash(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:"))); !filepath.IsAbs(inner.GitDir) {
+		inner.GitDir = filepath.FromSlash(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
+		if !filepath.IsAbs(inner.GitDir) {
 			inner.GitDir = filepath.Join(inner.Root, inner.GitDir)
 		}
 	}
@@ -63,7 +64,7 @@ func (t Tree) submoduleOf(file string) (folder, inside string) {
 	return "", file
 }
 
-// scanSubmodules starts their scans, and returns what waits for them. One that fails hides only itself.
+// scanSubmodules starts their scans, and returns a function that waits for them. A submodule whose scan fails is left out.
 func (t Tree) scanSubmodules(ctx context.Context) (wait func() map[string]*Snapshot) {
 	folders := t.submodules()
 	snapshots := make([]*Snapshot, len(folders))
@@ -87,7 +88,7 @@ func (t Tree) scanSubmodules(ctx context.Context) (wait func() map[string]*Snaps
 	}
 }
 
-// compareSubmodules passes over one that came or went, or was cloned anew without its earlier HEAD: git did that.
+// compareSubmodules skips a submodule that was added, removed or cloned again: git made those changes.
 func (t Tree) compareSubmodules(ctx context.Context, before, after *Snapshot) (differences []Difference) {
 	for folder, earlier := range before.submodules {
 		if later := after.submodules[folder]; later != nil {

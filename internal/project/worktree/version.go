@@ -1,5 +1,5 @@
-// Package worktree notes what a working tree holds at one moment and finds what
-// differs at another, with git where there is git.
+// Package worktree takes snapshots of a working tree and finds the files that
+// differ between two of them. It uses git if the tree is a repository.
 package worktree
 
 import (
@@ -20,7 +20,7 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// Files past this size are told apart by their size and time, not their content.
+// Files past this size are compared by their size and time, not their content.
 const maxHashedSize = 8 << 20
 
 // A Tree is one working tree.
@@ -40,17 +40,17 @@ type Tree struct {
 	outer string
 }
 
-// A Version names one content of a file.
+// A Version identifies the content of a file, usually by its hash.
 type Version string
 
 const (
-	// Unknown is the version of a file that nobody looked at in time.
+	// Unknown is the version of a file that was not read before it changed.
 	Unknown Version = ""
 	// Absent is the version of a file that does not exist.
 	Absent Version = "absent"
 )
 
-// VersionOf names content.
+// VersionOf returns the version of content.
 func VersionOf(content []byte) Version {
 	sum := sha256.Sum256(content)
 	return Version(hex.EncodeToString(sum[:16]))
@@ -59,7 +59,7 @@ func VersionOf(content []byte) Version {
 // Abs turns a path in the tree into a path on the disk.
 func (t Tree) Abs(path string) string { return filepath.Join(t.Root, filepath.FromSlash(path)) }
 
-// Read returns a file's present version, and its content if it is text that can be checked.
+// Read returns a file's current version, and its content if it is text that can be checked.
 func (t Tree) Read(path string) (Version, []byte) {
 	info, err := os.Lstat(t.Abs(path))
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -113,7 +113,7 @@ func (t Tree) Keep(path string, version Version, content []byte) {
 		return
 	}
 	if bytes.IndexByte(content, 0) >= 0 {
-		content = textfile.Decode(content) // secrets in UTF-16 would slip through
+		content = textfile.Decode(content) // secrets in UTF-16 would not be recognised
 	}
 	_ = textfile.Write(t.copyPath(version), []byte(redact.Text(t.EnvSecrets().HideLiterals(string(content)))), 0o600)
 }

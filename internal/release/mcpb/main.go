@@ -15,7 +15,7 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// An order names what to pack, and where to.
+// An order says what to pack, and where to write the bundle.
 type order struct{ os, arch, program, license, notices, output string }
 
 func main() {

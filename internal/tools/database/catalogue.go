@@ -79,7 +79,8 @@ func (b *builder) readDerived(r *reader) {
 
 func (b *builder) addTable(row []string) {
 	table := &dbschema.Table{Schema: row[0], Name: row[1], View: row[2] == "1", Partial: row[3] == "1"}
-	b.Tables, b.byName[tableKey{row[0], row[1]}] = append(b.Tables, table), table
+	b.Tables = append(b.Tables, table)
+	b.byName[tableKey{row[0], row[1]}] = table
 }
 
 func (b *builder) inTable(add func(*dbschema.Table, []string)) func([]string) {
@@ -91,7 +92,8 @@ func (b *builder) inTable(add func(*dbschema.Table, []string)) func([]string) {
 }
 
 func addColumn(table *dbschema.Table, row []string) {
-	column := dbschema.Column{Name: row[0], Type: row[1], Nullable: row[2] == "1", Default: redact.Text(row[3]), Extra: row[4], Enum: quotedValues(row[5])}
+	column := dbschema.Column{Name: row[0], Type: row[1], Nullable: row[2] == "1", Default: redact.Text(row[3]), Extra: row[4],
+		Enum: quotedValues(row[5])}
 	if column.Default == "NULL" {
 		column.Default = ""
 	}
@@ -128,5 +130,6 @@ func (b *builder) addForeignKey(table *dbschema.Table, row []string) {
 			OnDelete: strings.TrimPrefix(row[5], "NO ACTION")})
 	}
 	key := &table.ForeignKeys[len(table.ForeignKeys)-1]
-	key.Columns, key.References = append(key.Columns, row[1]), append(key.References, row[4])
+	key.Columns = append(key.Columns, row[1])
+	key.References = append(key.References, row[4])
 }

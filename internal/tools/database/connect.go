@@ -28,10 +28,10 @@ import (
 	"chainguard/internal/tools/database/target"
 )
 
-// errRejected is wrapped by the error for a password that the server turned down.
+// errRejected is wrapped by the error for a password that the server rejected.
 var errRejected = errors.New("the server rejected the user or password")
 
-// A reader is a transaction that the engine holds read-only.
+// A reader is a transaction that the engine keeps read-only.
 type reader struct {
 	ctx context.Context
 	tx  *sql.Tx
@@ -56,12 +56,12 @@ func read(ctx context.Context, t target.Target, limit time.Duration, use func(*r
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // it changed nothing
-	// The server must give up too, and not only we. An engine refuses the setting that it lacks.
+	// The server must time out too. MySQL and MariaDB each reject the other's setting, so those errors are ignored.
 	switch t.Engine {
 	case dbschema.Postgres:
 		_, _ = tx.ExecContext(ctx, fmt.Sprintf("SET LOCAL statement_timeout = %d", limit.Milliseconds()))
 	case dbschema.MySQL:
-		// A definition would end the transaction, and then run.
+		// A DDL statement would end the transaction and then run, so the whole session is made read-only.
 		if _, err := tx.ExecContext(ctx, "SET SESSION TRANSACTION READ ONLY"); err != nil {
 			return err
 		}
@@ -89,7 +89,8 @@ func (r *reader) eachNullable(query string, row func([]sql.NullString), args ...
 	}
 	defer rows.Close()
 	names, err := rows.Columns()
-	cells, into := make([]sql.NullString, len(names)), make([]any, len(names))
+	cells := make([]sql.NullString, len(names))
+	into := make([]any, len(names))
 	for i := range cells {
 		into[i] = &cells[i]
 	}
@@ -134,8 +135,14 @@ func open(t target.Target) (*sql.DB, error) {
 		return openPostgres(t, encryption)
 	}
 	config := mysql.NewConfig()
-	config.Net, config.Addr, config.User, config.Passwd, config.DBName = "tcp", t.Address(), t.User, t.Password, t.Database
-	config.TLS, config.AllowFallbackToPlaintext, config.Logger = encryption, t.TLS == "prefer", &mysql.NopLogger{}
+	config.Net = "tcp"
+	config.Addr = t.Address()
+	config.User = t.User
+	config.Passwd = t.Password
+	config.DBName = t.Database
+	config.TLS = encryption
+	config.AllowFallbackToPlaintext = t.TLS == "prefer"
+	config.Logger = &mysql.NopLogger{}
 	if t.IsSocket() {
 		config.Net = "unix"
 	}
@@ -152,8 +159,13 @@ func openPostgres(t target.Target, encryption *tls.Config) (*sql.DB, error) {
 		return nil, err
 	}
 	// Nothing that PG* variables or .pgpass gave may choose the host or reach it.
-	config.Host, config.User, config.Password, config.Database = t.Host, t.User, t.Password, t.Database
-	config.TLSConfig, config.Fallbacks, config.ValidateConnect = encryption, nil, nil
+	config.Host = t.Host
+	config.User = t.User
+	config.Password = t.Password
+	config.Database = t.Database
+	config.TLSConfig = encryption
+	config.Fallbacks = nil
+	config.ValidateConnect = nil
 	config.RuntimeParams = map[string]string{"application_name": "chainguard", "client_encoding": "UTF8"}
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec // poolers keep no prepared statements
 	if encryption != nil && t.TLS == "prefer" {

@@ -16,8 +16,8 @@ import (
 	"chainguard/internal/tools/database/target"
 )
 
-// cacheFor is how long a snapshot answers in place of the database.
-const cacheFor = 5 * time.Minute
+// snapshotTTL is how long a snapshot is used in place of the database.
+const snapshotTTL = 5 * time.Minute
 
 // An Inspector looks at one database for a project. The caller has had the
 // target's requests approved. No connection stays open between its calls.
@@ -26,17 +26,17 @@ type Inspector struct {
 	Target  target.Target
 }
 
-// NeedsPassword reports whether err is the server's refusal of the password, or of its lack.
+// NeedsPassword reports whether err means that the server rejected the password, or needs one.
 func NeedsPassword(err error) bool { return errors.Is(err, errRejected) }
 
 // read tries the target's own password or else the saved one, and then that of .env.
 func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
-	keeper := vault(in.Session.Project.Tree.StateDir)
+	passwords := vault(in.Session.Project.Tree.StateDir)
 	limit := time.Duration(in.Session.Project.Config.Database.TimeoutSeconds) * time.Second
 	t := in.Target
 	var vaultErr error
 	if t.Password == "" {
-		t.Password, vaultErr = keeper.password(t)
+		t.Password, vaultErr = passwords.password(t)
 	}
 	var inEnv string
 	if env, err := target.FromEnv(in.Session.Project.Tree.Root); err == nil && env.Account() == t.Account() && in.Target.Password == "" {
@@ -47,8 +47,8 @@ func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
 	}
 	err := read(ctx, t, limit, use)
 	if NeedsPassword(err) {
-		if saved, _ := keeper.password(t); saved != "" && saved == t.Password {
-			err = errors.Join(fmt.Errorf("%w, so the saved password is forgotten", err), keeper.forgetPassword())
+		if saved, _ := passwords.password(t); saved != "" && saved == t.Password {
+			err = errors.Join(fmt.Errorf("%w, so the saved password is forgotten", err), passwords.forgetPassword())
 		}
 		if inEnv != "" && inEnv != t.Password {
 			t.Password = inEnv
@@ -108,21 +108,21 @@ func (in *Inspector) refresh(ctx context.Context) (snapshot *dbschema.Snapshot, 
 
 // notes is what the memory keeps of a schema: one for each table, and no rows.
 func notes(snapshot *dbschema.Snapshot) []memory.Note {
-	const longest = 16 << 10
+	const maxNoteLength = 16 << 10
 	all := make([]memory.Note, len(snapshot.Tables))
 	for i, table := range snapshot.Tables {
 		name := snapshot.FullName(table.Schema, table.Name)
-		all[i] = memory.Note{ID: name, Kind: "table", Title: name, Text: words.Clip(snapshot.Brief(table), longest)}
+		all[i] = memory.Note{ID: name, Kind: "table", Title: name, Text: words.Clip(snapshot.Brief(table), maxNoteLength)}
 	}
 	return all
 }
 
-// Schema returns the schema, from the snapshot while that is fresh. It counts as a look for the gate.
+// Schema returns the schema, from the snapshot while that is fresh. It satisfies the schema gate.
 func (in *Inspector) Schema(ctx context.Context, refresh bool) (*dbschema.Snapshot, error) {
 	_ = schemagate.Looked(in.Session) // at worst the gate shows the tables again
 	if !refresh {
 		cached, err := dbschema.Load(in.Session.Project.Tree.StateDir, nil)
-		if err == nil && !cached.Stale && cached.Source == in.Target.String() && time.Since(cached.Taken) < cacheFor {
+		if err == nil && !cached.Stale && cached.Source == in.Target.String() && time.Since(cached.Taken) < snapshotTTL {
 			return cached, nil
 		}
 	}
@@ -163,7 +163,8 @@ func (in *Inspector) Table(ctx context.Context, name string, sample, refresh boo
 		return err
 	})
 	if err != nil {
-		details.Sample, details.SampleError = nil, err.Error()
+		details.Sample = nil
+		details.SampleError = err.Error()
 	}
 	details.Lines = append(details.Lines, details.sampleLines()...)
 	return details, nil
@@ -177,7 +178,8 @@ func (d *Details) sampleLines() []string {
 	for _, row := range d.Sample {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = "NULL"; cell != nil {
+			cells[i] = "NULL"
+			if cell != nil {
 				cells[i] = strconv.Quote(*cell)
 			}
 		}
@@ -189,5 +191,6 @@ func (d *Details) sampleLines() []string {
 // Forget removes the project's saved connection, password and snapshot, and says so.
 func Forget(ctx context.Context, s *session.Session) (string, error) {
 	return "The saved connection, its password and the schema snapshot are forgotten.",
-		errors.Join(vault(s.Project.Tree.StateDir).forget(), dbschema.Remove(s.Project.Tree.StateDir), memory.Replace(s.Project, memory.Schema, nil), memory.Erase(ctx, s.Project))
+		errors.Join(vault(s.Project.Tree.StateDir).forget(), dbschema.Remove(s.Project.Tree.StateDir),
+			memory.Replace(s.Project, memory.Schema, nil), memory.Erase(ctx, s.Project))
 }

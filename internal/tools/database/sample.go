@@ -26,20 +26,22 @@ func looksSecret(name string) bool {
 	var spaced strings.Builder
 	previous := ' '
 	for _, r := range name {
-		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
+		if !unicode.IsLetter(r) || (unicode.IsUpper(r) && unicode.IsLower(previous)) {
 			spaced.WriteByte(' ')
 		}
-		if previous = r; unicode.IsLetter(r) {
+		previous = r
+		if unicode.IsLetter(r) {
 			spaced.WriteRune(unicode.ToLower(r))
 		}
 	}
 	parts := strings.Fields(spaced.String())
 	joined := strings.Join(parts, "")
-	within := strings.Fields("passw passphrase passcode kennwort secret token credential apikey privatekey cardnumber creditcard recoverycode backupcode socialsecurity sessionid sessiondata encrypted")
+	within := strings.Fields("passw passphrase passcode kennwort secret token credential apikey privatekey cardnumber creditcard " +
+		"recoverycode backupcode socialsecurity sessionid sessiondata encrypted")
 	whole := strings.Fields("pass pwd pw hash salt digest otp totp pin ssn iban cvv cvc cookie jwt signature dsn")
 	return slices.ContainsFunc(within, func(word string) bool { return strings.Contains(joined, word) }) ||
 		slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(whole, part) }) ||
-		len(parts) > 1 && parts[len(parts)-1] == "key"
+		(len(parts) > 1 && parts[len(parts)-1] == "key")
 }
 
 // readSample returns rows in the order of the table's columns. NULL is nil.
@@ -57,7 +59,8 @@ func readSample(r *reader, engine dbschema.Engine, table *dbschema.Table) ([][]*
 		}
 		selected = append(selected, value)
 	}
-	query := fmt.Sprintf("SELECT %s FROM %s.%s LIMIT %d", strings.Join(selected, ", "), engine.Quote(table.Schema), engine.Quote(table.Name), sampleRows)
+	query := fmt.Sprintf("SELECT %s FROM %s.%s LIMIT %d", strings.Join(selected, ", "), engine.Quote(table.Schema),
+		engine.Quote(table.Name), sampleRows)
 	rows := [][]*string{}
 	err := r.eachNullable(query, func(cells []sql.NullString) { rows = append(rows, shownRow(table, cells)) })
 	return rows, err
@@ -65,7 +68,10 @@ func readSample(r *reader, engine dbschema.Engine, table *dbschema.Table) ([][]*
 
 func shownRow(table *dbschema.Table, cells []sql.NullString) []*string {
 	// In a table of settings, one cell names the secret that another holds.
-	namesSecret := slices.ContainsFunc(cells, func(cell sql.NullString) bool { return len(cell.String) < shownLength && looksSecret(cell.String) })
+	namesSecret := slices.ContainsFunc(cells, func(cell sql.NullString) bool {
+		return len(cell.String) < shownLength &&
+			looksSecret(cell.String)
+	})
 	row := make([]*string, len(cells))
 	for i, cell := range cells {
 		switch {

@@ -25,8 +25,8 @@ const (
 const (
 	keychainService = "chainguard"
 
-	// keychainPatience leaves a user time to unlock it.
-	keychainPatience = 30 * time.Second
+	// keychainTimeout leaves the user time to unlock the keychain.
+	keychainTimeout = 30 * time.Second
 )
 
 // A vault keeps one project's connection. The string is its state folder.
@@ -65,7 +65,7 @@ func withKeychain(use func() (string, error)) (string, error) {
 	select {
 	case err := <-done:
 		return text, err
-	case <-time.After(keychainPatience):
+	case <-time.After(keychainTimeout):
 		return "", errors.New("the keychain did not answer")
 	}
 }
@@ -73,12 +73,15 @@ func withKeychain(use func() (string, error)) (string, error) {
 // save remembers t, and says where its password went.
 func (v vault) save(t target.Target) (string, error) {
 	earlier, _ := target.LoadSaved(string(v))
-	saved, where := target.Saved{Target: t}, "Remembered for this project."
+	saved := target.Saved{Target: t}
+	where := "Remembered for this project."
 	if t.Password != "" {
 		text, _ := json.Marshal(secret{t.Account(), t.Password}) // strings always marshal
-		saved.PasswordIn, where = inKeychain, "The password is remembered in the system keychain."
+		saved.PasswordIn = inKeychain
+		where = "The password is remembered in the system keychain."
 		if _, err := withKeychain(func() (string, error) { return "", keyring.Set(keychainService, string(v), string(text)) }); err != nil {
-			saved.PasswordIn, where = inFile, "No keychain can be used, so the password is remembered in a file that only you can read: "+v.file()
+			saved.PasswordIn = inFile
+			where = "No keychain can be used, so the password is remembered in a file that only you can read: " + v.file()
 			if err := textfile.Write(v.file(), text, 0o600); err != nil {
 				return "", err
 			}
@@ -97,7 +100,7 @@ func (v vault) record(saved target.Saved) error {
 	return textfile.Write(target.SavedPath(string(v)), text, 0o600)
 }
 
-// password returns what was saved for t's very account, or "".
+// password returns what was saved for exactly t's account, or "".
 func (v vault) password(t target.Target) (string, error) {
 	saved, _ := target.LoadSaved(string(v))
 	if saved.PasswordIn == "" || saved.Account() != t.Account() {

@@ -22,7 +22,7 @@ func (s Store) Archive(id string) (Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := archive.vacateID(card); err != nil {
+		if err := archive.freeID(card); err != nil {
 			return nil, err
 		}
 		after := *card
@@ -31,9 +31,9 @@ func (s Store) Archive(id string) (Result, error) {
 	})
 }
 
-// vacateID frees a card's id in the archive. A copy that a kill has left there
-// goes. An earlier card, whose id or title a user used again, stays under a new id.
-func (f *file) vacateID(card *Card) error {
+// freeID frees a card's id in the archive. A copy of the card that a killed process left there is
+// removed. A different, earlier card with the same id gets a new one.
+func (f *file) freeID(card *Card) error {
 	index := slices.IndexFunc(f.cards, func(other *Card) bool { return other.ID == card.ID })
 	if index < 0 {
 		return nil
@@ -49,7 +49,7 @@ func (f *file) vacateID(card *Card) error {
 func (c *Card) isCopyOf(card *Card) bool {
 	earlier := *c
 	earlier.ArchivedAt = card.ArchivedAt
-	return c.ID == card.ID && (earlier.equal(card) || card.CreatedAt != "" && c.CreatedAt == card.CreatedAt)
+	return c.ID == card.ID && (earlier.equal(card) || (card.CreatedAt != "" && c.CreatedAt == card.CreatedAt))
 }
 
 // Restore brings a card back to its column, or to the first if that is gone.
@@ -73,7 +73,9 @@ func (s Store) Restore(id string) (result Result, err error) {
 			}
 		}
 		after := *card
-		after.ArchivedAt, after.UpdatedAt, result.Card = "", now(), &after
+		after.ArchivedAt = ""
+		after.UpdatedAt = now()
+		result.Card = &after
 		after.Column = cmp.Or(columnNamed(b.Columns, after.Column), b.Columns[0])
 		return s.transfer(archive, board, card, &after, s.branchGap)
 	})

@@ -26,7 +26,7 @@ type Card struct {
 	UpdatedAt  string   `json:"updated_at,omitempty"`
 	ArchivedAt string   `json:"archived_at,omitempty"`
 
-	// unknown sums up the keys that people added, to verify that an edit spares them.
+	// unknown summarises the keys that users added, to verify that an edit keeps them.
 	unknown string
 }
 
@@ -78,7 +78,7 @@ func (b *Board) DoneColumn() string { return b.Columns[len(b.Columns)-1] }
 // workColumn is the index of the column where work begins: the one named so, or the second.
 func (b *Board) workColumn() int {
 	named := slices.IndexFunc(b.Columns[:len(b.Columns)-1], func(column string) bool {
-		return slices.Contains([]string{"in_progress", "doing", "wip", "in_arbeit"}, plain(column))
+		return slices.Contains([]string{"in_progress", "doing", "wip", "in_arbeit"}, normalColumn(column))
 	})
 	if named >= 0 {
 		return named
@@ -86,8 +86,8 @@ func (b *Board) workColumn() int {
 	return min(1, len(b.Columns)-1)
 }
 
-// plain lets "In Progress" and in_progress meet, also when typed in full-width letters.
-func plain(column string) string {
+// normalColumn makes "In Progress" and in_progress equal, also when typed in full-width letters.
+func normalColumn(column string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= '！' && r <= '～' {
 			r -= '！' - '!'
@@ -99,12 +99,12 @@ func plain(column string) string {
 	}, strings.Trim(column, " ."))
 }
 
-// columnNamed returns the one among columns that name stands for, or "".
+// columnNamed returns the one among columns that name refers to, or "".
 func columnNamed(columns []string, name string) string {
 	if slices.Contains(columns, name) {
 		return name
 	}
-	if index := slices.IndexFunc(columns, func(column string) bool { return plain(column) == plain(name) }); index >= 0 {
+	if index := slices.IndexFunc(columns, func(column string) bool { return normalColumn(column) == normalColumn(name) }); index >= 0 {
 		return columns[index]
 	}
 	return ""
@@ -170,11 +170,13 @@ func (b *Board) Lanes() []Lane {
 	var lanes []Lane
 	index := map[string]int{}
 	for _, column := range b.Columns {
-		index[column], lanes = len(lanes), append(lanes, Lane{Name: column})
+		index[column] = len(lanes)
+		lanes = append(lanes, Lane{Name: column})
 	}
 	for _, card := range b.where(func(*Card) bool { return true }) {
 		if _, known := index[card.Column]; !known {
-			index[card.Column], lanes = len(lanes), append(lanes, Lane{Name: card.Column, Unlisted: true})
+			index[card.Column] = len(lanes)
+			lanes = append(lanes, Lane{Name: card.Column, Unlisted: true})
 		}
 		lane := &lanes[index[card.Column]]
 		lane.Cards = append(lane.Cards, card)
@@ -182,7 +184,7 @@ func (b *Board) Lanes() []Lane {
 	return lanes
 }
 
-// Select returns the cards of a column that have a tag, where "" stands for any.
+// Select returns the cards of a column that have a tag, where "" means any.
 // Those in progress come first, then those that wait, and the done ones last.
 func (b *Board) Select(column, tag string) (cards []*Card, err error) {
 	if column != "" && !slices.ContainsFunc(b.Cards, func(card *Card) bool { return card.Column == column }) {
@@ -192,7 +194,7 @@ func (b *Board) Select(column, tag string) (cards []*Card, err error) {
 	}
 	return slices.DeleteFunc(slices.Concat(b.InProgress(), b.where(b.waiting), b.where(b.Done)), func(card *Card) bool {
 		tagged := slices.ContainsFunc(card.Tags, func(other string) bool { return strings.EqualFold(other, tag) })
-		return column != "" && card.Column != column || tag != "" && !tagged
+		return (column != "" && card.Column != column) || (tag != "" && !tagged)
 	}), nil
 }
 
@@ -237,10 +239,10 @@ func (e *missingError) Error() string {
 	return fmt.Sprintf("no card %s has an id that starts with %q", e.place, e.prefix)
 }
 
-func labels(cards []*Card, most int) string {
+func labels(cards []*Card, limit int) string {
 	texts := make([]string, len(cards))
-	for i, card := range cards[:min(most, len(cards))] {
+	for i, card := range cards[:min(limit, len(cards))] {
 		texts[i] = card.Label()
 	}
-	return words.Some(texts, most, "; ")
+	return words.Some(texts, limit, "; ")
 }

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	longestText = 1000
-	maxItems    = 200
+	maxTextLength = 1000
+	maxItems      = 200
 )
 
-// Fields are what a card is given. What is nil or "" stays as it is; an empty list clears.
+// Fields are the values to set on a card. A nil or "" field is left unchanged; an empty list clears it.
 type Fields struct {
 	Title, Column, Priority string
 	Tags, DependsOn         []string
@@ -55,7 +55,8 @@ func (s Store) Add(fields Fields) (Result, error) {
 	board, err := s.edit(func() (*file, error) { return s.openOrStart(nil) }, func(f *file) error {
 		b := f.board()
 		card.ID = freshID(b.Cards)
-		card.Column, card.CreatedAt = b.Columns[0], now()
+		card.Column = b.Columns[0]
+		card.CreatedAt = now()
 		card.UpdatedAt = card.CreatedAt
 		if err := s.fill(b, card, fields); err != nil {
 			return err
@@ -78,7 +79,7 @@ func freshID(cards []*Card) string {
 	}
 }
 
-// Update changes a card, which includes moving it. Being blocked stops no move.
+// Update changes a card, which includes moving it. A blocked card can still be moved.
 func (s Store) Update(id string, fields Fields) (Result, error) {
 	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
 		after := *card
@@ -118,7 +119,8 @@ func (s Store) Conclude(id, note string, done bool) (Result, error) {
 			}
 		}
 		changed, err := f.change(card, func(c *Card) {
-			if c.DetailFile = detailFile; done {
+			c.DetailFile = detailFile
+			if done {
 				c.Column = f.board().DoneColumn()
 			}
 		})
@@ -129,7 +131,7 @@ func (s Store) Conclude(id, note string, done bool) (Result, error) {
 	})
 }
 
-// Delete removes a card and its detail. Cards that depend on it are no longer held by it.
+// Delete removes a card and its detail. Cards that depend on it are no longer blocked by it.
 func (s Store) Delete(id string) (Result, error) {
 	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
 		if err := f.remove(slices.Index(f.cards, card)); err != nil {
@@ -200,10 +202,10 @@ func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
 
 // clean makes text one line without secrets, as the file is meant to be committed.
 func clean(what, text string) (string, error) {
-	if length := utf8.RuneCountInString(text); length > longestText {
-		return "", fmt.Errorf("a %s has %d characters; the limit is %d", what, length, longestText)
+	if length := utf8.RuneCountInString(text); length > maxTextLength {
+		return "", fmt.Errorf("a %s has %d characters; the limit is %d", what, length, maxTextLength)
 	}
-	return words.Line(redact.Text(strings.ToValidUTF8(text, "\ufffd")), 2*longestText), nil
+	return words.Line(redact.Text(strings.ToValidUTF8(text, "\ufffd")), 2*maxTextLength), nil
 }
 
 // cleanList also takes a list given as one text with commas.

@@ -13,7 +13,7 @@ import (
 
 const maxColumns = 30
 
-// A Layout is what Init has made.
+// A Layout is the result of [Store.Init].
 type Layout struct {
 	Path    string   `json:"path"`
 	Columns []string `json:"columns"`
@@ -22,9 +22,9 @@ type Layout struct {
 	Moved int `json:"moved"`
 }
 
-// Text words the layout.
+// Text describes the layout.
 func (l Layout) Text() string {
-	text := fmt.Sprintf("The board %s has the columns %s.", l.Path, words.Line(strings.Join(l.Columns, " → "), longestText))
+	text := fmt.Sprintf("The board %s has the columns %s.", l.Path, words.Line(strings.Join(l.Columns, " → "), maxTextLength))
 	if l.Moved > 0 {
 		text += fmt.Sprintf(" %s lost their column: done ones went to the last, others to the first.", words.Count(l.Moved, "card"))
 	}
@@ -53,7 +53,8 @@ func (s Store) Init(preset string, columns []string) (layout Layout, err error) 
 		return err
 	})
 	if err == nil {
-		layout.Path, layout.Columns = s.Name(), board.Columns
+		layout.Path = s.Name()
+		layout.Columns = board.Columns
 	}
 	return layout, err
 }
@@ -84,7 +85,9 @@ func (s Store) openOrStart(columns []string) (*file, error) {
 }
 
 func (f *file) setColumns(columns []string) (moved int, err error) {
-	e, cards, old := newEditor(f.text), slices.Clone(f.cards), f.board()
+	e := newEditor(f.text)
+	cards := slices.Clone(f.cards)
+	old := f.board()
 	for i, card := range f.cards {
 		after := *card
 		after.Column = columnNamed(columns, card.Column)
@@ -96,7 +99,8 @@ func (f *file) setColumns(columns []string) (moved int, err error) {
 		}
 		after.Column = cmp.Or(after.Column, columns[0])
 		if after.Column != card.Column {
-			after.UpdatedAt, cards[i] = now(), &after
+			after.UpdatedAt = now()
+			cards[i] = &after
 			e.setCard(f.list.Content[i], card, &after)
 		} else if _, written := yamlfile.Lookup(f.list.Content[i], "column"); written == nil && card.Column != columns[0] {
 			e.addKey(f.list.Content[i], "column", quote(card.Column, isFlow(f.list.Content[i])))

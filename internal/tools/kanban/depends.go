@@ -46,7 +46,7 @@ func findAnywhere(b *Board, archived func() ([]*Card, error), prefix string) (*C
 	return find(cards, prefix, "on the board or in the archive")
 }
 
-// refuseCycle returns an error that spells the cycle, if dependency leads back to id.
+// refuseCycle returns an error that lists the cycle, if dependency leads back to id.
 func (b *Board) refuseCycle(id, dependency string) error {
 	reachedFrom := map[string]string{dependency: id}
 	for queue := []string{dependency}; len(queue) > 0; queue = queue[1:] {
@@ -62,7 +62,8 @@ func (b *Board) refuseCycle(id, dependency string) error {
 		if card := b.byID[queue[0]]; card != nil {
 			for _, next := range card.DependsOn {
 				if _, seen := reachedFrom[next]; !seen {
-					reachedFrom[next], queue = card.ID, append(queue, next)
+					reachedFrom[next] = card.ID
+					queue = append(queue, next)
 				}
 			}
 		}

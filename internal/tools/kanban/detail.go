@@ -53,7 +53,7 @@ func (s Store) sharesDetail(card *Card, b *Board) bool {
 	}
 	own, _ := s.detailPath(card.DetailFile)
 	same := func(other *Card) bool {
-		// Comparing names first spares a large board a look at every file.
+		// Comparing names first avoids resolving every path of a large board.
 		if !strings.EqualFold(fileName(other.DetailFile), fileName(card.DetailFile)) {
 			return false
 		}
@@ -66,7 +66,7 @@ func (s Store) sharesDetail(card *Card, b *Board) bool {
 
 func fileName(detailFile string) string { return detailFile[strings.LastIndexAny(detailFile, `/\`)+1:] }
 
-func heading(card *Card) string { return "# " + words.Line(card.Title, 2*longestText) + "\n\n" }
+func heading(card *Card) string { return "# " + words.Line(card.Title, 2*maxTextLength) + "\n\n" }
 
 // writeDetail replaces the detail. Without text it does nothing.
 func (s Store) writeDetail(card *Card, text string) error {
@@ -95,7 +95,7 @@ func (s Store) appendDetail(card *Card, note string) error {
 	return s.write(path, encoding.Wrap([]byte(existing+added)))
 }
 
-// removeDetail spares a file that another card has too.
+// removeDetail keeps a file that another card has too.
 func (s Store) removeDetail(card *Card, b *Board) error {
 	path, ok := s.detailPath(card.DetailFile)
 	if !ok || s.sharesDetail(card, b) {
@@ -147,14 +147,15 @@ func (s Store) Describe(id string) (*Description, error) {
 
 // Text is the description for a terminal or the model.
 func (d *Description) Text() string {
-	lines := []string{words.Line(d.ID+" "+d.Title, 2*longestText)}
+	lines := []string{words.Line(d.ID+" "+d.Title, 2*maxTextLength)}
 	for _, row := range [][2]string{
 		{"Column", d.Column}, {"Priority", d.Priority}, {"Tags", strings.Join(d.Tags, ", ")},
-		{"Depends on", strings.Join(d.DependsOn, ", ")}, {"Blocked by", strings.Join(d.BlockedBy, ", ")}, {"Needed by", strings.Join(d.NeededBy, ", ")},
+		{"Depends on", strings.Join(d.DependsOn, ", ")}, {"Blocked by", strings.Join(d.BlockedBy, ", ")},
+		{"Needed by", strings.Join(d.NeededBy, ", ")},
 		{"Created", d.CreatedAt}, {"Updated", d.UpdatedAt}, {"Archived", d.ArchivedAt}, {"Detail", d.DetailProblem},
 	} {
 		if row[1] != "" {
-			lines = append(lines, row[0]+": "+words.Line(row[1], longestText))
+			lines = append(lines, row[0]+": "+words.Line(row[1], maxTextLength))
 		}
 	}
 	detail := strings.Map(func(r rune) rune {

@@ -43,13 +43,15 @@ func (e *editor) insertion(offset int, lines string) edit {
 	return edit{offset, offset, lines}
 }
 
-var errLayout = errors.New("this change cannot be made without altering something else, as when cards share a value through an anchor; make it by hand")
+var errLayout = errors.New("this change cannot be made without altering something else, " +
+	"as when cards share a value through an anchor; make it by hand")
 
 func (e *editor) result() ([]byte, error) {
 	edits := slices.Concat(e.edits, e.newKeys)
 	slices.SortStableFunc(edits, func(a, b edit) int { return a.from - b.from })
 	newline := textfile.LineEnd(e.text)
-	result, done := make([]byte, 0, len(e.text)+512), 0
+	result := make([]byte, 0, len(e.text)+512)
+	done := 0
 	for _, change := range edits {
 		if change.from < done || change.to < change.from {
 			return nil, errLayout
@@ -92,9 +94,10 @@ func (e *editor) removeKey(mapping *yaml.Node, name string) {
 	}
 }
 
-// removeAmong takes out a span with what parts it from its neighbour.
+// removeAmong removes a span together with the separator between it and its neighbour.
 func (e *editor) removeAmong(from, to int, last bool) {
-	before, after := e.skipSpaceBack(from), e.skipSpace(to)
+	before := e.skipSpaceBack(from)
+	after := e.skipSpace(to)
 	switch {
 	case last && e.at(before-1) == ',':
 		from = before - 1
@@ -146,7 +149,7 @@ func (e *editor) setList(mapping *yaml.Node, name string, values []string) {
 	}
 }
 
-// innerComments returns the comments between a flow list's brackets, ready to stand before the closing one.
+// innerComments returns the comments between a flow list's brackets, formatted to go before the closing one.
 func innerComments(list *yaml.Node) (text string) {
 	if list == nil {
 		return ""
@@ -177,7 +180,8 @@ func quote(text string, asJSON bool) string {
 	bare := text != "" && !strings.HasSuffix(text, " ") &&
 		!slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}, strings.ToLower(text))
 	for i, r := range text {
-		bare = bare && (unicode.IsLetter(r) || i > 0 && (unicode.IsDigit(r) || r > unicode.MaxASCII || strings.ContainsRune(" _-./()", r)))
+		bare = bare && (unicode.IsLetter(r) ||
+			(i > 0 && (unicode.IsDigit(r) || r > unicode.MaxASCII || strings.ContainsRune(" _-./()", r))))
 	}
 	if bare {
 		return text

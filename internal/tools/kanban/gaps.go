@@ -35,7 +35,7 @@ func (s *source) marker(lineStart int) string {
 	return ""
 }
 
-// gaps lists the gaps in order. None parts a card from the comment above it.
+// gaps lists the gaps in order. No gap separates a card from the comment above it.
 func (d *document) gaps(s *source) []gap {
 	var gaps []gap
 	for index := range len(d.cards) + 1 {
@@ -84,8 +84,8 @@ type claim struct {
 const (
 	maxClaims = 200
 
-	// claimLife ends the bad luck of two clones that drew the same gap.
-	claimLife = 14 * 24 * time.Hour
+	// claimTTL makes claims expire, so that two clones that drew the same gap do not conflict for ever.
+	claimTTL = 14 * 24 * time.Hour
 )
 
 // branchGap returns the gap that the branch has used before, or else claims one.
@@ -93,13 +93,13 @@ func (s Store) branchGap(gaps []gap) gap {
 	if s.project.Tree.GitDir == "" {
 		return lastGap(gaps)
 	}
-	// Without these two files a gap is merely drawn by chance.
+	// Without these two files a gap is just drawn at random.
 	head, _ := textfile.Read(filepath.Join(s.project.Tree.GitDir, "HEAD"), 4096)
 	path := filepath.Join(s.project.Tree.StateDir, "board-gaps.json")
 	stored, _ := textfile.ReadRaw(path, 1<<20)
 	var claims []claim
 	_ = json.Unmarshal(stored, &claims)
-	claims = slices.DeleteFunc(claims, func(c claim) bool { return time.Since(c.Since) > claimLife })
+	claims = slices.DeleteFunc(claims, func(c claim) bool { return time.Since(c.Since) > claimTTL })
 
 	mine := claim{Board: s.Name(), Branch: string(head), Since: time.Now()}
 	recency := map[string]int{}

@@ -27,7 +27,8 @@ func newExcerpt(card *Card) string {
 
 // excerpt returns a card's own text, comments and unknown keys included, with the fields of after.
 func (d *document) excerpt(index int, after *Card) (string, error) {
-	s, node := newSource(d.text), d.list.Content[index]
+	s := newSource(d.text)
+	node := d.list.Content[index]
 	end := s.end(node)
 	if !isFlow(d.list) {
 		end = s.skipSpaceBack(s.itemEnd(d.list, index))
@@ -42,7 +43,9 @@ func (d *document) excerpt(index int, after *Card) (string, error) {
 		return "", errLayout
 	}
 	// These read the same in both files if they are absent, and setCard writes a missing id by itself.
-	before.ID, before.Title, before.Priority = after.ID, after.Title, after.Priority
+	before.ID = after.ID
+	before.Title = after.Title
+	before.Priority = after.Priority
 	e := newEditor(alone.text)
 	e.setCard(alone.root, before, after)
 	changed, err := e.result()
@@ -60,7 +63,7 @@ func (d *document) listKey() *yaml.Node {
 
 // inBrackets reports whether the cards have to be written in flow style.
 func (d *document) inBrackets() bool {
-	return isFlow(d.list) && len(d.cards) > 0 || d.root != d.list && isFlow(d.root)
+	return (isFlow(d.list) && len(d.cards) > 0) || (d.root != d.list && isFlow(d.root))
 }
 
 // insertCard puts an excerpt into a gap of the list.
@@ -68,7 +71,8 @@ func (d *document) insertCard(e *editor, at gap, excerpt string) error {
 	if d.inBrackets() {
 		return d.insertInBrackets(e, at.index, excerpt)
 	}
-	depth, width := 0, len("- ")
+	depth := 0
+	width := len("- ")
 	if len(d.cards) > 0 {
 		dash := e.dash(d.list, 0)
 		depth = e.indent(dash)
@@ -83,12 +87,14 @@ func (d *document) insertCard(e *editor, at gap, excerpt string) error {
 		}
 		e.replace(from, e.end(d.list), "") // "[]" or "null"
 	}
-	text, margin := "", spaces(depth)+"-"+spaces(width-1)
+	text := ""
+	margin := spaces(depth) + "-" + spaces(width-1)
 	for line := range strings.SplitSeq(excerpt, "\n") {
 		if line != "" {
 			text += margin + line
 		}
-		text, margin = text+"\n", spaces(depth+width)
+		text += "\n"
+		margin = spaces(depth + width)
 	}
 	e.insertLines(at.offset, text)
 	return nil
@@ -105,7 +111,8 @@ func (d *document) insertInBrackets(e *editor, index int, excerpt string) error 
 		return nil
 	}
 	neighbour := d.list.Content[min(index, len(d.cards)-1)]
-	start, separator := e.start(neighbour), ", "
+	start := e.start(neighbour)
+	separator := ", "
 	if e.skipSpaceBack(start) < e.lineStart(start) {
 		separator = ",\n" + spaces(e.indent(start))
 	}
@@ -138,7 +145,7 @@ func inline(node *yaml.Node) string {
 	return quote(node.Value, true)
 }
 
-// add inserts a card, which excerpt spells.
+// add inserts a card, whose text is excerpt.
 func (f *file) add(card *Card, excerpt string, choose func([]gap) gap) error {
 	e := newEditor(f.text)
 	at := choose(f.gaps(e.source))
@@ -154,7 +161,7 @@ func (f *file) remove(index int) error {
 	if key := f.listKey(); key != nil && len(f.cards) == 1 && !isFlow(f.list) {
 		e.replace(e.afterColon(key), e.afterColon(key), " []")
 	}
-	// An id that was derived by counting namesakes would change with one fewer.
+	// An id that was derived by counting cards of the same title would change with one fewer.
 	for i, card := range f.cards {
 		if node := f.list.Content[i]; i != index && !hasID(node) && card.ID != derivedID(card.Title, 1) {
 			e.setCard(node, card, card)
@@ -164,14 +171,17 @@ func (f *file) remove(index int) error {
 	return f.apply(e, f.columns, slices.Delete(slices.Clone(f.cards), index, index+1))
 }
 
-// change alters one card and stamps it, unless nothing differs. It returns the card as it now is.
+// change alters one card and sets its updated_at, unless nothing differs. It returns the card as it now is.
 func (f *file) change(card *Card, alter func(*Card)) (*Card, error) {
 	after := *card
-	if alter(&after); after.equal(card) {
+	alter(&after)
+	if after.equal(card) {
 		return card, nil
 	}
 	after.UpdatedAt = now()
-	index, cards, e := slices.Index(f.cards, card), slices.Clone(f.cards), newEditor(f.text)
+	index := slices.Index(f.cards, card)
+	cards := slices.Clone(f.cards)
+	e := newEditor(f.text)
 	cards[index] = &after
 	e.setCard(f.list.Content[index], card, &after)
 	return &after, f.apply(e, f.columns, cards)

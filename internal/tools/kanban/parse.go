@@ -50,7 +50,7 @@ func parseBoard(text []byte) (*document, error) {
 			case "cards":
 				d.list = value
 			default:
-				outline(&unknown, key, value)
+				summarise(&unknown, key, value)
 			}
 			return err
 		})
@@ -98,7 +98,9 @@ func (d *document) readCards(firstColumn string) error {
 		if err != nil {
 			return err
 		}
-		card.Title, card.Column, card.Priority = cmp.Or(card.Title, "Untitled"), cmp.Or(columnNamed(d.columns, card.Column), card.Column, firstColumn), cmp.Or(card.Priority, defaultPriority)
+		card.Title = cmp.Or(card.Title, "Untitled")
+		card.Column = cmp.Or(columnNamed(d.columns, card.Column), card.Column, firstColumn)
+		card.Priority = cmp.Or(card.Priority, defaultPriority)
 		d.cards = append(d.cards, card)
 	}
 	deriveIDs(d.cards)
@@ -108,14 +110,15 @@ func (d *document) readCards(firstColumn string) error {
 // deriveIDs gives cards written by hand ids that stay the same from one reading
 // to the next, also when a card of the same title has had its id written.
 func deriveIDs(cards []*Card) {
-	taken, namesakes := map[string]bool{}, map[string]int{}
+	taken := map[string]bool{}
+	titleCount := map[string]int{}
 	for _, card := range cards {
 		taken[card.ID] = true
 	}
 	for _, card := range cards {
 		for card.ID == "" {
-			namesakes[card.Title]++
-			if id := derivedID(card.Title, namesakes[card.Title]); !taken[id] {
+			titleCount[card.Title]++
+			if id := derivedID(card.Title, titleCount[card.Title]); !taken[id] {
 				card.ID = id
 			}
 		}
@@ -139,7 +142,7 @@ func readCard(node *yaml.Node) (*Card, error) {
 		case list != nil:
 			*list, err = texts(key, value)
 		default:
-			outline(&unknown, key, value)
+			summarise(&unknown, key, value)
 		}
 		return err
 	})
@@ -232,11 +235,11 @@ func texts(key string, node *yaml.Node) ([]string, error) {
 	return values, nil
 }
 
-// outline writes a key's value without its layout. It follows no alias, so it cannot explode.
-func outline(text *strings.Builder, key string, node *yaml.Node) {
+// summarise writes a key's value without its layout. It follows no alias, so its size stays bounded.
+func summarise(text *strings.Builder, key string, node *yaml.Node) {
 	text.WriteString(key + strconv.Quote(strings.TrimRight(node.Value, "\n")) + "(")
 	for _, child := range node.Content {
-		outline(text, "", child)
+		summarise(text, "", child)
 	}
 	text.WriteString(")")
 }

@@ -23,7 +23,7 @@ func now() string { return time.Now().Format("2006-01-02T15:04:05.000000") }
 
 func (c *Card) equal(other *Card) bool { return reflect.DeepEqual(c, other) }
 
-// apply takes over the editor's text, if that says just what is wanted.
+// apply adopts the editor's text, if it parses to exactly the expected columns and cards.
 func (f *file) apply(e *editor, columns []string, cards []*Card) error {
 	text, err := e.result()
 	if err != nil {
@@ -33,10 +33,12 @@ func (f *file) apply(e *editor, columns []string, cards []*Card) error {
 		return fmt.Errorf("%s would grow past the limit of %d MB", f.name, maxFile>>20)
 	}
 	edited, err := f.parse(text)
-	if err != nil || edited.unknown != f.unknown || !slices.Equal(edited.columns, columns) || !slices.EqualFunc(edited.cards, cards, (*Card).equal) {
+	if err != nil || edited.unknown != f.unknown || !slices.Equal(edited.columns, columns) ||
+		!slices.EqualFunc(edited.cards, cards, (*Card).equal) {
 		return fmt.Errorf("%s: %w", f.name, errLayout)
 	}
-	f.document, f.edited = edited, true
+	f.document = edited
+	f.edited = true
 	return nil
 }
 
@@ -90,7 +92,7 @@ func (s Store) edit(open func() (*file, error), change func(*file) error) (*Boar
 		return nil, err
 	}
 	board := f.board()
-	s.keepSummary(board, f.raw)
+	s.cacheSummary(board, f.raw)
 	return board, nil
 }
 
@@ -109,7 +111,8 @@ func (s Store) save(f *file) error {
 	if err := s.write(f.path, raw); err != nil {
 		return err
 	}
-	f.raw, f.edited = raw, false
+	f.raw = raw
+	f.edited = false
 	return nil
 }
 

@@ -23,7 +23,7 @@ func newSource(text []byte) *source {
 	s := &source{text: text, lines: []int{0}}
 	for i, r := range string(text) {
 		// These are the line breaks that the parser counts.
-		if r == '\n' || r == '\r' && s.at(i+1) != '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' {
+		if r == '\n' || (r == '\r' && s.at(i+1) != '\n') || r == '\u0085' || r == '\u2028' || r == '\u2029' {
 			s.lines = append(s.lines, i+utf8.RuneLen(r))
 		}
 	}
@@ -48,7 +48,9 @@ func (s *source) start(node *yaml.Node) int {
 	}
 	at := &s.last
 	if at.line != node.Line {
-		at.line, at.column, at.offset = node.Line, 1, s.lines[node.Line-1]
+		at.line = node.Line
+		at.column = 1
+		at.offset = s.lines[node.Line-1]
 	}
 	for ; at.column < node.Column; at.column++ {
 		_, size := utf8.DecodeRune(s.text[at.offset:])
@@ -186,7 +188,8 @@ func (s *source) dash(list *yaml.Node, index int) int {
 
 // itemEnd is the start of the line after an item of a block list and the comments indented under it.
 func (s *source) itemEnd(list *yaml.Node, index int) int {
-	offset, depth := s.nextLine(s.end(list.Content[index])), s.indent(s.dash(list, 0))
+	offset := s.nextLine(s.end(list.Content[index]))
+	depth := s.indent(s.dash(list, 0))
 	for {
 		next := s.skipSpace(offset)
 		if s.at(next) != '#' || next != offset+s.indent(next) || s.indent(next) <= depth || s.marker(offset) != "" {

@@ -83,7 +83,7 @@ func (s Store) Read() (*Board, error) {
 		return nil, err
 	}
 	board := f.board()
-	s.keepSummary(board, f.raw)
+	s.cacheSummary(board, f.raw)
 	return board, nil
 }
 

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// worthKeeping is the size of a board from which its summary is kept: about 30 cards.
-	worthKeeping = 8 << 10
+	// minCachedSize is the size of a board from which its summary is cached: about 30 cards.
+	minCachedSize = 8 << 10
 
-	// quickToParse is the size up to which a session start parses the board: about 200 cards.
-	quickToParse = 48 << 10
+	// maxParsedSize is the size up to which a session start parses the board: about 200 cards.
+	maxParsedSize = 48 << 10
 )
 
 // Progress is "3 of 8 cards done".
@@ -40,18 +40,18 @@ func (b *Board) summary() string {
 }
 
 // Summary says in a few lines what is in progress and ready, or is empty if
-// nothing is. It never parses a large board: it has what was kept when that was
+// nothing is. It never parses a large board: it uses the summary that was cached when the board was
 // last read or written, or else says only that the board is there.
 func (s Store) Summary() (string, error) {
 	info, err := os.Stat(s.path(boardFile))
 	if err != nil {
 		return "", nil
 	}
-	kept, _ := textfile.Read(s.summaryPath(), quickToParse)
+	kept, _ := textfile.Read(s.summaryPath(), maxParsedSize)
 	if text, current := strings.CutPrefix(string(kept), stamp(info)); current {
 		return text, nil
 	}
-	if info.Size() > quickToParse {
+	if info.Size() > maxParsedSize {
 		return "it is large and has changed; chainguard_kanban shows what is in progress and ready.", nil
 	}
 	b, err := s.Read()
@@ -67,9 +67,9 @@ func (s Store) summaryPath() string {
 	return filepath.Join(s.project.Tree.StateDir, "cache", "board-"+s.key())
 }
 
-// keepSummary is given the bytes that the board was read from, which the file may no longer have.
-func (s Store) keepSummary(b *Board, raw []byte) {
-	if len(raw) < worthKeeping {
+// cacheSummary is given the bytes that the board was read from, which the file may no longer have.
+func (s Store) cacheSummary(b *Board, raw []byte) {
+	if len(raw) < minCachedSize {
 		return
 	}
 	info, err := os.Stat(s.path(boardFile))

@@ -8,7 +8,7 @@ import (
 )
 
 // Announced yields the outlines of the files that may have announced a name under
-// a topic (see code.Builder.Announce). Each is only a lead.
+// a topic (see code.Builder.Announce). Each is only a candidate, which the caller must check.
 func (p *Project) Announced(topic, name string) iter.Seq[*code.File] {
 	return func(yield func(*code.File) bool) {
 		if p.standIn != nil && !yield(p.standIn) {

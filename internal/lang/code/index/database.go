@@ -20,7 +20,9 @@ func (p *Project) openIndex() {
 	if p.names.opened {
 		return
 	}
-	p.names.opened, p.names.unsaved, p.names.answers = true, map[string][]string{}, map[string][]string{}
+	p.names.opened = true
+	p.names.unsaved = map[string][]string{}
+	p.names.answers = map[string][]string{}
 	if p.Workspace.CacheDir == "" {
 		return
 	}

@@ -98,8 +98,8 @@ func TestIndexWorksWithoutWritableCache(t *testing.T) {
 	f.write("b.py", "def (\n", time.Hour)
 	f.cache = filepath.Join(f.root, "a.py", "cache")
 	project := f.open(t.Context())
-	if len(project.Heirs("Base")) != 1 || len(project.BrokenFiles()) != 1 || project.Err() != nil {
-		t.Errorf("heirs %v, broken %v, error %v", project.Heirs("Base"), project.BrokenFiles(), project.Err())
+	if len(project.Subclasses("Base")) != 1 || len(project.BrokenFiles()) != 1 || project.Err() != nil {
+		t.Errorf("subclasses %v, broken %v, error %v", project.Subclasses("Base"), project.BrokenFiles(), project.Err())
 	}
 }
 

@@ -17,7 +17,7 @@ const (
 	keyBroken   = "!"
 )
 
-// names maps keys to the files that may have them. A hit is only a lead, which
+// names maps keys to the files that may have them. A hit is only a candidate, which
 // the file's outline confirms, so a stale row can never mislead.
 type names struct {
 	db        *sqlite.DB // nil without a writable cache
@@ -45,8 +45,8 @@ func (p *Project) KnownDefinitions(name string) []*code.Def {
 	})
 }
 
-// Heirs returns the project's definitions that have a base of that name.
-func (p *Project) Heirs(name string) []*code.Def {
+// Subclasses returns the project's definitions that have a base of that name.
+func (p *Project) Subclasses(name string) []*code.Def {
 	p.consult()
 	return p.matching(markExtends+name, func(def *code.Def) bool {
 		return slices.ContainsFunc(def.Bases, func(base *code.Expr) bool {

@@ -42,13 +42,14 @@ func (p *Project) stamp(info fs.FileInfo) string {
 
 func (p *Project) load(path string) *code.File {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && info.IsDir() {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (err == nil && info.IsDir()) {
 		return nil
 	}
 	if err != nil || !p.extractor.Handles(path) {
 		return unreadable(path)
 	}
-	location, stamp := p.entryPath(path), p.stamp(info)
+	location := p.entryPath(path)
+	stamp := p.stamp(info)
 	cached := readEntry(location)
 	if stamp == unsettled || cached.stamp != stamp {
 		content, err := textfile.ReadRaw(path, maxSourceSize)
@@ -62,8 +63,8 @@ func (p *Project) load(path string) *code.File {
 	return code.FromTable(path, cached.table, p.extractor.FoldCase)
 }
 
-// Former returns the outline of what a file once held. It is cached apart from the
-// present one, as every edit in a turn is compared with the same content.
+// Former returns the outline of a file's earlier content. It is cached apart from the
+// current one, as every edit in a turn is compared with the same content.
 func (p *Project) Former(path string, content []byte) (*code.File, error) {
 	location := p.entryPath(path)
 	if location != "" {

@@ -28,7 +28,7 @@ type Project struct {
 	names    names
 	pruned   map[string]bool // the cache folders looked at in this run
 
-	// The file being checked, which stands in for the one on disk. Nil if deleted.
+	// The file being checked, which is used in place of the one on disk. Nil if deleted.
 	standIn     *code.File
 	standInPath string
 }
@@ -45,10 +45,12 @@ func For(ws *workspace.Workspace, extractor *code.Extractor) *Project {
 
 // StandIn begins a run in which file replaces what is at path. Nil means deleted.
 func (p *Project) StandIn(path string, file *code.File) {
-	p.standInPath, p.standIn, p.names.consulted = path, file, false
+	p.standInPath = path
+	p.standIn = file
+	p.names.consulted = false
 }
 
-// Fail records that a lookup could not finish, which voids the run's answers.
+// Fail records that a lookup could not finish, which makes the run's answers invalid.
 func (p *Project) Fail(err error) {
 	if p.err == nil {
 		p.err = err

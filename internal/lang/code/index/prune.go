@@ -29,7 +29,7 @@ func (p *Project) pruneIfDue(folder string) {
 	p.pruned[folder] = true
 	mark := filepath.Join(folder, pruneMark)
 	info, err := os.Stat(mark)
-	if err == nil && time.Since(info.ModTime()).Abs() < pruneEvery || textfile.Write(mark, nil, 0o600) != nil {
+	if (err == nil && time.Since(info.ModTime()).Abs() < pruneEvery) || textfile.Write(mark, nil, 0o600) != nil {
 		return
 	}
 	entries, _ := os.ReadDir(folder)

@@ -15,8 +15,8 @@ import (
 // batchSize is how many files are saved at once, and so the most that a kill loses.
 const batchSize = 64
 
-// minShare is the fewest files worth a thread of their own.
-const minShare = 256
+// minFilesPerWorker keeps small projects from starting more goroutines than they gain from.
+const minFilesPerWorker = 256
 
 // A record is what the index holds about a file. One without a stamp is deleted.
 type record struct {
@@ -25,7 +25,7 @@ type record struct {
 }
 
 // Refresh brings the index up to date, once for each workspace. It costs a stat
-// of every file, so it is for when a name is about to be called missing. At the
+// of every file, so it is for when a name is about to be reported as missing. At the
 // deadline it keeps what it has done and fails the project.
 func (p *Project) Refresh() {
 	p.openIndex()
@@ -83,18 +83,16 @@ func (p *Project) stampFiles() ([]record, error) {
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !p.extractor.Handles(path) || IsDependency(path) })
 	files := make([]record, len(paths))
 	var workers sync.WaitGroup
-	for share := range slices.Chunk(files, max(minShare, len(files)/runtime.GOMAXPROCS(0)+1)) {
+	for share := range slices.Chunk(files, max(minFilesPerWorker, len(files)/runtime.GOMAXPROCS(0)+1)) {
 		own := paths[:len(share)]
 		paths = paths[len(share):]
-		workers.Add(1)
-		go func() {
-			defer workers.Done()
+		workers.Go(func() {
 			for i := 0; i < len(own) && p.Workspace.Context.Err() == nil; i++ {
 				if info, err := os.Stat(p.Workspace.Root + string(os.PathSeparator) + own[i]); err == nil {
 					share[i] = record{path: own[i], stamp: p.stamp(info)}
 				}
 			}
-		}()
+		})
 	}
 	workers.Wait()
 	return slices.DeleteFunc(files, func(file record) bool { return file.stamp == "" }), p.Workspace.Context.Err()

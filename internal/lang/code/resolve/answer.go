@@ -1,26 +1,30 @@
 // Package resolve says what a reference means. It holds what languages agree on:
-// nested scopes, inheritance and evident types. Each language's Rules hold the rest.
+// nested scopes, inheritance and types that need no inference. Each language's Rules hold the rest.
 package resolve
 
-import "chainguard/internal/lang/code"
+import (
+	"slices"
+
+	"chainguard/internal/lang/code"
+)
 
 // A Language is an extractor with the rules for its names.
 type Language struct {
 	code.Extractor
 
-	// Rules is called for each file judged. What should outlive that, such as a
-	// parsed manifest, belongs in check.Shared.
+	// Rules is called for each file that is checked. What should outlive that, such as a
+	// parsed manifest, belongs in workspace.Shared.
 	Rules func(r *Resolver) Rules
 }
 
 // Rules answer the steps of an expression that differ between languages. The
-// scope is where the expression stands, perhaps in another file's outline.
+// scope is where the expression appears, perhaps in another file's outline.
 type Rules interface {
 	// Name answers an OpName, usually with Lexical and then the built-ins.
 	Name(scope *code.Def, e *code.Expr) Answer
 
 	// Module answers an OpModule. One that is not installed is "cannot tell":
-	// the package check speaks of those.
+	// the package check reports those.
 	Module(scope *code.Def, e *code.Expr) Answer
 
 	// Member answers an OpMember of a known receiver, usually with Inherited.
@@ -39,7 +43,7 @@ type PartRules interface {
 	Parts(def *code.Def) (parts []*code.Def, complete bool)
 }
 
-// A Value is what an expression stands for. The zero Value is unknown.
+// A Value is what an expression refers to. The zero Value is unknown.
 type Value struct {
 	Def       *code.Def   // a module, a type or a callable
 	Overloads []*code.Def // a callable's other signatures
@@ -48,7 +52,7 @@ type Value struct {
 	Instance bool // an instance of Def, not Def itself
 	Exact    bool // and not of a subtype
 
-	// Uncertain makes a member that is missing from this value an uncertain fault.
+	// Uncertain makes a member that is missing from this value an uncertain finding.
 	Uncertain bool
 }
 
@@ -60,7 +64,8 @@ func (v Value) AsInstance() Value {
 	if !v.Known() || !v.Def.Kind.IsType() {
 		return Value{}
 	}
-	v.Instance, v.Exact = true, false
+	v.Instance = true
+	v.Exact = false
 	return v
 }
 
@@ -86,7 +91,7 @@ type Answer struct {
 
 	// The rest describes a missing name.
 	Uncertain bool
-	Owner     string      // what lacks it, as the message calls it; empty for a plain name
+	Owner     string      // the type or module that lacks it, for the message; empty for a plain name
 	Searched  []*code.Def // whose members are offered as "did you mean"
 }
 
@@ -104,7 +109,7 @@ func (a Answer) Or(next func() Answer) Answer {
 	}
 	if a.Verdict == Missing {
 		a.Uncertain = a.Uncertain || b.Uncertain
-		a.Searched = append(a.Searched[:len(a.Searched):len(a.Searched)], b.Searched...)
+		a.Searched = append(slices.Clip(a.Searched), b.Searched...)
 	}
 	return a
 }

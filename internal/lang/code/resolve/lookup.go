@@ -20,7 +20,7 @@ func (r *Resolver) Own(scope *code.Def, name string, accept func(*code.Def) bool
 	return Answer{Verdict: Missing, Searched: []*code.Def{scope}}
 }
 
-// Lexical looks from scope outwards to the file's root, passing over types, whose
+// Lexical looks from scope outwards to the file's root, skipping types, whose
 // members need a receiver. Where they do not, write the loop with Own and Inherited.
 func (r *Resolver) Lexical(scope *code.Def, name string, accept func(*code.Def) bool) Answer {
 	answer := Answer{Verdict: Missing}
@@ -38,7 +38,7 @@ func (r *Resolver) Lexical(scope *code.Def, name string, accept func(*code.Def) 
 
 func isTypeParam(def *code.Def) bool { return def.Kind == code.TypeParam }
 
-// Wildcards looks for the member e in all that scope imports wholesale.
+// Wildcards looks for the member e in everything that scope imports with a wildcard.
 func (r *Resolver) Wildcards(scope *code.Def, e *code.Expr) Answer {
 	answer := Answer{Verdict: Missing}
 	for _, wildcard := range scope.Lookup(code.Wildcard) {
@@ -61,7 +61,8 @@ func (r *Resolver) Lineage(def *code.Def) (lineage []*code.Def, complete bool) {
 		parts := []*code.Def{def}
 		if rules, ok := r.rules.(PartRules); ok {
 			others, all := rules.Parts(def)
-			parts, complete = append(parts, others...), complete && all
+			parts = append(parts, others...)
+			complete = complete && all
 		}
 		lineage = append(lineage, parts...)
 		for _, part := range parts {
@@ -87,7 +88,7 @@ func (r *Resolver) Inherited(def *code.Def, name string, accept func(*code.Def) 
 		defs = append(defs, code.Filter(ancestor.Lookup(name), accept)...)
 		complete = complete && ancestor.Closed()
 	}
-	// Overrides and overloads must all agree on a type, which spares knowing
+	// Overrides and overloads must all agree on a type, which avoids having to know
 	// each language's order of resolution.
 	if len(defs) > 0 {
 		return r.Bound(defs)
@@ -98,21 +99,21 @@ func (r *Resolver) Inherited(def *code.Def, name string, accept func(*code.Def) 
 	return Answer{Verdict: Missing, Owner: def.Name, Searched: lineage}
 }
 
-// HeirMayHave reports whether a subtype of def in the project has the member, or
-// might. In a dynamic language such a call is a template method or a mixin's need.
-func (r *Resolver) HeirMayHave(def *code.Def, name string) bool {
+// SubclassMayHave reports whether a subtype of def in the project has the member, or
+// might. In a dynamic language such a call is a template method, or a method that a mixin requires.
+func (r *Resolver) SubclassMayHave(def *code.Def, name string) bool {
 	family := []*code.Def{def}
 	for i := 0; i < len(family); i++ {
-		for _, heir := range r.Heirs(family[i].Name) {
+		for _, subclass := range r.Subclasses(family[i].Name) {
 			// A base of that name which cannot be followed may well be def.
-			lineage, complete := r.Lineage(heir)
-			if slices.Contains(family, heir) || complete && !slices.Contains(lineage, def) {
+			lineage, complete := r.Lineage(subclass)
+			if slices.Contains(family, subclass) || (complete && !slices.Contains(lineage, def)) {
 				continue
 			}
-			if r.Inherited(heir, name, Any).Verdict != Missing {
+			if r.Inherited(subclass, name, Any).Verdict != Missing {
 				return true
 			}
-			family = append(family, heir)
+			family = append(family, subclass)
 		}
 	}
 	return false

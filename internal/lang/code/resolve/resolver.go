@@ -5,8 +5,8 @@ import (
 	"chainguard/internal/lang/code/index"
 )
 
-// maxDepth ends a chain of lookups that goes round in a circle, and maxSteps one
-// that branches on its way round.
+// maxDepth ends a chain of lookups that loops, and maxSteps one
+// that also branches.
 const (
 	maxDepth = 96
 	maxSteps = 50_000
@@ -37,7 +37,7 @@ func (r *Resolver) Judge(ref code.Ref) Answer {
 	return answer
 }
 
-// Resolve answers the last step of e, which stands in scope. Answers are
+// Resolve answers the last step of e, which appears in scope. Answers are
 // remembered by e's address, so an Expr must not be shared between scopes.
 func (r *Resolver) Resolve(scope *code.Def, e *code.Expr) Answer {
 	if r.steps++; e == nil || r.depth > maxDepth || r.steps > maxSteps {
@@ -54,7 +54,7 @@ func (r *Resolver) Resolve(scope *code.Def, e *code.Expr) Answer {
 	return answer
 }
 
-// Eval returns what e stands for.
+// Eval returns what e refers to.
 func (r *Resolver) Eval(scope *code.Def, e *code.Expr) Value { return r.Resolve(scope, e).Value }
 
 func (r *Resolver) step(scope *code.Def, e *code.Expr) Answer {
@@ -128,7 +128,7 @@ func (r *Resolver) Result(callee Value) Value {
 	}
 	result := r.Eval(callee.Def, callee.Def.Type).AsInstance()
 	for _, overload := range callee.Overloads {
-		result = agree(result, r.Eval(overload, overload.Type).AsInstance())
+		result = unify(result, r.Eval(overload, overload.Type).AsInstance())
 	}
 	result.Uncertain = result.Uncertain || callee.Uncertain
 	return result
@@ -141,7 +141,7 @@ func (r *Resolver) Bound(defs []*code.Def) Answer {
 		if !value.Known() {
 			break
 		}
-		value = agree(value, r.valueOf(def))
+		value = unify(value, r.valueOf(def))
 	}
 	return Answer{Verdict: Found, Value: value, Def: defs[0]}
 }
@@ -162,8 +162,9 @@ func (r *Resolver) valueOf(def *code.Def) Value {
 	return r.Eval(scope, def.Value)
 }
 
-func agree(a, b Value) Value {
-	a.Exact, a.Uncertain = a.Exact && b.Exact, a.Uncertain || b.Uncertain
+func unify(a, b Value) Value {
+	a.Exact = a.Exact && b.Exact
+	a.Uncertain = a.Uncertain || b.Uncertain
 	switch {
 	case !a.Known() || !b.Known() || a.Instance != b.Instance:
 		return Value{}

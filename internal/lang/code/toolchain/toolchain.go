@@ -88,7 +88,7 @@ func (p *Program) cached(identity string, ttl time.Duration, args []string, tidy
 		raw, _ := textfile.ReadRaw(location, maxOutput)
 		output, done := strings.CutSuffix(string(raw), markDone)
 		age := time.Since(info.ModTime())
-		if done && (ttl == 0 || age < ttl) || output == markFailed && age < versionTTL {
+		if (done && (ttl == 0 || age < ttl)) || (output == markFailed && age < versionTTL) {
 			return output, done
 		}
 	}

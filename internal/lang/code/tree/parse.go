@@ -28,8 +28,8 @@ type vocabulary struct{ kinds, fields []string }
 
 var vocabularies sync.Map
 
-// longestParse ends the parser's error recovery, which can take quadratic time. The tree is then one error.
-var longestParse = 20 * time.Second
+// maxParseTime ends the parser's error recovery, which can take quadratic time. The tree is then one error.
+var maxParseTime = 20 * time.Second
 
 // Parse returns the root of source. The path is only for error messages.
 // It gives up with the context's error at the deadline.
@@ -37,44 +37,49 @@ func Parse(ctx context.Context, grammar *sitter.Language, path, source string) (
 	if err := ctx.Err(); err != nil {
 		return Node{}, err
 	}
-	// The wrapper's only field is the C pointer, which it does not export.
-	language := *(*unsafe.Pointer)(unsafe.Pointer(grammar))
-	words := vocabularyOf(language)
-	if known := recall(words, source); known != nil {
+	language := languagePointer(grammar)
+	vocab := vocabularyOf(language)
+	if known := findRecent(vocab, source); known != nil {
 		return Node{known, 1}, nil
 	}
-	timeout := longestParse
+	timeout := maxParseTime
 	if deadline, ok := ctx.Deadline(); ok {
 		timeout = min(timeout, time.Until(deadline))
 	}
 	var count C.uint32_t
 	text := (*C.char)(unsafe.Pointer(unsafe.StringData(source)))
 	nodes := C.flat_parse(language, text, C.uint32_t(len(source)), C.uint64_t(max(1, timeout.Microseconds())), &count)
-	if nodes == nil && timeout == longestParse {
-		return Node{&flatTree{words, source, []C.flat_node{{}, {has_error: 1}}}, 1}, nil
+	if nodes == nil && timeout == maxParseTime {
+		return Node{&flatTree{vocab, source, []C.flat_node{{}, {has_error: 1}}}, 1}, nil
 	}
 	if nodes == nil {
 		return Node{}, fmt.Errorf("parsing %s: %w", path, context.DeadlineExceeded)
 	}
 	defer C.free(unsafe.Pointer(nodes))
-	parsed := &flatTree{words, source, slices.Clone(unsafe.Slice(nodes, count))}
-	remember(parsed)
+	parsed := &flatTree{vocab, source, slices.Clone(unsafe.Slice(nodes, count))}
+	addRecent(parsed)
 	return Node{parsed, 1}, nil
+}
+
+// languagePointer reads the wrapper's private C pointer, which flat_parse needs. The library exports no
+// way to get it, and its public tree costs several cgo calls for each node. A test checks the wrapper's layout.
+func languagePointer(wrapper *sitter.Language) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Pointer(wrapper))
 }
 
 func vocabularyOf(language unsafe.Pointer) *vocabulary {
 	if known, ok := vocabularies.Load(language); ok {
 		return known.(*vocabulary)
 	}
-	words := &vocabulary{fields: []string{""}}
+	vocab := &vocabulary{fields: []string{""}}
 	for id := range C.ts_language_symbol_count(language) {
-		words.kinds = append(words.kinds, C.GoString(C.ts_language_symbol_name(language, C.uint16_t(id))))
+		vocab.kinds = append(vocab.kinds, C.GoString(C.ts_language_symbol_name(language, C.uint16_t(id))))
 	}
 	for id := range C.ts_language_field_count(language) {
-		words.fields = append(words.fields, C.GoString(C.ts_language_field_name_for_id(language, C.uint16_t(id+1))))
+		vocab.fields = append(vocab.fields, C.GoString(C.ts_language_field_name_for_id(language, C.uint16_t(id+1))))
 	}
-	vocabularies.Store(language, words)
-	return words
+	vocabularies.Store(language, vocab)
+	return vocab
 }
 
 var absent C.flat_node

@@ -9,14 +9,14 @@ const maxRecentSource = 256 << 10
 // tree never changes, so all may share it.
 var recent struct {
 	sync.Mutex
-	trees [4]*flatTree // the latest used first
+	trees [4]*flatTree // most recently used first
 }
 
-func recall(words *vocabulary, source string) *flatTree {
+func findRecent(vocab *vocabulary, source string) *flatTree {
 	recent.Lock()
 	defer recent.Unlock()
 	for i, known := range recent.trees {
-		if known != nil && known.vocabulary == words && known.source == source {
+		if known != nil && known.vocabulary == vocab && known.source == source {
 			copy(recent.trees[1:i+1], recent.trees[:i])
 			recent.trees[0] = known
 			return known
@@ -25,7 +25,7 @@ func recall(words *vocabulary, source string) *flatTree {
 	return nil
 }
 
-func remember(parsed *flatTree) {
+func addRecent(parsed *flatTree) {
 	if len(parsed.source) > maxRecentSource {
 		return
 	}

@@ -38,8 +38,11 @@ func (c Choice) Resolve(p *project.Project) (Target, error) {
 	}
 	account := t.Account()
 	known := t.Password
-	t.Host, t.Port, t.User = cmp.Or(c.Host, t.Host), cmp.Or(c.Port, t.Port), cmp.Or(c.User, t.User)
-	t.TLS, t.CA = cmp.Or(c.TLS, t.TLS), cmp.Or(c.CA, t.CA)
+	t.Host = cmp.Or(c.Host, t.Host)
+	t.Port = cmp.Or(c.Port, t.Port)
+	t.User = cmp.Or(c.User, t.User)
+	t.TLS = cmp.Or(c.TLS, t.TLS)
+	t.CA = cmp.Or(c.CA, t.CA)
 	if t, err = t.completed(p.Start); err != nil {
 		return Target{}, err
 	}
@@ -53,7 +56,7 @@ func (c Choice) Resolve(p *project.Project) (Target, error) {
 func (c Choice) isURL() bool {
 	scheme, _, found := strings.Cut(strings.TrimPrefix(c.Database, "jdbc:"), ":")
 	_, err := engineNamed(scheme)
-	return !c.FromEnv && (found && err == nil || strings.Contains(c.Database, "://"))
+	return !c.FromEnv && ((found && err == nil) || strings.Contains(c.Database, "://"))
 }
 
 func (c Choice) base(p *project.Project) (Target, error) {

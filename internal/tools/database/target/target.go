@@ -20,7 +20,7 @@ import (
 	"chainguard/internal/task/approval"
 )
 
-// A Target is a database and the way to it.
+// A Target is a database and how to connect to it.
 type Target struct {
 	Engine dbschema.Engine `json:"engine"`
 
@@ -72,7 +72,8 @@ func (t Target) Requests() []approval.Request {
 		return nil
 	}
 	return []approval.Request{{Kind: "database", Subject: t.Address(), Content: string(t.Engine), Lasting: true,
-		Question: fmt.Sprintf("Let Chainguard connect to the %s server at %s? The agent can then read its schema and sample rows.", t.Engine, t.Address())}}
+		Question: fmt.Sprintf("Let Chainguard connect to the %s server at %s? The agent can then read its schema and sample rows.",
+			t.Engine, t.Address())}}
 }
 
 func engineNamed(name string) (dbschema.Engine, error) {
@@ -107,16 +108,18 @@ func (t Target) completed(dir string) (Target, error) {
 	odd := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".-_", r)
 	}
-	if strings.Contains(t.Host, ",") || !t.IsSocket() && notAddress != nil && strings.ContainsFunc(t.Host, odd) {
+	if strings.Contains(t.Host, ",") || (!t.IsSocket() && notAddress != nil && strings.ContainsFunc(t.Host, odd)) {
 		return t, errors.New("the host must be one name, address or socket path, without a port or user")
 	}
 	if t.Port < 0 || t.Port > 65535 {
 		return t, errors.New("the port must be between 1 and 65535")
 	}
 	if t.Engine == dbschema.Postgres {
-		t.Port, t.User = cmp.Or(t.Port, 5432), cmp.Or(t.User, "postgres")
+		t.Port = cmp.Or(t.Port, 5432)
+		t.User = cmp.Or(t.User, "postgres")
 	}
-	t.Port, t.User = cmp.Or(t.Port, 3306), cmp.Or(t.User, "root")
+	t.Port = cmp.Or(t.Port, 3306)
+	t.User = cmp.Or(t.User, "root")
 	for _, file := range []*string{&t.CA, &t.Cert, &t.Key} {
 		if *file != "" {
 			*file = project.Absolute(dir, *file)
@@ -162,14 +165,16 @@ func parseURL(text string) (Target, error) {
 	if engine == dbschema.SQLite {
 		return Target{Engine: engine, Database: sqlitePath(rest)}, nil
 	}
-	// People leave # and other marks in passwords unescaped.
-	rest, credentials := strings.TrimPrefix(rest, "//"), ""
+	// Users leave # and other special characters in passwords unescaped.
+	rest = strings.TrimPrefix(rest, "//")
+	credentials := ""
 	beforeQuery := rest
 	if mark := strings.LastIndex(rest, "?"); mark >= 0 && endsInDatabase(rest[:mark]) && strings.Contains(rest[mark:], "=") {
 		beforeQuery = rest[:mark]
 	}
 	if at := strings.LastIndex(beforeQuery, "@"); at >= 0 {
-		credentials, rest = rest[:at], rest[at+1:]
+		credentials = rest[:at]
+		rest = rest[at+1:]
 	}
 	location, err := url.Parse("db://" + rest)
 	if err != nil {
@@ -186,12 +191,13 @@ func parseURL(text string) (Target, error) {
 	t := Target{Engine: engine, Host: cmp.Or(option("host", "socket", "unix_socket"), location.Hostname()),
 		User: cmp.Or(unescaped(user), option("user")), Password: cmp.Or(unescaped(password), option("password")),
 		Database: strings.TrimPrefix(location.Path, "/"), TLS: option("sslmode", "ssl-mode", "ssl_mode", "tls", "sslaccept", "ssl"),
-		CA: option("sslrootcert", "ssl-ca", "ssl_ca"), Cert: option("sslcert", "ssl-cert", "ssl_cert"), Key: option("sslkey", "ssl-key", "ssl_key")}
+		CA: option("sslrootcert", "ssl-ca", "ssl_ca"), Cert: option("sslcert", "ssl-cert", "ssl_cert"),
+		Key: option("sslkey", "ssl-key", "ssl_key")}
 	t.Port, err = parsePort(cmp.Or(location.Port(), option("port")))
 	return t, err
 }
 
-// endsInDatabase tells HOST:PORT/DATABASE from USER:PASS/WORD, which must not be shown as a host.
+// endsInDatabase distinguishes HOST:PORT/DATABASE from USER:PASS/WORD, which must not be shown as a host.
 func endsInDatabase(text string) bool {
 	address, _, found := strings.Cut(text[strings.LastIndex(text, "@")+1:], "/")
 	if strings.HasPrefix(address, "[") {
@@ -217,7 +223,7 @@ func parsePort(text string) (int, error) {
 }
 
 // sqlitePath reads what follows the scheme. Tools disagree on whether three
-// slashes start an absolute path, so that is so only if the file is there.
+// slashes start an absolute path, so the path is taken as absolute only if that file exists.
 func sqlitePath(rest string) string {
 	rest, _, _ = strings.Cut(rest, "?")
 	rest = unescaped(strings.ReplaceAll(rest, "%kernel.project_dir%", "."))

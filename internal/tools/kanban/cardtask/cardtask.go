@@ -1,5 +1,5 @@
-// Package cardtask joins a task to a card. Starting the task moves the card, and the
-// card reaches done only by a proven finish or with the user's word.
+// Package cardtask links a task to a card. Starting the task moves the card, and the
+// card reaches done only by a proven finish or with the user's confirmation.
 package cardtask
 
 import (
@@ -59,8 +59,8 @@ func Finish(s *session.Session, t *task.Task) string {
 	if receipt == nil {
 		return fmt.Sprintf("\nCard %s was not moved, as the receipt could not be read.", t.Card)
 	}
-	doubt := doubtAbout(receipt)
-	result, err := storeOf(s, t).Conclude(t.Card, receipt.Markdown(), doubt == "")
+	reason := whyUnproven(receipt)
+	result, err := storeOf(s, t).Conclude(t.Card, receipt.Markdown(), reason == "")
 	switch {
 	case err != nil:
 		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)
@@ -68,7 +68,7 @@ func Finish(s *session.Session, t *task.Task) string {
 		return "\nThe card is done, and its detail has this receipt: " + result.Text()
 	}
 	return fmt.Sprintf("\nThe card is not done, because %s: %s\nIts detail has this receipt. "+
-		"To have the user confirm it, call chainguard_kanban_move to %s.", doubt, result.Text(), words.Line(result.Board.DoneColumn(), 60))
+		"To have the user confirm it, call chainguard_kanban_move to %s.", reason, result.Text(), words.Line(result.Board.DoneColumn(), 60))
 }
 
 func storedReceipt(s *session.Session, id string) *task.Receipt {
@@ -79,8 +79,8 @@ func storedReceipt(s *session.Session, id string) *task.Receipt {
 	return closed.StoredReceipt()
 }
 
-// doubtAbout says what keeps a finish from being proven, or is "".
-func doubtAbout(receipt *task.Receipt) string {
+// whyUnproven returns the reason why a finished task does not count as proven, or "".
+func whyUnproven(receipt *task.Receipt) string {
 	switch {
 	case receipt == nil:
 		return "the task is not finished"
@@ -115,13 +115,13 @@ func MoveRequests(s *session.Session, store kanban.Store, prefix, column string)
 		return nil
 	}
 	question := fmt.Sprintf("Confirm that card %s is done? It is tied to task %s", card.Label(), tasks[index].ID)
-	if doubt := doubtAbout(tasks[index].StoredReceipt()); doubt != "" {
-		question += ", and " + doubt
+	if reason := whyUnproven(tasks[index].StoredReceipt()); reason != "" {
+		question += ", and " + reason
 	}
 	return []approval.Request{{Kind: "card", Subject: card.ID, Question: question + "."}}
 }
 
-// Move moves a card, once approve has passed what the user must confirm.
+// Move moves a card, once approve has accepted whatever the user must confirm.
 func Move(s *session.Session, store kanban.Store, prefix, column string, approve func(...approval.Request) error) (kanban.Result, error) {
 	requests := MoveRequests(s, store, prefix, column)
 	if len(requests) == 0 {

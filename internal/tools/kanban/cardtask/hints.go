@@ -31,9 +31,10 @@ func Greeting(s *session.Session) string {
 
 // Suggestion is a line that proposes a board for work that may take days. It comes once a task, and is otherwise "".
 func Suggestion(s *session.Session, t *task.Task) string {
-	settings, toolsets := s.Project.Config.Board, s.Project.Config.Tools.Toolsets
-	if t.Card != "" || !settings.Suggest || len(toolsets) > 0 && !slices.Contains(toolsets, "kanban") ||
-		len(t.Criteria) < settings.SuggestAtCriteria && !spansDays(t.Description) || !s.FirstTime("board for "+t.ID) {
+	settings := s.Project.Config.Board
+	toolsets := s.Project.Config.Tools.Toolsets
+	if t.Card != "" || !settings.Suggest || (len(toolsets) > 0 && !slices.Contains(toolsets, "kanban")) ||
+		(len(t.Criteria) < settings.SuggestAtCriteria && !spansDays(t.Description)) || !s.FirstTime("board for "+t.ID) {
 		return ""
 	}
 	if kanban.Nearest(s.Project).Exists() {
@@ -42,11 +43,12 @@ func Suggestion(s *session.Session, t *task.Task) string {
 	return "\nThis may outlast the session. Offer the user a kanban board, with a card for each step: chainguard_kanban_init."
 }
 
-// spansDays looks for words that speak of long work. Each phrase may have an ending.
+// spansDays looks for words that suggest long work. Each phrase may have a suffix.
 func spansDays(description string) bool {
 	text := " " + strings.Join(strings.FieldsFunc(strings.ToLower(description), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
 	return slices.ContainsFunc([]string{
-		"multi day", "multiday", "multi week", "multiweek", "several days", "several weeks", "several sessions", "multiple days", "multiple weeks",
+		"multi day", "multiday", "multi week", "multiweek", "several days", "several weeks", "several sessions", "multiple days",
+		"multiple weeks",
 		"mehrtägig", "mehrtaegig", "mehrwöchig", "mehrere tage", "mehreren tage", "mehrere wochen", "mehreren wochen",
 	}, func(phrase string) bool { return strings.Contains(text, " "+phrase) })
 }

@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	// narrowest is the least width that a board can be drawn in.
-	narrowest = 20
+	// minWidth is the smallest width that a board can be drawn in.
+	minWidth = 20
 
-	narrowestLane = 12
-	widestLane    = 44
-	longestBar    = 40
-	longestTitle  = 200
+	minLaneWidth   = 12
+	maxLaneWidth   = 44
+	maxBarWidth    = 40
+	maxTitleLength = 200
 
 	// frame is the cells that each lane's left rule and padding take.
 	frame = 3
@@ -28,22 +28,24 @@ const (
 // Board draws at most perLane cards of each column, or all for 0. No line takes
 // more than width cells: columns that do not fit side by side go below.
 func Board(b *kanban.Board, width, perLane int) string {
-	width = max(width, narrowest)
+	width = max(width, minWidth)
 	lanes := b.Lanes()
-	fitting := (width - 1) / (narrowestLane + frame)
+	fitting := (width - 1) / (minLaneWidth + frame)
 	bands := (len(lanes) + fitting - 1) / fitting
 	across := (len(lanes) + bands - 1) / bands
-	laneWidth := min((width-1)/across-frame, widestLane)
+	laneWidth := min((width-1)/across-frame, maxLaneWidth)
 	lines := progress(b, width)
 	for band := range slices.Chunk(lanes, across) {
 		var heads, bodies [][]string
 		for _, lane := range band {
-			heads, bodies = append(heads, head(lane, laneWidth)), append(bodies, body(b, lane, laneWidth, perLane))
+			heads = append(heads, head(lane, laneWidth))
+			bodies = append(bodies, body(b, lane, laneWidth, perLane))
 		}
 		rule := func(left, middle, right string) []string {
 			return []string{left + strings.Join(slices.Repeat([]string{strings.Repeat("─", laneWidth+2)}, len(band)), middle) + right}
 		}
-		lines = slices.Concat(lines, rule("┌", "┬", "┐"), sideBySide(heads, laneWidth), rule("├", "┼", "┤"), sideBySide(bodies, laneWidth), rule("└", "┴", "┘"))
+		lines = slices.Concat(lines, rule("┌", "┬", "┐"), sideBySide(heads, laneWidth), rule("├", "┼", "┤"),
+			sideBySide(bodies, laneWidth), rule("└", "┴", "┘"))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -56,7 +58,7 @@ func progress(b *kanban.Board, width int) []string {
 		return strings.Repeat("█", filled) + strings.Repeat("░", length-filled)
 	}
 	if room := width - uniseg.StringWidth(label) - 1; room >= 10 {
-		return []string{bar(min(room, longestBar)) + " " + label}
+		return []string{bar(min(room, maxBarWidth)) + " " + label}
 	}
 	return append([]string{bar(width)}, wrap(label, width)...)
 }
@@ -69,12 +71,12 @@ func head(lane kanban.Lane, width int) []string {
 	return wrap(text, width)
 }
 
-func body(b *kanban.Board, lane kanban.Lane, width, most int) (lines []string) {
+func body(b *kanban.Board, lane kanban.Lane, width, limit int) (lines []string) {
 	for i, card := range lane.Cards {
 		if i > 0 {
 			lines = append(lines, "")
 		}
-		if i == most && most > 0 {
+		if i == limit && limit > 0 {
 			return append(lines, wrap(fmt.Sprintf("and %d more", len(lane.Cards)-i), width)...)
 		}
 		parts := []string{card.ID, card.Title}
@@ -88,7 +90,7 @@ func body(b *kanban.Board, lane kanban.Lane, width, most int) (lines []string) {
 			parts = append(parts, "⊘ blocked by "+words.Some(blockers, 3, ", "))
 		}
 		for _, part := range parts {
-			lines = append(lines, wrap(words.Line(part, longestTitle), width)...)
+			lines = append(lines, wrap(words.Line(part, maxTitleLength), width)...)
 		}
 	}
 	return lines
@@ -111,19 +113,26 @@ func sideBySide(columns [][]string, width int) []string {
 
 // wrap breaks at spaces, and inside a word that is too long, but never inside a character.
 func wrap(text string, width int) (lines []string) {
-	line, used := "", 0
-	flush := func() { lines, line, used = append(lines, line), "", 0 }
+	line := ""
+	used := 0
+	flush := func() {
+		lines = append(lines, line)
+		line = ""
+		used = 0
+	}
 	for word := range strings.FieldsSeq(text) {
 		if used > 0 && used+1+uniseg.StringWidth(word) > width {
 			flush()
 		} else if used > 0 {
-			line, used = line+" ", used+1
+			line += " "
+			used++
 		}
 		for characters := uniseg.NewGraphemes(word); characters.Next(); {
 			if used+characters.Width() > width {
 				flush()
 			}
-			line, used = line+characters.Str(), used+characters.Width()
+			line += characters.Str()
+			used += characters.Width()
 		}
 	}
 	return append(lines, line)

@@ -15,7 +15,7 @@ func TestEveryWidthFitsAndLinesUp(t *testing.T) {
 		{ID: "a0000002", Column: "done", Priority: "medium", Title: "👩‍👩‍👧 🇩🇪 e\u0301\x1b[31m\nred"},
 		{ID: "a0000003", Column: "elsewhere", Priority: "low", Title: strings.Repeat("x", 90)},
 	}}
-	for width := narrowest; width <= 200; width++ {
+	for width := minWidth; width <= 200; width++ {
 		text, frameWidth := Board(b, width, 0), 0
 		for line := range strings.SplitSeq(text, "\n") {
 			cells := uniseg.StringWidth(line)
