@@ -1,0 +1,107 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"chainguard/internal/base/event"
+	"chainguard/internal/hook/claudecode"
+)
+
+// maxPending bounds the memory that calls without a result can take.
+const maxPending = 256
+
+func (c *conversation) addCall(r record, block gjson.Result) {
+	if len(c.pending) == maxPending {
+		c.pending = slices.Delete(c.pending, 0, 1)
+		c.skipped.Unpaired++
+	}
+	entry := r.entry(event.BeforeCall)
+	entry.Call = claudecode.DecodeCall(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw)
+	c.pending = append(c.pending, entry)
+}
+
+func (c *conversation) addResult(r record, block gjson.Result) {
+	// Calls share an id where a tool that removes secrets has replaced it. Their results come in order.
+	id := block.Get("tool_use_id").Str
+	index := slices.IndexFunc(c.pending, func(call Entry) bool { return call.Call.ID == id && call.Agent == r.agent })
+	if index < 0 {
+		c.skipped.Unpaired++
+		return
+	}
+	before := c.pending[index]
+	before.ID = r.id
+	c.pending = slices.Delete(c.pending, index, index+1)
+
+	after := r.entry(event.AfterCall)
+	after.Call = before.Call
+	switch {
+	case block.Get("is_error").Bool():
+		message := textOf(block.Get("content"))
+		if strings.HasPrefix(message, "<tool_use_error>") {
+			return
+		}
+		if wasDenied(message) {
+			c.emit(before)
+			return
+		}
+		after.Result = claudecode.DecodeFailure(message, false)
+	case r.toolResult.IsObject():
+		after.Result = claudecode.DecodeResponse(after.Call, r.toolResult.Raw)
+		c.readDetails(&after, r.toolResult)
+	case after.Call.Kind == event.Shell: // of a sub-agent's call, only what the model saw is recorded
+		after.Result = event.Result{Output: textOf(block.Get("content")), ExitKnown: !after.Call.Background}
+	}
+	c.emit(before)
+	c.emit(after)
+}
+
+// wasDenied reports whether an error says that the user, a permission rule or a hook kept the call from running.
+func wasDenied(message string) bool {
+	return slices.ContainsFunc([]string{"The user doesn't want to", "Permission to use", "Permission for this", "PreToolUse:"},
+		func(prefix string) bool { return strings.HasPrefix(message, prefix) })
+}
+
+// readDetails takes from a tool's result what the hooks have no use for, or learn in another way.
+func (c *conversation) readDetails(after *Entry, result gjson.Result) {
+	switch after.Call.Tool {
+	case "Read":
+		file := result.Get("file")
+		if total := file.Get("totalLines"); total.Exists() && file.Get("startLine").Int() <= 1 && file.Get("numLines").Int() == total.Int() {
+			after.FileContent = func() string { return file.Get("content").Str }
+		}
+	case "Agent", "Task":
+		agent := result.Get("agentId").Str
+		after.HiddenEdits = result.Get("toolStats.editFileCount").Int() > 0 && !c.shownAgents[agent]
+		if result.Get("isAsync").Bool() {
+			c.jobs = append(c.jobs, event.Job{ID: strings.Clone(agent), Subagent: true})
+		}
+	case "TaskOutput":
+		if status := result.Get("task.status").Str; status != "running" && status != "pending" {
+			c.endJob(result.Get("task.task_id").Str)
+		}
+	case "TaskStop", "KillShell":
+		c.endJob(result.Get("task_id").Str)
+		c.endJob(result.Get("shell_id").Str)
+	}
+	if after.Result.Job != "" {
+		c.jobs = append(c.jobs, event.Job{ID: strings.Clone(after.Result.Job)})
+	}
+}
+
+// noteEndedJobs reads the client's notifications about background jobs.
+func (c *conversation) noteEndedJobs(text string) {
+	if !strings.HasPrefix(text, "<task-notification>") {
+		return
+	}
+	for _, rest := range strings.Split(text, "<task-id>")[1:] {
+		id, _, _ := strings.Cut(rest, "</task-id>")
+		c.endJob(id)
+	}
+}
+
+func (c *conversation) endJob(id string) {
+	c.jobs = slices.DeleteFunc(c.jobs, func(job event.Job) bool { return job.ID == id })
+}
