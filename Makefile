@@ -5,7 +5,7 @@ CLAUDE = claude
 GOLANGCI_LINT = golangci-lint
 GORELEASER = goreleaser
 
-.PHONY: build install bundle release-snapshot test test-quick lint bench bench-toon soak demo clean
+.PHONY: build install bundle release-snapshot test test-quick lint bench bench-toon soak replay demo clean
 
 build:
 	@GO='$(GO)' sh hooks/build.sh build
@@ -74,6 +74,10 @@ bench-toon: build
 # For example: make soak ARGS='-events 2000 -seed 7'. Linux only.
 soak: build
 	$(GO) run ./test/soak $(ARGS)
+
+# For example: make replay ARGS='-limit 5 ../clones/*'. See docs/dev/replay.md.
+replay:
+	$(GO) run ./test/sessions $(ARGS)
 
 demo: build
 	@$(GO) run ./test/demo

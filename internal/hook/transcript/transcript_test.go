@@ -24,7 +24,9 @@ func calls(id, tool, input string) string {
 	return fmt.Sprintf(`{"type":"assistant","message":{"content":[{"type":"tool_use","id":%q,"name":%q,"input":%s}]}}`, id, tool, input)
 }
 
-func runs(id, command string) string { return calls(id, "Bash", fmt.Sprintf(`{"command":%q}`, command)) }
+func runs(id, command string) string {
+	return calls(id, "Bash", fmt.Sprintf(`{"command":%q}`, command))
+}
 
 func answers(id, result string) string {
 	return fmt.Sprintf(`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":%q,"content":"shown"}]},`+
