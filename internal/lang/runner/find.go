@@ -317,12 +317,7 @@ func nearest(dir, file string) string {
 
 // listed reports whether word is one of the space-separated words of list.
 func listed(list, word string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == word {
-			return true
-		}
-	}
-	return false
+	return strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
 }
 
 // trimWords drops the leading arguments that are among words.

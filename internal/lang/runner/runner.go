@@ -124,7 +124,11 @@ func runnerFor(step shell.Step) (*runner, []string) {
 }
 
 func (t *runner) startedBy(step shell.Step) (args []string, ok bool) {
+	program := step.Program()
 	for _, command := range t.commands {
+		if !strings.HasPrefix(command, program) {
+			continue
+		}
 		command, option, needsOption := strings.Cut(command, " -")
 		if args, ok := step.Runs(command); ok && (!needsOption || slices.Contains(args, "-"+option)) {
 			return args, true

@@ -214,6 +214,9 @@ func resolve(dir, path string) string {
 
 // among reports whether word is in a space-separated list.
 func among(word, list string) bool {
+	if !strings.Contains(list, word) { // the usual answer, found without splitting the list
+		return false
+	}
 	for item := range strings.FieldsSeq(list) {
 		if item == word {
 			return true
