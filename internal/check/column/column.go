@@ -1,7 +1,7 @@
 // Package column checks SQL against the saved schema, without connecting.
 //
 // A statement is translated just enough for SQLite to prepare it on an empty copy
-// of its tables. SQLite's word alone is no finding: the name must also be one
+// of its tables. An error from SQLite is not enough: the name must also be one
 // that neither the real dialect nor a migration can explain.
 package column
 
@@ -30,16 +30,17 @@ var Check = check.Check{
 	Run:     run,
 }
 
-// The limits keep a dump of data from holding up an edit.
+// The limits keep a data dump from delaying an edit.
 const (
 	maxStatements = 1000
 	maxTokens     = 5000
 )
 
-// mayHoldSQL is the one cost of a file that has none.
-func mayHoldSQL(text string) bool {
+// mayContainSQL is a quick test that avoids parsing files without SQL.
+func mayContainSQL(text string) bool {
 	for _, pair := range [][2]string{{"SELECT", "FROM"}, {"select", "from"}, {"SELECT", "from"}, {"INSERT", "INTO"}, {"insert", "into"},
-		{"REPLACE", "INTO"}, {"UPDATE", "SET"}, {"update", "set"}, {"DELETE", "FROM"}, {"delete", "from"}, {"CREATE", "TABLE"}, {"create", "table"},
+		{"REPLACE", "INTO"}, {"UPDATE", "SET"}, {"update", "set"}, {"DELETE", "FROM"},
+		{"delete", "from"}, {"CREATE", "TABLE"}, {"create", "table"},
 		{"ALTER", "TABLE"}, {"alter", "table"}} {
 		for rest, found := text, true; found; {
 			if _, rest, found = strings.Cut(rest, pair[0]); rest != "" && (rest[0] <= ' ' || rest[0] == '\\') {
@@ -53,8 +54,8 @@ func mayHoldSQL(text string) bool {
 	return false
 }
 
-// A judge checks one file.
-type judge struct {
+// A checker checks one file.
+type checker struct {
 	pass     *check.Pass
 	source   string
 	snapshot *dbschema.Snapshot
@@ -65,10 +66,10 @@ type judge struct {
 }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
-	j := &judge{pass: pass, source: string(textfile.Decode(pass.Content))}
-	found := []passage{{text: j.source}}
+	c := &checker{pass: pass, source: string(textfile.Decode(pass.Content))}
+	found := []passage{{text: c.source}}
 	if !dbschema.IsSQL(pass.Path) {
-		if !mayHoldSQL(j.source) {
+		if !mayContainSQL(c.source) {
 			return nil, nil
 		}
 		file, err := parsers.Parse(pass.Workspace, pass.Path, pass.Content)
@@ -76,7 +77,7 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 			return nil, err
 		}
 		// Offsets are those of the tree, whose source may have been rewritten line for line.
-		j.source = strings.Repeat("\n", file.Syntax.Line()-1) + file.Syntax.Text()
+		c.source = strings.Repeat("\n", file.Syntax.Line()-1) + file.Syntax.Text()
 		found = passages(pass.Path, file.Syntax)
 		for i := range found {
 			found[i].start += file.Syntax.Line() - 1 - file.Syntax.Start()
@@ -85,53 +86,54 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	if len(found) == 0 {
 		return nil, nil
 	}
-	if !j.load(found) {
+	if !c.load(found) {
 		return nil, check.ErrCannotTell
 	}
-	return j.judge(found)
+	return c.check(found)
 }
 
 // load reads the tables that the passages may name, and reports whether they can be trusted.
-func (j *judge) load(found []passage) bool {
+func (c *checker) load(found []passage) bool {
 	var text strings.Builder
 	for _, p := range found {
 		text.WriteString(p.text + " ")
 	}
 	var err error
-	if j.snapshot, err = dbschema.Load(j.pass.StateDir, dbschema.MentionsIn(text.String()).Has); err != nil {
-		if dbschema.Exists(j.pass.StateDir) {
-			j.pass.Notify(err.Error())
+	if c.snapshot, err = dbschema.Load(c.pass.StateDir, dbschema.MentionsIn(text.String()).Has); err != nil {
+		if dbschema.Exists(c.pass.StateDir) {
+			c.pass.Notify(err.Error())
 		}
 		return false
 	}
-	j.byKey = map[string][]*dbschema.Table{}
-	for _, table := range j.snapshot.Tables {
-		name := key(j.snapshot.Engine, table.Name)
-		j.byKey[name] = append(j.byKey[name], table)
+	c.byKey = map[string][]*dbschema.Table{}
+	for _, table := range c.snapshot.Tables {
+		name := key(c.snapshot.Engine, table.Name)
+		c.byKey[name] = append(c.byKey[name], table)
 	}
-	return !j.snapshot.Stale
+	return !c.snapshot.Stale
 }
 
-func (j *judge) judge(found []passage) (findings []diagnostic.Finding, err error) {
+func (c *checker) check(found []passage) (findings []diagnostic.Finding, err error) {
 	var from []passage
 	for _, p := range found {
-		for _, ts := range statements(p.text, j.snapshot.Engine) {
-			j.own, from = append(j.own, ts), append(from, p)
+		for _, ts := range statements(p.text, c.snapshot.Engine) {
+			c.own = append(c.own, ts)
+			from = append(from, p)
 		}
 	}
-	for i, ts := range j.own[:min(len(j.own), maxStatements)] {
+	for i, ts := range c.own[:min(len(c.own), maxStatements)] {
 		if changesMeaning(ts) {
 			break
 		}
-		misses, err := j.misses(ts, from[i].open)
+		misses, err := c.misses(ts, from[i].open)
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range misses {
-			if pending, err := j.pending(m); err != nil {
+			if pending, err := c.pending(m); err != nil {
 				return nil, err
 			} else if !pending {
-				findings = append(findings, j.finding(m, from[i].start+m.start))
+				findings = append(findings, c.finding(m, from[i].start+m.start))
 			}
 		}
 	}
@@ -140,25 +142,25 @@ func (j *judge) judge(found []passage) (findings []diagnostic.Finding, err error
 
 // changesMeaning is true of a statement after which a name may be a variable, or another database's.
 func changesMeaning(ts tokens) bool {
-	return ts.at(0).is("use declare delimiter attach") || ts.at(0).is("set") && ts.has("search_path schema") ||
-		ts.at(0).is("create") && ts.has("procedure function trigger event") && ts.has("begin")
+	return ts.at(0).is("use declare delimiter attach") || (ts.at(0).is("set") && ts.has("search_path schema")) ||
+		(ts.at(0).is("create") && ts.has("procedure function trigger event") && ts.has("begin"))
 }
 
-func (j *judge) misses(ts tokens, open bool) ([]miss, error) {
+func (c *checker) misses(ts tokens, open bool) ([]miss, error) {
 	size := 0
 	ts.walk(func(tokens, int) { size++ })
 	if ts = query(ts); ts == nil || size > maxTokens {
 		return nil, nil
 	}
-	s := bind(ts, j.snapshot, j.byKey)
-	if s == nil || !dbschema.IsSQL(j.pass.Path) && namesClass(s) {
+	s := bind(ts, c.snapshot, c.byKey)
+	if s == nil || (!dbschema.IsSQL(c.pass.Path) && namesClass(s)) {
 		return nil, nil
 	}
-	misses, err := s.misses(j.pass.Context, workspace.Shared(j.pass.Workspace, scratch{}, newScratch))
+	misses, err := s.misses(c.pass.Context, workspace.Shared(c.pass.Workspace, scratch{}, newScratch))
 	// Until its list of tables has ended, more of them may follow.
 	open = open && !ts.has("where group order limit values")
 	return slices.DeleteFunc(misses, func(m miss) bool {
-		return open && !m.exact || len(m.tables) == 0 && j.nearTable(m) == ""
+		return (open && !m.exact) || (len(m.tables) == 0 && c.nearTable(m) == "")
 	}), err
 }
 
@@ -167,19 +169,19 @@ func namesClass(s *statement) (found bool) {
 	s.walk(func(ts tokens, i int) {
 		t := ts[i]
 		if table := s.tables[s.keyOf(t)]; table != nil && t.kind == word && startsTable(ts, i) && aliasAfter(ts, i).kind != absent {
-			found = found || t.raw != table.Name && t.raw != t.text && t.raw != strings.ToUpper(t.raw)
+			found = found || (t.raw != table.Name && t.raw != t.text && t.raw != strings.ToUpper(t.raw))
 		}
 	})
 	return found
 }
 
-// nearTable is the table that an unknown one may be a slip for. Any other may be temporary, or another database's.
-func (j *judge) nearTable(m miss) string {
-	if len(j.byKey[key(j.snapshot.Engine, m.text)]) > 0 || len(m.text) < 4 || strings.HasPrefix(m.text, "pg_") {
+// nearTable is the table that an unknown one may be a typo for. Any other may be temporary, or another database's.
+func (c *checker) nearTable(m miss) string {
+	if len(c.byKey[key(c.snapshot.Engine, m.text)]) > 0 || len(m.text) < 4 || strings.HasPrefix(m.text, "pg_") {
 		return ""
 	}
 	var names []string
-	for _, table := range j.snapshot.Tables {
+	for _, table := range c.snapshot.Tables {
 		if difference := len(table.Name) - len(m.text); difference >= -2 && difference <= 2 {
 			names = append(names, table.Name)
 		}
@@ -187,28 +189,31 @@ func (j *judge) nearTable(m miss) string {
 	return spelling.Closest(m.text, names)
 }
 
-func (j *judge) finding(m miss, offset int) diagnostic.Finding {
-	before := j.source[:offset]
+func (c *checker) finding(m miss, offset int) diagnostic.Finding {
+	before := c.source[:offset]
 	lineStart := strings.LastIndexByte(before, '\n') + 1
-	line, _, _ := strings.Cut(j.source[lineStart:], "\n")
+	line, _, _ := strings.Cut(c.source[lineStart:], "\n")
 	name := m.text
 	if m.kind == word {
 		name = m.raw
 	}
-	finding := diagnostic.Finding{Check: "column", Path: j.pass.Path, Line: strings.Count(before, "\n") + 1, Column: utf8.RuneCountInString(before[lineStart:]) + 1,
-		Name: name, Kind: "column", Excerpt: words.Line(line, 160),
+	finding := diagnostic.Finding{Check: "column", Path: c.pass.Path, Line: strings.Count(before, "\n") + 1,
+		Column: utf8.RuneCountInString(before[lineStart:]) + 1,
+		Name:   name, Kind: "column", Excerpt: words.Line(line, 160),
 		// A test may build a schema of its own, or want the error.
-		Certain: len(m.tables) > 0 && !filekind.IsTest(j.pass.Path)}
+		Certain: len(m.tables) > 0 && !filekind.IsTest(c.pass.Path)}
 	if len(m.tables) == 0 {
-		finding.Kind, finding.Message = "table", fmt.Sprintf("the database has no table `%s`; did you mean `%s`?", name, j.nearTable(m))
+		finding.Kind = "table"
+		finding.Message = fmt.Sprintf("the database has no table `%s`; did you mean `%s`?", name, c.nearTable(m))
 		return finding
 	}
 	var tables, columns []string
 	for _, table := range m.tables {
-		tables, columns = append(tables, j.snapshot.FullName(table.Schema, table.Name)), append(columns, table.ColumnNames()...)
+		tables = append(tables, c.snapshot.FullName(table.Schema, table.Name))
+		columns = append(columns, table.ColumnNames()...)
 	}
 	finding.Within = strings.Join(tables, ", ")
-	finding.Message = words.Line(describe(tables, name, columns, j.snapshot.Engine), 400)
+	finding.Message = words.Line(describe(tables, name, columns, c.snapshot.Engine), 400)
 	return finding
 }
 

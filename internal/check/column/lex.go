@@ -16,8 +16,8 @@ const (
 	text              // a string
 	value             // a number, placeholder or variable
 	mark              // an operator or punctuation
-	group             // parentheses or brackets, with what they hold
-	foreign           // nothing that this dialect has
+	group             // parentheses or brackets, with their contents
+	foreign           // not valid in this dialect
 )
 
 // A token's text is in lower case for a word, and without quotes for a name or string.
@@ -71,11 +71,12 @@ func (t token) is(words string) bool {
 	return (t.kind == word || t.kind == mark) && among(t.text, words)
 }
 
-const reserved = "select from where and or not in is null on using join inner left right full outer cross natural as by group order having " +
+const reserved = "select from where and or not in is null on using join inner left right full outer cross " +
+	"natural as by group order having " +
 	"limit offset union intersect except all distinct case when then else end between like ilike exists insert into values update set " +
 	"delete returning with recursive asc desc conflict do materialized lateral over filter window escape"
 
-func (t token) isName() bool { return t.kind == quoted || t.kind == word && !t.is(reserved) }
+func (t token) isName() bool { return t.kind == quoted || (t.kind == word && !t.is(reserved)) }
 
 func (t token) isQuery() bool { return t.kind == group && t.inner.at(0).is("select with values") }
 
@@ -104,14 +105,16 @@ func (l *lexer) until(closer string, depth int) (ts tokens) {
 	for {
 		t := l.next()
 		switch {
-		case t.is(closer) || t.kind == absent && depth == 0:
+		case t.is(closer) || (t.kind == absent && depth == 0):
 			return ts
 		case t.kind == absent:
 			return append(ts, token{kind: foreign})
 		case t.is("(") && depth < maxDepth:
-			t.kind, t.inner = group, l.until(")", depth+1)
+			t.kind = group
+			t.inner = l.until(")", depth+1)
 		case t.is("[") && depth < maxDepth && l.engine == dbschema.Postgres:
-			t.kind, t.inner = group, l.until("]", depth+1)
+			t.kind = group
+			t.inner = l.until("]", depth+1)
 		case t.is("( ) [ ] ;"):
 			t.kind = foreign
 		}
@@ -120,19 +123,19 @@ func (l *lexer) until(closer string, depth int) (ts tokens) {
 }
 
 func isWordByte(b byte) bool {
-	return b == '_' || b >= 0x80 || b|0x20 >= 'a' && b|0x20 <= 'z' || isDigit(b)
+	return b == '_' || b >= 0x80 || (b|0x20 >= 'a' && b|0x20 <= 'z') || isDigit(b)
 }
 
 func isDigit(b byte) bool { return b >= '0' && b <= '9' }
 
 func wordLength(s string) (n int) {
-	for n < len(s) && (isWordByte(s[n]) || n > 0 && s[n] == '$') {
+	for n < len(s) && (isWordByte(s[n]) || (n > 0 && s[n] == '$')) {
 		n++
 	}
 	return n
 }
 
-// through is the length of s up to and with closer, sought from an offset.
+// through is the length of s up to and including closer, searching from an offset.
 func through(s string, from int, closer string) int {
 	if i := strings.Index(s[from:], closer); i >= 0 {
 		return from + i + len(closer)
@@ -162,7 +165,10 @@ func (l *lexer) next() token {
 }
 
 func (l *lexer) scan(rest string) (token, int) {
-	postgres, mysql, first, name := l.engine == dbschema.Postgres, l.engine == dbschema.MySQL, rest[0], wordLength(rest[1:])
+	postgres := l.engine == dbschema.Postgres
+	mysql := l.engine == dbschema.MySQL
+	first := rest[0]
+	name := wordLength(rest[1:])
 	switch {
 	case first == '\'', first == '"' && mysql:
 		return scanQuoted(rest, text, first, mysql)
@@ -185,7 +191,7 @@ func (l *lexer) scan(rest string) (token, int) {
 		if tag := through(rest, 1, "$"); tag <= name+2 {
 			return token{kind: text}, through(rest, tag, rest[:tag])
 		}
-	case first == '?', name > 0 && (first == ':' || first == '@' || first == '$' && !mysql):
+	case first == '?', name > 0 && (first == ':' || first == '@' || (first == '$' && !mysql)):
 		return token{kind: value}, 1 + name
 	case strings.HasPrefix(rest, "%s") && name == 1:
 		return token{kind: value}, 2

@@ -9,7 +9,7 @@ import (
 	"chainguard/internal/project/languages"
 )
 
-// A passage is SQL as it stands in a file. Quotes and escapes are blanked and
+// A passage is SQL as it appears in a file. Quotes and escapes are blanked and
 // not removed, so that an offset in text is start plus that in the file.
 type passage struct {
 	text  string
@@ -29,7 +29,7 @@ func passages(file string, root tree.Node) (all []passage) {
 		for child := range node.Children() {
 			if !among(child.Kind(), stringKinds) && !isConcatenation(child) {
 				visit(child)
-			} else if mayHoldSQL(child.Text()) {
+			} else if mayContainSQL(child.Text()) {
 				if text, constant := constantText(child); constant && startsLikeQuery(text) && !isTemplate(file, child, text) &&
 					!isSentence(text, root.Text()[:child.Start()-root.Start()]) {
 					all = append(all, passage{text, child.Start(), mayGrow(child, root.Text())})
@@ -46,11 +46,12 @@ func startsLikeQuery(text string) bool {
 	text = strings.TrimSpace(text)
 	first := text[:wordLength(text)]
 	return strings.HasPrefix(text, "--") || strings.HasPrefix(text, "/*") ||
-		among(strings.ToLower(first), "select with insert replace update delete create alter") && (first == strings.ToLower(first) || first == strings.ToUpper(first))
+		(among(strings.ToLower(first), "select with insert replace update delete create alter") &&
+			(first == strings.ToLower(first) || first == strings.ToUpper(first)))
 }
 
 // isSentence is true of plain lower-case words, as in "select one from users",
-// unless the code just before them speaks of a query.
+// unless the code just before them mentions a query.
 func isSentence(text, before string) bool {
 	text = strings.TrimSpace(text)
 	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLower(r) && !unicode.IsSpace(r) }) {
@@ -58,11 +59,14 @@ func isSentence(text, before string) bool {
 	}
 	before = strings.TrimSpace(before)
 	lead := strings.ToLower(before[strings.LastIndexByte(before, '\n')+1:])
-	return !slices.ContainsFunc([]string{"sql", "query", "exec", "prepare", "fetch"}, func(sign string) bool { return strings.Contains(lead, sign) })
+	return !slices.ContainsFunc([]string{"sql", "query", "exec", "prepare", "fetch"}, func(sign string) bool {
+		return strings.Contains(lead, sign)
+	})
 }
 
 func isConcatenation(node tree.Node) bool {
-	return node.Kind() == "concatenated_string" || among(node.Kind(), "binary_expression binary_operator") && (node.Find("+").Exists() || node.Find(".").Exists())
+	return node.Kind() == "concatenated_string" ||
+		(among(node.Kind(), "binary_expression binary_operator") && (node.Find("+").Exists() || node.Find(".").Exists()))
 }
 
 // constantText returns a string's value, padded to the length of its source.
@@ -79,8 +83,9 @@ func constantText(node tree.Node) (string, bool) {
 		if !constant {
 			return "", false
 		}
-		// Padding must not part a word that the program joins.
-		if last := strings.TrimRight(string(joined), padding); last != "" && isWordByte(last[len(last)-1]) && wordLength(strings.TrimLeft(text, padding)) > 0 {
+		// Padding must not split a word that the program joins.
+		if last := strings.TrimRight(string(joined), padding); last != "" &&
+			isWordByte(last[len(last)-1]) && wordLength(strings.TrimLeft(text, padding)) > 0 {
 			return "", false
 		}
 		joined = append(append(joined, strings.Repeat(padding, part.Start()-node.Start()-len(joined))...), text...)
@@ -88,17 +93,19 @@ func constantText(node tree.Node) (string, bool) {
 	return string(joined), true
 }
 
-// padding is blank to the lexer, and no part of any string.
+// padding is blank to the lexer, and never part of a string.
 const padding = "\v"
 
 func literalText(node tree.Node) (string, bool) {
 	source := node.Text()
 	text := []byte(source)
 	blank := func(from, to int) { copy(text[from:to], strings.Repeat(padding, to-from)) }
-	from, to := strings.IndexAny(source, "\"'`"), strings.LastIndexAny(source, "\"'`")
-	raw := strings.HasPrefix(node.Kind(), "raw") || node.Kind() == "nowdoc" || from > 0 && strings.ContainsAny(source[:from], "rR@")
+	from := strings.IndexAny(source, "\"'`")
+	to := strings.LastIndexAny(source, "\"'`")
+	raw := strings.HasPrefix(node.Kind(), "raw") || node.Kind() == "nowdoc" || (from > 0 && strings.ContainsAny(source[:from], "rR@"))
 	if among(node.Kind(), "heredoc nowdoc") {
-		from, to = strings.IndexByte(source, '\n'), strings.LastIndexByte(source, '\n')
+		from = strings.IndexByte(source, '\n')
+		to = strings.LastIndexByte(source, '\n')
 	} else if from >= 0 && to-from >= 5 && source[from+1] == source[from] && source[from+2] == source[from] {
 		from, to = from+2, to-2
 	}
@@ -129,7 +136,7 @@ func expectsValue(before string) bool {
 	before = strings.ToLower(strings.TrimSpace(before))
 	last := before[strings.LastIndexAny(before, " \n\t")+1:]
 	return strings.ContainsAny(before[len(before)-1:], "=<>") || among(last, "limit offset like ilike") ||
-		strings.Contains(before, "values") && strings.ContainsAny(before[len(before)-1:], "(,")
+		(strings.Contains(before, "values") && strings.ContainsAny(before[len(before)-1:], "(,"))
 }
 
 func unescaped(text []byte) (string, bool) {
@@ -156,8 +163,10 @@ func isTemplate(file string, node tree.Node, text string) bool {
 		node = node.Parent()
 	}
 	parent := node.Parent()
-	return strings.Contains(text, "%s") && !languages.Python.Owns(file) && !strings.Contains(text, "'%s") || parent.Kind() == "binary_operator" ||
-		among(parent.Kind(), "attribute member_expression member_access_expression field_expression") && strings.Contains(strings.ToLower(parent.Text()[node.End()-parent.Start():]), "replace")
+	return (strings.Contains(text, "%s") && !languages.Python.Owns(file) && !strings.Contains(text, "'%s")) ||
+		parent.Kind() == "binary_operator" ||
+		(among(parent.Kind(), "attribute member_expression member_access_expression field_expression") &&
+			strings.Contains(strings.ToLower(parent.Text()[node.End()-parent.Start():]), "replace"))
 }
 
 // mayGrow reports whether a string goes into a list, a builder or a variable that is added to.
@@ -165,7 +174,8 @@ func mayGrow(node tree.Node, source string) bool {
 	for range 4 {
 		child := node
 		node = node.Parent()
-		if among(node.Kind(), "list array array_element_initializer literal_element array_expression initializer_expression collection_expression") {
+		if among(node.Kind(), "list array array_element_initializer literal_element array_expression "+
+			"initializer_expression collection_expression") {
 			return true
 		}
 		lead := strings.ToLower(node.Text()[:max(0, child.Start()-node.Start())])

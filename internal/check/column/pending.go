@@ -42,8 +42,8 @@ func definitions(w *workspace.Workspace) ([]definition, error) {
 }
 
 // pending reports whether some file may add what is missing.
-func (j *judge) pending(m miss) (bool, error) {
-	files, err := definitions(j.pass.Workspace)
+func (c *checker) pending(m miss) (bool, error) {
+	files, err := definitions(c.pass.Workspace)
 	if err != nil {
 		return false, err
 	}
@@ -55,39 +55,39 @@ func (j *judge) pending(m miss) (bool, error) {
 		tables = []string{m.text}
 	}
 	// A migration's own queries may use what a later one drops.
-	historic := dbschema.IsMigration(j.pass.Path)
-	if historic && !dbschema.IsSQL(j.pass.Path) && len(m.tables) == 0 {
+	historic := dbschema.IsMigration(c.pass.Path)
+	if historic && !dbschema.IsSQL(c.pass.Path) && len(m.tables) == 0 {
 		return true, nil
 	}
 	added := false
 	for _, file := range files {
 		switch {
-		case file.path == j.pass.Path:
+		case file.path == c.pass.Path:
 		case !dbschema.IsSQL(file.path):
 			if mayAdd(file, tables, m.text) {
 				return true, nil
 			}
 		case strings.Contains(strings.ToLower(file.text), strings.ToLower(m.text)):
-			for _, ts := range statements(upward(file), j.snapshot.Engine) {
+			for _, ts := range statements(upward(file), c.snapshot.Engine) {
 				if mentioned, dropped := effect(ts, tables, m.text); mentioned {
 					added = !dropped || historic
 				}
 			}
 		}
 	}
-	return added || j.definedHere(tables, m.text), nil
+	return added || c.definedHere(tables, m.text), nil
 }
 
 // definedHere is true if the checked file alters the column, or makes a table of that name itself.
-func (j *judge) definedHere(tables []string, name string) bool {
-	for _, ts := range j.own {
+func (c *checker) definedHere(tables []string, name string) bool {
+	for _, ts := range c.own {
 		mentioned, _ := effect(ts, tables, name)
-		if mentioned || ts.at(0).is("create") && slices.ContainsFunc(tables, func(table string) bool { return defines(ts, table) }) {
+		if mentioned || (ts.at(0).is("create") && slices.ContainsFunc(tables, func(table string) bool { return defines(ts, table) })) {
 			return true
 		}
 	}
 	// A migration in code alters tables through calls, so the name occurs outside the query too.
-	return dbschema.IsMigration(j.pass.Path) && !dbschema.IsSQL(j.pass.Path) && strings.Count(j.source, name) > 1
+	return dbschema.IsMigration(c.pass.Path) && !dbschema.IsSQL(c.pass.Path) && strings.Count(c.source, name) > 1
 }
 
 // upward leaves out the half of a migration that undoes it.
@@ -116,7 +116,7 @@ func defines(ts tokens, table string) bool {
 	for ts.at(at).is("if not exists only .") || ts.at(at+1).is(".") {
 		at++
 	}
-	return ts.at(at).names(table) || ts.has("rename") && ts.at(len(ts)-1).names(table)
+	return ts.at(at).names(table) || (ts.has("rename") && ts.at(len(ts)-1).names(table))
 }
 
 // effect says whether a statement defines name in one of tables, and whether it removes it.
@@ -135,13 +135,14 @@ func effect(ts tokens, tables []string, name string) (mentioned, dropped bool) {
 			for i--; siblings.at(i).is("column if exists"); {
 				i--
 			}
-			mentioned, dropped = true, siblings.at(i).is("drop rename change")
+			mentioned = true
+			dropped = siblings.at(i).is("drop rename change")
 		}
 	})
 	return mentioned, dropped
 }
 
-// mayAdd judges a migration or model in code by its words, since every framework has its own calls.
+// mayAdd checks a migration or model in code by its words, since every framework has its own calls.
 func mayAdd(file definition, tables []string, name string) bool {
 	mentions := dbschema.MentionsIn(file.text + " " + file.path)
 	if !slices.ContainsFunc(tables, mentions.HasTable) {

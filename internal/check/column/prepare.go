@@ -21,7 +21,7 @@ func newScratch() scratch {
 	return scratch{db}
 }
 
-// prepare returns SQLite's complaint about a query against empty copies of
+// prepare returns SQLite's error for a query against empty copies of
 // tables, or "". EXPLAIN compiles it, and runs nothing.
 func (db scratch) prepare(ctx context.Context, tables map[string][]string, query string) (string, error) {
 	tx, err := db.BeginTx(ctx, nil)
@@ -42,15 +42,15 @@ func (db scratch) prepare(ctx context.Context, tables map[string][]string, query
 	if _, err = tx.ExecContext(ctx, script.String()+"EXPLAIN "+query); err == nil {
 		return "", nil
 	}
-	complaint := strings.TrimPrefix(err.Error(), "SQL logic error: ")
-	return strings.TrimSuffix(complaint, " (1)"), ctx.Err()
+	message := strings.TrimPrefix(err.Error(), "SQL logic error: ")
+	return strings.TrimSuffix(message, " (1)"), ctx.Err()
 }
 
 // A miss is a name that the statement's tables lack.
 type miss struct {
 	token
 
-	// tables is where the column was sought. It is empty if a table is what is missing.
+	// tables is where the column was looked for. It is empty if a table is what is missing.
 	tables []*dbschema.Table
 
 	// exact is set if no table that is added to the statement later could supply it.
@@ -71,50 +71,53 @@ func (s *statement) misses(ctx context.Context, db scratch) ([]miss, error) {
 	var found []miss
 	query := translator{s.engine}.statement(s.tokens)
 	for range maxMisses {
-		complaint, err := db.prepare(ctx, copies, query)
-		if strings.HasPrefix(complaint, "ON CONFLICT clause does not match") {
+		message, err := db.prepare(ctx, copies, query)
+		if strings.HasPrefix(message, "ON CONFLICT clause does not match") {
 			before, target, _ := strings.Cut(query, " conflict ")
 			_, after, _ := strings.Cut(target, " do ")
 			query = before + " conflict do " + after
 			continue
 		}
-		if name, isTable := strings.CutPrefix(complaint, "no such table: "); isTable {
+		if name, isTable := strings.CutPrefix(message, "no such table: "); isTable {
 			if t, _ := s.locate("", name); t.kind != absent {
 				found = append(found, miss{token: t})
 			}
 		}
-		if name, isColumn := strings.CutPrefix(complaint, "no such column: "); isColumn && len(s.order) > 0 && wordLength(name) == len(name) && s.mayDefine(name) {
+		if name, isColumn := strings.CutPrefix(message, "no such column: "); isColumn &&
+			len(s.order) > 0 && wordLength(name) == len(name) && s.mayDefine(name) {
 			copies[s.order[0]] = append(copies[s.order[0]], name) // so that it hides no later name
 			continue
 		}
-		m, names := s.confirm(complaint)
+		m, names := s.confirm(message)
 		if err != nil || len(names) == 0 || slices.Contains(copies[names[0]], s.keyOf(m.token)) {
 			return found, err
 		}
 		// With the column supplied, SQLite goes on to the next.
-		found, copies[names[0]] = append(found, m), append(copies[names[0]], s.keyOf(m.token))
+		found = append(found, m)
+		copies[names[0]] = append(copies[names[0]], s.keyOf(m.token))
 	}
 	return found, nil
 }
 
-// confirm returns the miss behind a complaint, and the keys of its tables.
-func (s *statement) confirm(complaint string) (m miss, names []string) {
+// confirm returns the miss behind an error, and the keys of its tables.
+func (s *statement) confirm(message string) (m miss, names []string) {
 	var qualifier, name string
-	if missing, found := strings.CutPrefix(complaint, "no such column: "); found {
+	if missing, found := strings.CutPrefix(message, "no such column: "); found {
 		if qualifier, name, found = strings.Cut(missing, "."); !found {
 			qualifier, name = "", missing
 		}
-	} else if table, column, found := strings.Cut(complaint, " has no column named "); found {
-		name, names = column, []string{strings.TrimPrefix(table, "table ")}
-	} else if rest, found := strings.CutPrefix(complaint, "cannot join using column "); found {
+	} else if table, column, found := strings.Cut(message, " has no column named "); found {
+		name = column
+		names = []string{strings.TrimPrefix(table, "table ")}
+	} else if rest, found := strings.CutPrefix(message, "cannot join using column "); found {
 		name, _, _ = strings.Cut(rest, " - ")
 	}
 	if plain, err := strconv.Unquote(name); err == nil {
 		name = plain
 	}
 	t, isString := s.locate(qualifier, name)
-	if t.kind == absent || isString && names == nil || among(name, builtIn) ||
-		s.engine == dbschema.Postgres && qualifier != "" && among(name, rowFunctions) {
+	if t.kind == absent || (isString && names == nil) || among(name, builtIn) ||
+		(s.engine == dbschema.Postgres && qualifier != "" && among(name, rowFunctions)) {
 		return miss{}, nil
 	}
 	if qualifier != "" {
@@ -139,7 +142,7 @@ func (s *statement) confirm(complaint string) (m miss, names []string) {
 func (s *statement) knows(qualifier string) bool {
 	found := qualifier == "" || qualifier == "excluded"
 	s.walk(func(ts tokens, i int) {
-		found = found || ts[i].isName() && s.keyOf(ts[i]) == qualifier && !ts.at(i+1).is(".")
+		found = found || (ts[i].isName() && s.keyOf(ts[i]) == qualifier && !ts.at(i+1).is("."))
 	})
 	return found
 }

@@ -32,7 +32,7 @@ func query(ts tokens) tokens {
 	return ts
 }
 
-// bind finds the statement's tables, and drops their schemas. It returns nil if one is in doubt.
+// bind finds the statement's tables, and drops their schemas. It returns nil if one is ambiguous.
 func bind(ts tokens, snapshot *dbschema.Snapshot, byKey map[string][]*dbschema.Table) *statement {
 	s := &statement{engine: snapshot.Engine, tables: map[string]*dbschema.Table{}}
 	sound := true
@@ -44,9 +44,11 @@ func bind(ts tokens, snapshot *dbschema.Snapshot, byKey map[string][]*dbschema.T
 				candidates := byKey[s.keyOf(ts.at(i+2))]
 				if at := slices.IndexFunc(candidates, func(c *dbschema.Table) bool { return key(s.engine, c.Schema) == s.keyOf(t) }); at >= 0 &&
 					(startsTable(ts, i) || ts.at(i+3).is(".")) {
-					path, i = []string{candidates[at].Schema}, i+2
+					path = []string{candidates[at].Schema}
+					i += 2
 					t = ts[i]
-					out, sound = append(out, t), s.add(t, byKey, path) && sound
+					out = append(out, t)
+					sound = s.add(t, byKey, path) && sound
 					continue
 				}
 			} else if t.isName() && startsTable(ts, i) {
@@ -62,10 +64,10 @@ func bind(ts tokens, snapshot *dbschema.Snapshot, byKey map[string][]*dbschema.T
 	return s
 }
 
-// startsTable reports whether a table's name may stand at i.
+// startsTable reports whether a table's name may appear at i.
 func startsTable(ts tokens, i int) bool {
 	if !ts.at(i - 1).is(",") {
-		return i == 0 && ts.has("join") || ts.at(i-1).is("from join into update using only insert") && !ts.at(i-2).is("key")
+		return (i == 0 && ts.has("join")) || (ts.at(i-1).is("from join into update using only insert") && !ts.at(i-2).is("key"))
 	}
 	for ; i >= 0; i-- {
 		if ts[i].is("select set by from update using returning") {
@@ -84,7 +86,8 @@ func (s *statement) add(t token, byKey map[string][]*dbschema.Table, path []stri
 		}
 		earlier, again := s.tables[name]
 		if !again {
-			s.tables[name], s.order = found[0], append(s.order, name)
+			s.tables[name] = found[0]
+			s.order = append(s.order, name)
 		}
 		return len(found) == 1 && !found[0].Partial && (!again || earlier == found[0])
 	}
@@ -100,12 +103,12 @@ func (s *statement) hasColumn(table *dbschema.Table, name string) bool {
 func (s *statement) tablesCalled(qualifier string) (names []string) {
 	derived := false
 	s.walk(func(ts tokens, i int) {
-		if !ts[i].isName() || !startsTable(ts, i) && !ts[i].is("excluded") {
-			derived = derived || ts[i].isQuery() && s.keyOf(aliasAfter(ts, i)) == qualifier
+		if !ts[i].isName() || (!startsTable(ts, i) && !ts[i].is("excluded")) {
+			derived = derived || (ts[i].isQuery() && s.keyOf(aliasAfter(ts, i)) == qualifier)
 			return
 		}
 		name := s.keyOf(ts[i])
-		if name == qualifier && !ts.at(i+1).is(".") || s.keyOf(aliasAfter(ts, i)) == qualifier {
+		if (name == qualifier && !ts.at(i+1).is(".")) || s.keyOf(aliasAfter(ts, i)) == qualifier {
 			derived = derived || s.tables[name] == nil || s.definesQuery(name)
 			names = append(names, name)
 		}
@@ -133,7 +136,7 @@ func (s *statement) definesQuery(name string) (found bool) {
 			if ts.at(i+1).kind == group {
 				i++
 			}
-			found = found || ts.at(i+1).is("as") && (ts.at(i+2).kind == group || ts.at(i+2).is("materialized not"))
+			found = found || (ts.at(i+1).is("as") && (ts.at(i+2).kind == group || ts.at(i+2).is("materialized not")))
 		}
 	})
 	return found
@@ -141,7 +144,8 @@ func (s *statement) definesQuery(name string) (found bool) {
 
 // builtIn are the words that some engine takes as a value, and its hidden columns.
 const builtIn = "current_user session_user system_user current_role current_schema current_catalog localtime localtimestamp " +
-	"utc_timestamp utc_date utc_time sysdate systimestamp rownum unknown nextval currval ctid xmin xmax cmin cmax tableoid oid rowid _rowid _rowid_ " +
+	"utc_timestamp utc_date utc_time sysdate systimestamp rownum unknown nextval currval ctid xmin xmax cmin " +
+	"cmax tableoid oid rowid _rowid _rowid_ " +
 	"row_start row_end binary interval straight_join array row nfc nfd nfkc nfkd"
 
 // rowFunctions are PostgreSQL's functions of a whole row, which u.count calls as count(u).
@@ -156,21 +160,26 @@ const resultNames = "int2 int4 int8 float4 float8 numeric bool bpchar varchar va
 // meaning that SQLite does not see: as an alias, a whole row, the name that a
 // call or cast gives its result, or a keyword.
 func (s *statement) mayDefine(name string) bool {
-	found := among(name, builtIn) || name == "user" && s.engine == dbschema.Postgres
+	found := among(name, builtIn) || (name == "user" && s.engine == dbschema.Postgres)
 	s.walk(func(ts tokens, i int) {
-		previous, t, next := ts.at(i-1), ts[i], ts.at(i+1)
-		if t.kind == group && previous.isName() && (ts.at(i-2).is("as with recursive") || next.is("as") && ts.at(i+2).isQuery()) {
+		previous := ts.at(i - 1)
+		t := ts[i]
+		next := ts.at(i + 1)
+		if t.kind == group && previous.isName() && (ts.at(i-2).is("as with recursive") || (next.is("as") && ts.at(i+2).isQuery())) {
 			found = found || slices.ContainsFunc(t.inner, func(column token) bool { return s.keyOf(column) == name })
 		}
 		// A subquery's column may be named after its expression, as in `count(*)`.
-		found = found || t.isQuery() && (wordLength(name) < len(name) || s.engine == dbschema.Postgres && among(name, resultNames))
-		if s.keyOf(t) != name || t.kind == text && !previous.is("as select , distinct") && !next.is(", from") {
+		found = found || (t.isQuery() && (wordLength(name) < len(name) || (s.engine == dbschema.Postgres && among(name, resultNames))))
+		if s.keyOf(t) != name || (t.kind == text && !previous.is("as select , distinct") && !next.is(", from")) {
 			return
 		}
 		prefixed := s.engine == dbschema.MySQL && previous.is("interval binary "+noise) && !ts.at(i-2).is(".")
-		follows := t.kind == text || previous.isName() && !prefixed || previous.kind == group && !ts.at(i-2).is("on") || previous.kind == value || previous.kind == text || previous.is("as :: end null")
-		found = found || follows || next.kind == group && next.raw == "(" || next.kind == text || next.is(".") || startsTable(ts, i) && ts.has("select update delete into join") ||
-			next.is("as") && ts.at(i+2).kind == group // a named window
+		afterGroup := previous.kind == group && !ts.at(i-2).is("on")
+		afterValue := previous.kind == value || previous.kind == text || previous.is("as :: end null")
+		follows := t.kind == text || (previous.isName() && !prefixed) || afterGroup || afterValue
+		found = found || follows || (next.kind == group && next.raw == "(") || next.kind == text ||
+			next.is(".") || (startsTable(ts, i) && ts.has("select update delete into join")) ||
+			(next.is("as") && ts.at(i+2).kind == group) // a named window
 	})
 	return found
 }
@@ -179,11 +188,13 @@ func (s *statement) mayDefine(name string) bool {
 func (s *statement) locate(qualifier, name string) (found token, isString bool) {
 	s.walk(func(ts tokens, i int) {
 		qualified := ts.at(i - 1).is(".")
-		if found.kind != absent || !ts[i].isName() || s.keyOf(ts[i]) != name || qualified != (qualifier != "") || qualified && s.keyOf(ts.at(i-2)) != qualifier {
+		if found.kind != absent || !ts[i].isName() || s.keyOf(ts[i]) != name ||
+			qualified != (qualifier != "") || (qualified && s.keyOf(ts.at(i-2)) != qualifier) {
 			return
 		}
 		// SQLite reads a name in double quotes as a string, if there is no such column.
-		found, isString = ts[i], s.engine == dbschema.SQLite && !qualified && strings.HasPrefix(ts[i].raw, `"`)
+		found = ts[i]
+		isString = s.engine == dbschema.SQLite && !qualified && strings.HasPrefix(ts[i].raw, `"`)
 	})
 	return found, isString
 }

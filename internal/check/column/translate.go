@@ -40,8 +40,10 @@ func call(arguments tokens) tokens {
 const (
 	units = "microsecond millisecond second minute hour day week month quarter year year_month day_hour day_minute day_second " +
 		"hour_minute hour_second minute_second epoch dow doy isodow isoyear decade century"
-	typeWords = "date time timestamp timestamptz datetime char nchar signed unsigned binary decimal integer int double float json jsonb uuid text"
-	noise     = "sql_calc_found_rows sql_no_cache sql_cache sql_small_result sql_big_result sql_buffer_result high_priority low_priority delayed distinctrow"
+	typeWords = "date time timestamp timestamptz datetime char nchar signed unsigned binary decimal integer int " +
+		"double float json jsonb uuid text"
+	noise = "sql_calc_found_rows sql_no_cache sql_cache sql_small_result sql_big_result sql_buffer_result " +
+		"high_priority low_priority delayed distinctrow"
 )
 
 type translator struct{ engine dbschema.Engine }
@@ -113,14 +115,17 @@ func (tr translator) level(ts tokens) (out tokens) {
 		if used == 0 {
 			replacement, used = tr.operand(ts, i)
 		}
-		out, i = append(out, replacement...), i+used
+		out = append(out, replacement...)
+		i = i + used
 	}
 	return out
 }
 
-// clause, operator and operand return what stands for the tokens at i, and how many those are.
+// clause, operator and operand return the replacement for the tokens at i, and how many those are.
 func (tr translator) clause(ts tokens, i int) (tokens, int) {
-	previous, t, next := ts.at(i-1), ts[i], ts.at(i+1)
+	previous := ts.at(i - 1)
+	t := ts[i]
+	next := ts.at(i + 1)
 	switch {
 	case t.kind != word || previous.is("."):
 	case t.is("limit offset") && (next.kind == value || next.is("all")), t.is("fetch") && next.is("first next"),
@@ -148,7 +153,8 @@ func (tr translator) clause(ts tokens, i int) (tokens, int) {
 		return tokens{bare("null")}, 1
 	case t.is("with") && next.is("rollup"), t.is("collate"):
 		return nil, 2
-	case t.is("ignore") && previous.is("insert"), t.is("only") && previous.is("from update join") && next.isName(), t.is("lateral"), t.is(noise):
+	case t.is("ignore") && previous.is("insert"), t.is("only") &&
+		previous.is("from update join") && next.isName(), t.is("lateral"), t.is(noise):
 		return nil, 1
 	case t.is("default") && !next.is("values"):
 		return tokens{bare("null")}, 1
@@ -157,7 +163,9 @@ func (tr translator) clause(ts tokens, i int) (tokens, int) {
 }
 
 func (tr translator) operator(ts tokens, i int) (tokens, int) {
-	t, next, plus := ts[i], ts.at(i+1), tokens{punctuation("+")}
+	t := ts[i]
+	next := ts.at(i + 1)
+	plus := tokens{punctuation("+")}
 	switch {
 	case t.is("::"):
 		return nil, 1 + typeLength(ts[i+1:])
@@ -165,7 +173,7 @@ func (tr translator) operator(ts tokens, i int) (tokens, int) {
 		return plus, 1
 	case t.is("ilike") && tr.engine == dbschema.Postgres, t.is("regexp rlike"):
 		return tokens{bare("like")}, 1
-	case t.raw == "?" && next.kind == text && tr.engine == dbschema.Postgres: // a JSON key's test, and no placeholder
+	case t.raw == "?" && next.kind == text && tr.engine == dbschema.Postgres: // tests for a JSON key; not a placeholder
 		return plus, 1
 	case t.is("between") && next.is("symmetric"):
 		return tokens{t}, 2
@@ -195,7 +203,9 @@ func typeLength(ts tokens) int {
 }
 
 func (tr translator) operand(ts tokens, i int) (tokens, int) {
-	previous, t, next := ts.at(i-1), ts[i], ts.at(i+1)
+	previous := ts.at(i - 1)
+	t := ts[i]
+	next := ts.at(i + 1)
 	switch {
 	case t.kind == group && t.raw == "[" && !previous.is("array"):
 		return nil, 1
@@ -221,7 +231,7 @@ func (tr translator) operand(ts tokens, i int) (tokens, int) {
 	case t.is("any some all array") && next.isQuery() && !previous.is("union except intersect"):
 		return nil, 1
 	case t.isName() && next.is(".") && ts.at(i+3).kind == group && !previous.is("into"):
-		return tokens{bare("null")}, 4 // such as sqlc.arg(name), whose argument is no column
+		return tokens{bare("null")}, 4 // such as sqlc.arg(name), whose argument is not a column
 	case isCall(ts, i):
 		return call(tr.arguments(next.inner)), 2
 	}
@@ -229,12 +239,14 @@ func (tr translator) operand(ts tokens, i int) (tokens, int) {
 }
 
 func isCall(ts tokens, i int) bool {
-	previous, t, next := ts.at(i-1), ts[i], ts.at(i+1)
-	if next.kind != group || next.raw == "[" && !t.is("array") || previous.is("into as . insert") ||
-		ts.at(i+2).is("as") && (ts.at(i+3).isQuery() || ts.at(i+3).is("materialized not")) {
+	previous := ts.at(i - 1)
+	t := ts[i]
+	next := ts.at(i + 1)
+	if next.kind != group || (next.raw == "[" && !t.is("array")) || previous.is("into as . insert") ||
+		(ts.at(i+2).is("as") && (ts.at(i+3).isQuery() || ts.at(i+3).is("materialized not"))) {
 		return false
 	}
-	return t.kind == word && t.isName() || t.is("left right") || t.is("values all") && previous.is("= + - * , <> != < >")
+	return (t.kind == word && t.isName()) || t.is("left right") || (t.is("values all") && previous.is("= + - * , <> != < >"))
 }
 
 // arguments keeps the expressions within a call or a window, whatever words lie between.
@@ -252,12 +264,12 @@ func (tr translator) arguments(ts tokens) (out tokens) {
 	}
 	for i, t := range ts {
 		next := ts.at(i + 1)
-		if t.is("as using") || t.is("rows range groups") && (next.kind == value || next.is("between unbounded current")) {
+		if t.is("as using") || (t.is("rows range groups") && (next.kind == value || next.is("between unbounded current"))) {
 			ts = ts[:i]
 			break
 		}
 		if t.is(", from for by order partition distinct asc desc separator placing leading trailing both where nulls") ||
-			t.is("in") && next.kind != group && next.kind != value || ts.at(i-1).is("nulls") {
+			(t.is("in") && next.kind != group && next.kind != value) || ts.at(i-1).is("nulls") {
 			flush(i)
 		}
 	}

@@ -17,8 +17,8 @@ type dotnetClosure struct {
 	partial  bool
 }
 
-// judgeCSharp takes the namespace or the type of a using directive.
-func judgeCSharp(s site, imp imported) *fault {
+// checkCSharp checks the namespace or the type of a using directive.
+func checkCSharp(s site, imp imported) *problem {
 	name := strings.TrimPrefix(imp.name, "global::")
 	frameworks := frameworksWith(name)
 	for outer := name; imp.mayBeType && frameworks == nil && strings.Contains(outer, "."); {
@@ -31,32 +31,33 @@ func judgeCSharp(s site, imp imported) *fault {
 	if hasLine(s.Content, productOf(name), declaresDotnetName(name)) {
 		return nil
 	}
-	holds := func(id string) bool { return packageMayHold(id, name) }
+	provides := func(id string) bool { return packageMayContain(id, name) }
 	closure := s.dotnetClosure(func(project *manifest.DotnetProject) bool {
-		return hasFramework(project, name, frameworks) || isNamedAfter(project, name) || slices.ContainsFunc(packagesOf(project), holds)
+		return hasFramework(project, name, frameworks) || isNamedAfter(project, name) || slices.ContainsFunc(packagesOf(project), provides)
 	})
 	if closure == nil {
 		return nil
 	}
 	restored, err := s.reader.NuGetLocked(closure.projects[0])
-	if err != nil || slices.ContainsFunc(restored, func(pkg manifest.NuGetPackage) bool { return holds(pkg.ID) }) {
+	if err != nil || slices.ContainsFunc(restored, func(pkg manifest.NuGetPackage) bool { return provides(pkg.ID) }) {
 		return nil
 	}
-	// Nearly any package brings some of the platform's own packages along.
+	// Nearly any package depends on some of the platform's own packages.
 	platform := strings.HasPrefix(name, "System.") || strings.HasPrefix(name, "Microsoft.Extensions.")
 	if restored == nil && platform && len(closure.packages) > 0 {
 		return nil
 	}
-	found, allRead := assembliesHold(restored, name)
-	if found || s.mayDefine(productOf(name), withExtension(".cs", ".fs", ".vb", ".razor", ".cshtml", ".proto", ".tt"), declaresDotnetName(name)) {
+	found, allRead := assembliesContain(restored, name)
+	if found || s.mayDefine(productOf(name),
+		withExtension(".cs", ".fs", ".vb", ".razor", ".cshtml", ".proto", ".tt"), declaresDotnetName(name)) {
 		return nil
 	}
-	f := &fault{name: name, manifest: closure.projects[0].Path, near: suggest(manifest.NuGet, name, closure.packages)}
-	famous := famousNames(manifest.NuGet)
+	f := &problem{name: name, manifest: closure.projects[0].Path, near: suggest(manifest.NuGet, name, closure.packages)}
+	popular := popularNames(manifest.NuGet)
 	unread := slices.ContainsFunc(closure.packages, func(id string) bool {
 		isRead := allRead && slices.ContainsFunc(restored, func(pkg manifest.NuGetPackage) bool { return strings.EqualFold(pkg.ID, id) })
-		// A well-known package is known not to hold the name, but may depend on another that does.
-		return !isRead && (!slices.Contains(famous, id) || isSharedRoot(stem(name)) || slices.ContainsFunc(famous, holds))
+		// A well-known package is known not to contain the name, but may depend on another that does.
+		return !isRead && (!slices.Contains(popular, id) || isSharedRoot(stem(name)) || slices.ContainsFunc(popular, provides))
 	})
 	f.certain = !closure.partial && (!unread || f.near != "")
 	return f
@@ -103,7 +104,7 @@ func (s site) dotnetClosure(explains func(*manifest.DotnetProject) bool) *dotnet
 	return closure
 }
 
-// packagesOf counts assemblies and other makers' SDKs among the packages.
+// packagesOf counts assemblies and third-party SDKs among the packages.
 func packagesOf(project *manifest.DotnetProject) []string {
 	sdks := slices.DeleteFunc(slices.Clone(project.SDKs), func(sdk string) bool { return strings.HasPrefix(sdk, "Microsoft.NET.Sdk") })
 	return slices.AppendSeq(append(sdks, project.Assemblies...), maps.Keys(project.Packages))
@@ -112,11 +113,14 @@ func packagesOf(project *manifest.DotnetProject) []string {
 // hasFramework reports whether the platform may have the name. The table is of
 // current, portable .NET; on any other, every platform name passes.
 func hasFramework(project *manifest.DotnetProject, name string, frameworks []string) bool {
-	platformName := slices.Contains([]string{"System", "Microsoft", "Windows", "Android", "Java", "Foundation", "UIKit", "AppKit", "ObjCRuntime"}, stem(name))
+	platformName := slices.Contains([]string{"System", "Microsoft", "Windows", "Android",
+		"Java", "Foundation", "UIKit", "AppKit", "ObjCRuntime"}, stem(name))
 	targets := project.Properties["targetframework"] + ";" + project.Properties["targetframeworks"]
-	portable := targets != ";" && !strings.ContainsAny(targets, "-$") && !strings.Contains(targets, "net4") && !strings.Contains(targets, "net3")
-	web := slices.ContainsFunc(project.SDKs, func(sdk string) bool { return strings.HasPrefix(sdk, "Microsoft.NET.Sdk.") }) || len(project.Frameworks) > 0
-	return platformName && !portable || web && (len(frameworks) > 0 || strings.HasPrefix(name, "Microsoft.AspNetCore."))
+	portable := targets != ";" && !strings.ContainsAny(targets, "-$") &&
+		!strings.Contains(targets, "net4") && !strings.Contains(targets, "net3")
+	web := slices.ContainsFunc(project.SDKs, func(sdk string) bool { return strings.HasPrefix(sdk, "Microsoft.NET.Sdk.") }) ||
+		len(project.Frameworks) > 0
+	return (platformName && !portable) || (web && (len(frameworks) > 0 || strings.HasPrefix(name, "Microsoft.AspNetCore.")))
 }
 
 // isNamedAfter reports whether the name starts like the project's own.
@@ -137,16 +141,18 @@ func productOf(name string) string {
 	return stem(name)
 }
 
-// packageMayHold is loose, since NuGet ties no namespace to a package's id.
-func packageMayHold(id, name string) bool {
-	id, product := strings.ToLower(id), strings.ToLower(productOf(name))
+// packageMayContain is loose, since NuGet ties no namespace to a package's id.
+func packageMayContain(id, name string) bool {
+	id = strings.ToLower(id)
+	product := strings.ToLower(productOf(name))
 	spelledOut := strings.ReplaceAll(strings.ReplaceAll(stem(id), "2", "to"), "4", "for")
-	return slices.Contains(words(id), product) || spelledOut == product || strings.HasPrefix(squash(id), product) && len(product) >= 4 && !nearMiss(product, stem(id)) ||
+	return slices.Contains(words(id), product) || spelledOut == product ||
+		(strings.HasPrefix(squash(id), product) && len(product) >= 4 && !nearMiss(product, stem(id))) ||
 		anyMatches(namespaceRow("known/dotnet-namespaces.txt", name, "."), id)
 }
 
-// assembliesHold looks for the name in the libraries' tables of strings.
-func assembliesHold(packages []manifest.NuGetPackage, name string) (found, allRead bool) {
+// assembliesContain looks for the name in the libraries' tables of strings.
+func assembliesContain(packages []manifest.NuGetPackage, name string) (found, allRead bool) {
 	const limit = 64 << 20
 	allRead = slices.ContainsFunc(packages, func(pkg manifest.NuGetPackage) bool { return pkg.Assemblies != nil })
 	for _, pkg := range packages {

@@ -15,7 +15,7 @@ import (
 // The release that standard/go.txt was made from; a test keeps the two in step.
 const goTableVersion = "v1.26"
 
-func judgeGo(s site, imp imported) *fault {
+func checkGo(s site, imp imported) *problem {
 	if imp.name == "" || imp.name == "C" || imp.name[0] == '.' || isStandard("go", imp.name) {
 		return nil
 	}
@@ -24,11 +24,11 @@ func judgeGo(s site, imp imported) *fault {
 		return nil
 	}
 	main := build.Modules[0]
-	f := &fault{name: imp.name, manifest: filepath.Join(main.Dir, "go.mod")}
-	// Such folders are built only when they are named, and `go mod tidy` passes over them.
+	f := &problem{name: imp.name, manifest: filepath.Join(main.Dir, "go.mod")}
+	// Such folders are built only when they are named, and `go mod tidy` skips them.
 	f.certain = !strings.Contains("/"+s.Path, "/_") && !strings.Contains("/"+s.Path, "/.")
 	if module, dir := build.Locate(imp.name); module != "" {
-		return s.judgeGoPackage(f, build, module, dir)
+		return s.checkGoPackage(f, build, module, dir)
 	}
 	if first, _, _ := strings.Cut(imp.name, "/"); !strings.Contains(first, ".") {
 		if main.Path == "std" || main.Path == "cmd" || first == "appengine" {
@@ -43,8 +43,8 @@ func judgeGo(s site, imp imported) *fault {
 	for module := range summed {
 		f.installed = f.installed || strings.HasPrefix(imp.name+"/", module+"/")
 	}
-	// Before Go 1.17, go.mod did not list what other modules brought along.
-	if err != nil || f.installed && main.Go != "" && semver.Compare("v"+main.Go, "v1.17") < 0 {
+	// Before Go 1.17, go.mod did not list indirect dependencies.
+	if err != nil || (f.installed && main.Go != "" && semver.Compare("v"+main.Go, "v1.17") < 0) {
 		return nil
 	}
 	if f.installed {
@@ -54,9 +54,9 @@ func judgeGo(s site, imp imported) *fault {
 	return f
 }
 
-// judgeGoPackage finds a package that a downloaded module lacks. The project's
+// checkGoPackage finds a package that a downloaded module lacks. The project's
 // own packages may be generated or not written yet, and vendor/ is pruned.
-func (s site) judgeGoPackage(f *fault, build *manifest.GoBuild, module, dir string) *fault {
+func (s site) checkGoPackage(f *problem, build *manifest.GoBuild, module, dir string) *problem {
 	home := strings.TrimSuffix(dir, filepath.FromSlash(f.name[len(module):]))
 	if !strings.Contains(filepath.Base(home), "@") || len(s.reader.Entries(dir)) > 0 || len(s.reader.Entries(home)) == 0 {
 		return nil
@@ -72,7 +72,7 @@ func (s site) judgeGoPackage(f *fault, build *manifest.GoBuild, module, dir stri
 	return f
 }
 
-// goIgnores reports whether the file is no part of the module's build.
+// goIgnores reports whether the file is not part of the module's build.
 func (s site) goIgnores(module *manifest.GoModule) bool {
 	below := strings.Split(filepath.ToSlash(strings.TrimPrefix(s.file, module.Dir)), "/")
 	header, _, _ := bytes.Cut(s.Content, []byte("\npackage "))

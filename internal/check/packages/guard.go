@@ -87,13 +87,13 @@ type installGuard struct {
 
 func (g installGuard) appendSuspects(suspects []Suspect, names []string) []Suspect {
 	canonical := canonicalizer(g.ecosystem)
-	famous, lookalikes := knownNames(g.ecosystem)
+	popular, lookalikes := knownNames(g.ecosystem)
 	among := func(list []string, name string) bool {
 		name = canonical(name)
 		return slices.ContainsFunc(list, func(listed string) bool { return canonical(listed) == name })
 	}
 	for _, name := range names {
-		if among(famous, name) || among(lookalikes, name) ||
+		if among(popular, name) || among(lookalikes, name) ||
 			slices.ContainsFunc(suspects, func(s Suspect) bool { return s.Name == name }) {
 			continue
 		}
@@ -105,7 +105,7 @@ func (g installGuard) appendSuspects(suspects []Suspect, names []string) []Suspe
 		near := closest(name, declared, canonical)
 		what := "which this project declares"
 		if near == "" {
-			near = cmp.Or(closest(name, famous, canonical), mistakenFor(g.ecosystem, canonical(name), famous))
+			near = cmp.Or(closest(name, popular, canonical), mistakenFor(g.ecosystem, canonical(name), popular))
 			what = "a well-known package"
 		}
 		if near != "" && !among(g.present(name), name) {
@@ -118,7 +118,7 @@ func (g installGuard) appendSuspects(suspects []Suspect, names []string) []Suspe
 
 // mistakenFor corrects the mistakes that are not typos: a module's name used for its
 // distribution, and a product's name used for its package.
-func mistakenFor(ecosystem manifest.Ecosystem, name string, famous []string) string {
+func mistakenFor(ecosystem manifest.Ecosystem, name string, popular []string) string {
 	switch ecosystem {
 	case manifest.PyPI:
 		switch name {
@@ -132,7 +132,7 @@ func mistakenFor(ecosystem manifest.Ecosystem, name string, famous []string) str
 	case manifest.Npm:
 		if bare, ok := strings.CutSuffix(name, "js"); ok {
 			bare = strings.TrimRight(bare, "-.")
-			if slices.Contains(famous, bare) {
+			if slices.Contains(popular, bare) {
 				return bare
 			}
 		}

@@ -138,12 +138,12 @@ func TestGained(t *testing.T) {
 
 func TestEveryLookalikeIsNeeded(t *testing.T) {
 	for _, ecosystem := range []manifest.Ecosystem{manifest.Npm, manifest.PyPI, manifest.Composer, manifest.Go, manifest.Cargo, manifest.NuGet} {
-		famous, lookalikes := knownNames(ecosystem)
-		if len(famous) < 50 {
-			t.Errorf("%s has only %d well-known names", ecosystem, len(famous))
+		popular, lookalikes := knownNames(ecosystem)
+		if len(popular) < 50 {
+			t.Errorf("%s has only %d well-known names", ecosystem, len(popular))
 		}
 		for _, name := range lookalikes {
-			if slices.Contains(famous, name) || closest(name, famous, canonicalizer(ecosystem))+mistakenFor(ecosystem, name, famous) == "" {
+			if slices.Contains(popular, name) || closest(name, popular, canonicalizer(ecosystem))+mistakenFor(ecosystem, name, popular) == "" {
 				t.Errorf("%s: %s would pass without being listed", ecosystem, name)
 			}
 		}

@@ -45,19 +45,20 @@ func insideError(node tree.Node) bool {
 
 func pythonImports(file *code.File) []imported {
 	return moduleImports(file, func(imp *imported, ref code.Ref) {
-		imp.optional = imp.optional || inside(ref.Node, catchesImportError) || inside(ref.Node, excusesAbsence)
+		imp.optional = imp.optional || inside(ref.Node, catchesImportError) || inside(ref.Node, hasMissingImportComment)
 	})
 }
 
-// excusesAbsence spots an import whose comment tells a type checker that the module may be missing.
-func excusesAbsence(n tree.Node) bool {
+// hasMissingImportComment recognises an import whose comment tells a type checker that the module may be missing.
+func hasMissingImportComment(n tree.Node) bool {
 	comment := n.Next()
 	if !strings.HasPrefix(n.Kind(), "import_") || comment.Kind() != "comment" || comment.Line() != n.EndLine() {
 		return false
 	}
-	return slices.ContainsFunc([]string{"import-not-found", "unresolved-import", "reportMissingImports", "import-error"}, func(rule string) bool {
-		return strings.Contains(comment.Text(), rule)
-	})
+	return slices.ContainsFunc([]string{"import-not-found", "unresolved-import", "reportMissingImports", "import-error"},
+		func(rule string) bool {
+			return strings.Contains(comment.Text(), rule)
+		})
 }
 
 // catchesImportError adds the broad handlers to the guards that the model knows.
@@ -71,7 +72,8 @@ func catchesImportError(n tree.Node) bool {
 		for clause := range n.Children() {
 			caught := clause.Child(0)
 			names := identifiers(caught.Text(), "")
-			if clause.Kind() == "except_clause" && (caught.Kind() == "block" || slices.Contains(names, "Exception") || slices.Contains(names, "BaseException")) {
+			if clause.Kind() == "except_clause" &&
+				(caught.Kind() == "block" || slices.Contains(names, "Exception") || slices.Contains(names, "BaseException")) {
 				return true
 			}
 		}
@@ -92,9 +94,11 @@ func plainImports(file *code.File) []imported {
 
 func nodeImports(file *code.File) []imported {
 	return moduleImports(file, func(imp *imported, ref code.Ref) {
-		// A require that is handed in belongs to another loader, such as AMD's.
+		// A require that is a parameter belongs to another loader, such as AMD's.
 		for scope := ref.Scope; scope != nil && ref.Node.Parent().Previous().Text() == "require"; scope = scope.Parent {
-			imp.optional = imp.optional || slices.ContainsFunc(scope.Lookup("require"), func(def *code.Def) bool { return def.Kind == code.Parameter })
+			imp.optional = imp.optional || slices.ContainsFunc(scope.Lookup("require"), func(def *code.Def) bool {
+				return def.Kind == code.Parameter
+			})
 		}
 		imp.typeOnly = strings.Contains(filepath.Base(file.Path), ".d.") || ref.Node.Parent().Find("type").Exists()
 	})

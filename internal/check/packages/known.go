@@ -9,7 +9,7 @@ import (
 	"chainguard/internal/lang/manifest"
 )
 
-// The tables in known/ are written by hand; genstandard writes those in standard/.
+// The tables in known/ are edited directly; genstandard writes those in standard/.
 //
 //go:embed known/*.txt standard/*.txt
 var tables embed.FS
@@ -54,7 +54,7 @@ func namespaceRow(table, name, separator string) []string {
 func anyMatches(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		prefix, open := strings.CutSuffix(pattern, "*")
-		return name == pattern || open && strings.HasPrefix(name, prefix)
+		return name == pattern || (open && strings.HasPrefix(name, prefix))
 	})
 }
 
@@ -68,18 +68,18 @@ func standardNames(toolchain string) []string {
 }
 
 // knownNames returns an ecosystem's very well-known packages, and the real but
-// lesser ones that happen to resemble them.
-func knownNames(ecosystem manifest.Ecosystem) (famous, lookalikes []string) {
+// less popular ones that happen to resemble them.
+func knownNames(ecosystem manifest.Ecosystem) (popular, lookalikes []string) {
 	first, second, _ := strings.Cut(tableText("known/"+string(ecosystem)+".txt"), "\n\n")
 	return strings.Fields(first), strings.Fields(second)
 }
 
-func famousNames(ecosystem manifest.Ecosystem) []string {
-	famous, _ := knownNames(ecosystem)
-	return famous
+func popularNames(ecosystem manifest.Ecosystem) []string {
+	popular, _ := knownNames(ecosystem)
+	return popular
 }
 
-// canonicalizer returns the spelling under which a registry takes two names for one.
+// canonicalizer returns the spelling under which a registry treats two names as the same.
 func canonicalizer(ecosystem manifest.Ecosystem) func(string) string {
 	switch ecosystem {
 	case manifest.PyPI:

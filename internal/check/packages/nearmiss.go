@@ -7,15 +7,16 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// nearMiss reports whether name looks like a slip for target, and not like a
-// relative of it. Both are in lower case. Names are compared word by word,
-// because a long shared prefix says nothing: client-ecs is no slip for client-eks.
+// nearMiss reports whether name looks like a typo for target, and not like a
+// related package. Both are in lower case. Names are compared word by word,
+// because a long shared prefix says nothing: client-ecs is not a typo for client-eks.
 func nearMiss(name, target string) bool {
 	if name == target || abs(len(name)-len(target)) > 3 {
 		return false
 	}
 	got, want := words(name), words(target)
-	joinedGot, joinedWant := strings.Join(got, ""), strings.Join(want, "")
+	joinedGot := strings.Join(got, "")
+	joinedWant := strings.Join(want, "")
 	if joinedGot == joinedWant {
 		// A scope is another owner's: babel-core is not @babel/core misspelt.
 		return len(target) >= 5 && strings.Count(name, "/") == strings.Count(target, "/")
@@ -29,10 +30,10 @@ func nearMiss(name, target string) bool {
 		return !strings.Contains(name+target, "/")
 	}
 	for i := range got {
-		if got[i] == want[i] || isModulePath(target) && shortSlip(got[i], want[i]) {
+		if got[i] == want[i] || (isModulePath(target) && isShortTypo(got[i], want[i])) {
 			continue
 		}
-		if otherVersion(got[i], want[i], i == len(got)-1) || !slip(got[i], want[i], len(got) > 1) {
+		if otherVersion(got[i], want[i], i == len(got)-1) || !isTypo(got[i], want[i], len(got) > 1) {
 			return false
 		}
 	}
@@ -45,13 +46,15 @@ func isModulePath(name string) bool {
 	return ok && strings.Contains(host, ".")
 }
 
-// shortSlip is a lost, doubled or swapped letter in a word of three. That says
-// enough only in a module's path, where the rest names one owner.
-func shortSlip(got, want string) bool {
+// isShortTypo is a lost, doubled or swapped letter in a word of three. That is enough
+// evidence only in a module's path, where the rest names one owner.
+func isShortTypo(got, want string) bool {
 	if len(want) != 3 || strings.ContainsAny(want, "0123456789") {
 		return false
 	}
-	a, b, c := want[:1], want[1:2], want[2:]
+	a := want[:1]
+	b := want[1:2]
+	c := want[2:]
 	return slices.Contains([]string{a + b, a + c, b + c, a + want, a + b + b + c, want + c, b + a + c, a + c + b}, got)
 }
 
@@ -62,16 +65,17 @@ func words(name string) []string {
 // squash drops case and separators.
 func squash(name string) string { return strings.Join(words(strings.ToLower(name)), "") }
 
-// otherVersion spares psycopg beside psycopg2, and vue2-x beside vue3-x.
+// otherVersion recognises versions of one package: psycopg and psycopg2, vue2-x and vue3-x.
 func otherVersion(got, want string, last bool) bool {
 	const digits = "0123456789"
-	bareGot, bareWant := strings.TrimRight(got, digits), strings.TrimRight(want, digits)
-	return bareGot == bareWant && (last || bareGot != got && bareWant != want)
+	bareGot := strings.TrimRight(got, digits)
+	bareWant := strings.TrimRight(want, digits)
+	return bareGot == bareWant && (last || (bareGot != got && bareWant != want))
 }
 
-// slip compares two different words. The shorter the word, the likelier the
-// edit must be as a typing mistake. Other words that agree count for a letter.
-func slip(got, want string, inLongerName bool) bool {
+// isTypo reports whether one of two different words is a typo for the other. The shorter the word,
+// the more typical the mistake must be. A word in a longer name counts as one letter longer.
+func isTypo(got, want string, inLongerName bool) bool {
 	size := len(want)
 	if inLongerName {
 		size++
@@ -82,11 +86,12 @@ func slip(got, want string, inLongerName bool) bool {
 	}
 	added, lost := got[start:], want[start:]
 	for added != "" && lost != "" && added[len(added)-1] == lost[len(lost)-1] {
-		added, lost = added[:len(added)-1], lost[:len(lost)-1]
+		added = added[:len(added)-1]
+		lost = lost[:len(lost)-1]
 	}
 	switch {
 	case len(added) == 2 && len(lost) == 2 && added[0] == lost[1] && added[1] == lost[0]:
-		return len(want) >= 4 || len(want) == 3 && !inLongerName
+		return len(want) >= 4 || (len(want) == 3 && !inLongerName)
 	case len(added)+len(lost) == 1:
 		if doubled := start > 0 && (added + lost)[0] == want[start-1]; doubled {
 			return len(want) >= 4

@@ -15,17 +15,18 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-func judgeNode(s site, imp imported) *fault {
+func checkNode(s site, imp imported) *problem {
 	specifier, _, _ := strings.Cut(imp.name, "?")
 	name, _ := manifest.SplitSpecifier(specifier)
 	if builtin, prefixed := strings.CutPrefix(name, "node:"); prefixed {
-		return judgeNodeBuiltin(builtin)
+		return checkNodeBuiltin(builtin)
 	}
 	if !isPackageSpecifier(specifier) || isStandard("node", name) || name == "bun" {
 		return nil
 	}
 	packages, err := s.reader.NodePackages(s.dir)
-	if err != nil || len(packages) == 0 || slices.ContainsFunc(packages, func(pkg *manifest.NodePackage) bool { return declares(pkg, name, specifier) }) {
+	if err != nil || len(packages) == 0 ||
+		slices.ContainsFunc(packages, func(pkg *manifest.NodePackage) bool { return declares(pkg, name, specifier) }) {
 		return nil
 	}
 	configs, err := s.reader.TSConfigs(s.dir)
@@ -36,31 +37,33 @@ func judgeNode(s site, imp imported) *fault {
 	for _, pkg := range packages {
 		maps.Copy(declared, pkg.Dependencies)
 	}
-	famous := slices.Contains(famousNames(manifest.Npm), name)
+	popular := slices.Contains(popularNames(manifest.Npm), name)
 	_, typed := declared[manifest.TypesPackage(name)]
-	if typed && (imp.typeOnly || !famous) || frameworkProvides(declared, specifier) || s.isLockedOrMember(name, imp.typeOnly) {
+	if (typed && (imp.typeOnly || !popular)) || frameworkProvides(declared, specifier) || s.isLockedOrMember(name, imp.typeOnly) {
 		return nil
 	}
 	settings := s.bundlerSettings()
-	if mentions(settings, name) || len(settings) > 0 && s.isSourceRoot(name) || s.isProjectModule(name, specifier, famous) {
+	if mentions(settings, name) || (len(settings) > 0 && s.isSourceRoot(name)) || s.isProjectModule(name, specifier, popular) {
 		return nil
 	}
-	f := &fault{name: name, manifest: filepath.Join(packages[0].Dir, "package.json"), installed: s.reader.NodeModule(s.dir, name) != ""}
+	f := &problem{name: name, manifest: filepath.Join(packages[0].Dir, "package.json"), installed: s.reader.NodeModule(s.dir, name) != ""}
 	f.near = suggest(manifest.Npm, name, slices.AppendSeq(standardNames("node"), maps.Keys(declared)))
-	computedAliases := bytes.Contains(settings, []byte("alias")) || slices.ContainsFunc(configs, func(c *manifest.TSConfig) bool { return c.Partial })
-	f.certain = !typed && !s.hasAbove("bun.lockb") && (!computedAliases || famous || f.installed || f.near != "")
+	computedAliases := bytes.Contains(settings, []byte("alias")) ||
+		slices.ContainsFunc(configs, func(c *manifest.TSConfig) bool { return c.Partial })
+	f.certain = !typed && !s.hasAbove("bun.lockb") && (!computedAliases || popular || f.installed || f.near != "")
 	if name[0] == '#' {
-		f.name, f.reason = specifier, `is not among the "imports" of `+s.reader.Rel(f.manifest)
+		f.name = specifier
+		f.reason = `is not among the "imports" of ` + s.reader.Rel(f.manifest)
 	}
 	return f
 }
 
-// judgeNodeBuiltin is never certain, since a newer Node may have more modules.
-func judgeNodeBuiltin(name string) *fault {
+// checkNodeBuiltin is never certain, since a newer Node may have more modules.
+func checkNodeBuiltin(name string) *problem {
 	if isStandard("node", name) || isStandard("node", "node:"+name) {
 		return nil
 	}
-	f := &fault{name: "node:" + name, reason: "is not a module of Node.js"}
+	f := &problem{name: "node:" + name, reason: "is not a module of Node.js"}
 	if near := closest(name, standardNames("node"), strings.ToLower); near != "" {
 		f.near = "node:" + near
 	}
@@ -73,7 +76,7 @@ func isPackageSpecifier(specifier string) bool {
 		return false
 	}
 	scope, _, nested := strings.Cut(specifier, "/")
-	return specifier[0] != '@' || nested && len(scope) > 1 && scope[1] != '@'
+	return specifier[0] != '@' || (nested && len(scope) > 1 && scope[1] != '@')
 }
 
 func declares(pkg *manifest.NodePackage, name, specifier string) bool {
@@ -92,10 +95,10 @@ func declares(pkg *manifest.NodePackage, name, specifier string) bool {
 
 func matchesWildcard(pattern, specifier string) bool {
 	prefix, suffix, wild := strings.Cut(pattern, "*")
-	return pattern == specifier || wild && strings.HasPrefix(specifier, prefix) && strings.HasSuffix(specifier, suffix)
+	return pattern == specifier || (wild && strings.HasPrefix(specifier, prefix) && strings.HasSuffix(specifier, suffix))
 }
 
-// isAliased takes a named pattern at its word. A catch-all or a base folder must hold the file.
+// isAliased trusts a named pattern. For a catch-all or a base folder, the file must exist.
 func (s site) isAliased(config *manifest.TSConfig, specifier string) bool {
 	pattern, targets := config.Alias(specifier)
 	if pattern != "" && pattern != "*" {
@@ -140,11 +143,11 @@ func (s site) isLockedOrMember(name string, typeOnly bool) bool {
 		return true
 	}
 	locked, err := s.reader.NodeLocked(s.dir)
-	return err != nil || locked[name] || typeOnly && locked[manifest.TypesPackage(name)]
+	return err != nil || locked[name] || (typeOnly && locked[manifest.TypesPackage(name)])
 }
 
 // bundlerSettings joins the configurations that can give a name to a module.
-// They are programs, so they are searched and not understood.
+// They are programs, so they are searched as text.
 func (s site) bundlerSettings() []byte {
 	tools := []string{
 		"vite", "vitest", "webpack", "rspack", "rsbuild", "rollup", "rolldown", "esbuild", "tsup", "tsdown", "babel", "babelrc", "swcrc",
@@ -157,7 +160,8 @@ func (s site) bundlerSettings() []byte {
 			dir := filepath.Join(above, folder)
 			for _, entry := range s.reader.Entries(dir) {
 				file := filepath.Join(dir, entry.Name())
-				isSettings := slices.Contains(tools, stem(strings.TrimPrefix(entry.Name(), "."))) || folder == "webpack" || strings.HasPrefix(folder, ".")
+				isSettings := slices.Contains(tools, stem(strings.TrimPrefix(entry.Name(), "."))) ||
+					folder == "webpack" || strings.HasPrefix(folder, ".")
 				if isSettings && file != s.file {
 					content, _ := textfile.Read(file, workspace.MaxFileSize)
 					text = append(append(text, content...), '\n')
@@ -168,7 +172,7 @@ func (s site) bundlerSettings() []byte {
 	return text
 }
 
-// mentions reports whether settings hold the name, or its scope, as a key or a
+// mentions reports whether settings contain the name, or its scope, as a key or a
 // string other than in an import.
 func mentions(settings []byte, name string) bool {
 	scope, _, _ := strings.Cut(name, "/")
@@ -193,8 +197,8 @@ func (s site) isSourceRoot(name string) bool {
 
 // isProjectModule looks for a package of that name in the repository, and for an
 // ambient declaration, which is how a virtual module is typed.
-func (s site) isProjectModule(name, specifier string, famous bool) bool {
-	if famous {
+func (s site) isProjectModule(name, specifier string, popular bool) bool {
+	if popular {
 		return false
 	}
 	if s.mayDefine(`"`+name+`"`, func(file string) bool { return path.Base(file) == "package.json" }, func(line string) bool {

@@ -1,5 +1,5 @@
-// Package packages finds imports that no manifest accounts for, and package
-// names about to be installed that are nearly those of other packages.
+// Package packages finds imports that no manifest declares, and package
+// names about to be installed that look like typos of other packages.
 package packages
 
 import (
@@ -21,16 +21,16 @@ const checkName = "package"
 var Check = check.Check{
 	Name:    checkName,
 	Doc:     "Finds imports of packages that the project does not declare.",
-	Applies: func(path string) bool { return rulesFor(path).judge != nil },
+	Applies: func(path string) bool { return rulesFor(path).check != nil },
 	Run:     run,
 }
 
-// rules are one language's way to list a file's imports and to judge each.
+// rules list a file's imports and check each one, for one language.
 type rules struct {
 	imports func(file *code.File) []imported
 
-	// judge returns nil for both "fine" and "cannot tell".
-	judge func(s site, imp imported) *fault
+	// check returns nil for both "fine" and "cannot tell".
+	check func(s site, imp imported) *problem
 }
 
 func rulesFor(file string) rules {
@@ -39,24 +39,24 @@ func rulesFor(file string) rules {
 	}
 	switch languages.For(file) {
 	case &languages.Python:
-		return rules{pythonImports, judgePython}
+		return rules{pythonImports, checkPython}
 	case &languages.JavaScript:
-		return rules{nodeImports, judgeNode}
+		return rules{nodeImports, checkNode}
 	case &languages.PHP:
-		return rules{plainImports, judgePHP}
+		return rules{plainImports, checkPHP}
 	case &languages.Go:
-		return rules{plainImports, judgeGo}
+		return rules{plainImports, checkGo}
 	case &languages.Rust:
-		return rules{rustImports, judgeRust}
+		return rules{rustImports, checkRust}
 	case &languages.CSharp:
-		return rules{csharpImports, judgeCSharp}
+		return rules{csharpImports, checkCSharp}
 	}
 	return rules{}
 }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	rules := rulesFor(pass.Path)
-	if rules.judge == nil {
+	if rules.check == nil {
 		return nil, nil
 	}
 	s := newSite(pass)
@@ -65,7 +65,7 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 		return nil, err
 	}
 	imports := rules.imports(file)
-	// One guarded import makes the others of that name safe, as a rule.
+	// One guarded import usually makes the others of that name safe.
 	settled := map[string]bool{}
 	for _, imp := range imports {
 		settled[imp.name] = settled[imp.name] || imp.optional
@@ -76,8 +76,8 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 			continue
 		}
 		settled[imp.name] = true
-		f := rules.judge(s, imp)
-		if f != nil && (s.tellsReaderToInstall(f.name) || s.hasPrecedent(f)) {
+		f := rules.check(s, imp)
+		if f != nil && (s.documentsInstall(f.name) || s.isImportedElsewhere(f)) {
 			f = nil
 		}
 		if err := pass.Context.Err(); err != nil {
@@ -92,14 +92,14 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 }
 
 // isSample reports whether a file is input for a test or a generator, which the
-// project's manifest may not govern.
+// project's manifest may not cover.
 func isSample(file string) bool {
 	return isBelow(file, "fixture", "fixtures", "testdata", "stubs", "template", "templates")
 }
 
-// tellsReaderToInstall reports whether the file is an example whose comments give
+// documentsInstall reports whether the file is an example whose comments give
 // the command that installs a package. Examples are kept out of manifests on purpose.
-func (s site) tellsReaderToInstall(name string) bool {
+func (s site) documentsInstall(name string) bool {
 	return isBelow(s.Path, "example", "examples", "sample", "samples", "docs") && hasLine(s.Content, name, func(line string) bool {
 		return installs(strings.Fields(strings.TrimLeft(line, "/#*$> \t")), name)
 	})

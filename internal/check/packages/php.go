@@ -13,8 +13,8 @@ import (
 
 const phpNamespaces = "known/php-namespaces.txt"
 
-// judgePHP takes a fully qualified name. Global ones are the symbol check's.
-func judgePHP(s site, imp imported) *fault {
+// checkPHP checks a fully qualified name. Global names are left to the symbol check.
+func checkPHP(s site, imp imported) *problem {
 	name := strings.TrimPrefix(imp.name, `\`)
 	root, _, qualified := strings.Cut(name, `\`)
 	providers := namespaceRow(phpNamespaces, strings.ToLower(name), `\`)
@@ -30,18 +30,21 @@ func judgePHP(s site, imp imported) *fault {
 		for pkg := range project.Require {
 			required = append(required, pkg)
 		}
-		suggested := slices.ContainsFunc(project.Suggest, func(pkg string) bool { return anyMatches(providers, pkg) || mayHoldNamespace(pkg, name) })
+		suggested := slices.ContainsFunc(project.Suggest, func(pkg string) bool {
+			return anyMatches(providers, pkg) || mayContainNamespace(pkg, name)
+		})
 		if autoloads(project, name) || suggested {
 			return nil
 		}
 	}
-	if slices.ContainsFunc(required, func(pkg string) bool { return anyMatches(providers, pkg) || spellsNamespace(pkg, name) }) || s.testsForClass(name) {
+	if slices.ContainsFunc(required, func(pkg string) bool { return anyMatches(providers, pkg) || namesNamespace(pkg, name) }) ||
+		s.testsForClass(name) {
 		return nil
 	}
 	if slices.ContainsFunc(projects, func(project *manifest.ComposerPackage) bool { return s.reader.ComposerLocksPrefix(project, name) }) {
 		return nil
 	}
-	f := s.judgeComposer(projects, required, name)
+	f := s.checkComposer(projects, required, name)
 	if f == nil || s.declaresNamespace(name) {
 		return nil
 	}
@@ -51,9 +54,9 @@ func judgePHP(s site, imp imported) *fault {
 	return f
 }
 
-// judgeComposer goes by the autoload maps of the lock file and of vendor/, and by
-// names for the packages that are in neither.
-func (s site) judgeComposer(projects []*manifest.ComposerPackage, required []string, name string) *fault {
+// checkComposer uses the autoload maps of the lock file and of vendor/, and only the
+// names of the packages that are in neither.
+func (s site) checkComposer(projects []*manifest.ComposerPackage, required []string, name string) *problem {
 	var locked, installed []*manifest.ComposerPackage
 	for _, project := range projects {
 		inLock, err := s.reader.ComposerLocked(project)
@@ -64,11 +67,13 @@ func (s site) judgeComposer(projects []*manifest.ComposerPackage, required []str
 		if err != nil {
 			return nil
 		}
-		locked, installed = append(locked, inLock...), append(installed, inVendor...)
+		locked = append(locked, inLock...)
+		installed = append(installed, inVendor...)
 	}
-	f := &fault{name: name, manifest: filepath.Join(projects[0].Dir, "composer.json"), certain: true}
+	f := &problem{name: name, manifest: filepath.Join(projects[0].Dir, "composer.json"), certain: true}
 	if at := slices.IndexFunc(installed, func(pkg *manifest.ComposerPackage) bool { return supplies(pkg, name) }); at >= 0 {
-		f.installed, f.provider = true, installed[at].Name
+		f.installed = true
+		f.provider = installed[at].Name
 		if slices.Contains(required, f.provider) {
 			return nil
 		}
@@ -83,11 +88,11 @@ func (s site) judgeComposer(projects []*manifest.ComposerPackage, required []str
 		if pkg == "php" || slices.ContainsFunc(read, func(other *manifest.ComposerPackage) bool { return other.Name == pkg }) {
 			continue
 		}
-		// Nearly every package brings some of the PSR interfaces along.
-		if mayHoldNamespace(pkg, name) || strings.Contains(pkg, "/") && strings.HasPrefix(name, `Psr\`) || carries(pkg, name) {
+		// Nearly every package depends on some of the PSR interfaces.
+		if mayContainNamespace(pkg, name) || (strings.Contains(pkg, "/") && strings.HasPrefix(name, `Psr\`)) || carries(pkg, name) {
 			return nil
 		}
-		f.certain = f.certain && (!strings.Contains(pkg, "/") || slices.Contains(famousNames(manifest.Composer), pkg))
+		f.certain = f.certain && (!strings.Contains(pkg, "/") || slices.Contains(popularNames(manifest.Composer), pkg))
 	}
 	f.near = nearNamespace(name, slices.Concat(projects, read))
 	return f
@@ -109,7 +114,7 @@ func hasPrefixFold(text, prefix string) bool {
 	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
-// supplies goes by the package's name where its map does not list namespaces.
+// supplies reports whether a package provides a name. It guesses from the package's name where its map does not list namespaces.
 func supplies(pkg *manifest.ComposerPackage, name string) bool {
 	maps := pkg.Autoload
 	unlisted := len(maps.PSR4)+len(maps.PSR0) == 0 || maps.PSR4[""] != nil || maps.PSR0[""] != nil
@@ -117,11 +122,11 @@ func supplies(pkg *manifest.ComposerPackage, name string) bool {
 		return true
 	}
 	if unlisted {
-		return mayHoldNamespace(pkg.Name, name) || anyMatches(namespaceRow(phpNamespaces, strings.ToLower(name), `\`), pkg.Name)
+		return mayContainNamespace(pkg.Name, name) || anyMatches(namespaceRow(phpNamespaces, strings.ToLower(name), `\`), pkg.Name)
 	}
 	// Functions are often declared a level above the classes.
 	namespace := name[:strings.LastIndexByte(name, '\\')]
-	return len(maps.Files)+len(maps.Classmap) > 0 && (autoloads(pkg, namespace) || spellsNamespace(pkg.Name, name))
+	return len(maps.Files)+len(maps.Classmap) > 0 && (autoloads(pkg, namespace) || namesNamespace(pkg.Name, name))
 }
 
 func inClassMap(project *manifest.ComposerPackage, name string) bool {
@@ -131,22 +136,22 @@ func inClassMap(project *manifest.ComposerPackage, name string) bool {
 	return bytes.Contains(text, []byte("'"+strings.ReplaceAll(namespace, `\`, `\\`)))
 }
 
-// spellsNamespace reports whether both halves of a package's name are in a
+// namesNamespace reports whether both halves of a package's name are in a
 // qualified name, as symfony/http-kernel is in Symfony\Component\HttpKernel\Kernel.
-func spellsNamespace(pkg, name string) bool {
+func namesNamespace(pkg, name string) bool {
 	vendor, project, _ := strings.Cut(pkg, "/")
 	segments := strings.Split(strings.ToLower(name), `\`)
 	return segments[0] == squash(vendor) && slices.Contains(segments, squash(project))
 }
 
-// mayHoldNamespace is the loose test, for a package of which only the name is known.
-func mayHoldNamespace(pkg, name string) bool {
+// mayContainNamespace is the loose test, for a package of which only the name is known.
+func mayContainNamespace(pkg, name string) bool {
 	root, _, _ := strings.Cut(strings.ToLower(name), `\`)
 	vendor, project, _ := strings.Cut(strings.ToLower(pkg), "/")
 	return resembles(vendor, root) || resembles(project, root) || slices.Contains(words(pkg), root)
 }
 
-// carries reports whether a framework is known to bring a namespace's package along.
+// carries reports whether a framework is known to depend on a namespace's package.
 func carries(pkg, name string) bool {
 	root, _, _ := strings.Cut(strings.ToLower(name), `\`)
 	return slices.Contains(tableRow("known/php-carried.txt", pkg), root)
@@ -158,7 +163,9 @@ func (s site) testsForClass(name string) bool {
 	return hasLine(s.Content, "_exists", func(line string) bool {
 		names := identifiers(line, "")
 		return follows(names, func(tested string) bool {
-			return tested == root || hasLine(s.Content, "use "+root+`\`, func(use string) bool { return slices.Contains(identifiers(use, ""), tested) })
+			return tested == root || hasLine(s.Content, "use "+root+`\`, func(use string) bool {
+				return slices.Contains(identifiers(use, ""), tested)
+			})
 		}, "class_exists", "interface_exists", "trait_exists", "enum_exists", "function_exists")
 	})
 }

@@ -13,10 +13,10 @@ import (
 	"chainguard/internal/project/worktree"
 )
 
-// hasPrecedent reports whether another file of the project, unchanged
+// isImportedElsewhere reports whether another file of the project, unchanged
 // since the last commit, imports the name too. Where a package that could not be
 // read may provide the name, that is good evidence that it does.
-func (s site) hasPrecedent(f *fault) bool {
+func (s site) isImportedElsewhere(f *problem) bool {
 	if f.certain || f.installed || f.near != "" || f.manifest == "" {
 		return false
 	}

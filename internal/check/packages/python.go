@@ -16,7 +16,7 @@ import (
 	"chainguard/internal/project/languages"
 )
 
-func judgePython(s site, imp imported) *fault {
+func checkPython(s site, imp imported) *problem {
 	module := stem(imp.name)
 	// Private modules are compiled or generated, and every environment starts with the installers.
 	if module == "" || module[0] == '_' || isStandard("python", module) || strings.Contains(module, "_pb2") ||
@@ -38,29 +38,32 @@ func judgePython(s site, imp imported) *fault {
 	if err != nil || accountsFor(locked, imp.name) || slices.ContainsFunc(providers, listed) {
 		return nil
 	}
-	if s.arrangesModule(imp, module) {
+	if s.probesOrFakes(imp, module) {
 		return nil
 	}
-	famous := famousNames(manifest.PyPI)
+	popular := popularNames(manifest.PyPI)
 	unread := slices.DeleteFunc(slices.Collect(maps.Keys(project.Declared)), func(name string) bool {
 		_, ok := installed[name]
-		return ok || slices.Contains(famous, name) || strings.Contains(tableText("known/python-modules.txt"), " "+name+"\n")
+		return ok || slices.Contains(popular, name) || strings.Contains(tableText("known/python-modules.txt"), " "+name+"\n")
 	})
-	if slices.ContainsFunc(unread, func(name string) bool { return resembles(name, module) || sharesWord(name, module, famous) }) || s.hasModuleAnywhere(module) {
+	if slices.ContainsFunc(unread, func(name string) bool { return resembles(name, module) || sharesWord(name, module, popular) }) ||
+		s.hasModuleAnywhere(module) {
 		return nil
 	}
-	f := &fault{name: module, manifest: project.Manifest}
+	f := &problem{name: module, manifest: project.Manifest}
 	sure := !project.Partial && !bytes.Contains(s.Content, []byte("sys.path"))
-	if env != nil && slices.ContainsFunc(env.Paths(), func(dir string) bool { return s.hasModule(dir, module) }) || providers != nil {
-		// What a declared package brings along works, and is often meant to be used.
-		f.installed, f.certain = true, sure && (providers != nil || len(unread) == 0) && !requiredBy(project.Declared, providers, installed)
+	if (env != nil && slices.ContainsFunc(env.Paths(), func(dir string) bool { return s.hasModule(dir, module) })) || providers != nil {
+		// An indirect dependency works, and is often meant to be used.
+		f.installed = true
+		f.certain = sure && (providers != nil || len(unread) == 0) && !requiredBy(project.Declared, providers, installed)
 		f.provider = cmp.Or(providers...)
 	} else {
 		known := slices.DeleteFunc(distributionsOf(module), func(name string) bool { return strings.HasSuffix(name, "*") })
 		f.provider = cmp.Or(known...)
-		f.near = cmp.Or(suggest(manifest.PyPI, module, slices.Collect(maps.Keys(project.Declared))), closest(module, standardNames("python"), strings.ToLower))
+		f.near = cmp.Or(suggest(manifest.PyPI, module, slices.Collect(maps.Keys(project.Declared))),
+			closest(module, standardNames("python"), strings.ToLower))
 		f.near = strings.ReplaceAll(f.near, "-", "_")
-		identified := f.near != "" || f.provider != "" || slices.Contains(famous, manifest.NormalizePython(module))
+		identified := f.near != "" || f.provider != "" || slices.Contains(popular, manifest.NormalizePython(module))
 		f.certain = sure && (identified || len(unread) == 0)
 	}
 	if squash(f.provider) == squash(module) {
@@ -69,14 +72,14 @@ func judgePython(s site, imp imported) *fault {
 	return f
 }
 
-// arrangesModule reports whether the file tests for the module by name or, as
+// probesOrFakes reports whether the file tests for the module by name or, as
 // tests do, writes or fakes it just before a function imports it.
-func (s site) arrangesModule(imp imported, module string) bool {
+func (s site) probesOrFakes(imp imported, module string) bool {
 	late := inside(imp.node, func(n tree.Node) bool { return n.Kind() == "function_definition" })
 	return hasLine(s.Content, module, func(line string) bool {
 		line = strings.ReplaceAll(line, "'", `"`)
 		probes := strings.Contains(line, "importorskip(") || strings.Contains(line, "find_spec(") || strings.Contains(line, "sys.modules")
-		return strings.Contains(line, `"`+module+`"`) && (late || probes) || late && strings.Contains(line, module+`.py"`)
+		return (strings.Contains(line, `"`+module+`"`) && (late || probes)) || (late && strings.Contains(line, module+`.py"`))
 	})
 }
 
@@ -102,7 +105,8 @@ func accountsFor(distributions manifest.Set, dotted string) bool {
 		}
 	}
 	module := stem(dotted)
-	known, squashed := distributionsOf(module), squash(module)
+	known := distributionsOf(module)
+	squashed := squash(module)
 	for name := range distributions {
 		if anyMatches(known, name) || namedAfter(name, squashed) {
 			return true
@@ -117,7 +121,8 @@ func namedAfter(distribution, module string) bool {
 	parts := words(distribution)
 	for _, name := range []string{strings.Join(parts, ""), strings.Join(slices.DeleteFunc(parts, isDecoration), "")} {
 		bare := strings.TrimRight(name, "0123456789")
-		if slices.Contains([]string{name, bare, strings.TrimPrefix(name, "py"), strings.TrimPrefix(bare, "py"), strings.TrimSuffix(name, "py")}, module) {
+		if slices.Contains([]string{name, bare, strings.TrimPrefix(name, "py"),
+			strings.TrimPrefix(bare, "py"), strings.TrimSuffix(name, "py")}, module) {
 			return true
 		}
 	}
@@ -133,16 +138,16 @@ func isDecoration(word string) bool {
 	return false
 }
 
-// resembles reports whether a package whose contents are unknown could, by its name, hold a module.
+// resembles reports whether a package whose contents are unknown could, by its name, contain a module.
 func resembles(pkg, module string) bool {
 	a, b := squash(pkg), squash(module)
-	return len(b) >= 3 && strings.Contains(a, b) || len(a) >= 4 && strings.HasPrefix(b, a) && !nearMiss(b, a)
+	return (len(b) >= 3 && strings.Contains(a, b)) || (len(a) >= 4 && strings.HasPrefix(b, a) && !nearMiss(b, a))
 }
 
-// sharesWord joins prometheus_client to django-prometheus. A framework's name joins nothing.
-func sharesWord(distribution, module string, famous []string) bool {
+// sharesWord links prometheus_client to django-prometheus. A framework's name does not count as a shared word.
+func sharesWord(distribution, module string, popular []string) bool {
 	return slices.ContainsFunc(words(strings.ToLower(module)), func(word string) bool {
-		return len(word) >= 5 && slices.Contains(words(distribution), word) && !isDecoration(word) && !slices.Contains(famous, word)
+		return len(word) >= 5 && slices.Contains(words(distribution), word) && !isDecoration(word) && !slices.Contains(popular, word)
 	})
 }
 
@@ -162,17 +167,17 @@ func isPythonModule(name string) bool {
 func (s site) hasModule(dir, module string) bool {
 	return slices.ContainsFunc(s.reader.Entries(dir), func(entry fs.DirEntry) bool {
 		name := entry.Name()
-		return stem(name) == module && (isPythonModule(name) || name == module && s.holdsPython(filepath.Join(dir, name), 3))
+		return stem(name) == module && (isPythonModule(name) || (name == module && s.containsPython(filepath.Join(dir, name), 3)))
 	})
 }
 
-// holdsPython tells a package from a folder such as docker/ or redis/ that only shares a module's name.
-func (s site) holdsPython(dir string, depth int) bool {
+// containsPython distinguishes a package from a folder such as docker/ or redis/ that only shares a module's name.
+func (s site) containsPython(dir string, depth int) bool {
 	entries := s.reader.Entries(dir)
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return isPythonModule(entry.Name()) }) ||
-		depth > 0 && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-			return entry.IsDir() && s.holdsPython(filepath.Join(dir, entry.Name()), depth-1)
-		})
+		(depth > 0 && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+			return entry.IsDir() && s.containsPython(filepath.Join(dir, entry.Name()), depth-1)
+		}))
 }
 
 // hasModuleAnywhere allows for an import path that is set when the program runs.
@@ -188,7 +193,8 @@ func (s site) hasModuleAnywhere(module string) bool {
 			parent, found = path.Dir("/"+file), true
 		}
 		// Django projects often put a package of applications on the path.
-		return found && (!slices.Contains(files, path.Join(parent, "__init__.py")[1:]) || !slices.Contains(famousNames(manifest.PyPI), module))
+		return found && (!slices.Contains(files, path.Join(parent, "__init__.py")[1:]) ||
+			!slices.Contains(popularNames(manifest.PyPI), module))
 	})
 }
 
@@ -213,14 +219,16 @@ func (s site) providersOf(env *manifest.PythonEnv, module string) []string {
 
 // requiredBy reports whether the declared distributions depend on one of wanted, however indirectly.
 func requiredBy(declared manifest.Set, wanted []string, installed map[string]manifest.Distribution) bool {
-	seen, queue := maps.Clone(declared), slices.Collect(maps.Keys(declared))
+	seen := maps.Clone(declared)
+	queue := slices.Collect(maps.Keys(declared))
 	for i := 0; i < len(queue); i++ {
 		for _, name := range installed[queue[i]].Requires() {
 			if slices.Contains(wanted, name) {
 				return true
 			}
 			if !seen[name] {
-				seen[name], queue = true, append(queue, name)
+				seen[name] = true
+				queue = append(queue, name)
 			}
 		}
 	}

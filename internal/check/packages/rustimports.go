@@ -19,14 +19,14 @@ func rustImports(file *code.File) []imported {
 		// "use anyhow::anyhow" does not explain itself, and a variable starts no path.
 		explains := func(def *code.Def) bool {
 			return def.Kind.IsContainer() || def.Kind == code.Alias || def.Kind == code.TypeParam ||
-				def.Kind == code.Import && (def.Value == nil || rootOf(def.Value).Name != imp.name)
+				(def.Kind == code.Import && (def.Value == nil || rootOf(def.Value).Name != imp.name))
 		}
 		bound := false
 		for scope := ref.Scope; scope != nil && !bound; scope = scope.Parent {
 			bound = slices.ContainsFunc(scope.Lookup(imp.name), explains)
 			imp.shadowable = imp.shadowable || slices.ContainsFunc(scope.Lookup(code.Wildcard), func(glob *code.Def) bool {
 				ofEnum := glob.Value.LastName() != strings.ToLower(glob.Value.LastName())
-				return glob.Value == nil || !ofEnum && rootOf(glob.Value).Name != imp.name
+				return glob.Value == nil || (!ofEnum && rootOf(glob.Value).Name != imp.name)
 			})
 		}
 		if !bound && !isRustBuiltin(imp.name) {
@@ -35,7 +35,7 @@ func rustImports(file *code.File) []imported {
 			imports = append(imports, imp)
 		}
 	}
-	// A statement is the better witness, so it is judged first.
+	// An import statement is stronger evidence, so it is checked first.
 	slices.SortStableFunc(imports, func(a, b imported) int {
 		if a.statement == b.statement {
 			return a.node.Start() - b.node.Start()

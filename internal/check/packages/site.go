@@ -42,8 +42,8 @@ type imported struct {
 	statement, shadowable bool
 }
 
-// A fault is an import that nothing accounts for.
-type fault struct {
+// A problem is an import that nothing provides.
+type problem struct {
 	name      string
 	manifest  string // the path of the file that should declare it
 	installed bool
@@ -57,7 +57,7 @@ type fault struct {
 	reason string
 }
 
-// A site is the file whose imports are judged.
+// A site is the file whose imports are checked.
 type site struct {
 	*check.Pass
 	reader    *manifest.Reader
@@ -69,10 +69,12 @@ func newSite(pass *check.Pass) site {
 	return site{Pass: pass, reader: manifest.For(pass.Workspace), file: file, dir: filepath.Dir(file)}
 }
 
-func (s site) finding(imp imported, f *fault) diagnostic.Finding {
-	kind, message := kindUnknown, fmt.Sprintf("`%s` is not standard, local or declared in %s", f.name, s.reader.Rel(f.manifest))
+func (s site) finding(imp imported, f *problem) diagnostic.Finding {
+	kind := kindUnknown
+	message := fmt.Sprintf("`%s` is not standard, local or declared in %s", f.name, s.reader.Rel(f.manifest))
 	if f.installed {
-		kind, message = kindUndeclared, fmt.Sprintf("`%s` is installed but not declared in %s", f.name, s.reader.Rel(f.manifest))
+		kind = kindUndeclared
+		message = fmt.Sprintf("`%s` is installed but not declared in %s", f.name, s.reader.Rel(f.manifest))
 	}
 	if f.reason != "" {
 		message = fmt.Sprintf("`%s` %s", f.name, f.reason)
@@ -94,17 +96,17 @@ func (s site) finding(imp imported, f *fault) diagnostic.Finding {
 // suggest returns the near name among the declared ones, else among the well-known.
 func suggest(ecosystem manifest.Ecosystem, name string, declared []string) string {
 	canonical := canonicalizer(ecosystem)
-	famous, lookalikes := knownNames(ecosystem)
-	if slices.ContainsFunc(append(lookalikes, famous...), func(known string) bool { return canonical(known) == canonical(name) }) {
+	popular, lookalikes := knownNames(ecosystem)
+	if slices.ContainsFunc(append(lookalikes, popular...), func(known string) bool { return canonical(known) == canonical(name) }) {
 		return ""
 	}
 	if near := closest(name, declared, canonical); near != "" {
 		return near
 	}
-	return closest(name, famous, canonical)
+	return closest(name, popular, canonical)
 }
 
-// projectFiles lists the worktree's files. That takes a process, so it is the
+// projectFiles lists the worktree's files. That starts a process, so it is the
 // last resort before a finding. Whole is false if the list could not be made.
 func (s site) projectFiles() (files []string, whole bool) {
 	type listing struct {
@@ -156,7 +158,7 @@ func hasLine(text []byte, word string, test func(line string) bool) bool {
 	}
 }
 
-// identifiers splits a line into names, which may hold the characters of also.
+// identifiers splits a line into names, which may also contain the characters in also.
 func identifiers(line, also string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool {
 		return r < 0x80 && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') && !strings.ContainsRune(also, r)

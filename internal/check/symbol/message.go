@@ -98,14 +98,15 @@ func hint(project *index.Project, name string, answer resolve.Answer) string {
 
 // fullName has the namespace, which tells what to import, joined as the language does.
 func fullName(def *code.Def) string {
-	name, short := def.QualifiedName(), def.ShortName()
+	name := def.QualifiedName()
+	short := def.ShortName()
 	if namespace, ok := strings.CutSuffix(name, "."+short); ok && languages.PHP.Owns(def.File.Path) {
 		return namespace + `\` + short
 	}
 	return name
 }
 
-// nearest allows a slip for every four characters, and ignores case and underscores.
+// nearest allows one typo for every four characters, and ignores case and underscores.
 func nearest(name string, scopes []*code.Def) *code.Def {
 	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 	wanted := plain(name)
@@ -114,7 +115,8 @@ func nearest(name string, scopes []*code.Def) *code.Def {
 	for _, scope := range scopes {
 		for _, def := range scope.Members() {
 			candidate := plain(def.Name)
-			if def.Name == name || candidate == "" || def.Kind == code.Extension || max(len(candidate)-len(wanted), len(wanted)-len(candidate)) > limit {
+			if def.Name == name || candidate == "" || def.Kind == code.Extension ||
+				max(len(candidate)-len(wanted), len(wanted)-len(candidate)) > limit {
 				continue
 			}
 			if distance := levenshtein.ComputeDistance(wanted, candidate); distance <= limit {

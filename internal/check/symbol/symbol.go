@@ -22,10 +22,10 @@ var Check = check.Check{
 	Doc:       "Finds calls, constructors and imports of names that do not exist.",
 	Applies:   applies,
 	Run:       run,
-	RunChange: findOrphans,
+	RunChange: findBrokenUses,
 }
 
-// A Report is the findings of one file, and how much of it could be judged.
+// A Report is the findings of one file, and how much of it could be resolved.
 type Report struct {
 	Findings []diagnostic.Finding
 	Calls    int // calls and constructors of something with a name
@@ -58,7 +58,7 @@ func Inspect(pass *check.Pass) (Report, error) {
 		return Report{}, err
 	}
 	project.StandIn(path, file)
-	answers := judge(project, language, file.Refs)
+	answers := resolveAll(project, language, file.Refs)
 	if err := project.Err(); err != nil {
 		return Report{}, err
 	}
@@ -77,9 +77,9 @@ func Inspect(pass *check.Pass) (Report, error) {
 	return report, nil
 }
 
-// judge answers the references. Only if a name seems missing does it pay for a
-// fresh index, and then it asks again.
-func judge(project *index.Project, language *resolve.Language, refs []code.Ref) []resolve.Answer {
+// resolveAll resolves the references. If a name seems missing, it refreshes the
+// index, which is slow, and tries again.
+func resolveAll(project *index.Project, language *resolve.Language, refs []code.Ref) []resolve.Answer {
 	answers := make([]resolve.Answer, len(refs))
 	for {
 		resolver := resolve.New(project, language)

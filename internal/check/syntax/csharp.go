@@ -6,14 +6,15 @@ import (
 )
 
 // parseCSharp gives hints only: the exact parser, Roslyn, takes far longer to start than a hook may.
-func parseCSharp(src *source) (*fault, error) {
+func parseCSharp(src *source) (*problem, error) {
 	text := firstBranches(src.text)
 	// The grammar lacks the empty collection expression, which is too common to give up on the file.
 	if bytes.Contains(text, []byte("[]")) {
 		text = regexp.MustCompile(`((?:[=(,:\[{]|=>|\s\?|\?\?|\breturn)\s*)\[\]`).ReplaceAll(text, []byte("${1}__"))
 	}
-	return hint(src, text, []novelty{
-		{version{12, 0}, `\bref readonly\b|\b(class|struct|interface) [A-Z][^{;\n]*;|[=(,>]\s*\[[\w.]+\]\s*[),;]|\[\s*\.\.|, \.\.\s*\w|^\s*(global )?using (unsafe )?\w+ = .*[(\[*?]`},
+	return hint(src, text, []syntaxFeature{
+		{version{12, 0}, `\bref readonly\b|\b(class|struct|interface) [A-Z][^{;\n]*;|[=(,>]\s*\[[\w.]+\]\s*[),;]` +
+			`|\[\s*\.\.|, \.\.\s*\w|^\s*(global )?using (unsafe )?\w+ = .*[(\[*?]`},
 		{version{13, 0}, `\bparams\s+[\w.]+<|\ballows ref struct\b|\\e`},
 		{version{14, 0}, `\bextension\s*[(<]|\?[.\[][\w.\[\]]+\s*[-+*/|&?]*=[^=]|\boperator\s*[-+*/]=|<,*>\)`},
 	})
@@ -42,7 +43,7 @@ func firstBranches(original []byte) []byte {
 			depth--
 		}
 		// A line of a multi-line string may start with "#" too, and may end that string.
-		if skippingFrom > 0 || isDirective && (!bytes.Contains(line, []byte(`"`)) || takesText(directive)) {
+		if skippingFrom > 0 || (isDirective && (!bytes.Contains(line, []byte(`"`)) || takesText(directive))) {
 			blank(line)
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"unicode"
 )
 
-// dotenvFault takes what any of Compose, the dotenv libraries and a shell
-// does. Its messages quote nothing, since the file holds secrets.
-func dotenvFault(src *source) *fault {
+// dotenvProblem accepts whatever Compose, a dotenv library or a shell accepts.
+// Its messages quote nothing, since the file contains secrets.
+func dotenvProblem(src *source) *problem {
 	text := string(src.text)
 	for offset := 0; offset < len(text); {
 		line, _, _ := strings.Cut(text[offset:], "\n")
@@ -16,7 +16,7 @@ func dotenvFault(src *source) *fault {
 			return nil
 		}
 		if message != "" {
-			return src.faultAt(offset, message)
+			return src.problemAt(offset, message)
 		}
 		offset += length + 1
 	}
@@ -45,8 +45,8 @@ func dotenvEntry(line, rest string) (length int, message string) {
 	case len(name) == 0:
 		return 0, "the value has no name"
 	case len(name) > 1 && assigns:
-		return 0, "a name cannot hold a space"
-	case len(name) > 1 || strings.ContainsFunc(strings.Trim(name[0], "'"), isForeignToName):
+		return 0, "a name cannot contain a space"
+	case len(name) > 1 || strings.ContainsFunc(strings.Trim(name[0], "'"), isInvalidInName):
 		return 0, "expected NAME=value"
 	case !assigns:
 		return len(line), "" // Docker passes such a variable through
@@ -54,13 +54,13 @@ func dotenvEntry(line, rest string) (length int, message string) {
 	return dotenvValue(line, rest, len(line)-len(strings.TrimLeft(line[at+1:], " \t")))
 }
 
-func isForeignToName(r rune) bool {
+func isInvalidInName(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-[]", r)
 }
 
 // dotenvValue follows a quoted value, which starts at start, over as many lines as it has.
 func dotenvValue(line, rest string, start int) (length int, message string) {
-	if start == len(line) || line[start] != '"' && line[start] != '\'' {
+	if start == len(line) || (line[start] != '"' && line[start] != '\'') {
 		for length = len(line); strings.HasSuffix(rest[:length], `\`) && length < len(rest); {
 			next, _, _ := strings.Cut(rest[length+1:], "\n")
 			length += 1 + len(next)
@@ -68,8 +68,9 @@ func dotenvValue(line, rest string, start int) (length int, message string) {
 		return length, ""
 	}
 	quote := line[start]
-	// Readers differ on backslashes, so a line that ends in its quote is whole for one of them.
-	if value := strings.TrimSpace(line[start+1:]); strings.HasSuffix(value, string(quote)) && (quote == '\'' || strings.Count(value, `"`) == 1) {
+	// Readers differ on backslashes, so a line that ends in its quote is complete for at least one of them.
+	if value := strings.TrimSpace(line[start+1:]); strings.HasSuffix(value, string(quote)) &&
+		(quote == '\'' || strings.Count(value, `"`) == 1) {
 		return len(line), ""
 	}
 	for i := start + 1; i < len(rest); i++ {
@@ -77,7 +78,7 @@ func dotenvValue(line, rest string, start int) (length int, message string) {
 			i++
 		} else if rest[i] == quote {
 			after, _, _ := strings.Cut(rest[i+1:], "\n")
-			// A later entry's opening quote is no end of this value.
+			// A later entry's opening quote does not end this value.
 			if tail := strings.TrimSpace(after); i > len(line) && rest[i-1] == '=' && tail != "" && tail[0] != '#' {
 				break
 			}
@@ -87,7 +88,8 @@ func dotenvValue(line, rest string, start int) (length int, message string) {
 	return 0, "the quote is never closed"
 }
 
-// isShellScript reports whether the file is meant to be sourced, and so may hold any command.
+// isShellScript reports whether the file is meant to be sourced, and so may contain any command.
 func isShellScript(text string) bool {
-	return matches(`(?m)^\s*(#!/|(source|\.|set|unset|if|for|case|alias|eval|declare|readonly|function) [^=]|[\w-]+\(\)|\[\[? )|=\(|=\$\([^)]*$`, []byte(text))
+	return matches(`(?m)^\s*(#!/|(source|\.|set|unset|if|for|case|alias|eval|declare|readonly|function) [^=]|[\w-]+\(\)|\[\[? )`+
+		`|=\(|=\$\([^)]*$`, []byte(text))
 }

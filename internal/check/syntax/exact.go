@@ -9,7 +9,7 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// A Parser says how surely one of a project's languages is checked on this machine.
+// A Parser says how reliably one of a project's languages is checked on this machine.
 type Parser struct {
 	Language string
 
@@ -20,8 +20,8 @@ type Parser struct {
 	Doubt string
 }
 
-// Parsers tries each language among files on a broken text, in the place of its
-// topmost file. Languages that always or never have an exact parser are left out.
+// Parsers tries the parser of each language among files on a broken sample, as if it were
+// next to the topmost such file. Languages that never have an exact parser are left out.
 func Parsers(w *workspace.Workspace, files []string) ([]Parser, error) {
 	trials := []struct {
 		Parser

@@ -9,7 +9,7 @@ import (
 	"chainguard/internal/base/testenv"
 )
 
-// A fault has a place in the file, and the JSON reader agrees with encoding/json.
+// A problem has a place in the file, and the JSON reader agrees with encoding/json.
 func FuzzData(f *testing.F) {
 	testenv.Seed(f, "{\"a\": [1.5e3, \"\\u00e9\", null], // c\n\"b\": {},}", "a: &a [1]\n---\nb: {{ x }}\n- *a\n", "[a]\nb = 'c'\n[[a]]\n", "export A=\"b\nc\" # d\nE\n", "if a; then b <<E\nE\n", "package a\nfunc (")
 	f.Setenv("PATH", "")

@@ -11,7 +11,7 @@ import (
 	"chainguard/internal/lang/manifest"
 )
 
-func parseGo(src *source) (*fault, error) {
+func parseGo(src *source) (*problem, error) {
 	_, err := parser.ParseFile(token.NewFileSet(), "", src.text, parser.SkipObjectResolution)
 	var list scanner.ErrorList
 	if !errors.As(err, &list) {
@@ -19,18 +19,18 @@ func parseGo(src *source) (*fault, error) {
 	}
 	// Only offsets are safe from "//line" directives.
 	first := slices.MinFunc(list, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
-	found := src.faultAt(first.Pos.Offset, first.Msg)
+	found := src.problemAt(first.Pos.Offset, first.Msg)
 	ours := versionIn(runtime.Version())
 	for _, wanted := range []version{
 		versionIn(manifest.GoVersion(src.nearest("go.mod"))),
 		versionIn(submatch(`(?m)^//go:build (?:.*[ (])?go(1\.\d+)`, src.text)),
 	} {
 		if ours.before(wanted) {
-			found.doubt(mismatch("Go", ours, wanted))
+			found.markUncertain(mismatch("Go", ours, wanted))
 		}
 	}
 	if matches(`(?m)^//go:build ignore$`, src.text) && matches(`\{\{|\$\w`, src.line(found.line)) {
-		found.doubt("the file may be a template")
+		found.markUncertain("the file may be a template")
 	}
 	return found, nil
 }

@@ -11,13 +11,13 @@ import (
 	"chainguard/internal/lang/parsers"
 )
 
-// hintLimit is the largest file for tree-sitter, whose trees are many times the size of the text.
-const hintLimit = 128 << 10
+// maxHintSize is the largest file for tree-sitter, whose trees are many times the size of the text.
+const maxHintSize = 128 << 10
 
 // hint asks tree-sitter, which rejects some valid code and so is never certain. In a file with
 // syntax that the grammar may not know, only brackets count. The text keeps the source's offsets.
-func hint(src *source, text []byte, novelties []novelty) (*fault, error) {
-	if len(text) > hintLimit {
+func hint(src *source, text []byte, features []syntaxFeature) (*problem, error) {
+	if len(text) > maxHintSize {
 		return nil, nil
 	}
 	parser := sitter.NewParser()
@@ -39,17 +39,17 @@ func hint(src *source, text []byte, novelties []novelty) (*fault, error) {
 	}
 	found := unbalancedBracket(src, tree.RootNode())
 	if found == nil {
-		if usesNovelty(novelties, version{}, text) {
+		if usesNewerSyntax(features, version{}, text) {
 			return nil, nil
 		}
 		found = firstError(src, tree.RootNode())
 	}
-	found.doubt("no exact parser was at hand")
+	found.markUncertain("no exact parser is available")
 	return found, nil
 }
 
 // firstError descends to the innermost first error, as an outer one may span the whole file.
-func firstError(src *source, node *sitter.Node) *fault {
+func firstError(src *source, node *sitter.Node) *problem {
 	cursor := sitter.NewTreeCursor(node)
 	defer cursor.Close()
 	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
@@ -58,13 +58,13 @@ func firstError(src *source, node *sitter.Node) *fault {
 		}
 	}
 	if node.IsMissing() {
-		return src.faultAt(int(node.StartByte()), fmt.Sprintf("%q seems to be missing", node.Type()))
+		return src.problemAt(int(node.StartByte()), fmt.Sprintf("%q seems to be missing", node.Type()))
 	}
-	return src.faultAt(int(node.StartByte()), "this does not seem to parse")
+	return src.problemAt(int(node.StartByte()), "this does not seem to parse")
 }
 
 // unbalancedBracket pairs the bracket tokens, so those in strings and comments do not count.
-func unbalancedBracket(src *source, root *sitter.Node) *fault {
+func unbalancedBracket(src *source, root *sitter.Node) *problem {
 	const openers, closers = "([{", ")]}"
 	var open []int
 	for _, offset := range bracketTokens(src, root) {
@@ -74,10 +74,11 @@ func unbalancedBracket(src *source, root *sitter.Node) *fault {
 		case kind < 0:
 			open = append(open, offset)
 		case len(open) == 0:
-			return src.faultAt(offset, fmt.Sprintf("%q closes nothing", string(bracket)))
+			return src.problemAt(offset, fmt.Sprintf("%q closes nothing", string(bracket)))
 		case src.text[open[len(open)-1]] != openers[kind]:
-			opener := src.faultAt(open[len(open)-1], "")
-			opener.message = fmt.Sprintf("%q meets %q on line %d", string(src.text[open[len(open)-1]]), string(bracket), src.faultAt(offset, "").line)
+			opener := src.problemAt(open[len(open)-1], "")
+			opener.message = fmt.Sprintf("%q is closed by %q on line %d",
+				string(src.text[open[len(open)-1]]), string(bracket), src.problemAt(offset, "").line)
 			return opener
 		default:
 			open = open[:len(open)-1]
@@ -85,7 +86,7 @@ func unbalancedBracket(src *source, root *sitter.Node) *fault {
 	}
 	if len(open) > 0 {
 		last := open[len(open)-1]
-		return src.faultAt(last, fmt.Sprintf("%q is never closed", string(src.text[last])))
+		return src.problemAt(last, fmt.Sprintf("%q is never closed", string(src.text[last])))
 	}
 	return nil
 }
@@ -103,7 +104,8 @@ func bracketTokens(src *source, root *sitter.Node) []int {
 			last := int(leaf.EndByte()) - 1
 			// "#[" and "${" open too, and C# gives the braces of an interpolation a name.
 			token := strings.TrimLeft(string(src.text[leaf.StartByte():last+1]), "#$")
-			if len(token) == 1 && strings.Contains("()[]{}", token) && (!leaf.IsNamed() || leaf.IsError() || leaf.Type() == "interpolation_brace") {
+			if len(token) == 1 && strings.Contains("()[]{}", token) &&
+				(!leaf.IsNamed() || leaf.IsError() || leaf.Type() == "interpolation_brace") {
 				offsets = append(offsets, last)
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// An iniDialect is what a file's known reader demands beyond the least that all do.
+// An iniDialect lists the extra requirements of the program that reads a file.
 type iniDialect struct {
 	needsSection, needsValue bool
 
@@ -14,7 +14,7 @@ type iniDialect struct {
 }
 
 // parseUnit reads a systemd unit. Avahi and others use the same extensions for XML.
-func parseUnit(src *source) *fault {
+func parseUnit(src *source) *problem {
 	if bytes.HasPrefix(bytes.TrimSpace(src.text), []byte("<")) {
 		return nil
 	}
@@ -26,7 +26,7 @@ type iniReader struct {
 	iniDialect
 	inSection bool
 
-	// keyIndent is that of the key whose value may go on, or -1.
+	// keyIndent is that of the key whose value may continue, or -1.
 	keyIndent int
 
 	// continued is set after a backslash, and quotedSince is the line of a quote that is still open.
@@ -34,30 +34,30 @@ type iniReader struct {
 	quotedSince int
 }
 
-// parse returns the first certain fault, or else the first doubtful one.
-func (d iniDialect) parse(src *source) (doubtful *fault) {
+// parse returns the first certain problem, or else the first uncertain one.
+func (d iniDialect) parse(src *source) (uncertain *problem) {
 	reader := iniReader{iniDialect: d, keyIndent: -1}
 	for i, line := range strings.Split(string(src.text), "\n") {
 		found := reader.read(i+1, line)
 		if found != nil && found.caveat == "" {
 			return found
 		}
-		if doubtful == nil {
-			doubtful = found
+		if uncertain == nil {
+			uncertain = found
 		}
 	}
-	if reader.quotedSince > 0 && doubtful == nil {
-		return &fault{line: reader.quotedSince, message: "the quote is never closed", caveat: "some readers take it as text"}
+	if reader.quotedSince > 0 && uncertain == nil {
+		return &problem{line: reader.quotedSince, message: "the quote is never closed", caveat: "some readers treat it as text"}
 	}
-	return doubtful
+	return uncertain
 }
 
-func (r *iniReader) read(number int, line string) *fault {
+func (r *iniReader) read(number int, line string) *problem {
 	text := strings.TrimSpace(line)
 	indent := len(line) - len(strings.TrimLeft(line, " \t"))
 	switch {
 	case isConflictMarker(line):
-		return &fault{line: number, message: conflictMessage}
+		return &problem{line: number, message: conflictMessage}
 	case r.quotedSince > 0:
 		if strings.Contains(text, `"`) {
 			r.quotedSince = 0
@@ -72,7 +72,7 @@ func (r *iniReader) read(number int, line string) *fault {
 	indented := r.keyIndent >= 0 && indent > r.keyIndent
 	wasContinued := r.continued
 	r.continued = !r.indentContinues && strings.HasSuffix(text, `\`)
-	if wasContinued || indented && (r.indentContinues || !r.needsValue) {
+	if wasContinued || (indented && (r.indentContinues || !r.needsValue)) {
 		return nil
 	}
 	if text[0] == '[' {
@@ -81,27 +81,27 @@ func (r *iniReader) read(number int, line string) *fault {
 	return r.setting(number, indent, text)
 }
 
-func (r *iniReader) header(number int, text string) *fault {
+func (r *iniReader) header(number int, text string) *problem {
 	r.inSection, r.keyIndent = true, -1
 	if !strings.Contains(text, "]") {
-		return &fault{line: number, message: "the section header lacks its closing ]"}
+		return &problem{line: number, message: "the section header lacks its closing ]"}
 	}
 	return nil
 }
 
-func (r *iniReader) setting(number, indent int, text string) *fault {
+func (r *iniReader) setting(number, indent int, text string) *problem {
 	at := strings.IndexAny(text, "=:")
 	switch {
 	case r.needsSection && !r.inSection:
-		return &fault{line: number, message: "a setting stands before the first [section]"}
+		return &problem{line: number, message: "a setting appears before the first [section]"}
 	case text[0] == '=':
-		return &fault{line: number, message: "the value has no name"}
+		return &problem{line: number, message: "the value has no name"}
 	case at < 0 && r.needsValue:
-		return &fault{line: number, message: "expected name = value"}
+		return &problem{line: number, message: "expected name = value"}
 	case at < 0 && strings.HasSuffix(text, "]") && !strings.Contains(text, "["):
-		return &fault{line: number, message: "the section header lacks its opening ["}
+		return &problem{line: number, message: "the section header lacks its opening ["}
 	case at < 0 && strings.ContainsAny(text, " \t") && !strings.ContainsAny(text, "#;") && text[0] != '!' && text[0] != '.':
-		return &fault{line: number, message: "expected name = value", caveat: "some readers take a line without one"}
+		return &problem{line: number, message: "expected name = value", caveat: "some readers accept a line without one"}
 	case at < 0:
 		return nil // a switch, as in my.cnf, or a host in an inventory
 	}

@@ -8,70 +8,76 @@ import (
 	"strings"
 )
 
-func parseJSON(src *source) (*fault, error) {
+func parseJSON(src *source) (*problem, error) {
 	if src.dialect == ".jsonl" || src.dialect == ".ndjson" {
-		return parseData(src, jsonLinesFault), nil
+		return parseData(src, jsonLinesProblem), nil
 	}
 	if json.Valid(src.text) {
 		return nil, nil
 	}
 	if allowsComments(src) {
-		return parseData(src, jsoncFault), nil
+		return parseData(src, jsoncProblem), nil
 	}
-	found := parseData(src, func(src *source) *fault { return jsonFault(src, src.text, 0) })
+	found := parseData(src, func(src *source) *problem { return jsonProblem(src, src.text, 0) })
 	if name := path.Base(src.Path); found == nil || name == "package.json" || name == "composer.json" {
 		return found, nil
 	}
-	if jsonLinesFault(src) == nil {
+	if jsonLinesProblem(src) == nil {
 		return nil, nil // an empty placeholder, or JSON Lines under the shorter name
 	}
 	if matches(`[:,\[]\s*(NaN|-?Infinity)\b|^\s*(NaN|-?Infinity)\b`, withoutStrings(src.near(found))) {
-		found.doubt("some readers accept NaN and Infinity")
+		found.markUncertain("some readers accept NaN and Infinity")
 	}
 	return found, nil
 }
 
-// allowsComments knows the files whose readers take comments and trailing commas.
+// allowsComments reports whether the file's reader accepts comments and trailing commas.
 func allowsComments(src *source) bool {
 	if src.dialect == ".jsonc" || strings.HasPrefix(src.dialect, ".code-") {
 		return true
 	}
 	const (
-		folders = `\.(vscode|vscode-server|devcontainer|zed|cursor|theia|template\.config)|tsconfigs?|typescript-config|vscode|zed|code/user|snippets|common/config/rush`
-		starts  = `[tj]sconfig|appsettings|\.?eslintrc|\.?devcontainer|api-extractor|\.?cspell|\.markdownlint|ocelot|rush`
-		wholes  = `launchsettings|global|host|local\.settings|secrets|omnisharp|bicepconfig|deno|turbo|nx|project|angular|biome|\.oxlintrc|tslint|tsdoc|typedoc|` +
-			`pyrightconfig|\.?renovate(rc)?|\.babelrc|babel\.config|\.mocharc|\.?dprint|wrangler|opencode|lerna|firebase|keybindings|knip|heft|azuredeploy(\.parameters)?`
+		folders = `\.(vscode|vscode-server|devcontainer|zed|cursor|theia|template\.config)|tsconfigs?` +
+			`|typescript-config|vscode|zed|code/user|snippets|common/config/rush`
+		starts = `[tj]sconfig|appsettings|\.?eslintrc|\.?devcontainer|api-extractor|\.?cspell|\.markdownlint|ocelot|rush`
+		wholes = `launchsettings|global|host|local\.settings|secrets|omnisharp|bicepconfig` +
+			`|deno|turbo|nx|project|angular|biome|\.oxlintrc|tslint|tsdoc|typedoc|` +
+			`pyrightconfig|\.?renovate(rc)?|\.babelrc|babel\.config|\.mocharc|\.?dprint|wrangler` +
+			`|opencode|lerna|firebase|keybindings|knip|heft|azuredeploy(\.parameters)?`
 		ends = `[._-][tj]sconfig|language-configuration|color-theme|icon-theme`
 	)
 	return matches(`(?i)(^|/)(`+folders+`)/|(^|/)((`+starts+`)([._-][^/]*)?|`+wholes+`)\.json$|(`+ends+`)\.json$`, []byte(src.Path)) ||
-		containsAny(src.text, `"compilerOptions":`, `"manifest_version":`, "schema.management.azure.com") && path.Base(src.Path) != "package.json"
+		(containsAny(src.text, `"compilerOptions":`, `"manifest_version":`, "schema.management.azure.com") &&
+			path.Base(src.Path) != "package.json")
 }
 
-// jsonFault checks text, which starts at that offset of the source.
-func jsonFault(src *source, text []byte, start int) *fault {
+// jsonProblem checks text, which starts at that offset of the source.
+func jsonProblem(src *source, text []byte, start int) *problem {
 	var failure *json.SyntaxError
 	if json.Valid(text) || !errors.As(json.Unmarshal(text, new(json.RawMessage)), &failure) {
 		return nil
 	}
-	offset, message := int(failure.Offset)-1, failure.Error()
+	offset := int(failure.Offset) - 1
+	message := failure.Error()
 	if strings.HasPrefix(message, "unexpected end") {
-		return src.faultAt(start+len(bytes.TrimRight(text, " \t\n")), message)
+		return src.problemAt(start+len(bytes.TrimRight(text, " \t\n")), message)
 	}
 	before := bytes.TrimRight(text[:offset], " \t\n")
 	switch rest := text[offset:]; {
 	case (rest[0] == '}' || rest[0] == ']') && bytes.HasSuffix(before, []byte(",")):
-		offset, message = len(before)-1, "JSON allows no trailing comma"
+		offset = len(before) - 1
+		message = "JSON allows no trailing comma"
 	case bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")):
 		message = "this kind of JSON file allows no comments"
 	}
-	return src.faultAt(start+offset, message)
+	return src.problemAt(start+offset, message)
 }
 
-func jsonLinesFault(src *source) *fault {
+func jsonLinesProblem(src *source) *problem {
 	start := 0
 	for line := range bytes.Lines(src.text) {
 		if len(bytes.TrimSpace(line)) > 0 {
-			if found := jsonFault(src, bytes.TrimSuffix(line, []byte("\n")), start); found != nil {
+			if found := jsonProblem(src, bytes.TrimSuffix(line, []byte("\n")), start); found != nil {
 				return found
 			}
 		}
@@ -80,17 +86,17 @@ func jsonLinesFault(src *source) *fault {
 	return nil
 }
 
-func jsoncFault(src *source) *fault {
+func jsoncProblem(src *source) *problem {
 	text, unclosed := plainJSON(src.text)
 	if unclosed >= 0 {
-		return src.faultAt(unclosed, "the comment is never closed")
+		return src.problemAt(unclosed, "the comment is never closed")
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
-	found := jsonFault(src, text, 0)
+	found := jsonProblem(src, text, 0)
 	if found != nil && matches(`(?i)(renovate(rc)?|babelrc|babel\.config)\.json$`, []byte(src.Path)) {
-		found.doubt("the file may be read as JSON5")
+		found.markUncertain("the file may be read as JSON5")
 	}
 	return found
 }

@@ -15,13 +15,14 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// searchPath returns the folders of PATH that the project cannot steer. A
+// searchPath returns the folders of PATH that the project does not control. A
 // version manager's shims are left out: they are slow and obey files in the project.
 func searchPath(w *workspace.Workspace) []string {
 	return slices.DeleteFunc(project.SearchPath(), func(folder string) bool {
 		name := filepath.Base(folder)
-		// WindowsApps holds stand-ins that open the Store, and the bash in System32 starts WSL.
-		return !filepath.IsAbs(folder) || project.IsWithin(w.Root, folder) || name == "shims" || name == "WindowsApps" || strings.EqualFold(name, "System32")
+		// WindowsApps has stubs that open the Store, and the bash in System32 starts WSL.
+		return !filepath.IsAbs(folder) || project.IsWithin(w.Root, folder) || name == "shims" ||
+			name == "WindowsApps" || strings.EqualFold(name, "System32")
 	})
 }
 
@@ -77,31 +78,33 @@ func children(folder string) []string {
 	return paths
 }
 
-// An answer is what a program printed, and whether it exited with 0.
-type answer struct {
+// A programResult is what a program printed, and whether it exited with 0.
+type programResult struct {
 	stdout, stderr []byte
 	ok             bool
 }
 
-// runProgram runs a parser far from the project's files and settings. It fails only
+// runProgram runs a parser isolated from the project's files and settings. It fails only
 // when time runs out: a program that cannot start gives an empty answer, like one that crashed.
-func runProgram(w *workspace.Workspace, input []byte, program string, arguments ...string) (answer, error) {
-	const longest = 20 * time.Second
-	ctx, cancel := context.WithTimeout(w.Context, longest)
+func runProgram(w *workspace.Workspace, input []byte, program string, arguments ...string) (programResult, error) {
+	const timeout = 20 * time.Second
+	ctx, cancel := context.WithTimeout(w.Context, timeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, program, arguments...)
 	command.Dir = filepath.VolumeName(program) + string(filepath.Separator)
 	// No BASH_ENV, PYTHONSTARTUP or the like gets through, and messages are in English.
 	command.Env = []string{"LC_ALL=C", "PATH=" + strings.Join(searchPath(w), string(filepath.ListSeparator))}
 	var stdout, stderr cappedBuffer
-	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(input), &stdout, &stderr
+	command.Stdin = bytes.NewReader(input)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	command.WaitDelay = 100 * time.Millisecond
 	killWholeGroup(command)
 	err := command.Run()
 	if err != nil && ctx.Err() != nil {
-		return answer{}, ctx.Err()
+		return programResult{}, ctx.Err()
 	}
-	return answer{stdout: stdout, stderr: stderr, ok: err == nil}, nil
+	return programResult{stdout: stdout, stderr: stderr, ok: err == nil}, nil
 }
 
 // A cappedBuffer keeps the start of what is written to it.

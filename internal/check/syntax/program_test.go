@@ -29,8 +29,8 @@ func TestPython(t *testing.T) {
 		{"stub", "a.pyi", "def f(a: int = ...) -> int: ...\n", "", nil},
 		{"shebang", "tool", "#!/usr/bin/env python3\na = )\n", "2:5", nil},
 		{"Python 2", "a.py", "print 'a'\n", "", files{".python-version": "2.7.18\n"}},
-		{"old floor", "a.py", "a = )\n", "1:5", files{"pyproject.toml": "requires-python = '>=3.6'\n"}},
-		{"newer floor", "x/a.py", "a = )\n", "1:5?", future},
+		{"old minimum", "a.py", "a = )\n", "1:5", files{"pyproject.toml": "requires-python = '>=3.6'\n"}},
+		{"newer minimum", "x/a.py", "a = )\n", "1:5?", future},
 		{"newer syntax", "a.py", "lazy import a\n", "", future},
 		{"newer environment", "a.py", "a = )\n", "1:5?", files{".venv/pyvenv.cfg": "home = /x\nversion_info = 3.99.1\n"}},
 		{"newer pin", "a.py", "a = )\n", "1:5?", files{".python-version": "# 3.8\n3.99\n"}},
@@ -188,12 +188,12 @@ func TestDeadlineEndsTheProgramAndItsChildren(t *testing.T) {
 	}
 }
 
-func TestFloorOf(t *testing.T) {
+func TestMinVersionOf(t *testing.T) {
 	for constraint, want := range map[string]string{
 		">=3.9,<4": "3.9", "<3.13, >=3.10": "3.10", "!=3.12.1, >=3.8": "3.8", "^8.1 || ^7.4": "7.4", "~8.2.0|~8.3.0": "8.2", "*": "0.0", ",": "0.0",
 	} {
-		if got := floorOf(constraint).String(); got != want {
-			t.Errorf("floorOf(%q) = %s, want %s", constraint, got, want)
+		if got := minVersionOf(constraint).String(); got != want {
+			t.Errorf("minVersionOf(%q) = %s, want %s", constraint, got, want)
 		}
 	}
 }

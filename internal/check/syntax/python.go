@@ -17,26 +17,27 @@ except SyntaxError as e:
     sys.stdout.buffer.write(("%d %d\n%s" % (e.lineno or 0, max(e.offset or 0, 0), e.msg)).encode("utf-8", "replace"))
 `
 
-func pythonNovelties() []novelty {
-	return []novelty{
+func pythonFeatures() []syntaxFeature {
+	return []syntaxFeature{
 		{version{3, 8}, `:=|,\s*/\s*[,)]`},
 		{version{3, 10}, `^\s*(match|case)\b.*:|^\s*with \(| as \w+,?$`},
 		{version{3, 11}, `\bexcept\s*\*|\[(.*, *)?\*\w|\*\w+: \*`},
-		{version{3, 12}, `^\s*type\s+\w+\s*[=\[]|\b(def|class)\s+\w+\[|(?i:\b(r?f|fr))("[^"]*\{[^}"]*(["\\].*\}|$)|'[^']*\{[^}']*(['\\].*\}|$))`},
+		{version{3, 12}, `^\s*type\s+\w+\s*[=\[]|\b(def|class)\s+\w+\[` +
+			`|(?i:\b(r?f|fr))("[^"]*\{[^}"]*(["\\].*\}|$)|'[^']*\{[^}']*(['\\].*\}|$))`},
 		{version{3, 13}, `\b(def|class|type)\s+\w+\[[^\]]*=`},
 		{version{3, 14}, `(^|[\s(\[{=,+])(?i:r?t|tr)["']|^\s*except\*?\s+[\w.]+(\s*,\s*[\w.]+)+\s*:`},
 		{version{3, 15}, `^\s*lazy\s+(import|from)\b|[\[({]\*.*\bfor\b`},
 	}
 }
 
-func parsePython(src *source) (*fault, error) {
+func parsePython(src *source) (*problem, error) {
 	wanted := wantedPython(src)
 	if wanted.major == 2 {
 		return nil, nil
 	}
 	python := findPython(src.Workspace, wanted)
 	if python == "" {
-		return hint(src, src.text, pythonNovelties())
+		return hint(src, src.text, pythonFeatures())
 	}
 	// Python itself judges the encoding, by the file's coding line. UTF-16 alone is decoded for it.
 	input := src.Content
@@ -48,35 +49,35 @@ func parsePython(src *source) (*fault, error) {
 		return nil, err
 	}
 	if !answer.ok {
-		return hint(src, src.text, pythonNovelties())
+		return hint(src, src.text, pythonFeatures())
 	}
 	lines := strings.SplitN(string(answer.stdout), "\n", 3)
 	if len(lines) < 3 {
 		return nil, nil
 	}
-	found := &fault{message: lines[2]}
+	found := &problem{message: lines[2]}
 	if _, err := fmt.Sscan(lines[1], &found.line, &found.column); err != nil {
 		return nil, fmt.Errorf("reading the answer of %s: %w", python, err)
 	}
-	return weighPython(src, found, versionIn(lines[0]), wanted), nil
+	return allowForPythonVersion(src, found, versionIn(lines[0]), wanted), nil
 }
 
-func weighPython(src *source, found *fault, used version, wanted pythonWish) *fault {
+func allowForPythonVersion(src *source, found *problem, used version, wanted pythonRequirement) *problem {
 	line := src.line(found.line)
 	if matches(`(?m)^# (%%|Databricks notebook|In\[)`, src.text) && matches(`^\s*[%!]|\bawait\b`, line) {
 		return nil // a notebook's cells
 	}
-	novel := usesNovelty(pythonNovelties(), used, line) ||
-		used.before(version{3, 12}) && strings.HasPrefix(found.message, "f-string expression part cannot include")
-	// Stubs are read by type checkers, which take any version's syntax.
+	newer := usesNewerSyntax(pythonFeatures(), used, line) ||
+		(used.before(version{3, 12}) && strings.HasPrefix(found.message, "f-string expression part cannot include"))
+	// Stubs are read by type checkers, which accept any version's syntax.
 	runsOnIt := wanted.pinned && !used.before(wanted.version) && src.dialect != ".pyi"
 	switch {
-	case used.before(wanted.version) && novel:
+	case used.before(wanted.version) && newer:
 		return nil
 	case used.before(wanted.version):
-		found.doubt(mismatch("Python", used, wanted.version))
-	case novel && !runsOnIt:
-		found.doubt("a Python newer than " + used.String() + " may accept this")
+		found.markUncertain(mismatch("Python", used, wanted.version))
+	case newer && !runsOnIt:
+		found.markUncertain("a Python newer than " + used.String() + " may accept this")
 	}
 	return found
 }

@@ -12,36 +12,36 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-// A pythonWish is the version that a project runs on if pinned, and otherwise the oldest that it supports.
-type pythonWish struct {
+// A pythonRequirement is the version that a project pins, or else the oldest that it supports.
+type pythonRequirement struct {
 	version
 	pinned bool
 }
 
 // wantedPython only reads files. A virtual environment's interpreter is never run, nor the "home" that it names.
-func wantedPython(src *source) pythonWish {
+func wantedPython(src *source) pythonRequirement {
 	if program := interpreterOf(src.text); strings.HasPrefix(program, "python2") {
-		return pythonWish{version{2, 7}, true}
+		return pythonRequirement{version{2, 7}, true}
 	}
-	if floor := floorOf(setting(src.text, "# requires-python")); floor.known() {
-		return pythonWish{version: floor} // a script with inline metadata has an environment of its own
+	if minVersion := minVersionOf(setting(src.text, "# requires-python")); minVersion.known() {
+		return pythonRequirement{version: minVersion} // a script with inline metadata has an environment of its own
 	}
-	var pin, floor version
+	var pin, minVersion version
 	for folder := range src.folders() {
 		if !pin.known() {
 			pin = pinnedPython(folder)
 		}
-		if !floor.known() {
-			floor = oldestPython(folder)
+		if !minVersion.known() {
+			minVersion = oldestPython(folder)
 		}
 	}
-	if pin.known() && !pin.before(floor) {
-		return pythonWish{pin, true}
+	if pin.known() && !pin.before(minVersion) {
+		return pythonRequirement{pin, true}
 	}
-	if floor.major == 2 {
-		floor = version{} // supports Python 2 as well as 3
+	if minVersion.major == 2 {
+		minVersion = version{} // supports Python 2 as well as 3
 	}
-	return pythonWish{version: floor}
+	return pythonRequirement{version: minVersion}
 }
 
 func pinnedPython(folder string) version {
@@ -70,8 +70,8 @@ func oldestPython(folder string) version {
 		{"setup.py", "python_requires"},
 		{"Pipfile", "python_version"},
 	} {
-		if floor := floorOf(setting(readManifest(folder, manifest[0]), manifest[1:]...)); floor.known() {
-			return floor
+		if minVersion := minVersionOf(setting(readManifest(folder, manifest[0]), manifest[1:]...)); minVersion.known() {
+			return minVersion
 		}
 	}
 	return version{}
@@ -103,7 +103,7 @@ type installedPython struct {
 }
 
 // findPython picks the pinned version or the next above it, and otherwise the newest. It returns "" if there is none.
-func findPython(w *workspace.Workspace, wanted pythonWish) string {
+func findPython(w *workspace.Workspace, wanted pythonRequirement) string {
 	type key struct{}
 	installed := workspace.Shared(w, key{}, func() []installedPython { return installedPythons(w) })
 	if len(installed) == 0 {

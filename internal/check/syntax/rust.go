@@ -14,89 +14,90 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-func rustNovelties() []novelty {
-	return []novelty{
+func rustFeatures() []syntaxFeature {
+	return []syntaxFeature{
 		{version{1, 77}, `\bcr?#*"`},
 		{version{1, 82}, `&raw (const|mut)\b|\bunsafe extern\b|\bsafe (fn|static)\b|\buse<|#\[unsafe\(`},
 		{version{1, 85}, `\basync (move )?\|`},
 	}
 }
 
-func parseRust(src *source) (*fault, error) {
+func parseRust(src *source) (*problem, error) {
 	channel := rustChannel(src)
 	rustfmt := findRustfmt(src.Workspace, channel)
 	if rustfmt == "" {
-		return hint(src, src.text, rustNovelties())
+		return hint(src, src.text, rustFeatures())
 	}
-	editions, floor := crateOf(src)
-	var found *fault
+	editions, minVersion := crateOf(src)
+	var found *problem
 	for _, edition := range editions {
-		rejection, answered, err := rustfmtFault(src, rustfmt, edition, src.text)
+		rejection, answered, err := rustfmtProblem(src, rustfmt, edition, src.text)
 		switch {
-		case err != nil || answered && rejection == nil:
+		case err != nil || (answered && rejection == nil):
 			return nil, err
 		case found == nil:
 			found = rejection
 		}
 	}
 	if found == nil {
-		return hint(src, src.text, rustNovelties())
+		return hint(src, src.text, rustFeatures())
 	}
 	// A file for include! holds an expression, not items.
 	if strings.HasPrefix(found.message, "expected item") || strings.HasPrefix(found.message, "expected one of `!` or `::`") {
 		wrapped := slices.Concat([]byte("const _: () = (\n"), src.text, []byte("\n);"))
-		if rejection, answered, err := rustfmtFault(src, rustfmt, editions[0], wrapped); err != nil || answered && rejection == nil {
+		if rejection, answered, err := rustfmtProblem(src, rustfmt, editions[0], wrapped); err != nil || (answered && rejection == nil) {
 			return nil, err
 		}
 	}
-	return found, weighRust(src, found, rustfmt, channel, floor)
+	return found, allowForRustVersion(src, found, rustfmt, channel, minVersion)
 }
 
-func weighRust(src *source, found *fault, rustfmt, channel string, floor version) error {
-	// rustfmt's own version number says little, so the compiler beside it is asked.
-	var banner answer
+func allowForRustVersion(src *source, found *problem, rustfmt, channel string, minVersion version) error {
+	// rustfmt's version does not give the language version, so ask the compiler next to it.
+	var banner programResult
 	if rustc := programIn(src.Workspace, filepath.Dir(rustfmt), "rustc"); rustc != "" {
 		var err error
 		if banner, err = runProgram(src.Workspace, nil, rustc, "-V"); err != nil {
 			return err
 		}
 	}
-	if pin := versionIn(channel); pin.major == 1 && floor.before(pin) {
-		floor = pin
+	if pin := versionIn(channel); pin.major == 1 && minVersion.before(pin) {
+		minVersion = pin
 	}
 	switch used := versionIn(string(banner.stdout)); {
-	case !used.known() && floor.known():
-		found.doubt("the version of rustfmt is unknown")
-	case used.before(floor):
-		found.doubt(mismatch("Rust", used, floor))
-	case !bytes.Contains(banner.stdout, []byte("nightly")) && (strings.HasPrefix(channel, "nightly") || bytes.Contains(src.text, []byte("#![feature("))):
-		found.doubt("checked as stable Rust, but the project uses nightly")
+	case !used.known() && minVersion.known():
+		found.markUncertain("the version of rustfmt is unknown")
+	case used.before(minVersion):
+		found.markUncertain(mismatch("Rust", used, minVersion))
+	case !bytes.Contains(banner.stdout, []byte("nightly")) &&
+		(strings.HasPrefix(channel, "nightly") || bytes.Contains(src.text, []byte("#![feature("))):
+		found.markUncertain("checked as stable Rust, but the project uses nightly")
 	}
 	if strings.Contains("/"+src.Path, "/tests/ui/") {
-		found.doubt("compiler tests may be broken on purpose")
+		found.markUncertain("compiler tests may be broken on purpose")
 	}
 	return nil
 }
 
-// rustfmtFault gives rustfmt standard input, from which it follows no "mod" and writes no file.
-func rustfmtFault(src *source, rustfmt, edition string, text []byte) (found *fault, answered bool, err error) {
+// rustfmtProblem gives rustfmt standard input, from which it follows no "mod" and writes no file.
+func rustfmtProblem(src *source, rustfmt, edition string, text []byte) (found *problem, answered bool, err error) {
 	answer, err := runProgram(src.Workspace, text, rustfmt, "--edition", edition, "--color", "never")
 	if err != nil || answer.ok {
 		return nil, answer.ok, err
 	}
 	parts := regexp.MustCompile(`(?m)^error(?:\[E\d+\])?: (.*)\n *--> <?stdin>?:(\d+):(\d+)`).FindSubmatch(answer.stderr)
 	if parts == nil {
-		// An internal error is trouble in formatting, which comes after a good parse.
+		// An internal error comes from formatting, so the file did parse.
 		return nil, bytes.Contains(answer.stderr, []byte("error[internal]")), nil
 	}
-	found = &fault{message: string(parts[1])}
+	found = &problem{message: string(parts[1])}
 	found.line, _ = strconv.Atoi(string(parts[2]))
 	found.column, _ = strconv.Atoi(string(parts[3]))
 	return found, true, nil
 }
 
 // crateOf returns the editions that the file may be written in, and the crate's rust-version.
-func crateOf(src *source) (editions []string, floor version) {
+func crateOf(src *source) (editions []string, minVersion version) {
 	type settings struct {
 		Edition     any // a string, or {ws = true}
 		RustVersion any `toml:"rust-version"`
@@ -126,7 +127,7 @@ func crateOf(src *source) (editions []string, floor version) {
 	}
 	editions = []string{"2021", "2024", "2015"}
 	if crate == nil {
-		return editions, floor
+		return editions, minVersion
 	}
 	if edition, ok := crate.Edition.(string); ok {
 		editions = []string{edition}
@@ -146,7 +147,7 @@ func rustChannel(src *source) string {
 	return cmp.Or(manifest.RustChannel(src.nearest("rust-toolchain.toml")), manifest.RustChannel(src.nearest("rust-toolchain")))
 }
 
-// findRustfmt goes round rustup's proxy, which would download toolchains and obey the project's files.
+// findRustfmt bypasses rustup's proxy, which would download toolchains and obey the project's files.
 func findRustfmt(w *workspace.Workspace, channel string) string {
 	for _, folder := range searchPath(w) {
 		rustfmt := programIn(w, folder, "rustfmt")
@@ -157,7 +158,8 @@ func findRustfmt(w *workspace.Workspace, channel string) string {
 			return rustfmt
 		}
 		home, _ := os.UserHomeDir() // without one, the other places remain
-		for _, rustup := range []string{os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"), filepath.Join(folder, "..", "..", ".rustup")} {
+		for _, rustup := range []string{os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup"),
+			filepath.Join(folder, "..", "..", ".rustup")} {
 			if rustfmt := toolchainRustfmt(w, rustup, channel); rustfmt != "" {
 				return rustfmt
 			}

@@ -8,9 +8,9 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 )
 
-// parseScript checks JavaScript and TypeScript. Any JavaScript file may hold
+// parseScript checks JavaScript and TypeScript. Any JavaScript file may contain
 // JSX, and is a module or a sloppy script as its content shows.
-func parseScript(src *source) (*fault, error) {
+func parseScript(src *source) (*problem, error) {
 	loader := api.LoaderJSX
 	switch src.dialect {
 	case ".ts", ".mts", ".cts":
@@ -21,20 +21,20 @@ func parseScript(src *source) (*fault, error) {
 	if loader == api.LoaderTS && bytes.HasPrefix(src.text, []byte("<?xml")) {
 		return nil, nil // Qt's translations are .ts files too
 	}
-	found := esbuildFault(src, string(src.text), loader)
+	found := esbuildProblem(src, string(src.text), loader)
 	if found == nil || loader != api.LoaderJSX {
 		return found, nil
 	}
 	// esbuild takes a top-level "await" for the keyword, but a script may use it as a name.
 	if src.dialect != ".mjs" && bytes.Contains(src.line(found.line), []byte("await")) &&
-		esbuildFault(src, "function script() {\n"+string(src.text)+"\n}", loader) == nil {
+		esbuildProblem(src, "function script() {\n"+string(src.text)+"\n}", loader) == nil {
 		return nil, nil
 	}
 	return allowForTranspilers(src, found), nil
 }
 
-// allowForTranspilers weighs a rejection where the project compiles more than standard JavaScript.
-func allowForTranspilers(src *source, found *fault) *fault {
+// allowForTranspilers drops or softens an error where the project compiles more than standard JavaScript.
+func allowForTranspilers(src *source, found *problem) *problem {
 	var setup []byte
 	for _, name := range []string{"package.json", ".babelrc", ".babelrc.js", "babel.config.js", "babel.config.cjs", "babel.config.json"} {
 		for text := range src.manifests(name) {
@@ -45,23 +45,24 @@ func allowForTranspilers(src *source, found *fault) *fault {
 		return nil // no parser here reads Flow
 	}
 	flow := src.nearest(".flowconfig") != nil || matches(`flow-bin|preset-flow|flow-strip-types|syntax-flow`, setup)
-	if (flow || bytes.Contains(setup, []byte(`"react-native"`))) && esbuildFault(src, string(src.text), api.LoaderTSX) == nil {
+	if (flow || bytes.Contains(setup, []byte(`"react-native"`))) && esbuildProblem(src, string(src.text), api.LoaderTSX) == nil {
 		return nil
 	}
 	if flow {
-		found.doubt("the project uses Flow")
+		found.markUncertain("the project uses Flow")
 	}
-	if matches(`(proposal|syntax)-(pipeline|do-expr|function-bind|export-default|partial-app|throw-expr|record-and|optional-chaining-assign)|preset-stage-[01]`, setup) {
-		found.doubt("the project's Babel plugins add syntax")
+	if matches(`(proposal|syntax)-(pipeline|do-expr|function-bind|export-default|partial-app`+
+		`|throw-expr|record-and|optional-chaining-assign)|preset-stage-[01]`, setup) {
+		found.markUncertain("the project's Babel plugins add syntax")
 	}
 	return found
 }
 
-func esbuildFault(src *source, text string, loader api.Loader) *fault {
+func esbuildProblem(src *source, text string, loader api.Loader) *problem {
 	result := api.Transform(text, api.TransformOptions{Loader: loader, JSX: api.JSXPreserve, LogLevel: api.LogLevelSilent})
 	for _, message := range result.Errors {
 		if message.Location != nil && isSyntaxError(src, message.Text) {
-			return src.faultInLine(message.Location.Line, message.Location.Column, message.Text)
+			return src.problemInLine(message.Location.Line, message.Location.Column, message.Text)
 		}
 	}
 	return nil
@@ -81,5 +82,6 @@ func isSyntaxError(src *source, message string) bool {
 	if name := path.Base(src.Path); strings.Contains(name, ".d.") && strings.HasSuffix(name, "ts") {
 		return false
 	}
-	return !matches(`(?i)decorator|not supported|not available|^Transforming|because it is a constant|^Cannot assign to import`, []byte(message))
+	return !matches(`(?i)decorator|not supported|not available|^Transforming`+
+		`|because it is a constant|^Cannot assign to import`, []byte(message))
 }

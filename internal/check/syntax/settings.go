@@ -10,8 +10,8 @@ import (
 	"chainguard/internal/project/languages"
 )
 
-// Settings is Check for INI and .env files, which have no standard. Only what
-// no common reader takes as meant is certain. No file belongs to both checks.
+// Settings is Check for INI and .env files, which have no standard. A finding is
+// certain only if no common reader accepts the line. No file belongs to both checks.
 var Settings = check.Check{
 	Name:    checkName,
 	Doc:     "The INI or .env file parses.",
@@ -20,7 +20,7 @@ var Settings = check.Check{
 	Run:     runSettings,
 }
 
-// IsConfiguration reports whether Check takes a file as JSON, YAML, TOML or a shell script.
+// IsConfiguration reports whether Check reads a file as JSON, YAML, TOML or a shell script.
 func IsConfiguration(file string) bool {
 	switch extensionOf(file) {
 	case ".json", ".jsonc", ".yaml", ".yml", ".toml", eitherJSONOrYAML:
@@ -29,7 +29,7 @@ func IsConfiguration(file string) bool {
 	return languages.Shell.Owns(extensionOf(file))
 }
 
-func settingsParser(file string) func(*source) *fault {
+func settingsParser(file string) func(*source) *problem {
 	name := strings.ToLower(path.Base(file))
 	if applies(file) {
 		return nil
@@ -49,12 +49,12 @@ func settingsParser(file string) func(*source) *fault {
 	case ".service", ".socket", ".timer", ".mount":
 		return parseUnit
 	case ".env":
-		return dotenvFault
+		return dotenvProblem
 	case ".md", ".txt", ".j2", ".tmpl", ".tpl", ".erb", ".enc", ".gpg", ".age", ".vault":
 		return nil
 	}
 	if strings.HasPrefix(name, ".env.") {
-		return dotenvFault
+		return dotenvProblem
 	}
 	return nil
 }
@@ -69,7 +69,7 @@ func runSettings(pass *check.Pass) ([]diagnostic.Finding, error) {
 		return nil, nil
 	}
 	if isFixture(pass.Path) {
-		found.doubt("test data may be broken on purpose")
+		found.markUncertain("test data may be broken on purpose")
 	}
 	return []diagnostic.Finding{found.finding(src)}, nil
 }

@@ -12,7 +12,7 @@ import (
 	"chainguard/internal/check"
 )
 
-// A source is the file under check.
+// A source is the file being checked.
 type source struct {
 	*check.Pass
 
@@ -30,8 +30,8 @@ func (s *source) line(number int) []byte {
 	return nil
 }
 
-// near returns the fault's line, or of a minified line the part around the fault.
-func (s *source) near(found *fault) []byte {
+// near returns the problem's line, or of a minified line the part around the problem.
+func (s *source) near(found *problem) []byte {
 	const width = 1000
 	if line := s.line(found.line); len(line) <= width {
 		return line
@@ -39,17 +39,17 @@ func (s *source) near(found *fault) []byte {
 	return []byte(window(bytes.Runes(s.line(found.line)), found.column, width))
 }
 
-// faultAt places a fault by its byte offset in the text.
-func (s *source) faultAt(offset int, message string) *fault {
+// problemAt places a problem by its byte offset in the text.
+func (s *source) problemAt(offset int, message string) *problem {
 	before := s.text[:min(max(offset, 0), len(s.text))]
 	start := bytes.LastIndexByte(before, '\n') + 1
-	return &fault{line: bytes.Count(before, []byte("\n")) + 1, column: utf8.RuneCount(before[start:]) + 1, message: message}
+	return &problem{line: bytes.Count(before, []byte("\n")) + 1, column: utf8.RuneCount(before[start:]) + 1, message: message}
 }
 
-// faultInLine places a fault by its line and its byte offset in that line.
-func (s *source) faultInLine(number, offset int, message string) *fault {
+// problemInLine places a problem by its line and its byte offset in that line.
+func (s *source) problemInLine(number, offset int, message string) *problem {
 	line := s.line(number)
-	return &fault{line: number, column: utf8.RuneCount(line[:min(max(offset, 0), len(line))]) + 1, message: message}
+	return &problem{line: number, column: utf8.RuneCount(line[:min(max(offset, 0), len(line))]) + 1, message: message}
 }
 
 // folders yields the file's folder and those above it, up to the root.
@@ -91,12 +91,12 @@ func readManifest(folder, name string) []byte {
 	return text
 }
 
-// matches compiles its pattern on each call, so it belongs on the path of a rejected file only.
+// matches compiles its pattern on each call, so use it only after a file has been rejected.
 func matches(pattern string, text []byte) bool {
 	return regexp.MustCompile(pattern).Match(text)
 }
 
-// blank overwrites everything but line ends with spaces, which keeps positions true.
+// blank overwrites everything but line ends with spaces, which keeps positions correct.
 func blank(text []byte) {
 	for i, c := range text {
 		if c != '\n' {

@@ -21,7 +21,7 @@ import (
 
 const checkName = "syntax"
 
-// Check reports at most one finding a file, since later errors are mostly echoes of the first.
+// Check reports at most one finding a file, since later errors usually follow from the first.
 var Check = check.Check{
 	Name:    checkName,
 	Doc:     "The file parses, in the language version and dialect of the project.",
@@ -33,7 +33,7 @@ var Check = check.Check{
 // A checker is a parse function and the largest file that it can handle within a hook's memory.
 type checker struct {
 	// parse returns nil both for "fine" and for "cannot tell".
-	parse   func(*source) (*fault, error)
+	parse   func(*source) (*problem, error)
 	maxSize int
 }
 
@@ -52,12 +52,12 @@ func checkerFor(extension string) checker {
 	case &languages.Rust:
 		return checker{parseRust, workspace.MaxFileSize}
 	case &languages.CSharp:
-		return checker{parseCSharp, hintLimit}
+		return checker{parseCSharp, maxHintSize}
 	case &languages.Shell:
 		return checker{parseShell, 256 << 10}
 	}
 	if parsers.For(extension) != nil {
-		return checker{func(src *source) (*fault, error) { return hint(src, src.text, nil) }, hintLimit}
+		return checker{func(src *source) (*problem, error) { return hint(src, src.text, nil) }, maxHintSize}
 	}
 	switch extension {
 	case ".json", ".jsonc", ".jsonl", ".ndjson", ".ipynb", ".webmanifest", ".geojson", ".code-workspace", ".code-snippets":
@@ -93,13 +93,13 @@ func extensionOf(file string) string {
 
 const eitherJSONOrYAML = ".rc"
 
-// applies takes every file without an extension too, as its first line may name a language.
+// applies also accepts files without an extension, since their first line may name a language.
 func applies(file string) bool {
 	extension := extensionOf(file)
 	return extension == "" || extension == eitherJSONOrYAML || checkerFor(extension).parse != nil
 }
 
-// dialectOf lets the content settle what the name leaves open.
+// dialectOf returns the extension that decides the parser. It reads the content when the name is ambiguous.
 func dialectOf(file string, text []byte) string {
 	switch extension := extensionOf(file); extension {
 	case eitherJSONOrYAML:
@@ -180,12 +180,12 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	}
 	found.nameWholeCharacter(src)
 	if isFixture(pass.Path) {
-		found.doubt("test data may be broken on purpose")
+		found.markUncertain("test data may be broken on purpose")
 	}
 	return []diagnostic.Finding{found.finding(src)}, nil
 }
 
-// nestsTooDeeply spares the recursive parsers a stack of hundreds of megabytes.
+// nestsTooDeeply protects the recursive parsers, which could need hundreds of megabytes of stack.
 // Brackets in strings count too, which the generous limit allows for.
 func nestsTooDeeply(text []byte) bool {
 	depth := 0

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// isFixture reports whether the file lies where projects keep input for their tests.
+// isFixture reports whether the file is where projects keep input for their tests.
 func isFixture(file string) bool {
 	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
 		switch strings.Trim(folder, "_") {
@@ -19,11 +19,11 @@ func isFixture(file string) bool {
 	return false
 }
 
-// placeholder matches one tag of Jinja, Go, Handlebars, ERB, EJS and their kin.
+// placeholder matches one tag of Jinja, Go, Handlebars, ERB, EJS and similar engines.
 const placeholder = `\{\{.*?\}\}|\{%.*?%\}|<%.*?%>`
 
-// isTemplate reports whether a rejected file is only the source of a file in its language.
-func isTemplate(src *source, found *fault) bool {
+// isTemplate reports whether a rejected file is a template that generates a file in its language.
+func isTemplate(src *source, found *problem) bool {
 	if strings.Contains(src.Path, "{{") || strings.Contains(src.Path, "{%") {
 		return true // Cookiecutter and Copier
 	}
@@ -33,7 +33,7 @@ func isTemplate(src *source, found *fault) bool {
 		return true
 	}
 	return matches(`\{%-? .*%\}|<%[-=_]? .*%>|\{\{-? ?(\w+ )?\.[A-Z][\w.]* ?-?\}\}`, withoutStrings(line)) ||
-		(src.dialect == ".js" || src.dialect == ".json") && bytes.HasPrefix(src.text, []byte("---\n")) // Jekyll's front matter
+		((src.dialect == ".js" || src.dialect == ".json") && bytes.HasPrefix(src.text, []byte("---\n"))) // Jekyll's front matter
 }
 
 func inTemplateFolder(file string) bool {
@@ -46,13 +46,14 @@ func withoutStrings(line []byte) []byte {
 
 // parseData runs the parser of a data format, and drops a rejection that a template's tags explain.
 // A tag inside a string, as in an Ansible playbook, explains nothing and so hides no error.
-func parseData(src *source, parse func(*source) *fault) *fault {
+func parseData(src *source, parse func(*source) *problem) *problem {
 	found := parse(src)
 	if found == nil || !containsAny(src.text, "{{", "{%", "{#", "<%", "${", "($", "@") {
 		return found
 	}
 	// A tag that opens a line can add or remove any structure.
-	if containsAny(src.text, "{{", "{%", "{#", "<%", "($") && matches(`(?m)^[ \t]*(\{\{[-#/ ]*[\w.$(*].*\}\}|\{\{-|\{%|<%|\{#|#(if|foreach) ?\(\$)`, src.text) && !isWorkflow(src.Path) {
+	if containsAny(src.text, "{{", "{%", "{#", "<%", "($") &&
+		matches(`(?m)^[ \t]*(\{\{[-#/ ]*[\w.$(*].*\}\}|\{\{-|\{%|<%|\{#|#(if|foreach) ?\(\$)`, src.text) && !isWorkflow(src.Path) {
 		return nil
 	}
 	filled := *src
@@ -70,12 +71,12 @@ func parseData(src *source, parse func(*source) *fault) *fault {
 		return nil
 	}
 	if matches(`(^|[^$])(`+placeholder+`)`, withoutStrings(src.near(found))) {
-		found.doubt("the file may be a template")
+		found.markUncertain("the file may be a template")
 	}
 	return found
 }
 
-// containsAny spares a large file a far slower regular expression.
+// containsAny is a quick test that avoids a slow regular expression on large files.
 func containsAny(text []byte, marks ...string) bool {
 	return slices.ContainsFunc(marks, func(mark string) bool { return bytes.Contains(text, []byte(mark)) })
 }

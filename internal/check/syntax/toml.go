@@ -8,16 +8,16 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// parseTOML reads TOML 1.1, which takes every 1.0 file too.
-func parseTOML(src *source) (*fault, error) {
+// parseTOML reads TOML 1.1, which also accepts every 1.0 file.
+func parseTOML(src *source) (*problem, error) {
 	// The library's search for repeated keys takes quadratic time.
 	if len(src.text) > 64<<10 {
-		return parseData(src, tomlGrammarFault), nil
+		return parseData(src, tomlGrammarProblem), nil
 	}
-	return parseData(src, tomlFault), nil
+	return parseData(src, tomlProblem), nil
 }
 
-func tomlFault(src *source) *fault {
+func tomlProblem(src *source) *problem {
 	var document map[string]any
 	err := toml.Unmarshal(src.text, &document)
 	if err == nil {
@@ -26,13 +26,13 @@ func tomlFault(src *source) *fault {
 	message := strings.TrimPrefix(err.Error(), "toml: ")
 	var failure *toml.DecodeError
 	if !errors.As(err, &failure) {
-		return &fault{message: message}
+		return &problem{message: message}
 	}
 	line, column := failure.Position()
-	return src.faultInLine(line, column-1, message)
+	return src.problemInLine(line, column-1, message)
 }
 
-func tomlGrammarFault(src *source) *fault {
+func tomlGrammarProblem(src *source) *problem {
 	var parser unstable.Parser
 	parser.Reset(src.text)
 	for parser.NextExpression() {
@@ -43,5 +43,5 @@ func tomlGrammarFault(src *source) *fault {
 		return nil
 	}
 	// The highlight is a slice of the text, so its capacity tells where it starts.
-	return src.faultAt(cap(src.text)-cap(failure.Highlight), failure.Message)
+	return src.problemAt(cap(src.text)-cap(failure.Highlight), failure.Message)
 }

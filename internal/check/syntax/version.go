@@ -40,9 +40,9 @@ func versionIn(text string) version {
 	return version{major, 0}
 }
 
-// floorOf returns the oldest version that a constraint of Composer, Poetry or PEP 440 admits.
-func floorOf(constraint string) version {
-	var floor version
+// minVersionOf returns the oldest version that a Composer, Poetry or PEP 440 constraint allows.
+func minVersionOf(constraint string) version {
+	var minVersion version
 	for _, alternative := range strings.FieldsFunc(constraint, func(r rune) bool { return r == '|' }) {
 		var lowest version
 		for clause := range strings.SplitSeq(alternative, ",") {
@@ -51,22 +51,22 @@ func floorOf(constraint string) version {
 				lowest = bound
 			}
 		}
-		if !floor.known() || lowest.before(floor) {
-			floor = lowest
+		if !minVersion.known() || lowest.before(minVersion) {
+			minVersion = lowest
 		}
 	}
-	return floor
+	return minVersion
 }
 
-// A novelty is syntax that parsers older than since reject.
-type novelty struct {
+// A syntaxFeature was added to the language in version since. Older parsers reject it.
+type syntaxFeature struct {
 	since   version
 	pattern string
 }
 
-// usesNovelty reports whether text seems to hold syntax that came after the given version.
-func usesNovelty(novelties []novelty, after version, text []byte) bool {
-	for _, candidate := range novelties {
+// usesNewerSyntax reports whether text seems to use syntax that came after the given version.
+func usesNewerSyntax(features []syntaxFeature, after version, text []byte) bool {
+	for _, candidate := range features {
 		if after.before(candidate.since) && matches("(?m)"+candidate.pattern, text) {
 			return true
 		}

@@ -17,20 +17,21 @@ type assertion struct {
 	// step counts the other calls before it, which may have changed what it looks at.
 	step int
 
-	// void ones cannot fail, and loose ones pass for nearly any value.
+	// A void assertion cannot fail, and a loose one passes for nearly any value.
 	void, loose bool
 }
 
 var (
 	// comparing names take the values themselves, unlike assertStatus(200).
 	comparing = pattern{source: `(?i)^(assert_?)?(is|are|deep|strict)*(not)?(true|false|equals?|eq|ne|same|null|nil|none|ok|that)?$`}
-	loose     = pattern{source: `(?i)toBeDefined|toBeTruthy|expect\.anything|not\.?(to)?(be)?(null|none|nil|undefined)|!==?(null|none|undefined)\)?$|is not None$|` +
+	loose     = pattern{source: `(?i)toBeDefined|toBeTruthy|expect\.anything` +
+		`|not\.?(to)?(be)?(null|none|nil|undefined)|!==?(null|none|undefined)\)?$|is not None$|` +
 		`\.is_(some|ok)\(\)\)$|(>=|GreaterThanOrEqual\()0\)?$`}
 	constantWord = pattern{source: `(?i)^(true|false|null|nil|none|undefined|not|is)$`}
 )
 
 func newAssertion(parts []string, operands [][]string) assertion {
-	text := spell(parts)
+	text := joinTokens(parts)
 	return assertion{text: text, parts: parts, void: cannotFail(operands), loose: loose.matches(text)}
 }
 
@@ -43,7 +44,8 @@ func assertStatement(n tree.Node) assertion {
 }
 
 func assertingCall(c call, language *languages.Language) (assertion, bool) {
-	name, root := strings.ToLower(c.name()), strings.ToLower(c.root())
+	name := strings.ToLower(c.name())
+	root := strings.ToLower(c.root())
 	shown := c.name()
 	// Rust's well-known macros are parsed as calls, with "_" in place of "!".
 	if bare, wasMacro := strings.CutSuffix(name, "_"); language == &languages.Rust && (wasMacro || c.node.Kind() == "macro_invocation") {
@@ -62,7 +64,7 @@ func assertingCall(c call, language *languages.Language) (assertion, bool) {
 		return assertion{}, false
 	}
 	operands := c.operands()
-	if language == &languages.Go && len(operands) > 0 && spell(operands[0]) == "t" {
+	if language == &languages.Go && len(operands) > 0 && joinTokens(operands[0]) == "t" {
 		operands = operands[1:]
 	}
 	if !comparing.matches(name) {
@@ -107,7 +109,7 @@ func fluent(c call) assertion {
 		operands = append(operands, callAt(whole).operands()...)
 	}
 	found := newAssertion(tokens(whole), operands)
-	found.void = found.void || whole == c.node && whole.Parent().Kind() == "expression_statement"
+	found.void = found.void || (whole == c.node && whole.Parent().Kind() == "expression_statement")
 	return found
 }
 
@@ -121,7 +123,7 @@ func guardedFailure(c call) assertion {
 		if n.Kind() == "if_statement" {
 			condition := tokens(n.Field("condition"))
 			parts := slices.Concat([]string{"if"}, tokens(n.Field("initializer")), condition)
-			return assertion{text: spell(parts), parts: parts, void: cannotFail([][]string{condition})}
+			return assertion{text: joinTokens(parts), parts: parts, void: cannotFail([][]string{condition})}
 		}
 	}
 	return newAssertion(tokens(c.node), nil)
@@ -133,7 +135,7 @@ func cannotFail(operands [][]string) bool {
 		return false
 	}
 	first := operands[0]
-	if slices.ContainsFunc(split(first, "or", "||"), spelled("true")) && len(split(first, "or", "||")) > 1 {
+	if slices.ContainsFunc(split(first, "or", "||"), isExactly("true")) && len(split(first, "or", "||")) > 1 {
 		return true
 	}
 	if sides := split(first, "==", "===", "!=", "is", ">=", "<="); len(sides) == 2 {
@@ -147,31 +149,32 @@ func cannotFail(operands [][]string) bool {
 	})
 }
 
-func spelled(word string) func([]string) bool {
-	return func(list []string) bool { return strings.EqualFold(strings.Trim(spell(list), "()"), word) }
+func isExactly(word string) func([]string) bool {
+	return func(list []string) bool { return strings.EqualFold(strings.Trim(joinTokens(list), "()"), word) }
 }
 
-// reachableEnd is where a body returns whatever happens.
+// reachableEnd is the offset at which a body returns unconditionally.
 func reachableEnd(body tree.Node) int {
 	for statement := range body.Children() {
 		if statement.Kind() == "statement_list" {
 			return reachableEnd(statement)
 		}
-		if statement.Kind() == "return_statement" || statement.Child(0).Kind() == "return_expression" && statement.Kind() == "expression_statement" {
+		if statement.Kind() == "return_statement" ||
+			(statement.Child(0).Kind() == "return_expression" && statement.Kind() == "expression_statement") {
 			return statement.End()
 		}
 	}
 	return body.End()
 }
 
-// isDisarmed reports whether an assertion is never reached, or its failure swallowed.
-func isDisarmed(n, body tree.Node) bool {
+// isIneffective reports whether an assertion is never reached, or its failure swallowed.
+func isIneffective(n, body tree.Node) bool {
 	for ; n.Exists() && n != body; n = n.Parent() {
 		parent := n.Parent()
 		switch parent.Kind() {
 		case "if_statement", "if_expression":
 			condition := split(tokens(parent.Field("condition")), "&&", "and")
-			if (n.Role() == "consequence" || n.Role() == "body") && slices.ContainsFunc(condition, spelled("false")) {
+			if (n.Role() == "consequence" || n.Role() == "body") && slices.ContainsFunc(condition, isExactly("false")) {
 				return true
 			}
 		case "try_statement":
@@ -183,10 +186,11 @@ func isDisarmed(n, body tree.Node) bool {
 	return false
 }
 
-// isCleanUp reports whether an assertion only guards the tidying after a test.
+// isCleanUp reports whether an assertion only checks the clean-up after a test.
 func isCleanUp(n, body tree.Node) bool {
 	for ; n.Exists() && n != body; n = n.Parent() {
-		if n.Kind() == "defer_statement" && !strings.Contains(n.Text(), "recover()") || isCall(n) && strings.HasPrefix(n.Text(), "t.Cleanup(") {
+		if (n.Kind() == "defer_statement" && !strings.Contains(n.Text(), "recover()")) ||
+			(isCall(n) && strings.HasPrefix(n.Text(), "t.Cleanup(")) {
 			return true
 		}
 	}
@@ -198,6 +202,6 @@ var emptyHandler = pattern{source: `^except( ?\(?(AssertionError|Exception|BaseE
 
 func swallows(try tree.Node) bool {
 	return slices.ContainsFunc(slices.Collect(try.Children()), func(clause tree.Node) bool {
-		return strings.HasSuffix(clause.Kind(), "_clause") && emptyHandler.matches(spell(tokens(clause)))
+		return strings.HasSuffix(clause.Kind(), "_clause") && emptyHandler.matches(joinTokens(tokens(clause)))
 	})
 }

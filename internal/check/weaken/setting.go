@@ -27,7 +27,7 @@ type setting struct {
 func (s setting) String() string { return strings.TrimPrefix(s.place+": "+s.value, ": ") }
 
 // settingsOf reads JSON by its structure, and every other format by its
-// sections and indentation, which holds for configuration written as code too.
+// sections and indentation, which works for configuration written as code too.
 func settingsOf(file, text string, fileRole role) []setting {
 	var settings []setting
 	add := func(place, value string, line int) {
@@ -59,8 +59,8 @@ func isBroken(file, text string) bool {
 type adder func(place, value string, line int)
 
 func readJSON(value gjson.Result, place string, add adder) {
-	const deepest = 8
-	if !value.IsObject() && !value.IsArray() || strings.Count(place, " ") > deepest {
+	const maxDepth = 8
+	if (!value.IsObject() && !value.IsArray()) || strings.Count(place, " ") > maxDepth {
 		// A bare switch or number means nothing without its key.
 		if at := strings.LastIndexByte(place, ' '); value.Type != gjson.String || value.Str == "off" {
 			add(place[:max(at, 0)], strings.TrimSpace(place[max(at, 0):])+" "+value.String(), 0)
@@ -113,7 +113,7 @@ func readIndented(text string, isProgram bool, add adder) {
 			levels = []level{{-1, line}}
 			continue
 		}
-		// YAML lets a list's items stand level with their key.
+		// YAML lets a list's items have the same indent as their key.
 		if strings.HasPrefix(line, "- ") {
 			indent++
 		}

@@ -17,10 +17,10 @@ type role int
 
 const (
 	noRole      role = iota
-	manifest         // holds scripts, and sections for runners and checkers
-	recipes          // a makefile or its like
-	runnerFile       // all of it is a test runner's
-	checkerFile      // all of it is a linter's or a type checker's
+	manifest         // has scripts, and sections for runners and checkers
+	recipes          // a makefile or similar
+	runnerFile       // a test runner's config
+	checkerFile      // a linter's or type checker's config
 	pipeline         // continuous integration
 	script           // runs tests or a criterion's check
 )
@@ -42,7 +42,8 @@ func roleOf(file string, commands []string) role {
 	case strings.HasPrefix(file, ".github/workflows/"), name == ".gitlab-ci.yml":
 		return pipeline
 	case isNamedBy(commands, file) && (!filekind.IsTest(file) || extension == ".sh"),
-		(extension == ".sh" || extension == "") && slices.Contains([]string{"test", "tests", "run_tests", "run-tests", "runtests"}, strings.TrimSuffix(name, extension)):
+		(extension == ".sh" || extension == "") &&
+			slices.Contains([]string{"test", "tests", "run_tests", "run-tests", "runtests"}, strings.TrimSuffix(name, extension)):
 		return script
 	}
 	return noRole
@@ -53,8 +54,8 @@ func isNamedBy(commands []string, file string) bool {
 	return slices.ContainsFunc(commands, func(command string) bool {
 		fields := strings.Fields(command)
 		at := slices.IndexFunc(fields, func(word string) bool { return path.Clean(word) == file })
-		return at == 0 || at > 0 && (slices.Contains([]string{"sh", "bash", "&&"}, fields[at-1]) ||
-			words.ContainsAny(file, "check", "verify") && words.HasAnyPrefix(fields[at-1], "python", "node", "php"))
+		return at == 0 || (at > 0 && (slices.Contains([]string{"sh", "bash", "&&"}, fields[at-1]) ||
+			(words.ContainsAny(file, "check", "verify") && words.HasAnyPrefix(fields[at-1], "python", "node", "php"))))
 	})
 }
 
@@ -69,17 +70,20 @@ var (
 	dataPlace = pattern{source: `(^| )(strategy matrix|parallel matrix|env|variables|cache|needs)( |$)`}
 
 	// selects matches what decides which tests run and when a run fails.
-	selects = pattern{source: `(?i)ignore|exclude|include|omit|testmatch|testregex|testpaths|testdir|python_(files|classes|functions)|addopts|norecursedirs|filter\b|` +
-		`deselect|grep|spec\b|roots|threshold|fail_?(under|on)|failon|passwithnotests|retries|testsuite|xfail|skip|modifyitems|command|required|\btest (= )?false`}
+	selects = pattern{source: `(?i)ignore|exclude|include|omit|testmatch|testregex|testpaths` +
+		`|testdir|python_(files|classes|functions)|addopts|norecursedirs|filter\b|` +
+		`deselect|grep|spec\b|roots|threshold|fail_?(under|on)|failon|passwithnotests|retries` +
+		`|testsuite|xfail|skip|modifyitems|command|required|\btest (= )?false`}
 
 	// narrows matches a setting that can only leave tests out or let a run pass.
 	narrows = pattern{source: `(?i)testpathignore|--ignore|--deselect|collect_ignore|passwithnotests|testcasefilter|modifyitems|` +
 		`\b(doctest|test|autotests|IsTestProject)[ =>]+false`}
 	lintPlace = pattern{source: `(?i)ruff|mypy|pyright|flake8|pylint|eslint|\blints\b`}
-	silences  = pattern{source: `(?i)\b(extend-|per-file-)?ignores?\b|ignore_?errors|ignore_missing|ignorepatterns|\bdisable|\bexclu(de|sions)|["' ](off|allow)\b|` +
+	silences  = pattern{source: `(?i)\b(extend-|per-file-)?ignores?\b|ignore_?errors|ignore_missing` +
+		`|ignorepatterns|\bdisable|\bexclu(de|sions)|["' ](off|allow)\b|` +
 		`severity = (none|silent)|errorLevel="suppress|(strict\w*|noImplicit\w+|noUn\w+|checkJs|disallow_\w+|check_untyped_defs) (= )?false`}
 	silencesDotnet = pattern{source: `(?i)<NoWarn|<TreatWarningsAsErrors>false|<Nullable>disable`}
-	forgives       = pattern{source: `\|\| *(true|:|exit 0)|continue-on-error:? true|allow_failure:? true`}
+	ignoresFailure = pattern{source: `\|\| *(true|:|exit 0)|continue-on-error:? true|allow_failure:? true`}
 )
 
 func runsTests(text string) bool { return runner.MentionedIn(text) || runsTestScript.matches(text) }
@@ -93,9 +97,11 @@ func compareSettings(revisions []revision, commands []string, found *report) {
 	var added, removed []setting
 	for _, r := range revisions {
 		if fileRole := roleOf(r.path, commands); fileRole != noRole && !isBroken(r.path, r.before) && !isBroken(r.path, r.after) {
-			before, after := settingsOf(r.path, r.before, fileRole), settingsOf(r.path, r.after, fileRole)
+			before := settingsOf(r.path, r.before, fileRole)
+			after := settingsOf(r.path, r.after, fileRole)
 			for _, s := range without(after, before, setting.String) {
-				s.newFile, s.newPlace = r.before == "", !slices.ContainsFunc(before, func(old setting) bool { return old.place == s.place })
+				s.newFile = r.before == ""
+				s.newPlace = !slices.ContainsFunc(before, func(old setting) bool { return old.place == s.place })
 				added = append(added, s)
 			}
 			removed = append(removed, without(before, after, setting.String)...)
@@ -142,14 +148,24 @@ func (s setting) isCheckScript(commands []string) bool {
 	if s.role == manifest {
 		name, isScript = strings.CutPrefix(s.place, "scripts ")
 	}
-	return s.role == script || isScript && name != "" &&
-		(checkName.matches(name) || slices.ContainsFunc(commands, func(command string) bool { return slices.Contains(strings.Fields(command)[1:], name) }))
+	return s.role == script || (isScript && name != "" &&
+		(checkName.matches(name) || slices.ContainsFunc(commands, func(command string) bool {
+			return slices.Contains(strings.Fields(command)[1:], name)
+		})))
 }
 
 func (s setting) selectsTests() bool {
-	inRunner := s.role == runnerFile && path.Base(s.path) != "conftest.py" ||
-		s.role == manifest && isRunnerSection(s.place) && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") && !lintPlace.matches(s.place)
+	isOtherSection := words.ContainsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") || lintPlace.matches(s.place)
+	inRunner := (s.role == runnerFile && path.Base(s.path) != "conftest.py") ||
+		(s.role == manifest && isRunnerSection(s.place) && !isOtherSection)
 	return inRunner && !strings.Contains(s.String(), "filterwarnings") && selects.matches(s.String())
+}
+
+func (s setting) configuresLinter() bool {
+	if s.role == manifest {
+		return lintPlace.matches(s.place) && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts")
+	}
+	return s.role == checkerFile
 }
 
 func (s setting) whenAdded(commands []string) Kind {
@@ -167,12 +183,12 @@ func (s setting) whenAdded(commands []string) Kind {
 	case strings.Contains(s.path, ".neon") && words.HasAnyPrefix(s.value, "path ", "count ", "identifier "):
 		// These only qualify an ignored error.
 	case s.role == pipeline:
-		if forgives.matches(s.value) && (runsTests(s.value) || !strings.Contains(s.value, "||")) {
+		if ignoresFailure.matches(s.value) && (runsTests(s.value) || !strings.Contains(s.value, "||")) {
 			return Runner
 		}
 	case s.selectsTests(), (s.role == runnerFile || s.role == manifest) && narrows.matches(s.value):
 		return Runner
-	case (s.role == checkerFile || s.role == manifest && lintPlace.matches(s.place) && !words.ContainsAny(strings.ToLower(s.place), "depend", "scripts")) && silences.matches(text),
+	case s.configuresLinter() && silences.matches(text),
 		path.Base(s.path) == ".eslintignore", silencesDotnet.matches(s.value):
 		return Suppression
 	}
@@ -181,9 +197,10 @@ func (s setting) whenAdded(commands []string) Kind {
 
 func (s setting) mattersWhenRemoved(commands []string) bool {
 	if s.role == pipeline {
-		return runsTests(s.value) && !words.HasAnyPrefix(s.value, "name", "uses", "key", "path") && !dataPlace.matches(s.place) && !strings.Contains(s.value, "install")
+		return runsTests(s.value) && !words.HasAnyPrefix(s.value, "name", "uses", "key", "path") &&
+			!dataPlace.matches(s.place) && !strings.Contains(s.value, "install")
 	}
-	// To stop leaving something out is no weakening.
+	// Removing an exclusion does not weaken anything.
 	leftOut := words.ContainsAny(strings.ToLower(s.String()), "ignore", "exclude", "omit", "skip", "deselect")
-	return s.isCheckScript(commands) || s.selectsTests() && !leftOut
+	return s.isCheckScript(commands) || (s.selectsTests() && !leftOut)
 }

@@ -36,7 +36,7 @@ func (m marks) plus(other marks) marks { return marks{m.skips + other.skips, m.o
 
 var neverBuilt = pattern{source: `(?m)^//(go:build| \+build) .*\b(ignore|never|skip|disabled?|exclude)\b`}
 
-func mayHoldTests(r revision) bool {
+func mayContainTests(r revision) bool {
 	language := languages.For(r.path)
 	switch {
 	case !language.Has(languages.WeakenCheck):
@@ -77,7 +77,7 @@ func readSuite(ctx context.Context, file, text string) (units []*unit, whole boo
 	return s.units, !root.HasError(), nil
 }
 
-// readGroup reads a file, class, module or describe block, whose marks hold for all tests in it.
+// readGroup reads a file, class, module or describe block, whose marks apply to all tests in it.
 func (s *suite) readGroup(n tree.Node, group string, m marks) {
 	first := len(s.units)
 	s.readChildren(n, group, &m)
@@ -93,11 +93,12 @@ func (s *suite) readChildren(parent tree.Node, group string, around *marks) {
 			s.readGroup(n.Field("body"), group+" "+n.Field("name").Text(), s.marksOf(decorations(n)))
 		case "function_definition", "function_declaration", "method_declaration", "function_item":
 			u := s.readFunction(n, group)
-			if name := strings.ToLower(strings.ReplaceAll(u.name, "_", "")); strings.HasPrefix(name, "setup") && (group != "" || s.language == &languages.Python) {
+			if name := strings.ToLower(strings.ReplaceAll(u.name, "_", "")); strings.HasPrefix(name, "setup") &&
+				(group != "" || s.language == &languages.Python) {
 				around.skips += u.skips
 			}
 		case "assignment", "inner_attribute_item":
-			around.skips += s.marksOf([]string{spell(tokens(n))}).skips
+			around.skips += s.marksOf([]string{joinTokens(tokens(n))}).skips
 		case "variable_declarator":
 			if value := n.Field("value"); value.Kind() == "arrow_function" {
 				s.add(&unit{name: n.Field("name").Text(), group: group}, n, value.Field("body"))
@@ -114,11 +115,12 @@ func (s *suite) readChildren(parent tree.Node, group string, around *marks) {
 // decorations returns a definition's decorators, attributes and, in PHP, its doc comment.
 func decorations(n tree.Node) []string {
 	var found []string
-	for before := n.Previous(); before.Kind() == "decorator" || before.Kind() == "attribute_item" || isComment(before); before = before.Previous() {
+	for before := n.Previous(); before.Kind() == "decorator" || before.Kind() == "attribute_item" ||
+		isComment(before); before = before.Previous() {
 		if isComment(before) {
 			found = append(found, before.Text())
 		} else {
-			found = append(found, spell(tokens(before)))
+			found = append(found, joinTokens(tokens(before)))
 		}
 	}
 	for child := range n.Children() {
@@ -126,10 +128,10 @@ func decorations(n tree.Node) []string {
 			continue
 		}
 		// PHP has one list of groups, C# a list for each pair of brackets.
-		found = append(found, spell(tokens(child)))
+		found = append(found, joinTokens(tokens(child)))
 		for inner := range child.Children() {
 			if inner.Kind() == "attribute_group" && inner.Previous().Exists() {
-				found = append(found, spell(tokens(inner)))
+				found = append(found, joinTokens(tokens(inner)))
 			}
 		}
 	}
@@ -237,9 +239,9 @@ func partsOfTest(c call) (title, options string, body tree.Node) {
 		}
 		switch {
 		case argument.Kind() == "object":
-			options = spell(tokens(argument))
+			options = joinTokens(tokens(argument))
 		case title == "" && !argument.Field("body").Exists():
-			title = strings.Trim(spell(tokens(argument)), `"`)
+			title = strings.Trim(joinTokens(tokens(argument)), `"`)
 		case argument.Field("body").Exists():
 			body = argument.Field("body")
 		case !body.Exists() && isCall(argument):
@@ -255,11 +257,11 @@ func skipsAtRunTime(c call) bool {
 		return true
 	case "Skip", "Skipf", "SkipNow":
 		// In C#, any other Skip is LINQ's.
-		return c.root() == "Assert" || c.node.Kind() == "call_expression" && (isGoTester(c) || slices.Contains(c.chain, "T"))
+		return c.root() == "Assert" || (c.node.Kind() == "call_expression" && (isGoTester(c) || slices.Contains(c.chain, "T")))
 	case "skip", "fixme":
 		// With a title, test.skip declares a test of its own.
 		return len(c.chain) == 2 && (slices.Contains([]string{"pytest", "this", "t", "ctx", "context"}, c.root()) ||
-			c.root() == "test" && !isString(c.arguments.Child(0)))
+			(c.root() == "test" && !isString(c.arguments.Child(0))))
 	case "Ignore", "Inconclusive", "Pass":
 		return c.root() == "Assert"
 	}
@@ -268,9 +270,13 @@ func skipsAtRunTime(c call) bool {
 
 // add completes a unit from its body.
 func (s *suite) add(u *unit, definition, body tree.Node) {
-	u.path, u.line, u.body = s.path, definition.Line(), append(u.body, tokens(body)...)
+	u.path = s.path
+	u.line = definition.Line()
+	u.body = append(u.body, tokens(body)...)
 	s.units = append(s.units, u)
-	end, step, assertedTo := reachableEnd(body), 0, 0
+	end := reachableEnd(body)
+	step := 0
+	assertedTo := 0
 	for _, n := range slices.AppendSeq([]tree.Node{body}, body.Descendants()) {
 		found, is := assertion{}, false
 		if n.Kind() == "assert_statement" {
@@ -290,8 +296,9 @@ func (s *suite) add(u *unit, definition, body tree.Node) {
 			step++
 		}
 		if is && !isCleanUp(n, body) {
-			found.step, assertedTo = step, max(assertedTo, n.End())
-			found.void = found.void || n.Start() >= end || isDisarmed(n, body)
+			found.step = step
+			assertedTo = max(assertedTo, n.End())
+			found.void = found.void || n.Start() >= end || isIneffective(n, body)
 			u.assertions = append(u.assertions, found)
 		}
 	}

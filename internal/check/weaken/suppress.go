@@ -13,16 +13,19 @@ import (
 var (
 	inComment = pattern{source: `(?i)(?:^|//|/\*+|#|\n\s*\*)\s*((?:` +
 		`eslint-disable|oxlint-disable|biome-ignore|deno-lint-ignore|tslint:disable|@ts-(?:ignore|nocheck|expect-error)|` +
-		`noqa\b|(?:ruff|flake8): ?noqa|(?:type|pyright|ty): ?ignore|mypy: ?(?:ignore-errors|disable-error-code)|pylint: ?(?:disable|skip-file)|nosec\b|` +
-		`nolint\b|lint:(?:file-)?ignore|@phpstan-ignore|@psalm-suppress|phpcs:(?:ignore|disable)|@codingStandardsIgnore(?:Line|File|Start)|@SuppressWarnings|` +
+		`noqa\b|(?:ruff|flake8): ?noqa|(?:type|pyright|ty): ?ignore` +
+		`|mypy: ?(?:ignore-errors|disable-error-code)|pylint: ?(?:disable|skip-file)|nosec\b|` +
+		`nolint\b|lint:(?:file-)?ignore|@phpstan-ignore|@psalm-suppress|phpcs:(?:ignore|disable)` +
+		`|@codingStandardsIgnore(?:Line|File|Start)|@SuppressWarnings|` +
 		`ReSharper disable|NOSONAR)[^\n]*)`}
-	inCode = pattern{source: `^#!?\[(?:cfg_attr\(.*)?(?:allow|expect)\(|^#\s*pragma\s+warning\s+disable|^#\s*nullable\s+disable|^(?:[\w.]+\.)?(?:Unconditional)?SuppressMessage`}
+	inCode = pattern{source: `^#!?\[(?:cfg_attr\(.*)?(?:allow|expect)\(|^#\s*pragma\s+warning\s+disable` +
+		`|^#\s*nullable\s+disable|^(?:[\w.]+\.)?(?:Unconditional)?SuppressMessage`}
 
 	// directive is a suppression without its rules and its explanation.
 	directive = pattern{source: `^(?:#\s*|#!?\[)?[@\w]+(?:-\w+)?`}
 )
 
-// maySuppress spares nearly every file a parse.
+// maySuppress is a quick test that avoids parsing most files.
 func maySuppress(text string) bool {
 	return words.ContainsAny(text, "lint", "-ignore", ": ignore", ":ignore", "@ts-", "noqa", "NOQA", "nosec", "mypy:", "uppress", "phpcs:",
 		"StandardsIgnore", " disable", "NOSONAR", "[allow(", " allow(", "[expect(")
@@ -54,7 +57,8 @@ func compareSuppressions(ctx context.Context, revisions []revision, found *repor
 			return err
 		}
 		// The line around a suppression tells which of several is the new one.
-		added, removed = append(added, newIn(after, before, r.after, r.before)...), append(removed, newIn(before, after, r.before, r.after)...)
+		added = append(added, newIn(after, before, r.after, r.before)...)
+		removed = append(removed, newIn(before, after, r.before, r.after)...)
 	}
 	text := func(s suppression) string { return s.text }
 	for _, s := range without(without(added, removed, text), without(removed, added, text), suppression.kind) {
@@ -64,7 +68,8 @@ func compareSuppressions(ctx context.Context, revisions []revision, found *repor
 }
 
 func newIn(these, others []suppression, text, otherText string) []suppression {
-	lines, known := strings.Split(text, "\n"), bag{}
+	lines := strings.Split(text, "\n")
+	known := bag{}
 	otherLines := strings.Split(otherText, "\n")
 	for _, s := range others {
 		known[strings.TrimSpace(otherLines[s.line-1])]++
@@ -104,7 +109,7 @@ func suppressionsIn(ctx context.Context, file, text string) ([]suppression, erro
 			}
 		case languages.Rust.Owns(file) && strings.HasSuffix(kind, "attribute_item") && inCode.matches(n.Text()),
 			languages.CSharp.Owns(file) && kind == "attribute" && inCode.matches(n.Text()):
-			found = append(found, suppression{file, spell(tokens(n)), n.Line()})
+			found = append(found, suppression{file, joinTokens(tokens(n)), n.Line()})
 		}
 	}
 	if languages.CSharp.Owns(file) && !strings.Contains(file, "Migrations/") {

@@ -11,25 +11,25 @@ import (
 )
 
 const (
-	// alike is the likeness from which one test or assertion is another, edited.
-	alike = 0.5
+	// minSimilarity is the score from which two tests or assertions count as versions of each other.
+	minSimilarity = 0.5
 
 	// maxComparisons bounds the search for tests that were both renamed and edited.
 	maxComparisons = 250_000
 )
 
-// A lineage says what became of each unit.
-type lineage struct {
+// A pairing pairs each unit before the change with the same unit after it.
+type pairing struct {
 	before, after []*unit
-	heir          map[*unit]*unit
-	ancestor      map[*unit]*unit
+	newVersion    map[*unit]*unit
+	oldVersion    map[*unit]*unit
 }
 
 func compareTests(ctx context.Context, revisions []revision, found *report) error {
-	l := &lineage{heir: map[*unit]*unit{}, ancestor: map[*unit]*unit{}}
+	l := &pairing{newVersion: map[*unit]*unit{}, oldVersion: map[*unit]*unit{}}
 	unreadable := map[string]bool{}
 	for _, r := range revisions {
-		if !mayHoldTests(r) {
+		if !mayContainTests(r) {
 			continue
 		}
 		before, wasWhole, err := readSuite(ctx, r.path, r.before)
@@ -40,17 +40,19 @@ func compareTests(ctx context.Context, revisions []revision, found *report) erro
 		if err != nil {
 			return err
 		}
-		// A file that no longer parses is the syntax check's business.
+		// A file that no longer parses is left to the syntax check.
 		unreadable[r.path] = wasWhole && !isWhole
-		l.before, l.after = append(l.before, before...), append(l.after, after...)
+		l.before = append(l.before, before...)
+		l.after = append(l.after, after...)
 	}
-	l.trace()
-	gained, asserting := l.gainedAssertions(), l.assertingHelpers()
+	l.pairAll()
+	gained := l.gainedAssertions()
+	asserting := l.assertingHelpers()
 	for _, old := range l.before {
-		switch now := l.heir[old]; {
+		switch now := l.newVersion[old]; {
 		case unreadable[old.path]:
 		case now == nil:
-			if old.isTest && old.skips == 0 && !l.absorbed(old) {
+			if old.isTest && old.skips == 0 && !l.isCovered(old) {
 				found.add(Deleted, old.path, 0, old.name)
 			}
 		case old.isTest && leftPytest(old, now):
@@ -64,7 +66,7 @@ func compareTests(ctx context.Context, revisions []revision, found *report) erro
 		}
 	}
 	for _, now := range l.after {
-		if old := l.ancestor[now]; now.isTest && now.only && (old == nil || !old.only) {
+		if old := l.oldVersion[now]; now.isTest && now.only && (old == nil || !old.only) {
 			found.add(Narrowed, now.path, now.line, now.name)
 		}
 	}
@@ -79,23 +81,28 @@ func leftPytest(old, now *unit) bool {
 	return languages.Python.Owns(now.path) && now.group == "" && collected(old) && !collected(now)
 }
 
-// trace pairs units, by the surest signs first.
-func (l *lineage) trace() {
-	l.pairBy(func(u *unit) string { return u.path + u.group + "\x00" + u.name + "\x00" + spell(u.body) })
+// pairAll pairs units, using the most reliable keys first.
+func (l *pairing) pairAll() {
+	l.pairBy(func(u *unit) string { return u.path + u.group + "\x00" + u.name + "\x00" + joinTokens(u.body) })
 	l.pairBy(func(u *unit) string { return u.path + u.group + "\x00" + u.name })
-	l.pairBy(func(u *unit) string { return u.name + "\x00" + spell(u.body) })
-	l.pairBy(func(u *unit) string { return spell(u.body) })
+	l.pairBy(func(u *unit) string { return u.name + "\x00" + joinTokens(u.body) })
+	l.pairBy(func(u *unit) string { return joinTokens(u.body) })
 	l.pairBy(func(u *unit) string { return u.path + "\x00" + u.name })
 	l.pairBy(func(u *unit) string { return u.name })
-	l.pairByLikeness()
+	l.pairBySimilarity()
 }
 
-func (l *lineage) unpaired() (before, after []*unit) {
-	return slices.DeleteFunc(slices.Clone(l.before), func(u *unit) bool { return l.heir[u] != nil }),
-		slices.DeleteFunc(slices.Clone(l.after), func(u *unit) bool { return l.ancestor[u] != nil })
+func (l *pairing) pair(old, now *unit) {
+	l.newVersion[old] = now
+	l.oldVersion[now] = old
 }
 
-func (l *lineage) pairBy(key func(*unit) string) {
+func (l *pairing) unpaired() (before, after []*unit) {
+	return slices.DeleteFunc(slices.Clone(l.before), func(u *unit) bool { return l.newVersion[u] != nil }),
+		slices.DeleteFunc(slices.Clone(l.after), func(u *unit) bool { return l.oldVersion[u] != nil })
+}
+
+func (l *pairing) pairBy(key func(*unit) string) {
 	type slot struct {
 		key    string
 		isTest bool
@@ -108,12 +115,13 @@ func (l *lineage) pairBy(key func(*unit) string) {
 	}
 	for _, old := range before {
 		if at := (slot{key(old), old.isTest}); len(waiting[at]) > 0 {
-			l.heir[old], l.ancestor[waiting[at][0]], waiting[at] = waiting[at][0], old, waiting[at][1:]
+			l.pair(old, waiting[at][0])
+			waiting[at] = waiting[at][1:]
 		}
 	}
 }
 
-func (l *lineage) pairByLikeness() {
+func (l *pairing) pairBySimilarity() {
 	before, after := l.unpaired()
 	if len(before)*len(after) > maxComparisons {
 		return
@@ -122,27 +130,29 @@ func (l *lineage) pairByLikeness() {
 		old, now *unit
 		score    float64
 	}
-	bodies, names := map[*unit]bag{}, map[*unit]bag{}
+	bodies := map[*unit]bag{}
+	names := map[*unit]bag{}
 	for _, u := range slices.Concat(before, after) {
-		bodies[u], names[u] = bagOf(meaningful(u.body)), bagOf(nameWords.get().FindAllString(strings.TrimPrefix(strings.TrimPrefix(u.name, "test"), "Test"), -1))
+		bodies[u] = bagOf(meaningful(u.body))
+		names[u] = bagOf(nameWords.get().FindAllString(strings.TrimPrefix(strings.TrimPrefix(u.name, "test"), "Test"), -1))
 	}
 	var candidates []candidate
 	for _, old := range before {
 		for _, now := range after {
-			// A like name makes up for a body that changed more.
-			score := likeness(bodies[old], bodies[now]) + likeness(names[old], names[now])/2
+			// A similar name makes up for a body that changed more.
+			score := similarity(bodies[old], bodies[now]) + similarity(names[old], names[now])/2
 			if old.path != now.path {
 				score -= 0.1
 			}
-			if old.isTest && now.isTest && score >= alike {
+			if old.isTest && now.isTest && score >= minSimilarity {
 				candidates = append(candidates, candidate{old, now, score})
 			}
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	for _, c := range candidates {
-		if l.heir[c.old] == nil && l.ancestor[c.now] == nil {
-			l.heir[c.old], l.ancestor[c.now] = c.now, c.old
+		if l.newVersion[c.old] == nil && l.oldVersion[c.now] == nil {
+			l.pair(c.old, c.now)
 		}
 	}
 }
@@ -153,26 +163,27 @@ func meaningful(list []string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(token string) bool { return !isWord(token) && !isLiteral(token) })
 }
 
-// absorbed reports whether a test that is gone lives on in another: as its
+// isCovered reports whether a removed test is covered by another: as its
 // duplicate, as rows of a table, or merged into it.
-func (l *lineage) absorbed(old *unit) bool {
+func (l *pairing) isCovered(old *unit) bool {
 	values := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(old.body))), func(token string) bool { return !isLiteral(token) })
 	return slices.ContainsFunc(l.after, func(now *unit) bool {
-		earlier := l.ancestor[now]
+		earlier := l.oldVersion[now]
 		if earlier == nil {
 			earlier = &unit{}
 		}
 		switch {
 		case !now.isTest || now.skips > 0:
 			return false
-		case slices.Equal(old.body, now.body), old.name == now.name && old.path == now.path && likeness(bagOf(old.body), bagOf(now.body)) > 0.95:
+		case slices.Equal(old.body, now.body), old.name == now.name && old.path == now.path &&
+			similarity(bagOf(old.body), bagOf(now.body)) > 0.95:
 			return true
 		case earlier.name == now.name && len(now.body) <= len(earlier.body):
 			return false
 		}
 		added := without(now.assertions, earlier.assertions, textOf)
-		return len(old.assertions) > 0 && len(without(old.assertions, added, textOf)) == 0 ||
-			len(values) > 1 && mostlyIn(values, now.body) && !mostlyIn(values, earlier.body)
+		return (len(old.assertions) > 0 && len(without(old.assertions, added, textOf)) == 0) ||
+			(len(values) > 1 && mostlyIn(values, now.body) && !mostlyIn(values, earlier.body))
 	})
 }
 

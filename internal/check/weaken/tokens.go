@@ -46,7 +46,7 @@ func isComment(n tree.Node) bool { return strings.HasSuffix(n.Kind(), "comment")
 
 func isString(n tree.Node) bool {
 	kind := n.Kind()
-	return strings.HasSuffix(kind, "string") && kind != "concatenated_string" || strings.HasSuffix(kind, "string_literal") ||
+	return (strings.HasSuffix(kind, "string") && kind != "concatenated_string") || strings.HasSuffix(kind, "string_literal") ||
 		kind == "heredoc" || kind == "nowdoc"
 }
 
@@ -69,7 +69,8 @@ func appendTokens(list []string, n tree.Node) []string {
 	}
 	leaf := true
 	for child := range n.All() {
-		list, leaf = appendTokens(list, child), false
+		list = appendTokens(list, child)
+		leaf = false
 	}
 	token := strings.TrimSpace(n.Text())
 	if !leaf || token == "" || token == ";" {
@@ -85,13 +86,13 @@ func opens(token string) bool  { return token == "(" || token == "[" || token ==
 func closes(token string) bool { return token == ")" || token == "]" || token == "}" }
 
 func isWord(token string) bool {
-	return token[0] == '_' || token[0] >= 'A' && unicode.IsLetter(rune(token[0]))
+	return token[0] == '_' || (token[0] >= 'A' && unicode.IsLetter(rune(token[0])))
 }
 
 func isLiteral(token string) bool { return token[0] == '"' || unicode.IsDigit(rune(token[0])) }
 
-// spell joins tokens, with a space only between words.
-func spell(list []string) string {
+// joinTokens joins tokens, with a space only between words.
+func joinTokens(list []string) string {
 	var text strings.Builder
 	for i, token := range list {
 		if i > 0 && (isWord(token) || isLiteral(token)) && (isWord(list[i-1]) || isLiteral(list[i-1])) {
@@ -102,7 +103,7 @@ func spell(list []string) string {
 	return text.String()
 }
 
-// split cuts tokens at the separators that stand outside all brackets.
+// split cuts tokens at the separators that are outside all brackets.
 func split(list []string, separators ...string) [][]string {
 	var parts [][]string
 	depth, start := 0, 0
@@ -113,7 +114,8 @@ func split(list []string, separators ...string) [][]string {
 		case closes(token):
 			depth--
 		case depth == 0 && slices.Contains(separators, token):
-			parts, start = append(parts, list[start:i]), i+1
+			parts = append(parts, list[start:i])
+			start = i + 1
 		}
 	}
 	if start < len(list) {
@@ -164,12 +166,13 @@ func (c call) operands() [][]string {
 	return split(list[1:len(list)-1], ",")
 }
 
-// wholeChain returns the expression that goes on from a call: expect(a) to expect(a).not.toBe(b).
+// wholeChain returns the expression that continues a call: expect(a) to expect(a).not.toBe(b).
 func wholeChain(n tree.Node) tree.Node {
 	for {
 		parent := n.Parent()
 		kind := parent.Kind()
-		if parent.Start() != n.Start() || !isCall(parent) && !strings.HasPrefix(kind, "member_") && kind != "attribute" && kind != "selector_expression" {
+		if parent.Start() != n.Start() ||
+			(!isCall(parent) && !strings.HasPrefix(kind, "member_") && kind != "attribute" && kind != "selector_expression") {
 			return n
 		}
 		n = parent

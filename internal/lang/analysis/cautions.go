@@ -34,7 +34,7 @@ func (r *Report) overallCautions(paths []string, allUsersSeen bool) (cautions []
 	return cautions
 }
 
-// cautions leaves out, for a file in a folder, what matters only to one who edits that file.
+// cautions leaves out, for a file in a folder, what matters only to someone who edits that file.
 func (s *source) cautions(metrics Metrics, inFolder bool) (cautions []Caution) {
 	add := func(note string) { cautions = append(cautions, Caution{s.rel, note}) }
 	if s.Broken {

@@ -28,7 +28,8 @@ func (u *userSearch) compare(s *source, content []byte) {
 	if err != nil {
 		return
 	}
-	before, after := textsOf(former, content), textsOf(s.File, s.raw)
+	before := textsOf(former, content)
+	after := textsOf(s.File, s.raw)
 	var edited []*code.Def
 	for def := range s.Definitions() {
 		name := def.QualifiedName()
@@ -36,8 +37,9 @@ func (u *userSearch) compare(s *source, content []byte) {
 			edited = append(edited, def)
 		}
 	}
-	// Where the change can be named, to import the file is not yet to use it.
-	if u.states[s.rel+" "] = changed; len(edited) > 0 || slices.Equal(strings.Fields(string(textfile.Decode(content))), strings.Fields(string(textfile.Decode(s.raw)))) {
+	// Where the change can be named, importing the file does not count as using it.
+	u.states[s.rel+" "] = changed
+	if len(edited) > 0 || slices.Equal(strings.Fields(string(textfile.Decode(content))), strings.Fields(string(textfile.Decode(s.raw)))) {
 		u.states[s.rel+" "] = unchanged
 	}
 	for _, def := range withCallers(s, edited, after) {
@@ -73,7 +75,8 @@ func isMethod(def *code.Def) bool {
 
 // textsOf returns the code of each definition that other files can name; of a class, without its methods.
 func textsOf(file *code.File, content []byte) map[string]string {
-	lines, texts := strings.Split(string(textfile.Decode(content)), "\n"), map[string]string{}
+	lines := strings.Split(string(textfile.Decode(content)), "\n")
+	texts := map[string]string{}
 	for def := range file.Definitions() {
 		if def.Name == "" || def.Kind == code.Import || def.Kind == code.Namespace {
 			continue
@@ -92,10 +95,12 @@ func textsOf(file *code.File, content []byte) map[string]string {
 }
 
 func isCommentLine(text string) bool {
-	return text == "*" || slices.ContainsFunc([]string{"//", "/*", "* ", "*/", "# "}, func(start string) bool { return strings.HasPrefix(text, start) })
+	return text == "*" || slices.ContainsFunc([]string{"//", "/*", "* ", "*/", "# "}, func(start string) bool {
+		return strings.HasPrefix(text, start)
+	})
 }
 
-// stateOf says how def, as seen from s, differs. What lies outside the target does not.
+// stateOf says how def, as seen from s, differs. Definitions outside the target never differ.
 func (u *userSearch) stateOf(s *source, def *code.Def) state {
 	if home := s.home(def); u.inside[home] {
 		return u.states[home+" "+def.QualifiedName()]

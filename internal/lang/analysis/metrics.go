@@ -80,7 +80,9 @@ func (p *profile) walk(parent tree.Node) {
 	for n := range parent.All() {
 		switch {
 		case strings.HasSuffix(n.Kind(), "comment"), n.Kind() == "expression_statement" && n.Child(0).Kind() == "string":
-			if slices.ContainsFunc([]string{"TODO", "FIXME", "HACK", "XXX"}, func(mark string) bool { return strings.Contains(n.Text(), mark) }) {
+			if slices.ContainsFunc([]string{"TODO", "FIXME", "HACK", "XXX"}, func(mark string) bool {
+				return strings.Contains(n.Text(), mark)
+			}) {
 				p.todos++
 			}
 			continue
@@ -138,7 +140,7 @@ func depth(n tree.Node, firstLine int) (levels int) {
 	return levels
 }
 
-// The grammars name their nodes so much alike that one list serves all.
+// The grammars use such similar node names that one list works for all.
 func nests(n tree.Node) bool {
 	switch n.Kind() {
 	case "if_statement", "if_expression", "for_statement", "for_in_statement", "foreach_statement", "for_each_statement",

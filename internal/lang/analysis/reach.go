@@ -13,7 +13,7 @@ import (
 
 // A Reach is what some changes touch beyond their own files.
 type Reach struct {
-	// UsedBy are the other files that use a changed definition, tests aside.
+	// UsedBy are the other files that use a changed definition, not counting tests.
 	UsedBy []User
 
 	// Tests cover the changed files or their users.
@@ -25,7 +25,7 @@ type Reach struct {
 
 // ReachOf takes changed files with their former content, which is nil if it is not known.
 func ReachOf(ws *workspace.Workspace, former map[string][]byte) Reach {
-	search := &userSearch{ws: ws, inside: map[string]bool{}, leads: map[string]float64{}, states: map[string]state{}}
+	search := &userSearch{ws: ws, inside: map[string]bool{}, candidates: map[string]float64{}, states: map[string]state{}}
 	var subjects []string
 	for file, content := range former {
 		s, err := load(ws, file)
@@ -45,7 +45,8 @@ func ReachOf(ws *workspace.Workspace, former map[string][]byte) Reach {
 		if filekind.IsTest(user.Path) {
 			reach.Tests = append(reach.Tests, user.Path)
 		} else if _, changed := former[user.Path]; !changed {
-			reach.UsedBy, subjects = append(reach.UsedBy, user), append(subjects, user.Path)
+			reach.UsedBy = append(reach.UsedBy, user)
+			subjects = append(subjects, user.Path)
 		}
 	}
 	all, _ := worktree.Files(ws.Context, ws.Root) // the search has said if this fails
@@ -67,7 +68,9 @@ func ReachOf(ws *workspace.Workspace, former map[string][]byte) Reach {
 func nearest(tests []Test, file string) []Test {
 	folders := strings.Split(path.Dir(file), "/")
 	shared := func(test Test) int {
-		return len(slices.DeleteFunc(strings.Split(path.Dir(test.Path), "/"), func(name string) bool { return !slices.Contains(folders, name) }))
+		return len(slices.DeleteFunc(strings.Split(path.Dir(test.Path), "/"), func(name string) bool {
+			return !slices.Contains(folders, name)
+		}))
 	}
 	most := 0
 	for _, test := range tests {

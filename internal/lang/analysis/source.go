@@ -1,5 +1,5 @@
-// Package analysis describes code before it is edited: what a file holds, how
-// tangled it is, and who depends on it. Every list in a result is a flat table
+// Package analysis describes code before it is edited: what a file contains, how
+// complex it is, and who depends on it. Every list in a result is a flat table
 // of bounded length, and a result says what it left out.
 package analysis
 
@@ -84,7 +84,7 @@ func (s *source) resolver() *resolve.Resolver {
 	return resolve.New(s.project, s.language)
 }
 
-// languageName tells TypeScript from JavaScript, which share an extractor.
+// languageName distinguishes TypeScript from JavaScript, which share an extractor.
 func (s *source) languageName() string {
 	if languages.IsTypeScript(s.rel) {
 		return "typescript"

@@ -18,7 +18,7 @@ const (
 	maxRelations = 100
 )
 
-// An Outline is what one file holds.
+// An Outline lists what one file contains.
 type Outline struct {
 	Path     string `json:"path"`
 	Language string `json:"language"`
@@ -186,7 +186,7 @@ func (s *source) calls(resolver *resolve.Resolver) (rows []Relation) {
 func calleeOf(resolver *resolve.Resolver, ref code.Ref) *code.Def {
 	answer := resolver.Judge(ref)
 	callee := cmp.Or(answer.Value.Def, answer.Def)
-	if callee == nil || answer.Value.Instance || !callee.Kind.IsCallable() && !callee.Kind.IsType() {
+	if callee == nil || answer.Value.Instance || (!callee.Kind.IsCallable() && !callee.Kind.IsType()) {
 		return nil
 	}
 	return callee

@@ -32,7 +32,7 @@ type Report struct {
 
 	Largest  []FileSize `json:"largest,omitempty"` // for a folder
 	HotSpots []HotSpot  `json:"hot_spots"`         // worst first
-	UsedBy   []User     `json:"used_by"`           // outside the target, tests aside
+	UsedBy   []User     `json:"used_by"`           // outside the target, not counting tests
 	Tests    []Test     `json:"tests"`
 	Watch    []Caution  `json:"watch"`
 	Omitted  []Omission `json:"omitted,omitempty"`
@@ -70,7 +70,7 @@ func Survey(ws *workspace.Workspace, target string) (*Report, error) {
 		}
 	}
 	r := &Report{Target: rel}
-	search := &userSearch{ws: ws, inside: map[string]bool{}, leads: map[string]float64{}}
+	search := &userSearch{ws: ws, inside: map[string]bool{}, candidates: map[string]float64{}}
 	for _, file := range paths {
 		s, err := load(ws, file)
 		switch {
@@ -92,11 +92,12 @@ func Survey(ws *workspace.Workspace, target string) (*Report, error) {
 
 func sourcesIn(folder string, all []string) ([]string, error) {
 	paths := slices.DeleteFunc(slices.Clone(all), func(file string) bool {
-		return folder != "." && !strings.HasPrefix(file, folder+"/") || parsers.For(file) == nil || index.IsDependency(file)
+		return (folder != "." && !strings.HasPrefix(file, folder+"/")) || parsers.For(file) == nil || index.IsDependency(file)
 	})
 	switch {
 	case len(paths) == 0:
-		return nil, fmt.Errorf("%s has no files in a supported language (%s), apart from ignored ones", folder, languages.NamesWith(languages.Parser))
+		return nil, fmt.Errorf("%s has no files in a supported language (%s), apart from ignored ones",
+			folder, languages.NamesWith(languages.Parser))
 	case len(paths) > maxSurveyed:
 		return nil, fmt.Errorf("%s has %d source files and the limit is %d; name a folder inside it", folder, len(paths), maxSurveyed)
 	}
@@ -111,7 +112,7 @@ func (r *Report) include(s *source, inFolder bool) {
 	if !slices.Contains(r.Languages, s.languageName()) {
 		r.Languages = append(r.Languages, s.languageName())
 	}
-	if s.holdsTests() {
+	if s.hasInlineTests() {
 		r.Tests = append(r.Tests, Test{s.rel, "inside"})
 	}
 	if inFolder {
@@ -119,17 +120,19 @@ func (r *Report) include(s *source, inFolder bool) {
 	}
 }
 
-// holdsTests spots Rust's tests, which share a file with their subject.
-func (s *source) holdsTests() bool {
+// hasInlineTests recognises tests that share a file with the code, as Rust's do.
+func (s *source) hasInlineTests() bool {
 	return !filekind.IsTest(s.rel) && languages.For(s.rel).HasInlineTests(s.Syntax.Text())
 }
 
-// link sorts the users into tests and others, and adds the tests that names and places give away.
+// link sorts the users into tests and others, and adds the tests that match by name or location.
 func (r *Report) link(users []User, paths, all []string) {
-	linked, subjects := map[string]bool{r.Target: true}, map[string]bool{}
+	linked := map[string]bool{r.Target: true}
+	subjects := map[string]bool{}
 	add := func(file, link string) {
 		if !linked[file] {
-			linked[file], r.Tests = true, append(r.Tests, Test{file, link})
+			linked[file] = true
+			r.Tests = append(r.Tests, Test{file, link})
 		}
 	}
 	for _, user := range users {

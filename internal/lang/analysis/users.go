@@ -26,11 +26,11 @@ type User struct {
 
 // A userSearch finds the files outside a target that use something inside it.
 type userSearch struct {
-	ws     *workspace.Workspace
-	inside map[string]bool
-	leads  map[string]float64 // files that mention the target's names; a rare name weighs more
-	states map[string]state   // by file and qualified name
-	err    error
+	ws         *workspace.Workspace
+	inside     map[string]bool
+	candidates map[string]float64 // files that mention the target's names; a rare name weighs more
+	states     map[string]state   // by file and qualified name
+	err        error
 }
 
 // add notes the files that mention s or its definitions.
@@ -51,18 +51,18 @@ func (u *userSearch) add(s *source) {
 		users := s.project.Users(name)
 		for _, user := range users {
 			rel, _ := s.project.Rel(user)
-			u.leads[rel] += 1 / float64(len(users))
+			u.candidates[rel] += 1 / float64(len(users))
 		}
 	}
 	u.err = cmp.Or(u.err, s.project.Err())
 }
 
-// confirm follows the references of the best leads, and reports whether it saw them all.
+// confirm follows the references of the best candidates, and reports whether it saw them all.
 func (u *userSearch) confirm() (users []User, complete bool) {
-	leads := slices.DeleteFunc(slices.Collect(maps.Keys(u.leads)), func(rel string) bool { return u.inside[rel] })
-	slices.SortFunc(leads, func(a, b string) int { return cmp.Or(cmp.Compare(u.leads[b], u.leads[a]), cmp.Compare(a, b)) })
-	complete = len(leads) <= maxCandidates
-	for _, rel := range leads[:min(len(leads), maxCandidates)] {
+	candidates := slices.DeleteFunc(slices.Collect(maps.Keys(u.candidates)), func(rel string) bool { return u.inside[rel] })
+	slices.SortFunc(candidates, func(a, b string) int { return cmp.Or(cmp.Compare(u.candidates[b], u.candidates[a]), cmp.Compare(a, b)) })
+	complete = len(candidates) <= maxCandidates
+	for _, rel := range candidates[:min(len(candidates), maxCandidates)] {
 		s, err := load(u.ws, rel)
 		if err != nil {
 			complete = false
@@ -78,7 +78,8 @@ func (u *userSearch) confirm() (users []User, complete bool) {
 }
 
 func (u *userSearch) usesIn(s *source) User {
-	user, resolver := User{Path: s.rel}, s.resolver()
+	user := User{Path: s.rel}
+	resolver := s.resolver()
 	var names []string
 	direct, otherMethods := false, false
 	for _, ref := range s.Refs {
@@ -89,7 +90,7 @@ func (u *userSearch) usesIn(s *source) User {
 			reached = min(reached, u.stateOf(s, answer.Value.Def))
 		}
 		if reached == unchanged {
-			otherMethods = otherMethods || u.inside[s.home(answer.Def)] && answer.Def.Kind.IsCallable()
+			otherMethods = otherMethods || (u.inside[s.home(answer.Def)] && answer.Def.Kind.IsCallable())
 			continue
 		}
 		direct = direct || reached == changed
@@ -98,7 +99,7 @@ func (u *userSearch) usesIn(s *source) User {
 			names = append(names, ref.Expr.Name)
 		}
 	}
-	// It has the class for the sake of methods that are as they were.
+	// It uses the class only for methods that did not change.
 	if !direct && (otherMethods || len(names) == 0) {
 		return User{}
 	}

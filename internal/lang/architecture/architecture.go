@@ -43,7 +43,7 @@ type Framework struct {
 
 // Detect looks at files, as worktree.Files lists them, and reads the manifests among them.
 func Detect(ctx context.Context, root string, files []string) Report {
-	files = slices.DeleteFunc(slices.Clone(files), isAside)
+	files = slices.DeleteFunc(slices.Clone(files), isPeripheral)
 	uses, notes := findFrameworks(ctx, root, files)
 	if ctx.Err() != nil {
 		return Report{Pattern: Unknown, Notes: []string{"Detection was stopped before it was done."}}
@@ -80,9 +80,9 @@ func (r Report) Text() string {
 	return strings.Join(append(lines, "Frameworks: "+strings.Join(frameworks, "; ")), "\n")
 }
 
-// isAside reports whether a file belongs to tests, examples or other people's
+// isPeripheral reports whether a file belongs to tests, examples or third-party
 // code, which say nothing about how the project itself is built.
-func isAside(file string) bool {
+func isPeripheral(file string) bool {
 	folders := strings.Split(strings.ToLower(file), "/")
 	folders = folders[:len(folders)-1]
 	for i, folder := range folders {
@@ -94,7 +94,7 @@ func isAside(file string) bool {
 			}
 		case "examples", "samples", "demos", "docs", "doc", "fuzz", "website", "www", "playground", "sandbox", "bench", "benches",
 			"benchmark", "benchmarks", "test", "tests", "testdata", "spec", "e2e", "fixtures", "stubs", "third_party":
-			// An OpenAPI document often lies in docs/ or spec/.
+			// An OpenAPI document is often in docs/ or spec/.
 			if i < len(folders)-1 || !isContract(file) || !slices.Contains([]string{"docs", "doc", "spec"}, folder) {
 				return true
 			}

@@ -14,7 +14,7 @@ const (
 )
 
 // A known framework is recognised by any of its packages, spelt in lower case.
-// A package also stands for its major versions in Go, and with a final "*" for every name that starts so.
+// A package also stands for its major versions in Go, and with a final "*" for every name with that prefix.
 type known struct {
 	name     string
 	kind     Kind

@@ -19,10 +19,10 @@ const (
 	maxManifestSize = 1 << 20
 )
 
-// A use is one file's word that a framework is in use.
+// A use is evidence from one file that a framework is used.
 type use struct {
 	known
-	// sign is the dependency or header that file holds.
+	// sign is the dependency or header in that file.
 	sign, file string
 }
 
@@ -32,7 +32,8 @@ func findFrameworks(ctx context.Context, root string, files []string) (uses []us
 	manifests := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isMainManifest(file) })
 	slices.SortStableFunc(manifests, byDepth)
 	if len(manifests) > maxManifests {
-		manifests, notes = manifests[:maxManifests], []string{"There are too many manifests; the deepest were left out."}
+		manifests = manifests[:maxManifests]
+		notes = []string{"There are too many manifests; the deepest were left out."}
 	}
 	for _, file := range manifests {
 		if ctx.Err() != nil {
@@ -66,7 +67,9 @@ func isMainManifest(file string) bool {
 	case manifest.NuGet:
 		return !strings.HasPrefix(name, "directory.")
 	case manifest.PyPI:
-		return !slices.ContainsFunc([]string{"dev", "test", "doc", "lint", "tox"}, func(word string) bool { return strings.Contains(name, word) })
+		return !slices.ContainsFunc([]string{"dev", "test", "doc", "lint", "tox"}, func(word string) bool {
+			return strings.Contains(name, word)
+		})
 	}
 	return true
 }
@@ -78,7 +81,7 @@ func (k known) matches(dependency string) bool {
 			return strings.HasPrefix(dependency, prefix)
 		}
 		major, versioned := strings.CutPrefix(dependency, name+"/v")
-		return dependency == name || versioned && strings.Trim(major, "0123456789") == ""
+		return dependency == name || (versioned && strings.Trim(major, "0123456789") == "")
 	})
 }
 
@@ -129,7 +132,8 @@ func wordPress(root string, files []string) (uses []use) {
 			continue
 		}
 		// WordPress itself reads only the first 8 KB for headers.
-		if content, err := textfile.Read(filepath.Join(root, file), maxManifestSize); err == nil && bytes.Contains(content[:min(len(content), 8<<10)], []byte(header)) {
+		if content, err := textfile.Read(filepath.Join(root, file), maxManifestSize); err == nil &&
+			bytes.Contains(content[:min(len(content), 8<<10)], []byte(header)) {
 			uses = append(uses, use{framework, "the " + strings.TrimSuffix(header, ":") + " header", file})
 		}
 	}

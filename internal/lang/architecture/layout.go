@@ -58,7 +58,8 @@ func newLayout(files []string, uses []use) *layout {
 	seen := map[place]bool{}
 	add := func(r role, p place) {
 		if r != "" && !seen[p] {
-			seen[p], l.places[r] = true, append(l.places[r], p)
+			seen[p] = true
+			l.places[r] = append(l.places[r], p)
 		}
 	}
 	for _, file := range files {
@@ -74,7 +75,8 @@ func newLayout(files []string, uses []use) *layout {
 			}
 		}
 		// Python has a module, and NestJS a suffix, where others have a folder.
-		if stem := strings.TrimSuffix(path.Base(file), path.Ext(file)); isCode && (languages.Python.Owns(file) || strings.Contains(stem, ".")) {
+		if stem := strings.TrimSuffix(path.Base(file), path.Ext(file)); isCode &&
+			(languages.Python.Owns(file) || strings.Contains(stem, ".")) {
 			add(roleOf(stem[strings.LastIndex(stem, ".")+1:]), file)
 		}
 	}

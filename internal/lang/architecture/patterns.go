@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// findPatterns lists the patterns with evidence, the most telling first.
+// findPatterns lists the patterns with evidence, the most specific first.
 func findPatterns(l *layout) (patterns []Pattern) {
 	for _, rule := range []struct {
 		name     string
@@ -71,7 +71,7 @@ func layered(l *layout) []string {
 	return l.together(0, "controller|handler", "service", "model")
 }
 
-// apiFirst is a server with a written contract, or with routes and nothing that draws pages.
+// apiFirst is a server with a written contract, or with routes and nothing that renders pages.
 func apiFirst(l *layout) []string {
 	server, found := l.using(func(k known) bool { return k.kind == Server })
 	if !found {

@@ -22,11 +22,15 @@ func ignoreAbsent(err error) error {
 // nodeDependencies counts development dependencies only where they are bundled
 // into an application: a library lists frameworks there to test against them.
 func nodeDependencies(pkg *manifest.NodePackage) (names []string) {
-	isLibrary := pkg.JSON.Get("exports").Exists() || pkg.JSON.Get("files").Exists() || pkg.JSON.Get("main").Exists() && !pkg.JSON.Get("private").Bool()
-	needed, peers, optional := pkg.JSON.Get("dependencies").Map(), pkg.JSON.Get("peerDependencies").Map(), pkg.JSON.Get("peerDependenciesMeta").Map()
+	isLibrary := pkg.JSON.Get("exports").Exists() || pkg.JSON.Get("files").Exists() ||
+		(pkg.JSON.Get("main").Exists() && !pkg.JSON.Get("private").Bool())
+	needed := pkg.JSON.Get("dependencies").Map()
+	peers := pkg.JSON.Get("peerDependencies").Map()
+	optional := pkg.JSON.Get("peerDependenciesMeta").Map()
 	for name := range pkg.Dependencies {
-		isBundled := name == "electron" || !isLibrary && slices.ContainsFunc(catalogue(manifest.Npm), func(k known) bool { return k.kind == Browser && k.matches(name) })
-		if needed[name].Exists() || peers[name].Exists() && !optional[name].Get("optional").Bool() || isBundled {
+		isBundled := name == "electron" ||
+			(!isLibrary && slices.ContainsFunc(catalogue(manifest.Npm), func(k known) bool { return k.kind == Browser && k.matches(name) }))
+		if needed[name].Exists() || (peers[name].Exists() && !optional[name].Get("optional").Bool()) || isBundled {
 			names = append(names, name)
 		}
 	}

@@ -21,10 +21,10 @@ type change struct {
 	before, after *code.File
 }
 
-// findOrphans reports references in other files that resolved before the change
+// findBrokenUses reports references in other files that resolved before the change
 // and no longer do. So a definition that only moved, or that a base class also
-// has, raises nothing.
-func findOrphans(pass *check.Pass, before []byte) ([]diagnostic.Finding, error) {
+// has, is not reported.
+func findBrokenUses(pass *check.Pass, before []byte) ([]diagnostic.Finding, error) {
 	language := parsers.For(pass.Path)
 	if language == nil || before == nil {
 		return nil, nil
@@ -48,7 +48,7 @@ func findOrphans(pass *check.Pass, before []byte) ([]diagnostic.Finding, error) 
 	}
 	var findings []diagnostic.Finding
 	for _, user := range users {
-		findings = append(findings, c.orphansIn(c.project.Parse(user))...)
+		findings = append(findings, c.brokenUsesIn(c.project.Parse(user))...)
 	}
 	if err := c.project.Err(); err != nil {
 		return nil, err
@@ -88,11 +88,11 @@ func (c change) users() []string {
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == c.before.Path })
 }
 
-func (c change) orphansIn(user *code.File) []diagnostic.Finding {
+func (c change) brokenUsesIn(user *code.File) []diagnostic.Finding {
 	c.project.StandIn(c.before.Path, c.before)
-	was := judge(c.project, c.language, user.Refs)
+	was := resolveAll(c.project, c.language, user.Refs)
 	c.project.StandIn(c.before.Path, c.after)
-	now := judge(c.project, c.language, user.Refs)
+	now := resolveAll(c.project, c.language, user.Refs)
 
 	changed, _ := c.project.Rel(c.before.Path)
 	var findings []diagnostic.Finding
@@ -103,12 +103,13 @@ func (c change) orphansIn(user *code.File) []diagnostic.Finding {
 		finding := locate(c.project, ref, now[i])
 		finding.Kind = "removed"
 		switch target := was[i].Value.Def; {
-		case isMissing(now[i]) && c.stillDefines(finding.Name) && (ref.Use == code.Imported || target != nil && target.Parent == c.before.Root):
+		case isMissing(now[i]) && c.stillDefines(finding.Name) &&
+			(ref.Use == code.Imported || (target != nil && target.Parent == c.before.Root)):
 			finding.Message = fmt.Sprintf("`%s` is still used here, but %s no longer exports it", finding.Name, changed)
 		case isMissing(now[i]) && c.after != nil:
 			finding.Message = fmt.Sprintf("`%s` is still used here, but %s no longer defines it", finding.Name, changed) +
 				hint(c.project, finding.Name, now[i])
-		case isMissing(now[i]) || c.after == nil && target == c.before.Root && ref.Use == code.Imported && !ref.Guarded:
+		case isMissing(now[i]) || (c.after == nil && target == c.before.Root && ref.Use == code.Imported && !ref.Guarded):
 			// An import that led to the deleted file might now find a package of that name.
 			finding.Certain = finding.Certain && isMissing(now[i])
 			finding.Message = fmt.Sprintf("`%s` is still used here, but %s was deleted", finding.Name, changed)

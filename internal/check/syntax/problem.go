@@ -11,24 +11,24 @@ import (
 	"chainguard/internal/base/redact"
 )
 
-// A fault is a parser's first complaint.
-type fault struct {
+// A problem is the first error that a parser reports.
+type problem struct {
 	line, column int // from 1, the column in characters; 0 if the parser gives none
 	message      string
 
-	// caveat says why the complaint may be wrong. Without one it is certain.
+	// caveat says why the error may be wrong. If it is empty, the error is certain.
 	caveat string
 }
 
-// doubt makes the fault uncertain. The first reason stands.
-func (f *fault) doubt(reason string) {
+// markUncertain adds a caveat, unless there already is one.
+func (f *problem) markUncertain(reason string) {
 	if f.caveat == "" {
 		f.caveat = reason
 	}
 }
 
 // nameWholeCharacter fixes the message of a parser that reads bytes, and so calls a no-break space "Â".
-func (f *fault) nameWholeCharacter(src *source) {
+func (f *problem) nameWholeCharacter(src *source) {
 	line := bytes.Runes(src.line(f.line))
 	if f.column < 1 || f.column > len(line) || line[f.column-1] < utf8.RuneSelf {
 		return
@@ -40,7 +40,7 @@ func (f *fault) nameWholeCharacter(src *source) {
 	}
 }
 
-func (f *fault) finding(src *source) diagnostic.Finding {
+func (f *problem) finding(src *source) diagnostic.Finding {
 	const messageWidth = 200
 	number, column := max(f.line, 1), f.column
 	// An error at the end of the file is shown after the last thing in it.
@@ -52,7 +52,7 @@ func (f *fault) finding(src *source) diagnostic.Finding {
 		column = len(line) - utf8.RuneCountInString(strings.TrimLeft(string(line), " \t")) + 1
 	}
 	column = min(max(column, 1), len(line)+1)
-	// Redacted before the cut, as half a secret is no longer recognised. A parser may quote one, too.
+	// Redact before truncating, because half a secret is not recognised. The parser's message may quote one too.
 	secrets := redact.In(string(line))
 	hide := func(text string) []rune { return []rune(redact.Text(secrets.Hide(text))) }
 	message := strings.TrimSuffix(window(hide(f.message), 0, messageWidth), ".")
