@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/check"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 )
 
@@ -23,29 +24,32 @@ type Parser struct {
 // Parsers tries the parser of each language among files on a broken sample, as if it were
 // next to the topmost such file. Languages that never have an exact parser are left out.
 func Parsers(w *workspace.Workspace, files []string) ([]Parser, error) {
+	isJavaScript := func(file string) bool { return languages.JavaScript.Owns(file) && !languages.IsTypeScript(file) }
+	isBash := func(file string) bool { return path.Ext(file) == ".sh" || path.Ext(file) == ".bash" }
+	isZsh := func(file string) bool { return path.Ext(file) == ".zsh" }
 	trials := []struct {
 		Parser
-		extensions, broken string
+		owns              func(file string) bool
+		extension, broken string
 	}{
-		{Parser{Language: "Go"}, ".go", "package p\nfunc {\n"},
-		{Parser{Language: "JavaScript"}, ".js .jsx .mjs .cjs", "let a = = 1;\n"},
-		{Parser{Language: "TypeScript"}, ".ts .tsx .mts .cts", "let a = = 1;\n"},
-		{Parser{Language: "Python", Needs: "python3"}, ".py", "def (\n"},
-		{Parser{Language: "PHP", Needs: "php"}, ".php", "<?php\n$a = = 1;\n"},
-		{Parser{Language: "Rust", Needs: "rustfmt"}, ".rs", "fn f() { let a = = 1; }\n"},
-		{Parser{Language: "Shell", Needs: "bash"}, ".sh .bash", "if true; then\n"},
-		{Parser{Language: "Zsh", Needs: "zsh"}, ".zsh", "if true; then\n"},
+		{Parser{Language: "Go"}, languages.Go.Owns, ".go", "package p\nfunc {\n"},
+		{Parser{Language: "JavaScript"}, isJavaScript, ".js", "let a = = 1;\n"},
+		{Parser{Language: "TypeScript"}, languages.IsTypeScript, ".ts", "let a = = 1;\n"},
+		{Parser{Language: "Python", Needs: "python3"}, languages.Python.Owns, ".py", "def (\n"},
+		{Parser{Language: "PHP", Needs: "php"}, languages.PHP.Owns, ".php", "<?php\n$a = = 1;\n"},
+		{Parser{Language: "Rust", Needs: "rustfmt"}, languages.Rust.Owns, ".rs", "fn f() { let a = = 1; }\n"},
+		{Parser{Language: "Shell", Needs: "bash"}, isBash, ".sh", "if true; then\n"},
+		{Parser{Language: "Zsh", Needs: "zsh"}, isZsh, ".zsh", "if true; then\n"},
 	}
 	files = slices.DeleteFunc(slices.Clone(files), isFixture)
 	slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	var parsers []Parser
 	for _, trial := range trials {
-		extensions := strings.Fields(trial.extensions)
-		index := slices.IndexFunc(files, func(file string) bool { return slices.Contains(extensions, path.Ext(file)) })
+		index := slices.IndexFunc(files, trial.owns)
 		if index < 0 {
 			continue
 		}
-		src := &source{text: []byte(trial.broken), dialect: extensions[0]}
+		src := &source{text: []byte(trial.broken), dialect: trial.extension}
 		src.Pass = &check.Pass{Workspace: w, Path: path.Join(path.Dir(files[index]), "trial"+src.dialect), Content: src.text}
 		found, err := checkerFor(src.dialect).parse(src)
 		switch {
