@@ -1,3 +1,8 @@
+// Package permissions declares which of Chainguard's own tools and commands need the user's approval.
+//
+// The hook asks the user about the requests that [Tools] and [Commands] return, and notes them in the call's record.
+// The server and the command line then look there for the same requests. A hook cannot link either of
+// them, so tests in packages mcp and cli check that these tables agree with the real tools and commands.
 package permissions
 
 import (
@@ -16,13 +21,13 @@ func mayNeedApproval(p *enforce.PendingCall) bool {
 	return p.Call.Kind == event.OwnTool || (p.Call.Kind == event.Shell && p.MayWrite())
 }
 
-func requestsOf(_ context.Context, p *enforce.PendingCall) (verdict enforce.Verdict, _ error) {
+func requestsOf(ctx context.Context, p *enforce.PendingCall) (enforce.Verdict, error) {
+	var verdict enforce.Verdict
 	if p.Call.Kind == event.OwnTool {
-		verdict.Requests = ForTool(p.Session, p.Call.OwnName, []byte(p.Call.Input), p.Dir)
+		verdict.Requests = forTool(ctx, p.Session, p.Call.OwnName, []byte(p.Call.Input), p.Dir)
 	}
 	for _, step := range p.Script.Steps {
-		verdict.Requests = append(verdict.Requests, ForCommand(p.Session, step.Args)...)
-		verdict.Requests = append(verdict.Requests, ForInstinctCommand(p.Session, step)...)
+		verdict.Requests = append(verdict.Requests, forCommand(ctx, p.Session, step)...)
 	}
 	return verdict, nil
 }
