@@ -185,8 +185,8 @@ func TestStopGoesByTheTestRun(t *testing.T) {
 		result event.Result
 		wanted event.Decision
 	}{
-		"passed":            {event.Result{Output: passed, ExitKnown: true}, event.Decision{Notice: "passed"}},
-		"failed":            {event.Result{Failed: true, Output: failed, Exit: 1, ExitKnown: true}, event.Decision{Context: "fail"}},
+		"passed":            {event.Result{Output: passed, ExitKnown: true}, event.Decision{Notice: "tests passed"}},
+		"failed":            {event.Result{Failed: true, Output: failed, Exit: 1, ExitKnown: true}, event.Decision{Notice: "tests failed"}},
 		"in the background": {event.Result{Job: "job"}, event.Decision{Context: "go test"}},
 	} {
 		t.Run(name, func(t *testing.T) {
