@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/check/background"
 	"chainguard/internal/project"
 	"chainguard/internal/task/session"
@@ -64,6 +65,7 @@ func sleep(ctx context.Context, pause time.Duration) bool {
 func (h *host) round(ctx context.Context, w worker) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
+			debuglog.Panic("working in the background", cause)
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()

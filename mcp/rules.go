@@ -176,7 +176,7 @@ func listInstincts(c *call, p struct {
 		Store    rules.Place          `json:"store"`
 		Problems string               `json:"problems,omitempty"`
 		Signals  []corrections.Signal `json:"signals,omitempty"`
-	}{rules.InspectStore(c.Session), words.Some(library.Problems, 3, "\n"), corrections.Foremost(signals, 8)})
+	}{rules.InspectStore(c.Session), words.Some(library.Problems, 3, "\n"), corrections.MostImportant(signals, 8)})
 	if err != nil {
 		return "", err
 	}

@@ -12,6 +12,7 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/params"
 	"chainguard/internal/base/params/schema"
 	"chainguard/internal/base/redact"
@@ -116,7 +117,9 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 			return failure(err), nil
 		}
 		defer c.Session.Close()
+		started := time.Now()
 		text, err := t.run(c, given)
+		debuglog.Log("tool", "name", t.name, "session", c.Session.ID, "took", time.Since(started), "failed", err != nil)
 		if question := (*unanswered)(nil); errors.As(err, &question) {
 			return question.result(), nil // the client calls again with the answer
 		}

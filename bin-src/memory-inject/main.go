@@ -1,4 +1,4 @@
-// Command memory-inject is the hook that offers what fits a prompt or a tool call.
+// Command memory-inject is the hook that offers the rules and memories relevant to a prompt or a tool call.
 package main
 
 import "chainguard/internal/hook/inject"

@@ -11,9 +11,11 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/version"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
@@ -138,7 +140,9 @@ func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []stri
 		if s.ID == "" {
 			adoptAgentSession(s)
 		}
+		started := time.Now()
 		err = run(&invocation{Session: s, ctx: command.Context(), args: args, asJSON: a.asJSON})
+		debuglog.Log("command", "name", command.CommandPath(), "session", s.ID, "took", time.Since(started), "failed", err != nil)
 		for _, notice := range s.Notices.All() {
 			fmt.Fprintln(os.Stderr, "chainguard:", notice)
 		}

@@ -38,7 +38,7 @@ func (h *handler) afterShell() error {
 	if s.Project.Scannable() && observeErr == nil {
 		run = evidence.Judge(s, task.In(tasks, execution.Tree.Root), execution)
 	}
-	report, recordErr := testrun.Conclude(h.ctx, s, record, changes, run, execution)
+	report, recordErr := testrun.Record(h.ctx, s, record, changes, run, execution)
 	h.report(report)
 	weakened, weakenedErr := gate.AfterTests(h.ctx, s, run)
 	h.decision.Inform(weakened)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/event"
 	"chainguard/internal/enforce/gate"
 	"chainguard/internal/enforce/track"
@@ -65,7 +64,7 @@ func (h *handler) stop() error {
 	for _, job := range stop.Jobs {
 		running = append(running, job.ID)
 	}
-	jobsErr := track.SettleJobs(h.ctx, h.session, running)
+	jobsErr := track.RecordJobs(h.ctx, h.session, running)
 	answer, err := gate.AtStop(h.ctx, h.session, gate.Stop{PromptID: h.event.PromptID, LastMessage: stop.LastMessage, Continued: stop.Continued})
 	h.decision.Inform(answer.Continue)
 	h.decision.Notify(answer.Receipt)
@@ -109,8 +108,7 @@ func (h *handler) callID() string { return cmp.Or(h.event.Call.ID, h.session.ID+
 
 // openTasks returns the session's open tasks. If they cannot be read, the call's changes must still be recorded.
 func (h *handler) openTasks() []*task.Task {
-	tasks, err := task.AllOpen(h.session)
-	debuglog.Error("reading the open tasks", err)
+	tasks, _ := task.AllOpen(h.session)
 	return tasks
 }
 

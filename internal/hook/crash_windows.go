@@ -16,11 +16,11 @@ var crashRead struct {
 }
 
 // surviveCrashes keeps a fatal runtime error from exiting 2, which would block the
-// tool call. Windows has no signal to die of, and no Go code runs by then. So the
-// crash report goes to a pipe, whose first byte has the system call ExitProcess(0).
-// The pipe holds nothing, which stops the runtime before its own exit.
+// tool call. Windows has no signal to end the process with, and no Go code runs by then. So the
+// crash report goes to a pipe, and its first byte makes the system call ExitProcess(0).
+// The pipe has no buffer, so the runtime blocks before it reaches its own exit.
 func surviveCrashes() {
-	debug.SetTraceback("crash") // a fault in C then exits with its exception's code
+	debug.SetTraceback("crash") // a crash in C then exits with its exception's code
 	name := windows.StringToUTF16Ptr(`\\.\pipe\chainguard-crash-` + strconv.Itoa(os.Getpid()))
 	pipe, err := windows.CreateNamedPipe(name, windows.PIPE_ACCESS_INBOUND|windows.FILE_FLAG_OVERLAPPED|windows.FILE_FLAG_FIRST_PIPE_INSTANCE,
 		windows.PIPE_REJECT_REMOTE_CLIENTS, 1, 0, 0, 0, nil)

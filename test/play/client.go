@@ -21,7 +21,7 @@ import (
 // Fields are the parts of a JSON object.
 type Fields = map[string]any
 
-// A Client is one person's Claude Code in one project.
+// A Client is one user's Claude Code in one project.
 type Client struct {
 	Plugin, Project string
 

@@ -49,4 +49,3 @@ func TestDebugLogShowsEventsDecisionsAndErrorsButNoSecrets(t *testing.T) {
 		t.Errorf("the log has the mode %v", mode)
 	}
 }
-

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/platform"
 )
 
@@ -14,7 +15,8 @@ import (
 const maxLinks = 40
 
 // Write replaces path atomically. Missing folders are created, private to the user.
-func Write(path string, content []byte, mode fs.FileMode) error {
+func Write(path string, content []byte, mode fs.FileMode) (err error) {
+	defer func() { debuglog.Error("writing a file", err) }() // callers that write a cache ignore the error
 	dir := filepath.Dir(path)
 	pattern := "." + filepath.Base(path) + ".*" + TempSuffix
 	temp, err := os.CreateTemp(dir, pattern)

@@ -1,5 +1,5 @@
 // Package guard says which files a session may change. The same rules judge a
-// write before it happens and a change found afterwards, whatever made it.
+// write before it happens and a change that is found afterwards.
 package guard
 
 import (
@@ -14,30 +14,30 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// Rules are a session's limits at one moment.
+// Rules are a session's scope and protected paths at one moment.
 type Rules struct {
 	session *session.Session
 	tasks   []*task.Task
-	known   bool
+	loaded  bool // false if the tasks could not be read
 }
 
-// Load reads the session's rules. With an error they are still usable: they
-// protect paths, and hold no scope.
+// Load reads the session's rules. They are usable even with an error: they
+// then protect paths but enforce no scope.
 func Load(s *session.Session) (*Rules, error) {
 	tasks, err := task.AllOpen(s)
-	return &Rules{session: s, tasks: tasks, known: err == nil}, err
+	return &Rules{session: s, tasks: tasks, loaded: err == nil}, err
 }
 
-// For returns the rules of a task's own session, whoever asks and even if it is closed.
+// For returns the rules of the session that owns a task, even if the task is closed.
 func For(s *session.Session, t *task.Task) (*Rules, error) {
 	tasks, err := task.OpenIn(s, t.Session)
-	return &Rules{session: s, tasks: append([]*task.Task{t}, tasks...), known: err == nil}, err
+	return &Rules{session: s, tasks: append([]*task.Task{t}, tasks...), loaded: err == nil}, err
 }
 
 // Task returns the session's open task in a worktree, or nil.
 func (r *Rules) Task(tree worktree.Tree) *task.Task { return task.In(r.tasks, tree.Root) }
 
-// Scope returns the scope that holds in a worktree. A sub-agent's worktree
+// Scope returns the scope that applies in a worktree. A sub-agent's worktree
 // has no task of its own at first, and works under the session's.
 func (r *Rules) Scope(tree worktree.Tree) task.Scope {
 	for _, t := range []*task.Task{r.Task(tree), r.Task(r.session.Project.Tree)} {
@@ -49,12 +49,12 @@ func (r *Rules) Scope(tree worktree.Tree) task.Scope {
 	return task.Scope{Modules: bound, Bound: bound}
 }
 
-// Undeclared reports whether the config demands a scope and none is set.
+// Undeclared reports whether the config requires a scope and none is set.
 func (r *Rules) Undeclared(tree worktree.Tree) bool {
-	return r.session.Project.Config.Scope.Required && r.known && r.Scope(tree).Description == ""
+	return r.session.Project.Config.Scope.Required && r.loaded && r.Scope(tree).Description == ""
 }
 
-// Outside reports whether a path lies beyond the scope.
+// Outside reports whether a path is outside the scope.
 func (r *Rules) Outside(tree worktree.Tree, path string) bool {
 	if scope.MatchListed(r.session.Project.Config.Scope.AlwaysInside, path) {
 		return false

@@ -23,11 +23,11 @@ import (
 	"chainguard/internal/task/approval"
 )
 
-// maxFilesJudged bounds the look into a folder that is about to be removed.
+// maxFilesJudged limits how many files are judged in a folder that is about to be removed.
 // The scan after the command finds the rest.
 const maxFilesJudged = 5000
 
-// A Verdict is the answer to a call's writes. The zero value lets them pass.
+// A Verdict is the answer to a tool call that is about to run. The zero value lets it pass.
 type Verdict struct {
 	// Refusal and Warning are for the model.
 	Refusal, Warning string
@@ -41,6 +41,7 @@ func IsOutput(ctx context.Context, tree worktree.Tree, path string) bool {
 	return !redact.SecretFile(path) && tree.Ignored(ctx, path)
 }
 
+// A judgement collects the protected and out-of-scope paths among a call's writes.
 type judgement struct {
 	*Rules
 	ctx                context.Context
@@ -65,10 +66,11 @@ func (r *Rules) Judge(ctx context.Context, writes []shell.Write, byShell bool) V
 	case setting == "ask":
 		verdict.ask(j.outside, "Let the agent change %s? It is outside the task's scope.")
 	case setting == "warn":
-		verdict.Warning = Beyond(r.Scope(j.tree), j.outside) + " The receipt will show it."
+		verdict.Warning = DescribeOutside(r.Scope(j.tree), j.outside) + " The receipt will show it."
 	default:
-		verdict.Refusal = Beyond(r.Scope(j.tree), j.outside) + " " + HowToWiden(r.Scope(j.tree), j.outside)
-		if byShell && slices.ContainsFunc(j.outside, func(path string) bool { return filekind.IsReport(path) || strings.HasSuffix(path, ".txt") }) {
+		verdict.Refusal = DescribeOutside(r.Scope(j.tree), j.outside) + " " + HowToWiden(r.Scope(j.tree), j.outside)
+		isOutput := func(path string) bool { return filekind.IsReport(path) || strings.HasSuffix(path, ".txt") }
+		if byShell && slices.ContainsFunc(j.outside, isOutput) {
 			verdict.Refusal += " Scratch output can go to the temp folder."
 		}
 	}
@@ -91,16 +93,17 @@ func (j *judgement) write(write shell.Write) {
 	}
 	tree, path, inside := j.session.Project.Locate(resolved)
 	if !inside {
-		tree, path = j.session.Project.Tree, filepath.ToSlash(resolved)
+		tree = j.session.Project.Tree
+		path = filepath.ToSlash(resolved)
 	}
 	// A protected name stays protected when it is a link to somewhere else.
 	named, _ := project.Within(tree.Root, filepath.Join(project.Resolve(filepath.Dir(write.Path)), filepath.Base(write.Path)))
-	folder := err == nil && info.IsDir() || err != nil && write.Tree
+	folder := (err == nil && info.IsDir()) || (err != nil && write.Tree)
 	switch {
 	case folder && write.Remove && inside:
 		j.removal(tree, resolved)
-	case j.Protected(path) || named != "" && named != path && j.Protected(named):
-		j.protected = append(j.protected, path) // the user's answer settles the scope too
+	case j.Protected(path) || (named != "" && named != path && j.Protected(named)):
+		j.protected = append(j.protected, path) // the user's approval covers the scope too
 	case j.session.Project.IsScratch(resolved):
 	case !folder || !scope.Reaches(j.Scope(tree).Modules, path):
 		j.file(tree, path, inside)
@@ -110,12 +113,14 @@ func (j *judgement) write(write shell.Write) {
 // removal judges the files in a folder; an empty folder is no change.
 func (j *judgement) removal(tree worktree.Tree, folder string) {
 	path, _ := project.Within(tree.Root, folder)
-	output, judged := worktree.IsArtefact(path), 0
+	output := worktree.IsArtefact(path)
 	if !output && j.Outside(tree, path) {
 		output = IsOutput(j.ctx, tree, path)
 	}
+	judged := 0
 	_ = filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
-		if judged++; err != nil || judged > maxFilesJudged || j.ctx.Err() != nil {
+		judged++
+		if err != nil || judged > maxFilesJudged || j.ctx.Err() != nil {
 			return filepath.SkipAll
 		}
 		path, _ := project.Within(tree.Root, file)
@@ -134,17 +139,18 @@ func (j *judgement) removal(tree worktree.Tree, folder string) {
 
 func (j *judgement) file(tree worktree.Tree, path string, inside bool) {
 	// A refusal needs no more than a few names.
-	if len(j.outside) > 20 && j.session.Project.Config.Scope.Outside != "ask" || slices.Contains(j.outside, path) {
+	if (len(j.outside) > 20 && j.session.Project.Config.Scope.Outside != "ask") || slices.Contains(j.outside, path) {
 		return
 	}
-	if j.Outside(tree, path) && !j.needsMending(j.Task(tree), path) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) {
-		j.tree, j.outside = tree, append(j.outside, path)
+	if j.Outside(tree, path) && !j.needsFixing(j.Task(tree), path) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) {
+		j.tree = tree
+		j.outside = append(j.outside, path)
 	}
 }
 
-// needsMending reports whether the gate asks for a change to be put right,
-// which the scope must then not forbid.
-func (j *judgement) needsMending(t *task.Task, path string) bool {
+// needsFixing reports whether the gate asks the agent to fix or undo a change.
+// The scope must not forbid that.
+func (j *judgement) needsFixing(t *task.Task, path string) bool {
 	change := t.Change(j.session, path)
 	if change == nil || change.Undone() || t.StoredEntry(j.session, task.Waiver, task.OutsideID(path)) != "" {
 		return false
@@ -152,8 +158,8 @@ func (j *judgement) needsMending(t *task.Task, path string) bool {
 	return change.Outside || slices.ContainsFunc(change.Findings, func(f diagnostic.Finding) bool { return f.Certain })
 }
 
-// Beyond says that paths are out of scope.
-func Beyond(declared task.Scope, paths []string) string {
+// DescribeOutside returns a sentence that says paths are outside the scope.
+func DescribeOutside(declared task.Scope, paths []string) string {
 	verb := "is"
 	if len(paths) > 1 {
 		verb = "are"
@@ -162,13 +168,14 @@ func Beyond(declared task.Scope, paths []string) string {
 		words.Line(cmp.Or(words.Some(declared.Modules, 8, ", "), "none is set, and this project requires one"), 300))
 }
 
-// HowToWiden tells the model the way to bring paths inside.
+// HowToWiden tells the model how to add paths to the scope.
 func HowToWiden(declared task.Scope, paths []string) string {
 	var quoted []string
 	for _, path := range paths[:min(3, len(paths))] {
 		quoted = append(quoted, strconv.Quote(words.Clip(path, 150)))
 	}
-	way := fmt.Sprintf("If the task needs it, call chainguard_set_scope with add_modules [%s] and the reason as description", strings.Join(quoted, ", "))
+	way := fmt.Sprintf("If the task needs it, call chainguard_set_scope with add_modules [%s] and the reason as description",
+		strings.Join(quoted, ", "))
 	if len(declared.Bound) > 0 {
 		return way + "; the user set this scope and will be asked."
 	}

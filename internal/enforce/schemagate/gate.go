@@ -1,5 +1,5 @@
-// Package schemagate makes the agent see the real schema before it changes one,
-// and notices the commands after which the snapshot is no longer true.
+// Package schemagate makes the agent see the real database schema before it changes
+// that schema, and notices the commands that make the snapshot stale.
 package schemagate
 
 import (
@@ -20,21 +20,21 @@ import (
 )
 
 const (
-	// liveFor is how long a look lasts under `gate: live`.
+	// liveFor is how long a look at the schema counts under `gate: live`.
 	liveFor = 10 * time.Minute
 
-	// room is what a refusal may hold.
-	room = 980
+	// maxRefusal is the most characters in a refusal.
+	maxRefusal = 980
 )
 
-// Looked notes that the session's agent has asked the database for its schema.
+// MarkSeen notes that the session's agent has asked the database for its schema.
 // An attempt that failed counts too, or a server that is down would stop all work.
-func Looked(s *session.Session) error {
+func MarkSeen(s *session.Session) error {
 	return s.Write(note.SchemaSeen.SetNow(s), note.LiveSchemaSeen.SetNow(s))
 }
 
-// hasLooked reports whether the last look still counts: one lasts until its task ends.
-func hasLooked(s *session.Session) bool {
+// hasSeenSchema reports whether the agent's last look at the schema still counts. By default it counts until its task ends.
+func hasSeenSchema(s *session.Session) bool {
 	if s.Project.Config.Database.Gate == "live" {
 		return time.Since(note.LiveSchemaSeen.Get(s)) < liveFor
 	}
@@ -51,14 +51,14 @@ func Refusal(s *session.Session, writes []shell.Write, incoming func() string) s
 	for _, write := range writes {
 		tree, path, inside := s.Project.Locate(project.Resolve(write.Path))
 		byName := dbschema.IsSQL(path) || dbschema.IsMigration(path)
-		if !inside || write.Remove || write.Tree || !byName && !dbschema.MayDefineTables(path) {
+		if !inside || write.Remove || write.Tree || (!byName && !dbschema.MayDefineTables(path)) {
 			continue
 		}
 		present, _ := textfile.Read(tree.Abs(path), workspace.MaxFileSize) // it may be new
 		if !byName && !dbschema.DefinesTables(path, incoming()+string(present)) {
 			continue
 		}
-		if hasLooked(s) {
+		if hasSeenSchema(s) {
 			return ""
 		}
 		return explain(s, path, incoming(), string(present))
@@ -66,6 +66,7 @@ func Refusal(s *session.Session, writes []shell.Write, incoming func() string) s
 	return ""
 }
 
+// explain returns the refusal for a path, with the tables that the change concerns.
 func explain(s *session.Session, path, incoming, present string) string {
 	if s.Project.Config.Database.Gate == "live" {
 		return fmt.Sprintf("This project requires a look at the live schema within 10 minutes before %s is changed. "+
@@ -78,7 +79,7 @@ func explain(s *session.Session, path, incoming, present string) string {
 		s.Warn(err.Error())
 		return ""
 	}
-	// Without the note, the next try would be held again.
+	// Without the note, the next try would be refused again.
 	if s.DB.WriteNow(note.SchemaSeen.SetNow(s)) != nil {
 		return ""
 	}
@@ -90,27 +91,33 @@ func explain(s *session.Session, path, incoming, present string) string {
 			second = append(second, t)
 		}
 	}
-	text := fmt.Sprintf("Held once, so that you see the real schema before changing %s. Check your edit against it and try again; it will pass.", words.Line(path, 120))
+	text := fmt.Sprintf("Blocked once, so that you see the real schema before changing %s. "+
+		"Check your edit against it and try again; it will pass.", words.Line(path, 120))
 	if snapshot.Stale {
-		text += " This snapshot is stale; chainguard_db_schema reads it afresh."
+		text += " This snapshot is stale; chainguard_db_schema refreshes it."
 	}
-	return text + show(snapshot, append(first, second...), room-len(text))
+	return text + show(snapshot, append(first, second...), maxRefusal-len(text))
 }
 
 // show writes as many tables as fit, and names the rest.
 func show(snapshot *dbschema.Snapshot, tables []*dbschema.Table, room int) string {
 	const more = "\nchainguard_db_table shows any table in full."
 	const forNames = 150
-	text, label, rest := "", "\nAlso concerned: ", tables
+	var text string
+	label := "\nAlso concerned: "
+	rest := tables
 	for len(rest) > 0 {
-		line, left := "\n"+snapshot.Brief(rest[0]), room-len(text)-len(more)-forNames
+		line := "\n" + snapshot.Brief(rest[0])
+		left := room - len(text) - len(more) - forNames
 		if text != "" && len(line) > left {
 			break
 		}
-		text, rest = text+words.Clip(line, left), rest[1:]
+		text += words.Clip(line, left)
+		rest = rest[1:]
 	}
 	if len(tables) == 0 {
-		label, rest = "\nIt names no existing table. The database has: ", snapshot.Tables
+		label = "\nIt names no existing table. The database has: "
+		rest = snapshot.Tables
 	}
 	if len(rest) > 0 {
 		var names []string

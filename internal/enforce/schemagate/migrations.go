@@ -18,7 +18,8 @@ func AfterCommand(s *session.Session, script shell.Script, command string) (stri
 		return "", nil
 	}
 	before, _ := dbschema.Load(s.Project.Tree.StateDir, func(string) bool { return false })
-	if err := dbschema.MarkStale(s.Project.Tree.StateDir); err != nil || before == nil || before.Stale || !s.Project.Config.Database.CheckColumns {
+	err := dbschema.MarkStale(s.Project.Tree.StateDir)
+	if err != nil || before == nil || before.Stale || !s.Project.Config.Database.CheckColumns {
 		return "", err
 	}
 	return "The schema snapshot is now stale, so SQL goes unchecked until you call chainguard_db_schema.", nil
@@ -67,12 +68,15 @@ func runsMigrationTool(args []string) bool {
 		if strings.Contains(arg, " ") || anyOf(parts, "status make generate create list show") {
 			return false
 		}
-		return anyOf(parts, "migrate flywaymigrate") || anyOf(parts, "db schema migration migrations") && anyOf(parts, "run up down push reset rollback revert load sync update wipe execute") && !strings.Contains(base, ".")
+		namesSchema := anyOf(parts, "db schema migration migrations")
+		changes := anyOf(parts, "run up down push reset rollback revert load sync update wipe execute")
+		return anyOf(parts, "migrate flywaymigrate") || (namesSchema && changes && !strings.Contains(base, "."))
 	})
 }
 
-// feedsClient is true of a database client that is given a script or a definition.
+// feedsClient reports whether a database client is given a script or a statement that changes the schema.
 func feedsClient(args []string, command string) bool {
-	return anyOf(args, "psql mysql mariadb sqlite3 pg_restore") && (anyOf(args, "pg_restore -f") ||
-		slices.ContainsFunc([]string{".sql", "alter ", "create ", "drop ", "rename "}, func(sign string) bool { return strings.Contains(command, sign) }))
+	signs := []string{".sql", "alter ", "create ", "drop ", "rename "}
+	hasSign := slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(command, sign) })
+	return anyOf(args, "psql mysql mariadb sqlite3 pg_restore") && (hasSign || anyOf(args, "pg_restore -f"))
 }

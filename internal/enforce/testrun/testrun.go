@@ -38,7 +38,7 @@ type Outcome struct {
 // Execute runs an approved command and records what it proves and changes,
 // just as the hooks would for the agent's own run.
 func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) {
-	// Checked here, at the last moment, so that no front can forget it.
+	// Checked here, at the last moment, so that no caller can forget it.
 	if !approval.Remembered(s, evidence.Request(s, s.Project.Tree, job.Command)) {
 		return Outcome{}, fmt.Errorf("`%s` is not approved; the user can run: %s trust", job.Command, s.Project.Command())
 	}
@@ -64,7 +64,8 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 	}
 	e := evidence.Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Project.Tree, Output: outcome.Output,
 		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: seen.After, Differences: seen.Differences}
-	outcome.Output, outcome.Run = redact.Text(evidence.HideSecrets(s, job.Command, outcome.Output)), evidence.Judge(s, rules.Task(s.Project.Tree), e)
+	outcome.Output = redact.Text(evidence.HideSecrets(s, job.Command, outcome.Output))
+	outcome.Run = evidence.Judge(s, rules.Task(s.Project.Tree), e)
 	if outcome.Run != nil {
 		outcome.Run.ByServer = true
 	}
@@ -72,11 +73,11 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 		outcome.Run.Checks = nil
 		outcome.Run.Tests = timedOut(outcome.Run.Tests, evidence.Timeout(s))
 	}
-	outcome.Changes, err = Conclude(ctx, s, call, seen, outcome.Run, e)
+	outcome.Changes, err = Record(ctx, s, call, seen, outcome.Run, e)
 	return outcome, err
 }
 
-// timedOut keeps the output of a run that was cut short from passing for a whole one.
+// timedOut keeps a run that was stopped early from counting as a complete run.
 func timedOut(tests *runner.Result, limit time.Duration) *runner.Result {
 	if tests == nil || tests.Outcome == runner.Failed {
 		return tests
@@ -84,9 +85,10 @@ func timedOut(tests *runner.Result, limit time.Duration) *runner.Result {
 	return &runner.Result{Outcome: runner.CouldNotRun, Runner: tests.Runner, Reason: fmt.Sprintf("stopped after %s", limit)}
 }
 
-// Conclude records a command's changes, then its run, which may be nil, and its failure or success.
-func Conclude(ctx context.Context, s *session.Session, call *session.Call, seen track.CallChanges, run *evidence.Run, e evidence.Execution) (track.Report, error) {
-	report, err := record(ctx, s, call, seen, run, e)
+// Record records a command's changes, then its run, which may be nil, and its failure or success.
+func Record(ctx context.Context, s *session.Session, call *session.Call, seen track.CallChanges,
+	run *evidence.Run, e evidence.Execution) (track.Report, error) {
+	report, err := recordChanges(ctx, s, call, seen, run, e)
 	attempt := fixes.Attempt{Command: e.Command, Script: e.Script, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown}
 	if run != nil {
 		attempt.Tests = run.Tests
@@ -95,8 +97,9 @@ func Conclude(ctx context.Context, s *session.Session, call *session.Call, seen 
 	return report, err
 }
 
-// record takes what tests leave lying around for nobody's change.
-func record(ctx context.Context, s *session.Session, call *session.Call, seen track.CallChanges, run *evidence.Run, e evidence.Execution) (track.Report, error) {
+// recordChanges stores the command's changes and its run. Files that the tests left behind do not count as changes.
+func recordChanges(ctx context.Context, s *session.Session, call *session.Call, seen track.CallChanges,
+	run *evidence.Run, e evidence.Execution) (track.Report, error) {
 	if run == nil {
 		return track.Record(ctx, s, call, seen.Observations)
 	}

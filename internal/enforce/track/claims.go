@@ -10,7 +10,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// Start notes the tree for a task that no hook watches, and returns the snapshot's id.
+// Start takes a snapshot of the tree for a task that no hook watches, and returns its id.
 func Start(ctx context.Context, s *session.Session) (string, error) {
 	if !s.Project.Scannable() {
 		return "", nil
@@ -47,10 +47,11 @@ func Claim(ctx context.Context, s *session.Session, files []string, created bool
 		} else if o.Before = tree.VersionIn(ctx, start, path); created && o.Before == worktree.Unknown {
 			o.Before = worktree.Absent
 		}
-		if isFolder(resolved) || o.After == worktree.Absent && o.Before == worktree.Absent && current.Change(s, path) == nil {
+		neverExisted := o.After == worktree.Absent && o.Before == worktree.Absent && current.Change(s, path) == nil
+		if isFolder(resolved) || neverExisted {
 			return Report{}, fmt.Errorf("there is no file %s, and there was none when the task began", path)
 		}
-		// The agent's word is enough to list a file whose change came before the baseline.
+		// If the agent says so, a file is listed even though it changed before the baseline was taken.
 		if o.Before == o.After {
 			o.Before = worktree.Unknown
 		}
@@ -59,8 +60,8 @@ func Claim(ctx context.Context, s *session.Session, files []string, created bool
 	return Record(ctx, s, nil, observations)
 }
 
-// Sweep records what has changed, unclaimed, since an unwatched task began. That
-// is unsure, except in a file that the agent has claimed before.
+// Sweep records the changes that the agent has not claimed since an unwatched task began.
+// They count as uncertain, except in a file that the agent has claimed before.
 func Sweep(ctx context.Context, s *session.Session, t *task.Task) error {
 	if t.Snapshot == "" {
 		return nil
@@ -73,7 +74,8 @@ func Sweep(ctx context.Context, s *session.Session, t *task.Task) error {
 	for i := range seen.Observations {
 		o := &seen.Observations[i]
 		if known := t.Change(s, o.Path); known != nil && known.Certain && !known.Undone() {
-			o.Before, o.Certain = known.Latest, true
+			o.Before = known.Latest
+			o.Certain = true
 		}
 	}
 	if _, err := Record(ctx, s, nil, seen.Observations); err != nil {

@@ -9,14 +9,16 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// AddEarlierFixes shows the error memory what a call did, and adds the earlier fixes that it offers. call may be nil.
+// AddEarlierFixes passes a call's outcome to the memory of errors through show, and adds
+// the earlier fixes that it returns. call may be nil.
 func (r *Report) AddEarlierFixes(s *session.Session, tree worktree.Tree, call *session.Call, show func(fixes.Recorder) ([]string, error)) {
-	witness := fixes.Recorder{Session: s, Tree: tree, Offers: fixes.MaxOffers - len(r.Earlier)}
+	memory := fixes.Recorder{Session: s, Tree: tree, Offers: fixes.MaxOffers - len(r.Earlier)}
 	if call != nil {
-		witness.Agent = call.Agent
+		memory.Agent = call.Agent
 	}
-	offers, err := show(witness)
-	if r.Earlier = append(r.Earlier, offers...); err != nil && !errors.Is(err, sqlite.ErrLocked) && s.DB.Exists() {
+	offers, err := show(memory)
+	r.Earlier = append(r.Earlier, offers...)
+	if err != nil && !errors.Is(err, sqlite.ErrLocked) && s.DB.Exists() {
 		s.Warn("errors are not being remembered: " + err.Error())
 	}
 }

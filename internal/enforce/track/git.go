@@ -7,8 +7,8 @@ import (
 	"chainguard/internal/project/shell"
 )
 
-// writesOnlyThrough reports whether the steps that may write unnamed files are
-// all git's plain bookkeeping, but for at least one for which chosen is true.
+// writesOnlyThrough reports whether at least one step that may write unnamed files
+// satisfies chosen, and all other such steps are git commit, reset or branch.
 func writesOnlyThrough(script shell.Script, chosen func(shell.Step) bool) (found bool) {
 	for _, step := range script.Steps {
 		switch {
@@ -22,8 +22,8 @@ func writesOnlyThrough(script shell.Script, chosen func(shell.Step) bool) (found
 	return found
 }
 
-// bringsHistory reports whether a step merges or checks out others' work. A
-// squash leaves no other sign of whose it is. Checking out paths is an edit.
+// bringsHistory reports whether a step merges or checks out others' work. After a
+// squash, nothing else shows whose work it is. Checking out paths is an edit.
 func bringsHistory(step shell.Step) bool {
 	args := step.GitArgs()
 	if step.RunsGit("checkout") {

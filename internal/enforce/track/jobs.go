@@ -34,9 +34,9 @@ func KeepWatching(s *session.Session, call *session.Call, seen CallChanges) erro
 	return errors.Join(err, s.Calls.Save(call))
 }
 
-// SettleJobs records what the session's background jobs have changed so far,
-// and forgets the calls of the main agent that are over.
-func SettleJobs(ctx context.Context, s *session.Session, runningJobs []string) error {
+// RecordJobs records what the session's background jobs have changed so far,
+// and removes the records of the main agent's finished calls.
+func RecordJobs(ctx context.Context, s *session.Session, runningJobs []string) error {
 	var errs []error
 	for _, call := range s.Calls.All() {
 		if call.Session != s.ID || call.Job == "" || !call.Ended.IsZero() {

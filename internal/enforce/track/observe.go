@@ -1,5 +1,5 @@
 // Package track finds what a tool call changed, decides whose change it is,
-// and records it with the faults that it brought.
+// and records it with the problems that it introduced.
 package track
 
 import (
@@ -28,25 +28,26 @@ type Observation struct {
 	Before, After worktree.Version
 
 	// Made is set if the call named the file. Certain is set for those, and for
-	// a file seen to change while nothing else was at work.
+	// a file seen to change while nothing else was running.
 	Made, Certain bool
 
-	// Stashed is set for what git stash took or gave back, which may be the user's work.
+	// Stashed is set for what git stash removed or restored, which may be the user's work.
 	Stashed bool
 }
 
-// Begin notes the state before a call: of the files that it names, and of the
-// whole tree if it may write anywhere, in which case it is given that tree.
-func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *session.Call, writes []shell.Write, anywhere *worktree.Tree) error {
+// Begin records the state before a call: of the files that the call names, and of
+// the whole tree anywhere, if that is not nil because the call may write anywhere in it.
+func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *session.Call,
+	writes []shell.Write, anywhere *worktree.Tree) error {
 	call.Files = map[string]worktree.Version{}
 	for _, write := range writes {
 		resolved := write.Resolve()
 		tree, path, ok := s.Project.Locate(resolved)
-		if !ok || write.Tree && isFolder(resolved) || s.Project.IsScratch(resolved) {
+		if !ok || (write.Tree && isFolder(resolved)) || s.Project.IsScratch(resolved) {
 			continue
 		}
 		version, content := tree.Read(path)
-		// The task's own latest version is no baseline.
+		// The task's own latest version needs no copy, because the task already has the baseline.
 		if known := rules.Task(tree).Change(s, path); known == nil || known.Latest != version || known.Undone() || !known.Certain {
 			tree.Keep(path, version, content)
 			driver.KeepStandIn(tree, path, version, content)
@@ -57,7 +58,8 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 	if anywhere != nil && s.Project.Scannable() {
 		var snapshot *worktree.Snapshot
 		if snapshot, scanErr = anywhere.Scan(ctx); scanErr == nil {
-			call.Root, call.Watched = anywhere.Root, watchProtected(s, *anywhere)
+			call.Root = anywhere.Root
+			call.Watched = watchProtected(s, *anywhere)
 			call.Config = project.SealConfig(*anywhere, call.Watched[project.ConfigPath])
 			call.Snapshot, scanErr = anywhere.Save(snapshot)
 		}
@@ -70,7 +72,7 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// A CallChanges is all that changed during a call.
+// CallChanges holds all that changed during a call.
 type CallChanges struct {
 	Observations []Observation
 
@@ -92,7 +94,7 @@ type Hints struct {
 	Duration time.Duration
 }
 
-// Observe compares the present with what Begin noted.
+// Observe compares the files as they are now with what [Begin] recorded.
 func Observe(ctx context.Context, s *session.Session, call *session.Call, hints Hints) (CallChanges, error) {
 	var seen CallChanges
 	for _, resolved := range slices.Sorted(maps.Keys(call.Files)) {
@@ -135,42 +137,45 @@ func attribute(s *session.Session, tree worktree.Tree, call *session.Call, diffe
 		return nil
 	}
 	// The calls are read first: one that ends meanwhile has stored its changes by then.
-	overlapped, claimed := othersAtWork(s, call)
-	// Another session's change may still wait in the spool, which is therefore looked at before the database.
+	overlapped, claimed := concurrentCalls(s, call)
+	// Another session's change may still wait in the spool, so the spool is checked before the database.
 	overlapped = overlapped || s.DB.Behind()
 	theirs, err := task.ByOthers(s, tree.Root, call.Started)
 	overlapped = overlapped || errors.Is(err, sqlite.ErrLocked)
 	// The margin covers the hooks around the command on a busy machine.
 	began := time.Now().Add(-hints.Duration - 5*time.Second)
-	fetches, stashed := writesOnlyThrough(hints.Script, bringsHistory), writesOnlyThrough(hints.Script, stashes)
+	fetches := writesOnlyThrough(hints.Script, bringsHistory)
+	stashed := writesOnlyThrough(hints.Script, stashes)
 	commits := slices.ContainsFunc(hints.Script.Steps, func(step shell.Step) bool { return step.RunsGit("commit") })
 	var observations []Observation
 	for _, d := range differences {
 		absolute := tree.Abs(d.Path)
 		_, named := call.Files[absolute]
 		left, shared := theirs[d.Path]
-		if named || d.Brought || fetches && (d.WasClean || commits) || claimed[absolute] || left == d.After || s.Project.IsScratch(absolute) {
+		fromGit := d.Brought || (fetches && (d.WasClean || commits))
+		if named || fromGit || claimed[absolute] || left == d.After || s.Project.IsScratch(absolute) {
 			continue
 		}
-		// The board's tools and commands keep books; only an edit that names such a file is the task's.
+		// The board's tools and commands write its files. Only an edit that names one counts as the task's change.
 		if filekind.IsBoard(d.Path) {
 			continue
 		}
-		// While the client waited for permission, the tree was the user's.
+		// While the client waited for permission, any change was the user's.
 		duringTheWait := hints.Duration > 0 && !d.Touched.IsZero() && d.Touched.Before(began)
 		made := slices.Contains(hints.Named, absolute)
+		alone := !overlapped && !shared && !duringTheWait && call.Job == ""
 		observations = append(observations, Observation{Tree: tree, Path: d.Path, Before: d.Before, After: d.After,
-			Made: made, Certain: made || !overlapped && !shared && !duringTheWait && call.Job == "", Stashed: stashed})
+			Made: made, Certain: made || alone, Stashed: stashed})
 	}
 	return observations
 }
 
-// othersAtWork reports whether another session's command or a background job
+// concurrentCalls reports whether another session's command or a background job
 // overlapped a call, and which files other running calls have named.
-func othersAtWork(s *session.Session, call *session.Call) (overlapped bool, claimed map[string]bool) {
+func concurrentCalls(s *session.Session, call *session.Call) (overlapped bool, claimed map[string]bool) {
 	claimed = map[string]bool{}
 	for _, other := range s.Calls.All() {
-		if other.ID == call.ID || !other.Running() && !other.Ended.After(call.Started) {
+		if other.ID == call.ID || (!other.Running() && !other.Ended.After(call.Started)) {
 			continue
 		}
 		// An unfinished earlier call of the same agent was refused at the prompt.
@@ -180,7 +185,7 @@ func othersAtWork(s *session.Session, call *session.Call) (overlapped bool, clai
 		for path := range other.Files {
 			claimed[path] = true
 		}
-		overlapped = overlapped || other.Root == call.Root && (other.Session != call.Session || other.Job != "")
+		overlapped = overlapped || (other.Root == call.Root && (other.Session != call.Session || other.Job != ""))
 	}
 	return overlapped, claimed
 }

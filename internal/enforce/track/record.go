@@ -20,21 +20,21 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// checkTime is how long checks may hold up a tool call. The gate does the rest.
+// checkTime is how long checks may delay a tool call. The gate does the rest.
 const checkTime = 3 * time.Second
 
-// maxEventsOnce keeps a reformatted tree from flooding the history.
-const maxEventsOnce = 50
+// maxHistoryEntries keeps a reformatted tree from flooding the history.
+const maxHistoryEntries = 50
 
-// A Report is what the agent should hear about its changes.
+// A Report is what the agent should be told about its changes.
 type Report struct {
 	Findings []diagnostic.Finding
 
-	// Outside and Protected are paths that changed without leave.
+	// Outside and Protected list the out-of-scope and protected paths that changed without the user's approval.
 	Outside, Protected []string
 	Scope              task.Scope
 
-	// Earlier holds fixes of errors like the present ones.
+	// Earlier holds earlier fixes of similar errors.
 	Earlier []string
 }
 
@@ -45,7 +45,7 @@ func Record(ctx context.Context, s *session.Session, call *session.Call, observa
 	if len(observations) == 0 {
 		return report, nil
 	}
-	// Rules that cannot be read must not cost the change.
+	// The change is recorded even if the rules cannot be read.
 	rules, _ := guard.Load(s)
 	var errs []error
 	for len(observations) > 0 {
@@ -79,8 +79,10 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 		if !ok {
 			continue
 		}
-		ops = append(append(ops, r.judge(&change)...), r.ref().Record(change))
-		if changes = append(changes, change); len(changes) <= maxEventsOnce {
+		ops = append(ops, r.judge(&change)...)
+		ops = append(ops, r.ref().Record(change))
+		changes = append(changes, change)
+		if len(changes) <= maxHistoryEntries {
 			ops = append(ops, history.Add(r.session, history.Changed, change.Path, verb(observation)))
 		}
 	}
@@ -107,11 +109,11 @@ func (r *recorder) approved(path string) bool {
 	return approval.AskedIn(r.call, guard.Permission(path))
 }
 
-// holdConfig keeps a config that the agent changed unasked from loosening the
-// very rules by which that change is judged.
+// holdConfig keeps a config that the agent changed without approval from loosening the
+// rules by which that change is judged.
 func (r *recorder) holdConfig(observations []Observation) error {
 	for _, o := range observations {
-		byAgent := r.call != nil || r.session.Hookless && o.Certain
+		byAgent := r.call != nil || (r.session.Hookless && o.Certain)
 		if o.Path != project.ConfigPath || o.Tree.Root != r.session.Project.Tree.Root || r.approved(o.Path) || !byAgent || o.Stashed {
 			continue
 		}
@@ -119,7 +121,8 @@ func (r *recorder) holdConfig(observations []Observation) error {
 		if r.call != nil {
 			sealed = r.call.Config
 		}
-		if err := r.session.Project.HoldConfig(o.Before, o.After, sealed); err != nil || r.rules.Protected(o.Path) && !r.session.Project.Config.ObserveOnly {
+		err := r.session.Project.HoldConfig(o.Before, o.After, sealed)
+		if err != nil || (r.rules.Protected(o.Path) && !r.session.Project.Config.ObserveOnly) {
 			return err
 		}
 		return r.session.Project.ReleaseConfig()
@@ -127,7 +130,7 @@ func (r *recorder) holdConfig(observations []Observation) error {
 	return nil
 }
 
-// follow continues the task's record of a file with one more observation.
+// follow updates the task's record of a file with one more observation. It returns false if there is nothing to record.
 func (r *recorder) follow(ctx context.Context, o Observation, all []Observation) (task.Change, bool) {
 	current := r.rules.Task(r.tree)
 	known := current.Change(r.session, o.Path)
@@ -148,7 +151,9 @@ func (r *recorder) follow(ctx context.Context, o Observation, all []Observation)
 		if !known.Certain {
 			break
 		}
-		change.Findings, change.Outside, change.Protected = known.Findings, known.Outside, known.Protected
+		change.Findings = known.Findings
+		change.Outside = known.Outside
+		change.Protected = known.Protected
 		if o.Before == known.Latest || o.Before == worktree.Unknown {
 			change.Base = known.Base
 		}
@@ -159,7 +164,7 @@ func (r *recorder) follow(ctx context.Context, o Observation, all []Observation)
 	return change, true
 }
 
-// movedFrom gives a moved file the baseline of its old place, so that its old faults stay old.
+// movedFrom gives a moved file the baseline of its old place, so that its old problems do not count as new.
 func (r *recorder) movedFrom(o Observation, all []Observation) worktree.Version {
 	index := slices.IndexFunc(all, func(other Observation) bool { return other.Before == o.After })
 	if index < 0 {
@@ -174,7 +179,8 @@ func (r *recorder) movedFrom(o Observation, all []Observation) worktree.Version 
 // judge gives a change the verdict that it would have had beforehand.
 func (r *recorder) judge(change *task.Change) []session.Op {
 	if change.Undone() {
-		change.Outside, change.Protected, change.Findings = false, false, nil
+		change.Outside, change.Protected = false, false
+		change.Findings = nil
 		return nil
 	}
 	outside := r.rules.Outside(r.tree, change.Path)
@@ -191,23 +197,25 @@ func (r *recorder) judge(change *task.Change) []session.Op {
 	case protected && !change.Protected:
 		r.report.Protected = append(r.report.Protected, change.Path)
 	case outside && !change.Outside:
-		r.report.Outside, r.report.Scope = append(r.report.Outside, change.Path), r.rules.Scope(r.tree)
+		r.report.Outside = append(r.report.Outside, change.Path)
+		r.report.Scope = r.rules.Scope(r.tree)
 	}
-	change.Outside, change.Protected = change.Outside || outside, protected
+	change.Outside = change.Outside || outside
+	change.Protected = protected
 	return nil
 }
 
 func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	inspector := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
-	defer inspector.Close()
+	checker := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
+	defer checker.Close()
 	var ops []session.Op
 	for _, change := range changes {
-		if !change.Certain || change.Undone() || !inspector.Concerns(change.Path) && len(change.Findings) == 0 {
+		if !change.Certain || change.Undone() || (!checker.Concerns(change.Path) && len(change.Findings) == 0) {
 			continue
 		}
-		checked, err := Recheck(inspector, r.tree, change)
+		checked, err := Recheck(checker, r.tree, change)
 		// A parser may see the deadline pass a moment before the context does.
 		if ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
 			break
@@ -216,15 +224,17 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 			r.session.Warn(err.Error())
 		}
 		ops = append(ops, r.ref().Recheck(checked))
-		r.report.AddEarlierFixes(r.session, r.tree, r.call, func(w fixes.Recorder) ([]string, error) { return w.Checked(ctx, change.Findings, checked.Findings) })
+		r.report.AddEarlierFixes(r.session, r.tree, r.call, func(w fixes.Recorder) ([]string, error) {
+			return w.Checked(ctx, change.Findings, checked.Findings)
+		})
 		for _, finding := range checked.Findings {
 			fresh := !driver.Has(change.Findings, finding)
 			if fresh {
 				ops = append(ops, history.Add(r.session, history.Found, finding.Position(), finding.Message))
 			}
-			// A file that still does not parse is news after every edit; the rest is said once.
+			// A file that still does not parse is reported after every edit; other findings are reported once.
 			waived := r.rules.Task(r.tree).StoredEntry(r.session, task.Waiver, task.FindingID(finding)) != ""
-			if !waived && inspector.Weigh(finding) != driver.Quiet && (fresh || finding.Certain && finding.Name == "") {
+			if !waived && checker.Weigh(finding) != driver.Quiet && (fresh || (finding.Certain && finding.Name == "")) {
 				r.report.Findings = append(r.report.Findings, finding)
 			}
 		}
@@ -233,17 +243,18 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 }
 
 // Recheck derives a change's findings from the file as it is now.
-func Recheck(inspector *driver.Driver, tree worktree.Tree, change task.Change) (task.Change, error) {
+func Recheck(checker *driver.Driver, tree worktree.Tree, change task.Change) (task.Change, error) {
 	version, content := tree.Read(change.Path)
 	step := driver.Step{Path: change.Path, After: content, Deleted: version == worktree.Absent,
 		Own: change.Findings, Settled: change.Checked == version}
 	step.Before, step.BeforeKnown = tree.Copy(change.Base)
-	findings, err := inspector.Introduced(step)
+	findings, err := checker.Introduced(step)
 	if version != change.Latest {
-		// Somebody else has edited the file since. They may have fixed the task's faults, but theirs are not the task's.
+		// Somebody else has edited the file since. They may have fixed the task's problems, but new ones are theirs.
 		findings = slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !driver.Has(change.Findings, f) })
 	}
-	change.Findings, change.Checked = findings, version
+	change.Findings = findings
+	change.Checked = version
 	if err != nil {
 		change.Checked = worktree.Unknown
 	}

@@ -11,7 +11,7 @@ import (
 
 const maxFindingsShown = 5
 
-// Text words a report for the model. It is empty when all is well.
+// Text formats a report for the model. It is empty when all is well.
 func (r Report) Text() string {
 	var lines []string
 	if len(r.Protected) > 0 {
@@ -19,7 +19,7 @@ func (r Report) Text() string {
 			", which needs the user's approval. Undo it, or tell them why it must stay.")
 	}
 	if len(r.Outside) > 0 {
-		lines = append(lines, guard.Beyond(r.Scope, r.Outside)+" Undo that change. "+guard.HowToWiden(r.Scope, r.Outside))
+		lines = append(lines, guard.DescribeOutside(r.Scope, r.Outside)+" Undo that change. "+guard.HowToWiden(r.Scope, r.Outside))
 	}
 	var findings []string
 	for _, finding := range r.Findings {
@@ -30,15 +30,16 @@ func (r Report) Text() string {
 	}
 	// An agent often writes the call before the definition.
 	if slices.ContainsFunc(r.Findings, func(finding diagnostic.Finding) bool { return finding.Name != "" }) {
-		lines = append(lines, "If your next edits settle this, go on; it is checked again at the end.")
+		lines = append(lines, "If your next edits fix this, go on; it is checked again at the end.")
 	}
-	if lines = append(lines, r.Earlier...); len(lines) == 0 {
+	lines = append(lines, r.Earlier...)
+	if len(lines) == 0 {
 		return ""
 	}
 	return "Chainguard: " + strings.Join(lines, "\n")
 }
 
-// Describe is a finding with its excerpt.
+// Describe formats a finding with its excerpt.
 func Describe(finding diagnostic.Finding) string {
 	text := words.Line(finding.String(), 400)
 	if !finding.Certain {

@@ -85,7 +85,7 @@ func TestStopListsOnlyUnfinishedJobs(t *testing.T) {
 func TestAnOversizedEventKeepsItsCallAndDropsItsOriginal(t *testing.T) {
 	huge := strings.Repeat("x", maxEventSize)
 	for fields, inputIsCut := range map[string]bool{
-		`"tool_input": {"file_path": "f", "content": "` + huge + `"}, "tool_response": {}`:      true,
+		`"tool_input": {"file_path": "f", "content": "` + huge + `"}, "tool_response": {}`:    true,
 		`"tool_input": {"file_path": "f"}, "tool_response": {"originalFile": "` + huge + `"}`: false,
 	} {
 		e := read(t, "PostToolUse", `"tool_name": "Write", `+fields+`, "tool_use_id":"id"`)
@@ -99,10 +99,10 @@ func TestDecisions(t *testing.T) {
 	e := read(t, "PreToolUse", `"tool_name": "Bash", "tool_input": {"command": "a", "timeout": 5}`)
 	const specific = `{"hookSpecificOutput":{"hookEventName":"PreToolUse",`
 	for decision, want := range map[event.Decision]string{
-		{}:                              "",
-		{Notice: "n"}:                   `{"systemMessage":"n"}`,
-		{Context: "c"}:                  specific + `"additionalContext":"c"}}`,
-		{Refusal: "r", Question: "q"}:   specific + `"permissionDecision":"deny","permissionDecisionReason":"r"}}`,
+		{}:                            "",
+		{Notice: "n"}:                 `{"systemMessage":"n"}`,
+		{Context: "c"}:                specific + `"additionalContext":"c"}}`,
+		{Refusal: "r", Question: "q"}: specific + `"permissionDecision":"deny","permissionDecisionReason":"r"}}`,
 		{Question: "q", Command: "b"}: specific + `"permissionDecision":"ask","permissionDecisionReason":"q","updatedInput":{"command":"b","timeout":5}}}`,
 	} {
 		var got strings.Builder

@@ -31,7 +31,7 @@ func handle(_ context.Context, s *session.Session, e *event.Event, decision *eve
 		return nil
 	}
 	if isInstilling(e) {
-		corrections.Settle(s)
+		corrections.SkipSuggestion(s)
 		return nil
 	}
 	found, ok := signalIn(s, e)

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/memory"
 	"chainguard/internal/memory/outline"
@@ -100,6 +101,7 @@ const parseLimit = time.Minute
 func (r *refresh) readOne(ctx context.Context, encoder *memory.Encoder, source job) (entry *memory.Entry, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
+			debuglog.Panic("indexing a file", cause)
 			*encoder = memory.Encoder{}
 			err = fmt.Errorf("internal error: %v", cause)
 		}

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 
+	"chainguard/internal/base/debuglog"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -24,7 +26,8 @@ const (
 // HOME and TMPDIR, so its answers hold for the moment before the command runs.
 func Parse(command, dir string) (script Script) {
 	defer func() {
-		if recover() != nil {
+		if cause := recover(); cause != nil {
+			debuglog.Panic("parsing a command", cause)
 			script = Script{Steps: []Step{{}}}
 		}
 	}()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/platform"
 	"chainguard/internal/project/shell/pwsh"
 )
@@ -25,7 +26,8 @@ func ParseFor(tool, command, dir string) Script {
 // is split by $LASTEXITCODE.
 func ParsePowerShell(command, dir string) (script Script) {
 	defer func() {
-		if recover() != nil {
+		if cause := recover(); cause != nil {
+			debuglog.Panic("parsing a PowerShell command", cause)
 			script = Script{Steps: []Step{{}}}
 		}
 	}()

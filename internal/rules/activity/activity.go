@@ -23,10 +23,10 @@ const Prompt = "prompt"
 type Activity struct {
 	Tool string `json:"tool"`
 
-	// Path is the file concerned, relative to the project if it lies there.
+	// Path is the file concerned, relative to the project if it is inside.
 	Path string `json:"path,omitempty"`
 
-	// Text is the prompt, the command, the new content, or the other arguments, one a line.
+	// Text is the prompt, the command, the new content, or the other arguments, one per line.
 	Text string `json:"text,omitempty"`
 }
 
@@ -41,7 +41,7 @@ func OfCall(call event.Call, root string) Activity {
 	a := Activity{Tool: call.Tool, Path: call.Path}
 	if relative, inside := project.Within(root, a.Path); inside {
 		a.Path = relative
-	} else if filepath.IsAbs(a.Path) { // the client may know the project by a link
+	} else if filepath.IsAbs(a.Path) { // the client may reach the project through a symbolic link
 		relative, _ = project.Within(root, project.Resolve(a.Path))
 		a.Path = cmp.Or(relative, a.Path)
 	}
@@ -76,7 +76,7 @@ type View struct {
 	Texts []Text
 }
 
-// A Text is one reading of an activity.
+// A Text is one form of an activity that patterns are matched against.
 type Text struct {
 	Body string
 
@@ -87,7 +87,7 @@ type Text struct {
 	mentions [][2]int
 }
 
-// Mentioned reports whether a byte range lies wholly in text that is not carried out.
+// Mentioned reports whether a byte range is entirely in text that is not executed.
 func (t Text) Mentioned(start, end int) bool {
 	return slices.ContainsFunc(t.mentions, func(span [2]int) bool { return span[0] <= start && end <= span[1] })
 }
@@ -114,7 +114,7 @@ func (a Activity) View() View {
 		v.Texts = []Text{sourceText(a.Path, a.Text)}
 	}
 	if a.Path != "" {
-		// With a slash before it, /migrations/ also fits a folder at the root.
+		// With a slash before it, /migrations/ also matches a folder at the root.
 		v.Texts = append(v.Texts, Text{Body: a.Path}, Text{Body: path.Join("/", a.Path)})
 		v.name(fileCategory(a.Path))
 	}
@@ -139,7 +139,8 @@ func (v View) Joined() string {
 
 func onlyTalks(tool string) bool {
 	switch tool {
-	case "Grep", "WebSearch", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "AskUserQuestion", "ExitPlanMode", "SendMessage", "ToolSearch":
+	case "Grep", "WebSearch", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate",
+		"AskUserQuestion", "ExitPlanMode", "SendMessage", "ToolSearch":
 		return true
 	}
 	return false
@@ -154,10 +155,10 @@ func isProse(file string) bool {
 func Fits(entries, names []string) (entry string, ok bool) {
 	for _, entry := range entries {
 		wanted := strings.ToLower(strings.TrimSpace(entry))
-		prefix, open := strings.CutSuffix(wanted, "*")
+		prefix, isPrefix := strings.CutSuffix(wanted, "*")
 		for _, name := range names {
 			name = strings.ToLower(name)
-			if name == wanted || strings.HasPrefix(name, wanted+":") || open && strings.HasPrefix(name+":", prefix) {
+			if name == wanted || strings.HasPrefix(name, wanted+":") || (isPrefix && strings.HasPrefix(name+":", prefix)) {
 				return entry, true
 			}
 		}

@@ -56,7 +56,7 @@ func TestTrailIsRedactedAndBounded(t *testing.T) {
 	}
 	s, token := session.New(p, "s"), "ghp_"+strings.Repeat("aB3x", 9)
 	filler := OfPrompt(strings.Repeat("word ", 1000))
-	kept := []Activity{OfPrompt(strings.Repeat(" ", keptOfText-20) + token), {Tool: "Write", Path: ".env", Text: "A=hidden"}}
+	kept := []Activity{OfPrompt(strings.Repeat(" ", maxKeptText-20) + token), {Tool: "Write", Path: ".env", Text: "A=hidden"}}
 	for n := range 3000 + len(kept) {
 		next := filler
 		if n >= 3000 {

@@ -13,7 +13,7 @@ import (
 // addCommand reads a command line in three ways: whole, pipeline by pipeline as
 // written, and step by step without quotes, wrappers, launchers and global options.
 func (v *View) addCommand(tool, line string) {
-	v.name("Bash")                                // a rule for commands holds in either shell
+	v.name("Bash")                                // a rule for commands applies in either shell
 	steps := shell.ParseFor(tool, line, "").Steps // with no folder, globs stay as they are written
 	if len(steps) == 0 || (len(steps) == 1 && steps[0].Args == nil && steps[0].Effect == shell.Unknown) {
 		v.addText(Text{Body: line}) // also what is nested too deeply to be parsed safely
@@ -81,7 +81,7 @@ func spell(args []string, piped bool) Text {
 	return text
 }
 
-// joinNeighbours makes one mention of words in a row, as in `echo do not push`.
+// joinNeighbours merges adjacent words into one mention, as in `echo do not push`.
 func joinNeighbours(spans [][2]int) (joined [][2]int) {
 	for _, span := range spans {
 		if last := len(joined) - 1; last >= 0 && span[0] == joined[last][1]+1 {
@@ -180,7 +180,7 @@ func (m *sourceMap) visit(node syntax.Node) bool {
 	return true
 }
 
-// quoted is put before a word that is not a plain literal, so that it is not mistaken for an option or a program.
+// quoted is put before a word that is not plain text, so that it cannot be mistaken for an option or a program.
 const quoted = "quoted text "
 
 // call notes a command's mentions. What a substitution in one runs is a step of its own.

@@ -9,7 +9,7 @@ import (
 
 // addPowerShellSource adds the line as it was written, and each of its pipelines.
 func (v *View) addPowerShellSource(line string, steps []shell.Step) {
-	statements, _ := pwsh.Parse(line) // the steps came of it
+	statements, _ := pwsh.Parse(line) // it parsed once already, to give the steps
 	for _, statement := range statements {
 		for _, pipeline := range statement.Chain {
 			v.addText(Text{Body: pipeline.Source, mentions: mentionsIn(pipeline.Source, steps)})
@@ -18,7 +18,7 @@ func (v *View) addPowerShellSource(line string, steps []shell.Step) {
 	v.addText(Text{Body: line, Chain: true, mentions: mentionsIn(line, steps)})
 }
 
-// mentionsIn finds the steps' messages and search terms, where they stand just once.
+// mentionsIn finds the steps' messages and search terms, if they appear just once.
 func mentionsIn(source string, steps []shell.Step) (mentions [][2]int) {
 	for _, step := range steps {
 		for i, arg := range step.Args {

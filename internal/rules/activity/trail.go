@@ -20,7 +20,7 @@ import (
 // append costs a hook a fraction of what a database write would.
 const (
 	trailFileSize = 2 << 20
-	keptOfText    = 2000
+	maxKeptText   = 2000
 )
 
 // A Record is a past activity.
@@ -38,7 +38,7 @@ func trailPaths(s *session.Session) (older, newer string) {
 // the last cut, which could leave half a secret unrecognised.
 func Excerpt(text string, limit int) string {
 	text = words.Clip(text, limit+4000)
-	// A secret that the text names once may stand in it again without its name.
+	// A secret that the text names once may appear in it again without its name.
 	return words.Clip(redact.Text(redact.In(text).Hide(text)), limit)
 }
 
@@ -54,7 +54,7 @@ func (a Activity) Public() string {
 			if file := strings.Trim(word, `"';`); redirected && redact.SecretFile(file) {
 				return "… > " + file
 			}
-			redirected = word == ">" || word == "tee" || redirected && word == "-a"
+			redirected = word == ">" || word == "tee" || (redirected && word == "-a")
 		}
 	}
 	return a.Text
@@ -62,14 +62,15 @@ func (a Activity) Public() string {
 
 // Keep appends an activity to the project's trail, redacted and cut short.
 func Keep(s *session.Session, a Activity) error {
-	a.Path, a.Text = Excerpt(a.Path, keptOfText), Excerpt(s.Project.Secrets().Hide(a.Public()), keptOfText)
+	a.Path = Excerpt(a.Path, maxKeptText)
+	a.Text = Excerpt(s.Project.Secrets().Hide(a.Public()), maxKeptText)
 	line, err := json.Marshal(Record{At: time.Now().Truncate(time.Second), Session: s.ID, Activity: a})
 	if err != nil {
 		return err
 	}
 	older, newer := trailPaths(s)
 	if info, err := os.Stat(newer); err != nil {
-		_ = os.MkdirAll(s.Project.Tree.StateDir, 0o700) // opening names the cause
+		_ = os.MkdirAll(s.Project.Tree.StateDir, 0o700) // if this fails, so does OpenFile
 	} else if info.Size() > trailFileSize {
 		_ = os.Rename(newer, older) // a parallel hook may have been first
 	}

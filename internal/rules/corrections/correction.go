@@ -13,9 +13,9 @@ import (
 //go:embed cues.txt
 var cues string
 
-// opening is how much of a prompt is read. A correction comes first; what
+// openingLength is how much of a prompt is read. A correction comes first; what
 // follows at length is a pasted log or a specification.
-const opening = 700
+const openingLength = 700
 
 // IsCorrection reports whether a prompt tells the agent that it did something
 // wrong or must work differently. phrases are the user's own cues.
@@ -24,14 +24,15 @@ func IsCorrection(prompt string, phrases []string) bool {
 	if strings.HasPrefix(prompt, "/") {
 		return false
 	}
-	text := ownWords(strings.ToValidUTF8(prompt[:min(len(prompt), 8*opening)], ""))
-	if slices.ContainsFunc(phrases, func(phrase string) bool { return phrase != "" && strings.Contains(text, strings.ToLower(phrase)) }) {
+	text := ownWords(strings.ToValidUTF8(prompt[:min(len(prompt), 8*openingLength)], ""))
+	occurs := func(phrase string) bool { return phrase != "" && strings.Contains(text, strings.ToLower(phrase)) }
+	if slices.ContainsFunc(phrases, occurs) {
 		return true
 	}
 	newTask := false
-	for _, sentence := range sentences(text[:min(len(text), opening)]) {
+	for _, sentence := range sentences(text[:min(len(text), openingLength)]) {
 		verdict := judge(sentence)
-		if verdict == "yes" || verdict == "order" && !newTask {
+		if verdict == "yes" || (verdict == "order" && !newTask) {
 			return true
 		}
 		newTask = newTask || verdict == "task"
@@ -55,8 +56,8 @@ func ownWords(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// sentences spells each as words between single spaces, with a comma as a word,
-// "^" first, and last "?" for a question or else "$".
+// sentences splits text into sentences, each written as words between single spaces.
+// A comma counts as a word. Each starts with "^", and ends with "?" for a question or else "$".
 func sentences(text string) (found []string) {
 	var sentence strings.Builder
 	end := func(mark string) {
@@ -134,7 +135,9 @@ func find(sentence, spelling string) int {
 			return -1
 		}
 		start, end := from+at, from+at+len(spelling)
-		if (first > unicode.MaxLatin1 || start > 0 && sentence[start-1] == ' ') && (last > unicode.MaxLatin1 || strings.HasPrefix(sentence[end:], " ")) {
+		startsWord := first > unicode.MaxLatin1 || strings.HasSuffix(sentence[:start], " ")
+		endsWord := last > unicode.MaxLatin1 || strings.HasPrefix(sentence[end:], " ")
+		if startsWord && endsWord {
 			return end
 		}
 		from = start + 1

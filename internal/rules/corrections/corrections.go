@@ -1,5 +1,5 @@
 // Package corrections recognises a user's corrections and a tool's failures, and
-// keeps a session's tally of them.
+// counts them for each session.
 package corrections
 
 import (
@@ -49,10 +49,10 @@ func List(s *session.Session) (signals []Signal, err error) {
 	return signals, err
 }
 
-// Due is true once a session, when its signals have reached the threshold.
+// Due reports whether to suggest /instill. It is true once per session, when its signals have reached the threshold.
 func Due(s *session.Session) bool {
 	settings := s.Project.Config.Instill
-	signals, _ := List(s) // a locked database is asked again at the next signal
+	signals, _ := List(s) // if the database is locked, the next signal tries again
 	corrections := 0
 	for _, signal := range signals {
 		if signal.Kind == Correction {
@@ -64,8 +64,8 @@ func Due(s *session.Session) bool {
 	return settings.Suggest && corrections >= settings.MinCorrections && score+rounding >= settings.Threshold && s.FirstTime(suggested)
 }
 
-// Settle spares the suggestion to a user who has found /instill already.
-func Settle(s *session.Session) { s.FirstTime(suggested) }
+// SkipSuggestion suppresses the suggestion for a user who has already found /instill.
+func SkipSuggestion(s *session.Session) { s.FirstTime(suggested) }
 
 // IsFailure reports whether a finished call went wrong. A failing test or a search without a match did not.
 func IsFailure(s *session.Session, e *event.Event) bool {
@@ -86,8 +86,8 @@ func IsFailure(s *session.Session, e *event.Event) bool {
 	return result.Exit != 1 || !answeredNo(script, strings.TrimSpace(result.Output) == "")
 }
 
-// answeredNo reports whether status 1 came from a question. In a chain any
-// question may have been the one to fail, unless something complained.
+// answeredNo reports whether status 1 came from a command such as grep, for which it means "no".
+// In a chain, any such command may have been the one, unless there was output.
 func answeredNo(script shell.Script, silent bool) bool {
 	for i, step := range script.Steps {
 		if asksQuestion(step.Args) && (silent || i == len(script.Steps)-1) {
@@ -112,8 +112,8 @@ func asksQuestion(args []string) bool {
 	return false
 }
 
-// Foremost returns at most limit signals: corrections before failures, the latest first.
-func Foremost(signals []Signal, limit int) []Signal {
+// MostImportant returns at most limit signals: corrections before failures, the latest first.
+func MostImportant(signals []Signal, limit int) []Signal {
 	slices.Reverse(signals)
 	slices.SortStableFunc(signals, func(a, b Signal) int { return strings.Compare(a.Kind, b.Kind) })
 	return signals[:min(limit, len(signals))]

@@ -119,7 +119,7 @@ func notes(snapshot *dbschema.Snapshot) []memory.Note {
 
 // Schema returns the schema, from the snapshot while that is fresh. It satisfies the schema gate.
 func (in *Inspector) Schema(ctx context.Context, refresh bool) (*dbschema.Snapshot, error) {
-	_ = schemagate.Looked(in.Session) // at worst the gate shows the tables again
+	_ = schemagate.MarkSeen(in.Session) // at worst the gate shows the tables again
 	if !refresh {
 		cached, err := dbschema.Load(in.Session.Project.Tree.StateDir, nil)
 		if err == nil && !cached.Stale && cached.Source == in.Target.String() && time.Since(cached.Taken) < snapshotTTL {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/params"
 	"chainguard/internal/enforce/gate"
 	"chainguard/internal/evidence"
@@ -156,7 +155,6 @@ func forRuleChange[C rules.Change](c *toolCall, change C) []approval.Request {
 
 // currentTask returns the open task, or nil. If it cannot be read, the server or the command refuses the call.
 func currentTask(s *session.Session) *task.Task {
-	t, err := task.Current(s)
-	debuglog.Error("reading the open task", err)
+	t, _ := task.Current(s)
 	return t
 }

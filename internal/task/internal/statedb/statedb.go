@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/sqlite"
 )
 
@@ -49,7 +50,8 @@ func (d *DB) open() error {
 }
 
 // Each runs a query and calls scan for every row. A database that does not exist has no rows.
-func Each(d *DB, scan func(*sql.Rows) error, query string, args ...any) error {
+func Each(d *DB, scan func(*sql.Rows) error, query string, args ...any) (err error) {
+	defer func() { debuglog.Error("reading state.db", err) }() // many callers go on without the answer
 	if !d.Exists() {
 		return nil
 	}
@@ -71,7 +73,8 @@ func (d *DB) Write(ops ...Op) error { return d.write((*sqlite.DB).Write, ops) }
 // WriteNow is like [DB.Write] for ops that are useless later: if the database is locked, it fails.
 func (d *DB) WriteNow(ops ...Op) error { return d.write((*sqlite.DB).WriteNow, ops) }
 
-func (d *DB) write(apply func(*sqlite.DB, ...sqlite.Op) error, ops []Op) error {
+func (d *DB) write(apply func(*sqlite.DB, ...sqlite.Op) error, ops []Op) (err error) {
+	defer func() { debuglog.Error("writing state.db", err) }()
 	if len(ops) == 0 {
 		return nil
 	}
