@@ -73,7 +73,7 @@ func (a *agent) send(e event.Event) (decision event.Decision) {
 
 func (a *agent) setScope(words string) {
 	a.t.Helper()
-	if _, err := task.DeclareSpoken(a.session(), words); err != nil {
+	if _, err := task.DeclareUserScope(a.session(), words); err != nil {
 		a.t.Fatal(err)
 	}
 }
