@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/lang/manifest"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/shell"
 )
@@ -35,13 +36,26 @@ func cargoTest() *runner {
 	}
 }
 
+// A cargoLayout is the part of a Cargo.toml that decides which packages `cargo test` runs.
+type cargoLayout struct {
+	Package   *struct{}
+	Workspace *struct{ Members []string }
+}
+
+// readCargoLayout returns the zero value for an invalid manifest, with which cargo runs nothing.
+func readCargoLayout(dir string) (layout cargoLayout) {
+	if manifest.DecodeTOML([]byte(readText(dir, "Cargo.toml")), &layout) != nil {
+		return cargoLayout{}
+	}
+	return layout
+}
+
 func detectCargo(p *projectDir) Suite {
-	manifest := readText(p.root, "Cargo.toml")
 	docTests := []string{"/// ```", "//! ```"}
-	if manifest == "" || !hasSourceWith(p.root, ".rs", slices.Concat(languages.Rust.Tests.Inline, docTests)...) {
+	if readText(p.root, "Cargo.toml") == "" || !hasSourceWith(p.root, ".rs", slices.Concat(languages.Rust.Tests.Inline, docTests)...) {
 		return Suite{}
 	}
-	if strings.Contains(manifest, "[workspace]") {
+	if readCargoLayout(p.root).Workspace != nil {
 		return Suite{"cargo test --workspace", "Cargo.toml"}
 	}
 	return Suite{"cargo test", "Cargo.toml"}
@@ -60,9 +74,8 @@ func adjustCargo(r *run, args []shell.Argument) []shell.Argument {
 		r.keepsGoing = r.keepsGoing || arg.Is("--no-fail-fast")
 	}
 	r.Dir = nearest(r.Dir, "Cargo.toml")
-	manifest := readText(r.Dir, "Cargo.toml")
-	hasMembers := strings.Contains(manifest, "[workspace]") && strings.Contains(manifest, "members")
-	if !everything && hasMembers && strings.Contains(manifest, "[package]") {
+	layout := readCargoLayout(r.Dir)
+	if !everything && layout.Package != nil && layout.Workspace != nil && len(layout.Workspace.Members) > 0 {
 		r.limits = append(r.limits, "the workspace's root package")
 	}
 	return args

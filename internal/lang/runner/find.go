@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
 )
 
@@ -270,18 +271,17 @@ func significant(script shell.Script) []shell.Step {
 	return steps
 }
 
-// within returns path relative to root, with slashes, and whether it lies there.
+// within is [project.Within] that also compares the two paths with their links resolved.
 func within(root, path string) (string, bool) {
-	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel), true
+	if rel, inside := project.Within(root, path); inside {
+		return rel, true
 	}
 	realRoot, rootErr := filepath.EvalSymlinks(root)
 	realPath, pathErr := filepath.EvalSymlinks(path)
 	if rootErr != nil || pathErr != nil {
 		return path, false
 	}
-	rel, err := filepath.Rel(realRoot, realPath)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+	return project.Within(realRoot, realPath)
 }
 
 // inOtherCheckout reports whether rel lies in a worktree or clone below root.

@@ -39,6 +39,8 @@ func TestDetect(t *testing.T) {
 		{files{"manage.py": "", "shop/tests.py": ""}, "python3 manage.py test"},
 		{files{"scripts/test_connection.py": ""}, ""},
 		{files{"Cargo.toml": "[package]", "src/lib.rs": "fn a() {}"}, ""},
+		{files{"Cargo.toml": "# no [workspace] yet\n[package]", "src/lib.rs": "#[test]"}, "cargo test"},
+		{files{"Cargo.toml": "workspace.members = ['a']", "a/src/lib.rs": "#[test]"}, "cargo test --workspace"},
 		{files{"Cargo.toml": "[workspace]", "a/src/lib.rs": "#[test]"}, "cargo test --workspace"},
 		{files{"A.sln": "", "A/A.csproj": ""}, ""},
 		{files{"A.sln": "", "B/B.csproj": "Microsoft.NET.Test.Sdk"}, "dotnet test"},

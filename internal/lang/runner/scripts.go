@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project/shell"
 )
 
@@ -208,7 +209,7 @@ func composerCommand(line string) string {
 func quoted(args []string) string {
 	var line strings.Builder
 	for _, arg := range args {
-		line.WriteString(" '" + strings.ReplaceAll(filepath.ToSlash(arg), "'", `'\''`) + "'")
+		line.WriteString(" " + words.ShellWord(filepath.ToSlash(arg)))
 	}
 	return line.String()
 }

@@ -6,14 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
@@ -80,14 +76,12 @@ func Sync(ctx context.Context, s *session.Session, options Options) (*Report, er
 		return &y.Report, err
 	}
 	// Two syncs at once could each delete the copy that the other just made.
-	lock := flock.New(filepath.Join(s.Project.Home, "bridge.lock"))
-	defer lock.Close()
-	if err = os.MkdirAll(s.Project.Home, 0o700); err == nil {
-		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+	unlock, err := textfile.Lock(ctx, filepath.Join(s.Project.Home, "bridge.lock"))
+	if err != nil {
+		return &y.Report, err
 	}
-	if err == nil {
-		y.origin, err = origin(s)
-	}
+	defer unlock()
+	y.origin, err = origin(s)
 	if err == nil {
 		err = y.run()
 	}
