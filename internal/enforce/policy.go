@@ -65,7 +65,8 @@ func (h *handler) stop() error {
 		running = append(running, job.ID)
 	}
 	jobsErr := track.RecordJobs(h.ctx, h.session, running)
-	answer, err := gate.AtStop(h.ctx, h.session, gate.Stop{PromptID: h.event.PromptID, LastMessage: stop.LastMessage, Continued: stop.Continued})
+	attempt := gate.Stop{PromptID: h.event.PromptID, LastMessage: stop.LastMessage, Continued: stop.Continued}
+	answer, err := gate.AtStop(h.ctx, h.session, attempt)
 	h.decision.Inform(answer.Continue)
 	h.decision.Notify(answer.Receipt)
 	return errors.Join(jobsErr, err, task.Prune(h.session))

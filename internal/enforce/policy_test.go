@@ -233,7 +233,7 @@ func TestOurOwnCommandsAskOnlyWhenTheyWouldAct(t *testing.T) {
 		"chainguard off --help":                         "",
 		"chainguard --session off status":               "",
 		"chainguard --json --session s off":             "Switch Chainguard off",
-		"chainguard purge -y":                           "Remove all",
+		"chainguard purge -y":                           "has stored about",
 		"chainguard trust --list":                       "",
 		"chainguard trust --list=false 'make lint'":     "make lint",
 		"chainguard install desktop --dry-run":          "",

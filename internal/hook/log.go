@@ -35,5 +35,6 @@ func logDecision(hook string, s *session.Session, e *event.Event, decision event
 	}
 	hide := s.Project.Secrets().Hide
 	debuglog.Log("decision", "hook", hook, "kind", e.Kind, "call", e.Call.ID, "took", took.Round(time.Microsecond),
-		"refusal", hide(decision.Refusal), "question", hide(decision.Question), "context", hide(decision.Context), "notice", hide(decision.Notice))
+		"refusal", hide(decision.Refusal), "question", hide(decision.Question),
+		"context", hide(decision.Context), "notice", hide(decision.Notice))
 }
