@@ -155,24 +155,23 @@ func (a *Assessor) fresh(chosen func(*Run) bool, enough func(*Run) bool) (fresh 
 	return fresh, latest
 }
 
-// TestState is what the test runs say.
-type TestState struct {
-	Evidence task.Evidence
-	Note     string
+// Runs returns the task's runs, newest first.
+func (a *Assessor) Runs() []*Run { return a.runs }
 
-	// Run is the run that decided, if any.
-	Run *Run
+// ChangedSince lists the code that differs from what a run tested, in any suite.
+func (a *Assessor) ChangedSince(run *Run) []string { return a.changedSince(run) }
 
-	// ByOthers is set if only changes that are not the task's made it stale.
-	ByOthers bool
-
-	// Untested is a changed file in a language whose tests have not run.
-	Untested string
+// Tests says what the runs prove about each suite, and about the task as a whole.
+func (a *Assessor) Tests() TestState {
+	state := a.weigh()
+	due := state.Evidence == task.NoEvidence || (state.Evidence == task.Stale && !state.ByOthers)
+	state.Suites = []SuiteState{{Evidence: state.Evidence, Note: state.Note, Run: state.Run, Due: due}}
+	return state
 }
 
-// Tests weighs the test runs. On the same code, a failure counts until the
+// weigh weighs the test runs. On the same code, a failure counts until the
 // whole suite, or the same command that failed, has passed.
-func (a *Assessor) Tests() TestState {
+func (a *Assessor) weigh() TestState {
 	is := func(run *Run, outcomes ...runner.Outcome) bool {
 		return run.Tests != nil && slices.Contains(outcomes, run.Tests.Outcome)
 	}

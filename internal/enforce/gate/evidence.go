@@ -16,7 +16,9 @@ func (r *Review) evidence(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.tests(assessor.Tests())
+	r.assessor = assessor
+	r.Tests = assessor.Tests()
+	r.tests(r.Tests)
 	for _, criterion := range r.Task.Criteria {
 		status := task.Unmet
 		remedy := "If it is met, tick it with chainguard_check_criteria."

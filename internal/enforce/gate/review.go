@@ -7,6 +7,7 @@ import (
 
 	"chainguard/internal/check"
 	"chainguard/internal/check/background"
+	"chainguard/internal/evidence"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
@@ -38,6 +39,10 @@ type Review struct {
 	Task    *task.Task
 	Receipt *task.Receipt
 	Items   []Item
+
+	// Tests is the state of each suite, and assessor has the runs behind it.
+	Tests    evidence.TestState
+	assessor *evidence.Assessor
 
 	// unexplained is the weakened tests that have no reason yet. Each is raised once and blocks nothing.
 	unexplained []Item
