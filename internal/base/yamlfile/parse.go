@@ -66,12 +66,18 @@ func syntaxError(text []byte, err error) error {
 		return -1
 	})
 	number = min(number, len(offsets)-1)
-	return fmt.Errorf("line %d: %s%s", number, message, hint(string(text[offsets[number-1]:offsets[number]]), message))
+	previous := string(text[offsets[max(number-2, 0)]:offsets[number-1]])
+	line := string(text[offsets[number-1]:offsets[number]])
+	return fmt.Errorf("line %d: %s%s", number, message, hint(previous, line, message))
 }
 
-// hint explains the two common mistakes for which the parser's own message is of no help.
-func hint(line, message string) string {
+// hint explains the common mistakes for which the parser's own message is of no help.
+func hint(previous, line, message string) string {
 	switch {
+	case strings.Contains(previous+line, "\u00a0"):
+		return " (replace the no-break space, U+00A0, in this line or the one above with a space)"
+	case strings.HasPrefix(line, "```"):
+		return " (remove the Markdown code fence)"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		return " (indent with spaces, not tabs)"
 	case strings.Contains(line, "*") && strings.Contains(message, "alphabetic or numeric"):

@@ -48,6 +48,8 @@ func TestFileIsLeftAloneOnAnyDoubt(t *testing.T) {
 		"a: [1\n":                   "line 1",
 		"b: 1\n---\nc: 2\n":         "second document",
 		"a: 1\nb: \xcf\xf0\xe8\n":   "line 2: the text is not valid UTF-8",
+		"a:\u00a01\nb: 2\n":         "no-break space",
+		"```yaml\na: 1\n```\n":      "code fence",
 		"a: &x 1\nb: *x\n":          "would break it",
 		strings.Repeat("#\n", 3000): "too large",
 	} {

@@ -200,8 +200,8 @@ func (c *checker) finding(m miss, offset int) diagnostic.Finding {
 	finding := diagnostic.Finding{Check: "column", Path: c.pass.Path, Line: strings.Count(before, "\n") + 1,
 		Column: utf8.RuneCountInString(before[lineStart:]) + 1,
 		Name:   name, Kind: "column", Excerpt: words.Line(line, 160),
-		// A test may build a schema of its own, or want the error.
-		Certain: len(m.tables) > 0 && !filekind.IsTest(c.pass.Path)}
+		// A test may build a schema of its own, or want the error. A name in a file that is not UTF-8 may have been misread.
+		Certain: len(m.tables) > 0 && !filekind.IsTest(c.pass.Path) && !strings.ContainsRune(line, utf8.RuneError)}
 	if len(m.tables) == 0 {
 		finding.Kind = "table"
 		finding.Message = fmt.Sprintf("the database has no table `%s`; did you mean `%s`?", name, c.nearTable(m))
