@@ -5,7 +5,7 @@ import (
 
 	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/event"
-	"chainguard/internal/rules/activity"
+	"chainguard/internal/base/redact"
 	"chainguard/internal/task/session"
 )
 
@@ -17,7 +17,7 @@ func logEvent(hook string, s *session.Session, e *event.Event) {
 	fields := []any{"hook", hook, "kind", e.Kind, "session", e.Session, "agent", e.Agent, "project", s.Project.Tree.Root,
 		"call", e.Call.ID, "tool", e.Call.Tool, "path", e.Call.Path}
 	if e.Call.Kind == event.Shell {
-		command := activity.OfCall(e.Call, s.Project.Tree.Root).Public()
+		command := redact.SecretRedirect(e.Call.Command)
 		fields = append(fields, "command", s.Project.Secrets().Hide(command))
 	}
 	if e.Result.ExitKnown {

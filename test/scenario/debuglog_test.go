@@ -18,6 +18,7 @@ func TestDebugLogShowsEventsDecisionsAndErrorsButNoSecrets(t *testing.T) {
 	must(c.Prompt("a private thought about the cart"))
 	must(c.Write("cart.json", "{,}"))
 	must(c.Bash("echo " + token + " " + password + "; exit 3"))
+	must(c.Bash("echo a private thought >> .env.local"))
 	must(c.Stop("Done."))
 	must(c.FireRaw("Stop", "", []byte("not JSON")))
 	must(c.Tool(t.Context(), "chainguard_status", "{}"))

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"chainguard/internal/base/redact"
@@ -49,13 +48,7 @@ func (a Activity) Public() string {
 		return ""
 	}
 	if a.IsShell() {
-		redirected := false
-		for word := range strings.FieldsSeq(strings.ReplaceAll(a.Text, ">", " > ")) {
-			if file := strings.Trim(word, `"';`); redirected && redact.SecretFile(file) {
-				return "… > " + file
-			}
-			redirected = word == ">" || word == "tee" || (redirected && word == "-a")
-		}
+		return redact.SecretRedirect(a.Text)
 	}
 	return a.Text
 }
