@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"chainguard/internal/hook/transcript"
 	"chainguard/internal/project/shell"
 )
+
+var changesManifest = regexp.MustCompile(`^(go get|go mod tidy|(bun|cargo|pnpm|poetry|uv|yarn) (add|remove)|npm (i|install) (-\S+ )*[\w@])`)
 
 // An effect is what a recorded call did to the tree, apart from an edit, as far as its text shows.
 type effect struct {
@@ -31,11 +34,13 @@ func (c *checkout) effectOf(entry transcript.Entry) effect {
 	if entry.Call.Kind != event.Shell {
 		return result
 	}
-	for _, step := range shell.ParseFor(entry.Call.Tool, entry.Call.Command, entry.Dir).Steps {
+	for _, step := range shell.ParseFor(entry.Call.Tool, entry.Call.Command, entry.StartDir).Steps {
 		_, inside := c.relative(step.Dir)
 		switch {
 		case inside && replacesFiles(step):
 			return effect{unknown: "git replaced files"}
+		case inside && changesManifest.MatchString(strings.Join(step.Args, " ")):
+			return effect{unknown: "a command changed dependencies"}
 		case inside && step.RunsGit("commit"):
 			result.commits = !entry.Result.Failed
 		default:

@@ -50,7 +50,7 @@ func (r *replay) labelledEvents(kind event.Kind) ([]labelledEvent, error) {
 	}
 	for i := range events {
 		entry := &events[i].Entry
-		for _, text := range []*string{&entry.Dir, &entry.Call.Command, &entry.Result.Output} {
+		for _, text := range []*string{&entry.Dir, &entry.StartDir, &entry.Call.Command, &entry.Result.Output} {
 			*text = strings.ReplaceAll(*text, events[i].Root, r.checkout.dir)
 		}
 	}

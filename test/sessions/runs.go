@@ -20,7 +20,12 @@ func (r *replay) measureRuns() (*table, error) {
 	}
 	var greens, reds, redAsGreen, greenAsRed, othersAsGreen, othersAsRed, patternAgrees share
 	checkedOut := ""
+	elsewhere := 0
 	for _, labelled := range events {
+		if _, inside := r.checkout.relative(labelled.Entry.StartDir); !inside {
+			elsewhere++
+			continue
+		}
 		if labelled.Base != checkedOut && labelled.Base != "" {
 			checkedOut = labelled.Base
 			if err := r.checkout.reset(checkedOut); err != nil {
@@ -57,6 +62,7 @@ func (r *replay) measureRuns() (*table, error) {
 	t.add("other commands read as green", othersAsGreen)
 	t.add("other commands read as red", othersAsRed)
 	t.add("the replay's own pattern for green agrees with the label", patternAgrees)
+	t.add("left out, because the session had moved to another folder", elsewhere)
 	return t, nil
 }
 
@@ -70,7 +76,7 @@ func (r *replay) readRun(entry transcript.Entry) (reading, detail string, err er
 	defer s.Close()
 	run := evidence.Judge(s, nil, evidence.Execution{
 		Command:   entry.Call.Command,
-		Script:    shell.ParseFor(entry.Call.Tool, entry.Call.Command, entry.Dir),
+		Script:    shell.ParseFor(entry.Call.Tool, entry.Call.Command, entry.StartDir),
 		Tree:      found.Tree,
 		Output:    entry.Result.Output,
 		Exit:      entry.Result.Exit,

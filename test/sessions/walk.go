@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"chainguard/internal/base/event"
 	"chainguard/internal/hook/transcript"
@@ -174,9 +175,13 @@ func (w *walker) step(entries []transcript.Entry) (problem string, err error) {
 // applyEdit gives the edited file its content from before or after the edit.
 func (w *walker) applyEdit(entry transcript.Entry, done bool) (problem string) {
 	path, _ := w.checkout.relative(entry.Call.Path)
-	content, after, ok := versionsOf(entry, w.checkout.read(path))
+	current := w.checkout.read(path)
+	content, after, ok := versionsOf(entry, current)
 	if !ok {
 		return "an edit does not fit its file"
+	}
+	if isSource(path) && redactions(&after) > redactions(current) {
+		return "an edit is redacted"
 	}
 	if done {
 		content = &after
@@ -189,6 +194,13 @@ func (w *walker) applyEdit(entry transcript.Entry, done bool) (problem string) {
 		w.resynchronised++
 	}
 	return ""
+}
+
+func redactions(content *string) int {
+	if content == nil {
+		return 0
+	}
+	return strings.Count(*content, redactionMark)
 }
 
 func (w *walker) applyEffect(entry transcript.Entry) (problem string, err error) {

@@ -37,6 +37,7 @@ func (c *conversation) addResult(r record, block gjson.Result) {
 
 	after := r.entry(event.AfterCall)
 	after.Call = before.Call
+	after.StartDir = before.Dir
 	switch {
 	case block.Get("is_error").Bool():
 		message := textOf(block.Get("content"))

@@ -27,6 +27,9 @@ type Entry struct {
 	ID   string
 	Time time.Time
 
+	// StartDir is set after a call. It is the folder in which the call started, which a command may have left.
+	StartDir string
+
 	// FileContent is set after a call that read the whole file at Call.Path.
 	FileContent event.Text
 

@@ -83,8 +83,9 @@ func TestRead(t *testing.T) {
 		skipped Skipped
 	}{
 		"a turn": {
-			records: []string{prompt("fix it"), says("Let me see."), runs("1", "make"), answers("1", `{"stdout":"ok"}`), says("Done."), says("Bye.")},
-			want:    "prompt fix it|before make|after ok exit 0|stop Done.\nBye.",
+			records: []string{prompt("fix it"), says("Let me see."), runs("1", "make"), answers("1", `{"stdout":"ok"}`),
+				says("Done."), says("Bye.")},
+			want: "prompt fix it|before make|after ok exit 0|stop Done.\nBye.",
 		},
 		"parallel calls are paired by id": {
 			records: []string{runs("1", "a"), runs("2", "b"), fails("2", "Exit code 3\nboom"), answers("1", `{"stdout":"ok"}`)},
@@ -141,6 +142,14 @@ func TestRead(t *testing.T) {
 				t.Errorf("got %q, %+v, %v\nwant %q, %+v", got, skipped, err, want, c.skipped)
 			}
 		})
+	}
+}
+
+func TestACommandKeepsTheFolderItStartedIn(t *testing.T) {
+	var last Entry
+	text := with(`"cwd":"/app"`, runs("1", "cd web")) + "\n" + with(`"cwd":"/app/web"`, answers("1", "{}"))
+	if _, err := Read(strings.NewReader(text), func(e Entry) { last = e }); err != nil || last.StartDir != "/app" || last.Dir != "/app/web" {
+		t.Errorf("started in %q and ended in %q, %v", last.StartDir, last.Dir, err)
 	}
 }
 
