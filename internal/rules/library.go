@@ -134,7 +134,7 @@ func (l *Library) readContexts(sources []source) {
 		l.contexts = append(l.contexts, context)
 	}
 	for _, source := range sources {
-		text, err := textfile.Read(source.path, toolcontext.MaxFileSize)
+		text, err := textfile.ReadStrict(source.path, toolcontext.MaxFileSize)
 		add(source, text, err)
 	}
 	builtIn, _ := fs.ReadDir(contexts.Files, ".") // reading embedded files cannot fail

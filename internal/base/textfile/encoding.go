@@ -14,6 +14,9 @@ import (
 // UTF8Mark is the byte order mark that some editors put at the start of a UTF-8 file.
 const UTF8Mark = "\xef\xbb\xbf"
 
+// ErrNotUTF8 is wrapped by the error for text in a legacy encoding, such as Latin-1.
+var ErrNotUTF8 = errors.New("the text is not valid UTF-8; convert the file to UTF-8")
+
 // Decode returns raw as UTF-8, without a byte order mark and with "\n" line ends. A file is UTF-8 unless its
 // mark says UTF-16. Invalid bytes become U+FFFD, so text that will be saved again must come from [DecodeStrict] or [Unwrap].
 func Decode(raw []byte) []byte {
@@ -38,7 +41,7 @@ func DecodeStrict(raw []byte) ([]byte, error) {
 	for line := range bytes.Lines(text) {
 		number++
 		if !utf8.Valid(line) {
-			return nil, fmt.Errorf("line %d: the text is not valid UTF-8; convert the file to UTF-8", number)
+			return nil, fmt.Errorf("line %d: %w", number, ErrNotUTF8)
 		}
 	}
 	return text, nil

@@ -49,3 +49,15 @@ func Read(path string, limit int64) ([]byte, error) {
 	}
 	return Decode(raw), nil
 }
+
+// ReadStrict is like [Read] for text that is stored, shown or obeyed: it returns an error instead of replacing invalid bytes.
+func ReadStrict(path string, limit int64) ([]byte, error) {
+	raw, err := ReadRaw(path, limit)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := DecodeStrict(raw); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return Decode(raw), nil
+}

@@ -59,7 +59,7 @@ func TestReadsEveryFormOfAnExport(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(lines)
 	must(t, err)
 	for _, text := range []string{lines, packed(lines), wide, "\ufeff" + strings.ReplaceAll(lines, "\n", "\r\n"),
-		strings.ReplaceAll(lines, "öß", "\xf6\xdf"), `{"documents": [` + old + `], "metadata": {}}`} {
+		`{"documents": [` + old + `], "metadata": {}}`} {
 		p := newProject(t)
 		_, err := importText(t, p, text, ImportOptions{})
 		if got := notes(t, p); err != nil || len(got) != 1 || got[0].Text != "Größen in Cent" ||
@@ -76,8 +76,9 @@ func TestABadExportChangesNothing(t *testing.T) {
 		"{\"documents\": [\n" + old + ",\n{\"content\": 5}]}":    `line 4: a document's "content" cannot be a number`,
 		`{"documents": [` + old:                                  "cut off",
 		packed(old)[:60]:                                         "cut off",
-		" ":                                                      "empty",
-		strings.Replace(old, "2026-01-15", "01/02/2026", 1):      "line 1: updated_at",
+		old + "\n" + strings.Replace(old, "öß", "\xf6\xdf", 1):   "line 2: the text is not valid UTF-8",
+		" ": "empty",
+		strings.Replace(old, "2026-01-15", "01/02/2026", 1): "line 1: updated_at",
 		"[]":                                "expected a JSON object",
 		packed(strings.Repeat(" ", 30<<20)): "larger than 4 MB",
 		packed(strings.Repeat(`{"collection": "learnings", "content": "`+strings.Repeat("a", 100_000)+`"}`, 300)): "expands",

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -236,8 +237,11 @@ func (s *scanner) document(whole []byte) error {
 	if len(whole) > maxDocument {
 		return errLargeDocument
 	}
+	if !utf8.Valid(whole) {
+		return textfile.ErrNotUTF8
+	}
 	var d document
-	err := json.Unmarshal(textfile.Decode(whole), &d)
+	err := json.Unmarshal(whole, &d)
 	if mismatch := (*json.UnmarshalTypeError)(nil); errors.As(err, &mismatch) {
 		return fmt.Errorf("a document's %q cannot be a %s", mismatch.Field, mismatch.Value)
 	} else if err != nil {

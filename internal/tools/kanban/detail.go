@@ -135,7 +135,7 @@ func (s Store) Describe(id string) (*Description, error) {
 		}
 	}
 	if path, ok := s.detailPath(card.DetailFile); ok {
-		text, err := textfile.Read(path, maxFile)
+		text, err := textfile.ReadStrict(path, maxFile)
 		if d.Detail = string(text); err != nil {
 			d.DetailProblem = err.Error()
 		}
