@@ -76,7 +76,7 @@ func TestABadExportChangesNothing(t *testing.T) {
 		"{\"documents\": [\n" + old + ",\n{\"content\": 5}]}":    `line 4: a document's "content" cannot be a number`,
 		`{"documents": [` + old:                                  "cut off",
 		packed(old)[:60]:                                         "cut off",
-		old + "\n" + strings.Replace(old, "öß", "\xf6\xdf", 1):   "line 2: the text is not valid UTF-8",
+		old + "\n" + strings.Replace(old, "öß", "\xf6\xdf", 1):   "line 3: the text is not valid UTF-8",
 		" ": "empty",
 		strings.Replace(old, "2026-01-15", "01/02/2026", 1): "line 1: updated_at",
 		"[]":                                "expected a JSON object",
