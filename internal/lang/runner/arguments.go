@@ -35,6 +35,10 @@ func (t *runner) runs(step shell.Step, words []string) []run {
 			arg.Is(t.filterFlags) && arg.Value != "false",
 			arg.Is(t.configOptions) && !t.isUsualConfig(arg.Value):
 			r.limits = append(r.limits, arg.String())
+		case arg.Is(t.variantOptions):
+			r.addVariant(arg)
+		case arg.Is(t.settingOptions):
+			r.settings = append(r.settings, arg.String())
 		}
 	}
 	if len(operands) > 0 && !r.namesEverything(operands) {
@@ -42,7 +46,7 @@ func (t *runner) runs(step shell.Step, words []string) []run {
 			operands[i] = strings.TrimSuffix(strings.TrimPrefix(operand, "./"), "/")
 		}
 		slices.Sort(operands)
-		r.limits = append(r.limits, strings.Join(operands, " "))
+		r.operands = operands
 	}
 	return []run{r}
 }

@@ -20,11 +20,13 @@ func cargoTest() *runner {
 		configFiles: "nextest.toml",
 		valueOptions: `-F --features -j --jobs --target --target-dir --profile -P --manifest-path --color --message-format
 			--config -Z --test-threads --format --retries`,
-		filterOptions: "-p --package --exclude --test --bin --example --bench --skip -E --filterset --filter-expr --partition",
-		filterFlags:   "--lib --bins --doc --examples --benches --ignored",
-		noRunOptions:  "--no-run --list",
-		adjust:        adjustCargo,
-		parse:         parseCargo,
+		filterOptions:  "-p --package --exclude --test --bin --example --bench --skip -E --filterset --filter-expr --partition",
+		filterFlags:    "--lib --bins --doc --examples --benches --ignored",
+		variantOptions: "--features --all-features --no-default-features --include-ignored",
+		settingOptions: "--release --target",
+		noRunOptions:   "--no-run --list",
+		adjust:         adjustCargo,
+		parse:          parseCargo,
 		startErrors: []string{
 			"error: could not find `Cargo.toml`", "error: unexpected argument", "error: no such command",
 			"error: Unrecognized option", "error: no test target named", "did not match any packages",
@@ -91,6 +93,8 @@ func parseCargo(lines []string) summary {
 			if counts["filtered"] > 0 {
 				s.filtered = "tests were filtered out"
 			}
+		case strings.HasPrefix(line, "test ") && strings.HasSuffix(line, " ... ok"):
+			s.passes = append(s.passes, strings.TrimSuffix(line[len("test "):], " ... ok"))
 		case strings.HasPrefix(text, "Summary [") && strings.Contains(text, " run: "):
 			counts := numbersBefore(text)
 			// Nextest repeats the summary of each failing test's own process.

@@ -108,7 +108,7 @@ func ifRunsTests(root, command, source string) Suite {
 		if r.runner == nil || r.runner.findsByManifest || r.Dir == "" {
 			return !r.runsNothing
 		}
-		return len(r.limits) > 0 || hasTestFile(r.Dir, r.runner.language, nil)
+		return len(r.allLimits()) > 0 || hasTestFile(r.Dir, r.runner.language, nil)
 	}) {
 		return Suite{command, source}
 	}

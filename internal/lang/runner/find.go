@@ -27,8 +27,14 @@ type run struct {
 	// label names the run to a user.
 	label string
 
-	// limits are the ways in which the command leaves tests out.
-	limits []string
+	// operands are the paths and names that narrow the run, and limits the other ways in which it leaves tests out.
+	operands, limits []string
+
+	// variants and settings are as in [Selection].
+	variants, settings []string
+
+	// folder is Dir relative to the project's root, or "" for the root itself.
+	folder string
 
 	view view
 
@@ -77,7 +83,7 @@ func (f *finder) find(script shell.Script) []run {
 		rel, inside := within(f.root, r.Dir)
 		r.outside = !inside || inOtherCheckout(f.root, rel)
 		if rel != "." {
-			r.limits = append(r.limits, "the folder "+rel)
+			r.folder = rel
 		}
 	}
 	return runs
@@ -284,10 +290,12 @@ func within(root, path string) (string, bool) {
 	return project.Within(realRoot, realPath)
 }
 
-// inOtherCheckout reports whether rel lies in a worktree or clone below root.
+// inOtherCheckout reports whether rel lies in a second worktree below root. A submodule or a clone is part of the project.
 func inOtherCheckout(root, rel string) bool {
 	for ; rel != "."; rel = filepath.Dir(rel) {
-		if textfile.Exists(root, rel, ".git") {
+		link := filepath.Join(rel, ".git")
+		isFile := textfile.Exists(root, link) && !textfile.IsDir(filepath.Join(root, link))
+		if isFile && !strings.Contains(readText(root, link), "/modules/") {
 			return true
 		}
 	}

@@ -15,7 +15,9 @@ import (
 )
 
 // ownPackage is the operand for the Go package in the current folder, without those below.
-const ownPackage = "the package ."
+const ownPackage = packagePrefix + "."
+
+const packagePrefix = "the package "
 
 func goTest() *runner {
 	return &runner{
@@ -23,13 +25,15 @@ func goTest() *runner {
 		language: &languages.Go,
 		commands: []string{"go test", "gotestsum"},
 		detect:   detectGo,
-		valueOptions: `-C -count -timeout -tags -p -parallel -cpu -coverprofile -covermode -coverpkg -ldflags -gcflags -mod
+		valueOptions: `-C -count -timeout -tags --tags --count --timeout -p -parallel -cpu -coverprofile -covermode -coverpkg -ldflags -gcflags -mod
 			-modfile -vet -shuffle -exec -o -bench -benchtime -fuzztime -cpuprofile -memprofile -trace -outputdir -overlay`,
-		filterOptions: "-run --run -test.run -skip --skip -test.skip -fuzz",
-		filterFlags:   "-short --short -test.short",
-		noRunOptions:  "-c -n -list --list -test.list -help",
-		adjust:        adjustGo,
-		parse:         parseGo,
+		filterOptions:  "-run --run -test.run -skip --skip -test.skip -fuzz",
+		filterFlags:    "-short --short -test.short",
+		variantOptions: "-tags",
+		settingOptions: "-race -msan -asan",
+		noRunOptions:   "-c -n -list --list -test.list -help",
+		adjust:         adjustGo,
+		parse:          parseGo,
 		startErrors: []string{
 			"flag provided but not defined", "go.mod file not found", "does not contain main module",
 			"cannot find main module", "directory not found", "go: go.mod requires go", "invalid value \"",
@@ -56,6 +60,9 @@ func adjustGo(r *run, args []shell.Argument) []shell.Argument {
 		if arg.Option == "-args" {
 			break
 		}
+		if strings.HasPrefix(arg.Option, "--") {
+			arg.Option = arg.Option[1:]
+		}
 		switch {
 		case arg.Option == "-C":
 			r.Dir = from(r.Dir, arg.Value)
@@ -68,7 +75,7 @@ func adjustGo(r *run, args []shell.Argument) []shell.Argument {
 			arg.Value == modfile.ModulePath([]byte(readText(r.Dir, "go.mod")))+"/...":
 			arg.Value = "."
 		default:
-			arg.Value = "the package " + arg.Value
+			arg.Value = packagePrefix + arg.Value
 		}
 		named = named || arg.Option == ""
 		kept = append(kept, arg)
@@ -110,6 +117,7 @@ func parseGo(lines []string) summary {
 		case len(fields) == 0:
 		case strings.HasPrefix(line, "--- PASS: "):
 			s.passed++
+			s.passes = append(s.passes, fields[2:min(3, len(fields))]...)
 		case strings.HasPrefix(line, "--- SKIP: "):
 			s.skipped++
 		case strings.HasPrefix(strings.TrimSpace(line), "--- FAIL: ") && len(fields) > 2:
@@ -156,7 +164,7 @@ func (s *summary) failGo(lines []string, i int, name string) {
 	if !strings.Contains(name, "/") {
 		s.failed++
 	}
-	if len(s.failures) >= maxFailures || slices.ContainsFunc(lines, startsWith("--- FAIL: "+name+"/")) {
+	if len(s.moreFailures) >= maxTests || slices.ContainsFunc(lines, startsWith("--- FAIL: "+name+"/")) {
 		return
 	}
 	ends := startsWith("--- ", "=== ", "FAIL", "ok  ")

@@ -23,10 +23,12 @@ func Judge(call Call) (Result, bool) {
 	j.mixed = elsewhere || printsOtherSummary(call.Script)
 	var results []Result
 	var counted []run
+	var parts []Part
 	groups := byRunner(runs)
 	for _, group := range groups {
-		if result, ok := j.group(group, groups); ok {
-			results = append(results, result)
+		if total, ok := j.group(group, groups); ok {
+			results = append(results, total.Result)
+			parts = append(parts, j.parts(group, groups, total)...)
 			counted = append(counted, group...)
 		}
 	}
@@ -42,6 +44,7 @@ func Judge(call Call) (Result, bool) {
 	}
 	result.Reason = clip(result.Reason)
 	result.Failures = tidy(result.Failures, call.Root)
+	result.Parts = parts
 	return result, true
 }
 
@@ -109,18 +112,20 @@ func (j judge) read(runs []run, groups [][]run) (summary, *runner) {
 
 // group judges the runs of one runner. It returns false for a script that only
 // its name suggested, and that showed no sign of tests.
-func (j judge) group(runs []run, groups [][]run) (Result, bool) {
+func (j judge) group(runs []run, groups [][]run) (Part, bool) {
 	first := runs[0]
 	s, printer := j.read(runs, groups)
-	result := Result{Runner: first.label, Passed: s.passed, Failed: s.failed, Skipped: s.skipped, Failures: s.failures}
+	result := Part{Result: Result{Runner: first.label, Passed: s.passed, Failed: s.failed, Skipped: s.skipped, Failures: s.failures}}
+	result.Tests = s.testOutcomes()
 	if printer != nil {
 		result.Runner = printer.name
+		result.Languages = []string{printer.language.Name}
 	}
 	inSuite := slices.ContainsFunc(runs, j.suite.includes)
 	guessed := first.runner == nil && s.count == 0 && !inSuite
-	allLimited := !slices.ContainsFunc(runs, func(r run) bool { return len(r.limits) == 0 || r.Dir == "" })
+	allLimited := !slices.ContainsFunc(runs, func(r run) bool { return len(r.allLimits()) == 0 || r.Dir == "" })
 	if guessed && allLimited && j.startError(runs) == "" {
-		return Result{}, false
+		return Part{}, false
 	}
 	result.Outcome, result.Reason = j.outcome(runs, s, printer)
 	switch {
@@ -134,10 +139,14 @@ func (j judge) group(runs []run, groups [][]run) (Result, bool) {
 	case s.filtered != "" && !inSuite:
 		result.Outcome = Partial
 		result.Reason = s.filtered
+		if len(first.limits)+len(first.operands) == 0 {
+			result.Filters = []string{s.filtered}
+		}
 	case printer != nil:
 		if file := focusedFile(first.Dir, printer, s); file != "" {
 			result.Outcome = Partial
 			result.Reason = "limited by .only in " + file
+			result.Filters = []string{".only in " + file}
 		}
 	}
 	if result.Outcome != Failed {

@@ -11,6 +11,9 @@ import (
 	"chainguard/internal/project/shell"
 )
 
+// pytestCollectionKeys are the settings that decide which tests pytest finds.
+const pytestCollectionKeys = "testpaths python_files python_classes python_functions norecursedirs"
+
 func pytest() *runner {
 	return &runner{
 		name:        "pytest",
@@ -30,6 +33,11 @@ func pytest() *runner {
 		adjust: func(r *run, args []shell.Argument) []shell.Argument {
 			// An empty expression removes a filter that the configuration sets.
 			args = slices.DeleteFunc(args, func(a shell.Argument) bool { return a.Is("-k -m") && a.Value == "" })
+			for _, arg := range args {
+				if name, _, _ := strings.Cut(arg.Value, "="); arg.Is("-o --override-ini") && listed(pytestCollectionKeys, name) {
+					r.limits = append(r.limits, arg.String())
+				}
+			}
 			return append(r.runner.parseArguments(optionsFromEnv(r.Env, "PYTEST_ADDOPTS")), args...)
 		},
 		parse: parsePytest,
@@ -76,6 +84,9 @@ func parsePytest(lines []string) summary {
 		case strings.HasPrefix(line, "FAILED ") && !strings.HasPrefix(line, "FAILED ("),
 			strings.HasPrefix(line, "ERROR ") && strings.Contains(line, ".py"):
 			s.failPytest(lines, line)
+		case strings.Contains(line, "::") && strings.Contains(line, " PASSED") && !strings.HasPrefix(line, "["):
+			name, _, _ := strings.Cut(line, " PASSED")
+			s.passes = append(s.passes, name)
 		case strings.HasPrefix(line, "FAIL Required test coverage"):
 			s.broken = "coverage is below the threshold"
 		case strings.HasPrefix(line, "ImportError while loading conftest"):
@@ -107,11 +118,12 @@ func isPytestSummary(text string) bool {
 
 // failPytest reads a line of the short summary, and the report that belongs to it.
 func (s *summary) failPytest(lines []string, line string) {
-	if len(s.failures) >= maxFailures {
-		return
-	}
 	_, rest, _ := strings.Cut(line, " ")
 	name, message, _ := strings.Cut(rest, " - ")
+	if len(s.failures) >= maxFailures {
+		s.fail(name, nil)
+		return
+	}
 	file, test, _ := strings.Cut(name, "::")
 	failure := Failure{Name: name, File: file, Message: message}
 	title := " " + cmp.Or(strings.ReplaceAll(test, "::", "."), file) + " _"

@@ -49,6 +49,9 @@ type Result struct {
 	// Reason is one short clause on an outcome that the counts do not explain.
 	// Like the failures it may quote the command or its output, unredacted.
 	Reason string `json:"reason,omitempty"`
+
+	// Parts are the runs that this adds up. Read them through [Result.Each].
+	Parts []Part `json:"parts,omitempty"`
 }
 
 // A Failure is one failing test, or one error that kept tests from loading.

@@ -62,6 +62,8 @@ type runner struct {
 
 	filterFlags    string // options without a value that leave tests out
 	configOptions  string // options that name a configuration file
+	variantOptions string // options that add tests or compile other code; also in valueOptions if they take a value
+	settingOptions string // likewise, options that may change the result of the same tests
 	singleDashOnly bool   // -race is one option, not a cluster
 
 	// translate returns the runner's own arguments for those given to program, or false if no test runs.

@@ -46,19 +46,13 @@ func projectRuns(root, command string) []run {
 
 // sameRunner treats "npm test" and "yarn test" as the same script.
 func (r run) sameRunner(other run) bool {
-	script := func(label string) string {
-		if manager, name, _ := strings.Cut(label, " "); listed("npm pnpm yarn", manager) {
-			return name
-		}
-		return label
-	}
-	return script(r.label) == script(other.label)
+	return r.program() == other.program()
 }
 
 // covers reports whether r runs at least the tests that other does.
 func (r run) covers(other run) bool {
 	return r.sameRunner(other) && sameFolder(r.Dir, other.Dir) &&
-		!slices.ContainsFunc(r.limits, func(limit string) bool { return !slices.Contains(other.limits, limit) })
+		isSubset(r.allLimits(), other.allLimits()) && isSubset(other.variants, r.variants)
 }
 
 // includes reports whether r is one of the runs of the project's command.
@@ -72,10 +66,10 @@ func (s suite) leftOut(runs []run) string {
 	if len(s.runs) > 0 && !missing {
 		return ""
 	}
-	unlimited := slices.IndexFunc(runs, func(r run) bool { return len(r.limits) == 0 })
+	unlimited := slices.IndexFunc(runs, func(r run) bool { return len(r.allLimits()) == 0 })
 	if unlimited < 0 {
 		if i := slices.IndexFunc(runs, func(r run) bool { return !s.includes(r) }); i >= 0 {
-			return "limited to " + strings.Join(runs[i].limits, ", ")
+			return "limited to " + strings.Join(runs[i].allLimits(), ", ")
 		}
 	} else if s.acceptsInstead(runs[unlimited]) {
 		return ""
@@ -95,6 +89,9 @@ func (s suite) acceptsInstead(r run) bool {
 	if len(s.runs) > 1 {
 		// One run of a runner covers several filtered runs of it.
 		return !slices.ContainsFunc(s.runs, func(want run) bool { return !r.covers(want) })
+	}
+	if !isSubset(s.runs[0].variants, r.variants) {
+		return false
 	}
 	return r.sameRunner(s.runs[0]) || (!s.configured && r.sameLanguage(s.runs[0]))
 }

@@ -26,6 +26,9 @@ type summary struct {
 	passed, failed, skipped int
 	failures                []Failure
 
+	// passes names tests that passed, and moreFailures those that failed after failures was full.
+	passes, moreFailures []string
+
 	// ran is set if a test was executed. Go says so without counting.
 	ran bool
 
@@ -55,6 +58,8 @@ func (s *summary) add(other summary) {
 	s.failed += other.failed
 	s.skipped += other.skipped
 	s.failures = append(s.failures, other.failures...)
+	s.passes = append(s.passes, other.passes...)
+	s.moreFailures = append(s.moreFailures, other.moreFailures...)
 	s.ran = s.ran || other.ran
 	s.broken = cmp.Or(s.broken, other.broken)
 	s.filtered = cmp.Or(s.filtered, other.filtered)
@@ -66,6 +71,7 @@ func (s *summary) add(other summary) {
 // fail records a failure, with the first place and message in the lines that follow it.
 func (s *summary) fail(name string, details []string) {
 	if len(s.failures) >= maxFailures {
+		s.moreFailures = append(s.moreFailures, strings.TrimSpace(name))
 		return
 	}
 	failure := Failure{Name: strings.TrimSpace(name)}
