@@ -19,9 +19,9 @@ type unanswered struct{ id, question string }
 
 func (u *unanswered) Error() string { return u.question }
 
-func (u *unanswered) result() *protocol.CallToolResult {
+func (u *unanswered) result(redactor *redact.Redactor) *protocol.CallToolResult {
 	return server.NewInputRequestBuilder("").Elicit(u.id, protocol.ElicitationParams{
-		Message: "Chainguard: " + redact.Text(u.question),
+		Message: "Chainguard: " + redactor.Text(u.question),
 		RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{
 			"approve": map[string]any{"type": "boolean", "title": "Approve", "default": true}}},
 	}).ToolResult()

@@ -24,7 +24,8 @@ func (h *host) addStatusResource() {
 			c.Session.ID = ""
 		}
 		text, err := taskContext(c, none{})
-		return []protocol.ResourceContents{protocol.TextResourceContents{URI: statusURI, MIMEType: "text/plain", Text: fit(text, "")}}, err
+		return []protocol.ResourceContents{protocol.TextResourceContents{URI: statusURI, MIMEType: "text/plain",
+			Text: fit(c.Session.Project.Redactor(), text, "")}}, err
 	})
 }
 

@@ -117,11 +117,13 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 			return failure(err), nil
 		}
 		defer c.Session.Close()
+		redactor := c.Session.Project.Redactor()
+		debuglog.RedactWith(redactor)
 		started := time.Now()
 		text, err := t.run(c, given)
 		debuglog.Log("tool", "name", t.name, "session", c.Session.ID, "took", time.Since(started), "failed", err != nil)
 		if question := (*unanswered)(nil); errors.As(err, &question) {
-			return question.result(), nil // the client calls again with the answer
+			return question.result(redactor), nil // the client calls again with the answer
 		}
 		done()
 		if !c.watched() && t.effect != reads {
@@ -129,9 +131,9 @@ func (h *host) handler(t tool) server.ToolHandlerFunc {
 		}
 		extra := c.afterword(common.Ctx != nil && common.Ctx != "")
 		if err != nil {
-			return protocol.NewToolResultError(fit(err.Error(), extra)), nil
+			return protocol.NewToolResultError(fit(redactor, err.Error(), extra)), nil
 		}
-		return protocol.NewToolResultText(fit(text, extra)), nil
+		return protocol.NewToolResultText(fit(redactor, text, extra)), nil
 	}
 }
 
@@ -210,14 +212,15 @@ func (c *call) afterword(marked bool) string {
 }
 
 func failure(err error) *protocol.CallToolResult {
-	return protocol.NewToolResultError(fit(err.Error(), ""))
+	return protocol.NewToolResultError(fit(nil, err.Error(), ""))
 }
 
-// fit truncates an oversized result, as a last resort. Tools page or cut their own lists first,
+// fit redacts a result and, as a last resort, truncates it. Tools page or cut their own lists first,
 // because only they can say how to get the rest.
-func fit(text, afterword string) string {
+func fit(redactor *redact.Redactor, text, afterword string) string {
 	const notice = "\n[Cut here: the result is too long. Ask for less, or use the chainguard command, which prints it all.]"
-	text, room := redact.Text(text), maxResult-len(afterword)
+	text, afterword = redactor.Text(text), redactor.Text(afterword)
+	room := maxResult - len(afterword)
 	if clipped := words.Clip(text, room); clipped != text {
 		text = words.Clip(text, room-len(notice)) + notice
 	}
@@ -246,6 +249,6 @@ func tableWithin[Row any](room int, name string, rows []Row, more string) (strin
 func (c *call) progress(done float64, message string) {
 	if meta := c.request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		_ = c.host.mcp.SendNotificationToClient(c.ctx, "notifications/progress", map[string]any{
-			"progressToken": meta.ProgressToken, "progress": done, "message": words.Line(redact.Text(message), 200)})
+			"progressToken": meta.ProgressToken, "progress": done, "message": words.Line(c.Session.Project.Redact(message), 200)})
 	}
 }

@@ -35,7 +35,7 @@ func (in *invocation) confirm(question string) error {
 	if !atTerminal() {
 		return nil
 	}
-	fmt.Fprintf(os.Stderr, "%s\n[y/N] ", question)
+	fmt.Fprintf(os.Stderr, "%s\n[y/N] ", in.redactor().Text(question))
 	answers := make(chan string, 1)
 	go func() {
 		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')

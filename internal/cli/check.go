@@ -28,7 +28,7 @@ func (a *app) check() *cobra.Command {
 				return err
 			}
 			if format == "sarif" {
-				err = printJSON(sarifOf(survey.Findings))
+				err = printJSON(in.redactor(), sarifOf(survey.Findings))
 			} else {
 				in.asJSON = in.asJSON || format == "json"
 				err = in.print(survey, surveyText(survey))

@@ -10,12 +10,14 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"chainguard/internal/base/debuglog"
+	"chainguard/internal/base/redact"
 	"chainguard/internal/base/version"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
@@ -43,6 +45,9 @@ type app struct {
 	serveHTTP HTTPServer
 	asJSON    bool
 	sessionID string
+
+	// redactor is nil until the project is found.
+	redactor *redact.Redactor
 }
 
 // Main runs the command line and returns its exit status.
@@ -73,10 +78,10 @@ func Main(serve Server, serveHTTP HTTPServer) int {
 }
 
 func (a *app) fail(message string) {
-	fmt.Fprintln(os.Stderr, "chainguard:", message)
+	fmt.Fprintln(os.Stderr, "chainguard:", a.redactor.Text(message))
 	// A bad command or flag ends the parsing before --json is seen.
 	if a.asJSON || slices.Contains(os.Args, "--json") {
-		_ = printJSON(map[string]string{"error": message})
+		_ = printJSON(a.redactor, map[string]string{"error": message})
 	}
 }
 
@@ -135,17 +140,18 @@ func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []stri
 		if err != nil {
 			return err
 		}
+		a.redactor = p.Redactor()
+		debuglog.RedactWith(a.redactor)
 		s := session.NewBlocking(p, a.sessionID)
 		defer s.Close()
 		if s.ID == "" {
 			adoptAgentSession(s)
 		}
 		started := time.Now()
-		err = run(&invocation{Session: s, ctx: command.Context(), args: args, asJSON: a.asJSON})
+		in := &invocation{Session: s, ctx: command.Context(), args: args, asJSON: a.asJSON}
+		err = run(in)
 		debuglog.Log("command", "name", command.CommandPath(), "session", s.ID, "took", time.Since(started), "failed", err != nil)
-		for _, notice := range s.Notices.All() {
-			fmt.Fprintln(os.Stderr, "chainguard:", notice)
-		}
+		in.warn(s.Notices.All()...)
 		return err
 	}
 }
@@ -161,18 +167,37 @@ func adoptAgentSession(s *session.Session) {
 	}
 }
 
-// print writes value with --json, and otherwise text.
+// redactor is nil for a command that works without a project.
+func (in *invocation) redactor() *redact.Redactor {
+	if in.Session == nil {
+		return nil
+	}
+	return in.Session.Project.Redactor()
+}
+
+// print writes value with --json, and otherwise text. Both are redacted.
 func (in *invocation) print(value any, text string) error {
 	if in.asJSON {
-		return printJSON(value)
+		return printJSON(in.redactor(), value)
 	}
-	_, err := fmt.Println(text)
+	_, err := fmt.Println(in.redactor().Text(text))
 	return err
 }
 
-func printJSON(value any) error {
-	encoder := json.NewEncoder(os.Stdout)
+func (in *invocation) warn(warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "chainguard:", in.redactor().Text(warning))
+	}
+}
+
+func printJSON(redactor *redact.Redactor, value any) error {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := fmt.Print(redactor.Value(encoded.String()))
+	return err
 }

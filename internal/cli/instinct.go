@@ -60,12 +60,6 @@ func (a *app) instinct() *cobra.Command {
 	return command
 }
 
-func warn(warnings ...string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "chainguard:", warning)
-	}
-}
-
 func (in *invocation) showStore() error {
 	place := rules.InspectStore(in.Session)
 	return in.print(place, strings.Join(append([]string{place.Path, "chosen by " + place.ResolvedFrom}, place.Warnings...), "\n"))
@@ -76,7 +70,7 @@ func (in *invocation) listInstincts() error {
 	if err := library.CountUses(); err != nil {
 		return err
 	}
-	warn(append(place.Warnings, library.Problems...)...)
+	in.warn(append(place.Warnings, library.Problems...)...)
 	summaries := library.Summaries()
 	var lines []string
 	for _, r := range summaries {
@@ -143,7 +137,7 @@ func (in *invocation) approveInstincts() error {
 		}
 	}
 	if len(errs) > 0 {
-		warn(lines...)
+		in.warn(lines...)
 		return errors.Join(errs...)
 	}
 	return in.print(map[string]any{"approved": approved}, strings.Join(lines, "\n"))

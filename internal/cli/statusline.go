@@ -101,7 +101,7 @@ func statusOf(ctx context.Context, input statusInput) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		line = review.Receipt.StatusLine()
+		line = p.Redact(review.Receipt.StatusLine())
 	}
 	if s.Project.Config.ObserveOnly {
 		line += " · observing only"

@@ -79,7 +79,7 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	e.Output = HideSecrets(s, e.Command, e.Output)
 	dir := Dir(s, e.Tree)
 	own := configured(s, e.Tree)
-	run := &Run{Command: s.Project.Secrets().Hide(e.Command), Tests: e.testResult(dir, own), Checks: map[string]bool{}}
+	run := &Run{Command: s.Project.Redact(e.Command), Tests: e.testResult(dir, own), Checks: map[string]bool{}}
 	// If only a subfolder has a suite, that suite counts as the whole.
 	if run.Tests != nil && run.Tests.Outcome == runner.Partial && own == "" {
 		if nested := nestedSuiteDir(s, e.Tree, t); nested != "" {
@@ -172,7 +172,7 @@ func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) erro
 			}
 		}
 	}
-	run.redact()
+	run.Command = words.Line(run.Command, 300)
 	detail, err := json.Marshal(run)
 	if err != nil {
 		return err
@@ -181,17 +181,6 @@ func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) erro
 	return s.Write(ref.AddRun(task.Run{At: run.At, Snapshot: run.snapshot, Detail: detail}),
 		ref.ClearMark(task.EditsMark),
 		history.Add(s, history.Ran, run.Command, run.Summary()))
-}
-
-func (run *Run) redact() {
-	run.Command = words.Line(redact.Text(run.Command), 300)
-	if run.Tests == nil {
-		return
-	}
-	run.Tests.Reason = redact.Text(run.Tests.Reason)
-	for i, failure := range run.Tests.Failures {
-		run.Tests.Failures[i].Name, run.Tests.Failures[i].Message = redact.Text(failure.Name), redact.Text(failure.Message)
-	}
 }
 
 // Summary is the run's result in a few words.

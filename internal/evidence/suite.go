@@ -71,7 +71,7 @@ func (o Override) Merge(s *session.Session) (Override, error) {
 		}
 		merged.Command = suite.Command
 	}
-	_, err := task.CleanCommand(merged.Line())
+	_, err := task.CleanCommand(s, merged.Line())
 	return merged, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"time"
 
@@ -99,6 +100,10 @@ func (p Program) Answer(projectDir string, e *event.Event) (event.Decision, erro
 }
 
 func (p Program) decide(s *session.Session, e *event.Event) event.Decision {
+	// A new .env file deep in a large tree matters where a command has printed something, or may have made the file.
+	ranCommand := e.Kind == event.AfterCall && (e.Call.Kind == event.Shell || redact.EnvFile(filepath.Base(e.Call.Path)))
+	s.Project.Hurried = !ranCommand && e.Kind != event.SessionStart && e.Kind != event.TurnEnd
+	debuglog.RedactWith(s.Project.Redactor())
 	logEvent(p.Name, s, e)
 	started := time.Now()
 	decision, err := p.handle(s, e)
@@ -112,8 +117,8 @@ func (p Program) decide(s *session.Session, e *event.Event) event.Decision {
 			decision.Notify("Chainguard: " + notice)
 		}
 	}
-	decision = finish(decision, p.Budget(e.Kind))
-	logDecision(p.Name, s, e, decision, time.Since(started))
+	decision = finish(decision, p.Budget(e.Kind), s.Project.Redactor())
+	logDecision(p.Name, e, decision, time.Since(started))
 	return decision
 }
 
@@ -133,15 +138,15 @@ func (p Program) handle(s *session.Session, e *event.Event) (decision event.Deci
 }
 
 // finish redacts a decision and cuts it to the budget. A question is never cut, because the user approves its exact text.
-func finish(decision event.Decision, budget int) event.Decision {
-	finished := event.Decision{Notice: words.Clip(redact.Text(decision.Notice), EventBudget)}
+func finish(decision event.Decision, budget int, redactor *redact.Redactor) event.Decision {
+	finished := event.Decision{Notice: words.Clip(redactor.Text(decision.Notice), EventBudget)}
 	if decision.Refusal != "" {
-		finished.Refusal = words.Clip(redact.Text(decision.Refusal), budget)
+		finished.Refusal = words.Clip(redactor.Text(decision.Refusal), budget)
 		return finished
 	}
-	finished.Context = words.Clip(redact.Text(decision.Context), budget)
+	finished.Context = words.Clip(redactor.Text(decision.Context), budget)
 	if decision.Question != "" {
-		finished.Question = redact.Text(decision.Question)
+		finished.Question = redactor.Text(decision.Question)
 		finished.Command = decision.Command
 	}
 	return finished

@@ -29,12 +29,8 @@ func logEvent(hook string, s *session.Session, e *event.Event) {
 	debuglog.Log("event", fields...)
 }
 
-func logDecision(hook string, s *session.Session, e *event.Event, decision event.Decision, took time.Duration) {
-	if !debuglog.Enabled() {
-		return
-	}
-	hide := s.Project.Secrets().Hide
+func logDecision(hook string, e *event.Event, decision event.Decision, took time.Duration) {
 	debuglog.Log("decision", "hook", hook, "kind", e.Kind, "call", e.Call.ID, "took", took.Round(time.Microsecond),
-		"refusal", hide(decision.Refusal), "question", hide(decision.Question),
-		"context", hide(decision.Context), "notice", hide(decision.Notice))
+		"refusal", decision.Refusal, "question", decision.Question,
+		"context", decision.Context, "notice", decision.Notice)
 }

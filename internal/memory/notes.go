@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
@@ -132,9 +131,9 @@ func (n Note) insert(p *project.Project, onConflict string) (sqlite.Op, error) {
 		return sqlite.Op{}, err
 	}
 	text := strings.TrimSpace(p.Redact(n.Text))
-	id := cmp.Or(redact.Text(n.ID), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16])
-	return sqlite.Do("INSERT OR "+onConflict+" INTO notes VALUES(?, ?, ?, ?, ?, ?, ?)", string(n.Collection), id, redact.Text(n.Kind),
-		p.Redact(n.Title), text, redact.Text(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil
+	id := cmp.Or(p.Redact(n.ID), fmt.Sprintf("%x", sha256.Sum256([]byte(text)))[:16])
+	return sqlite.Do("INSERT OR "+onConflict+" INTO notes VALUES(?, ?, ?, ?, ?, ?, ?)", string(n.Collection), id, p.Redact(n.Kind),
+		p.Redact(n.Title), text, p.Redact(strings.Join(n.Files, "\n")), cmp.Or(n.At, time.Now()).UnixMilli()), nil
 }
 
 // Remember stores notes permanently, in [Learnings] unless they name another collection. It

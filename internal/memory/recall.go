@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
@@ -133,11 +135,23 @@ func (h *Hit) locate(p *project.Project) bool {
 	if !IsFile(h.key) {
 		return true
 	}
+	if HoldsSecrets(p, h.Path) {
+		return false
+	}
 	info, err := os.Lstat(p.Tree.Abs(h.Path))
 	if err == nil && info.ModTime().UnixMilli() != h.changed {
 		h.StartLine, h.EndLine = 0, 0
 	}
 	return err == nil
+}
+
+// HoldsSecrets reports whether an indexed file has turned out to be a secret file. The next refresh drops it.
+func HoldsSecrets(p *project.Project, file string) bool {
+	var text []byte
+	if redact.MayHoldSecrets(file) {
+		text, _ = textfile.Read(p.Tree.Abs(file), int64(p.Config.Memory.MaxFileKB)<<10) // if it is gone, its name decides
+	}
+	return redact.SecretContent(file, string(text))
 }
 
 // Line formats a hit as one line.

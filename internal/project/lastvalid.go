@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project/config"
 	"chainguard/internal/project/worktree"
@@ -83,7 +82,7 @@ func (p *Project) saveLastValid(file configFile, text []byte) {
 	}
 	version := worktree.VersionOf(text)
 	if saved, _, _ := p.readLastValid(file); saved != version {
-		redacted := redact.Text(p.Tree.EnvSecrets().HideLiterals(string(text)))
+		redacted := p.Redact(string(text))
 		_ = textfile.Write(p.lastValidPath(file), []byte(string(version)+"\n"+seal(text, []byte(redacted))), 0o600)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"chainguard/internal/base/platform"
 	"chainguard/internal/base/redact"
@@ -30,6 +29,9 @@ type Project struct {
 	// Remote is set if the user's terminal is not known to be in the project, so commands for the user need a cd.
 	Remote bool
 
+	// Hurried limits the search for new .env files to the folders near the root.
+	Hurried bool
+
 	Config config.Config
 
 	// Problems describes what is wrong in the config files.
@@ -37,9 +39,6 @@ type Project struct {
 
 	// identity is the same for all worktrees, and survives `git init`.
 	identity string
-
-	readSecrets sync.Once
-	secrets     redact.Known
 }
 
 // Home returns the folder under which all state lives.
@@ -95,6 +94,7 @@ func find(dir string, p *Project, searchParents bool) (*Project, error) {
 		p.identity = p.Tree.Root
 	}
 	p.Tree.StateDir = p.stateDirOf(p.identity)
+	p.Tree.Redactor = redact.New(p.readSecrets, p.hasFile)
 	p.LoadConfig()
 	return p, nil
 }
@@ -194,6 +194,7 @@ func (p *Project) Identity() string { return p.identity }
 func (p *Project) Enter(tree worktree.Tree) {
 	p.Tree = tree
 	p.Start = tree.Root
+	p.Redactor().Reload()
 	p.LoadConfig()
 }
 
@@ -203,7 +204,7 @@ func (p *Project) TreeAt(root string) worktree.Tree {
 		return p.Tree
 	}
 	gitDir, _ := readGitLink(root)
-	return worktree.Tree{Root: root, GitDir: gitDir, StateDir: p.Tree.StateDir}
+	return worktree.Tree{Root: root, GitDir: gitDir, StateDir: p.Tree.StateDir, Redactor: p.Redactor()}
 }
 
 // Scannable is false if the root is a home folder or the top of a drive, which are too large to scan.

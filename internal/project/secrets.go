@@ -1,13 +1,37 @@
 package project
 
-import "chainguard/internal/base/redact"
+import (
+	"slices"
 
-// Secrets returns the secrets in the worktree's .env files, which a failing
-// test or an error page may print without their names.
-func (p *Project) Secrets() redact.Known {
-	p.readSecrets.Do(func() { p.secrets = p.Tree.EnvSecrets() })
-	return p.secrets
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/worktree"
+)
+
+// Redactor returns the project's one redaction point. The databases, the hooks' replies, the tools' results and
+// the commands' output all pass it, so other code needs it only for a file of its own, or before it compares or reshapes text.
+func (p *Project) Redactor() *redact.Redactor { return p.Tree.Redactor }
+
+// Secrets returns the secrets in the project's .env files, which a failing test or an error page may print without their names.
+func (p *Project) Secrets() redact.Known { return p.Redactor().Known() }
+
+// Redact returns text without its secrets.
+func (p *Project) Redact(text string) string { return p.Redactor().Text(text) }
+
+// readSecrets also reads the main checkout, because its .env files are not in a linked worktree.
+func (p *Project) readSecrets() redact.Known {
+	search := worktree.EveryFolder
+	if !p.Scannable() {
+		search = worktree.RootOnly
+	} else if p.Hurried {
+		search = worktree.NearRoot
+	}
+	secrets := p.Tree.EnvSecrets(search)
+	if main := p.TreeAt(p.identity); main.Root != p.Tree.Root && main.GitDir != "" {
+		main.ReadOnly = p.Tree.ReadOnly
+		secrets = slices.Concat(secrets, main.EnvSecrets(search))
+	}
+	return secrets
 }
 
-// Redact is redact.Text that also hides the project's Secrets.
-func (p *Project) Redact(text string) string { return redact.Text(p.Secrets().Hide(text)) }
+func (p *Project) hasFile(path string) bool { return textfile.Exists(Absolute(p.Tree.Root, path)) }

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/rules/activity"
 	"chainguard/internal/rules/instinct"
 	"chainguard/internal/rules/jsregexp"
 	"chainguard/internal/task/approval"
@@ -55,7 +54,7 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 	if p.Scope == "project" {
 		rule.Project = s.Project.Identity()
 	}
-	if err := rule.Check(); err != nil {
+	if err := rule.Check(s.Project.Redactor()); err != nil {
 		return nil, err
 	}
 	result := report(s, "Stored", Rule{Instinct: rule})
@@ -176,7 +175,7 @@ func (o Outcome) apply(s *session.Session, book *instinct.Book) (*Result, error)
 		rule.Shift(o.Delta)
 		rule.Outcomes = append(slices.Clone(rule.Outcomes),
 			instinct.Outcome{Timestamp: now(), Result: o.Result, Delta: o.Delta,
-				Note: activity.Excerpt(s.Project.Secrets().Hide(o.Note), 500), Session: s.ID})
+				Note: words.Clip(s.Project.Redact(o.Note), 500), Session: s.ID})
 		return nil
 	})
 }
@@ -218,7 +217,7 @@ func (t Tuning) apply(s *session.Session, book *instinct.Book) (*Result, error) 
 			}
 		}
 		if rule.Terms() != terms {
-			return rule.Check()
+			return rule.Check(s.Project.Redactor())
 		}
 		return rule.Validate()
 	})

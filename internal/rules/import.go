@@ -29,7 +29,7 @@ type Imported struct {
 	Problems []string `json:"problems"`
 }
 
-func (i Import) apply(_ *session.Session, book *instinct.Book) (*Result, error) {
+func (i Import) apply(s *session.Session, book *instinct.Book) (*Result, error) {
 	if _, err := os.Stat(i.File); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (i Import) apply(_ *session.Session, book *instinct.Book) (*Result, error) 
 			imported.Skipped = append(imported.Skipped, rule.ID)
 			continue
 		}
-		if err := rule.Check(); err != nil {
+		if err := rule.Check(s.Project.Redactor()); err != nil {
 			imported.Problems = append(imported.Problems, fmt.Sprintf("rule %s is left out: %v", rule.ID, err))
 			continue
 		}
@@ -87,7 +87,7 @@ func (i Import) summary(imported *Imported, demoted int) string {
 // are always stored as unapproved.
 type Candidates []*instinct.Instinct
 
-func (c Candidates) apply(_ *session.Session, book *instinct.Book) (*Result, error) {
+func (c Candidates) apply(s *session.Session, book *instinct.Book) (*Result, error) {
 	for _, rule := range c {
 		if candidate := *rule; !book.Has(rule.ID) {
 			candidate.ApprovedBy = instinct.Auto

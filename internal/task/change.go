@@ -117,13 +117,13 @@ func LastChange(s *session.Session) (time.Time, error) {
 func (r Ref) Record(change Change) session.Op {
 	return r.do(`INSERT INTO changes SELECT id, ?3, ?4, ?5, ?6, ?7, ?8`+ofOpenTask+
 		`ON CONFLICT DO UPDATE SET origin = iif(origin = latest, ?4, origin), latest = ?5, certain = ?6, at = ?7, detail = ?8`,
-		change.Path, string(change.Origin), string(change.Latest), change.Certain, change.At.UnixMilli(), encode(change))
+		statedb.Key(change.Path), string(change.Origin), string(change.Latest), change.Certain, change.At.UnixMilli(), encode(change))
 }
 
 // Recheck stores a change's new findings, unless the file has changed again since.
 func (r Ref) Recheck(change Change) session.Op {
 	return r.do("UPDATE changes SET detail = ?3 WHERE path = ?4 AND latest = ?5 AND task IN (SELECT id"+ofOpenTask+")",
-		encode(change), change.Path, string(change.Latest))
+		encode(change), statedb.Key(change.Path), string(change.Latest))
 }
 
 // ByOthers returns the files that other sessions changed in a worktree since the given time.

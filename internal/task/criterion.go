@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task/session"
 )
@@ -40,30 +39,30 @@ func (c *Criterion) UnmarshalJSON(data []byte) error {
 }
 
 // CleanCommand returns a command that is safe to store and show, or an error that says why it is not.
-func CleanCommand(command string) (string, error) {
+func CleanCommand(s *session.Session, command string) (string, error) {
 	command = strings.TrimSpace(command)
 	switch {
 	case len(command) > maxCommandLength:
 		return "", fmt.Errorf("the command is longer than %d bytes; put it in a script", maxCommandLength)
 	case strings.ContainsFunc(command, func(r rune) bool { return r != '\n' && r != '\t' && !strconv.IsGraphic(r) }):
 		return "", errors.New("the command contains control characters, which a user could not review")
-	case redact.Text(command) != command:
+	case s.Project.Redact(command) != command:
 		return "", errors.New("the command seems to contain a secret, which is never stored; have it read the secret from the environment")
 	}
 	return command, nil
 }
 
-func cleanCriteria(given []Criterion) ([]Criterion, error) {
+func cleanCriteria(s *session.Session, given []Criterion) ([]Criterion, error) {
 	if len(given) > maxCriteria {
 		return nil, fmt.Errorf("%d criteria are more than the limit of %d; split the task", len(given), maxCriteria)
 	}
 	var criteria []Criterion
 	for _, criterion := range given {
-		command, err := CleanCommand(criterion.Check)
+		command, err := CleanCommand(s, criterion.Check)
 		if err != nil {
 			return nil, err
 		}
-		text := words.Line(redact.Text(criterion.Text), maxCriterionText)
+		text := words.Line(s.Project.Redact(criterion.Text), maxCriterionText)
 		if same := indexOf(criteria, text); same >= 0 && command != "" {
 			criteria[same].Check = command
 		} else if same < 0 && text != "" {
@@ -79,7 +78,7 @@ func indexOf(criteria []Criterion, text string) int {
 
 // findCriterion returns the index of the criterion with this text or number.
 func (t *Task) findCriterion(name string) (int, error) {
-	name = words.Line(redact.Text(name), maxCriterionText)
+	name = words.Line(name, maxCriterionText)
 	if index := indexOf(t.Criteria, name); index >= 0 {
 		return index, nil
 	}
@@ -99,11 +98,11 @@ func (t *Task) findCriterion(name string) (int, error) {
 // Answer binds a criterion to a command, or records or withdraws the agent's
 // claim that it is met. If neither is given, it records the claim.
 func (t *Task) Answer(s *session.Session, name string, fulfilled *bool, command string) error {
-	index, err := t.findCriterion(name)
+	index, err := t.findCriterion(s.Project.Redact(name))
 	if err != nil {
 		return err
 	}
-	if command, err = CleanCommand(command); err != nil {
+	if command, err = CleanCommand(s, command); err != nil {
 		return err
 	}
 	criterion := &t.Criteria[index]

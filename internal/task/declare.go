@@ -137,7 +137,7 @@ func revised(s *session.Session, before Scope, d Declaration, byUser bool) (Scop
 		after.Description = "Work in " + words.Some(after.Modules, 5, ", ")
 	}
 	if d.Criteria != nil || d.Checklist != nil {
-		after.Criteria, err = cleanCriteria(slices.Concat(d.Criteria, d.Checklist))
+		after.Criteria, err = cleanCriteria(s, slices.Concat(d.Criteria, d.Checklist))
 	}
 	return after, err
 }

@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"time"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
@@ -75,7 +74,7 @@ func (t *Task) Values(kind EntryKind) []string {
 // Set stores an entry, replacing one with the same key.
 func (r Ref) Set(kind EntryKind, key, value string) session.Op {
 	return r.do("INSERT OR REPLACE INTO entries SELECT id, ?3, ?4, ?5, ?6"+ofOpenTask,
-		string(kind), key, words.Line(redact.Text(value), maxEntryText), time.Now().UnixNano())
+		string(kind), statedb.Key(key), words.Line(value, maxEntryText), time.Now().UnixNano())
 }
 
 // Add stores one more entry of a kind.
@@ -83,5 +82,6 @@ func (r Ref) Add(kind EntryKind, value string) session.Op { return r.Set(kind, n
 
 // Clear removes the entry with a key or, for "", all of the kind.
 func (r Ref) Clear(kind EntryKind, key string) session.Op {
-	return r.do("DELETE FROM entries WHERE kind = ?3 AND ?4 IN ('', key) AND task IN (SELECT id"+ofOpenTask+")", string(kind), key)
+	return r.do("DELETE FROM entries WHERE kind = ?3 AND ?4 IN ('', key) AND task IN (SELECT id"+ofOpenTask+")",
+		string(kind), statedb.Key(key))
 }

@@ -181,7 +181,7 @@ func (t *Task) Ref() Ref { return Ref{t.Session, t.Worktree} }
 const ofOpenTask = " FROM tasks WHERE session = ?1 AND worktree = ?2 AND state = 'open' "
 
 func (r Ref) do(statement string, args ...any) session.Op {
-	return statedb.Do(statement, append([]any{r.Session, r.Worktree}, args...)...)
+	return statedb.Do(statement, append([]any{statedb.Key(r.Session), statedb.Key(r.Worktree)}, args...)...)
 }
 
 // Touch opens an implicit task, or notes that the open one is being worked on.

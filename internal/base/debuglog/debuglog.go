@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"sync/atomic"
 
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
@@ -21,6 +22,16 @@ const Variable = "CHAINGUARD_DEBUG"
 
 // maxValue is the most characters that are logged of one value.
 const maxValue = 4000
+
+// secrets are those of the project that the process last worked on.
+var secrets atomic.Pointer[redact.Known]
+
+// RedactWith makes the log hide a project's secrets too.
+func RedactWith(r *redact.Redactor) {
+	if Enabled() {
+		secrets.Store(new(r.Known())) // loaded now, because loading may itself log an error
+	}
+}
 
 // Enabled reports whether there is a log. Callers need it only to avoid preparing costly values.
 func Enabled() bool { return os.Getenv(Variable) != "" }
@@ -85,5 +96,8 @@ func clean(_ []string, attr slog.Attr) slog.Attr {
 	}
 	// Redacting comes before the final cut, which could leave half a secret unrecognised.
 	text = words.Clip(text, 2*maxValue)
+	if known := secrets.Load(); known != nil {
+		text = known.Hide(text)
+	}
 	return slog.String(attr.Key, words.Clip(redact.Text(redact.In(text).Hide(text)), maxValue))
 }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"chainguard/internal/base/words"
@@ -32,7 +33,7 @@ func SecretFile(file string) bool {
 	case ".pub", ".md", ".go", ".js", ".mjs", ".cjs", ".ts", ".py", ".rs", ".cs":
 		return false
 	case "", ".json", ".yaml", ".yml", ".toml", ".ini", ".xml", ".csv", ".txt", ".properties":
-		if isCredentialStem(strings.TrimSuffix(name, ext), ext) {
+		if isCredentialStem(strings.TrimSuffix(name, ext), ext) || inSecretsFolder(dir, ext) {
 			return true
 		}
 	}
@@ -52,9 +53,72 @@ func isCredentialStem(stem, ext string) bool {
 	if stem == "credentials" || stem == "secrets" || stem == "secret" || strings.HasPrefix(stem, "secrets.") {
 		return true
 	}
-	return ext == ".json" && (strings.HasSuffix(stem, "credentials") || strings.HasSuffix(stem, ".tfvars") ||
+	if parts := nameParts(stem); (ext == ".txt" || ext == ".csv") && len(parts) > 0 && namesSecret(parts[len(parts)-1]) {
+		return !strings.HasPrefix(stem, "requirements")
+	}
+	return ext == ".json" && (stem == "token" || strings.HasSuffix(stem, "credentials") || strings.HasSuffix(stem, ".tfvars") ||
 		strings.Contains(stem, "firebase-adminsdk") ||
 		words.HasAnyPrefix(stem, "client_secret", "service-account", "service_account", "serviceaccount"))
+}
+
+// inSecretsFolder leaves out structured files. A package named secrets has those too, so their content decides.
+func inSecretsFolder(dir, ext string) bool {
+	folder := strings.TrimPrefix(path.Base(dir), ".")
+	return (ext == "" || ext == ".txt") && (folder == "secrets" || folder == "secret" || folder == "credentials")
+}
+
+// SecretContent reports whether a file exists to hold secrets, judging by its name and its text.
+// Source code never does: a secret in it is redacted, and the rest is used.
+func SecretContent(file, text string) bool {
+	if SecretFile(file) {
+		return true
+	}
+	if !MayHoldSecrets(file) || strings.HasPrefix(text, "#!") {
+		return false
+	}
+	if isKeyStore(text) {
+		return true
+	}
+	if word := strings.TrimSpace(text); len(word) >= 16 && all(word, isToken) && isGenerated(word) {
+		return true // a file with nothing but a token
+	}
+	folder, name := path.Split(strings.ToLower(file))
+	if !slices.ContainsFunc(nameParts(name), namesSecret) && !words.ContainsAny(path.Base(folder), "secret", "credential") {
+		return false
+	}
+	fields := strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && !isToken(byte(r)) })
+	if path.Ext(name) == ".md" && len(fields) > 200 {
+		return false // a manual about passwords, not a list of them
+	}
+	return slices.ContainsFunc(fields, isGenerated) || len(In(text)) > 0
+}
+
+// MayHoldSecrets reports whether a file is data or notes, for which [SecretContent] looks at the text.
+func MayHoldSecrets(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	switch strings.TrimPrefix(path.Ext(name), name) { // a name such as .token has no extension
+	case "", ".txt", ".md", ".csv", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".xml", ".properties", ".asc":
+		return !isTemplate(name)
+	}
+	return false
+}
+
+// isKeyStore recognises a private key, a Kubernetes Secret and a kubeconfig.
+func isKeyStore(text string) bool {
+	if strings.Contains(text, "PRIVATE KEY") && Text(text) != text {
+		return true
+	}
+	if !strings.Contains(text, "apiVersion") {
+		return false
+	}
+	settings := map[string]bool{}
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n,{}", r) }) {
+		line, _, _ = strings.Cut(line, "#")
+		name, value, _ := strings.Cut(line, ":")
+		const around = " \t\r-\"'"
+		settings[strings.Trim(name, around)+":"+strings.Trim(value, around)] = true
+	}
+	return (settings["kind:Secret"] && (settings["data:"] || settings["stringData:"])) || (settings["kind:Config"] && settings["users:"])
 }
 
 func isTemplate(name string) bool {

@@ -3,12 +3,15 @@ package redact
 import (
 	"slices"
 	"strings"
-
-	"chainguard/internal/base/dotenv"
 )
 
-// minKnownLength keeps a short value from being hidden all over ordinary text.
-const minKnownLength = 6
+const (
+	// minKnownLength keeps a short value from being hidden all over ordinary text.
+	minKnownLength = 6
+
+	// A value of distinctLength is too long to be an ordinary word, or to occur by chance inside one.
+	distinctLength = 12
+)
 
 // Known is secrets that were recognised in one place, so that they can be
 // hidden in another, where they appear without a name.
@@ -23,26 +26,19 @@ func In(text string) Known {
 
 func (sc *scanner) known() Known {
 	slices.Sort(sc.found)
-	// A short word, such as a development password "postgres", means other things too.
-	return slices.DeleteFunc(slices.Compact(sc.found), func(value string) bool {
-		return len(value) < minKnownLength || (len(value) < 12 && all(value, isLower))
-	})
+	return slices.DeleteFunc(slices.Compact(sc.found), isOrdinary)
 }
 
-// InEnv is In for a .env file, where a value that looks generated is a secret whatever its name.
-func InEnv(text string) Known {
-	known := In(text)
-	for entry := range dotenv.Entries(text) {
-		value := entry.Value[:fullSpan(entry.Value, 0, isBare)]
-		if len(value) >= 12 && all(value, isToken) && some(value, isDigit) && some(value, isUpper) && some(value, isLower) {
-			known = append(known, value)
-		}
+// isOrdinary accepts a short value or word, such as the development password "postgres", which means other things too.
+func isOrdinary(value string) bool {
+	if len(value) < minKnownLength || len(value) >= distinctLength {
+		return len(value) < minKnownLength
 	}
-	return known
+	return all(value[1:], func(c byte) bool { return isLower(c) || oneOf(c, "_- ") }) && isLetter(value[0])
 }
 
-// HideLiterals replaces the known secrets where they are a whole string, so that code stays code.
-func (known Known) HideLiterals(text string) string {
+// hideLiterals replaces the known secrets where they are a whole string, so that code stays code.
+func (known Known) hideLiterals(text string) string {
 	const maxSecrets = 32 // keeps the time linear
 	for _, secret := range known[:min(len(known), maxSecrets)] {
 		for _, quote := range [...]string{`"`, `'`} {
@@ -52,14 +48,70 @@ func (known Known) HideLiterals(text string) string {
 	return text
 }
 
-// Hide replaces the known secrets, the longest first. It leaves all else, so
-// that a parser still reads the text.
+// Hide replaces the known secrets, and what is left of one where text was cut at an
+// ellipsis. It leaves all else, so that a parser still reads the text.
 func (known Known) Hide(text string) string {
-	if len(known) == 0 {
+	var present []string
+	for _, secret := range known {
+		if strings.Contains(text, secret) {
+			present = append(present, secret)
+		}
+	}
+	// One secret may contain another.
+	slices.SortFunc(present, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range present {
+		text = hideEach(text, secret)
+	}
+	if len(known) == 0 || !strings.Contains(text, ellipsis) {
 		return text
 	}
-	for _, secret := range slices.SortedFunc(slices.Values(known), func(a, b string) int { return len(b) - len(a) }) {
-		text = strings.ReplaceAll(text, secret, mark)
+	pieces := strings.Split(text, ellipsis)
+	for i := 1; i < len(pieces); i++ {
+		for _, secret := range known {
+			pieces[i-1] = hideStart(pieces[i-1], secret)
+			pieces[i] = hideEnd(pieces[i], secret)
+		}
+	}
+	return strings.Join(pieces, ellipsis)
+}
+
+const ellipsis = "…"
+
+// hideEach leaves a short number alone where it is part of a longer number or of a hash.
+func hideEach(text, secret string) string {
+	if len(secret) >= distinctLength || !all(secret, isHex) {
+		return strings.ReplaceAll(text, secret, mark)
+	}
+	pieces := strings.Split(text, secret)
+	var out strings.Builder
+	out.WriteString(pieces[0])
+	for i, after := range pieces[1:] {
+		if before := pieces[i]; isHex(at(before, len(before)-1)) || isHex(at(after, 0)) {
+			out.WriteString(secret)
+		} else {
+			out.WriteString(mark)
+		}
+		out.WriteString(after)
+	}
+	return out.String()
+}
+
+// hideStart hides the start of a secret with which text ends.
+func hideStart(text, secret string) string {
+	for n := min(len(secret), len(text), maxValue); n >= minKnownLength; n-- {
+		if before, cut := strings.CutSuffix(text, secret[:n]); cut {
+			return before + mark
+		}
+	}
+	return text
+}
+
+// hideEnd hides the end of a secret with which text starts.
+func hideEnd(text, secret string) string {
+	for n := min(len(secret), len(text), maxValue); n >= minKnownLength; n-- {
+		if after, cut := strings.CutPrefix(text, secret[len(secret)-n:]); cut {
+			return mark + after
+		}
 	}
 	return text
 }

@@ -51,6 +51,10 @@ func (sc *scanner) leadIn(word string, end int) {
 		if to := span(s, end+1, isToken); to-end > 16 && looksRandom(s[end+1:to]) {
 			sc.hide(end+1, to)
 		}
+	case "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE":
+		if at(s, end+1) == '/' {
+			sc.urlPath(end + 1)
+		}
 	case "IDENTIFIED", "identified":
 		if rest := s[end:]; strings.HasPrefix(rest, " BY '") || strings.HasPrefix(rest, " by '") {
 			sc.argument(end + len(" BY "))

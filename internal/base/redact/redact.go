@@ -17,7 +17,7 @@ func Text(s string) string {
 		if s = sc.run(); sc.copied == 0 {
 			break
 		}
-		s = sc.known().HideLiterals(s)
+		s = sc.known().hideLiterals(s)
 	}
 	return s
 }
@@ -58,6 +58,9 @@ func (sc *scanner) run() string {
 			sc.program = ""
 		case ':':
 			sc.userinfo(i)
+			if strings.HasPrefix(s[i:], "://") && (endsIn(s[:i], "http") || endsIn(s[:i], "https")) {
+				sc.urlPath(max(i+len("://"), sc.copied))
+			}
 		}
 		i = max(i+1, sc.copied)
 	}
@@ -150,6 +153,7 @@ func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isHex(c byte) bool    { return isDigit(c) || ('a' <= c && c <= 'f') }
 func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
 func isIdent(c byte) bool  { return isAlnum(c) || c == '_' }
 func isDotted(c byte) bool { return isWord(c) || c == '.' }

@@ -19,6 +19,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"chainguard/internal/base/platform"
+	"chainguard/internal/base/redact"
 )
 
 // HookTimeout is how long a hook waits for another writer.
@@ -46,6 +47,9 @@ type DB struct {
 
 	// SetAside is where a damaged database was moved, if one was.
 	SetAside string
+
+	// Redactor, if set, is passed by every string that Write and WriteNow are given.
+	Redactor *redact.Redactor
 
 	path   string
 	opened fs.FileInfo

@@ -20,7 +20,7 @@ import (
 const spoolSchema = "CREATE TABLE folded(name TEXT PRIMARY KEY, at INTEGER) WITHOUT ROWID"
 
 // An Op is one statement. It may run later than it was made, so it must not
-// rely on what was read before. Args are strings, integers, booleans or nil.
+// rely on what was read before. Args are strings, Keys, integers, booleans or nil.
 type Op struct {
 	SQL  string `json:"sql"`
 	Args []any  `json:"args"`
@@ -35,7 +35,8 @@ func (db *DB) Write(ops ...Op) error {
 	if len(ops) == 0 {
 		return nil
 	}
-	err := db.WriteNow(ops...)
+	ops = db.redacted(ops)
+	err := db.transact(func(tx *sql.Tx) error { return apply(tx, ops) })
 	if !errors.Is(err, ErrLocked) && !errors.Is(err, errDamaged) {
 		return err
 	}
@@ -49,6 +50,7 @@ func (db *DB) Write(ops ...Op) error {
 
 // WriteNow applies ops together, or fails with ErrLocked.
 func (db *DB) WriteNow(ops ...Op) error {
+	ops = db.redacted(ops)
 	return db.transact(func(tx *sql.Tx) error { return apply(tx, ops) })
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"chainguard/internal/base/debuglog"
-	"chainguard/internal/base/redact"
 	"chainguard/internal/check"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
@@ -43,15 +42,15 @@ func RunChange(ctx context.Context, s *session.Session, c *check.ChangeCheck, ch
 	defer func() {
 		if cause := recover(); cause != nil {
 			debuglog.Panic("running the "+c.Name+" check", cause)
-			outcome.Failure = redact.Text(fmt.Sprintf("internal error: %v", cause))
+			outcome.Failure = fmt.Sprintf("internal error: %v", cause)
 		}
 	}()
 	report, err := c.Run(&check.ChangePass{Workspace: ws, Config: &s.Project.Config, Files: change.Files,
 		TestCommands: change.TestCommands, Secrets: s.Project.Secrets(), Approved: change.Approved})
 	if err != nil {
-		outcome.Failure = redact.Text(err.Error())
+		outcome.Failure = err.Error()
 	}
-	report.Findings = redacted(report.Findings)
+	report.Findings = redacted(s, report.Findings)
 	outcome.Report = report
 	return outcome
 }

@@ -128,13 +128,13 @@ func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 			break
 		}
 	}
-	return redacted(findings), errors.Join(errs...)
+	return redacted(d.session, findings), errors.Join(errs...)
 }
 
-// redacted removes secrets from findings, in place.
-func redacted(findings []diagnostic.Finding) []diagnostic.Finding {
+// redacted removes secrets from findings, in place. A finding must have the same id before and after it is stored.
+func redacted(s *session.Session, findings []diagnostic.Finding) []diagnostic.Finding {
 	for i := range findings {
-		findings[i].Message, findings[i].Excerpt = redact.Text(findings[i].Message), redact.Text(findings[i].Excerpt)
+		findings[i].Message, findings[i].Excerpt = s.Project.Redact(findings[i].Message), s.Project.Redact(findings[i].Excerpt)
 		if redact.SecretFile(findings[i].Path) {
 			findings[i].Excerpt = ""
 		}

@@ -97,8 +97,8 @@ func Compare(ctx context.Context, files []File, commands []string, secrets ...st
 		}
 		// A stored baseline is redacted, so the other side must be too.
 		known := redact.Known(secrets)
-		r.before = known.Hide(redact.Text(r.before))
-		r.after = known.Hide(redact.Text(r.after))
+		r.before = redact.Text(known.Hide(r.before))
+		r.after = redact.Text(known.Hide(r.after))
 		revisions = append(revisions, r)
 	}
 	var found report

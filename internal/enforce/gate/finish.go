@@ -160,7 +160,6 @@ func Waive(ctx context.Context, s *session.Session, t *task.Task, names []string
 	if strings.TrimSpace(reason) == "" {
 		return "", errors.New("a waiver needs a reason, which the receipt will show")
 	}
-	reason = s.Project.Redact(reason)
 	review, err := ReviewTask(ctx, s, t)
 	if err != nil {
 		return "", err

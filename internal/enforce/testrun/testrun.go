@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"chainguard/internal/base/process"
-	"chainguard/internal/base/redact"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
@@ -64,7 +63,7 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 	}
 	e := evidence.Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Project.Tree, Output: outcome.Output,
 		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: seen.After, Differences: seen.Differences}
-	outcome.Output = redact.Text(evidence.HideSecrets(s, job.Command, outcome.Output))
+	outcome.Output = s.Project.Redact(evidence.HideSecrets(s, job.Command, outcome.Output))
 	outcome.Run = evidence.Judge(s, rules.Task(s.Project.Tree), e)
 	if outcome.Run != nil {
 		outcome.Run.ByServer = true

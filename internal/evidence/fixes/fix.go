@@ -96,11 +96,11 @@ func (rec Recorder) describe(path string, then worktree.Version) string {
 		return "deleted " + path
 	case then == worktree.Absent:
 		return "created " + path
-	case !known || content == nil || redact.SecretFile(path):
+	case !known || content == nil || redact.SecretContent(path, string(content)):
 		return "changed " + path
 	}
 	secrets := rec.Session.Project.Secrets()
-	before, after := secrets.Hide(string(textfile.Decode(earlier))), secrets.Hide(redact.Text(string(textfile.Decode(content))))
+	before, after := secrets.Hide(string(textfile.Decode(earlier))), rec.Session.Project.Redact(string(textfile.Decode(content)))
 	switch removed, added := linesOnlyIn(before, after), linesOnlyIn(after, before); {
 	case removed != "" && added != "":
 		return "in " + path + ", " + removed + " became " + added

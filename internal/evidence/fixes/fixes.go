@@ -87,6 +87,9 @@ func exists(s *session.Session) bool {
 
 func open(s *session.Session) (memory, error) {
 	db, err := sqlite.Open(databasePath(s), migrations())
+	if err == nil {
+		db.Redactor = s.Project.Redactor()
+	}
 	return memory{db, s}, err
 }
 
@@ -122,7 +125,8 @@ func (m memory) insert(root string, r Record) sqlite.Op {
 	versions, _ := json.Marshal(r.versions) // strings always marshal
 	return sqlite.Do(`INSERT INTO errors(at, kind, subject, message, signature, session, worktree, awaits, versions, files, lesson)
 		VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		time.Now().UnixMilli(), r.Kind, r.Subject, r.Message, r.signature, m.session.ID, root, r.awaits, string(versions), r.files, r.Lesson)
+		time.Now().UnixMilli(), r.Kind, r.Subject, r.Message, r.signature, m.session.ID, sqlite.Key(root),
+		r.awaits, string(versions), r.files, r.Lesson)
 }
 
 // prune drops old errors, but none that someone explained.

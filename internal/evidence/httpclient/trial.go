@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/evidence"
@@ -42,7 +43,7 @@ func (b *Browser) Try(ctx context.Context, c Client, trial endpoint.Trial) (Outc
 	}
 	problem := a.want.Problem(&a.exchange)
 	outcome := Outcome{Passed: problem == "", Summary: b.secrets.hide(a.summary(problem)),
-		Body: b.secrets.hide(c.session.Project.Secrets().Hide(a.body()))}
+		Body: b.secrets.hide(a.body())}
 	return outcome, errors.Join(routes.Record(c.session, &a.exchange, problem), evidence.Answered(ctx, c.session, t, &a.exchange))
 }
 
@@ -89,10 +90,11 @@ func (a *attempt) send(ctx context.Context) error {
 		return err
 	}
 	u := a.request.URL
-	// The query is left out of the name, because it may contain secrets.
 	a.response = response
+	// The name is stored, so it leaves out the query and whatever in the path may be a token.
+	path := redact.InPath(u.EscapedPath()).Hide(u.EscapedPath())
 	a.exchange = endpoint.Exchange{Method: a.request.Method, URL: u, Data: a.exchange.Data,
-		Name:  words.Line(a.client.session.Project.Redact(a.browser.secrets.hide(a.request.Method+" "+u.EscapedPath())), 200),
+		Name:  words.Line(a.browser.secrets.hide(a.request.Method+" "+path), 200),
 		First: response.first().Status, Location: response.first().Header.Get("Location"),
 		Final: response.URL, Status: response.Status, Body: response.Body, Visible: p.text, Wall: wall(u, response, p)}
 	return nil

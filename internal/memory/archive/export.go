@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/platform"
+	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/version"
 	"chainguard/internal/base/words"
@@ -61,7 +62,8 @@ func Export(ctx context.Context, p *project.Project, o ExportOptions) (Exported,
 	if len(o.Collections) == 0 {
 		o.Collections = memory.Collections()
 	}
-	e := &exporter{ExportOptions: o, ctx: ctx, done: Exported{Path: cmp.Or(o.Path, o.defaultPath(p))}}
+	e := &exporter{ExportOptions: o, ctx: ctx, redactor: p.Redactor(),
+		done: Exported{Path: cmp.Or(o.Path, o.defaultPath(p))}}
 	if err := checkReplaceable(ctx, e.done.Path); err != nil {
 		return Exported{}, err
 	}
@@ -107,9 +109,10 @@ func (o ExportOptions) defaultPath(p *project.Project) string {
 
 type exporter struct {
 	ExportOptions
-	ctx  context.Context
-	out  *bufio.Writer
-	done Exported
+	ctx      context.Context
+	out      *bufio.Writer
+	redactor *redact.Redactor
+	done     Exported
 }
 
 // writeTo writes the export. It does not check each write, because Flush reports the first error.
@@ -153,7 +156,7 @@ func (e *exporter) index(p *project.Project) error {
 	}
 	defer x.Close()
 	return x.Each("", func(source memory.Stored) error {
-		if memory.IsNote(source.Key) {
+		if memory.IsNote(source.Key) || (memory.IsFile(source.Key) && memory.HoldsSecrets(p, source.Path)) {
 			return nil
 		}
 		for i, d := range source.Documents {
@@ -193,7 +196,7 @@ func (e *exporter) write(d document, gist string) error {
 	if !e.Lines && e.done.Documents > 0 {
 		fmt.Fprint(e.out, ",")
 	}
-	fmt.Fprintf(e.out, "\n%s", encoded)
+	fmt.Fprintf(e.out, "\n%s", e.redactor.Value(string(encoded)))
 	e.done.Documents++
 	return e.ctx.Err()
 }

@@ -26,12 +26,13 @@ import (
 
 // The facts that a refresh keeps in the index.
 const (
-	patternsFact = "patterns"   // set once the index has been requested explicitly
-	limitFact    = "size limit" // the max_file_kb with which the files were read
-	releaseFact  = "built by "  // one for each release that has built it
-	treeFact     = "tree"       // the git state when the index was last complete
-	secretsFact  = "secrets"    // a hash of the secrets that are redacted
-	scrubFact    = "scrub"      // set until the text with unredacted secrets is erased from the disk
+	patternsFact = "patterns"           // set once the index has been requested explicitly
+	limitFact    = "size limit"         // the max_file_kb with which the files were read
+	releaseFact  = "built by "          // one for each release that has built it
+	treeFact     = "tree"               // the git state when the index was last complete
+	secretsFact  = "secrets"            // a hash of the secrets that are redacted
+	scrubFact    = "scrub"              // set until the text with unredacted secrets is erased from the disk
+	skipsFact    = "skips secret files" // an index of 0.2.0 lacks it, and may hold such files
 	notesFact    = "notes"
 	stateFact    = "state"
 	failedFact   = "failed"
@@ -104,7 +105,8 @@ func Refresh(ctx context.Context, p *project.Project, o Options) error {
 		return err
 	}
 	defer unlock()
-	r := &refresh{Project: p, Options: o, secrets: p.Tree.EnvSecrets()}
+	p.Redactor().Reload() // the server refreshes one project again and again
+	r := &refresh{Project: p, Options: o, secrets: p.Secrets()}
 	if r.Progress == nil {
 		r.Progress = func(string, int, int) {}
 	}
@@ -230,10 +232,11 @@ func (r *refresh) applySettings() error {
 	} else {
 		_ = json.Unmarshal([]byte(r.facts[patternsFact]), &r.Patterns) // there may be none
 	}
+	facts[skipsFact] = "yes"
 	if len(r.secrets) > 0 {
 		facts[secretsFact] = string(worktree.VersionOf(fmt.Appendf(nil, "%q", r.secrets)))
 	}
-	newSecrets := len(r.secrets) > 0 && facts[secretsFact] != r.facts[secretsFact]
+	newSecrets := r.facts[skipsFact] == "" || (len(r.secrets) > 0 && facts[secretsFact] != r.facts[secretsFact])
 	if newSecrets && r.facts[stateFact] != "" {
 		facts[scrubFact] = "due"
 	}

@@ -40,7 +40,7 @@ func Of(ctx context.Context, name string, content []byte, secrets redact.Known) 
 		return nil, nil
 	}
 	text := string(textfile.Decode(content))
-	if isGenerated(text) {
+	if isGenerated(text) || redact.SecretContent(name, text) {
 		return nil, nil
 	}
 	text = redact.Text(secrets.Hide(text))

@@ -82,9 +82,10 @@ type History struct {
 
 // Trust lists what the user approves in advance, for headless runs.
 type Trust struct {
-	Commands []string `yaml:"commands"`
-	Hosts    []string `yaml:"hosts"`
-	Paths    []string `yaml:"paths" glob:"true"`
+	Commands             []string `yaml:"commands"`
+	Hosts                []string `yaml:"hosts"`
+	UnencryptedDatabases []string `yaml:"unencrypted_databases"`
+	Paths                []string `yaml:"paths" glob:"true"`
 }
 
 // Default is the configuration without any file.

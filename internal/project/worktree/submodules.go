@@ -1,7 +1,6 @@
 package worktree
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -44,7 +43,7 @@ func (t Tree) holdsRepository(folder string) bool {
 
 func (t Tree) submodule(folder string) Tree {
 	inner := Tree{Root: t.Abs(folder), GitDir: t.Abs(folder + "/.git"), StateDir: t.StateDir, ReadOnly: t.ReadOnly,
-		outer: cmp.Or(t.outer, t.Root)}
+		Redactor: t.Redactor}
 	if link, err := textfile.Read(inner.GitDir, 4096); err == nil {
 		inner.GitDir = filepath.FromSlash(strings.TrimSpace(strings.TrimPrefix(string(link), "gitdir:")))
 		if !filepath.IsAbs(inner.GitDir) {

@@ -4,7 +4,7 @@ package worktree
 
 import (
 	"bytes"
-	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -36,8 +36,8 @@ type Tree struct {
 	// ReadOnly makes a scan leave no copies and no cache, and keeps the index and the stable link as they are.
 	ReadOnly bool
 
-	// outer is the root of the project around a submodule, which has the .env files.
-	outer string
+	// Redactor hides the project's secrets in the copies.
+	Redactor *redact.Redactor
 }
 
 // A Version identifies the content of a file, usually by its hash.
@@ -115,18 +115,31 @@ func (t Tree) Keep(path string, version Version, content []byte) {
 	if bytes.IndexByte(content, 0) >= 0 {
 		content = textfile.Decode(content) // secrets in UTF-16 would not be recognised
 	}
-	_ = textfile.Write(t.copyPath(version), []byte(redact.Text(t.EnvSecrets().HideLiterals(string(content)))), 0o600)
+	if text := string(content); !redact.SecretContent(path, text) {
+		_ = textfile.Write(t.copyPath(version), []byte(t.Redactor.Text(text)), 0o600)
+	}
 }
 
-// EnvSecrets reads the secrets in the tree's .env files.
-func (t Tree) EnvSecrets() (secrets redact.Known) {
-	const maxEnvSize = 256 << 10
-	for _, name := range [...]string{".env", ".env.local", ".env.test", ".env.testing"} {
-		if text, err := textfile.Read(filepath.Join(cmp.Or(t.outer, t.Root), name), maxEnvSize); err == nil {
-			secrets = append(secrets, redact.InEnv(string(text))...)
+// RedactCopies redacts the stored copies again, with the secrets that are known now.
+func (t Tree) RedactCopies(ctx context.Context) error {
+	files, _ := os.ReadDir(filepath.Join(t.StateDir, "copies")) // there may be none
+	for _, file := range files {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		version := Version(file.Name())
+		content, _ := t.Copy(version)
+		var err error
+		if redact.SecretContent("", string(content)) {
+			err = os.Remove(t.copyPath(version))
+		} else if clean := t.Redactor.Text(string(content)); clean != string(content) {
+			err = textfile.Write(t.copyPath(version), []byte(clean), 0o600)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return secrets
+	return nil
 }
 
 // Copy returns what Keep stored; for Absent, nil and true.

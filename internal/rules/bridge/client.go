@@ -19,7 +19,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/rules/activity"
 )
 
 const (
@@ -88,7 +87,7 @@ func (c *client) do(ctx context.Context, method string, address *url.URL, body a
 func checkResponse(method string, response *http.Response, text []byte) error {
 	answer := gjson.ParseBytes(text)
 	status := response.StatusCode
-	detail := words.Line(activity.Excerpt(cmp.Or(answer.Get("message").String(), answer.Get("detail").String()), 200), 200)
+	detail := words.Line(cmp.Or(answer.Get("message").String(), answer.Get("detail").String()), 200)
 	failed := errors.New(strings.TrimSpace("the memory service answered " + response.Status + ". " + detail))
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:

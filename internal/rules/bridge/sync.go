@@ -135,7 +135,7 @@ func (y *syncer) push(rule *instinct.Instinct, copies []memory) error {
 	if rule.ApprovedBy != instinct.Human {
 		return nil
 	}
-	if err := rule.Check(); err != nil {
+	if err := rule.Check(y.session.Project.Redactor()); err != nil {
 		return refusal{fmt.Errorf("not pushed: %w", err)}
 	}
 	wanted := memoryOf(rule, y.origin)
@@ -226,7 +226,7 @@ func (y *syncer) candidate(m memory) *instinct.Instinct {
 	if m.metadata.Project != "" {
 		rule.Project = here
 	}
-	if err := rule.Check(); err != nil {
+	if err := rule.Check(y.session.Project.Redactor()); err != nil {
 		y.Problems = append(y.Problems, words.Line(m.id, 100)+": not pulled: "+err.Error())
 		return nil
 	}

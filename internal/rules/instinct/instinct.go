@@ -150,12 +150,12 @@ func unspacedLetters(text string) (count int) {
 
 // Check validates a rule that is about to be stored. In addition to [Instinct.Validate], it requires
 // that the rule contains no secret and that its triggers agree with its examples.
-func (i *Instinct) Check() error {
+func (i *Instinct) Check(redactor *redact.Redactor) error {
 	if err := i.Validate(); err != nil {
 		return err
 	}
 	for _, text := range slices.Concat([]string{i.Rule, i.Domain}, i.Tags, i.Triggers, i.Tools, i.Examples.Match, i.Examples.NoMatch) {
-		if clean := redact.Text(text); clean != text {
+		if clean := redactor.Text(text); clean != text {
 			return fmt.Errorf("a rule must not contain a secret; remove it from %q", words.Line(clean, 200))
 		}
 	}

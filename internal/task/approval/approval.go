@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/task/history"
 	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
@@ -118,7 +117,7 @@ func Grant(s *session.Session, requests []Request) error {
 		if request.Lasting && !Remembered(s, request) {
 			ops = append(ops, history.Add(s, history.Approved, request.Subject, request.Kind),
 				statedb.Do("INSERT OR REPLACE INTO approvals VALUES(?, ?, ?, ?)",
-					request.Hash(), request.Kind, redact.Text(request.Subject), time.Now().UnixMilli()))
+					request.Hash(), request.Kind, request.Subject, time.Now().UnixMilli()))
 		}
 	}
 	return s.Write(ops...)

@@ -37,9 +37,9 @@ func (k key) getFor(s *session.Session, owner string) (value string) {
 
 func (k key) set(s *session.Session, value string) session.Op {
 	if value == "" {
-		return statedb.Do("DELETE FROM notes WHERE session = ? AND key = ?", k.owner(s), k.name)
+		return statedb.Do("DELETE FROM notes WHERE session = ? AND key = ?", k.owner(s), statedb.Key(k.name))
 	}
-	return statedb.Do("INSERT OR REPLACE INTO notes VALUES(?, ?, ?, ?)", k.owner(s), k.name, value, time.Now().UnixMilli())
+	return statedb.Do("INSERT OR REPLACE INTO notes VALUES(?, ?, ?, ?)", k.owner(s), statedb.Key(k.name), value, time.Now().UnixMilli())
 }
 
 // withPrefix selects the notes of owner ?1 whose names start with ?2. It is a range, so it uses the index.
@@ -134,7 +134,7 @@ type Counters struct{ prefix key }
 // Add adds amount to the counter with the given name.
 func (n Counters) Add(s *session.Session, name string, amount int) session.Op {
 	return statedb.Do("INSERT INTO notes VALUES(?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET value = value + ?3",
-		n.prefix.owner(s), n.prefix.child(name).name, amount, time.Now().UnixMilli())
+		n.prefix.owner(s), statedb.Key(n.prefix.child(name).name), amount, time.Now().UnixMilli())
 }
 
 // All returns every counter by its name.

@@ -40,14 +40,14 @@ type Op = statedb.Op
 
 // New returns a Session for a hook, which waits only briefly for a database lock.
 func New(p *project.Project, id string) *Session {
-	s := newSession(p, id, statedb.New(p.Tree.StateDir, sqlite.HookTimeout))
+	s := newSession(p, id, statedb.New(p.Tree.StateDir, sqlite.HookTimeout, p.Redactor()))
 	s.InHook = true
 	return s
 }
 
 // NewBlocking returns a Session that waits up to 3s for a database lock. Hooks must use [New].
 func NewBlocking(p *project.Project, id string) *Session {
-	return newSession(p, id, statedb.New(p.Tree.StateDir, blockingTimeout))
+	return newSession(p, id, statedb.New(p.Tree.StateDir, blockingTimeout, p.Redactor()))
 }
 
 // NewReadOnly returns a Session that leaves the stored state exactly as it is.

@@ -31,6 +31,9 @@ import (
 // errRejected is wrapped by the error for a password that the server rejected.
 var errRejected = errors.New("the server rejected the user or password")
 
+// errNoTLS is wrapped by the error for a server that cannot encrypt a connection that requires it.
+var errNoTLS = errors.New("the server does not offer TLS")
+
 // A reader is a transaction that the engine keeps read-only.
 type reader struct {
 	ctx context.Context
@@ -111,6 +114,8 @@ func explain(ctx context.Context, t target.Target, limit time.Duration, err erro
 		return nil
 	case errors.As(err, &fromMySQL) && fromMySQL.Number == 1045, errors.As(err, &fromPostgres) && fromPostgres.Code == "28P01":
 		return fmt.Errorf("%s: %w", t, errRejected)
+	case errors.Is(err, mysql.ErrNoTLS), strings.Contains(err.Error(), "server refused TLS connection"): // pgx has no such error value
+		return fmt.Errorf("%s: %w", t, errNoTLS)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("%s: no answer within %s; db.timeout_seconds sets the limit", t, limit)
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, mysql.ErrInvalidConn), errors.Is(err, driver.ErrBadConn):

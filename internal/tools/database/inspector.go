@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -45,15 +46,19 @@ func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
 	if t.Password == "" {
 		t.Password = inEnv
 	}
-	err := read(ctx, t, limit, use)
+	err := read(ctx, t.Secured(in.Session.Project), limit, use)
 	if NeedsPassword(err) {
 		if saved, _ := passwords.password(t); saved != "" && saved == t.Password {
 			err = errors.Join(fmt.Errorf("%w, so the saved password is forgotten", err), passwords.forgetPassword())
 		}
 		if inEnv != "" && inEnv != t.Password {
 			t.Password = inEnv
-			err = read(ctx, t, limit, use)
+			err = read(ctx, t.Secured(in.Session.Project), limit, use)
 		}
+	}
+	if errors.Is(err, errNoTLS) && t.Secured(in.Session.Project).TLS != t.TLS {
+		return fmt.Errorf("%w, which a database on another host must. The user can allow an unencrypted connection by "+
+			"listing %s under trust.unencrypted_databases in %s", err, t.Host, filepath.Join(in.Session.Project.Home, "config.yaml"))
 	}
 	if NeedsPassword(err) {
 		command := in.Session.Project.Command() + " " + strings.Join(in.ConnectArguments(), " ")

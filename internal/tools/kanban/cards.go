@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
 )
 
@@ -166,7 +165,7 @@ func (s Store) editCard(id string, change func(*file, *Card) (*Card, error)) (re
 
 // fill checks fields and copies them to a card.
 func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
-	title, err := clean("title", fields.Title)
+	title, err := s.clean("title", fields.Title)
 	if err != nil {
 		return err
 	}
@@ -182,7 +181,7 @@ func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
 		return fmt.Errorf("the priority must be one of %s, not %q", strings.Join(Priorities(), ", "), fields.Priority)
 	}
 	if fields.Tags != nil {
-		if card.Tags, err = cleanList("tag", fields.Tags); err != nil {
+		if card.Tags, err = s.cleanList("tag", fields.Tags); err != nil {
 			return err
 		}
 	}
@@ -201,15 +200,15 @@ func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
 }
 
 // clean makes text one line without secrets, as the file is meant to be committed.
-func clean(what, text string) (string, error) {
+func (s Store) clean(what, text string) (string, error) {
 	if length := utf8.RuneCountInString(text); length > maxTextLength {
 		return "", fmt.Errorf("a %s has %d characters; the limit is %d", what, length, maxTextLength)
 	}
-	return words.Line(redact.Text(strings.ToValidUTF8(text, "\ufffd")), 2*maxTextLength), nil
+	return words.Line(s.project.Redact(strings.ToValidUTF8(text, "\ufffd")), 2*maxTextLength), nil
 }
 
 // cleanList also takes a list given as one text with commas.
-func cleanList(what string, items []string) (cleaned []string, err error) {
+func (s Store) cleanList(what string, items []string) (cleaned []string, err error) {
 	if len(items) == 1 {
 		items = strings.Split(items[0], ",")
 	}
@@ -218,7 +217,7 @@ func cleanList(what string, items []string) (cleaned []string, err error) {
 	}
 	cleaned = make([]string, len(items))
 	for i, item := range items {
-		if cleaned[i], err = clean(what, item); err != nil {
+		if cleaned[i], err = s.clean(what, item); err != nil {
 			return nil, err
 		}
 	}

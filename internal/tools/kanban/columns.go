@@ -34,7 +34,7 @@ func (l Layout) Text() string {
 // Init makes a board, or gives an existing one other columns. A list wins over
 // a preset, and with neither an existing board stays as it is.
 func (s Store) Init(preset string, columns []string) (layout Layout, err error) {
-	if columns, err = cleanList("column", columns); err != nil {
+	if columns, err = s.cleanList("column", columns); err != nil {
 		return layout, err
 	}
 	listed := len(columns) > 0

@@ -11,7 +11,7 @@ import (
 
 // dependencies turns prefixes into ids, and refuses a new one that closes a cycle.
 func (s Store) dependencies(b *Board, card *Card, prefixes []string) ([]string, error) {
-	ids, err := cleanList("card id", prefixes)
+	ids, err := s.cleanList("card id", prefixes)
 	if err != nil {
 		return nil, err
 	}

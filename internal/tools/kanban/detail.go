@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
@@ -74,7 +73,7 @@ func (s Store) writeDetail(card *Card, text string) error {
 		return nil
 	}
 	path, _ := s.detailPath(card.DetailFile)
-	return s.write(path, []byte(heading(card)+redact.Text(text)))
+	return s.write(path, []byte(heading(card)+s.project.Redact(text)))
 }
 
 func (s Store) appendDetail(card *Card, note string) error {
@@ -91,7 +90,7 @@ func (s Store) appendDetail(card *Card, note string) error {
 		return fmt.Errorf("%s is left unchanged: %w", s.name(card.DetailFile), err)
 	}
 	existing := strings.TrimRight(cmp.Or(string(text), heading(card)), "\r\n")
-	added := strings.ReplaceAll("\n\n"+redact.Text(note)+"\n", "\n", textfile.LineEnd(text))
+	added := strings.ReplaceAll("\n\n"+s.project.Redact(note)+"\n", "\n", textfile.LineEnd(text))
 	return s.write(path, encoding.Wrap([]byte(existing+added)))
 }
 

@@ -8,9 +8,11 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
+	"html"
 	"html/template"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"chainguard/internal/base/words"
@@ -80,7 +82,6 @@ func (p *page) render(redact func(string) string) ([]byte, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"style":     func() template.CSS { return template.CSS(style) },
 		"styleHash": func() string { return base64.StdEncoding.EncodeToString(hash[:]) },
-		"clean":     redact,
 		"count":     words.Count,
 		"number":    grouped,
 		"when":      func(t time.Time) string { return t.Format("2006-01-02 15:04") },
@@ -91,7 +92,28 @@ func (p *page) render(redact func(string) string) ([]byte, error) {
 	}
 	var out bytes.Buffer
 	err = parsed.Execute(&out, p)
-	return out.Bytes(), err
+	return redactPage(out.String(), redact), err
+}
+
+// redactPage redacts the text and the attribute values of a page. The template has escaped
+// every quote and angle bracket in them, so those that remain are markup.
+func redactPage(markup string, redact func(string) string) []byte {
+	var out bytes.Buffer
+	head, body, _ := strings.Cut(markup, "</style>") // the style must keep its hash
+	out.WriteString(head + "</style>")
+	for body != "" {
+		end := strings.IndexAny(body, `<>"`)
+		if end < 0 {
+			end = len(body) - 1
+		}
+		piece := body[:end]
+		if text := html.UnescapeString(piece); redact(text) != text {
+			piece = html.EscapeString(redact(text))
+		}
+		out.WriteString(piece + body[end:end+1])
+		body = body[end+1:]
+	}
+	return out.Bytes()
 }
 
 func some(items []string) []string {

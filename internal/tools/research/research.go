@@ -67,10 +67,14 @@ func Database(s *session.Session) sqlite.File {
 
 func open(s *session.Session) (*sqlite.DB, error) {
 	db, err := sqlite.OpenWaiting(databasePath(s), migrations(), patience)
-	if err == nil && db.SetAside != "" {
+	if err != nil {
+		return nil, err
+	}
+	db.Redactor = s.Project.Redactor()
+	if db.SetAside != "" {
 		s.Warn("the research database was damaged. It is kept as " + db.SetAside)
 	}
-	return db, err
+	return db, nil
 }
 
 // Load reads the project's research.

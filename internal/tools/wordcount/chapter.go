@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
@@ -28,7 +27,7 @@ type Chapter struct {
 
 // Track stores a chapter's status. What is left out stays as it was, and a name that is a file is its file.
 func Track(s *session.Session, name, status, file string, stated *int) error {
-	if name = words.Line(redact.Text(name), 200); name == "" {
+	if name = words.Line(s.Project.Redact(name), 200); name == "" {
 		return errors.New("chapter is empty; give its number or title")
 	}
 	stored := note.Chapters.At(strings.ToLower(name))

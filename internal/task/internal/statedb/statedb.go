@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/debuglog"
+	"chainguard/internal/base/redact"
 	"chainguard/internal/base/sqlite"
 )
 
@@ -21,19 +22,20 @@ type DB struct {
 	path     string
 	timeout  time.Duration
 	readOnly bool
+	redactor *redact.Redactor
 
 	db      *sqlite.DB
 	openErr error
 }
 
 // New returns the database in stateDir. It waits up to timeout for a lock.
-func New(stateDir string, timeout time.Duration) *DB {
-	return &DB{path: filepath.Join(stateDir, "state.db"), timeout: timeout}
+func New(stateDir string, timeout time.Duration, redactor *redact.Redactor) *DB {
+	return &DB{path: filepath.Join(stateDir, "state.db"), timeout: timeout, redactor: redactor}
 }
 
 // NewReadOnly returns the database in stateDir for a caller that must not change it.
 func NewReadOnly(stateDir string) *DB {
-	d := New(stateDir, 0)
+	d := New(stateDir, 0, nil)
 	d.readOnly = true
 	return d
 }
@@ -44,7 +46,9 @@ func (d *DB) open() error {
 	case d.readOnly:
 		d.db, d.openErr = sqlite.OpenReadOnly(d.path, migrations())
 	default:
-		d.db, d.openErr = sqlite.OpenWaiting(d.path, migrations(), d.timeout)
+		if d.db, d.openErr = sqlite.OpenWaiting(d.path, migrations(), d.timeout); d.openErr == nil {
+			d.db.Redactor = d.redactor
+		}
 	}
 	return d.openErr
 }
@@ -64,7 +68,10 @@ func Each(d *DB, scan func(*sql.Rows) error, query string, args ...any) (err err
 // An Op is one write. It may run later than it was made, so it must not rely on an earlier read.
 type Op struct{ op sqlite.Op }
 
-// Do makes an Op. Args are strings, integers, booleans or nil.
+// A Key is a path or name by which rows are found again. Unlike a string, it is stored without redaction.
+type Key = sqlite.Key
+
+// Do makes an Op. Args are strings, Keys, integers, booleans or nil.
 func Do(statement string, args ...any) Op { return Op{sqlite.Do(statement, args...)} }
 
 // Write applies ops in one transaction. If the database is locked, they are spooled for the next writer.

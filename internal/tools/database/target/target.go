@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -65,10 +66,33 @@ func (t Target) Account() string {
 	return fmt.Sprintf("%q", []string{string(t.Engine), t.Address(), t.User, t.TLS, t.CA})
 }
 
+func (t Target) isLocal() bool {
+	address, _ := netip.ParseAddr(t.Host)
+	return t.Engine == dbschema.SQLite || t.IsSocket() || t.Host == "localhost" || address.IsLoopback()
+}
+
+// Secured returns the target as it may be connected to. Another host needs TLS, whatever the agent or a saved
+// connection says, unless the user's config names the host or their .env disables TLS for that very account.
+func (t Target) Secured(p *project.Project) Target {
+	if t.isLocal() || (t.TLS != "prefer" && t.TLS != "disable") {
+		return t
+	}
+	named := func(entry string) bool {
+		return strings.EqualFold(entry, t.Host) || strings.EqualFold(entry, t.Address())
+	}
+	if slices.ContainsFunc(p.Config.Trust.UnencryptedDatabases, named) {
+		return t
+	}
+	if env, err := FromEnv(p.Tree.Root); err == nil && env.TLS == "disable" && env.Account() == t.Account() {
+		return t
+	}
+	t.TLS = "require"
+	return t
+}
+
 // Requests is what the user must approve before a connection is made.
 func (t Target) Requests() []approval.Request {
-	address, _ := netip.ParseAddr(t.Host)
-	if t.Engine == dbschema.SQLite || t.IsSocket() || t.Host == "localhost" || address.IsLoopback() {
+	if t.isLocal() {
 		return nil
 	}
 	return []approval.Request{{Kind: "database", Subject: t.Address(), Content: string(t.Engine), Lasting: true,

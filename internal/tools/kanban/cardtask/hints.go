@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"chainguard/internal/base/redact"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
@@ -25,7 +24,7 @@ func Greeting(s *session.Session) string {
 	if summary == "" {
 		return ""
 	}
-	return "Chainguard board (" + store.Name() + "): " + redact.Text(summary) +
+	return "Chainguard board (" + store.Name() + "): " + summary +
 		"\nIf the user wants a card worked on, pass its id as card to chainguard_set_scope."
 }
 

@@ -1,0 +1,46 @@
+package worktree
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"chainguard/internal/base/testenv"
+)
+
+func TestEnvSecretsAreFoundAtAnyDepthAndFollowChanges(t *testing.T) {
+	tree := Tree{Root: t.TempDir(), StateDir: t.TempDir()}
+	for name, value := range map[string]string{
+		".env.production": "Root-1111", "a/b/c/.env": "Deep-2222", "deploy/prod.env": "Named-3333", "deploy/.env": "Shop-2024",
+		".env.example": "Example-4444", "node_modules/x/.env": "Theirs-5555", "Shop-2024/.env.sample": "Example-6666",
+	} {
+		testenv.Write(t, tree.Root, name, "DB_PASSWORD="+value+"\n")
+	}
+	for i := range int(NearRoot) {
+		testenv.Write(t, tree.Root, fmt.Sprintf("many/%d/file", i), "")
+	}
+	want := func(search Search, secrets ...string) {
+		t.Helper()
+		if got := tree.EnvSecrets(search); !slices.Equal(got, secrets) {
+			t.Errorf("search %d found %q, want %q", search, got, secrets)
+		}
+	}
+	hourAgo := time.Now().Add(-time.Hour)
+	if err := os.Chtimes(tree.Abs("a/b/c"), hourAgo, hourAgo); err != nil {
+		t.Fatal(err)
+	}
+	want(RootOnly, "Root-1111")
+	want(NearRoot, "Deep-2222", "Named-3333", "Root-1111")
+
+	// A hurried search reads the files that it knows, but looks for new ones only near the root.
+	testenv.Write(t, tree.Root, "a/b/c/.env", "DB_PASSWORD=Deep-7777\n")
+	testenv.Write(t, tree.Root, "a/b/c/.env.local", "DB_PASSWORD=Local-8888\n")
+	if err := os.RemoveAll(tree.Abs("deploy")); err != nil {
+		t.Fatal(err)
+	}
+	want(NearRoot, "Deep-7777", "Root-1111")
+	want(EveryFolder, "Deep-7777", "Local-8888", "Root-1111")
+	want(NearRoot, "Deep-7777", "Local-8888", "Root-1111")
+}
