@@ -11,7 +11,7 @@ import (
 
 // An observer is given the events of a stretch: a part of a session during which the tree is known.
 type observer interface {
-	// begin is called once the checkout holds the tree. exact is set if every known file matched the base commit.
+	// begin is called once the checkout holds the tree. exact is set if nothing shows that it differs from the real one.
 	begin(exact bool) error
 
 	// observe gets the event that the checkout has reached, followed by the rest of the session.
@@ -22,6 +22,9 @@ type observer interface {
 type walker struct {
 	*replay
 	observer observer
+
+	// uncommitted is set while the session has edits that a new base would lack.
+	uncommitted bool
 
 	sessions, resynchronised int
 	turns, edits, commands   share // how many of the recorded ones were replayed
@@ -44,6 +47,7 @@ func (r *replay) walk(o observer) (*walker, error) {
 			return nil, err
 		}
 		w.skipped.Add(skipped)
+		w.uncommitted = false
 		// A forked session repeats the records of its parent.
 		entries = slices.DeleteFunc(entries, func(entry transcript.Entry) bool { return seen[entry.ID] })
 		for _, entry := range entries {
@@ -149,7 +153,7 @@ func (w *walker) restore(session recording, entries []transcript.Entry) (problem
 		return "no commit matches", nil
 	}
 	w.exactStretches.count(differing == 0)
-	return "", w.observer.begin(differing == 0)
+	return "", w.observer.begin(differing == 0 && !w.uncommitted)
 }
 
 // step brings the checkout to the first event and shows it to the observer, or says why the tree is unknown.
@@ -185,6 +189,7 @@ func (w *walker) applyEdit(entry transcript.Entry, done bool) (problem string) {
 	}
 	if done {
 		content = &after
+		w.uncommitted = true
 	}
 	changed, err := w.checkout.put(path, content)
 	if err != nil {
@@ -211,6 +216,7 @@ func (w *walker) applyEffect(entry transcript.Entry) (problem string, err error)
 		}
 	}
 	if effect.commits {
+		w.uncommitted = false
 		err = w.checkout.commitAll()
 	}
 	return effect.unknown, err
