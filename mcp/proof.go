@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -46,15 +47,15 @@ func testConfig(c *call, given evidence.Override) (string, error) {
 			return "", err
 		}
 	}
-	suite, found := evidence.Find(c.Session, c.Session.Project.Tree)
-	if !found {
-		return "No test command was found; give one as command.", nil
+	var lines []string
+	for _, command := range evidence.Commands(c.Session) {
+		state := "approved"
+		if !approval.Remembered(c.Session, evidence.Request(c.Session, c.Session.Project.Tree, command.Line)) {
+			state = "not yet approved; chainguard_run_tests asks the user"
+		}
+		lines = append(lines, fmt.Sprintf("Test command: %s (from %s; limit %s; %s)", command.Line, command.Source, evidence.Timeout(c.Session), state))
 	}
-	state := "approved"
-	if len(approval.Missing(c.Session, nil, evidence.SuiteRequests(c.Session))) > 0 {
-		state = "not yet approved; chainguard_run_tests asks the user"
-	}
-	return fmt.Sprintf("Test command: %s (from %s; limit %s; %s)", suite.Command, suite.Source, suite.Timeout, state), nil
+	return cmp.Or(words.Some(lines, 20, "\n"), "No test command was found; give one as command."), nil
 }
 
 // execute runs an approved command. started keeps progress rising over several.
@@ -85,44 +86,49 @@ func ending(command string, outcome testrun.Outcome, passed bool, room int) stri
 }
 
 func runTests(c *call, _ none) (string, error) {
-	suite, found := evidence.Find(c.Session, c.Session.Project.Tree)
-	if !found {
+	commands := evidence.Commands(c.Session)
+	if len(commands) == 0 {
 		return "", errNoSuite
 	}
 	if err := c.approve(evidence.SuiteRequests(c.Session)...); err != nil {
 		return "", err
 	}
-	outcome, err := c.execute(suite.Command, time.Now())
-	if err != nil {
-		return "", err
+	var details []string
+	var last *evidence.Run
+	started := time.Now()
+	for _, command := range commands {
+		outcome, err := c.execute(command.Line, started)
+		if err != nil {
+			return "", err
+		}
+		last = cmp.Or(outcome.Run, last)
+		passed := outcome.Exit == 0 && outcome.Run != nil && outcome.Run.IsGreen()
+		details = append(details, ending(command.Line, outcome, passed, 3000/len(commands)))
 	}
-	state, evidence, err := c.testState()
-	weakened, weakenedErr := gate.AfterTests(c.ctx, c.Session, outcome.Run)
-	text := state + "\n" + ending(suite.Command, outcome, evidence == task.Passed && outcome.Exit == 0, 3000)
-	return strings.TrimSpace(text + "\n" + weakened), errors.Join(err, weakenedErr)
+	state, err := testStatus(c, none{})
+	weakened, weakenedErr := gate.AfterTests(c.ctx, c.Session, last)
+	return strings.TrimSpace(state + "\n" + strings.Join(details, "\n") + "\n" + weakened), errors.Join(err, weakenedErr)
 }
 
 func testStatus(c *call, _ none) (string, error) {
-	state, _, err := c.testState()
-	return state, err
-}
-
-func (c *call) testState() (string, task.Evidence, error) {
 	t, err := task.Current(c.Session)
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	assessor, err := evidence.Assess(c.ctx, c.Session, t)
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	state := assessor.Tests()
 	text := "Tests: " + string(state.Evidence)
 	if state.Note != "" {
 		text += " (" + state.Note + ")"
 	}
+	if len(state.Untested) > 0 {
+		text += "\nUntested, because no suite reaches it: " + words.Line(words.Some(state.Untested, 10, ", "), 600)
+	}
 	if state.Evidence != task.Failed || len(state.Run.Tests.Failures) == 0 {
-		return text, state.Evidence, nil
+		return text, nil
 	}
 	type row struct {
 		Test    string `json:"test"`
@@ -135,7 +141,7 @@ func (c *call) testState() (string, task.Evidence, error) {
 		rows = append(rows, row{words.Line(failure.Name, 100), failure.File, failure.Line, words.Line(failure.Message, 160)})
 	}
 	failures, err := table("first_failures", rows, "run the tests to see all")
-	return text + "\n" + failures, state.Evidence, err
+	return text + "\n" + failures, err
 }
 
 func runChecklist(c *call, _ none) (string, error) {

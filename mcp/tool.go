@@ -180,7 +180,7 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 	c.Session = session.NewBlocking(p, h.sessionFor(c.record, p.Tree.Root))
 	c.Session.Hookless = !c.watched()
 	if c.record != nil && workingDir == "" {
-		task.FollowAgent(c.Session, c.record.Dir, request.Params.Name == "chainguard_set_scope")
+		task.FollowAgentFor(c.Session, c.record.Dir, request.Params.Name)
 	}
 	return c, done, nil
 }

@@ -67,6 +67,9 @@ func (a *app) receipt() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if receipt.Superseded, err = gate.Superseded(in.ctx, in.Session, t, receipt); err != nil {
+				return err
+			}
 			if markdown {
 				return in.print(receipt, receipt.Markdown())
 			}

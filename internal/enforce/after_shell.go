@@ -35,7 +35,7 @@ func (h *handler) afterShell() error {
 	execution := h.execution(script, record, changes)
 	tasks := h.openTasks()
 	var run *evidence.Run
-	if s.Project.Scannable() && observeErr == nil {
+	if observeErr == nil {
 		run = evidence.Judge(s, task.In(tasks, execution.Tree.Root), execution)
 	}
 	report, recordErr := testrun.Record(h.ctx, s, record, changes, run, execution)

@@ -3,13 +3,13 @@ package evidence
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/runner"
+	"chainguard/internal/lang/suites"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
@@ -19,36 +19,40 @@ import (
 // maxStaleRuns limits how many stale runs are examined, in case the code went back to what an older run tested.
 const maxStaleRuns = 4
 
-// incomparable is listed among the changed paths if the trees could not be compared.
-const incomparable = "?"
+// These are listed among the changed paths if the trees could not be compared, or if git replaced files during a run.
+const (
+	incomparable = "?"
+	wholeTree    = "the tree"
+)
 
 // An Assessor says what a task's runs prove about the code as it is now. It
 // scans the tree at most once, and only if there is a run.
 type Assessor struct {
-	ctx     context.Context
-	tree    worktree.Tree
-	changes []task.Change
-	runs    []*Run
-	now     *worktree.Snapshot
-	since   map[*Run][]string
+	ctx      context.Context
+	session  *session.Session
+	task     *task.Task
+	tree     worktree.Tree
+	layout   *suites.Layout
+	changes  []task.Change
+	runs     []*Run
+	attempts []attempt
 
-	// suiteRoot is empty if the user has said which command is the whole suite.
-	suiteRoot func() string
+	// The fields below are filled as they are needed.
+	now       *worktree.Snapshot
+	since     map[*Run][]string
+	versions  map[string]worktree.Version
+	installed map[string]string
 }
 
 // Assess reads the runs of a loaded task or, without one, of the session.
 func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
-	a := &Assessor{ctx: ctx, tree: s.Project.Tree, since: map[*Run][]string{}}
+	a := &Assessor{ctx: ctx, session: s, task: t, tree: s.Project.Tree,
+		since: map[*Run][]string{}, versions: map[string]worktree.Version{}, installed: map[string]string{}}
 	if t != nil {
 		a.tree = s.Project.TreeAt(t.Worktree)
 		a.changes = t.Changes
 	}
-	a.suiteRoot = func() string {
-		if configured(s, a.tree) != "" {
-			return ""
-		}
-		return Dir(s, a.tree)
-	}
+	a.layout = Layout(s, a.tree)
 	stored, err := task.Runs(s, t)
 	for _, row := range stored {
 		run := &Run{At: row.At, snapshot: row.Snapshot}
@@ -56,8 +60,38 @@ func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, e
 			return a, err
 		}
 		a.runs = append(a.runs, run)
+		for _, part := range slices.Backward(run.parts(a.tree.Root)) {
+			at := attempt{part, run}
+			if a.attempts = append(a.attempts, at); at.decided() {
+				a.layout.Observe(part.Selection)
+			}
+		}
 	}
 	return a, err
+}
+
+// parts returns each start of a runner. Release 0.2.0 stored one result for a command line, so its command is read again.
+func (run *Run) parts(root string) []runner.Part {
+	if run.Tests == nil {
+		return nil
+	}
+	parts := run.Tests.Each()
+	var selections []runner.Selection
+	if len(run.Tests.Parts) == 0 && run.Tests.Outcome != runner.Partial {
+		selections = runner.Selections(run.Command, root)
+	}
+	if len(selections) == 0 {
+		return parts
+	}
+	whole := parts[0]
+	parts = nil
+	for _, selection := range selections {
+		if selection.Opaque {
+			selection.Languages = whole.Languages
+		}
+		parts = append(parts, runner.Part{Result: whole.Result, Selection: selection, Shared: len(selections) > 1})
+	}
+	return parts
 }
 
 // changedSince lists the code that differs from what a run tested. If that
@@ -102,7 +136,15 @@ func (run *Run) dependsOn(file string) bool {
 	return false
 }
 
-func (a *Assessor) compare(run *Run) ([]worktree.Difference, error) {
+func (a *Assessor) compare(run *Run) (differences []worktree.Difference, err error) {
+	if run.Unscanned != "" {
+		for file, then := range run.Versions {
+			if a.version(file) != then {
+				differences = append(differences, worktree.Difference{Path: file})
+			}
+		}
+		return differences, nil
+	}
 	then, err := a.tree.Load(run.snapshot)
 	if err != nil {
 		return nil, err
@@ -123,7 +165,7 @@ func (a *Assessor) changedByTask(run *Run) []string {
 			then = change.Origin
 		}
 		if filekind.IsCode(change.Path) && !run.cannotRead(change.Path) && !change.At.Before(run.At) && change.Latest != then {
-			now, _ := a.tree.Read(change.Path)
+			now := a.version(change.Path)
 			cleanedUp := now == worktree.Absent && slices.Contains(run.ByProducts, change.Path)
 			if now != then && !cleanedUp {
 				paths = append(paths, change.Path)
@@ -133,26 +175,35 @@ func (a *Assessor) changedByTask(run *Run) []string {
 	return paths
 }
 
-// fresh returns the chosen runs that tested the current code, newest first, and the latest
-// chosen run of all. It stops at the first fresh run that is enough.
-func (a *Assessor) fresh(chosen func(*Run) bool, enough func(*Run) bool) (fresh []*Run, latest *Run) {
-	stale := 0
-	for _, run := range a.runs {
-		if !chosen(run) {
-			continue
-		}
-		if latest == nil {
-			latest = run
-		}
-		if len(a.changedSince(run)) == 0 {
-			if fresh = append(fresh, run); enough(run) {
-				break
-			}
-		} else if stale++; stale == maxStaleRuns {
-			break
-		}
+// version returns a file's current version.
+func (a *Assessor) version(file string) worktree.Version {
+	if _, known := a.versions[file]; !known {
+		a.versions[file], _ = a.tree.Read(file)
 	}
-	return fresh, latest
+	return a.versions[file]
+}
+
+// needingTests lists the task's changes that are in the tree now and that call for a test run.
+func (a *Assessor) needingTests() []task.Change {
+	return slices.DeleteFunc(slices.Clone(a.changes), func(change task.Change) bool {
+		return change.Undone() || !filekind.NeedsTests(change.Path) || a.task.Exempts(a.session, change) ||
+			(a.version(change.Path) == change.Origin && change.Origin != worktree.Unknown)
+	})
+}
+
+// bearingOn keeps the changes that bear on a suite at least so surely.
+func (a *Assessor) bearingOn(suite *suites.Suite, changed []string, least suites.Bearing) []string {
+	return slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !a.bears(file, suite, least) })
+}
+
+func (a *Assessor) bears(file string, suite *suites.Suite, least suites.Bearing) bool {
+	return file == incomparable || file == wholeTree || a.layout.Bearing(file, suite) >= least
+}
+
+// isFresh reports whether a run tested a suite's code as it is now. It asks git only if the task's own changes do not settle that.
+func (a *Assessor) isFresh(run *Run, suite *suites.Suite) bool {
+	bears := func(file string) bool { return a.bears(file, suite, suites.Possible) }
+	return !slices.ContainsFunc(a.changedByTask(run), bears) && !a.reinstalled(run, suite) && !slices.ContainsFunc(a.changedSince(run), bears)
 }
 
 // Runs returns the task's runs, newest first.
@@ -161,95 +212,42 @@ func (a *Assessor) Runs() []*Run { return a.runs }
 // ChangedSince lists the code that differs from what a run tested, in any suite.
 func (a *Assessor) ChangedSince(run *Run) []string { return a.changedSince(run) }
 
-// Tests says what the runs prove about each suite, and about the task as a whole.
-func (a *Assessor) Tests() TestState {
-	state := a.weigh()
-	due := state.Evidence == task.NoEvidence || (state.Evidence == task.Stale && !state.ByOthers)
-	state.Suites = []SuiteState{{Evidence: state.Evidence, Note: state.Note, Run: state.Run, Due: due}}
-	return state
+// ChangedSinceLastRun is [Assessor.ChangedSince] for the latest run. known is false once that run or its snapshot has been pruned.
+func (a *Assessor) ChangedSinceLastRun() (changed []string, known bool) {
+	if len(a.runs) == 0 {
+		return nil, false
+	}
+	changed = a.changedSince(a.runs[0])
+	return changed, !slices.Contains(changed, incomparable)
 }
 
-// weigh weighs the test runs. On the same code, a failure counts until the
-// whole suite, or the same command that failed, has passed.
-func (a *Assessor) weigh() TestState {
-	is := func(run *Run, outcomes ...runner.Outcome) bool {
-		return run.Tests != nil && slices.Contains(outcomes, run.Tests.Outcome)
+// Code identifies the code that a state speaks of. It is nil if no run decided the state.
+func (a *Assessor) Code(state TestState) *task.Code {
+	if state.Run == nil {
+		return nil
 	}
-	fresh, latest := a.fresh(
-		func(run *Run) bool { return is(run, runner.Passed, runner.Partial, runner.Failed) },
-		func(run *Run) bool { return is(run, runner.Passed) })
-	passedSince := map[string]bool{}
-	for _, run := range fresh {
-		switch {
-		case is(run, runner.Passed):
-			return a.passed(run)
-		case is(run, runner.Failed) && !passedSince[run.Command]:
-			return TestState{Evidence: task.Failed, Note: run.describe(), Run: run}
-		}
-		passedSince[run.Command] = true
+	code := &task.Code{RunAt: state.Run.At}
+	if a.changedSince(state.Run); a.now != nil {
+		code.Commit, code.Uncommitted, code.Content = a.now.Identity()
 	}
-	if len(fresh) > 0 {
-		return TestState{Evidence: task.Partial, Note: fresh[0].describe(), Run: fresh[0]}
-	}
-	if latest != nil {
-		when := "since"
-		if len(latest.Disturbed) > 0 {
-			when = "during"
-		}
-		changed := a.changedSince(latest)
-		command := words.Clip(latest.Command, 100)
-		note := fmt.Sprintf("%s changed %s `%s`", words.Some(changed, 3, ", "), when, command)
-		if slices.Contains(changed, incomparable) {
-			note = fmt.Sprintf("the files could not be compared with those that `%s` tested", command)
-		}
-		return TestState{Evidence: task.Stale, Run: latest, Note: note, ByOthers: len(latest.Disturbed)+len(a.changedByTask(latest)) == 0}
-	}
-	if index := slices.IndexFunc(a.runs, func(run *Run) bool { return run.Tests != nil }); index >= 0 {
-		return TestState{Evidence: task.NoEvidence, Note: a.runs[index].describe(), Run: a.runs[index]}
-	}
-	return TestState{Evidence: task.NoEvidence}
-}
-
-// passed makes sure that one language's suite does not count as proof for code in another language.
-func (a *Assessor) passed(run *Run) TestState {
-	var changed []string
-	for _, change := range a.changes {
-		if change.Certain && !change.Undone() {
-			changed = append(changed, change.Path)
-		}
-	}
-	root := a.suiteRoot()
-	if root == "" || runner.Untested(root, []runner.Result{*run.Tests}, changed) == "" {
-		return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
-	}
-	fresh, _ := a.fresh(
-		func(run *Run) bool { return run.Tests != nil && run.Tests.Outcome == runner.Passed },
-		func(*Run) bool { return false })
-	var results []runner.Result
-	for _, other := range fresh {
-		results = append(results, *other.Tests)
-	}
-	if untested := runner.Untested(root, results, changed); untested != "" {
-		return TestState{Evidence: task.Partial, Note: run.describe(), Run: run, Untested: untested}
-	}
-	return TestState{Evidence: task.Passed, Note: run.describe(), Run: run}
-}
-
-func (run *Run) describe() string {
-	return fmt.Sprintf("`%s`: %s", words.Clip(run.Command, 100), run.Summary())
+	return code
 }
 
 // Status says how far a bound command is proven.
 func (a *Assessor) Status(command string) task.CriterionStatus {
-	fresh, latest := a.fresh(
-		func(run *Run) bool { _, ran := run.Checks[command]; return ran },
-		func(*Run) bool { return true })
-	switch {
-	case len(fresh) > 0 && fresh[0].Checks[command]:
-		return task.Proven
-	case len(fresh) > 0:
-		return task.Disproven
-	case latest != nil:
+	stale := 0
+	for _, run := range a.runs {
+		switch passed, ran := run.Checks[command]; {
+		case !ran || stale == maxStaleRuns:
+		case len(a.changedSince(run)) > 0:
+			stale++
+		case passed:
+			return task.Proven
+		default:
+			return task.Disproven
+		}
+	}
+	if stale > 0 {
 		return task.Outdated
 	}
 	return task.Unmet

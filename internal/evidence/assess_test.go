@@ -57,7 +57,7 @@ func TestAPassCountsOnlyForTheCodeThatItRanOn(t *testing.T) {
 	p.AgentEdit("README.md", "Prose is not tested.\n")
 	wantTests(t, p, task.Passed)
 	p.AgentEdit("cart.go", cart+"const Fee = 1\n")
-	if wantTests(t, p, task.Stale).ByOthers {
+	if !wantTests(t, p, task.Stale).Suites[0].Due {
 		t.Error("the task's own edit is blamed on others")
 	}
 	p.AgentEdit("cart.go", cart)
@@ -68,7 +68,7 @@ func TestAnEditByTheUserMakesAPassStaleWithoutBlame(t *testing.T) {
 	p := editedShop(t)
 	ran(t, p, "go test ./...", passing, 0)
 	p.UserEdit("price.go", "package shop\n\nconst Price = 3\n")
-	if !wantTests(t, p, task.Stale).ByOthers {
+	if wantTests(t, p, task.Stale).Suites[0].Due {
 		t.Error("the user's edit is blamed on the task")
 	}
 }

@@ -78,7 +78,7 @@ func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
 		}
 	}
 	if s.prepared && s.switches {
-		run.Disturbed = append(run.Disturbed, "the tree")
+		run.Disturbed = append(run.Disturbed, wholeTree)
 	}
 	run.Disturbed = slices.DeleteFunc(run.Disturbed, func(path string) bool { return slices.Contains(s.reports, path) })
 	run.Disturbed = run.Disturbed[:min(len(run.Disturbed), maxStoredPaths)]

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -41,6 +40,12 @@ type Run struct {
 	// Versions is the task's changed code at the time. A snapshot misses ignored
 	// files and those in nested repositories.
 	Versions map[string]worktree.Version `json:"versions,omitempty"`
+
+	// Unscanned says why the tree has no snapshot, so that only Versions can be compared.
+	Unscanned string `json:"unscanned,omitempty"`
+
+	// Installed holds fingerprints of the packages that the tests ran on, under [installKey].
+	Installed map[string]string `json:"installed,omitempty"`
 }
 
 // An Execution is a command that has ended.
@@ -78,14 +83,8 @@ func Checks(t *task.Task) []string {
 func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	e.Output = HideSecrets(s, e.Command, e.Output)
 	dir := Dir(s, e.Tree)
-	own := configured(s, e.Tree)
-	run := &Run{Command: s.Project.Redact(e.Command), Tests: e.testResult(dir, own), Checks: map[string]bool{}}
-	// If only a subfolder has a suite, that suite counts as the whole.
-	if run.Tests != nil && run.Tests.Outcome == runner.Partial && own == "" {
-		if nested := nestedSuiteDir(s, e.Tree, t); nested != "" {
-			run.Tests = cmp.Or(e.testResult(nested, ""), run.Tests)
-		}
-	}
+	own := configuredIn(s, e)
+	run := &Run{Command: s.Project.Redact(e.Command), Tests: e.testResult(e.Tree.Root, own), Checks: map[string]bool{}}
 	for _, command := range Checks(t) {
 		match, ran := runner.Matches(e.Script, dir, command)
 		if !ran {
@@ -93,7 +92,7 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 		}
 		bound := shell.Parse(command, dir)
 		tests := run.Tests
-		if !runner.Recognise(bound, dir, own) {
+		if !runner.Recognise(bound, e.Tree.Root, own) {
 			tests = nil
 		}
 		if passed, known := checkOutcome(e, match, tests, len(bound.Steps) == 1); known {
@@ -105,7 +104,7 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	}
 	run.sortChanges(e, func(step shell.Step) bool {
 		alone := shell.Script{Steps: []shell.Step{step}}
-		return runner.Recognise(alone, dir, own) || slices.ContainsFunc(Checks(t), func(command string) bool {
+		return runner.Recognise(alone, e.Tree.Root, own) || slices.ContainsFunc(Checks(t), func(command string) bool {
 			sameArgs := func(bound shell.Step) bool { return slices.Equal(bound.Args, step.Args) }
 			return slices.ContainsFunc(shell.Parse(command, dir).Steps, sameArgs)
 		})
@@ -152,15 +151,10 @@ func checkOutcome(e Execution, match runner.Match, tests *runner.Result, single 
 
 // Store records a run against the tree as it is now.
 func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) error {
-	var err error
-	if e.After == nil {
-		if e.After, err = e.Tree.Scan(ctx); err != nil {
-			return err
-		}
-	}
-	if run.snapshot, err = e.Tree.Save(e.After); err != nil {
+	if err := run.saveTree(ctx, s, e); err != nil {
 		return err
 	}
+	run.noteInstalled(e.Tree)
 	run.At = time.Now()
 	run.Versions = map[string]worktree.Version{}
 	// Read the task again: the command itself may have opened the task.
@@ -178,9 +172,33 @@ func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) erro
 		return err
 	}
 	ref := task.Ref{Session: s.ID, Worktree: e.Tree.Root}
-	return s.Write(ref.AddRun(task.Run{At: run.At, Snapshot: run.snapshot, Detail: detail}),
+	return s.Write(append(run.rememberCommands(s, e),
+		ref.AddRun(task.Run{At: run.At, Snapshot: run.snapshot, Detail: detail}),
 		ref.ClearMark(task.EditsMark),
-		history.Add(s, history.Ran, run.Command, run.Summary()))
+		history.Add(s, history.Ran, run.Command, run.Summary()))...)
+}
+
+// saveTree stores the state of the tree or, for one that can never be scanned, the reason.
+func (run *Run) saveTree(ctx context.Context, s *session.Session, e Execution) (err error) {
+	if !s.Project.Scannable() {
+		run.Unscanned = "the project is a home folder or a whole drive"
+		return nil
+	}
+	if e.After == nil {
+		if e.After, err = e.Tree.Scan(ctx); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
+			run.Unscanned = words.Line(err.Error(), 200)
+			return nil
+		}
+	}
+	run.snapshot, err = e.Tree.Save(e.After)
+	return err
+}
+
+// IsGreen reports whether tests ran and none of them failed.
+func (run *Run) IsGreen() bool {
+	return run.Tests != nil && (run.Tests.Outcome == runner.Passed || run.Tests.Outcome == runner.Partial)
 }
 
 // Summary is the run's result in a few words.
@@ -193,7 +211,10 @@ func (run *Run) Summary() string {
 		}
 		return "check passed"
 	}
-	result := run.Tests
+	return summarise(*run.Tests)
+}
+
+func summarise(result runner.Result) string {
 	summary := map[runner.Outcome]string{runner.Passed: "passed", runner.Partial: "passed in part", runner.Failed: "failed",
 		runner.Empty: "ran no test", runner.CouldNotRun: "could not run", runner.Unproven: "proved nothing"}[result.Outcome]
 	if result.Passed+result.Failed > 0 {

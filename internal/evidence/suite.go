@@ -10,8 +10,9 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/evidence/endpoint"
 	"chainguard/internal/lang/runner"
+	"chainguard/internal/lang/suites"
 	"chainguard/internal/project"
-	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/approval"
@@ -26,12 +27,6 @@ type Override struct {
 	Command string `json:"command" doc:"auto goes back to the detected one"`
 	Args    string `json:"args"`
 	Timeout int    `json:"timeout" range:"1 7200" doc:"Seconds; 300 unless configured"`
-}
-
-// A Suite is the command that tests the project.
-type Suite struct {
-	runner.Suite
-	Timeout time.Duration
 }
 
 // Dir is where a worktree's tests and checks run: its root or, in a repository
@@ -65,11 +60,11 @@ func (o Override) Merge(s *session.Session) (Override, error) {
 		merged.Args = o.Args
 	}
 	if merged.Command == "" && merged.Args != "" {
-		suite, found := Find(s, s.Project.Tree)
-		if !found {
-			return merged, errors.New("no test command is known that args could be added to; give command too")
+		commands := Commands(s)
+		if len(commands) != 1 {
+			return merged, errors.New("no single test command is known that args could be added to; give command too")
 		}
-		merged.Command = suite.Command
+		merged.Command = commands[0].Line
 	}
 	_, err := task.CleanCommand(s, merged.Line())
 	return merged, err
@@ -81,91 +76,10 @@ func (o Override) Line() string { return strings.TrimSpace(o.Command + " " + o.A
 // Store makes the override the project's. The open task's receipt will say so.
 func (o Override) Store(s *session.Session) error {
 	set := note.TestCommand.Set(s, o)
-	if before, found := Find(s, s.Project.Tree); o.Command == "" || (found && before.Command == o.Line()) {
+	if before := Commands(s); o.Command == "" || (len(before) == 1 && before[0].Line == o.Line()) {
 		return s.Write(set)
 	}
 	return s.Write(set, task.Ref{Session: s.ID, Worktree: s.Project.Tree.Root}.Add(task.Amendment, "test command set to: "+o.Line()))
-}
-
-// Find returns the test command that the server would run, once approved.
-func Find(s *session.Session, tree worktree.Tree) (Suite, bool) {
-	if suite, found := rootSuite(s, tree); found {
-		return suite, true
-	}
-	tasks, _ := task.AllOpen(s)
-	t := task.In(tasks, tree.Root)
-	if s.ID == "" && tree.Root == s.Project.Tree.Root {
-		t, _ = task.Current(s) // a terminal has no session, and means the task last worked on
-	}
-	return nestedSuite(s, tree, t)
-}
-
-// rootSuite is the command that was set or detected for the worktree as a whole.
-func rootSuite(s *session.Session, tree worktree.Tree) (Suite, bool) {
-	override := storedOverride(s)
-	suite := Suite{Timeout: Timeout(s)}
-	found := true
-	switch {
-	case override.Command != "":
-		suite.Suite = runner.Suite{Command: override.Line(), Source: overrideSource}
-	case s.Project.Config.Tests.Command != "":
-		suite.Suite = runner.Suite{Command: s.Project.Config.Tests.Command, Source: "config.yaml"}
-	default:
-		suite.Suite, found = runner.Detect(Dir(s, tree))
-	}
-	return suite, found
-}
-
-// FindFor is like [Find] for a given task, which may belong to another session.
-func FindFor(s *session.Session, t *task.Task) (Suite, bool) {
-	tree := s.Project.TreeAt(t.Worktree)
-	if suite, found := rootSuite(s, tree); found {
-		return suite, true
-	}
-	return nestedSuite(s, tree, t)
-}
-
-func nestedSuite(s *session.Session, tree worktree.Tree, t *task.Task) (Suite, bool) {
-	dir := nestedSuiteDir(s, tree, t)
-	if dir == "" {
-		return Suite{}, false
-	}
-	suite, _ := runner.Detect(dir)
-	folder, _ := project.Within(tree.Root, dir)
-	suite.Command = "cd " + words.ShellWord(folder) + " && " + suite.Command
-	suite.Source = folder + "/" + suite.Source
-	return Suite{suite, Timeout(s)}, true
-}
-
-// nestedSuiteDir returns, for a worktree without a suite of its own, the topmost
-// folder with one that holds all of a task's changed source. t may be nil.
-func nestedSuiteDir(s *session.Session, tree worktree.Tree, t *task.Task) string {
-	if _, own := runner.Detect(Dir(s, tree)); own || t == nil || (t.Changes == nil && t.Load(s) != nil) {
-		return ""
-	}
-	sources := slices.DeleteFunc(t.ChangedFiles(), func(file string) bool { return !filekind.IsSource(file) })
-	for i := 0; len(sources) > 0 && i < len(sources[0]); i++ {
-		folder := sources[0][:i+1]
-		outside := func(file string) bool { return !strings.HasPrefix(file, folder) }
-		if !strings.HasSuffix(folder, "/") || slices.ContainsFunc(sources, outside) {
-			continue
-		}
-		if _, found := runner.Detect(tree.Abs(folder)); found {
-			return tree.Abs(folder)
-		}
-	}
-	return ""
-}
-
-// Advice says how to get evidence from a suite.
-func (suite Suite) Advice(s *session.Session, tree worktree.Tree) string {
-	if s.Hookless {
-		return "Call chainguard_run_tests, which runs `" + suite.Command + "`; no other run is seen."
-	}
-	if suite.Source == overrideSource && configured(s, tree) != suite.Command {
-		return "`" + suite.Command + "` is not approved in its current form, so call chainguard_run_tests, which asks the user."
-	}
-	return "Run `" + suite.Command + "`."
 }
 
 // Timeout is the limit on one run by the server.
@@ -177,13 +91,47 @@ func Timeout(s *session.Session) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-// configured returns the command whose run counts as the whole suite. The
-// model's choice counts only once the user has approved it. Otherwise it could choose `true`.
-func configured(s *session.Session, tree worktree.Tree) string {
-	if line := storedOverride(s).Line(); line != "" && approval.Remembered(s, Request(s, tree, line)) {
-		return line
+// Layout returns a worktree's suites, with the user's commands in place of detected ones.
+func Layout(s *session.Session, tree worktree.Tree) *suites.Layout {
+	return suites.New(tree.Root, configured(s, tree))
+}
+
+// configured returns the commands that the user chose. The model's choice
+// counts only once the user has approved it. Otherwise it could choose `true`.
+func configured(s *session.Session, tree worktree.Tree) (commands []suites.Command) {
+	const configSource = "config.yaml"
+	tests := s.Project.Config.Tests
+	for _, suite := range tests.Suites {
+		commands = append(commands,
+			suites.Command{Text: suite.Command, From: suite.Path, Covers: suite.Covers, Source: configSource, Configured: true})
 	}
-	return s.Project.Config.Tests.Command
+	whole := suites.Command{Text: tests.Command, Source: configSource, Configured: true}
+	if line := storedOverride(s).Line(); line != "" && approval.Remembered(s, Request(s, tree, line)) {
+		whole.Text = line
+		whole.Source = overrideSource
+	}
+	if whole.Text != "" {
+		whole.From, _ = project.Within(tree.Root, Dir(s, tree))
+		commands = append(commands, whole)
+	}
+	return commands
+}
+
+// configuredIn returns the user's command that an execution is judged against, as typed in the root, or "".
+// It counts as a test run even if no runner can be seen in it.
+func configuredIn(s *session.Session, e Execution) (line string) {
+	commands := configured(s, e.Tree)
+	for _, command := range commands {
+		line = command.Line()
+		if len(commands) > 1 && slices.ContainsFunc(shell.Parse(command.Text, e.Tree.Abs(command.From)).Steps, func(want shell.Step) bool {
+			return len(want.Args) > 0 && want.Args[0] != "cd" && slices.ContainsFunc(e.Script.Steps, func(step shell.Step) bool {
+				return step.Dir == want.Dir && slices.Equal(step.Args[:min(len(step.Args), len(want.Args))], want.Args)
+			})
+		}) {
+			break
+		}
+	}
+	return line
 }
 
 // Request is the approval that the server needs to run a command. It expires
@@ -207,11 +155,11 @@ func OverrideRequests(s *session.Session, given Override) []approval.Request {
 }
 
 // SuiteRequests is what running the tests needs.
-func SuiteRequests(s *session.Session) []approval.Request {
-	if suite, found := Find(s, s.Project.Tree); found {
-		return []approval.Request{Request(s, s.Project.Tree, suite.Command)}
+func SuiteRequests(s *session.Session) (requests []approval.Request) {
+	for _, command := range Commands(s) {
+		requests = append(requests, Request(s, s.Project.Tree, command.Line))
 	}
-	return nil
+	return requests
 }
 
 // ChecklistRequests is what running a task's bound criteria needs. t may be nil.

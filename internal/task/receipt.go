@@ -54,6 +54,14 @@ type Receipt struct {
 	Tests     Evidence `json:"tests"`
 	TestsNote string   `json:"tests_note,omitempty"`
 
+	// Suites has the evidence for each suite, and Untested the changed source that no suite reaches.
+	Suites   []SuiteResult `json:"suites,omitempty"`
+	Untested []string      `json:"untested,omitempty"`
+
+	// Code is the code that Tests speaks of. Superseded says how a closed task's code differs from the present checkout.
+	Code       *Code  `json:"code,omitempty"`
+	Superseded string `json:"superseded,omitempty"`
+
 	// Requests lists the HTTP requests that were sent since the routes last changed.
 	Requests []string `json:"requests,omitempty"`
 
@@ -71,6 +79,24 @@ type Receipt struct {
 
 	// Statement is the agent's own verdict, which is never evidence.
 	Statement string `json:"statement,omitempty"`
+}
+
+// A SuiteResult is a suite in a receipt.
+type SuiteResult struct {
+	Path    string   `json:"path"`
+	Command string   `json:"command"`
+	Result  Evidence `json:"result"`
+}
+
+// Code identifies a state of the worktree.
+type Code struct {
+	// Commit is empty outside git. Uncommitted counts the files that differ from it, and Content is a hash of both.
+	Commit      string `json:"commit,omitempty"`
+	Uncommitted int    `json:"uncommitted_files"`
+	Content     string `json:"content,omitempty"`
+
+	// RunAt is when the deciding tests ran.
+	RunAt time.Time `json:"run_at"`
 }
 
 // A CriterionResult is a criterion in a receipt.

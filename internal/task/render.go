@@ -38,6 +38,9 @@ func (r *Receipt) counts() []string {
 	if r.Tests != NoEvidence {
 		parts = append(parts, "tests "+string(r.Tests))
 	}
+	if len(r.Untested) > 0 {
+		parts = append(parts, "untested: "+words.Line(words.Some(r.Untested, 2, ", "), 120))
+	}
 	if len(r.Criteria) > 0 {
 		parts = append(parts, r.criteriaSummary())
 	}
@@ -110,6 +113,9 @@ func (r *Receipt) Sections() []Section {
 		{Title: "Mode", Value: mode},
 		{Title: "Phase", Value: r.Phase},
 		{Title: "Tests", Value: tests},
+		{Title: "Code", Value: r.Code.String()},
+		{Title: "Not the present code", Value: r.Superseded},
+		{Title: "Untested, because no suite reaches it", Items: r.Untested},
 		{Title: "Requests", Items: r.Requests},
 		{Title: "Proof weakened", Items: r.weakenedLines()},
 		{Title: "Open", Items: r.Open},
@@ -121,6 +127,24 @@ func (r *Receipt) Sections() []Section {
 		{Title: "The agent says", Value: r.Statement},
 		{Title: "Changed", Items: files},
 	}, func(s Section) bool { return s.Value == "" && len(s.Items) == 0 })
+}
+
+// String is "" for nil.
+func (c *Code) String() string {
+	if c == nil {
+		return ""
+	}
+	var parts []string
+	if c.Commit != "" {
+		parts = append(parts, "commit "+c.Commit[:min(len(c.Commit), 12)])
+	}
+	if c.Commit != "" && c.Uncommitted > 0 {
+		parts[0] += " with " + words.Count(c.Uncommitted, "uncommitted file")
+	}
+	if c.Content != "" {
+		parts = append(parts, "content "+c.Content)
+	}
+	return strings.Join(append(parts, "tests ran "+c.RunAt.UTC().Format("2006-01-02 15:04 UTC")), ", ")
 }
 
 func (r *Receipt) remarkOn(path string) (remark string) {

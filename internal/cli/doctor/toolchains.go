@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/platform"
+	"chainguard/internal/base/words"
 	"chainguard/internal/check/syntax"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project/shell"
@@ -76,17 +77,22 @@ func (e *exam) parsers() {
 
 // testRunner only looks for the program: to run it would be to run the project's code.
 func (e *exam) testRunner() {
-	suite, found := evidence.Find(e.Session, e.Session.Project.Tree)
-	if !found {
-		e.report(Note, "tests", "No test command was found, so no passing run is asked for.", "If the project has tests, set tests.command in .chainguard/config.yaml.")
-		return
+	commands := evidence.AllCommands(e.Session)
+	if len(commands) == 0 {
+		e.report(Note, "tests", "No test command was found, so no passing run is asked for.",
+			"If the project has tests, set tests.command in .chainguard/config.yaml.")
 	}
-	about := fmt.Sprintf("The test command is `%s` (from %s)", suite.Command, suite.Source)
-	if program := missingProgram(suite.Command, evidence.Dir(e.Session, e.Session.Project.Tree)); program != "" {
-		e.report(Warning, "tests", about+", but "+program+" is not installed.", "Install it, or set tests.command in .chainguard/config.yaml.")
-		return
+	for _, command := range commands {
+		about := fmt.Sprintf("The test command is `%s` (from %s)", command.Line, command.Source)
+		if len(commands) > 1 {
+			about = fmt.Sprintf("The %s run with `%s` (from %s)", words.Some(command.Suites, 4, " and "), command.Line, command.Source)
+		}
+		if program := missingProgram(command.Line, evidence.Dir(e.Session, e.Session.Project.Tree)); program != "" {
+			e.report(Warning, "tests", about+", but "+program+" is not installed.", "Install it, or set tests.command in .chainguard/config.yaml.")
+		} else {
+			e.ok("tests", "%s.", about)
+		}
 	}
-	e.ok("tests", "%s.", about)
 }
 
 // missingProgram judges only a line's first program, which may bring the later ones.

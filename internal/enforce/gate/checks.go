@@ -17,6 +17,9 @@ func (r *Review) runChecks(ctx context.Context, when check.When) {
 	if configured := r.session.Project.Config.Tests.Command; configured != "" {
 		commands = append(commands, configured)
 	}
+	for _, suite := range r.session.Project.Config.Tests.Suites {
+		commands = append(commands, suite.Command)
+	}
 	r.addOutcomes(ctx, driver.CheckTask(ctx, r.session, r.Task, when, commands))
 }
 

@@ -52,7 +52,6 @@ func (r *Review) changes(ctx context.Context) error {
 		}
 		if filekind.NeedsTests(change.Path) && !r.Task.Exempts(r.session, change) {
 			r.changedCode = true
-			r.surelyCode = r.surelyCode || change.Certain
 		}
 		if r.cached {
 			r.addFindings(checker, change.Findings, change.Certain && change.Checked == now)

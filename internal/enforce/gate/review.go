@@ -53,8 +53,8 @@ type Review struct {
 	session *session.Session
 	tree    worktree.Tree
 
-	// changedCode is set if the task changed something that needs tests, and surelyCode if that is certain.
-	changedCode, surelyCode bool
+	// changedCode is set if the task changed something that needs tests.
+	changedCode bool
 
 	// confirmImpact is set if a check wants the agent to read the receipt's Impact before the task closes.
 	confirmImpact bool

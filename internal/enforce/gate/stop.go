@@ -119,7 +119,7 @@ func (r *Review) release(ctx context.Context) (lines []string, ops []session.Op)
 	line := "Chainguard: " + receipt.Line()
 	shown := string(worktree.VersionOf([]byte(line + string(t.Fingerprint()))))
 	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
-	noteworthy := proven || len(r.Items)+len(receipt.Waived)+len(receipt.Weakened) > 0
+	noteworthy := proven || len(r.Items)+len(receipt.Untested)+len(receipt.Waived)+len(receipt.Weakened) > 0
 	if noteworthy && started && t.Mark(task.ShownMark) != shown {
 		lines = []string{line}
 		ops = []session.Op{t.Ref().SetMark(task.ShownMark, shown)}

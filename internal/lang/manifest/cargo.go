@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project"
 
 	"golang.org/x/mod/semver"
 )
@@ -29,6 +30,10 @@ type Crate struct {
 	WorkspaceDir string
 	Shared       map[string]CrateDependency
 
+	// Excluded is set if the workspace above lists the crate under "exclude".
+	Excluded bool
+
+	excludes      []string
 	isWorkspace   bool
 	sharedEdition string
 }
@@ -64,6 +69,7 @@ func parseCrate(path string, text []byte) (*Crate, error) {
 		LibPath:       resolve(dir, cmp.Or(document.text("lib.path"), "src/lib.rs")),
 		Dependencies:  map[string]CrateDependency{},
 		Shared:        map[string]CrateDependency{},
+		excludes:      leaves(document.at("workspace.exclude")),
 		isWorkspace:   document["workspace"] != nil,
 		sharedEdition: document.text("workspace.package.edition"),
 	}
@@ -123,6 +129,9 @@ func (r *Reader) Crate(dir string) (*Crate, error) {
 			}
 		}
 		crate.WorkspaceDir = workspace.Dir
+		crate.Excluded = slices.ContainsFunc(workspace.excludes, func(folder string) bool {
+			return project.IsWithin(resolve(workspace.Dir, folder), crate.Dir)
+		})
 		crate.Shared = workspace.Shared
 		crate.Edition = cmp.Or(crate.Edition, workspace.sharedEdition)
 		for name, dependency := range crate.Dependencies {

@@ -96,11 +96,11 @@ func (r *Reader) NodeWorkspace(dir string) (map[string]*NodePackage, error) {
 	return memo(r, "node workspace", dir, func() (map[string]*NodePackage, error) {
 		members := map[string]*NodePackage{}
 		for _, dir := range r.Ancestors(dir) {
-			patterns, err := r.workspacePatterns(dir)
+			folders, err := r.NodeMembers(dir)
 			if err != nil {
 				return nil, err
 			}
-			for _, member := range matchFolders(dir, patterns) {
+			for _, member := range folders {
 				pkg, err := r.NodePackage(member)
 				if err != nil {
 					return nil, err
@@ -111,6 +111,14 @@ func (r *Reader) NodeWorkspace(dir string) (map[string]*NodePackage, error) {
 			}
 		}
 		return members, nil
+	})
+}
+
+// NodeMembers returns the folders that the workspace in dir itself lists.
+func (r *Reader) NodeMembers(dir string) ([]string, error) {
+	return memo(r, "node members", dir, func() ([]string, error) {
+		patterns, err := r.workspacePatterns(dir)
+		return matchFolders(dir, patterns), err
 	})
 }
 

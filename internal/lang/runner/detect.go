@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,37 @@ func Detect(root string) (Suite, bool) {
 	}
 	return Suite{}, false
 }
+
+// DetectIn returns the script or convention that tests one language in a folder, or a zero Suite.
+func DetectIn(dir string, language *languages.Language) Suite {
+	return (&projectDir{root: dir, testFiles: map[*languages.Language]string{}}).detect(language)
+}
+
+// Tasks lists the test commands that a folder defines for any language: make's target, another task runner's task, a package's script.
+func Tasks(dir string) []Suite {
+	tasks := []Suite{detectMake(dir)}
+	for _, task := range []struct{ command, files, declaration string }{
+		{"just test", "justfile Justfile .justfile", `(?m)^@?test\b[^-:=]*:([^=]|$)`},
+		{"mise run test", "mise.toml .mise.toml .config/mise.toml", `(?m)^\[tasks\."?test"?\]|^test\s*=`},
+		{"mise run test", "mise-tasks/test .mise/tasks/test", `.`},
+		{"task test", "Taskfile.yml Taskfile.yaml", `(?m)^ {1,4}test:(\s|$)`},
+	} {
+		if file := firstExisting(dir, strings.Fields(task.files)...); file != "" && regexp.MustCompile(task.declaration).MatchString(readText(dir, file)) {
+			tasks = append(tasks, Suite{task.command, file})
+		}
+	}
+	return slices.DeleteFunc(append(tasks, detectNode(dir)), func(s Suite) bool { return s.Command == "" })
+}
+
+// IsMake reports whether the command is a target of make.
+func (s Suite) IsMake() bool { return strings.HasPrefix(s.Command, "make ") }
+
+// IsScript reports whether the command is a script in a package's manifest.
+func (s Suite) IsScript() bool { return s.Source == "package.json" || s.Source == "composer.json" }
+
+// AnyFile reports whether one of a folder's own files satisfies match, which gets its relative path.
+// It leaves out installed, built and hidden files and fixtures, and gives up in a very large tree.
+func AnyFile(dir string, match func(rel string) bool) bool { return anyFile(dir, match) }
 
 // detected yields the test command of each language at root. If make has a test target, it yields only that.
 func detected(root string) iter.Seq[Suite] {
@@ -131,21 +163,25 @@ func detectNode(root string) Suite {
 		return Suite{}
 	}
 	manager, _, _ := strings.Cut(gjson.Get(manifest, "packageManager").String(), "@")
-	switch {
-	case isPackageManager(manager):
-	case textfile.Exists(root, "pnpm-lock.yaml"):
-		manager = "pnpm"
-	case textfile.Exists(root, "yarn.lock"):
-		manager = "yarn"
-	case textfile.Exists(root, "bun.lock") || textfile.Exists(root, "bun.lockb"):
-		manager = "bun"
-	default:
-		manager = "npm"
+	if !isPackageManager(manager) {
+		manager = managerOf(root)
 	}
 	if manager == "bun" {
 		manager = "bun run" // "bun test" is Bun's own runner
 	}
 	return ifRunsTests(root, manager+" test", "package.json")
+}
+
+// managerOf goes by the nearest lock file in the repository, which for a workspace's package is further up.
+func managerOf(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		lock := firstExisting(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json", ".git")
+		if manager, _, _ := strings.Cut(strings.Replace(lock, "-", ".", 1), "."); isPackageManager(manager) {
+			return manager
+		} else if lock != "" || dir == filepath.Dir(dir) {
+			return "npm"
+		}
+	}
 }
 
 // maxSourcesRead bounds the search for tests inside Rust sources and .NET projects.

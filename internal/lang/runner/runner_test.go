@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"chainguard/internal/base/testenv"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/languages/languagestest"
 	"chainguard/internal/project/shell"
@@ -66,22 +65,4 @@ func TestEveryLanguageHasARunner(t *testing.T) {
 	languagestest.CheckSlot(t, languages.TestRunner, "TestRunner", "add one to runners", func(l *languages.Language) bool {
 		return slices.ContainsFunc(runners(), func(r *runner) bool { return r.language == l.Toolchain() })
 	})
-}
-
-func TestUntested(t *testing.T) {
-	root := testenv.Tree(t, map[string]string{
-		"package.json": "{}", "a.test.js": "", "Cargo.toml": "", "src/lib.rs": "#[test]", "A.sln": "", "A.Tests/CartTests.cs": "", "go.mod": "",
-	})
-	for _, c := range []struct{ ran, changed, want string }{
-		{"jest", "a.js src/lib.rs", "src/lib.rs"},
-		{"jest", "A/Cart.cs", "A/Cart.cs"},
-		{"cargo test", "src/lib.rs App.vue", "App.vue"},
-		{"jest, cargo test", "a.ts src/lib.rs README.md", ""},
-		{"jest", "main.go tool.py", ""}, // Go has no tests here, and Python no manifest
-		{"make test", "src/lib.rs", ""},
-	} {
-		if got := Untested(root, []Result{{Runner: c.ran}}, strings.Fields(c.changed)); got != c.want {
-			t.Errorf("%s after %s: got %q, want %q", c.changed, c.ran, got, c.want)
-		}
-	}
 }

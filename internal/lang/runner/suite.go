@@ -1,9 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/shell"
 )
 
@@ -20,8 +23,36 @@ func suiteFor(runs []run, root, configured string) suite {
 	if configured != "" {
 		return suite{command: configured, configured: true, runs: projectRuns(root, configured)}
 	}
+	var all suite
+	var folders []string
+	for _, r := range runs {
+		if folder := suiteFolder(r, root); !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+			own := detectedSuite(runs, root, folder)
+			all.command = cmp.Or(all.command, own.command)
+			all.runs = append(all.runs, own.runs...)
+		}
+	}
+	return all
+}
+
+// suiteFolder returns the folder of the project that a run belongs to: its own if that has a manifest, else the root.
+func suiteFolder(r run, root string) string {
+	if r.folder != "" && slices.ContainsFunc(namesIn(r.Dir, "*"), func(name string) bool {
+		manifest, _ := languages.ManifestFor(name)
+		return manifest != nil || name == "Makefile"
+	}) {
+		return r.Dir
+	}
+	return root
+}
+
+func detectedSuite(runs []run, root, folder string) suite {
 	var first suite
-	for found := range detected(root) {
+	for found := range detected(folder) {
+		if rel, _ := within(root, folder); rel != "." {
+			found.Command = "cd " + words.ShellWord(rel) + " && " + found.Command
+		}
 		s := suite{command: found.Command, runs: projectRuns(root, found.Command)}
 		if slices.ContainsFunc(runs, func(r run) bool { return slices.ContainsFunc(s.runs, r.sameLanguage) }) {
 			return s

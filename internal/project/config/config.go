@@ -56,9 +56,10 @@ type Checks struct {
 
 // Tests says what counts as evidence.
 type Tests struct {
-	Required       bool   `yaml:"required"`
-	Command        string `yaml:"command"`
-	TimeoutSeconds int    `yaml:"timeout_seconds" range:"1 7200"`
+	Required       bool    `yaml:"required"`
+	Command        string  `yaml:"command"`
+	Suites         []Suite `yaml:"suites"`
+	TimeoutSeconds int     `yaml:"timeout_seconds" range:"1 7200"`
 }
 
 // Requirements configures the reminder about requirement documents at the end of a task.

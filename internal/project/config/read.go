@@ -99,6 +99,8 @@ func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) 
 			r.report(key, prefix+key.Value, "only your own config.yaml under CHAINGUARD_HOME may set this")
 		case field.Kind() == reflect.Struct:
 			r.section(value, field, prefix+key.Value+".")
+		case field.Type() == reflect.TypeFor[[]Suite]():
+			field.Set(reflect.ValueOf(r.suites(value, prefix+key.Value)))
 		case value.Tag != "!!null":
 			if problem := assign(value, field, tag); problem != "" {
 				r.report(key, prefix+key.Value, problem)

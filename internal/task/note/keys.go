@@ -66,5 +66,10 @@ var (
 // BaseURL is the application's address for one worktree. Each worktree runs on its own port.
 func BaseURL(root string) Text { return Text{key{name: "base url " + root, shared: true}} }
 
+// WorkingCommand is the command that last ran one suite of a worktree.
+func WorkingCommand(root, suite string) JSON {
+	return JSON{key{name: "working command " + root + " " + suite, shared: true}}
+}
+
 // CheckOffered is set once the user has been told that the named check needs their approval.
 func CheckOffered(check string) Flag { return Flag{key{name: check + " offered", shared: true}} }

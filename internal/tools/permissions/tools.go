@@ -106,7 +106,7 @@ func forTool(ctx context.Context, s *session.Session, name string, arguments []b
 		s = session.New(other, s.ID)
 		defer s.DB.Abandon()
 	} else {
-		task.FollowAgent(s, agentDir, name == "chainguard_set_scope")
+		task.FollowAgentFor(s, agentDir, name)
 	}
 	for _, t := range Tools() {
 		if t.Name == name {
