@@ -1,6 +1,7 @@
 # Chainguard's settings for this project; commit the file to share them.
 # To use a key, remove the "#" before it and before its section.
 # The values are the defaults, except where a line says "an example".
+# A value that loosens a user's settings applies once that user has run: chainguard trust
 # docs/reference/configuration.md in the plugin describes every key.
 
 # Record and report, but refuse nothing.

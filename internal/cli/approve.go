@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -92,11 +91,6 @@ func (in *invocation) approveAwaiting(yes bool) error {
 	}
 	if err := in.approve(requests); err != nil {
 		return err
-	}
-	if slices.ContainsFunc(requests, func(request approval.Request) bool { return request.Kind == permissions.KindConfig }) {
-		if err := in.Session.Project.ReleaseConfig(); err != nil {
-			return err
-		}
 	}
 	subjects, lines := []string{}, []string{}
 	for _, request := range requests {

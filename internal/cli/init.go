@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 	"chainguard/internal/cli/claudemd"
 	"chainguard/internal/cli/setup"
 	"chainguard/internal/project/mode"
+	"chainguard/internal/task/approval"
 )
 
 func (a *app) init() *cobra.Command {
@@ -79,11 +81,25 @@ func (in *invocation) onboard(options setup.Options, dryRun bool) error {
 		if err := plan.Apply(); err != nil {
 			return err
 		}
+		if err := in.approveNewConfig(plan); err != nil {
+			return err
+		}
 	}
 	return in.print(struct {
 		*setup.Plan
 		DryRun bool `json:"dry_run"`
 	}{plan, dryRun}, planText(plan, dryRun))
+}
+
+// approveNewConfig lets the mode in a config that init has just written apply. If the agent
+// ran init without the user's approval, the hook after its command holds the whole file back.
+func (in *invocation) approveNewConfig(plan *setup.Plan) error {
+	written := slices.ContainsFunc(plan.Steps, func(step setup.Step) bool { return step.Part == setup.Config && step.Action == setup.Add })
+	if !written {
+		return nil
+	}
+	in.Session.Project.LoadConfig()
+	return approval.Grant(in.Session, approval.ForConfig(in.Session))
 }
 
 func planText(plan *setup.Plan, dryRun bool) string {

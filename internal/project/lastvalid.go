@@ -36,7 +36,7 @@ func (p *Project) loadConfigFile(file configFile) {
 
 // applyConfig applies text as the content of file, and saves it as the last valid version.
 func (p *Project) applyConfig(file configFile, text []byte) error {
-	problems, err := p.Config.Apply(config.Layer{Name: file.name, Text: text, User: file.user})
+	problems, err := p.Config.Apply(p.layer(file, text))
 	if err == nil {
 		p.Problems = append(p.Problems, problems...)
 		p.saveLastValid(file, text)
@@ -53,7 +53,7 @@ func (p *Project) applyLastValid(file configFile, broken []byte) string {
 		return noSettingsApply
 	}
 	text, complete := p.unseal(sealed, broken)
-	if _, err := p.Config.Apply(config.Layer{Text: []byte(text), User: file.user}); err != nil {
+	if _, err := p.Config.Apply(p.layer(file, []byte(text))); err != nil {
 		return noSettingsApply
 	}
 	return "the file is ignored, and its last valid version applies until it is fixed" + lostLineNote(complete)

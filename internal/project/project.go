@@ -37,6 +37,12 @@ type Project struct {
 	// Problems describes what is wrong in the config files.
 	Problems []string
 
+	// Unapproved are the project's settings that would loosen the user's, and do not apply yet.
+	Unapproved []config.Change
+
+	// changes are all keys in which the project's config differs from the user's.
+	changes []config.Change
+
 	// identity is the same for all worktrees, and survives `git init`.
 	identity string
 }

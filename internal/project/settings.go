@@ -21,12 +21,15 @@ func (p *Project) LoadConfig() {
 	p.Problems = nil
 	userPath := filepath.Join(p.Home, "config.yaml")
 	p.loadConfigFile(configFile{path: userPath, name: userPath, user: true})
+	user := p.Config
 	shared := configFile{path: p.Tree.Abs(ConfigPath), name: ConfigPath}
 	if hold, held := p.configHold(); held {
 		p.loadHeldConfig(shared, hold)
 	} else {
 		p.loadConfigFile(shared)
 	}
+	p.combineConfig(user)
+	p.reportMisnamedConfigs()
 }
 
 // loadHeldConfig applies the last approved version of the project's config in place of the file.

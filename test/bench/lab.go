@@ -39,8 +39,9 @@ func newLab(scratch string, files int) (*lab, error) {
 		"GIT_CONFIG_NOSYSTEM=1",
 	}
 	err = writeFiles(scratch, map[string]string{
-		"empty.go":   "package main\n\nfunc main() {}\n",
-		".gitconfig": "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
+		"state/config.yaml": "trust: {projects: ['" + scratch + "']}\n",
+		"empty.go":          "package main\n\nfunc main() {}\n",
+		".gitconfig":        "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
 	})
 	if err != nil {
 		return nil, err

@@ -35,6 +35,9 @@ func newClient(t *testing.T, files map[string]string) *play.Client {
 	c := &play.Client{Plugin: built(t), Project: testenv.Tree(t, files), Session: "first", Env: append(testenv.GitEnvironment(),
 		"PATH="+os.Getenv("PATH"), "HOME="+home, "TMPDIR="+t.TempDir(), "CHAINGUARD_HOME="+filepath.Join(home, "state"))}
 	t.Cleanup(c.Close)
+	if strings.Contains(files[configFile], "max_") { // a lower limit needs approval
+		testenv.Write(t, home, "state/config.yaml", "trust: {projects: ['"+c.Project+"']}")
+	}
 	return c
 }
 

@@ -23,6 +23,9 @@ func (e *exam) configFiles() {
 			e.report(Fault, "config", problem, "Fix the file; docs/reference/configuration.md lists the keys.")
 		}
 	}
+	if waiting, remedy, found := strings.Cut(e.Session.Project.UnapprovedNotice(), " To review"); found {
+		e.report(Warning, "config", waiting, "To review"+remedy)
+	}
 	var read []string
 	for _, path := range []string{filepath.Join(e.Session.Project.Home, "config.yaml"), e.Session.Project.Tree.Abs(project.ConfigPath)} {
 		if textfile.Exists(path) {

@@ -2,7 +2,7 @@ package config
 
 // Board configures when Chainguard mentions the kanban board on its own.
 type Board struct {
-	SessionStart      bool `yaml:"session_start"`
-	Suggest           bool `yaml:"suggest"`
-	SuggestAtCriteria int  `yaml:"suggest_at_criteria" range:"1 1000"`
+	SessionStart      bool `yaml:"session_start" project:"any"`
+	Suggest           bool `yaml:"suggest" project:"any"`
+	SuggestAtCriteria int  `yaml:"suggest_at_criteria" project:"any" range:"1 1000"`
 }

@@ -4,10 +4,10 @@ package config
 // Config is the defaults, overlaid by the user's file and then the project's.
 //
 // Tags beside yaml: oneof lists the allowed words, range the allowed numbers,
-// glob asks for valid patterns, and user marks a key that only the user's own file may set.
+// and glob asks for valid patterns. project says what the project's file may change without approval; see combine.go.
 type Config struct {
-	ObserveOnly bool     `yaml:"observe_only"`
-	Protect     []string `yaml:"protect" glob:"true"`
+	ObserveOnly bool     `yaml:"observe_only" project:"lower"`
+	Protect     []string `yaml:"protect" project:"add" glob:"true"`
 
 	Scope        Scope        `yaml:"scope"`
 	Gate         Gate         `yaml:"gate"`
@@ -23,70 +23,71 @@ type Config struct {
 	Rules        Rules        `yaml:"rules"`
 	Instill      Instill      `yaml:"instill"`
 	Memory       Memory       `yaml:"memory"`
-	Trust        Trust        `yaml:"trust" user:"true"`
+	Trust        Trust        `yaml:"trust" project:"never"`
 }
 
 // Scope configures how a task's scope is enforced.
 type Scope struct {
-	Required               bool     `yaml:"required"`
-	Outside                string   `yaml:"outside" oneof:"deny ask warn"`
-	AlwaysInside           []string `yaml:"always_inside" glob:"true"`
-	SuggestAfterFiles      int      `yaml:"suggest_after_files" range:"0 10000"`
-	SuggestCooldownMinutes int      `yaml:"suggest_cooldown_minutes" range:"0 100000"`
+	Required               bool     `yaml:"required" project:"raise"`
+	Outside                string   `yaml:"outside" project:"raise warn ask deny" oneof:"deny ask warn"`
+	AlwaysInside           []string `yaml:"always_inside" project:"lower" glob:"true"`
+	SuggestAfterFiles      int      `yaml:"suggest_after_files" project:"any" range:"0 10000"`
+	SuggestCooldownMinutes int      `yaml:"suggest_cooldown_minutes" project:"any" range:"0 100000"`
 }
 
 // Gate configures when the agent is told to continue instead of stopping.
 type Gate struct {
-	MaxContinuations int  `yaml:"max_continuations" range:"0 5"`
-	ConfirmImpact    bool `yaml:"confirm_impact"`
+	MaxContinuations int  `yaml:"max_continuations" project:"raise" range:"0 5"`
+	ConfirmImpact    bool `yaml:"confirm_impact" project:"raise"`
 }
 
 // Checks turns the checks of changed files on and off.
 type Checks struct {
-	Syntax            bool     `yaml:"syntax"`
-	Symbols           string   `yaml:"symbols" oneof:"OFF WARN STRICT ADAPTIVE"`
-	Packages          bool     `yaml:"packages"`
-	Weakened          bool     `yaml:"weakened"`
-	PHPStan           bool     `yaml:"phpstan"`
-	PHPStanLevel      int      `yaml:"phpstan_level" range:"0 9"`
-	HookLimitKB       int      `yaml:"hook_limit_kb" range:"1 2048"`
-	QuietAfterWaivers int      `yaml:"quiet_after_waivers" range:"0 1000"`
-	Ignore            []string `yaml:"ignore" glob:"true"`
+	Syntax            bool     `yaml:"syntax" project:"raise"`
+	Symbols           string   `yaml:"symbols" project:"raise OFF WARN ADAPTIVE STRICT" oneof:"OFF WARN STRICT ADAPTIVE"`
+	Packages          bool     `yaml:"packages" project:"raise"`
+	Weakened          bool     `yaml:"weakened" project:"raise"`
+	PHPStan           bool     `yaml:"phpstan" project:"raise"`
+	PHPStanLevel      int      `yaml:"phpstan_level" project:"raise" range:"0 9"`
+	HookLimitKB       int      `yaml:"hook_limit_kb" project:"raise" range:"1 2048"`
+	QuietAfterWaivers int      `yaml:"quiet_after_waivers" project:"raise 0" range:"0 1000"`
+	Ignore            []string `yaml:"ignore" project:"lower" glob:"true"`
 }
 
 // Tests says what counts as evidence.
 type Tests struct {
-	Required       bool    `yaml:"required"`
-	Command        string  `yaml:"command"`
-	Suites         []Suite `yaml:"suites"`
-	TimeoutSeconds int     `yaml:"timeout_seconds" range:"1 7200"`
+	Required       bool    `yaml:"required" project:"raise"`
+	Command        string  `yaml:"command" project:"any"`
+	Suites         []Suite `yaml:"suites" project:"any"`
+	TimeoutSeconds int     `yaml:"timeout_seconds" project:"any" range:"1 7200"`
 }
 
 // Requirements configures the reminder about requirement documents at the end of a task.
 type Requirements struct {
-	RemindAfterFiles int `yaml:"remind_after_files" range:"0 10000"`
+	RemindAfterFiles int `yaml:"remind_after_files" project:"any" range:"0 10000"`
 }
 
 // Tools configures the MCP server.
 type Tools struct {
-	Toolsets             []string `yaml:"toolsets" oneof:"task proof code memory db http kanban modes rules"`
-	ValidationThreshold  int      `yaml:"validation_threshold" range:"0 10000"`
-	RulesReminderMinutes int      `yaml:"rules_reminder_minutes" range:"0 100000"`
+	Toolsets             []string `yaml:"toolsets" project:"narrow" oneof:"task proof code memory db http kanban modes rules"`
+	ValidationThreshold  int      `yaml:"validation_threshold" project:"any" range:"0 10000"`
+	RulesReminderMinutes int      `yaml:"rules_reminder_minutes" project:"any" range:"0 100000"`
 }
 
 // History limits how much history is kept.
 type History struct {
-	KeepDays  int  `yaml:"keep_days" range:"1 36500"`
-	MaxEvents int  `yaml:"max_events" range:"100 10000000"`
-	Errors    bool `yaml:"errors"`
+	KeepDays  int  `yaml:"keep_days" project:"approved" range:"1 36500"`
+	MaxEvents int  `yaml:"max_events" project:"approved" range:"100 10000000"`
+	Errors    bool `yaml:"errors" project:"lower"`
 }
 
 // Trust lists what the user approves in advance, for headless runs.
 type Trust struct {
-	Commands             []string `yaml:"commands"`
-	Hosts                []string `yaml:"hosts"`
-	UnencryptedDatabases []string `yaml:"unencrypted_databases"`
-	Paths                []string `yaml:"paths" glob:"true"`
+	Commands             []string `yaml:"commands" project:"never"`
+	Projects             []string `yaml:"projects" project:"never"`
+	Hosts                []string `yaml:"hosts" project:"never"`
+	UnencryptedDatabases []string `yaml:"unencrypted_databases" project:"never"`
+	Paths                []string `yaml:"paths" project:"never" glob:"true"`
 }
 
 // Default is the configuration without any file.

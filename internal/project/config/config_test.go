@@ -17,18 +17,6 @@ func apply(c *Config, layer Layer) []string {
 	return problems
 }
 
-func TestLayers(t *testing.T) {
-	c := Default()
-	problems := slices.Concat(
-		apply(&c, Layer{Name: "user", User: true, Text: []byte("protect: [a]\ntrust: {commands: make}\nscope: {outside: warn}\n")}),
-		apply(&c, Layer{Name: "project", Text: []byte("# mine\nprotect: b\nscope:\n  outside: ASK\n  required: \"Yes\"\ngate:\nchecks: {symbols: off}\n")}))
-	want := Default()
-	want.Protect, want.Trust.Commands, want.Scope.Outside, want.Scope.Required, want.Checks.Symbols = []string{"a", "b"}, []string{"make"}, "ask", true, "OFF"
-	if len(problems) > 0 || !reflect.DeepEqual(c, want) {
-		t.Errorf("got %+v with %v", c, problems)
-	}
-}
-
 func TestProblemsNameKeyAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nprotekt: [a]":                    "f:2: protekt: unknown key; did you mean protect?",
@@ -56,7 +44,8 @@ func TestOneBadValueRemovesNoOtherProtection(t *testing.T) {
 	c := Default()
 	problems := apply(&c, Layer{Name: "f", Text: []byte("protect: [deploy, caf\ufffd]\nscope: {required: true}\ntools: {toolsets: [tsak]}\n")})
 	if !slices.Contains(c.Protect, "deploy") || !c.Scope.Required || len(problems) != 2 ||
-		!strings.HasPrefix(problems[0], "f:1: protect: the text is not valid UTF-8") || !strings.HasPrefix(problems[1], "f:3: tools.toolsets") {
+		!strings.HasPrefix(problems[0], "f:1: protect: ") || !strings.Contains(problems[0], "not valid UTF-8") ||
+		!strings.HasPrefix(problems[1], "f:3: tools.toolsets") {
 		t.Errorf("got %+v with %q", c, problems)
 	}
 }
@@ -67,15 +56,19 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var visit func(section reflect.Type, prefix string)
-	visit = func(section reflect.Type, prefix string) {
-		for field := range section.Fields() {
-			if key := prefix + field.Tag.Get("yaml"); field.Type.Kind() == reflect.Struct {
-				visit(field.Type, key+".")
-			} else if !strings.Contains(string(manual), "| `"+key+"` |") {
-				t.Errorf("%s has no row for %s", page, key)
-			}
+	eachKey(reflect.TypeFor[Config](), "", func(key string, _ reflect.StructField) {
+		if !strings.Contains(string(manual), "| `"+key+"` |") {
+			t.Errorf("%s has no row for %s", page, key)
+		}
+	})
+}
+
+func eachKey(section reflect.Type, prefix string, visit func(key string, field reflect.StructField)) {
+	for field := range section.Fields() {
+		if key := prefix + field.Tag.Get("yaml"); field.Type.Kind() == reflect.Struct {
+			eachKey(field.Type, key+".", visit)
+		} else {
+			visit(key, field)
 		}
 	}
-	visit(reflect.TypeFor[Config](), "")
 }

@@ -2,7 +2,7 @@ package config
 
 // Database configures the database inspector.
 type Database struct {
-	Gate           string `yaml:"gate" oneof:"once live off"`
-	CheckColumns   bool   `yaml:"check_columns"`
-	TimeoutSeconds int    `yaml:"timeout_seconds" range:"1 600"`
+	Gate           string `yaml:"gate" project:"raise off once live" oneof:"once live off"`
+	CheckColumns   bool   `yaml:"check_columns" project:"raise"`
+	TimeoutSeconds int    `yaml:"timeout_seconds" project:"any" range:"1 600"`
 }

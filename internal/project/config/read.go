@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"chainguard/internal/base/glob"
 	"chainguard/internal/base/spelling"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/base/yamlfile"
 )
@@ -29,6 +28,12 @@ type Layer struct {
 
 	// User is set for the user's own file, which may set keys that a project's may not.
 	User bool
+
+	// Locate, if set, rewrites a path pattern for the project, or says why it cannot match there.
+	Locate func(pattern string) (string, error)
+
+	// Exists, if set, reports whether a pattern with a space in it names something that exists.
+	Exists func(pattern string) bool
 }
 
 // Apply overlays a layer and returns its problems, each with file, line and key. A bad key keeps
@@ -45,23 +50,21 @@ func (c *Config) Apply(layer Layer) (problems []string, err error) {
 	if document == nil {
 		return nil, nil
 	}
-	r := reader{layer: layer}
-	// A project adds to the user's protected paths; it cannot take any away.
-	protected := c.Protect
-	c.Protect = nil
+	r := reader{layer: layer, lines: strings.Split(string(layer.Text), "\n"), seen: map[string]bool{}}
 	r.section(document.Content[0], reflect.ValueOf(c).Elem(), "")
-	c.Protect = slices.Concat(protected, c.Protect)
 	return r.problems, nil
 }
 
 type reader struct {
 	layer    Layer
+	lines    []string
+	seen     map[string]bool
 	problems []string
 }
 
-func (r *reader) report(at *yaml.Node, key, problem string) {
+func (r *reader) report(line int, key, problem string) {
 	if len(r.problems) < maxProblems {
-		r.problems = append(r.problems, fmt.Sprintf("%s:%d: %s: %s", r.layer.Name, at.Line, words.Line(key, 100), words.Line(problem, 500)))
+		r.problems = append(r.problems, fmt.Sprintf("%s:%d: %s: %s", r.layer.Name, line, words.Line(key, 100), words.Line(problem, 500)))
 	}
 }
 
@@ -71,40 +74,44 @@ func (r *reader) section(node *yaml.Node, section reflect.Value, prefix string) 
 	}
 	if node.Kind != yaml.MappingNode {
 		if node.Tag != "!!null" {
-			r.report(node, sectionName(prefix), "expected lines of the form `key: value`")
+			r.report(node.Line, sectionName(prefix), "expected lines of the form `key: value`")
 		}
 		return
 	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		r.key(pair[0].Value, pair[0].Line, pair[1], section, prefix)
+	}
+}
+
+// key applies one key of a section. Its name may be dotted, as the manual writes it.
+func (r *reader) key(name string, line int, value *yaml.Node, section reflect.Value, prefix string) {
 	names := make([]string, section.NumField())
 	for i := range names {
 		names[i] = section.Type().Field(i).Tag.Get("yaml")
 	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key := pair[0]
-		value := pair[1]
-		index := slices.Index(names, key.Value)
-		if index < 0 {
-			if len(r.problems) < maxProblems { // a suggestion is costly
-				r.report(key, prefix+key.Value, "unknown key; "+spelling.OneOf(key.Value, names))
-			}
-			continue
+	first, rest, dotted := strings.Cut(name, ".")
+	index := slices.Index(names, first)
+	if index < 0 || (dotted && section.Field(index).Kind() != reflect.Struct) {
+		if len(r.problems) < maxProblems { // a suggestion is costly
+			r.report(line, prefix+name, "unknown key; "+spelling.OneOf(name, names))
 		}
-		if seen[key.Value] {
-			r.report(key, prefix+key.Value, "given twice; the later value is used")
+		return
+	}
+	key := prefix + first
+	switch field, tag := section.Field(index), section.Type().Field(index).Tag; {
+	case tag.Get("project") == mayNot && !r.layer.User:
+		r.report(line, key, "only your own config.yaml under CHAINGUARD_HOME may set this")
+	case dotted:
+		r.key(rest, line, value, field, key+".")
+	case field.Kind() == reflect.Struct:
+		r.section(value, field, key+".")
+	case value.Tag != "!!null":
+		if r.seen[key] {
+			r.report(line, key, "given twice; the later value is used")
 		}
-		seen[key.Value] = true
-		switch field, tag := section.Field(index), section.Type().Field(index).Tag; {
-		case tag.Get("user") != "" && !r.layer.User:
-			r.report(key, prefix+key.Value, "only your own config.yaml under CHAINGUARD_HOME may set this")
-		case field.Kind() == reflect.Struct:
-			r.section(value, field, prefix+key.Value+".")
-		case field.Type() == reflect.TypeFor[[]Suite]():
-			field.Set(reflect.ValueOf(r.suites(value, prefix+key.Value)))
-		case value.Tag != "!!null":
-			if problem := assign(value, field, tag); problem != "" {
-				r.report(key, prefix+key.Value, problem)
-			}
+		r.seen[key] = true
+		if problem := r.assign(key, value, field, tag); problem != "" {
+			r.report(line, key, problem)
 		}
 	}
 }
@@ -117,10 +124,34 @@ func sectionName(prefix string) string {
 }
 
 // assign sets field from node, or says what is wrong with it.
-func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) (problem string) {
+func (r *reader) assign(key string, node *yaml.Node, field reflect.Value, tag reflect.StructTag) (problem string) {
+	switch {
+	case field.Type() == reflect.TypeFor[[]Suite]():
+		field.Set(reflect.ValueOf(r.suites(node, key)))
+		return ""
+	case tag.Get("glob") != "" && field.Type() == reflect.TypeFor[[]string]():
+		field.Set(reflect.ValueOf(r.patterns(key, r.entries(key, node, true))))
+		return ""
+	case field.Type() == reflect.TypeFor[[]string]():
+		// A command or a phrase may contain a comma.
+		byComma := key != "trust.commands" && key != "instill.phrases"
+		list := &yaml.Node{Kind: yaml.SequenceNode}
+		for _, e := range r.entries(key, node, byComma) {
+			list.Content = append(list.Content, yamlfile.Text(e.text))
+		}
+		node = list
+	case node.Kind == yaml.ScalarNode:
+		unquoted := *node
+		unquoted.Value = yamlfile.Unquote(node.Value)
+		node = &unquoted
+	}
 	if field.Kind() == reflect.Slice && node.Kind == yaml.ScalarNode {
 		node = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{node}}
 	}
+	return decode(node, field, tag)
+}
+
+func decode(node *yaml.Node, field reflect.Value, tag reflect.StructTag) (problem string) {
 	if kind := field.Kind(); node.Kind == yaml.ScalarNode && (kind == reflect.Bool || kind == reflect.Int || kind == reflect.Float64) {
 		node = &yaml.Node{Kind: yaml.ScalarNode, Value: strings.ToLower(strings.TrimSpace(node.Value))} // quotes change nothing
 	}
@@ -130,10 +161,7 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) (proble
 	}
 	value := decoded.Elem()
 	if strings.ContainsRune(fmt.Sprint(value), utf8.RuneError) {
-		problem = "the text is not valid UTF-8; convert the file to UTF-8"
-		if tag.Get("glob") == "" { // the other patterns of a list must still apply
-			return problem
-		}
+		return textfile.ErrNotUTF8.Error()
 	}
 	if problem := matchAllowed(value, strings.Fields(tag.Get("oneof"))); problem != "" {
 		return problem
@@ -146,9 +174,6 @@ func assign(node *yaml.Node, field reflect.Value, tag reflect.StructTag) (proble
 		}
 	}
 	field.Set(value)
-	if patterns, ok := field.Addr().Interface().(*[]string); ok && tag.Get("glob") != "" {
-		return cmp.Or(cleanPatterns(patterns), problem)
-	}
 	return ""
 }
 
@@ -169,24 +194,6 @@ func matchAllowed(value reflect.Value, allowed []string) (problem string) {
 	}
 	value.SetString(allowed[index])
 	return ""
-}
-
-// cleanPatterns keeps the valid patterns of a list and names an invalid one.
-func cleanPatterns(patterns *[]string) (problem string) {
-	var valid []string
-	for _, pattern := range *patterns {
-		pattern = strings.ReplaceAll(strings.TrimSpace(pattern), `\`, "/")
-		switch err := glob.Check(pattern); {
-		case pattern == "" || pattern[0] == '!':
-			problem = fmt.Sprintf("%q is not a valid glob", pattern)
-		case err != nil:
-			problem = fmt.Sprintf("%q %v", pattern, err)
-		default:
-			valid = append(valid, pattern)
-		}
-	}
-	*patterns = valid
-	return problem
 }
 
 func expectation(kind reflect.Kind) string {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -22,19 +23,20 @@ type Suite struct {
 func (r *reader) suites(node *yaml.Node, key string) (suites []Suite) {
 	if node.Kind != yaml.SequenceNode {
 		if node.Tag != "!!null" {
-			r.report(node, key, "expected a list in which each item has a `path` and a `command`")
+			r.report(node.Line, key, "expected a list in which each item has a `path` and a `command`")
 		}
 		return nil
 	}
 	for _, item := range node.Content {
 		var suite Suite
 		r.section(item, reflect.ValueOf(&suite).Elem(), key+".")
+		maps.DeleteFunc(r.seen, func(name string, _ bool) bool { return strings.HasPrefix(name, key+".") }) // the next item has the same keys
 		suite.Path = path.Clean(strings.ReplaceAll(strings.TrimSpace(suite.Path), `\`, "/"))
 		switch {
 		case strings.TrimSpace(suite.Command) == "":
-			r.report(item, key, "this suite has no `command`")
+			r.report(item.Line, key, "this suite has no `command`")
 		case !filepath.IsLocal(suite.Path):
-			r.report(item, key+".path", "expected a folder inside the project, relative to its root")
+			r.report(item.Line, key+".path", "expected a folder inside the project, relative to its root")
 		default:
 			suites = append(suites, suite)
 		}

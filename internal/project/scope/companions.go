@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/project"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
@@ -35,7 +36,7 @@ func testsModule(root string, modules []string, test string) bool {
 		names = append(names, foldName(strings.TrimSuffix(folder, ".Tests")))
 	}
 	return slices.ContainsFunc(modules, func(module string) bool {
-		literal, _ := splitLiteral(strings.TrimPrefix(module, "**/"))
+		literal, _ := project.SplitPattern(strings.TrimPrefix(module, "**/"))
 		name := foldName(stem(literal))
 		return (name != "" && slices.Contains(names, name)) || containsSubject(root, module, foldName(subject))
 	})
@@ -43,7 +44,7 @@ func testsModule(root string, modules []string, test string) bool {
 
 // containsSubject looks for a file or folder in the module that has the test's subject as its name.
 func containsSubject(root, module, subject string) bool {
-	literal, _ := splitLiteral(module)
+	literal, _ := project.SplitPattern(module)
 	found := errors.New("found")
 	searched := 0
 	err := filepath.WalkDir(filepath.Join(root, literal), func(file string, entry fs.DirEntry, err error) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"chainguard/internal/base/glob"
 	"chainguard/internal/base/textfile"
@@ -45,7 +46,7 @@ func Normalise(root, start string, modules []string) ([]string, error) {
 
 // relativeToRoot leaves a pattern outside the project absolute.
 func relativeToRoot(root, start, pattern string) string {
-	literal, glob := splitLiteral(pattern)
+	literal, glob := project.SplitPattern(pattern)
 	first, _, _ := strings.Cut(literal, "/")
 	base := start
 	if first != "" && !textfile.Exists(start, first) && textfile.Exists(root, first) {
@@ -69,20 +70,12 @@ func relativeToRoot(root, start, pattern string) string {
 	return "**/" + joined
 }
 
-// splitLiteral cuts a pattern before the first part that contains a wildcard.
-func splitLiteral(pattern string) (literal, glob string) {
-	wildcard := strings.IndexAny(pattern, "*?{[")
-	if wildcard < 0 {
-		return pattern, ""
-	}
-	cut := strings.LastIndexByte(pattern[:wildcard], '/') + 1
-	return pattern[:cut], pattern[cut:]
-}
-
 // Match reports whether a pattern names the file or a folder above it.
 func Match(patterns []string, file string) bool {
+	// An accented letter can be typed and stored as one character or as two.
+	file = norm.NFC.String(file)
 	for _, pattern := range patterns {
-		pattern = simplify(pattern)
+		pattern = simplify(norm.NFC.String(pattern))
 		// A pattern for the project never reaches outside it.
 		if isOutside(file) != isOutside(pattern) {
 			continue
@@ -99,7 +92,7 @@ func Match(patterns []string, file string) bool {
 // simplify makes src/, src/* and src/** one pattern.
 func simplify(pattern string) string {
 	pattern = strings.TrimPrefix(pattern, "./")
-	literal, glob := splitLiteral(pattern)
+	literal, glob := project.SplitPattern(pattern)
 	if literal != "" && (glob == "" || strings.Trim(glob, "*") == "" || glob == "**/*") {
 		return strings.TrimSuffix(literal, "/")
 	}
@@ -138,7 +131,7 @@ func MatchListed(patterns []string, file string) bool {
 // Reaches reports whether anything below a folder could match.
 func Reaches(patterns []string, folder string) bool {
 	return folder == "." || Match(patterns, folder) || slices.ContainsFunc(patterns, func(pattern string) bool {
-		literal, glob := splitLiteral(strings.TrimPrefix(pattern, "./"))
+		literal, glob := project.SplitPattern(strings.TrimPrefix(pattern, "./"))
 		return strings.HasPrefix(literal, folder+"/") || (glob != "" && strings.HasPrefix(folder+"/", literal))
 	})
 }
@@ -153,7 +146,7 @@ func Beyond(present, next []string) []string {
 		next = []string{"**"}
 	}
 	return slices.DeleteFunc(slices.Clone(next), func(pattern string) bool {
-		literal, _ := splitLiteral(strings.TrimPrefix(pattern, "./"))
+		literal, _ := project.SplitPattern(strings.TrimPrefix(pattern, "./"))
 		return slices.Contains(present, pattern) || Match(present, strings.TrimSuffix(literal, "/")) ||
 			(!isOutside(pattern) && (slices.Contains(present, "**") || slices.Contains(present, "**/*")))
 	})

@@ -71,3 +71,9 @@ func TestWhatIsNotBeyondIsInside(t *testing.T) {
 		}
 	})
 }
+
+func TestComposedAndDecomposedLettersMatch(t *testing.T) {
+	if !MatchListed([]string{"cafe\u0301"}, "caf\u00e9/menu") || !MatchListed([]string{"caf\u00e9"}, "cafe\u0301/menu") {
+		t.Error("the two spellings of café differ")
+	}
+}

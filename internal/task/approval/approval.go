@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/project"
 	"chainguard/internal/task/history"
 	"chainguard/internal/task/internal/statedb"
 	"chainguard/internal/task/session"
@@ -62,7 +63,7 @@ func Pause(s *session.Session) Request {
 
 // Remembered reports whether the user approved this exact text before.
 func Remembered(s *session.Session, request Request) (found bool) {
-	if !request.Lasting {
+	if !request.Lasting || request.isAboutConfig() { // such a request is only made while it is unapproved
 		return false
 	}
 	if request.Kind == KindCommand && slices.Contains(s.Project.Config.Trust.Commands, request.Subject) {
@@ -114,6 +115,11 @@ func RunningShellCall(s *session.Session) *session.Call {
 func Grant(s *session.Session, requests []Request) error {
 	var ops []session.Op
 	for _, request := range requests {
+		if request.isAboutConfig() && slices.Contains(ForConfig(s), request) {
+			if err := grantConfig(s); err != nil {
+				return err
+			}
+		}
 		if request.Lasting && !Remembered(s, request) {
 			ops = append(ops, history.Add(s, history.Approved, request.Subject, request.Kind),
 				statedb.Do("INSERT OR REPLACE INTO approvals VALUES(?, ?, ?, ?)",
@@ -152,6 +158,11 @@ func Revoke(s *session.Session, subject string) error {
 	}
 	if !slices.ContainsFunc(approvals, func(approval Approval) bool { return approval.Subject == subject }) {
 		return fmt.Errorf("%q is not approved; `chainguard trust --list` shows what is", subject)
+	}
+	if subject == project.ConfigPath {
+		if err := s.Project.RevokeSettings(); err != nil {
+			return err
+		}
 	}
 	return s.Write(statedb.Do("DELETE FROM approvals WHERE subject = ?", subject))
 }

@@ -39,6 +39,9 @@ func (n *Notices) Add(notice string) {
 // All returns the problems in the config, the queued notices and any damage to the database.
 func (n *Notices) All() []string {
 	notices := slices.Concat(n.project.Problems, n.queued)
+	if notice := n.project.UnapprovedNotice(); notice != "" {
+		notices = append(notices, notice)
+	}
 	if path := n.db.DamagedCopy(); path != "" {
 		notices = append(notices, "the task database was damaged. It is kept as "+path+", and tracking starts afresh")
 	}

@@ -8,15 +8,11 @@ import (
 	"chainguard/internal/check/background"
 	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/endpoint"
-	"chainguard/internal/project"
 	"chainguard/internal/rules"
 	"chainguard/internal/task/approval"
 	"chainguard/internal/task/session"
 	"chainguard/internal/tools/database/target"
 )
-
-// KindConfig is the kind of the request to accept a config that the agent changed.
-const KindConfig = "config"
 
 // Awaiting returns what `chainguard trust` would approve: the given command, or
 // else everything in the project that is waiting for approval.
@@ -39,10 +35,6 @@ func Awaiting(s *session.Session, command []string) []approval.Request {
 	requests = append(requests, rules.Load(s).Awaiting()...)
 	requests = append(requests, target.Choice{}.Requests(s.Project)...)
 	requests = append(requests, background.Requests(s)...)
-	if s.Project.ConfigHeld() {
-		_, text := s.Project.Tree.Read(project.ConfigPath)
-		requests = append(requests, approval.Request{Kind: KindConfig, Subject: project.ConfigPath, Content: string(text),
-			Question: "Accept " + project.ConfigPath + " as the agent left it?\n" + words.Block(string(text), 2000)})
-	}
+	requests = append(requests, approval.ForConfig(s)...)
 	return approval.Missing(s, nil, requests)
 }
