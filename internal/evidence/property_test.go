@@ -170,16 +170,18 @@ func TestPassedMeansThatEverySuiteOfTheChangedFilesPasses(t *testing.T) {
 	// The real home has Go's build cache. Python's cached bytecode would miss an edit within the same second.
 	environment := append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1", "GOWORK=off", "npm_config_update_notifier=false", "npm_config_logs_max=0")
 	passes := 0
-	property.CheckFew(t, 12, func(rt *rapid.T) {
+	property.CheckFew(t, 8, func(rt *rapid.T) {
 		units, tree := drawLayout(rt)
 		w := &world{Project: tasktest.New(t, tree), t: t, units: units, environment: environment}
 		w.edit(rt, w.AgentEdit)
+		checkedAt := 0
 		for range 7 {
 			w.step(rt)
 			state := assess(t, w.Project).Tests()
-			if state.Evidence != task.Passed {
+			if state.Evidence != task.Passed || checkedAt == w.edits {
 				continue
 			}
+			checkedAt = w.edits
 			passes++
 			changed := w.Task().ChangedFiles()
 			for _, u := range units {

@@ -337,7 +337,7 @@ func (l *Layout) Bearing(file string, suite *Suite) Bearing {
 	case manifestLanguage(file) != nil && language == suite.Language && within(path.Dir(file), suite.Dir) && language != &languages.Go,
 		path.Base(file) == "go.work" && language == suite.Language:
 		return Possible // a workspace's manifest and lock file
-	case len(owners) == 0 && (language == suite.Language || within(suite.Dir, file)):
+	case len(owners) == 0 && (language == suite.Language || (within(suite.Dir, file) && textfile.Exists(l.abs(file)))):
 		return Possible
 	}
 	return Unrelated

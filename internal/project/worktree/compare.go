@@ -186,7 +186,7 @@ func (t Tree) Restored(ctx context.Context, path string, origin Version) bool {
 
 // VersionIn returns a file's version in a snapshot, or at HEAD if there is none.
 func (t Tree) VersionIn(ctx context.Context, snapshot *Snapshot, path string) Version {
-	if folder, inside := t.submoduleOf(path); folder != "" && t.GitDir != "" {
+	if folder, inside := t.submoduleOf(path); folder != "" {
 		if snapshot == nil {
 			return t.submodule(folder).VersionIn(ctx, nil, inside)
 		} else if inner := snapshot.submodules[folder]; inner != nil {

@@ -81,7 +81,7 @@ func (t Tree) scan(ctx context.Context, useGit bool) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return snapshot, t.fill(ctx, snapshot, paths)
+	return snapshot, t.fill(ctx, snapshot, t.handToClones(ctx, snapshot, paths))
 }
 
 // fill reads only the files whose size or time differs from the latest scan's.

@@ -16,8 +16,19 @@ import (
 // maxSubmodules bounds what a scan costs: one `git status` for each.
 const maxSubmodules = 16
 
-// submodules lists the submodules that are checked out, except those whose changes .gitmodules ignores.
-func (t Tree) submodules() (paths []string) {
+// submodules lists the repositories inside the tree that a scan enters. A clone is treated like a submodule.
+func (t Tree) submodules() []string {
+	paths := t.declaredSubmodules()
+	for _, folder := range t.clones() {
+		if len(paths) < maxSubmodules && !slices.Contains(paths, folder) {
+			paths = append(paths, folder)
+		}
+	}
+	return paths
+}
+
+// declaredSubmodules lists the submodules that are checked out, except those whose changes .gitmodules ignores.
+func (t Tree) declaredSubmodules() (paths []string) {
 	text, _ := textfile.Read(t.Abs(".gitmodules"), 1<<20) // most trees have none
 	for section := range strings.SplitSeq("\n"+string(text), "[submodule") {
 		keys := map[string]string{}
@@ -55,8 +66,8 @@ func (t Tree) submodule(folder string) Tree {
 
 // submoduleOf returns the submodule that holds a file, and the file's path there. Its folder is "" if none does.
 func (t Tree) submoduleOf(file string) (folder, inside string) {
-	for _, folder := range t.submodules() {
-		if inside, ok := strings.CutPrefix(file, folder+"/"); ok {
+	for _, folder := range append(t.declaredSubmodules(), t.cloneOf(file)) {
+		if inside, ok := strings.CutPrefix(file, folder+"/"); ok && folder != "" {
 			return folder, inside
 		}
 	}
