@@ -12,5 +12,11 @@ func (s *Snapshot) Identity() (commit string, uncommitted int, content string) {
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
 		state = fmt.Appendf(state, "\x00%s\x00%s", path, s.files[path].version)
 	}
-	return s.head, len(s.files), string(VersionOf(state))[:8]
+	uncommitted = len(s.files)
+	for _, folder := range slices.Sorted(maps.Keys(s.submodules)) {
+		_, count, inner := s.submodules[folder].Identity()
+		state = fmt.Appendf(state, "\x00%s\x00%s", folder, inner)
+		uncommitted += count
+	}
+	return s.head, uncommitted, string(VersionOf(state))[:8]
 }
