@@ -43,6 +43,8 @@ func (h *handler) beforeCall(checks []Check) error {
 			errs = append(errs, h.observe(cmp.Or(verdict.Refusal, approval.Questions(verdict.Requests))))
 		case verdict.Refusal != "":
 			return errors.Join(append(errs, h.refuse(verdict.Refusal))...)
+		case check.ForOwnProgram && h.event.MayApproveItself:
+			// Without a record of the question, our server asks the user itself and our command line wants a terminal.
 		default:
 			questions = append(questions, verdict.Requests)
 			needsMark = needsMark || check.ForOwnProgram
@@ -87,7 +89,10 @@ func (h *handler) refuse(reason string) error {
 // ask puts requests to the user, and notes in the call's record what the user was shown.
 func (h *handler) ask(requests []approval.Request, record *session.Call) error {
 	for _, request := range requests {
-		record.Asked = append(record.Asked, request.Hash())
+		// An approval that outlasts the call must come from a person.
+		if !h.event.MayApproveItself || (!request.Lasting && request.Subject != project.ConfigPath) {
+			record.Asked = append(record.Asked, request.Hash())
+		}
 	}
 	// The record counts as approval, so the user must be asked even if no request has a question.
 	questions := cmp.Or(approval.Questions(requests), "Allow this call?")

@@ -87,5 +87,10 @@ func (p *PendingCall) Edited(text string) string {
 // checkScope judges the call's writes by the task's scope and the protected paths.
 func checkScope(ctx context.Context, p *PendingCall) (Verdict, error) {
 	limits, err := p.limits()
-	return limits.Judge(ctx, p.Writes, p.Call.Kind == event.Shell), err
+	verdict := limits.Judge(ctx, p.Writes, p.Call.Kind == event.Shell)
+	if verdict.Refusal != "" && p.Session.CannotStore() {
+		verdict.Refusal = ""
+		verdict.Warning = "this call writes outside the task's scope. It is let through only because the scope cannot be changed now."
+	}
+	return verdict, err
 }

@@ -196,12 +196,13 @@ type Load struct {
 }
 
 // LoadNotes calls fill in one transaction. If fill fails, nothing is stored.
-func LoadNotes(p *project.Project, fill func(Load) error) error {
+func LoadNotes(p *project.Project, fill func(Load) error) (err error) {
 	db, err := openNotes(p)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	defer func() { err = db.Explain(err) }()
 	tx, err := db.Begin()
 	if err != nil {
 		return err

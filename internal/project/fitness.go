@@ -64,7 +64,7 @@ func None() (*Project, error) {
 	}
 	dir := filepath.Join(home, "no-project")
 	p := &Project{Start: dir, Home: home, identity: dir}
-	p.Tree = worktree.Tree{Root: dir, StateDir: p.stateDirOf(dir), Redactor: p.Redactor()}
+	p.Tree = worktree.Tree{Root: dir, StateDir: p.stateDir(stateName(dir)), Redactor: p.Redactor()}
 	p.LoadConfig()
 	return p, nil
 }

@@ -45,6 +45,8 @@ type Project struct {
 
 	// identity is the same for all worktrees, and survives `git init`.
 	identity string
+
+	claim claim
 }
 
 // Home returns the folder under which all state lives.
@@ -99,7 +101,7 @@ func find(dir string, p *Project, searchParents bool) (*Project, error) {
 		}
 		p.identity = p.Tree.Root
 	}
-	p.Tree.StateDir = p.stateDirOf(p.identity)
+	p.findState()
 	p.Tree.Redactor = redact.New(p.readSecrets, p.hasFile)
 	p.LoadConfig()
 	return p, nil
@@ -113,15 +115,16 @@ func userHome() string {
 	return Resolve(user)
 }
 
-func (p *Project) stateDirOf(identity string) string {
+// stateName is the name of a state folder for a project that is first seen at identity.
+func stateName(identity string) string {
 	sum := sha256.Sum256([]byte(identity))
 	name := []rune(strings.Trim(filepath.Base(identity), `./\`))
-	return filepath.Join(p.Home, "projects", fmt.Sprintf("%s-%x", string(name[:min(len(name), 40)]), sum[:6]))
+	return fmt.Sprintf("%s-%x", string(name[:min(len(name), 40)]), sum[:6])
 }
 
 func (p *Project) knownAbove(start, user string) string {
 	for dir := start; dir != user && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if textfile.Exists(p.stateDirOf(dir)) || textfile.Exists(filepath.Join(dir, ConfigPath)) {
+		if p.hasState(dir) || textfile.Exists(filepath.Join(dir, ConfigPath)) {
 			return dir
 		}
 	}
@@ -218,9 +221,11 @@ func (p *Project) Scannable() bool {
 	return p.Tree.Root != userHome() && p.Tree.Root != filepath.Dir(p.Tree.Root)
 }
 
+const cacheKeyLength = 12
+
 // CacheDir holds what can be rebuilt about one worktree.
 func (p *Project) CacheDir(tree worktree.Tree) string {
-	return filepath.Join(p.Tree.StateDir, "cache", string(worktree.VersionOf([]byte(tree.Root)))[:12])
+	return filepath.Join(p.Tree.StateDir, "cache", string(worktree.VersionOf([]byte(tree.Root)))[:cacheKeyLength])
 }
 
 // SharedCacheDir holds what can be rebuilt about toolchains and dependencies.

@@ -116,16 +116,3 @@ func MeansOff(value string) bool {
 	}
 	return false
 }
-
-func (p *Project) pausePath() string { return filepath.Join(p.Tree.StateDir, "paused") }
-
-// Paused reports whether the user has paused the project.
-func (p *Project) Paused() bool { return textfile.Exists(p.pausePath()) }
-
-// Pause switches all checks in the project off, or on again.
-func (p *Project) Pause(paused bool) error {
-	if paused {
-		return textfile.Write(p.pausePath(), nil, 0o600)
-	}
-	return textfile.Remove(p.pausePath())
-}

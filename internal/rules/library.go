@@ -45,7 +45,7 @@ func (r Rule) approved(s *session.Session) bool {
 }
 
 func (r Rule) belongs(s *session.Session) bool {
-	return r.SharedIn != "" || r.Project == "" || r.Project == s.Project.Identity() || r.Project == s.Project.Tree.Root
+	return r.SharedIn != "" || r.Project == "" || s.Project.WasAt(r.Project)
 }
 
 // Live is the [Rule.State] of a rule that is in effect.

@@ -37,6 +37,9 @@ type Event struct {
 	// PermissionMode is the client's name for how freely the agent may act, such as "default" or "acceptEdits".
 	PermissionMode string
 
+	// MayApproveItself is set if, in that mode, the client is not known to put a hook's question to a person.
+	MayApproveItself bool
+
 	Start  Start  // for SessionStart
 	Prompt Prompt // for UserPrompt
 	Call   Call   // for BeforeCall and AfterCall

@@ -15,7 +15,7 @@ import (
 func OpenReadOnly(path string, migrations []string) (*DB, error) {
 	db, err := connectReadOnly(path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, withPath(path, err)
 	}
 	format := 0
 	if err = db.Each(func(rows *sql.Rows) error { return rows.Scan(&format) }, "PRAGMA user_version"); err == nil &&
@@ -24,7 +24,7 @@ func OpenReadOnly(path string, migrations []string) (*DB, error) {
 	}
 	if err != nil {
 		_ = db.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, withPath(path, err)
 	}
 	return db, nil
 }

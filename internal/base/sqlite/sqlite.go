@@ -57,7 +57,7 @@ type DB struct {
 	// Once a wait has timed out, later reads and writes do not wait again.
 	unreadable, unwritable bool
 
-	readOnly bool
+	readOnly, isCache bool
 }
 
 // Open opens or creates a database and applies the migrations that it lacks.
@@ -68,12 +68,17 @@ func Open(path string, migrations []string) (*DB, error) {
 
 // OpenWaiting is Open with another limit on the wait for a lock.
 func OpenWaiting(path string, migrations []string, timeout time.Duration) (*DB, error) {
-	db, err := open(path, migrations, timeout)
+	keepDamagedLog(path)
+	return openOrReplace(path, migrations, timeout, false)
+}
+
+func openOrReplace(path string, migrations []string, timeout time.Duration, isCache bool) (*DB, error) {
+	db, err := open(path, migrations, timeout, isCache)
 	if !errors.Is(err, errDamaged) {
 		return db, err
 	}
 	aside := db.SetAside
-	if db, err = open(path, migrations, timeout); err != nil {
+	if db, err = open(path, migrations, timeout, isCache); err != nil {
 		return nil, err
 	}
 	db.SetAside = aside
@@ -83,7 +88,7 @@ func OpenWaiting(path string, migrations []string, timeout time.Duration) (*DB, 
 // OpenCache opens a database that can be rebuilt. Each schema has a file of its
 // own beside path, so two versions can share a home, and damage means a fresh start.
 func OpenCache(path string, migrations []string) (*DB, error) {
-	db, err := Open(CachePath(path, migrations), migrations)
+	db, err := openOrReplace(CachePath(path, migrations), migrations, HookTimeout, true)
 	if err == nil && db.SetAside != "" {
 		for _, suffix := range fileSuffixes() {
 			_ = os.Remove(db.SetAside + suffix)
@@ -99,20 +104,18 @@ func CachePath(path string, migrations []string) string {
 	return fmt.Sprintf("%s-%08x%s", strings.TrimSuffix(path, extension), checksum(migrations), extension)
 }
 
-func open(path string, migrations []string, timeout time.Duration) (*DB, error) {
+func open(path string, migrations []string, timeout time.Duration, isCache bool) (*DB, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = create(path, migrations); err == nil {
 			info, err = os.Stat(path)
 		}
 	}
-	if isFull(err) {
-		return nil, ErrFull
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, explain(path, err)
 	}
 	os.SameFile(info, info) // on Windows this records the file's identity, which Stat leaves for later
-	db := &DB{path: path, opened: info}
+	db := &DB{path: path, opened: info, isCache: isCache}
 	if db.DB, err = connect(path, timeout, "NORMAL"); err != nil {
 		return nil, err
 	}
@@ -128,7 +131,7 @@ func open(path string, migrations []string, timeout time.Duration) (*DB, error) 
 		return db, err
 	}
 	_ = db.Close()
-	return nil, fmt.Errorf("%s: %w", path, err)
+	return nil, withPath(path, err)
 }
 
 func connect(path string, timeout time.Duration, synchronous string) (*sql.DB, error) {
@@ -207,7 +210,38 @@ func (db *DB) classify(err error) error {
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 		return db.setAside()
 	}
-	return err
+	return explain(db.path, err)
+}
+
+// Explain describes an error of a transaction from db.Begin as this package's own methods would.
+func (db *DB) Explain(err error) error { return db.classify(err) }
+
+// explain replaces SQLite's wording and code with the cause.
+func explain(path string, err error) error {
+	var failure *sqlite.Error
+	if !errors.As(err, &failure) {
+		return err
+	}
+	if isFull(err) {
+		return ErrFull
+	}
+	cause := map[int]string{
+		sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+		sqlite3.SQLITE_PERM:     "permission denied",
+		sqlite3.SQLITE_CANTOPEN: "the file or its folder cannot be opened for writing",
+		sqlite3.SQLITE_IOERR:    "the disk is full, read-only or failing",
+	}[failure.Code()&0xff]
+	if cause == "" {
+		return errors.New(strings.ReplaceAll(err.Error(), fmt.Sprintf(" (%d)", failure.Code()), ""))
+	}
+	return &fs.PathError{Op: "cannot use", Path: path, Err: errors.New(cause)}
+}
+
+func withPath(path string, err error) error {
+	if named := (*fs.PathError)(nil); errors.As(err, &named) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 // isFull also covers a write-ahead log index that cannot grow, which stops even a reader.

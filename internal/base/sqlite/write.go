@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -99,6 +100,25 @@ func (db *DB) commitWithSpool(work func(*sql.Tx) error) error {
 }
 
 func (db *DB) spoolDir() string { return db.path + ".spool" }
+
+// Probe returns an error if a write would fail now. A lock counts only once writes are waiting for it, since most locks are brief.
+func (db *DB) Probe() error {
+	err := db.WriteNow(Do("INSERT OR REPLACE INTO folded VALUES('probe', ?)", time.Now().Unix()))
+	if errors.Is(err, ErrLocked) && !db.HasSpooledWrites() {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// A small write may still fit into the log when a real one does not.
+	const room = 64 << 10
+	path := db.path + ".probe"
+	defer os.Remove(path)
+	if failure := (*fs.PathError)(nil); errors.As(os.WriteFile(path, make([]byte, room), 0o600), &failure) {
+		return failure
+	}
+	return nil
+}
 
 // HasSpooledWrites reports whether writes wait in the spool, which no query shows yet.
 func (db *DB) HasSpooledWrites() bool { return len(db.spooled()) > 0 }

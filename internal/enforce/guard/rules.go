@@ -51,7 +51,7 @@ func (r *Rules) Scope(tree worktree.Tree) task.Scope {
 
 // Undeclared reports whether the config requires a scope and none is set.
 func (r *Rules) Undeclared(tree worktree.Tree) bool {
-	return r.session.Project.Config.Scope.Required && r.loaded && r.Scope(tree).Description == ""
+	return r.session.Project.Config.Scope.Required && r.loaded && r.Scope(tree).Description == "" && !r.session.CannotStore()
 }
 
 // Outside reports whether a path is outside the scope.

@@ -69,6 +69,9 @@ func Refusal(s *session.Session, writes []shell.Write, incoming func() string) s
 // explain returns the refusal for a path, with the tables that the change concerns.
 func explain(s *session.Session, path, incoming, present string) string {
 	if s.Project.Config.Database.Gate == "live" {
+		if s.CannotStore() {
+			return ""
+		}
 		return fmt.Sprintf("This project requires a look at the live schema within 10 minutes before %s is changed. "+
 			"Call chainguard_db_schema or chainguard_db_table, then try again.", words.Line(path, 200))
 	}

@@ -9,7 +9,6 @@ import (
 
 	"chainguard/internal/base/sqlite"
 	"chainguard/internal/project"
-	"chainguard/internal/task/internal/statedb"
 )
 
 // The notice about a full disk is repeated: the disk may fill again in a long session, and silence would hide a loss.
@@ -21,7 +20,6 @@ const (
 // Notices collects messages for the user about broken or missing parts.
 type Notices struct {
 	project *project.Project
-	db      *statedb.DB
 	queued  []string
 }
 
@@ -42,16 +40,18 @@ func (n *Notices) All() []string {
 	if notice := n.project.UnapprovedNotice(); notice != "" {
 		notices = append(notices, notice)
 	}
-	if path := n.db.DamagedCopy(); path != "" {
-		notices = append(notices, "the task database was damaged. It is kept as "+path+", and tracking starts afresh")
-	}
-	return notices
+	return append(notices, sqlite.DamageReports(n.project.Tree.StateDir)...)
 }
 
 // NewNotices returns the notices that this session has not shown yet, and marks them as shown.
 // If the mark cannot be stored, the notice is repeated rather than lost.
 func (s *Session) NewNotices() []string {
-	return slices.DeleteFunc(s.Notices.All(), func(notice string) bool {
+	notices := s.Notices.All()
+	// Only a hook speaks to the user. A tool's notices go to the model.
+	if s.InHook {
+		sqlite.ForgetDamageReports(s.Project.Tree.StateDir, notices)
+	}
+	return slices.DeleteFunc(notices, func(notice string) bool {
 		if notice == diskFull {
 			s.marker(notice).expire(diskFullAgain)
 		}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"chainguard/internal/project"
 )
 
 // FirstTime is true once per session for each key, even among parallel hooks. It needs neither
@@ -23,7 +25,7 @@ func (s *Session) marker(key string) marker {
 	name := fmt.Sprintf("%x", sha256.Sum256([]byte(s.Project.Tree.Root+"\x00"+s.ID+"\x00"+key)))[:24]
 	return marker{
 		filepath.Join(markerDir(s.Project.Tree.StateDir), name),
-		filepath.Join(os.TempDir(), fmt.Sprintf("chainguard-told-%d", os.Getuid()), name),
+		filepath.Join(project.SpareDir(), name),
 	}
 }
 

@@ -2,8 +2,10 @@
 package session
 
 import (
+	"sync"
 	"time"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/sqlite"
 	"chainguard/internal/project"
 	"chainguard/internal/task/internal/statedb"
@@ -33,6 +35,8 @@ type Session struct {
 
 	// Notices collects what the user should be told about broken or missing parts.
 	Notices *Notices
+
+	storeErr func() error
 }
 
 // An Op is one write to state.db, for [Session.Write]. Only the packages under internal/task can make one.
@@ -57,7 +61,40 @@ func NewReadOnly(p *project.Project, id string) *Session {
 }
 
 func newSession(p *project.Project, id string, db *statedb.DB) *Session {
-	return &Session{Project: p, ID: id, DB: db, Calls: CallLog{tree: &p.Tree}, Notices: &Notices{project: p, db: db}}
+	s := &Session{Project: p, ID: id, DB: db, Calls: CallLog{tree: &p.Tree}, Notices: &Notices{project: p}}
+	debuglog.Error("following a move", p.FollowMoves(s.followMoves)) // the next session tries again
+	return s
+}
+
+// followMoves points the rows that name a worktree's root to its new one.
+func (s *Session) followMoves(moves []project.Move) error {
+	if !s.DB.Exists() {
+		return nil
+	}
+	var ops []Op
+	for _, move := range moves {
+		from := statedb.Key(move.From)
+		to := statedb.Key(move.To)
+		ops = append(ops,
+			statedb.Do("UPDATE OR IGNORE tasks SET worktree = ?2 WHERE worktree = ?1", from, to),
+			statedb.Do("UPDATE runs SET worktree = ?2 WHERE worktree = ?1", from, to),
+			statedb.Do(`UPDATE OR IGNORE notes SET key = substr(key, 1, length(key) - length(?1)) || ?2
+				WHERE substr(key, -length(?1) - 1) = ' ' || ?1`, from, to))
+	}
+	return s.Write(ops...)
+}
+
+// CannotStore reports whether what the agent stores now would fail or stay unseen, and tells the user why. A refusal
+// that only a stored change can lift, such as a wider scope, would then be a dead end. Ask only before such a refusal.
+func (s *Session) CannotStore() bool {
+	if s.storeErr == nil {
+		s.storeErr = sync.OnceValue(s.DB.Probe)
+	}
+	err := s.storeErr()
+	if err != nil {
+		s.Warn("scopes are not enforced while nothing can be stored: " + err.Error())
+	}
+	return err != nil
 }
 
 // Write is short for s.DB.Write: it applies ops in one transaction, or spools them if the database is locked.

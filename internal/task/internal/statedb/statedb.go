@@ -110,12 +110,15 @@ func (d *DB) Exists() bool {
 // Behind reports whether spooled writes of other processes may be missing from what was read.
 func (d *DB) Behind() bool { return d.Exists() && d.open() == nil && d.db.HasSpooledWrites() }
 
-// DamagedCopy returns where a damaged database was moved to, or "" if none was.
-func (d *DB) DamagedCopy() string {
-	if d.db == nil {
-		return ""
+// Probe returns an error if a write would fail now, or would wait behind others in the spool.
+func (d *DB) Probe() error {
+	if d.readOnly {
+		return nil
 	}
-	return d.db.SetAside
+	if err := d.open(); err != nil {
+		return err
+	}
+	return d.db.Probe()
 }
 
 // Close releases the database.

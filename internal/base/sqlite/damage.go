@@ -1,0 +1,122 @@
+package sqlite
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"chainguard/internal/base/textfile"
+)
+
+// A report waits in a file until the user has seen it, because the process that meets the damage may have nobody to tell.
+const (
+	reportsFolder = "damage-reports"
+	maxReportAge  = 7 * 24 * time.Hour
+)
+
+func report(keptAs, text string) {
+	_ = textfile.Write(filepath.Join(filepath.Dir(keptAs), reportsFolder, filepath.Base(keptAs)), []byte(text), 0o600) // doctor lists the copy too
+}
+
+func eachReport(dir string, visit func(path, text string)) {
+	entries, _ := os.ReadDir(filepath.Join(dir, reportsFolder)) // there is seldom one
+	for _, entry := range entries {
+		path := filepath.Join(dir, reportsFolder, entry.Name())
+		text, err := os.ReadFile(path)
+		if info, statErr := entry.Info(); err == nil && statErr == nil && time.Since(info.ModTime()) < maxReportAge {
+			visit(path, string(text))
+		}
+	}
+}
+
+// DamageReports describes the databases and logs in dir that were set aside, and that the user has not been told of.
+func DamageReports(dir string) (texts []string) {
+	eachReport(dir, func(_, text string) { texts = append(texts, text) })
+	return texts
+}
+
+// ForgetDamageReports removes the reports that are among the texts shown to the user.
+func ForgetDamageReports(dir string, shown []string) {
+	if len(shown) == 0 {
+		return
+	}
+	eachReport(dir, func(path, text string) {
+		if slices.Contains(shown, text) {
+			_ = os.Remove(path)
+		}
+	})
+}
+
+// The format of the write-ahead log: https://sqlite.org/fileformat2.html#walformat
+const (
+	logMagic        = 0x377f0682 // plus 1 if the checksums are big-endian
+	logHeaderSize   = 32
+	frameHeaderSize = 24
+
+	// maxCheckedLog is far above what hooks leave. A longer log belongs to a process that is still running.
+	maxCheckedLog = 1 << 20
+)
+
+// keepDamagedLog copies a damaged write-ahead log aside. SQLite would drop the writes after the damage without a word.
+func keepDamagedLog(path string) {
+	var log []byte
+	for range 2 { // the first read may have overlapped a write
+		if log, _ = textfile.ReadRaw(path+"-wal", maxCheckedLog); !hidesCommits(log) {
+			return
+		}
+	}
+	// The header changes whenever the log starts over, so one damage is reported once.
+	aside := fmt.Sprintf("%s.damaged-log-%08x", path, crc32.ChecksumIEEE(log[:min(len(log), logHeaderSize)]))
+	if !textfile.Exists(aside) && textfile.Write(aside, log, 0o600) == nil {
+		report(aside, fmt.Sprintf("the write-ahead log of %s was damaged, so its latest changes may be lost. It is kept as %s",
+			filepath.Base(path), aside))
+	}
+}
+
+// hidesCommits reports whether a log has a broken header, or an intact commit behind a broken
+// frame. A killed writer leaves neither: only its last frame can be incomplete.
+func hidesCommits(log []byte) bool {
+	if len(log) < logHeaderSize {
+		return len(log) > 0
+	}
+	magic := binary.BigEndian.Uint32(log)
+	bigEndian := magic&1 == 1
+	previous := log[24:logHeaderSize]
+	if magic&^1 != logMagic || !bytes.Equal(logChecksum(bigEndian, make([]byte, 8), log[:24]), previous) {
+		return true
+	}
+	frameSize := frameHeaderSize + int(binary.BigEndian.Uint32(log[8:]))
+	broken := false
+	for rest := log[logHeaderSize:]; len(rest) >= frameSize; rest = rest[frameSize:] {
+		sum := rest[16:frameHeaderSize]
+		intact := bytes.Equal(rest[8:16], log[16:24]) && bytes.Equal(logChecksum(bigEndian, previous, rest[:8], rest[frameHeaderSize:frameSize]), sum)
+		if isCommit := binary.BigEndian.Uint32(rest[4:]) != 0; broken && intact && isCommit {
+			return true
+		}
+		broken = broken || !intact
+		previous = sum
+	}
+	return false
+}
+
+func logChecksum(bigEndian bool, previous []byte, parts ...[]byte) []byte {
+	a := binary.BigEndian.Uint32(previous)
+	b := binary.BigEndian.Uint32(previous[4:])
+	for _, part := range parts {
+		for ; len(part) >= 8; part = part[8:] {
+			if bigEndian {
+				a += binary.BigEndian.Uint32(part) + b
+				b += binary.BigEndian.Uint32(part[4:]) + a
+			} else {
+				a += binary.LittleEndian.Uint32(part) + b
+				b += binary.LittleEndian.Uint32(part[4:]) + a
+			}
+		}
+	}
+	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, a), b)
+}
