@@ -21,8 +21,11 @@ func (h *handler) afterEdit() error {
 	defer s.Calls.End(record)
 	path := project.Resolve(h.editedPath())
 	tree, relative, inside := s.Project.Locate(path)
-	if !inside || s.Project.IsScratch(path) {
+	switch {
+	case s.Project.IsScratch(path) || (!inside && h.event.Result.Failed):
 		return nil
+	case !inside:
+		return track.NoteElsewhere(s, path)
 	}
 	after, _ := tree.Read(relative)
 	before, recorded := record.Files[path]

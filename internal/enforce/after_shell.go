@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"chainguard/internal/enforce/gate"
@@ -12,6 +13,7 @@ import (
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
@@ -23,15 +25,19 @@ import (
 func (h *handler) afterShell() error {
 	s := h.session
 	record := s.Calls.Get(h.callID())
-	if record == nil {
+	substitute := record == nil
+	if substitute {
 		record = h.substituteRecord()
 	}
 	script := h.script(record.Dir) // the event's Dir has followed any cd in the command by now
 	staleNotice, staleErr := schemagate.AfterCommand(s, script, h.event.Call.Command)
 	h.decision.Inform(prefixed(staleNotice))
 
-	hints := track.Hints{Script: script, Named: h.reportedChanges(), Duration: h.event.Result.Duration}
+	hints := track.Hints{Command: h.event.Call.Command, Script: script, Duration: h.event.Result.Duration}
 	changes, observeErr := track.Observe(h.ctx, s, record, hints)
+	if substitute {
+		doubtUnnamed(changes.Observations, script)
+	}
 	execution := h.execution(script, record, changes)
 	tasks := h.openTasks()
 	var run *evidence.Run
@@ -40,6 +46,7 @@ func (h *handler) afterShell() error {
 	}
 	report, recordErr := testrun.Record(h.ctx, s, record, changes, run, execution)
 	h.report(report)
+	recordErr = errors.Join(recordErr, h.noteWritesElsewhere(script))
 	weakened, weakenedErr := gate.AfterTests(h.ctx, s, run)
 	h.decision.Inform(weakened)
 	h.warnAboutDependencies(changes.Observations, record)
@@ -52,11 +59,14 @@ func (h *handler) endCall(script shell.Script, record *session.Call, changes tra
 	record.Job = h.event.Result.Job
 	leavesProcess := slices.ContainsFunc(script.Steps, func(step shell.Step) bool { return step.Background && step.Effect != shell.ReadOnly })
 	if record.Job == "" && leavesProcess {
-		record.Job = "&"
+		record.Job = session.Detached
 	}
 	if record.Job == "" || script.ReadOnly() {
 		h.session.Calls.End(record)
 		return nil
+	}
+	if record.Rewrites {
+		record.Mentions = track.Mentions(h.event.Call.Command, script)
 	}
 	return track.KeepWatching(h.session, record, changes)
 }
@@ -82,6 +92,17 @@ func (h *handler) substituteRecord() *session.Call {
 		}
 	}
 	return record
+}
+
+// doubtUnnamed corrects the changes that only the client reported. It finds them by comparing the tree, so they include the user's.
+func doubtUnnamed(observations []track.Observation, script shell.Script) {
+	rewrites := track.IntentOf(script).Rewrites
+	for i, o := range observations {
+		if !slices.ContainsFunc(script.Writes(), func(write shell.Write) bool { return write.Resolve() == o.Tree.Abs(o.Path) }) {
+			observations[i].Made = false
+			observations[i].Certain = rewrites
+		}
+	}
 }
 
 // reportedChanges returns the absolute paths that the client saw the command change.
@@ -141,4 +162,19 @@ func (h *handler) logCommand(tasks []*task.Task, execution evidence.Execution) e
 		output = execution.Output
 	}
 	return s.Write(history.AddCommand(s, execution.Command, outcome, output))
+}
+
+// noteWritesElsewhere names, as unchecked, the code outside the project that a command wrote.
+func (h *handler) noteWritesElsewhere(script shell.Script) error {
+	var errs []error
+	for _, write := range script.Writes() {
+		if !filekind.IsSource(filepath.ToSlash(write.Path)) || h.event.Result.Failed {
+			continue
+		}
+		path := write.Resolve()
+		if _, _, inside := h.session.Project.Locate(path); !inside && !h.session.Project.IsScratch(path) {
+			errs = append(errs, track.NoteElsewhere(h.session, path))
+		}
+	}
+	return errors.Join(errs...)
 }

@@ -120,15 +120,24 @@ func (h *handler) begin(pending *PendingCall, record *session.Call) error {
 	if pending.Call.Kind == event.OwnTool {
 		return h.session.Calls.Save(record)
 	}
-	if !pending.MayWrite() {
+	writes, anywhere := pending.Writes, h.treeToScan(pending.Script)
+	record.Intent = track.IntentOf(pending.Script)
+	if pending.Call.Kind == event.ServerTool {
+		writes, anywhere = h.serverToolWrites(record)
+	}
+	if !pending.MayWrite() && anywhere == nil {
 		return nil
+	}
+	reports, settleErr := track.SettleEarlier(h.ctx, h.session, record)
+	for _, report := range reports {
+		h.report(report)
 	}
 	if record.Shell {
 		// An agent runs one command at a time, so the user must have declined an earlier one that was asked about and never ended.
 		h.session.Calls.Drop(h.session.ID, func(earlier *session.Call) bool { return earlier.Agent == record.Agent && earlier.AwaitsAnswer() })
 	}
 	limits, _ := pending.limits() // the scope check has reported the error
-	return track.Begin(h.ctx, h.session, limits, record, pending.Writes, h.treeToScan(pending.Script))
+	return errors.Join(settleErr, track.Begin(h.ctx, h.session, limits, record, writes, anywhere))
 }
 
 // treeToScan returns the worktree in which a script may write files that it

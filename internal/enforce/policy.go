@@ -40,6 +40,8 @@ func (p Policy) Handle(ctx context.Context, s *session.Session, e *event.Event, 
 		return h.afterEdit()
 	case e.Kind == event.AfterCall && e.Call.Kind == event.Shell:
 		return h.afterShell()
+	case e.Kind == event.AfterCall && e.Call.Kind == event.ServerTool:
+		return h.afterServerTool()
 	case e.Kind == event.TurnEnd:
 		return h.stop()
 	}
@@ -56,15 +58,11 @@ type handler struct {
 
 func (h *handler) stop() error {
 	stop := h.event.Stop
-	// The work is not over while a sub-agent is still at it.
+	jobsErr := track.Settle(h.ctx, h.session, h.event.PromptID, stop.Jobs)
+	// The work is not over while another agent of the session is still at it.
 	if slices.ContainsFunc(stop.Jobs, func(job event.Job) bool { return job.Subagent }) {
-		return nil
+		return jobsErr
 	}
-	var running []string
-	for _, job := range stop.Jobs {
-		running = append(running, job.ID)
-	}
-	jobsErr := track.RecordJobs(h.ctx, h.session, running)
 	attempt := gate.Stop{PromptID: h.event.PromptID, LastMessage: stop.LastMessage, Continued: stop.Continued}
 	answer, err := gate.AtStop(h.ctx, h.session, attempt)
 	h.decision.Inform(answer.Continue)
@@ -99,6 +97,7 @@ func (h *handler) newRecord() *session.Call {
 		ID:      h.callID(),
 		Session: h.session.ID,
 		Agent:   h.event.Agent,
+		Prompt:  h.event.PromptID,
 		Shell:   h.event.Call.Kind == event.Shell,
 		Started: time.Now(),
 		Dir:     h.dir(),

@@ -35,7 +35,7 @@ func roleOf(key string) role {
 		return test
 	case inside("migrations", "migrate"):
 		return migration
-	case !filekind.IsCode(key):
+	case !filekind.IsCode(key) || (filekind.IsProse(key) && !strings.Contains(strings.ToLower(key), "requirements")):
 		return prose
 	case inside("examples", "example", "samples", "demo", "docs_src", "deprecated", "legacy", "compat"):
 		return example

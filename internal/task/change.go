@@ -20,9 +20,16 @@ type Change struct {
 	Origin worktree.Version `json:"-"`
 	Latest worktree.Version `json:"-"`
 
-	// Certain is false if someone else may have made the change.
+	// Certain is set if the task answers for the change, and false if someone else is as likely to have made it.
 	Certain bool      `json:"-"`
 	At      time.Time `json:"-"`
+
+	// Made is set if every step of the change came from a call that named the file. Otherwise it was, at least in part,
+	// only seen during a call: even if Certain is set, it may hold what the user saved meanwhile.
+	Made bool `json:"made,omitempty"`
+
+	// Merged is set if a merge changed the file, or left a conflict in it.
+	Merged bool `json:"merged,omitempty"`
 
 	// Base is what findings are compared with: Origin, or the file as it was
 	// after someone else's edit.
@@ -124,6 +131,24 @@ func (r Ref) Record(change Change) session.Op {
 func (r Ref) Recheck(change Change) session.Op {
 	return r.do("UPDATE changes SET detail = ?3 WHERE path = ?4 AND latest = ?5 AND task IN (SELECT id"+ofOpenTask+")",
 		encode(change), statedb.Key(change.Path), string(change.Latest))
+}
+
+// Forget removes a file from the task's changes.
+func (r Ref) Forget(path string) session.Op {
+	return r.do("DELETE FROM changes WHERE path = ?3 AND task IN (SELECT id"+ofOpenTask+")", path)
+}
+
+// ChangedElsewhere maps each file that the session changed in a worktree other than root to that worktree.
+func ChangedElsewhere(s *session.Session, root string) (map[string]string, error) {
+	worktrees := map[string]string{}
+	err := statedb.Each(s.DB, func(rows *sql.Rows) error {
+		var path, other string
+		err := rows.Scan(&path, &other)
+		worktrees[path] = other
+		return err
+	}, `SELECT path, worktree FROM tasks CROSS JOIN changes ON task = id
+		WHERE session = ? AND worktree != ? AND certain AND origin != latest ORDER BY at`, s.ID, root)
+	return worktrees, err
 }
 
 // ByOthers returns the files that other sessions changed in a worktree since the given time.

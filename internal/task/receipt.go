@@ -51,6 +51,9 @@ type Receipt struct {
 	UnsureFiles  []string `json:"unsure_files,omitempty"`
 	OutOfScope   []string `json:"out_of_scope,omitempty"`
 
+	// Unchecked lists the changed files that no check has read: those outside the project, and those for which time ran out.
+	Unchecked []string `json:"unchecked,omitempty"`
+
 	Tests     Evidence `json:"tests"`
 	TestsNote string   `json:"tests_note,omitempty"`
 

@@ -47,6 +47,9 @@ func (r *Receipt) counts() []string {
 	if len(r.Weakened) > 0 {
 		parts = append(parts, r.weakenedSummary())
 	}
+	if len(r.Unchecked) > 0 {
+		parts = append(parts, "not checked: "+words.Line(words.Some(r.Unchecked, 2, ", "), 200))
+	}
 	if len(r.Waived) > 0 {
 		parts = append(parts, fmt.Sprintf("%d waived", len(r.Waived)))
 	}
@@ -122,6 +125,7 @@ func (r *Receipt) Sections() []Section {
 		{Title: "Criteria", Items: criteria},
 		{Title: "Waived", Items: waived},
 		{Title: "Terms changed", Items: r.Amendments},
+		{Title: "Not checked", Items: r.Unchecked},
 		{Title: "Impact", Items: r.Impact},
 		{Title: "Hints", Items: r.Hints},
 		{Title: "The agent says", Value: r.Statement},
@@ -152,7 +156,7 @@ func (r *Receipt) remarkOn(path string) (remark string) {
 		remark += " (out of scope)"
 	}
 	if slices.Contains(r.UnsureFiles, path) {
-		remark += " (perhaps by another session or a background job)"
+		remark += " (perhaps by the user, another session or a background job)"
 	}
 	return remark
 }

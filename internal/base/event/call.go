@@ -26,6 +26,9 @@ type Call struct {
 	// Path is the file that the call edits or reads, as the agent gave it.
 	Path string
 
+	// Paths are the arguments of a ServerTool that, by their names, are paths.
+	Paths []string
+
 	// Content is the whole new content of the file. It is nil if the edit makes Replacements instead.
 	Content      Text
 	Replacements []Replacement

@@ -107,8 +107,10 @@ type Stop struct {
 	Jobs []Job
 }
 
-// A Job is a command or a sub-agent that runs in the background.
+// A Job is a command, or the work of other agents, that runs in the background.
 type Job struct {
-	ID       string
+	ID string
+
+	// Subagent is set for a sub-agent, a teammate or a workflow of agents.
 	Subagent bool
 }

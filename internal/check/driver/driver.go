@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/redact"
 	"chainguard/internal/check"
+	"chainguard/internal/check/conflict"
 	"chainguard/internal/project/mode"
 	"chainguard/internal/project/scope"
 	"chainguard/internal/project/workspace"
@@ -91,6 +92,9 @@ type Step struct {
 	BeforeKnown   bool
 	Deleted       bool
 
+	// Merged is set if a merge changed the file, so that conflict markers may be left in it.
+	Merged bool
+
 	// Own are the problems already known to be the task's. They remain the task's even if Before has them.
 	Own []diagnostic.Finding
 
@@ -101,6 +105,13 @@ type Step struct {
 // Introduced returns the problems that a step introduced. With an error, it
 // returns those that were found so far.
 func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
+	if conflicts, err := d.conflicts(step); len(conflicts) > 0 {
+		return redacted(d.session, conflicts), err // the other checks could only guess
+	}
+	if isConflict := func(f diagnostic.Finding) bool { return f.Kind == conflict.Kind }; slices.ContainsFunc(step.Own, isConflict) {
+		step.Own = slices.DeleteFunc(slices.Clone(step.Own), isConflict)
+		step.Settled = false
+	}
 	var findings []diagnostic.Finding
 	var errs []error
 	for _, c := range d.checksFor(step.Path) {
@@ -129,6 +140,14 @@ func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 		}
 	}
 	return redacted(d.session, findings), errors.Join(errs...)
+}
+
+// conflicts applies in every mode and to every kind of text.
+func (d *Driver) conflicts(step Step) ([]diagnostic.Finding, error) {
+	if !step.Merged || conflict.Marked(step.Before) || Ignores(d.session, step.Path) {
+		return nil, nil
+	}
+	return conflict.Check.Run(&check.Pass{Workspace: d.ws, Path: step.Path, Content: step.After})
 }
 
 // redacted removes secrets from findings, in place. A finding must have the same id before and after it is stored.

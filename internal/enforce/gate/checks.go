@@ -28,7 +28,7 @@ func (r *Review) addOutcomes(ctx context.Context, outcomes []driver.Outcome) {
 	for _, outcome := range outcomes {
 		if len(outcome.Findings) > 0 {
 			checker := driver.New(ctx, r.session, r.tree, r.Task)
-			r.addFindings(checker, outcome.Findings, true)
+			r.addFindings(checker, outcome.Findings, task.Change{Certain: true, Made: true})
 			checker.Close()
 		}
 		switch {
@@ -53,7 +53,7 @@ func (r *Review) addWeakening(w check.Weakening) {
 	if reason != "" {
 		return
 	}
-	item := Item{Text: "Weakened proof: " + w.Text, Remedy: "Undo it or give the reason; the receipt shows it.",
+	item := Item{Text: "Weakened proof: " + w.Text, Remedy: "If you did this, put it back or give the reason; the receipt shows it.",
 		Urgency: OnceATask, ID: id, Path: w.Path, Class: driver.WeakeningClass(w)}
 	if w.OnlyWithCode && !r.changedCode {
 		item.Urgency = AtFinish

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
@@ -34,6 +35,9 @@ func (r *Review) changes(ctx context.Context) error {
 	}
 	checker := driver.New(ctx, r.session, r.tree, r.Task)
 	defer checker.Close()
+	r.Receipt.Unchecked = r.Task.Values(task.Elsewhere)
+	// What a removed worktree held is judged where it is merged.
+	removed := !textfile.Exists(r.tree.Root)
 	var ops []session.Op
 	// If time runs out, the files with known problems should have been checked.
 	problemsFirst := slices.SortedStableFunc(slices.Values(r.Task.Changes), func(a, b task.Change) int {
@@ -41,7 +45,7 @@ func (r *Review) changes(ctx context.Context) error {
 	})
 	for _, change := range problemsFirst {
 		now, _ := r.tree.Read(change.Path)
-		if change.Undone() || (now == change.Origin && now != worktree.Unknown) {
+		if removed || change.Undone() || (now == change.Origin && now != worktree.Unknown) {
 			r.noteAbsence(change)
 			continue
 		}
@@ -54,14 +58,15 @@ func (r *Review) changes(ctx context.Context) error {
 			r.changedCode = true
 		}
 		if r.cached {
-			r.addFindings(checker, change.Findings, change.Certain && change.Checked == now)
+			change.Certain = change.Certain && change.Checked == now
+			r.addFindings(checker, change.Findings, change)
 			continue
 		}
 		checked, err := track.Recheck(checker, r.tree, change)
-		if err != nil {
+		if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 			r.hint(change.Path + ": " + err.Error())
-		}
-		if errors.Is(err, context.DeadlineExceeded) {
+		} else if err != nil {
+			r.Receipt.Unchecked = append(r.Receipt.Unchecked, change.Path)
 			r.session.Warn("there was no time to check every changed file; `chainguard status` checks them all")
 		}
 		if !reflect.DeepEqual(checked, change) && r.Task.State == task.Open {
@@ -69,7 +74,7 @@ func (r *Review) changes(ctx context.Context) error {
 			// An edit of another file may have fixed a finding.
 			_, _ = fixes.Recorder{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
-		r.addFindings(checker, checked.Findings, change.Certain)
+		r.addFindings(checker, checked.Findings, change)
 	}
 	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope} {
 		slices.Sort(paths)
@@ -92,15 +97,19 @@ func (r *Review) noteAbsence(change task.Change) {
 }
 
 // addFindings weighs findings. Those in a change that may be someone else's block nothing.
-func (r *Review) addFindings(checker *driver.Driver, findings []diagnostic.Finding, ours bool) {
+func (r *Review) addFindings(checker *driver.Driver, findings []diagnostic.Finding, change task.Change) {
+	remedy := "Fix it."
+	if !change.Made && !change.Merged {
+		remedy = track.FixIfYours
+	}
 	for _, finding := range findings {
 		id := task.FindingID(finding)
 		switch {
 		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
 		case checker.Weigh(finding) != driver.Blocks:
 			r.hint(finding.String())
-		case ours:
-			r.open(Item{Text: finding.String(), Remedy: "Fix it.", Urgency: EveryTurn,
+		case change.Certain:
+			r.open(Item{Text: finding.String(), Remedy: remedy, Urgency: EveryTurn,
 				ID: id, Path: finding.Path, Class: driver.Class(finding)})
 		default:
 			r.hint(finding.String())
@@ -123,6 +132,7 @@ func (r *Review) checkScope(rules *guard.Rules, change task.Change) {
 		r.Receipt.OutOfScope = append(r.Receipt.OutOfScope, change.Path)
 	}
 	configAccepted := change.Path == project.ConfigPath && r.tree.Root == r.session.Project.Tree.Root && !r.session.Project.ConfigHeld()
+	undo := track.HowToUndo([]string{change.Path}, change.Made)
 	switch {
 	case !change.Certain:
 		if outside || change.Protected {
@@ -130,10 +140,10 @@ func (r *Review) checkScope(rules *guard.Rules, change task.Change) {
 		}
 	case change.Protected && !configAccepted:
 		r.open(Item{Text: change.Path + " is protected and was changed without approval.", Urgency: EveryTurn,
-			Remedy: "Undo the change, or waive it, which asks the user.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
+			Remedy: undo + " To keep it, waive it, which asks the user.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
 	case outside && (r.session.Project.Config.Scope.Outside != "warn" || rules.Undeclared(r.tree)):
 		r.open(Item{Text: change.Path + " was changed outside the scope.", Urgency: EveryTurn,
-			Remedy: "Undo the change. " + guard.HowToWiden(rules.Scope(r.tree), []string{change.Path}),
+			Remedy: undo + " " + guard.HowToWiden(rules.Scope(r.tree), []string{change.Path}),
 			ID:     task.OutsideID(change.Path), Path: change.Path, Class: "scope"})
 	}
 }

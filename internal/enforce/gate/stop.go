@@ -120,7 +120,7 @@ func (r *Review) release(ctx context.Context) (lines []string, ops []session.Op)
 	shown := string(worktree.VersionOf([]byte(line + string(t.Fingerprint()))))
 	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
 	noteworthy := proven || len(r.Items)+len(receipt.Untested)+len(receipt.Waived)+len(receipt.Weakened) > 0
-	if noteworthy && started && t.Mark(task.ShownMark) != shown {
+	if ((noteworthy && started) || len(receipt.Unchecked) > 0) && t.Mark(task.ShownMark) != shown {
 		lines = []string{line}
 		ops = []session.Op{t.Ref().SetMark(task.ShownMark, shown)}
 	}

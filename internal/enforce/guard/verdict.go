@@ -142,7 +142,8 @@ func (j *judgement) file(tree worktree.Tree, path string, inside bool) {
 	if (len(j.outside) > 20 && j.session.Project.Config.Scope.Outside != "ask") || slices.Contains(j.outside, path) {
 		return
 	}
-	if j.Outside(tree, path) && !j.needsFixing(j.Task(tree), path) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) {
+	if j.Outside(tree, path) && !j.needsFixing(j.Task(tree), path) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) &&
+		!(inside && tree.Conflicted(j.ctx, path)) {
 		j.tree = tree
 		j.outside = append(j.outside, path)
 	}
@@ -152,7 +153,7 @@ func (j *judgement) file(tree worktree.Tree, path string, inside bool) {
 // The scope must not forbid that.
 func (j *judgement) needsFixing(t *task.Task, path string) bool {
 	change := t.Change(j.session, path)
-	if change == nil || change.Undone() || t.StoredEntry(j.session, task.Waiver, task.OutsideID(path)) != "" {
+	if change == nil || !change.Certain || change.Undone() || t.StoredEntry(j.session, task.Waiver, task.OutsideID(path)) != "" {
 		return false
 	}
 	return change.Outside || slices.ContainsFunc(change.Findings, func(f diagnostic.Finding) bool { return f.Certain })

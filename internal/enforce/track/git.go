@@ -33,4 +33,9 @@ func bringsHistory(step shell.Step) bool {
 	return step.RunsGit("pull", "merge", "rebase", "cherry-pick", "switch") && !slices.Contains(args, "--exec") && !slices.Contains(args, "-x")
 }
 
+// merges reports whether a step joins other commits with the current branch.
+func merges(step shell.Step) bool {
+	return step.RunsGit("merge", "cherry-pick") && !slices.Contains(step.GitArgs(), "--abort")
+}
+
 func stashes(step shell.Step) bool { return step.RunsGit("stash") }

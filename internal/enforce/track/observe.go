@@ -10,14 +10,11 @@ import (
 	"slices"
 	"time"
 
-	"chainguard/internal/base/sqlite"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/project"
-	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
-	"chainguard/internal/task"
 	"chainguard/internal/task/session"
 )
 
@@ -27,9 +24,19 @@ type Observation struct {
 	Path          string
 	Before, After worktree.Version
 
-	// Made is set if the call named the file. Certain is set for those, and for
-	// a file seen to change while nothing else was running.
+	// Made is set if the call named the file. Any other change was only seen, and the user may have saved it.
+	// Certain is set for what was made, and for what was seen if the call is its likely cause.
 	Made, Certain bool
+
+	// Suspect is set if the user is the likelier cause, and this call the only other one.
+	Suspect bool
+
+	// Merged is set if a merge changed the file. From is the session's other worktree that the change came from, if any.
+	Merged bool
+	From   string
+
+	// At is when the file changed, if that was not just now.
+	At time.Time
 
 	// Stashed is set for what git stash removed or restored, which may be the user's work.
 	Stashed bool
@@ -84,11 +91,12 @@ type CallChanges struct {
 
 // Hints are what the client says about a finished call.
 type Hints struct {
-	// Named holds absolute paths that the client saw the call change.
-	Named []string
+	// Command and Script are the command, if it was one.
+	Command string
+	Script  shell.Script
 
-	// Script is the command, if it was one.
-	Script shell.Script
+	// JobEnded is set if the call's background job is known to be over.
+	JobEnded bool
 
 	// Duration is how long the call itself ran, without the wait for permission.
 	Duration time.Duration
@@ -127,65 +135,8 @@ func Observe(ctx context.Context, s *session.Session, call *session.Call, hints 
 	}
 	seen.After = after
 	seen.Differences = append(seen.Differences, unseenChanges(tree, call.Watched, seen.Differences)...)
-	seen.Observations = append(seen.Observations, attribute(s, tree, call, seen.Differences, hints)...)
-	return seen, nil
-}
-
-// attribute picks the differences that are, or may be, the call's.
-func attribute(s *session.Session, tree worktree.Tree, call *session.Call, differences []worktree.Difference, hints Hints) []Observation {
-	if len(differences) == 0 {
-		return nil
-	}
-	// The calls are read first: one that ends meanwhile has stored its changes by then.
-	overlapped, claimed := concurrentCalls(s, call)
-	// Another session's change may still wait in the spool, so the spool is checked before the database.
-	overlapped = overlapped || s.DB.Behind()
-	theirs, err := task.ByOthers(s, tree.Root, call.Started)
-	overlapped = overlapped || errors.Is(err, sqlite.ErrLocked)
-	// The margin covers the hooks around the command on a busy machine.
-	began := time.Now().Add(-hints.Duration - 5*time.Second)
-	fetches := writesOnlyThrough(hints.Script, bringsHistory)
-	stashed := writesOnlyThrough(hints.Script, stashes)
-	commits := slices.ContainsFunc(hints.Script.Steps, func(step shell.Step) bool { return step.RunsGit("commit") })
-	var observations []Observation
-	for _, d := range differences {
-		absolute := tree.Abs(d.Path)
-		_, named := call.Files[absolute]
-		left, shared := theirs[d.Path]
-		fromGit := d.Brought || (fetches && (d.WasClean || commits))
-		if named || fromGit || claimed[absolute] || left == d.After || s.Project.IsScratch(absolute) {
-			continue
-		}
-		// The board's tools and commands write its files. Only an edit that names one counts as the task's change.
-		if filekind.IsBoard(d.Path) {
-			continue
-		}
-		// While the client waited for permission, any change was the user's.
-		duringTheWait := hints.Duration > 0 && !d.Touched.IsZero() && d.Touched.Before(began)
-		made := slices.Contains(hints.Named, absolute)
-		alone := !overlapped && !shared && !duringTheWait && call.Job == ""
-		observations = append(observations, Observation{Tree: tree, Path: d.Path, Before: d.Before, After: d.After,
-			Made: made, Certain: made || alone, Stashed: stashed})
-	}
-	return observations
-}
-
-// concurrentCalls reports whether another session's command or a background job
-// overlapped a call, and which files other running calls have named.
-func concurrentCalls(s *session.Session, call *session.Call) (overlapped bool, claimed map[string]bool) {
-	claimed = map[string]bool{}
-	for _, other := range s.Calls.All() {
-		if other.ID == call.ID || (!other.Running() && !other.Ended.After(call.Started)) {
-			continue
-		}
-		// An unfinished earlier call of the same agent was refused at the prompt.
-		if other.Session == call.Session && other.Agent == call.Agent && other.Job == "" {
-			continue
-		}
-		for path := range other.Files {
-			claimed[path] = true
-		}
-		overlapped = overlapped || (other.Root == call.Root && (other.Session != call.Session || other.Job != ""))
-	}
-	return overlapped, claimed
+	attributed, brought := attribute(s, tree, call, seen.Differences, hints)
+	merged, err := adopt(ctx, s, tree, call, before, brought)
+	seen.Observations = slices.Concat(seen.Observations, attributed, merged)
+	return seen, err
 }

@@ -26,22 +26,10 @@ const checkTime = 3 * time.Second
 // maxHistoryEntries keeps a reformatted tree from flooding the history.
 const maxHistoryEntries = 50
 
-// A Report is what the agent should be told about its changes.
-type Report struct {
-	Findings []diagnostic.Finding
-
-	// Outside and Protected list the out-of-scope and protected paths that changed without the user's approval.
-	Outside, Protected []string
-	Scope              task.Scope
-
-	// Earlier holds earlier fixes of similar errors.
-	Earlier []string
-}
-
 // Record stores observations under the session's task, opening one if need be,
 // and checks the files. call may be nil.
 func Record(ctx context.Context, s *session.Session, call *session.Call, observations []Observation) (Report, error) {
-	var report Report
+	report := Report{authors: map[string]author{}}
 	if len(observations) == 0 {
 		return report, nil
 	}
@@ -75,22 +63,26 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 	var changes []task.Change
 	var ops []session.Op
 	for _, observation := range observations {
+		r.report.authors[observation.Path] = authorOf(observation)
 		change, ok := r.follow(ctx, observation, observations)
 		if !ok {
 			continue
 		}
-		ops = append(ops, r.judge(&change)...)
+		ops = append(ops, r.judge(ctx, &change, observation)...)
 		ops = append(ops, r.ref().Record(change))
 		changes = append(changes, change)
 		if len(changes) <= maxHistoryEntries {
 			ops = append(ops, history.Add(r.session, history.Changed, change.Path, verb(observation)))
 		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, checkTime)
+	defer cancel()
+	defer r.checkSuspects(ctx, observations)
 	if len(changes) == 0 {
 		return holdErr
 	}
 	// The changes are stored first, so that not even a crash in a check loses them.
-	writeErr := r.session.Write(append([]session.Op{r.ref().Touch()}, ops...)...)
+	writeErr := r.session.Write(slices.Concat([]session.Op{r.ref().Touch()}, ops, r.takeOver(ctx, observations))...)
 	checkErr := r.check(ctx, changes)
 	return errors.Join(holdErr, writeErr, checkErr)
 }
@@ -140,7 +132,8 @@ func (r *recorder) follow(ctx context.Context, o Observation, all []Observation)
 	if known != nil && !known.Undone() && r.tree.Restored(ctx, o.Path, known.Origin) {
 		o.After = known.Origin
 	}
-	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, At: time.Now()}
+	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, Made: o.Made,
+		At: cmp.Or(o.At, time.Now())}
 	switch {
 	case known != nil && known.Latest == o.After && (known.Certain || !o.Certain):
 		return change, false // a sub-agent's hook was first
@@ -148,6 +141,8 @@ func (r *recorder) follow(ctx context.Context, o Observation, all []Observation)
 		return change, false // from here on it counts as somebody else's edit
 	case known != nil && !known.Undone():
 		change.Origin = known.Origin
+		change.Made = o.Made && known.Made
+		change.Merged = known.Merged
 		if !known.Certain {
 			break
 		}
@@ -160,6 +155,7 @@ func (r *recorder) follow(ctx context.Context, o Observation, all []Observation)
 	case o.Before == worktree.Absent:
 		change.Base = r.movedFrom(o, all)
 	}
+	r.followMerge(ctx, &change, o)
 	change.Exempt = !r.mode.Code && (known == nil || known.Undone() || known.Exempt)
 	return change, true
 }
@@ -177,13 +173,18 @@ func (r *recorder) movedFrom(o Observation, all []Observation) worktree.Version 
 }
 
 // judge gives a change the verdict that it would have had beforehand.
-func (r *recorder) judge(change *task.Change) []session.Op {
+func (r *recorder) judge(ctx context.Context, change *task.Change, o Observation) []session.Op {
 	if change.Undone() {
 		change.Outside, change.Protected = false, false
 		change.Findings = nil
 		return nil
 	}
-	outside := r.rules.Outside(r.tree, change.Path)
+	// The other side of a merge was not written under this task's rules, unless it is the session's own work.
+	if o.Merged && (o.From == "" || r.allowedIn(o.From, o.Path)) {
+		return nil
+	}
+	resolves := !o.Merged && change.Merged && (len(change.Findings) > 0 || r.tree.Conflicted(ctx, change.Path))
+	outside := !resolves && r.rules.Outside(r.tree, change.Path)
 	if r.approved(change.Path) {
 		change.Outside, change.Protected = false, false
 		if !outside {
@@ -193,7 +194,7 @@ func (r *recorder) judge(change *task.Change) []session.Op {
 	}
 	protected := r.rules.Protected(change.Path)
 	switch {
-	case !change.Certain:
+	case !change.Certain && (!o.Suspect || o.Stashed):
 	case protected && !change.Protected:
 		r.report.Protected = append(r.report.Protected, change.Path)
 	case outside && !change.Outside:
@@ -205,14 +206,41 @@ func (r *recorder) judge(change *task.Change) []session.Op {
 	return nil
 }
 
+// allowedIn reports whether the session's change to a file in another worktree broke no rule, or was waived.
+func (r *recorder) allowedIn(root, path string) bool {
+	source := r.rules.Task(r.session.Project.TreeAt(root))
+	change := source.Change(r.session, path)
+	return change == nil || (!change.Outside && !change.Protected) || source.StoredEntry(r.session, task.Waiver, task.OutsideID(path)) != ""
+}
+
+// checkSuspects reports, but does not hold against the task, the problems in files that the user has probably saved.
+func (r *recorder) checkSuspects(ctx context.Context, observations []Observation) {
+	suspect := func(o Observation) bool { return o.Suspect && !o.Stashed }
+	if !slices.ContainsFunc(observations, suspect) {
+		return
+	}
+	checker := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
+	defer checker.Close()
+	for _, o := range observations {
+		if !suspect(o) {
+			continue
+		}
+		checked, _ := Recheck(checker, r.tree, task.Change{Path: o.Path, Base: o.Before, Latest: o.After}) // the gate reports a check that fails
+		for _, finding := range checked.Findings {
+			if checker.Weigh(finding) == driver.Blocks {
+				r.report.Findings = append(r.report.Findings, finding)
+				r.report.authors[finding.Path] = probablyUser
+			}
+		}
+	}
+}
+
 func (r *recorder) check(ctx context.Context, changes []task.Change) error {
-	ctx, cancel := context.WithTimeout(ctx, checkTime)
-	defer cancel()
 	checker := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
 	defer checker.Close()
 	var ops []session.Op
 	for _, change := range changes {
-		if !change.Certain || change.Undone() || (!checker.Concerns(change.Path) && len(change.Findings) == 0) {
+		if !change.Certain || change.Undone() || (!checker.Concerns(change.Path) && len(change.Findings) == 0 && !change.Merged) {
 			continue
 		}
 		checked, err := Recheck(checker, r.tree, change)
@@ -246,7 +274,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 func Recheck(checker *driver.Driver, tree worktree.Tree, change task.Change) (task.Change, error) {
 	version, content := tree.Read(change.Path)
 	step := driver.Step{Path: change.Path, After: content, Deleted: version == worktree.Absent,
-		Own: change.Findings, Settled: change.Checked == version}
+		Own: change.Findings, Settled: change.Checked == version, Merged: change.Merged}
 	step.Before, step.BeforeKnown = tree.Copy(change.Base)
 	findings, err := checker.Introduced(step)
 	if version != change.Latest {

@@ -155,7 +155,8 @@ func DecodePrompt(text string) event.Prompt {
 func unfinishedJobs(tasks gjson.Result) (jobs []event.Job) {
 	for _, task := range tasks.Array() {
 		if status := task.Get("status").Str; status == "running" || status == "pending" {
-			jobs = append(jobs, event.Job{ID: task.Get("id").Str, Subagent: task.Get("type").Str == "subagent"})
+			byAgents := slices.Contains([]string{"subagent", "workflow", "teammate"}, task.Get("type").Str)
+			jobs = append(jobs, event.Job{ID: task.Get("id").Str, Subagent: byAgents})
 		}
 	}
 	return jobs

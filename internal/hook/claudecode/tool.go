@@ -3,6 +3,7 @@ package claudecode
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,11 +18,13 @@ const ownToolPrefix = "mcp__plugin_chainguard_core__"
 func DecodeCall(id, tool, input string) event.Call {
 	call := event.Call{ID: id, Tool: tool, Input: input}
 	arguments := gjson.Parse(input)
-	if tool == "Bash" || tool == "PowerShell" {
+	// Monitor runs a command in the background, unless it watches a socket.
+	monitors := tool == "Monitor" && arguments.Get("command").Exists()
+	if tool == "Bash" || tool == "PowerShell" || monitors {
 		call.Kind = event.Shell
 		call.PowerShell = tool == "PowerShell"
 		call.Command = arguments.Get("command").Str
-		call.Background = arguments.Get("run_in_background").Bool()
+		call.Background = monitors || arguments.Get("run_in_background").Bool()
 		return call
 	}
 	call.Path = arguments.Get("file_path").Str
@@ -35,6 +38,7 @@ func DecodeCall(id, tool, input string) event.Call {
 		call.OwnName = strings.TrimPrefix(tool, ownToolPrefix)
 	case strings.HasPrefix(tool, "mcp__"):
 		call.Kind = event.ServerTool
+		call.Paths = pathsIn(arguments)
 	case call.Path == "" || strings.ContainsRune(call.Path, 0): // no such file can be edited
 	case tool == "Write":
 		call.Kind = event.FileEdit
@@ -51,6 +55,24 @@ func DecodeCall(id, tool, input string) event.Call {
 		call.Kind = event.FileEdit
 	}
 	return call
+}
+
+// pathsIn returns the arguments with names such as path, relative_path, filePath or destination.
+func pathsIn(arguments gjson.Result) (paths []string) {
+	const maxPaths, maxLength = 20, 1000
+	arguments.ForEach(func(key, value gjson.Result) bool {
+		name := strings.ToLower(key.Str)
+		if !strings.Contains(name, "path") && !slices.Contains([]string{"file", "files", "filename", "source", "destination"}, name) {
+			return true
+		}
+		for _, item := range value.Array() {
+			if item.Str != "" && len(item.Str) <= maxLength && !strings.ContainsAny(item.Str, "\n\x00") && len(paths) < maxPaths {
+				paths = append(paths, item.Str)
+			}
+		}
+		return true
+	})
+	return paths
 }
 
 func lazyField(object gjson.Result, name string) event.Text {
@@ -108,6 +130,9 @@ func editResult(response gjson.Result) event.Result {
 
 func shellResult(call event.Call, response gjson.Result) event.Result {
 	job := response.Get("backgroundTaskId")
+	if call.Tool == "Monitor" {
+		job = response.Get("taskId")
+	}
 	result := event.Result{Output: response.Get("stdout").Str, Job: job.Str, Interrupted: response.Get("interrupted").Bool()}
 	if stderr := response.Get("stderr").Str; stderr != "" {
 		result.Output += "\n" + stderr

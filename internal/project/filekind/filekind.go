@@ -14,30 +14,53 @@ func IsSource(file string) bool {
 	return languages.For(file) != nil || strings.EqualFold(path.Ext(file), ".snap")
 }
 
-// IsCode reports whether a change to the file could change what tests show.
-// Everything counts except prose, images, reports and the agent's own settings.
+// IsCode reports whether a change to the file could change what tests show. Data that code may read counts.
+// Prose, images, reports and the files of trackers and agents do not.
 func IsCode(file string) bool {
 	if inFolder(file, "testdata", "fixtures", "__fixtures__", "__snapshots__", "templates") {
 		return true
 	}
-	if strings.HasPrefix(file, ".claude/") || strings.HasPrefix(file, ".chainguard/") || IsBoard(file) {
+	if IsTracker(file) || belongsToAgent(file) {
 		return false
 	}
 	name := strings.ToLower(path.Base(file))
-	switch path.Ext(name) {
-	case ".md", ".markdown", ".rst", ".adoc", ".log", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf":
-		return false
-	case ".txt":
-		manifest, _ := languages.ManifestFor(file)
-		listsPackages := strings.Contains(strings.ToLower(file), "requirements") || strings.HasPrefix(name, "constraints")
-		return manifest != nil || listsPackages || IsTest(file)
-	}
 	switch name {
-	case "license", "licence", "copying", "notice", "authors", "readme", "changelog", "codeowners",
-		".gitignore", ".editorconfig", ".mailmap", "coverage.xml", "junit.xml", "lcov.info":
+	case ".gitignore", ".editorconfig", ".mailmap", "codeowners", "coverage.xml", "junit.xml", "lcov.info":
 		return false
+	}
+	switch extension := path.Ext(name); {
+	case extension == ".log":
+		return false
+	case extension == "":
+		return !hasProseName(name)
+	case extension == ".txt":
+		return !hasProseName(name) && (!inFolder(file, "docs", "doc", "notes") || listsPackages(file))
+	case IsProse(file) || slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"}, extension):
+		return !hasProseName(name) && !inFolder(file, "docs", "doc") &&
+			inFolder(file, "data", "prompts", "resources", "golden", "expected", "snapshots", "test_data", "test-data")
 	}
 	return true
+}
+
+// IsProse reports whether a file has the extension of a document.
+func IsProse(file string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".rst", ".adoc", ".txt"}, strings.ToLower(path.Ext(file)))
+}
+
+// hasProseName reports whether a lower-case name, such as license-mit or release_notes.txt, is one that only people read.
+func hasProseName(name string) bool {
+	parts := strings.FieldsFunc(strings.TrimSuffix(name, path.Ext(name)), func(r rune) bool { return strings.ContainsRune("-_. ", r) })
+	if len(parts) == 0 || listsPackages(name) {
+		return false
+	}
+	anywhere := []string{"readme", "license", "licence", "changelog", "notes", "todo"}
+	whole := []string{"copying", "notice", "authors", "contributors", "contributing", "changes", "news", "summary", "plan", "llms"}
+	return slices.Contains(anywhere, parts[0]) || slices.Contains(anywhere, parts[len(parts)-1]) || (len(parts) == 1 && slices.Contains(whole, parts[0]))
+}
+
+func listsPackages(file string) bool {
+	manifest, _ := languages.ManifestFor(file)
+	return manifest != nil || strings.Contains(strings.ToLower(file), "requirements")
 }
 
 // IsReport reports whether a file is of a kind that programs write as they run.

@@ -18,8 +18,11 @@ type Difference struct {
 	// versions may then be Unknown.
 	Brought bool
 
-	// WasClean is set if the file was as HEAD had it.
-	WasClean bool
+	// WasClean is set if the file was as HEAD had it, and WasDirty if it was not. Outside git, neither is.
+	WasClean, WasDirty bool
+
+	// Conflicted is set if git could not merge the file.
+	Conflicted bool
 
 	// Touched is when the file last changed, or zero if it is gone.
 	Touched time.Time
@@ -59,12 +62,20 @@ func (t Tree) Compare(ctx context.Context, before, after *Snapshot) ([]Differenc
 	}
 	differences := t.compareSubmodules(ctx, before, after)
 	for _, d := range found {
-		if d.Before != d.After || d.Before == Unknown {
+		if (d.Before != d.After || d.Before == Unknown) && !isPlaceholder(*d) {
 			differences = append(differences, *d)
 		}
 	}
 	slices.SortFunc(differences, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
 	return differences, ctx.Err()
+}
+
+// isPlaceholder reports whether an empty dotfile came or went. The client's sandbox
+// puts one in place of each settings file that commands must not create.
+func isPlaceholder(d Difference) bool {
+	hidden := strings.HasPrefix(d.Path, ".") || strings.Contains(d.Path, "/.")
+	empty := VersionOf(nil)
+	return hidden && ((d.Before == Absent && d.After == empty) || (d.Before == empty && d.After == Absent))
 }
 
 // headMoves returns the paths that differ between the two HEADs, and which of
@@ -98,8 +109,10 @@ func (t Tree) compareOne(path string, before, after *Snapshot, arrived bool) (*D
 	}
 	d := &Difference{
 		Path: path, Before: old.version, After: now.version,
-		WasClean: before.inGit && !dirtyBefore,
-		Brought:  before.merging != after.merging,
+		WasClean:   before.inGit && !dirtyBefore,
+		WasDirty:   before.inGit && dirtyBefore,
+		Conflicted: slices.Contains(after.conflicts, path),
+		Brought:    before.merging != after.merging,
 	}
 	if info, err := lstat(t.Abs(path)); err == nil {
 		// A soft reset or an edit of .gitignore makes files dirty without touching them.

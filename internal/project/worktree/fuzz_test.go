@@ -17,9 +17,9 @@ func FuzzGitOutput(f *testing.F) {
 		if text == "" || strings.ContainsRune(text, 0) {
 			return
 		}
-		head, paths := parseStatus("# branch.oid abc\x001 .M N... 100644 100644 100644 a b " + text + "\x00u UU N... 1 2 3 4 a b c " + text + "\x00")
-		if head != "abc" || !slices.Equal(paths, []string{text, text}) {
-			t.Errorf("%q and %q", head, paths)
+		got := parseStatus("# branch.oid abc\x001 .M N... 100644 100644 100644 a b " + text + "\x00u UU N... 1 2 3 4 a b c " + text + "\x00")
+		if got.head != "abc" || !slices.Equal(got.paths, []string{text, text}) || !slices.Equal(got.conflicts, []string{text}) {
+			t.Errorf("got %q", got)
 		}
 		parseStatus(text)
 		name := strings.NewReplacer("\n", "", "\r", "").Replace(text)

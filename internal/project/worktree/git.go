@@ -56,36 +56,41 @@ func isRepository(root string) bool {
 	return err == nil
 }
 
-// status returns HEAD, empty before the first commit, and the paths that differ from it.
-func status(ctx context.Context, root string) (head string, paths []string, err error) {
-	output, err := git(ctx, root, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
-		"--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-	if err != nil {
-		return "", nil, err
-	}
-	head, paths = parseStatus(output)
-	return head, paths, nil
+// A state is what `git status` says.
+type state struct {
+	// head is empty before the first commit.
+	head string
+
+	// paths differ from head. conflicts are those of them that git could not merge.
+	paths, conflicts []string
 }
 
-func parseStatus(output string) (head string, paths []string) {
+func status(ctx context.Context, root string) (state, error) {
+	output, err := git(ctx, root, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+		"--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+	return parseStatus(output), err
+}
+
+func parseStatus(output string) (s state) {
 	for _, record := range records(output) {
 		switch record[0] {
 		case '#':
 			if commit, ok := strings.CutPrefix(record, "# branch.oid "); ok && commit != "(initial)" {
-				head = commit
+				s.head = commit
 			}
 		case '1':
-			paths = append(paths, lastField(record, 9))
+			s.paths = append(s.paths, lastField(record, 9))
 		case 'u':
-			paths = append(paths, lastField(record, 11))
+			s.paths = append(s.paths, lastField(record, 11))
+			s.conflicts = append(s.conflicts, lastField(record, 11))
 		case '?':
 			// A trailing slash marks a nested repository.
 			if path := lastField(record, 2); !strings.HasSuffix(path, "/") && !IsArtefact(path) {
-				paths = append(paths, path)
+				s.paths = append(s.paths, path)
 			}
 		}
 	}
-	return head, paths
+	return s
 }
 
 func lastField(record string, fields int) string {

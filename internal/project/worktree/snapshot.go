@@ -33,6 +33,9 @@ type Snapshot struct {
 	merging bool
 	files   map[string]entry
 
+	// conflicts are the files that git could not merge. They are not saved.
+	conflicts []string
+
 	// submodules holds their snapshots, by folder.
 	submodules map[string]*Snapshot
 }
@@ -70,7 +73,11 @@ func (t Tree) scan(ctx context.Context, useGit bool) (*Snapshot, error) {
 	var err error
 	if useGit {
 		submodules := t.scanSubmodules(ctx)
-		snapshot.head, paths, err = status(ctx, t.Root)
+		var now state
+		now, err = status(ctx, t.Root)
+		snapshot.head = now.head
+		snapshot.conflicts = now.conflicts
+		paths = now.paths
 		snapshot.merging = merging(t.GitDir)
 		snapshot.submodules = submodules()
 	}

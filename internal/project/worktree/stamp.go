@@ -8,7 +8,8 @@ import (
 
 // Status returns HEAD and the paths that differ from it, at the cost of one `git status`.
 func (t Tree) Status(ctx context.Context) (head string, dirty []string, err error) {
-	return status(ctx, t.Root)
+	now, err := status(ctx, t.Root)
+	return now.head, now.paths, err
 }
 
 // Stamp changes whenever a file does. It is "" for a file that changed so

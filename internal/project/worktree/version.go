@@ -79,6 +79,9 @@ func (t Tree) read(path string, info fs.FileInfo) (Version, []byte) {
 		target, _ := os.Readlink(t.Abs(path))
 		return VersionOf([]byte(target)), nil
 	}
+	if info.Mode()&fs.ModeCharDevice != 0 {
+		return VersionOf(nil), nil // a sandbox has mounted /dev/null over the file
+	}
 	content, err := textfile.ReadRaw(t.Abs(path), maxHashedSize)
 	if err != nil {
 		return versionByStat(info), nil
@@ -87,6 +90,15 @@ func (t Tree) read(path string, info fs.FileInfo) (Version, []byte) {
 		return VersionOf(content), nil
 	}
 	return VersionOf(content), content
+}
+
+// ChangeTime returns when a file last changed, or zero if it is gone.
+func (t Tree) ChangeTime(path string) time.Time {
+	info, err := lstat(t.Abs(path))
+	if err != nil {
+		return time.Time{}
+	}
+	return changeTime(info)
 }
 
 func versionByStat(info fs.FileInfo) Version {

@@ -33,6 +33,12 @@ type Call struct {
 	// Dir is the folder that it started in.
 	Dir string `json:"dir,omitempty"`
 
+	// Prompt identifies the turn. Overtaken is set once the same agent has begun another call.
+	Prompt    string `json:"prompt,omitempty"`
+	Overtaken bool   `json:"overtaken,omitempty"`
+
+	Intent
+
 	// Job names the background job that the call left running.
 	Job string `json:"job,omitempty"`
 
@@ -54,6 +60,22 @@ type Call struct {
 
 	// Mark, if set, is in the environment of the command that they were asked about.
 	Mark string `json:"mark,omitempty"`
+}
+
+// Detached is the Job of a command that left a process running by itself.
+const Detached = "&"
+
+// An Intent is what a call may do to files that it does not name. It stands in for the command, which is not stored.
+type Intent struct {
+	// Rewrites is set for a script, a formatter or the like, and not for a build, a test run or an install.
+	Rewrites bool `json:"rewrites,omitempty"`
+
+	// RunsGit is set if git may change files, and Merges if it does so by merging or cherry-picking.
+	RunsGit bool `json:"runs_git,omitempty"`
+	Merges  bool `json:"merges,omitempty"`
+
+	// Mentions holds the file names that a background job's command or script has in its text.
+	Mentions []string `json:"mentions,omitempty"`
 }
 
 // Running reports whether the call or its job may still be running.
@@ -153,6 +175,7 @@ func (l CallLog) End(call *Call) {
 	call.Asked = nil
 	call.Files = nil
 	call.Config = ""
+	call.Intent = Intent{}
 	_ = l.Save(call)
 }
 

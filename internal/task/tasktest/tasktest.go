@@ -75,7 +75,7 @@ func (p *Project) AgentEdit(path, content string) {
 	tree.Keep(path, before, oldContent)
 	p.UserEdit(path, content)
 
-	change := task.Change{Path: path, Origin: before, Base: before, Certain: true, At: time.Now()}
+	change := task.Change{Path: path, Origin: before, Base: before, Certain: true, Made: true, At: time.Now()}
 	change.Latest, _ = tree.Read(path)
 	if earlier := p.Task().Change(p.Session, path); earlier != nil && earlier.Latest == before {
 		change.Base = earlier.Base
