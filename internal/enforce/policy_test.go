@@ -211,10 +211,10 @@ func TestAnEditWithoutItsFirstEventUsesTheReportedOriginal(t *testing.T) {
 func TestTheInstallGuardSeesCommandsAndEdits(t *testing.T) {
 	a := newAgent(t, "")
 	want(t, a.before(a.shellCall("npm install express")), silence)
-	want(t, a.before(a.shellCall("npm install expresss")), event.Decision{Question: "expresss"})
+	want(t, a.before(a.shellCall("npm install exprses")), event.Decision{Question: "exprses"})
 	edit := event.Call{ID: "edit", Kind: event.FileEdit, Tool: "Edit", Path: "package.json",
-		Replacements: []event.Replacement{{Old: event.Literal("{}"), New: event.Literal(`{"expresss": "4"}`)}}}
-	want(t, a.before(edit), event.Decision{Question: "expresss"})
+		Replacements: []event.Replacement{{Old: event.Literal("{}"), New: event.Literal(`{"exprses": "4"}`)}}}
+	want(t, a.before(edit), event.Decision{Question: "exprses"})
 }
 
 func TestObserveOnlyBlocksNothingButStillAsksForOurOwnCommands(t *testing.T) {

@@ -87,7 +87,7 @@ func (i Import) summary(imported *Imported, demoted int) string {
 // are always stored as unapproved.
 type Candidates []*instinct.Instinct
 
-func (c Candidates) apply(s *session.Session, book *instinct.Book) (*Result, error) {
+func (c Candidates) apply(_ *session.Session, book *instinct.Book) (*Result, error) {
 	for _, rule := range c {
 		if candidate := *rule; !book.Has(rule.ID) {
 			candidate.ApprovedBy = instinct.Auto

@@ -53,7 +53,7 @@ func keepEnvironment(t *testing.T) {
 		os.Clearenv()
 		for _, pair := range saved {
 			name, value, _ := strings.Cut(pair, "=")
-			_ = os.Setenv(name, value) // Windows has entries without a name
+			_ = os.Setenv(name, value) //nolint:usetesting // t.Setenv would undo this again
 		}
 	})
 }

@@ -49,8 +49,8 @@ func TestParallelRunsOnAColdCacheAgree(t *testing.T) {
 
 func TestACacheThatTurnedReadOnlyHidesNoChange(t *testing.T) {
 	root, cache := templateProject(t), t.TempDir()
-	heir := filepath.Join(root, "z.py")
-	if err := os.Rename(heir, heir+".off"); err != nil {
+	subclass := filepath.Join(root, "z.py")
+	if err := os.Rename(subclass, subclass+".off"); err != nil {
 		t.Fatal(err)
 	}
 	if report, err := inspect(t.Context(), root, cache, template); err != nil || len(report.Findings) != 2 {
@@ -59,7 +59,7 @@ func TestACacheThatTurnedReadOnlyHidesNoChange(t *testing.T) {
 	chmod := func(mode fs.FileMode) error {
 		return filepath.WalkDir(cache, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Chmod(path, mode)) })
 	}
-	if err := errors.Join(chmod(0o500), os.Rename(heir+".off", heir)); err != nil {
+	if err := errors.Join(chmod(0o500), os.Rename(subclass+".off", subclass)); err != nil {
 		t.Fatal(err)
 	}
 	expectOnlyInvented(t, root, cache)

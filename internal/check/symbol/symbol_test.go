@@ -31,9 +31,9 @@ func TestFreshensTheIndexBeforeCallingANameMissing(t *testing.T) {
 	if err != nil || len(report.Findings) != 1 || report.Findings[0] != want || report.Calls != 2 || report.Judged != 1 {
 		t.Fatalf("%#v, %v", report, err)
 	}
-	testenv.Write(t, root, "heir.py", "from main import Base\nclass Heir(Base):\n    def step(self): ...\n")
+	testenv.Write(t, root, "subclass.py", "from main import Base\nclass Heir(Base):\n    def step(self): ...\n")
 	if report, err = inspect(t.Context(), root, cache, source); err != nil || len(report.Findings) != 0 {
-		t.Errorf("with an heir: %v, %v", report.Findings, err)
+		t.Errorf("with a subclass: %v, %v", report.Findings, err)
 	}
 }
 

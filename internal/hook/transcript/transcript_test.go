@@ -46,7 +46,7 @@ func wrapped(record string) string {
 }
 
 func describe(e Entry) string {
-	text := ""
+	var text string
 	switch e.Kind {
 	case event.SessionStart:
 		text = map[event.Start]string{event.Fresh: "start", event.Compacted: "compacted"}[e.Start]

@@ -22,8 +22,8 @@ import (
 
 type shop struct {
 	*testing.T
-	*project.Project
-	engine Engine
+	Project *project.Project
+	engine  Engine
 }
 
 func must(t *testing.T, err error) {
@@ -194,7 +194,7 @@ func TestLimitsAndPatterns(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "c.py")
 	must(t, os.WriteFile(outside, []byte(function("walrus")), 0o644))
 	must(t, os.Symlink(outside, s.Project.Tree.Abs("link.py")))
-	s.Config.Memory.AutoMaxFiles = 1
+	s.Project.Config.Memory.AutoMaxFiles = 1
 	if s.refresh(Options{}); s.status().State != Unbuilt {
 		t.Error("a project past the limit was indexed unasked")
 	}
@@ -243,10 +243,10 @@ func TestFindsByMeaning(t *testing.T) {
 	s.finds("giving a puppy its meal")
 	// The same files under a second name are a change of model, once its identity differs.
 	for _, name := range []string{model, "other/model"} {
-		s.Config.Memory.Model = name
+		s.Project.Config.Memory.Model = name
 		must(t, embed.Setup(t.Context(), ModelOptions(s.Project), sources, nil))
 		if name != model {
-			must(t, os.WriteFile(filepath.Join(s.Home, "embeddings", "models", "other+model", "id"), []byte("0123456789abcdef"), 0o600))
+			must(t, os.WriteFile(filepath.Join(s.Project.Home, "embeddings", "models", "other+model", "id"), []byte("0123456789abcdef"), 0o600))
 		}
 		if pending := s.status().Unembedded; pending != 2 {
 			t.Errorf("%s: %d to embed", name, pending)

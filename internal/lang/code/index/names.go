@@ -143,9 +143,9 @@ func keysOf(file *code.File) []string {
 }
 
 // baseName is the name of a base where it is defined, even if an import renames it.
-func baseName(heir *code.Def, base *code.Expr) string {
+func baseName(subclass *code.Def, base *code.Expr) string {
 	name := base.LastName()
-	for scope := heir.Parent; scope != nil; scope = scope.Parent {
+	for scope := subclass.Parent; scope != nil; scope = scope.Parent {
 		for _, def := range scope.Lookup(name) {
 			if def.Kind == code.Import && def.Value != nil && def.Value.Op != code.OpModule && def.Value.Name != "default" {
 				return lastWord(def.Value.LastName())
