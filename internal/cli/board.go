@@ -24,12 +24,14 @@ func (a *app) board() *cobra.Command {
 	command.AddCommand(a.boardShow(), a.boardList(), a.boardReady(), a.boardCard(), a.boardHistory(),
 		a.boardInit(), a.boardAdd(), a.boardMove(), a.boardUpdate(),
 		a.onCard("archive", "Move a card to the archive", "Archived", kanban.Store.Archive),
-		a.onCard("restore", "Bring a card back from the archive", "Restored", kanban.Store.Restore),
+		a.onCard("restore", "Bring a card back from the archive, or after it was deleted", "Restored", kanban.Store.Restore),
 		a.onCard("delete", "Delete a card and its detail", "Deleted", kanban.Store.Delete))
 	return command
 }
 
-func (in *invocation) board() kanban.Store { return kanban.Nearest(in.Session.Project) }
+func (in *invocation) board() kanban.Store {
+	return kanban.Nearest(in.Session.Project).WarningTo(in.Session.Warn)
+}
 
 // onBoard makes the function of a command that reads the board.
 func (a *app) onBoard(run func(*invocation, *kanban.Board) error) func(*cobra.Command, []string) error {

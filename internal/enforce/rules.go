@@ -23,7 +23,7 @@ func checkRules(_ context.Context, p *PendingCall) (Verdict, error) {
 	verdict := Verdict{Requests: changesToRules(p, call)}
 	for _, hit := range hits {
 		if hit.Action == instinct.Deny {
-			verdict.Refusal += "the user's rule " + hit.ID + " forbids this call: " + hit.Line() + "\n"
+			verdict.Refusal += "the user's rule " + hit.ID + hit.Origin() + " forbids this call: " + hit.Line() + "\n"
 		} else {
 			question := "Allow this call? Your rule " + hit.ID + " says: " + hit.Line()
 			verdict.Requests = append(verdict.Requests, approval.Request{Kind: "rule", Subject: hit.ID, Question: question})

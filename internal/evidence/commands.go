@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/lang/suites"
 	"chainguard/internal/project"
+	"chainguard/internal/project/config"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
@@ -138,8 +139,19 @@ func (a *Assessor) Advice(state SuiteState) string {
 	case a.layout.Repeats(bestCommand(s, a.tree, a.layout, state.Suite), state.passed):
 		return "`" + line + "` has run, but did not show that it runs all the " + state.Suite.Name() +
 			". Run them directly, or ask the user to set tests.suites in the config."
+	case a.isRepositorysOwn(state.Suite):
+		return "The repository's config, not Chainguard or the user, names `" + line + "` as the test command. If it only runs tests, run it."
 	}
 	return "Run `" + line + "`."
+}
+
+// isRepositorysOwn reports whether a suite's command is text from the repository's config that the user has not approved.
+func (a *Assessor) isRepositorysOwn(suite *suites.Suite) bool {
+	p := a.session.Project
+	command := suite.Command.Text
+	listed := slices.ContainsFunc(p.Config.Tests.Suites, func(configured config.Suite) bool { return configured.Command == command })
+	shared := (listed && p.SetByRepository("tests.suites")) || (command == p.Config.Tests.Command && p.SetByRepository("tests.command"))
+	return shared && !approval.Remembered(a.session, Request(a.session, a.tree, command))
 }
 
 // rememberCommands notes, for each suite whose tests ran, the command that worked, without what narrowed it.

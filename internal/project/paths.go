@@ -118,6 +118,11 @@ func ClientHome() string {
 	return filepath.Join(userHome(), ".claude")
 }
 
+// InstructionFiles lists the files in a project's root from which the client reads instructions.
+func InstructionFiles() []string {
+	return []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/AGENTS.md"}
+}
+
 // IsScratch reports whether a resolved path is a temporary file, or one of the
 // plans and notes that the client has the agent write. Scopes do not apply to them.
 func (p *Project) IsScratch(path string) bool {

@@ -149,7 +149,7 @@ func (d *delivery) add(lead, text string, shorten func() string) bool {
 }
 
 func (d *delivery) addRule(hit Hit) {
-	text := "- " + hit.ID + ": " + hit.Line()
+	text := "- " + hit.ID + hit.Origin() + ": " + hit.Line()
 	if d.add("Chainguard: follow these rules, which the user approved.\n", text, func() string { return text }) {
 		d.marks = append(d.marks, note.RuleUses.Add(d.Session, hit.ID, 1))
 	}
@@ -157,6 +157,9 @@ func (d *delivery) addRule(hit Hit) {
 
 func (d *delivery) addContext(context indexedContext) {
 	heading := "Chainguard's " + words.Line(context.Category+" context: "+context.Description, 200)
+	if context.SharedSum != "" {
+		heading = "From the repository, approved by the user: its " + strings.TrimPrefix(heading, "Chainguard's ")
+	}
 	render := func(lines []string) string { return strings.Join(append([]string{heading}, lines...), "\n- ") }
 	d.add("", render(context.Lines), func() string {
 		const more = "\nget_tool_context has the rest."

@@ -28,7 +28,7 @@ import (
 type index string
 
 // indexFormat must be changed whenever the format of the lines changes.
-const indexFormat = "1"
+const indexFormat = "2"
 
 const (
 	ruleLine    = 'r' // the key is a jsregexp.Filter

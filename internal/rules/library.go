@@ -30,6 +30,14 @@ type Rule struct {
 	SharedIn string `json:"shared_in,omitempty"`
 }
 
+// Origin follows the id of a shared rule wherever the model reads its text. It is "" for the user's own rule.
+func (r Rule) Origin() string {
+	if r.SharedIn == "" {
+		return ""
+	}
+	return " (from the repository)"
+}
+
 func (r Rule) sharedRequest() approval.Request {
 	return approval.Request{Kind: "instinct", Subject: "instinct " + r.ID, Content: r.Terms(), Lasting: true,
 		Question: "Let this rule from " + words.Line(r.SharedIn, 200) + " apply?\n" + r.Describe()}
@@ -100,6 +108,10 @@ func Load(s *session.Session) *Library {
 
 func (l *Library) readInstincts(sources []source) {
 	for _, source := range sources {
+		if source.misnamed {
+			l.Problems = append(l.Problems, source.path+" is not read; the name of a rules file ends in "+instinctSuffix)
+			continue
+		}
 		book, err := instinct.Read(source.path)
 		if err != nil {
 			l.Problems = append(l.Problems, err.Error()+"; none of its rules applies until it is fixed")
@@ -112,6 +124,10 @@ func (l *Library) readInstincts(sources []source) {
 		}
 		for _, rule := range book.Rules {
 			l.Rules = append(l.Rules, Rule{rule, sharedIn})
+			// A rule that was proposed through a tool has a date.
+			if typedByHand := rule.CreatedAt == ""; typedByHand && !source.shared && rule.Enforces() && rule.Active && rule.ApprovedBy != instinct.Human {
+				l.Problems = append(l.Problems, fmt.Sprintf("%s: rule %s does not apply until it has approved_by: human", source.path, rule.ID))
+			}
 		}
 	}
 }

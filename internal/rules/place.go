@@ -98,6 +98,9 @@ func filesIn(dir, suffix string) (files []string) {
 type source struct {
 	path   string
 	shared bool
+
+	// misnamed is set for a file that looks like rules, but is only reported.
+	misnamed bool
 }
 
 func sharedSources(s *session.Session, subfolder, suffix string) (sources []source) {
@@ -106,7 +109,7 @@ func sharedSources(s *session.Session, subfolder, suffix string) (sources []sour
 		return nil
 	}
 	for _, file := range append(filesIn(folder, suffix), filesIn(filepath.Join(folder, subfolder), suffix)...) {
-		sources = append(sources, source{file, true})
+		sources = append(sources, source{path: file, shared: true})
 	}
 	return sources
 }
@@ -116,8 +119,12 @@ func instinctSources(s *session.Session) (sources []source) {
 	if _, err := os.Lstat(store); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		sources = append(sources, source{path: store})
 	}
-	for _, shared := range sharedSources(s, "instincts", instinctSuffix) {
-		if shared.path != store {
+	for _, shared := range sharedSources(s, "instincts", "") {
+		name := filepath.Base(shared.path)
+		shared.misnamed = !strings.HasSuffix(name, instinctSuffix)
+		isYAML := filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml"
+		looksLikeRules := strings.Contains(name, "instinct") || strings.Contains(name, "rule") || filepath.Base(filepath.Dir(shared.path)) == "instincts"
+		if shared.path != store && isYAML && looksLikeRules {
 			sources = append(sources, shared)
 		}
 	}

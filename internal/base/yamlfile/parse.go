@@ -76,6 +76,8 @@ func hint(previous, line, message string) string {
 	switch {
 	case strings.Contains(previous+line, "\u00a0"):
 		return " (replace the no-break space, U+00A0, in this line or the one above with a space)"
+	case strings.Contains(message, "escape character") || strings.Contains(message, "hexdecimal"):
+		return " (put a value with backslashes in single quotes)"
 	case strings.HasPrefix(line, "```"):
 		return " (remove the Markdown code fence)"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):

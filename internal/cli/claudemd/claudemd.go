@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project"
 	"chainguard/templates"
 )
 
@@ -21,7 +22,7 @@ const Limit = 1 << 20
 // Names lists the files, from a project's root, that Claude Code reads instructions from.
 // It reads an AGENTS.md only where there is none of the others.
 func Names() []string {
-	return []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/AGENTS.md"}
+	return project.InstructionFiles()
 }
 
 // A State says what a file holds.

@@ -16,6 +16,7 @@ import (
 	"chainguard/internal/project/mode"
 	"chainguard/internal/task/approval"
 	"chainguard/internal/task/session"
+	"chainguard/internal/tools/permissions"
 	"chainguard/templates"
 )
 
@@ -106,6 +107,10 @@ func (p *Plan) Requests() (requests []approval.Request) {
 	for _, step := range p.Steps {
 		if step.Request != nil && step.Action == Add {
 			requests = append(requests, *step.Request)
+		}
+		// A new config is held back until it is approved, and the status line is outside the project.
+		if (step.Part == Block || step.Part == Permissions) && step.Action != Keep && step.Action != Offer {
+			requests = append(requests, permissions.ForInitToChange(p.session, step.Path)...)
 		}
 	}
 	return requests

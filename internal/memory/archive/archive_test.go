@@ -5,7 +5,9 @@ import (
 	"compress/gzip"
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -144,5 +146,20 @@ func TestAnExportReplacesOnlyAnExport(t *testing.T) {
 			string(kept) != content {
 			t.Errorf("%q became %q: %v", content, kept, err)
 		}
+	}
+}
+
+func TestWhatAnImportRemovesCanBeHadBack(t *testing.T) {
+	p := newProject(t)
+	must(t, memory.Remember(p, memory.Note{ID: "b", Text: "Other"}, memory.Note{ID: "a1", Text: "Mine"}))
+	done, err := importText(t, p, old, ImportOptions{Replace: true})
+	must(t, err)
+	if done.Removed != 2 || !strings.Contains(done.Text(), `"Mine"`) || !strings.HasSuffix(done.Text(), filepath.Base(done.Backup)) {
+		t.Errorf("the answer is %q", done.Text())
+	}
+	_, err = Import(t.Context(), p, filepath.Base(done.Backup), ImportOptions{Overwrite: true})
+	must(t, err)
+	if got := notes(t, p); len(got) != 2 || !slices.Contains([]string{"MineOther", "OtherMine"}, got[0].Text+got[1].Text) {
+		t.Errorf("got %v", got)
 	}
 }

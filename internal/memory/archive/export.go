@@ -34,6 +34,9 @@ type ExportOptions struct {
 
 	// Vector, if set, returns the embedding of a document's gist, or nil.
 	Vector func(gist string) memory.Vector
+
+	// notesOnly leaves out what the index can rebuild.
+	notesOnly bool
 }
 
 // Exported describes what an export wrote.
@@ -147,7 +150,7 @@ func (e *exporter) note(n memory.Note) error {
 }
 
 func (e *exporter) index(p *project.Project) error {
-	if !memory.HasIndex(p) {
+	if e.notesOnly || !memory.HasIndex(p) {
 		return nil
 	}
 	x, err := memory.Open(p)

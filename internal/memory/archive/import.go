@@ -28,11 +28,23 @@ type Imported struct {
 
 	// Skipped counts documents that were already stored, or that describe files which this project indexes itself.
 	Skipped int `json:"skipped"`
+
+	// Removed counts the notes that were deleted or overwritten, and Backup is the export that has them.
+	Removed int    `json:"removed"`
+	Backup  string `json:"backup,omitempty"`
+
+	// removed names the first few of them.
+	removed string
 }
 
-// Text returns a one-line summary of the import.
+// Text returns a summary of the import.
 func (i Imported) Text() string {
-	return fmt.Sprintf("Imported %s; skipped %d that this project already has.", words.Count(i.Imported, "document"), i.Skipped)
+	text := fmt.Sprintf("Imported %s; skipped %d that this project already has.", words.Count(i.Imported, "document"), i.Skipped)
+	if i.Removed > 0 {
+		text += fmt.Sprintf("\nRemoved or replaced %s: %s.\nTo get them back: chainguard memory import --overwrite %s",
+			words.Count(i.Removed, "document"), i.removed, words.ShellWord(filepath.Base(i.Backup)))
+	}
+	return text
 }
 
 // Import stores the documents of an export as notes, in one transaction. file is a path, or the name of an
@@ -47,6 +59,10 @@ func Import(ctx context.Context, p *project.Project, file string, o ImportOption
 		}
 		return d.check()
 	})
+	var before backup
+	if err == nil && (o.Replace || o.Overwrite) {
+		before, err = takeBackup(ctx, p)
+	}
 	if err == nil {
 		err = memory.LoadNotes(p, func(load memory.Load) error {
 			for i := 0; o.Replace && i < len(collections); i++ {
@@ -68,6 +84,7 @@ func Import(ctx context.Context, p *project.Project, file string, o ImportOption
 			})
 		})
 	}
+	before.settle(p, &done)
 	if err != nil {
 		return Imported{}, fmt.Errorf("%s: %w. Nothing was imported", file, err)
 	}

@@ -24,7 +24,7 @@ type Book struct {
 	// Rules are the valid entries, in file order.
 	Rules []*Instinct
 
-	// Problems describes the invalid entries. They are kept in the file.
+	// Problems describes the invalid entries, which are kept in the file, and the lines of valid ones that cannot work as meant.
 	Problems []string
 
 	// entries maps each id to its entry, valid or not.
@@ -93,7 +93,13 @@ func open(path string, top *yaml.Node) (*Book, error) {
 				path, entry.Line, words.Line(key.Value, maxIDLength), err))
 		} else {
 			book.Rules = append(book.Rules, rule)
+			for _, d := range rule.doubts(entry) {
+				book.Problems = append(book.Problems, fmt.Sprintf("%s:%d: rule %s: %s", path, d.line, rule.ID, d.text))
+			}
 		}
+	}
+	if err := checkTopLevel(top); err != nil {
+		book.Problems = append(book.Problems, path+":"+err.Error())
 	}
 	return book, nil
 }
@@ -159,6 +165,7 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 	for _, name := range []string{"tags", "trigger_patterns", "tools"} {
 		if value := yamlfile.Get(entry, name); !yamlfile.IsNull(value) && value.Kind == yaml.ScalarNode {
 			items := []*yaml.Node{yamlfile.Text(value.Value)}
+			items[0].Line = value.Line
 			yamlfile.Replace(value, &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: items})
 		}
 	}
@@ -175,6 +182,7 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 		return nil, errors.New(words.Line(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:"), 300))
 	}
 	rule.ID = id
+	rule.readAsMeant()
 	rule.Rule = strings.TrimSpace(rule.Rule)
 	rule.Action = strings.ToLower(cmp.Or(rule.Action, Advise))
 	rule.ApprovedBy = strings.ToLower(cmp.Or(rule.ApprovedBy, Auto))

@@ -52,7 +52,7 @@ func (c *Card) isCopyOf(card *Card) bool {
 	return c.ID == card.ID && (earlier.equal(card) || (card.CreatedAt != "" && c.CreatedAt == card.CreatedAt))
 }
 
-// Restore brings a card back to its column, or to the first if that is gone.
+// Restore brings an archived card back to its column, or to the first if that is gone. It also takes the whole id of a deleted card.
 func (s Store) Restore(id string) (result Result, err error) {
 	result.Board, err = s.edit(func() (*file, error) { return s.openOrStart(nil) }, func(board *file) error {
 		archive, err := s.open(archiveFile, parseArchive)
@@ -60,6 +60,10 @@ func (s Store) Restore(id string) (result Result, err error) {
 			return err
 		}
 		card, err := find(archive.cards, id, "in the archive")
+		if (err != nil || card.ID != id) && s.wasDeleted(id) {
+			result.Card, err = s.undelete(board, id)
+			return err
+		}
 		if err != nil {
 			return err
 		}

@@ -31,6 +31,9 @@ type Result struct {
 
 	// Freed holds the cards that the change has made ready.
 	Freed []*Card
+
+	// Note says what was removed, and how to get it back.
+	Note string
 }
 
 // Text says where the card now is, and what follows from that.
@@ -41,6 +44,9 @@ func (r Result) Text() string {
 	}
 	if len(r.Freed) > 0 {
 		text += "\nNow ready: " + labels(r.Freed, 5)
+	}
+	if r.Note != "" {
+		text += "\n" + r.Note
 	}
 	return text
 }
@@ -127,19 +133,6 @@ func (s Store) Conclude(id, note string, done bool) (Result, error) {
 			return nil, err
 		}
 		return changed, s.appendDetail(changed, note)
-	})
-}
-
-// Delete removes a card and its detail. Cards that depend on it are no longer blocked by it.
-func (s Store) Delete(id string) (Result, error) {
-	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
-		if err := f.remove(slices.Index(f.cards, card)); err != nil {
-			return nil, err
-		}
-		if err := s.save(f); err != nil {
-			return nil, err
-		}
-		return card, s.removeDetail(card, f.board())
 	})
 }
 

@@ -55,6 +55,7 @@ func parseBoard(text []byte) (*document, error) {
 			return err
 		})
 		d.unknown = unknown.String()
+		err = cmp.Or(err, misplacedCards(d.root))
 	}
 	if err != nil {
 		return nil, err
@@ -216,11 +217,13 @@ func scalar(key string, node *yaml.Node) (string, error) {
 	return value.Value, nil
 }
 
-// texts takes a single value as a list of one.
+// texts also takes a list that is typed as one value, such as a, b.
 func texts(key string, node *yaml.Node) ([]string, error) {
 	items := []*yaml.Node{node}
 	if list := cmp.Or(node.Alias, node); list.Kind == yaml.SequenceNode {
 		items = list.Content
+	} else if list.Kind == yaml.ScalarNode && list.Style == 0 && !yamlfile.IsNull(list) {
+		return append([]string{}, yamlfile.SplitList(list.Value)...), nil
 	}
 	values := []string{}
 	for _, item := range items {

@@ -91,6 +91,7 @@ func (s Store) edit(open func() (*file, error), change func(*file) error) (*Boar
 	if err := s.save(f); err != nil {
 		return nil, err
 	}
+	s.lint(f)
 	board := f.board()
 	s.cacheSummary(board, f.raw)
 	return board, nil

@@ -33,6 +33,7 @@ type Store struct {
 	Dir string
 
 	project *project.Project
+	warn    func(string)
 }
 
 // At returns the store in a folder of the project.
@@ -82,6 +83,7 @@ func (s Store) Read() (*Board, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.lint(f)
 	board := f.board()
 	s.cacheSummary(board, f.raw)
 	return board, nil
@@ -112,7 +114,18 @@ type file struct {
 	edited bool
 }
 
+// misnamed returns an error if the only board has a name that is not read.
+func (s Store) misnamed() error {
+	if textfile.Exists(s.path("kanban.yml")) && !s.Exists() {
+		return fmt.Errorf("%s is not read; rename it to %s", s.name("kanban.yml"), boardFile)
+	}
+	return nil
+}
+
 func (s Store) openBoard() (*file, error) {
+	if err := s.misnamed(); err != nil {
+		return nil, err
+	}
 	if !s.Exists() {
 		return nil, fmt.Errorf("%w at %s; adding a card starts one", ErrNoBoard, s.Name())
 	}

@@ -45,7 +45,7 @@ func (b *Board) summary() string {
 func (s Store) Summary() (string, error) {
 	info, err := os.Stat(s.path(boardFile))
 	if err != nil {
-		return "", nil
+		return "", s.misnamed()
 	}
 	kept, _ := textfile.Read(s.summaryPath(), maxParsedSize)
 	if text, current := strings.CutPrefix(string(kept), stamp(info)); current {

@@ -1,0 +1,100 @@
+package instinct
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"chainguard/internal/base/spelling"
+	"chainguard/internal/base/words"
+	"chainguard/internal/base/yamlfile"
+	"chainguard/internal/rules/jsregexp"
+)
+
+// readAsMeant corrects the values that have only one possible meaning. The file keeps what the user typed.
+func (i *Instinct) readAsMeant() {
+	i.Action = yamlfile.Unquote(i.Action)
+	i.ApprovedBy = yamlfile.Unquote(i.ApprovedBy)
+	for n, trigger := range i.Triggers {
+		// Spaces around a pattern are part of it.
+		if unquoted := yamlfile.Unquote(trigger); unquoted != strings.TrimSpace(trigger) {
+			trigger = unquoted
+		}
+		i.Triggers[n] = jsregexp.AsMeant(trigger)
+	}
+	if len(i.Tools) > 0 {
+		i.Tools = yamlfile.SplitList(strings.Join(i.Tools, ","))
+	}
+	for n, tool := range i.Tools {
+		i.Tools[n] = yamlfile.Unquote(tool)
+	}
+}
+
+// A doubt is a line of a valid rule that will not do what its author meant.
+type doubt struct {
+	line int
+	text string
+}
+
+func (i *Instinct) doubts(entry *yaml.Node) (doubts []doubt) {
+	var known []string
+	for field := range reflect.TypeFor[Instinct]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		known = append(known, name)
+	}
+	for pair := range slices.Chunk(entry.Content, 2) {
+		key := pair[0].Value
+		if slices.Contains(known, key) || key == "<<" {
+			continue
+		}
+		meant := spelling.Closest(key, known)
+		if slices.Contains([]string{Ask, Deny, "block"}, strings.ToLower(pair[1].Value)) || key == Deny {
+			meant = "action"
+		}
+		if meant != "" && meant != "id" && yamlfile.Get(entry, meant) == nil {
+			doubts = append(doubts, doubt{pair[0].Line, fmt.Sprintf("the key %s is not read; did you mean %s?", words.Line(key, 50), meant)})
+		}
+	}
+	patterns := yamlfile.Get(entry, "trigger_patterns")
+	for n, trigger := range i.Triggers {
+		if problem := i.triggerProblem(trigger); problem != "" {
+			line := entry.Line
+			if patterns != nil && n < len(patterns.Content) && patterns.Content[n].Line > 0 {
+				line = patterns.Content[n].Line
+			}
+			doubts = append(doubts, doubt{line, "the pattern " + words.Line(trigger, 100) + " " + problem})
+		}
+	}
+	return doubts
+}
+
+func (i *Instinct) triggerProblem(trigger string) string {
+	err := jsregexp.Lint(trigger)
+	switch {
+	case errors.Is(err, jsregexp.ErrCannotMatch):
+		return "never fires: " + err.Error()
+	// Advice on plain text such as c++ works as it is.
+	case err != nil && (i.Enforces() || strings.ContainsAny(trigger, `|\*^[`)):
+		return fmt.Sprintf("is not a valid regular expression (%v), so it only matches this exact text. Fix it, or escape it with \\", err)
+	case strings.Contains(trigger, `\\s+`) || strings.Contains(trigger, `\\s*`) || strings.HasSuffix(trigger, `\\b`):
+		return "looks for a backslash; outside double quotes, write a single one"
+	case i.Enforces() && jsregexp.InSlashes(trigger) && len(i.Examples.Match) == 0 && !strings.Contains(i.Rule, "/"):
+		return `only matches with its slashes. Remove them, or write \/ if a folder is meant`
+	}
+	return ""
+}
+
+// checkTopLevel returns an error if rules are outside the key instincts, where they would be ignored.
+func checkTopLevel(top *yaml.Node) error {
+	hasRule := func(node *yaml.Node) bool { return yamlfile.Get(node, "trigger_patterns") != nil }
+	for pair := range slices.Chunk(top.Content, 2) {
+		if pair[0].Value != "instincts" && pair[1].Anchor == "" && (hasRule(pair[1]) || slices.ContainsFunc(pair[1].Content, hasRule)) {
+			return fmt.Errorf("%d: %s is not read; rules go under the key instincts, indented", pair[0].Line, words.Line(pair[0].Value, 100))
+		}
+	}
+	return nil
+}
