@@ -73,8 +73,9 @@ func TestStateFollowsARepositoryAndNoOther(t *testing.T) {
 	c := newClient(t, nil)
 	parent := c.Project
 	at := func(folder string) *play.Client {
-		c.Close()
-		return &play.Client{Plugin: c.Plugin, Project: filepath.Join(parent, folder), Session: c.Session, Env: c.Env}
+		there := &play.Client{Plugin: c.Plugin, Project: filepath.Join(parent, folder), Session: c.Session, Env: c.Env}
+		t.Cleanup(there.Close)
+		return there
 	}
 	shellIn(t, c, parent, `git init -q shop; cd shop; echo a > a.txt; echo trees > .gitignore; git add -A; git commit -qm a
 		git worktree add -q trees/inner; git worktree add -q ../beside; chainguard checkpoint save before a.txt`)
@@ -82,6 +83,7 @@ func TestStateFollowsARepositoryAndNoOther(t *testing.T) {
 		must(at(folder).Prompt("/chainguard:scope src/"))
 		must(at(folder).Write("src/"+filepath.Base(folder), "x"))
 	}
+	must(at("shop").Tool(t.Context(), "chainguard_set_base_url", `{"base_url": "http://127.0.0.1:8123"}`))
 	shellIn(t, c, parent, `cp -a shop copy; git clone -q shop clone; mv shop store; git -C store worktree repair trees/inner
 		git -C store worktree move ../beside ../apart; git clone -q store shop`)
 	for _, stranger := range []string{"copy", "clone", "shop"} {
@@ -96,6 +98,8 @@ func TestStateFollowsARepositoryAndNoOther(t *testing.T) {
 			t.Errorf("%s has the changes %q", folder, got)
 		}
 	}
+	wantText(t, must(at("store").Tool(t.Context(), "chainguard_set_base_url", `{"base_url": "http://127.0.0.1:8124"}`)), "8124")
+	wantText(t, must(at("store").Tool(t.Context(), "chainguard_finish", `{"force": true}`)), "8123")
 	got := shellIn(t, c, filepath.Join(parent, "store"), "git status --short --ignored; chainguard checkpoint")
 	if !strings.HasPrefix(got, "?? src/\n!! trees/\n") || !strings.Contains(got, "before") {
 		t.Errorf("the work tree and its checkpoints:\n%s", got)

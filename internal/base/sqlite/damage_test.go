@@ -64,7 +64,7 @@ func TestErrorsNameTheCauseAndNoCode(t *testing.T) {
 	if _, err := db.Exec("PRAGMA query_only=1"); err != nil {
 		t.Fatal(err)
 	}
-	if err := db.Probe(); err == nil || !strings.HasSuffix(err.Error(), path+": the file or its folder is read-only") {
+	if err := db.Probe(); err == nil || !strings.HasSuffix(err.Error(), path+": the file or its folder is read-only or cannot be opened") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -38,6 +38,9 @@ var (
 	// ErrFull is the system's own error, so that a full disk reads the same from any source.
 	ErrFull error = syscall.ENOSPC
 
+	// ErrReadOnly means that the database cannot be written.
+	ErrReadOnly = errors.New("the file or its folder is read-only or cannot be opened")
+
 	errDamaged = errors.New("the database is damaged")
 )
 
@@ -225,16 +228,13 @@ func explain(path string, err error) error {
 	if isFull(err) {
 		return ErrFull
 	}
-	cause := map[int]string{
-		sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
-		sqlite3.SQLITE_PERM:     "permission denied",
-		sqlite3.SQLITE_CANTOPEN: "the file or its folder cannot be opened for writing",
-		sqlite3.SQLITE_IOERR:    "the disk is full, read-only or failing",
-	}[failure.Code()&0xff]
-	if cause == "" {
-		return errors.New(strings.ReplaceAll(err.Error(), fmt.Sprintf(" (%d)", failure.Code()), ""))
+	switch failure.Code() & 0xff {
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM, sqlite3.SQLITE_CANTOPEN:
+		return &fs.PathError{Op: "cannot write", Path: path, Err: ErrReadOnly}
+	case sqlite3.SQLITE_IOERR:
+		return &fs.PathError{Op: "cannot use", Path: path, Err: errors.New("the disk is full, read-only or failing")}
 	}
-	return &fs.PathError{Op: "cannot use", Path: path, Err: errors.New(cause)}
+	return errors.New(strings.ReplaceAll(err.Error(), fmt.Sprintf(" (%d)", failure.Code()), ""))
 }
 
 func withPath(path string, err error) error {

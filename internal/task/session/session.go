@@ -78,8 +78,9 @@ func (s *Session) followMoves(moves []project.Move) error {
 		ops = append(ops,
 			statedb.Do("UPDATE OR IGNORE tasks SET worktree = ?2 WHERE worktree = ?1", from, to),
 			statedb.Do("UPDATE runs SET worktree = ?2 WHERE worktree = ?1", from, to),
-			statedb.Do(`UPDATE OR IGNORE notes SET key = substr(key, 1, length(key) - length(?1)) || ?2
-				WHERE substr(key, -length(?1) - 1) = ' ' || ?1`, from, to))
+			// In a note's name, the root is a word between spaces or at the end.
+			statedb.Do(`UPDATE OR IGNORE notes SET key = replace(replace(key || ' ' || char(1), ' ' || ?1 || ' ', ' ' || ?2 || ' '), ' ' || char(1), '')
+				WHERE instr(key || ' ', ' ' || ?1 || ' ')`, from, to))
 	}
 	return s.Write(ops...)
 }

@@ -48,6 +48,8 @@ func (d *DB) open() error {
 	default:
 		if d.db, d.openErr = sqlite.OpenWaiting(d.path, migrations(), d.timeout); d.openErr == nil {
 			d.db.Redactor = d.redactor
+		} else if errors.Is(d.openErr, sqlite.ErrReadOnly) {
+			d.db, d.openErr = sqlite.OpenReadOnly(d.path, migrations()) // what is stored can still be shown
 		}
 	}
 	return d.openErr
