@@ -91,7 +91,7 @@ func placeholder(use string, index int) string {
 
 // complete offers the values that begin with what is typed, or in a list with its last item.
 func complete(values source, typed string, list bool) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
-	p, err := project.Around(".")
+	p, err := project.AroundReadOnly(".")
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}

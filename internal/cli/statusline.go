@@ -78,9 +78,9 @@ func readStatusInput() statusInput {
 
 func statusOf(ctx context.Context, input statusInput) (string, error) {
 	current := cmp.Or(input.Workspace.Current, input.Cwd)
-	p, err := project.Around(cmp.Or(current, "."))
+	p, err := project.AroundReadOnly(cmp.Or(current, "."))
 	if input.Workspace.Project != "" {
-		p, err = project.Find(input.Workspace.Project) // as the hooks do
+		p, err = project.FindReadOnly(input.Workspace.Project) // as the hooks do
 	}
 	if err != nil {
 		return "", err

@@ -71,6 +71,11 @@ func Find(dir string) (*Project, error) { return find(dir, &Project{}, false) }
 // folder above it that has state or a config is then the root.
 func Around(dir string) (*Project, error) { return find(dir, &Project{}, true) }
 
+// FindReadOnly is like [Find], for a caller that must change nothing.
+func FindReadOnly(dir string) (*Project, error) {
+	return find(dir, &Project{Tree: worktree.Tree{ReadOnly: true}}, false)
+}
+
 // AroundReadOnly is like [Around], for a caller that must change nothing.
 func AroundReadOnly(dir string) (*Project, error) {
 	return find(dir, &Project{Tree: worktree.Tree{ReadOnly: true}}, true)
