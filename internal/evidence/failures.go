@@ -55,12 +55,14 @@ func (a *Assessor) stands(f *failure, later []attempt) bool {
 	isFresh := func(run *Run) bool {
 		return !slices.ContainsFunc(f.suites, func(suite *suites.Suite) bool { return !a.isFresh(run, suite) })
 	}
-	answers := slices.DeleteFunc(slices.Clone(later), func(at attempt) bool { return !at.decided() || !a.reruns(at, f.attempt) })
-	if f.fresh = isFresh(f.run); f.fresh {
+	f.fresh = isFresh(f.run)
+	for _, at := range slices.Backward(later) {
 		// A pass on other code, which has since been undone, says nothing about this code.
-		return !slices.ContainsFunc(answers, func(at attempt) bool { return isFresh(at.run) })
+		if at.decided() && a.reruns(at, f.attempt) && (!f.fresh || isFresh(at.run)) {
+			return false
+		}
 	}
-	return len(answers) == 0 && a.layout.Exists(f.Selection) && !a.wasSuiteRunSince(*f, later)
+	return f.fresh || (a.layout.Exists(f.Selection) && !a.wasSuiteRunSince(*f, later))
 }
 
 // wasSuiteRunSince settles the failure of a script on earlier code. Nobody can tell which tests

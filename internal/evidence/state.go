@@ -172,6 +172,10 @@ func (a *Assessor) freshRuns(state *SuiteState) (green []attempt, complete bool)
 	stale := map[*Run]bool{}
 	for _, at := range a.attempts {
 		touches := a.layout.Touches(at.Selection, state.Suite)
+		// A runner without tests is no gap in a command that passed.
+		if at.Outcome == runner.Empty && at.run.IsGreen() && state.Suite.Needs(at.Selection) && a.isFresh(at.run, state.Suite) {
+			state.passed = append(state.passed, at.Selection)
+		}
 		if !at.decided() || (!touches && !state.Suite.Needs(at.Selection)) || len(stale) == maxStaleRuns {
 			continue
 		} else if !a.isFresh(at.run, state.Suite) {
@@ -188,7 +192,7 @@ func (a *Assessor) freshRuns(state *SuiteState) (green []attempt, complete bool)
 			return green[len(green)-1:], true
 		}
 	}
-	return green, false
+	return green, len(green) > 0 && a.layout.IsComplete(state.Suite, state.passed)
 }
 
 func (a *Assessor) markStale(state *SuiteState, run *Run) {

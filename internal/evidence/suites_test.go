@@ -56,7 +56,7 @@ func play(t *testing.T, tree files, script string) {
 	p := tasktest.New(t, tree)
 	for line := range strings.Lines(strings.TrimSpace(script)) {
 		verb, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		file, text, hasText := strings.Cut(rest, " ")
+		file, text, hasText := strings.Cut(strings.ReplaceAll(rest, `\n`, "\n"), " ")
 		switch verb {
 		case "edit":
 			if !hasText {
@@ -234,6 +234,33 @@ func TestSuites(t *testing.T) {
 			green source .venv/bin/activate && pytest
 			edit a.py
 			want stale; !source .venv/bin/activate && pytest`},
+		"a file that needs a build tag needs a run with it": {goModule, `
+			edit cart.go
+			edit sub/db_test.go //go:build db\n\npackage sub
+			green go test ./...
+			want partial; untested sub/db_test.go
+			green go test -tags=db ./sub
+			want passed
+			edit cart.go
+			green go test ./...
+			want partial; Run the whole suite.`},
+		"a test that the configuration leaves out needs a run of its own": {
+			with(python, files{"pytest.ini": "[pytest]\naddopts = --ignore=tests/slow\ntestpaths =\n  tests\nlog_cli = 1\n"}), `
+			edit tests/test_a.py
+			red pytest tests/test_a.py
+			green pytest
+			want passed
+			edit tests/slow/test_c.py
+			green pytest
+			want partial; untested tests/slow/test_c.py
+			green pytest tests/slow
+			want passed`},
+		"a script that a test starts belongs to its suite": {with(goModule, files{"run_test.go": `exec.Command("./run.sh")`}), `
+			edit run.sh
+			want none; !go test ./...
+			edit scratch.py
+			green go test ./...
+			want partial; untested scratch.py`},
 		"a clone has its own suite": {files{"api/.git/HEAD": "", "api/test_a.py": "", "study/.git/HEAD": "", "study/test_b.py": ""}, `
 			edit api/a.py
 			want none; !cd api && python3 -m pytest

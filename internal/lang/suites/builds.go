@@ -137,8 +137,7 @@ func (l *Layout) compiles(b build, file string) bool {
 	rel := relative(b.dir, file)
 	switch b.language {
 	case &languages.Go:
-		header, _, _ := strings.Cut(l.read(".", file), "\npackage ")
-		return l.has(b.dir, "go.mod") && !words.ContainsAny("/"+rel, "/_", "/.") && !strings.Contains(header, "//go:build ignore")
+		return l.has(b.dir, "go.mod") && !words.ContainsAny("/"+rel, "/_", "/.")
 	case &languages.Rust:
 		manifest := l.read(b.dir, "Cargo.toml")
 		usual := slices.Contains([]string{"src", "tests", "examples", "benches", "build.rs"}, firstFolder(rel))
@@ -155,12 +154,14 @@ func (l *Layout) workspaceOf(b build) build {
 	if b.dir == "." || isInterpreted(b.language) {
 		return b
 	}
-	for dir := range upward(path.Dir(b.dir)) {
-		if l.isBuild(build{dir, b.language}) && l.hasModule(dir, b) {
-			b.dir = dir
+	return memo(l.workspaces, b, func() build {
+		for dir := range upward(path.Dir(b.dir)) {
+			if l.isBuild(build{dir, b.language}) && l.hasModule(dir, b) {
+				b.dir = dir
+			}
 		}
-	}
-	return b
+		return b
+	})
 }
 
 func (l *Layout) hasModule(dir string, module build) bool {

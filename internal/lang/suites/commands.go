@@ -11,14 +11,12 @@ import (
 // at returns the suite that starts in a build's folder, or nil. The user's command wins,
 // then one that the project defines, then the language's convention.
 func (l *Layout) at(b build) *Suite {
-	s, known := l.suites[b]
-	if !known {
-		if s = l.configuredAt(b); s == nil {
-			s = l.detectedAt(b)
+	return memo(l.suites, b, func() *Suite {
+		if s := l.configuredAt(b); s != nil {
+			return s
 		}
-		l.suites[b] = s
-	}
-	return s
+		return l.detectedAt(b)
+	})
 }
 
 func (l *Layout) configuredAt(b build) *Suite {
@@ -36,6 +34,10 @@ func (l *Layout) configuredAt(b build) *Suite {
 }
 
 func (l *Layout) detectedAt(b build) *Suite {
+	return memo(l.detected, b, func() *Suite { return l.detect(b) })
+}
+
+func (l *Layout) detect(b build) *Suite {
 	own := runner.DetectIn(l.abs(b.dir), b.language)
 	convention := l.suiteOf(b, Command{Text: own.Command, From: b.dir, Source: path.Join(b.dir, own.Source)}, true)
 	for dir := range upward(b.dir) {
@@ -95,9 +97,5 @@ func (l *Layout) belongsTo(file string, b build) bool {
 
 // plan returns what a command would select.
 func (l *Layout) plan(command Command) []Selection {
-	key := [2]string{command.From, command.Text}
-	if _, known := l.plans[key]; !known && command.Text != "" {
-		l.plans[key] = runner.Selections(command.Line(), l.root)
-	}
-	return l.plans[key]
+	return memo(l.plans, [2]string{command.From, command.Text}, func() []Selection { return runner.Selections(command.Line(), l.root) })
 }

@@ -127,33 +127,6 @@ func (l *Layout) entersPackage(s Selection, b build) extent {
 	return none
 }
 
-// collects reports whether the configuration in a folder lets its runner find tests in a path below.
-func (l *Layout) collects(dir, below string, language *languages.Language) bool {
-	rel := relative(dir, below)
-	if rel == "." {
-		return true
-	}
-	config := l.textOf(dir, "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
-	only, except := `\btestpaths\s*=`, `\bnorecursedirs\s*=|--ignore[= ]`
-	if language != &languages.Python {
-		config = gjson.Get(l.read(dir, "package.json"), "jest").Raw + l.textOf(dir, l.filesIn(dir, isRunnerConfig)...)
-		only, except = `\b(projects|workspace|include|roots|rootDir|testMatch|testRegex|spec|dir)"?\s*:|<directory\b`, `(\bexclude|IgnorePatterns)"?\s*:`
-	}
-	// A setting's value is a list in brackets, or else the rest of its line and the indented lines below.
-	values := func(setting string) string {
-		return strings.Join(regexp.MustCompile(`(`+setting+`)\s*(\[[^\]]*|.*(\n[ \t]+\S.*)*)`).FindAllString(config, -1), " ")
-	}
-	names := func(value string) bool {
-		return slices.Contains(strings.FieldsFunc(value, func(r rune) bool { return r != '-' && words.Separates(r) }), firstFolder(rel))
-	}
-	included := values(only)
-	return !names(values(except)) && (included == "" || names(included) || words.ContainsAny(included, `"**/`, `'**/`, `"."`))
-}
-
-func isRunnerConfig(name string) bool {
-	return runner.IsConfigFile(strings.ToLower(name)) || strings.HasPrefix(name, "vite.config.")
-}
-
 // runsSameTests reports whether one selection's program finds the tests of another's.
 func runsSameTests(s, other Selection) bool {
 	return s.Program == other.Program || slices.Contains([]string{"pytest unittest", "pest phpunit"}, s.Program+" "+other.Program)
@@ -184,7 +157,7 @@ func isSubset(some, all []string) bool {
 // takesIn reports whether a selection takes in every test under a path that other names.
 func (l *Layout) takesIn(s Selection, want string, other Selection) bool {
 	known := slices.Concat(LanguagesOf(other), LanguagesOf(s))
-	if slices.Contains(starts(s), want) || slices.Contains(s.Paths, path.Join(path.Dir(want), "*")) {
+	if slices.Contains(starts(s), want) || slices.Contains(s.Paths, packageOf(want)) {
 		return true
 	} else if len(known) == 0 {
 		return s.Dir == other.Dir && len(s.Paths) == 0
@@ -197,7 +170,7 @@ func (l *Layout) takesIn(s Selection, want string, other Selection) bool {
 			if l.descends(s, start, b) == all {
 				return true
 			}
-		case b.language != &languages.Python || len(s.Paths) > 0 || l.collects(start, want, b.language):
+		case b.language != &languages.Python || s.Opaque || len(s.Paths) > 0 || l.collects(start, want, b.language):
 			return true
 		}
 	}
@@ -292,58 +265,17 @@ func (l *Layout) Locate(s Selection, printed string) string {
 	if printed == "" || s.Dir == "" {
 		return ""
 	}
-	var found []string
-	runner.AnyFile(l.abs(s.Dir), func(rel string) bool {
-		if file := path.Join(s.Dir, rel); file == printed || strings.HasSuffix(file, "/"+printed) {
-			found = append(found, file)
-		}
-		return len(found) > 1
+	found := memo(l.located, [2]string{s.Dir, printed}, func() (found []string) {
+		runner.AnyFile(l.abs(s.Dir), func(rel string) bool {
+			if file := path.Join(s.Dir, rel); file == printed || strings.HasSuffix(file, "/"+printed) {
+				found = append(found, file)
+			}
+			return len(found) > 1
+		})
+		return found
 	})
 	if len(found) != 1 {
 		return ""
 	}
 	return found[0]
-}
-
-// A Bearing is how surely a change to a file can change what a suite's tests show.
-type Bearing int
-
-// The bearings, from the weakest.
-const (
-	Unrelated Bearing = iota
-	Possible
-	Direct
-)
-
-// Bearing relates a changed file to a suite.
-func (l *Layout) Bearing(file string, suite *Suite) Bearing {
-	owners := l.Of(file)
-	language := l.sourceLanguage(file)
-	if language == nil {
-		language = manifestLanguage(file)
-	}
-	dependedOn := func(owner *Suite) bool {
-		return owner == suite || (language != nil && !languages.For(file).IsTestFile(file) && l.uses(suite.build(), owner.build())) ||
-			(within(suite.Dir, owner.Dir) && owner.Language == suite.Language && l.runsAlong(suite, owner))
-	}
-	switch {
-	case slices.ContainsFunc(owners, dependedOn):
-		return Direct
-	case language == nil: // any suite may read data in a folder that it shares, or that no suite claims
-		shares := func(owner *Suite) bool { return within(owner.Dir, suite.Dir) || l.uses(suite.build(), owner.build()) }
-		if len(owners) == 0 || slices.ContainsFunc(owners, shares) {
-			return Possible
-		}
-	case manifestLanguage(file) != nil && language == suite.Language && within(path.Dir(file), suite.Dir) && language != &languages.Go,
-		path.Base(file) == "go.work" && language == suite.Language:
-		return Possible // a workspace's manifest and lock file
-	case len(owners) == 0 && (language == suite.Language || (within(suite.Dir, file) && textfile.Exists(l.abs(file)))):
-		return Possible
-	}
-	return Unrelated
-}
-
-// runsAlong reports whether a suite's command also runs another suite's tests.
-func (l *Layout) runsAlong(suite, other *Suite) bool {
-	return !suite.Command.Configured && slices.ContainsFunc(suite.needs, func(need Selection) bool { return l.extent(need, other.build()) > none })
 }

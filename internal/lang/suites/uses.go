@@ -166,13 +166,8 @@ type packageName struct {
 // nameOf returns the name under which others import a build, or "".
 func (l *Layout) nameOf(b build) string {
 	const declaration = `(?m)^module\s+"?([^\s"]+)|"name"\s*:\s*"([^"]+)"|^\s*(?:\w+\.)?name\s*=\s*["']([^"']+)`
-	if _, known := l.names[b]; !known {
-		l.names[b] = ""
-		if match := regexp.MustCompile(declaration).FindStringSubmatch(l.textOf(b.dir, manifestNames(b.language)...)); match != nil {
-			l.names[b] = strings.Join(match[1:], "")
-		}
-	}
-	return l.names[b]
+	match := regexp.MustCompile(declaration).FindStringSubmatch(l.textOf(b.dir, manifestNames(b.language)...))
+	return strings.Join(match[min(1, len(match)):], "")
 }
 
 // nearestBuild returns the closest build from dir upwards, or else the root.
