@@ -130,7 +130,9 @@ func (a *Assessor) hasUnrunChange(state *TestState, suite SuiteState) bool {
 // weigh fills in the state of one suite.
 func (a *Assessor) weigh(state *SuiteState, failures []failure) {
 	suite := state.Suite
-	touching := slices.DeleteFunc(slices.Clone(a.attempts), func(at attempt) bool { return !a.layout.Touches(at.Selection, suite) })
+	touching := slices.DeleteFunc(slices.Clone(a.attempts), func(at attempt) bool {
+		return !a.layout.Touches(at.Selection, suite) && (at.Dir != "" || at.decided()) // a run in an unknown folder explains itself
+	})
 	green, complete := a.freshRuns(state)
 	standing := slices.IndexFunc(failures, func(f failure) bool { return f.concerns(a.layout, suite) })
 	decided := slices.IndexFunc(touching, attempt.decided)

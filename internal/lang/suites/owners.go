@@ -3,6 +3,7 @@ package suites
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"chainguard/internal/lang/runner"
@@ -40,7 +41,9 @@ func manifestLanguage(file string) *languages.Language {
 }
 
 func (l *Layout) findOwners(file string) []*Suite {
-	if covering := l.covering(file); len(covering) > 0 {
+	if !filepath.IsLocal(file) {
+		return nil
+	} else if covering := l.covering(file); len(covering) > 0 {
 		return covering
 	}
 	if dir, isData := dataRoot(file); isData {

@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -239,6 +240,7 @@ func (l *Layout) Repeats(command Command, ran []Selection) bool {
 
 // Behind returns the suites whose tests a selection runs. There is always one.
 func (l *Layout) Behind(s Selection) (found []*Suite) {
+	s.Dir = cmp.Or(s.Dir, ".")
 	var first *languages.Language
 	for _, language := range LanguagesOf(s) {
 		first = language
