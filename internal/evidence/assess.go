@@ -212,12 +212,15 @@ func (a *Assessor) Runs() []*Run { return a.runs }
 // ChangedSince lists the code that differs from what a run tested, in any suite.
 func (a *Assessor) ChangedSince(run *Run) []string { return a.changedSince(run) }
 
-// ChangedSinceLastRun is [Assessor.ChangedSince] for the latest run. known is false once that run or its snapshot has been pruned.
-func (a *Assessor) ChangedSinceLastRun() (changed []string, known bool) {
+// ChangedSinceClosing lists the code that is neither as the latest run tested it nor as the task left it.
+// known is false once that run or its snapshot has been pruned.
+func (a *Assessor) ChangedSinceClosing() (changed []string, known bool) {
 	if len(a.runs) == 0 {
 		return nil, false
 	}
-	changed = a.changedSince(a.runs[0])
+	changed = slices.DeleteFunc(slices.Clone(a.changedSince(a.runs[0])), func(file string) bool {
+		return slices.ContainsFunc(a.changes, func(c task.Change) bool { return c.Path == file && c.Latest == a.version(file) })
+	})
 	return changed, !slices.Contains(changed, incomparable)
 }
 

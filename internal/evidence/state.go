@@ -216,7 +216,12 @@ func (a *Assessor) markStale(state *SuiteState, run *Run) {
 		state.Note = fmt.Sprintf("the files could not be compared with those that `%s` tested", command)
 	}
 	byTask := a.bearingOn(state.Suite, slices.Concat(run.Disturbed, a.changedByTask(run)), suites.Direct)
-	state.Due = state.Due || len(byTask) > 0
+	state.Due = state.Due || slices.ContainsFunc(byTask, func(file string) bool { return !a.wasScratch(file) })
+}
+
+// wasScratch reports whether the task made a file and deleted it again. That seldom matters enough to interrupt for.
+func (a *Assessor) wasScratch(file string) bool {
+	return slices.ContainsFunc(a.changes, func(c task.Change) bool { return c.Path == file && c.Undone() && c.Origin == worktree.Absent })
 }
 
 // sumUp derives the task's evidence from its suites.

@@ -80,7 +80,7 @@ func Superseded(ctx context.Context, s *session.Session, t *task.Task, receipt *
 	if err != nil {
 		return "", err
 	}
-	changed, known := assessor.ChangedSinceLastRun()
+	changed, known := assessor.ChangedSinceClosing()
 	if !known {
 		return "this checkout can no longer be compared with the code that was tested", nil
 	} else if len(changed) > 0 {
