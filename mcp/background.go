@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/check/background"
 	"chainguard/internal/project"
 	"chainguard/internal/task/session"
+	"chainguard/internal/tools/upkeep"
 )
 
 // A worker does slow work between tool calls, so that no hook waits for it. A round must
@@ -27,6 +28,10 @@ func (h *host) workers() []worker {
 		{"memory", time.Second, h.memory.Maintain},
 		{"background checks", background.Interval, background.Round},
 		bridgeWorker(),
+		{"upkeep", time.Hour, func(ctx context.Context, s *session.Session) error {
+			upkeep.Run(ctx, s)
+			return nil
+		}},
 	}
 }
 

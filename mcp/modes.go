@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/evidence/endpoint"
+	"chainguard/internal/project/shell"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
 	"chainguard/internal/tools/checkpoint"
@@ -94,7 +95,9 @@ func logCommand(c *call, p struct {
 	if t, _ := task.Current(c.Session); c.watched() && task.ModeOf(c.Session, t).LogsCommands {
 		answer += " Shell commands are logged without this."
 	}
-	return answer, c.Session.Write(history.AddCommand(c.Session, p.Command, "the agent says: "+cmp.Or(p.Result, "it ran"), p.Output))
+	command := shell.Parse(p.Command, c.Session.Project.Start).Outline(p.Command)
+	outcome := "the agent says: " + cmp.Or(p.Result, "it ran")
+	return answer, c.Session.Write(history.AddCommand(c.Session, command.Text, outcome, command.Withheld.Hide(p.Output)))
 }
 
 func useCheckpoint(c *call, order checkpoint.Order) (string, error) {

@@ -17,6 +17,7 @@ import (
 	"chainguard/internal/base/nesting"
 	"chainguard/internal/base/words"
 	"chainguard/internal/hook/claudecode"
+	"chainguard/internal/hook/lookback"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules"
 	"chainguard/internal/rules/activity"
@@ -168,7 +169,7 @@ func listInstincts(c *call, p struct {
 	Query string `json:"query"`
 }) (string, error) {
 	library := rules.Load(c.Session)
-	signals, signalsErr := corrections.List(c.Session)
+	signals, signalsErr := lookback.Signals(c.ctx, c.Session)
 	if err := errors.Join(signalsErr, library.CountUses()); err != nil {
 		c.Session.Warn(err.Error())
 	}

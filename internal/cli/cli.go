@@ -22,6 +22,7 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
+	"chainguard/internal/tools/upkeep"
 )
 
 // Exit statuses beside 0.
@@ -144,6 +145,7 @@ func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []stri
 		debuglog.RedactWith(a.redactor)
 		s := session.NewBlocking(p, a.sessionID)
 		defer s.Close()
+		upkeep.Upgrade(command.Context(), s)
 		if s.ID == "" {
 			adoptAgentSession(s)
 		}

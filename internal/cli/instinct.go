@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/hook/lookback"
 	"chainguard/internal/project"
 	"chainguard/internal/rules"
 	"chainguard/internal/rules/bridge"
@@ -103,11 +104,11 @@ func (in *invocation) replayInstinct() error {
 	if err != nil {
 		return err
 	}
-	firings, tried, err := rules.Replay(in.Session, rule)
+	firings, tried, err := lookback.Replay(in.ctx, in.Session.Project, rule)
 	if err != nil {
 		return err
 	}
-	lines := []string{fmt.Sprintf("%s matches %d of %d recorded prompts and tool calls.", rule.ID, len(firings), tried)}
+	lines := []string{fmt.Sprintf("%s matches %d of %d prompts and tool calls in the client's transcripts.", rule.ID, len(firings), tried)}
 	if len(firings) > maxLines {
 		lines[0] += fmt.Sprintf(" These are the latest %d; --json gives all.", maxLines)
 	}

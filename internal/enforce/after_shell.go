@@ -161,7 +161,8 @@ func (h *handler) logCommand(tasks []*task.Task, execution evidence.Execution) e
 		outcome = fmt.Sprintf("failed with exit %d", execution.Exit)
 		output = execution.Output
 	}
-	return s.Write(history.AddCommand(s, execution.Command, outcome, output))
+	command := execution.Script.Outline(execution.Command)
+	return s.Write(history.AddCommand(s, command.Text, outcome, command.Withheld.Hide(output)))
 }
 
 // noteWritesElsewhere names, as unchecked, the code outside the project that a command wrote.

@@ -5,11 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/event"
-	"chainguard/internal/base/words"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/project"
@@ -78,12 +78,12 @@ func (h *handler) observe(objection string) error {
 	if h.session.FirstTime(objection) {
 		h.decision.Notify("Chainguard only observes, and would have blocked this: " + objection)
 	}
-	return h.session.Write(history.Add(h.session, history.Observed, h.subject(), objection))
+	return h.session.Write(h.log(history.Observed, objection))
 }
 
 func (h *handler) refuse(reason string) error {
 	h.decision.Deny(prefixed(reason))
-	return h.session.Write(history.Add(h.session, history.Refused, h.subject(), reason))
+	return h.session.Write(h.log(history.Refused, reason))
 }
 
 // ask puts requests to the user, and notes in the call's record what the user was shown.
@@ -97,7 +97,7 @@ func (h *handler) ask(requests []approval.Request, record *session.Call) error {
 	// The record counts as approval, so the user must be asked even if no request has a question.
 	questions := cmp.Or(approval.Questions(requests), "Allow this call?")
 	h.decision.Ask(prefixed(questions))
-	return h.session.Write(history.Add(h.session, history.Asked, h.subject(), questions))
+	return h.session.Write(h.log(history.Asked, questions))
 }
 
 // markCommand adds a random mark to the environment of a command that the user is asked about while
@@ -153,13 +153,24 @@ func (h *handler) treeToScan(script shell.Script) *worktree.Tree {
 	return &tree
 }
 
-// subject names the call in the history.
+// log adds what was said about the call to the history.
+func (h *handler) log(kind history.Kind, text string) session.Op {
+	call := h.event.Call
+	if call.Kind != event.Shell {
+		return history.Add(h.session, kind, h.subject(), text)
+	}
+	name := h.script(h.dir()).Name(call.Command)
+	if command := strings.TrimSpace(call.Command); command != "" {
+		text = strings.ReplaceAll(text, command, name.Text)
+	}
+	return history.Add(h.session, kind, call.Tool+" "+name.Text, name.Withheld.Hide(text))
+}
+
+// subject names a call other than a command in the history.
 func (h *handler) subject() string {
 	switch call := h.event.Call; {
 	case call.Kind == event.OwnTool:
 		return call.OwnName
-	case call.Kind == event.Shell:
-		return call.Tool + " " + words.Clip(call.Command, 64<<10)
 	case call.Path == "":
 		return call.Tool
 	}

@@ -177,6 +177,7 @@ func (run *Run) rememberCommands(s *session.Session, e Execution) (ops []session
 // spellings lists the test commands in an execution, the last one first, each followed by its shorter beginnings.
 func spellings(s *session.Session, e Execution) (commands []suites.Command) {
 	activation := ""
+	inVariables := e.Script.Only(e.Command, func(shell.Step) bool { return true }).Withheld
 	for _, step := range e.Script.Steps {
 		from, inside := project.Within(e.Tree.Root, step.Dir)
 		if len(step.Args) == 2 && (step.Args[0] == "source" || step.Args[0] == ".") {
@@ -196,7 +197,7 @@ func spellings(s *session.Session, e Execution) (commands []suites.Command) {
 			text += name + "=" + words.ShellWord(value) + " "
 		}
 		for _, arg := range step.Args[:min(len(step.Args), maxRememberedWords)] {
-			if text += words.ShellWord(arg); s.Project.Redact(text) == text {
+			if text += words.ShellWord(arg); s.Project.Redact(inVariables.Hide(text)) == text {
 				commands = append(commands, suites.Command{Text: text, From: from, Source: "an earlier run"})
 			}
 			text += " "

@@ -24,6 +24,7 @@ type Run struct {
 	At       time.Time `json:"-"`
 	snapshot string
 
+	// Command is only the steps that count. The rest of the line is not stored.
 	Command  string `json:"command"`
 	ByServer bool   `json:"by_server,omitempty"`
 
@@ -84,7 +85,7 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	e.Output = HideSecrets(s, e.Command, e.Output)
 	dir := Dir(s, e.Tree)
 	own := configuredIn(s, e)
-	run := &Run{Command: s.Project.Redact(e.Command), Tests: e.testResult(e.Tree.Root, own), Checks: map[string]bool{}}
+	run := &Run{Tests: e.testResult(e.Tree.Root, own), Checks: map[string]bool{}}
 	for _, command := range Checks(t) {
 		match, ran := runner.Matches(e.Script, dir, command)
 		if !ran {
@@ -102,13 +103,15 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	if run.Tests == nil && len(run.Checks) == 0 {
 		return nil
 	}
-	run.sortChanges(e, func(step shell.Step) bool {
+	isEvidence := func(step shell.Step) bool {
 		alone := shell.Script{Steps: []shell.Step{step}}
 		return runner.Recognise(alone, e.Tree.Root, own) || slices.ContainsFunc(Checks(t), func(command string) bool {
 			sameArgs := func(bound shell.Step) bool { return slices.Equal(bound.Args, step.Args) }
 			return slices.ContainsFunc(shell.Parse(command, dir).Steps, sameArgs)
 		})
-	})
+	}
+	run.sortChanges(e, isEvidence)
+	run.Command = s.Project.Redact(e.Script.Only(e.Command, isEvidence).Text)
 	return run
 }
 

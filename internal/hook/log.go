@@ -5,21 +5,17 @@ import (
 
 	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/event"
-	"chainguard/internal/base/redact"
 	"chainguard/internal/task/session"
 )
 
-// logEvent logs what an event is about. It leaves out prompts, file contents and output, which are long and often private.
+// logEvent logs what an event is about. It leaves out prompts, commands, file contents and output, which are often private.
+// The call's id finds them in the client's transcript.
 func logEvent(hook string, s *session.Session, e *event.Event) {
 	if !debuglog.Enabled() {
 		return
 	}
 	fields := []any{"hook", hook, "kind", e.Kind, "session", e.Session, "agent", e.Agent, "project", s.Project.Tree.Root,
 		"call", e.Call.ID, "tool", e.Call.Tool, "path", e.Call.Path}
-	if e.Call.Kind == event.Shell {
-		command := redact.SecretRedirect(e.Call.Command)
-		fields = append(fields, "command", s.Project.Secrets().Hide(command))
-	}
 	if e.Result.ExitKnown {
 		fields = append(fields, "exit", e.Result.Exit)
 	}

@@ -35,6 +35,7 @@ func prune(s *session.Session) error {
 	now := time.Now()
 	today := now.Format(time.DateOnly)
 	idle := now.Add(-maxKeepTime)
+	expired := now.AddDate(0, 0, -s.Project.Config.History.KeepDays)
 	excess, forgotten, err := history.Excess(s)
 	if err != nil || !s.DB.Exists() {
 		return err
@@ -42,13 +43,17 @@ func prune(s *session.Session) error {
 	if note.PrunedOn.Get(s) == today && excess <= s.Project.Config.History.MaxEvents/10 {
 		return nil
 	}
-	cutoff := min(max(idle.UnixMilli(), forgotten.UnixMilli()), now.Add(-minKeepTime).UnixMilli())
+	cutoff := min(max(idle.UnixMilli(), expired.UnixMilli(), forgotten.UnixMilli()), now.Add(-minKeepTime).UnixMilli())
 	err = s.DB.WriteNow(note.PrunedOn.Set(s, today), history.Prune(s),
 		// A session that was killed never said that it ended.
 		statedb.Do("UPDATE tasks SET state = 'ended' WHERE state = 'open' AND scope = '' AND updated < ?", idle.UnixMilli()),
 		statedb.Do("DELETE FROM runs WHERE at < ? AND task NOT IN (SELECT id FROM tasks WHERE state = 'open')", cutoff),
 		statedb.Do(`DELETE FROM runs WHERE task != '' AND id IN (SELECT id FROM
 			(SELECT id, row_number() OVER (PARTITION BY task ORDER BY id DESC) AS age FROM runs) WHERE age > ?)`, maxRuns),
+		statedb.Do("DELETE FROM runs WHERE at < ?", expired.UnixMilli()),
+		// A closed task's findings quote source lines. Its receipt has all that is shown of them.
+		statedb.Do(`UPDATE changes SET detail = json_remove(detail, '$.findings', '$.checked') WHERE detail ->> 'findings' IS NOT NULL
+			AND task IN (SELECT id FROM tasks WHERE state != 'open' AND updated < ?)`, expired.UnixMilli()),
 		note.Prune(idle, time.UnixMilli(cutoff)))
 	if err != nil {
 		return err

@@ -16,8 +16,9 @@ var levels = map[string]int{
 	"evidence": 5,
 	"enforce":  6,
 	"tools":    7,
-	"hook":     8, "cli": 8,
-	"release": 9,
+	"hook":     8,
+	"cli":      9,
+	"release":  10,
 }
 
 // folderOf returns the folder under internal/ that holds a package, or "".

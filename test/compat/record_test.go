@@ -65,7 +65,7 @@ func (s *stage) ids(path string, args ...string) (ids []string) {
 
 func (s *stage) questions() []string {
 	questions := []string{"status --session coupons", "tasks", "history --limit 1000", "why", "trust --list", "memory learnings",
-		"instinct list", "instinct show no-force-push", "instinct replay no-force-push", "checkpoint", "commands", "research",
+		"instinct list", "instinct show no-force-push", "checkpoint", "commands", "research",
 		"words --chapters", "board list", "board history"}
 	for _, id := range s.ids("tasks.#.id", "tasks") {
 		questions = append(questions, "receipt "+id)

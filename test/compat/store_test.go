@@ -39,6 +39,9 @@ func TestReleasedStoreReadsAsItDid(t *testing.T) {
 	eachRelease(t, func(t *testing.T, folder string) {
 		s := unpacked(t, folder)
 		for _, file := range must(txtar.ParseFile(filepath.Join(folder, "answers.txtar"))).Files {
+			if strings.HasPrefix(file.Name, "instinct replay") {
+				continue // it reads the client's transcripts, which are no part of a store
+			}
 			var then any
 			s.check(json.Unmarshal(file.Data, &then))
 			for _, difference := range differences("", then, s.ask(file.Name)) {

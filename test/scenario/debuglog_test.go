@@ -31,7 +31,7 @@ func TestDebugLogShowsEventsDecisionsAndErrorsButNoSecrets(t *testing.T) {
 		`msg=event .*hook=scope-reminder kind=prompt`,
 		`msg=event .*hook=enforcer kind="before call" .*tool=Write path=.*cart.json`,
 		`msg=decision .*kind="after call" .*took=[\d.]+[µm]?s context=".*cart.json:1`,
-		`msg=event .*tool=Bash command="echo .* exit=3`,
+		`msg=event .*tool=Bash exit=3`,
 		`msg=decision .*kind=stop .*context=".*cart.json`,
 		`msg=error .*while="reading the event" error=".*not a JSON object"`,
 		`msg=tool .*name=chainguard_status`,

@@ -60,7 +60,7 @@ func TestReportInABrowser(t *testing.T) {
 			t.Fatal(said)
 		}
 	}
-	must(c.Bash("echo '" + text + "' > outside.txt"))
+	must(c.Write(text, "outside the scope"))
 	address := serve(t, reportOf(t, c))
 	for scheme, background := range []string{"rgb(16, 19, 24)", "rgb(246, 247, 249)"} {
 		dom := browse(t, address, "--dump-dom", fmt.Sprint("--blink-settings=preferredColorScheme=", scheme))

@@ -12,6 +12,7 @@
 //
 // These set the stage: session ID, agent [ID], cwd DIR, answer yes|no,
 // put PATH TEXT (the user's own edit), commit, and need PROGRAM.
+// transcript prompt|bash TEXT adds to the session's transcript under HOME, without firing a hook.
 // Of a gjson path in the last standard output, field PATH WANT compares the
 // value and keep NAME PATH puts it in a variable.
 package scenario
@@ -190,6 +191,7 @@ func commands() map[string]command {
 		"jobs":       set(jobs),
 		"need":       set(need),
 		"put":        put,
+		"transcript": transcriptCommand,
 		"commit":     commit,
 		"field":      field,
 		"keep":       keep,

@@ -23,7 +23,7 @@ const (
 	callRecords = "Call records"
 	spoolFiles  = "Spool files"
 	drafts      = "Temporary files"
-	capped      = "Errors and replay record, KB"
+	capped      = "Errors, KB"
 	kept        = "Tasks, learnings, cards and rules, KB"
 	caches      = "Caches, KB"
 )
@@ -60,7 +60,7 @@ func classOf(path string) string {
 		return baselines
 	case strings.Contains(path, "/checkpoints/"):
 		return checkpoints
-	case name == "errors.db", strings.HasPrefix(name, "activity."):
+	case name == "errors.db":
 		return capped
 	case strings.Contains(path, "/cache/"):
 		return caches

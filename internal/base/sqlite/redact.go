@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"slices"
@@ -33,8 +34,9 @@ type Column struct {
 	// Where is a condition on the rows. It may be empty.
 	Where string
 
-	// Revise, if set, returns what to keep of a text.
-	Revise func(text string) string
+	// Revise, if set, returns what to keep of a text. It is also given the value of the expression With, if there is one.
+	Revise func(text, with string) string
+	With   string
 }
 
 // Revise revises and redacts the texts in columns, in one transaction. [DB.Scrub] then erases the old ones from the files.
@@ -60,17 +62,17 @@ func (db *DB) revise(tx *sql.Tx, c Column) error {
 	}
 	ops := []Op{Do("DELETE FROM revised")}
 	err := each(tx, func(rows *sql.Rows) error {
-		var old string
-		err := rows.Scan(&old)
+		var old, with string
+		err := rows.Scan(&old, &with)
 		text := old
 		if c.Revise != nil {
-			text = c.Revise(old)
+			text = c.Revise(old, with)
 		}
 		if text = db.Redactor.Value(text); text != old {
 			ops = append(ops, Do("INSERT OR IGNORE INTO revised VALUES(?, ?)", old, text))
 		}
 		return err
-	}, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s", c.Name, c.Table, where))
+	}, fmt.Sprintf("SELECT DISTINCT %s, %s FROM %s WHERE %s", c.Name, cmp.Or(c.With, "''"), c.Table, where))
 	if err != nil || len(ops) == 1 {
 		return err
 	}

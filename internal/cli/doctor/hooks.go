@@ -10,7 +10,6 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/rules/activity"
 )
 
 func (e *exam) hooks() {
@@ -58,14 +57,12 @@ func (e *exam) switches() {
 	}
 }
 
-// lastFired uses the activity log, which only hooks write, at every prompt and tool call.
+// lastFired uses the mark that a hook sets at every prompt and tool call.
 func (e *exam) lastFired(expected bool) {
 	const remedy = "Restart Claude Code in this project and send a prompt. If this stays, see /hooks there: the folder may not be trusted, or managed settings may forbid the hooks."
-	last := activity.LastKept(e.Session)
+	last := e.Session.LastHookFired()
 	inSession := os.Getenv("CLAUDE_CODE_SESSION_ID") != ""
 	switch {
-	case !e.Session.Project.Config.Rules.Record:
-		e.report(Note, "fired", "When a hook last fired is not known, since rules.record is off.", "")
 	case expected && inSession && time.Since(last) > time.Hour:
 		e.report(Warning, "fired", "This command runs in a Claude Code session, but no hook has fired in this project for an hour or more.", remedy)
 	case last.IsZero() && expected:

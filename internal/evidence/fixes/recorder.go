@@ -52,7 +52,7 @@ type Attempt struct {
 	secrets redact.Known
 }
 
-// work returns the steps that have an effect, so that `make | tail` is the same as `make`.
+// work identifies the steps that have an effect, so that `make | tail` is the same as `make`.
 func (a Attempt) work() string {
 	var steps []string
 	for _, step := range a.Script.Steps {
@@ -60,7 +60,17 @@ func (a Attempt) work() string {
 			steps = append(steps, strings.Join(step.Args, " "))
 		}
 	}
-	return tidy(a.secrets, strings.Join(steps, "; "), maxMessage)
+	return hashSteps(steps)
+}
+
+// hashSteps lets steps be compared without being stored. It leaves a hash as it is.
+func hashSteps(steps []string) string {
+	for i, step := range steps {
+		if !strings.HasPrefix(step, "#") {
+			steps[i] = "#" + task.ItemID(step)
+		}
+	}
+	return strings.Join(steps, "; ")
 }
 
 func (a Attempt) passed() bool {
@@ -119,9 +129,17 @@ func (rec Recorder) Ran(ctx context.Context, a Attempt) ([]string, error) {
 	if !s.Project.Config.History.Errors || (a.Script.ReadOnly() && a.Tests == nil) {
 		return nil, nil
 	}
+	if a.passed() && !note.Failing.IsSet(s) {
+		return nil, nil
+	}
 	a.secrets = slices.Concat(s.Project.Secrets(), redact.In(a.Command))
+	outline := a.Script.Outline(a.Command)
+	a.Command = outline.Text
+	if a.Tests == nil { // the arguments of a test runner name tests
+		a.secrets = append(a.secrets, outline.Withheld...)
+	}
 	failures := a.failures()
-	if len(failures) == 0 && (!a.passed() || !note.Failing.IsSet(s)) {
+	if len(failures) == 0 && !a.passed() {
 		return nil, nil
 	}
 	m, err := open(s)

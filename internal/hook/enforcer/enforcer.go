@@ -2,18 +2,28 @@
 package enforcer
 
 import (
+	"context"
 	"time"
 
 	"chainguard/internal/base/event"
 	"chainguard/internal/enforce"
 	"chainguard/internal/hook"
+	"chainguard/internal/task/session"
 	"chainguard/internal/tools/permissions"
+	"chainguard/internal/tools/upkeep"
 )
 
 // Program returns the hook.
 func Program() hook.Program {
 	policy := enforce.Policy{Checks: append(enforce.Checks(), permissions.Check())}
-	return hook.Program{Name: "enforcer", Handle: policy.Handle, Budget: budget, Limit: 25 * time.Second}
+	handle := func(ctx context.Context, s *session.Session, e *event.Event, decision *event.Decision) error {
+		err := policy.Handle(ctx, s, e, decision)
+		if e.Kind == event.TurnEnd {
+			upkeep.Run(ctx, s)
+		}
+		return err
+	}
+	return hook.Program{Name: "enforcer", Handle: handle, Budget: budget, Limit: 25 * time.Second}
 }
 
 // budget leaves the other hooks of a tool event their share.

@@ -34,7 +34,7 @@ func handle(ctx context.Context, s *session.Session, e *event.Event, decision *e
 	if s.Project.Paused() {
 		return nil
 	}
-	var errs []error
+	errs := []error{s.MarkHookFired()}
 	room := budget
 	for _, offer := range sources() {
 		text, err := offer(ctx, s, e, room)

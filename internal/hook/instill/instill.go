@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/event"
-	"chainguard/internal/base/redact"
 	"chainguard/internal/hook"
-	"chainguard/internal/rules/activity"
 	"chainguard/internal/rules/corrections"
 	"chainguard/internal/task/session"
 )
@@ -34,11 +32,11 @@ func handle(_ context.Context, s *session.Session, e *event.Event, decision *eve
 		corrections.SkipSuggestion(s)
 		return nil
 	}
-	found, ok := signalIn(s, e)
-	if !ok {
+	kind := corrections.KindOf(s, e)
+	if kind == "" {
 		return nil
 	}
-	if err := corrections.Record(s, found); err != nil {
+	if err := corrections.Record(s, kind); err != nil {
 		return err
 	}
 	// A sub-agent cannot speak to the user; the main agent gets the suggestion at its next signal.
@@ -59,22 +57,4 @@ func isInstilling(e *event.Event) bool {
 		return word == "/instill" || word == "/chainguard:instill"
 	}
 	return false
-}
-
-// signalIn returns the correction or the failure that an event shows, if any.
-func signalIn(s *session.Session, e *event.Event) (corrections.Signal, bool) {
-	switch {
-	case e.Kind == event.UserPrompt && !e.Prompt.Automatic && corrections.IsCorrection(e.Prompt.Text, s.Project.Config.Instill.Phrases):
-		return corrections.Signal{Kind: corrections.Correction, Text: e.Prompt.Text}, true
-	case e.Kind == event.AfterCall && corrections.IsFailure(s, e):
-		call := activity.OfCall(e.Call, s.Project.Tree.Root)
-		subject := call.Path
-		if call.IsShell() {
-			subject = activity.Excerpt(s.Project.Secrets().Hide(call.Public()), 120)
-		}
-		// The output may repeat the command's secrets without the names that give them away.
-		message := redact.In(call.Text).Hide(e.Result.Error)
-		return corrections.Signal{Kind: corrections.Failure, Text: call.Tool + " " + subject + ": " + message}, true
-	}
-	return corrections.Signal{}, false
 }

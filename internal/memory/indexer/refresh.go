@@ -26,13 +26,12 @@ import (
 
 // The facts that a refresh keeps in the index.
 const (
-	patternsFact = "patterns"           // set once the index has been requested explicitly
-	limitFact    = "size limit"         // the max_file_kb with which the files were read
-	releaseFact  = "built by "          // one for each release that has built it
-	treeFact     = "tree"               // the git state when the index was last complete
-	secretsFact  = "secrets"            // a hash of the secrets that are redacted
-	scrubFact    = "scrub"              // set until the text with unredacted secrets is erased from the disk
-	skipsFact    = "skips secret files" // an index of 0.2.0 lacks it, and may hold such files
+	patternsFact = "patterns"   // set once the index has been requested explicitly
+	limitFact    = "size limit" // the max_file_kb with which the files were read
+	releaseFact  = "built by "  // one for each release that has built it
+	treeFact     = "tree"       // the git state when the index was last complete
+	secretsFact  = "secrets"    // a hash of the secrets that are redacted
+	scrubFact    = "scrub"      // set until the text with unredacted secrets is erased from the disk
 	notesFact    = "notes"
 	stateFact    = "state"
 	failedFact   = "failed"
@@ -232,11 +231,11 @@ func (r *refresh) applySettings() error {
 	} else {
 		_ = json.Unmarshal([]byte(r.facts[patternsFact]), &r.Patterns) // there may be none
 	}
-	facts[skipsFact] = "yes"
+	facts[memory.CleanFact] = "yes"
 	if len(r.secrets) > 0 {
 		facts[secretsFact] = string(worktree.VersionOf(fmt.Appendf(nil, "%q", r.secrets)))
 	}
-	newSecrets := r.facts[skipsFact] == "" || (len(r.secrets) > 0 && facts[secretsFact] != r.facts[secretsFact])
+	newSecrets := r.facts[memory.CleanFact] == "" || (len(r.secrets) > 0 && facts[secretsFact] != r.facts[secretsFact])
 	if newSecrets && r.facts[stateFact] != "" {
 		facts[scrubFact] = "due"
 	}

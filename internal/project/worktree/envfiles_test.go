@@ -44,3 +44,21 @@ func TestEnvSecretsAreFoundAtAnyDepthAndFollowChanges(t *testing.T) {
 	want(EveryFolder, "Deep-7777", "Local-8888", "Root-1111")
 	want(NearRoot, "Deep-7777", "Local-8888", "Root-1111")
 }
+
+// BenchmarkEnvSecrets searches a tree of 3,000 folders whose cache is up to date.
+func BenchmarkEnvSecrets(b *testing.B) {
+	tree := Tree{Root: b.TempDir(), StateDir: b.TempDir()}
+	for i := range 3000 {
+		if err := os.MkdirAll(tree.Abs(fmt.Sprintf("%d/%d", i/50, i)), 0o755); err != nil {
+			b.Fatal(err)
+		}
+	}
+	for name, search := range map[string]Search{"near the root": NearRoot, "every folder": EveryFolder} {
+		b.Run(name, func(b *testing.B) {
+			tree.EnvSecrets(search)
+			for b.Loop() {
+				tree.EnvSecrets(search)
+			}
+		})
+	}
+}

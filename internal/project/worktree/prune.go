@@ -1,10 +1,15 @@
 package worktree
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"chainguard/internal/base/redact"
+	"chainguard/internal/base/textfile"
 )
 
 // latestPrefix names the snapshot that a worktree's next scan starts from.
@@ -54,4 +59,32 @@ func (t Tree) sweep(folder string, cutoff time.Time, keep map[string]bool) (left
 		}
 	}
 	return left
+}
+
+// RedactCopies redacts the stored copies again with the secrets that are known now, and deletes those
+// of secret files. paths names the files of the versions that are in no snapshot.
+func (t Tree) RedactCopies(ctx context.Context, paths map[Version]string) error {
+	snapshots, _ := os.ReadDir(filepath.Join(t.StateDir, "snapshots")) // there may be none
+	for _, file := range snapshots {
+		if snapshot, err := t.Load(file.Name()); err == nil {
+			for path, entry := range snapshot.files {
+				paths[entry.version] = path
+			}
+		}
+	}
+	copies, _ := os.ReadDir(filepath.Join(t.StateDir, "copies"))
+	for _, file := range copies {
+		version := Version(file.Name())
+		content, _ := t.Copy(version)
+		err := ctx.Err()
+		if redact.SecretContent(paths[version], string(content)) {
+			err = errors.Join(err, os.Remove(t.copyPath(version)))
+		} else if clean := t.Redactor.Text(string(content)); clean != string(content) {
+			err = errors.Join(err, textfile.Write(t.copyPath(version), []byte(clean), 0o600))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -4,7 +4,6 @@ package worktree
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -130,28 +129,6 @@ func (t Tree) Keep(path string, version Version, content []byte) {
 	if text := string(content); !redact.SecretContent(path, text) {
 		_ = textfile.Write(t.copyPath(version), []byte(t.Redactor.Text(text)), 0o600)
 	}
-}
-
-// RedactCopies redacts the stored copies again, with the secrets that are known now.
-func (t Tree) RedactCopies(ctx context.Context) error {
-	files, _ := os.ReadDir(filepath.Join(t.StateDir, "copies")) // there may be none
-	for _, file := range files {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		version := Version(file.Name())
-		content, _ := t.Copy(version)
-		var err error
-		if redact.SecretContent("", string(content)) {
-			err = os.Remove(t.copyPath(version))
-		} else if clean := t.Redactor.Text(string(content)); clean != string(content) {
-			err = textfile.Write(t.copyPath(version), []byte(clean), 0o600)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Copy returns what Keep stored; for Absent, nil and true.

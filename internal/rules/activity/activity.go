@@ -1,5 +1,4 @@
-// Package activity describes a prompt or a tool call in the terms that rules
-// use, and keeps a bounded record of them for replay.
+// Package activity describes a prompt or a tool call in the terms that rules use.
 package activity
 
 import (
@@ -28,6 +27,17 @@ type Activity struct {
 
 	// Text is the prompt, the command, the new content, or the other arguments, one per line.
 	Text string `json:"text,omitempty"`
+}
+
+// OfEvent describes what rules are matched against in an event: a user's prompt, or a call of another's tool.
+func OfEvent(e *event.Event, root string) (a Activity, ok bool) {
+	switch {
+	case e.Kind == event.UserPrompt && !e.Prompt.Automatic:
+		return OfPrompt(e.Prompt.Text), true
+	case e.Kind == event.BeforeCall && e.Call.Kind != event.OwnTool:
+		return OfCall(e.Call, root), true
+	}
+	return a, false
 }
 
 // OfPrompt describes a prompt.

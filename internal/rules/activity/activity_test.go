@@ -1,14 +1,11 @@
 package activity
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"chainguard/internal/hook/claudecode"
-	"chainguard/internal/project"
-	"chainguard/internal/task/session"
 )
 
 func TestCallsFitTheirPatterns(t *testing.T) {
@@ -45,34 +42,5 @@ func TestAPowerShellLineIsReadPipelineByPipeline(t *testing.T) {
 		if at := strings.Index(text.Body, "push"); at >= 0 && !text.Mentioned(at, at+len("push")) {
 			t.Errorf("the message in %q is no mention", text.Body)
 		}
-	}
-}
-
-func TestTrailIsRedactedAndBounded(t *testing.T) {
-	t.Setenv("CHAINGUARD_HOME", t.TempDir())
-	p, err := project.Find(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, token := session.New(p, "s"), "ghp_"+strings.Repeat("aB3x", 9)
-	filler := OfPrompt(strings.Repeat("word ", 1000))
-	kept := []Activity{OfPrompt(strings.Repeat(" ", maxKeptText-20) + token), {Tool: "Write", Path: ".env", Text: "A=hidden"}}
-	for n := range 3000 + len(kept) {
-		next := filler
-		if n >= 3000 {
-			next = kept[n-3000]
-		}
-		if err := Keep(s, next); err != nil {
-			t.Fatal(err)
-		}
-	}
-	_, newer := trailPaths(s)
-	text, _ := os.ReadFile(newer)
-	records, err := Trail(s)
-	if strings.Contains(string(text), "aB3x") || strings.Contains(string(text), "hidden") {
-		t.Error("a secret was kept")
-	}
-	if err != nil || len(records) < 1000 || len(records) > 2100 || records[len(records)-1].Path != ".env" {
-		t.Errorf("%d records, %v", len(records), err)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"chainguard/internal/base/event"
-	"chainguard/internal/base/words"
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/rules/activity"
@@ -32,19 +31,28 @@ type Signal struct {
 
 const suggested = "instill suggested"
 
-// Record keeps the start of a signal's text, redacted.
-func Record(s *session.Session, signal Signal) error {
-	const kept = 300
-	key := fmt.Sprintf("%020d", time.Now().UnixNano())
-	return s.Write(note.Signals.At(key).Set(s, signal.Kind+" "+words.Line(activity.Excerpt(s.Project.Secrets().Hide(signal.Text), kept), kept)))
+// KindOf returns the kind of signal that an event is, or "".
+func KindOf(s *session.Session, e *event.Event) string {
+	switch {
+	case e.Kind == event.UserPrompt && !e.Prompt.Automatic && IsCorrection(e.Prompt.Text, s.Project.Config.Instill.Phrases):
+		return Correction
+	case e.Kind == event.AfterCall && IsFailure(s, e):
+		return Failure
+	}
+	return ""
 }
 
-// List returns the session's signals, oldest first.
+// Record counts a signal of a kind. Its text is not stored.
+func Record(s *session.Session, kind string) error {
+	return s.Write(note.Signals.At(fmt.Sprintf("%020d", time.Now().UnixNano())).Set(s, kind))
+}
+
+// List returns the session's signals without their texts, oldest first.
 func List(s *session.Session) (signals []Signal, err error) {
 	notes, err := note.Signals.All(s)
 	for _, key := range slices.Sorted(maps.Keys(notes)) {
-		kind, text, _ := strings.Cut(notes[key], " ")
-		signals = append(signals, Signal{kind, text})
+		kind, _, _ := strings.Cut(notes[key], " ") // release 0.2.0 added the text
+		signals = append(signals, Signal{Kind: kind})
 	}
 	return signals, err
 }

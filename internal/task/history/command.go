@@ -16,7 +16,7 @@ const (
 
 const outputLinesKept = 5
 
-// AddCommand logs a command with its outcome and the end of its output.
+// AddCommand logs an abridged command with its outcome and the end of its output.
 func AddCommand(s *session.Session, command, outcome, output string) session.Op {
 	text := []string{outcome}
 	// The subject is one short line, which may not fit the whole command.

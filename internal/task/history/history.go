@@ -49,9 +49,8 @@ type Event struct {
 
 // Add records an event under the session's open task, if it has one.
 func Add(s *session.Session, kind Kind, subject, text string) session.Op {
-	// A command may name a secret and then repeat or print its value without the name.
-	named := redact.In(subject)
-	subject, text = named.Hide(subject), named.Hide(text)
+	// The texts are redacted before they are cut, because half a secret may not be recognised.
+	text = redact.In(subject).Hide(text)
 	return statedb.Do(`INSERT INTO events(at, session, task, kind, subject, text) VALUES(?1, ?2,
 		coalesce((SELECT id FROM tasks WHERE session = ?2 AND state = 'open' ORDER BY updated DESC LIMIT 1), ''), ?3, ?4, ?5)`,
 		time.Now().UnixMilli(), s.ID, string(kind),

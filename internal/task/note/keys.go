@@ -32,7 +32,7 @@ var (
 	SchemaSeen     = Time{key{name: "schema looked at"}}
 	LiveSchemaSeen = Time{key{name: "schema looked at live"}}
 
-	// Signals holds the user's corrections and the tools' failures, keyed by time.
+	// Signals holds the kind of each of the user's corrections and the tools' failures, keyed by time.
 	Signals = Map{key{name: "signal:"}}
 )
 

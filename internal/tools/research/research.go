@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/sqlite"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/task/session"
 )
@@ -201,4 +202,18 @@ func AddFact(s *session.Session, text, source, confidence string) (*Fact, error)
 func isID(text, letter string) bool {
 	digits, found := strings.CutPrefix(text, letter)
 	return found && digits != "" && strings.Trim(digits, "0123456789") == ""
+}
+
+// Redact redacts the stored sources and facts again, with the secrets that are known now.
+func Redact(s *session.Session) error {
+	if !textfile.Exists(databasePath(s)) {
+		return nil
+	}
+	db, err := open(s)
+	if err != nil {
+		return err
+	}
+	err = db.Revise(sqlite.Column{Table: "sources", Name: "url"}, sqlite.Column{Table: "sources", Name: "title"},
+		sqlite.Column{Table: "facts", Name: "text"})
+	return errors.Join(err, db.Scrub(), db.Close())
 }

@@ -46,6 +46,9 @@ func (d *DB) open() error {
 	case d.readOnly:
 		d.db, d.openErr = sqlite.OpenReadOnly(d.path, migrations())
 	default:
+		if !d.Exists() && !d.fromEarlierRelease() {
+			_ = d.MarkUpkeep() // without the mark, the new database is merely cleaned once
+		}
 		if d.db, d.openErr = sqlite.OpenWaiting(d.path, migrations(), d.timeout); d.openErr == nil {
 			d.db.Redactor = d.redactor
 		} else if errors.Is(d.openErr, sqlite.ErrReadOnly) {

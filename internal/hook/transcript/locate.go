@@ -1,0 +1,43 @@
+package transcript
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Find returns the transcripts, those of sub-agents included, of the sessions that were started in or below
+// any of the folders. clientHome is the client's config folder.
+//
+// The client names a project's folder after its path, with dashes for all but ASCII letters and digits, and
+// shortens a long name. So a project whose path starts alike is found too, and callers must check each entry's Dir.
+func Find(clientHome string, folders ...string) (files []string) {
+	projects, _ := os.ReadDir(filepath.Join(clientHome, "projects")) // the client may never have run
+	for _, project := range projects {
+		name := gist(project.Name())
+		if !slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, gist(folder)) }) {
+			continue
+		}
+		dir := filepath.Join(clientHome, "projects", project.Name())
+		_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == ".jsonl" {
+				files = append(files, path)
+			}
+			return nil // an unreadable folder hides only itself
+		})
+	}
+	return files
+}
+
+// gist returns the part of a path that is sure to be in its folder's name.
+func gist(path string) string {
+	const maxLength = 80
+	kept := strings.Map(func(r rune) rune {
+		if ('a' <= r && r <= 'z') || ('0' <= r && r <= '9') {
+			return r
+		}
+		return -1
+	}, strings.ToLower(path))
+	return kept[:min(len(kept), maxLength)]
+}
