@@ -45,6 +45,7 @@ func (h *handler) afterShell() error {
 		run = evidence.Judge(s, task.In(tasks, execution.Tree.Root), execution)
 	}
 	report, recordErr := testrun.Record(h.ctx, s, record, changes, run, execution)
+	recordErr = errors.Join(recordErr, evidence.NoteForClaims(h.ctx, s, execution, run))
 	h.report(report)
 	recordErr = errors.Join(recordErr, h.noteWritesElsewhere(script))
 	weakened, weakenedErr := gate.AfterTests(h.ctx, s, run)

@@ -16,6 +16,9 @@ import (
 type uncommitted struct {
 	At      time.Time
 	Receipt *Receipt
+
+	// Committed is set if the commit is already there, and the task only stays open so that the user can look at it.
+	Committed bool `json:",omitempty"`
 }
 
 // AwaitCommit keeps the receipt with which the task closes if the user
@@ -24,7 +27,12 @@ func (t *Task) AwaitCommit(s *session.Session, receipt *Receipt) session.Op {
 	if receipt == nil {
 		return note.AwaitingCommit(t.ID).Clear(s)
 	}
-	return note.AwaitingCommit(t.ID).Set(s, uncommitted{time.Now(), receipt})
+	return note.AwaitingCommit(t.ID).Set(s, uncommitted{At: time.Now(), Receipt: receipt})
+}
+
+// CloseAtNextPrompt keeps the receipt with which a committed task closes when the user sends their next prompt.
+func (t *Task) CloseAtNextPrompt(s *session.Session, receipt *Receipt) session.Op {
+	return note.AwaitingCommit(t.ID).Set(s, uncommitted{At: time.Now(), Receipt: receipt, Committed: true})
 }
 
 // CloseCommitted closes the implicit tasks that were committed since the last
@@ -37,7 +45,7 @@ func CloseCommitted(ctx context.Context, s *session.Session) error {
 		if t.Explicit() || !note.AwaitingCommit(t.ID).Load(s, &left) || t.Updated.After(left.At) {
 			continue
 		}
-		if t.committedSince(ctx, s, left.At) {
+		if left.Committed || t.committedSince(ctx, s, left.At) {
 			left.Receipt.State = Committed
 			ops = append(ops, history.Add(s, history.Closed, string(Committed), left.Receipt.Line()))
 			ops = append(ops, t.Close(s, left.Receipt)...)

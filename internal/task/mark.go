@@ -1,6 +1,11 @@
 package task
 
-import "chainguard/internal/task/session"
+import (
+	"slices"
+	"strconv"
+
+	"chainguard/internal/task/session"
+)
 
 // A Mark names one value that is kept on a task. This file declares all of them.
 // The names are stored, so they never change.
@@ -14,6 +19,7 @@ var (
 	SymbolModeMark = Mark{"symbol mode"} // overrides checks.symbols in the config
 	ShownMark      = Mark{"shown"}       // a hash of the receipt line that the user saw last
 
+	settledMark = Mark{"settled"} // when the latest change was made that the gate has dealt with, in milliseconds
 	decidedMark = Mark{"decided"} // the Fingerprint at the gate's last decision
 )
 
@@ -56,3 +62,23 @@ func (t *Task) WasAsked(class string) bool { return t.Mark(askedMark(class)) != 
 
 // MarkAsked records that the agent was asked about a class of problem.
 func (r Ref) MarkAsked(class string) session.Op { return r.SetMark(askedMark(class), "yes") }
+
+// ForgetAsked lets the gate ask about a class of problem again.
+func (r Ref) ForgetAsked(class string) session.Op { return r.ClearMark(askedMark(class)) }
+
+// MarkSettled records that the gate has dealt with all of a loaded task's changes so far.
+func (t *Task) MarkSettled() session.Op {
+	var latest int64
+	for _, change := range t.Changes {
+		latest = max(latest, change.At.UnixMilli())
+	}
+	return t.Ref().SetMark(settledMark, strconv.FormatInt(latest, 10))
+}
+
+// HasUnsettled reports whether the task changed any of the files after [Task.MarkSettled].
+func (t *Task) HasUnsettled(files []string) bool {
+	settled, _ := strconv.ParseInt(t.Mark(settledMark), 10, 64) // without the mark, every change is new
+	return slices.ContainsFunc(t.Changes, func(change Change) bool {
+		return change.Certain && change.At.UnixMilli() > settled && slices.Contains(files, change.Path)
+	})
+}

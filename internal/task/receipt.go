@@ -65,6 +65,13 @@ type Receipt struct {
 	Code       *Code  `json:"code,omitempty"`
 	Superseded string `json:"superseded,omitempty"`
 
+	// OldFailures are the failing tests that also failed before the task's changes. OnlyOldFailures is set if nothing else fails.
+	OldFailures     []string `json:"old_failures,omitempty"`
+	OnlyOldFailures bool     `json:"only_old_failures,omitempty"`
+
+	// TurnedGreen is for the reviewer, and blocks nothing.
+	TurnedGreen []TurnedGreen `json:"turned_green,omitempty"`
+
 	// Requests lists the HTTP requests that were sent since the routes last changed.
 	Requests []string `json:"requests,omitempty"`
 

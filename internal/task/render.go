@@ -35,8 +35,16 @@ func (r *Receipt) StatusLine() string {
 
 func (r *Receipt) counts() []string {
 	parts := []string{words.Count(len(r.ChangedFiles), "file") + " changed"}
-	if r.Tests != NoEvidence {
+	if r.OnlyOldFailures {
+		parts = append(parts, "no new test failures")
+	} else if r.Tests != NoEvidence {
 		parts = append(parts, "tests "+string(r.Tests))
+	}
+	if len(r.OldFailures) > 0 {
+		parts = append(parts, "already failing before this task: "+words.Line(words.Some(r.OldFailures, 2, ", "), 200))
+	}
+	if len(r.TurnedGreen) > 0 {
+		parts = append(parts, r.turnedGreenSummary())
 	}
 	if len(r.Untested) > 0 {
 		parts = append(parts, "untested: "+words.Line(words.Some(r.Untested, 2, ", "), 120))
@@ -119,6 +127,8 @@ func (r *Receipt) Sections() []Section {
 		{Title: "Code", Value: r.Code.String()},
 		{Title: "Not the present code", Value: r.Superseded},
 		{Title: "Untested, because no suite reaches it", Items: r.Untested},
+		{Title: "Already failing before this task", Items: r.OldFailures},
+		{Title: "Turned green by a change to the tests alone", Items: r.turnedGreenLines()},
 		{Title: "Requests", Items: r.Requests},
 		{Title: "Proof weakened", Items: r.weakenedLines()},
 		{Title: "Open", Items: r.Open},

@@ -36,6 +36,12 @@ func Runs(s *session.Session, t *Task) ([]Run, error) {
 	return queryRuns(s, "task = ?2", t.ID)
 }
 
+// OtherRuns returns the latest runs in a task's worktree that are not the task's own, newest first.
+func OtherRuns(s *session.Session, t *Task) ([]Run, error) {
+	const limit = 30
+	return queryRuns(s, "id IN (SELECT id FROM runs WHERE worktree = ?2 AND task != ?3 ORDER BY id DESC LIMIT ?4)", t.Worktree, t.ID, limit)
+}
+
 func queryRuns(s *session.Session, condition string, args ...any) ([]Run, error) {
 	var runs []Run
 	err := statedb.Each(s.DB, func(rows *sql.Rows) error {

@@ -21,6 +21,8 @@ const (
 	AtFinish Urgency = iota
 	// OnceATask items continue one turn, unless the agent has asked a question.
 	OnceATask
+	// OnceAPrompt items are like OnceATask items, but each prompt may raise them again.
+	OnceAPrompt
 	// EveryTurn items continue each turn that changed files.
 	EveryTurn
 )
@@ -32,6 +34,9 @@ type Item struct {
 
 	// ID and Path name an item that can be waived, and Class is its kind of problem.
 	ID, Path, Class string
+
+	// long is set if the text holds a quotation as well as the facts, and so needs more room.
+	long bool
 }
 
 // A Review is the state of a task at one moment.

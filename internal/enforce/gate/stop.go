@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/background"
+	"chainguard/internal/evidence/claim"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
@@ -36,66 +37,111 @@ type Decision struct {
 	Receipt string
 }
 
+// A turnEnd collects the gate's answer to one Stop.
+type turnEnd struct {
+	session *session.Session
+
+	// used is how often the turn has been continued, and asks is set if the agent waits for the user's answer.
+	used int
+	asks bool
+
+	blockers []Item
+	lines    []string
+	ops      []session.Op
+}
+
 // AtStop decides whether the session's turn may end.
 func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error) {
-	tasks, err := task.AllOpen(s)
-	if err != nil || len(tasks) == 0 {
+	message := claim.Read(stop.LastMessage)
+	reviews, err := reviewAll(ctx, s)
+	if err != nil {
 		return Decision{}, err
 	}
-	used := note.Continuations(s, stop.PromptID, stop.Continued)
-	var blockers []Item
-	var lines []string
-	var ops []session.Op
-	for _, t := range tasks {
-		if err := t.Load(s); err != nil {
-			return Decision{}, err
-		}
-		background.Await(ctx, s, t)
-		review, err := ReviewTask(ctx, s, t)
-		if err != nil {
-			return Decision{}, err
-		}
-		items, marks := review.blocking(stop, used < s.Project.Config.Gate.MaxContinuations)
-		ops = append(ops, marks...)
-		if len(items) > 0 && s.Project.Config.ObserveOnly {
-			ops = append(ops, history.Add(s, history.Observed, "Stop", Instructions(items)))
-			items = nil
-		}
-		blockers = append(blockers, items...)
-		if len(items) == 0 {
-			line, closing := review.release(ctx)
-			lines = append(lines, line...)
-			ops = append(ops, closing...)
+	end := &turnEnd{session: s, used: note.Continuations(s, stop.PromptID, stop.Continued), asks: message.Ending == claim.Question}
+	claims, err := checkClaims(ctx, s, message, end.used, reviews)
+	if err != nil {
+		return Decision{}, err
+	}
+	challenged := end.block(claims.challenge(end.used))
+	if claims.found != nil && !challenged {
+		end.lines = append(end.lines, claims.found.notice())
+		end.ops = append(end.ops, history.Add(s, history.Found, "claim", claims.found.notice()))
+	}
+	for _, review := range reviews {
+		items, marks, postponed := review.blocking(end)
+		if !end.block(items, marks) && !challenged {
+			lines, closing := review.release(ctx, postponed)
+			end.lines = append(end.lines, lines...)
+			end.ops = append(end.ops, closing...)
 		}
 	}
-	decision := Decision{Receipt: strings.Join(lines, "\n")}
-	if len(blockers) > 0 {
-		decision.Continue = "Chainguard: this is not done yet.\n" + Instructions(blockers)
-		ops = append(ops, note.SetContinuations(s, stop.PromptID, used+1),
-			history.Add(s, history.Continued, "Stop", Instructions(blockers)))
+	decision := Decision{Receipt: strings.Join(end.lines, "\n")}
+	if len(end.blockers) > 0 {
+		decision.Continue = "Chainguard: this is not done yet.\n" + Instructions(end.blockers)
+		end.ops = append(end.ops, note.SetContinuations(s, stop.PromptID, end.used+1),
+			history.Add(s, history.Continued, "Stop", Instructions(end.blockers)))
+	}
+	if len(end.ops) == 0 {
+		return decision, nil
 	}
 	// A continuation that cannot be counted could go on for ever.
-	if err := s.DB.WriteNow(ops...); err != nil {
+	if err := s.DB.WriteNow(end.ops...); err != nil {
 		return Decision{Receipt: decision.Receipt}, err
 	}
 	return decision, nil
 }
 
+// reviewAll reviews the session's open tasks.
+func reviewAll(ctx context.Context, s *session.Session) ([]*Review, error) {
+	tasks, err := task.AllOpen(s)
+	if err != nil {
+		return nil, err
+	}
+	var reviews []*Review
+	for _, t := range tasks {
+		if err := t.Load(s); err != nil {
+			return nil, err
+		}
+		background.Await(ctx, s, t)
+		review, err := ReviewTask(ctx, s, t)
+		if err != nil {
+			return nil, err
+		}
+		reviews = append(reviews, review)
+	}
+	return reviews, nil
+}
+
+// block continues the turn for the items, and reports whether it did. In observe-only mode it only records them.
+func (end *turnEnd) block(items []Item, marks []session.Op) bool {
+	end.ops = append(end.ops, marks...)
+	if len(items) > 0 && end.session.Project.Config.ObserveOnly {
+		end.ops = append(end.ops, history.Add(end.session, history.Observed, "Stop", Instructions(items)))
+		return false
+	}
+	end.blockers = append(end.blockers, items...)
+	return len(items) > 0
+}
+
 // blocking returns the items for which the turn is continued, and the marks that record the decision.
-func (r *Review) blocking(stop Stop, mayContinue bool) (blockers []Item, ops []session.Op) {
+// postponed is set if an item waits because the agent has asked a question.
+func (r *Review) blocking(end *turnEnd) (blockers []Item, ops []session.Op, postponed bool) {
 	t := r.Task
+	newPrompt := end.used == 0
+	if newPrompt && t.WasAsked(testsClass) {
+		ops = append(ops, t.Ref().ForgetAsked(testsClass))
+	}
 	state := t.Fingerprint()
 	if t.WasDecided(state) {
-		return nil, nil
+		return nil, ops, false
 	}
-	postponed := false
 	for _, item := range slices.Concat(r.Items, r.unexplained) {
 		switch {
-		case !mayContinue || item.Urgency == AtFinish:
+		case end.used >= r.session.Project.Config.Gate.MaxContinuations || item.Urgency == AtFinish:
 		case item.Urgency == EveryTurn:
 			blockers = append(blockers, item)
-		case t.WasAsked(item.Class):
-		case asksQuestion(stop.LastMessage):
+		case t.WasAsked(item.Class) && (item.Urgency == OnceATask || !newPrompt):
+		case end.asks:
 			postponed = true
 		default:
 			blockers = append(blockers, item)
@@ -108,32 +154,47 @@ func (r *Review) blocking(stop Stop, mayContinue bool) (blockers []Item, ops []s
 	if len(blockers) > 0 || !postponed {
 		ops = append(ops, t.Ref().MarkDecided(state))
 	}
-	return blockers, ops
+	if !postponed {
+		ops = append(ops, t.MarkSettled())
+	}
+	return blockers, ops, postponed
 }
 
 // release returns the receipt line, if it says something new, and closes an implicit task that is over.
-func (r *Review) release(ctx context.Context) (lines []string, ops []session.Op) {
+func (r *Review) release(ctx context.Context, postponed bool) (lines []string, ops []session.Op) {
 	t, receipt := r.Task, r.Receipt
 	proven := receipt.Tests == task.Passed ||
 		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionResult) bool { return c.Status == task.Proven })
 	line := "Chainguard: " + receipt.Line()
 	shown := string(worktree.VersionOf([]byte(line + string(t.Fingerprint()))))
 	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
-	noteworthy := proven || len(r.Items)+len(receipt.Untested)+len(receipt.Waived)+len(receipt.Weakened) > 0
+	noteworthy := proven || len(r.Items)+len(receipt.Untested)+len(receipt.Waived)+len(receipt.Weakened)+
+		len(receipt.OldFailures)+len(receipt.TurnedGreen) > 0
 	if ((noteworthy && started) || len(receipt.Unchecked) > 0) && t.Mark(task.ShownMark) != shown {
 		lines = []string{line}
 		ops = []session.Op{t.Ref().SetMark(task.ShownMark, shown)}
 	}
 	switch {
 	case t.Explicit():
-	case len(r.Items) > 0:
+	case postponed || r.hasProblem():
 		ops = append(ops, t.AwaitCommit(r.session, nil))
 	case r.tree.Uncommitted(ctx, receipt.ChangedFiles):
 		ops = append(ops, t.AwaitCommit(r.session, receipt))
+	case len(r.Items) > 0:
+		ops = append(ops, t.CloseAtNextPrompt(r.session, receipt))
 	default:
 		ops = append(ops, r.close(task.Committed)...)
 	}
 	return lines, ops
+}
+
+// hasProblem reports whether anything is open besides a missing test run. A missing run does not keep a committed
+// task open, because its files would weigh on every later prompt. A failure does, so that it is not forgotten.
+func (r *Review) hasProblem() bool {
+	if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Class != testsClass }) {
+		return true
+	}
+	return len(r.Items) > 0 && !r.Receipt.OnlyOldFailures && r.assessor.HasStandingFailure()
 }
 
 // Instructions lists open items, each with what to do about it.
@@ -141,6 +202,9 @@ func Instructions(items []Item) string {
 	var lines, waivable []string
 	for _, item := range items {
 		line := "- " + words.Line(item.Text, 300)
+		if item.long {
+			line = "- " + words.Line(item.Text, 600)
+		}
 		if item.ID != "" {
 			line = "- [" + item.ID + "] " + words.Line(item.Text, 300)
 			waivable = append(waivable, strconv.Quote(item.ID))
@@ -160,32 +224,4 @@ func sentence(text string) string {
 		return text
 	}
 	return text + "."
-}
-
-// asksQuestion reports whether a message ends by asking something, perhaps with
-// a list of choices or a closing sentence after it.
-func asksQuestion(message string) bool {
-	var prose []string
-	for i, part := range strings.Split(message, "```") {
-		if i%2 == 0 {
-			prose = append(prose, strings.Split(strings.ReplaceAll(part, "\r\n", "\n"), "\n\n")...)
-		}
-	}
-	for _, paragraph := range slices.Backward(prose) {
-		paragraph = strings.TrimSpace(paragraph)
-		if strings.Contains(paragraph, "？") || slices.ContainsFunc(strings.Fields(paragraph), func(word string) bool {
-			return len(word) > 1 && strings.HasSuffix(strings.TrimRight(word, `*_)"'”`), "?")
-		}) {
-			return true
-		}
-		if paragraph != "" && !isList(paragraph) {
-			break
-		}
-	}
-	return false
-}
-
-func isList(paragraph string) bool {
-	marker, _, _ := strings.Cut(paragraph, " ")
-	return marker == "-" || marker == "*" || (len(marker) <= 3 && strings.ContainsAny(marker[len(marker)-1:], ".)"))
 }

@@ -11,6 +11,9 @@ import (
 	"chainguard/internal/task/session"
 )
 
+// testsClass is the class of the items that ask for a test run or a fix.
+const testsClass = "tests"
+
 // tests puts the state of the tests in the receipt, and opens an item for each suite that lacks evidence.
 func (r *Review) tests() {
 	state := r.Tests
@@ -21,6 +24,7 @@ func (r *Review) tests() {
 		r.Receipt.Suites = append(r.Receipt.Suites,
 			task.SuiteResult{Path: suite.Suite.Dir, Command: r.assessor.Command(suite.Suite), Result: suite.Evidence})
 	}
+	r.Receipt.TurnedGreen = r.assessor.TurnedGreen()
 	if !r.changedCode || !r.session.Project.Config.Tests.Required {
 		return
 	}
@@ -28,7 +32,17 @@ func (r *Review) tests() {
 	if len(state.Suites) == 0 || (state.Suites[0].Suite.Command.Text == "" && state.Evidence == task.NoEvidence) {
 		r.Receipt.TestsNote = cmp.Or(state.Note, "no test command was found")
 	}
+	r.Receipt.OnlyOldFailures = state.Evidence == task.Failed
 	for _, suite := range state.Suites {
+		old := r.assessor.OldFailures(suite)
+		r.Receipt.OldFailures = append(r.Receipt.OldFailures, old.Names...)
+		r.Receipt.OnlyOldFailures = r.Receipt.OnlyOldFailures && (old.Only || suite.Evidence != task.Failed)
+		if old.Complete {
+			continue
+		} else if old.Only {
+			suite.Evidence = task.Partial
+			suite.Note = "those that fail also failed before, but the run was narrow or stopped at the first failure"
+		}
 		// Without a known command, a passing run may well have been the whole suite.
 		mustRun := len(suite.Files) > 0 && (suite.Suite.Command.Text != "" || suite.Evidence == task.Stale)
 		if suite.Evidence == task.Failed || (mustRun && suite.Evidence != task.Passed) {
@@ -38,9 +52,9 @@ func (r *Review) tests() {
 }
 
 func (r *Review) openTests(suite evidence.SuiteState) {
-	item := Item{Class: "tests", Remedy: r.assessor.Advice(suite)}
-	if suite.Due {
-		item.Urgency = OnceATask
+	item := Item{Class: testsClass, Remedy: r.assessor.Advice(suite)}
+	if suite.Due && r.Task.HasUnsettled(suite.Files) {
+		item.Urgency = OnceAPrompt
 	}
 	item.Text = map[task.Evidence]string{
 		task.Failed:     "Tests failed",

@@ -20,7 +20,7 @@ const (
 	wrapUps vocabulary = " commit committing push pushing pr merge ship deploy release publish changelog "
 
 	// extras follow "shall I" where it offers more work. Any other verb asks for a decision.
-	extras vocabulary = " also proceed continue go move add write update open create document clean look implement fix start tackle do "
+	extras vocabulary = " review see try also proceed continue go move add write update open create document clean look implement fix start tackle do "
 
 	questionWords vocabulary = " which what what's how where who when why whether "
 )

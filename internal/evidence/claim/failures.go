@@ -61,13 +61,14 @@ func (s sentence) failureAt(i int) (f failure, found bool) {
 	unfixed := s.within(i-6, i+8, unfixedWords)
 	isStill := s.within(i-2, i+3, " still remain remains remaining ")
 	supposed := s.within(i-3, i, supposedWords) || (s.within(i+1, i+2, supposedWords) && !unfixed && !counted)
-	past := s.within(start, i+8, fixedWords) || (s.within(i-3, i, " was were had ") && !unfixed)
+	past := s.within(start, i+8, fixedWords) || (s.within(i-3, i, " was were had before ") && !unfixed)
 	if supposed || (past && !isStill && !s.within(i-6, i+8, " pre-existing preexisting unrelated except ")) {
 		return f, false
 	}
 	tally := (shortfall || (counted && count > 0)) && s.within(i-8, i+8, passVerbs)
 	present := denied || word == "fail" || word == "fails" || word == cross || (s.within(i-2, i, " is are ") && failWords.has(word))
-	f.remains = unfixed && (named || counted || word == "failures" || word == "failure" || s.within(i-8, i, " except "))
+	isBackground := s.within(i-6, i+8, " pre-existing preexisting unrelated flaky except ") || s.within(i-1, i, " known remaining ")
+	f.remains = unfixed && (named || counted || isBackground)
 	f.explicit = tally || (present && (named || counted)) || (named && word == "failures" && s.within(i+1, i+2, " are "))
 	return f, true
 }

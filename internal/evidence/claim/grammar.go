@@ -103,6 +103,9 @@ func (s sentence) subjectsBefore(verdict int) []Claim {
 			return specific(claims)
 		case subject != "" && s.isHead(i, verdict):
 			claims = append(claims, s.claimAbout(i, verdict, subject))
+			for subject == Tests && testNouns.has(s.word(i-1)) { // "test suite" is one subject
+				i--
+			}
 		case word == asideWord && len(claims) == 0 && s.word(i+1) == "all":
 			claims = s.tokens[i].inside.subjectsBefore(len(s.tokens[i].inside.tokens))
 		case subject != "" || links.has(word) || isNumber(word) || len(claims) > 0:
@@ -202,7 +205,7 @@ func (s sentence) claimAbout(i, verdict int, subject Subject) Claim {
 		c.Extent = Some
 	case wholeWords.has(s.word(first)) && (!limited || s.word(verdict+1) == "in"):
 		c.Extent = Whole
-	case c.Name == "test" || (first >= 0 && !plainWords.has(s.word(first))):
+	case (c.Name == "test" && s.word(first) != "every") || (first >= 0 && !plainWords.has(s.word(first))):
 		c.Extent = Some
 	}
 	return c
@@ -224,7 +227,7 @@ func (s sentence) impliedSubject(start, end int) []Claim {
 			return []Claim{{Subject: Build, Extent: All, Name: "build"}}
 		}
 	case start < end:
-		if testNouns.has(s.word(start + 1)) {
+		if s.within(start+1, end+2, testNouns) && failWords.has(word) && opens {
 			return []Claim{{Subject: Tests, Extent: All, Name: "tests"}}
 		}
 	case isNumber(word) && testNouns.has(s.word(end+1)) && s.within(end+2, end+3, " . , ; "+asideWord+" "):
@@ -233,6 +236,8 @@ func (s sentence) impliedSubject(start, end int) []Claim {
 	case !isVerb:
 	case counted && count > 0 && (opens || word == "passed"):
 		return []Claim{{Subject: Tests, Extent: Some, Count: count, Name: "tests"}}
+	case word == "passing" && s.word(start-1) == "and" && s.within(start-2, start-1, " implemented done complete verified fixed "):
+		return []Claim{{Subject: Checks, Extent: All, Name: "all"}}
 	case opens && s.within(first, start, " all ") && !s.within(first-maxDistance, first, " review principles checklist criteria "):
 		return []Claim{{Subject: Checks, Extent: All, Name: "all"}}
 	case word == "green" && s.within(first-2, start, " "+codeWord+" steps "):
@@ -243,7 +248,7 @@ func (s sentence) impliedSubject(start, end int) []Claim {
 
 // isHedged reports whether the words before a verdict make it a plan, a condition, a denial, or a report of another time or place.
 func (s sentence) isHedged(verdict int) bool {
-	if isRatio, complete := ratio(s.word(verdict - 1)); isRatio && !complete {
+	if isRatio, complete := ratio(s.word(verdict - 1)); (isRatio && !complete) || s.word(verdict-1) == "0" || (s.word(verdict-2) == "0" && testNouns.has(s.word(verdict-1))) {
 		return true
 	}
 	nearby := true

@@ -147,6 +147,9 @@ func sentencesOf(text string) []sentence {
 	for at := 0; at < len(text); {
 		t, size := nextToken(text[at:], true)
 		at += size
+		if t.word == "?" && at > size && text[at-size-1] == ' ' && strings.HasPrefix(text[at:], " ") {
+			t.word = "" // an operator
+		}
 		if t.word != "" {
 			tokens = append(tokens, t)
 		}
@@ -179,6 +182,10 @@ func nextToken(text string, asides bool) (t token, size int) {
 	size += len(inner) + len(closer)
 	switch r {
 	case '`':
+		// The agent reports a count in backticks as its own: `12 passed in 0.3s`.
+		if count, _, _ := strings.Cut(inner, " "); asides && isNumber(count) && count != inner {
+			return token{word: asideWord, inside: sentence{tokens: tokensOf(inner)}}, size
+		}
 		return token{word: codeWord, code: inner}, size
 	case '(':
 		return token{word: asideWord, inside: sentence{tokens: tokensOf(inner)}}, size

@@ -33,7 +33,7 @@ const (
 const (
 	// links may stand between a subject and its verdict.
 	links vocabulary = " is are all both still now also again fully completely already remain remains stay stays continue continues " +
-		"do does have has run runs ran re-run rerun came comes come back went go goes turned finished completed with total cases case " +
+		"do does have has run runs ran re-run rerun came comes come back went go goes turned finished completed with total examples assertions cases case " +
 		"files result results status check checks step steps they them these those it each of which and everything currently " +
 		"reports shows : - , " + asideWord + " " + codeWord + " "
 

@@ -39,6 +39,7 @@ type Scope struct {
 type Gate struct {
 	MaxContinuations int  `yaml:"max_continuations" project:"raise" range:"0 5"`
 	ConfirmImpact    bool `yaml:"confirm_impact" project:"raise"`
+	Claims           bool `yaml:"claims" project:"raise"`
 }
 
 // Checks turns the checks of changed files on and off.
@@ -94,7 +95,7 @@ type Trust struct {
 func Default() Config {
 	return Config{
 		Scope: Scope{Outside: "deny", SuggestAfterFiles: 3, SuggestCooldownMinutes: 30},
-		Gate:  Gate{MaxContinuations: 2, ConfirmImpact: true},
+		Gate:  Gate{MaxContinuations: 2, ConfirmImpact: true, Claims: true},
 		Checks: Checks{
 			Syntax: true, Symbols: "ADAPTIVE", Packages: true, Weakened: true,
 			PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80,

@@ -10,6 +10,9 @@ var (
 	// Bound is the modules that the user set for a task that closed in this turn.
 	Bound = JSON{key{name: turnPrefix + "bound"}}
 
+	// ChallengedClaim is the claim for which the gate has continued the turn.
+	ChallengedClaim = JSON{key{name: turnPrefix + "challenged claim"}}
+
 	// continuations is a count, a space, and the id of the prompt that the count belongs to.
 	continuations = Text{key{name: turnPrefix + "continuations"}}
 )
@@ -25,6 +28,9 @@ var (
 	// Failing is set while a command has failed and not passed since. It spares other commands a look in the error memory.
 	Failing = Flag{key{name: "failing"}}
 
+	// UnreadRun is when a command last may have run tests whose result could not be read.
+	UnreadRun = Time{key{name: "unread run"}}
+
 	// ScopeSuggested is when the agent was last advised to set a scope.
 	ScopeSuggested = Time{key{name: "scope suggested"}}
 
@@ -35,6 +41,9 @@ var (
 	// Signals holds the kind of each of the user's corrections and the tools' failures, keyed by time.
 	Signals = Map{key{name: "signal:"}}
 )
+
+// ToolFailures is the session's builds and linters in one worktree whose latest run failed.
+func ToolFailures(root string) JSON { return JSON{key{name: "tool failures " + root}} }
 
 // shownPrefix starts the names of the notes that [ForgetShown] removes.
 const shownPrefix = "shown:"

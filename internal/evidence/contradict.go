@@ -1,0 +1,135 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"chainguard/internal/evidence/claim"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/task"
+	"chainguard/internal/task/note"
+)
+
+// Against returns the facts that contradict a claim. It returns "" if the claim is true, or if the runs cannot tell.
+func (a *Assessor) Against(c claim.Claim, state TestState) string {
+	switch c.Subject {
+	case claim.Tests:
+		return a.againstTests(c, state)
+	case claim.Checks:
+		// "All green" speaks of whatever was run, so only a failure contradicts it.
+		if state.Evidence == task.Failed {
+			if facts := a.againstTests(c, state); facts != "" {
+				return facts
+			}
+		}
+	}
+	return a.againstTool(c)
+}
+
+func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
+	var known time.Time
+	if state.Run != nil {
+		known = state.Run.At
+	}
+	if state.Evidence != task.Failed {
+		known = slices.MaxFunc([]time.Time{known, a.lastEdit()}, time.Time.Compare)
+	}
+	if state.Evidence == task.Passed || unreadSince(a.session, known) {
+		return ""
+	}
+	green := a.freshPasses(state)
+	switch {
+	case state.Evidence == task.Failed:
+		if a.describesOtherTests(c, green, state.Run) {
+			return ""
+		}
+		return "the tests failed on this code (" + state.Suites[0].Note + ")"
+	case len(green) > 0:
+		return a.againstWhole(c, state)
+	case c.Extent == claim.Some && c.Count == 0 && len(a.needingTests()) == 0:
+		return "" // with nothing changed, "that test passes" is a remark on the code
+	case state.Evidence == task.Stale:
+		if a.task != nil && !slices.ContainsFunc(state.Suites, func(s SuiteState) bool { return s.Due }) {
+			return "" // someone else changed the code, which the agent may not know
+		}
+		return "no test has run on this code (" + state.Note + ")"
+	case state.Run != nil:
+		return "no test has run (" + state.Note + ")"
+	case a.task != nil && slices.ContainsFunc(a.attempts, attempt.decided):
+		return "" // tests ran, though none that reach the changes
+	case a.task != nil:
+		return "no test has run since the code changed"
+	}
+	return "no test has run in this session"
+}
+
+// againstWhole checks "the full suite passes" where some tests did pass.
+func (a *Assessor) againstWhole(c claim.Claim, state TestState) string {
+	// Without a known command, a passing run may well have been the whole suite.
+	isShort := func(s SuiteState) bool {
+		return s.Evidence != task.Passed && s.Suite.Command.Text != "" && s.remedy == ""
+	}
+	if c.Extent != claim.Whole || !slices.ContainsFunc(state.Suites, isShort) {
+		return ""
+	}
+	return "only some of the tests ran on this code (" + state.Note + ")"
+}
+
+// lastEdit is when the task last changed code.
+func (a *Assessor) lastEdit() (last time.Time) {
+	for _, change := range a.needingTests() {
+		if change.Certain && change.At.After(last) {
+			last = change.At
+		}
+	}
+	return last
+}
+
+// freshPasses returns the green runs on the current code of any suite.
+func (a *Assessor) freshPasses(state TestState) []attempt {
+	var green []attempt
+	for _, at := range a.attempts[:min(len(a.attempts), 2*maxStandingFailures)] {
+		isFresh := func(s SuiteState) bool { return a.layout.Touches(at.Selection, s.Suite) && a.isFresh(at.run, s.Suite) }
+		if at.Outcome == runner.Passed && (slices.ContainsFunc(state.Suites, isFresh) || len(a.changedSince(at.run)) == 0) {
+			green = append(green, at)
+		}
+	}
+	return green
+}
+
+// describesOtherTests reports whether a claim may be about tests that passed, although others failed.
+func (a *Assessor) describesOtherTests(c claim.Claim, green []attempt, red *Run) bool {
+	if c.Extent == claim.Whole {
+		return false
+	}
+	if slices.ContainsFunc(green, func(at attempt) bool { return c.Extent == claim.Some || (c.Count > 0 && c.Count == at.Passed) }) {
+		return true
+	}
+	// "`test_total` passes now" is true if the run names its failures and that test is not among them.
+	namesOne := c.Extent == claim.Some && strings.Contains(strings.ToLower(c.Name), "test") && len(c.Name) > len("testsuite") &&
+		!strings.Contains(c.Name, " ")
+	return namesOne && red.Tests.Passed > 0 && len(red.Tests.Failures) > 0 && !slices.ContainsFunc(red.Tests.Failures, func(f runner.Failure) bool {
+		return strings.Contains(strings.ToLower(f.Name+" "+f.File), strings.ToLower(c.Name))
+	})
+}
+
+func (a *Assessor) againstTool(c claim.Claim) string {
+	var failures []toolFailure
+	note.ToolFailures(a.tree.Root).Load(a.session, &failures)
+	failures = slices.DeleteFunc(failures, func(f toolFailure) bool {
+		sameKind := c.Subject == f.Tool.Subject || (c.Subject == claim.Checks && c.Name == "checks")
+		return !sameKind || (c.NamesTool() && !strings.Contains(f.Command, c.Name))
+	})
+	if len(failures) == 0 {
+		return ""
+	}
+	code := contentOf(a.ctx, a.tree, a.now)
+	for _, f := range slices.Backward(failures) {
+		if f.Code == code {
+			return fmt.Sprintf("`%s` failed on this code, with exit status %d", f.Command, f.Exit)
+		}
+	}
+	return ""
+}
