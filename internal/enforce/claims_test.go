@@ -36,7 +36,7 @@ func vatTests(tests ...string) string {
 
 // newConversation commits a VAT rate, and tests that expect 20.
 func newConversation(t *testing.T, rate int) *conversation {
-	testenv.Slow(t)
+	testenv.Slow(t, "runs go test")
 	cache, err := exec.Command(testenv.Need(t, "go"), "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)

@@ -129,7 +129,7 @@ func (e Execution) mayHidePass(run *Run) bool {
 	}
 	return slices.ContainsFunc(e.Script.Steps, func(step shell.Step) bool {
 		if step.Program() == "git" {
-			return (slices.Contains(step.Args, "commit") || slices.Contains(step.Args, "push")) && showsPass(e.Output)
+			return (slices.Contains(step.Args, "commit") || slices.Contains(step.Args, "push")) && e.showsPass()
 		}
 		if _, isTool := toolOf(step); isTool || step.Effect != shell.Unknown {
 			return false
@@ -137,18 +137,19 @@ func (e Execution) mayHidePass(run *Run) bool {
 		start := step.Args[:min(len(step.Args), 6)]
 		isInstall := slices.Contains(start, "install") || slices.Contains(start, "add")
 		named := slices.ContainsFunc(start, func(arg string) bool { return hasWord(path.Base(arg), "test tests spec check verify ci e2e") })
-		return (named && !isInstall) || showsPass(e.Output)
+		return (named && !isInstall) || e.showsPass()
 	})
 }
 
-func showsPass(output string) bool {
+// showsPass ignores lines that the agent wrote itself, with echo or as a commit message.
+func (e Execution) showsPass() bool {
 	const tail = 16 << 10
-	for line := range strings.Lines(output[max(0, len(output)-tail):]) {
+	for line := range strings.Lines(e.Output[max(0, len(e.Output)-tail):]) {
 		isCommitSubject := strings.HasPrefix(line, "[") && !strings.HasPrefix(line, "[INFO]")
 		isGood := hasWord(line, "pass passed passing ok green") || words.ContainsAny(line, "✓", "✔", " 0 fail", "Failures: 0")
 		// A bare "ok" is what a script prints to try something out.
 		isResult := strings.ContainsAny(line, "0123456789") || words.ContainsAny(strings.ToLower(line), "test", "check", "spec")
-		if isGood && isResult && !isCommitSubject {
+		if isGood && isResult && !isCommitSubject && !strings.Contains(e.Command, strings.TrimSpace(line)) {
 			return true
 		}
 	}

@@ -284,7 +284,7 @@ func (s sentence) isTakenBack(verdict int) bool {
 			return true
 		case word == "without" && s.within(i+1, i+2, " my this the these "):
 			return true
-		case word == asideWord && s.tokens[i].inside.within(0, 2, " except before earlier ci "):
+		case word == asideWord && s.tokens[i].inside.within(0, 2, " except before earlier ci ") && s.tokens[i].inside.word(1) != ":":
 			return true
 		case vocabulary(" and but so ; : - , ").has(word):
 			return s.within(i+1, i+2, " except apart aside ")
