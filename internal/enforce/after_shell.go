@@ -48,11 +48,22 @@ func (h *handler) afterShell() error {
 	recordErr = errors.Join(recordErr, evidence.NoteForClaims(h.ctx, s, execution, run))
 	h.report(report)
 	recordErr = errors.Join(recordErr, h.noteWritesElsewhere(script))
+	h.explainUncounted(run, task.In(tasks, execution.Tree.Root))
 	weakened, weakenedErr := gate.AfterTests(h.ctx, s, run)
 	h.decision.Inform(weakened)
 	h.warnAboutDependencies(changes.Observations, record)
 	logErr := h.logCommand(tasks, execution)
 	return errors.Join(observeErr, recordErr, staleErr, weakenedErr, logErr, h.endCall(script, record, changes))
+}
+
+// explainUncounted says why a test run does not count, once for each reason in a session, and only while a task needs the evidence.
+func (h *handler) explainUncounted(run *evidence.Run, t *task.Task) {
+	if run == nil || run.Tests == nil || run.Job != nil || t == nil || !h.session.Project.Config.Tests.Required {
+		return
+	}
+	if advice := run.Tests.Advice(); advice != "" && h.session.FirstTime(advice) {
+		h.decision.Inform(prefixed("this test run does not count, because " + run.Tests.Reason + ". " + advice))
+	}
 }
 
 // endCall closes the call's record, or keeps it open if the command left something running that may write.
@@ -127,6 +138,14 @@ func (h *handler) execution(script shell.Script, record *session.Call, changes t
 		ExitKnown:   result.ExitKnown,
 		After:       changes.After,
 		Differences: changes.Differences,
+	}
+	execution.OutputCut = result.OutputCut
+	execution.Started = record.Started
+	if result.Job == "" {
+		execution.OutputFile = result.OutputFile
+	}
+	if result.Job != "" || slices.ContainsFunc(script.Steps, func(step shell.Step) bool { return step.Background }) {
+		execution.Job = &evidence.Job{ID: result.Job, Started: record.Started, OutputFile: result.OutputFile}
 	}
 	if record.Root == "" {
 		execution.Tree = treeOf(h.session, cmp.Or(record.Dir, h.dir()))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/lang/suites"
@@ -58,6 +59,9 @@ func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, e
 		run := &Run{At: row.At, snapshot: row.Snapshot}
 		if err := json.Unmarshal(row.Detail, run); err != nil {
 			return a, err
+		}
+		if run.Job != nil {
+			debuglog.Error("storing the result of a background run", a.settle(run, row.ID))
 		}
 		a.runs = append(a.runs, run)
 		for _, part := range slices.Backward(run.parts(a.tree.Root)) {

@@ -42,6 +42,10 @@ type Run struct {
 	// files and those in nested repositories.
 	Versions map[string]worktree.Version `json:"versions,omitempty"`
 
+	// Job is set while the result of a background job is still to come, and running if that job has not ended.
+	Job     *Job `json:"job,omitempty"`
+	running bool
+
 	// Unscanned says why the tree has no snapshot, so that only Versions can be compared.
 	Unscanned string `json:"unscanned,omitempty"`
 
@@ -58,6 +62,14 @@ type Execution struct {
 	Output    string
 	Exit      int
 	ExitKnown bool
+
+	// These are as in [runner.Call].
+	OutputCut, ExitDoubtful bool
+	OutputFile              string
+	Started, Ended          time.Time
+
+	// Job is set if the command is still running.
+	Job *Job
 
 	// After is the tree afterwards, if it was scanned, and Differences what changed meanwhile.
 	After       *worktree.Snapshot
@@ -85,7 +97,7 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	e.Output = HideSecrets(s, e.Command, e.Output)
 	dir := Dir(s, e.Tree)
 	own := configuredIn(s, e)
-	run := &Run{Tests: e.testResult(e.Tree.Root, own), Checks: map[string]bool{}}
+	run := &Run{Tests: e.testResult(s, own), Checks: map[string]bool{}}
 	for _, command := range Checks(t) {
 		match, ran := runner.Matches(e.Script, dir, command)
 		if !ran {
@@ -112,13 +124,16 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	}
 	run.sortChanges(e, isEvidence)
 	run.Command = s.Project.Redact(e.Script.Only(e.Command, isEvidence).Text)
+	run.awaitJob(s, e, isEvidence)
 	return run
 }
 
-// testResult judges the execution against the suite in root. It returns nil if no tests ran.
-func (e Execution) testResult(root, configuredCommand string) *runner.Result {
+// testResult judges the execution against the project's suites. It returns nil if no tests ran.
+func (e Execution) testResult(s *session.Session, configuredCommand string) *runner.Result {
 	result, ranTests := runner.Judge(runner.Call{
-		Script: e.Script, Root: root, Configured: configuredCommand, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown,
+		Script: e.Script, Root: e.Tree.Root, Configured: configuredCommand, Output: e.Output, Exit: e.Exit, ExitKnown: e.ExitKnown,
+		OutputCut: e.OutputCut, OutputFile: e.OutputFile, ExitDoubtful: e.ExitDoubtful, Started: e.Started, Ended: e.Ended,
+		Hide: func(text string) string { return HideSecrets(s, e.Command, text) },
 	})
 	if !ranTests {
 		return nil
@@ -144,7 +159,7 @@ func checkOutcome(e Execution, match runner.Match, tests *runner.Result, single 
 		return false, false
 	case outcome == runner.Failed && (single || match.ProvenBySuccess):
 		return false, true
-	case e.ExitKnown && e.Exit == 0 && match.ProvenBySuccess:
+	case e.ExitKnown && e.Exit == 0 && match.ProvenBySuccess && (!e.ExitDoubtful || tests == nil):
 		return true, true
 	case e.ExitKnown && e.Exit != 0 && match.OwnsFailure:
 		return false, e.Exit != notFound && e.Exit != notExecutable

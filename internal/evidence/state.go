@@ -100,6 +100,7 @@ func (a *Assessor) Tests() TestState {
 	}
 	for i := range state.Suites {
 		state.Suites[i].Due = state.Suites[i].Due && a.hasUnrunChange(&state, state.Suites[i])
+		a.noteAwaited(&state.Suites[i])
 	}
 	if len(untested) > 0 && (len(state.Suites) > 0 || a.layout.MayHaveTests(untested)) {
 		slices.Sort(untested)

@@ -13,6 +13,7 @@ const maxRuns = 500
 
 // A Run is the stored form of a run of tests or of a criterion's command.
 type Run struct {
+	ID int64
 	At time.Time
 
 	// Snapshot names the state of the worktree after the run.
@@ -26,6 +27,11 @@ type Run struct {
 func (r Ref) AddRun(run Run) session.Op {
 	return r.do(`INSERT INTO runs(task, session, worktree, at, snapshot, detail)
 		VALUES(coalesce((SELECT id`+ofOpenTask+`), ''), ?1, ?2, ?3, ?4, ?5)`, run.At.UnixMilli(), run.Snapshot, string(run.Detail))
+}
+
+// SetRunDetail replaces the result of a stored run.
+func SetRunDetail(id int64, detail []byte) session.Op {
+	return statedb.Do("UPDATE runs SET detail = ? WHERE id = ?", string(detail), id)
 }
 
 // Runs returns the runs of a task, newest first. If t is nil, it returns those of the session in its worktree.
@@ -47,12 +53,12 @@ func queryRuns(s *session.Session, condition string, args ...any) ([]Run, error)
 	err := statedb.Each(s.DB, func(rows *sql.Rows) error {
 		var run Run
 		var at int64
-		if err := rows.Scan(&at, &run.Snapshot, &run.Detail); err != nil {
+		if err := rows.Scan(&run.ID, &at, &run.Snapshot, &run.Detail); err != nil {
 			return err
 		}
 		run.At = time.UnixMilli(at)
 		runs = append(runs, run)
 		return nil
-	}, "SELECT at, snapshot, detail FROM runs WHERE "+condition+" ORDER BY id DESC LIMIT ?1", append([]any{maxRuns}, args...)...)
+	}, "SELECT id, at, snapshot, detail FROM runs WHERE "+condition+" ORDER BY id DESC LIMIT ?1", append([]any{maxRuns}, args...)...)
 	return runs, err
 }

@@ -79,6 +79,7 @@ func (r *replay) readRun(entry transcript.Entry) (reading, detail string, err er
 		Script:    shell.ParseFor(entry.Call.Tool, entry.Call.Command, entry.StartDir),
 		Tree:      found.Tree,
 		Output:    entry.Result.Output,
+		OutputCut: entry.Result.OutputCut,
 		Exit:      entry.Result.Exit,
 		ExitKnown: entry.Result.ExitKnown,
 	})

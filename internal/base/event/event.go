@@ -82,6 +82,10 @@ type Result struct {
 	Exit      int
 	ExitKnown bool
 
+	// OutputCut is set if the end of Output is missing. OutputFile, if known, holds all of it, or collects that of the Job.
+	OutputCut  bool
+	OutputFile string
+
 	// Job identifies the background job in which a command is still running.
 	Job string
 

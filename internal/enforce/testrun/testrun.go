@@ -62,7 +62,7 @@ func Execute(ctx context.Context, s *session.Session, job Job) (Outcome, error) 
 		return outcome, err
 	}
 	e := evidence.Execution{Command: job.Command, Script: shell.Parse(job.Command, dir), Tree: s.Project.Tree, Output: outcome.Output,
-		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, After: seen.After, Differences: seen.Differences}
+		Exit: outcome.Exit, ExitKnown: !outcome.TimedOut, Started: call.Started, After: seen.After, Differences: seen.Differences}
 	outcome.Output = s.Project.Redact(evidence.HideSecrets(s, job.Command, outcome.Output))
 	outcome.Run = evidence.Judge(s, rules.Task(s.Project.Tree), e)
 	if outcome.Run != nil {

@@ -116,6 +116,9 @@ func decode(fields map[string]gjson.Result) *event.Event {
 		} else {
 			e.Result = DecodeResponse(e.Call, fields["tool_response"].Raw)
 		}
+		if e.Result.Job != "" {
+			e.Result.OutputFile = jobOutputFile(e.Session, e.Result.Job)
+		}
 		e.Result.Duration = time.Duration(fields["duration_ms"].Int()) * time.Millisecond
 	case event.TurnEnd:
 		e.Stop = event.Stop{

@@ -137,6 +137,8 @@ func shellResult(call event.Call, response gjson.Result) event.Result {
 	if stderr := response.Get("stderr").Str; stderr != "" {
 		result.Output += "\n" + stderr
 	}
+	result.OutputFile = response.Get("persistedOutputPath").Str
+	result.OutputCut = result.OutputFile != "" || reachesLimit(response.Get("stdout").Str)
 	// The client reports success for some non-zero statuses, such as grep's when nothing matches.
 	if response.Get("returnCodeInterpretation").Str != "" {
 		result.Exit = 1
@@ -157,7 +159,7 @@ func shellResult(call event.Call, response gjson.Result) event.Result {
 // DecodeFailure describes a call that failed. For a command, message is "Exit code N" with the output on the following lines.
 func DecodeFailure(message string, interrupted bool) event.Result {
 	status, output, _ := strings.Cut(message, "\n")
-	result := event.Result{Failed: true, Error: message, Output: output}
+	result := event.Result{Failed: true, Error: message, Output: output, OutputCut: reachesLimit(output)}
 	_, err := fmt.Sscanf(status, "Exit code %d", &result.Exit)
 	result.ExitKnown = err == nil && !interrupted
 	result.Interrupted = interrupted || strings.Contains(message, "[Request interrupted")

@@ -13,13 +13,14 @@ import (
 
 func cargoTest() *runner {
 	return &runner{
-		name:        "cargo test",
-		language:    &languages.Rust,
-		commands:    []string{"cargo test", "cargo t", "cargo nextest run", "cargo nextest r"},
+		name:     "cargo test",
+		language: &languages.Rust,
+		commands: []string{"cargo test", "cargo t", "cargo nextest run", "cargo nextest r", "cargo insta test", "cargo miri test",
+			"cargo hack test", "cross test", "cargo llvm-cov test", "cargo llvm-cov nextest"},
 		detect:      detectCargo,
 		configFiles: "nextest.toml",
 		valueOptions: `-F --features -j --jobs --target --target-dir --profile -P --manifest-path --color --message-format
-			--config -Z --test-threads --format --retries`,
+			--config -Z --test-threads --format --retries --unreferenced --output-path --ignore-filename-regex --fail-under-lines`,
 		filterOptions:  "-p --package --exclude --test --bin --example --bench --skip -E --filterset --filter-expr --partition",
 		filterFlags:    "--lib --bins --doc --examples --benches --ignored",
 		variantOptions: "--features --all-features --no-default-features --include-ignored",

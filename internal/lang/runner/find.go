@@ -12,12 +12,12 @@ import (
 
 // Scripts and targets may call each other in circles, or fan out without end.
 const (
-	maxDepth      = 8
+	maxDepth      = 12
 	maxExpansions = 200
 )
 
 // A run is one start of a test runner, directly or inside scripts. The flags of
-// its step are relative to the outermost script.
+// its step are relative to the outermost step that leads to it.
 type run struct {
 	shell.Step
 
@@ -36,11 +36,27 @@ type run struct {
 	// folder is Dir relative to the project's root, or "" for the root itself.
 	folder string
 
+	// step is the index of that outermost step, and view the filters between the two.
+	step int
 	view view
+
+	// id identifies a run inside a script, and after lists those that have succeeded if this one started.
+	id    int
+	after []int
+
+	// doubt is the reason why it proves nothing, whatever it shows.
+	doubt string
 
 	// keepsGoing is set if an option makes the runner continue after a failure that would stop it.
 	keepsGoing bool
 
+	// tentative is set if only a summary in the output can show that it is a test run.
+	// Unless it is namedForTests, that must be the summary of a known runner.
+	tentative, namedForTests bool
+
+	several     bool // it stands for several runs, which go on after one has failed
+	parallel    bool // its output may be mixed with that of other runs
+	succeeded   bool // shown by the start of a later run
 	wrapped     bool // started by a script or a target
 	runsNothing bool // a test script that runs no program
 	outside     bool // started outside the project
@@ -54,7 +70,13 @@ type finder struct {
 	// runs even where no runner can be seen in them.
 	configured []shell.Step
 
-	depth, expansions int
+	// outermost is the step of the command line that is being followed.
+	outermost shell.Step
+
+	// builtImage is set once a step has built a container image.
+	builtImage bool
+
+	depth, expansions, lastID int
 }
 
 func newFinder(root, configured string) *finder {
@@ -73,58 +95,66 @@ func newFinder(root, configured string) *finder {
 
 // find lists the test runs of an outermost script.
 func (f *finder) find(script shell.Script) []run {
-	f.expansions = 0
-	runs := f.inScript(script)
-	for i := range runs {
-		r := &runs[i]
-		if r.Dir == "" {
-			continue
-		}
-		rel, inside := within(f.root, r.Dir)
-		r.outside = !inside || inOtherCheckout(f.root, rel)
-		if rel != "." {
-			r.folder = rel
-		}
-	}
-	return runs
-}
-
-func (f *finder) inScript(script shell.Script) []run {
 	var runs []run
 	for i, step := range script.Steps {
 		if len(step.Args) == 0 {
 			continue
 		}
-		found := f.inStep(step)
-		if f.depth == 0 {
-			found = f.orConfigured(step, found)
-		}
-		for _, r := range found {
-			r.view = r.view.then(viewOf(script, i))
+		f.outermost = step
+		f.expansions = 0
+		for _, r := range f.orConfigured(step, f.inStep(alone(step))) {
+			r.step = i
+			f.place(&r)
 			runs = append(runs, r)
 		}
 	}
 	return runs
 }
 
+// alone returns a step as a script of its own, whose exit status is the step's.
+func alone(step shell.Step) shell.Step {
+	step.ProvenBySuccess = true
+	step.OwnsFailure = true
+	return step
+}
+
+// place says where in the project a run is.
+func (f *finder) place(r *run) {
+	if r.Dir == "" {
+		r.doubt = reasonNoFolder
+		return
+	}
+	rel, inside := within(f.root, r.Dir)
+	r.outside = !inside || inOtherCheckout(f.root, rel)
+	if rel != "." {
+		r.folder = rel
+	}
+}
+
 // orConfigured makes a run of a step that is the user's test command, where
 // nothing else made one.
 func (f *finder) orConfigured(step shell.Step, found []run) []run {
-	if len(found) > 0 {
+	if slices.ContainsFunc(found, func(r run) bool { return !r.tentative }) {
 		return found
 	}
 	for _, want := range f.configured {
-		if len(step.Args) < len(want.Args) || !sameWords(step.Args[:len(want.Args)], want.Args) {
-			continue
-		}
-		if extra := step.Args[len(want.Args):]; !slices.ContainsFunc(extra, asksForHelp) {
-			return []run{unknownRun(step, strings.Join(want.Args, " "), extra)}
+		if startsAs(step, want) && !slices.ContainsFunc(step.Args[len(want.Args):], asksForHelp) {
+			return []run{unknownRun(alone(step), strings.Join(want.Args, " "), step.Args[len(want.Args):])}
 		}
 	}
-	return nil
+	return found
+}
+
+func (f *finder) isConfigured(step shell.Step) bool {
+	return slices.ContainsFunc(f.configured, func(want shell.Step) bool { return startsAs(step, want) })
+}
+
+func startsAs(step, want shell.Step) bool {
+	return len(step.Args) >= len(want.Args) && sameWords(step.Args[:len(want.Args)], want.Args)
 }
 
 func (f *finder) inStep(step shell.Step) []run {
+	f.builtImage = f.builtImage || buildsImage(step)
 	if launch, ok := step.Launch(); ok {
 		return f.inLaunch(step, launch)
 	}
@@ -135,30 +165,62 @@ func (f *finder) inStep(step shell.Step) []run {
 		return f.inComposer(step)
 	case "make", "gmake":
 		return f.inMake(step)
-	case "npm-run-all", "run-s", "run-p":
+	case "npm-run-all", "run-s", "run-p", "concurrently":
 		return f.inRunAll(step)
 	}
 	if t, args := runnerFor(step); t != nil {
 		return t.runs(step, args)
 	}
 	if tasks := taskRunnerFor(step.Program()); tasks != nil {
-		return tasks.runs(step)
+		return f.inTaskRunner(step, tasks)
 	}
-	return inScriptFile(step)
+	if line := inlineScript(step); line != "" {
+		return f.inBody(step, shell.Parse(line, step.Dir))
+	}
+	if runs := f.inScriptFile(step); runs != nil {
+		return runs
+	}
+	return inOtherProgram(step)
+}
+
+// inlineScript returns the command line that `sh -c` behind a launcher, `node --run` or an alias of cargo stands for, or "".
+func inlineScript(step shell.Step) string {
+	args := step.Args[1:]
+	switch program := step.Program(); {
+	case len(args) == 0:
+	case listed("sh bash zsh dash ash", program):
+		options, rest := shell.SyntaxOf(program).ParseLeading(args)
+		if len(rest) > 0 && slices.ContainsFunc(options, func(option shell.Argument) bool { return option.Is("-c") }) {
+			return rest[0]
+		}
+	case program == "node" && args[0] == "--run":
+		return "npm run" + quoted(args[1:])
+	case program == "cargo":
+		const config = ".cargo/config.toml"
+		if alias := texts(decodeTOML(nearest(step.Dir, config), config, "alias", args[0])); len(alias) > 0 && !strings.HasPrefix(alias[0], "run") {
+			return "cargo " + strings.Join(alias, " ") + quoted(args[1:])
+		}
+	}
+	return ""
 }
 
 // inLaunch lists the runs in the command that a launcher starts.
 func (f *finder) inLaunch(outer shell.Step, launch shell.Launch) []run {
-	inner := launch.Inner
 	if launch.InContainer {
-		return nil // it may hold other code than the project's
+		return f.inContainer(outer, launch)
 	}
+	inner := launch.Inner
 	runs := f.inStep(inner)
-	if len(runs) == 0 && launch.MayBeTask && !slices.ContainsFunc(inner.Args, asksForHelp) && !startsRunner(inner) {
-		name := inner.Args[0]
-		extra := inner.Args[1:]
+	found := slices.ContainsFunc(runs, func(r run) bool { return !r.tentative })
+	if !found && launch.MayBeTask && !slices.ContainsFunc(inner.Args, asksForHelp) && !startsRunner(inner) {
+		name, extra := inner.Args[0], inner.Args[1:]
 		inner.Args = outer.Args
-		runs = asScript(inner, name, extra, shell.Script{}, nil)
+		var body shell.Script
+		runs = nil
+		if tasks := taskRunnerFor(outer.Program()); tasks != nil {
+			body, runs, _ = f.inTask(inner, tasks, name, extra)
+		}
+		runs = asScript(inner, name, extra, body, runs)
 	}
 	for i := range runs {
 		if launch.FiltersOutput {
@@ -183,26 +245,65 @@ func (r *run) limitTo(args []string) {
 	}
 }
 
-// inBody lists the runs in a command line that the outer step executes in dir.
-func (f *finder) inBody(outer shell.Step, body shell.Script) []run {
-	f.expansions++
-	if f.depth >= maxDepth || f.expansions > maxExpansions {
-		return nil
-	}
-	for i := range body.Steps {
-		inner := &body.Steps[i]
-		inner.Env = slices.Concat(outer.Env, inner.Env)
-		inner.ProvenBySuccess = inner.ProvenBySuccess && outer.ProvenBySuccess
-		inner.OwnsFailure = inner.OwnsFailure && outer.OwnsFailure
-		inner.Background = inner.Background || outer.Background
+// enter reports whether one more script may be followed. If so, [finder.leave] must be called.
+func (f *finder) enter() bool {
+	if f.expansions++; f.depth >= maxDepth || f.expansions > maxExpansions {
+		return false
 	}
 	f.depth++
-	runs := f.inScript(body)
-	f.depth--
-	for i := range runs {
-		runs[i].wrapped = true
+	return true
+}
+
+func (f *finder) leave() { f.depth-- }
+
+// inBody lists the runs in a command line that the outer step executes.
+func (f *finder) inBody(outer shell.Step, body shell.Script) []run {
+	if !f.enter() {
+		return nil
+	}
+	defer f.leave()
+	var runs []run
+	provenBy := map[int][]int{} // the runs that succeeded if a step did
+	for i, step := range body.Steps {
+		if len(step.Args) == 0 {
+			continue
+		}
+		step.Env = slices.Concat(outer.Env, step.Env)
+		step.Background = step.Background || outer.Background
+		for _, r := range f.inStep(alone(step)) {
+			if r.id == 0 {
+				f.lastID++
+				r.id = f.lastID
+			}
+			for earlier := range i {
+				if step.Follows(earlier) {
+					r.after = slices.Concat(r.after, provenBy[earlier])
+				}
+			}
+			if r.ProvenBySuccess {
+				provenBy[i] = append(provenBy[i], r.id)
+			}
+			r.ProvenBySuccess = r.ProvenBySuccess && step.ProvenBySuccess && outer.ProvenBySuccess
+			r.OwnsFailure = r.OwnsFailure && step.OwnsFailure && outer.OwnsFailure
+			shown, _ := viewOf(body, i)
+			r.view = r.view.then(shown)
+			r.wrapped = true
+			runs = append(runs, r)
+		}
 	}
 	return runs
+}
+
+// inSequence joins the runs of two command lines, of which the second starts only if the first succeeds.
+func inSequence(first, second []run) []run {
+	for i := range second {
+		for _, earlier := range first {
+			if earlier.ProvenBySuccess && earlier.id != 0 {
+				second[i].after = slices.Concat(second[i].after, []int{earlier.id})
+			}
+		}
+	}
+	return append(first, second...)
 }
 
 // asScript finishes the runs found in the script or target of this name, whose
@@ -212,11 +313,12 @@ func asScript(step shell.Step, name string, extra []string, body shell.Script, r
 	if !isTestName(name) {
 		return runs
 	}
+	runs = slices.DeleteFunc(runs, func(r run) bool { return r.tentative })
 	// If no runner is visible, any of several steps may be the one that tests.
 	knownRunner := slices.ContainsFunc(runs, func(r run) bool { return r.runner != nil })
-	if len(runs) == 0 || (len(runs) < len(significant(body)) && !knownRunner) {
+	if len(runs) == 0 || (len(runs) < len(significant(body)) && !knownRunner && !runs[0].several) {
 		r := unknownRun(step, step.Program()+" "+name, extra)
-		if name != "test" && name != "tests" {
+		if !namesAllTests(name) {
 			r.limits = append(r.limits, name)
 		}
 		if steps := significant(body); len(steps) > 0 {
@@ -234,10 +336,14 @@ func asScript(step shell.Step, name string, extra []string, body shell.Script, r
 
 func unknownRun(step shell.Step, label string, extra []string) run {
 	r := run{Step: step, label: label, wrapped: true}
-	r.limitTo(slices.DeleteFunc(slices.Clone(extra), func(arg string) bool {
-		return listed("-- -v -vv -q --verbose --quiet --silent --coverage --no-color", arg)
-	}))
+	r.limitTo(withoutVerbosity(extra))
 	return r
+}
+
+func withoutVerbosity(args []string) []string {
+	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool {
+		return listed("-- -v -vv -q --verbose --quiet --silent --coverage --no-color --run --ci //... ./...", arg)
+	})
 }
 
 func isTestScript(file string) bool {
@@ -245,17 +351,30 @@ func isTestScript(file string) bool {
 	return !strings.HasPrefix(file, "-") && isTestName(strings.TrimSuffix(base, filepath.Ext(base)))
 }
 
+func nameWords(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) })
+}
+
 // isTestName reports whether a script or target is named for running tests,
 // and not, like test:types or clean-test, for a chore around them.
 func isTestName(name string) bool {
-	named := false
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) }) {
-		if listed("lint eslint types typecheck typescript tsc format prettier style build setup clean install deps", word) {
-			return false
-		}
-		named = named || listed("test tests runtests unittest unittests e2e", word)
-	}
-	return named
+	return !isChore(name) && slices.ContainsFunc(nameWords(name), func(word string) bool { return listed(testWords+" e2e", word) })
+}
+
+const testWords = "test tests runtest runtests unittest unittests"
+
+func isChore(name string) bool {
+	return slices.ContainsFunc(nameWords(name), func(word string) bool {
+		return listed(`lint linters eslint type types typing typecheck typescript tsc format fmt prettier style build setup clean install deps
+			mypy flake8 ruff docs commit`, word)
+	})
+}
+
+// namesAllTests reports whether a name is that of the whole suite, as test:ci and run_tests are, and test:smoke is not.
+func namesAllTests(name string) bool {
+	return isTestName(name) && !slices.ContainsFunc(nameWords(name), func(word string) bool {
+		return !listed(testWords+" run all full ci cov cover coverage", word)
+	})
 }
 
 func asksForHelp(arg string) bool {

@@ -44,12 +44,12 @@ func TestJudge(t *testing.T) {
 	}{
 		{pythonProject, "", pytestGreen, 0, Passed, []string{
 			"pytest", "python3 -m pytest -q tests/", "uv run --with x pytest -x .", "poetry run python -m pytest", ".venv/bin/pytest -n 4 --tb short",
-			"coverage run -m pytest", "pytest 2>&1 | tail -1", "pytest | grep passed", "pytest; echo ok", "cd tests && cd .. && pytest", "tox", "pytest --plugin-option value",
+			"coverage run -m pytest", "pytest 2>&1 | tail -1", "pytest | grep passed", "pytest; echo ok", "cd tests && cd .. && pytest", "tox", "tox -e py311", "./scripts/test.sh", "pytest --plugin-option value",
 			"pytest > out.log 2>&1; tail -3 out.log", "cat app.py; pytest | tail", "bash -c 'pytest'", "timeout 60 pytest", "just test", "pytest -m ''",
 		}},
 		{pythonProject, "", pytestGreen, 0, Partial, []string{
 			"pytest -k a", "pytest -mslow", "pytest --lf", "pytest tests/unit", "pytest tests/test_a.py::test_x", "cd tests/unit && pytest",
-			"PYTEST_ADDOPTS='-k a' pytest", "pytest $FILES", "tox -e py311", "tox -- -k a", "./scripts/test.sh", "uv run --directory tests pytest",
+			"PYTEST_ADDOPTS='-k a' pytest", "pytest $FILES", "tox -e slow", "tox -- -k a", "./scripts/test-api.sh", "uv run --directory tests pytest",
 		}},
 		{pythonProject, "", pytestGreen, 0, Unproven, []string{
 			`pytest >/dev/null; echo "5 passed in 0.10s"`, "pytest >/dev/null; cat old.log", "pytest >new.log || tail -1 old.log",
@@ -157,16 +157,20 @@ func TestNotTestRuns(t *testing.T) {
 	testenv.Write(t, root, "trees/other/.git", "")
 	for command := range strings.SplitSeq(`echo "5 passed"|cat old.log|pytest --collect-only|pytest --help|go test -c|go test -list . ./...|go build ./...|`+
 		`cargo test --no-run|cargo build|npx jest --listTests|npm test -- --help|npx vitest list|dotnet test --list-tests|npm run build|npm run test:types|npm install jest|`+
-		`pip install pytest|which pytest|git commit -m "go test"|make|make -n test|make loop|npm run loop|test -f x|python -c pytest|cd / && pytest|`+
+		`which pytest|make|make -n test|make loop|npm run loop|test -f x|python -c pytest|cd / && pytest|`+
 		`cd trees/other && go test ./...|tox -l|yarn add mocha|yarn|rm test.sh|python|`+
-		`docker run image pytest|pdm run pytest --co|php -l vendor/bin/phpunit|make -sn test`, "|") {
+		`docker run -d image pytest|tox -e lint|pdm run pytest --co|php -l vendor/bin/phpunit|make -sn test`, "|") {
 		script := shell.Parse(command, root)
 		if _, ok := Judge(Call{Script: script, Root: root, Output: pytestGreen, ExitKnown: true}); ok || Recognise(script, root, "") {
 			t.Errorf("%s: mistaken for a test run", command)
 		}
 	}
-	if got, ok := Judge(Call{Script: shell.Parse("npm run test:smoke", root), Root: root, Exit: 2, ExitKnown: true}); ok {
-		t.Errorf("a script without any sign of tests: got %+v", got)
+	// These count only if they print a summary.
+	for _, command := range []string{"pip install pytest", `git commit -m "go test"`, "python test_a.py", "./deploy.sh", "cargo xtask ci", "black test"} {
+		script := shell.Parse(command, root)
+		if got, ok := Judge(Call{Script: script, Root: root, Output: "done\n", ExitKnown: true}); ok || Recognise(script, root, "") {
+			t.Errorf("%s without any sign of tests: got %+v", command, got)
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ type makeCall struct {
 	goals, overrides []string
 	dryRun           bool
 	ignoreErrors     bool
+	unordered        bool // a target may run although an earlier one fails
 }
 
 func parseMakeCall(step shell.Step) makeCall {
@@ -26,6 +27,8 @@ func parseMakeCall(step shell.Step) makeCall {
 			call.file = arg.Value
 		case arg.Is("-n --dry-run --just-print -q --question -t --touch -v") || asksForHelp(arg.Option):
 			call.dryRun = true
+		case arg.Is("-j --jobs -k --keep-going"):
+			call.unordered = true
 		case arg.Is("-i --ignore-errors"):
 			call.ignoreErrors = true
 		case arg.Option != "" || isNumber(arg.Value):
@@ -59,6 +62,10 @@ func (f *finder) inMake(step shell.Step) []run {
 	for _, goal := range call.goals {
 		body, found := f.inRecipe(step, m.Commands(goal))
 		for i := range found {
+			if call.unordered {
+				found[i].after = nil
+				found[i].parallel = true
+			}
 			// A function that was not expanded may turn a setting into a filter.
 			if found[i].Dynamic && len(call.overrides) > 0 {
 				found[i].limits = append(found[i].limits, strings.Join(call.overrides, " "))
@@ -77,7 +84,7 @@ func (f *finder) inRecipe(step shell.Step, lines []string) (shell.Script, []run)
 	for _, line := range lines {
 		script := shell.Parse(line, step.Dir)
 		body.Steps = append(body.Steps, script.Steps...)
-		runs = append(runs, f.inBody(step, script)...)
+		runs = inSequence(runs, f.inBody(step, script))
 	}
 	return body, runs
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"slices"
-	"sort"
 	"strings"
 )
 
@@ -59,24 +58,21 @@ func (p Part) NamesAllFailures() bool {
 	return p.Failed > 0 && named >= p.Failed
 }
 
-// parts gives each run of a group its result. The group's own result is total.
-func (j judge) parts(runs []run, groups [][]run, total Part) []Part {
-	sections := j.sections(runs)
+// parts gives each run of a group the group's result.
+func (j judge) parts(g *group, total Part) []Part {
 	var parts []Part
-	for i, r := range runs {
+	for _, r := range g.runs {
 		part := total
-		part.Shared = len(runs) > 1
-		if sections != nil {
-			alone := j
-			alone.lines = sections[i]
-			part, _ = alone.group([]run{r}, groups)
+		part.Shared = len(g.runs) > 1
+		part.Selection = r.selection(j.Root)
+		part.Filters = sortedSet(slices.Concat(part.Filters, total.Filters))
+		if r.tentative && g.printer != nil { // so that a whole run of that runner can clear its failure
+			part.Program = g.printer.name
+			part.Opaque = false
 		}
-		selection := r.selection(j.Root)
-		selection.Filters = sortedSet(slices.Concat(selection.Filters, part.Filters))
-		if selection.Languages == nil {
-			selection.Languages = part.Languages
+		if part.Languages == nil {
+			part.Languages = total.Languages
 		}
-		part.Selection = selection
 		if part.Outcome == Partial {
 			part.Outcome = Passed
 		}
@@ -85,27 +81,6 @@ func (j judge) parts(runs []run, groups [][]run, total Part) []Part {
 		parts = append(parts, part)
 	}
 	return parts
-}
-
-// sections cuts the output into one piece for each of several runs, if each printed exactly one summary, in order.
-func (j judge) sections(runs []run) [][]string {
-	t := runs[0].runner
-	if len(runs) < 2 || t == nil || t.perPackage || j.mixed || t.parse(j.lines).count != len(runs) ||
-		slices.ContainsFunc(runs, func(r run) bool { return r.Background || len(r.view) > 0 }) {
-		return nil
-	}
-	var sections [][]string
-	rest := j.lines
-	for range len(runs) - 1 {
-		end := sort.Search(len(rest), func(n int) bool { return t.parse(rest[:n]).count > 0 })
-		// The rest of the summary's paragraph may still report a failure.
-		for end < len(rest) && rest[end] != "" && t.parse(rest[:end+1]).count == 1 && !strings.HasPrefix(rest[end], "=") {
-			end++
-		}
-		sections = append(sections, rest[:end])
-		rest = rest[end:]
-	}
-	return append(sections, rest)
 }
 
 // testOutcomes returns the results for single tests, failures first.

@@ -94,7 +94,9 @@ func (r *resolver) tasks(step shell.Step) {
 		return
 	}
 	for file := range strings.FieldsSeq(tasks.files) {
-		r.file(filepath.Join(step.Dir, file))
+		if !tasks.notApproved {
+			r.file(filepath.Join(step.Dir, file))
+		}
 	}
 	if tasks.packageScripts {
 		for _, script := range step.Args[1:] {

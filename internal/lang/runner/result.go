@@ -1,6 +1,10 @@
 package runner
 
-import "chainguard/internal/project/shell"
+import (
+	"time"
+
+	"chainguard/internal/project/shell"
+)
 
 // An Outcome is what a test run showed.
 type Outcome string
@@ -31,6 +35,19 @@ type Call struct {
 	// Output is standard output and standard error together.
 	Output string
 	Exit   int
+
+	// OutputCut is set if the end of Output is missing. OutputFile, if it can be read, holds all of it.
+	OutputCut  bool
+	OutputFile string
+
+	// Started and Ended bound the logs and reports that are the call's own. Without Started none is read.
+	Started, Ended time.Time
+
+	// Hide, if set, removes secrets from the text of such files.
+	Hide func(string) string
+
+	// ExitDoubtful is set if an exit status of 0 may be wrong, so that it shows only that the call has ended.
+	ExitDoubtful bool
 
 	// ExitKnown is false for a background, timed-out or interrupted call.
 	ExitKnown bool
@@ -65,10 +82,9 @@ type Failure struct {
 }
 
 // Recognise reports whether the script may run tests of the project at root.
-// It reads a file only for a package manager's script or for make.
 func Recognise(script shell.Script, root, configured string) bool {
 	for _, r := range newFinder(root, configured).find(script) {
-		if !r.outside {
+		if !r.outside && !r.tentative {
 			return true
 		}
 	}

@@ -137,7 +137,12 @@ func (f *finder) inPackageManager(step shell.Step) []run {
 	case call.builtIn(manager) || slices.ContainsFunc(call.extra, asksForHelp):
 		return nil
 	case call.recursive, len(call.selection) > 0, manager == "bun" && !call.explicit && call.name == "test":
-		return asScript(step, call.name, slices.Concat(call.selection, call.extra), shell.Script{}, nil)
+		runs := asScript(step, call.name, slices.Concat(call.selection, call.extra), shell.Script{}, nil)
+		for i := range runs {
+			// pnpm ends with an error if any package failed; the others just go on.
+			runs[i].several = manager != "pnpm" && (call.recursive || len(call.selection) > 2 || strings.Contains(strings.Join(call.selection, ""), "*"))
+		}
+		return runs
 	}
 	step.Dir = nearest(step.Dir, "package.json")
 	all := readScripts(step.Dir, "package.json")
@@ -150,9 +155,9 @@ func (f *finder) inPackageManager(step shell.Step) []run {
 	for _, name := range []string{"pre" + call.name, call.name, "post" + call.name} {
 		if line := strings.Join(all[name], " && "); name == call.name && line != "" {
 			body = shell.Parse(line+quoted(call.extra), step.Dir)
-			runs = append(runs, f.inBody(step, body)...)
+			runs = inSequence(runs, f.inBody(step, body))
 		} else if line != "" {
-			runs = append(runs, f.inBody(step, shell.Parse(line, step.Dir))...)
+			runs = inSequence(runs, f.inBody(step, shell.Parse(line, step.Dir)))
 		}
 	}
 	return asScript(step, call.name, call.extra, body, runs)
@@ -162,11 +167,19 @@ func (f *finder) inRunAll(step shell.Step) []run {
 	all := readScripts(step.Dir, "package.json")
 	var calls []string
 	for _, pattern := range step.Args[1:] {
-		for _, name := range all.matching(pattern) {
+		for _, name := range all.matching(strings.TrimPrefix(pattern, "npm:")) {
 			calls = append(calls, "npm run"+quoted([]string{name}))
 		}
+		if step.Program() == "concurrently" && strings.Contains(pattern, " ") {
+			calls = append(calls, "("+pattern+")")
+		}
 	}
-	return f.inBody(step, shell.Parse(strings.Join(calls, " && "), step.Dir))
+	runs := f.inBody(step, shell.Parse(strings.Join(calls, " && "), step.Dir))
+	for i := range runs {
+		runs[i].after = nil
+		runs[i].parallel = true
+	}
+	return runs
 }
 
 func (f *finder) inComposer(step shell.Step) []run {

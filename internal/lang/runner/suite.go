@@ -72,7 +72,7 @@ func projectRuns(root, command string) []run {
 	if command == "" {
 		return nil
 	}
-	return newFinder(root, command).find(shell.Parse(command, root))
+	return slices.DeleteFunc(newFinder(root, command).find(shell.Parse(command, root)), func(r run) bool { return r.tentative })
 }
 
 // sameRunner treats "npm test" and "yarn test" as the same script.

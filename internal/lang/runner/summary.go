@@ -44,9 +44,17 @@ type summary struct {
 	// failedAsEmpty is set if the runner failed only because there was no test.
 	failedAsEmpty bool
 
+	// final is set if the summary is a verdict on the whole run, printed at its end.
+	final bool
+
+	// onlyChoresFailed is set if that verdict blames a failing exit status on tasks that run no tests.
+	onlyChoresFailed bool
+
 	// openEnded is set if the last lines would not reveal an earlier failure.
 	openEnded bool
 }
+
+func (s summary) isRed() bool { return s.failed > 0 || s.broken != "" }
 
 func (s *summary) record(passed, failed, skipped int) {
 	s.add(summary{count: 1, passed: passed, failed: failed, skipped: skipped, ran: passed+failed > 0})

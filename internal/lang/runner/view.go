@@ -20,20 +20,19 @@ func (v view) then(next view) view { return slices.Concat(v, next) }
 func fed(script shell.Script, i int) bool { return i > 0 && script.Steps[i-1].Piped }
 
 // viewOf follows the output of step i through pipes, and through a file that a
-// later step prints.
-func viewOf(script shell.Script, i int) view {
-	var v view
-	for {
+// later step prints. It also returns the step that shows it in the end, or i if none does.
+func viewOf(script shell.Script, i int) (v view, shownBy int) {
+	for start := i; ; {
 		switch step := script.Steps[i]; {
 		case step.Redirected:
 			i = readerOf(script, i)
 		case step.Piped:
 			i++
 		default:
-			return v
+			return v, i
 		}
 		if i >= len(script.Steps) {
-			return append(v, nil)
+			return append(v, nil), start
 		}
 		v = append(v, script.Steps[i].Args)
 	}
@@ -74,6 +73,7 @@ const trimmedLines = 3
 // visibility judges the view for a runner, given how many lines came out in the end.
 func (v view) visibility(t *runner, lines int) visibility {
 	seen := whole
+	sorted := false
 	for i, words := range v {
 		if len(words) == 0 {
 			return fragment
@@ -81,7 +81,11 @@ func (v view) visibility(t *runner, lines int) visibility {
 		uncut := i == len(v)-1 && lines+trimmedLines < lineLimit(words[1:])
 		switch name := shell.Program(words[0]); {
 		case name == "cat" || name == "tee" || ((name == "head" || name == "tail") && uncut):
-		case name == "tail":
+		case name == "uniq" || (name == "sed" && stripsColours(words)):
+		case name == "sort":
+			sorted = true
+			seen = max(seen, failureLines)
+		case name == "tail" && !sorted:
 			seen = max(seen, ending)
 		case listed("grep egrep rg", name) && t != nil && keepsAll(words, t.failureSamples):
 			seen = max(seen, failureLines)
@@ -90,6 +94,11 @@ func (v view) visibility(t *runner, lines int) visibility {
 		}
 	}
 	return seen
+}
+
+func stripsColours(sed []string) bool {
+	script := sed[len(sed)-1]
+	return strings.HasPrefix(script, "s/") && strings.HasSuffix(script, "//g") && strings.Contains(script, "[0-9;]")
 }
 
 // lineLimit returns how many lines head or tail lets through, or 0 if unknown.
@@ -156,12 +165,13 @@ func basicToExtended(pattern string) string {
 	return strings.NewReplacer(swaps...).Replace(pattern)
 }
 
-// printsOtherSummary reports whether the script prints a summary that is not of its own
+// printsOtherSummary reports whether some steps of a script print a summary that is not of its own
 // runs: one that it spells out, or one in a file that it did not just write.
-func printsOtherSummary(script shell.Script) bool {
-	for i, step := range script.Steps {
-		switch {
+func printsOtherSummary(script shell.Script, first, end int) bool {
+	for i := first; i < end; i++ {
+		switch step := script.Steps[i]; {
 		case len(step.Args) == 0 || step.Redirected:
+		case step.Piped && i+1 < len(script.Steps) && listed("git gh", script.Steps[i+1].Program()): // a message
 		case step.Args[0] == "echo" || step.Args[0] == "printf":
 			text := strings.Join(trimWords(step.Args[1:], "-e", "-n", `%s\n`), " ")
 			if holdsSummary(strings.NewReplacer(`\n`, "\n", `\t`, "\t").Replace(text)) {
@@ -180,14 +190,23 @@ func printsOldSummary(script shell.Script, i int) bool {
 		return true // a here-document or a redirection, whose text is not known
 	}
 	return slices.ContainsFunc(step.Args[1:], func(arg string) bool {
-		fresh := slices.ContainsFunc(script.Steps[:i], func(earlier shell.Step) bool { return writes(earlier, from(step.Dir, arg)) })
-		return !fresh && holdsSummary(readText(step.Dir, arg))
+		return !isFresh(script, i, arg) && holdsSummary(readText(step.Dir, arg))
 	})
+}
+
+// isFresh reports whether an earlier step wrote a file that step i names.
+func isFresh(script shell.Script, i int, file string) bool {
+	return slices.ContainsFunc(script.Steps[:i], func(earlier shell.Step) bool { return writes(earlier, from(script.Steps[i].Dir, file)) })
+}
+
+func readsEarlierOutput(script shell.Script, i int) bool {
+	return slices.ContainsFunc(script.Steps[i].Args[1:], func(arg string) bool { return isFresh(script, i, arg) })
 }
 
 func holdsSummary(text string) bool {
 	lines := cleanLines(text)
-	return slices.ContainsFunc(runners(), func(t *runner) bool { return t.parse(lines).count > 0 })
+	return parseAnyRunner(lines, true).count+parseTaskRunners(lines).count > 0 ||
+		slices.ContainsFunc(runners(), func(t *runner) bool { return t.parse(lines).count > 0 })
 }
 
 // clientVisibility says how much of the output the client kept, from the marks that it left.

@@ -41,6 +41,9 @@ func (w *walker) call(call *syntax.CallExpr, redirs []*syntax.Redirect, in state
 	files = files.and(run.own)
 	sc.background = sc.background || run.detached
 	result := w.command(run, files, in, sc)
+	if echo := echoOf(call, in, sc); echo != nil && !w.gaveUp {
+		w.steps[len(w.steps)-1].Echo = echo
+	}
 	if run.replaces && len(run.args) > 0 {
 		*sc.exit = sc.exit.or(result)
 		return exited(in)
@@ -218,12 +221,17 @@ func statusIn(raw *syntax.Word, in state, sc scope) *outcome {
 		return nil
 	}
 	param, ok := parts[0].(*syntax.ParamExp)
-	switch {
-	case !ok:
+	if !ok {
 		return nil
+	}
+	return statusOf(param, in, sc)
+}
+
+func statusOf(param *syntax.ParamExp, in state, sc scope) *outcome {
+	switch {
 	case plainParameter(param) == "?":
 		return sc.last
-	case sc.last != nil && source(param) == "${PIPESTATUS[0]}":
+	case sc.last != nil && among(source(param), "${PIPESTATUS[0]} $PIPESTATUS ${pipestatus[1]}"):
 		return sc.last.head
 	}
 	return in.vars[plainParameter(param)].status
@@ -298,6 +306,10 @@ func (w *walker) redirections(redirs []*syntax.Redirect, in *state, sc *scope) v
 		if r.Op != syntax.RdrInOut && (r.N == nil || r.N.Value == "1") && !stillShown {
 			sc.redirected = true
 			sc.piped = false
+			sc.outputFile = ""
+			if len(targets) == 1 && targets[0].known && (r.Op == syntax.RdrOut || r.Op == syntax.RdrAll) {
+				sc.outputFile = resolve(in.dir, targets[0].text)
+			}
 		}
 		if _, toCommand := r.Word.Parts[0].(*syntax.ProcSubst); toCommand {
 			continue

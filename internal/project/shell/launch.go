@@ -22,6 +22,10 @@ type Launch struct {
 
 	// FiltersOutput is set if the launcher drops or rewrites what the command prints.
 	FiltersOutput bool
+
+	// Options are the launcher's own, and Target is the operand before the command, such as a service or an image.
+	Options []Argument
+	Target  string
 }
 
 // Launch looks inside one launcher. It returns false if the step does not start another command.
@@ -44,7 +48,12 @@ func (s Step) Launch() (Launch, bool) {
 		s.ProvenBySuccess = false
 		s.OwnsFailure = false
 	}
-	return Launch{Inner: s, InContainer: found.row.container, MayBeTask: found.row.tasks, FiltersOutput: found.row.filtersOutput}, true
+	launch := Launch{Inner: s, InContainer: found.row.container, MayBeTask: found.row.tasks, FiltersOutput: found.row.filtersOutput,
+		Options: found.options.arguments()}
+	if found.row.skip > 0 && len(found.options.operands) > 0 {
+		launch.Target = found.options.operands[0].text
+	}
+	return launch, true
 }
 
 // maxLaunchers bounds how many launchers inside one another are followed.

@@ -49,11 +49,15 @@ func (w *walker) script(end outcome) Script {
 	if w.gaveUp {
 		return Script{Steps: append(w.steps, Step{})}
 	}
-	if !w.statusHidden {
-		for i := range w.steps {
-			w.steps[i].ProvenBySuccess = !end.ok.dead && end.ok.passed.has(i)
-			w.steps[i].OwnsFailure = !end.bad.dead && end.blame == only(i)
+	for i := range w.steps {
+		step := &w.steps[i]
+		if w.statusHidden {
+			step.Echo = nil
+			step.follows = stepSet{}
+			continue
 		}
+		step.ProvenBySuccess = end.proven().has(i)
+		step.OwnsFailure = !end.bad.dead && end.blame == only(i)
 	}
 	return Script{Steps: w.steps}
 }

@@ -44,7 +44,7 @@ const (
 
 	dockerOptions = `-H= --host= -c= --context= --config= -l= --log-level= --label= -f= --file= -p= --project-name= --publish= --profile=
 		--project-directory= --env-file= -e= --env= -u= --user= -w= --workdir= -v= --volume= --mount= --name= --network= --platform=
-		--entrypoint= --index= --pull= -m= --memory= --cpus= --gpus= --add-host= --cap-add=`
+		--entrypoint= --index= --pull= -m= --memory= --cpus= --gpus= --add-host= --cap-add= --shm-size= --hostname= --tmpfs= --security-opt= --ulimit= --net= --link=`
 )
 
 // programs is the one table of wrappers, launchers and global options. Of several rows
@@ -107,6 +107,11 @@ var programs = []program{
 	{names: "doppler", runs: "run",
 		options: "-p= --project= -c= --config= -t= --token= --scope= --command= --fallback= --mount= --only-secrets= --name-transformer="},
 	{names: "dotenv dotenvx", runs: "run|" + directly, options: "-e= -f= --file= --env-file= -c= -v=", inert: "-p"},
+	{names: "op infisical aws-vault", runs: "run|exec", afterDashes: true},
+	{names: "asdf rbenv pyenv nodenv fnm volta devbox", runs: "exec|run", options: "--using= --node= --npm= -c= --config="},
+	{names: "rustup", runs: "run", skip: 1},
+	{names: "flock", runs: directly, skip: 1, options: "-w= --timeout= -E= -c= --command=", inert: "-c --command"},
+	{names: "caffeinate unbuffer xcrun spring", runs: directly, options: "-t= -w= --sdk="},
 	{names: "xvfb-run", runs: directly,
 		options: "-n= --server-num= -s= --server-args= -e= --error-file= -f= --auth-file= -p= --xauth-protocol= -w= --wait="},
 

@@ -58,6 +58,14 @@ type Step struct {
 	// step's own, trivial steps such as cd and echo aside.
 	ProvenBySuccess bool
 	OwnsFailure     bool
+
+	// OutputFile is the absolute path of the file whose content its standard output replaces, if that is known.
+	OutputFile string
+
+	// Echo is the line that it prints, if it is an echo whose text is known.
+	Echo *Echo
+
+	follows stepSet
 }
 
 // A Write is a file or folder that a step is known to change.

@@ -104,8 +104,10 @@ func TestStepFields(t *testing.T) {
 	want := []Step{
 		{Args: []string{"cd", "src"}, Env: []string{"A=1"}, Dir: root, Effect: ReadOnly, Background: true},
 		{Args: []string{"go", "test", `"$P"`}, Dynamic: true, Env: []string{"A=1", "B=x y"}, Dir: src, Background: true, Piped: true},
-		{Args: []string{"tail"}, Env: []string{"A=1"}, Dir: src, Effect: ReadOnly, Background: true, Redirected: true},
+		{Args: []string{"tail"}, Env: []string{"A=1"}, Dir: src, Effect: ReadOnly, Background: true, Redirected: true,
+			OutputFile: resolve(src, "/dev/null")},
 	}
+	want[1].follows, want[2].follows = only(0), only(0)
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}

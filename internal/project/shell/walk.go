@@ -24,6 +24,8 @@ type scope struct {
 	depth                         int
 	background, piped, redirected bool
 
+	outputFile string // see [Step.OutputFile]
+
 	tested bool     // its status is checked, so `set -e` does not apply
 	cause  stepSet  // the failures that led into this branch
 	last   *outcome // what $? holds
@@ -87,7 +89,7 @@ func (w *walker) stmt(stmt *syntax.Stmt, in state, sc scope) outcome {
 	if stmt.Negated {
 		return outcome{ok: result.bad, bad: result.ok, blame: only(noStep), negated: result.blame}
 	}
-	if cmd, ok := stmt.Cmd.(*syntax.BinaryCmd); !ok || !isPipe(cmd) {
+	if _, ok := stmt.Cmd.(*syntax.BinaryCmd); !ok {
 		result.head = nil
 	}
 	return result
@@ -153,7 +155,12 @@ func (w *walker) binary(cmd *syntax.BinaryCmd, in state, sc scope) outcome {
 	left := w.stmt(cmd.X, in, tested)
 	if cmd.Op == syntax.AndStmt {
 		sc.last = &outcome{ok: left.ok, bad: left.bad.unreachable()}
-		return w.stmt(cmd.Y, left.ok, sc).or(left.failed())
+		right := w.stmt(cmd.Y, left.ok, sc)
+		result := right.or(left.failed())
+		if right.head != nil && left.head == nil { // PIPESTATUS after `cd a && b | c`
+			result.head = new(right.head.or(left.failed()))
+		}
+		return result
 	}
 	sc.cause = left.blame
 	sc.last = new(left.failed())
@@ -283,6 +290,10 @@ func (w *walker) add(step Step, v verdict, in state, sc scope) int {
 	step.Background = sc.background
 	step.Piped = sc.piped
 	step.Redirected = sc.redirected || (in.redirected && !sc.piped)
+	if sc.redirected {
+		step.OutputFile = sc.outputFile
+	}
+	step.follows = in.passed
 	w.diskChanged = w.diskChanged || step.Effect != ReadOnly
 	w.steps = append(w.steps, step)
 	return len(w.steps) - 1

@@ -178,6 +178,9 @@ type builder struct {
 	split   bool // false in an assignment
 	fields  []field
 	current field
+
+	// status, if set, reports whether a parameter holds an exit status, for which [statusMark] is then written.
+	status func(*syntax.ParamExp) bool
 }
 
 func (b *builder) finish() []field {
@@ -224,8 +227,8 @@ func (b *builder) part(part syntax.WordPart, first, alone bool) bool {
 		return !part.Dollar || !strings.Contains(part.Value, `\`)
 	case *syntax.DblQuoted:
 		return b.doubleQuoted(part)
-	case *syntax.ParamExp:
-		value, ok := b.parameter(part)
+	case *syntax.ParamExp, *syntax.CmdSubst:
+		value, ok := b.expansion(part)
 		if !b.split {
 			b.quoted(value)
 			return ok
@@ -277,8 +280,8 @@ func (b *builder) doubleQuoted(quoted *syntax.DblQuoted) bool {
 			if strings.Contains(text, `\`) {
 				text = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`", "\\\n", "").Replace(text)
 			}
-		case *syntax.ParamExp:
-			text, ok = b.parameter(part)
+		default:
+			text, ok = b.expansion(part)
 		}
 		if !ok || i > 256 || len(b.current.text) > maxSource {
 			return false
@@ -288,8 +291,21 @@ func (b *builder) doubleQuoted(quoted *syntax.DblQuoted) bool {
 	return true
 }
 
+func (b *builder) expansion(part syntax.WordPart) (string, bool) {
+	switch part := part.(type) {
+	case *syntax.ParamExp:
+		return b.parameter(part)
+	case *syntax.CmdSubst:
+		return b.substitution(part)
+	}
+	return "", false
+}
+
 // parameter expands $name and ${name}.
 func (b *builder) parameter(p *syntax.ParamExp) (string, bool) {
+	if b.status != nil && b.status(p) {
+		return statusMark, true
+	}
 	name := plainParameter(p)
 	if name == "" || b.in.customExpansion {
 		return "", false

@@ -1,0 +1,32 @@
+package runner
+
+// The reasons for which a run is unproven.
+const (
+	reasonNoSummary     = "the exit status is not the runner's, and its summary is not in the output"
+	reasonCut           = "the output was cut or filtered, which may hide failures"
+	reasonMixed         = "the command also prints a summary from elsewhere"
+	reasonUnfinished    = "it was not seen to finish"
+	reasonStopped       = "it was stopped before it finished"
+	reasonNoTestProject = "it printed no summary, as when there is no test project"
+	reasonNoFolder      = "the folder it ran in is not known"
+	reasonContainer     = "it ran in a container that is not known to mount the project"
+	reasonLauncher      = "it ran behind a program that may run it elsewhere"
+)
+
+// Advice says what would make an unproven run count, or returns "" if there is nothing to say.
+func (r Result) Advice() string {
+	if r.Outcome != Unproven {
+		return ""
+	}
+	switch r.Reason {
+	case reasonNoSummary, reasonCut:
+		return "A run counts if its exit status is its own: leave out the pipe, or put `set -o pipefail;` before a pipe to `tail`."
+	case reasonMixed:
+		return "It counts as a command of its own."
+	case reasonNoFolder:
+		return "It counts if the path after `cd` is spelled out."
+	case reasonContainer, reasonLauncher:
+		return "It counts if it runs directly, in a container that mounts the project, or as `tests.command` of the project's config."
+	}
+	return ""
+}

@@ -1,0 +1,165 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/textfile"
+)
+
+// These bound the reports that are read after one command.
+const (
+	maxReports     = 2000
+	maxReportBytes = 16 << 20
+)
+
+// reportPlaces are where runners write JUnit XML by default or by custom, relative to a project or one of its modules.
+const reportPlaces = `junit*.xml test-results.xml report.xml target/surefire-reports/TEST-*.xml target/failsafe-reports/TEST-*.xml
+	target/test-reports/*.xml target/nextest/*/junit.xml build/test-results/*/*.xml build/logs/junit.xml test-results/*.xml
+	test-reports/*.xml test/reports/*.xml reports/*.xml`
+
+// addReports adds the JUnit XML that was written during the call. A report adds failures and names. It is the
+// summary only if the command line names it, since otherwise a module that did not build would go unnoticed.
+func (j judge) addReports(groups []*group) {
+	if j.Started.IsZero() {
+		return
+	}
+	for _, g := range groups {
+		first := g.runs[0]
+		// The runner's own summary says as much, unless part of it is missing.
+		if first.outside || first.tentative || first.Dir == "" || (g.summary.count > 0 && g.seen == whole && g.summary.failed <= len(g.summary.failures)) {
+			continue
+		}
+		paths := namedReports(first)
+		named := len(paths) > 0
+		if !named && len(groups) == 1 {
+			paths = usualReports(first.Dir)
+		}
+		report := j.readReports(paths)
+		switch {
+		case report.count == 0 || (g.summary.isRed() && report.failed <= len(g.summary.failures)):
+		case report.isRed():
+			g.summary = report
+		case named && len(g.runs) == 1 && g.summary.count == 0 && first.runner != nil && !first.runner.perPackage:
+			g.summary = report
+			g.summary.final = true
+			g.mixed = false
+		case g.summary.count == 0:
+			g.summary = report
+			g.summary.incomplete = report.ran
+		}
+	}
+}
+
+func namedReports(r run) (paths []string) {
+	for _, arg := range slices.Concat(r.Args, r.Env) {
+		if file := arg[strings.LastIndexByte(arg, '=')+1:]; strings.HasSuffix(file, ".xml") && !strings.Contains(file, "phpunit") {
+			paths = append(paths, from(r.Dir, file))
+		}
+	}
+	return paths
+}
+
+func usualReports(dir string) (paths []string) {
+	const maxModules = 100
+	modules := []string{dir}
+	for i := 0; i < len(modules) && len(modules) < maxModules; i++ {
+		for _, entry := range readSome(modules[i], maxModules) {
+			if sub := filepath.Join(modules[i], entry.Name()); entry.IsDir() && firstExisting(sub, "pom.xml", "build.gradle", "build.gradle.kts") != "" {
+				modules = append(modules, sub)
+			}
+		}
+	}
+	for _, module := range modules {
+		for place := range strings.FieldsSeq(reportPlaces) {
+			found, _ := fs.Glob(os.DirFS(module), place) // the patterns are valid
+			for _, name := range found {
+				paths = append(paths, filepath.Join(module, name))
+			}
+		}
+	}
+	return paths
+}
+
+// readReports adds up those of the files that the call wrote.
+func (j judge) readReports(paths []string) summary {
+	var total summary
+	budget := int64(maxReportBytes)
+	for _, path := range paths[:min(len(paths), maxReports)] {
+		if info, err := os.Stat(path); err != nil || !j.wrote(info) {
+			continue
+		}
+		text, err := textfile.Read(path, budget)
+		if err != nil {
+			total.incomplete = true
+			continue
+		}
+		budget -= int64(len(text))
+		total.add(parseJUnit([]byte(j.hide(string(text)))))
+	}
+	return total
+}
+
+type junitCase struct {
+	Name     string         `xml:"name,attr"`
+	Class    string         `xml:"classname,attr"`
+	File     string         `xml:"file,attr"`
+	Failures []junitProblem `xml:"failure"`
+	Errors   []junitProblem `xml:"error"`
+	Skipped  *struct{}      `xml:"skipped"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// parseJUnit returns no summary for a file that is not a whole report.
+func parseJUnit(text []byte) summary {
+	var s summary
+	decoder := xml.NewDecoder(bytes.NewReader(text))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	for {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return s
+		}
+		element, _ := token.(xml.StartElement)
+		var test junitCase
+		switch {
+		case err != nil:
+			return summary{incomplete: true}
+		case strings.HasPrefix(element.Name.Local, "testsuite"):
+			s.count = 1
+		case element.Name.Local == "testcase" && decoder.DecodeElement(&test, &element) == nil:
+			s.addCase(test)
+		}
+	}
+}
+
+func (s *summary) addCase(test junitCase) {
+	name := strings.TrimPrefix(test.Class+"."+test.Name, ".")
+	switch problems := slices.Concat(test.Failures, test.Errors); {
+	case len(problems) > 0:
+		s.failed++
+		s.ran = true
+		s.fail(name, cleanLines(strings.TrimSpace(problems[0].Message+"\n"+problems[0].Text)))
+		if last := &s.failures[len(s.failures)-1]; last.Name == name {
+			last.File = cmp.Or(last.File, test.File)
+		}
+	case test.Skipped != nil:
+		s.skipped++
+	default:
+		s.passed++
+		s.ran = true
+		s.passes = append(s.passes, name)
+	}
+}
