@@ -86,6 +86,13 @@ func (r *replay) readRun(entry transcript.Entry) (reading, detail string, err er
 	if run == nil || run.Tests == nil {
 		return "", "not a test run", nil
 	}
-	readings := map[runner.Outcome]string{runner.Passed: green, runner.Partial: green, runner.Failed: red}
-	return readings[run.Tests.Outcome], run.Summary(), nil
+	// The gate takes each run of a command line on its own.
+	for _, part := range run.Tests.Each() {
+		if part.Outcome == runner.Failed {
+			reading = red
+		} else if part.Outcome == runner.Passed && reading == "" {
+			reading = green
+		}
+	}
+	return reading, run.Summary(), nil
 }

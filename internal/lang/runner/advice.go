@@ -1,5 +1,7 @@
 package runner
 
+import "slices"
+
 // The reasons for which a run is unproven.
 const (
 	reasonNoSummary     = "the exit status is not the runner's, and its summary is not in the output"
@@ -15,7 +17,7 @@ const (
 
 // Advice says what would make an unproven run count, or returns "" if there is nothing to say.
 func (r Result) Advice() string {
-	if r.Outcome != Unproven {
+	if r.Outcome != Unproven || slices.ContainsFunc(r.Parts, func(part Part) bool { return part.Outcome == Passed }) {
 		return ""
 	}
 	switch r.Reason {

@@ -19,7 +19,7 @@ func isFailureLine(line string) bool {
 	switch {
 	case startsWith("--- FAIL: ", "FAIL ", "FAIL\t", "FAIL: ", "FAILED ", "FAILED: ", "[FAIL]", "(fail) ", "✕ ", "✖ ", "✘ ", "× ", "error[E",
 		"AssertionError", "AssertionFailedError", "rspec ./", "Failure/Error: ", "panic: ", "assertion `left", "assertion failed")(text):
-		return !strings.Contains(text, " problem") // ESLint's total
+		return !words.ContainsAny(text, " problem", "Some errors were emitted") // linters' totals
 	case strings.HasPrefix(text, "not ok "):
 		return !strings.Contains(text, "# TODO")
 	case strings.HasPrefix(line, "E   "), strings.HasSuffix(text, " FAILED"), strings.HasSuffix(text, " [FAIL]"):
@@ -31,6 +31,25 @@ func isFailureLine(line string) bool {
 	}
 	return (strings.Contains(text, "::") && words.ContainsAny(text, " FAILED ", " ERROR ")) ||
 		(strings.HasPrefix(text, "● ") && strings.Contains(text, " › "))
+}
+
+// endsWithFailure reports whether a script speaks of a failure, in its own words, after the last count of tests.
+func endsWithFailure(lines []string) bool {
+	const maxLines = 6
+	for _, line := range slices.Backward(lines[max(0, len(lines)-maxLines):]) {
+		line = strings.ToLower(line)
+		before, after := numbersBefore(line), numbersAfter(line)
+		for _, word := range []string{"pass", "passed", "passing", "fail", "failed", "failures", "tests"} {
+			_, isBefore := before[word]
+			if _, isAfter := after[word]; (isBefore || isAfter) && before.sum("fail", "failed", "failures") == 0 {
+				return false
+			}
+		}
+		if strings.Contains(line, "fail") && !strings.Contains(line, "no fail") && !startsWith("ok ", "? ", "--- pass")(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // parseAnyRunner reads results that belong to no one runner: those of output filters, and
@@ -117,7 +136,7 @@ func (s *summary) addTotal(line string, mayPass bool) {
 // parseTaskRunners reads the verdict with which turbo, Nx, pnpm and tox sum up all the tasks that they ran.
 func parseTaskRunners(lines []string) summary {
 	var s summary
-	verdict := func(ran bool) { s = summary{count: 1, final: true, ran: ran, broken: s.broken} }
+	verdict := func(ran bool) { s = summary{count: 1, ran: ran, broken: s.broken} }
 	for i, line := range lines {
 		switch text := strings.Join(strings.Fields(line), " "); {
 		case strings.HasPrefix(text, "Tasks: ") && strings.HasSuffix(text, " total"):
@@ -142,7 +161,7 @@ func parseTaskRunners(lines []string) summary {
 
 // parseToxTable reads the lines at the end, such as "  py312: OK (1.2 seconds)".
 func parseToxTable(lines []string, succeeded bool) summary {
-	s := summary{count: 1, final: true, ran: succeeded, incomplete: !succeeded}
+	s := summary{count: 1, ran: succeeded, incomplete: !succeeded}
 	for _, line := range slices.Backward(lines) {
 		name, result, _ := strings.Cut(strings.TrimPrefix(line, "  "), ": ")
 		if !strings.HasPrefix(line, "  ") || !startsWith("OK", "FAIL", "SKIP", "IGNORED")(result) {
@@ -168,7 +187,7 @@ func (s *summary) conclude(verdict summary) {
 	if verdict.count == 0 {
 		return
 	}
-	s.final = true
+	s.concluded = true
 	s.onlyChoresFailed = verdict.onlyChoresFailed
 	s.incomplete = verdict.incomplete
 	s.ran = s.ran || (verdict.ran && s.skipped == 0)

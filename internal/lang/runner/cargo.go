@@ -76,6 +76,13 @@ func adjustCargo(r *run, args []shell.Argument) []shell.Argument {
 		// Without it cargo stops at the first target that fails, so its last summary decides.
 		r.keepsGoing = r.keepsGoing || arg.Is("--no-fail-fast")
 	}
+	// Of one package's one target there is one summary, with or without --no-fail-fast.
+	count := func(options string) int {
+		return len(slices.DeleteFunc(slices.Clone(args), func(arg shell.Argument) bool { return !arg.Is(options) }))
+	}
+	if count("--lib --test --bin") == 1 && count("-p --package") == 1 && count("--workspace --all --bins --tests --all-targets") == 0 {
+		r.keepsGoing = false
+	}
 	r.Dir = nearest(r.Dir, "Cargo.toml")
 	layout := readCargoLayout(r.Dir)
 	if !everything && layout.Package != nil && layout.Workspace != nil && len(layout.Workspace.Members) > 0 {
@@ -85,10 +92,12 @@ func adjustCargo(r *run, args []shell.Argument) []shell.Argument {
 }
 
 func parseCargo(lines []string) summary {
-	var s summary
+	var s, nextest summary
+	unfinished := false // a test program started and gave no result, as when it crashes
 	for i, line := range lines {
 		switch text := strings.TrimSpace(line); {
 		case strings.HasPrefix(line, "test result: "):
+			unfinished = false
 			counts := numbersBefore(line)
 			s.record(counts["passed"], counts["failed"], counts["ignored"])
 			if counts["filtered"] > 0 {
@@ -99,8 +108,12 @@ func parseCargo(lines []string) summary {
 		case strings.HasPrefix(text, "Summary [") && strings.Contains(text, " run: "):
 			counts := numbersBefore(text)
 			// Nextest repeats the summary of each failing test's own process.
-			s = summary{failures: s.failures}
-			s.record(counts["passed"], counts.sum("failed", "timed"), counts["skipped"])
+			nextest.record(counts["passed"], counts.sum("failed", "timed"), counts["skipped"])
+			nextest.failures = s.failures
+			nextest.final = true
+			s = nextest
+		case strings.HasPrefix(line, "running ") && strings.Contains(line, " test"):
+			unfinished = line != "running 0 tests"
 		case strings.HasPrefix(line, "error: no tests to run"):
 			s.failedAsEmpty = true
 		case strings.HasPrefix(text, "FAIL [") && s.count > 0:
@@ -118,6 +131,7 @@ func parseCargo(lines []string) summary {
 			s.fail(name, []string{message, lines[i+1]})
 		}
 	}
+	s.incomplete = unfinished && !s.final
 	return s
 }
 

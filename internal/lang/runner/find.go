@@ -366,7 +366,7 @@ const testWords = "test tests runtest runtests unittest unittests"
 func isChore(name string) bool {
 	return slices.ContainsFunc(nameWords(name), func(word string) bool {
 		return listed(`lint linters eslint type types typing typecheck typescript tsc format fmt prettier style build setup clean install deps
-			mypy flake8 ruff docs commit`, word)
+			mypy flake8 ruff docs commit harness server fixtures seed gen generate create helper helpers`, word)
 	})
 }
 

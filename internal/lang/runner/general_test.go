@@ -75,6 +75,9 @@ func TestUnknownRunners(t *testing.T) {
 		{"12 tests, 0 failures\n", 0, Unproven, []string{"bin/test | tail -1", "bin/test | grep '0 fail'", "bin/test >/dev/null; echo 12 tests, 0 failures"}},
 		{"Total: 12 passed, 0 failed\n", 0, Passed, []string{"bin/test | tail -1"}},
 		{pytestGreen, 0, Partial, []string{"git commit -m x", "./verify.sh", "python test_a.py"}},
+		{pytestGreen, 0, Unproven, []string{"cargo xtask ci | tail -1"}},
+		{pytestGreen + "Failed commands: 1\n", 0, Unproven, []string{"bin/test | tail -2", "./verify.sh | cat"}},
+		{goGreen, 137, Unproven, []string{"go vet ./... && go test ./..."}},
 		{pytestGreen, 0, Unproven, []string{"ssh box pytest", "kubectl exec pod -- pytest"}},
 		{pytestGreen, 0, "", []string{"gh run view --log", "docker logs web", "/opt/elsewhere/test.sh"}},
 	})
@@ -88,6 +91,9 @@ func TestFilteredOutput(t *testing.T) {
 		{"error[E0599]: no method\n", 0, Failed, []string{"cargo test 2>&1 | grep error"}},
 		{cargoGreen + "test a ... FAILED\n", 0, Failed, []string{"cargo test | grep -e ok -e 'test a'"}},
 		{"error: Database connection failed\n", 0, Unproven, []string{"npx jest | grep error"}},
+		{cargoGreen + "running 2 tests\n", 0, Unproven, []string{"cargo test 2>/dev/null | cat"}},
+		{"Summary [1s] 2 tests run: 1 passed, 1 failed\nSummary [1s] 1 test run: 1 passed\n", 0, Failed, []string{"bin/test | cat"}},
+		{"Summary [1s] 2 tests run: 2 passed\n", 0, Passed, []string{"cargo nextest run --no-fail-fast 2>&1 | grep Summary"}},
 		{noDocs, 0, Passed, []string{"cargo test 2>&1 | tail -5"}},
 		{noDocs, 0, Unproven, []string{"cargo test adds 2>&1 | tail -5", "cargo test --no-fail-fast | tail -5"}},
 		{noDocs, 0, Empty, []string{"cargo test"}},
@@ -95,6 +101,8 @@ func TestFilteredOutput(t *testing.T) {
 		{cargoGreen + cargoGreen, 0, Partial, []string{"cargo test -p a | tail -1; cargo test -p b | tail -1"}},
 	})
 	checkAll(t, nil, []judgement{
+		{"--- PASS: TestA (0s)\nPASS\n", 0, Passed, []string{"go test -v ./... | grep -E 'PASS|FAIL'"}},
+		{"--- PASS: TestA (0s)\nPASS\n", 0, Unproven, []string{"go test -v ./... | grep PASS", "go test -v ./... | grep -E 'PASS|FAIL' | head -2"}},
 		{"ss                [100%]\n", 0, Empty, []string{"pytest -qq"}},
 		{".s                [100%]\n", 0, Passed, []string{"pytest -qq"}},
 		{"Pytest: 4 passed, 1 failed\n", 0, Failed, []string{"rtk pytest | tail"}},

@@ -167,14 +167,14 @@ func (j judge) ranNoTest(g *group, failure int) bool {
 		return false
 	}
 	// Where each package has its own summary, the tests may be in a part that was not seen.
-	inOnePiece := s.final || (g.printer != nil && !g.printer.perPackage && !g.runs[0].several)
-	return inOnePiece || (g.seen == whole && j.finished(g) && (failure == 0 || s.failedAsEmpty))
+	inOnePiece := s.final || s.concluded || s.failedAsEmpty || (g.printer != nil && !g.printer.perPackage && !g.runs[0].several)
+	return inOnePiece || (g.seen == whole && j.finished(g) && failure == 0)
 }
 
 func byFailingStatus(r run, status int) (Outcome, string) {
 	direct := r.runner != nil && !r.wrapped
 	switch {
-	case slices.Contains([]int{124, 129, 130, 137, 141, 143}, status):
+	case wasStopped(status):
 		return Unproven, reasonStopped
 	case direct && status == r.runner.usageStatus:
 		return CouldNotRun, r.runner.name + " rejected its command line"
@@ -186,14 +186,17 @@ func byFailingStatus(r run, status int) (Outcome, string) {
 	return Failed, fmt.Sprintf("it exited with status %d", status)
 }
 
+// wasStopped recognises the exit statuses of a timeout and of the usual signals.
+func wasStopped(status int) bool { return slices.Contains([]int{124, 129, 130, 137, 141, 143}, status) }
+
 func (j judge) finished(g *group) bool {
-	return j.ExitKnown && !slices.ContainsFunc(g.runs, func(r run) bool { return r.Background })
+	return j.ExitKnown && !wasStopped(j.Exit) && !slices.ContainsFunc(g.runs, func(r run) bool { return r.Background })
 }
 
 // bySummary judges runs that show no failure, and about which the exit status says nothing.
 func (j judge) bySummary(g *group) (Outcome, string) {
 	s, first := g.summary, g.runs[0]
-	inPieces := !s.final && (g.printer == nil || g.printer.perPackage || first.runner == nil)
+	inPieces := !s.concluded && (first.runner == nil || (!s.final && first.runner.perPackage))
 	switch {
 	case g.mixed:
 		return Unproven, reasonMixed
@@ -201,10 +204,14 @@ func (j judge) bySummary(g *group) (Outcome, string) {
 		return Unproven, reasonUnfinished
 	case first.wrapped && first.OwnsFailure && !s.onlyChoresFailed && slices.ContainsFunc(g.lines, isScriptFailure):
 		return Failed, "the test script failed"
+	case len(g.runs) == 1 && g.seen == failureLines && len(s.passes) > 0 && first.runner != nil && len(first.runner.failureSamples) > 0:
+		return Passed, "" // the filter kept the names of tests, and would have kept any failure
 	case s.count < len(g.runs):
 		return Unproven, reasonNoSummary
 	case s.incomplete || g.mayHideFailure() || (!s.ran && !g.testsRanEarlier()):
 		return Unproven, reasonCut
+	case first.runner == nil && !s.concluded && endsWithFailure(g.lines):
+		return Unproven, reasonNoSummary
 	}
 	return Passed, ""
 }
@@ -216,13 +223,13 @@ func (g *group) mayHideFailure() bool {
 	switch {
 	case g.seen == whole:
 		return false
-	case s.final:
+	case s.concluded || (s.final && first.runner != nil):
 		return g.seen == fragment && first.runner == nil
 	case g.seen == failureLines:
 		return first.runner == nil && !reportsApart // one run's summary may pass a filter that drops another's
 	case g.seen == fragment:
 		return reportsApart || first.runner == nil
-	case first.several || (s.openEnded && (reportsApart || g.printer == nil)):
+	case first.several || (s.openEnded && !s.final && (reportsApart || g.printer == nil)):
 		return true
 	}
 	// Each run shows its own ending only if it has a pipe of its own.

@@ -49,7 +49,7 @@ func TestJudge(t *testing.T) {
 		}},
 		{pythonProject, "", pytestGreen, 0, Partial, []string{
 			"pytest -k a", "pytest -mslow", "pytest --lf", "pytest tests/unit", "pytest tests/test_a.py::test_x", "cd tests/unit && pytest",
-			"PYTEST_ADDOPTS='-k a' pytest", "pytest $FILES", "tox -e slow", "tox -- -k a", "./scripts/test-api.sh", "uv run --directory tests pytest",
+			"PYTEST_ADDOPTS='-k a' pytest", "pytest $FILES", "tox -e unit", "tox -- -k a", "./scripts/test-api.sh", "uv run --directory tests pytest",
 		}},
 		{pythonProject, "", pytestGreen, 0, Unproven, []string{
 			`pytest >/dev/null; echo "5 passed in 0.10s"`, "pytest >/dev/null; cat old.log", "pytest >new.log || tail -1 old.log",

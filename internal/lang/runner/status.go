@@ -95,6 +95,9 @@ func linesOf(echo *shell.Echo, lines []string) (found []mark) {
 // isScriptFailure reports whether a line is a task runner's report that its command failed.
 func isScriptFailure(line string) bool {
 	byMake := strings.HasPrefix(strings.TrimPrefix(line, "g"), "make") && strings.Contains(line, ": *** ")
+	if _, script, named := strings.Cut(strings.ReplaceAll(line, "`", `"`), `"`); named && isChore(strings.Split(script, `"`)[0]) {
+		return false
+	}
 	return byMake || (strings.HasPrefix(line, "nox > ") && strings.Contains(line, " failed")) ||
 		words.ContainsAny(line, "ELIFECYCLE", "npm error Lifecycle script", "ERR_PNPM_RECURSIVE_", "error Command failed with exit code",
 			" returned with error code ", "ERROR task failed", "error: Recipe `", "error: recipe `", "task: Failed to run task", `error: script "`,

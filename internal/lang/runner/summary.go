@@ -47,6 +47,9 @@ type summary struct {
 	// final is set if the summary is a verdict on the whole run, printed at its end.
 	final bool
 
+	// concluded is set if a task runner has given such a verdict on all of its tasks.
+	concluded bool
+
 	// onlyChoresFailed is set if that verdict blames a failing exit status on tasks that run no tests.
 	onlyChoresFailed bool
 
@@ -69,6 +72,7 @@ func (s *summary) add(other summary) {
 	s.passes = append(s.passes, other.passes...)
 	s.moreFailures = append(s.moreFailures, other.moreFailures...)
 	s.ran = s.ran || other.ran
+	s.final = s.final || other.final
 	s.broken = cmp.Or(s.broken, other.broken)
 	s.filtered = cmp.Or(s.filtered, other.filtered)
 	s.incomplete = s.incomplete || other.incomplete

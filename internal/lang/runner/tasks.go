@@ -141,6 +141,7 @@ func environmentRuns(step shell.Step, names, extra []string) []run {
 		return listed("py pypy ALL", strings.TrimRight(version, "0123456789.")) || isNumber(strings.ReplaceAll(version, ".", "")) || namesAllTests(version)
 	}) {
 		r.limitTo(tests)
+		r.tentative = len(tests) > 0 && !words.ContainsAny(strings.Join(tests, " "), "test", "unit", "integration", "e2e", "cov")
 	}
 	return []run{r}
 }
@@ -169,11 +170,12 @@ func (f *finder) inScriptFile(step shell.Step) []run {
 		body, runs = f.inShellFile(step, path, args[1:])
 	}
 	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
-	if interpreted || !isTestName(name) {
+	if interpreted || !isTestName(name) || strings.HasPrefix(file, ".") {
 		// A file of tests that is run as a program may well run none.
 		if len(runs) == 0 {
 			runs = mayRunTests(step, file)
 			runs[0].namedForTests = isTestName(name)
+			runs[0].several = !interpreted
 		}
 		return runs
 	}
@@ -220,7 +222,7 @@ func (f *finder) inShellFile(step shell.Step, path string, args []string) (shell
 
 // mayRunTests makes a run that counts only if the output has a runner's summary. What it selects is not known.
 func mayRunTests(step shell.Step, label string) []run {
-	return []run{{Step: step, label: label, limits: []string{label}, wrapped: true, tentative: true}}
+	return []run{{Step: step, label: label, limits: []string{label}, wrapped: true, tentative: true, several: true}}
 }
 
 // inOtherProgram covers programs that run tests of their own accord, and unknown launchers.
