@@ -29,16 +29,14 @@ func TestBackgroundRunCountsWhenItEnds(t *testing.T) {
 		"green":        {greenCart + "\n[exited with code 0]\n", event.Decision{Notice: "tests passed"}},
 		"red":          {redCart + "\n[exited with code 1]\n", event.Decision{Notice: "failed"}},
 		"wrong status": {redCart + "\n[exited with code 0]\n", event.Decision{Notice: "failed"}},
-		"no output":    {"\n[exited with code 0]\n", event.Decision{Context: "No test run proves"}},
-		"killed":       {greenCart, event.Decision{Context: "No test run proves"}},
+		"no output":    {"\n[exited with code 0]\n", event.Decision{Notice: "No test run proves"}},
+		"killed":       {greenCart, event.Decision{Notice: "No test run proves"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAgent(t, "")
 			finish := a.startJob()
 			finish(greenCart)
-			if waiting := a.stop(event.Stop{Jobs: []event.Job{{ID: "b1"}}}); waiting.Context != "" {
-				t.Errorf("a second run was demanded while the first still ran: %+v", waiting)
-			}
+			want(t, a.stop(event.Stop{Jobs: []event.Job{{ID: "b1"}}}), event.Decision{Notice: "is still running"})
 			finish(c.output)
 			want(t, a.stop(event.Stop{}), c.wanted)
 		})
