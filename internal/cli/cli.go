@@ -18,6 +18,7 @@ import (
 
 	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/redact"
+	"chainguard/internal/base/sqlite"
 	"chainguard/internal/base/version"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
@@ -144,6 +145,9 @@ func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []stri
 		a.redactor = p.Redactor()
 		debuglog.RedactWith(a.redactor)
 		s := session.NewBlocking(p, a.sessionID)
+		if p.StateIsReadOnly() {
+			s = session.NewReadOnly(p, a.sessionID)
+		}
 		defer s.Close()
 		upkeep.Upgrade(command.Context(), s)
 		if s.ID == "" {
@@ -151,7 +155,9 @@ func (a *app) inProject(run func(*invocation) error) func(*cobra.Command, []stri
 		}
 		started := time.Now()
 		in := &invocation{Session: s, ctx: command.Context(), args: args, asJSON: a.asJSON}
-		err = run(in)
+		if err = run(in); sqlite.IsReadOnly(err) {
+			err = fmt.Errorf("%s cannot be written from here. If this is the client's sandbox, run the command outside it", p.Home)
+		}
 		debuglog.Log("command", "name", command.CommandPath(), "session", s.ID, "took", time.Since(started), "failed", err != nil)
 		in.warn(s.Notices.All()...)
 		return err

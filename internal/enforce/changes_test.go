@@ -2,6 +2,7 @@ package enforce_test
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -330,5 +331,106 @@ func TestOnlyWhatCodeMayReadMakesARunStale(t *testing.T) {
 				t.Errorf("got %s, want %s", got, evidence)
 			}
 		})
+	}
+}
+
+func TestAScriptsEditOfAFileThatGitHidesIsSeen(t *testing.T) {
+	for _, flag := range []string{"--skip-worktree", "--assume-unchanged"} {
+		a := newAgent(t, "")
+		a.bash("true | ./missing 2>/dev/null; true") // fills the caches of a scan
+		a.sh("git update-index " + flag + " billing/rate.json; echo 'echo { > billing/rate.json' > fix.sh")
+		wantText(t, a.bash("sh fix.sh").Context, "rate.json:1")
+		wantText(t, a.endTurn().Context, "rate.json:1")
+	}
+}
+
+func TestTheLastOfThousandsOfFilesIsChecked(t *testing.T) {
+	testenv.Slow(t, "checks thousands of files")
+	testenv.Need(t, "python3")
+	const count = 2100 // more than a scan keeps baselines of
+	a := newAgent(t, "tests: {required: false}")
+	changed := map[string]string{}
+	for i := range count {
+		path := fmt.Sprintf("app/m%04d.py", i)
+		testenv.Write(t, a.root, path, fmt.Sprintf("def f():\n    return %d\n", i))
+		changed[path] = fmt.Sprintf("def f():\n    return -%d\n", i)
+	}
+	changed["app/m2099.py"] = "def f(:\n"
+	a.sh("git add -A && git commit -qm app")
+	a.run(a.shellCall("./codemod"), event.Result{ExitKnown: true}, changed)
+	wantText(t, a.endTurn().Context, "app/m2099.py:1")
+}
+
+func TestAnyNumberOfReportsIsNoChange(t *testing.T) {
+	a := newAgent(t, "")
+	a.setScope("fix the total in cart/")
+	a.write("cart/cart.go", changedCart)
+	reports := map[string]string{}
+	for i := range 120 {
+		reports[fmt.Sprintf("results/%d.xml", i)] = "<ok/>"
+	}
+	want(t, a.run(a.shellCall("go test ./..."), event.Result{Output: greenRun, ExitKnown: true}, reports), silence)
+	a.sh("rm -r results")
+	want(t, a.endTurn(), event.Decision{Notice: "1 file changed · tests passed"})
+}
+
+func TestTheClientsOwnFilesAreOutsideEveryScope(t *testing.T) {
+	a := newAgent(t, "")
+	testenv.Write(t, a.root, ".claude/settings.json", `{"plansDirectory": "./docs/plans"}`)
+	a.setScope("fix the total in cart/")
+	for _, path := range []string{"docs/plans/plan-staged-cosmos.md", ".claude/agent-memory/reviewer/MEMORY.md"} {
+		want(t, a.write(path, "words"), silence)
+	}
+	a.wantChanged()
+	for _, path := range []string{"docs/guide.md", "docs/plans/run.sh"} {
+		want(t, a.before(a.writeCall(path, "words")), event.Decision{Refusal: "outside"})
+	}
+}
+
+func TestARestoredLargeFileIsNoChange(t *testing.T) {
+	a := newAgent(t, "")
+	// A filter like that of Git LFS: the commit holds a pointer, and the worktree the content.
+	a.sh(`git config filter.large.clean 'read -r name; echo "version https://git-lfs.github.com/spec/v1 $name"' &&
+		git config filter.large.smudge 'cut -d" " -f3' && echo '*.bin filter=large' > .gitattributes && echo one > model.bin &&
+		echo 'echo two > model.bin' > train.sh && echo 'git checkout -q model.bin' > back.sh && git add -A && git commit -qm model`)
+	a.bash("sh train.sh")
+	a.wantChanged("model.bin")
+	a.bash("sh back.sh")
+	a.wantChanged()
+}
+
+func TestStateGrowsWithTheChange(t *testing.T) {
+	testenv.Slow(t, "scans thousands of files")
+	a := newAgent(t, "")
+	for i := range 3000 {
+		testenv.Write(t, a.root, fmt.Sprintf("samples/%d.json", i), fmt.Sprint(i))
+	}
+	size := func(folder string) (files int, bytes int64) {
+		entries, _ := os.ReadDir(filepath.Join(a.session().Project.Tree.StateDir, folder))
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil {
+				bytes += info.Size()
+			}
+		}
+		return len(entries), bytes
+	}
+	a.write("cart/cart.go", changedCart)
+	a.passTests()
+	_, first := size("snapshots")
+	for range 3 {
+		a.passTests()
+	}
+	if _, later := size("snapshots"); later-first > first/20 {
+		t.Errorf("the snapshots grew from %d to %d bytes", first, later)
+	}
+	if copies, _ := size("copies"); copies > 10 {
+		t.Errorf("%d files were copied", copies)
+	}
+	if got := a.receipt().Tests; got != task.Passed {
+		t.Errorf("tests: %s", got)
+	}
+	a.sh("rm samples/7.json")
+	if got := a.receipt(); got.Tests != task.Stale || !strings.Contains(got.TestsNote, "samples/7.json") {
+		t.Errorf("after a sample was deleted: %s, %s", got.Tests, got.TestsNote)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"chainguard/internal/project/worktree"
 )
 
-// maxStoredPaths bounds the lists that a run stores.
+// maxStoredPaths bounds the list of disturbed files. That of by-products must be whole, or the rest would count as changes.
 const maxStoredPaths = 50
 
 // A sequence describes what a command line does before and after its first step that runs tests or a bound command.
@@ -82,7 +82,6 @@ func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
 	}
 	run.Disturbed = slices.DeleteFunc(run.Disturbed, func(path string) bool { return slices.Contains(s.reports, path) })
 	run.Disturbed = run.Disturbed[:min(len(run.Disturbed), maxStoredPaths)]
-	run.ByProducts = run.ByProducts[:min(len(run.ByProducts), maxStoredPaths)]
 }
 
 // LeftBehind reports whether a file is the tests' own output and so nobody's

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/platform"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/project/worktree"
 )
 
@@ -46,6 +48,12 @@ func unfitKind(root, home string, isRepository bool, getenv func(string) string)
 		return "a system folder"
 	}
 	return ""
+}
+
+// StateIsReadOnly reports whether the project has state that this process cannot write, as in the client's sandbox.
+func (p *Project) StateIsReadOnly() bool {
+	// On Windows, userCanWrite rules out the very folder in which state belongs.
+	return !platform.Windows && textfile.Exists(p.Tree.StateDir) && !userCanWrite(p.Tree.StateDir)
 }
 
 // StartedIn reports whether the working directory of a program can be taken as its project.

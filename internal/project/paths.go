@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/platform"
+	"chainguard/internal/base/words"
 )
 
 // Absolute turns a path from a tool call into an absolute one. A relative path starts at dir.
@@ -127,7 +128,7 @@ func InstructionFiles() []string {
 // plans and notes that the client has the agent write. Scopes do not apply to them.
 func (p *Project) IsScratch(path string) bool {
 	if _, inside, ok := p.Locate(path); ok {
-		return strings.HasPrefix(inside, ".claude/plans/") || strings.HasPrefix(inside, ".git/")
+		return words.HasAnyPrefix(inside, ".git/", ".claude/plans/", ".claude/agent-memory/", ".claude/agent-memory-local/") || p.isPlan(path)
 	}
 	client := ClientHome()
 	for _, folder := range []string{"plans", "projects", "todos", "agent-memory"} {

@@ -20,6 +20,7 @@ const (
 	Waiver    EntryKind = "waiver"    // an open item's id; the reason
 	Allowed   EntryKind = "allowed"   // a path outside the scope that the user allowed
 	Request   EntryKind = "request"   // a hash of the routes and of the request; the result in one line
+	Crash     EntryKind = "crash"     // a hash of a route that met a server error and has not passed since; the result in one line
 	Elsewhere EntryKind = "elsewhere" // the path of a changed file outside the project; the same
 	markEntry EntryKind = "mark"      // the name of a Mark; its value
 )

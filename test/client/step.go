@@ -52,6 +52,13 @@ func Agent(steps ...Step) Step { return agent(false, steps) }
 // BackgroundAgent starts a sub-agent and goes on without waiting.
 func BackgroundAgent(steps ...Step) Step { return agent(true, steps) }
 
+// IsolatedAgent is like [Agent] for a sub-agent that works in a worktree of its own.
+func IsolatedAgent(steps ...Step) Step {
+	step := agent(false, steps)
+	step.calls[0].input["isolation"] = "worktree"
+	return step
+}
+
 func agent(background bool, steps []Step) Step {
 	input := Input{"description": "Part of the work", "subagent_type": "general-purpose", "run_in_background": background}
 	return Step{calls: []call{{tool: "Agent", input: input, agent: steps}}}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"os"
 
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
 	"chainguard/internal/base/platform"
 	"chainguard/internal/base/textfile"
 )
@@ -27,6 +30,12 @@ func OpenReadOnly(path string, migrations []string) (*DB, error) {
 		return nil, withPath(path, err)
 	}
 	return db, nil
+}
+
+// IsReadOnly reports whether a write failed because the database can only be read.
+func IsReadOnly(err error) bool {
+	var failure *sqlite.Error
+	return errors.As(err, &failure) && failure.Code()&0xff == sqlite3.SQLITE_READONLY
 }
 
 func connectReadOnly(path string) (*DB, error) {

@@ -43,6 +43,9 @@ func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Ta
 	}
 }
 
+// Context carries the driver's deadline.
+func (d *Driver) Context() context.Context { return d.ws.Context }
+
 // Close releases the driver's caches and passes the checks' notices on to the session.
 func (d *Driver) Close() { closeWorkspace(d.session, d.ws) }
 

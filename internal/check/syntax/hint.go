@@ -8,7 +8,10 @@ import (
 
 	sitter "github.com/smacker/go-tree-sitter"
 
+	"chainguard/internal/check"
 	"chainguard/internal/lang/parsers"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/workspace"
 )
 
 // maxHintSize is the largest file for tree-sitter, whose trees are many times the size of the text.
@@ -46,6 +49,16 @@ func hint(src *source, text []byte, features []syntaxFeature) (*problem, error) 
 	}
 	found.markUncertain("no exact parser is available")
 	return found, nil
+}
+
+// LooksBroken is a quick guess for a language whose exact parser is started for each file. It says which files to check first.
+func LooksBroken(ctx context.Context, path string, content []byte) bool {
+	if !languages.PHP.Owns(path) && !languages.Rust.Owns(path) {
+		return false
+	}
+	pass := &check.Pass{Workspace: &workspace.Workspace{Context: ctx}, Path: path, Content: content}
+	found, _ := hint(&source{Pass: pass, text: content, dialect: extensionOf(path)}, content, nil) // without time, the order is of no use
+	return found != nil
 }
 
 // firstError descends to the innermost first error, as an outer one may span the whole file.

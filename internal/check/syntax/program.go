@@ -78,6 +78,9 @@ func children(folder string) []string {
 	return paths
 }
 
+// programTimeout is how long a parser may take for one file.
+const programTimeout = 20 * time.Second
+
 // A programResult is what a program printed, and whether it exited with 0.
 type programResult struct {
 	stdout, stderr []byte
@@ -87,24 +90,28 @@ type programResult struct {
 // runProgram runs a parser isolated from the project's files and settings. It fails only
 // when time runs out: a program that cannot start gives an empty answer, like one that crashed.
 func runProgram(w *workspace.Workspace, input []byte, program string, arguments ...string) (programResult, error) {
-	const timeout = 20 * time.Second
-	ctx, cancel := context.WithTimeout(w.Context, timeout)
+	ctx, cancel := context.WithTimeout(w.Context, programTimeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, program, arguments...)
-	command.Dir = filepath.VolumeName(program) + string(filepath.Separator)
-	// No BASH_ENV, PYTHONSTARTUP or the like gets through, and messages are in English.
-	command.Env = []string{"LC_ALL=C", "PATH=" + strings.Join(searchPath(w), string(filepath.ListSeparator))}
+	command := isolatedCommand(ctx, w, program, arguments)
 	var stdout, stderr cappedBuffer
 	command.Stdin = bytes.NewReader(input)
 	command.Stdout = &stdout
 	command.Stderr = &stderr
-	command.WaitDelay = 100 * time.Millisecond
-	killWholeGroup(command)
 	err := command.Run()
 	if err != nil && ctx.Err() != nil {
 		return programResult{}, ctx.Err()
 	}
 	return programResult{stdout: stdout, stderr: stderr, ok: err == nil}, nil
+}
+
+func isolatedCommand(ctx context.Context, w *workspace.Workspace, program string, arguments []string) *exec.Cmd {
+	command := exec.CommandContext(ctx, program, arguments...)
+	command.Dir = filepath.VolumeName(program) + string(filepath.Separator)
+	// No BASH_ENV, PYTHONSTARTUP or the like gets through, and messages are in English.
+	command.Env = []string{"LC_ALL=C", "PATH=" + strings.Join(searchPath(w), string(filepath.ListSeparator))}
+	command.WaitDelay = 100 * time.Millisecond
+	killWholeGroup(command)
+	return command
 }
 
 // A cappedBuffer keeps the start of what is written to it.

@@ -6,15 +6,18 @@ import (
 	"strings"
 )
 
-// compileScript compiles standard input without running it. It prints Python's version, and for
-// an error its line, column and message. A stub is only parsed, as type checkers do.
+// compileScript compiles sources without running them. Each comes after a line with its size and extension. The answer
+// is a line with Python's version and, for an error, its position and message. A stub is only parsed, as type checkers do.
 const compileScript = `import sys
-print("%d.%d" % sys.version_info[:2])
-try:
-    compile(sys.stdin.buffer.read(), "<source>", "exec", 1024 if sys.argv[1] == ".pyi" else 0, True)
-except SyntaxError as e:
-    sys.stdout.flush()
-    sys.stdout.buffer.write(("%d %d\n%s" % (e.lineno or 0, max(e.offset or 0, 0), e.msg)).encode("utf-8", "replace"))
+for header in iter(sys.stdin.buffer.readline, b""):
+    size, extension = header.split()
+    answer = "%d.%d" % sys.version_info[:2]
+    try:
+        compile(sys.stdin.buffer.read(int(size)), "<source>", "exec", 1024 if extension == b".pyi" else 0, True)
+    except SyntaxError as e:
+        answer += "\t%d %d\t%s" % (e.lineno or 0, max(e.offset or 0, 0), " ".join(str(e.msg).splitlines())[:500])
+    sys.stdout.buffer.write(answer.encode("utf-8", "replace") + b"\n")
+    sys.stdout.buffer.flush()
 `
 
 func pythonFeatures() []syntaxFeature {
@@ -44,22 +47,23 @@ func parsePython(src *source) (*problem, error) {
 	if bytes.IndexByte(input, 0) >= 0 {
 		input = src.text
 	}
-	answer, err := runProgram(src.Workspace, input, python, "-I", "-S", "-B", "-W", "ignore", "-c", compileScript, src.dialect)
+	request := append(fmt.Appendf(nil, "%d %s\n", len(input), src.dialect), input...)
+	answer, err := askResident(src.Workspace, request, python, "-I", "-S", "-B", "-W", "ignore", "-c", compileScript)
 	if err != nil {
 		return nil, err
 	}
-	if !answer.ok {
+	if answer == "" {
 		return hint(src, src.text, pythonFeatures())
 	}
-	lines := strings.SplitN(string(answer.stdout), "\n", 3)
-	if len(lines) < 3 {
+	fields := strings.SplitN(answer, "\t", 3)
+	if len(fields) < 3 {
 		return nil, nil
 	}
-	found := &problem{message: lines[2]}
-	if _, err := fmt.Sscan(lines[1], &found.line, &found.column); err != nil {
+	found := &problem{message: fields[2]}
+	if _, err := fmt.Sscan(fields[1], &found.line, &found.column); err != nil {
 		return nil, fmt.Errorf("reading the answer of %s: %w", python, err)
 	}
-	return allowForPythonVersion(src, found, versionIn(lines[0]), wanted), nil
+	return allowForPythonVersion(src, found, versionIn(fields[0]), wanted), nil
 }
 
 func allowForPythonVersion(src *source, found *problem, used version, wanted pythonRequirement) *problem {

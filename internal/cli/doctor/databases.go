@@ -49,7 +49,7 @@ func (e *exam) stores() {
 }
 
 func (e *exam) verify(ctx context.Context, file sqlite.File) bool {
-	if err := checkWritable(file.Path); err != nil {
+	if err := checkWritable(file.Path); err != nil && !deniedBySandbox(err) {
 		e.report(Fault, "integrity", fmt.Sprintf("A database cannot be written: %v.", err), "Make yourself its owner, with permission to read and write it.")
 		return false
 	}

@@ -1,11 +1,13 @@
 package doctor
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"chainguard/internal/base/textfile"
 )
@@ -15,7 +17,11 @@ func (e *exam) home() bool {
 	const elsewhere = "Make it a folder that you can write, or set CHAINGUARD_HOME to another."
 	before := len(e.findings)
 	for _, dir := range []string{e.Session.Project.Home, filepath.Dir(e.Session.Project.Tree.StateDir), e.Session.Project.Tree.StateDir} {
-		if err := checkUsable(dir); err != nil {
+		if err := checkUsable(dir); deniedBySandbox(err) {
+			e.report(Note, "home", fmt.Sprintf("This command cannot write %s. That is normal in the client's sandbox; hooks run outside it.", dir),
+				"If you are not in a sandbox: "+elsewhere)
+			return true
+		} else if err != nil {
 			e.report(Fault, "home", fmt.Sprintf("No state can be kept, so work goes on untracked: %v.", err), elsewhere)
 			return false
 		}
@@ -36,6 +42,13 @@ func (e *exam) home() bool {
 		e.ok("home", "%s can be created.", e.Session.Project.Home)
 	}
 	return true
+}
+
+// deniedBySandbox reports whether a write is refused in the way that a sandbox does it: by a read-only mount
+// on Linux, by policy on macOS, or in any way for a command of the agent's.
+func deniedBySandbox(err error) bool {
+	inSession := os.Getenv("CLAUDE_CODE_SESSION_ID") != ""
+	return errors.Is(err, syscall.EROFS) || errors.Is(err, syscall.EPERM) || (inSession && errors.Is(err, fs.ErrPermission))
 }
 
 // checkUsable reports why dir could not be written, or created.

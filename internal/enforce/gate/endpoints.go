@@ -27,6 +27,9 @@ func (r *Review) endpoints() {
 	case task.Failed:
 		text = fmt.Sprintf("No request has passed since the change to %s (%s).", files, lines[len(lines)-1])
 	}
+	if crashes := r.Task.Values(task.Crash); len(crashes) > 0 {
+		text = fmt.Sprintf("A request met a server error and has not passed since (%s).", crashes[len(crashes)-1])
+	}
 	r.open(Item{Text: text, Urgency: OnceATask, ID: task.ItemID("http"), Class: "http",
 		Remedy: fmt.Sprintf("With the application running at %s, call chainguard_test_endpoint on a changed route.", routes.Base)})
 }

@@ -10,6 +10,7 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check/driver"
+	"chainguard/internal/check/syntax"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence/fixes"
@@ -39,11 +40,7 @@ func (r *Review) changes(ctx context.Context) error {
 	// What a removed worktree held is judged where it is merged.
 	removed := !textfile.Exists(r.tree.Root)
 	var ops []session.Op
-	// If time runs out, the files with known problems should have been checked.
-	problemsFirst := slices.SortedStableFunc(slices.Values(r.Task.Changes), func(a, b task.Change) int {
-		return min(len(b.Findings), 1) - min(len(a.Findings), 1)
-	})
-	for _, change := range problemsFirst {
+	for _, change := range r.problemsFirst(ctx) {
 		now, _ := r.tree.Read(change.Path)
 		if removed || change.Undone() || (now == change.Origin && now != worktree.Unknown) {
 			r.noteAbsence(change)
@@ -82,6 +79,25 @@ func (r *Review) changes(ctx context.Context) error {
 	// Stored only to spare the next review work, so a read-only home is no failure.
 	_ = r.session.Write(ops...)
 	return nil
+}
+
+// problemsFirst orders the changes so that, if time runs out, those with known or likely problems have been checked.
+func (r *Review) problemsFirst(ctx context.Context) []task.Change {
+	const alwaysInTime = 100
+	var likely, others []task.Change
+	for _, change := range r.Task.Changes {
+		suspect := len(change.Findings) > 0
+		if !suspect && !r.cached && len(r.Task.Changes) > alwaysInTime && change.Checked != change.Latest && ctx.Err() == nil {
+			_, content := r.tree.Read(change.Path)
+			suspect = syntax.LooksBroken(ctx, change.Path, content)
+		}
+		if suspect {
+			likely = append(likely, change)
+		} else {
+			others = append(others, change)
+		}
+	}
+	return append(likely, others...)
 }
 
 // noteAbsence adds a hint about a change that a checkout or the user has removed from the tree.

@@ -126,10 +126,11 @@ func (r *recorder) holdConfig(observations []Observation) error {
 func (r *recorder) follow(ctx context.Context, o Observation, all []Observation) (task.Change, bool) {
 	current := r.rules.Task(r.tree)
 	known := current.Change(r.session, o.Path)
+	byCommand := r.call != nil && r.call.Shell
 	if o.Stashed && (known == nil || !known.Certain) {
 		o.Certain = false
 	}
-	if known != nil && !known.Undone() && r.tree.Restored(ctx, o.Path, known.Origin) {
+	if known != nil && !known.Undone() && (r.tree.Restored(ctx, o.Path, known.Origin) || (byCommand && r.tree.CheckedOutAgain(ctx, o.Path, known.Origin))) {
 		o.After = known.Origin
 	}
 	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, Made: o.Made,
@@ -277,6 +278,12 @@ func Recheck(checker *driver.Driver, tree worktree.Tree, change task.Change) (ta
 		Own: change.Findings, Settled: change.Checked == version, Merged: change.Merged}
 	step.Before, step.BeforeKnown = tree.Copy(change.Base)
 	findings, err := checker.Introduced(step)
+	// A scan keeps only so many baselines. For the few other files that have a problem, git may still have one.
+	if !step.BeforeKnown && len(findings) > 0 && change.Checked != version && change.Base != worktree.Unknown {
+		if step.Before, step.BeforeKnown = tree.Recover(checker.Context(), change.Path, change.Base); step.BeforeKnown {
+			findings, err = checker.Introduced(step)
+		}
+	}
 	if version != change.Latest {
 		// Somebody else has edited the file since. They may have fixed the task's problems, but new ones are theirs.
 		findings = slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !driver.Has(change.Findings, f) })

@@ -2,6 +2,7 @@ package endpoint
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -64,6 +65,14 @@ func (r Routes) Record(s *session.Session, x *Exchange, problem string) error {
 		// With the status in the key, a request that is refused as it should be does not displace one that passed.
 		key := fmt.Sprintf("%s %s", r.content, worktree.VersionOf(fmt.Append(nil, x.Name, x.Status, problem == "")))
 		ops = append(ops, r.task.Ref().Set(task.Request, key, x.Line(problem)))
+		// Only the same route can show that its server error is gone, by passing or by having been removed.
+		name, _, _ := strings.Cut(x.Name, "?")
+		route := task.ItemID(name)
+		if x.Status >= 500 && problem != "" {
+			ops = append(ops, r.task.Ref().Set(task.Crash, route, x.Line(problem)))
+		} else if problem == "" || x.Status == http.StatusNotFound {
+			ops = append(ops, r.task.Ref().Clear(task.Crash, route))
+		}
 		// A pass that a server error follows may have come from the code before a reload.
 		for _, entry := range r.task.Entries {
 			sameRoutes := entry.Kind == task.Request && strings.HasPrefix(entry.Key, r.content)
@@ -99,6 +108,11 @@ func (r Routes) Evidence() (evidence task.Evidence, lines []string) {
 			evidence = task.Failed
 			lines = append(lines, entry.Value)
 		}
+	}
+	// They come last, where the gate looks for the reason.
+	for _, crash := range r.task.Values(task.Crash) {
+		evidence = task.Failed
+		lines = append(slices.DeleteFunc(lines, func(line string) bool { return line == crash }), crash)
 	}
 	return evidence, lines
 }

@@ -3,6 +3,7 @@ package worktree
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -195,6 +196,29 @@ func (t Tree) Restored(ctx context.Context, path string, origin Version) bool {
 		other = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
 	}
 	return len(other) != len(content) && VersionOf(other) == origin && !t.Uncommitted(ctx, []string{path})
+}
+
+// CheckedOutAgain reports whether a large file is back at a version that cannot be compared by content:
+// the pointer that Git LFS commits in its place, or its size and time.
+func (t Tree) CheckedOutAgain(ctx context.Context, path string, origin Version) bool {
+	info, err := lstat(t.Abs(path))
+	if t.GitDir == "" || err != nil {
+		return false
+	}
+	if strings.HasPrefix(string(origin), fmt.Sprintf("stat-%x-", info.Size())) {
+		return !t.Uncommitted(ctx, []string{path}) && !t.Ignored(ctx, path)
+	}
+	pointer, _ := t.Copy(origin)
+	return bytes.HasPrefix(pointer, []byte("version https://git-lfs")) && VersionOf(t.Committed(ctx, path)) == origin &&
+		!t.Uncommitted(ctx, []string{path})
+}
+
+// Recover is like [Tree.Copy] for a version that was not kept, but is the one at HEAD.
+func (t Tree) Recover(ctx context.Context, path string, version Version) ([]byte, bool) {
+	if content := t.asCheckedOut(path, t.Committed(ctx, path)); VersionOf(content) == version {
+		t.Keep(path, version, content)
+	}
+	return t.Copy(version)
 }
 
 // VersionIn returns a file's version in a snapshot, or at HEAD if there is none.

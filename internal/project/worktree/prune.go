@@ -21,6 +21,10 @@ func (t Tree) Prune(cutoff time.Time, inUse, starts []string) {
 	keep := map[string]bool{}
 	for _, name := range append(inUse, starts...) {
 		keep[name] = true
+		// Most of the names are those of copies, which this does not find.
+		if snapshot, err := t.loadPart(name); err == nil {
+			keep[snapshot.baseID()] = true
+		}
 	}
 	for _, id := range t.sweep("snapshots", cutoff, keep) {
 		// A scan does not copy a file again if the previous scan did.

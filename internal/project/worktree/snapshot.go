@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/languages"
 )
 
 // One scan hashes and copies no more than this; the rest is known by size and time.
@@ -21,6 +22,7 @@ const (
 	hashBudget    = 256 << 20
 	copyBudget    = 32 << 20
 	maxCopiesOnce = 2000
+	maxDataCopies = 500
 )
 
 // A Snapshot is the state of a tree at one moment.
@@ -32,6 +34,9 @@ type Snapshot struct {
 	head    string
 	merging bool
 	files   map[string]entry
+
+	// base is what a large snapshot shares with others when it is saved.
+	base base
 
 	// conflicts are the files that git could not merge. They are not saved.
 	conflicts []string
@@ -73,11 +78,12 @@ func (t Tree) scan(ctx context.Context, useGit bool) (*Snapshot, error) {
 	var err error
 	if useGit {
 		submodules := t.scanSubmodules(ctx)
+		hidden := t.findHidden(ctx)
 		var now state
 		now, err = status(ctx, t.Root)
 		snapshot.head = now.head
 		snapshot.conflicts = now.conflicts
-		paths = now.paths
+		paths = append(now.paths, hidden()...)
 		snapshot.merging = merging(t.GitDir)
 		snapshot.submodules = submodules()
 	}
@@ -99,7 +105,9 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 	if err != nil {
 		latest = &Snapshot{}
 	}
-	var filesRead, bytesRead int64
+	snapshot.base = latest.base
+	isBulk := bulkData(paths)
+	var filesRead, filesKept, bytesRead, bytesKept int64
 	for _, path := range paths {
 		info, err := lstat(t.Abs(path))
 		if err != nil {
@@ -116,8 +124,10 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 		default:
 			var content []byte
 			now.version, content = t.read(path, info)
-			if filesRead < maxCopiesOnce && bytesRead < copyBudget {
+			if filesKept < maxCopiesOnce && bytesKept < copyBudget && !isBulk(path) {
 				t.Keep(path, now.version, content)
+				filesKept++
+				bytesKept += int64(len(content))
 			}
 			filesRead++
 			bytesRead += min(now.size, maxHashedSize)
@@ -128,6 +138,18 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 		_ = t.save(latestID, snapshot) // only a cache
 	}
 	return ctx.Err()
+}
+
+// bulkData returns a test for the files, among paths, that are data of a kind too numerous to keep baselines of.
+func bulkData(paths []string) func(path string) bool {
+	counts := map[string]int{}
+	for _, path := range paths {
+		counts[filepath.Ext(path)]++
+	}
+	return func(path string) bool {
+		manifest, _ := languages.ManifestFor(path)
+		return counts[filepath.Ext(path)] > maxDataCopies && manifest == nil && languages.For(path) == nil
+	}
 }
 
 func (t Tree) snapshotPath(id string) string { return filepath.Join(t.StateDir, "snapshots", id) }
@@ -141,7 +163,11 @@ func (t Tree) Save(snapshot *Snapshot) (string, error) {
 const snapshotHeader = "snapshot1 %d %t %t %q"
 
 func (t Tree) save(id string, snapshot *Snapshot) error {
-	return textfile.Write(t.snapshotPath(id), snapshot.encode(), 0o600)
+	part, err := t.share(snapshot)
+	if err != nil {
+		return err
+	}
+	return textfile.Write(t.snapshotPath(id), part.encode(), 0o600)
 }
 
 func (s *Snapshot) encode() []byte {
@@ -155,6 +181,17 @@ func (s *Snapshot) encode() []byte {
 
 // Load reads a saved snapshot.
 func (t Tree) Load(id string) (*Snapshot, error) {
+	snapshot, err := t.loadPart(id)
+	if err == nil {
+		err = t.complete(snapshot)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return snapshot, nil
+}
+
+func (t Tree) loadPart(id string) (*Snapshot, error) {
 	encoded, err := os.ReadFile(t.snapshotPath(id))
 	if err != nil {
 		return nil, err
