@@ -20,6 +20,19 @@ func read(t *testing.T, name, fields string) *event.Event {
 	return e
 }
 
+func TestOnlyTheWorkOfAgentsHoldsTheGateBack(t *testing.T) {
+	for task, byAgents := range map[string]bool{
+		`{"id": "wfc53gjtp", "type": "workflow", "status": "running", "description": "d", "name": "w"}`: true,
+		`{"id": "t1", "type": "teammate", "status": "running"}`:                                         true,
+		`{"id": "b483asph8", "type": "shell", "status": "running", "command": "tail -f log"}`:           false,
+	} {
+		e, err := Read(strings.NewReader(`{"hook_event_name": "Stop", "session_id": "s", "background_tasks": [` + task + `]}`))
+		if err != nil || len(e.Stop.Jobs) != 1 || e.Stop.Jobs[0].Subagent != byAgents {
+			t.Errorf("%s: got %+v, %v", task, e, err)
+		}
+	}
+}
+
 func TestKindsOfCall(t *testing.T) {
 	for _, c := range []struct {
 		tool, input string
