@@ -48,7 +48,7 @@ func TestEveryToolIsHarmlessOrAsksForAReason(t *testing.T) {
 		"it runs a command": "test_config run_tests run_checklist",
 		"it reaches a network, or what it stores does": "set_base_url test_endpoint login health_check db_connect db_schema db_table " +
 			"store_instinct approve_instinct reject_instinct record_outcome",
-		"it deletes or overwrites": "clear_alerts clear_session kanban_init kanban_update kanban_delete checkpoint " +
+		"it deletes or overwrites": "clear_alerts clear_session kanban_init kanban_update kanban_delete checkpoint undo " +
 			"memory_init memory_update memory_import db_forget",
 		"it turns a check or a reminder down": "symbol_mode config db_disconnect",
 		"it copies the memory to a file":      "memory_export",

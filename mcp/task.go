@@ -24,6 +24,7 @@ func taskTools() []tool {
 	return []tool{
 		define("chainguard_set_scope", adds, "Declare the task before changing files. Edits outside modules are refused. Call again to revise it.", setScope).pin(),
 		define("chainguard_finish", adds, "Close the task and get its receipt. Refused while anything is open.", finish).pin(),
+		define("chainguard_undo", destroys, "Take the task's changes back, keeping the user's. Safer than git checkout.", undoChanges),
 		define("chainguard_track", adds, "Record and check a changed file. Only without hooks.", trackOne),
 		define("chainguard_track_batch", adds, "Track several files.", trackBatch),
 		define("chainguard_status", reads, "The task in one line.", status),

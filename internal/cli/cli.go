@@ -107,6 +107,7 @@ func (a *app) root() *cobra.Command {
 		a.why(),
 		a.history(),
 		a.commands(),
+		a.undo(),
 		a.checkpoint(),
 		a.words(),
 		a.research(),

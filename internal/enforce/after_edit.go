@@ -27,6 +27,7 @@ func (h *handler) afterEdit() error {
 	case !inside:
 		return track.NoteElsewhere(s, path)
 	}
+	h.journalEdit(record, path)
 	after, _ := tree.Read(relative)
 	before, recorded := record.Files[path]
 	if !h.event.Result.Failed && (!recorded || before == after) {

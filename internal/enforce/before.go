@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/event"
 	"chainguard/internal/enforce/guard"
+	"chainguard/internal/enforce/keep"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
@@ -137,7 +138,8 @@ func (h *handler) begin(pending *PendingCall, record *session.Call) error {
 		h.session.Calls.Drop(h.session.ID, func(earlier *session.Call) bool { return earlier.Agent == record.Agent && earlier.AwaitsAnswer() })
 	}
 	limits, _ := pending.limits() // the scope check has reported the error
-	return errors.Join(settleErr, track.Begin(h.ctx, h.session, limits, record, writes, anywhere))
+	keepErr := errors.Join(keep.Discarded(h.session, record, pending.discarded), keep.Named(h.session, record, keep.ModeChanges(pending.Script)))
+	return errors.Join(settleErr, keepErr, track.Begin(h.ctx, h.session, limits, record, writes, anywhere))
 }
 
 // treeToScan returns the worktree in which a script may write files that it

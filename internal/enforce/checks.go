@@ -7,6 +7,7 @@ import (
 	"chainguard/internal/base/event"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/enforce/guard"
+	"chainguard/internal/project/journal"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/task/session"
 )
@@ -19,6 +20,7 @@ func Checks() []Check {
 		{Name: "scope", AppliesTo: (*PendingCall).MayWrite, Run: checkScope},
 		{Name: "packages", AppliesTo: (*PendingCall).MayWrite, Run: checkPackages},
 		{Name: "schema", AppliesTo: (*PendingCall).MayWrite, Run: checkSchema},
+		{Name: "discard", AppliesTo: mayDiscard, Run: checkDiscard},
 	}
 }
 
@@ -58,6 +60,9 @@ type PendingCall struct {
 
 	// Writes are the files that the edit or command is known to change.
 	Writes []shell.Write
+
+	// discarded is what the discard check has found and copied.
+	discarded []journal.Step
 
 	// limits loads the session's scope and protected paths on first use.
 	limits func() (*guard.Rules, error)

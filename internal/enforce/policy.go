@@ -12,6 +12,7 @@ import (
 
 	"chainguard/internal/base/event"
 	"chainguard/internal/enforce/gate"
+	"chainguard/internal/enforce/keep"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
@@ -67,7 +68,7 @@ func (h *handler) stop() error {
 	answer, err := gate.AtStop(h.ctx, h.session, attempt)
 	h.decision.Inform(answer.Continue)
 	h.decision.Notify(answer.Receipt)
-	return errors.Join(jobsErr, err, task.Prune(h.session))
+	return errors.Join(jobsErr, err, task.Prune(h.session), keep.Prune(h.session))
 }
 
 // dir returns the agent's working directory.

@@ -22,7 +22,8 @@ type pastLimit func(p *tester, n int)
 func TestJustPastEveryLimitInTheDocs(t *testing.T) {
 	t.Parallel()
 	cases := map[string]pastLimit{}
-	for _, group := range []map[string]pastLimit{hookLimits(), settingLimits(), toolLimits(), boardLimits(), ruleLimits(), memoryLimits()} {
+	for _, group := range []map[string]pastLimit{hookLimits(), settingLimits(), toolLimits(), boardLimits(), ruleLimits(), memoryLimits(),
+		undoLimits()} {
 		maps.Copy(cases, group)
 	}
 	row := regexp.MustCompile(`(?m)^\| (.+?) \| (\d[\d,]*) ?(KB|MB)? \|`)

@@ -3,6 +3,7 @@
 package track
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"chainguard/internal/check/driver"
 	"chainguard/internal/enforce/guard"
+	"chainguard/internal/enforce/keep"
 	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
@@ -61,6 +63,7 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 		}
 		call.Files[resolved] = version
 	}
+	keepErr := keep.Named(s, call, writes)
 	var scanErr error
 	if anywhere != nil && s.Project.Scannable() {
 		var snapshot *worktree.Snapshot
@@ -69,9 +72,10 @@ func Begin(ctx context.Context, s *session.Session, rules *guard.Rules, call *se
 			call.Watched = watchProtected(s, *anywhere)
 			call.Config = project.SealConfig(*anywhere, call.Watched[project.ConfigPath])
 			call.Snapshot, scanErr = anywhere.Save(snapshot)
+			keepErr = cmp.Or(keepErr, keep.Tree(s, call, *anywhere, snapshot))
 		}
 	}
-	return errors.Join(s.Calls.Save(call), scanErr)
+	return errors.Join(s.Calls.Save(call), scanErr, keepErr)
 }
 
 func isFolder(path string) bool {
@@ -87,6 +91,8 @@ type CallChanges struct {
 	// whoever did it. After is nil if the call was not scanned.
 	After       *worktree.Snapshot
 	Differences []worktree.Difference
+
+	before *worktree.Snapshot
 }
 
 // Hints are what the client says about a finished call.
@@ -94,6 +100,9 @@ type Hints struct {
 	// Command and Script are the command, if it was one.
 	Command string
 	Script  shell.Script
+
+	// Late is set if the call did not end just now.
+	Late bool
 
 	// JobEnded is set if the call's background job is known to be over.
 	JobEnded bool
@@ -104,6 +113,12 @@ type Hints struct {
 
 // Observe compares the files as they are now with what [Begin] recorded.
 func Observe(ctx context.Context, s *session.Session, call *session.Call, hints Hints) (CallChanges, error) {
+	seen, err := compare(ctx, s, call, hints)
+	journalize(s, call, hints, &seen)
+	return seen, err
+}
+
+func compare(ctx context.Context, s *session.Session, call *session.Call, hints Hints) (CallChanges, error) {
 	var seen CallChanges
 	for _, resolved := range slices.Sorted(maps.Keys(call.Files)) {
 		tree, path, ok := s.Project.Locate(resolved)
@@ -133,6 +148,7 @@ func Observe(ctx context.Context, s *session.Session, call *session.Call, hints 
 	if seen.Differences, err = tree.Compare(ctx, before, after); err != nil {
 		return seen, err
 	}
+	seen.before = before
 	seen.After = after
 	seen.Differences = append(seen.Differences, unseenChanges(tree, call.Watched, seen.Differences)...)
 	attributed, brought := attribute(s, tree, call, seen.Differences, hints)

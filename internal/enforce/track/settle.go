@@ -85,7 +85,7 @@ func settleCall(ctx context.Context, s *session.Session, call *session.Call, pro
 	if call.Overtaken {
 		compared.Snapshot = "" // the tree was compared when the next call began
 	}
-	seen, err := Observe(ctx, s, &compared, Hints{})
+	seen, err := Observe(ctx, s, &compared, Hints{Late: true})
 	for i := range seen.Observations {
 		seen.Observations[i].Made = false
 	}
@@ -95,7 +95,7 @@ func settleCall(ctx context.Context, s *session.Session, call *session.Call, pro
 
 func settleJob(ctx context.Context, s *session.Session, call *session.Call, running bool) error {
 	// The client does not know of a process that a command left behind with &.
-	seen, err := Observe(ctx, s, call, Hints{JobEnded: !running && call.Job != session.Detached})
+	seen, err := Observe(ctx, s, call, Hints{Late: true, JobEnded: !running && call.Job != session.Detached})
 	if err == nil {
 		_, err = recordLate(ctx, s, call, seen.Observations)
 	}

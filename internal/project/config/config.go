@@ -24,6 +24,7 @@ type Config struct {
 	Instill      Instill      `yaml:"instill"`
 	Memory       Memory       `yaml:"memory"`
 	Trust        Trust        `yaml:"trust" project:"never"`
+	Undo         Undo         `yaml:"undo"`
 }
 
 // Scope configures how a task's scope is enforced.
@@ -110,6 +111,7 @@ func Default() Config {
 		Instill:      Instill{Suggest: true, CorrectionWeight: 1.5, FailureWeight: 0.5, Threshold: 3, MinCorrections: 1},
 		History:      History{KeepDays: 90, MaxEvents: 20_000, Errors: true},
 		Memory:       defaultMemory(),
+		Undo:         defaultUndo(),
 		Database:     Database{Gate: "once", CheckColumns: true, TimeoutSeconds: 30},
 	}
 }

@@ -318,7 +318,7 @@ func (w *walker) redirections(redirs []*syntax.Redirect, in *state, sc *scope) v
 			v.incompleteIf(true)
 			continue
 		}
-		v.write(in.dir, targets[0], Write{})
+		v.write(in.dir, targets[0], Write{Replace: r.Op != syntax.AppOut && r.Op != syntax.AppAll})
 	}
 	return v
 }

@@ -31,7 +31,7 @@ func (w *psWalker) element(e pwsh.Element, in outcome, sc scope) flow {
 		if !strings.EqualFold(redirect.File.Source, "$null") {
 			at := in.either()
 			targets := w.paths([]word{w.value(*redirect.File, at)}, true, at)
-			files = files.and(writesAll(at.dir, targets, Write{}))
+			files = files.and(writesAll(at.dir, targets, Write{Replace: !redirect.Append}))
 		}
 	}
 	for _, word := range e.Words {

@@ -183,7 +183,8 @@ func (w *psWalker) fileCmdlet(name string, given binding, in state) (verdict, bo
 	case name == "copy-item" || name == "move-item":
 		return w.transferItem(name, targets, given, in), true
 	}
-	return writesAll(in.dir, targets, Write{}), true
+	appends := name == "add-content" || given.has("append") || given.has("noclobber")
+	return writesAll(in.dir, targets, Write{Replace: !appends}), true
 }
 
 func (w *psWalker) newItem(folder bool, given binding, in state) verdict {
@@ -203,7 +204,7 @@ func (w *psWalker) newItem(folder bool, given binding, in state) verdict {
 	case folder || (len(kind) == 1 && strings.HasPrefix("directory", strings.ToLower(kind[0].text))):
 		return w.mkdir(append([]word{literal("--")}, targets...), in.dir)
 	}
-	return writesAll(in.dir, targets, Write{})
+	return writesAll(in.dir, targets, Write{Replace: given.has("force")})
 }
 
 func (w *psWalker) renameItem(sources, names []word, in state) verdict {

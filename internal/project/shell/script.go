@@ -78,6 +78,13 @@ type Write struct {
 
 	// Tree is set if everything below the path is affected too.
 	Tree bool
+
+	// Replace is set if the file's content is overwritten as a whole, and not edited or appended to.
+	Replace bool
+
+	// Moved is set with Remove if the content lives on elsewhere. Source is the path that a move or a copy reads.
+	Moved  bool
+	Source string
 }
 
 // Resolve returns the file that the write really changes. Removing a link leaves its target alone.

@@ -31,7 +31,8 @@ func fileCommand(name string, args []word, dir string) (verdict, bool) {
 		return verdict{}, true
 	}
 	remove := name == "rm" || name == "unlink"
-	v := writesAll(dir, opts.operands, Write{Remove: remove, Tree: remove && opts.has("-r -R --recursive")})
+	replace := name == "truncate" || (name == "tee" && !opts.has("-a --append"))
+	v := writesAll(dir, opts.operands, Write{Remove: remove, Replace: replace, Tree: remove && opts.has("-r -R --recursive")})
 	v.incompleteIf(opts.cut)
 	clearTreeOnFiles(v.writes)
 	return v, true
@@ -54,7 +55,7 @@ func outputCommand(name string, args []word, dir string) (verdict, bool) {
 		v := readsIf(allKnown(args))
 		for _, arg := range args {
 			if file, ok := strings.CutPrefix(arg.text, "of="); ok {
-				v.write(dir, word{text: file, known: arg.known}, Write{})
+				v.write(dir, word{text: file, known: arg.known}, Write{Replace: true})
 			}
 		}
 		return v, true
@@ -85,7 +86,7 @@ func outputCommand(name string, args []word, dir string) (verdict, bool) {
 	for _, target := range opts.values(outputs) {
 		if target.text != "-" || name == "sort" {
 			target.known = target.known && !strings.Contains(target.text, "#") // curl numbers its outputs
-			v.write(dir, target, Write{})
+			v.write(dir, target, Write{Replace: name != "sort"})
 		}
 	}
 	return v, true
@@ -150,7 +151,7 @@ func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
 		from := resolve(dir, source.text)
 		tree := (name == "mv" || (name == "cp" && opts.has("-r -R -a --recursive --archive"))) && w.isFolder(from)
 		if name == "mv" {
-			v.write(dir, source, Write{Remove: true, Tree: tree})
+			v.write(dir, source, Write{Remove: true, Moved: true, Tree: tree})
 		}
 		to := target
 		to.known = to.known && !unsure && !source.unmatched
@@ -160,7 +161,7 @@ func (w *walker) moveOrCopy(name string, opts options, dir string) verdict {
 			to.stale = to.stale || source.stale
 		}
 		v.incompleteIf(!source.known || w.mayHaveChanged(from))
-		v.write(dir, to, Write{Tree: tree})
+		v.write(dir, to, Write{Tree: tree, Replace: name != "ln" || opts.has("-f --force"), Source: from})
 	}
 	return v
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,6 +50,7 @@ type entry struct {
 	version Version
 	size    int64
 	touched time.Time
+	mode    fs.FileMode
 }
 
 // untouchedSince reports whether a file's time is safely before a moment.
@@ -114,7 +116,7 @@ func (t Tree) fill(ctx context.Context, snapshot *Snapshot, paths []string) erro
 			snapshot.files[path] = entry{version: Absent, touched: time.Unix(0, 0)}
 			continue
 		}
-		now := entry{size: info.Size(), touched: changeTime(info)}
+		now := entry{size: info.Size(), touched: changeTime(info), mode: info.Mode()}
 		known := latest.files[path]
 		switch {
 		case known.size == now.size && known.touched.Equal(now.touched) && untouchedSince(now.touched, latest.taken):
@@ -174,7 +176,7 @@ func (s *Snapshot) encode() []byte {
 	var encoded bytes.Buffer
 	fmt.Fprintf(&encoded, snapshotHeader+"%s\x00", s.taken.UnixNano(), s.inGit, s.merging, s.head, encodeSubmodules(s.submodules))
 	for path, file := range s.files {
-		fmt.Fprintf(&encoded, "%s %d %d %s\x00", file.version, file.size, file.touched.UnixNano(), path)
+		fmt.Fprintf(&encoded, "%s %d/%o %d %s\x00", file.version, file.size, uint32(file.mode), file.touched.UnixNano(), path)
 	}
 	return encoded.Bytes()
 }
@@ -216,9 +218,11 @@ func decode(encoded string) (*Snapshot, error) {
 		if len(fields) != 4 {
 			return nil, errors.New("it is cut off")
 		}
-		size, _ := strconv.ParseInt(fields[1], 10, 64)
+		sizeText, modeText, _ := strings.Cut(fields[1], "/")
+		size, _ := strconv.ParseInt(sizeText, 10, 64)
+		mode, _ := strconv.ParseUint(modeText, 8, 32)
 		touched, _ := strconv.ParseInt(fields[2], 10, 64)
-		snapshot.files[fields[3]] = entry{Version(fields[0]), size, time.Unix(0, touched)}
+		snapshot.files[fields[3]] = entry{Version(fields[0]), size, time.Unix(0, touched), fs.FileMode(mode)}
 	}
 	var err error
 	snapshot.submodules, err = decodeSubmodules(header)

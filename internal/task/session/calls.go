@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/project/journal"
 	"chainguard/internal/project/worktree"
 )
 
@@ -54,6 +55,9 @@ type Call struct {
 
 	// Config is the project's config before the call, as project.SealConfig gives it.
 	Config string `json:"config,omitempty"`
+
+	// Undo is what the journal needs to record the call's changes.
+	Undo *journal.Pending `json:"undo,omitempty"`
 
 	// Asked holds the hashes of what the user was asked about this call.
 	Asked []string `json:"asked,omitempty"`
@@ -174,6 +178,7 @@ func (l CallLog) End(call *Call) {
 	call.Snapshot = ""
 	call.Asked = nil
 	call.Files = nil
+	call.Undo = nil
 	call.Config = ""
 	call.Intent = Intent{}
 	_ = l.Save(call)
@@ -201,6 +206,7 @@ func (l CallLog) StopWatchingJobs(sessionID string) {
 			l.tree.Discard(call.Snapshot)
 			call.Snapshot = ""
 			call.Files = nil
+			call.Undo = nil
 			_ = l.Save(call)
 		}
 	}

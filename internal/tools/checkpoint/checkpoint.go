@@ -1,6 +1,5 @@
 // Package checkpoint saves files whole, compares them with the present and puts
-// them back. Its copies are the only unredacted text that Chainguard stores, so
-// they are for the owner alone and leave this package only as a redacted diff.
+// them back. A checkpoint is a list of files, whose copies it pins in the store of package copies.
 package checkpoint
 
 import (
@@ -9,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +18,8 @@ import (
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
+	"chainguard/internal/enforce/keep"
+	"chainguard/internal/project/copies"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task/history"
 	"chainguard/internal/task/session"
@@ -37,7 +39,8 @@ type Checkpoint struct {
 	At    time.Time `json:"at"`
 	Files []File    `json:"files"`
 
-	dir string
+	dir   string
+	store copies.Store
 }
 
 // A File is one of them. Its path is relative to the worktree, or absolute if it lies outside.
@@ -82,7 +85,7 @@ func makeRoom(s *session.Session, most int) error {
 		if _, err := os.Stat(filepath.Join(dir, manifestName)); !errors.Is(err, fs.ErrNotExist) {
 			count++
 		} else if info, err := folder.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
-			_ = os.RemoveAll(dir)
+			_ = (&Checkpoint{ID: folder.Name(), dir: dir, store: copies.In(s.Project.Tree.StateDir)}).delete(s)
 		}
 	}
 	if count < most {
@@ -96,9 +99,10 @@ func makeRoom(s *session.Session, most int) error {
 func save(s *session.Session, name string, paths []string, most int) (_ *Checkpoint, err error) {
 	c := &Checkpoint{ID: strings.ToLower(rand.Text()[:8]), Name: cleanName(name), At: time.Now()}
 	c.dir = filepath.Join(shelf(s), c.ID)
+	c.store = copies.In(s.Project.Tree.StateDir)
 	defer func() {
 		if err != nil {
-			_ = os.RemoveAll(c.dir)
+			_ = c.delete(s)
 			err = fmt.Errorf("nothing was saved: %w", err)
 		}
 	}()
@@ -106,18 +110,28 @@ func save(s *session.Session, name string, paths []string, most int) (_ *Checkpo
 		return nil, err
 	}
 	size := 0
+	contents := map[worktree.Version][]byte{}
 	for _, path := range paths {
 		file, content, err := look(s, path)
 		if size += len(content); err == nil && size > maxBytes {
 			err = fmt.Errorf("a checkpoint holds at most %d MiB; name fewer files", maxBytes>>20)
 		}
-		if err == nil && file.exists() {
-			err = textfile.Write(filepath.Join(c.dir, string(file.Version)), content, 0o600)
-		}
 		if err != nil {
 			return nil, err
 		}
+		if file.exists() {
+			contents[file.Version] = content
+		}
 		c.Files = append(c.Files, file)
+	}
+	// The pin comes first, so that no copy is pruned before the checkpoint exists.
+	if err := errors.Join(os.MkdirAll(c.dir, 0o700), c.store.Pin(c.ID, slices.Collect(maps.Keys(contents)))); err != nil {
+		return nil, err
+	}
+	for version, content := range contents {
+		if err := c.store.Add(version, content); err != nil {
+			return nil, err
+		}
 	}
 	manifest, err := json.Marshal(c)
 	if err != nil {
@@ -130,9 +144,10 @@ func cleanName(name string) string { return words.Line(redact.Text(name), 120) }
 
 // content returns a file as it was saved.
 func (c *Checkpoint) content(file File) ([]byte, error) {
-	if !file.exists() {
-		return nil, nil
+	if content, err := c.store.Read(file.Version); err == nil {
+		return content, nil
 	}
+	// Earlier releases kept the copies in the checkpoint's own folder.
 	content, err := os.ReadFile(filepath.Join(c.dir, string(file.Version)))
 	if err != nil || worktree.VersionOf(content) != file.Version {
 		return nil, fmt.Errorf("checkpoint %s has lost its copy of %s", c.ID, file.Path)
@@ -148,7 +163,7 @@ func List(s *session.Session) ([]*Checkpoint, error) {
 	}
 	checkpoints := []*Checkpoint{}
 	for _, folder := range folders {
-		c := &Checkpoint{dir: filepath.Join(shelf(s), folder.Name())}
+		c := &Checkpoint{dir: filepath.Join(shelf(s), folder.Name()), store: copies.In(s.Project.Tree.StateDir)}
 		switch manifest, err := os.ReadFile(filepath.Join(c.dir, manifestName)); {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil || json.Unmarshal(manifest, c) != nil:
@@ -180,8 +195,20 @@ func find(s *session.Session, name string) (*Checkpoint, error) {
 	return nil, fmt.Errorf("there is no checkpoint %q; the latest are: %s", name, words.Some(names, 5, ", "))
 }
 
-func remove(s *session.Session, c *Checkpoint) (string, error) {
+// delete removes the checkpoint, and those of its copies that nothing else needs.
+func (c *Checkpoint) delete(s *session.Session) error {
+	needed, err := keep.Needed(s)
+	if err != nil {
+		return err
+	}
 	if err := os.RemoveAll(c.dir); err != nil {
+		return err
+	}
+	return c.store.Unpin(c.ID, needed)
+}
+
+func remove(s *session.Session, c *Checkpoint) (string, error) {
+	if err := c.delete(s); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Deleted checkpoint %s (%s).", c.Name, c.ID), s.Write(history.Add(s, history.Checkpoint, c.Name, "deleted"))

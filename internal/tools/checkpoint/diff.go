@@ -4,11 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
-
-	"chainguard/internal/base/redact"
-	"chainguard/internal/base/textfile"
-	"chainguard/internal/project/worktree"
+	"chainguard/internal/project/copies"
 	"chainguard/internal/task/session"
 )
 
@@ -49,17 +45,6 @@ func difference(s *session.Session, saved, now File, before, after []byte) strin
 		return saved.Path + ": deleted"
 	case !saved.exists():
 		return saved.Path + ": created"
-	case redact.SecretFile(saved.Path):
-		return saved.Path + ": changed; it holds secrets, so no line is shown"
-	case !worktree.Checkable(before) || !worktree.Checkable(after):
-		return fmt.Sprintf("%s: changed, from %d to %d bytes; binary or too large to compare", saved.Path, len(before), len(after))
 	}
-	// Each side is redacted whole, since a hunk may start in the middle of a secret.
-	shown := func(content []byte) []byte { return []byte(s.Project.Redact(string(textfile.Decode(content)))) }
-	unified := string(diff.Diff("saved/"+saved.Path, shown(before), "now/"+saved.Path, shown(after)))
-	if unified == "" {
-		return saved.Path + ": changed only in a secret, its line ends or its encoding"
-	}
-	_, unified, _ = strings.Cut(unified, "\n") // the first line repeats the next two
-	return strings.TrimSuffix(unified, "\n")
+	return copies.Diff(saved.Path, copies.Side{Label: "saved", Content: before}, copies.Side{Label: "now", Content: after}, s.Project.Redact)
 }

@@ -21,6 +21,7 @@ import (
 	"chainguard/internal/tools/database/target"
 	"chainguard/internal/tools/kanban"
 	"chainguard/internal/tools/kanban/cardtask"
+	"chainguard/internal/tools/undo"
 )
 
 // Commands returns the commands of `chainguard` that may need approval.
@@ -36,6 +37,7 @@ func Commands() []Command {
 		{Path: "trust", switches: "list yes,y", options: "revoke", requests: forTrust},
 		{Path: "init", switches: "no-hooks permissions statusline remove dry-run print", options: "mode file", requests: forInit},
 		{Path: "install", switches: "undo dry-run", options: "project config", requests: forInstall},
+		{Path: "undo", switches: "dry-run redo force", options: "task", requests: forUndo},
 		{Path: "checkpoint", requests: forCheckpoint},
 		{Path: "board move", requests: forMove},
 		{Path: "kanban move", requests: forMove},
@@ -135,6 +137,11 @@ func forCheckpoint(c *commandLine) []approval.Request {
 		return nil
 	}
 	return checkpoint.Requests(c.ctx, c.session, checkpoint.Order{Action: c.operands[0], Name: c.operands[1], Files: c.operands[2:]})
+}
+
+func forUndo(c *commandLine) []approval.Request {
+	order := undo.Order{Paths: c.operands, DryRun: c.isOn("dry-run"), Redo: c.isOn("redo"), Force: c.isOn("force"), Task: c.value("task")}
+	return undo.Requests(c.ctx, c.session, c.dir, order)
 }
 
 func forMove(c *commandLine) []approval.Request {

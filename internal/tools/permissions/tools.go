@@ -17,6 +17,7 @@ import (
 	"chainguard/internal/tools/database/target"
 	"chainguard/internal/tools/kanban"
 	"chainguard/internal/tools/kanban/cardtask"
+	"chainguard/internal/tools/undo"
 )
 
 // Tools returns the MCP tools that may need approval.
@@ -33,6 +34,9 @@ func Tools() []Tool {
 		}),
 		tool("chainguard_kanban_move", func(c *toolCall, move Move) []approval.Request {
 			return cardtask.MoveRequests(c.session, kanban.ForTool(c.session.Project, c.hasWorkingDir), move.CardID, move.ToColumn)
+		}),
+		tool("chainguard_undo", func(c *toolCall, order undo.Order) []approval.Request {
+			return undo.Requests(c.ctx, c.session, c.session.Project.Start, order)
 		}),
 		tool("chainguard_checkpoint", func(c *toolCall, order checkpoint.Order) []approval.Request {
 			return checkpoint.Requests(c.ctx, c.session, order)

@@ -197,7 +197,7 @@ func (p *parser) redirect() (Redirect, bool) {
 		return redirect, false
 	}
 	if !p.take("&1") {
-		p.take(">")
+		redirect.Append = p.take(">")
 		p.skip("")
 		redirect.File = new(p.word())
 	}

@@ -44,6 +44,7 @@ type Redirect struct {
 	// Stream is '1' for the output, '2' for errors, and '*' for all.
 	Stream byte
 	File   *Word
+	Append bool
 }
 
 // A Word is the text between spaces.
