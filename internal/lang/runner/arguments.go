@@ -26,6 +26,9 @@ func (t *runner) runs(step shell.Step, words []string) []run {
 	if t.adjust != nil {
 		args = t.adjust(&r, args)
 	}
+	if r.isNoTest {
+		return nil
+	}
 	var operands []string
 	for _, arg := range args {
 		switch {
@@ -49,6 +52,15 @@ func (t *runner) runs(step shell.Step, words []string) []run {
 		r.operands = operands
 	}
 	return []run{r}
+}
+
+// moveTo applies the options that name the folder in which the runner works.
+func (r *run) moveTo(args []shell.Argument, options string) {
+	for _, arg := range args {
+		if arg.Is(options) {
+			r.Dir = from(r.Dir, arg.Value)
+		}
+	}
 }
 
 // asOperands turns the values of the listed options into operands.

@@ -10,6 +10,11 @@ import (
 	"chainguard/internal/project/shell"
 )
 
+const (
+	dotnetProjects   = ".csproj .fsproj .vbproj"
+	testProjectMarks = "Microsoft.NET.Test.Sdk MSTest xunit NUnit TUnit IsTestProject"
+)
+
 func dotnetTest() *runner {
 	return &runner{
 		name:        "dotnet test",
@@ -19,10 +24,12 @@ func dotnetTest() *runner {
 		configFiles: "xunit.runner.json *.runsettings",
 		valueOptions: `-c --configuration -l --logger -v --verbosity -r --runtime -a --arch -o --output -s --settings
 			-e --environment --results-directory --collect --blame-hang-timeout --project --solution`,
-		filterOptions: "--filter --filter-class --filter-method --filter-trait -f --framework",
-		noRunOptions:  "-t --list-tests",
-		adjust:        adjustDotnet,
-		parse:         parseDotnet,
+		filterOptions: `--filter --filter-class --filter-method --filter-trait --filter-namespace --filter-query --filter-uid
+			--filter-not-class --filter-not-method --filter-not-trait --filter-not-namespace --treenode-filter --test-modules -f --framework`,
+		noRunOptions:     "-t --list-tests",
+		adjust:           adjustDotnet,
+		printsOneSummary: hasOneTestProject,
+		parse:            parseDotnet,
 		startErrors: []string{
 			"error MSB1001", "error MSB1003", "error MSB1009", "error MSB1011", "error NU1301", "error NETSDK1045",
 			"No .NET SDKs were found", "You must install or update .NET",
@@ -30,6 +37,7 @@ func dotnetTest() *runner {
 		failureSamples: []string{
 			"Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 1 ms - A.dll (net8.0)",
 			"A.cs(1,1): error CS1002: ; expected",
+			"Test Run Aborted.", // after a crash, the line above it says "Passed!"
 		},
 		perPackage:         true,
 		singleDashOnly:     true,
@@ -44,8 +52,7 @@ func detectDotnet(p *projectDir) Suite {
 		if len(names) == 0 {
 			continue
 		}
-		marks := []string{"Microsoft.NET.Test.Sdk", "MSTest", "xunit", "NUnit", "TUnit", "IsTestProject"}
-		if !hasSourceWith(p.root, ".csproj .fsproj .vbproj .props", marks...) {
+		if !hasSourceWith(p.root, dotnetProjects+" .props", strings.Fields(testProjectMarks)...) {
 			break
 		}
 		if len(namesIn(p.root, "*.sln"))+len(namesIn(p.root, "*.slnx"))+len(namesIn(p.root, "*.*proj")) > 1 {
@@ -58,55 +65,41 @@ func detectDotnet(p *projectDir) Suite {
 
 // adjustDotnet drops MSBuild's properties, and a solution in the current folder.
 func adjustDotnet(r *run, args []shell.Argument) []shell.Argument {
+	if slices.ContainsFunc(args, func(arg shell.Argument) bool { return arg.Is("--no-build") || strings.HasSuffix(arg.Value, ".dll") }) {
+		r.prebuilt = r.Dir
+	}
 	return slices.DeleteFunc(asOperands(args, "--project --solution"), func(arg shell.Argument) bool {
 		solution := listed(".sln .slnx", filepath.Ext(arg.Value)) && filepath.Dir(from(r.Dir, arg.Value)) == r.Dir
 		return arg.Option == "" && (solution || strings.Contains(arg.Value, "="))
 	})
 }
 
-func parseDotnet(lines []string) summary {
-	s := summary{openEnded: true}
-	for i, line := range lines {
-		switch text := strings.TrimSpace(line); {
-		case strings.Contains(text, " - Failed: ") && strings.Contains(text, ", Total: "),
-			strings.HasPrefix(text, "Test summary: total: "):
-			s.recordDotnet(text)
-		case strings.HasPrefix(text, "Total tests: "), strings.HasPrefix(text, "Test run summary: "):
-			s.recordDotnet(strings.Join(block(lines, i, startsWith("Total time", "duration:", "Test Run ")), " "))
-		case strings.HasPrefix(text, "No test is available in "), strings.HasPrefix(text, "No test matches the given testcase filter"):
-			s.record(0, 0, 0)
-		case text == "Test Run Failed." || strings.HasPrefix(text, "Test Run Aborted"):
-			s.broken = "the test run failed"
-		case strings.HasPrefix(line, "  Failed ") && strings.HasSuffix(line, "]") && strings.Contains(line, " ["):
-			s.failDotnet(line[len("  Failed"):strings.LastIndex(line, " [")], block(lines, i, startsWith("Failed", "Passed")))
-		case words.ContainsAny(line, "): error CS", "): error FS", "): error BC") && len(s.failures) < maxFailures:
-			s.broken = "the code does not compile"
-			place, message, _ := strings.Cut(text, "): error ")
-			file, position, _ := strings.Cut(place, "(")
-			code, message, _ := strings.Cut(message, ": ")
-			message, _, _ = strings.Cut(message, " [")
-			s.failures = append(s.failures, Failure{code, file, numbersAfter("line " + position)["line"], message})
+// hasOneTestProject reports whether the run builds one test assembly: one project, for one framework.
+func hasOneTestProject(r run) bool {
+	dir := r.Dir
+	if len(r.operands) == 1 && filepath.Ext(r.operands[0]) != ".sln" && filepath.Ext(r.operands[0]) != ".slnx" {
+		if dir = from(r.Dir, r.operands[0]); listed(dotnetProjects, filepath.Ext(dir)) {
+			dir = filepath.Dir(dir)
 		}
 	}
-	return s
-}
-
-func (s *summary) recordDotnet(text string) {
-	counts := numbersAfter(text)
-	s.record(counts.sum("passed", "succeeded"), counts["failed"], counts["skipped"])
-}
-
-func (s *summary) failDotnet(name string, details []string) {
-	failure := Failure{Name: strings.TrimSpace(name)}
-	for i, line := range details {
-		if strings.HasSuffix(line, "Error Message:") && i+1 < len(details) {
-			failure.Message = strings.TrimSpace(details[i+1])
-		}
-		_, place, _ := strings.Cut(line, ") in ")
-		if file, number, ok := strings.Cut(place, ":line "); ok && failure.File == "" {
-			failure.File = file
-			failure.Line = numbersAfter("line " + number)["line"]
-		}
+	if dir == "" || strings.Contains(readText(nearest(dir, "Directory.Build.props"), "Directory.Build.props"), "TargetFrameworks") {
+		return false
 	}
-	s.failures = append(s.failures, failure)
+	found := 0
+	several := anyFile(dir, func(rel string) bool {
+		extension := filepath.Ext(rel)
+		if !listed(dotnetProjects+" .sln .slnx .props .targets", extension) || filepath.Base(rel) == "Directory.Packages.props" {
+			return false
+		}
+		text := readText(dir, rel)
+		if strings.HasPrefix(extension, ".sln") {
+			return words.ContainsAny(text, `"..\`, `"../`) // it has projects outside the folder
+		}
+		if !words.ContainsAny(text, strings.Fields(testProjectMarks)...) {
+			return false
+		}
+		found++
+		return found > 1 || !listed(dotnetProjects, extension) || strings.Contains(text, "TargetFrameworks")
+	})
+	return found == 1 && !several
 }

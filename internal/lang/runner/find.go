@@ -54,9 +54,13 @@ type run struct {
 	// Unless it is namedForTests, that must be the summary of a known runner.
 	tentative, namedForTests bool
 
-	several     bool // it stands for several runs, which go on after one has failed
-	parallel    bool // its output may be mixed with that of other runs
-	succeeded   bool // shown by the start of a later run
+	several   bool // it stands for several runs, which go on after one has failed
+	parallel  bool // its output may be mixed with that of other runs
+	succeeded bool // shown by the start of a later run
+	// prebuilt is the folder that holds the programs which it runs, if it does not compile them first.
+	prebuilt string
+
+	isNoTest    bool // the project's files show that the command runs no test
 	wrapped     bool // started by a script or a target
 	runsNothing bool // a test script that runs no program
 	outside     bool // started outside the project

@@ -152,7 +152,7 @@ func parseGo(lines []string) summary {
 
 // isGoVerdict accepts a package's line, such as "ok  example.com/a  0.1s".
 func isGoVerdict(fields []string, verdict string) bool {
-	if len(fields) < 3 || fields[0] != verdict || isNumber(fields[1]) {
+	if len(fields) < 3 || fields[0] != verdict || isNumber(fields[1]) || fields[1] == "|" { // as in TAP and in Deno's summary
 		return false
 	}
 	_, err := time.ParseDuration(fields[2])

@@ -133,6 +133,9 @@ func (g *group) parse(lines, others []string) (summary, *runner) {
 		s.conclude(parseTaskRunners(lines))
 	}
 	s.openEnded = s.openEnded || slices.ContainsFunc(g.runs, func(r run) bool { return r.keepsGoing })
+	if t := first.runner; s.openEnded && t != nil && t.printsOneSummary != nil && len(g.runs) == 1 {
+		s.openEnded = !t.printsOneSummary(first)
+	}
 	return s, printer
 }
 
@@ -148,7 +151,7 @@ func (g *group) parseAsPrinted(lines, others []string) (summary, *runner) {
 	}
 	printer := own
 	for _, t := range runners() {
-		if slices.Contains(others, t.name) || (own != nil && !listed(own.alsoPrintsAs, t.name)) {
+		if slices.Contains(others, t.name) || (own != nil && !strings.Contains(own.alsoPrintsAs, t.name)) {
 			continue
 		}
 		if s := t.parse(lines); s.count > 0 {

@@ -90,6 +90,9 @@ func (j judge) group(g *group) Part {
 	for _, r := range g.runs {
 		doubt = cmp.Or(doubt, r.doubt)
 	}
+	if part.Outcome == Passed && doubt == "" {
+		doubt = j.outdatedBuild(first)
+	}
 	switch {
 	case doubt != "":
 		part.Outcome = Unproven

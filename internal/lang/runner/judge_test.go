@@ -21,7 +21,7 @@ var (
 	twoRunners    = map[string]string{"test/a.js": "", "package.json": `{"scripts": {"test": "jest && mocha"}}`}
 	twoLanguages  = map[string]string{"phpunit.xml": "", "tests/ATest.php": "", "a.test.js": "", "package.json": `{"scripts": {"test": "jest"}}`}
 	hiddenRunner  = map[string]string{"package.json": `{"scripts": {"test": "borp && npm run test:smoke", "test:smoke": "curl-it"}}`}
-	unknownRunner = map[string]string{"package.json": `{"scripts": {"test": "ava"}}`}
+	unknownRunner = map[string]string{"package.json": `{"scripts": {"test": "uvu"}}`}
 	phpProject    = map[string]string{"tests/ATest.php": "", "composer.json": `{"scripts": {"test": ["Composer\\Config::disableProcessTimeout", "@unit"], "unit": "@php vendor/bin/phpunit"}}`}
 )
 

@@ -29,11 +29,15 @@ const reportPlaces = `junit*.xml test-results.xml report.xml target/surefire-rep
 // addReports adds the JUnit XML that was written during the call. A report adds failures and names. It is the
 // summary only if the command line names it, since otherwise a module that did not build would go unnoticed.
 func (j judge) addReports(groups []*group) {
-	if j.Started.IsZero() {
-		return
-	}
 	for _, g := range groups {
 		first := g.runs[0]
+		if first.runner != nil && first.runner.buildReports != nil && first.Dir != "" && !first.outside {
+			j.addBuildReports(g)
+			continue
+		}
+		if j.Started.IsZero() {
+			continue
+		}
 		// The runner's own summary says as much, unless part of it is missing.
 		if first.outside || first.tentative || first.Dir == "" || (g.summary.count > 0 && g.seen == whole && g.summary.failed <= len(g.summary.failures)) {
 			continue
@@ -72,11 +76,7 @@ func usualReports(dir string) (paths []string) {
 	const maxModules = 100
 	modules := []string{dir}
 	for i := 0; i < len(modules) && len(modules) < maxModules; i++ {
-		for _, entry := range readSome(modules[i], maxModules) {
-			if sub := filepath.Join(modules[i], entry.Name()); entry.IsDir() && firstExisting(sub, "pom.xml", "build.gradle", "build.gradle.kts") != "" {
-				modules = append(modules, sub)
-			}
-		}
+		modules = append(modules, modulesIn(modules[i], maxGroupingFolders)...)
 	}
 	for _, module := range modules {
 		for place := range strings.FieldsSeq(reportPlaces) {
@@ -151,7 +151,7 @@ func (s *summary) addCase(test junitCase) {
 	case len(problems) > 0:
 		s.failed++
 		s.ran = true
-		s.fail(name, cleanLines(strings.TrimSpace(problems[0].Message+"\n"+problems[0].Text)))
+		s.fail(name, withoutLibraryFrames(cleanLines(strings.TrimSpace(problems[0].Message+"\n"+problems[0].Text))))
 		if last := &s.failures[len(s.failures)-1]; last.Name == name {
 			last.File = cmp.Or(last.File, test.File)
 		}

@@ -30,7 +30,9 @@ func mocha() *runner {
 	}
 }
 
-func parseMocha(lines []string) summary {
+func parseMocha(lines []string) summary { return readMocha(withoutCypress(lines)) }
+
+func readMocha(lines []string) summary {
 	var s summary
 	for i, line := range lines {
 		number, rest, _ := strings.Cut(strings.TrimSpace(line), " ")

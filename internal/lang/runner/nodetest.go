@@ -37,7 +37,7 @@ func parseNodeTest(lines []string) summary {
 		case len(fields) == 3 && listed("# ℹ", fields[0]) && isNumber(fields[2]):
 			counts := numbersAfter(line)
 			s.add(summary{passed: counts["pass"], failed: counts.sum("fail", "cancelled"),
-				skipped: counts.sum("skipped", "todo"), ran: counts["pass"] > 0})
+				skipped: counts.sum("skipped", "skip", "todo"), ran: counts["pass"] > 0})
 			if fields[1] == "pass" {
 				passes++
 			} else if fields[1] == "fail" && passes > s.count {

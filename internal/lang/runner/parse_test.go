@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"chainguard/internal/base/testenv"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project/shell"
 )
@@ -46,6 +47,11 @@ func recordings() []string {
 	return paths
 }
 
+// recordingRoot has the files without which a recorded command would mean something else.
+func recordingRoot(t *testing.T) string {
+	return testenv.Tree(t, map[string]string{"Rakefile": "task default: :test\n", "CMakeLists.txt": ""})
+}
+
 func judged(t *testing.T, root, configured, command, output string, exit int) Result {
 	t.Helper()
 	script := shell.Parse(command, root)
@@ -62,7 +68,10 @@ func TestRecordings(t *testing.T) {
 	outcomes := map[string]Outcome{"pass": Passed, "fail": Failed, "broken": Failed, "threshold": Failed, "zero": Empty, "skipped": Empty, "filtered": Partial, "usage": CouldNotRun}
 	for _, name := range recordings() {
 		kind, _, _ := strings.Cut(filepath.Base(name), "-")
-		rec, root := load(t, name), t.TempDir()
+		if strings.HasPrefix(name, "gradle/skipped") {
+			continue // only its reports show this; see TestBuildReports
+		}
+		rec, root := load(t, name), recordingRoot(t)
 		for how, got := range map[string]Result{
 			"direct": judged(t, root, "", rec.command, rec.output, rec.exit),
 			"masked": judged(t, root, "", rec.command+" || true", strings.ReplaceAll(rec.output, "\n", "\r\n"), 0),
@@ -71,7 +80,13 @@ func TestRecordings(t *testing.T) {
 				t.Errorf("%s, %s: got %+v, want %s", name, how, got, outcomes[kind])
 			}
 			want, counted := map[string][3]int{"pass": {1, 0, 1}, "fail": {1, 1, 1}}[kind]
-			if strings.HasSuffix(name, "-plain") {
+			if name == "playwright/pass-flaky" {
+				want[0] = 2
+			}
+			if strings.HasPrefix(name, "gradle/pass") {
+				want = [3]int{} // Gradle prints counts only after a failure
+			}
+			if strings.HasPrefix(name, "go/") && strings.HasSuffix(name, "-plain") {
 				want[0], want[2] = 0, 0 // without -v, go test names only failures
 			}
 			if name == "gotestsum/fail" {
@@ -87,6 +102,10 @@ func TestRecordings(t *testing.T) {
 func TestFailureDetails(t *testing.T) {
 	goFailure := Failure{"TestWrong/sum", "calc_test.go", 4, "got 3, want 4"}
 	pytestFailure := Failure{"test_calc.py::test_wrong", "test_calc.py", 6, "assert 3 == 4"}
+	dotnetFailure := Failure{"CalcTests.Wrong", "CalcTests.cs", 3, "got 3, want 4"}
+	mavenFailure := Failure{"CalcTest.wrong", "CalcTest.java", 5, "java.lang.AssertionError: expected:<4> but was:<3>"}
+	bunFailure := Failure{"calc > wrong", "test/calc.test.ts", 5, "error: expect(received).toBe(expected)"}
+	minitestFailure := Failure{"CalcTest#test_wrong", "test/calc_test.rb", 5, "Expected: 4"}
 	jestFailure := Failure{"calc › wrong", "test/calc.test.js", 4, "expect(received).toBe(expected) // Object.is equality"}
 	for name, want := range map[string]Failure{
 		"go/fail": goFailure, "go/fail-plain": goFailure, "go/fail-json": goFailure, "gotestsum/fail": goFailure,
@@ -104,8 +123,23 @@ func TestFailureDetails(t *testing.T) {
 		"pest/fail":      {`Tests\CalcTest > it is wrong`, "tests/CalcTest.php", 5, "Failed asserting that 3 is identical to 4."},
 		"cargo/fail":     {"wrong", "tests/calc.rs", 4, "assertion `left == right` failed"},
 		"cargo/broken":   {"error[E0425]", "src/lib.rs", 1, "cannot find value `c` in this scope"},
-		"dotnet/fail":    {"CalcTests.Wrong", "CalcTests.cs", 9, "Assert.Equal() Failure: Values differ"},
 		"dotnet/broken":  {"CS0103", "Calc.cs", 3, "The name 'c' does not exist in the current context"},
+
+		"dotnet/fail": dotnetFailure, "dotnet/fail-ja": dotnetFailure, "dotnet/fail-fr": dotnetFailure, "dotnet/fail-verbose-ru": dotnetFailure,
+		"dotnet/fail-terminal": dotnetFailure, "dotnet/fail-terminal-fr": dotnetFailure,
+		"maven/fail": mavenFailure, "maven/fail-quiet": mavenFailure, "maven/fail-old": mavenFailure,
+		"bun/fail": bunFailure, "bun/fail-agent": bunFailure, "bun/fail-colour": bunFailure,
+		"minitest/fail": minitestFailure, "rails/fail": minitestFailure,
+
+		"testingplatform/fail": {"Wrong", "CalcTests.cs", 3, "got 3, want 4"},
+		"maven/broken":         {"error", "src/test/java/CalcTest.java", 3, "cannot find symbol"},
+		"gradle/fail":          {"CalcTest > wrong", "CalcTest.java", 5, "java.lang.AssertionError"},
+		"rspec/fail":           {"calc wrong", "spec/calc_spec.rb", 4, `Failure/Error: it("wrong") { expect(1 + 2).to eq(4) }`},
+		"ctest/fail":           {"wrong", "calc_test.c", 4, "got 3, want 4"},
+		"deno/fail":            {"wrong", "calc_test.js", 4, "AssertionError: 3 == 4"},
+		"deno/broken":          {"TS2322", "other_test.ts", 1, "Type 'string' is not assignable to type 'number'."},
+		"ava/fail":             {"wrong", "test/calc.test.js", 4, "Difference (- actual, + expected):"},
+		"playwright/fail":      {"tests/calc.spec.js › wrong", "tests/calc.spec.js", 4, "Error: expect(received).toBe(expected) // Object.is equality"},
 	} {
 		for _, root := range []string{t.TempDir(), filepath.Join(t.TempDir(), "my shöp (2)")} {
 			rec := load(t, name)
@@ -142,7 +176,8 @@ func TestParsersDoNotReadEachOthersOutput(t *testing.T) {
 
 // Wherever head, tail or grep cuts a failing run, what is left must not pass.
 func TestNoCutOfAFailingRunPasses(t *testing.T) {
-	root := t.TempDir()
+	testenv.Slow(t, "judges every cut of every failing recording")
+	root := recordingRoot(t)
 	for _, name := range recordings() {
 		if !words.ContainsAny(name, "/fail", "/broken") {
 			continue
@@ -154,7 +189,7 @@ func TestNoCutOfAFailingRunPasses(t *testing.T) {
 			cuts["head -"+strconv.Itoa(n)] = strings.Join(lines[:n], "")
 			cuts["tail -n "+strconv.Itoa(n)] = strings.Join(lines[len(lines)-n:], "")
 		}
-		for _, word := range []string{"ok", "pass", "Tests"} {
+		for _, word := range []string{"ok", "pass", "Pass", "Tests", "SUCCESS", "0 fail", "examples", "assertions"} {
 			for _, line := range lines {
 				if strings.Contains(line, word) {
 					cuts["grep "+word] += line

@@ -26,7 +26,7 @@ func TestDetect(t *testing.T) {
 		{files{"package.json": jestScript}, ""},
 		{files{"package.json": jestScript, "a.spec.ts": "", "pnpm-lock.yaml": ""}, "pnpm test"},
 		{files{"package.json": jestScript, "a.test.js": "", "bun.lock": ""}, "bun run test"},
-		{files{"package.json": `{"packageManager": "yarn@4.1.0", "scripts": {"test": "ava"}}`}, "yarn test"},
+		{files{"package.json": `{"packageManager": "yarn@4.1.0", "scripts": {"test": "uvu"}}`}, "yarn test"},
 		{files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, ""},
 		{files{"package.json": `{"scripts": `}, ""},
 		{phpProject, "composer test"},

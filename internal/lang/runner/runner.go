@@ -9,6 +9,7 @@ package runner
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"chainguard/internal/project/languages"
@@ -18,6 +19,17 @@ import (
 // runners lists every runner. Detection tries them in this order. PHP comes before
 // JavaScript because a package.json beside a composer.json is usually for the assets.
 func runners() []*runner {
+	table.once.Do(func() { table.all = newRunners() })
+	return table.all
+}
+
+// table is built on first use, and never changed.
+var table struct {
+	once sync.Once
+	all  []*runner
+}
+
+func newRunners() []*runner {
 	return []*runner{
 		pest(),
 		phpunit(),
@@ -25,11 +37,21 @@ func runners() []*runner {
 		vitest(),
 		mocha(),
 		nodeTest(),
+		ava(),
+		bunTest(),
+		denoTest(),
+		playwright(),
+		cypress(),
 		goTest(),
 		cargoTest(),
 		pytest(),
 		unittest(),
 		dotnetTest(),
+		maven(),
+		gradle(),
+		rspec(),
+		minitest(),
+		ctest(),
 	}
 }
 
@@ -86,6 +108,15 @@ type runner struct {
 	// perPackage is set if it prints a summary for each package and no total.
 	perPackage bool
 
+	// printsOneSummary reports whether a run of such a runner has only one package, so that its last lines hold the whole result.
+	printsOneSummary func(r run) bool
+
+	// buildReports is set for a build tool that always writes JUnit XML, and whose output may not show that a test ran.
+	buildReports *buildReports
+
+	// inBrowser is set if it runs end-to-end tests, which do not replace a project's other tests.
+	inBrowser bool
+
 	// passesWithoutTests is set if it exits 0 and prints no summary where there is nothing to test.
 	passesWithoutTests bool
 
@@ -113,10 +144,11 @@ const (
 
 // runnerFor returns the runner that a step starts and the runner's arguments, or nil.
 func runnerFor(step shell.Step) (*runner, []string) {
+	program := step.Program()
 	for _, t := range runners() {
-		args, ok := t.startedBy(step)
+		args, ok := t.startedBy(program, step)
 		if ok && t.translate != nil {
-			args, ok = t.translate(step.Program(), args)
+			args, ok = t.translate(program, args)
 		}
 		if ok {
 			return t, args
@@ -125,8 +157,7 @@ func runnerFor(step shell.Step) (*runner, []string) {
 	return nil, nil
 }
 
-func (t *runner) startedBy(step shell.Step) (args []string, ok bool) {
-	program := step.Program()
+func (t *runner) startedBy(program string, step shell.Step) (args []string, ok bool) {
 	for _, command := range t.commands {
 		if !strings.HasPrefix(command, program) {
 			continue
@@ -158,14 +189,11 @@ func IsConfigFile(name string) bool {
 // MentionedIn reports whether text, such as a line of a CI file, holds a command that starts a test runner.
 func MentionedIn(text string) bool {
 	const maxWords = 8
-	all := runners()
 	fields := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`;&|()[]{}"',:`, r) })
 	for i := range fields {
 		step := shell.Step{Args: fields[i:min(len(fields), i+maxWords)]}
-		for _, t := range all {
-			if _, ok := t.startedBy(step); ok {
-				return true
-			}
+		if startsRunner(step) {
+			return true
 		}
 	}
 	return false

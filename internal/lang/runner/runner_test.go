@@ -33,15 +33,19 @@ func TestEveryRunnerFillsItsSlots(t *testing.T) {
 			t.Errorf("%s prints a summary for each package, so it needs failureSamples", r.name)
 		}
 		for _, command := range r.commands {
-			if got, _ := runnerFor(shell.Step{Args: strings.Fields(command)}); got == nil || got.name != r.name {
+			// Build tools and interpreters run tests only with one of these arguments.
+			if !slices.ContainsFunc([]string{"", "test", "spec", "a_test.rb", "build -t test"}, func(args string) bool {
+				got, _ := runnerFor(shell.Step{Args: strings.Fields(command + " " + args)})
+				return got == r
+			}) {
 				t.Errorf("%q does not start %s", command, r.name)
 			}
 		}
 	}
 }
 
-// notCaptured are the runners whose samples, under testdata/written, were written from their source.
-var notCaptured = []string{"pest", "dotnet test"}
+// notCaptured are the runners whose samples, under testdata/written, were written from their source or documentation.
+var notCaptured = []string{"pest", "cypress"}
 
 func TestEveryRunnerHasCapturedOutput(t *testing.T) {
 	for _, r := range runners() {

@@ -136,7 +136,9 @@ func (f *finder) inPackageManager(step shell.Step) []run {
 	switch {
 	case call.builtIn(manager) || slices.ContainsFunc(call.extra, asksForHelp):
 		return nil
-	case call.recursive, len(call.selection) > 0, manager == "bun" && !call.explicit && call.name == "test":
+	case manager == "bun" && !call.explicit && call.name == "test" && len(call.selection) == 0 && !call.recursive:
+		return runnerNamed("bun test").runs(step, call.extra)
+	case call.recursive, len(call.selection) > 0:
 		runs := asScript(step, call.name, slices.Concat(call.selection, call.extra), shell.Script{}, nil)
 		for i := range runs {
 			// pnpm ends with an error if any package failed; the others just go on.

@@ -124,7 +124,7 @@ func (s suite) acceptsInstead(r run) bool {
 	if !isSubset(s.runs[0].variants, r.variants) {
 		return false
 	}
-	return r.sameRunner(s.runs[0]) || (!s.configured && r.sameLanguage(s.runs[0]))
+	return r.sameRunner(s.runs[0]) || (!s.configured && r.sameLanguage(s.runs[0]) && r.runner.inBrowser == s.runs[0].runner.inBrowser)
 }
 
 func sameFolder(a, b string) bool {
@@ -141,7 +141,7 @@ func focusedFile(dir string, t *runner, s summary) string {
 	read := 0
 	hasTestFile(dir, t.language, func(rel string) bool {
 		for line := range strings.Lines(readText(dir, rel)) {
-			if call, _, ok := strings.Cut(line, ".only"); ok && listed("it test describe context suite", strings.TrimSpace(call)) {
+			if isFocused(strings.TrimSpace(line)) {
 				found = rel
 			}
 		}
@@ -149,4 +149,17 @@ func focusedFile(dir string, t *runner, s summary) string {
 		return found != "" || read >= maxSourcesRead
 	})
 	return found
+}
+
+// isFocused reports whether a line declares a test with ".only", or with the focus of RSpec or Jasmine.
+func isFocused(line string) bool {
+	if call, _, ok := strings.Cut(line, ".only"); ok {
+		return listed("it test describe context suite Deno.test test.describe test.serial", call)
+	}
+	call := line[:max(0, strings.IndexAny(line, `("'`))]
+	if call = strings.TrimPrefix(strings.TrimSpace(call), "RSpec."); call == "" {
+		return false
+	}
+	return listed("fit fdescribe fcontext", call) ||
+		(listed("it describe context scenario", call) && (strings.Contains(line, ", :focus ") || strings.Contains(line, ", focus: true")))
 }

@@ -16,6 +16,7 @@ import (
 const (
 	maxFailures = 20
 	maxText     = 200
+	maxDigits   = 9 // a longer number counts no tests
 )
 
 // A summary is what one runner's lines in an output add up to.
@@ -153,6 +154,24 @@ type tally map[string]int
 // numbersBefore reads "3 passed, 1 failed"; numbersAfter reads "Passed: 3, Failed: 1".
 func numbersBefore(line string) tally { return readTally(line, 1) }
 func numbersAfter(line string) tally  { return readTally(line, -1) }
+
+// leadingCount splits a line such as " 3 pass" into its number and the rest.
+func leadingCount(line string) (n int, rest string, ok bool) {
+	number, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+	if !isNumber(number) || len(number) > maxDigits {
+		return 0, "", false
+	}
+	n, _ = strconv.Atoi(number)
+	return n, strings.TrimSpace(rest), true
+}
+
+// hasCount reports whether one of the lines is a number followed by what.
+func hasCount(lines []string, what string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool {
+		_, rest, _ := leadingCount(line)
+		return rest == what
+	})
+}
 
 func readTally(line string, offset int) tally {
 	words := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return strings.ContainsRune(" \t,;:|()=", r) })

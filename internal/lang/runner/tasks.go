@@ -43,7 +43,7 @@ func taskRunners() []taskRunner {
 		{programs: "just", files: "justfile Justfile .justfile", recipe: justRecipe, noRunWords: "-n --dry-run -l --list -s --show"},
 		{programs: "task", files: "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml", recipe: taskfileRecipe,
 			ownOptions: "-f --force -s", noRunWords: "-n --dry -l --list --summary"},
-		{programs: "rake", files: "Rakefile"},
+		{programs: "rake", files: "Rakefile", noRunWords: rakeListOptions},
 		{programs: "turbo lerna", runWords: "run", packageScripts: true, noRunWords: "--dry --dry-run --dry=json --graph",
 			ownOptions: "--force --continue --concurrency= --output-logs= --log-order= --ui= --no-cache --cache= --no-daemon --stream --parallel"},
 		{programs: "nx", runWords: "run run-many", packageScripts: true, nameOptions: "-t --target --targets", noRunWords: "--graph show",

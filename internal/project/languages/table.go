@@ -212,7 +212,7 @@ var (
 		Caches: []string{".gradle"},
 		Tests:  Tests{Names: []string{"*Tests", "*Test"}, Folders: []string{"test"}},
 		Routes: springRoutes,
-		Lacks:  DependencyDirs | Generated | TableMarks | noChecks | TestRunner,
+		Lacks:  DependencyDirs | Generated | TableMarks | noChecks,
 	}
 	Kotlin = Language{
 		Name:       "Kotlin",
@@ -221,7 +221,7 @@ var (
 		Host:       &Java,
 		Tests:      Tests{Names: []string{"*Tests", "*Test"}, Folders: []string{"test"}},
 		Routes:     springRoutes,
-		Lacks:      noLayout | TableMarks | noChecks | TestRunner,
+		Lacks:      noLayout | TableMarks | noChecks,
 	}
 	Scala = Language{
 		Name:       "Scala",
@@ -240,7 +240,7 @@ var (
 		Tests:          Tests{Names: []string{"*_spec", "*_test", "test_*"}},
 		RoutePaths:     `/config/routes(/|\.rb$)|/app/controllers/`,
 		TableMarks:     []string{"ActiveRecord::Schema"},
-		Lacks:          Caches | Generated | noChecks | TestRunner,
+		Lacks:          Caches | Generated | noChecks,
 	}
 	C = Language{
 		Name:       "C",
@@ -249,7 +249,7 @@ var (
 		Manifests:  []Manifest{{Name: "CMakeLists.txt"}, {Name: "meson.build"}},
 		Generated:  []string{"*.pb.h", "*.pb.c"},
 		Tests:      Tests{Names: []string{"test_*", "*_test"}, Folders: []string{"test", "tests"}},
-		Lacks:      DependencyDirs | Caches | noFrameworks | noChecks | TestRunner,
+		Lacks:      DependencyDirs | Caches | noFrameworks | noChecks,
 	}
 	CPP = Language{
 		Name:       "C++",
@@ -258,7 +258,7 @@ var (
 		Host:       &C,
 		Generated:  []string{"*.pb.cc"},
 		Tests:      Tests{Names: []string{"test_*", "*_test", "*_unittest"}, Folders: []string{"test", "tests"}},
-		Lacks:      DependencyDirs | Caches | noFrameworks | noChecks | TestRunner,
+		Lacks:      DependencyDirs | Caches | noFrameworks | noChecks,
 	}
 	Swift = Language{
 		Name:       "Swift",
