@@ -53,7 +53,8 @@ func testConfig(c *call, given evidence.Override) (string, error) {
 		if !approval.Remembered(c.Session, evidence.Request(c.Session, c.Session.Project.Tree, command.Line)) {
 			state = "not yet approved; chainguard_run_tests asks the user"
 		}
-		lines = append(lines, fmt.Sprintf("Test command: %s (from %s; limit %s; %s)", command.Line, command.Source, evidence.Timeout(c.Session), state))
+		lines = append(lines, fmt.Sprintf("Test command: %s (from %s; limit %s; %s)",
+			command.Line, command.Source, evidence.Timeout(c.Session), state))
 	}
 	return cmp.Or(words.Some(lines, 20, "\n"), "No test command was found; give one as command."), nil
 }
@@ -72,7 +73,8 @@ const notFound = 127
 func ending(command string, outcome testrun.Outcome, passed bool, room int) string {
 	text := fmt.Sprintf("`%s` exited %d after %s.", command, outcome.Exit, outcome.Duration.Round(100*time.Millisecond))
 	if outcome.TimedOut {
-		text = fmt.Sprintf("`%s` timed out and was stopped after %s; chainguard_test_config sets the timeout.", command, outcome.Duration.Round(time.Second))
+		text = fmt.Sprintf("`%s` timed out and was stopped after %s; chainguard_test_config sets the timeout.",
+			command, outcome.Duration.Round(time.Second))
 	}
 	if outcome.Exit == notFound {
 		text += " A program was not found on the server's PATH, which the client sets; its full path works in any client."
@@ -151,7 +153,8 @@ func runChecklist(c *call, _ none) (string, error) {
 	}
 	commands, requests := evidence.Checks(t), endpoint.Checks(t)
 	if len(commands)+len(requests) == 0 {
-		return "", errors.New("no criterion is bound to a command; give chainguard_set_scope a checklist, or chainguard_check_criteria a check")
+		return "", errors.New("no criterion is bound to a command; " +
+			"give chainguard_set_scope a checklist, or chainguard_check_criteria a check")
 	}
 	if err := c.approve(evidence.ChecklistRequests(c.Session, t)...); err != nil {
 		return "", err

@@ -207,7 +207,8 @@ func (a *Assessor) bears(file string, suite *suites.Suite, least suites.Bearing)
 // isFresh reports whether a run tested a suite's code as it is now. It asks git only if the task's own changes do not settle that.
 func (a *Assessor) isFresh(run *Run, suite *suites.Suite) bool {
 	bears := func(file string) bool { return a.bears(file, suite, suites.Possible) }
-	return !slices.ContainsFunc(a.changedByTask(run), bears) && !a.reinstalled(run, suite) && !slices.ContainsFunc(a.changedSince(run), bears)
+	return !slices.ContainsFunc(a.changedByTask(run), bears) && !a.reinstalled(run, suite) &&
+		!slices.ContainsFunc(a.changedSince(run), bears)
 }
 
 // Runs returns the task's runs, newest first.

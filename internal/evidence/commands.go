@@ -76,7 +76,8 @@ func commandsOf(s *session.Session, layout *suites.Layout, chosen []*suites.Suit
 		}
 		command := suite.Command
 		// An approved command stays, so that the user is not asked about each new spelling.
-		if working := bestCommand(s, tree, layout, suite); working.Text != command.Text && !approval.Remembered(s, Request(s, tree, lineIn(dir, tree, command))) {
+		working := bestCommand(s, tree, layout, suite)
+		if working.Text != command.Text && !approval.Remembered(s, Request(s, tree, lineIn(dir, tree, command))) {
 			command = working
 		}
 		line := lineIn(dir, tree, command)

@@ -74,11 +74,16 @@ func (a *Assessor) wasSuiteRunSince(f failure, later []attempt) bool {
 			passed = append(passed, at.Selection)
 		}
 	}
-	return f.Opaque && !f.Whole() && !slices.ContainsFunc(f.suites, func(suite *suites.Suite) bool { return !a.layout.IsComplete(suite, passed) })
+	return f.Opaque && !f.Whole() &&
+		!slices.ContainsFunc(f.suites, func(suite *suites.Suite) bool { return !a.layout.IsComplete(suite, passed) })
 }
 
 // reruns reports whether a later run included what failed: the same selection or a wider one, or else each failed test.
 func (a *Assessor) reruns(later, failed attempt) bool {
+	// A script that failed without a failing test may have stopped at another step, such as a type check, which the bare runner skips.
+	if failed.Failed+len(failed.Failures) == 0 && !runner.MentionedIn(failed.run.Command) && runner.MentionedIn(later.run.Command) {
+		return false
+	}
 	if a.layout.Includes(later.Selection, failed.Selection) {
 		return true
 	}
@@ -114,7 +119,9 @@ func (a *Assessor) ranTest(later, failed attempt, name string) bool {
 		return outcome == runner.Passed
 	}
 	return later.Outcome == runner.Passed && later.Program == failed.Program &&
-		!slices.ContainsFunc(later.Filters, func(filter string) bool { return !slices.Contains(failed.Filters, filter) && !selects(filter, name) })
+		!slices.ContainsFunc(later.Filters, func(filter string) bool {
+			return !slices.Contains(failed.Filters, filter) && !selects(filter, name)
+		})
 }
 
 // selects reports whether a filter, such as "-run TestTotal" or "test_cart.py::test_total", plainly asks for a test by its name.
@@ -122,7 +129,7 @@ func selects(filter, name string) bool {
 	option, value, isOption := strings.Cut(strings.Replace(filter, "=", " ", 1), " ")
 	if !isOption || !strings.HasPrefix(option, "-") {
 		value = filter
-	} else if !slices.Contains([]string{"run", "k", "t", "g", "grep", "filter", "test-name-pattern", "testNamePattern"}, strings.TrimLeft(option, "-")) {
+	} else if !slices.Contains(strings.Fields("run k t g grep filter test-name-pattern testNamePattern"), strings.TrimLeft(option, "-")) {
 		return false
 	}
 	return slices.ContainsFunc(strings.Split(value, "|"), func(choice string) bool {

@@ -37,9 +37,11 @@ type unitKind struct {
 
 func unitKinds() []*unitKind {
 	return []*unitKind{
-		{"value.go", "package unit\n\nconst Value = %d // %d\n", []string{"go test ./...", "go test -v . | tail -3", "go test -run TestData ./..."}, goUnit},
+		{"value.go", "package unit\n\nconst Value = %d // %d\n", []string{"go test ./...", "go test -v . | tail -3",
+			"go test -run TestData ./..."}, goUnit},
 		{"value.js", "exports.value = %d // %d\n", []string{"npm test", "node --test", "node --test data.test.js"}, nodeUnit},
-		{"value.py", "VALUE = %d # %d\n", []string{"python3 -B -m unittest", "python3 -B -m unittest 2>&1 | tail", "python3 -B -m unittest test_data"}, pythonUnit},
+		{"value.py", "VALUE = %d # %d\n", []string{"python3 -B -m unittest", "python3 -B -m unittest 2>&1 | tail",
+			"python3 -B -m unittest test_data"}, pythonUnit},
 	}
 }
 
@@ -95,7 +97,8 @@ func drawLayout(t *rapid.T) ([]*unit, files) {
 			continue
 		}
 		toUsed := ""
-		if same := slices.IndexFunc(units, func(other *unit) bool { return other.kind == u.kind }); same >= 0 && rapid.Bool().Draw(t, "uses") {
+		same := slices.IndexFunc(units, func(other *unit) bool { return other.kind == u.kind })
+		if same >= 0 && rapid.Bool().Draw(t, "uses") {
 			u.uses = units[same]
 			rel, _ := filepath.Rel(u.dir, u.uses.dir)
 			toUsed = strings.Replace("./"+filepath.ToSlash(rel), "./..", "..", 1)
@@ -168,7 +171,8 @@ func TestPassedMeansThatEverySuiteOfTheChangedFilesPasses(t *testing.T) {
 		testenv.Need(t, program)
 	}
 	// The real home has Go's build cache. Python's cached bytecode would miss an edit within the same second.
-	environment := append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1", "GOWORK=off", "npm_config_update_notifier=false", "npm_config_logs_max=0")
+	environment := append(os.Environ(), "PYTHONDONTWRITEBYTECODE=1", "GOWORK=off", "npm_config_update_notifier=false",
+		"npm_config_logs_max=0")
 	passes := 0
 	property.CheckFew(t, 8, func(rt *rapid.T) {
 		units, tree := drawLayout(rt)

@@ -17,7 +17,8 @@ type files = map[string]string
 const nodeScript = `{"name": "web", "scripts": {"test": "node --test"}}`
 
 var (
-	twoSuites = files{"package.json": nodeScript, "a.test.js": "", "api/go.mod": "module api\n", "api/cart_test.go": "", "api/sub/b_test.go": ""}
+	twoSuites = files{"package.json": nodeScript, "a.test.js": "", "api/go.mod": "module api\n", "api/cart_test.go": "",
+		"api/sub/b_test.go": ""}
 	goModule  = files{"go.mod": "module shop\n", "cart_test.go": "", "sub/b_test.go": ""}
 	python    = files{"pyproject.toml": "[tool.pytest]", "tests/test_a.py": "", "tests/test_b.py": ""}
 	workspace = files{
@@ -190,6 +191,14 @@ func TestSuites(t *testing.T) {
 			red go test -race ./...
 			green go test ./...
 			want failed; Fix`},
+		"the bare runner does not clear a script that failed at another step": {
+			files{"package.json": `{"scripts": {"test": "tsc && node --test"}}`, "a.test.js": ""}, `
+			edit a.js
+			red yarn test
+			green node --test
+			want failed; Fix
+			green npm run test
+			want passed`},
 		"running the file of a failure clears it": {python, `
 			edit a.py
 			red pytest
@@ -205,7 +214,8 @@ func TestSuites(t *testing.T) {
 			edit cart.go broken
 			want failed; Fix`},
 		"the halves of tests.command add up, and it speaks for no other code": {
-			with(twoSuites, files{".chainguard/config.yaml": "tests: {command: 'npm test && cd api && go test ./...'}", "py/test_a.py": ""}), `
+			with(twoSuites, files{".chainguard/config.yaml": "tests: {command: 'npm test && cd api && go test ./...'}",
+				"py/test_a.py": ""}), `
 			edit a.js
 			green npm test
 			want partial; npm test && cd api && go test ./...
@@ -215,7 +225,8 @@ func TestSuites(t *testing.T) {
 			green npm test && cd api && go test ./...
 			want partial; !cd py && python3 -m pytest`},
 		"configured scripts count in their folders": {
-			files{".chainguard/config.yaml": "tests: {suites: [{path: a, command: ./check}, {path: b, command: ./verify all}]}", "a/check": "", "b/x": ""}, `
+			files{".chainguard/config.yaml": "tests: {suites: [{path: a, command: ./check}, {path: b, command: ./verify all}]}",
+				"a/check": "", "b/x": ""}, `
 			edit a/main.zig
 			edit b/main.zig
 			green cd a && ./check

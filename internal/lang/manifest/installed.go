@@ -111,7 +111,8 @@ func (r *Reader) installedVersions(ecosystem Ecosystem, dir string) map[string]s
 			for _, pkg := range gjson.GetBytes(readOrNothing(dir, "vendor/composer/installed.json"), "packages").Array() {
 				versions[pkg.Get("name").Str] = pkg.Get("version").Str
 			}
-		} else if env := r.PythonEnv(dir); env != nil && project.IsWithin(r.root, env.Dir) { // an active one differs from process to process
+		} else if env := r.PythonEnv(dir); env != nil && project.IsWithin(r.root, env.Dir) {
+			// An environment that is only active differs from process to process.
 			for name, distribution := range env.Distributions() {
 				_, versions[name], _ = strings.Cut(strings.TrimSuffix(filepath.Base(distribution.dir), ".dist-info"), "-")
 			}

@@ -48,7 +48,8 @@ func Tasks(dir string) []Suite {
 		{"mise run test", "mise-tasks/test .mise/tasks/test", `.`},
 		{"task test", "Taskfile.yml Taskfile.yaml", `(?m)^ {1,4}test:(\s|$)`},
 	} {
-		if file := firstExisting(dir, strings.Fields(task.files)...); file != "" && regexp.MustCompile(task.declaration).MatchString(readText(dir, file)) {
+		file := firstExisting(dir, strings.Fields(task.files)...)
+		if file != "" && regexp.MustCompile(task.declaration).MatchString(readText(dir, file)) {
 			tasks = append(tasks, Suite{task.command, file})
 		}
 	}
@@ -175,7 +176,8 @@ func detectNode(root string) Suite {
 // managerOf goes by the nearest lock file in the repository, which for a workspace's package is further up.
 func managerOf(dir string) string {
 	for ; ; dir = filepath.Dir(dir) {
-		lock := firstExisting(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json", ".git")
+		lock := firstExisting(dir, "pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb",
+			"package-lock.json", ".git")
 		if manager, _, _ := strings.Cut(strings.Replace(lock, "-", ".", 1), "."); isPackageManager(manager) {
 			return manager
 		} else if lock != "" || dir == filepath.Dir(dir) {

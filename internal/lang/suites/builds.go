@@ -99,7 +99,9 @@ func (l *Layout) isBuild(b build) bool {
 
 // languagesIn lists the languages that have a manifest in a folder.
 func (l *Layout) languagesIn(dir string) []*languages.Language {
-	return slices.DeleteFunc(slices.Clone(languages.All), func(language *languages.Language) bool { return !l.isBuild(build{dir, language}) })
+	return slices.DeleteFunc(slices.Clone(languages.All), func(language *languages.Language) bool {
+		return !l.isBuild(build{dir, language})
+	})
 }
 
 // isRepository reports whether a folder is the root, a submodule or a clone inside the project.
@@ -116,7 +118,7 @@ func isInterpreted(language *languages.Language) bool {
 
 // isSampleFolder reports whether a folder of this name usually holds code that nothing else imports.
 func isSampleFolder(name string) bool {
-	return slices.Contains([]string{"example", "examples", "sample", "samples", "doc", "docs", "script", "scripts", "snippets"}, strings.ToLower(name))
+	return slices.Contains(strings.Fields("example examples sample samples doc docs script scripts snippets"), strings.ToLower(name))
 }
 
 // dataRoot returns the folder above the fixtures or the vendored code that hold a file. Source there is data for the tests around it.
@@ -124,7 +126,7 @@ func dataRoot(file string) (dir string, isData bool) {
 	folders := strings.Split(path.Dir(file), "/")
 	vendored := languages.InDependencyDir(file) || languages.For(file) == nil
 	for i, name := range folders {
-		isFixture := slices.Contains([]string{"testdata", "fixtures", "__fixtures__", "__snapshots__", "third_party"}, strings.ToLower(name))
+		isFixture := slices.Contains(strings.Fields("testdata fixtures __fixtures__ __snapshots__ third_party"), strings.ToLower(name))
 		if isFixture || (vendored && languages.IsDependencyDir(name)) {
 			return path.Join(".", path.Join(folders[:i]...)), true
 		}

@@ -50,11 +50,12 @@ func (l *Layout) isInBuild(s *Suite, file string, language *languages.Language) 
 func (l *Layout) testsMention(s *Suite) map[string]bool {
 	return memo(l.mentions, s, func() map[string]bool {
 		found := map[string]bool{}
+		separates := func(r rune) bool { return r != '-' && r != '.' && words.Separates(r) }
 		read := 0
 		runner.AnyFile(l.abs(s.Dir), func(rel string) bool {
 			if filekind.IsSource(rel) && filekind.IsTest(rel) && (s.Language == nil || languages.For(rel).Toolchain() == s.Language) {
 				read++
-				for name := range strings.FieldsFuncSeq(l.read(s.Dir, rel), func(r rune) bool { return r != '-' && r != '.' && words.Separates(r) }) {
+				for name := range strings.FieldsFuncSeq(l.read(s.Dir, rel), separates) {
 					found[name] = true
 					for word := range strings.SplitSeq(name, ".") {
 						found[word] = true

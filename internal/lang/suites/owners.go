@@ -54,7 +54,10 @@ func (l *Layout) findOwners(file string) []*Suite {
 	}
 	language := l.sourceLanguage(file)
 	if language == nil {
-		return l.ofData(path.Dir(file))
+		if nearest := l.ofData(path.Dir(file)); len(nearest) > 0 {
+			return nearest
+		}
+		return l.readers(file)
 	}
 	return l.ofSource(file, language)
 }
@@ -173,10 +176,10 @@ func (l *Layout) users(used build) (found []*Suite) {
 
 // ofData returns the suites that may read data in a folder: those of the nearest source files, or else all of the nearest folder.
 func (l *Layout) ofData(dir string) []*Suite {
-	return slices.Clone(memo(l.nearest, build{dir: dir}, func() []*Suite { return l.findReaders(dir) }))
+	return slices.Clone(memo(l.nearest, build{dir: dir}, func() []*Suite { return l.findNearData(dir) }))
 }
 
-func (l *Layout) findReaders(dir string) []*Suite {
+func (l *Layout) findNearData(dir string) []*Suite {
 	for folder := range upward(dir) {
 		present := l.languagesIn(folder)
 		isBuild := len(present) > 0

@@ -148,7 +148,8 @@ func (l *Layout) selectsAll(s, other Selection) bool {
 
 // switchesTestsOn reports whether a variable's name suggests that some tests are skipped without it.
 func switchesTestsOn(setting string) bool {
-	return !strings.HasPrefix(setting, "-") && words.ContainsAny(strings.ToUpper(setting), "INTEGRATION", "E2E", "RUN_", "SLOW", "LIVE", "_ACC")
+	return !strings.HasPrefix(setting, "-") &&
+		words.ContainsAny(strings.ToUpper(setting), "INTEGRATION", "E2E", "RUN_", "SLOW", "LIVE", "_ACC")
 }
 
 func isSubset(some, all []string) bool {
@@ -180,10 +181,13 @@ func (l *Layout) takesIn(s Selection, want string, other Selection) bool {
 
 // holdsEveryTest reports whether a build has tests under dir only in the given folders.
 func (l *Layout) holdsEveryTest(folders []string, dir string, b build) bool {
-	folders = slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !within(dir, folder) || !textfile.IsDir(l.abs(folder)) })
+	folders = slices.DeleteFunc(slices.Clone(folders), func(folder string) bool {
+		return !within(dir, folder) || !textfile.IsDir(l.abs(folder))
+	})
 	return len(folders) > 0 && !runner.AnyFile(l.abs(dir), func(rel string) bool {
 		file := path.Join(dir, rel)
-		return b.language.IsTestFile(rel) && l.belongsTo(file, b) && !slices.ContainsFunc(folders, func(f string) bool { return within(f, file) })
+		return b.language.IsTestFile(rel) && l.belongsTo(file, b) &&
+			!slices.ContainsFunc(folders, func(f string) bool { return within(f, file) })
 	})
 }
 
@@ -212,7 +216,8 @@ func (l *Layout) meets(s, need Selection, suite *Suite) bool {
 		return true
 	}
 	if suite.Language == &languages.JavaScript && l.isRecursive(s) {
-		choosesPackages := regexp.MustCompile(`^( ?(--filter|-F|-w|--workspace|workspace)[ =]\S+)*$`).MatchString(strings.Join(s.Filters, " "))
+		const packageOptions = `^( ?(--filter|-F|-w|--workspace|workspace)[ =]\S+)*$`
+		choosesPackages := regexp.MustCompile(packageOptions).MatchString(strings.Join(s.Filters, " "))
 		return s.Dir != suite.Dir && choosesPackages && l.extent(s, suite.build()) == all && !suite.Command.Configured
 	}
 	// Where one side is a script that cannot be read, a whole run in the suite's language stands in for the other: tox for pytest.

@@ -75,7 +75,21 @@ func (l *Layout) uses(user, used build) bool {
 
 func packageKey(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
 
+// readers returns the suites whose code names a file outside their folder, or the file's folder, by a relative path.
+func (l *Layout) readers(file string) (found []*Suite) {
+	for _, b := range l.builds() {
+		if within(b.dir, file) || l.workspaceOf(b) != b || l.at(b) == nil {
+			continue
+		}
+		if named := l.referencesOf(b); named[build{dir: file}] || (path.Dir(file) != "." && named[build{dir: path.Dir(file)}]) {
+			found = append(found, l.at(b))
+		}
+	}
+	return found
+}
+
 // referencesOf returns the builds that a build's manifests and imports name, by their package's name or by a relative path.
+// Each path into a folder above is there too, as a build without a language.
 func (l *Layout) referencesOf(b build) map[build]bool {
 	found, known := l.references[b]
 	if known {
@@ -105,6 +119,10 @@ func (l *Layout) referencesOf(b build) map[build]bool {
 		}
 		for _, name := range names {
 			found[l.resolve(name, build{dir, b.language})] = true
+			if strings.HasPrefix(name, "../") { // from the file's folder, or from the one that the tests start in
+				found[build{dir: path.Join(dir, name)}] = true
+				found[build{dir: path.Join(b.dir, name)}] = true
+			}
 		}
 		return false
 	})
@@ -118,7 +136,7 @@ func importPattern(language *languages.Language) string {
 	case &languages.Python:
 		return `(?m)^\s*(?:from|import)\s+(\w+)` + pathAbove
 	case &languages.Go:
-		return `(?m)^(?:import\b|\t)[\w. ]*"([^"\s]+)"\r?$`
+		return `(?m)^(?:import\b|\t)[\w. ]*"([^"\s]+)"\r?$` + pathAbove
 	}
 	return `\b(?:from|import|require\w*|include)[ (]*["']([^"'\s]+)["']` + pathAbove
 }
