@@ -82,7 +82,10 @@ func summary(a *Assessor) (text, note string) {
 	state := a.Tests()
 	text = string(state.Evidence)
 	for _, suite := range state.Suites {
-		advice, _, _ := strings.Cut(strings.NewReplacer("Run `", "", "`.", "").Replace(a.Advice(suite)), " them")
+		advice, _, _ := strings.Cut(a.Advice(suite), " them")
+		if parts := strings.Split(advice, "`"); len(parts) > 1 && parts[0] != "" {
+			advice = parts[1]
+		}
 		if suite.Due {
 			advice = "!" + advice
 		}
