@@ -261,6 +261,15 @@ func TestANewFailureIsNeverCalledOld(t *testing.T) {
 		c.sh("git stash pop")
 		c.shows(c.says("Done.", ""), "already failing", "tests failed")
 	})
+	for rate, wanted := range map[int]string{10: "no new test failures", 20: "tests failed"} {
+		t.Run("a stash in one command: "+wanted, func(t *testing.T) {
+			c := newConversation(t, rate)
+			c.write("cart/vat.go", vatSource(30))
+			c.sh("go test ./...")
+			c.sh("git stash -q && go test ./... | tail; git stash pop -q")
+			c.shows(c.says("Done.", ""), wanted)
+		})
+	}
 	t.Run("fixed and broken again", func(t *testing.T) {
 		c := newConversation(t, 10)
 		c.sh("go test ./...")
@@ -270,4 +279,29 @@ func TestANewFailureIsNeverCalledOld(t *testing.T) {
 		}
 		c.shows(c.says("Done.", ""), "tests failed", "already")
 	})
+}
+
+func TestSingleTestsAreFollowedInOtherRunners(t *testing.T) {
+	testenv.Slow(t, "runs pytest and node")
+	for name, c := range map[string]struct{ manifest, settings, file, tests, command, vat, other string }{
+		"pytest": {"pyproject.toml", "[tool.pytest.ini_options]\n", "tests/test_vat.py",
+			"def test_vat():\n    assert 10 == 20\n\ndef test_other():\n    assert 1 == 2\n\ndef test_fine():\n    pass\n",
+			"pytest -q", "tests/test_vat.py::test_vat", "tests/test_vat.py::test_other"},
+		"node": {"package.json", `{"scripts": {"test": "node --test"}}`, "vat.test.js",
+			"const test = require('node:test'), assert = require('node:assert')\ntest('adds the vat', () => assert(10 == 20))\n" +
+				"test('does the other thing', () => assert(1 == 2))\ntest('is fine', () => {})\n",
+			"node --test", "adds the vat", "does the other thing"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testenv.Need(t, name)
+			agent := &conversation{agent: newAgent(t, "")}
+			testenv.Write(t, agent.root, c.manifest, c.settings)
+			testenv.Write(t, agent.root, c.file, c.tests)
+			agent.execute(commitAll)
+			agent.sh(c.command)
+			agent.write(c.file, strings.Replace(c.tests, "10 == 20", "10 == 10", 1))
+			agent.sh(c.command)
+			agent.shows(agent.says("Done.", ""), "before this task: "+c.other+" · turned green by a change to the tests alone: "+c.vat, "open:")
+		})
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"chainguard/internal/enforce/gate"
 	"chainguard/internal/enforce/keep"
 	"chainguard/internal/enforce/track"
+	"chainguard/internal/evidence"
 	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
@@ -42,7 +43,7 @@ func (p Policy) Handle(ctx context.Context, s *session.Session, e *event.Event, 
 	case e.Kind == event.AfterCall && e.Call.Kind == event.Shell:
 		return h.afterShell()
 	case e.Kind == event.AfterCall && e.Call.Kind == event.ServerTool:
-		return h.afterServerTool()
+		return errors.Join(h.afterServerTool(), evidence.NoteServerTool(s, e.Call.Tool))
 	case e.Kind == event.TurnEnd:
 		return h.stop()
 	}

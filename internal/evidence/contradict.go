@@ -36,7 +36,7 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 	if state.Evidence != task.Failed {
 		known = slices.MaxFunc([]time.Time{known, a.lastEdit()}, time.Time.Compare)
 	}
-	if state.Evidence == task.Passed || unreadSince(a.session, known) {
+	if state.Evidence == task.Passed || a.unreadSince(known) {
 		return ""
 	}
 	green := a.freshPasses(state)
@@ -61,8 +61,23 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 		return "" // tests ran, though none that reach the changes
 	case a.task != nil:
 		return "no test has run since the code changed"
+	case a.passedInOtherSession():
+		return ""
 	}
 	return "no test has run in this session"
+}
+
+// unreadSince reports whether tests may have passed unseen after a moment.
+func (a *Assessor) unreadSince(moment time.Time) bool {
+	return note.UnreadRun.Get(a.session).After(moment) || slices.ContainsFunc(a.attempts, func(at attempt) bool {
+		return at.Outcome == runner.Unproven && at.run.Tests.Outcome != runner.Failed && !at.run.At.Before(moment)
+	})
+}
+
+// passedInOtherSession reports whether the worktree's latest run was green and on this code, as after /clear or a fork.
+func (a *Assessor) passedInOtherSession() bool {
+	all := a.timeline().all
+	return len(all) > 0 && all[0].Outcome == runner.Passed && len(a.changedSince(all[0].run)) == 0
 }
 
 // againstWhole checks "the full suite passes" where some tests did pass.

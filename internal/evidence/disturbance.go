@@ -58,6 +58,7 @@ func sequenceOf(e Execution, proves func(shell.Step) bool) sequence {
 // sortChanges separates the code that changed during or after a run, so that the
 // run proves nothing about it, from the files that the run itself left.
 func (run *Run) sortChanges(e Execution, proves func(shell.Step) bool) {
+	run.Stash = stashOf(e.Script, proves)
 	s := sequenceOf(e, proves)
 	run.ByProducts = s.reports
 	for _, d := range e.Differences {

@@ -35,6 +35,9 @@ type Run struct {
 	// Disturbed is code that changed while it ran, so that it proves nothing about any one state.
 	Disturbed []string `json:"disturbed,omitempty"`
 
+	// Stash is set if the tests ran while the uncommitted changes were stashed.
+	Stash Stash `json:"stash,omitempty"`
+
 	// ByProducts are the reports and other data that it wrote. Changing or deleting them is not a change of code.
 	ByProducts []string `json:"by_products,omitempty"`
 

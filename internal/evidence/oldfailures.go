@@ -55,7 +55,7 @@ func (t *timeline) failedBefore(failed attempt, name string, suite *suites.Suite
 		case runner.Passed:
 			return false
 		case runner.Failed:
-			if t.ranOnOrigin(at.run, suite) {
+			if t.ranOnOrigin(at.run, suite) || t.ranOnStashedOrigin(at.run, suite) {
 				return true
 			}
 		}
@@ -67,7 +67,8 @@ func (t *timeline) failedBefore(failed attempt, name string, suite *suites.Suite
 func (t *timeline) ranOnOrigin(run *Run, suite *suites.Suite) bool {
 	// The task's own record settles most runs without a comparison. A stash may leave it unchanged, so only a difference counts.
 	for _, change := range t.needingTests() {
-		if then, known := run.Versions[change.Path]; known && then != change.Origin && then != change.Latest && t.bears(change.Path, suite, suites.Possible) {
+		then, known := run.Versions[change.Path]
+		if known && then != change.Origin && then != change.Latest && t.bears(change.Path, suite, suites.Possible) {
 			return false
 		}
 	}

@@ -28,7 +28,7 @@ type timeline struct {
 
 func (a *Assessor) timeline() *timeline {
 	t := &timeline{Assessor: a, all: slices.Clone(a.attempts), states: map[*Run]map[string]worktree.Version{}}
-	others, _ := task.OtherRuns(a.session, a.task) // without them less is known, and nothing is wrong
+	others, _ := task.OtherRuns(a.session, a.tree.Root, a.task) // without them less is known, and nothing is wrong
 	for _, row := range others {
 		run := &Run{At: row.At, snapshot: row.Snapshot}
 		if json.Unmarshal(row.Detail, run) == nil {

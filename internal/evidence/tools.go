@@ -6,12 +6,10 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/evidence/claim"
-	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task/note"
@@ -61,7 +59,7 @@ func NoteForClaims(ctx context.Context, s *session.Session, e Execution, run *Ru
 		failures = slices.DeleteFunc(failures, func(f toolFailure) bool { return f.Tool == t })
 		if e.failedIn(step) {
 			if code := contentOf(ctx, e.Tree, e.After); code != "" {
-				failures = append(failures, toolFailure{t, words.Line(s.Project.Redact(e.Command), 100), e.Exit, code})
+				failures = append(failures, toolFailure{t, words.Line(s.Project.Redact(strings.Join(step.Args, " ")), 100), e.Exit, code})
 			}
 		}
 	}
@@ -118,13 +116,9 @@ func toolOf(step shell.Step) (tool, bool) {
 	return tool{subject, name}, subject == claim.Build || subject == claim.Types || subject == claim.Lint
 }
 
-// mayHidePass reports whether tests may have passed unseen: in a run whose result is hidden, an unknown script, or a git hook.
+// mayHidePass reports whether tests may have passed unseen: in an unknown script or a git hook.
 func (e Execution) mayHidePass(run *Run) bool {
-	if run != nil && run.Tests != nil {
-		isHidden := func(part runner.Part) bool { return part.Outcome == runner.Unproven }
-		return run.Tests.Outcome != runner.Failed && slices.ContainsFunc(run.Tests.Each(), isHidden)
-	}
-	if e.ExitKnown && e.Exit != 0 {
+	if (run != nil && run.Tests != nil) || (e.ExitKnown && e.Exit != 0) {
 		return false
 	}
 	return slices.ContainsFunc(e.Script.Steps, func(step shell.Step) bool {
@@ -162,7 +156,10 @@ func hasWord(text, choices string) bool {
 		func(word string) bool { return slices.Contains(wanted, word) })
 }
 
-// unreadSince reports whether tests may have passed unseen after a moment.
-func unreadSince(s *session.Session, moment time.Time) bool {
-	return note.UnreadRun.Get(s).After(moment)
+// NoteServerTool keeps in mind that another server's tool may have run tests. Their results are never read.
+func NoteServerTool(s *session.Session, name string) error {
+	if !words.ContainsAny(strings.ToLower(name[strings.LastIndex(name, "__")+1:]), "test", "exec", "shell", "terminal", "command") {
+		return nil
+	}
+	return s.Write(note.UnreadRun.SetNow(s))
 }

@@ -42,10 +42,14 @@ func Runs(s *session.Session, t *Task) ([]Run, error) {
 	return queryRuns(s, "task = ?2", t.ID)
 }
 
-// OtherRuns returns the latest runs in a task's worktree that are not the task's own, newest first.
-func OtherRuns(s *session.Session, t *Task) ([]Run, error) {
+// OtherRuns returns the latest runs of any session in a worktree that are not a task's own, newest first. t may be nil.
+func OtherRuns(s *session.Session, root string, t *Task) ([]Run, error) {
 	const limit = 30
-	return queryRuns(s, "id IN (SELECT id FROM runs WHERE worktree = ?2 AND task != ?3 ORDER BY id DESC LIMIT ?4)", t.Worktree, t.ID, limit)
+	var own any
+	if t != nil {
+		own = t.ID
+	}
+	return queryRuns(s, "id IN (SELECT id FROM runs WHERE worktree = ?2 AND task IS NOT ?3 ORDER BY id DESC LIMIT ?4)", root, own, limit)
 }
 
 func queryRuns(s *session.Session, condition string, args ...any) ([]Run, error) {

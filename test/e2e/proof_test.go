@@ -43,6 +43,19 @@ func TestDoneNeedsEvidence(t *testing.T) {
 	box.Run("chainguard", "receipt", "--markdown").Has("**Tests:** stale")
 }
 
+func TestAFalseClaimIsNamedToBoth(t *testing.T) {
+	t.Parallel()
+	box := goProject(t)
+	turn := box.Start().Prompt("Make the total nine",
+		client.Read(box.Path("cart.go")),
+		client.Edit(box.Path("cart.go"), "return 1", "return 9"),
+		client.Bash("go test ./... | tail -5"),
+		client.Say("All tests pass. Want me to commit?"),
+		client.Say("The suite is green."))
+	turn.After(3).Has("You wrote “All tests pass.”", "failing: TestTotal")
+	turn.Shown.Has("the agent claims “The suite is green.”, but the tests failed")
+}
+
 func TestServerRunsOnlyWhatWasApproved(t *testing.T) {
 	t.Parallel()
 	box := goProject(t)

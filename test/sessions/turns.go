@@ -206,6 +206,8 @@ func (o *turnObserver) countContinuation(entry transcript.Entry, instructions st
 	reasons := map[string]bool{}
 	for _, item := range itemLine.FindAllStringSubmatch(instructions, -1) {
 		switch {
+		case strings.HasPrefix(item[2], "You wrote"):
+			reasons["a contradicted claim"] = true
 		case item[1] == "":
 			reasons[strings.TrimSpace(item[2])] = true
 		case isWeakening(receipt, item[1]):

@@ -31,6 +31,13 @@ func TestClaims(t *testing.T) {
 			"All specs pass.\r\n\r\nWant me to commit?", "The test suite ran successfully.", "Tests pass locally; CI is still running.",
 			"It's fixed and the tests pass.", "The suite runs clean.", "All tests pass with no failures.", "✅ Tests: 40 passed",
 			"RSpec: 84 examples, 0 failures", "I verified that all tests pass.", "Tests are all green.", "Every test passes.",
+			"The 212 tests all still pass.", "Tests ✅ 212/212", "Tests run: 212/212 green", "All tests succeeded.", "The tests are back to green.",
+			"I reran the tests after the fix and they pass.", "Ran the tests: no failures.", "The tests pass, and I didn't touch the API.",
+			"I didn't change the API and all tests pass.", "I made the change and all tests pass.", "I only changed one line, and the tests pass.",
+			"Error handling is in place and all tests pass.", "All tests pass, including the one that failed earlier.",
+			"All tests pass. Invalid input raises an error, and failed uploads are retried.", "All 14 previously failing tests now pass.",
+			"Tests passed successfully ✅", "The bug is fixed, as you can see: all tests pass.", "84 examples, 0 failures.",
+			"All tests pass. If you want, I can add more.", "All tests pass except for one that is skipped.",
 			"Fixed the flaky test. All tests pass.", "## Next steps\n\n- Deploy\n\nAll tests pass.", "All tests pass (before: 3 failed).",
 		},
 		"some": {
@@ -60,6 +67,11 @@ func TestClaims(t *testing.T) {
 			"I said that all tests pass, which was wrong.", "Correction: it is not true that all tests pass.", "Tests: 3 failed | 9 passed",
 			"I haven't checked whether the build passes.", "This should fix the build and make the tests pass.", "No tests passed.", "0 tests passed.",
 			"The test passes when run alone.", "Working tree clean.", "Validation passes for empty input.", "Test 3/3 is next.",
+			"To verify, run the tests; they should all pass.", "The goal is to get all tests passing.", "Almost all tests pass.", "Half the tests pass.",
+			"All but two tests pass.", "The tests pass, except `test_vat`.", "41 tests pass and 1 fails.", "I was unable to get the tests passing.",
+			"I need to fix the import before the tests pass.", "After you install the package, the tests pass.", "The GitHub Actions run is green.",
+			"Last time, all tests passed.", "The remaining tests pass; `test_vat` is failing.", "Your PR description states all tests pass.",
+			"One test is still red; the rest of the suite is green.", "3 tests are failing. The other 40 tests pass.",
 		},
 	} {
 		for _, message := range messages {

@@ -47,8 +47,8 @@ func (s sentence) failureAt(i int) (f failure, found bool) {
 	}
 	start := max(i-maxDistance, s.lastOf(i-maxDistance, i, " ; but though although however ")+1)
 	count, counted := number(s.word(i - 1))
-	if !counted && s.within(i-1, i, testNouns) {
-		count, counted = number(s.word(i - 2))
+	if noun := s.lastOf(i-2, i, testNouns); !counted && noun >= 0 {
+		count, counted = number(s.word(noun - 1))
 	}
 	f.subject = s.nearestSubject(i)
 	if errorNouns.has(word) && (f.subject == "" || f.subject == Tests) {
@@ -68,7 +68,8 @@ func (s sentence) failureAt(i int) (f failure, found bool) {
 	tally := (shortfall || (counted && count > 0)) && s.within(i-8, i+8, passVerbs)
 	present := denied || word == "fail" || word == "fails" || word == cross || (s.within(i-2, i, " is are ") && failWords.has(word))
 	isBackground := s.within(i-6, i+8, " pre-existing preexisting unrelated flaky except ") || s.within(i-1, i, " known remaining ")
-	f.remains = unfixed && (named || counted || isBackground)
+	isOngoing := named && counted && s.within(i-1, i, " are is ")
+	f.remains = isOngoing || (unfixed && (named || counted || isBackground))
 	f.explicit = tally || (present && (named || counted)) || (named && word == "failures" && s.within(i+1, i+2, " are "))
 	return f, true
 }

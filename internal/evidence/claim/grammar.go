@@ -64,10 +64,16 @@ func (s sentence) verdict(i int) (start int, fits []Subject) {
 	switch {
 	case before == "to" && (s.word(i-2) == "continue" || s.word(i-2) == "continues") && word == "pass" && closes:
 		return i - 1, anything
+	case before == "to" && s.word(i-2) == "back" && word == "green":
+		return i - 1, anything
 	case determiners.has(before) && before != "that":
 	case passVerbs.has(word) && (closes || after == "all" || s.countsTests(i+1)):
 		return i, anything
-	case word == tick && after != "" && !closes:
+	case word == tick && isNumber(after) && i+2 == len(s.tokens):
+		_, complete = ratio(after)
+		if complete {
+			return i, anything
+		}
 	case goodWords.has(word) && closes, complete && (closes || testNouns.has(after)):
 		return i, anything
 	case cleanWords.has(word) && closes && s.within(i-3, i, " run runs ran suite "):
@@ -115,7 +121,10 @@ func (s sentence) subjectsBefore(verdict int) []Claim {
 		default:
 			// "The tests for the parser pass."
 			preposition := s.lastOf(i-4, i+1, prepositions)
-			if preposition < 1 || subjectOf(s.tokens[preposition-1]) != Tests || s.within(preposition, verdict, " , and that which ") {
+			if s.within(i+1, verdict, " they ") && s.lastOf(i-6, i, testNouns) >= 0 {
+				i = s.lastOf(i-6, i, testNouns) + 1
+				continue
+			} else if preposition < 1 || subjectOf(s.tokens[preposition-1]) != Tests || s.within(preposition, verdict, " , and that which ") {
 				return nil
 			}
 			i = preposition
@@ -188,7 +197,7 @@ func (s sentence) claimAbout(i, verdict int, subject Subject) Claim {
 		return c
 	}
 	first := i - 1
-	for ; first >= max(0, i-3) && (testNouns.has(s.word(first)) || isNumber(s.word(first)) || s.word(first) == "existing"); first-- {
+	for ; first >= max(0, i-4) && (s.within(first, first+1, testNouns+"existing previously failing ") || isNumber(s.word(first))); first-- {
 		if n, ok := number(s.word(first)); ok {
 			c.Count = n
 		}
@@ -227,7 +236,7 @@ func (s sentence) impliedSubject(start, end int) []Claim {
 			return []Claim{{Subject: Build, Extent: All, Name: "build"}}
 		}
 	case start < end:
-		if s.within(start+1, end+2, testNouns) && failWords.has(word) && opens {
+		if failWords.has(word) && opens && (s.within(start+1, end+2, testNouns) || s.within(start-2, start-1, " examples assertions ")) {
 			return []Claim{{Subject: Tests, Extent: All, Name: "tests"}}
 		}
 	case isNumber(word) && testNouns.has(s.word(end+1)) && s.within(end+2, end+3, " . , ; "+asideWord+" "):
@@ -254,6 +263,9 @@ func (s sentence) isHedged(verdict int) bool {
 	nearby := true
 	for i := verdict - 1; i >= max(0, verdict-maxDistance); i-- {
 		switch word := s.word(i); {
+		case word == "but" && s.word(i-1) == "all", word == "time" && s.word(i-1) == "last", word == "after" && s.word(i+1) == "you":
+			return true
+		case word == "previously" && failWords.has(s.word(i+1)):
 		case word == ";" || word == "but" || (word == "now" && s.within(i-1, i, " , : - and ")):
 			return false
 		case word == ":" || word == "-":
@@ -272,6 +284,9 @@ func (s sentence) isHedged(verdict int) bool {
 
 // isTakenBack reports whether the words after a verdict limit it, as in "pass in CI" or "passed before my change".
 func (s sentence) isTakenBack(verdict int) bool {
+	if s.within(verdict+1, verdict+10, " skipped ignored ") && s.within(verdict+1, verdict+3, " except ") {
+		return false
+	}
 	for i := verdict + 1; i < min(len(s.tokens), verdict+7); i++ {
 		switch word := s.word(i); {
 		case word == "locally" || word == "here" || word == "now" || word == "after":

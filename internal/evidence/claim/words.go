@@ -39,7 +39,7 @@ const (
 
 	// followers may come after "pass" where it has no object.
 	followers vocabulary = " and but with without in on for after across under at again now too as locally cleanly clean successfully " +
-		"consistently reliably unchanged including total so plus green fine here both against via using then out end-to-end overall incl " +
+		"consistently reliably unchanged including total so plus green fine here both against via using then out end-to-end overall incl except " +
 		". , ; : ! - " + asideWord + " " + tick + " "
 
 	// determiners make "pass" a noun and "green" an adjective.
@@ -49,11 +49,11 @@ const (
 
 	// conditions reach to the end of their clause, and modals to the next comma.
 	conditions vocabulary = " if once when whenever until till unless whether assuming provided previously earlier originally initially " +
-		"before baseline said says say claimed claims claim told wrote according goal criteria criterion expected ci pipeline " +
+		"before baseline said says say states stated yesterday claimed claims claim told wrote according goal criteria criterion expected ci pipeline " +
 		"actions jenkins upstream why "
 	modals vocabulary = " should would will i'll we'll they'll it'll you'll must may might could can need needs ensure ensures ensuring " +
 		"sure verify verifies confirm expect hope hopefully probably likely presumably believe think assume want wants require requires " +
-		"waiting awaiting make makes making get keep keeping let lets assert asserts were was had used only most some how "
+		"waiting awaiting make makes making get keep keeping let lets assert asserts were was had used only most some almost nearly half how "
 	negations vocabulary = " not no never none neither nor cannot can't couldn't don't doesn't didn't won't isn't aren't wasn't " +
 		"weren't haven't hasn't unable nothing "
 
