@@ -64,6 +64,9 @@ func parseBun(lines []string) summary {
 		case text == "# Unhandled error between tests":
 			s.broken = "an error was thrown outside a test"
 			s.fail("Unhandled error between tests", slices.DeleteFunc(slices.Clone(block(lines, i, startsWith("(", "#"))), isBunSource))
+		case mark == "Ran" && s.count == 1:
+			// rtk says when it shows the last lines unfiltered.
+			s.final = slices.ContainsFunc(lines[max(0, i-5):i], func(above string) bool { return strings.Contains(above, "OUTPUT (last ") })
 		case strings.HasPrefix(text, "Bailed out after "):
 			s.broken = "it stopped at a failure"
 		case text == "No tests found!", strings.HasPrefix(text, "The following filters did not match any test files"),

@@ -250,3 +250,12 @@ func BenchmarkParsers(b *testing.B) {
 		})
 	}
 }
+
+func TestBunBehindRTK(t *testing.T) {
+	for name, want := range map[string]Outcome{"bun/pass": Passed, "bun/skipped": Empty, "bun/fail": Failed, "bun/broken-unhandled": Failed} {
+		output := "OUTPUT (last 5 lines):\n" + lastLines(load(t, name).output, 5)
+		if got := judged(t, t.TempDir(), "", "rtk test bun test 2>&1 | tail -30", output, 0); got.Outcome != want {
+			t.Errorf("%s: got %s (%s), want %s", name, got.Outcome, got.Reason, want)
+		}
+	}
+}
