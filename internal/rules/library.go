@@ -125,7 +125,8 @@ func (l *Library) readInstincts(sources []source) {
 		for _, rule := range book.Rules {
 			l.Rules = append(l.Rules, Rule{rule, sharedIn})
 			// A rule that was proposed through a tool has a date.
-			if typedByHand := rule.CreatedAt == ""; typedByHand && !source.shared && rule.Enforces() && rule.Active && rule.ApprovedBy != instinct.Human {
+			typedByHand := rule.CreatedAt == "" && !source.shared
+			if typedByHand && rule.Enforces() && rule.Active && rule.ApprovedBy != instinct.Human {
 				l.Problems = append(l.Problems, fmt.Sprintf("%s: rule %s does not apply until it has approved_by: human", source.path, rule.ID))
 			}
 		}

@@ -123,7 +123,8 @@ func instinctSources(s *session.Session) (sources []source) {
 		name := filepath.Base(shared.path)
 		shared.misnamed = !strings.HasSuffix(name, instinctSuffix)
 		isYAML := filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml"
-		looksLikeRules := strings.Contains(name, "instinct") || strings.Contains(name, "rule") || filepath.Base(filepath.Dir(shared.path)) == "instincts"
+		looksLikeRules := strings.Contains(name, "instinct") || strings.Contains(name, "rule") ||
+			filepath.Base(filepath.Dir(shared.path)) == "instincts"
 		if shared.path != store && isYAML && looksLikeRules {
 			sources = append(sources, shared)
 		}

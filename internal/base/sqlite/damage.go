@@ -20,7 +20,8 @@ const (
 )
 
 func report(keptAs, text string) {
-	_ = textfile.Write(filepath.Join(filepath.Dir(keptAs), reportsFolder, filepath.Base(keptAs)), []byte(text), 0o600) // doctor lists the copy too
+	path := filepath.Join(filepath.Dir(keptAs), reportsFolder, filepath.Base(keptAs))
+	_ = textfile.Write(path, []byte(text), 0o600) // doctor lists the copy too
 }
 
 func eachReport(dir string, visit func(path, text string)) {
@@ -94,7 +95,8 @@ func hidesCommits(log []byte) bool {
 	broken := false
 	for rest := log[logHeaderSize:]; len(rest) >= frameSize; rest = rest[frameSize:] {
 		sum := rest[16:frameHeaderSize]
-		intact := bytes.Equal(rest[8:16], log[16:24]) && bytes.Equal(logChecksum(bigEndian, previous, rest[:8], rest[frameHeaderSize:frameSize]), sum)
+		sameSalt := bytes.Equal(rest[8:16], log[16:24])
+		intact := sameSalt && bytes.Equal(logChecksum(bigEndian, previous, rest[:8], rest[frameHeaderSize:frameSize]), sum)
 		if isCommit := binary.BigEndian.Uint32(rest[4:]) != 0; broken && intact && isCommit {
 			return true
 		}

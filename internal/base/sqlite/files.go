@@ -85,7 +85,8 @@ func (db *DB) setAside() error {
 		}
 		db.SetAside = aside
 		if !db.isCache {
-			report(aside, fmt.Sprintf("the database %s was damaged. It is kept as %s, and an empty one takes its place", filepath.Base(db.path), aside))
+			report(aside, fmt.Sprintf("the database %s was damaged. It is kept as %s, and an empty one takes its place",
+				filepath.Base(db.path), aside))
 		}
 		return nil
 	})

@@ -28,7 +28,8 @@ func FuzzApply(f *testing.F) {
 		}
 		// Whatever was taken is a valid value.
 		taken, err := yaml.Marshal(map[string]any{"gate": c.Gate, "scope": c.Scope, "checks": c.Checks, "history": c.History, "protect": c.Protect})
-		if problems := apply(&c, Layer{Text: taken}); err == nil && len(problems) > 0 && !strings.ContainsAny(string(taken), "|\ufffd") && !strings.Contains(problems[0], "one path") {
+		if problems := apply(&c, Layer{Text: taken}); err == nil && len(problems) > 0 &&
+			!strings.ContainsAny(string(taken), "|\ufffd") && !strings.Contains(problems[0], "one path") {
 			t.Errorf("%q in:\n%s", problems, taken)
 		}
 	})

@@ -111,7 +111,8 @@ func (r *reader) patterns(key string, entries []entry) (patterns []string) {
 			continue
 		}
 		if !e.quoted && strings.ContainsFunc(pattern, unicode.IsSpace) && (r.layer.Exists == nil || !r.layer.Exists(pattern)) {
-			r.report(e.line, key, fmt.Sprintf("%q is read as one path; put it in quotes if it is, or else separate the paths with commas", e.text))
+			r.report(e.line, key, fmt.Sprintf("%q is read as one path; put it in quotes if it is, or else separate the paths with commas",
+				e.text))
 		}
 		patterns = append(patterns, pattern)
 	}

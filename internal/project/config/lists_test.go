@@ -39,7 +39,8 @@ func TestAPatternThatCannotMatchIsNamedWithItsLine(t *testing.T) {
 	} {
 		c := Default()
 		problems := apply(&c, Layer{Name: "f", Text: []byte("protect:\n  - deploy\n  - " + pattern + "\n")})
-		if len(problems) != 1 || !strings.HasPrefix(problems[0], "f:3: protect: ") || !strings.Contains(problems[0], cause) || c.Protect[0] != "deploy" {
+		if len(problems) != 1 || !strings.HasPrefix(problems[0], "f:3: protect: ") ||
+			!strings.Contains(problems[0], cause) || c.Protect[0] != "deploy" {
 			t.Errorf("%s gives %q and protects %q", pattern, problems, c.Protect)
 		}
 	}

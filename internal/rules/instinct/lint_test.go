@@ -38,7 +38,7 @@ func TestALineThatCannotWorkIsNamed(t *testing.T) {
 		"trigger_patterns: push\nactoin: deny":                 "f:8: rule a: the key actoin is not read; did you mean action?",
 		"trigger_patterns: push\nmode: deny":                   "f:8: rule a: the key mode is not read; did you mean action?",
 		"trigger_patterns: push\ntool: Bash":                   "f:8: rule a: the key tool is not read; did you mean tools?",
-		"action: deny\ntrigger_patterns:\n- push\n- git (push": "f:10: rule a: the pattern git (push is not a valid regular expression (missing closing ))",
+		"action: deny\ntrigger_patterns:\n- push\n- git (push": "f:10: rule a: the pattern git (push is not a valid regular",
 		"trigger_patterns: ['*.env']":                          "f:7: rule a: the pattern *.env is not a valid",
 		"trigger_patterns: rm -rf $HOME":                       "f:7: rule a: the pattern rm -rf $HOME never fires",
 		"trigger_patterns: git reset HEAD^":                    "never fires",

@@ -79,7 +79,8 @@ func (s *Session) followMoves(moves []project.Move) error {
 			statedb.Do("UPDATE OR IGNORE tasks SET worktree = ?2 WHERE worktree = ?1", from, to),
 			statedb.Do("UPDATE runs SET worktree = ?2 WHERE worktree = ?1", from, to),
 			// In a note's name, the root is a word between spaces or at the end.
-			statedb.Do(`UPDATE OR IGNORE notes SET key = replace(replace(key || ' ' || char(1), ' ' || ?1 || ' ', ' ' || ?2 || ' '), ' ' || char(1), '')
+			statedb.Do(`UPDATE OR IGNORE notes SET key =
+				replace(replace(key || ' ' || char(1), ' ' || ?1 || ' ', ' ' || ?2 || ' '), ' ' || char(1), '')
 				WHERE instr(key || ' ', ' ' || ?1 || ' ')`, from, to))
 	}
 	return s.Write(ops...)
