@@ -21,7 +21,8 @@ const greenRun = "ok  \tshop/cart\t0.01s\n"
 // sh runs a command as the user, unseen by any hook.
 func (a *agent) sh(command string) {
 	a.t.Helper()
-	cmd := exec.Command(testenv.Need(a.t, "sh"), "-c", "export GIT_AUTHOR_NAME=test GIT_COMMITTER_NAME=test EMAIL=test@example.com; "+command)
+	cmd := exec.Command(testenv.Need(a.t, "sh"), "-c", command)
+	cmd.Env = append(os.Environ(), "GIT_AUTHOR_NAME=test", "GIT_COMMITTER_NAME=test", "EMAIL=test@example.com")
 	cmd.Dir = a.root
 	if output, err := cmd.CombinedOutput(); err != nil && !strings.Contains(string(output), "CONFLICT") {
 		a.t.Fatalf("%s: %v\n%s", command, err, output)
@@ -92,12 +93,13 @@ func wantNoText(t *testing.T, text string, parts ...string) {
 }
 
 func TestWhatTheUserSavesDuringACommandIsLeftAlone(t *testing.T) {
-	for _, command := range []string{"node --test", "npm run build", "make", "uv run pytest tests/test_format.py", "npm install", "./report"} {
+	for _, command := range []string{"node --test", "npm run build", "make", "uv run pytest test_fix.py", "npm install", "./report"} {
 		t.Run(command, func(t *testing.T) {
 			a := newAgent(t, "protect: [.env]")
 			a.sh("echo package shop > notes.go; echo A=1 > .env")
 			a.setScope("fix the total in cart/")
-			got := a.run(a.shellCall(command), event.Result{ExitKnown: true}, map[string]string{"notes.go": "package shop; func half(", ".env": "A=2\n"})
+			saved := map[string]string{"notes.go": "package shop; func half(", ".env": "A=2\n"}
+			got := a.run(a.shellCall(command), event.Result{ExitKnown: true}, saved)
 			wantText(t, got.Context, "notes.go is outside", "notes.go:1", ".env, which needs", "leave it as it is")
 			wantNoText(t, got.Context, "undo")
 			wantNoText(t, a.endTurn().Context, "notes.go", ".env")
@@ -109,12 +111,13 @@ func TestWhatTheUserSavesDuringACommandIsLeftAlone(t *testing.T) {
 	}
 }
 
-func TestAHalfTypedLineInTheTasksOwnFileContinuesNoTurn(t *testing.T) {
+func TestAHalfTypedLineContinuesNoTurn(t *testing.T) {
 	a := newAgent(t, "tests: {required: false}")
 	a.write("cart/cart.go", changedCart)
 	got := a.run(a.shellCall("go build ./..."), event.Result{ExitKnown: true}, map[string]string{"cart/cart.go": brokenCart})
 	wantText(t, got.Context, "cart/cart.go:3", "If the user may be editing")
-	wantNoText(t, a.endTurn().Context, "cart.go")
+	a.run(a.shellCall("npm run build"), event.Result{ExitKnown: true}, map[string]string{"package.json": `{"half`})
+	wantNoText(t, a.endTurn().Context, "cart.go", "package.json")
 }
 
 func TestWhatAScriptBreaksContinuesTheTurn(t *testing.T) {
@@ -138,7 +141,8 @@ func TestWhatAScriptBreaksContinuesTheTurn(t *testing.T) {
 			if c.files == nil {
 				c.files = map[string]string{"billing/rate.json": "{"}
 			}
-			wantText(t, a.run(a.shellCall(c.command), event.Result{ExitKnown: true}, c.files).Context, "rate.json:1", "`chainguard undo billing/")
+			got := a.run(a.shellCall(c.command), event.Result{ExitKnown: true}, c.files)
+			wantText(t, got.Context, "rate.json:1", "`chainguard undo billing/")
 			wantText(t, a.endTurn().Context, "not done yet", "If the user may have saved it, leave it")
 		})
 	}
@@ -146,7 +150,8 @@ func TestWhatAScriptBreaksContinuesTheTurn(t *testing.T) {
 
 func TestTheClientsOwnDiffIsNoProof(t *testing.T) {
 	a := newAgent(t, "")
-	result := event.Result{ExitKnown: true, ChangedFiles: []string{"draft.json"}, CreatedFiles: []string{filepath.Join(a.root, "draft.json")}}
+	reported := []string{filepath.Join(a.root, "draft.json")}
+	result := event.Result{ExitKnown: true, ChangedFiles: reported, CreatedFiles: reported}
 	a.run(a.shellCall("sleep 5"), result, map[string]string{"draft.json": "{"})
 	wantNoText(t, a.endTurn().Context, "draft.json")
 }

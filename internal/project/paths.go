@@ -128,7 +128,8 @@ func InstructionFiles() []string {
 // plans and notes that the client has the agent write. Scopes do not apply to them.
 func (p *Project) IsScratch(path string) bool {
 	if _, inside, ok := p.Locate(path); ok {
-		return words.HasAnyPrefix(inside, ".git/", ".claude/plans/", ".claude/agent-memory/", ".claude/agent-memory-local/") || p.isPlan(path)
+		return words.HasAnyPrefix(inside, ".git/", ".claude/plans/", ".claude/agent-memory/", ".claude/agent-memory-local/") ||
+			p.isPlan(path)
 	}
 	client := ClientHome()
 	for _, folder := range []string{"plans", "projects", "todos", "agent-memory"} {

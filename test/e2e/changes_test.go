@@ -25,7 +25,8 @@ func TestAnIsolatedSubagentsMergedWorkIsTheTasks(t *testing.T) {
 	box := client.New(t, map[string]string{"rates.json": "{}\n"})
 	turn := box.Start().Prompt("Change the rates",
 		client.IsolatedAgent(client.Bash("echo '{' > rates.json"), client.Bash("git commit -qam rates")),
-		client.Bash("git merge -q $(git branch --list 'worktree-*' --format '%(refname)') && git worktree remove .claude/worktrees/agent-*"),
+		client.Bash("git merge -q $(git branch --list 'worktree-*' --format '%(refname)') && "+
+			"git worktree remove .claude/worktrees/agent-*"),
 		client.Say("Done."))
 	turn.After(2).Has("this is not done yet", "rates.json:1")
 }

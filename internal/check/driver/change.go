@@ -98,7 +98,7 @@ func readTaskFiles(s *session.Session, t *task.Task, c *check.ChangeCheck) taskF
 		files.sinceOthers = append(files.sinceOthers, file)
 		own := change.Certain && now == change.Latest && file.BeforeKnown && !t.Exempts(s, change)
 		// Compared with the file before a merge, the other side's work would count as the task's.
-		own = own && !(change.Merged && change.Base == change.Origin)
+		own = own && (!change.Merged || change.Base != change.Origin)
 		files.lastEditor[change.Path] = own
 		files.onlyEditor[change.Path] = own && change.Base == change.Origin
 	}

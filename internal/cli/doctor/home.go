@@ -18,7 +18,7 @@ func (e *exam) home() bool {
 	before := len(e.findings)
 	for _, dir := range []string{e.Session.Project.Home, filepath.Dir(e.Session.Project.Tree.StateDir), e.Session.Project.Tree.StateDir} {
 		if err := checkUsable(dir); deniedBySandbox(err) {
-			e.report(Note, "home", fmt.Sprintf("This command cannot write %s. That is normal in the client's sandbox; hooks run outside it.", dir),
+			e.report(Note, "home", "This command cannot write "+dir+". That is normal in the client's sandbox; hooks run outside it.",
 				"If you are not in a sandbox: "+elsewhere)
 			return true
 		} else if err != nil {

@@ -156,7 +156,8 @@ func (r *Review) checkScope(rules *guard.Rules, change task.Change) {
 		}
 	case change.Protected && !configAccepted:
 		r.open(Item{Text: change.Path + " is protected and was changed without approval.", Urgency: EveryTurn,
-			Remedy: undo + " To keep it, waive it, which asks the user.", ID: protectedID(change.Path), Path: change.Path, Class: "protected"})
+			Remedy: undo + " To keep it, waive it, which asks the user.",
+			ID:     protectedID(change.Path), Path: change.Path, Class: "protected"})
 	case outside && (r.session.Project.Config.Scope.Outside != "warn" || rules.Undeclared(r.tree)):
 		r.open(Item{Text: change.Path + " was changed outside the scope.", Urgency: EveryTurn,
 			Remedy: undo + " " + guard.HowToWiden(rules.Scope(r.tree), []string{change.Path}),

@@ -143,7 +143,7 @@ func (j *judgement) file(tree worktree.Tree, path string, inside bool) {
 		return
 	}
 	if j.Outside(tree, path) && !j.needsFixing(j.Task(tree), path) && (!inside || !j.byShell || !IsOutput(j.ctx, tree, path)) &&
-		!(inside && tree.Conflicted(j.ctx, path)) {
+		(!inside || !tree.Conflicted(j.ctx, path)) {
 		j.tree = tree
 		j.outside = append(j.outside, path)
 	}

@@ -99,7 +99,9 @@ func (c cause) explains(d worktree.Difference) bool {
 		return c.jobEnded && c.call.Rewrites && mentioned()
 	case c.alike[likenessOf(d)] > maxSavedByHand:
 		return true
-	case c.call.Shell && (filekind.IsLock(d.Path) || packages.IsManifest(d.Path)):
+	case c.call.Shell && filekind.IsLock(d.Path):
+		return true
+	case packages.IsManifest(d.Path) && (c.call.Installs || c.call.Rewrites):
 		return true
 	case !c.call.Rewrites:
 		return false

@@ -20,6 +20,7 @@ func IntentOf(script shell.Script) session.Intent {
 	for _, step := range script.Steps {
 		wholeFolder := slices.ContainsFunc(step.Writes, func(write shell.Write) bool { return write.Tree })
 		intent.Rewrites = intent.Rewrites || wholeFolder || (step.Effect == shell.Unknown && !isRoutine(step))
+		intent.Installs = intent.Installs || slices.ContainsFunc(step.Args, installs)
 		intent.Merges = intent.Merges || merges(step)
 		intent.RunsGit = intent.RunsGit || (step.Effect == shell.Unknown && step.Program() == "git")
 	}
@@ -60,6 +61,10 @@ func isRoutine(step shell.Step) bool {
 		stem, _, _ = strings.Cut(stem, ":")
 		return slices.Contains(routine, stem) && (stem != "restore" || innermost.Program() != "git")
 	})
+}
+
+func installs(arg string) bool {
+	return slices.Contains([]string{"install", "i", "add", "sync", "tidy", "package"}, arg)
 }
 
 func asksToRewrite(arg string) bool {
@@ -113,7 +118,8 @@ func Mentions(command string, script shell.Script) []string {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
 	})
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.Contains(scripts, name) || !(filekind.IsSource(name) || syntax.IsConfiguration(name) || filekind.IsProse(name))
+		isFile := filekind.IsSource(name) || syntax.IsConfiguration(name) || filekind.IsProse(name)
+		return !isFile || slices.Contains(scripts, name)
 	})
 	slices.Sort(names)
 	names = slices.Compact(names)

@@ -126,11 +126,10 @@ func (r *recorder) holdConfig(observations []Observation) error {
 func (r *recorder) follow(ctx context.Context, o Observation, all []Observation) (task.Change, bool) {
 	current := r.rules.Task(r.tree)
 	known := current.Change(r.session, o.Path)
-	byCommand := r.call != nil && r.call.Shell
 	if o.Stashed && (known == nil || !known.Certain) {
 		o.Certain = false
 	}
-	if known != nil && !known.Undone() && (r.tree.Restored(ctx, o.Path, known.Origin) || (byCommand && r.tree.CheckedOutAgain(ctx, o.Path, known.Origin))) {
+	if known != nil && !known.Undone() && r.restored(ctx, o.Path, known.Origin) {
 		o.After = known.Origin
 	}
 	change := task.Change{Path: o.Path, Origin: o.Before, Base: o.Before, Latest: o.After, Certain: o.Certain, Made: o.Made,
@@ -159,6 +158,12 @@ func (r *recorder) follow(ctx context.Context, o Observation, all []Observation)
 	r.followMerge(ctx, &change, o)
 	change.Exempt = !r.mode.Code && (known == nil || known.Undone() || known.Exempt)
 	return change, true
+}
+
+// restored reports whether git has put a file back as it was, although its version differs.
+func (r *recorder) restored(ctx context.Context, path string, origin worktree.Version) bool {
+	byCommand := r.call != nil && r.call.Shell
+	return r.tree.Restored(ctx, path, origin) || (byCommand && r.tree.CheckedOutAgain(ctx, path, origin))
 }
 
 // movedFrom gives a moved file the baseline of its old place, so that its old problems do not count as new.
@@ -211,7 +216,8 @@ func (r *recorder) judge(ctx context.Context, change *task.Change, o Observation
 func (r *recorder) allowedIn(root, path string) bool {
 	source := r.rules.Task(r.session.Project.TreeAt(root))
 	change := source.Change(r.session, path)
-	return change == nil || (!change.Outside && !change.Protected) || source.StoredEntry(r.session, task.Waiver, task.OutsideID(path)) != ""
+	brokeRule := change != nil && (change.Outside || change.Protected)
+	return !brokeRule || source.StoredEntry(r.session, task.Waiver, task.OutsideID(path)) != ""
 }
 
 // checkSuspects reports, but does not hold against the task, the problems in files that the user has probably saved.
@@ -226,7 +232,8 @@ func (r *recorder) checkSuspects(ctx context.Context, observations []Observation
 		if !suspect(o) {
 			continue
 		}
-		checked, _ := Recheck(checker, r.tree, task.Change{Path: o.Path, Base: o.Before, Latest: o.After}) // the gate reports a check that fails
+		// The gate reports a check that fails.
+		checked, _ := Recheck(checker, r.tree, task.Change{Path: o.Path, Base: o.Before, Latest: o.After})
 		for _, finding := range checked.Findings {
 			if checker.Weigh(finding) == driver.Blocks {
 				r.report.Findings = append(r.report.Findings, finding)

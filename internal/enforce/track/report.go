@@ -63,7 +63,8 @@ func HowToUndo(paths []string, made bool) string {
 	if made {
 		return "Take the change back with `" + command + "`."
 	}
-	return "If one of your calls changed it, take that back with `" + command + "`. If the user may have saved it, leave it as it is and tell them."
+	return "If one of your calls changed it, take that back with `" + command + "`. " +
+		"If the user may have saved it, leave it as it is and tell them."
 }
 
 func (a author) advice(paths []string) string {

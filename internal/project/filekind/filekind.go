@@ -55,7 +55,8 @@ func hasProseName(name string) bool {
 	}
 	anywhere := []string{"readme", "license", "licence", "changelog", "notes", "todo"}
 	whole := []string{"copying", "notice", "authors", "contributors", "contributing", "changes", "news", "summary", "plan", "llms"}
-	return slices.Contains(anywhere, parts[0]) || slices.Contains(anywhere, parts[len(parts)-1]) || (len(parts) == 1 && slices.Contains(whole, parts[0]))
+	return slices.Contains(anywhere, parts[0]) || slices.Contains(anywhere, parts[len(parts)-1]) ||
+		(len(parts) == 1 && slices.Contains(whole, parts[0]))
 }
 
 func listsPackages(file string) bool {

@@ -74,6 +74,9 @@ type Intent struct {
 	// Rewrites is set for a script, a formatter or the like, and not for a build, a test run or an install.
 	Rewrites bool `json:"rewrites,omitempty"`
 
+	// Installs is set if a package manager may add to a manifest.
+	Installs bool `json:"installs,omitempty"`
+
 	// RunsGit is set if git may change files, and Merges if it does so by merging or cherry-picking.
 	RunsGit bool `json:"runs_git,omitempty"`
 	Merges  bool `json:"merges,omitempty"`
