@@ -40,6 +40,7 @@ func TestWhatAReleaseLeftInClearIsErased(t *testing.T) {
 		testenv.Write(t, s.Project, "deploy/.env", "DB_PASSWORD=Zebra-Env-41\n")
 		testenv.Write(t, state, "activity.old.jsonl", `{"tool":"prompt","text":"Mein Passwort ist zebra"}`)
 		testenv.Write(t, place, "home/projects/other/activity.jsonl", `{"tool":"prompt","text":"Mein Passwort ist zebra"}`)
+		testenv.Write(t, state, "report.html", "<p>zebra</p>")
 		testenv.Write(t, state, "copies/0123", "# was Zebra-Env-41\n")
 		testenv.Write(t, state, "copies/4567", "bank: zebra\n")
 		s.plant(filepath.Join(state, "state.db"), `

@@ -140,6 +140,8 @@ func (h *leakHunt) plantInFiles() {
 		testenv.Write(h.t, h.Project, name, content)
 	}
 	h.heard(h.Edit("dirty.py", "URL", "ADDRESS"))
+	h.heard(h.Edit("passwords.txt", "bank token", "the bank token"))
+	h.heard(h.Edit("k8s/bank.yaml", "url", "address"))
 	h.heard(h.Write("broken.py", "send('"+strings.Repeat("x", 30)+"', Zebra-Root-41 '"+strings.Repeat("y", 40)+"Zebra81LmXw02' 1)\n"))
 }
 
@@ -181,6 +183,7 @@ func (h *leakHunt) plantInCommands() {
 		h.bash(command + "; python3 -m unittest")
 	}
 	h.bash("STORE=Zebra-run-77 python3 -m unittest")
+	h.heard(h.Background("zip -P zebracorrecthorse a.py; python3 -m unittest"))
 }
 
 func (h *leakHunt) plantInRequests() {
@@ -202,7 +205,7 @@ func (h *leakHunt) askEverything(out string) {
 	h.tool("chainguard_recall", `{"query": "refused"}`)
 	h.tool("chainguard_finish", `{"force": true, "confirmed": true}`)
 	for _, line := range []string{"status", "receipt", "tasks", "history --limit 1000", "why", "commands", "check broken.py", "board list",
-		"trust --list", "memory learnings", "memory query bank token", "instinct replay no-zip"} {
+		"trust --list", "memory learnings", "memory query bank token", "instinct replay no-zip", "undo --dry-run"} {
 		h.chainguard(line)
 		h.chainguard(line + " --json")
 	}

@@ -30,7 +30,8 @@ func Upgrade(ctx context.Context, s *session.Session) {
 	}
 	debuglog.Error("cleaning the state of an earlier release", alone(s, func() error {
 		a := abridgers(s.Project)
-		return errors.Join(removeActivityRecords(s.Project.Home), task.Clean(s, a), task.Scrub(s), fixes.Clean(s, a),
+		return errors.Join(removeActivityRecords(s.Project.Home), remove(s.Project.Tree.StateDir, time.Now(), isReport),
+			task.Clean(s, a), task.Scrub(s), fixes.Clean(s, a),
 			memory.RedactNotes(s.Project), memory.EmptyIndexes(ctx, s.Project), research.Redact(s), task.CleanBaselines(ctx, s))
 	}))
 }

@@ -50,10 +50,14 @@ func expire(s *session.Session) error {
 			// A damaged copy of the learnings or the research is the only copy of what the user wrote.
 			return isSetAside(name) && (strings.HasPrefix(name, "state.db") || strings.HasPrefix(name, "errors.db"))
 		}),
+		remove(dir, cutoff, isReport),
 		remove(filepath.Join(dir, "state.db.spool"), cutoff, isSetAside),
 		remove(filepath.Join(dir, "errors.db.spool"), cutoff, isSetAside),
 		fixes.Expire(s), task.Scrub(s))
 }
+
+// isReport matches the page that `chainguard report` writes by default, and can write again.
+func isReport(name string) bool { return name == "report.html" }
 
 // remove deletes the matching files of a folder that were last written before cutoff.
 func remove(dir string, cutoff time.Time, matches func(name string) bool) (err error) {
