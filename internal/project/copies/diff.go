@@ -20,8 +20,9 @@ type Side struct {
 // Diff returns a unified diff without secrets, or one line that says why there is none.
 func Diff(path string, before, after Side, hideSecrets func(string) string) string {
 	isText := func(side Side) bool { return len(side.Content) == 0 || worktree.Checkable(side.Content) }
+	isSecret := func(side Side) bool { return redact.SecretContent(path, string(textfile.Decode(side.Content))) }
 	switch {
-	case redact.SecretFile(path):
+	case isSecret(before) || isSecret(after):
 		return path + ": changed; it holds secrets, so no line is shown"
 	case !isText(before) || !isText(after):
 		return fmt.Sprintf("%s: changed, from %d to %d bytes; binary or too large to compare", path, len(before.Content), len(after.Content))
