@@ -138,8 +138,9 @@ func (h *handler) begin(pending *PendingCall, record *session.Call) error {
 		h.session.Calls.Drop(h.session.ID, func(earlier *session.Call) bool { return earlier.Agent == record.Agent && earlier.AwaitsAnswer() })
 	}
 	limits, _ := pending.limits() // the scope check has reported the error
-	keepErr := errors.Join(keep.Discarded(h.session, record, pending.discarded), keep.Named(h.session, record, keep.ModeChanges(pending.Script)))
-	return errors.Join(settleErr, keepErr, track.Begin(h.ctx, h.session, limits, record, writes, anywhere))
+	discardErr := keep.Discarded(h.session, record, pending.discarded)
+	modeErr := keep.Named(h.session, record, keep.ModeChanges(pending.Script))
+	return errors.Join(settleErr, discardErr, modeErr, track.Begin(h.ctx, h.session, limits, record, writes, anywhere))
 }
 
 // treeToScan returns the worktree in which a script may write files that it

@@ -62,6 +62,7 @@ type origin struct {
 // originOf follows the agent's changes back from a state, until isSafe accepts one.
 func (f *finder) originOf(path string, now copies.File, isSafe func(copies.File) bool) origin {
 	o := origin{file: now, earlier: f.madeSteps(path)}
+	var passed []copies.File
 	for {
 		// An undo or a stash may have brought back an earlier version, so any step may be the one that led here.
 		index := len(o.earlier) - 1
@@ -69,13 +70,17 @@ func (f *finder) originOf(path string, now copies.File, isSafe func(copies.File)
 			index--
 		}
 		if index < 0 {
+			// The oldest state is the likeliest to be committed, and each costs a read.
+			slices.Reverse(passed)
+			o.own = slices.ContainsFunc(passed, isSafe)
 			return o
 		}
 		step := o.earlier[index]
 		o = origin{file: step.Before, earlier: o.earlier[:index], replaced: o.replaced || step.Loss == journal.UsersWork}
-		if !step.Before.Exists() || step.Blob != "" || isSafe(step.Before) {
+		if !step.Before.Exists() || step.Blob != "" {
 			return origin{own: true}
 		}
+		passed = append(passed, step.Before)
 	}
 }
 

@@ -95,9 +95,7 @@ func filters(earlier []shell.Step, write shell.Write) bool {
 // behind a launcher, with a rare option, a large glob or a substitution.
 func (f *finder) removedBy(step shell.Step, earlier []shell.Step) []target {
 	args := shell.Syntax{NoClusters: step.Program() == "remove-item"}.Parse(step.Args[1:])
-	recursive := step.Program() == "rimraf" || slices.ContainsFunc(args, func(arg shell.Argument) bool {
-		return arg.Is("-r -R --recursive") || strings.EqualFold(arg.Option, "-recurse")
-	})
+	recursive := step.Program() == "rimraf" || slices.ContainsFunc(args, recurses)
 	var paths []string
 	for _, operand := range shell.Operands(args) {
 		path := project.Absolute(step.Dir, operand)
@@ -114,6 +112,10 @@ func (f *finder) removedBy(step shell.Step, earlier []shell.Step) []target {
 		}
 	}
 	return removals(paths, recursive)
+}
+
+func recurses(arg shell.Argument) bool {
+	return arg.Is("-r -R --recursive") || strings.EqualFold(arg.Option, "-recurse")
 }
 
 func isSubstitution(word string) bool {
@@ -178,7 +180,7 @@ func (f *finder) removedByFind(step shell.Step) []target {
 			args = append(args, "-print0")
 		case (rest[0] == "-exec" || rest[0] == "-execdir") && end > 1 && shell.Program(rest[1]) == "rm":
 			removes = true
-			recursive = slices.ContainsFunc(shell.Syntax{}.Parse(rest[2:end]), func(arg shell.Argument) bool { return arg.Is("-r -R --recursive") })
+			recursive = slices.ContainsFunc(shell.Syntax{}.Parse(rest[2:end]), recurses)
 			args = append(args, "-print0")
 			rest = rest[end:]
 		case rest[0] == "-print":
@@ -195,8 +197,8 @@ func (f *finder) removedByFind(step shell.Step) []target {
 
 // found runs find to learn what it selects, but only if every word is known to change nothing.
 func (f *finder) found(dir string, args []string) []string {
-	const withValue = `-name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth -size -mtime -mmin -ctime -cmin
-		-atime -amin -newer -newermt -perm -user -group`
+	const withValue = `-name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth -size -mtime -mmin
+		-ctime -cmin -atime -amin -newer -newermt -perm -user -group`
 	const plain = "-not -o -or -a -and -empty -prune -depth -xdev -true -print0 -E -H -L -P"
 	for i := 0; i < len(args); i++ {
 		switch {

@@ -93,7 +93,7 @@ func (f *finder) expand(args []string, step shell.Step, earlier []shell.Step) []
 		switch {
 		case listed != nil:
 			expanded = append(expanded, listed...)
-		case step.Dynamic && strings.ContainsAny(arg, "$`") && slices.Contains(expanded, "--"):
+		case step.Dynamic && strings.ContainsAny(arg, "$`") && (slices.Contains(expanded, "--") || step.RunsGit("restore")):
 			expanded = append(expanded, ".") // a path that cannot be known may be any
 		default:
 			expanded = append(expanded, arg)
@@ -141,9 +141,14 @@ func (g *gitCall) switchBranch() {
 }
 
 func (g *gitCall) reset() {
-	if g.has("--hard") {
-		g.overwrite(strings.Join(g.operands, ""), nil, true)
+	if !g.has("--hard") {
+		return
 	}
+	source := strings.Join(g.operands, "")
+	if source != "" && source != "HEAD" && !g.saved[g.repository].stashed {
+		delete(g.saved, g.repository) // a commit that this line has just made is left behind
+	}
+	g.overwrite(source, nil, true)
 }
 
 // remove covers git rm, which refuses to lose anything unless it is forced.

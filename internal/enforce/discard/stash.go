@@ -38,7 +38,8 @@ func (g *gitCall) dropJustStashed(saved saving) {
 	delete(g.saved, g.repository)
 	for _, c := range g.status(g.repository, g.repository, nil) {
 		if !c.untracked || saved.untracked {
-			g.threats = append(g.threats, threat{path: c.path, repository: g.repository, base: c.head, harmless: g.isSettled(g.repository, c)})
+			t := threat{path: c.path, repository: g.repository, base: c.head, harmless: g.isSettled(g.repository, c)}
+			g.threats = append(g.threats, t)
 		}
 	}
 }

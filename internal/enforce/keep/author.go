@@ -47,7 +47,8 @@ func (r *recorder) pointsAt(file string, created bool) bool {
 	if !slices.ContainsFunc(strings.FieldsFunc(r.outcome.Command, separates), isName) {
 		return false
 	}
-	return created || !slices.ContainsFunc(r.outcome.Script.Steps, func(step shell.Step) bool { return slices.ContainsFunc(step.Args, isName) })
+	isGivenIt := func(step shell.Step) bool { return slices.ContainsFunc(step.Args, isName) }
+	return created || !slices.ContainsFunc(r.outcome.Script.Steps, isGivenIt)
 }
 
 // sameText reports whether a file's bytes may be the text that the client reports, which it has decoded and given LF line ends.

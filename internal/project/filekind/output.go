@@ -11,7 +11,8 @@ func IsOutputFolder(name string) bool {
 	name = strings.TrimLeft(strings.ToLower(name), "._")
 	switch name {
 	case "build", "dist", "target", "out", "output", "obj", "bin", "vendor", "venv", "coverage", "htmlcov", "tmp", "temp", "cache", "logs",
-		"generated", "gen", "site", "pods", "deriveddata", "nuxt", "svelte-kit", "terraform", "test-results", "testresults", "playwright-report":
+		"generated", "gen", "site", "pods", "deriveddata", "nuxt", "svelte-kit", "terraform",
+		"test-results", "testresults", "playwright-report":
 		return true
 	}
 	return strings.HasSuffix(name, ".egg-info") || strings.HasSuffix(name, "cache") || strings.HasPrefix(name, "cmake-build-")

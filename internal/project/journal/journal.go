@@ -253,7 +253,8 @@ func (l Log) Needed() (map[worktree.Version]time.Time, error) {
 	return needed, err
 }
 
-// Forget deletes the records of the days before cutoff, and of the oldest days that do not fit in maxBytes. It returns the size that is left.
+// Forget deletes the records of the days before cutoff, and of the oldest days that do not fit in maxBytes.
+// It returns the size that is left.
 func (l Log) Forget(cutoff time.Time, maxBytes int64) (size int64) {
 	days, _ := os.ReadDir(l.dir) // there may be none yet
 	for _, day := range slices.Backward(days) {

@@ -38,7 +38,7 @@ func TestWhatACommandWouldDiscard(t *testing.T) {
 		"git stash && git clean -fd": untracked, "git stash; git stash pop; git checkout .": "a.txt",
 		"cd src && git -C .. checkout -- a.txt && ls": "a.txt", "rtk git reset --hard": tracked, "sh -c 'git reset --hard' | tail": tracked,
 		"git diff --name-only | xargs git checkout --": "a.txt", "git checkout -- $(git diff --name-only)": "a.txt",
-		`git checkout -- "$FILE"`: "a.txt",
+		`git checkout -- "$FILE"`: "a.txt", `git restore "$FILE"`: "a.txt", "git commit -am x && git reset --hard HEAD~1": tracked,
 
 		"rm draft.md": "draft.md", "rm -f *.md *.txt": "a.txt, draft.md", "sudo rm -rf notes": "notes/é 1.md", "rm .env": ".env",
 		"rm -rf data": "data/survey.csv", "rm --interactive=never draft.md": "draft.md", "rm -f **/*.md": untracked,
@@ -48,7 +48,8 @@ func TestWhatACommandWouldDiscard(t *testing.T) {
 		"mv own.txt draft.md": "draft.md", "cp b.txt a.txt": "a.txt", "echo x > a.txt": "a.txt", "git show HEAD:a.txt > a.txt": "a.txt",
 		"ls | tee draft.md": "draft.md", "truncate -s0 draft.md": "draft.md", "cat > draft.md <<EOF\nother\nEOF": "draft.md",
 
-		"git checkout -- b.txt": "", "git restore b.txt src": "", "git restore --staged .": "", "git checkout other": "", "git checkout -b new": "",
+		"git checkout -- b.txt": "", "git restore b.txt src": "", "git restore --staged .": "",
+		"git checkout other": "", "git checkout -b new": "",
 		"git reset": "", "git reset --soft HEAD": "", "git stash": "", "git stash -u && git reset --hard && git clean -fd": "",
 		"git add -A && git commit -m x && git reset --hard": "", "git clean -nd": "", "git clean -f own.txt": "", "git stash drop": "",
 		"git rm a.txt": "", "git rm -f --cached a.txt": "", "git mv a.txt z.txt": "", "rm own.txt b.txt missing.txt": "",
@@ -98,7 +99,8 @@ func TestWhoseWorkItIs(t *testing.T) {
 			w.user("echo mine >> a.txt")
 			w.edit("a.txt", "two", "2")
 		}, "git checkout a.txt", "a.txt"},
-		"the user only deleted a line": {func(w *world) { w.edit("a.txt", "one", "1"); w.user("sed -i /five/d a.txt") }, "git checkout a.txt", "a.txt"},
+		"the user only deleted a line": {func(w *world) { w.edit("a.txt", "one", "1"); w.user("sed -i /five/d a.txt") },
+			"git checkout a.txt", "a.txt"},
 		"the agent reworded the user's line": {func(w *world) { w.user("echo mine >> a.txt"); w.agent("sed -i s/mine/ours/ a.txt") },
 			"git checkout a.txt", "a.txt"},
 		"the agent renamed the user's file": {func(w *world) { w.user("echo d > d.md"); w.agent("mv d.md e.md") }, "rm e.md", "e.md"},
@@ -109,10 +111,14 @@ func TestWhoseWorkItIs(t *testing.T) {
 			w.user("git commit -qam both")
 			w.edit("a.txt", "two", "2")
 		}, "git checkout a.txt", ""},
-		"the agent's work was stashed and popped": {func(w *world) { w.edit("a.txt", "one", "1"); w.agent("git stash"); w.agent("git stash pop") },
-			"git reset --hard", ""},
+		"the agent's work was stashed and popped": {func(w *world) {
+			w.edit("a.txt", "one", "1")
+			w.agent("git stash")
+			w.agent("git stash pop")
+		}, "git reset --hard", ""},
 		"the agent's work is in a stash": {func(w *world) { w.edit("a.txt", "one", "1"); w.agent("git stash") }, "git stash drop", ""},
-		"a stash has been applied":       {func(w *world) { w.user("echo mine >> a.txt; git stash; git stash apply") }, "git stash drop", ""},
+		"a stash has been applied": {func(w *world) { w.user("echo mine >> a.txt; git stash; git stash apply") },
+			"git stash drop", ""},
 		"an older stash is dropped": {func(w *world) { w.user("echo mine >> a.txt; git stash; echo more >> b.txt; git stash") },
 			"git stash drop stash@{1}", "a.txt (stashed)"},
 		"a nested repository": {func(w *world) { w.user("git clone -q . inner; echo mine >> inner/a.txt") }, "rm -rf inner", "inner/a.txt"},

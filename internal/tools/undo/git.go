@@ -44,7 +44,8 @@ func (p *Plan) checkOut(from source, files map[string][]*entry) {
 	}
 	defer os.RemoveAll(temp)
 	git := func(index, input string, args ...string) string {
-		command := worktree.Git(p.ctx, from.repository, append([]string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}, args...)...)
+		plainIndex := []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}
+		command := worktree.Git(p.ctx, from.repository, append(plainIndex, args...)...)
 		if index != "" {
 			command.Env = append(command.Env, "GIT_INDEX_FILE="+index)
 		}

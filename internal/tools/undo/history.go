@@ -92,10 +92,7 @@ func (t *timeline) work(s *session.Session, id string) (work, error) {
 		return t.workOf(tasks, chosen, chosen.Worktree, ""), nil
 	}
 	root := s.Project.Tree.Root
-	var latest *task.Task
-	if i := slices.IndexFunc(tasks, func(t *task.Task) bool { return t.Worktree == root && (s.ID == "" || t.Session == s.ID) }); i >= 0 {
-		latest = tasks[i]
-	}
+	latest := lastWorkedOn(tasks, root, s.ID)
 	for _, record := range slices.Backward(t.records) {
 		if record.Kind != journal.Changed || record.Root != root || (s.ID != "" && record.Session != s.ID) {
 			continue
@@ -109,6 +106,19 @@ func (t *timeline) work(s *session.Session, id string) (work, error) {
 		return work{}, nil
 	}
 	return t.workOf(tasks, latest, root, latest.Session), nil
+}
+
+// lastWorkedOn picks from tasks, which are newest first. A session that has none, as
+// after /clear, gets the worktree's last task unless another session may still be working on it.
+func lastWorkedOn(tasks []*task.Task, root, sessionID string) *task.Task {
+	here := slices.DeleteFunc(slices.Clone(tasks), func(t *task.Task) bool { return t.Worktree != root })
+	if i := slices.IndexFunc(here, func(t *task.Task) bool { return sessionID == "" || t.Session == sessionID }); i >= 0 {
+		return here[i]
+	}
+	if len(here) > 0 && here[0].State != task.Open {
+		return here[0]
+	}
+	return nil
 }
 
 func (t *timeline) workOf(tasks []*task.Task, chosen *task.Task, root, sessionID string) work {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,7 +16,6 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/project/copies"
 	"chainguard/internal/project/journal"
-	"chainguard/internal/project/shell"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/approval"
@@ -72,9 +72,15 @@ type Plan struct {
 
 // Prepare works out an order whose paths are relative to dir.
 func Prepare(ctx context.Context, s *session.Session, dir string, order Order) (*Plan, error) {
-	p := &Plan{ctx: ctx, session: s, order: order, log: journal.Of(s.Project), kept: map[string]error{}, contents: map[worktree.Version][]byte{}}
+	p := &Plan{ctx: ctx, session: s, order: order, log: journal.Of(s.Project),
+		kept: map[string]error{}, contents: map[worktree.Version][]byte{}}
 	for _, path := range order.Paths {
-		p.named = append(p.named, shell.Write{Path: project.Absolute(dir, path), Remove: !textfile.IsDir(project.Absolute(dir, path))}.Resolve())
+		path = project.Absolute(dir, path)
+		p.named = append(p.named, filepath.Join(project.Resolve(filepath.Dir(path)), filepath.Base(path)))
+		// The name of a link stands for its target too.
+		if target := project.Resolve(path); textfile.Exists(target) {
+			p.named = append(p.named, target)
+		}
 	}
 	t, err := readTimeline(s)
 	if err != nil {
@@ -93,11 +99,11 @@ func Prepare(ctx context.Context, s *session.Session, dir string, order Order) (
 
 // checkNames refuses a path that is most likely a typo.
 func (p *Plan) checkNames(t *timeline) error {
-	for i, named := range p.named {
+	for _, named := range p.named {
 		isBelow := func(step journal.Step) bool { return project.IsWithin(named, step.Path) }
 		recorded := slices.ContainsFunc(t.records, func(record journal.Record) bool { return slices.ContainsFunc(record.Steps, isBelow) })
-		if !recorded && !textfile.Exists(named) {
-			return fmt.Errorf("nothing was changed: there is no file %s, and no record of one", p.order.Paths[i])
+		if _, err := os.Lstat(named); !recorded && err != nil {
+			return fmt.Errorf("nothing was changed: there is no file %s, and no record of one", p.name(named))
 		}
 	}
 	return nil

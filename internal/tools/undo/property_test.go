@@ -55,7 +55,8 @@ func (g *game) userSave(t *rapid.T) (line string, save func()) {
 
 // atHand returns what the user can get without Chainguard: the files, the index, the history and the stashes.
 func (g *game) atHand() string {
-	output, _ := g.bash(`cat *.txt *.md; git diff --cached; git log -p --all; for s in $(git stash list --format=%H); do git log -p -m $s; done`)
+	output, _ := g.bash(`cat *.txt *.md; git diff --cached; git log -p --all
+		for s in $(git stash list --format=%H); do git log -p -m $s; done`)
 	return output
 }
 
@@ -115,7 +116,8 @@ func (g *game) undoOrRedo(t *rapid.T) {
 
 func (g *game) move(t *rapid.T) {
 	file := rapid.SampledFrom(playedFiles).Draw(t, "file")
-	switch rapid.SampledFrom([]string{"save", "save", "command", "command", "command", "edit", "write", "run", "undo", "stop"}).Draw(t, "move") {
+	moves := []string{"save", "save", "command", "command", "command", "edit", "write", "run", "undo", "stop"}
+	switch rapid.SampledFrom(moves).Draw(t, "move") {
 	case "save":
 		_, save := g.userSave(t)
 		save()
@@ -156,7 +158,8 @@ func TestTheUsersContentCanAlwaysBeHad(t *testing.T) {
 		for _, file := range playedFiles {
 			_, _ = g.bash("touch " + file) // a name that was never used is an error
 			for i := 0; i < 2*moves && len(missing) > 0; i++ {
-				if result := g.undo(undo.Order{Redo: true, Force: true, Paths: []string{file}}); len(result.Restored)+len(result.Removed) == 0 {
+				result := g.undo(undo.Order{Redo: true, Force: true, Paths: []string{file}})
+				if len(result.Restored)+len(result.Removed) == 0 {
 					break
 				}
 				look(g.read(file))

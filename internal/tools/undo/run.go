@@ -183,7 +183,8 @@ func (p *Plan) updateTask() error {
 		case c.redoesWork:
 			before, _ := p.content(c.Before) // it was stored before the file was touched
 			tree.Keep(name, c.Before.Version, before)
-			redone = append(redone, track.Observation{Tree: tree, Path: name, Before: c.Before.Version, After: c.After.Version, Certain: true})
+			redone = append(redone, track.Observation{Tree: tree, Path: name, Before: c.Before.Version,
+				After: c.After.Version, Certain: true})
 		}
 	}
 	_, err = track.Record(p.ctx, &s, nil, redone)

@@ -31,7 +31,8 @@ func TestUndoAndRedoAreExactWhateverMadeTheChanges(t *testing.T) {
 			w.write("empty/n.txt", "n\n")
 			w.agent("sed -i s/two/2/ a.txt b.txt && mv src lib")
 			w.agent("chmod 600 private.txt")
-			w.agentWhile("sh fix.sh", `printf 'c\0d' > logo.bin; echo more | tee -a utf16.txt run.sh; rm gone.txt draft.md file; chmod +x mode.txt
+			w.agentWhile("sh fix.sh", `printf 'c\0d' > logo.bin; echo more | tee -a utf16.txt run.sh
+				rm gone.txt draft.md file; chmod +x mode.txt
 				ln -sf b.txt link; mkdir file; echo y > file/y.txt; printf 'x\n' > dos.txt`)
 			end := w.state()
 			git := func() string { output, _ := w.bash("cksum .git/index; git reflog; git stash list"); return output }
@@ -97,7 +98,8 @@ func TestASaveWhileAnEditWaitsForPermissionStays(t *testing.T) {
 		Replacements: []event.Replacement{{Old: event.Literal("one"), New: event.Literal("1")}}})
 	w.before(call)
 	w.user("echo mine >> a.txt; sed -i s/one/1/ a.txt")
-	w.send(event.Event{Kind: event.AfterCall, Call: call, Result: event.Result{Original: func() (string, bool) { return fiveLines + "mine\n", true }}})
+	original := func() (string, bool) { return fiveLines + "mine\n", true }
+	w.send(event.Event{Kind: event.AfterCall, Call: call, Result: event.Result{Original: original}})
 	w.undo(undo.Order{})
 	w.want("a.txt", w.read("a.txt"), fiveLines+"mine\n")
 }
