@@ -38,6 +38,7 @@ func with(base, more files) files {
 func output(command string, green bool) (text string) {
 	for mark, outputs := range map[string][2]string{
 		"go test make": {passing, "--- FAIL: TestCart (0.00s)\n    cart_test.go:3: no\nFAIL\nFAIL\tshop\t0.01s\nFAIL\n"},
+		"bun":          {" 2 pass\n 0 fail\nRan 2 tests across 2 files. [9.00ms]\n", ""},
 		"pytest":       {"2 passed in 0.01s\n", "FAILED tests/test_a.py::test_x - assert 0\n1 failed in 0.01s\n"},
 		"npm node":     {"# tests 1\n# pass 1\n# fail 0\n# cancelled 0\n# skipped 0\n", "not ok 1 - a\n# tests 1\n# pass 0\n# fail 1\n"},
 	} {
@@ -158,6 +159,13 @@ func TestSuites(t *testing.T) {
 			green npm test -w core
 			want partial; !cd p/app && npm test
 			green npm test --workspaces
+			want passed`},
+		"a path that the runner matches anywhere enters a nested package": {
+			files{"package.json": "{}", "src/a.test.ts": "bun:test", "web/package.json": "{}", "web/src/b.test.ts": "bun:test"}, `
+			edit web/src/b.ts
+			green bun test ./src
+			want none; !cd web && bun test
+			green bun test src/
 			want passed`},
 		"pytest enters a nested project unless testpaths keeps it out": {
 			with(python, files{"lib/pyproject.toml": "pytest", "lib/tests/test_c.py": ""}), `

@@ -45,6 +45,8 @@ func (t *runner) runs(step shell.Step, words []string) []run {
 		}
 	}
 	if len(operands) > 0 && !r.namesEverything(operands) {
+		r.loose = t.operandsMatchAnywhere &&
+			!slices.ContainsFunc(operands, func(operand string) bool { return strings.HasPrefix(operand, ".") || filepath.IsAbs(operand) })
 		for i, operand := range operands {
 			operands[i] = strings.TrimSuffix(strings.TrimPrefix(operand, "./"), "/")
 		}

@@ -24,10 +24,11 @@ func bunTest() *runner {
 			r.moveTo(args, "--cwd")
 			return args
 		},
-		parse:          parseBun,
-		startErrors:    []string{"error: Invalid --", "error: Invalid Argument", "error: preload not found"},
-		failureSamples: []string{" 1 fail", " 1 error"},
-		focus:          focusIsSilent,
+		operandsMatchAnywhere: true,
+		parse:                 parseBun,
+		startErrors:           []string{"error: Invalid --", "error: Invalid Argument", "error: preload not found"},
+		failureSamples:        []string{" 1 fail", " 1 error"},
+		focus:                 focusIsSilent,
 	}
 }
 

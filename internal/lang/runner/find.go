@@ -30,6 +30,9 @@ type run struct {
 	// operands are the paths and names that narrow the run, and limits the other ways in which it leaves tests out.
 	operands, limits []string
 
+	// loose is as in [Selection].
+	loose bool
+
 	// variants and settings are as in [Selection].
 	variants, settings []string
 

@@ -19,12 +19,13 @@ func jest() *runner {
 		filterOptions: `-t --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns
 			--testPathIgnorePatterns --testMatch --testRegex --shard --changedSince --selectProjects --ignoreProjects
 			--projects --roots --filter`,
-		filterFlags:   "-o --onlyChanged -f --onlyFailures --lastCommit --changedFilesWithAncestor --findRelatedTests --watch",
-		noRunOptions:  "--listTests --showConfig --clearCache --init -v",
-		configOptions: "-c --config",
-		parse:         parseJest,
-		startErrors:   []string{"Unrecognized CLI Parameter", "● Validation Error", "Could not find a config file"},
-		focus:         focusSkips,
+		filterFlags:           "-o --onlyChanged -f --onlyFailures --lastCommit --changedFilesWithAncestor --findRelatedTests --watch",
+		noRunOptions:          "--listTests --showConfig --clearCache --init -v",
+		configOptions:         "-c --config",
+		operandsMatchAnywhere: true,
+		parse:                 parseJest,
+		startErrors:           []string{"Unrecognized CLI Parameter", "● Validation Error", "Could not find a config file"},
+		focus:                 focusSkips,
 	}
 }
 

@@ -98,6 +98,9 @@ type runner struct {
 	// the value of a plugin's option.
 	pathsOnly bool
 
+	// operandsMatchAnywhere is set if a path that does not start with "./" selects every test whose path contains it.
+	operandsMatchAnywhere bool
+
 	// findsByManifest is set if it finds tests through manifests, not by the names of files.
 	findsByManifest bool
 

@@ -28,6 +28,9 @@ type Selection struct {
 	// Paths are the files and folders that it is narrowed to, if any. "a/*" is the folder a without its subfolders.
 	Paths []string `json:"paths,omitempty"`
 
+	// Loose is set if Paths match anywhere below Dir, so that "src" also selects web/src.
+	Loose bool `json:"loose,omitempty"`
+
 	// Filters are the other ways in which it leaves tests out, such as "-k name".
 	Filters []string `json:"filters,omitempty"`
 
@@ -83,7 +86,7 @@ func isSubset(some, all []string) bool {
 }
 
 func (r run) selection(root string) Selection {
-	s := Selection{Program: r.program(), Opaque: r.runner == nil, Variants: sortedSet(r.variants)}
+	s := Selection{Program: r.program(), Opaque: r.runner == nil, Loose: r.loose, Variants: sortedSet(r.variants)}
 	if r.Dir != "" {
 		s.Dir, _ = within(root, r.Dir)
 		s.Dir = filepath.ToSlash(s.Dir)

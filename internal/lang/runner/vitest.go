@@ -15,14 +15,15 @@ func vitest() *runner {
 		configFiles: "vitest.config.* vitest.workspace.*",
 		valueOptions: `--reporter --outputFile --environment --pool --mode --maxWorkers --minWorkers --testTimeout --retry
 			--bail --coverage.provider --coverage.reporter`,
-		filterOptions: "-t --testNamePattern --shard --project --dir --exclude -r --root",
-		filterFlags:   "--changed",
-		noRunOptions:  "-v --merge-reports --mergeReports",
-		configOptions: "-c --config",
-		parse:         parseVitest,
-		startErrors:   []string{"CACError:", "failed to load config from", "MISSING DEPENDENCY"},
-		translate:     translateVitest,
-		focus:         focusSkips,
+		filterOptions:         "-t --testNamePattern --shard --project --dir --exclude -r --root",
+		filterFlags:           "--changed",
+		noRunOptions:          "-v --merge-reports --mergeReports",
+		configOptions:         "-c --config",
+		operandsMatchAnywhere: true,
+		parse:                 parseVitest,
+		startErrors:           []string{"CACError:", "failed to load config from", "MISSING DEPENDENCY"},
+		translate:             translateVitest,
+		focus:                 focusSkips,
 	}
 }
 

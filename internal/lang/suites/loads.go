@@ -80,7 +80,8 @@ func (l *Layout) takesFile(s Selection, file string) bool {
 	if browser := l.browserRunnerOf(file); browser != "" {
 		return strings.Contains(strings.ToLower(s.Program), browser) || strings.Contains(s.Program, "e2e")
 	} else if len(s.Paths) > 0 {
-		return slices.ContainsFunc(s.Paths, func(start string) bool { return within(start, file) || start == packageOf(file) })
+		return matchesLoosely(s, file) ||
+			slices.ContainsFunc(s.Paths, func(start string) bool { return within(start, file) || start == packageOf(file) })
 	}
 	return s.Program != "pytest" || !within(s.Dir, file) || l.collects(s.Dir, file, language)
 }

@@ -12,6 +12,7 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/runner"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 )
 
@@ -75,7 +76,34 @@ func (l *Layout) extent(s Selection, b build) (most extent) {
 			most = max(most, l.descends(s, start, b))
 		}
 	}
-	return most
+	return max(most, l.looseExtent(s, b))
+}
+
+// looseExtent says how many tests of a build below its folder a selection matches by a part of their path.
+func (l *Layout) looseExtent(s Selection, b build) extent {
+	if !s.Loose || s.Dir == b.dir || !within(s.Dir, b.dir) || b.language == nil {
+		return none
+	}
+	var matched, missed bool
+	runner.AnyFile(l.abs(b.dir), func(rel string) bool {
+		if _, isTest := filekind.TestSubject(rel); isTest && b.language.Owns(rel) {
+			matches := matchesLoosely(s, path.Join(b.dir, rel))
+			matched = matched || matches
+			missed = missed || !matches
+		}
+		return matched && missed
+	})
+	if !matched {
+		return none
+	} else if missed {
+		return min(some, l.descends(s, s.Dir, b))
+	}
+	return l.descends(s, s.Dir, b)
+}
+
+func matchesLoosely(s Selection, file string) bool {
+	return s.Loose && within(s.Dir, file) &&
+		slices.ContainsFunc(s.Paths, func(part string) bool { return strings.Contains("/"+file+"/", "/"+relative(s.Dir, part)+"/") })
 }
 
 // descends says whether a run that starts in a folder enters a build further down.
@@ -176,7 +204,7 @@ func (l *Layout) takesIn(s Selection, want string, other Selection) bool {
 			return true
 		}
 	}
-	return isInterpreted(b.language) && l.holdsEveryTest(s.Paths, want, b)
+	return l.looseExtent(s, b) == all || (isInterpreted(b.language) && l.holdsEveryTest(s.Paths, want, b))
 }
 
 // holdsEveryTest reports whether a build has tests under dir only in the given folders.
