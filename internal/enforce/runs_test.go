@@ -29,8 +29,8 @@ func TestBackgroundRunCountsWhenItEnds(t *testing.T) {
 		"green":        {greenCart + "\n[exited with code 0]\n", event.Decision{Notice: "tests passed"}},
 		"red":          {redCart + "\n[exited with code 1]\n", event.Decision{Notice: "failed"}},
 		"wrong status": {redCart + "\n[exited with code 0]\n", event.Decision{Notice: "failed"}},
-		"no output":    {"\n[exited with code 0]\n", event.Decision{Notice: "No test run proves"}},
-		"killed":       {greenCart, event.Decision{Notice: "No test run proves"}},
+		"no output":    {"\n[exited with code 0]\n", event.Decision{Context: "No test run proves"}},
+		"killed":       {greenCart, event.Decision{Context: "No test run proves"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAgent(t, "")

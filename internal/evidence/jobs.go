@@ -125,6 +125,7 @@ func (a *Assessor) noteAwaited(state *SuiteState) {
 	}
 	if run := a.awaited(state); run != nil {
 		state.Due = false
+		state.Awaited = true
 		state.remedy = "Wait for it to end."
 		state.Note = "`" + words.Clip(run.Command, 100) + "` is still running in the background"
 	}

@@ -45,6 +45,9 @@ type SuiteState struct {
 	// Due is set if the task changed the suite's code and none of its tests have run since.
 	Due bool
 
+	// Awaited is set while a run of it goes on in the background.
+	Awaited bool
+
 	// remedy replaces the advice to run the suite, where that would not help.
 	remedy string
 

@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/background"
+	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/claim"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
@@ -135,6 +136,8 @@ func (r *Review) blocking(end *turnEnd) (blockers []Item, ops []session.Op, post
 	if t.WasDecided(state) {
 		return nil, ops, false
 	}
+	// If a background run proves nothing in the end, the tests are asked for then.
+	postponed = slices.ContainsFunc(r.Tests.Suites, func(suite evidence.SuiteState) bool { return suite.Awaited })
 	for _, item := range slices.Concat(r.Items, r.unexplained) {
 		switch {
 		case end.used >= r.session.Project.Config.Gate.MaxContinuations || item.Urgency == AtFinish:

@@ -60,12 +60,18 @@ func TestEchoedStatusSpeaks(t *testing.T) {
 func TestUnknownRunners(t *testing.T) {
 	scripts := []string{"bin/test", "./run_tests.sh", "bash scripts/test.sh", "mise run test:ci", "tox -e py", "mix test", "zig build test"}
 	piped := []string{"bin/test | tail -30", "mix test 2>&1 | tail -30"}
-	checkAll(t, map[string]string{"bin/test": "#!/usr/bin/env elixir\n", "run_tests.sh": "set -e\nbats t\n", "noop/test.sh": "echo later\n"}, []judgement{
+	checkAll(t, map[string]string{"bin/test": "#!/usr/bin/env elixir\n", "run_tests.sh": "set -e\nbats t\n", "noop/test.sh": "echo later\n",
+		"loop/test.sh": "for t in $(ls); do $t || bad=1; done\nexit $bad\n", "lax/test.sh": "bats t\necho done\n",
+		"deploy.sh": "if [ -n \"$CHECK\" ]; then pytest; fi\n"}, []judgement{
 		{"fine\n", 0, Passed, scripts},
 		{"broken\n", 1, Failed, scripts},
 		{"No tests to run.\n", 0, Empty, scripts},
 		{"error: unrecognized subcommand 'x'\n", 2, CouldNotRun, scripts},
 		{"fine\n", 0, Partial, []string{"bin/test one", "mise run test:smoke"}},
+		{"not ok 1 adds\n", 0, Failed, scripts},
+		{"fine\n", 0, Passed, []string{"loop/test.sh"}},
+		{"fine\n", 0, Unproven, []string{"lax/test.sh"}},
+		{"fine\n", 0, "", []string{"./deploy.sh"}},
 		{"later\n", 0, Empty, []string{"noop/test.sh"}},
 		{"fine\n", 0, Unproven, piped},
 		{"Task 2 failed\n12 tests, 0 failures\n", 0, Passed, piped},
@@ -257,6 +263,17 @@ func TestFilesThatTheRunWrote(t *testing.T) {
 		}
 		if got := judge(command, time.Now().Add(time.Minute)); got != Unproven && want != Empty {
 			t.Errorf("%s, with files from before the run: got %s", command, got)
+		}
+	}
+}
+
+func TestRunThatATimeoutMayHaveStopped(t *testing.T) {
+	root := t.TempDir()
+	for limit, want := range map[string]Outcome{"60": Unproven, "5m": Passed} {
+		script := shell.Parse("timeout "+limit+" go test ./... | tail", root)
+		got, _ := Judge(Call{Script: script, Root: root, Output: goGreen, ExitKnown: true, Started: time.Now().Add(-time.Minute)})
+		if got.Outcome != want {
+			t.Errorf("timeout %s after a minute: got %+v, want %s", limit, got, want)
 		}
 	}
 }

@@ -168,7 +168,7 @@ func (g *group) parseAsPrinted(lines, others []string) (summary, *runner) {
 // split makes a group of each run, if each printed exactly one summary, in order.
 func (g *group) split() []*group {
 	t := g.runs[0].runner
-	if len(g.runs) < 2 || t == nil || t.perPackage || g.mixed || t.parse(g.lines).count != len(g.runs) ||
+	if len(g.runs) < 2 || t == nil || t.perPackage || g.summary.count != len(g.runs) || t.parse(g.lines).count != len(g.runs) ||
 		slices.ContainsFunc(g.runs, func(r run) bool { return r.Background || r.parallel }) {
 		return []*group{g}
 	}

@@ -45,6 +45,8 @@ func Judge(call Call) (Result, bool) {
 	return result, true
 }
 
+const reasonFailureLine = "its output shows a failure"
+
 type judge struct {
 	Call
 	output output
@@ -154,12 +156,14 @@ func (j judge) outcome(g *group) (Outcome, string) {
 		return byFailingStatus(first, failure)
 	case proven && printedNoSummary && first.runner != nil && first.runner.passesWithoutTests:
 		return Unproven, reasonNoTestProject
+	case proven && first.runner == nil && s.count == 0 && g.showsFailure(): // a script may lose its tests' exit status
+		return Failed, reasonFailureLine
 	case proven:
 		return Passed, ""
 	}
 	outcome, reason := j.bySummary(g)
 	if outcome == Unproven && g.showsFailure() {
-		return Failed, "its output shows a failure"
+		return Failed, reasonFailureLine
 	}
 	return outcome, reason
 }
@@ -193,7 +197,9 @@ func byFailingStatus(r run, status int) (Outcome, string) {
 func wasStopped(status int) bool { return slices.Contains([]int{124, 129, 130, 137, 141, 143}, status) }
 
 func (j judge) finished(g *group) bool {
-	return j.ExitKnown && !wasStopped(j.Exit) && !slices.ContainsFunc(g.runs, func(r run) bool { return r.Background })
+	return j.ExitKnown && !wasStopped(j.Exit) && !slices.ContainsFunc(g.runs, func(r run) bool {
+		return r.Background || j.outlasted(r.TimeLimit) || j.outlasted(j.Script.Steps[r.step].TimeLimit)
+	})
 }
 
 // bySummary judges runs that show no failure, and about which the exit status says nothing.

@@ -80,6 +80,15 @@ func (c Call) wrote(info os.FileInfo) bool {
 		(c.Ended.IsZero() || written.Before(c.Ended.Add(clockSlack)))
 }
 
+// outlasted reports whether the call took so long that a step with this time limit may have been stopped.
+func (c Call) outlasted(limit time.Duration) bool {
+	end := c.Ended
+	if end.IsZero() {
+		end = time.Now()
+	}
+	return limit > 0 && !c.Started.IsZero() && end.Sub(c.Started) >= limit
+}
+
 // logOf returns the file that holds all that a step printed and nothing older, or "".
 func (c Call) logOf(index int) string {
 	steps := c.Script.Steps

@@ -68,7 +68,7 @@ func (w *walker) command(run invocation, files verdict, in state, sc scope) outc
 	if run.state.altersPrograms() && !isBuiltin(name) {
 		v = verdict{}
 	}
-	step := Step{Args: texts(run.args), Dynamic: !allKnown(run.args), Env: run.state.environment()}
+	step := Step{Args: texts(run.args), Dynamic: !allKnown(run.args), Env: run.state.environment(), TimeLimit: run.timeLimit}
 	i := w.add(step, files.and(v), run.state, sc)
 	result := outcome{ok: in, bad: in}
 	if !run.external {

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -168,6 +169,8 @@ type invocation struct {
 	state state   // with the folder and variables that the wrappers give it
 	own   verdict // what the wrappers themselves write
 
+	timeLimit time.Duration
+
 	external bool // it cannot be one of the shell's own commands
 	replaces bool // exec replaces the shell with it
 	detached bool // setsid does not wait for it
@@ -191,9 +194,21 @@ func (w *walker) unwrap(args []word, in state) invocation {
 			run.state = run.state.with(key, variable{text: value, known: assignment.known, exported: true})
 		}
 		run.state.dir = line.dir(run.state.dir)
+		if strings.HasSuffix(name, "timeout") {
+			run.timeLimit = parseTimeLimit(line.options.operands[0].text)
+		}
 		run.enter(name, line.command)
 	}
 	return run
+}
+
+// parseTimeLimit reads timeout's operand, whose unit is seconds by default. It returns 0 if that is unknown.
+func parseTimeLimit(text string) time.Duration {
+	if strings.Trim(text, "0123456789.") == "" {
+		text += "s"
+	}
+	limit, _ := time.ParseDuration(text)
+	return limit
 }
 
 // enter steps inside the named wrapper.

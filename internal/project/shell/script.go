@@ -4,6 +4,7 @@ package shell
 
 import (
 	"path/filepath"
+	"time"
 
 	"chainguard/internal/project"
 )
@@ -61,6 +62,9 @@ type Step struct {
 
 	// OutputFile is the absolute path of the file whose content its standard output replaces, if that is known.
 	OutputFile string
+
+	// TimeLimit is the time after which the program timeout stops it, or 0.
+	TimeLimit time.Duration
 
 	// Echo is the line that it prints, if it is an echo whose text is known.
 	Echo *Echo

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -103,7 +104,8 @@ func TestStepFields(t *testing.T) {
 	got := Parse(`export A=1; cd src && B='x y' timeout 9 go test "$P" 2>&1 | tail >/dev/null &`, root).Steps
 	want := []Step{
 		{Args: []string{"cd", "src"}, Env: []string{"A=1"}, Dir: root, Effect: ReadOnly, Background: true},
-		{Args: []string{"go", "test", `"$P"`}, Dynamic: true, Env: []string{"A=1", "B=x y"}, Dir: src, Background: true, Piped: true},
+		{Args: []string{"go", "test", `"$P"`}, Dynamic: true, Env: []string{"A=1", "B=x y"}, Dir: src, Background: true, Piped: true,
+			TimeLimit: 9 * time.Second},
 		{Args: []string{"tail"}, Env: []string{"A=1"}, Dir: src, Effect: ReadOnly, Background: true, Redirected: true,
 			OutputFile: resolve(src, "/dev/null")},
 	}
