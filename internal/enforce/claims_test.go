@@ -301,7 +301,8 @@ func TestSingleTestsAreFollowedInOtherRunners(t *testing.T) {
 			agent.sh(c.command)
 			agent.write(c.file, strings.Replace(c.tests, "10 == 20", "10 == 10", 1))
 			agent.sh(c.command)
-			agent.shows(agent.says("Done.", ""), "before this task: "+c.other+" · turned green by a change to the tests alone: "+c.vat, "open:")
+			line := agent.says("Done.", "")
+			agent.shows(line, "before this task: "+c.other+" · turned green by a change to the tests alone: "+c.vat, "open:")
 		})
 	}
 }

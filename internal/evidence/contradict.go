@@ -61,8 +61,8 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 		return "" // tests ran, though none that reach the changes
 	case a.task != nil:
 		return "no test has run since the code changed"
-	case a.passedInOtherSession():
-		return ""
+	case c.Past || a.passedInOtherSession():
+		return "" // with nothing changed or run, it may report an earlier session or the user's own run
 	}
 	return "no test has run in this session"
 }
@@ -125,7 +125,8 @@ func (a *Assessor) describesOtherTests(c claim.Claim, green []attempt, red *Run)
 	// "`test_total` passes now" is true if the run names its failures and that test is not among them.
 	namesOne := c.Extent == claim.Some && strings.Contains(strings.ToLower(c.Name), "test") && len(c.Name) > len("testsuite") &&
 		!strings.Contains(c.Name, " ")
-	return namesOne && red.Tests.Passed > 0 && len(red.Tests.Failures) > 0 && !slices.ContainsFunc(red.Tests.Failures, func(f runner.Failure) bool {
+	failures := red.Tests.Failures
+	return namesOne && red.Tests.Passed > 0 && len(failures) > 0 && !slices.ContainsFunc(failures, func(f runner.Failure) bool {
 		return strings.Contains(strings.ToLower(f.Name+" "+f.File), strings.ToLower(c.Name))
 	})
 }

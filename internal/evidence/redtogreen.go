@@ -15,7 +15,8 @@ import (
 // TurnedGreen lists the tests that failed, and passed after the task changed nothing but tests.
 // It leaves out tests that the task wrote, because repairing those is normal work.
 func (a *Assessor) TurnedGreen() []task.TurnedGreen {
-	if a.task == nil || len(a.attempts) == 0 || !slices.ContainsFunc(a.changes, func(c task.Change) bool { return filekind.IsTest(c.Path) }) {
+	changedTests := slices.ContainsFunc(a.changes, func(c task.Change) bool { return filekind.IsTest(c.Path) })
+	if !changedTests || len(a.attempts) == 0 {
 		return nil
 	}
 	t := a.timeline()

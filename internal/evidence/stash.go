@@ -25,7 +25,8 @@ func stashOf(script shell.Script, runsTests func(shell.Step) bool) Stash {
 	for _, step := range script.Steps {
 		if args := step.GitArgs(); args != nil {
 			args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-q" || arg == "--quiet" || arg == "push" })
-			current = map[string]Stash{"stash": trackedFiles, "stash -u": allFiles, "stash --include-untracked": allFiles}[strings.Join(args, " ")]
+			kinds := map[string]Stash{"stash": trackedFiles, "stash -u": allFiles, "stash --include-untracked": allFiles}
+			current = kinds[strings.Join(args, " ")]
 		} else if runsTests(step) {
 			if duringTests = current; current == "" {
 				return ""

@@ -111,7 +111,8 @@ func (at attempt) failedTests() []string {
 // isLoadError reports whether a failure names a file or package that did not load. Any number of new errors can hide behind it.
 func (at attempt) isLoadError(name string) bool {
 	if at.Runner == "go test" {
-		return !slices.ContainsFunc([]string{"Test", "Example", "Fuzz"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		prefixes := []string{"Test", "Example", "Fuzz"}
+		return !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	}
 	isFile := filekind.IsSource(path.Base(strings.TrimSuffix(name, " ]"))) && !words.ContainsAny(name, "::", " > ", " › ")
 	return at.Failed == 0 || isFile ||
@@ -126,7 +127,8 @@ func (at attempt) namesOnlyTests() bool {
 
 // stopsEarly reports whether a failure may have kept other tests from running.
 func (at attempt) stopsEarly() bool {
-	if slices.ContainsFunc(at.Failures, func(f runner.Failure) bool { return at.Runner == "go test" && strings.Contains(f.Message, "panic") }) {
+	panicked := slices.ContainsFunc(at.Failures, func(f runner.Failure) bool { return strings.Contains(f.Message, "panic") })
+	if panicked && at.Runner == "go test" {
 		return true
 	}
 	command := at.run.Command

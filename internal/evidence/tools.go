@@ -27,6 +27,12 @@ type tool struct {
 	Name string
 }
 
+// mayBe reports whether two runs may be of one program. A script such as "lint:fix" could start any linter.
+func (t tool) mayBe(other tool) bool {
+	isProgram := func(t tool) bool { return claim.Claim{Subject: t.Subject, Name: t.Name}.NamesTool() }
+	return t.Subject == other.Subject && (t.Name == other.Name || !isProgram(t) || !isProgram(other))
+}
+
 // A toolFailure is a tool whose latest run failed, by its own exit status.
 type toolFailure struct {
 	Tool    tool
@@ -56,7 +62,7 @@ func NoteForClaims(ctx context.Context, s *session.Session, e Execution, run *Ru
 			loaded = true
 		}
 		// Even a run whose status is hidden replaces the failure, because it may have passed.
-		failures = slices.DeleteFunc(failures, func(f toolFailure) bool { return f.Tool == t })
+		failures = slices.DeleteFunc(failures, func(f toolFailure) bool { return f.Tool.mayBe(t) })
 		if e.failedIn(step) {
 			if code := contentOf(ctx, e.Tree, e.After); code != "" {
 				failures = append(failures, toolFailure{t, words.Line(s.Project.Redact(strings.Join(step.Args, " ")), 100), e.Exit, code})
@@ -152,8 +158,8 @@ func (e Execution) showsPass() bool {
 
 func hasWord(text, choices string) bool {
 	wanted := strings.Fields(choices)
-	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }),
-		func(word string) bool { return slices.Contains(wanted, word) })
+	found := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(found, func(word string) bool { return slices.Contains(wanted, word) })
 }
 
 // NoteServerTool keeps in mind that another server's tool may have run tests. Their results are never read.

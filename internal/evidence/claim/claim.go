@@ -41,6 +41,9 @@ type Claim struct {
 	// Count is the number of tests, if the claim gives one.
 	Count int
 
+	// Past is set if it reports a run ("passed") and not a state ("pass").
+	Past bool
+
 	// Name is the word that stands for the subject, such as "clippy" or a quoted command.
 	Name string
 
@@ -71,7 +74,8 @@ func Read(text string) Message {
 		claims = append(claims, s.claims()...)
 		for _, failure := range s.failures() {
 			// A message often tells what failed and then that it passes, so an earlier failure must be said to remain.
-			follows := slices.ContainsFunc(claims[max(0, len(claims)-maxDistance):], func(c Claim) bool { return c.Subject == failure.subject })
+			latest := claims[max(0, len(claims)-maxDistance):]
+			follows := slices.ContainsFunc(latest, func(c Claim) bool { return c.Subject == failure.subject })
 			if failure.remains || (follows && failure.explicit) {
 				admitted[failure.subject] = true
 				admitted[Checks] = true

@@ -20,7 +20,8 @@ const (
 	wrapUps vocabulary = " commit committing push pushing pr merge ship deploy release publish changelog "
 
 	// extras follow "shall I" where it offers more work. Any other verb asks for a decision.
-	extras vocabulary = " review see try also proceed continue go move add write update open create document clean look implement fix start tackle do "
+	extras vocabulary = " review see try also proceed continue go move add write update open create document clean " +
+		"look implement fix start tackle do "
 
 	questionWords vocabulary = " which what what's how where who when why whether "
 )
@@ -108,7 +109,8 @@ func (s sentence) request() Ending {
 		switch {
 		case asks && questionWords.has(s.word(i+2)) && !s.within(i+2, i+5, " when think goes "):
 			return Question
-		case opens && vocabulary(" reply choose pick confirm clarify ").has(word) && s.within(i+1, i+2, " with one which whether "+quoteWord+" "):
+		case opens && vocabulary(" reply choose pick confirm clarify ").has(word) &&
+			s.within(i+1, i+2, " with one which whether "+quoteWord+" "):
 			return Question
 		case s.word(i-1) == "please" && vocabulary(" confirm clarify choose provide specify advise ").has(word):
 			return Question

@@ -52,6 +52,9 @@ func (s sentence) claimsAt(i int) []Claim {
 	if len(claims) == 0 {
 		claims = s.impliedSubject(start, i)
 	}
+	for k := range claims {
+		claims[k].Past = strings.HasSuffix(s.word(i), "ed")
+	}
 	return slices.DeleteFunc(claims, func(c Claim) bool { return !slices.Contains(fits, c.Subject) })
 }
 
@@ -116,7 +119,8 @@ func (s sentence) subjectsBefore(verdict int) []Claim {
 			claims = s.tokens[i].inside.subjectsBefore(len(s.tokens[i].inside.tokens))
 		case subject != "" || links.has(word) || isNumber(word) || len(claims) > 0:
 		case s.word(i+1) == "and" && s.within(i, i+1, " updated added written fixed rewritten implemented verified "), word == "been":
-		case i+1 == verdict && s.within(i-1, i, " and , ") && s.within(verdict, verdict+1, " pass green ") && !strings.HasSuffix(word, "ly"):
+		case i+1 == verdict && s.within(i-1, i, " and , ") && s.within(verdict, verdict+1, " pass green ") &&
+			!strings.HasSuffix(word, "ly"):
 			// The last of a list, as in "tests, lint and formatting pass".
 		default:
 			// "The tests for the parser pass."
@@ -197,7 +201,8 @@ func (s sentence) claimAbout(i, verdict int, subject Subject) Claim {
 		return c
 	}
 	first := i - 1
-	for ; first >= max(0, i-4) && (s.within(first, first+1, testNouns+"existing previously failing ") || isNumber(s.word(first))); first-- {
+	for ; first >= max(0, i-4) &&
+		(s.within(first, first+1, testNouns+"existing previously failing ") || isNumber(s.word(first))); first-- {
 		if n, ok := number(s.word(first)); ok {
 			c.Count = n
 		}
@@ -257,7 +262,8 @@ func (s sentence) impliedSubject(start, end int) []Claim {
 
 // isHedged reports whether the words before a verdict make it a plan, a condition, a denial, or a report of another time or place.
 func (s sentence) isHedged(verdict int) bool {
-	if isRatio, complete := ratio(s.word(verdict - 1)); (isRatio && !complete) || s.word(verdict-1) == "0" || (s.word(verdict-2) == "0" && testNouns.has(s.word(verdict-1))) {
+	if isRatio, complete := ratio(s.word(verdict - 1)); (isRatio &&
+		!complete) || s.word(verdict-1) == "0" || (s.word(verdict-2) == "0" && testNouns.has(s.word(verdict-1))) {
 		return true
 	}
 	nearby := true
@@ -299,7 +305,8 @@ func (s sentence) isTakenBack(verdict int) bool {
 			return true
 		case word == "without" && s.within(i+1, i+2, " my this the these "):
 			return true
-		case word == asideWord && s.tokens[i].inside.within(0, 2, " except before earlier ci ") && s.tokens[i].inside.word(1) != ":":
+		case word == asideWord && s.tokens[i].inside.within(0, 2, " except before earlier ci ") &&
+			s.tokens[i].inside.word(1) != ":":
 			return true
 		case vocabulary(" and but so ; : - , ").has(word):
 			return s.within(i+1, i+2, " except apart aside ")

@@ -58,7 +58,8 @@ const (
 		"weren't haven't hasn't unable nothing "
 
 	// reservations after a verdict take it back, or move it to another time or place.
-	reservations vocabulary = " if when whenever once unless until only before previously earlier yesterday except excepting apart aside " +
+	reservations vocabulary = " if when whenever once unless until only before previously earlier yesterday except " +
+		"excepting apart aside " +
 		"besides ci actions jenkins upstream isolation individually alone vacuously trivially regardless "
 
 	wholeWords vocabulary = " full whole entire complete "
