@@ -128,7 +128,8 @@ func (s sentence) subjectsBefore(verdict int) []Claim {
 			if s.within(i+1, verdict, " they ") && s.lastOf(i-6, i, testNouns) >= 0 {
 				i = s.lastOf(i-6, i, testNouns) + 1
 				continue
-			} else if preposition < 1 || subjectOf(s.tokens[preposition-1]) != Tests || s.within(preposition, verdict, " , and that which ") {
+			} else if preposition < 1 || subjectOf(s.tokens[preposition-1]) != Tests ||
+				s.within(preposition, verdict, " , and that which ") {
 				return nil
 			}
 			i = preposition

@@ -33,13 +33,15 @@ const (
 const (
 	// links may stand between a subject and its verdict.
 	links vocabulary = " is are all both still now also again fully completely already remain remains stay stays continue continues " +
-		"do does have has run runs ran re-run rerun came comes come back went go goes turned finished completed with total examples assertions cases case " +
+		"do does have has run runs ran re-run rerun came comes come back went go goes turned finished completed " +
+		"with total examples assertions cases case " +
 		"files result results status check checks step steps they them these those it each of which and everything currently " +
 		"reports shows : - , " + asideWord + " " + codeWord + " "
 
 	// followers may come after "pass" where it has no object.
 	followers vocabulary = " and but with without in on for after across under at again now too as locally cleanly clean successfully " +
-		"consistently reliably unchanged including total so plus green fine here both against via using then out end-to-end overall incl except " +
+		"consistently reliably unchanged including total so plus green fine here both against via using then out " +
+		"end-to-end overall incl except " +
 		". , ; : ! - " + asideWord + " " + tick + " "
 
 	// determiners make "pass" a noun and "green" an adjective.
@@ -49,11 +51,13 @@ const (
 
 	// conditions reach to the end of their clause, and modals to the next comma.
 	conditions vocabulary = " if once when whenever until till unless whether assuming provided previously earlier originally initially " +
-		"before baseline said says say states stated yesterday claimed claims claim told wrote according goal criteria criterion expected ci pipeline " +
+		"before baseline said says say states stated yesterday claimed claims claim told wrote according goal " +
+		"criteria criterion expected ci pipeline " +
 		"actions jenkins upstream why "
 	modals vocabulary = " should would will i'll we'll they'll it'll you'll must may might could can need needs ensure ensures ensuring " +
 		"sure verify verifies confirm expect hope hopefully probably likely presumably believe think assume want wants require requires " +
-		"waiting awaiting make makes making get keep keeping let lets assert asserts were was had used only most some almost nearly half how "
+		"waiting awaiting make makes making get keep keeping let lets assert asserts were was had used only most " +
+		"some almost nearly half how "
 	negations vocabulary = " not no never none neither nor cannot can't couldn't don't doesn't didn't won't isn't aren't wasn't " +
 		"weren't haven't hasn't unable nothing "
 
@@ -114,8 +118,9 @@ func SubjectOfTool(name string) Subject { return subjectOf(token{word: name}) }
 
 // NamesTool reports whether the claim is about one program, such as "clippy", and not about linters in general.
 func (c Claim) NamesTool() bool {
+	stems := []string{"lint", "build", "compil", "type"}
 	return c.Subject != Checks && !strings.Contains(c.Name, " ") &&
-		!slices.ContainsFunc([]string{"lint", "build", "compil", "type"}, func(stem string) bool { return strings.HasPrefix(c.Name, stem) })
+		!slices.ContainsFunc(stems, func(stem string) bool { return strings.HasPrefix(c.Name, stem) })
 }
 
 func (s sentence) introducesPlan() bool {
