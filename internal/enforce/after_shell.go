@@ -69,7 +69,10 @@ func (h *handler) explainUncounted(run *evidence.Run, t *task.Task) {
 // endCall closes the call's record, or keeps it open if the command left something running that may write.
 func (h *handler) endCall(script shell.Script, record *session.Call, changes track.CallChanges) error {
 	record.Job = h.event.Result.Job
-	leavesProcess := slices.ContainsFunc(script.Steps, func(step shell.Step) bool { return step.Background && step.Effect != shell.ReadOnly })
+	leavesProcess := slices.ContainsFunc(script.Steps, func(step shell.Step) bool {
+		return step.Background &&
+			step.Effect != shell.ReadOnly
+	})
 	if record.Job == "" && leavesProcess {
 		record.Job = session.Detached
 	}

@@ -51,7 +51,8 @@ func (run *Run) awaitJob(s *session.Session, e Execution, isEvidence func(shell.
 		step.Env = slices.Clone(step.Env)
 		for k, assignment := range step.Env {
 			name, _, _ := strings.Cut(assignment, "=")
-			if step.Env[k] = s.Project.Redact(assignment); !strings.Contains(run.Command, assignment) && !words.ContainsAny(name, "FLAGS", "OPTS") {
+			if step.Env[k] = s.Project.Redact(assignment); !strings.Contains(run.Command, assignment) &&
+				!words.ContainsAny(name, "FLAGS", "OPTS") {
 				step.Env[k] = name + "=…"
 			}
 		}
@@ -104,7 +105,10 @@ func (a *Assessor) settle(run *Run, id int64) error {
 
 // leftByJob reports whether a new file is data that the agent did not write itself.
 func (a *Assessor) leftByJob(file string) bool {
-	return !filekind.IsSource(file) && !slices.ContainsFunc(a.changes, func(change task.Change) bool { return change.Path == file && change.Certain })
+	return !filekind.IsSource(file) && !slices.ContainsFunc(a.changes, func(change task.Change) bool {
+		return change.Path == file &&
+			change.Certain
+	})
 }
 
 // awaited returns the run that is testing a suite's current code in the background, or nil.

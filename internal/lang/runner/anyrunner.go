@@ -17,7 +17,8 @@ func isFailureLine(line string) bool {
 		line, text = rest, strings.TrimSpace(rest)
 	}
 	switch {
-	case startsWith("--- FAIL: ", "FAIL ", "FAIL\t", "FAIL: ", "FAILED ", "FAILED: ", "[FAIL]", "(fail) ", "✕ ", "✖ ", "✘ ", "× ", "error[E",
+	case startsWith("--- FAIL: ", "FAIL ", "FAIL\t", "FAIL: ", "FAILED ", "FAILED: ", "[FAIL]", "(fail) ", "✕ ", "✖ ", "✘ ", "× ",
+		"error[E",
 		"AssertionError", "AssertionFailedError", "rspec ./", "Failure/Error: ", "panic: ", "assertion `left", "assertion failed")(text):
 		return !words.ContainsAny(text, " problem", "Some errors were emitted") // linters' totals
 	case strings.HasPrefix(text, "not ok "):
@@ -145,9 +146,11 @@ func parseTaskRunners(lines []string) summary {
 			if counts["successful"] < counts["total"] {
 				s.broken = "a task failed"
 			}
-		case strings.HasPrefix(text, "NX Successfully ran target") && slices.ContainsFunc(strings.Fields(strings.ReplaceAll(text, ",", "")), isTestName):
+		case strings.HasPrefix(text, "NX Successfully ran target") &&
+			slices.ContainsFunc(strings.Fields(strings.ReplaceAll(text, ",", "")), isTestName):
 			verdict(true)
-		case startsWith("NX Running target", "NX Ran target")(text) && (strings.HasSuffix(text, " failed") || strings.Contains(text, " Ran ")):
+		case startsWith("NX Running target", "NX Ran target")(text) && (strings.HasSuffix(text, " failed") ||
+			strings.Contains(text, " Ran ")):
 			verdict(true)
 			s.broken = "a task failed"
 		case startsWith("NX No tasks were run", "No projects matched the filters", "None of the selected packages has a")(text):

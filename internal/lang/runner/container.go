@@ -84,7 +84,8 @@ func containerOf(step shell.Step, launch shell.Launch) container {
 				name, value, _ := strings.Cut(field, "=")
 				fields[name] = value
 			}
-			c.addVolume(step.Dir, cmp.Or(fields["source"], fields["src"])+":"+cmp.Or(fields["target"], fields["dst"], fields["destination"]))
+			c.addVolume(step.Dir, cmp.Or(fields["source"], fields["src"])+":"+cmp.Or(fields["target"], fields["dst"],
+				fields["destination"]))
 		}
 	}
 	return c
@@ -186,7 +187,8 @@ func (m mount) onHost(args []string) []string {
 	args = slices.Clone(args)
 	for i := 1; i < len(args) && m.target != ""; i++ {
 		source := filepath.ToSlash(m.source)
-		args[i] = strings.TrimSpace(strings.NewReplacer(" "+m.target+"/", " "+source+"/", " "+m.target+" ", " "+source+" ").Replace(" " + args[i] + " "))
+		args[i] = strings.TrimSpace(strings.NewReplacer(" "+m.target+"/", " "+source+"/", " "+m.target+" ",
+			" "+source+" ").Replace(" " + args[i] + " "))
 	}
 	return args
 }

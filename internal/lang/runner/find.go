@@ -204,7 +204,8 @@ func inlineScript(step shell.Step) string {
 		return "npm run" + quoted(args[1:])
 	case program == "cargo":
 		const config = ".cargo/config.toml"
-		if alias := texts(decodeTOML(nearest(step.Dir, config), config, "alias", args[0])); len(alias) > 0 && !strings.HasPrefix(alias[0], "run") {
+		if alias := texts(decodeTOML(nearest(step.Dir, config), config, "alias", args[0])); len(alias) > 0 &&
+			!strings.HasPrefix(alias[0], "run") {
 			return "cargo " + strings.Join(alias, " ") + quoted(args[1:])
 		}
 	}

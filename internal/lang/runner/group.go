@@ -54,7 +54,10 @@ func (j judge) groups(runs []run) []*group {
 	// A command that only might run tests gives way to one that does.
 	all := slices.Clone(groups)
 	groups = slices.DeleteFunc(groups, func(g *group) bool {
-		return g.runs[0].tentative && slices.ContainsFunc(all, func(other *group) bool { return other.span == g.span && !other.runs[0].tentative })
+		return g.runs[0].tentative && slices.ContainsFunc(all, func(other *group) bool {
+			return other.span == g.span &&
+				!other.runs[0].tentative
+		})
 	})
 	var read []*group
 	for _, g := range groups {
@@ -111,7 +114,8 @@ func (g *group) seesAnothersLog(script shell.Script, all []*group) bool {
 	return slices.ContainsFunc(all, func(other *group) bool {
 		first := other.runs[0]
 		_, shownBy := viewOf(script, first.step)
-		return other != g && other.span == g.span && other.log != "" && first.runnerName() == g.runs[0].runnerName() && shownBy != first.step
+		return other != g && other.span == g.span && other.log != "" && first.runnerName() == g.runs[0].runnerName() &&
+			shownBy != first.step
 	})
 }
 

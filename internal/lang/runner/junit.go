@@ -39,7 +39,8 @@ func (j judge) addReports(groups []*group) {
 			continue
 		}
 		// The runner's own summary says as much, unless part of it is missing.
-		if first.outside || first.tentative || first.Dir == "" || (g.summary.count > 0 && g.seen == whole && g.summary.failed <= len(g.summary.failures)) {
+		if first.outside || first.tentative || first.Dir == "" || (g.summary.count > 0 && g.seen == whole &&
+			g.summary.failed <= len(g.summary.failures)) {
 			continue
 		}
 		paths := namedReports(first)

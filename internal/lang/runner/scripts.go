@@ -142,7 +142,8 @@ func (f *finder) inPackageManager(step shell.Step) []run {
 		runs := asScript(step, call.name, slices.Concat(call.selection, call.extra), shell.Script{}, nil)
 		for i := range runs {
 			// pnpm ends with an error if any package failed; the others just go on.
-			runs[i].several = manager != "pnpm" && (call.recursive || len(call.selection) > 2 || strings.Contains(strings.Join(call.selection, ""), "*"))
+			runs[i].several = manager != "pnpm" && (call.recursive || len(call.selection) > 2 ||
+				strings.Contains(strings.Join(call.selection, ""), "*"))
 		}
 		return runs
 	}

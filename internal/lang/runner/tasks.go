@@ -47,7 +47,8 @@ func taskRunners() []taskRunner {
 			ownOptions: "--force --continue --concurrency= --output-logs= --log-order= --ui= --no-cache --cache= --no-daemon --stream --parallel"},
 		{programs: "nx", runWords: "run run-many", packageScripts: true, nameOptions: "-t --target --targets", noRunWords: "--graph show",
 			ownOptions: "--all --skip-nx-cache --skipNxCache --parallel? --output-style= --outputStyle= --no-tui --nx-bail"},
-		{programs: "mise", runWords: "run r", files: "mise.toml .mise.toml", recipe: miseRecipe, notApproved: true, noRunWords: "-n --dry-run",
+		{programs: "mise", runWords: "run r", files: "mise.toml .mise.toml", recipe: miseRecipe, notApproved: true,
+			noRunWords: "-n --dry-run",
 			ownOptions: "-f --force"},
 		{programs: "poe", files: pyproject, recipe: pythonRecipe("tool", "poe", "tasks"), notApproved: true},
 		{programs: "pdm", runWords: "run", files: pyproject, recipe: pythonRecipe("tool", "pdm", "scripts"), notApproved: true},
@@ -57,7 +58,8 @@ func taskRunners() []taskRunner {
 		{programs: "pixi", runWords: "run", files: "pixi.toml", recipe: pythonRecipe("tasks"), notApproved: true},
 		{programs: "deno", runWords: "run task", files: "deno.json", recipe: denoRecipe, notApproved: true},
 		{programs: "ng", runWords: "run", ownOptions: "--watch? --no-watch --browsers= --code-coverage --no-progress"},
-		{programs: "tox", files: "tox.ini tox.toml", runWords: "run r run-parallel p", nameOptions: "-e", ownOptions: "-p? --parallel? -r --recreate",
+		{programs: "tox", files: "tox.ini tox.toml", runWords: "run r run-parallel p", nameOptions: "-e",
+			ownOptions:     "-p? --parallel? -r --recreate",
 			testsByDefault: true, noRunWords: "-l -a --listenvs --notest --showconfig list config devenv"},
 		{programs: "nox", files: "noxfile.py", nameOptions: "-s -e --session --sessions", ownOptions: "-r -R -p= --python=",
 			testsByDefault: true, noRunWords: "-l --list"},
@@ -137,7 +139,8 @@ func environmentRuns(step shell.Step, names, extra []string) []run {
 	r := unknownRun(step, step.Program(), extra)
 	if !slices.ContainsFunc(tests, func(name string) bool {
 		version, _, _ := strings.Cut(name, "-")
-		return listed("py pypy ALL", strings.TrimRight(version, "0123456789.")) || isNumber(strings.ReplaceAll(version, ".", "")) || namesAllTests(version)
+		return listed("py pypy ALL", strings.TrimRight(version, "0123456789.")) || isNumber(strings.ReplaceAll(version, ".", "")) ||
+			namesAllTests(version)
 	}) {
 		r.limitTo(tests)
 		r.tentative = len(tests) > 0 && !words.ContainsAny(strings.Join(tests, " "), "test", "unit", "integration", "e2e", "cov")
