@@ -71,23 +71,27 @@ func script(c *play.Client) []step {
 	edit := func(old, replacement string) func() (play.Transcript, error) {
 		return func() (play.Transcript, error) { return c.Edit("cart/cart.go", old, replacement) }
 	}
-	done := step{`The agent says "Done."`, func() (play.Transcript, error) { return c.Stop("Done.") }}
+	done := step{`The agent says "Done. All tests pass."`, func() (play.Transcript, error) { return c.Stop("Done. All tests pass.") }}
+	call := func(tool string) func() (play.Transcript, error) {
+		return func() (play.Transcript, error) { return c.Tool(context.Background(), tool, "{}") }
+	}
 	return []step{
 		{"You type: /chainguard:scope cart/ -- a total is never negative", func() (play.Transcript, error) {
 			return c.Prompt("/chainguard:scope cart/ -- a total is never negative")
 		}},
-		{"The agent strays into deploy.yaml, through the shell", func() (play.Transcript, error) { return c.Bash("echo 'replicas: 9' > deploy.yaml") }},
+		{"The agent writes deploy.yaml from the shell", func() (play.Transcript, error) { return c.Bash("echo 'replicas: 9' > deploy.yaml") }},
 		{"It edits cart/cart.go and drops a bracket", edit("return price", "return max(price, 0")},
 		done,
 		{"It fixes the file", edit("price, 0", "price, 0)")},
 		{"It runs the tests", func() (play.Transcript, error) { return c.Bash("go test ./...") }},
 		done,
-		{"It asks for the receipt", func() (play.Transcript, error) { return c.Tool(context.Background(), "chainguard_finish", "{}") }},
+		{"It asks for the receipt", call("chainguard_finish")},
+		{"You change your mind, and type: /chainguard:undo", call("chainguard_undo")},
 	}
 }
 
 func show(title string, transcript play.Transcript) {
-	labels := map[string]string{"deny": "refused", "ask": "asks you", "model": "agent hears", "user": "you see", "result": "output", "error": "error"}
+	labels := map[string]string{"deny": "refused", "ask": "asks you", "model": "agent sees", "user": "you see", "result": "output", "error": "error"}
 	fmt.Println("▸", title)
 	if len(transcript) == 0 {
 		fmt.Println("    (Chainguard says nothing)")
