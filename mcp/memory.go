@@ -88,10 +88,10 @@ func (c *call) fittingMemory(t *task.Task) string {
 
 // indexProgress reports steps as one rising number, as the protocol asks.
 func (c *call) indexProgress() indexer.Progress {
-	told := 0.0
+	reports := 0.0
 	return indexer.Throttled(500*time.Millisecond, func(step string, done, total int) {
-		told++
-		c.progress(told, fmt.Sprintf("%s: %d of %d", step, done, total))
+		reports++
+		c.progress(reports, fmt.Sprintf("%s: %d of %d", step, done, total))
 	})
 }
 

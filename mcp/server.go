@@ -49,8 +49,8 @@ const instructions = `Chainguard's hooks track and check every change; you need 
 For work on several files, call chainguard_set_scope first, with the modules to change and criteria that can be checked. Run the project's tests as usual: runs are observed. Before saying that such a task is done, call chainguard_finish and report what its receipt leaves open.`
 
 // hooklessInstructions are for every client but Claude Code.
-func hooklessInstructions(place *whereabouts) string {
-	if !place.roams {
+func hooklessInstructions(place *defaultFolder) string {
+	if !place.followsCalls {
 		return rulesWithoutHooks
 	}
 	return rulesWithoutHooks + "\nName the project as working_dir, an absolute path, in the first call of a conversation. Later calls remember it."
@@ -60,7 +60,7 @@ func hooklessInstructions(place *whereabouts) string {
 type host struct {
 	mcp *server.MCPServer
 
-	place *whereabouts
+	place *defaultFolder
 
 	// connection is used as the session id for a client without hooks.
 	connection string
@@ -93,12 +93,12 @@ func Serve(ctx context.Context, input io.Reader, output io.Writer, names []strin
 }
 
 func newHost(names []string) (*host, error) {
-	h := &host{place: startingPlace(), connection: "connection-" + strings.ToLower(rand.Text()[:12])}
+	h := &host{place: startingFolder(), connection: "connection-" + strings.ToLower(rand.Text()[:12])}
 	p, err := h.place.orNone()
 	if err != nil {
 		return nil, err
 	}
-	if h.place.roams {
+	if h.place.followsCalls {
 		desktop.WidenPath()
 		p.Command() // creates the link only if there is none: a Desktop extension must not replace the plugin's
 	} else {

@@ -176,7 +176,7 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 		}
 		c.located = true
 	}
-	p.Remote = c.located && (h.place.roams || workingDir != "")
+	p.Remote = c.located && (h.place.followsCalls || workingDir != "")
 	c.Session = session.NewBlocking(p, h.sessionFor(c.record, p.Tree.Root))
 	c.Session.Hookless = !c.watched()
 	if c.record != nil && workingDir == "" {
@@ -199,7 +199,7 @@ func (c *call) afterword(marked bool) string {
 	}
 	h := c.host
 	// One server answers all of Claude Desktop's chats, so a new task must see where it is.
-	if c.moved || h.place.roams && c.request.Params.Name == "chainguard_set_scope" {
+	if c.moved || h.place.followsCalls && c.request.Params.Name == "chainguard_set_scope" {
 		text.WriteString("\n\nThe project is " + c.Session.Project.Start + ", until a call names another as working_dir.")
 	}
 	h.mutex.Lock()

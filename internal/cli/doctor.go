@@ -8,8 +8,8 @@ import (
 
 func (a *app) doctor() *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check the installation and this project, and name a remedy for what is wrong", Args: cobra.NoArgs,
-		Long:    "Checks the install, hooks, config, databases, model, toolchains and leftovers of older systems.\nIt changes nothing, and exits 1 if it finds a fault.",
+		Use: "doctor", Short: "Check the installation and this project, and suggest a fix for each problem", Args: cobra.NoArgs,
+		Long:    "Checks the install, hooks, config, databases, model, toolchains and leftovers of older systems.\nIt changes nothing, and exits 1 if something is broken.",
 		Example: "  chainguard doctor\n  chainguard doctor --json",
 		RunE: func(command *cobra.Command, _ []string) error {
 			report, err := doctor.Examine(command.Context(), ".")

@@ -41,7 +41,7 @@ func (in *invocation) purge(yes bool) error {
 	}
 	// Windows does not remove an open file.
 	in.Session.Close()
-	if err := errors.Join(removeState(in.Session.Project.Tree.StateDir), in.Session.Project.Unclaim()); err != nil {
+	if err := errors.Join(removeState(in.Session.Project.Tree.StateDir), in.Session.Project.Unregister()); err != nil {
 		return fmt.Errorf("some of it is left; end the sessions in this project and try again: %w", err)
 	}
 	return in.print(map[string]any{"purged": true, "folder": in.Session.Project.Tree.StateDir}, "Removed "+in.Session.Project.Tree.StateDir+".")

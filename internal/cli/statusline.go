@@ -13,6 +13,7 @@ import (
 
 	"chainguard/internal/base/sqlite"
 	"chainguard/internal/enforce/gate"
+	"chainguard/internal/hook/claudecode"
 	"chainguard/internal/project"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
@@ -23,16 +24,6 @@ const (
 	statusInputWait  = time.Second
 	statusTime       = 2 * time.Second
 )
-
-// A statusInput is what Claude Code tells a status line command.
-type statusInput struct {
-	Session   string `json:"session_id"`
-	Cwd       string `json:"cwd"`
-	Workspace struct {
-		Current string `json:"current_dir"`
-		Project string `json:"project_dir"`
-	} `json:"workspace"`
-}
 
 func (a *app) statusline() *cobra.Command {
 	return &cobra.Command{
@@ -58,13 +49,13 @@ func (a *app) statusline() *cobra.Command {
 }
 
 // readStatusInput ignores malformed input, and does not wait for a pipe that stays silent.
-func readStatusInput() statusInput {
+func readStatusInput() claudecode.StatusLine {
 	if atTerminal() {
-		return statusInput{}
+		return claudecode.StatusLine{}
 	}
-	read := make(chan statusInput, 1)
+	read := make(chan claudecode.StatusLine, 1)
 	go func() {
-		var input statusInput
+		var input claudecode.StatusLine
 		_ = json.NewDecoder(io.LimitReader(os.Stdin, statusInputLimit)).Decode(&input)
 		read <- input
 	}()
@@ -72,11 +63,11 @@ func readStatusInput() statusInput {
 	case input := <-read:
 		return input
 	case <-time.After(statusInputWait):
-		return statusInput{}
+		return claudecode.StatusLine{}
 	}
 }
 
-func statusOf(ctx context.Context, input statusInput) (string, error) {
+func statusOf(ctx context.Context, input claudecode.StatusLine) (string, error) {
 	current := cmp.Or(input.Workspace.Current, input.Cwd)
 	p, err := project.AroundReadOnly(cmp.Or(current, "."))
 	if input.Workspace.Project != "" {

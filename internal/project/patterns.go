@@ -80,7 +80,7 @@ func (p *Project) reportMisnamedConfigs() {
 		}
 	}
 	shared := p.Tree.Abs(ConfigPath)
-	for _, right := range []string{filepath.Join(p.Home, "config.yaml"), shared} {
+	for _, right := range []string{p.UserConfigPath(), shared} {
 		report(filepath.Dir(right), right, "config.yml", "config.yaml.txt", "config.toml")
 		if !textfile.Exists(right) {
 			report(filepath.Dir(right), right, "Config.yaml", "config.json")

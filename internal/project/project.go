@@ -46,7 +46,7 @@ type Project struct {
 	// identity is the same for all worktrees, and survives `git init`.
 	identity string
 
-	claim claim
+	registration registration
 }
 
 // Home returns the folder under which all state lives.

@@ -19,7 +19,7 @@ const ConfigPath = ".chainguard/config.yaml"
 func (p *Project) LoadConfig() {
 	p.Config = config.Default()
 	p.Problems = nil
-	userPath := filepath.Join(p.Home, "config.yaml")
+	userPath := p.UserConfigPath()
 	p.loadConfigFile(configFile{path: userPath, name: userPath, user: true})
 	user := p.Config
 	shared := configFile{path: p.Tree.Abs(ConfigPath), name: ConfigPath}
@@ -50,6 +50,9 @@ type configHold struct {
 	Unapproved worktree.Version `json:"unapproved"`
 	Approved   string           `json:"approved"`
 }
+
+// UserConfigPath is the user's own config file, which applies to every project.
+func (p *Project) UserConfigPath() string { return filepath.Join(p.Home, "config.yaml") }
 
 func (p *Project) holdPath() string { return filepath.Join(p.Tree.StateDir, "config-hold.json") }
 

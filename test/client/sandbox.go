@@ -14,10 +14,10 @@ import (
 	"chainguard/internal/base/testenv"
 )
 
-// patience bounds every wait. It is long because CI machines are slow; no test relies on it.
-const patience = 2 * time.Minute
+// maxWait bounds every wait. It is long because CI machines are slow; no test relies on it.
+const maxWait = 2 * time.Minute
 
-// A Sandbox is one person's machine: a home, a project and a copy of the plugin.
+// A Sandbox is one user's machine: a home, a project and a copy of the plugin.
 type Sandbox struct {
 	Home    string // has a space and a non-ASCII letter in it
 	Project string // a git repository with one commit
@@ -133,7 +133,7 @@ func (b *Sandbox) Provide(program string) {
 // fails. "claude" is the pinned client and "chainguard" the plugin's command line.
 func (b *Sandbox) Run(program string, args ...string) Text {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(b.t.Context(), maxWait)
 	defer cancel()
 	out, err := b.command(ctx, program, args...).CombinedOutput()
 	label := program + " " + strings.Join(args, " ")

@@ -88,7 +88,7 @@ func (b *Sandbox) StartHeadless(flags ...string) *Session {
 // ReloadPlugins loads what was installed since the start, as /plugin install does.
 func (s *Session) ReloadPlugins() {
 	s.t.Helper()
-	defer time.AfterFunc(patience, s.stop).Stop()
+	defer time.AfterFunc(maxWait, s.stop).Stop()
 	s.send(Input{"type": "control_request", "request_id": "reload", "request": Input{"subtype": "reload_plugins"}})
 	if reply := s.until(func(m gjson.Result) bool { return m.Get("type").Str == "control_response" }); reply.Get("response.subtype").Str != "success" {
 		s.t.Fatalf("reloading the plugins: %s", reply.Raw)
@@ -105,7 +105,7 @@ func (s *Session) AwaitTools() {
 // client would wait two seconds and then go on without the tools.
 func (s *Session) awaitServer(settled func(server gjson.Result) bool) gjson.Result {
 	s.t.Helper()
-	defer time.AfterFunc(patience, s.stop).Stop()
+	defer time.AfterFunc(maxWait, s.stop).Stop()
 	for {
 		s.send(Input{"type": "control_request", "request_id": "status", "request": Input{"subtype": "mcp_status"}})
 		reply := s.until(func(m gjson.Result) bool { return m.Get("type").Str == "control_response" })
@@ -128,7 +128,7 @@ func (s *Session) Answer(answers ...Answer) *Session {
 // left over fail the test. Sessions of one sandbox must take turns.
 func (s *Session) Prompt(text string, steps ...Step) *Turn {
 	s.t.Helper()
-	defer time.AfterFunc(patience, s.stop).Stop()
+	defer time.AfterFunc(maxWait, s.stop).Stop()
 	turn := &Turn{Lane: &Lane{t: s.t, name: fmt.Sprintf("the turn %q", text), steps: steps}}
 	s.model.play(turn)
 	s.send(Input{"type": "user", "message": Input{"role": "user", "content": text}})
@@ -169,7 +169,7 @@ func (s *Session) end() error {
 	}
 	s.closed = true
 	defer s.stop()
-	defer time.AfterFunc(patience, s.stop).Stop()
+	defer time.AfterFunc(maxWait, s.stop).Stop()
 	s.stdin.Close()
 	_, _ = io.Copy(io.Discard, s.stdout) // Wait reports what matters
 	err := s.cmd.Wait()

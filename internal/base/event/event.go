@@ -37,7 +37,7 @@ type Event struct {
 	// PermissionMode is the client's name for how freely the agent may act, such as "default" or "acceptEdits".
 	PermissionMode string
 
-	// MayApproveItself is set if, in that mode, the client is not known to put a hook's question to a person.
+	// MayApproveItself is set if, in that mode, the client is not known to put a hook's question to the user.
 	MayApproveItself bool
 
 	Start  Start  // for SessionStart

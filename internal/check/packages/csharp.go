@@ -146,7 +146,7 @@ func packageMayContain(id, name string) bool {
 	id = strings.ToLower(id)
 	product := strings.ToLower(productOf(name))
 	spelledOut := strings.ReplaceAll(strings.ReplaceAll(stem(id), "2", "to"), "4", "for")
-	return slices.Contains(words(id), product) || spelledOut == product ||
+	return slices.Contains(splitWords(id), product) || spelledOut == product ||
 		(strings.HasPrefix(squash(id), product) && len(product) >= 4 && !nearMiss(product, stem(id))) ||
 		anyMatches(namespaceRow("known/dotnet-namespaces.txt", name, "."), id)
 }

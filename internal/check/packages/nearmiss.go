@@ -14,7 +14,7 @@ func nearMiss(name, target string) bool {
 	if name == target || abs(len(name)-len(target)) > 3 {
 		return false
 	}
-	got, want := words(name), words(target)
+	got, want := splitWords(name), splitWords(target)
 	joinedGot := strings.Join(got, "")
 	joinedWant := strings.Join(want, "")
 	if joinedGot == joinedWant {
@@ -58,12 +58,12 @@ func isShortTypo(got, want string) bool {
 	return slices.Contains([]string{a + b, a + c, b + c, a + want, a + b + b + c, want + c, b + a + c, a + c + b}, got)
 }
 
-func words(name string) []string {
+func splitWords(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_./@", r) })
 }
 
 // squash drops case and separators.
-func squash(name string) string { return strings.Join(words(strings.ToLower(name)), "") }
+func squash(name string) string { return strings.Join(splitWords(strings.ToLower(name)), "") }
 
 // otherVersion recognises versions of one package: psycopg and psycopg2, vue2-x and vue3-x.
 func otherVersion(got, want string, last bool) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/lang/manifest"
 )
 
@@ -102,16 +103,12 @@ func autoloads(pkg *manifest.ComposerPackage, name string) bool {
 	for _, prefixes := range []map[string][]string{pkg.Autoload.PSR4, pkg.Autoload.PSR0} {
 		for prefix := range prefixes {
 			// An import may also name a namespace above the prefix.
-			if prefix != "" && (hasPrefixFold(name+`\`, prefix) || hasPrefixFold(prefix, name+`\`)) {
+			if prefix != "" && (words.HasPrefixFold(name+`\`, prefix) || words.HasPrefixFold(prefix, name+`\`)) {
 				return true
 			}
 		}
 	}
 	return slices.ContainsFunc(pkg.Autoload.Candidates(name), textfile.IsFile)
-}
-
-func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 // supplies reports whether a package provides a name. It guesses from the package's name where its map does not list namespaces.
@@ -148,7 +145,7 @@ func namesNamespace(pkg, name string) bool {
 func mayContainNamespace(pkg, name string) bool {
 	root, _, _ := strings.Cut(strings.ToLower(name), `\`)
 	vendor, project, _ := strings.Cut(strings.ToLower(pkg), "/")
-	return resembles(vendor, root) || resembles(project, root) || slices.Contains(words(pkg), root)
+	return resembles(vendor, root) || resembles(project, root) || slices.Contains(splitWords(pkg), root)
 }
 
 // carries reports whether a framework is known to depend on a namespace's package.
@@ -176,7 +173,7 @@ func (s site) declaresNamespace(name string) bool {
 	parent := name[:strings.LastIndexByte(name, '\\')]
 	return s.mayDefine(root, withExtension(".php", ".inc", ".module", ".stub"), func(line string) bool {
 		return follows(identifiers(line, `\`), func(declared string) bool {
-			return hasPrefixFold(declared+`\`, parent+`\`) || hasPrefixFold(parent+`\`, declared+`\`)
+			return words.HasPrefixFold(declared+`\`, parent+`\`) || words.HasPrefixFold(parent+`\`, declared+`\`)
 		}, "namespace")
 	})
 }

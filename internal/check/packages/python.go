@@ -118,7 +118,7 @@ func accountsFor(distributions manifest.Set, dotted string) bool {
 // namedAfter reports whether a distribution's name is a squashed module's, give or
 // take the usual decoration: python-dateutil, PyJWT, psycopg2-binary, discord.py.
 func namedAfter(distribution, module string) bool {
-	parts := words(distribution)
+	parts := splitWords(distribution)
 	for _, name := range []string{strings.Join(parts, ""), strings.Join(slices.DeleteFunc(parts, isDecoration), "")} {
 		bare := strings.TrimRight(name, "0123456789")
 		if slices.Contains([]string{name, bare, strings.TrimPrefix(name, "py"),
@@ -146,8 +146,8 @@ func resembles(pkg, module string) bool {
 
 // sharesWord links prometheus_client to django-prometheus. A framework's name does not count as a shared word.
 func sharesWord(distribution, module string, popular []string) bool {
-	return slices.ContainsFunc(words(strings.ToLower(module)), func(word string) bool {
-		return len(word) >= 5 && slices.Contains(words(distribution), word) && !isDecoration(word) && !slices.Contains(popular, word)
+	return slices.ContainsFunc(splitWords(strings.ToLower(module)), func(word string) bool {
+		return len(word) >= 5 && slices.Contains(splitWords(distribution), word) && !isDecoration(word) && !slices.Contains(popular, word)
 	})
 }
 

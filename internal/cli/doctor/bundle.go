@@ -102,8 +102,8 @@ func versionOf(ctx context.Context, program string) (string, error) {
 
 // run returns a program's output, or an error with the start of its error output.
 func run(ctx context.Context, program string, args []string, prepare func(*exec.Cmd)) (string, error) {
-	const patience = 20 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const timeout = 20 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, program, args...)
 	command.WaitDelay = time.Second
@@ -112,7 +112,7 @@ func run(ctx context.Context, program string, args []string, prepare func(*exec.
 	var exit *exec.ExitError
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return "", fmt.Errorf("no answer within %s", patience)
+		return "", fmt.Errorf("no answer within %s", timeout)
 	case errors.As(err, &exit) && len(exit.Stderr) > 0:
 		first, _, _ := bytes.Cut(bytes.TrimSpace(exit.Stderr), []byte("\n"))
 		return "", fmt.Errorf("%w: %s", err, words.Line(redact.Text(string(first)), 300))

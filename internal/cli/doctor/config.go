@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"path/filepath"
 	"strings"
 
 	"chainguard/internal/base/textfile"
@@ -27,7 +26,7 @@ func (e *exam) configFiles() {
 		e.report(Warning, "config", waiting, "To review"+remedy)
 	}
 	var read []string
-	for _, path := range []string{filepath.Join(e.Session.Project.Home, "config.yaml"), e.Session.Project.Tree.Abs(project.ConfigPath)} {
+	for _, path := range []string{e.Session.Project.UserConfigPath(), e.Session.Project.Tree.Abs(project.ConfigPath)} {
 		if textfile.Exists(path) {
 			read = append(read, path)
 		}

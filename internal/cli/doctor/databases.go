@@ -36,15 +36,15 @@ func (e *exam) databases() {
 func (e *exam) stores() {
 	ctx, cancel := context.WithTimeout(e.ctx, readingTime)
 	defer cancel()
-	var sound []string
+	var intact []string
 	for _, file := range []sqlite.File{e.Session.DB.File(), memory.Database(e.Session.Project), fixes.Database(e.Session), research.Database(e.Session)} {
 		if textfile.Exists(file.Path) && e.verify(ctx, file) {
-			sound = append(sound, filepath.Base(file.Path))
+			intact = append(intact, filepath.Base(file.Path))
 		}
 		e.remains(file)
 	}
-	if len(sound) > 0 {
-		e.ok("integrity", "Sound, in %s: %s.", e.Session.Project.Tree.StateDir, strings.Join(sound, ", "))
+	if len(intact) > 0 {
+		e.ok("integrity", "Intact, in %s: %s.", e.Session.Project.Tree.StateDir, strings.Join(intact, ", "))
 	}
 }
 
@@ -94,14 +94,14 @@ func (e *exam) remains(file sqlite.File) {
 func (e *exam) caches() {
 	ctx, cancel := context.WithTimeout(e.ctx, readingTime)
 	defer cancel()
-	folder, sound, unread := filepath.Join(e.Session.Project.Tree.StateDir, "cache"), 0, 0
+	folder, intact, unread := filepath.Join(e.Session.Project.Tree.StateDir, "cache"), 0, 0
 	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
 		if filepath.Ext(path) != ".db" {
 			return nil
 		}
 		switch err := (sqlite.File{Path: path}).Verify(ctx); {
 		case err == nil:
-			sound++
+			intact++
 		case ctx.Err() != nil, errors.Is(err, sqlite.ErrLocked):
 			unread++
 		case !errors.Is(err, fs.ErrNotExist):
@@ -112,8 +112,8 @@ func (e *exam) caches() {
 	if unread > 0 {
 		e.report(Note, "caches", "Too large or too busy to be read now: "+words.Count(unread, "cache")+".", "")
 	}
-	if sound > 0 {
-		e.ok("caches", "Sound: %s.", words.Count(sound, "cache"))
+	if intact > 0 {
+		e.ok("caches", "Intact: %s.", words.Count(intact, "cache"))
 	}
 }
 

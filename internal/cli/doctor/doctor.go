@@ -1,4 +1,4 @@
-// Package doctor examines an installation and names a remedy for what is wrong.
+// Package doctor examines an installation and suggests a fix for each problem.
 // It changes nothing, connects to nothing and runs none of the project's code.
 package doctor
 
@@ -83,9 +83,9 @@ func Examine(ctx context.Context, dir string) (Report, error) {
 
 // report adds a finding, redacted, because messages quote users' files and programs' output.
 func (e *exam) report(level Level, check, message, remedy string) {
-	const longest = 1000
+	const maxLength = 1000
 	finding := Finding{Area: e.area.name, Check: check, Level: level,
-		Message: words.Line(e.Session.Project.Redact(message), longest), Remedy: words.Line(e.Session.Project.Redact(remedy), longest)}
+		Message: words.Line(e.Session.Project.Redact(message), maxLength), Remedy: words.Line(e.Session.Project.Redact(remedy), maxLength)}
 	if !slices.Contains(e.findings, finding) {
 		e.findings = append(e.findings, finding)
 	}

@@ -56,30 +56,30 @@ func (e *exam) probeHooks() {
 	scratch, err := os.MkdirTemp("", "chainguard-doctor-")
 	if err == nil {
 		defer os.RemoveAll(scratch)
-		err = e.furnish(scratch)
+		err = e.prepareScratch(scratch)
 	}
 	if err != nil {
 		e.report(Warning, "answers", fmt.Sprintf("No hook was started, because there is no temporary folder: %v.", err), "Set TMPDIR to a folder that can be written.")
 		return
 	}
-	var sound []string
+	var working []string
 	for _, p := range probes(filepath.Join(scratch, "project")) {
 		if err := e.send(p, hookEntries(table), scratch); err != nil {
 			e.report(Fault, "answers", fmt.Sprintf("%s fails at %s: %v.", p.hook, p.event, err), b.remedy())
 		} else {
-			sound = append(sound, p.hook)
+			working = append(working, p.hook)
 		}
 	}
-	if len(sound) > 0 {
-		e.ok("answers", "Answered a trial event: %s.", strings.Join(sound, ", "))
+	if len(working) > 0 {
+		e.ok("answers", "Answered a trial event: %s.", strings.Join(working, ", "))
 	}
 }
 
-func (e *exam) furnish(scratch string) error {
+func (e *exam) prepareScratch(scratch string) error {
 	err := errors.Join(os.Mkdir(filepath.Join(scratch, "project"), 0o700),
 		textfile.Write(filepath.Join(scratch, "home", "config.yaml"), []byte(scratchConfig), 0o600))
 	if err == nil && e.bundle.place != e.bundle.root {
-		// The launcher looks for the programs in the home, and would set them up anew.
+		// The launcher looks for the programs in the home, and would set them up again.
 		err = os.Symlink(filepath.Dir(e.bundle.place), filepath.Join(scratch, "home", "programs"))
 	}
 	return err

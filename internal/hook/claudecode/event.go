@@ -104,7 +104,7 @@ func decode(fields map[string]gjson.Result) *event.Event {
 		PermissionMode: fields["permission_mode"].Str,
 		Call:           DecodeCall(fields["tool_use_id"].Str, fields["tool_name"].Str, fields["tool_input"].Raw),
 	}
-	e.MayApproveItself = !asksAPerson(e.PermissionMode)
+	e.MayApproveItself = !asksTheUser(e.PermissionMode)
 	switch e.Kind {
 	case event.SessionStart:
 		e.Start = decodeStart(fields["source"].Str)
@@ -130,9 +130,9 @@ func decode(fields map[string]gjson.Result) *event.Event {
 	return e
 }
 
-// asksAPerson reports whether a call that a hook asks about runs only after a person's yes.
+// asksTheUser reports whether a call that a hook asks about runs only after the user agrees.
 // test/e2e tries each of these modes on the real client. An event without a mode is in the default one.
-func asksAPerson(mode string) bool {
+func asksTheUser(mode string) bool {
 	return slices.Contains([]string{"", "default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"}, mode)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/project/languages"
 )
 
 type extractor struct {
@@ -24,7 +25,7 @@ type extractor struct {
 
 func extract(b *code.Builder, root tree.Node) {
 	x := &extractor{
-		Builder: b, typed: isTypeScript(b.File.Path), this: &code.Expr{Op: code.OpSelf, Tag: tagTopLevel},
+		Builder: b, typed: languages.IsTypeScript(b.File.Path), this: &code.Expr{Op: code.OpSelf, Tag: tagTopLevel},
 		nameless: map[*code.Def]int{}, patched: map[patch]bool{},
 		guards: guards{tested: map[string]bool{}, suppressed: map[int]bool{}},
 	}

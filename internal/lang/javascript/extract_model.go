@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"chainguard/internal/lang/code"
+	"chainguard/internal/project/languages"
 )
 
 const (
@@ -83,12 +84,8 @@ func namelessIn(scope *code.Def) []*code.Def {
 	return code.Filter(scope.Lookup(""), func(def *code.Def) bool { return def.Kind.IsContainer() })
 }
 
-func isTypeScript(path string) bool {
-	return strings.Contains(strings.ToLower(filepath.Ext(path)), "t")
-}
-
 func isDeclaration(path string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(path, filepath.Ext(path)), ".d") && isTypeScript(path)
+	return strings.HasSuffix(strings.TrimSuffix(path, filepath.Ext(path)), ".d") && languages.IsTypeScript(path)
 }
 
 func isCapitalised(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }

@@ -12,6 +12,7 @@ import (
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/manifest"
 	"chainguard/internal/project"
+	"chainguard/internal/project/languages"
 )
 
 // A request is an import specifier with the context that affects its resolution: the
@@ -26,7 +27,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 		return found(r.library.module(e.Name))
 	}
 	from := scope.File.Path
-	q := request{filepath.Dir(from), e.Name, isTypeScript(from), e.Tag == tagRequire || strings.HasSuffix(from, ".cts")}
+	q := request{filepath.Dir(from), e.Name, languages.IsTypeScript(from), e.Tag == tagRequire || strings.HasSuffix(from, ".cts")}
 	answer, ok := r.modules[q]
 	if !ok {
 		answer = r.findModule(q)

@@ -8,6 +8,7 @@ import (
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/languages"
 )
 
 type rules struct {
@@ -300,4 +301,4 @@ func areMerged(a, b *code.Def) bool {
 func isDeclared(def *code.Def) bool { return isBuiltin(def) || isDeclaration(def.File.Path) }
 
 // isPlainJS reports whether def is in a JavaScript file, where objects can gain members anywhere.
-func isPlainJS(def *code.Def) bool { return !isBuiltin(def) && !isTypeScript(def.File.Path) }
+func isPlainJS(def *code.Def) bool { return !isBuiltin(def) && !languages.IsTypeScript(def.File.Path) }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/manifest"
 	"chainguard/internal/project/workspace"
@@ -128,7 +129,7 @@ func (v *vendor) mapped(full string, anyCase bool) []string {
 	key := "'" + strings.ReplaceAll(full, `\`, `\\`) + "' =>"
 	if anyCase {
 		for line := range strings.Lines(classmap) {
-			if hasPrefixFold(strings.TrimLeft(line, " "), key) {
+			if words.HasPrefixFold(strings.TrimLeft(line, " "), key) {
 				return v.paths(line)
 			}
 		}
@@ -213,7 +214,7 @@ func (c *composer) absentLoadNoFiles() bool {
 // owns reports whether a PSR-4 prefix with an existing folder covers the namespace.
 func owns(autoload manifest.Autoload, namespace string) bool {
 	for prefix, dirs := range autoload.PSR4 {
-		if prefix != "" && hasPrefixFold(namespace+`\`, prefix) && slices.ContainsFunc(dirs, textfile.IsDir) {
+		if prefix != "" && words.HasPrefixFold(namespace+`\`, prefix) && slices.ContainsFunc(dirs, textfile.IsDir) {
 			return true
 		}
 	}
@@ -239,8 +240,4 @@ func mayShare(packages []string, namespace string) bool {
 		maker, project, _ := strings.Cut(strings.NewReplacer("-", "", "_", "").Replace(name), "/")
 		return (len(first) > len("app") && strings.HasPrefix(maker, first)) || strings.HasPrefix(first, maker) || project == first
 	})
-}
-
-func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }

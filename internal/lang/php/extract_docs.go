@@ -48,14 +48,14 @@ func isWordRune(r rune) bool {
 	return r == '_' || r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
-func words(text string) []string {
+func splitWords(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) && r != '$' })
 }
 
 // docTypes returns the types that the tags give, for one variable if it is named.
 func docTypes(doc, tag, variable string) (types []string) {
 	for text := range docTags(doc, tag) {
-		if variable == "" || slices.Contains(words(text), variable) {
+		if variable == "" || slices.Contains(splitWords(text), variable) {
 			types = append(types, leadingType(text))
 		}
 	}
@@ -122,7 +122,7 @@ func (x *extractor) documentedMembers(class *code.Def) {
 	}
 	for _, tag := range []string{"property", "property-read"} {
 		for text := range docTags(class.Doc, tag) {
-			names := words(text)
+			names := splitWords(text)
 			if at := slices.IndexFunc(names, func(word string) bool { return word[0] == '$' }); at >= 0 {
 				add(code.Field, names[at]).Type = hinted(x.docClass(leadingType(text)))
 			}
@@ -136,7 +136,7 @@ func documentedMethod(text string) string {
 		if open := strings.LastIndexByte(head, '<'); open > 0 && strings.HasSuffix(head, ">") {
 			head = head[:open]
 		}
-		if names := words(head); len(names) > 0 {
+		if names := splitWords(head); len(names) > 0 {
 			if name := names[len(names)-1]; name != "callable" && name != "Closure" && name != "static" {
 				return name
 			}
@@ -148,7 +148,7 @@ func documentedMethod(text string) string {
 // inlineDoc handles "@var Type $name" by making the variable's type unknown, since the inferred one may be wrong.
 func (x *extractor) inlineDoc(comment tree.Node) {
 	for text := range docTags(comment.Text(), "var") {
-		names := slices.DeleteFunc(words(text), func(word string) bool { return word[0] != '$' })
+		names := slices.DeleteFunc(splitWords(text), func(word string) bool { return word[0] != '$' })
 		if len(names) == 0 {
 			x.forget(comment.Next().Child(0).Field("left"))
 		} else if names[0] == "$this" {

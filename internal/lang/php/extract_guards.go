@@ -52,7 +52,7 @@ func (x *extractor) narrow(values ...*code.Expr) {
 }
 
 func (x *extractor) allowAbsence(name string) {
-	if parts := words(name); len(parts) > 0 {
+	if parts := splitWords(name); len(parts) > 0 {
 		x.optional[strings.ToLower(parts[len(parts)-1])] = true
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/manifest"
@@ -144,7 +145,7 @@ func (r *rules) fromExtensions(s symbol) (level doubt) {
 	}
 	for _, requirement := range append(r.composer.requirements(), r.composer.suggestions()...) {
 		if extension, ok := strings.CutPrefix(requirement, "ext-"); ok && !r.builtins.knowsExtension(strings.ToLower(requirement)) {
-			if hasPrefixFold(strings.ReplaceAll(s.name, "_", ""), strings.ReplaceAll(extension, "_", "")) {
+			if words.HasPrefixFold(strings.ReplaceAll(s.name, "_", ""), strings.ReplaceAll(extension, "_", "")) {
 				return unseen
 			}
 			level = someDoubt

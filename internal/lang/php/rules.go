@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
 )
@@ -158,7 +159,7 @@ func (r *rules) Module(_ *code.Def, e *code.Expr) resolve.Answer {
 func (r *rules) isAbovePrefix(namespace string) bool {
 	for _, autoload := range r.composer.maps() {
 		for prefix := range autoload.PSR4 {
-			if hasPrefixFold(prefix, namespace+`\`) {
+			if words.HasPrefixFold(prefix, namespace+`\`) {
 				return true
 			}
 		}

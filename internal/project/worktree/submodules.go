@@ -112,7 +112,7 @@ func (t Tree) compareSubmodules(ctx context.Context, before, after *Snapshot) (d
 	return differences
 }
 
-// encodeSubmodules is the end of a snapshot's header, which earlier releases skip.
+// encodeSubmodules returns the end of a snapshot's header.
 func encodeSubmodules(snapshots map[string]*Snapshot) string {
 	var text strings.Builder
 	for folder, snapshot := range snapshots {

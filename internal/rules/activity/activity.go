@@ -10,6 +10,7 @@ import (
 
 	"chainguard/internal/base/event"
 	"chainguard/internal/project"
+	"chainguard/internal/project/filekind"
 )
 
 // maxText is how much of a prompt, a command or a file's content rules look at.
@@ -157,7 +158,7 @@ func onlyTalks(tool string) bool {
 }
 
 func isProse(file string) bool {
-	return slices.Contains([]string{".md", ".mdx", ".rst", ".txt", ".adoc"}, strings.ToLower(path.Ext(file)))
+	return filekind.IsProse(file) || strings.EqualFold(path.Ext(file), ".mdx")
 }
 
 // Fits returns the first entry of an applies_to_tools list that covers one of

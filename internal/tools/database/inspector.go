@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -58,7 +57,7 @@ func (in *Inspector) read(ctx context.Context, use func(*reader) error) error {
 	}
 	if errors.Is(err, errNoTLS) && t.Secured(in.Session.Project).TLS != t.TLS {
 		return fmt.Errorf("%w, which a database on another host must. The user can allow an unencrypted connection by "+
-			"listing %s under trust.unencrypted_databases in %s", err, t.Host, filepath.Join(in.Session.Project.Home, "config.yaml"))
+			"listing %s under trust.unencrypted_databases in %s", err, t.Host, in.Session.Project.UserConfigPath())
 	}
 	if NeedsPassword(err) {
 		command := in.Session.Project.Command() + " " + strings.Join(in.ConnectArguments(), " ")

@@ -84,9 +84,9 @@ func windowsService(ctx context.Context, name string) (State, string) {
 
 func process(ctx context.Context, name string) (State, string) {
 	// Linux keeps only the start of a process's name.
-	const longestOnLinux = 15
+	const maxLengthOnLinux = 15
 	if runtime.GOOS == "linux" {
-		name = name[:min(len(name), longestOnLinux)]
+		name = name[:min(len(name), maxLengthOnLinux)]
 	}
 	_, err := ask(ctx, "pgrep", "-x", strings.ReplaceAll(name, ".", `\.`))
 	var exit *exec.ExitError

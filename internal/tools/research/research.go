@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	longestText = 4000
+	maxTextLength = 4000
 
-	// patience is how long to wait for another writer. Hooks never use this database.
-	patience = 3 * time.Second
+	// lockTimeout is how long to wait for another writer. Hooks never use this database.
+	lockTimeout = 3 * time.Second
 )
 
 // A Source is a page, paper or book. Facts holds the ids of those that it supports.
@@ -67,7 +67,7 @@ func Database(s *session.Session) sqlite.File {
 }
 
 func open(s *session.Session) (*sqlite.DB, error) {
-	db, err := sqlite.OpenWaiting(databasePath(s), migrations(), patience)
+	db, err := sqlite.OpenWaiting(databasePath(s), migrations(), lockTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -123,10 +123,10 @@ func write(s *session.Session, ops ...sqlite.Op) (*Notes, error) {
 // clean makes each text one redacted line.
 func clean(s *session.Session, texts ...*string) error {
 	for _, text := range texts {
-		if length := len([]rune(*text)); length > longestText {
-			return fmt.Errorf("a text has %d characters, and at most %d are kept; split it", length, longestText)
+		if length := len([]rune(*text)); length > maxTextLength {
+			return fmt.Errorf("a text has %d characters, and at most %d are kept; split it", length, maxTextLength)
 		}
-		*text = words.Line(s.Project.Redact(*text), 2*longestText)
+		*text = words.Line(s.Project.Redact(*text), 2*maxTextLength)
 	}
 	return nil
 }

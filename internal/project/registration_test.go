@@ -31,7 +31,7 @@ func TestAProjectWithNewIDsIsKnownByWhenItWasCloned(t *testing.T) {
 
 func TestAPlainFolderKeepsItsStateThroughARenameAndGitInit(t *testing.T) {
 	p := emptyProject(t)
-	if p.claim.Owner.Folder.Born == 0 {
+	if p.registration.Owner.Folder.Born == 0 {
 		t.Skip("this file system records no time of creation")
 	}
 	testenv.Write(t, p.Tree.StateDir, "state.db", "")

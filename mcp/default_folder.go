@@ -15,11 +15,11 @@ import (
 	"chainguard/internal/tools/desktop"
 )
 
-// whereabouts is the folder that a call without working_dir means.
-type whereabouts struct {
-	// roams is set if the client starts the server in no project, as Claude
+// defaultFolder is the folder that a call without working_dir means.
+type defaultFolder struct {
+	// followsCalls is set if the client starts the server in no project, as Claude
 	// Desktop does. The folder is then the one last named, if any.
-	roams bool
+	followsCalls bool
 
 	mutex sync.Mutex
 	dir   string
@@ -27,26 +27,26 @@ type whereabouts struct {
 
 func inClaudeCode() bool { return os.Getenv("CLAUDE_PROJECT_DIR") != "" }
 
-func startingPlace() *whereabouts {
+func startingFolder() *defaultFolder {
 	switch configured, isSet := os.LookupEnv(desktop.ProjectVariable); {
 	case inClaudeCode():
-		return &whereabouts{dir: os.Getenv("CLAUDE_PROJECT_DIR")} // the hooks' project, whatever folder that is
+		return &defaultFolder{dir: os.Getenv("CLAUDE_PROJECT_DIR")} // the hooks' project, whatever folder that is
 	case strings.HasPrefix(configured, "${"):
-		return &whereabouts{roams: true} // the placeholder of a setting that was left empty
+		return &defaultFolder{followsCalls: true} // the placeholder of a setting that was left empty
 	case isSet || !project.StartedIn("."):
-		return &whereabouts{roams: true, dir: configured}
+		return &defaultFolder{followsCalls: true, dir: configured}
 	}
-	return &whereabouts{dir: "."}
+	return &defaultFolder{dir: "."}
 }
 
 var errNoProject = errors.New("no project is known, because this client starts the server in none")
 
 // present returns the folder's project. With an error it may still return a placeholder project.
-func (w *whereabouts) present() (*project.Project, error) {
-	w.mutex.Lock()
-	dir := w.dir
-	w.mutex.Unlock()
-	if !w.roams {
+func (f *defaultFolder) present() (*project.Project, error) {
+	f.mutex.Lock()
+	dir := f.dir
+	f.mutex.Unlock()
+	if !f.followsCalls {
 		return project.Find(dir)
 	}
 	cause := errNoProject
@@ -62,8 +62,8 @@ func (w *whereabouts) present() (*project.Project, error) {
 }
 
 // orNone is present for work that can do without a project.
-func (w *whereabouts) orNone() (*project.Project, error) {
-	p, err := w.present()
+func (f *defaultFolder) orNone() (*project.Project, error) {
+	p, err := f.present()
 	if p != nil {
 		return p, nil
 	}
@@ -81,7 +81,7 @@ func chosen(dir string) (*project.Project, error) {
 
 // named returns the project of a working_dir. from is the present one, or nil.
 // moved reports that later calls now go to another folder than before.
-func (w *whereabouts) named(from *project.Project, workingDir string) (p *project.Project, moved bool, err error) {
+func (f *defaultFolder) named(from *project.Project, workingDir string) (p *project.Project, moved bool, err error) {
 	if from == nil {
 		p, err = chosen(workingDir)
 	} else if p, err = from.Elsewhere(workingDir); err == nil && p.Tree.Root != from.Tree.Root {
@@ -90,10 +90,10 @@ func (w *whereabouts) named(from *project.Project, workingDir string) (p *projec
 	if err != nil {
 		return nil, false, fmt.Errorf("working_dir: %w", err)
 	}
-	if w.roams {
-		w.mutex.Lock()
-		defer w.mutex.Unlock()
-		moved, w.dir = from == nil || from.Start != p.Start, p.Start
+	if f.followsCalls {
+		f.mutex.Lock()
+		defer f.mutex.Unlock()
+		moved, f.dir = from == nil || from.Start != p.Start, p.Start
 	}
 	return p, moved, nil
 }
@@ -110,5 +110,5 @@ func askForProject(cause error, home string) error {
 	if len(known) > 0 {
 		advice += "\nLast worked on: " + words.Some(known, 5, ", ")
 	}
-	return fmt.Errorf("%w.\n%s", cause, advice)
+	return fmt.Errorf("%f.\n%s", cause, advice)
 }
