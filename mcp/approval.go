@@ -53,7 +53,8 @@ func (c *call) approveOr(byHand []string, requests ...approval.Request) error {
 	case c.canElicit():
 		return question
 	}
-	return c.refuse(fmt.Errorf("this needs the user's approval, and this client cannot ask for it:\n%s\n%s", question.question, c.remedy(byHand, missing[0])))
+	return c.refuse(fmt.Errorf("this needs the user's approval, and this client cannot ask for it:\n%s\n%s", question.question,
+		c.remedy(byHand, missing[0])))
 }
 
 func (c *call) remedy(byHand []string, request approval.Request) string {

@@ -61,7 +61,8 @@ func (all *clients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	id, method := r.Header.Get(server.HeaderKeySessionID), gjson.GetBytes(body, "method").Str
 	if id == "" && method != string(protocol.MethodInitialize) {
 		// This answer makes a client of the sessionless protocol revision fall back to an older one.
-		writeRefusal(w, http.StatusBadRequest, "this server keeps sessions: begin with an initialize request in JSON, then send its "+server.HeaderKeySessionID)
+		writeRefusal(w, http.StatusBadRequest,
+			"this server keeps sessions: begin with an initialize request in JSON, then send its "+server.HeaderKeySessionID)
 		return
 	}
 	if id == "" {
@@ -87,7 +88,8 @@ func (all *clients) admit() (id string, err error) {
 	if client.host, err = newHost(all.toolsets); err != nil {
 		return "", err
 	}
-	client.transport = server.NewStreamableHTTPServer(client.host.mcp, server.WithSessionIdManager(client), server.WithMaxRequestBodyBytes(maxBody))
+	client.transport = server.NewStreamableHTTPServer(client.host.mcp, server.WithSessionIdManager(client),
+		server.WithMaxRequestBodyBytes(maxBody))
 	all.mutex.Lock()
 	var idlest *httpClient
 	for _, other := range all.open {

@@ -94,7 +94,8 @@ func listCards(c *call, p struct {
 	for _, card := range cards {
 		blockers := words.Some(b.Blockers(card), 5, " ")
 		compact = append(compact, cardRow{card.ID, card.Column, card.Priority, words.Line(card.Title, 120), blockers})
-		full = append(full, fullCardRow{card.ID, card.Column, card.Priority, card.Title, blockers, strings.Join(card.DependsOn, " "), strings.Join(card.Tags, ";")})
+		full = append(full, fullCardRow{card.ID, card.Column, card.Priority, card.Title, blockers, strings.Join(card.DependsOn, " "),
+			strings.Join(card.Tags, ";")})
 	}
 	const more = "narrow the list with column or tag"
 	var rows string
@@ -166,7 +167,8 @@ func updateCard(c *call, p struct {
 	DependsOn []string `json:"depends_on"`
 	Detail    string   `json:"detail"`
 }) (string, error) {
-	return said("Updated")(c.board().Update(p.CardID, kanban.Fields{Title: p.Title, Priority: p.Priority, Tags: p.Tags, DependsOn: p.DependsOn, Detail: p.Detail}))
+	return said("Updated")(c.board().Update(p.CardID,
+		kanban.Fields{Title: p.Title, Priority: p.Priority, Tags: p.Tags, DependsOn: p.DependsOn, Detail: p.Detail}))
 }
 
 type oneCard struct {

@@ -37,7 +37,8 @@ func memoryQuery(c *call, p struct {
 		return "", err
 	}
 	c.catchUp()
-	answer, err := c.host.memory.Search(c.ctx, c.Session.Project, memory.Query{Text: p.Query, Limit: p.Limit, Only: only, Mode: task.CurrentMode(c.Session)})
+	answer, err := c.host.memory.Search(c.ctx, c.Session.Project,
+		memory.Query{Text: p.Query, Limit: p.Limit, Only: only, Mode: task.CurrentMode(c.Session)})
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +113,8 @@ func memoryInit(c *call, p struct {
 	Exclude []string `json:"exclude_patterns"`
 	Force   bool     `json:"force"`
 }) (string, error) {
-	o := indexer.Options{Asked: true, Force: p.Force, Patterns: indexer.Patterns{Include: p.Include, Exclude: p.Exclude}, Progress: c.indexProgress()}
+	o := indexer.Options{Asked: true, Force: p.Force, Patterns: indexer.Patterns{Include: p.Include, Exclude: p.Exclude},
+		Progress: c.indexProgress()}
 	if err := indexer.Refresh(c.ctx, c.Session.Project, o); err != nil {
 		return "", err
 	}
@@ -191,7 +193,8 @@ func memoryExport(c *call, p struct {
 	Vectors     bool                `json:"include_embeddings"`
 	Compress    bool                `json:"compress"`
 }) (string, error) {
-	done, err := c.host.memory.Export(c.ctx, c.Session.Project, archive.ExportOptions{Lines: p.Format == "jsonl", Compress: p.Compress, Collections: p.Collections}, p.Vectors)
+	done, err := c.host.memory.Export(c.ctx, c.Session.Project,
+		archive.ExportOptions{Lines: p.Format == "jsonl", Compress: p.Compress, Collections: p.Collections}, p.Vectors)
 	return done.Text(), err
 }
 

@@ -92,7 +92,8 @@ func listContexts(c *call, _ none) (string, error) {
 	}
 	var rows []row
 	for _, context := range c.library().Contexts() {
-		rows = append(rows, row{context.Category, words.Line(context.Description, 120), strings.Join(context.AppliesTo, " "), context.Priority, context.Source})
+		rows = append(rows, row{context.Category, words.Line(context.Description, 120), strings.Join(context.AppliesTo, " "), context.Priority,
+			context.Source})
 	}
 	return table("contexts", rows, "get_tool_context finds any of them by its category")
 }

@@ -90,7 +90,8 @@ func withToken(token string, next http.Handler) http.Handler {
 		scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="chainguard"`)
-			writeRefusal(w, http.StatusUnauthorized, "send Authorization: Bearer TOKEN, with the token in http-token under CHAINGUARD_HOME or in "+tokenVariable)
+			writeRefusal(w, http.StatusUnauthorized,
+				"send Authorization: Bearer TOKEN, with the token in http-token under CHAINGUARD_HOME or in "+tokenVariable)
 			return
 		}
 		next.ServeHTTP(w, r)

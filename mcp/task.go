@@ -22,7 +22,8 @@ import (
 
 func taskTools() []tool {
 	return []tool{
-		define("chainguard_set_scope", adds, "Declare the task before changing files. Edits outside modules are refused. Call again to revise it.", setScope).pin(),
+		define("chainguard_set_scope", adds,
+			"Declare the task before changing files. Edits outside modules are refused. Call again to revise it.", setScope).pin(),
 		define("chainguard_finish", adds, "Close the task and get its receipt. Refused while anything is open.", finish).pin(),
 		define("chainguard_undo", destroys, "Take the task's changes back, keeping the user's. Safer than git checkout.", undoChanges),
 		define("chainguard_track", adds, "Record and check a changed file. Only without hooks.", trackOne),
@@ -259,5 +260,6 @@ func showConfig(c *call, p struct {
 	settings := c.Session.Project.Config
 	settings.Tools.ValidationThreshold = evidence.ValidationThreshold(c.Session)
 	text, err := yaml.Marshal(settings)
-	return fmt.Sprintf("%s\nProblems: %s. The user changes the rest in %s.", text, cmp.Or(strings.Join(c.Session.Project.Problems, "; "), "none"), project.ConfigPath), err
+	return fmt.Sprintf("%s\nProblems: %s. The user changes the rest in %s.", text,
+		cmp.Or(strings.Join(c.Session.Project.Problems, "; "), "none"), project.ConfigPath), err
 }

@@ -97,7 +97,8 @@ func (a *app) boardShow() *cobra.Command {
 func (in *invocation) printCards(b *kanban.Board, cards []*kanban.Card, none string) error {
 	var lines []string
 	for _, card := range cards {
-		line := fmt.Sprintf("%s  %s  %s  %s", words.Line(card.ID, 40), words.Line(card.Column, 60), words.Line(card.Priority, 20), words.Line(card.Title, 200))
+		line := fmt.Sprintf("%s  %s  %s  %s", words.Line(card.ID, 40), words.Line(card.Column, 60), words.Line(card.Priority, 20),
+			words.Line(card.Title, 200))
 		if blockers := b.Blockers(card); len(blockers) > 0 {
 			line += "  (blocked by " + words.Line(words.Some(blockers, 5, ", "), 200) + ")"
 		}
@@ -125,8 +126,9 @@ func (a *app) boardList() *cobra.Command {
 
 func (a *app) boardReady() *cobra.Command {
 	return &cobra.Command{
-		Use: "ready", Aliases: []string{"next"}, Short: "List what can be started, most urgent first", Args: cobra.NoArgs, Example: "  chainguard board ready",
-		RunE: a.onBoard(func(in *invocation, b *kanban.Board) error { return in.printCards(b, b.Ready(), "Nothing is ready.") }),
+		Use: "ready", Aliases: []string{"next"}, Short: "List what can be started, most urgent first", Args: cobra.NoArgs,
+		Example: "  chainguard board ready",
+		RunE:    a.onBoard(func(in *invocation, b *kanban.Board) error { return in.printCards(b, b.Ready(), "Nothing is ready.") }),
 	}
 }
 
@@ -146,7 +148,8 @@ func (a *app) boardCard() *cobra.Command {
 func (a *app) boardHistory() *cobra.Command {
 	var limit uint
 	command := &cobra.Command{
-		Use: "history", Short: "List the archived cards, the latest first", Args: cobra.NoArgs, Example: "  chainguard board history --limit 10",
+		Use: "history", Short: "List the archived cards, the latest first", Args: cobra.NoArgs,
+		Example: "  chainguard board history --limit 10",
 		RunE: a.inProject(func(in *invocation) error {
 			cards, err := in.board().History()
 			if err != nil {

@@ -73,7 +73,8 @@ func (in *invocation) listCheckpoints() error {
 			paths = append(paths, file.Path)
 		}
 		rows = append(rows, row{c.ID, c.Name, c.At, paths})
-		lines = append(lines, fmt.Sprintf("%s  %s  %s: %s", c.ID, c.At.Format(time.DateTime), c.Name, words.Line(words.Some(paths, 3, ", "), 200)))
+		lines = append(lines, fmt.Sprintf("%s  %s  %s: %s", c.ID, c.At.Format(time.DateTime), c.Name,
+			words.Line(words.Some(paths, 3, ", "), 200)))
 	}
 	return in.print(map[string]any{"checkpoints": rows}, cmp.Or(strings.Join(lines, "\n"), "No checkpoint yet."))
 }

@@ -14,7 +14,8 @@ import (
 )
 
 func (a *app) db() *cobra.Command {
-	command := &cobra.Command{Use: "db", Short: "Inspect the project's database", Example: "  chainguard db connect\n  chainguard db table users"}
+	command := &cobra.Command{Use: "db", Short: "Inspect the project's database",
+		Example: "  chainguard db connect\n  chainguard db table users"}
 	command.AddCommand(a.dbConnect(), a.dbSchema(), a.dbTable(), a.dbForget())
 	return command
 }
@@ -36,7 +37,8 @@ func (in *invocation) inspector(choice target.Choice) (*database.Inspector, erro
 func (a *app) dbConnect() *cobra.Command {
 	var choice target.Choice
 	command := &cobra.Command{
-		Use: "connect [URL or SQLite file]", Short: "Connect, asking for the password if one is needed, and save the schema", Args: cobra.MaximumNArgs(1),
+		Use: "connect [URL or SQLite file]", Short: "Connect, asking for the password if one is needed, and save the schema",
+		Args:    cobra.MaximumNArgs(1),
 		Example: "  chainguard db connect --env\n  chainguard db connect postgres://app@localhost/shop\n  chainguard db connect var/shop.sqlite",
 		RunE: a.inProject(func(in *invocation) error {
 			choice.Database = strings.Join(in.args, "")
@@ -87,7 +89,8 @@ func (in *invocation) askPassword(t target.Target) (string, error) {
 func (a *app) dbSchema() *cobra.Command {
 	var refresh bool
 	command := &cobra.Command{
-		Use: "schema [FILTER]", Short: "List tables and views", Args: cobra.MaximumNArgs(1), Example: "  chainguard db schema --refresh\n  chainguard db schema 'order*'",
+		Use: "schema [FILTER]", Short: "List tables and views", Args: cobra.MaximumNArgs(1),
+		Example: "  chainguard db schema --refresh\n  chainguard db schema 'order*'",
 		RunE: a.inProject(func(in *invocation) error {
 			inspector, err := in.inspector(target.Choice{})
 			if err != nil {
@@ -110,7 +113,8 @@ func (a *app) dbSchema() *cobra.Command {
 func (a *app) dbTable() *cobra.Command {
 	var sample, refresh bool
 	command := &cobra.Command{
-		Use: "table NAME", Short: "Show a table's columns, keys and indexes", Args: cobra.ExactArgs(1), Example: "  chainguard db table users --sample",
+		Use: "table NAME", Short: "Show a table's columns, keys and indexes", Args: cobra.ExactArgs(1),
+		Example: "  chainguard db table users --sample",
 		RunE: a.inProject(func(in *invocation) error {
 			inspector, err := in.inspector(target.Choice{})
 			if err != nil {

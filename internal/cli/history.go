@@ -13,13 +13,15 @@ import (
 )
 
 func (a *app) why() *cobra.Command {
-	return a.events(&cobra.Command{Use: "why", Short: "Explain the latest refusals, questions and continued turns", Example: "  chainguard why --limit 1"},
+	return a.events(&cobra.Command{Use: "why", Short: "Explain the latest refusals, questions and continued turns",
+		Example: "  chainguard why --limit 1"},
 		history.Filter{Limit: 5, Kinds: []history.Kind{history.Refused, history.Asked, history.Continued, history.Observed}},
 		"Chainguard has blocked nothing.")
 }
 
 func (a *app) history() *cobra.Command {
-	return a.events(&cobra.Command{Use: "history", Short: "List what happened, the latest first", Example: "  chainguard history --limit 200 --json"},
+	return a.events(&cobra.Command{Use: "history", Short: "List what happened, the latest first",
+		Example: "  chainguard history --limit 200 --json"},
 		history.Filter{Limit: 30}, "Nothing has happened yet.")
 }
 

@@ -24,7 +24,8 @@ func (a *app) init() *cobra.Command {
 			"  chainguard init --no-hooks --file AGENTS.md\n  chainguard init --remove",
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.Mode, "mode", "", "one of "+strings.Join(mode.Names(), ", ")+" (default: the present block's, else the config's)")
+	flags.StringVar(&options.Mode, "mode", "",
+		"one of "+strings.Join(mode.Names(), ", ")+" (default: the present block's, else the config's)")
 	flags.BoolVar(&options.NoHooks, "no-hooks", false, "write the block for a client without hooks")
 	flags.StringVar(&options.File, "file", "", "the file for the block (default: the one that Claude Code reads)")
 	flags.BoolVar(&options.Permissions, "permissions", false, "allow the bookkeeping tools in .claude/settings.json")
@@ -110,7 +111,8 @@ func planText(plan *setup.Plan, dryRun bool) string {
 		case step.Action == setup.Offer:
 			offers = append(offers, fmt.Sprintf("To add %s to %s: chainguard init --%s", step.What, step.Path, step.Part))
 		case dryRun:
-			lines = append(lines, strings.Join(append([]string{fmt.Sprintf("%s: would %s %s", step.Path, step.Action, step.What)}, step.Rules...), "\n  "))
+			lines = append(lines, strings.Join(append([]string{fmt.Sprintf("%s: would %s %s", step.Path, step.Action, step.What)}, step.Rules...),
+				"\n  "))
 		default:
 			lines = append(lines, fmt.Sprintf("%s: %s %s", step.Path, done[step.Action], step.What))
 		}

@@ -75,7 +75,8 @@ func (in *invocation) listInstincts() error {
 	summaries := library.Summaries()
 	var lines []string
 	for _, r := range summaries {
-		lines = append(lines, fmt.Sprintf("%s  %s · %s · confidence %g · %s · %s\n  %s", r.ID, r.State, r.Action, r.Confidence, words.Count(r.Uses, "use"), r.Scope, r.Rule))
+		lines = append(lines, fmt.Sprintf("%s  %s · %s · confidence %g · %s · %s\n  %s", r.ID, r.State, r.Action, r.Confidence,
+			words.Count(r.Uses, "use"), r.Scope, r.Rule))
 	}
 	return in.print(map[string]any{"instincts": summaries, "store": place, "problems": append([]string{}, library.Problems...)},
 		cmp.Or(strings.Join(lines, "\n"), "No rule in "+place.File+" yet. /instill proposes some."))
@@ -95,7 +96,8 @@ func (in *invocation) showInstinct() error {
 	return in.print(struct {
 		rules.Rule
 		State string `json:"state"`
-	}{rule, state}, fmt.Sprintf("# %s, in %s\n%s", state, cmp.Or(rule.SharedIn, rules.Store(in.Session).File), strings.TrimSpace(string(text))))
+	}{rule, state}, fmt.Sprintf("# %s, in %s\n%s", state, cmp.Or(rule.SharedIn, rules.Store(in.Session).File),
+		strings.TrimSpace(string(text))))
 }
 
 func (in *invocation) replayInstinct() error {

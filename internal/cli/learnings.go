@@ -44,7 +44,8 @@ func (in *invocation) learnings() ([]memory.Note, error) {
 }
 
 func (a *app) memoryLearnings() *cobra.Command {
-	return &cobra.Command{Use: "learnings", Short: "List the learnings, the latest first", Example: "  chainguard memory learnings", Args: cobra.NoArgs,
+	return &cobra.Command{Use: "learnings", Short: "List the learnings, the latest first", Example: "  chainguard memory learnings",
+		Args: cobra.NoArgs,
 		RunE: a.inProject(func(in *invocation) error {
 			notes, err := in.learnings()
 			if err != nil {
@@ -52,14 +53,16 @@ func (a *app) memoryLearnings() *cobra.Command {
 			}
 			var lines []string
 			for _, note := range notes {
-				lines = append(lines, fmt.Sprintf("%s  %s\n%s", words.Line(note.ID, 100), note.At.Format(time.DateOnly), words.Block(note.Text, 1000)))
+				lines = append(lines, fmt.Sprintf("%s  %s\n%s", words.Line(note.ID, 100), note.At.Format(time.DateOnly),
+					words.Block(note.Text, 1000)))
 			}
 			return in.print(map[string]any{"learnings": notes}, cmp.Or(strings.Join(lines, "\n"), "No learnings yet."))
 		})}
 }
 
 func (a *app) memoryForget() *cobra.Command {
-	return &cobra.Command{Use: "forget ID...", Short: "Delete learnings", Example: "  chainguard memory forget task-k3xq7a2m", Args: cobra.MinimumNArgs(1),
+	return &cobra.Command{Use: "forget ID...", Short: "Delete learnings", Example: "  chainguard memory forget task-k3xq7a2m",
+		Args: cobra.MinimumNArgs(1),
 		RunE: a.inProject(func(in *invocation) error {
 			notes, err := in.learnings()
 			if err != nil {
@@ -114,7 +117,8 @@ func (a *app) memoryExport() *cobra.Command {
 }
 
 func (a *app) memoryExports() *cobra.Command {
-	return &cobra.Command{Use: "exports", Short: "List exports, those of Chainguard 6.x included", Example: "  chainguard memory exports", Args: cobra.NoArgs,
+	return &cobra.Command{Use: "exports", Short: "List exports, those of Chainguard 6.x included", Example: "  chainguard memory exports",
+		Args: cobra.NoArgs,
 		RunE: a.inProject(func(in *invocation) error {
 			files := archive.List(in.Session.Project)
 			var lines []string
@@ -127,7 +131,8 @@ func (a *app) memoryExports() *cobra.Command {
 
 func (a *app) memoryImport() *cobra.Command {
 	var o archive.ImportOptions
-	command := &cobra.Command{Use: "import FILE", Short: "Read an export, all of it or nothing", Example: "  chainguard memory import learnings.jsonl.gz", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "import FILE", Short: "Read an export, all of it or nothing",
+		Example: "  chainguard memory import learnings.jsonl.gz", Args: cobra.ExactArgs(1)}
 	command.Flags().BoolVar(&o.Replace, "replace", false, "first empty the collections that the export holds")
 	command.Flags().BoolVar(&o.Overwrite, "overwrite", false, "replace documents with the same id")
 	command.RunE = a.withEngine(func(in *invocation, e *indexer.Engine) error {

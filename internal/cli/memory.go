@@ -61,7 +61,8 @@ func showProgress() indexer.Progress {
 
 func (a *app) memoryInit() *cobra.Command {
 	o, lexical := indexer.Options{Asked: true}, false
-	command := &cobra.Command{Use: "init", Short: "Build or update the index", Example: "  chainguard memory init --exclude 'legacy/**'", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "init", Short: "Build or update the index", Example: "  chainguard memory init --exclude 'legacy/**'",
+		Args: cobra.NoArgs}
 	command.Flags().BoolVar(&lexical, "lexical", false, "do not embed")
 	command.Flags().BoolVar(&o.Force, "force", false, "read every file again, and forget earlier patterns")
 	command.Flags().StringArrayVar(&o.Patterns.Include, "include", nil, "index only what matches, from now on")
@@ -99,7 +100,8 @@ func (a *app) memoryQuery() *cobra.Command {
 	var query memory.Query
 	var filter string
 	var lexical bool
-	command := &cobra.Command{Use: "query TEXT", Short: "Find code and learnings", Example: "  chainguard memory query --limit 3 how are coupons applied", Args: cobra.MinimumNArgs(1)}
+	command := &cobra.Command{Use: "query TEXT", Short: "Find code and learnings",
+		Example: "  chainguard memory query --limit 3 how are coupons applied", Args: cobra.MinimumNArgs(1)}
 	command.Flags().IntVar(&query.Limit, "limit", 10, "how many, at most 1000")
 	command.Flags().StringVar(&filter, "type", "all", "one of: "+indexer.Filters)
 	command.Flags().BoolVar(&lexical, "lexical", false, "match words only, and load no model")
@@ -131,7 +133,8 @@ func (a *app) memoryQuery() *cobra.Command {
 }
 
 func (a *app) memoryStatus() *cobra.Command {
-	return &cobra.Command{Use: "status", Short: "Show the state and size of the index", Example: "  chainguard memory status --json", Args: cobra.NoArgs,
+	return &cobra.Command{Use: "status", Short: "Show the state and size of the index", Example: "  chainguard memory status --json",
+		Args: cobra.NoArgs,
 		RunE: a.withEngine(func(in *invocation, e *indexer.Engine) error {
 			status, err := e.Status(in.Session.Project)
 			if err != nil {
@@ -169,7 +172,8 @@ func (a *app) memorySummarize() *cobra.Command {
 
 func (a *app) memorySetup() *cobra.Command {
 	var from embed.Sources
-	command := &cobra.Command{Use: "setup", Short: "Download the model and runtime for search by meaning", Example: "  chainguard memory setup", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "setup", Short: "Download the model and runtime for search by meaning",
+		Example: "  chainguard memory setup", Args: cobra.NoArgs}
 	command.Flags().StringVar(&from.ModelDir, "model-dir", "", "copy the model from this folder")
 	command.Flags().StringVar(&from.RuntimeDir, "runtime-dir", "", "copy ONNX Runtime from this folder")
 	command.RunE = a.inProject(func(in *invocation) error {
@@ -190,12 +194,14 @@ func (a *app) memorySetup() *cobra.Command {
 }
 
 func (a *app) memoryCleanup() *cobra.Command {
-	return &cobra.Command{Use: "cleanup", Short: "Compact the index, and drop imported documents about code", Example: "  chainguard memory cleanup", Args: cobra.NoArgs,
+	return &cobra.Command{Use: "cleanup", Short: "Compact the index, and drop imported documents about code",
+		Example: "  chainguard memory cleanup", Args: cobra.NoArgs,
 		RunE: a.inProject(func(in *invocation) error {
 			dropped, err := indexer.Clean(in.ctx, in.Session.Project)
 			if err != nil {
 				return err
 			}
-			return in.print(map[string]int{"dropped": dropped}, "Compacted the index and dropped "+words.Count(dropped, "imported code document")+".")
+			return in.print(map[string]int{"dropped": dropped},
+				"Compacted the index and dropped "+words.Count(dropped, "imported code document")+".")
 		})}
 }

@@ -13,7 +13,8 @@ import (
 )
 
 func (a *app) commands() *cobra.Command {
-	return a.events(&cobra.Command{Use: "commands", Short: "List the commands logged in devops mode, the latest first", Example: "  chainguard commands --limit 200"},
+	return a.events(&cobra.Command{Use: "commands", Short: "List the commands logged in devops mode, the latest first",
+		Example: "  chainguard commands --limit 200"},
 		history.Filter{Limit: 30, Kinds: []history.Kind{history.Command}}, "No command was logged; devops mode logs them.")
 }
 

@@ -44,7 +44,8 @@ func (in *invocation) purge(yes bool) error {
 	if err := errors.Join(removeState(in.Session.Project.Tree.StateDir), in.Session.Project.Unregister()); err != nil {
 		return fmt.Errorf("some of it is left; end the sessions in this project and try again: %w", err)
 	}
-	return in.print(map[string]any{"purged": true, "folder": in.Session.Project.Tree.StateDir}, "Removed "+in.Session.Project.Tree.StateDir+".")
+	return in.print(map[string]any{"purged": true, "folder": in.Session.Project.Tree.StateDir},
+		"Removed "+in.Session.Project.Tree.StateDir+".")
 }
 
 // removeState renames the folder first, so that a running server cannot refill it while it is being emptied.

@@ -115,7 +115,8 @@ func (a *app) tasks() *cobra.Command {
 			rows, lines := []row{}, []string{}
 			for _, t := range tasks {
 				rows = append(rows, row{t.ID, t.State, t.Updated, t.Title()})
-				lines = append(lines, fmt.Sprintf("%s  %-9s  %s  %s", t.ID, t.State, t.Updated.Format("2006-01-02 15:04"), words.Clip(t.Title(), 80)))
+				lines = append(lines, fmt.Sprintf("%s  %-9s  %s  %s", t.ID, t.State, t.Updated.Format("2006-01-02 15:04"),
+					words.Clip(t.Title(), 80)))
 			}
 			return in.print(map[string]any{"tasks": rows}, cmp.Or(strings.Join(lines, "\n"), "No task yet."))
 		}),

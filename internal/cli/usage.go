@@ -92,7 +92,8 @@ func explainOperands(command *cobra.Command) {
 		if len(args) > 0 {
 			given = words.Line(fmt.Sprintf("%q", args), 200)
 		}
-		return misuse(command, fmt.Sprintf("%s takes %s, but got %s", strings.TrimPrefix(command.CommandPath(), "chainguard "), operands, given))
+		return misuse(command, fmt.Sprintf("%s takes %s, but got %s", strings.TrimPrefix(command.CommandPath(), "chainguard "), operands,
+			given))
 	}
 }
 

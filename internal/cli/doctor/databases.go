@@ -50,14 +50,16 @@ func (e *exam) stores() {
 
 func (e *exam) verify(ctx context.Context, file sqlite.File) bool {
 	if err := checkWritable(file.Path); err != nil && !deniedBySandbox(err) {
-		e.report(Fault, "integrity", fmt.Sprintf("A database cannot be written: %v.", err), "Make yourself its owner, with permission to read and write it.")
+		e.report(Fault, "integrity", fmt.Sprintf("A database cannot be written: %v.", err),
+			"Make yourself its owner, with permission to read and write it.")
 		return false
 	}
 	err := file.Verify(ctx)
 	switch {
 	case err == nil:
 	case errors.Is(err, sqlite.ErrNewer):
-		e.report(Fault, "format", file.Path+" was written by a newer Chainguard, and this one refuses it.", "Update the plugin, with /plugin in Claude Code.")
+		e.report(Fault, "format", file.Path+" was written by a newer Chainguard, and this one refuses it.",
+			"Update the plugin, with /plugin in Claude Code.")
 	case sqlite.IsDamaged(err):
 		e.report(Fault, "integrity", file.Path+" is damaged.",
 			"End the sessions in this project, and move it away with its -wal and -shm files; a new one will be created. `sqlite3 FILE .recover` may save some of it.")
@@ -66,7 +68,8 @@ func (e *exam) verify(ctx context.Context, file sqlite.File) bool {
 	case ctx.Err() != nil:
 		e.report(Note, "integrity", fmt.Sprintf("%s could not be read within %s.", file.Path, readingTime), "")
 	default:
-		e.report(Fault, "integrity", fmt.Sprintf("%s cannot be read: %v.", file.Path, err), "Fix the cause, or move it away; a new one will be created.")
+		e.report(Fault, "integrity", fmt.Sprintf("%s cannot be read: %v.", file.Path, err),
+			"Fix the cause, or move it away; a new one will be created.")
 	}
 	return err == nil
 }
@@ -86,7 +89,8 @@ func (e *exam) remains(file sqlite.File) {
 	}
 	// While sessions run, a queued write is applied within moments.
 	if oldest, err := os.Stat(remains.Waiting[0]); err == nil && time.Since(oldest.ModTime()) > time.Minute {
-		e.report(Warning, "spool", fmt.Sprintf("Waiting for %s: %s, the first made %s.", file.Path, words.Count(len(remains.Waiting), "write"), ago(oldest.ModTime())),
+		e.report(Warning, "spool", fmt.Sprintf("Waiting for %s: %s, the first made %s.", file.Path, words.Count(len(remains.Waiting), "write"),
+			ago(oldest.ModTime())),
 			"Its next use applies them. If they stay, close the program that holds its lock.")
 	}
 }
@@ -123,7 +127,8 @@ func (e *exam) connection() {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		e.report(Fault, "connection", "The saved connection in "+target.SavedPath(e.Session.Project.Tree.StateDir)+" cannot be read.", "Run "+e.command("db forget")+", and connect again.")
+		e.report(Fault, "connection", "The saved connection in "+target.SavedPath(e.Session.Project.Tree.StateDir)+" cannot be read.",
+			"Run "+e.command("db forget")+", and connect again.")
 	case saved.Engine == dbschema.SQLite && !textfile.Exists(saved.Database):
 		e.report(Warning, "connection", "The saved database "+saved.Database+" is gone.", "Connect to another, or run: "+e.command("db forget"))
 	default:

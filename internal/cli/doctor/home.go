@@ -32,7 +32,8 @@ func (e *exam) home() bool {
 	}
 	// A home that others can list gives nothing away while its folders are closed.
 	if home := permissions(e.Session.Project.Home); home&0o002 != 0 || home&permissions(filepath.Dir(e.Session.Project.Tree.StateDir))&0o011 != 0 {
-		e.report(Warning, "home", fmt.Sprintf("%s is open to other users (mode %o).", e.Session.Project.Home, home), "Run: chmod 700 "+shellPath(e.Session.Project.Home))
+		e.report(Warning, "home", fmt.Sprintf("%s is open to other users (mode %o).", e.Session.Project.Home, home),
+			"Run: chmod 700 "+shellPath(e.Session.Project.Home))
 	}
 	switch {
 	case len(e.findings) > before:

@@ -40,20 +40,24 @@ func (e *exam) switches() {
 		e.report(Fault, "disabled", file.path+" sets disableAllHooks, so no hook runs.", "Delete that key.")
 	}
 	if project.SwitchedOff() {
-		e.report(Warning, "switched-off", "CHAINGUARD is off in this environment, so the hooks of a session started here do nothing.", "Unset CHAINGUARD.")
+		e.report(Warning, "switched-off", "CHAINGUARD is off in this environment, so the hooks of a session started here do nothing.",
+			"Unset CHAINGUARD.")
 	}
 	if value, file := e.client.setting("env.CHAINGUARD"); project.MeansOff(value.String()) {
-		e.report(Warning, "switched-off", file.path+" sets CHAINGUARD off, so the hooks do nothing.", "Delete CHAINGUARD under env in that file.")
+		e.report(Warning, "switched-off", file.path+" sets CHAINGUARD off, so the hooks do nothing.",
+			"Delete CHAINGUARD under env in that file.")
 	}
 	if home, file := e.client.setting("env.CHAINGUARD_HOME"); home.Str != "" && project.Resolve(project.Absolute(e.Session.Project.Start, home.Str)) != project.Resolve(e.Session.Project.Home) {
-		e.report(Warning, "other-home", fmt.Sprintf("%s gives sessions the home %s, but this command uses %s.", file.path, home.Str, e.Session.Project.Home),
+		e.report(Warning, "other-home",
+			fmt.Sprintf("%s gives sessions the home %s, but this command uses %s.", file.path, home.Str, e.Session.Project.Home),
 			"Set CHAINGUARD_HOME to the same in your shell.")
 	}
 	if e.Session.Project.Paused() {
 		e.report(Warning, "paused", "Chainguard is paused in this project.", "Run: "+e.command("on"))
 	}
 	if e.Session.Project.Config.ObserveOnly {
-		e.report(Warning, "observe-only", "observe_only is set, so nothing is refused and no turn is continued.", "To be guarded, take it out of config.yaml.")
+		e.report(Warning, "observe-only", "observe_only is set, so nothing is refused and no turn is continued.",
+			"To be guarded, take it out of config.yaml.")
 	}
 }
 
@@ -64,7 +68,8 @@ func (e *exam) lastFired(expected bool) {
 	inSession := os.Getenv("CLAUDE_CODE_SESSION_ID") != ""
 	switch {
 	case expected && inSession && time.Since(last) > time.Hour:
-		e.report(Warning, "fired", "This command runs in a Claude Code session, but no hook has fired in this project for an hour or more.", remedy)
+		e.report(Warning, "fired", "This command runs in a Claude Code session, but no hook has fired in this project for an hour or more.",
+			remedy)
 	case last.IsZero() && expected:
 		e.report(Note, "fired", "No hook has fired in this project yet.", remedy)
 	case last.IsZero():

@@ -32,7 +32,8 @@ func (e *exam) clientFiles() {
 	for _, file := range e.client.unreadable() {
 		switch {
 		case errors.Is(file.err, textfile.ErrTooLarge):
-			e.report(Warning, "settings", "Not examined: "+file.err.Error()+".", "Look in it yourself for the leftovers that docs/guide/migrating.md lists.")
+			e.report(Warning, "settings", "Not examined: "+file.err.Error()+".",
+				"Look in it yourself for the leftovers that docs/guide/migrating.md lists.")
 		case file.scope != "":
 			e.report(Fault, "settings", file.err.Error()+". Claude Code loads nothing from such a file.", "Fix the file.")
 		default:
@@ -59,7 +60,8 @@ func (e *exam) plugin() {
 	case first.root == "":
 		e.report(Fault, "plugin", first.id+" is installed only for other projects.", "Run: claude plugin install "+words.ShellWord(first.id))
 	default:
-		e.report(Fault, "plugin", first.id+" is installed, but no settings file enables it.", "Run: claude plugin enable "+words.ShellWord(first.id)+" --scope user")
+		e.report(Fault, "plugin", first.id+" is installed, but no settings file enables it.",
+			"Run: claude plugin enable "+words.ShellWord(first.id)+" --scope user")
 	}
 	for _, other := range ours[1:] {
 		if other.enabled {
@@ -105,7 +107,8 @@ func (e *exam) desktopServer() {
 			continue
 		}
 		if _, err := exec.LookPath(s.Get("command").Str); err != nil {
-			e.report(Fault, "desktop", fmt.Sprintf("Claude Desktop cannot start the server that %s names: %v.", s.file, err), "Run: "+e.command("install desktop"))
+			e.report(Fault, "desktop", fmt.Sprintf("Claude Desktop cannot start the server that %s names: %v.", s.file, err),
+				"Run: "+e.command("install desktop"))
 		} else {
 			e.ok("desktop", "Claude Desktop has the server, in %s.", s.file)
 		}
@@ -126,7 +129,8 @@ func (e *exam) programs() {
 		if launcher := filepath.Join(b.root, "bin", commandLineProgram); runtime.GOOS != "windows" && textfile.Exists(launcher) {
 			remedy = "Run: " + shellPath(launcher) + " setup"
 		}
-		e.report(Fault, "programs", fmt.Sprintf("Missing or not executable in %s: %s.", filepath.Join(b.place, "build"), strings.Join(b.missing(), ", ")), remedy)
+		e.report(Fault, "programs", fmt.Sprintf("Missing or not executable in %s: %s.", filepath.Join(b.place, "build"),
+			strings.Join(b.missing(), ", ")), remedy)
 	default:
 		e.programVersions()
 	}
@@ -139,7 +143,8 @@ func (e *exam) programVersions() {
 		case err != nil:
 			e.report(Fault, "programs", fmt.Sprintf("%s does not start: %v.", b.program(name), err), b.remedy())
 		case found != b.version():
-			e.report(Fault, "programs", fmt.Sprintf("%s is of %s, but the plugin is %s.", b.program(name), release(found), b.version()), b.remedy())
+			e.report(Fault, "programs", fmt.Sprintf("%s is of %s, but the plugin is %s.", b.program(name), release(found), b.version()),
+				b.remedy())
 		}
 	}
 	if len(e.findings) == before {

@@ -47,7 +47,8 @@ func (e *exam) olderHooks() {
 		}
 		for _, system := range []string{pythonChainguard, contextProvider} {
 			if hooks := found[system]; hooks != nil {
-				e.report(Fault, "older-hooks", fmt.Sprintf("%s still starts hooks of %s, which fire beside ours: %s.", settings.path, system, strings.Join(hooks, ", ")),
+				e.report(Fault, "older-hooks",
+					fmt.Sprintf("%s still starts hooks of %s, which fire beside ours: %s.", settings.path, system, strings.Join(hooks, ", ")),
 					"Delete those entries under hooks in that file, before you delete the scripts.")
 			}
 		}
@@ -77,15 +78,18 @@ func (e *exam) olderServers() {
 		switch system := systemOf(s); {
 		case system == "":
 		case s.inDesktop && !oursInDesktop:
-			e.report(Warning, "older-servers", fmt.Sprintf("The server %q in %s is %s, so Claude Desktop shares nothing with your sessions.", s.name, s.file, system),
+			e.report(Warning, "older-servers",
+				fmt.Sprintf("The server %q in %s is %s, so Claude Desktop shares nothing with your sessions.", s.name, s.file, system),
 				"Delete its entry under mcpServers in that file, then run: "+e.command("install desktop"))
 		default:
-			e.report(Fault, "older-servers", fmt.Sprintf("The server %q in %s is %s, whose tools have the names of ours.", s.name, s.file, system), removal(s))
+			e.report(Fault, "older-servers",
+				fmt.Sprintf("The server %q in %s is %s, whose tools have the names of ours.", s.name, s.file, system), removal(s))
 		}
 	}
 	for _, p := range e.client.plugins("context-provider") {
 		if p.enabled {
-			e.report(Fault, "older-servers", fmt.Sprintf("The plugin %s is enabled in %s, and its tools have the names of ours.", p.id, p.decidedIn.path),
+			e.report(Fault, "older-servers",
+				fmt.Sprintf("The plugin %s is enabled in %s, and its tools have the names of ours.", p.id, p.decidedIn.path),
 				fmt.Sprintf("Run: claude plugin disable %s --scope %s", words.ShellWord(p.id), p.decidedIn.scope))
 		}
 	}
@@ -123,7 +127,8 @@ func (e *exam) olderPermissions() {
 			}
 		}
 		if count > 0 {
-			e.report(Warning, "older-permissions", fmt.Sprintf("%s has %s for the older servers, which the plugin's tools do not match.", settings.path, words.Count(count, "permission rule")),
+			e.report(Warning, "older-permissions", fmt.Sprintf("%s has %s for the older servers, which the plugin's tools do not match.",
+				settings.path, words.Count(count, "permission rule")),
 				"In each, replace the part before the tool's name with mcp__plugin_chainguard_core__")
 		}
 	}
@@ -149,7 +154,8 @@ func (e *exam) instructions() {
 		case err != nil:
 			e.report(Warning, "instructions", "Not examined: "+err.Error()+".", "Fix the file.")
 		case file.State() == claudemd.Legacy:
-			e.report(Warning, "instructions", path+" has the block of Chainguard 6.x, which has the agent make calls that the hooks have made unnecessary.", remedy)
+			e.report(Warning, "instructions",
+				path+" has the block of Chainguard 6.x, which has the agent make calls that the hooks have made unnecessary.", remedy)
 		case file.State() == claudemd.Outdated:
 			e.report(Note, "instructions", path+" has a Chainguard block that differs from this release's.", remedy)
 		}

@@ -47,7 +47,8 @@ func (e *exam) index() {
 	case status.State == indexer.Building:
 		e.report(Note, "index", "The index is being built, or its build was cut off.", build)
 	case status.State == indexer.Incomplete:
-		e.report(Warning, "index", "The index lacks what could not be read: "+words.Some(status.Failed, 3, "; ")+".", "Make those files readable, or list them in memory.exclude.")
+		e.report(Warning, "index", "The index lacks what could not be read: "+words.Some(status.Failed, 3, "; ")+".",
+			"Make those files readable, or list them in memory.exclude.")
 	case status.Model != "" && status.Unembedded > 0:
 		e.report(Note, "index", "The index holds "+words.Count(status.Files, "file")+", and is not all embedded yet.", build)
 	default:

@@ -37,7 +37,8 @@ func (e *exam) olderData() {
 	own := append(filepath.SplitList(os.Getenv("CONTEXTS_PATH")), filepath.Join(e.Session.Project.Home, "contexts"))
 	for _, folder := range contexts {
 		if len(e.filesIn([]string{folder}, toolcontext.Suffix)) > 0 && len(e.filesIn(own, toolcontext.Suffix)) == 0 {
-			e.report(Note, "older-contexts", "The contexts in "+folder+" are not read.", "Copy those that you use to "+filepath.Join(e.Session.Project.Home, "contexts")+".")
+			e.report(Note, "older-contexts", "The contexts in "+folder+" are not read.",
+				"Copy those that you use to "+filepath.Join(e.Session.Project.Home, "contexts")+".")
 		}
 	}
 }
@@ -49,7 +50,8 @@ func (e *exam) olderInstincts(file string, ours *instinct.Book) {
 		return
 	}
 	if lacking := slices.DeleteFunc(theirs.Rules, func(rule *instinct.Instinct) bool { return ours.Has(rule.ID) }); len(lacking) > 0 {
-		e.report(Warning, "older-instincts", fmt.Sprintf("%s is not read, and has %s that your store lacks.", file, words.Count(len(lacking), "instinct")),
+		e.report(Warning, "older-instincts",
+			fmt.Sprintf("%s is not read, and has %s that your store lacks.", file, words.Count(len(lacking), "instinct")),
 			"Run: "+e.command("instinct import "+shellPath(file)))
 	}
 }

@@ -34,7 +34,8 @@ func probes(project string) []probe {
 		return map[string]any{"tool_name": tool, "tool_use_id": "doctor", "tool_input": input}
 	}
 	return []probe{
-		{"enforcer", "PreToolUse", call("Write", map[string]string{"file_path": filepath.Join(project, "guarded.txt"), "content": ""}), decision, "ask"},
+		{"enforcer", "PreToolUse", call("Write", map[string]string{"file_path": filepath.Join(project, "guarded.txt"), "content": ""}),
+			decision, "ask"},
 		{"scope-reminder", "UserPromptSubmit", map[string]any{"prompt": "/chainguard:scope src -- doctor calling"}, context, "doctor calling"},
 		{"memory-inject", "PreToolUse", call("Bash", map[string]string{"command": "git commit"}), context, "git"},
 		{"instill-trigger", "UserPromptSubmit", map[string]any{"prompt": "doctor calling"}, "systemMessage", "/instill"},
@@ -59,7 +60,8 @@ func (e *exam) probeHooks() {
 		err = e.prepareScratch(scratch)
 	}
 	if err != nil {
-		e.report(Warning, "answers", fmt.Sprintf("No hook was started, because there is no temporary folder: %v.", err), "Set TMPDIR to a folder that can be written.")
+		e.report(Warning, "answers", fmt.Sprintf("No hook was started, because there is no temporary folder: %v.", err),
+			"Set TMPDIR to a folder that can be written.")
 		return
 	}
 	var working []string
@@ -102,7 +104,8 @@ func (e *exam) send(p probe, entries []hookEntry, scratch string) error {
 	}
 	reply, err := run(e.ctx, filepath.Clean(line[0]), line[1:], func(command *exec.Cmd) {
 		command.Dir, command.Stdin = project, strings.NewReader(string(event))
-		command.Env = append(os.Environ(), "CHAINGUARD=", "INSTINCTS_PATH=", "CONTEXTS_PATH=", "CHAINGUARD_HOME="+filepath.Join(scratch, "home"),
+		command.Env = append(os.Environ(), "CHAINGUARD=", "INSTINCTS_PATH=", "CONTEXTS_PATH=",
+			"CHAINGUARD_HOME="+filepath.Join(scratch, "home"),
 			"CLAUDE_PROJECT_DIR="+project, "CLAUDE_PLUGIN_ROOT="+e.bundle.root)
 	})
 	switch notice := gjson.Get(reply, "systemMessage").Str; {

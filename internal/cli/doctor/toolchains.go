@@ -56,7 +56,8 @@ func (e *exam) parsers() {
 	}
 	parsers, err := syntax.Parsers(&workspace.Workspace{Context: ctx, Root: e.Session.Project.Tree.Root}, files)
 	if err != nil {
-		e.report(Warning, "parsers", fmt.Sprintf("A parser did not answer: %v.", err), "See whether python3, php, rustfmt and bash start in a terminal.")
+		e.report(Warning, "parsers", fmt.Sprintf("A parser did not answer: %v.", err),
+			"See whether python3, php, rustfmt and bash start in a terminal.")
 	}
 	var exact []string
 	for _, parser := range parsers {
@@ -88,7 +89,8 @@ func (e *exam) testRunner() {
 			about = fmt.Sprintf("The %s run with `%s` (from %s)", words.Some(command.Suites, 4, " and "), command.Line, command.Source)
 		}
 		if program := missingProgram(command.Line, evidence.Dir(e.Session, e.Session.Project.Tree)); program != "" {
-			e.report(Warning, "tests", about+", but "+program+" is not installed.", "Install it, or set tests.command in .chainguard/config.yaml.")
+			e.report(Warning, "tests", about+", but "+program+" is not installed.",
+				"Install it, or set tests.command in .chainguard/config.yaml.")
 		} else {
 			e.ok("tests", "%s.", about)
 		}

@@ -19,7 +19,8 @@ func (p *Plan) blocks() error {
 	}
 	for _, file := range files {
 		if _, inside := project.Within(p.session.Project.Tree.Root, project.Resolve(file.Path)); !inside && p.options.File == "" {
-			return fmt.Errorf("%s leads out of the project, to %s; to change that file, name it with --file", file.Path, project.Resolve(file.Path))
+			return fmt.Errorf("%s leads out of the project, to %s; to change that file, name it with --file", file.Path,
+				project.Resolve(file.Path))
 		}
 		if err := p.block(file); err != nil {
 			return err

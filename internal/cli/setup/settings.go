@@ -73,7 +73,8 @@ func (p *Plan) addRules(files settings) error {
 			return err
 		}
 	}
-	p.add(files.shared.Path, Step{Part: Permissions, Action: offered(p.options.Permissions), What: words.Count(len(missing), "permission rule"),
+	p.add(files.shared.Path, Step{Part: Permissions, Action: offered(p.options.Permissions),
+		What:  words.Count(len(missing), "permission rule"),
 		Rules: missing, Request: new(approval.AllowTools(p.session)), write: func() error { return files.shared.Save(0o644) }})
 	return nil
 }
