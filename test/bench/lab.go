@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -21,16 +20,18 @@ type lab struct {
 	sessions int
 }
 
-func newLab(scratch string, files int) (*lab, error) {
-	scratch, err := filepath.EvalSymlinks(scratch)
+func newLab(checkout, scratch string, files int) (*lab, error) {
+	checkout, err := filepath.Abs(checkout)
 	if err != nil {
 		return nil, err
 	}
-	checkout, _, err := timed(exec.Command("go", "list", "-m", "-f", "{{.Dir}}"))
-	if err != nil {
+	if err := os.Mkdir(scratch, 0o700); err != nil {
 		return nil, err
 	}
-	l := &lab{checkout: strings.TrimSpace(checkout), scratch: scratch, files: files, empty: filepath.Join(scratch, "empty")}
+	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
+		return nil, err
+	}
+	l := &lab{checkout: checkout, scratch: scratch, files: files, empty: filepath.Join(scratch, "empty")}
 	l.env = []string{
 		"PATH=" + os.Getenv("PATH"),
 		"HOME=" + scratch,

@@ -12,8 +12,11 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -25,6 +28,7 @@ type options struct {
 	pattern string
 	rounds  int
 	files   int
+	against string
 }
 
 func main() {
@@ -35,6 +39,7 @@ func main() {
 	flag.StringVar(&o.pattern, "run", "", "measure only the cases that match this regular expression")
 	flag.IntVar(&o.rounds, "rounds", 60, "timed rounds")
 	flag.IntVar(&o.files, "files", 50_000, "files in the large repository")
+	flag.StringVar(&o.against, "against", "", "another built plugin folder, to run in turns with this one")
 	flag.Parse()
 
 	results, err := run(o)
@@ -42,7 +47,12 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
-	if met := report(os.Stdout, o, results); !reportRules(os.Stdout, results) || !met {
+	met := report(os.Stdout, o, results)
+	met = reportRules(os.Stdout, results) && met
+	if o.against != "" {
+		reportComparison(os.Stdout, o, results)
+	}
+	if !met {
 		os.Exit(1)
 	}
 }
@@ -60,26 +70,48 @@ func run(o options) ([]*result, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	lab, err := newLab(scratch, o.files)
+	checkout, _, err := timed(exec.Command("go", "list", "-m", "-f", "{{.Dir}}"))
 	if err != nil {
 		return nil, err
 	}
+	chosen := slices.DeleteFunc(slices.Concat(cases, nameCases(), ruleCases()), func(c benchCase) bool { return !selected.MatchString(c.name) })
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("no case matches %q", o.pattern)
+	}
+	results, err := prepare(strings.TrimSpace(checkout), filepath.Join(scratch, "a"), o.files, chosen)
+	if err != nil {
+		return nil, err
+	}
+	if o.against == "" {
+		return results, measure(results, o.rounds)
+	}
+	others, err := prepare(o.against, filepath.Join(scratch, "b"), o.files, chosen)
+	if err != nil {
+		return nil, err
+	}
+	var inTurns []*result
+	for i, r := range results {
+		r.other = others[i]
+		inTurns = append(inTurns, r, r.other)
+	}
+	return results, measure(inTurns, o.rounds)
+}
 
+// prepare starts a session for each case, with the plugin in checkout.
+func prepare(checkout, scratch string, files int, chosen []benchCase) ([]*result, error) {
+	lab, err := newLab(checkout, scratch, files)
+	if err != nil {
+		return nil, err
+	}
 	var results []*result
-	for _, c := range slices.Concat(cases, nameCases(), ruleCases()) {
-		if !selected.MatchString(c.name) {
-			continue
-		}
+	for _, c := range chosen {
 		s, err := lab.newSession(c)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
 		results = append(results, &result{benchCase: c, session: s})
 	}
-	if len(results) == 0 {
-		return nil, fmt.Errorf("no case matches %q", o.pattern)
-	}
-	return results, measure(results, o.rounds)
+	return results, nil
 }
 
 func measure(results []*result, rounds int) error {

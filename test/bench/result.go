@@ -17,7 +17,9 @@ type result struct {
 	session   *session
 	times     []time.Duration
 	baselines []time.Duration
-	peak      int64 // bytes
+	cpu       []time.Duration // of the hook and the programs that it ran
+	peak      int64           // bytes
+	other     *result         // the same case with the plugin that -against names
 }
 
 // play runs one round, handing the measured event's command to run.
@@ -38,7 +40,9 @@ func (r *result) play(run func(*exec.Cmd) (string, error)) {
 
 func (r *result) warmUp() {
 	r.time()
-	r.times, r.baselines = nil, nil
+	r.times = nil
+	r.baselines = nil
+	r.cpu = nil
 }
 
 func (r *result) time() {
@@ -50,6 +54,9 @@ func (r *result) time() {
 		r.baselines = append(r.baselines, took)
 		out, took, err := timed(cmd)
 		r.times = append(r.times, took)
+		if err == nil {
+			r.cpu = append(r.cpu, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+		}
 		return out, err
 	})
 }
@@ -111,4 +118,18 @@ func report(w io.Writer, o options, results []*result) (met bool) {
 			r.name, took, baseline, base, took/base, target, megabytes, verdict)
 	}
 	return met
+}
+
+// reportComparison prints each case next to the other plugin's. A busy machine disturbs CPU time far less than elapsed time.
+func reportComparison(w io.Writer, o options, results []*result) {
+	fmt.Fprintf(w, "\nCompared with %s\n\n", o.against)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintln(table, "case\tother ms\tms\tchange\tother CPU ms\tCPU ms\tchange")
+	columns := func(other, own []time.Duration) string {
+		return fmt.Sprintf("%.2f\t%.2f\t%+.0f%%", median(other), median(own), 100*(median(own)/median(other)-1))
+	}
+	for _, r := range results {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", r.name, columns(r.other.times, r.times), columns(r.other.cpu, r.cpu))
+	}
 }
