@@ -5,11 +5,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"chainguard/internal/base/platform"
 	"chainguard/internal/base/textfile"
 )
 
@@ -58,6 +60,7 @@ const (
 	logMagic        = 0x377f0682 // plus 1 if the checksums are big-endian
 	logHeaderSize   = 32
 	frameHeaderSize = 24
+	maxPageSize     = 64 << 10
 
 	// maxCheckedLog is far above what hooks leave. A longer log belongs to a process that is still running.
 	maxCheckedLog = 1 << 20
@@ -65,11 +68,13 @@ const (
 
 // keepDamagedLog copies a damaged write-ahead log aside. SQLite would drop the writes after the damage without a word.
 func keepDamagedLog(path string) {
-	var log []byte
-	for range 2 { // the first read may have overlapped a write
-		if log, _ = textfile.ReadRaw(path+"-wal", maxCheckedLog); !hidesCommits(log) {
-			return
-		}
+	if !looksDamaged(path + "-wal") {
+		return
+	}
+	// The first read may have overlapped a write.
+	log, _ := textfile.ReadRaw(path+"-wal", maxCheckedLog)
+	if !hidesCommits(bytes.NewReader(log)) {
+		return
 	}
 	// The header changes whenever the log starts over, so one damage is reported once.
 	aside := fmt.Sprintf("%s.damaged-log-%08x", path, crc32.ChecksumIEEE(log[:min(len(log), logHeaderSize)]))
@@ -79,35 +84,51 @@ func keepDamagedLog(path string) {
 	}
 }
 
+// looksDamaged runs in nearly every hook. It reads a frame at a time, because fresh memory costs more than a read.
+func looksDamaged(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxCheckedLog {
+		return false
+	}
+	log, err := platform.Open(path)
+	if err != nil {
+		return false
+	}
+	defer log.Close()
+	return hidesCommits(log)
+}
+
 // hidesCommits reports whether a log has a broken header, or an intact commit behind a broken
 // frame. A killed writer leaves neither: only its last frame can be incomplete.
-func hidesCommits(log []byte) bool {
-	if len(log) < logHeaderSize {
-		return len(log) > 0
+func hidesCommits(log io.Reader) bool {
+	header := make([]byte, logHeaderSize)
+	if n, err := io.ReadFull(log, header); err != nil {
+		return n > 0
 	}
-	magic := binary.BigEndian.Uint32(log)
+	magic := binary.BigEndian.Uint32(header)
 	bigEndian := magic&1 == 1
-	previous := log[24:logHeaderSize]
-	if magic&^1 != logMagic || !bytes.Equal(logChecksum(bigEndian, make([]byte, 8), log[:24]), previous) {
+	pageSize := binary.BigEndian.Uint32(header[8:])
+	previous := [8]byte(header[24:])
+	if magic&^1 != logMagic || pageSize > maxPageSize || logChecksum(bigEndian, [8]byte{}, header[:24]) != previous {
 		return true
 	}
-	frameSize := frameHeaderSize + int(binary.BigEndian.Uint32(log[8:]))
-	broken := false
-	for rest := log[logHeaderSize:]; len(rest) >= frameSize; rest = rest[frameSize:] {
-		sum := rest[16:frameHeaderSize]
-		sameSalt := bytes.Equal(rest[8:16], log[16:24])
-		intact := sameSalt && bytes.Equal(logChecksum(bigEndian, previous, rest[:8], rest[frameHeaderSize:frameSize]), sum)
-		if isCommit := binary.BigEndian.Uint32(rest[4:]) != 0; broken && intact && isCommit {
+	frame := make([]byte, frameHeaderSize+pageSize)
+	for broken := false; ; {
+		if _, err := io.ReadFull(log, frame); err != nil {
+			return false
+		}
+		sum := [8]byte(frame[16:])
+		sameSalt := bytes.Equal(frame[8:16], header[16:24])
+		intact := sameSalt && logChecksum(bigEndian, previous, frame[:8], frame[frameHeaderSize:]) == sum
+		if isCommit := binary.BigEndian.Uint32(frame[4:]) != 0; broken && intact && isCommit {
 			return true
 		}
 		broken = broken || !intact
 		previous = sum
 	}
-	return false
 }
 
-func logChecksum(bigEndian bool, previous []byte, parts ...[]byte) []byte {
-	a := binary.BigEndian.Uint32(previous)
+func logChecksum(bigEndian bool, previous [8]byte, parts ...[]byte) (sum [8]byte) {
+	a := binary.BigEndian.Uint32(previous[:])
 	b := binary.BigEndian.Uint32(previous[4:])
 	for _, part := range parts {
 		for ; len(part) >= 8; part = part[8:] {
@@ -120,5 +141,7 @@ func logChecksum(bigEndian bool, previous []byte, parts ...[]byte) []byte {
 			}
 		}
 	}
-	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, a), b)
+	binary.BigEndian.PutUint32(sum[:], a)
+	binary.BigEndian.PutUint32(sum[4:], b)
+	return sum
 }
