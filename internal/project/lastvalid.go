@@ -23,8 +23,8 @@ type configFile struct {
 }
 
 // loadConfigFile applies a file. If it cannot be read or parsed, the last version that could
-// stays in force, so that a typo does not remove the user's protections.
-func (p *Project) loadConfigFile(file configFile) {
+// stays in force, so that a typo does not remove the user's protections. It returns false if the file is missing or empty.
+func (p *Project) loadConfigFile(file configFile) bool {
 	text, err := textfile.Read(file.path, config.MaxFileSize)
 	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		err = p.applyConfig(file, text)
@@ -32,6 +32,7 @@ func (p *Project) loadConfigFile(file configFile) {
 	if err != nil {
 		p.Problems = append(p.Problems, fmt.Sprintf("%v; %s", err, p.applyLastValid(file, text)))
 	}
+	return len(text) > 0 || err != nil
 }
 
 // applyConfig applies text as the content of file, and saves it as the last valid version.

@@ -81,6 +81,9 @@ func (p *Project) reportMisnamedConfigs() {
 	}
 	shared := p.Tree.Abs(ConfigPath)
 	for _, right := range []string{p.UserConfigPath(), shared} {
+		if !textfile.IsDir(filepath.Dir(right)) {
+			continue
+		}
 		report(filepath.Dir(right), right, "config.yml", "config.yaml.txt", "config.toml")
 		if !textfile.Exists(right) {
 			report(filepath.Dir(right), right, "Config.yaml", "config.json")

@@ -12,7 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"chainguard/internal/base/debuglog"
+	"chainguard/internal/base/platform"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project/worktree"
 )
@@ -43,11 +46,36 @@ func (p *Project) registrationPath(identity string) string {
 	return filepath.Join(p.registrationsDir(), stateName(identity)+".json")
 }
 
+// readRegistration runs in every hook, many of which would otherwise never pay for the first use of encoding/json.
 func readRegistration(file string) (r registration, found bool) {
 	r.file = file
 	encoded, err := os.ReadFile(file)
-	found = err == nil && json.Unmarshal(encoded, &r) == nil && filepath.IsLocal(r.State)
-	return r, found
+	if err != nil || !gjson.ValidBytes(encoded) {
+		return r, false
+	}
+	saved := gjson.ParseBytes(encoded)
+	r.Owner = decodeFingerprint(saved.Get("owner"))
+	r.State = saved.Get("state").Str
+	r.Worktrees = map[string]string{}
+	for id, root := range saved.Get("worktrees").ForEach {
+		r.Worktrees[id.Str] = root.Str
+	}
+	for _, identity := range saved.Get("former").Array() {
+		r.Former = append(r.Former, identity.Str)
+	}
+	for _, move := range saved.Get("moves").Array() {
+		r.Moves = append(r.Moves, Move{From: move.Get("from").Str, To: move.Get("to").Str})
+	}
+	return r, filepath.IsLocal(r.State)
+}
+
+func decodeFingerprint(saved gjson.Result) fingerprint {
+	id := func(name string) platform.FileID {
+		return platform.FileID{Inode: saved.Get(name + ".inode").Uint(), Born: saved.Get(name + ".born").Int()}
+	}
+	return fingerprint{
+		Path: saved.Get("path").Str, Device: saved.Get("device").Str, Folder: id("folder"), Git: id("git"), Cloned: saved.Get("cloned").Int(),
+	}
 }
 
 func (r registration) save() error {

@@ -1,8 +1,10 @@
 package project
 
 import (
+	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 
 	"chainguard/internal/base/platform"
@@ -47,5 +49,33 @@ func TestAPlainFolderKeepsItsStateThroughARenameAndGitInit(t *testing.T) {
 			t.Errorf("the state is lost: %v", err)
 		}
 		testenv.Write(t, renamed, ".git/HEAD", "")
+	}
+}
+
+func TestRegistrationIsReadAsItWasSaved(t *testing.T) {
+	saved := registration{
+		Owner: fingerprint{
+			Path: `C:\Users\Zoë\<a & "b">`, Device: "2049", Cloned: -1,
+			Folder: platform.FileID{Inode: math.MaxUint64, Born: math.MaxInt64}, Git: platform.FileID{Inode: 1<<53 + 1, Born: 1798590316606006315},
+		},
+		State:     "shop-f2adb7569074",
+		Worktrees: map[string]string{"": "/a", "7-8": "/b.c/😀"},
+		Former:    []string{"/old", "/older"},
+		Moves:     []Move{{From: "/old", To: "/a"}},
+		file:      filepath.Join(t.TempDir(), "shop.json"),
+	}
+	// The decoder names each field, so a new one must be added to it and here.
+	for _, value := range []reflect.Value{reflect.ValueOf(saved), reflect.ValueOf(saved.Owner)} {
+		for field, content := range value.Fields() {
+			if content.IsZero() {
+				t.Errorf("the test does not set %s", field.Name)
+			}
+		}
+	}
+	if err := saved.save(); err != nil {
+		t.Fatal(err)
+	}
+	if read, found := readRegistration(saved.file); !found || !reflect.DeepEqual(read, saved) {
+		t.Errorf("read %+v (found: %v), want %+v", read, found, saved)
 	}
 }

@@ -19,16 +19,18 @@ const ConfigPath = ".chainguard/config.yaml"
 func (p *Project) LoadConfig() {
 	p.Config = config.Default()
 	p.Problems = nil
+	p.Unapproved = nil
+	p.changes = nil
 	userPath := p.UserConfigPath()
 	p.loadConfigFile(configFile{path: userPath, name: userPath, user: true})
 	user := p.Config
 	shared := configFile{path: p.Tree.Abs(ConfigPath), name: ConfigPath}
 	if hold, held := p.configHold(); held {
 		p.loadHeldConfig(shared, hold)
-	} else {
-		p.loadConfigFile(shared)
+		p.combineConfig(user)
+	} else if p.loadConfigFile(shared) {
+		p.combineConfig(user)
 	}
-	p.combineConfig(user)
 	p.reportMisnamedConfigs()
 }
 
