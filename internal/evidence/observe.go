@@ -97,7 +97,6 @@ func Checks(t *task.Task) []string {
 // Judge says what an execution proves, or returns nil if it ran no tests and
 // no bound command. t is the worktree's task, or nil.
 func Judge(s *session.Session, t *task.Task, e Execution) *Run {
-	e.Output = HideSecrets(s, e.Command, e.Output)
 	dir := Dir(s, e.Tree)
 	own := configuredIn(s, e)
 	run := &Run{Tests: e.testResult(s, own), Checks: map[string]bool{}}

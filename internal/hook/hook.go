@@ -118,6 +118,9 @@ func (p Program) decide(s *session.Session, e *event.Event) event.Decision {
 		}
 	}
 	decision = finish(decision, p.Budget(e.Kind), s.Project.Redactor())
+	if ranCommand {
+		s.Project.ExpectNewSecrets()
+	}
 	logDecision(p.Name, e, decision, time.Since(started))
 	return decision
 }

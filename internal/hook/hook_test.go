@@ -2,7 +2,9 @@ package hook
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"chainguard/internal/base/event"
+	"chainguard/internal/base/testenv"
+	"chainguard/internal/project/worktree"
 	"chainguard/internal/task/session"
 )
 
@@ -62,5 +66,38 @@ func TestBudgetCutsContextButNoQuestion(t *testing.T) {
 	}).Get("hookSpecificOutput")
 	if got.Get("additionalContext").Str != strings.Repeat("ü", 19)+"…" || got.Get("permissionDecisionReason").Str != long {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestDeepEnvFileIsKnownAfterACommandThatStoredNothing(t *testing.T) {
+	scratch(t)
+	root := os.Getenv("CLAUDE_PROJECT_DIR")
+	for i := range int(worktree.NearRoot) {
+		testenv.Write(t, root, fmt.Sprintf("many/%d/file", i), "")
+	}
+	testenv.Write(t, root, "a/b/c/file", "")
+	hourAgo := time.Now().Add(-time.Hour)
+	if err := os.Chtimes(filepath.Join(root, "a/b/c"), hourAgo, hourAgo); err != nil {
+		t.Fatal(err)
+	}
+	const secret = "Deep-2222"
+	answer := func(e event.Event, text string) string {
+		program := Program{Limit: time.Minute, Budget: func(event.Kind) int { return EventBudget },
+			Handle: func(_ context.Context, s *session.Session, _ *event.Event, decision *event.Decision) error {
+				s.FirstTime("creates the state folder")
+				decision.Inform(text)
+				return nil
+			}}
+		decision, err := program.Answer(root, &e)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return decision.Context
+	}
+	answer(event.Event{Kind: event.SessionStart}, "fills the cache of folders")
+	testenv.Write(t, root, "a/b/c/.env", "DB_PASSWORD="+secret+"\n")
+	answer(event.Event{Kind: event.AfterCall, Call: event.Call{Kind: event.Shell}}, "")
+	if got := answer(event.Event{Kind: event.BeforeCall}, "saw "+secret); got != "saw [redacted]" {
+		t.Errorf("the next hook said %q", got)
 	}
 }

@@ -1,8 +1,6 @@
 package project
 
 import (
-	"slices"
-
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project/worktree"
@@ -18,18 +16,37 @@ func (p *Project) Secrets() redact.Known { return p.Redactor().Known() }
 // Redact returns text without its secrets.
 func (p *Project) Redact(text string) string { return p.Redactor().Text(text) }
 
-// readSecrets also reads the main checkout, because its .env files are not in a linked worktree.
-func (p *Project) readSecrets() redact.Known {
+// ExpectNewSecrets makes sure that a .env file which is new, at any depth, is found before text is next redacted.
+func (p *Project) ExpectNewSecrets() {
+	if p.Redactor().Loaded() {
+		return
+	}
+	for _, tree := range p.treesWithSecrets() {
+		if tree.PostponeEnvSearch() != nil {
+			p.Secrets()
+		}
+	}
+}
+
+// treesWithSecrets includes the main checkout, because its .env files are not in a linked worktree.
+func (p *Project) treesWithSecrets() []worktree.Tree {
+	main := p.TreeAt(p.identity)
+	if main.Root == p.Tree.Root || main.GitDir == "" {
+		return []worktree.Tree{p.Tree}
+	}
+	main.ReadOnly = p.Tree.ReadOnly
+	return []worktree.Tree{p.Tree, main}
+}
+
+func (p *Project) readSecrets() (secrets redact.Known) {
 	search := worktree.EveryFolder
 	if !p.Scannable() {
 		search = worktree.RootOnly
 	} else if p.Hurried {
 		search = worktree.NearRoot
 	}
-	secrets := p.Tree.EnvSecrets(search)
-	if main := p.TreeAt(p.identity); main.Root != p.Tree.Root && main.GitDir != "" {
-		main.ReadOnly = p.Tree.ReadOnly
-		secrets = slices.Concat(secrets, main.EnvSecrets(search))
+	for _, tree := range p.treesWithSecrets() {
+		secrets = append(secrets, tree.EnvSecrets(search)...)
 	}
 	return secrets
 }

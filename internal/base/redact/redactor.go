@@ -37,6 +37,13 @@ func (r *Redactor) Known() Known {
 	return r.known[:len(r.known):len(r.known)] // so that a caller's append copies
 }
 
+// Loaded reports whether the secrets have been read.
+func (r *Redactor) Loaded() bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.loaded
+}
+
 // Reload makes the next use read the secrets again.
 func (r *Redactor) Reload() {
 	if r != nil {

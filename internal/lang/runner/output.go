@@ -28,7 +28,8 @@ type output struct {
 }
 
 func (c Call) read() output {
-	text, cut := c.Output, c.OutputCut
+	text := c.hide(c.Output)
+	cut := c.OutputCut
 	if saved, ok := c.readFile(c.OutputFile); ok {
 		text = saved
 		if end := strings.LastIndex(saved, "\n"+jobEnd); end >= 0 && strings.Count(saved[end:], "\n") <= 2 {

@@ -43,7 +43,7 @@ type Call struct {
 	// Started and Ended bound the logs and reports that are the call's own. Without Started none is read.
 	Started, Ended time.Time
 
-	// Hide, if set, removes secrets from the text of such files.
+	// Hide, if set, removes secrets from Output and from such files. It is called only if the script may have run tests.
 	Hide func(string) string
 
 	// ExitDoubtful is set if an exit status of 0 may be wrong, so that it shows only that the call has ended.

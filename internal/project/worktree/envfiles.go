@@ -1,8 +1,6 @@
 package worktree
 
 import (
-	"bytes"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -50,6 +48,10 @@ func (t Tree) EnvSecrets(search Search) redact.Known {
 	if search == RootOnly {
 		folders[0].envFiles, _ = t.readFolder(".")
 	} else {
+		if textfile.Exists(t.postponedPath()) {
+			search = EveryFolder
+			defer t.endPostponedSearch(time.Now())
+		}
 		folders = t.findEnvFiles(int(search))
 	}
 	var secrets redact.Known
@@ -62,6 +64,9 @@ func (t Tree) EnvSecrets(search Search) redact.Known {
 			}
 		}
 	}
+	if len(secrets) == 0 {
+		return nil
+	}
 	slices.Sort(secrets)
 	secrets = slices.Compact(secrets)
 	// A development password is often the project's name. Hiding it would garble every path.
@@ -73,18 +78,38 @@ func (t Tree) EnvSecrets(search Search) redact.Known {
 	return slices.DeleteFunc(secrets, func(secret string) bool { return strings.Contains(t.Root, secret) })
 }
 
+// PostponeEnvSearch makes the next search check every folder, so that a run of commands which store nothing costs one search.
+// It returns an error if the caller must search now.
+func (t Tree) PostponeEnvSearch() error {
+	if !textfile.Exists(t.foldersPath()) {
+		return nil // without a cache, a search reads every folder anyway
+	}
+	return os.WriteFile(t.postponedPath(), nil, 0o600) // this renews its time too
+}
+
+func (t Tree) postponedPath() string { return t.foldersPath() + ".due" }
+
+// endPostponedSearch comes after the search, because a parallel hook must not rely on the cache yet. A newer mark stays.
+func (t Tree) endPostponedSearch(started time.Time) {
+	if mark, err := os.Stat(t.postponedPath()); err == nil && !t.ReadOnly && untouchedSince(mark.ModTime(), started) {
+		_ = os.Remove(t.postponedPath()) // a mark that stays only costs time
+	}
+}
+
 // findEnvFiles brings the first limit folders of the cache up to date, and any that have not been read.
 func (t Tree) findEnvFiles(limit int) []folder {
 	folders := t.loadFolders()
 	started := time.Now()
 	var listed map[string]bool
+	modTime, done := modTimesBelow(t.Root)
+	defer done()
 	for i := 0; i < len(folders); i++ {
 		f := &folders[i]
 		if i >= limit && f.changed != 0 {
 			continue
 		}
-		info, err := os.Stat(t.Abs(f.path))
-		if err == nil && info.ModTime().UnixNano() == f.changed {
+		modified, err := modTime(f.path)
+		if err == nil && modified.UnixNano() == f.changed {
 			continue
 		}
 		if time.Since(started) > maxSearchTime {
@@ -98,8 +123,8 @@ func (t Tree) findEnvFiles(limit int) []folder {
 			continue
 		}
 		f.changed = 0
-		if untouchedSince(info.ModTime(), started) {
-			f.changed = info.ModTime().UnixNano()
+		if untouchedSince(modified, started) {
+			f.changed = modified.UnixNano()
 		}
 		var subfolders []string
 		f.envFiles, subfolders = t.readFolder(f.path)
@@ -114,6 +139,16 @@ func (t Tree) findEnvFiles(limit int) []folder {
 		t.saveFolders(folders)
 	}
 	return folders
+}
+
+func statBelow(root string) func(path string) (time.Time, error) {
+	return func(path string) (time.Time, error) {
+		info, err := os.Stat(filepath.Join(root, path))
+		if err != nil {
+			return time.Time{}, err
+		}
+		return info.ModTime(), nil
+	}
 }
 
 func pathsOf(folders []folder) map[string]bool {
@@ -148,11 +183,16 @@ func (t Tree) foldersPath() string {
 
 func (t Tree) loadFolders() []folder {
 	saved, _ := os.ReadFile(t.foldersPath())
-	fields := strings.Split(string(saved), "\x00")
-	folders := make([]folder, 0, len(fields)/3+1)
-	for ; len(fields) > 3; fields = fields[3:] {
-		changed, _ := strconv.ParseInt(fields[1], 10, 64)
-		folders = append(folders, folder{fields[0], changed, fields[2]})
+	rest := string(saved)
+	next := func() (field string) {
+		field, rest, _ = strings.Cut(rest, "\x00")
+		return field
+	}
+	folders := make([]folder, strings.Count(rest, "\x00")/3)
+	for i := range folders {
+		folders[i].path = next()
+		folders[i].changed, _ = strconv.ParseInt(next(), 10, 64)
+		folders[i].envFiles = next()
 	}
 	if len(folders) == 0 || folders[0].path != "." {
 		return []folder{{path: "."}}
@@ -165,9 +205,12 @@ func (t Tree) saveFolders(folders []folder) {
 	if t.ReadOnly || len(folders) < minCachedFolders || !textfile.IsDir(t.StateDir) {
 		return
 	}
-	var encoded bytes.Buffer
+	const usualEntrySize = 64
+	encoded := make([]byte, 0, usualEntrySize*len(folders))
 	for _, f := range folders {
-		fmt.Fprintf(&encoded, "%s\x00%d\x00%s\x00", f.path, f.changed, f.envFiles)
+		encoded = append(append(encoded, f.path...), 0)
+		encoded = append(strconv.AppendInt(encoded, f.changed, 10), 0)
+		encoded = append(append(encoded, f.envFiles...), 0)
 	}
-	_ = textfile.Write(t.foldersPath(), encoded.Bytes(), 0o600) // only a cache
+	_ = textfile.Write(t.foldersPath(), encoded, 0o600) // only a cache
 }

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -43,6 +44,20 @@ func TestEnvSecretsAreFoundAtAnyDepthAndFollowChanges(t *testing.T) {
 	want(NearRoot, "Deep-7777", "Root-1111")
 	want(EveryFolder, "Deep-7777", "Local-8888", "Root-1111")
 	want(NearRoot, "Deep-7777", "Local-8888", "Root-1111")
+
+	// A postponed search is made up for by the next hurried one, and only by that.
+	if err := os.Chtimes(tree.Abs("a/b/c"), hourAgo, hourAgo); err != nil {
+		t.Fatal(err)
+	}
+	want(EveryFolder, "Deep-7777", "Local-8888", "Root-1111")
+	testenv.Write(t, tree.Root, "a/b/c/.env.test", "DB_PASSWORD=Test-9999\n")
+	if err := errors.Join(tree.PostponeEnvSearch(), os.Chtimes(tree.postponedPath(), hourAgo, hourAgo)); err != nil {
+		t.Fatal(err)
+	}
+	want(NearRoot, "Deep-7777", "Local-8888", "Root-1111", "Test-9999")
+	if _, err := os.Stat(tree.postponedPath()); err == nil {
+		t.Error("the search is still due")
+	}
 }
 
 // BenchmarkEnvSecrets searches a tree of 3,000 folders whose cache is up to date.
