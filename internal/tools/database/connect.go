@@ -114,7 +114,8 @@ func explain(ctx context.Context, t target.Target, limit time.Duration, err erro
 		return nil
 	case errors.As(err, &fromMySQL) && fromMySQL.Number == 1045, errors.As(err, &fromPostgres) && fromPostgres.Code == "28P01":
 		return fmt.Errorf("%s: %w", t, errRejected)
-	case errors.Is(err, mysql.ErrNoTLS), strings.Contains(err.Error(), "server refused TLS connection"): // pgx has no such error value
+	// pgx has no error value for this. Where TLS is only preferred, it reports the refusal beside the real cause.
+	case errors.Is(err, mysql.ErrNoTLS), t.TLS != "prefer" && strings.Contains(err.Error(), "server refused TLS connection"):
 		return fmt.Errorf("%s: %w", t, errNoTLS)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return fmt.Errorf("%s: no answer within %s; db.timeout_seconds sets the limit", t, limit)
