@@ -31,6 +31,8 @@ func IsCode(file string) bool {
 	switch extension := path.Ext(name); {
 	case extension == ".log":
 		return false
+	case (extension == "" || extension == ".txt") && isToolNote(file):
+		return false
 	case extension == "":
 		return !hasProseName(name)
 	case extension == ".txt":
@@ -40,6 +42,12 @@ func IsCode(file string) bool {
 			inFolder(file, "data", "prompts", "resources", "golden", "expected", "snapshots", "test_data", "test-data")
 	}
 	return true
+}
+
+// isToolNote reports whether a plain text file is in a tool's hidden folder, where agents keep drafts such as a commit message.
+// A file named config there, as in .cargo and .bundle, does change a build.
+func isToolNote(file string) bool {
+	return strings.HasPrefix(file, ".") && strings.Contains(file, "/") && path.Base(file) != "config" && !listsPackages(file)
 }
 
 // IsProse reports whether a file has the extension of a document.

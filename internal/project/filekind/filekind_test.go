@@ -36,13 +36,15 @@ func TestTestSubject(t *testing.T) {
 
 func TestWhatCodeMayReadIsCode(t *testing.T) {
 	for _, file := range []string{"rates.txt", "src/stop_words.txt", "docs/requirements.txt", "CMakeLists.txt", "app/prompts/greet.md",
-		"data/logo.png", "tests/golden/report.md", "testdata/README.md", "VERSION", "beads/issues.jsonl", "notes.py"} {
+		"data/logo.png", "tests/golden/report.md", "testdata/README.md", "VERSION", "beads/issues.jsonl", "notes.py",
+		".cargo/config", ".ci/requirements.txt", ".nvmrc"} {
 		if !IsCode(file) {
 			t.Errorf("%s is not treated as code", file)
 		}
 	}
 	for _, file := range []string{"README.txt", "LICENSE-MIT", "release_notes.txt", "docs/usage.txt", "guide.md", "data/README.md",
-		"docs/data/chart.png", ".beads/issues.jsonl", "web/.taskmaster/tasks/tasks.json", "web/.claude/settings.json", ".mcp.json"} {
+		"docs/data/chart.png", ".beads/issues.jsonl", "web/.taskmaster/tasks/tasks.json", "web/.claude/settings.json", ".mcp.json",
+		".drafts/COMMIT_MSG", ".tmp/pr.txt"} {
 		if IsCode(file) {
 			t.Errorf("%s is treated as code", file)
 		}
