@@ -2,7 +2,6 @@ package endpoint
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -70,7 +69,7 @@ func (r Routes) Record(s *session.Session, x *Exchange, problem string) error {
 		route := task.ItemID(name)
 		if x.Status >= 500 && problem != "" {
 			ops = append(ops, r.task.Ref().Set(task.Crash, route, x.Line(problem)))
-		} else if problem == "" || x.Status == http.StatusNotFound {
+		} else if problem == "" || x.Status == 404 {
 			ops = append(ops, r.task.Ref().Clear(task.Crash, route))
 		}
 		// A pass that a server error follows may have come from the code before a reload.
