@@ -102,6 +102,7 @@ enforcer PostToolUse Edit
 enforcer PreToolUse Bash
 enforcer PostToolUseFailure Bash
 enforcer PreToolUse mcp__plugin_chainguard_core__chainguard_status
+enforcer PostToolUse mcp__plugin_chainguard_core__chainguard_status
 enforcer PreToolUse Agent
 scope-reminder SubagentStart
 enforcer Stop

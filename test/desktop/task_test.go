@@ -113,7 +113,7 @@ func TestEachRefusalNamesACommandThatLiftsIt(t *testing.T) {
 
 	byHand := func(tool string, given arguments) { m.typeIn(c.expect(tool, given, namesACommand)[1]) }
 	byHand("validate", arguments{"status": "PASS", "waive": []string{".chainguard/config.yaml"}, "note": "it's wanted"})
-	c.expect("context", nil, `Open:\n  - No test run`)
+	c.expect("context", nil, `Open:\n  - Python tests in api: No test run`)
 	byHand("kanban_move", arguments{"card_id": card, "to_column": "done"})
 	c.expect("kanban", nil, card+`"?,done`)
 	byHand("run_tests", nil)

@@ -177,6 +177,7 @@ func useTask(m *machine, c *chat) {
 	c.expect("status", nil, `^ok: Add coupons.*Rounding is unclear`)
 	c.expect("context", nil, `^ok: .*Alert: Rounding is unclear.*Read it twice`)
 	c.expect("clear_alerts", nil, `^ok: `)
+	c.expect("undo", arguments{"dry_run": true}, `^ok: .*shop/coupon.py`)
 	c.expect("config", arguments{"validation_threshold": 7}, `^ok: .*validation_threshold: 7`)
 	c.expect("finish", nil, receipt)
 	c.expect("projects", nil, `^ok: projects\[1\].*`+filepath.Base(m.project)+`.*Add coupons,finished`)

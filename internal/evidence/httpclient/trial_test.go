@@ -44,6 +44,8 @@ func TestPathsLieBelowTheBaseURLAndOnlyItsServerIsEvidence(t *testing.T) {
 	}
 	want(task.Passed)
 	v.try(endpoint.Trial{URL: "/other?broken"}, "a server error")
+	want(task.Failed)
+	v.try(endpoint.Trial{URL: "/other"}, "passed")
 	want(task.Passed)
 	v.try(endpoint.Trial{URL: "/cart?broken"}, "a server error")
 	want(task.Failed)
