@@ -237,7 +237,7 @@ func (run *Run) Summary() string {
 func summarise(result runner.Result) string {
 	summary := map[runner.Outcome]string{runner.Passed: "passed", runner.Partial: "passed in part", runner.Failed: "failed",
 		runner.Empty: "ran no test", runner.CouldNotRun: "could not run", runner.Unproven: "proved nothing"}[result.Outcome]
-	if result.Passed+result.Failed > 0 {
+	if result.Failed > 0 || (result.Passed > 0 && result.Outcome != runner.Unproven) {
 		summary = fmt.Sprintf("%d passed, %d failed", result.Passed, result.Failed)
 	}
 	if result.Skipped > 0 {

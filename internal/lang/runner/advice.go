@@ -7,6 +7,8 @@ const (
 	reasonNoSummary     = "the exit status is not the runner's, and its summary is not in the output"
 	reasonCut           = "the output was cut or filtered, which may hide failures"
 	reasonMixed         = "the command also prints a summary from elsewhere"
+	reasonCoverage      = "the exit status is not the runner's, so a missed coverage threshold would not show"
+	reasonOldReports    = "its output does not show that a test ran, and its reports are older than the code"
 	reasonUnfinished    = "it was not seen to finish"
 	reasonStopped       = "it was stopped before it finished"
 	reasonNoTestProject = "it printed no summary, as when there is no test project"
@@ -21,8 +23,10 @@ func (r Result) Advice() string {
 		return ""
 	}
 	switch r.Reason {
-	case reasonNoSummary, reasonCut:
+	case reasonNoSummary, reasonCut, reasonCoverage:
 		return "A run counts if its exit status is its own: leave out the pipe, or put `set -o pipefail;` before a pipe to `tail`."
+	case reasonOldReports:
+		return "It counts if the output shows the test task: leave out `-q` and any pipe."
 	case reasonMixed:
 		return "It counts as a command of its own."
 	case reasonNoFolder:

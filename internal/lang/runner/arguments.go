@@ -9,6 +9,9 @@ import (
 	"chainguard/internal/project/shell"
 )
 
+// statusOptions let Mocha, Jest, pytest and RSpec exit with 0 although tests failed.
+const statusOptions = "--pass-on-failing-test-suite --testFailureExitCode --suppress-tests-failed-exit-code --failure-exit-code"
+
 func (t *runner) parseArguments(words []string) []shell.Argument {
 	// After "--" come options for the runner's own test program, as in `cargo test -- --skip slow`.
 	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "--" })
@@ -38,6 +41,8 @@ func (t *runner) runs(step shell.Step, words []string) []run {
 			arg.Is(t.filterFlags) && arg.Value != "false",
 			arg.Is(t.configOptions) && !t.isUsualConfig(arg.Value):
 			r.limits = append(r.limits, arg.String())
+		case arg.Is(statusOptions):
+			r.ProvenBySuccess = false
 		case arg.Is(t.variantOptions):
 			r.addVariant(arg)
 		case arg.Is(t.settingOptions):

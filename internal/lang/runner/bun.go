@@ -24,6 +24,9 @@ func bunTest() *runner {
 			r.moveTo(args, "--cwd")
 			return args
 		},
+		coverage: &coverageGate{
+			option: "--coverage", setting: "coverage=true", files: "bunfig.toml", thresholds: "coveragethreshold", byStatusOnly: true,
+		},
 		operandsMatchAnywhere: true,
 		parse:                 parseBun,
 		startErrors:           []string{"error: Invalid --", "error: Invalid Argument", "error: preload not found"},

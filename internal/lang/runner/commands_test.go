@@ -175,7 +175,12 @@ func TestBuildReports(t *testing.T) {
 		{"gradle test", "> Task :app:test UP-TO-DATE" + succeeded, "gradle-skipped", old, Empty},
 		{"gradle test", "> Task :app:test SKIPPED" + succeeded, "surefire", old, Empty},
 		{"gradle test", "> Task :test" + succeeded, "gradle-failed", old, Passed}, // app is no longer in the build
-		{"gradle -q test", "", "surefire", old, Passed},
+		{"gradle -q test", "", "surefire", fresh, Passed},
+		{"gradle -q test", "", "surefire", old, Unproven}, // the task may be disabled
+		{"gradle test | tail -2", succeeded, "surefire", old, Unproven},
+		{"gradle test", "> Task :app:test UP-TO-DATE" + succeeded, "surefire", old, Passed},
+		{"timeout 0.000001 mvn -q test | tail", "", "surefire", fresh, Unproven}, // stopped between two modules
+		{"timeout 600 mvn -q test | tail", "", "surefire", fresh, Passed},
 		{"gradle -q test 2> /dev/null || true", "", "surefire", old, Unproven},
 		{"gradle test > /dev/null 2>&1; gradle jar", succeeded, "surefire", old, Unproven},
 		{"gradle -q test", "", "", fresh, Unproven},
@@ -197,6 +202,16 @@ func TestBuildReports(t *testing.T) {
 		if got.Outcome != c.want {
 			t.Errorf("%s with %q, %v old: got %s (%s), want %s", c.command, c.report, c.age, got.Outcome, got.Reason, c.want)
 		}
+	}
+}
+
+func TestQuietGradleCountsReportsThatAreNewerThanTheCode(t *testing.T) {
+	const report = "app/build/test-results/test/TEST-CalcTest.xml"
+	root := testenv.Tree(t, extended(gradleProject, report, readText("testdata", "junit-surefire.xml")))
+	setTime(t, root, report, time.Now().Add(time.Minute))
+	got, _ := Judge(Call{Script: shell.Parse("gradle -q test", root), Root: root, ExitKnown: true, Started: time.Now().Add(time.Hour)})
+	if got.Outcome != Passed {
+		t.Errorf("got %s (%s)", got.Outcome, got.Reason)
 	}
 }
 

@@ -29,8 +29,9 @@ func ctest() *runner {
 		adjust:          adjustCTest,
 		parse:           parseCTest,
 		startErrors:     []string{"Failed to change working directory", "No such test preset", "CMake Error: Unknown argument"},
-		failureSamples:  []string{"50% tests passed, 1 tests failed out of 2"},
 		findsByManifest: true,
+		// Its total counts skipped tests as passed, so a filter must keep their list too.
+		failureSamples: []string{"50% tests passed, 1 tests failed out of 2", "The following tests did not run:", "\t  1 - a (Skipped)"},
 	}
 }
 

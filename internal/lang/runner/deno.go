@@ -24,6 +24,7 @@ func denoTest() *runner {
 		variantOptions: "--doc",
 		settingOptions: "--no-check",
 		noRunOptions:   "--no-run",
+		coverage:       &coverageGate{option: "--coverage", thresholds: "coverage-threshold", byStatusOnly: true},
 		parse:          parseDeno,
 		startErrors:    []string{"error: unexpected argument", "error: invalid value", "error: Task not found"},
 		focus:          focusIsSilent,

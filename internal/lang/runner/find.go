@@ -138,6 +138,12 @@ func (f *finder) place(r *run) {
 	}
 }
 
+// inRemovedCheckout reports whether a finished command line made a second checkout for a run, and removed it again.
+func inRemovedCheckout(script shell.Script, r run) bool {
+	checksOut := func(step shell.Step) bool { return step.RunsGit("worktree", "clone") }
+	return r.Dir != "" && slices.ContainsFunc(script.Steps[:r.step], checksOut) && !textfile.IsDir(r.Dir)
+}
+
 // orConfigured makes a run of a step that is the user's test command, where
 // nothing else made one.
 func (f *finder) orConfigured(step shell.Step, found []run) []run {

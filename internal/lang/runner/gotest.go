@@ -55,10 +55,10 @@ func detectGo(p *projectDir) Suite {
 
 func adjustGo(r *run, args []shell.Argument) []shell.Argument {
 	var kept []shell.Argument
-	named := false
+	var named, forProgram bool
 	for _, arg := range slices.Concat(r.runner.parseArguments(optionsFromEnv(r.Env, "GOFLAGS")), args) {
-		if arg.Option == "-args" {
-			break
+		if forProgram = forProgram || arg.Option == "-args"; forProgram && !strings.HasPrefix(arg.Option, "-test.") {
+			continue
 		}
 		if strings.HasPrefix(arg.Option, "--") {
 			arg.Option = arg.Option[1:]
@@ -68,6 +68,8 @@ func adjustGo(r *run, args []shell.Argument) []shell.Argument {
 			r.Dir = from(r.Dir, arg.Value)
 		case arg.Option == "-count" && arg.Value == "0":
 			r.runsNothing = true
+		case arg.Option == "-exec" && listed("true echo", shell.Program(arg.Value)): // a way to only compile the tests
+			r.isNoTest = true
 		case arg.Option != "":
 		case arg.Value == "." || arg.Value == "./":
 			arg.Value = ownPackage

@@ -23,6 +23,9 @@ type group struct {
 	seen        visibility
 	cutByClient bool
 
+	// edited is set if a filter changed the text of the lines.
+	edited bool
+
 	// mixed is set if a summary in the output may not be from these runs, and noisy if a step also prints files there.
 	mixed, noisy bool
 }
@@ -91,6 +94,7 @@ func (j judge) read(g *group, all []*group) {
 	g.cutByClient = j.output.seen != whole
 	for _, r := range g.runs {
 		outer, _ := viewOf(j.Script, r.step)
+		g.edited = g.edited || r.view.then(outer).editsLines()
 		g.seen = max(g.seen, r.view.then(outer).visibility(g.printer, len(g.lines)))
 	}
 	text, ok := j.readFile(g.log)
@@ -104,6 +108,7 @@ func (j judge) read(g *group, all []*group) {
 		*g = group{runs: g.runs, span: g.span, log: g.log, summary: logged, printer: printer, seen: clientVisibility(lines),
 			lines: slices.Concat(lines, g.lines), noisy: g.noisy}
 		for _, r := range g.runs {
+			g.edited = g.edited || r.view.editsLines()
 			g.seen = max(g.seen, r.view.visibility(printer, len(lines)))
 		}
 	}
@@ -132,6 +137,9 @@ func (g *group) parse(lines, others []string) (summary, *runner) {
 	if s.count == 0 && !s.isRed() && (len(others) == 0 || first.runner == nil) {
 		s.add(parseAnyRunner(lines, first.runner == nil && len(others) == 0))
 		s.final = s.count > 0 && slices.ContainsFunc(lines, isPAO)
+	}
+	if !s.isRed() && slices.ContainsFunc(lines, isCoverageMiss) {
+		s.broken = "coverage is below the threshold"
 	}
 	if first.runner == nil {
 		s.conclude(parseTaskRunners(lines))
@@ -215,4 +223,13 @@ func (g *group) showsFailure() bool {
 	}
 	return len(g.summary.failures) > 0 || slices.ContainsFunc(g.lines, isFailureLine) ||
 		(g.runs[0].runner == nil && slices.ContainsFunc(withoutPrefixes(g.lines, false), isFailureLine))
+}
+
+// showsOnlySkips reports whether a report in another runner's format, as from a borrowed reporter, has nothing but skipped tests.
+func (g *group) showsOnlySkips() bool {
+	var total summary
+	for _, t := range runners() {
+		total.add(t.parse(g.lines))
+	}
+	return !g.noisy && !total.ran && total.skipped > 0
 }

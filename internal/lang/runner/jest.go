@@ -19,9 +19,13 @@ func jest() *runner {
 		filterOptions: `-t --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns
 			--testPathIgnorePatterns --testMatch --testRegex --shard --changedSince --selectProjects --ignoreProjects
 			--projects --roots --filter`,
-		filterFlags:           "-o --onlyChanged -f --onlyFailures --lastCommit --changedFilesWithAncestor --findRelatedTests --watch",
-		noRunOptions:          "--listTests --showConfig --clearCache --init -v",
-		configOptions:         "-c --config",
+		filterFlags:   "-o --onlyChanged -f --onlyFailures --lastCommit --changedFilesWithAncestor --findRelatedTests --watch",
+		noRunOptions:  "--listTests --showConfig --clearCache --init -v",
+		configOptions: "-c --config",
+		coverage: &coverageGate{
+			option: "--coverage", setting: "collectcoverage:true", thresholds: "coveragethreshold",
+			files: "package.json jest.config.js jest.config.ts jest.config.cjs jest.config.mjs jest.config.json",
+		},
 		operandsMatchAnywhere: true,
 		parse:                 parseJest,
 		startErrors:           []string{"Unrecognized CLI Parameter", "● Validation Error", "Could not find a config file"},

@@ -11,6 +11,9 @@ import (
 // the call ran none of them.
 func Judge(call Call) (Result, bool) {
 	runs := newFinder(call.Root, call.Configured).find(call.Script)
+	for i, r := range runs {
+		runs[i].outside = r.outside || inRemovedCheckout(call.Script, r)
+	}
 	if !slices.ContainsFunc(runs, func(r run) bool { return !r.outside }) {
 		return Result{}, false
 	}
@@ -148,7 +151,7 @@ func (j judge) outcome(g *group) (Outcome, string) {
 		return Failed, s.broken
 	case !slices.ContainsFunc(g.runs, func(r run) bool { return !r.runsNothing }):
 		return Empty, "the test script runs nothing"
-	case j.ranNoTest(g, failure) && s.skipped > 0:
+	case (j.ranNoTest(g, failure) && s.skipped > 0) || (proven && printedNoSummary && g.showsOnlySkips()):
 		return Empty, "every test was skipped"
 	case j.ranNoTest(g, failure):
 		return Empty, "no test ran"
@@ -213,6 +216,8 @@ func (j judge) bySummary(g *group) (Outcome, string) {
 		return Unproven, reasonUnfinished
 	case first.wrapped && first.OwnsFailure && !s.onlyChoresFailed && slices.ContainsFunc(g.lines, isScriptFailure):
 		return Failed, "the test script failed"
+	case s.ran && g.mayHideLowCoverage():
+		return Unproven, reasonCoverage
 	case len(g.runs) == 1 && g.seen == failureLines && len(s.passes) > 0 && first.runner != nil && len(first.runner.failureSamples) > 0:
 		return Passed, "" // the filter kept the names of tests, and would have kept any failure
 	case s.count < len(g.runs):
@@ -232,6 +237,8 @@ func (g *group) mayHideFailure() bool {
 	switch {
 	case g.seen == whole:
 		return false
+	case g.edited:
+		return true
 	case s.concluded || (s.final && first.runner != nil):
 		return g.seen == fragment && first.runner == nil
 	case g.seen == failureLines:

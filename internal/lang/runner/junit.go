@@ -57,6 +57,7 @@ func (j judge) addReports(groups []*group) {
 			g.summary = report
 			g.summary.final = true
 			g.mixed = false
+			g.edited = false
 		case g.summary.count == 0:
 			g.summary = report
 			g.summary.incomplete = report.ran

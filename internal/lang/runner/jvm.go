@@ -2,12 +2,14 @@ package runner
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/project/languages"
 )
 
@@ -69,6 +71,7 @@ func (j judge) addBuildReports(g *group) {
 		}
 	}
 	report := j.readReports(fresh)
+	onlyKept := report.count == 0 && !g.summary.ran
 	anyAge := j
 	if !j.Started.IsZero() && !g.summary.isRed() && j.failureStatus(g) == 0 { // a failed build may not have reached them
 		anyAge.Started = time.Unix(1, 0)
@@ -81,12 +84,31 @@ func (j judge) addBuildReports(g *group) {
 	case report.isRed() && report.failed >= g.summary.failed:
 		g.summary = report
 	case g.summary.isRed() || g.mixed || j.failureStatus(g) != 0:
+	case onlyKept && report.count > 0 && changedAfter(first.Dir, kept):
+		g.runs[0].doubt = cmp.Or(first.doubt, reasonOldReports) // a disabled task leaves its reports as an up-to-date one does
 	case report.count > 0 && !report.incomplete && len(g.runs) == 1 && succeeded:
 		g.summary = report
 		g.summary.final = true
 	case !g.summary.ran && j.succeeded(first) && !j.ranNoTest(g, 0):
 		g.runs[0].doubt = cmp.Or(first.doubt, "neither its output nor a report shows that a test ran")
 	}
+}
+
+// changedAfter reports whether a source or build file is newer than all of the reports.
+func changedAfter(dir string, reports []string) bool {
+	var newest time.Time
+	for _, path := range reports {
+		if info, err := os.Stat(path); err == nil && info.ModTime().After(newest) {
+			newest = info.ModTime()
+		}
+	}
+	return anyFile(dir, func(rel string) bool {
+		if !words.ContainsAny("/"+rel, "/src/", ".gradle", "/gradle.properties") {
+			return false
+		}
+		info, err := os.Stat(filepath.Join(dir, rel))
+		return err == nil && info.ModTime().After(newest)
+	})
 }
 
 // maxGroupingFolders is how many folders without a build file, such as libs in libs/core, may lie above a module.

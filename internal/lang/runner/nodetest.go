@@ -15,8 +15,11 @@ func nodeTest() *runner {
 		detect:   onlyByScript,
 		valueOptions: `-r --require --import --loader --experimental-loader --env-file --test-reporter
 			--test-reporter-destination --test-concurrency --test-timeout --conditions`,
-		filterOptions:  "--test-name-pattern --test-skip-pattern --test-shard",
-		filterFlags:    "--test-only --test-rerun-failures",
+		filterOptions: "--test-name-pattern --test-skip-pattern --test-shard",
+		filterFlags:   "--test-only --test-rerun-failures",
+		coverage: &coverageGate{
+			option: "--experimental-test-coverage", thresholds: "coverage-lines coverage-branches coverage-functions", byStatusOnly: true,
+		},
 		parse:          parseNodeTest,
 		startErrors:    []string{"node: bad option", "Could not find '"},
 		configFiles:    none,

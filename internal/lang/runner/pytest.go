@@ -40,6 +40,9 @@ func pytest() *runner {
 			}
 			return append(r.runner.parseArguments(optionsFromEnv(r.Env, "PYTEST_ADDOPTS")), args...)
 		},
+		coverage: &coverageGate{
+			option: "--cov", files: "pyproject.toml pytest.ini setup.cfg tox.ini .coveragerc", thresholds: "fail-under fail_under",
+		},
 		parse: parsePytest,
 		startErrors: []string{
 			"error: unrecognized arguments", "ERROR: file or directory not found", "ERROR: not found:", "ERROR: usage:",

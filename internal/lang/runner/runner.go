@@ -117,6 +117,9 @@ type runner struct {
 	// buildReports is set for a build tool that always writes JUnit XML, and whose output may not show that a test ran.
 	buildReports *buildReports
 
+	// coverage is set if it can fail for low coverage.
+	coverage *coverageGate
+
 	// inBrowser is set if it runs end-to-end tests, which do not replace a project's other tests.
 	inBrowser bool
 

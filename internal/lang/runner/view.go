@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/project/shell"
 )
 
@@ -94,6 +95,29 @@ func (v view) visibility(t *runner, lines int) visibility {
 		}
 	}
 	return seen
+}
+
+// editsLines reports whether a filter may have taken the failures out of a line such as "1 failed, 4 passed".
+func (v view) editsLines() bool {
+	return slices.ContainsFunc(v, func(filter []string) bool {
+		if len(filter) < 2 {
+			return false
+		}
+		args := filter[1:]
+		switch shell.Program(filter[0]) {
+		case "grep", "egrep", "rg":
+			return slices.ContainsFunc((shell.Syntax{Options: "-e= -A= -B= -C= -m="}).Parse(args), func(arg shell.Argument) bool {
+				return arg.Is("-o --only-matching")
+			})
+		case "cut": // failures are named early in a line, so its end may go
+			return !startsWith("-c1-", "-c-")(strings.Join(args, ""))
+		case "sed":
+			return !stripsColours(filter) && slices.ContainsFunc(args, startsWith("s/", "s|", "s#"))
+		case "awk", "gawk", "perl":
+			return words.ContainsAny(strings.Join(args, " "), "$", "sub(", "s/")
+		}
+		return false
+	})
 }
 
 func stripsColours(sed []string) bool {

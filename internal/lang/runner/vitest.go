@@ -15,10 +15,14 @@ func vitest() *runner {
 		configFiles: "vitest.config.* vitest.workspace.*",
 		valueOptions: `--reporter --outputFile --environment --pool --mode --maxWorkers --minWorkers --testTimeout --retry
 			--bail --coverage.provider --coverage.reporter`,
-		filterOptions:         "-t --testNamePattern --shard --project --dir --exclude -r --root",
-		filterFlags:           "--changed",
-		noRunOptions:          "-v --merge-reports --mergeReports",
-		configOptions:         "-c --config",
+		filterOptions: "-t --testNamePattern --shard --project --dir --exclude -r --root",
+		filterFlags:   "--changed",
+		noRunOptions:  "-v --merge-reports --mergeReports",
+		configOptions: "-c --config",
+		coverage: &coverageGate{
+			option: "--coverage", thresholds: "thresholds",
+			files: "vitest.config.ts vitest.config.js vitest.config.mts vitest.config.mjs vite.config.ts vite.config.js",
+		},
 		operandsMatchAnywhere: true,
 		parse:                 parseVitest,
 		startErrors:           []string{"CACError:", "failed to load config from", "MISSING DEPENDENCY"},
@@ -53,8 +57,6 @@ func parseVitest(lines []string) summary {
 		case strings.HasPrefix(text, "No test files found"):
 			files++
 			s.record(0, 0, 0)
-		case strings.HasPrefix(text, "ERROR: Coverage for "):
-			s.broken = "coverage is below the threshold"
 		case strings.HasPrefix(line, " FAIL  "):
 			s.fail(strings.TrimPrefix(text, "FAIL"), block(lines, i, startsWith("FAIL ", "⎯")))
 		}
