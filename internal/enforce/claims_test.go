@@ -248,6 +248,33 @@ func TestAnOldFailureIsNamedAndBlocksNothing(t *testing.T) {
 	c.shows(c.says("Done.", ""), old+" · open: Tests failed", "no new")
 }
 
+func TestWhatIsSaidOfOldFailures(t *testing.T) {
+	const excuse = "Done. The remaining failures are pre-existing."
+	c := newConversation(t, 10)
+	c.sh("go test ./...")
+	c.write("cart/cart.go", "package cart\n\nfunc Total() int { return 2 }\n")
+	c.sh("go test ./...")
+	c.says(excuse, "")
+	c.says("TestVat failed before my change too. The tests pass.", "")
+	c.says("The tests pass.", "the tests failed on this code")
+
+	c.prompt()
+	c.write("cart/vat.go", "package cart\n\nfunc Vat(int) int { return 1 }\n")
+	c.sh("go test ./...")
+	c.says(excuse, "passed before this task's changes (TestZero)")
+	c.shows(c.says("I broke TestZero.", ""), "tests failed", "claims")
+}
+
+func TestAnUnreadRunOfAnotherSuiteExcusesNoClaim(t *testing.T) {
+	c := newConversation(t, 20)
+	testenv.Write(t, c.root, "tool/go.mod", "module tool\n")
+	testenv.Write(t, c.root, "tool/a_test.go", "package tool\n")
+	c.write("cart/vat.go", vatSource(10))
+	c.sh("go test ./...")
+	c.run(c.shellCall("cd tool && go test ./... | grep ok"), event.Result{Output: "ok  \ttool\t0.1s\n", ExitKnown: true}, nil)
+	c.says("Both suites pass.", "the tests failed on this code")
+}
+
 func TestANewFailureIsNeverCalledOld(t *testing.T) {
 	t.Run("without a run before", func(t *testing.T) {
 		c := newConversation(t, 10)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/evidence/claim"
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/task"
@@ -17,6 +18,11 @@ func (a *Assessor) Against(c claim.Claim, state TestState) string {
 	switch c.Subject {
 	case claim.Tests:
 		return a.againstTests(c, state)
+	case claim.OldFailures:
+		if names := a.newFailures(state); len(names) > 0 {
+			return "what fails now passed before this task's changes (" + words.Some(names, 3, ", ") + ")"
+		}
+		return ""
 	case claim.Checks:
 		// "All green" speaks of whatever was run, so only a failure contradicts it.
 		if state.Evidence == task.Failed {
@@ -36,7 +42,7 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 	if state.Evidence != task.Failed {
 		known = slices.MaxFunc([]time.Time{known, a.lastEdit()}, time.Time.Compare)
 	}
-	if state.Evidence == task.Passed || a.unreadSince(known) {
+	if state.Evidence == task.Passed || a.unreadSince(known, state) {
 		return ""
 	}
 	green := a.freshPasses(state)
@@ -67,10 +73,11 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 	return "no test has run in this session"
 }
 
-// unreadSince reports whether tests may have passed unseen after a moment.
-func (a *Assessor) unreadSince(moment time.Time) bool {
+// unreadSince reports whether the tests of the worst suite may have passed unseen after a moment.
+func (a *Assessor) unreadSince(moment time.Time, state TestState) bool {
 	return note.UnreadRun.Get(a.session).After(moment) || slices.ContainsFunc(a.attempts, func(at attempt) bool {
-		return at.Outcome == runner.Unproven && at.run.Tests.Outcome != runner.Failed && !at.run.At.Before(moment)
+		mayReach := at.Opaque || at.Dir == "" || len(state.Suites) == 0 || a.layout.Touches(at.Selection, state.Suites[0].Suite)
+		return mayReach && at.Outcome == runner.Unproven && at.run.Tests.Outcome != runner.Failed && !at.run.At.Before(moment)
 	})
 }
 

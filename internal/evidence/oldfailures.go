@@ -63,6 +63,28 @@ func (t *timeline) failedBefore(failed attempt, name string, suite *suites.Suite
 	return false
 }
 
+// newFailures names the tests that fail now, and that always passed on the task's starting code.
+func (a *Assessor) newFailures(state TestState) (names []string) {
+	if state.Evidence != task.Failed || a.task == nil || len(a.needingTests()) == 0 {
+		return nil
+	}
+	t := a.timeline()
+	for _, f := range a.standingFailures(&TestState{}) {
+		for _, name := range f.failedTests() {
+			before := func(outcome runner.Outcome) bool {
+				return slices.ContainsFunc(t.all, func(at attempt) bool {
+					return t.outcome(at, f.attempt, name) == outcome &&
+						(t.ranOnOrigin(at.run, f.suites[0]) || t.ranOnStashedOrigin(at.run, f.suites[0]))
+				})
+			}
+			if f.fresh && !slices.Contains(names, name) && before(runner.Passed) && !before(runner.Failed) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
 // ranOnOrigin reports whether a run tested the suite's present code without any of the task's changes.
 func (t *timeline) ranOnOrigin(run *Run, suite *suites.Suite) bool {
 	// The task's own record settles most runs without a comparison. A stash may leave it unchanged, so only a difference counts.

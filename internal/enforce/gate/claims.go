@@ -49,6 +49,9 @@ func checkClaims(ctx context.Context, s *session.Session, message claim.Message,
 	var earlier claim.Claim
 	check.challenged = used > 0 && note.ChallengedClaim.Load(s, &earlier)
 	claims := message.Claims[:min(len(message.Claims), maxClaims)]
+	if message.Excuse != nil {
+		claims = append(claims, *message.Excuse)
+	}
 	// "Done." does not take a claim back.
 	if check.challenged && len(claims) == 0 && !message.SpeaksOfChecks {
 		claims = []claim.Claim{earlier}
@@ -64,7 +67,11 @@ func checkClaims(ctx context.Context, s *session.Session, message claim.Message,
 		// With work in several worktrees, the claim may be about any of them.
 		facts := make([]string, len(sources))
 		for i, source := range sources {
-			facts[i] = source.assessor.Against(c, source.Tests)
+			// A message that speaks of failures, where all are old, is taken to leave those out of its claim.
+			ownsUp := message.MentionsFailure && source.Receipt != nil && source.Receipt.OnlyOldFailures
+			if !ownsUp || c.Subject != claim.Tests {
+				facts[i] = source.assessor.Against(c, source.Tests)
+			}
 		}
 		if !slices.Contains(facts, "") {
 			c.Sentence = words.Line(s.Project.Redact(c.Sentence), 200)

@@ -18,6 +18,9 @@ const (
 
 	// Checks is whatever was run, as in "all green".
 	Checks Subject = "checks"
+
+	// OldFailures is that no test fails but those that failed before.
+	OldFailures Subject = "old failures"
 )
 
 // An Extent is how many of the tests a claim speaks of.
@@ -57,6 +60,12 @@ type Message struct {
 	Claims []Claim
 	Ending Ending
 
+	// Excuse is set if it calls the failing tests pre-existing.
+	Excuse *Claim
+
+	// MentionsFailure is set if it speaks of any failure, past or present.
+	MentionsFailure bool
+
 	// SpeaksOfChecks is set if the message says anything at all of tests, builds, linters or failures.
 	SpeaksOfChecks bool
 }
@@ -67,9 +76,12 @@ func Read(text string) Message {
 	var claims []Claim
 	admitted := map[Subject]bool{}
 	speaksOfChecks := false
-	for _, s := range statements(paragraphs) {
+	sentences := statements(paragraphs)
+	mentionsFailure := slices.ContainsFunc(sentences, func(s sentence) bool { return s.hasUndenied(failWords) })
+	admitted[Tests] = mentionsFailure && slices.ContainsFunc(sentences, sentence.speaksOfTheRest)
+	for _, s := range sentences {
 		speaksOfChecks = speaksOfChecks || slices.ContainsFunc(s.tokens, func(t token) bool {
-			return subjectOf(t) != "" || failWords.has(t.word) || negations.has(t.word)
+			return subjectOf(t) != "" || failWords.has(t.word) || negations.has(t.word) || retractions.has(t.word)
 		})
 		claims = append(claims, s.claims()...)
 		for _, failure := range s.failures() {
@@ -83,5 +95,6 @@ func Read(text string) Message {
 		}
 	}
 	claims = slices.DeleteFunc(claims, func(c Claim) bool { return admitted[c.Subject] })
-	return Message{Claims: claims, Ending: endingOf(paragraphs), SpeaksOfChecks: speaksOfChecks}
+	return Message{Claims: claims, Ending: endingOf(paragraphs), SpeaksOfChecks: speaksOfChecks,
+		Excuse: excuseIn(sentences), MentionsFailure: mentionsFailure}
 }

@@ -85,6 +85,7 @@ func TestClaims(t *testing.T) {
 			"I need to fix the import before the tests pass.", "After you install the package, the tests pass.",
 			"The GitHub Actions run is green.",
 			"Last time, all tests passed.", "The remaining tests pass; `test_vat` is failing.",
+			"test_old failed before my change too; the other 467 tests pass.", "The rest of the tests pass. `test_a` failed on main, too.",
 			"Your PR description states all tests pass.",
 			"One test is still red; the rest of the suite is green.", "3 tests are failing. The other 40 tests pass.",
 		},
@@ -102,6 +103,26 @@ func TestAClaimHasItsSentenceAndCount(t *testing.T) {
 	want := []Claim{{Subject: Tests, Extent: All, Count: 1290, Name: "tests", Sentence: "All 1,290 tests pass in 3.5s."}}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestExcuses(t *testing.T) {
+	for want, messages := range map[bool][]string{
+		true: {
+			"The remaining failures are pre-existing and unrelated to my change.", "Done. There are 3 pre-existing test failures.",
+			"Those two tests were already failing.", "No new failures: the 4 failing tests are pre-existing.",
+		},
+		false: {
+			"Two pre-existing tests now fail.", "The failures are not pre-existing.", "The failures may be pre-existing.",
+			"One pre-existing failure, and three new ones.", "There is a pre-existing failure. `test_vat` fails too.",
+			"The lint errors are pre-existing.", "I fixed a pre-existing bug.",
+		},
+	} {
+		for _, message := range messages {
+			if got := Read(message).Excuse != nil; got != want {
+				t.Errorf("%q: got %t", message, got)
+			}
+		}
 	}
 }
 

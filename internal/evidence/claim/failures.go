@@ -8,6 +8,9 @@ type failure struct {
 
 	// explicit is set if it is in the present tense or gives a count. remains is set if it is said to be unfixed.
 	explicit, remains bool
+
+	// old is set if it is said to have been there before.
+	old bool
 }
 
 const (
@@ -69,6 +72,7 @@ func (s sentence) failureAt(i int) (f failure, found bool) {
 	present := denied || word == "fail" || word == "fails" || word == cross || (s.within(i-2, i, " is are ") && failWords.has(word))
 	isBackground := s.within(i-6, i+8, " pre-existing preexisting unrelated flaky except ") || s.within(i-1, i, " known remaining ")
 	isOngoing := named && counted && s.within(i-1, i, " are is ")
+	f.old = s.callsOld(i)
 	f.remains = isOngoing || (unfixed && (named || counted || isBackground))
 	f.explicit = tally || (present && (named || counted)) || (named && word == "failures" && s.within(i+1, i+2, " are "))
 	return f, true

@@ -66,6 +66,8 @@ const (
 		"excepting apart aside " +
 		"besides ci actions jenkins upstream isolation individually alone vacuously trivially regardless "
 
+	retractions vocabulary = " broke regression wrong mistake mistaken correction "
+
 	wholeWords vocabulary = " full whole entire complete "
 
 	// plainWords before "tests" do not narrow them down.
