@@ -115,6 +115,7 @@ func prepare(checkout, scratch string, files int, chosen []benchCase) ([]*result
 }
 
 func measure(results []*result, rounds int) error {
+	results = slices.Clone(results)
 	for _, phase := range []struct {
 		rounds int
 		play   func(*result)
@@ -125,6 +126,7 @@ func measure(results []*result, rounds int) error {
 		{1, func(r *result) { r.verify(r.session) }},
 	} {
 		for range phase.rounds {
+			slices.Reverse(results) // so that neither of two builds always runs first
 			for _, r := range results {
 				if phase.play(r); r.session.err != nil {
 					return fmt.Errorf("%s: %w", r.name, r.session.err)
