@@ -228,11 +228,17 @@ func TestATestThatTurnsGreenByItselfIsNamed(t *testing.T) {
 	})
 }
 
-func TestAnOldFailureIsNamedAndBlocksNothing(t *testing.T) {
-	const old = "already failing before this task: TestVat"
+// changeBesideAnOldFailure sees TestVat fail, and then changes other code.
+func changeBesideAnOldFailure(t *testing.T) *conversation {
 	c := newConversation(t, 10)
 	c.sh("go test ./...")
 	c.write("cart/cart.go", "package cart\n\nfunc Total() int { return 2 }\n")
+	return c
+}
+
+func TestAnOldFailureIsNamedAndBlocksNothing(t *testing.T) {
+	const old = "already failing before this task: TestVat"
+	c := changeBesideAnOldFailure(t)
 	c.sh("go test -failfast ./...")
 	c.shows(c.says("Done.", ""), "Only some of the tests ran")
 	c.sh("go test ./...")
@@ -250,9 +256,7 @@ func TestAnOldFailureIsNamedAndBlocksNothing(t *testing.T) {
 
 func TestWhatIsSaidOfOldFailures(t *testing.T) {
 	const excuse = "Done. The remaining failures are pre-existing."
-	c := newConversation(t, 10)
-	c.sh("go test ./...")
-	c.write("cart/cart.go", "package cart\n\nfunc Total() int { return 2 }\n")
+	c := changeBesideAnOldFailure(t)
 	c.sh("go test ./...")
 	c.says(excuse, "")
 	c.says("TestVat failed before my change too. The tests pass.", "")

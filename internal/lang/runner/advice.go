@@ -24,7 +24,7 @@ func (r Result) Advice() string {
 	}
 	switch r.Reason {
 	case reasonNoSummary, reasonCut, reasonCoverage:
-		return "A run counts if its exit status is its own: leave out the pipe, or put `set -o pipefail;` before a pipe to `tail`."
+		return "A run counts if its exit status is its own: run it by itself, or put `set -o pipefail;` before a pipe to `tail`."
 	case reasonOldReports:
 		return "It counts if the output shows the test task: leave out `-q` and any pipe."
 	case reasonMixed:
