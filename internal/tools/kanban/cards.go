@@ -86,10 +86,14 @@ func freshID(cards []*Card) string {
 
 // Update changes a card, which includes moving it. A blocked card can still be moved.
 func (s Store) Update(id string, fields Fields) (Result, error) {
-	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
+	var note string
+	result, err := s.editCard(id, func(f *file, card *Card) (_ *Card, err error) {
 		after := *card
 		if err := s.fill(f.board(), &after, fields); err != nil {
 			return nil, err
+		}
+		if note, err = s.keepDetail(&after, fields.Detail); err != nil {
+			return nil, fmt.Errorf("%s is not changed, because no copy of its detail can be kept: %w", card.Label(), err)
 		}
 		changed, err := f.change(card, func(c *Card) { *c = after })
 		if err != nil {
@@ -97,6 +101,8 @@ func (s Store) Update(id string, fields Fields) (Result, error) {
 		}
 		return changed, s.writeDetail(changed, fields.Detail)
 	})
+	result.Note = note
+	return result, err
 }
 
 // Begin moves a card to the column where work begins, unless it is in progress already.

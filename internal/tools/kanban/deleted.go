@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -18,7 +19,7 @@ import (
 	"chainguard/internal/project/worktree"
 )
 
-// keepDeleted is how long a deleted card can be restored.
+// keepDeleted is how long a deleted card or a replaced detail is kept.
 const keepDeleted = 30 * 24 * time.Hour
 
 // A deletedCard is the copy of a card that is kept in the state folder.
@@ -75,13 +76,35 @@ func (s Store) keepCopy(f *file, card *Card) error {
 	if err != nil {
 		return err
 	}
+	return s.putAside(s.deletedPath(card.ID), encoded)
+}
+
+// keepDetail copies a card's detail if text is about to replace some of it, and says where the copy is.
+func (s Store) keepDetail(card *Card, text string) (note string, err error) {
+	path, ok := s.detailPath(card.DetailFile)
+	if !ok || text == "" || !textfile.Exists(path) {
+		return "", nil
+	}
+	earlier, err := textfile.ReadRaw(path, maxFile)
+	if err != nil {
+		return "", err
+	}
+	if strings.Contains(s.project.Redact(text), strings.TrimSpace(strings.TrimPrefix(string(earlier), heading(card)))) {
+		return "", nil
+	}
+	kept := filepath.Join(s.deletedDir(), string(worktree.VersionOf(earlier))+".md")
+	return fmt.Sprintf("The detail that this replaced is kept for %d days in %s", int(keepDeleted.Hours()/24), kept), s.putAside(kept, earlier)
+}
+
+// putAside writes a copy, and removes those that have expired.
+func (s Store) putAside(path string, content []byte) error {
 	entries, _ := os.ReadDir(s.deletedDir()) // there is none before the first
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepDeleted {
 			_ = os.Remove(filepath.Join(s.deletedDir(), entry.Name()))
 		}
 	}
-	return textfile.Write(s.deletedPath(card.ID), encoded, 0o600)
+	return textfile.Write(path, content, 0o600)
 }
 
 // undelete puts the copy of a deleted card back on the board.

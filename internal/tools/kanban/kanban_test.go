@@ -252,3 +252,20 @@ func TestNoCardTakesAnothersDetail(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryReplacedDetailIsKept(t *testing.T) {
+	s := storeWith(t, "cards:\n  - {id: a, title: A, detail_file: cards/a.md}\n")
+	const notes = "My notes\r\n"
+	testenv.Write(t, s.path(""), "cards/a.md", notes)
+	first := must(s.Update("a", Fields{Detail: "first"})).Note
+	second := must(s.Update("a", Fields{Detail: "second"})).Note
+	for wanted, note := range map[string]string{notes: first, "# A\n\nfirst": second} {
+		_, path, _ := strings.Cut(note, " days in ")
+		if kept, err := os.ReadFile(path); string(kept) != wanted {
+			t.Errorf("%q: the copy is %q, %v", note, kept, err)
+		}
+	}
+	if note := must(s.Update("a", Fields{Detail: "second, and more"})).Note; note != "" {
+		t.Errorf("nothing was dropped, but the note is %q", note)
+	}
+}
