@@ -142,9 +142,21 @@ func (sc *scanner) withoutOperator(b binding, end int) {
 		}
 	case (b.name == "PASSWORD" && s[end+1] == '\'') || b.name == "requirepass":
 		sc.argument(end + 1)
+	case followsSetter(s[:b.start]) && some(value, isDigit) && (b.kind > proseKey || looksRandom(value)) && !isNameOrPath(value):
+		sc.argument(end + 1)
 	default:
 		sc.prose(b, end)
 	}
+}
+
+// followsSetter reports whether text ends in a command that takes a name and a value with no operator between them.
+func followsSetter(before string) bool {
+	for _, setter := range [...]string{"env ", "setx ", "set ", "set -x ", "set -gx ", "set -ux "} {
+		if endsIn(before, setter) {
+			return true
+		}
+	}
+	return false
 }
 
 func isFlagSecret(b binding, value string) bool {

@@ -67,6 +67,11 @@ $config['db_pass'] = '«swordfish»';
 define('DB_PASSWORD', '«swordfish»');
 SECRET_KEY = '«django-x$(a{9!k#2z»'
 <password>«swordfish»</password>
+<add key="ApiKey" value="«Jj5Uu7Ii9Oo1Pp»"/> <property name="db.password" value="«swordfish»"/>
+env:⏎  - name: DB_PASSWORD⏎    value: «swordfish»⏎  - name: API_TOKEN⏎    value: "«RANDOM»"
+[{"name": "DB_PASSWORD", "value": "«swordfish»"}, {"ParameterKey": "DbPassword", "ParameterValue": "«hunter2»"}]
+ENV API_KEY «Vv1Cc3Xx5Zz7Kk»
+aws configure set aws_secret_access_key «RANDOM»
 GET /a?access_token=«abcdef»&page=2&sig=«RANDOM»
 tool --password «swordfish» --token=«abc123» --api-key '«abcdef»'
 mysql -u root -p«swordfish» -P 3306 app
@@ -95,6 +100,11 @@ func lines(text string) []string {
 func harmless() []string {
 	return lines(`token = lexer.next()
 password: string
+  - name: DB_PASSWORD⏎    valueFrom:⏎      secretKeyRef: {name: db, key: password}
+<input name="password" value="{{ old }}"> <input name="password" value="">
+password, value = "abcdef".split()
+ENV API_KEY $API_KEY
+set password expiry to 90 days
   password: string;
   password: SecretStr
   password: Option<String>,

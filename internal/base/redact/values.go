@@ -24,7 +24,7 @@ func (sc *scanner) named(start, end int, kind nameKind) {
 	if (b.name == "PWD" && at(s, start-1) != ';') || (at(s, start-1) == '{' && at(s, start-2) == '$' && !strings.HasPrefix(s[end:], ":-")) {
 		return
 	}
-	if !b.findOperator(s, end) {
+	if !b.findOperator(s, end) && !b.findValueField(s, end) {
 		sc.withoutOperator(b, end)
 		return
 	}
@@ -82,6 +82,29 @@ func (b *binding) findOperator(s string, end int) bool {
 		b.operator = '='
 		b.value = b.value + 1 // ${PASSWORD:-default}
 	}
+	return true
+}
+
+// findValueField reads a name and its value that are fields of their own, as in Kubernetes'
+// `name: DB_PASSWORD` with `value: …` below it, or in <add key="ApiKey" value="…"/>.
+func (b *binding) findValueField(s string, end int) bool {
+	const field = "value"
+	start := span(s, end, func(c byte) bool { return oneOf(c, " \t\r\n\"'\\,+") })
+	stop := span(s, start, isWord)
+	if !endsIn(s[start:stop], field) {
+		return false
+	}
+	before := s[max(0, b.start-maxLookBehind):b.start]
+	label := strings.TrimRightFunc(before, func(r rune) bool { return r < utf8.RuneSelf && isDotted(byte(r)) })
+	label = strings.TrimRight(label, " \t\"'\\:=")
+	if !endsIn(label, "name") && !endsIn(label, "key") {
+		return false
+	}
+	pair := binding{name: b.name, kind: b.kind, start: start}
+	if !pair.findOperator(s, stop) {
+		return false
+	}
+	*b = pair
 	return true
 }
 
