@@ -3,9 +3,11 @@ package instinct
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -59,6 +61,7 @@ func (i *Instinct) doubts(entry *yaml.Node) (doubts []doubt) {
 			doubts = append(doubts, doubt{pair[0].Line, fmt.Sprintf("the key %s is not read; did you mean %s?", words.Line(key, 50), meant)})
 		}
 	}
+	doubts = append(doubts, i.reachDoubts(entry)...)
 	patterns := yamlfile.Get(entry, "trigger_patterns")
 	for n, trigger := range i.Triggers {
 		if problem := i.triggerProblem(trigger); problem != "" {
@@ -72,6 +75,58 @@ func (i *Instinct) doubts(entry *yaml.Node) (doubts []doubt) {
 	return doubts
 }
 
+// reachDoubts returns the values that keep a rule from ever applying.
+func (i *Instinct) reachDoubts(entry *yaml.Node) (doubts []doubt) {
+	add := func(key, text string) {
+		line := entry.Line
+		if value := yamlfile.Get(entry, key); value != nil {
+			line = value.Line
+		}
+		doubts = append(doubts, doubt{line, text})
+	}
+	// A rule that a command has lowered has a date, and the user has approved that.
+	if i.Enforces() && i.Active && i.Confidence < i.MinConfidence && i.CreatedAt+i.UpdatedAt == "" {
+		add("confidence", fmt.Sprintf("it never fires, because its confidence is below %v", i.MinConfidence))
+	}
+	if i.Project != "" && !filepath.IsAbs(i.Project) && !words.HasAnyPrefix(i.Project, "/", "~") && !strings.Contains(i.Project, ":") {
+		add("project", "it applies in no project; project must be a whole path, not "+words.Line(i.Project, 100))
+	}
+	for _, tool := range i.Tools {
+		if meant := toolMeant(tool); meant != "" {
+			add("tools", fmt.Sprintf("there is no tool %s; did you mean %s?", words.Line(tool, 50), meant))
+		}
+	}
+	return doubts
+}
+
+// toolMeant returns the client's tool for a description of it or a permission rule.
+// Any other name may be a program's or a server's.
+func toolMeant(name string) string {
+	switch strings.ToLower(name) {
+	case "shell", "terminal", "command", "commands":
+		return "Bash"
+	case "prompts":
+		return "prompt"
+	case "edits", "editor", "file", "files":
+		return "Edit"
+	}
+	if tool, _, isPermissionRule := strings.Cut(name, "("); isPermissionRule {
+		return words.Line(tool, 50)
+	}
+	return ""
+}
+
+// hasShellStar reports whether a pattern uses * after a word to mean any text, as in `git push*--force`.
+func hasShellStar(trigger string) bool {
+	before, after, _ := strings.Cut(trigger, "*")
+	isLetter := func(c byte) bool { return unicode.IsLetter(rune(c)) }
+	if len(before) < 2 || strings.TrimSpace(after) == "" || strings.ContainsAny(trigger, `\[(|^$+?`) {
+		return false
+	}
+	last := before[len(before)-1]
+	return (isLetter(last) && isLetter(before[len(before)-2])) || (last == ' ' && after[0] == ' ')
+}
+
 func (i *Instinct) triggerProblem(trigger string) string {
 	err := jsregexp.Lint(trigger)
 	switch {
@@ -82,6 +137,8 @@ func (i *Instinct) triggerProblem(trigger string) string {
 		return fmt.Sprintf("is not a valid regular expression (%v), so it only matches this exact text. Fix it, or escape it with \\", err)
 	case strings.Contains(trigger, `\\s+`) || strings.Contains(trigger, `\\s*`) || strings.HasSuffix(trigger, `\\b`):
 		return "looks for a backslash; outside double quotes, write a single one"
+	case i.Enforces() && hasShellStar(trigger):
+		return "has a * that only repeats the character before it; write .* for any text"
 	case i.Enforces() && jsregexp.InSlashes(trigger) && len(i.Examples.Match) == 0 && !strings.Contains(i.Rule, "/"):
 		return `only matches with its slashes. Remove them, or write \/ if a folder is meant`
 	}

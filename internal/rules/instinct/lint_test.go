@@ -35,15 +35,21 @@ func TestPatternsAsPeopleTypeThem(t *testing.T) {
 
 func TestALineThatCannotWorkIsNamed(t *testing.T) {
 	for lines, want := range map[string]string{
-		"trigger_patterns: push\nactoin: deny":                 "f:8: rule a: the key actoin is not read; did you mean action?",
-		"trigger_patterns: push\nmode: deny":                   "f:8: rule a: the key mode is not read; did you mean action?",
-		"trigger_patterns: push\ntool: Bash":                   "f:8: rule a: the key tool is not read; did you mean tools?",
-		"action: deny\ntrigger_patterns:\n- push\n- git (push": "f:10: rule a: the pattern git (push is not a valid regular",
-		"trigger_patterns: ['*.env']":                          "f:7: rule a: the pattern *.env is not a valid",
-		"trigger_patterns: rm -rf $HOME":                       "f:7: rule a: the pattern rm -rf $HOME never fires",
-		"trigger_patterns: git reset HEAD^":                    "never fires",
-		`trigger_patterns: 'git\\s+push'`:                      "looks for a backslash",
-		"action: deny\ntrigger_patterns: /sudo/":               "only matches with its slashes",
+		"trigger_patterns: push\nactoin: deny":                    "f:8: rule a: the key actoin is not read; did you mean action?",
+		"trigger_patterns: push\nmode: deny":                      "f:8: rule a: the key mode is not read; did you mean action?",
+		"trigger_patterns: push\ntool: Bash":                      "f:8: rule a: the key tool is not read; did you mean tools?",
+		"action: deny\ntrigger_patterns:\n- push\n- git (push":    "f:10: rule a: the pattern git (push is not a valid regular",
+		"trigger_patterns: ['*.env']":                             "f:7: rule a: the pattern *.env is not a valid",
+		"trigger_patterns: rm -rf $HOME":                          "f:7: rule a: the pattern rm -rf $HOME never fires",
+		"trigger_patterns: git reset HEAD^":                       "never fires",
+		`trigger_patterns: 'git\\s+push'`:                         "looks for a backslash",
+		"action: deny\ntrigger_patterns: /sudo/":                  "only matches with its slashes",
+		"action: deny\ntrigger_patterns: git push*--force":        "write .* for any text",
+		"action: deny\ntrigger_patterns: git push * -f":           "write .* for any text",
+		"trigger_patterns: push\ntools: [shell]":                  "f:8: rule a: there is no tool shell; did you mean Bash?",
+		"trigger_patterns: push\ntools: Bash(git push)":           "did you mean Bash?",
+		"trigger_patterns: push\nproject: shop":                   "f:8: rule a: it applies in no project",
+		"action: deny\ntrigger_patterns: push\nmin_confidence: 1": "f:6: rule a: it never fires",
 	} {
 		if problems := denyRule(t, lines).Problems; len(problems) != 1 || !strings.Contains(problems[0], want) {
 			t.Errorf("%s gives %q, want %q", lines, problems, want)
