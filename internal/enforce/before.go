@@ -140,7 +140,8 @@ func (h *handler) begin(pending *PendingCall, record *session.Call) error {
 	limits, _ := pending.limits() // the scope check has reported the error
 	discardErr := keep.Discarded(h.session, record, pending.discarded)
 	modeErr := keep.Named(h.session, record, keep.ModeChanges(pending.Script))
-	return errors.Join(settleErr, discardErr, modeErr, track.Begin(h.ctx, h.session, limits, record, writes, anywhere))
+	beginErr := track.Begin(h.ctx, h.session, limits, record, writes, anywhere)
+	return errors.Join(settleErr, discardErr, modeErr, beginErr, keep.Ignored(h.session, record, h.dir(), pending.Call.Command))
 }
 
 // treeToScan returns the worktree in which a script may write files that it

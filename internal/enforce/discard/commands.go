@@ -3,6 +3,7 @@ package discard
 import (
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func (f *finder) addStep(step shell.Step, earlier []shell.Step) {
 		switch {
 		case write.Remove && !write.Moved && !step.RunsGit("rm"):
 			targets = append(targets, target{path: write.Resolve(), recursive: write.Tree})
-		case write.Replace:
+		case write.Replace && !onlyIfMissing(step, write, earlier):
 			targets = append(targets, f.overwritten(write, earlier)...)
 		}
 	}
@@ -35,6 +36,8 @@ func (f *finder) addStep(step shell.Step, earlier []shell.Step) {
 			f.addGit(layer, earlier)
 		case "xargs":
 			f.addLaunched(layer, xargsCommand(layer), f.listedBy(earlier))
+		case "rsync":
+			targets = append(targets, f.replacedByRsync(layer)...)
 		case "find":
 			targets = append(targets, f.removedByFind(layer)...)
 		case "rm", "rimraf", "shred", "remove-item":
@@ -44,6 +47,21 @@ func (f *finder) addStep(step shell.Step, earlier []shell.Step) {
 		}
 	}
 	f.addFiles(slices.DeleteFunc(targets, func(t target) bool { return movedAway(t.path, earlier) }))
+}
+
+// onlyIfMissing reports whether a write is guarded as in `[ -f .env ] || cp .env.example .env`.
+func onlyIfMissing(step shell.Step, write shell.Write, earlier []shell.Step) bool {
+	if len(earlier) == 0 {
+		return false
+	}
+	last := len(earlier) - 1
+	test := earlier[last]
+	if len(test.Args) < 3 || (test.Args[0] != "[" && test.Args[0] != "test") {
+		return false
+	}
+	condition := slices.DeleteFunc(slices.Clone(test.Args[1:]), func(arg string) bool { return arg == "]" || arg == "!" })
+	exists := len(condition) == 2 && (condition[0] == "-f" || condition[0] == "-e") && project.Absolute(test.Dir, condition[1]) == write.Path
+	return exists && slices.Contains(test.Args, "!") == step.Follows(last)
 }
 
 // movedAway reports whether an earlier step has moved or copied a file elsewhere.
@@ -71,6 +89,39 @@ func (f *finder) overwritten(write shell.Write, earlier []shell.Step) []target {
 	if len(targets) == 0 && !write.Tree {
 		targets = []target{{path: path, replacement: contentOf(write.Source)}}
 	}
+	return targets
+}
+
+// replacedByRsync returns the local files that rsync overwrites, or removes with --delete. With a filter, that is not known.
+func (f *finder) replacedByRsync(step shell.Step) []target {
+	args := shell.Syntax{}.WithValues("-e --rsh").Parse(step.Args[1:])
+	has := func(options string) bool {
+		return slices.ContainsFunc(args, func(arg shell.Argument) bool { return arg.Is(options) })
+	}
+	operands := shell.Operands(args)
+	if len(operands) != 2 || step.Dynamic ||
+		has("-n --dry-run -b --backup -u --update -R --ignore-existing -f --filter --exclude --exclude-from --files-from") {
+		return nil
+	}
+	source := project.Absolute(step.Dir, operands[0])
+	destination := project.Absolute(step.Dir, operands[1])
+	if !textfile.Exists(source) {
+		return nil // it is on another machine
+	}
+	wholeFolder := strings.HasSuffix(operands[0], "/") || path.Base(operands[0]) == "."
+	if !wholeFolder && (textfile.IsDir(source) || textfile.IsDir(destination)) {
+		destination = filepath.Join(destination, filepath.Base(source))
+	}
+	destination = project.Resolve(destination)
+	var targets []target
+	f.walk(target{path: destination, recursive: has("-a --archive -r --recursive")}, func(file string) {
+		inside, _ := project.Within(destination, file)
+		if counterpart := filepath.Join(source, inside); textfile.Exists(counterpart) {
+			targets = append(targets, target{path: file, replacement: contentOf(counterpart)})
+		} else if has("--del --delete --delete-before --delete-during --delete-delay --delete-after") {
+			targets = append(targets, target{path: file})
+		}
+	})
 	return targets
 }
 

@@ -67,6 +67,12 @@ type finder struct {
 	// saved says what earlier steps of the line have stashed or committed, by repository.
 	saved map[string]saving
 
+	// additions return the files that each earlier git add stages.
+	additions []func() map[string]bool
+
+	// losesHistory is set if the call removes the project's .git folder with commits that no remote has.
+	losesHistory bool
+
 	indexes map[string][]byte
 	history map[string][]journal.Step
 }
@@ -128,6 +134,11 @@ func (f *finder) conclude() (Findings, error) {
 			copied[key] = len(findings.Steps)
 			findings.Steps = append(findings.Steps, step)
 		}
+	}
+	if f.losesHistory {
+		const history = ".git (commits that no remote has)"
+		users = append(users, history)
+		uncopied = append(uncopied, history)
 	}
 	if len(users) > 0 && f.session.Project.Config.Undo.AskBeforeDiscard {
 		findings.Requests = []approval.Request{f.request(users, uncopied)}

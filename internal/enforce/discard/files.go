@@ -1,6 +1,7 @@
 package discard
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,6 +30,7 @@ type target struct {
 func (f *finder) addFiles(targets []target) {
 	byRepository := map[string][]threat{}
 	for _, target := range targets {
+		f.losesHistory = f.losesHistory || f.removesHistory(target)
 		f.walk(target, func(path string) {
 			t := threat{path: path, repository: f.repositoryOf(filepath.Dir(path)), replacement: target.replacement, aside: target.aside}
 			_, _, inside := f.session.Project.Locate(path)
@@ -44,6 +46,17 @@ func (f *finder) addFiles(targets []target) {
 			f.addUncommitted(repository, threats)
 		}
 	}
+}
+
+// removesHistory reports whether a target holds the only copy of some of the project's commits.
+func (f *finder) removesHistory(target target) bool {
+	tree := f.session.Project.Tree
+	folder := filepath.Join(tree.Root, ".git")
+	if !target.recursive || tree.GitDir != folder || !project.IsWithin(target.path, folder) {
+		return false
+	}
+	unpushed, _ := f.git(tree.Root, "rev-list", "-1", "--all", "--not", "--remotes") // a broken repository may go
+	return unpushed != ""
 }
 
 // walk visits the files of a target that are not a tool's output.
@@ -87,7 +100,7 @@ func (f *finder) isHarmless(t threat, ignored bool) bool {
 		root = f.session.Project.Tree.Root
 	}
 	path, _ := project.Within(root, t.path)
-	if worktree.IsArtefact(path) || filekind.IsByProduct(path) {
+	if worktree.IsArtefact(path) || filekind.IsByProduct(path) || isProgram(t.path) {
 		return true
 	}
 	for folder := filepath.Dir(t.path); folder != root && project.IsWithin(root, folder); folder = filepath.Dir(folder) {
@@ -101,6 +114,21 @@ func (f *finder) isHarmless(t threat, ignored bool) bool {
 	// Ignored source code is generated, and an ignored program is built.
 	info, err := os.Lstat(t.path)
 	return filekind.IsSource(path) || filekind.IsReport(path) || (err == nil && info.Mode()&0o100 != 0)
+}
+
+// isProgram reports whether a file is a compiled program for Linux or macOS, which has no extension to show that.
+func isProgram(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o100 == 0 {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var magic [4]byte
+	_, err = io.ReadFull(file, magic[:])
+	return err == nil && (string(magic[:]) == "\x7fELF" || string(magic[:]) == "\xcf\xfa\xed\xfe")
 }
 
 // addOutsideGit asks only about removals: where nothing is ever committed, rewriting a file is the ordinary way to work.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
@@ -17,8 +18,8 @@ import (
 type saving struct {
 	tracked, untracked bool
 
-	// added is set after git add -A, and stashed while the saved work is in a stash that this line made.
-	added, stashed bool
+	// index is set if what was staged is saved, and stashed while the saved work is in a stash that this line made.
+	index, stashed bool
 
 	// applied is set after git stash apply.
 	applied bool
@@ -52,10 +53,13 @@ func (f *finder) addGit(step shell.Step, earlier []shell.Step) {
 	if len(args) == 0 {
 		return
 	}
+	if diff, reversed := reversedDiff(args, earlier); reversed {
+		args = diff
+	}
 	run := map[string]func(*gitCall){
 		"checkout": (*gitCall).checkout, "restore": (*gitCall).restore, "switch": (*gitCall).switchBranch, "reset": (*gitCall).reset,
 		"clean": (*gitCall).clean, "rm": (*gitCall).remove, "worktree": (*gitCall).worktree, "stash": (*gitCall).stash,
-		"add": (*gitCall).add, "commit": (*gitCall).commit,
+		"add": (*gitCall).add, "commit": (*gitCall).commit, "read-tree": (*gitCall).readTree, "checkout-index": (*gitCall).checkoutIndex,
 	}[args[0]]
 	if run == nil {
 		return
@@ -80,6 +84,27 @@ func (f *finder) addGit(step shell.Step, earlier []shell.Step) {
 	if !g.has("-h --help -n --dry-run -p --patch -i --interactive") {
 		run(g)
 	}
+}
+
+// reversedDiff returns the git restore that does the same as `git diff PATH | git apply -R`.
+func reversedDiff(args []string, earlier []shell.Step) (restore []string, ok bool) {
+	if args[0] != "apply" || len(args) != 2 || (args[1] != "-R" && args[1] != "--reverse") || len(earlier) == 0 {
+		return nil, false
+	}
+	source := earlier[len(earlier)-1]
+	if !source.Piped || !source.RunsGit("diff") {
+		return nil, false
+	}
+	restore = []string{"restore"}
+	paths := shell.Operands(shell.Syntax{}.Parse(source.GitArgs()[1:]))
+	if len(paths) > 0 && paths[0] == "HEAD" {
+		restore = append(restore, "--staged", "--worktree")
+		paths = paths[1:]
+	}
+	if len(paths) == 0 {
+		paths = []string{":/"}
+	}
+	return append(restore, paths...), true
 }
 
 // expand replaces a substitution such as $(git diff --name-only) with what it lists.
@@ -107,6 +132,11 @@ func (g *gitCall) isCommit(word string) bool {
 	return err == nil
 }
 
+func (g *gitCall) isTracked(pathspec string) bool {
+	_, err := g.git(g.dir, "ls-files", "--error-unmatch", "--", pathspec)
+	return err == nil
+}
+
 func (g *gitCall) checkout() {
 	source, paths := "", slices.Concat(g.operands, g.paths)
 	if len(g.operands) > 0 {
@@ -116,7 +146,8 @@ func (g *gitCall) checkout() {
 		if alone && !textfile.Exists(project.Absolute(g.dir, first)) && !strings.ContainsAny(first, "*?[:") {
 			return // a branch, or a deleted file
 		}
-		if !mayBePath || g.isCommit(first) {
+		// A forced checkout of a variable, or of a branch that only a remote has, names no file either.
+		if !mayBePath || g.isCommit(first) || (len(paths) == 1 && !alone && !g.isTracked(first)) {
 			source, paths = first, paths[1:]
 		}
 	}
@@ -141,6 +172,9 @@ func (g *gitCall) switchBranch() {
 }
 
 func (g *gitCall) reset() {
+	if g.has("--merge") {
+		g.resetStaged()
+	}
 	if !g.has("--hard") {
 		return
 	}
@@ -149,6 +183,35 @@ func (g *gitCall) reset() {
 		delete(g.saved, g.repository) // a commit that this line has just made is left behind
 	}
 	g.overwrite(source, nil, true)
+}
+
+// resetStaged covers git reset --merge, which drops staged changes. During a merge, those are git's own.
+func (g *gitCall) resetStaged() {
+	changes := g.status(g.repository, g.repository, nil)
+	if g.isCommit("MERGE_HEAD") || slices.ContainsFunc(changes, func(c change) bool { return c.unmerged }) {
+		return
+	}
+	for _, c := range changes {
+		if c.staged && !c.unstaged {
+			g.threats = append(g.threats, threat{path: c.path, repository: g.repository, base: c.head, harmless: g.isSettled(g.repository, c)})
+		}
+	}
+}
+
+func (g *gitCall) readTree() {
+	if g.has("-u") && g.has("--reset") {
+		g.overwrite(strings.Join(g.operands, ""), nil, true)
+	}
+}
+
+func (g *gitCall) checkoutIndex() {
+	paths := slices.Concat(g.operands, g.paths)
+	if g.has("-a --all") {
+		paths = []string{"."}
+	}
+	if g.has("-f --force") && !g.has("--prefix --temp") && len(paths) > 0 {
+		g.overwrite("", paths, false)
+	}
 }
 
 // remove covers git rm, which refuses to lose anything unless it is forced.
@@ -176,7 +239,9 @@ func (g *gitCall) overwrite(source string, pathspecs []string, resetsIndex bool)
 			t.object = c.index
 			t.mode = c.indexMode
 		}
-		if c.unstaged || c.unmerged || (c.staged && resetsIndex) || (c.untracked && inSource[c.path]) {
+		staged := c.staged || (c.untracked && g.isAdded(c.path))
+		t.harmless = t.harmless || (c.untracked && staged && g.isHarmless(t, false))
+		if c.unstaged || c.unmerged || (staged && resetsIndex) || (c.untracked && inSource[c.path]) {
 			g.threats = append(g.threats, t)
 		}
 	}
@@ -196,6 +261,9 @@ func (g *gitCall) filesOf(commit string) map[string]bool {
 
 // isSettled reports whether a change needs no question: an earlier step saves it, a tool can make it again, or it is git's own conflict.
 func (f *finder) isSettled(repository string, c change) bool {
+	if f.saved[repository].index && ((c.staged && !c.unstaged) || f.isAdded(c.path)) {
+		return true
+	}
 	if c.untracked {
 		return f.saved[repository].untracked
 	}
@@ -252,14 +320,29 @@ func (g *gitCall) addWorktree(root string) {
 	}
 }
 
+// add notes what a later step will find in the index. git is asked only if there is such a step.
 func (g *gitCall) add() {
-	if g.has("-A --all") || (slices.Equal(g.operands, []string{"."}) && g.dir == g.repository) {
-		g.saved[g.repository] = saving{added: true}
+	paths := slices.Concat(g.operands, g.paths)
+	if len(paths) == 0 && !g.has("-A --all -u --update") {
+		return
 	}
+	g.additions = append(g.additions, sync.OnceValue(func() map[string]bool {
+		added := map[string]bool{}
+		for _, c := range g.status(g.repository, g.dir, paths) {
+			added[c.path] = !c.untracked || !g.has("-u --update")
+		}
+		return added
+	}))
+}
+
+// isAdded reports whether an earlier step of the line gives a file to git add.
+func (f *finder) isAdded(path string) bool {
+	return slices.ContainsFunc(f.additions, func(added func() map[string]bool) bool { return added()[path] })
 }
 
 func (g *gitCall) commit() {
-	if added := g.saved[g.repository].added; added || g.has("-a --all") {
-		g.saved[g.repository] = saving{tracked: true, untracked: added}
-	}
+	saved := g.saved[g.repository]
+	saved.index = saved.index || len(g.operands)+len(g.paths) == 0
+	saved.tracked = saved.tracked || g.has("-a --all")
+	g.saved[g.repository] = saved
 }

@@ -17,7 +17,7 @@ func (g *gitCall) stash() {
 	case "push", "save":
 		whole := len(g.paths) == 0 && (len(operands) == 0 || action == "save") && !g.has("-S --staged")
 		if whole {
-			g.saved[g.repository] = saving{tracked: true, untracked: g.has("-u --include-untracked -a --all"), stashed: true}
+			g.saved[g.repository] = saving{tracked: true, index: true, untracked: g.has("-u --include-untracked -a --all"), stashed: true}
 		}
 	case "pop":
 		delete(g.saved, g.repository)
@@ -37,7 +37,7 @@ func (g *gitCall) stash() {
 func (g *gitCall) dropJustStashed(saved saving) {
 	delete(g.saved, g.repository)
 	for _, c := range g.status(g.repository, g.repository, nil) {
-		if !c.untracked || saved.untracked {
+		if !c.untracked || saved.untracked || g.isAdded(c.path) {
 			t := threat{path: c.path, repository: g.repository, base: c.head, harmless: g.isSettled(g.repository, c)}
 			g.threats = append(g.threats, t)
 		}

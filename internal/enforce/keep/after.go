@@ -65,6 +65,9 @@ func After(s *session.Session, call *session.Call, outcome Outcome) (restored ma
 	}
 	named := map[string]bool{}
 	for i, step := range call.Undo.Steps {
+		if step.Author == journal.Doubtful && r.scanCovers(step.Path) {
+			continue
+		}
 		named[step.Path] = true
 		if step.Before.Unread() && step.Before.Unchanged(step.Path) {
 			continue
@@ -76,6 +79,9 @@ func After(s *session.Session, call *session.Call, outcome Outcome) (restored ma
 		now := r.add(step, limit)
 		if !outcome.Late || call.Job != "" {
 			call.Undo.Steps[i] = journal.Step{Path: step.Path, Before: now, Aside: step.Aside}
+			if step.Author == journal.Doubtful {
+				call.Undo.Steps[i].Author = journal.Doubtful
+			}
 		}
 	}
 	if outcome.After != nil {
@@ -129,6 +135,16 @@ func (r *recorder) add(step journal.Step, limit int64) copies.File {
 	}
 	r.steps = append(r.steps, step)
 	return step.After
+}
+
+// scanCovers reports whether the scan accounts for a file, which git then does not ignore.
+func (r *recorder) scanCovers(path string) bool {
+	if r.outcome.After == nil {
+		return true
+	}
+	file, _ := project.Within(r.call.Root, path)
+	_, listed := r.outcome.After.Entries()[file]
+	return listed || slices.ContainsFunc(r.outcome.Differences, func(d worktree.Difference) bool { return d.Path == file })
 }
 
 func (r *recorder) addScanned(named map[string]bool) {

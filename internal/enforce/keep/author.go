@@ -22,6 +22,10 @@ func (r *recorder) authorOf(step journal.Step, content []byte) journal.Author {
 		likely = r.outcome.Rewrites // only its mode or its line ends changed
 	}
 	file, _ := project.Within(r.call.Root, step.Path)
+	if step.Author == journal.Doubtful {
+		likely = r.pointsAt(file, false) // an ignored file, which was copied in case
+	}
+	likely = likely || (r.outcome.Rewrites && !r.outcome.Late && r.wasWiped(step, file, observed))
 	created := !step.Before.Exists()
 	isProgram := step.After.Mode&0o100 != 0 && textfile.IsBinary(content)
 	switch {
@@ -37,6 +41,21 @@ func (r *recorder) authorOf(step journal.Step, content []byte) journal.Author {
 		return journal.Made
 	}
 	return journal.Seen
+}
+
+// wasWiped reports whether a file was deleted, or put back to what is committed.
+// Saving a file does neither, and undoing either takes nothing away.
+func (r *recorder) wasWiped(step journal.Step, file string, observed bool) bool {
+	if !step.After.Exists() {
+		return true
+	}
+	if !observed || r.outcome.After == nil {
+		return false
+	}
+	_, uncommitted := r.outcome.After.Entries()[file]
+	commit, _ := r.outcome.Before.CommitOf(file)
+	commitNow, _ := r.outcome.After.CommitOf(file)
+	return !uncommitted && commit != "" && commit == commitNow
 }
 
 // pointsAt reports whether the command names a file that it creates, or its inline script names one that it changes.

@@ -25,5 +25,5 @@ func IsByProduct(file string) bool {
 		".log", ".out", ".trx", ".lcov", ".prof", ".cache", ".tgz", ".whl":
 		return true
 	}
-	return IsLock(file) || slices.Contains([]string{"coverage.xml", "junit.xml", "lcov.info"}, path.Base(file))
+	return IsLock(file) || slices.Contains([]string{"coverage.xml", "coverage.html", "cover.html", "junit.xml", "lcov.info"}, path.Base(file))
 }

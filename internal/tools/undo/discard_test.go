@@ -28,6 +28,7 @@ func TestWhatACommandWouldDiscard(t *testing.T) {
 	w.write("own.txt", "the agent's\n")
 	w.edit("b.txt", "two", "2")
 	w.agent("sed -i s/four/4/ b.txt")
+	w.user(`printf '\177ELF\0' > tool; chmod +x tool; echo x > cover.html`)
 	const tracked, untracked = "a.txt, src/c.txt", "draft.md, notes/é 1.md"
 	for command, wanted := range map[string]string{
 		"git checkout -- .": "a.txt", "git checkout .": "a.txt", "git checkout a.txt": "a.txt", "git restore '*.txt'": "a.txt",
@@ -39,6 +40,16 @@ func TestWhatACommandWouldDiscard(t *testing.T) {
 		"cd src && git -C .. checkout -- a.txt && ls": "a.txt", "rtk git reset --hard": tracked, "sh -c 'git reset --hard' | tail": tracked,
 		"git diff --name-only | xargs git checkout --": "a.txt", "git checkout -- $(git diff --name-only)": "a.txt",
 		`git checkout -- "$FILE"`: "a.txt", `git restore "$FILE"`: "a.txt", "git commit -am x && git reset --hard HEAD~1": tracked,
+		"git add -A && git reset --hard": "a.txt, draft.md, notes/é 1.md, src/c.txt", "git add . && git rm -f draft.md": "draft.md",
+		"git add notes; git stash; git stash drop": "a.txt, notes/é 1.md, src/c.txt", "git add -u && git reset --hard": tracked,
+		"git add a.txt draft.md && git commit -m x && git reset --hard": "", "git commit -m x && git reset --hard": "a.txt",
+		"git add -A && git stash && git reset --hard": "", `git checkout -f "$BRANCH"`: tracked, "git checkout -f b.txt": "",
+		"git reset --merge": "src/c.txt", "git read-tree -u --reset HEAD": tracked, "git checkout-index -af": "a.txt",
+		"git diff | git apply -R": "a.txt", "git diff HEAD | git apply -R": tracked, "git diff -- b.txt | git apply -R": "",
+		"rsync -a --delete src/ notes/": "notes/é 1.md", "rsync -a src/ notes/": "", "rsync -a --delete src notes": "",
+		"rsync b.txt draft.md": "draft.md", "rsync -an --delete src/ notes/": "", "rm -f .git/index.lock": "",
+		"rm -rf .git": ".git (commits that no remote has)", "rm tool cover.html": "",
+		"[ -f .env ] || cp b.txt .env": "", "if [ ! -f .env ]; then cp b.txt .env; fi": "", "test -f .env && cp b.txt .env": ".env",
 
 		"rm draft.md": "draft.md", "rm -f *.md *.txt": "a.txt, draft.md", "sudo rm -rf notes": "notes/é 1.md", "rm .env": ".env",
 		"rm -rf data": "data/survey.csv", "rm --interactive=never draft.md": "draft.md", "rm -f **/*.md": untracked,
@@ -199,4 +210,28 @@ func TestTheUserCanTurnTheQuestionOffAndStillHasTheCopy(t *testing.T) {
 	w.user("echo d > d.md")
 	w.want("asked", w.agent("rm d.md"), "")
 	w.want("redo", summary(w.undo(undo.Order{Redo: true})), "[d.md] [] []")
+}
+
+func TestUndoRestoresWhatAScriptWiped(t *testing.T) {
+	for _, c := range [][2]string{
+		{"sh wipe.sh", "rm -r notes draft.md .env; git checkout -q a.txt"},
+		{`python3 -c "open('.env', 'w'); open('data/survey.csv', 'w')"`, ": > .env; : > data/survey.csv"},
+		{"sh relink.sh", "rm -r notes; ln -s src notes"},
+	} {
+		w := newRepository(t)
+		w.user(usersWork)
+		start := w.state()
+		w.agentWhile(c[0], c[1])
+		w.undo(undo.Order{})
+		w.want(c[0], w.state(), start)
+	}
+}
+
+func TestAnEnvFileThatChangesDuringAScriptIsNamedAndCanBeRestored(t *testing.T) {
+	w := newRepository(t)
+	w.user(usersWork)
+	w.agentWhile("sh setup.sh", "echo KEY= > .env")
+	w.want("undo", summary(w.undo(undo.Order{})), "[] [] [.env]")
+	w.undo(undo.Order{Paths: []string{".env"}})
+	w.want(".env", w.read(".env"), "KEY=1\n")
 }

@@ -3,6 +3,7 @@ package undo
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"chainguard/internal/base/merge"
 	"chainguard/internal/project"
@@ -14,7 +15,10 @@ import (
 // revert plans to take one file back through its steps, which are in order, and returns the state that it will have.
 func (p *Plan) revert(entries []entry) copies.File {
 	path := entries[0].Path
-	now, content := copies.Look(path, copies.Limit)
+	now, content := copies.Absent(), []byte(nil)
+	if !p.removesLinkAbove(path) {
+		now, content = copies.Look(path, copies.Limit)
+	}
 	c := change{Step: journal.Step{Path: path, Before: now, NewFolders: entries[0].NewFolders}}
 	if !now.Exists() {
 		c.NewFolders = journal.MissingFolders(path)
@@ -52,11 +56,23 @@ func (p *Plan) canWrite(c change) error {
 	if c.Before.Unread() {
 		return errUnread
 	}
-	if parent := filepath.Dir(c.Path); project.Resolve(parent) != parent {
+	if isBehindLink(c.Path) && !p.removesLinkAbove(c.Path) {
 		return errLink
 	}
 	_, err := p.content(c.After)
 	return err
+}
+
+func isBehindLink(path string) bool {
+	parent := filepath.Dir(path)
+	return project.Resolve(parent) != parent
+}
+
+// removesLinkAbove reports whether the plan removes a link that has taken the place of a folder on a path.
+func (p *Plan) removesLinkAbove(path string) bool {
+	return slices.ContainsFunc(p.changes, func(c change) bool {
+		return c.Before.IsLink() && !c.After.Exists() && project.IsWithin(c.Path, path)
+	})
 }
 
 // reverted applies the steps backwards. What lies between two of them is somebody else's edit, and stays.

@@ -107,6 +107,8 @@ func (p *Plan) put(c change) error {
 	switch {
 	case err != nil:
 		return err
+	case isBehindLink(c.Path):
+		return errLink
 	case !c.Before.Unchanged(c.Path):
 		return errSaved
 	case !c.After.Exists():
