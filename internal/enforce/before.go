@@ -90,7 +90,7 @@ func (h *handler) refuse(reason string) error {
 // ask puts requests to the user, and notes in the call's record what the user was shown.
 func (h *handler) ask(requests []approval.Request, record *session.Call) error {
 	for _, request := range requests {
-		// An approval that outlasts the call must come from a person.
+		// An approval that outlasts the call must come from the user.
 		if !h.event.MayApproveItself || (!request.Lasting && request.Subject != project.ConfigPath) {
 			record.Asked = append(record.Asked, request.Hash())
 		}

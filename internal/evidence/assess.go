@@ -211,12 +211,6 @@ func (a *Assessor) isFresh(run *Run, suite *suites.Suite) bool {
 		!slices.ContainsFunc(a.changedSince(run), bears)
 }
 
-// Runs returns the task's runs, newest first.
-func (a *Assessor) Runs() []*Run { return a.runs }
-
-// ChangedSince lists the code that differs from what a run tested, in any suite.
-func (a *Assessor) ChangedSince(run *Run) []string { return a.changedSince(run) }
-
 // ChangedSinceClosing lists the code that is neither as the latest run tested it nor as the task left it.
 // known is false once that run or its snapshot has been pruned.
 func (a *Assessor) ChangedSinceClosing() (changed []string, known bool) {

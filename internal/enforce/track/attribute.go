@@ -64,24 +64,24 @@ type cause struct {
 	session  *session.Session
 	call     *session.Call
 	jobEnded bool
-	alike    map[likeness]int
+	alike    map[changeShape]int
 	mentions func() []string
 	task     func() *task.Task
 }
 
-type likeness struct {
+type changeShape struct {
 	extension string
 	created   bool
 }
 
-func likenessOf(d worktree.Difference) likeness {
-	return likeness{path.Ext(d.Path), d.Before == worktree.Absent}
+func shapeOf(d worktree.Difference) changeShape {
+	return changeShape{path.Ext(d.Path), d.Before == worktree.Absent}
 }
 
 func newCause(s *session.Session, tree worktree.Tree, call *session.Call, differences []worktree.Difference, hints Hints) cause {
-	c := cause{session: s, call: call, jobEnded: hints.JobEnded, alike: map[likeness]int{}}
+	c := cause{session: s, call: call, jobEnded: hints.JobEnded, alike: map[changeShape]int{}}
 	for _, d := range differences {
-		c.alike[likenessOf(d)]++
+		c.alike[shapeOf(d)]++
 	}
 	c.mentions = sync.OnceValue(func() []string { return append(Mentions(hints.Command, hints.Script), call.Mentions...) })
 	c.task = sync.OnceValue(func() *task.Task {
@@ -97,7 +97,7 @@ func (c cause) explains(d worktree.Difference) bool {
 	case c.call.Job != "":
 		// A job is watched for the rest of the turn, so there is much more time for the user to save.
 		return c.jobEnded && c.call.Rewrites && mentioned()
-	case c.alike[likenessOf(d)] > maxSavedByHand:
+	case c.alike[shapeOf(d)] > maxSavedByHand:
 		return true
 	case c.call.Shell && filekind.IsLock(d.Path):
 		return true

@@ -1,12 +1,10 @@
 package runner
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"chainguard/internal/base/textfile"
-	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
 )
 
@@ -360,37 +358,6 @@ func withoutVerbosity(args []string) []string {
 	})
 }
 
-func isTestScript(file string) bool {
-	base := filepath.Base(file)
-	return !strings.HasPrefix(file, "-") && isTestName(strings.TrimSuffix(base, filepath.Ext(base)))
-}
-
-func nameWords(name string) []string {
-	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) })
-}
-
-// isTestName reports whether a script or target is named for running tests,
-// and not, like test:types or clean-test, for a chore around them.
-func isTestName(name string) bool {
-	return !isChore(name) && slices.ContainsFunc(nameWords(name), func(word string) bool { return listed(testWords+" e2e", word) })
-}
-
-const testWords = "test tests runtest runtests unittest unittests"
-
-func isChore(name string) bool {
-	return slices.ContainsFunc(nameWords(name), func(word string) bool {
-		return listed(`lint linters eslint type types typing typecheck typescript tsc format fmt prettier style build setup clean install deps
-			mypy flake8 ruff docs commit harness server fixtures seed gen generate create helper helpers`, word)
-	})
-}
-
-// namesAllTests reports whether a name is that of the whole suite, as test:ci and run_tests are, and test:smoke is not.
-func namesAllTests(name string) bool {
-	return isTestName(name) && !slices.ContainsFunc(nameWords(name), func(word string) bool {
-		return !listed(testWords+" run all full ci cov cover coverage", word)
-	})
-}
-
 func asksForHelp(arg string) bool {
 	return arg == "--help" || arg == "-h" || arg == "--version"
 }
@@ -408,52 +375,6 @@ func significant(script shell.Script) []shell.Step {
 		steps = append(steps, step)
 	}
 	return steps
-}
-
-// within is [project.Within] that also compares the two paths with their links resolved.
-func within(root, path string) (string, bool) {
-	if rel, inside := project.Within(root, path); inside {
-		return rel, true
-	}
-	realRoot, rootErr := filepath.EvalSymlinks(root)
-	realPath, pathErr := filepath.EvalSymlinks(path)
-	if rootErr != nil || pathErr != nil {
-		return path, false
-	}
-	return project.Within(realRoot, realPath)
-}
-
-// inOtherCheckout reports whether rel lies in a second worktree below root. A submodule or a clone is part of the project.
-func inOtherCheckout(root, rel string) bool {
-	for ; rel != "."; rel = filepath.Dir(rel) {
-		link := filepath.Join(rel, ".git")
-		isFile := textfile.Exists(root, link) && !textfile.IsDir(filepath.Join(root, link))
-		if isFile && !strings.Contains(readText(root, link), "/modules/") {
-			return true
-		}
-	}
-	return false
-}
-
-// from resolves a path argument of a step that runs in dir, which may be unknown.
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	if dir == "" {
-		return ""
-	}
-	return filepath.Join(dir, path)
-}
-
-// nearest returns the closest folder from dir upwards that holds the file, or else dir.
-func nearest(dir, file string) string {
-	for at := dir; at != "" && at != filepath.Dir(at); at = filepath.Dir(at) {
-		if textfile.Exists(at, file) {
-			return at
-		}
-	}
-	return dir
 }
 
 // listed reports whether word is one of the space-separated words of list.

@@ -66,7 +66,7 @@ func (s Selection) Key() string {
 
 // Covers reports whether s runs at least the tests that other does. Settings make no difference.
 func (s Selection) Covers(other Selection) bool {
-	if s.Program != other.Program || s.Dir == "" || !isSubset(s.Filters, other.Filters) || !isSubset(other.Variants, s.Variants) {
+	if s.Program != other.Program || s.Dir == "" || !IsSubset(s.Filters, other.Filters) || !IsSubset(other.Variants, s.Variants) {
 		return false
 	}
 	// A folder further down may be a project of its own, which a run above it does not enter.
@@ -81,7 +81,8 @@ func (s Selection) Covers(other Selection) bool {
 	})
 }
 
-func isSubset(some, all []string) bool {
+// IsSubset reports whether every item of some is in all.
+func IsSubset(some, all []string) bool {
 	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
 }
 

@@ -83,7 +83,7 @@ func (r run) sameRunner(other run) bool {
 // covers reports whether r runs at least the tests that other does.
 func (r run) covers(other run) bool {
 	return r.sameRunner(other) && sameFolder(r.Dir, other.Dir) &&
-		isSubset(r.allLimits(), other.allLimits()) && isSubset(other.variants, r.variants)
+		IsSubset(r.allLimits(), other.allLimits()) && IsSubset(other.variants, r.variants)
 }
 
 // includes reports whether r is one of the runs of the project's command.
@@ -121,7 +121,7 @@ func (s suite) acceptsInstead(r run) bool {
 		// One run of a runner covers several filtered runs of it.
 		return !slices.ContainsFunc(s.runs, func(want run) bool { return !r.covers(want) })
 	}
-	if !isSubset(s.runs[0].variants, r.variants) {
+	if !IsSubset(s.runs[0].variants, r.variants) {
 		return false
 	}
 	return r.sameRunner(s.runs[0]) || (!s.configured && r.sameLanguage(s.runs[0]) && r.runner.inBrowser == s.runs[0].runner.inBrowser)

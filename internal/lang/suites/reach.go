@@ -164,13 +164,13 @@ func runsSameTests(s, other Selection) bool {
 // Includes reports whether a run of s runs at least the tests that other selects, under the same conditions.
 func (l *Layout) Includes(s, other Selection) bool {
 	flags := slices.DeleteFunc(slices.Clone(other.Settings), func(setting string) bool { return !strings.HasPrefix(setting, "-") })
-	return isSubset(flags, s.Settings) && runsSameTests(s, other) && l.selectsAll(s, other)
+	return runner.IsSubset(flags, s.Settings) && runsSameTests(s, other) && l.selectsAll(s, other)
 }
 
 // selectsAll compares two selections apart from their programs.
 func (l *Layout) selectsAll(s, other Selection) bool {
 	switches := slices.DeleteFunc(slices.Clone(other.Settings), func(setting string) bool { return !switchesTestsOn(setting) })
-	return s.Dir != "" && isSubset(s.Filters, other.Filters) && isSubset(other.Variants, s.Variants) && isSubset(switches, s.Settings) &&
+	return s.Dir != "" && runner.IsSubset(s.Filters, other.Filters) && runner.IsSubset(other.Variants, s.Variants) && runner.IsSubset(switches, s.Settings) &&
 		!slices.ContainsFunc(starts(other), func(want string) bool { return !l.takesIn(s, want, other) })
 }
 
@@ -178,10 +178,6 @@ func (l *Layout) selectsAll(s, other Selection) bool {
 func switchesTestsOn(setting string) bool {
 	return !strings.HasPrefix(setting, "-") &&
 		words.ContainsAny(strings.ToUpper(setting), "INTEGRATION", "E2E", "RUN_", "SLOW", "LIVE", "_ACC")
-}
-
-func isSubset(some, all []string) bool {
-	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
 }
 
 // takesIn reports whether a selection takes in every test under a path that other names.
