@@ -93,7 +93,8 @@ func (s Store) keepDetail(card *Card, text string) (note string, err error) {
 		return "", nil
 	}
 	kept := filepath.Join(s.deletedDir(), string(worktree.VersionOf(earlier))+".md")
-	return fmt.Sprintf("The detail that this replaced is kept for %d days in %s", int(keepDeleted.Hours()/24), kept), s.putAside(kept, earlier)
+	note = fmt.Sprintf("The detail that this replaced is kept for %d days in %s", int(keepDeleted.Hours()/24), kept)
+	return note, s.putAside(kept, earlier)
 }
 
 // putAside writes a copy, and removes those that have expired.
