@@ -334,7 +334,9 @@ func asScript(step shell.Step, name string, extra []string, body shell.Script, r
 			r.limits = append(r.limits, name)
 		}
 		if steps := significant(body); len(steps) > 0 {
-			r.ProvenBySuccess = r.ProvenBySuccess && steps[len(steps)-1].ProvenBySuccess
+			// A script of assertions, such as `! grep -q TODO notes`, has no runner whose status it could hide.
+			onlyAsserts := body.ReadOnly()
+			r.ProvenBySuccess = r.ProvenBySuccess && (steps[len(steps)-1].ProvenBySuccess || onlyAsserts)
 		} else {
 			r.runsNothing = len(body.Steps) > 0
 		}
