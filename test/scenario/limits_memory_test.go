@@ -76,9 +76,9 @@ func memoryLimits() map[string]pastLimit {
 			p.sees(p.run("memory", "query", "zebras graze"), "at.txt", "!past.txt")
 		},
 		"A learning": func(p *tester, n int) {
-			p.sees(p.call("chainguard_memory_update", "action", "add_learning", "learning", letters(n)), "at most "+limitOf(n))
+			p.sees(p.call("chainguard_memory_update", "action", "add_learning", "learning", letters(n)), "the limit is "+limitOf(n))
 			p.put("export", learning(letters(n)))
-			p.sees(p.run("memory", "import", "export"), "at most "+limitOf(n), "Nothing was imported")
+			p.sees(p.run("memory", "import", "export"), "the limit is "+limitOf(n), "Nothing was imported")
 		},
 		"An export to import": func(p *tester, n int) {
 			p.putEmpty("export", n)

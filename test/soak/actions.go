@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"chainguard/internal/base/words"
@@ -50,7 +51,18 @@ func (a *agent) change(named bool, write func(name, content string) (play.Transc
 	}
 	path, version := a.folder+"/"+name, string(worktree.VersionOf([]byte(content)))
 	again := a.overwrite(path)
-	switch o := a.see(write(name, content)); {
+	// The user is rightly asked before such content is replaced, and agrees.
+	a.Approves = a.unattributed[path]
+	transcript, err := write(name, content)
+	if a.Approves {
+		transcript = slices.DeleteFunc(transcript, func(line play.Line) bool {
+			return line.Kind == "ask" && strings.Contains(line.Text, "would discard")
+		})
+	}
+	a.Approves = false
+	o := a.see(transcript, err)
+	a.unattributed[path] = a.unattributed[path] || !named || !o.heard || o.Has("error")
+	switch {
 	case !o.heard || o.Has("error"):
 		a.world.wentUnseen(factOf("file", path, version))
 		a.world.wentUnseen(factOf("file", path, string(worktree.VersionOf(nil))))

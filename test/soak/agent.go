@@ -36,6 +36,9 @@ type agent struct {
 	replaceable map[string]fact
 	writes      int
 
+	// unattributed holds the files whose content no hook saw the agent name, so that it may be the user's.
+	unattributed map[string]bool
+
 	// told is set once the user has heard of the full disk, which is said once a session.
 	told bool
 
@@ -51,6 +54,7 @@ type agent struct {
 func (w *world) newAgent(number int, killRate float64) *agent {
 	a := &agent{world: w, folder: fmt.Sprint("agent", number), killRate: killRate, replaceable: map[string]fact{}, pace: map[string]time.Duration{},
 		Rand: rand.New(rand.NewPCG(w.seed, uint64(number))), kills: rand.New(rand.NewPCG(^w.seed, uint64(number)))}
+	a.unattributed = map[string]bool{}
 	a.Client = &play.Client{Plugin: w.plugin, Project: w.worktrees[number%2], Session: a.folder + "-0",
 		Env: append(slices.Clone(w.env), "FOLDER="+a.folder), Watch: a.aim}
 	return a
