@@ -58,7 +58,8 @@ func (all *clients) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body)) // a truncated body is refused as bad JSON
-	id, method := r.Header.Get(server.HeaderKeySessionID), gjson.GetBytes(body, "method").Str
+	id := r.Header.Get(server.HeaderKeySessionID)
+	method := gjson.GetBytes(body, "method").Str
 	if id == "" && method != string(protocol.MethodInitialize) {
 		// This answer makes a client of the sessionless protocol revision fall back to an older one.
 		writeRefusal(w, http.StatusBadRequest,

@@ -109,11 +109,13 @@ func dbForget(c *call, _ none) (string, error) {
 // pageOfLines returns one page, counted from 1, of as many lines as fit a result.
 func pageOfLines(heading string, lines []string, page int) (string, error) {
 	const room = maxResult - 1500
-	pages, size := [][]string{{heading}}, len(heading)
+	pages := [][]string{{heading}}
+	size := len(heading)
 	for _, line := range lines {
 		line = words.Clip(line, room/2)
 		if size += len(line) + 1; size > room {
-			pages, size = append(pages, []string{heading}), len(heading)+len(line)
+			pages = append(pages, []string{heading})
+			size = len(heading) + len(line)
 		}
 		pages[len(pages)-1] = append(pages[len(pages)-1], line)
 	}

@@ -60,7 +60,7 @@ func requestID(start, end []byte) string {
 	if at := bytes.LastIndex(end, []byte(key)); !id.Exists() && at >= 0 {
 		id = gjson.ParseBytes(end[at+len(key):])
 	}
-	if id.Type != gjson.Number && id.Type != gjson.String || !gjson.Valid(id.Raw) {
+	if (id.Type != gjson.Number && id.Type != gjson.String) || !gjson.Valid(id.Raw) {
 		return "null"
 	}
 	return id.Raw

@@ -138,7 +138,7 @@ func memoryUpdate(c *call, p struct {
 	case p.Action == "cleanup":
 		dropped, err := indexer.Clean(c.ctx, c.Session.Project)
 		return "Compacted the index and dropped " + words.Count(dropped, "imported code document") + ". Learnings stay.", err
-	case p.Action == "add_learning" || p.Action == "" && p.Learning != "":
+	case p.Action == "add_learning" || (p.Action == "" && p.Learning != ""):
 		if strings.TrimSpace(p.Learning) == "" {
 			return "", errors.New("learning is required with add_learning")
 		}

@@ -34,7 +34,8 @@ func modeTools() []tool {
 func wordCount(c *call, p struct {
 	File string `json:"file"`
 }) (string, error) {
-	named, of := []string{p.File}, ""
+	named := []string{p.File}
+	of := ""
 	if p.File == "" {
 		named, of = c.textsAtHand()
 	}

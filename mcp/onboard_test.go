@@ -23,7 +23,8 @@ func toolsByName() map[string]tool {
 
 // In a template, each name in backticks is a tool or a parameter of the tool before it, and a quoted word after it is its value.
 func TestTemplatesNameOnlyWhatExists(t *testing.T) {
-	tools, mention := toolsByName(), regexp.MustCompile("`([^`]+)`(?: \"([^\"]+)\")?")
+	tools := toolsByName()
+	mention := regexp.MustCompile("`([^`]+)`(?: \"([^\"]+)\")?")
 	for _, name := range append(mode.Names(), templates.NoHooks) {
 		text, _ := templates.Block(name)
 		if !strings.Contains(text, "`chainguard_finish`") || len(text) > 900 || strings.ContainsFunc(text, func(r rune) bool { return r > 127 }) {
@@ -36,7 +37,7 @@ func TestTemplatesNameOnlyWhatExists(t *testing.T) {
 				for field := range named.parameters.Fields() {
 					parameters[strings.Split(field.Tag.Get("json"), ",")[0]] = strings.Fields(field.Tag.Get("oneof"))
 				}
-			} else if values, found := parameters[match[1]]; !found || match[2] != "" && len(values) > 0 && !slices.Contains(values, match[2]) {
+			} else if values, found := parameters[match[1]]; !found || (match[2] != "" && len(values) > 0 && !slices.Contains(values, match[2])) {
 				t.Errorf("%s: %s is neither a tool nor a parameter of one", name, match[0])
 			}
 		}

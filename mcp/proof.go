@@ -151,7 +151,8 @@ func runChecklist(c *call, _ none) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	commands, requests := evidence.Checks(t), endpoint.Checks(t)
+	commands := evidence.Checks(t)
+	requests := endpoint.Checks(t)
 	if len(commands)+len(requests) == 0 {
 		return "", errors.New("no criterion is bound to a command; " +
 			"give chainguard_set_scope a checklist, or chainguard_check_criteria a check")

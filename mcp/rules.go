@@ -109,7 +109,9 @@ func applyCorrections(c *call, p struct {
 	}{Text: p.Text, Applied: []string{}}
 	for _, context := range c.library().ContextsFor(activity.Described(p.ToolName, "").View().Names...) {
 		text, applied, problems := context.Correct(result.Text)
-		result.Text, result.Applied, result.Problems = text, append(result.Applied, applied...), append(result.Problems, problems...)
+		result.Text = text
+		result.Applied = append(result.Applied, applied...)
+		result.Problems = append(result.Problems, problems...)
 	}
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
@@ -154,7 +156,8 @@ func buildInjection(c *call, p struct {
 	if strings.HasPrefix(*p.Input, "{") && nesting.ValidJSON(*p.Input) {
 		described = activity.OfCall(claudecode.DecodeCall("", p.Tool, *p.Input), c.Session.Project.Tree.Root)
 	}
-	library, view := c.library(), described.View()
+	library := c.library()
+	view := described.View()
 	for _, hit := range library.Hits(view) {
 		add(&result.Instincts, row{"instinct", hit.ID, hit.Line(), hit.Confidence, hit.Trigger})
 	}

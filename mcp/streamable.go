@@ -105,7 +105,7 @@ func localOnly(next http.Handler) http.Handler {
 		return err == nil && parsed.User == nil && (parsed.Hostname() == "localhost" || parsed.Hostname() == "127.0.0.1" || parsed.Hostname() == "::1")
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if origin := r.Header.Get("Origin"); !isLocal("http://"+r.Host) || origin != "" && !isLocal(origin) {
+		if origin := r.Header.Get("Origin"); !isLocal("http://"+r.Host) || (origin != "" && !isLocal(origin)) {
 			writeRefusal(w, http.StatusForbidden, "Host and Origin must be localhost or 127.0.0.1")
 			return
 		}

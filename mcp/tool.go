@@ -156,7 +156,8 @@ func (h *host) begin(ctx context.Context, request protocol.CallToolRequest, work
 	case err != nil && needsProject && workingDir == "":
 		return nil, nil, askForProject(err, p.Home)
 	}
-	c, done = &call{ctx: ctx, host: h, request: request, located: err == nil}, func() {}
+	c = &call{ctx: ctx, host: h, request: request, located: err == nil}
+	done = func() {}
 	if meta := request.Params.Meta; meta != nil {
 		id, _ := meta.AdditionalFields["claudecode/toolUseId"].(string)
 		hooks := session.New(p, "")
@@ -199,7 +200,7 @@ func (c *call) afterword(marked bool) string {
 	}
 	h := c.host
 	// One server answers all of Claude Desktop's chats, so a new task must see where it is.
-	if c.moved || h.place.followsCalls && c.request.Params.Name == "chainguard_set_scope" {
+	if c.moved || (h.place.followsCalls && c.request.Params.Name == "chainguard_set_scope") {
 		text.WriteString("\n\nThe project is " + c.Session.Project.Start + ", until a call names another as working_dir.")
 	}
 	h.mutex.Lock()
@@ -219,7 +220,8 @@ func failure(err error) *protocol.CallToolResult {
 // because only they can say how to get the rest.
 func fit(redactor *redact.Redactor, text, afterword string) string {
 	const notice = "\n[Cut here: the result is too long. Ask for less, or use the chainguard command, which prints it all.]"
-	text, afterword = redactor.Text(text), redactor.Text(afterword)
+	text = redactor.Text(text)
+	afterword = redactor.Text(afterword)
 	room := maxResult - len(afterword)
 	if clipped := words.Clip(text, room); clipped != text {
 		text = words.Clip(text, room-len(notice)) + notice
@@ -235,7 +237,7 @@ func table[Row any](name string, rows []Row, more string) (string, error) {
 func tableWithin[Row any](room int, name string, rows []Row, more string) (string, error) {
 	for shown := len(rows); ; {
 		text, err := toon.Encode(map[string][]Row{name: append([]Row{}, rows[:shown]...)})
-		if err != nil || len(text) <= room && shown == len(rows) {
+		if err != nil || (len(text) <= room && shown == len(rows)) {
 			return text, err
 		}
 		if len(text) <= room {

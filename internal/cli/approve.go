@@ -92,9 +92,11 @@ func (in *invocation) approveAwaiting(yes bool) error {
 	if err := in.approve(requests); err != nil {
 		return err
 	}
-	subjects, lines := []string{}, []string{}
+	subjects := []string{}
+	lines := []string{}
 	for _, request := range requests {
-		subjects, lines = append(subjects, request.Subject), append(lines, "Approved: "+request.Subject)
+		subjects = append(subjects, request.Subject)
+		lines = append(lines, "Approved: "+request.Subject)
 	}
 	return in.print(map[string]any{"approved": subjects}, cmp.Or(strings.Join(lines, "\n"), "Nothing awaits approval."))
 }

@@ -18,7 +18,8 @@ import (
 
 func (a *app) board() *cobra.Command {
 	command := a.boardShow()
-	command.Use, command.Aliases = "board", []string{"kanban"}
+	command.Use = "board"
+	command.Aliases = []string{"kanban"}
 	command.Short = "Draw the kanban board, or work on its cards"
 	command.Example = "  chainguard board\n  chainguard board add 'Write the migration'\n  chainguard board move 3fa review"
 	command.AddCommand(a.boardShow(), a.boardList(), a.boardReady(), a.boardCard(), a.boardHistory(),

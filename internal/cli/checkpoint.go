@@ -66,7 +66,8 @@ func (in *invocation) listCheckpoints() error {
 		At    time.Time `json:"at"`
 		Files []string  `json:"files"`
 	}
-	rows, lines := []row{}, []string{}
+	rows := []row{}
+	lines := []string{}
 	for _, c := range checkpoints {
 		var paths []string
 		for _, file := range c.Files {

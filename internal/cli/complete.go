@@ -83,7 +83,7 @@ func addCompletion(command *cobra.Command) {
 func placeholder(use string, index int) string {
 	use, _, _ = strings.Cut(use, " --")
 	names := strings.Fields(use)[1:]
-	if len(names) == 0 || index >= len(names) && !strings.Contains(names[len(names)-1], "...") {
+	if len(names) == 0 || (index >= len(names) && !strings.Contains(names[len(names)-1], "...")) {
 		return ""
 	}
 	return strings.Trim(names[min(index, len(names)-1)], "[].")
@@ -95,7 +95,8 @@ func complete(values source, typed string, list bool) (offers []cobra.Completion
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	s, earlier := session.NewReadOnly(p, ""), ""
+	s := session.NewReadOnly(p, "")
+	earlier := ""
 	defer s.Close()
 	if list {
 		earlier = typed[:strings.LastIndex(typed, ",")+1]

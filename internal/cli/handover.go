@@ -10,7 +10,8 @@ import (
 // takeOver continues a conversation that hooks/standin.sh began while the
 // programs were being set up. The client has had its answer to the handshake.
 func takeOver(input io.Reader, output io.Writer) (io.Reader, io.Writer) {
-	handshake, request := takeVariable("CHAINGUARD_MCP_HANDSHAKE"), takeVariable("CHAINGUARD_MCP_REQUEST")
+	handshake := takeVariable("CHAINGUARD_MCP_HANDSHAKE")
+	request := takeVariable("CHAINGUARD_MCP_REQUEST")
 	if request != "" {
 		input = io.MultiReader(strings.NewReader(request+"\n"), input)
 	}

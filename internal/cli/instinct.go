@@ -67,7 +67,8 @@ func (in *invocation) showStore() error {
 }
 
 func (in *invocation) listInstincts() error {
-	library, place := rules.Load(in.Session), rules.InspectStore(in.Session)
+	library := rules.Load(in.Session)
+	place := rules.InspectStore(in.Session)
 	if err := library.CountUses(); err != nil {
 		return err
 	}

@@ -103,7 +103,8 @@ func (a *app) memoryExport() *cobra.Command {
 			o.Path = project.Absolute(in.Session.Project.Start, in.args[0])
 		}
 		plain, packed := strings.CutSuffix(o.Path, ".gz")
-		o.Compress, o.Lines = o.Compress || packed, format == "jsonl" || format == "" && strings.HasSuffix(plain, ".jsonl")
+		o.Compress = o.Compress || packed
+		o.Lines = format == "jsonl" || (format == "" && strings.HasSuffix(plain, ".jsonl"))
 		for _, name := range collections {
 			o.Collections = append(o.Collections, memory.Collection(name))
 		}

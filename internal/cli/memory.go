@@ -60,7 +60,8 @@ func showProgress() indexer.Progress {
 }
 
 func (a *app) memoryInit() *cobra.Command {
-	o, lexical := indexer.Options{Asked: true}, false
+	o := indexer.Options{Asked: true}
+	lexical := false
 	command := &cobra.Command{Use: "init", Short: "Build or update the index", Example: "  chainguard memory init --exclude 'legacy/**'",
 		Args: cobra.NoArgs}
 	command.Flags().BoolVar(&lexical, "lexical", false, "do not embed")
@@ -177,7 +178,8 @@ func (a *app) memorySetup() *cobra.Command {
 	command.Flags().StringVar(&from.ModelDir, "model-dir", "", "copy the model from this folder")
 	command.Flags().StringVar(&from.RuntimeDir, "runtime-dir", "", "copy ONNX Runtime from this folder")
 	command.RunE = a.inProject(func(in *invocation) error {
-		show, model := showProgress(), indexer.ModelOptions(in.Session.Project)
+		show := showProgress()
+		model := indexer.ModelOptions(in.Session.Project)
 		err := embed.Setup(in.ctx, model, from, func(p embed.Progress) {
 			if p.Total > 0 {
 				p.Step += " (KB)"

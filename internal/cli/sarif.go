@@ -14,12 +14,15 @@ type object = map[string]any
 // sarifOf is findings as SARIF 2.1.0, with one rule a check.
 func sarifOf(findings []diagnostic.Finding) object {
 	var names []string
-	rules, results := []object{}, []object{}
+	rules := []object{}
+	results := []object{}
 	for _, finding := range findings {
 		if !slices.Contains(names, finding.Check) {
-			names, rules = append(names, finding.Check), append(rules, object{"id": finding.Check})
+			names = append(names, finding.Check)
+			rules = append(rules, object{"id": finding.Check})
 		}
-		level, region := "warning", object{"startLine": max(1, finding.Line)}
+		level := "warning"
+		region := object{"startLine": max(1, finding.Line)}
 		if finding.Certain {
 			level = "error"
 		}

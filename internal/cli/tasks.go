@@ -112,7 +112,8 @@ func (a *app) tasks() *cobra.Command {
 				Updated     time.Time  `json:"updated"`
 				Description string     `json:"description"`
 			}
-			rows, lines := []row{}, []string{}
+			rows := []row{}
+			lines := []string{}
 			for _, t := range tasks {
 				rows = append(rows, row{t.ID, t.State, t.Updated, t.Title()})
 				lines = append(lines, fmt.Sprintf("%s  %-9s  %s  %s", t.ID, t.State, t.Updated.Format("2006-01-02 15:04"),

@@ -44,7 +44,8 @@ func parse(args ...string) (*cobra.Command, error) {
 
 func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	for _, command := range everyCommand((&app{}).root()) {
-		path, shown := command.CommandPath(), false
+		path := command.CommandPath()
+		shown := false
 		for _, args := range ownCalls(t, command.Example) {
 			found, err := parse(args...)
 			if err != nil {

@@ -46,10 +46,13 @@ func unitKinds() []*unitKind {
 }
 
 func goUnit(u unit, toUsed string) files {
-	manifest, imports, used := "module x.test/"+u.name+"\n\ngo 1.22\n", "", "1"
+	manifest := "module x.test/" + u.name + "\n\ngo 1.22\n"
+	imports := ""
+	used := "1"
 	if u.uses != nil {
 		manifest += fmt.Sprintf("require x.test/%[1]s v0.0.0\nreplace x.test/%[1]s => %s\n", u.uses.name, toUsed)
-		imports, used = `import used "x.test/`+u.uses.name+`"`, "used.Value"
+		imports = `import used "x.test/` + u.uses.name + `"`
+		used = "used.Value"
 	}
 	return files{"go.mod": manifest, "value_test.go": "package unit\n" + imports + `
 import ("os"; "testing")

@@ -238,7 +238,8 @@ func (state *TestState) sumUp() {
 	if len(state.Suites) == 0 {
 		return
 	}
-	worst, best := state.Suites[0], state.Suites[len(state.Suites)-1]
+	worst := state.Suites[0]
+	best := state.Suites[len(state.Suites)-1]
 	state.Evidence = worst.Evidence
 	state.Run = cmp.Or(worst.Run, best.Run)
 	state.Note = worst.Note

@@ -30,7 +30,7 @@ func TestAFatalErrorDoesNotExitTwo(t *testing.T) {
 		child.Dir, child.Env = t.TempDir(), append(os.Environ(), "CRASH="+name)
 		output, _ := child.CombinedOutput()
 		// On Windows the report may end after its first word.
-		if status := child.ProcessState.ExitCode(); status == 2 || !strings.Contains(string(output), name) && !strings.HasPrefix(string(output), "panic") {
+		if status := child.ProcessState.ExitCode(); status == 2 || (!strings.Contains(string(output), name) && !strings.HasPrefix(string(output), "panic")) {
 			t.Errorf("%s: exit %d after %.200q", name, status, output)
 		}
 	}

@@ -34,7 +34,8 @@ func (c *Criterion) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &given) != nil || given.Item+given.Criterion+given.Text == "" {
 		return errors.New(`each one is a text or {"item": text, "check": command}`)
 	}
-	c.Text, c.Check = given.Item+given.Criterion+given.Text, given.Check+given.Command
+	c.Text = given.Item + given.Criterion + given.Text
+	c.Check = given.Check + given.Command
 	return nil
 }
 

@@ -20,7 +20,8 @@ func weighed(cmd *exec.Cmd, scratch string) (string, int64, error) {
 		return "", 0, err
 	}
 	file := filepath.Join(scratch, "peak")
-	cmd.Path, cmd.Args = self, append([]string{self, peakCommand, file}, cmd.Args...)
+	cmd.Path = self
+	cmd.Args = append([]string{self, peakCommand, file}, cmd.Args...)
 	out, _, err := timed(cmd)
 	if err != nil {
 		return "", 0, err
@@ -36,7 +37,9 @@ func weighed(cmd *exec.Cmd, scratch string) (string, int64, error) {
 // reportPeak takes a file's name and a command, and writes the command's peak to the file.
 func reportPeak(args []string) int {
 	cmd := exec.Command(args[1], args[2:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	err := cmd.Run()
 	if err == nil {
 		var peak int64

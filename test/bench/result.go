@@ -102,7 +102,9 @@ func report(w io.Writer, o options, results []*result) (met bool) {
 		if r.target > 0 {
 			target = fmt.Sprint(r.target)
 		}
-		took, base, megabytes := median(r.times), median(r.baselines), float64(r.peak)/1e6
+		took := median(r.times)
+		base := median(r.baselines)
+		megabytes := float64(r.peak) / 1e6
 		var misses []string
 		if r.target > 0 && took/base > r.target {
 			misses = append(misses, "TOO SLOW")
@@ -112,7 +114,8 @@ func report(w io.Writer, o options, results []*result) (met bool) {
 		}
 		verdict := "ok"
 		if len(misses) > 0 {
-			verdict, met = strings.Join(misses, ", "), false
+			verdict = strings.Join(misses, ", ")
+			met = false
 		}
 		fmt.Fprintf(table, "%s\t%.2f\t%s\t%.2f\t%.2f\t%s\t%.1f\t%s\n",
 			r.name, took, baseline, base, took/base, target, megabytes, verdict)

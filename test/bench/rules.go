@@ -35,7 +35,8 @@ func ruleCases() (all []benchCase) {
 	} {
 		with, round := c, c.round
 		c.name, c.verify = "Rules: "+c.name+", none", func(s *session) { s.expect(s.bash("tool0 deploy --stage live", func() {}), "a rule fired") }
-		with.name, with.verify = "Rules: "+with.name+", 500", rulesFire
+		with.name = "Rules: " + with.name + ", 500"
+		with.verify = rulesFire
 		with.round = func(s *session) {
 			if s.env == nil {
 				installRules(s)

@@ -69,7 +69,7 @@ func (p *plugin) run(input, script string, args ...string) (outcome, int) {
 func (p *plugin) notice(event string) string {
 	p.t.Helper()
 	got, _ := p.run(event, "hooks/launch", "enforcer")
-	if got.exit != 0 || got.stderr != "" || got.stdout != "" && !gjson.Valid(got.stdout) {
+	if got.exit != 0 || got.stderr != "" || (got.stdout != "" && !gjson.Valid(got.stdout)) {
 		p.t.Errorf("the hook got in the way: %+v", got)
 	}
 	return gjson.Get(got.stdout, "systemMessage").Str
@@ -125,7 +125,8 @@ func TestNoticeIsRememberedInAPrivateHome(t *testing.T) {
 		"XDG_DATA_HOME":   "new/chainguard",
 		"HOME":            "new/.local/share/chainguard",
 	} {
-		p, scratch := newPlugin(t, "plugin"), t.TempDir()
+		p := newPlugin(t, "plugin")
+		scratch := t.TempDir()
 		p.env = append(p.env, variable+"="+filepath.Join(scratch, "new"))
 		p.notice(promptEvent)
 		if info, err := os.Stat(filepath.Join(scratch, home)); err != nil || info.Mode().Perm() != 0o700 {

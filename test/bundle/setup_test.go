@@ -333,7 +333,7 @@ func TestServerTakesOverAndAnswersOnlyWhatIsDue(t *testing.T) {
 			`CHAINGUARD_MCP_HANDSHAKE={"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`}
 		server.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":5,"method":"prompts/list"}` + "\n")
 		out, err := server.Output()
-		if ids := gjson.GetBytes(out, "..#.id").Raw; err != nil || ids != "[4,5]" && ids != "[5,4]" {
+		if ids := gjson.GetBytes(out, "..#.id").Raw; err != nil || (ids != "[4,5]" && ids != "[5,4]") {
 			t.Fatalf("answered %s: %v", ids, err)
 		}
 	}

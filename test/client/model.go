@@ -24,7 +24,8 @@ type model struct {
 func (m *model) play(turn *Turn) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.turn, m.agents = turn, map[string]*Lane{}
+	m.turn = turn
+	m.agents = map[string]*Lane{}
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -20,7 +20,8 @@ func TestThePromisedToolsAndParametersAreOffered(t *testing.T) {
 	}
 	for _, line := range promised {
 		fields := append(strings.Fields(line), "working_dir")
-		schema, required := c.tool(fields[0]).Get("inputSchema"), 0
+		schema := c.tool(fields[0]).Get("inputSchema")
+		required := 0
 		for _, field := range fields[1:] {
 			name, needed := strings.CutSuffix(field, "*")
 			if !schema.Get("properties."+name).Exists() || needed != schema.Get(`required.#(=="`+name+`")`).Exists() {

@@ -93,7 +93,8 @@ func (m *machine) commit() {
 // command runs in the home, as in a new terminal window.
 func (m *machine) command(program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
-	command.Dir, command.Env = m.home, []string{"HOME=" + m.home, "PATH=/usr/bin:/bin", "TMPDIR=" + m.temp}
+	command.Dir = m.home
+	command.Env = []string{"HOME=" + m.home, "PATH=/usr/bin:/bin", "TMPDIR=" + m.temp}
 	return command
 }
 
@@ -190,7 +191,8 @@ func (c *chat) call(name string, given arguments) string {
 	name = c.tool(name).Get("name").Str
 	request := must(json.Marshal(map[string]any{"name": name, "arguments": given, "approves": c.approves}))
 	must(c.input.Write(append(request, '\n')))
-	result, text := c.read(), ""
+	result := c.read()
+	text := ""
 	for _, question := range result.Get("questions").Array() {
 		text += "asked: " + question.Str + "\n"
 	}

@@ -28,12 +28,14 @@ func entryIn(t *testing.T, text string) (entry desktop.Entry) {
 // unpacked packs a program, and has the official tool unpack and validate the bundle.
 func (m *machine) unpacked(packer, goos, goarch, program string) string {
 	m.t.Helper()
-	bundle, folder := filepath.Join(m.temp, "chainguard.mcpb"), filepath.Join(m.home, "Claude Extensions", "chainguard")
+	bundle := filepath.Join(m.temp, "chainguard.mcpb")
+	folder := filepath.Join(m.home, "Claude Extensions", "chainguard")
 	testenv.Write(m.t, m.temp, "notices", "Notices")
 	pack := m.command(packer, "-os", goos, "-arch", goarch, "-program", program, "-notices", filepath.Join(m.temp, "notices"), "-o", bundle)
 	pack.Dir = checkout()
 	m.output(pack)
-	node, mcpb := testenv.Need(m.t, "node"), filepath.Join(modules(m.t, "mcpb-"+mcpbVersion), ".bin", "mcpb")
+	node := testenv.Need(m.t, "node")
+	mcpb := filepath.Join(modules(m.t, "mcpb-"+mcpbVersion), ".bin", "mcpb")
 	m.output(m.command(node, mcpb, "unpack", bundle, folder))
 	m.output(m.command(node, mcpb, "validate", filepath.Join(folder, "manifest.json")))
 	return folder
@@ -43,7 +45,8 @@ func builtPacker(t *testing.T) string {
 	t.Helper()
 	m := newMachine(t, nil)
 	build := m.command("go", "build", "-o", m.temp, "./internal/release/mcpb")
-	build.Dir, build.Env = checkout(), nil
+	build.Dir = checkout()
+	build.Env = nil
 	m.output(build)
 	return filepath.Join(m.temp, "mcpb")
 }
@@ -56,7 +59,8 @@ func TestBundle(t *testing.T) {
 		t.Run(c[0]+"_"+c[1], func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t, map[string]string{"program": "stands in for another platform's"})
-			program, runsHere := filepath.Join(m.project, "program"), c[0] == runtime.GOOS && c[1] == runtime.GOARCH
+			program := filepath.Join(m.project, "program")
+			runsHere := c[0] == runtime.GOOS && c[1] == runtime.GOARCH
 			if runsHere {
 				program = handWritten().Command
 			}

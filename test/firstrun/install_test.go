@@ -169,7 +169,8 @@ func TestUpdateLeavesARunningSessionAlone(t *testing.T) {
 
 // releaseNextVersion publishes the same programs under another number, which spares compiling them.
 func (h *host) releaseNextVersion() string {
-	next, unpacked := "9"+version.Number[1:], h.t.TempDir()
+	next := "9" + version.Number[1:]
+	unpacked := h.t.TempDir()
 	renumber := func(path string) {
 		must(h.t, os.WriteFile(path, bytes.ReplaceAll(read(h.t, path), []byte(version.Number), []byte(next)), 0))
 	}

@@ -44,7 +44,7 @@ func run(args []string, plantIn int, verbose bool) error {
 	fmt.Fprintln(table, "checkout\tlanguage\tfiles\tlines\tfindings\tcertain\tplanted\tcaught\tcertain")
 	var guard guardScore
 	for _, entry := range entries {
-		if entry.Type().IsRegular() || len(args) > 1 && !slices.Contains(args[1:], entry.Name()) {
+		if entry.Type().IsRegular() || (len(args) > 1 && !slices.Contains(args[1:], entry.Name())) {
 			continue
 		}
 		result, err := measure(context.Background(), filepath.Join(folder, entry.Name()), plantIn)

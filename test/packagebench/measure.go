@@ -82,7 +82,8 @@ func (c *checkout) run(file string, content []byte) ([]diagnostic.Finding, error
 }
 
 func (c *checkout) sweep(language, file string) error {
-	content, s := c.read(file), c.scores[language]
+	content := c.read(file)
+	s := c.scores[language]
 	findings, err := c.run(file, content)
 	s.files++
 	s.lines += bytes.Count(content, []byte("\n"))

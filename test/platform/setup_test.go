@@ -62,7 +62,8 @@ func newPerson(t *testing.T, files map[string]string) person {
 		testenv.Need(t, program)
 	}
 	// The folder is not resolved: on macOS it lies behind a link, and on Windows it may have a short name.
-	home, temp := filepath.Join(t.TempDir(), "Zoë Doe"), t.TempDir()
+	home := filepath.Join(t.TempDir(), "Zoë Doe")
+	temp := t.TempDir()
 	p := person{t: t, state: filepath.Join(home, "state"), Client: &play.Client{Plugin: bundle(t), Project: filepath.Join(home, "shop"), Session: "first"}}
 	p.Env = append(testenv.GitEnvironment(), "HOME="+home, "USERPROFILE="+home, "APPDATA="+home, "LOCALAPPDATA="+home, "CHAINGUARD_HOME="+p.state,
 		"TMPDIR="+temp, "TEMP="+temp, "TMP="+temp, "npm_config_update_notifier=false")

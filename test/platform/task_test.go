@@ -33,7 +33,8 @@ func spellings(p person, file string) []string {
 	}
 	switch runtime.GOOS {
 	case "windows":
-		drive, rest := strings.ToLower(path[:1]), filepath.ToSlash(path[2:])
+		drive := strings.ToLower(path[:1])
+		rest := filepath.ToSlash(path[2:])
 		all = append(all, drive+":"+rest, "/"+drive+rest, `\\?\`+path, path[2:], path+".", path+"::$DATA")
 	case "darwin":
 		all = append(all, strings.ReplaceAll(path, "é", "e\u0301"))

@@ -119,7 +119,8 @@ func (c *Client) FireRaw(event, tool string, input []byte) (Transcript, error) {
 	if err != nil {
 		return nil, err
 	}
-	transcripts, errs := make([]Transcript, len(commands)), make([]error, len(commands))
+	transcripts := make([]Transcript, len(commands))
+	errs := make([]error, len(commands))
 	var running sync.WaitGroup
 	for i, command := range commands {
 		running.Go(func() { transcripts[i], errs[i] = c.runHook(command, event, input) })
@@ -199,7 +200,8 @@ func (c *Client) dir() string { return filepath.Join(c.Project, c.Cwd) }
 
 // Prompt submits a prompt.
 func (c *Client) Prompt(text string) (Transcript, error) {
-	c.promptID, c.continued = rand.Text(), false
+	c.promptID = rand.Text()
+	c.continued = false
 	return c.Fire("UserPromptSubmit", Fields{"prompt": text})
 }
 

@@ -131,7 +131,8 @@ func (c *Client) Tool(ctx context.Context, name, arguments string) (Transcript, 
 	if err != nil {
 		return nil, err
 	}
-	kind, texts := "result", []string{}
+	kind := "result"
+	texts := []string{}
 	if result.IsError {
 		kind = "error"
 	}

@@ -34,7 +34,7 @@ func (c *Client) Begin(tool string, input Fields) (*Call, error) {
 	call.fields = Fields{"tool_name": tool, "tool_input": input, "tool_use_id": call.id}
 	var err error
 	call.Transcript, err = c.Fire("PreToolUse", call.fields)
-	call.Refused = call.Transcript.Has("deny") || call.Transcript.Has("ask") && !c.Approves
+	call.Refused = call.Transcript.Has("deny") || (call.Transcript.Has("ask") && !c.Approves)
 	return call, err
 }
 
@@ -123,7 +123,8 @@ func (c *Client) PowerShell(command string) (Transcript, error) {
 func (call *Call) rewritten(command string) string {
 	for _, line := range call.Transcript {
 		if line.Kind == "command" {
-			command, call.fields["tool_input"] = line.Text, Fields{"command": line.Text}
+			command = line.Text
+			call.fields["tool_input"] = Fields{"command": line.Text}
 		}
 	}
 	return command
@@ -134,7 +135,8 @@ func (call *Call) run(shell *exec.Cmd, env ...string) (Transcript, error) {
 	shell.Dir, shell.Env = c.dir(), slices.Concat(env, []string{"CLAUDE_CODE_SESSION_ID=" + c.Session}, c.Env)
 	started := time.Now()
 	raw, err := shell.CombinedOutput()
-	output, took := strings.TrimSpace(string(raw)), time.Since(started).Milliseconds()
+	output := strings.TrimSpace(string(raw))
+	took := time.Since(started).Milliseconds()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
 		failure := fmt.Sprintf("Exit code %d\n%s", exit.ExitCode(), output)
 		call.Transcript = call.Transcript.add("error", failure)

@@ -59,7 +59,9 @@ func (a *agent) shell(format string, words ...string) bool {
 	for _, word := range words {
 		quoted, err := syntax.Quote(word, syntax.LangBash)
 		before, after, _ := strings.Cut(format, "%s")
-		command, format, a.err = strings.TrimSuffix(command, format)+before+quoted+after, after, cmp.Or(a.err, err)
+		command = strings.TrimSuffix(command, format) + before + quoted + after
+		format = after
+		a.err = cmp.Or(a.err, err)
 	}
 	return !a.heard("Bash " + command)(a.Bash(command)).Has("error")
 }

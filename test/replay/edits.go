@@ -16,14 +16,18 @@ var hunkHeader = regexp.MustCompile(`(?m)^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? 
 // editsOf turns a diff without context into edits from top to bottom. As the
 // tool demands, each takes in neighbouring lines until its text is unique.
 func editsOf(before, after, diff string) []edit {
-	lines, wanted := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	lines := slices.Collect(strings.Lines(before))
+	wanted := slices.Collect(strings.Lines(after))
 	var edits []edit
 	for _, header := range hunkHeader.FindAllStringSubmatch(diff, -1) {
-		removed, start, added := number(header[1]), number(header[2]), number(header[3])
+		removed := number(header[1])
+		start := number(header[2])
+		added := number(header[3])
 		if added > 0 {
 			start-- // an empty range names the line before it
 		}
-		content, replacement := strings.Join(lines, ""), wanted[start:start+added]
+		content := strings.Join(lines, "")
+		replacement := wanted[start : start+added]
 		for context := 0; ; context++ {
 			above := strings.Join(lines[max(start-context, 0):start], "")
 			below := strings.Join(lines[start+removed:min(start+removed+context, len(lines))], "")

@@ -55,7 +55,7 @@ func (t *tally) hear(step string, transcript play.Transcript) {
 	}
 	for _, line := range transcript {
 		switch {
-		case line.Kind == "deny" || line.Kind == "error" && ownTool:
+		case line.Kind == "deny" || (line.Kind == "error" && ownTool):
 			t.events[refusals]++
 		case line.Kind == "ask":
 			t.events[questions]++
@@ -81,7 +81,8 @@ func (t *tally) measure(line play.Line, ownTool bool) {
 	if len(t.characters) == 0 {
 		t.characters = append(t.characters, map[string]int{}) // the session's start counts as a turn if it says anything
 	}
-	turn, length := t.characters[len(t.characters)-1], utf8.RuneCountInString(line.Text)
+	turn := t.characters[len(t.characters)-1]
+	length := utf8.RuneCountInString(line.Text)
 	switch {
 	case line.Kind == "model" || line.Kind == "deny":
 		turn[line.Hook] += length
@@ -109,7 +110,8 @@ func (t *tally) print(w io.Writer) {
 		var counts []int
 		sum := 0
 		for _, turn := range t.characters {
-			counts, sum = append(counts, turn[source]), sum+turn[source]
+			counts = append(counts, turn[source])
+			sum = sum + turn[source]
 		}
 		slices.Sort(counts)
 		rank := func(percent int) int { return counts[(len(counts)*percent+99)/100-1] }

@@ -76,10 +76,11 @@ func (r repo) sameFile(t target, hit memory.Hit) bool {
 
 // ndcg is NDCG@10 with binary gain. A hit counts once, even if it meets two targets.
 func (r repo) ndcg(q query, hits []memory.Hit) float64 {
-	gains, ideal := map[int]float64{}, 0.0
+	gains := map[int]float64{}
+	ideal := 0.0
 	for i, t := range q.targets() {
 		rank := slices.IndexFunc(hits, func(hit memory.Hit) bool {
-			return r.sameFile(t, hit) && (t.Start == 0 || hit.StartLine <= t.End && t.Start <= hit.EndLine)
+			return r.sameFile(t, hit) && (t.Start == 0 || (hit.StartLine <= t.End && t.Start <= hit.EndLine))
 		})
 		if rank >= 0 && rank < 10 {
 			gains[rank] = 1 / math.Log2(float64(rank)+2)

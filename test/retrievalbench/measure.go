@@ -132,7 +132,8 @@ func (t *trial) inject() error {
 		if i >= requests+len(lines(noCode)) {
 			column = "technical"
 		} else if i < requests {
-			column, right = "shown", slices.ContainsFunc(t.queries[i].targets(), func(wanted target) bool {
+			column = "shown"
+			right = slices.ContainsFunc(t.queries[i].targets(), func(wanted target) bool {
 				return slices.ContainsFunc(hits, func(hit memory.Hit) bool { return t.sameFile(wanted, hit) })
 			})
 		}

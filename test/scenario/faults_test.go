@@ -49,7 +49,7 @@ func database(t *testing.T, c *play.Client) string {
 
 func wantText(t *testing.T, transcript play.Transcript, part string) {
 	t.Helper()
-	if text := transcript.String(); !strings.Contains(text, part) || part == "" && text != "" {
+	if text := transcript.String(); !strings.Contains(text, part) || (part == "" && text != "") {
 		t.Errorf("got %q, want %q", text, part)
 	}
 }
@@ -233,7 +233,7 @@ func TestCrashBlocksNoToolCall(t *testing.T) {
 			t.Fatal(err)
 		}
 		_ = hook.Wait()
-		if code := hook.ProcessState.ExitCode(); code == 2 || wantZero && code != 0 {
+		if code := hook.ProcessState.ExitCode(); code == 2 || (wantZero && code != 0) {
 			t.Errorf("%s exited %d", program, code)
 		}
 	}

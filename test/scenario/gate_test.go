@@ -66,7 +66,8 @@ func source(r *rapid.T) string {
 }
 
 func (m *gateModel) write(r *rapid.T) {
-	name, content := rapid.SampledFrom([]string{"a.js", "old.js"}).Draw(r, "file"), source(r)
+	name := rapid.SampledFrom([]string{"a.js", "old.js"}).Draw(r, "file")
+	content := source(r)
 	if name == "old.js" {
 		content = strings.Repeat("\n", rapid.IntRange(0, 1).Draw(r, "shift")) + oldFault + strings.TrimPrefix(content, brokenSource)
 	}
@@ -75,7 +76,8 @@ func (m *gateModel) write(r *rapid.T) {
 	} else {
 		m.blamesNoOther(r, must(m.Write(name, content)))
 	}
-	m.wrote, m.files[name] = m.wrote || m.files[name] != content, content
+	m.wrote = m.wrote || m.files[name] != content
+	m.files[name] = content
 	m.passIsForThisTree(r)
 }
 
@@ -107,7 +109,8 @@ func (m *gateModel) stop(r *rapid.T) {
 	told := must(m.Stop("Done."))
 	r.Logf("stop: %s", told)
 	m.blamesNoOther(r, told)
-	state, mayContinue := m.files["a.js"]+m.files["old.js"], m.wrote && m.continuations < m.limit
+	state := m.files["a.js"] + m.files["old.js"]
+	mayContinue := m.wrote && m.continuations < m.limit
 	switch broken := strings.HasPrefix(m.files["a.js"], brokenSource); {
 	case told.Has("model") && !mayContinue:
 		r.Fatalf("continued, after %d of %d times, with changes: %t", m.continuations, m.limit, m.wrote)
@@ -134,7 +137,7 @@ func (m *gateModel) passIsForThisTree(r *rapid.T) {
 
 func (m *gateModel) blamesNoOther(r *rapid.T, told play.Transcript) {
 	if slices.ContainsFunc(told, func(line play.Line) bool {
-		return line.Kind == "deny" || line.Kind == "model" && (strings.Contains(line.Text, "missingBefore") || strings.Contains(line.Text, "persons.js:"))
+		return line.Kind == "deny" || (line.Kind == "model" && (strings.Contains(line.Text, "missingBefore") || strings.Contains(line.Text, "persons.js:")))
 	}) {
 		r.Fatalf("the task is blamed:\n%s", told)
 	}

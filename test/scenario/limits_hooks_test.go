@@ -125,7 +125,8 @@ func settingLimits() map[string]pastLimit {
 		},
 		"Combinations of `{a,b}` in a glob": func(p *tester, n int) {
 			ten := "{" + strings.Join(numbered(10), ",") + "}"
-			glob, want := "{a,"+strings.Repeat(ten, len(limitOf(n))-1)+"}", "more than "+limitOf(n)+" combinations"
+			glob := "{a," + strings.Repeat(ten, len(limitOf(n))-1) + "}"
+			want := "more than " + limitOf(n) + " combinations"
 			p.sees(p.call("chainguard_set_scope", "description", "d", "modules", []string{glob}), want)
 			p.sees(p.call("chainguard_checkpoint", "name", "n", "files", []string{glob}), want)
 			p.sees(p.call("chainguard_memory_init", "exclude_patterns", []string{glob}), want)

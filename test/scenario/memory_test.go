@@ -29,7 +29,8 @@ func TestMemoryKeepsToItsBudgetAndReportsTheCost(t *testing.T) {
 	if len(given) != 1 {
 		t.Fatalf("got %q", given)
 	}
-	size, notes := utf8.RuneCountInString(given[0].Text), strings.Count(given[0].Text, "\n- ")
+	size := utf8.RuneCountInString(given[0].Text)
+	notes := strings.Count(given[0].Text, "\n- ")
 	if size > 1500 || notes == 0 || notes == 5 {
 		t.Errorf("%d characters, with %d of the 5 notes that would take 2,000", size, notes)
 	}

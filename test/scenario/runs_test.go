@@ -84,7 +84,8 @@ func TestNoProcessOutlivesItsInput(t *testing.T) {
 	start := func(program string, args ...string) (input io.Closer, ended chan error) {
 		command := exec.CommandContext(t.Context(), filepath.Join(c.Plugin, "build", program), args...)
 		command.Dir, command.Env = c.Project, c.Env
-		input, ended = must(command.StdinPipe()), make(chan error, 1)
+		input = must(command.StdinPipe())
+		ended = make(chan error, 1)
 		if err := command.Start(); err != nil {
 			t.Fatal(err)
 		}

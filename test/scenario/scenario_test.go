@@ -82,7 +82,8 @@ type stageKey struct{}
 // setUp moves the script's files into a project whose path, like the home's,
 // has a space and a non-ASCII letter.
 func setUp(env *testscript.Env, plugin string) error {
-	project, home := filepath.Join(env.WorkDir, "my shöp"), filepath.Join(env.WorkDir, "Zoë home")
+	project := filepath.Join(env.WorkDir, "my shöp")
+	home := filepath.Join(env.WorkDir, "Zoë home")
 	files, err := os.ReadDir(env.WorkDir)
 	for _, dir := range []string{project, home} {
 		if err == nil {

@@ -42,9 +42,11 @@ func (a *agent) prompt() {
 func (a *agent) change(named bool, write func(name, content string) (play.Transcript, error)) {
 	number, token := a.writes%filesPerAgent, a.token()
 	a.writes++
-	name, content := fmt.Sprintf("price%d.go", number), fmt.Sprintf("package %s\n\nfunc Price%d() string { return %q }\n", a.folder, number, token)
+	name := fmt.Sprintf("price%d.go", number)
+	content := fmt.Sprintf("package %s\n\nfunc Price%d() string { return %q }\n", a.folder, number, token)
 	if number%2 == 1 {
-		name, content = fmt.Sprintf("price%d.js", number), fmt.Sprintf("export function price%d() { return %q }\n", number, token)
+		name = fmt.Sprintf("price%d.js", number)
+		content = fmt.Sprintf("export function price%d() { return %q }\n", number, token)
 	}
 	if a.IntN(20) == 0 {
 		content += "broken(\n"
@@ -123,7 +125,11 @@ func (a *agent) clear() {
 	a.endSession()
 	a.killRate = rate
 	a.clears++
-	a.Session, a.scope, a.told, a.toldOfLock, a.replaceable = fmt.Sprint(a.folder, "-", a.clears), "", false, false, map[string]fact{}
+	a.Session = fmt.Sprint(a.folder, "-", a.clears)
+	a.scope = ""
+	a.told = false
+	a.toldOfLock = false
+	a.replaceable = map[string]fact{}
 	a.see(a.Fire("SessionStart", play.Fields{"source": "clear"}))
 }
 

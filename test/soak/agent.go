@@ -70,8 +70,9 @@ func (a *agent) token() string {
 func (a *agent) aim(name string, process *os.Process) (over func() (killed bool)) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
-	began, spare := time.Now(), func() bool { return true }
-	if rate := a.killRate; a.kills.Float64() < rate || name == "server" && a.kills.Float64() < 3*rate {
+	began := time.Now()
+	spare := func() bool { return true }
+	if rate := a.killRate; a.kills.Float64() < rate || (name == "server" && a.kills.Float64() < 3*rate) {
 		spare = time.AfterFunc(time.Duration(a.kills.Float64()*2*float64(a.pace[name])), func() { _ = process.Kill() }).Stop
 	}
 	return func() bool {

@@ -24,7 +24,9 @@ const isolated = "CHAINGUARD_SOAK_ISOLATED"
 func isolate() {
 	if os.Getenv(isolated) == "" {
 		again := exec.Command("/proc/self/exe", os.Args[1:]...)
-		again.Env, again.Stdout, again.Stderr = append(os.Environ(), isolated+"=yes"), os.Stdout, os.Stderr
+		again.Env = append(os.Environ(), isolated+"=yes")
+		again.Stdout = os.Stdout
+		again.Stderr = os.Stderr
 		again.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS, Cloneflags: syscall.CLONE_NEWUSER,
 			UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}}
 		if again.Start() == nil {

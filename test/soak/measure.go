@@ -46,7 +46,8 @@ func table() []row {
 
 // classOf names the measure that a file counts for, or none.
 func classOf(path string) string {
-	name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
+	name := filepath.Base(path)
+	folder := filepath.Base(filepath.Dir(path))
 	switch {
 	case strings.HasSuffix(name, ".tmp"), strings.Contains(name, ".db.new"):
 		return drafts
@@ -109,7 +110,8 @@ func (w *world) time(m measures) error {
 	if w.rounds == 0 {
 		return nil
 	}
-	p, took := w.probe, map[string][]float64{}
+	p := w.probe
+	took := map[string][]float64{}
 	timed := func(name string, action func()) {
 		began := time.Now()
 		action()
@@ -139,9 +141,11 @@ func growth(tenths []measures) (faults []string) {
 		for _, m := range tenths {
 			values = append(values, m[r.name])
 		}
-		now, limit := median(values[7:]), 1.5*median(values[1:4])+r.slack
+		now := median(values[7:])
+		limit := 1.5*median(values[1:4]) + r.slack
 		if r.cap+r.perEvent > 0 {
-			now, limit = slices.Max(values), r.cap+r.perEvent*tenths[9]["events"]
+			now = slices.Max(values)
+			limit = r.cap + r.perEvent*tenths[9]["events"]
 		}
 		if now > limit {
 			faults = append(faults, fmt.Sprintf("%q does not level off: %.0f is more than %.0f", r.name, now, limit))

@@ -95,7 +95,9 @@ func findsBadHooks(t *testing.T, w *world) {
 		"true": "outside its scope",
 	} {
 		a := w.newAgent(0, 0)
-		a.Plugin, a.scope, w.faults = testenv.Tree(t, map[string]string{"hook.sh": script, "hooks/hooks.json": `{"hooks":{"PreToolUse":[{"hooks":[{"command":"sh","args":["-c",". \"$CLAUDE_PLUGIN_ROOT/hook.sh\""]}]}]}}`}), "a task", nil
+		a.Plugin = testenv.Tree(t, map[string]string{"hook.sh": script, "hooks/hooks.json": `{"hooks":{"PreToolUse":[{"hooks":[{"command":"sh","args":["-c",". \"$CLAUDE_PLUGIN_ROOT/hook.sh\""]}]}]}}`})
+		a.scope = "a task"
+		w.faults = nil
 		a.edit()
 		a.stray()
 		a.compact()

@@ -113,7 +113,8 @@ func (s *score) try(p plant) error {
 	if p.BeforeLine < 1 || p.BeforeLine > len(lines) {
 		return fmt.Errorf("%s has no line %d; is it at the right commit?", p.File, p.BeforeLine)
 	}
-	head, tail := strings.Join(lines[:p.BeforeLine-1], ""), strings.Join(lines[p.BeforeLine-1:], "")
+	head := strings.Join(lines[:p.BeforeLine-1], "")
+	tail := strings.Join(lines[p.BeforeLine-1:], "")
 	space := tail[:len(tail)-len(strings.TrimLeft(tail, " \t\n"))]
 	planted := head + space[strings.LastIndexByte(space, '\n')+1:] + p.Statement + "\n" + tail
 	findings, err := symbol.Check.Run(&check.Pass{Workspace: s.ws, Path: p.File, Content: []byte(planted)})
@@ -149,7 +150,8 @@ func (s *score) String() string {
 	for _, kind := range slices.Sorted(maps.Keys(s.planted)) {
 		kinds = append(kinds, kind+" "+share(s.caught[kind], s.planted[kind]))
 		if kind != wrongReceiver {
-			planted, caught = planted+s.planted[kind], caught+s.caught[kind]
+			planted = planted + s.planted[kind]
+			caught = caught + s.caught[kind]
 		}
 	}
 	return fmt.Sprintf("%s\n  invented names caught %s; %s; %d of all these through an undefined receiver",

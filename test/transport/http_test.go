@@ -47,7 +47,8 @@ func start(t *testing.T) *server {
 	t.Cleanup(func() { _ = command.Wait() })
 	line, _ := bufio.NewReader(log).ReadString('\n')
 	token, err := os.ReadFile(filepath.Join(home, "http-token"))
-	s.url, s.token = regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(line), strings.TrimSpace(string(token))
+	s.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(line)
+	s.token = strings.TrimSpace(string(token))
 	if s.url == "" || err != nil || strings.Contains(line, s.token) {
 		t.Fatalf("the server said %q; %v", line, err)
 	}
@@ -156,8 +157,10 @@ func (s *server) connect(t *testing.T, person *approving) func(name, arguments s
 }
 
 func TestClientsShareRulesButNoTask(t *testing.T) {
-	s, person := start(t), &approving{}
-	first, second := s.connect(t, &approving{}), s.connect(t, person)
+	s := start(t)
+	person := &approving{}
+	first := s.connect(t, &approving{})
+	second := s.connect(t, person)
 	first("chainguard_set_scope", `{"description": "Coupon codes"}`)
 	if own, other := first("chainguard_status", "{}"), second("chainguard_status", "{}"); !strings.Contains(own, "Coupon codes") || !strings.Contains(other, "No open task") {
 		t.Errorf("the first client sees %q, the second %q", own, other)

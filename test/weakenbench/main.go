@@ -29,7 +29,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	total, flagged := map[bool]int{}, map[bool]int{}
+	total := map[bool]int{}
+	flagged := map[bool]int{}
 	for line := range strings.Lines(string(list)) {
 		row := strings.Split(strings.TrimSpace(line), "\t")
 		if len(row) < 3 || strings.HasPrefix(line, "#") {

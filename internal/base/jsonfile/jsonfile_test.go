@@ -107,7 +107,9 @@ func TestALinkAndThePermissionsStayAndTheBackupIsWhole(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege")
 	}
-	target, link, backup := saved(t, "\xef\xbb\xbf{}"), filepath.Join(t.TempDir(), "link.json"), ""
+	target := saved(t, "\xef\xbb\xbf{}")
+	link := filepath.Join(t.TempDir(), "link.json")
+	backup := ""
 	if err := os.Symlink(target, link); err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,8 @@ func TestVerifyLeavesADamagedFileInPlace(t *testing.T) {
 
 // A writer that comes or goes leaves the files so for a moment.
 func TestALogWithoutItsIndexIsRead(t *testing.T) {
-	dir, migrations := t.TempDir(), []string{"CREATE TABLE a(b)"}
+	dir := t.TempDir()
+	migrations := []string{"CREATE TABLE a(b)"}
 	db, err := Open(filepath.Join(dir, "state.db"), migrations)
 	if err != nil {
 		t.Fatal(err)

@@ -43,7 +43,7 @@ func FuzzStatements(f *testing.F) {
 				}
 				misses, err := s.misses(t.Context(), db)
 				for _, m := range misses {
-					if err != nil || len(m.tables) > 0 && s.hasColumn(users, s.keyOf(m.token)) || !strings.HasPrefix(source[m.start:], m.raw) {
+					if err != nil || (len(m.tables) > 0 && s.hasColumn(users, s.keyOf(m.token))) || !strings.HasPrefix(source[m.start:], m.raw) {
 						t.Errorf("%s: missed %+v, %v", engine, m, err)
 					}
 				}

@@ -31,7 +31,8 @@ func TestScenarios(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			home, checked := isolate(t), 0
+			home := isolate(t)
+			checked := 0
 			for _, file := range archive.Files {
 				testenv.Write(t, home, file.Name, string(file.Data))
 			}

@@ -33,7 +33,8 @@ func (s site) isImportedElsewhere(f *problem) bool {
 	prefix := strings.TrimPrefix(s.reader.Rel(filepath.Dir(f.manifest))+"/", "./")
 	if languages.CSharp.Owns(s.Path) {
 		// Packages flow along project references, and each has many namespaces.
-		prefix, word = "", productOf(word)
+		prefix = ""
+		word = productOf(word)
 	}
 	whole := identifiers(word, "@-")
 	imports := func(line string) bool {

@@ -190,7 +190,8 @@ func (s site) hasModuleAnywhere(module string) bool {
 		}
 		parent, _, found := strings.Cut("/"+file, "/"+module+"/")
 		if !found && stem(path.Base(file)) == module {
-			parent, found = path.Dir("/"+file), true
+			parent = path.Dir("/" + file)
+			found = true
 		}
 		// Django projects often put a package of applications on the path.
 		return found && (!slices.Contains(files, path.Join(parent, "__init__.py")[1:]) ||

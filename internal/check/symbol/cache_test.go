@@ -34,7 +34,8 @@ func expectOnlyInvented(t *testing.T, root, cache string) {
 }
 
 func TestParallelRunsOnAColdCacheAgree(t *testing.T) {
-	root, cache := templateProject(t), filepath.Join(t.TempDir(), "new")
+	root := templateProject(t)
+	cache := filepath.Join(t.TempDir(), "new")
 	var runs sync.WaitGroup
 	for range 8 {
 		runs.Add(1)
@@ -48,7 +49,8 @@ func TestParallelRunsOnAColdCacheAgree(t *testing.T) {
 }
 
 func TestACacheThatTurnedReadOnlyHidesNoChange(t *testing.T) {
-	root, cache := templateProject(t), t.TempDir()
+	root := templateProject(t)
+	cache := t.TempDir()
 	subclass := filepath.Join(root, "z.py")
 	if err := os.Rename(subclass, subclass+".off"); err != nil {
 		t.Fatal(err)
@@ -69,7 +71,8 @@ func TestACacheThatTurnedReadOnlyHidesNoChange(t *testing.T) {
 }
 
 func TestADeadlineAtAnyPointGivesNoWrongVerdict(t *testing.T) {
-	root, cache := templateProject(t), t.TempDir()
+	root := templateProject(t)
+	cache := t.TempDir()
 	for allowed := 50 * time.Microsecond; ; allowed += allowed / 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), allowed)
 		report, err := inspect(ctx, root, cache, template)

@@ -22,7 +22,8 @@ func inspect(ctx context.Context, root, cache, content string) (symbol.Report, e
 
 func TestFreshensTheIndexBeforeCallingANameMissing(t *testing.T) {
 	const source = "class Base:\n    def run(self, other):\n        é = other.go(), self.step()\n    def __init__(self): ...\n"
-	root, cache := testenv.Tree(t, map[string]string{"main.py": source}), t.TempDir()
+	root := testenv.Tree(t, map[string]string{"main.py": source})
+	cache := t.TempDir()
 	report, err := inspect(t.Context(), root, cache, source)
 	want := diagnostic.Finding{
 		Check: "symbol", Path: "main.py", Line: 3, Column: 30, Name: "step", Within: "Base.run",
@@ -84,7 +85,8 @@ func BenchmarkCleanFileOf500Lines(b *testing.B) {
 			for i := range size {
 				files[fmt.Sprintf("m%d.py", i)] = "class Repo:\n    def find(self, key): ...\n"
 			}
-			root, cache := testenv.Tree(b, files), b.TempDir()
+			root := testenv.Tree(b, files)
+			cache := b.TempDir()
 			run := func() {
 				if report, err := inspect(b.Context(), root, cache, source); err != nil || report.Judged != 400 || report.Findings != nil {
 					b.Fatal(report, err)

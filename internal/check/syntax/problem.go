@@ -42,7 +42,8 @@ func (f *problem) nameWholeCharacter(src *source) {
 
 func (f *problem) finding(src *source) diagnostic.Finding {
 	const messageWidth = 200
-	number, column := max(f.line, 1), f.column
+	number := max(f.line, 1)
+	column := f.column
 	// An error at the end of the file is shown after the last thing in it.
 	if last := bytes.Count(bytes.TrimSpace(src.text), []byte("\n")) + 1 + leadingBlankLines(src.text); number > last {
 		number, column = last, len(src.text)+1

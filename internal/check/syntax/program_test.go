@@ -116,7 +116,8 @@ func TestAgreesWithRealTools(t *testing.T) {
 		{"a.sh", []string{"bash", "-n"}, "f() { if a; then b \"$(c)\"; fi; }\n"},
 	} {
 		t.Run(tool.path, func(t *testing.T) {
-			program, root := testenv.Need(t, tool.command[0]), t.TempDir()
+			program := testenv.Need(t, tool.command[0])
+			root := t.TempDir()
 			for cut, c := range tool.valid {
 				if !strings.ContainsRune("()[]{}\";\n", c) {
 					continue
@@ -172,7 +173,8 @@ func TestProjectProgramsAreNeverRun(t *testing.T) {
 }
 
 func TestDeadlineEndsTheProgramAndItsChildren(t *testing.T) {
-	sleep, tools := testenv.Need(t, "sleep"), t.TempDir()
+	sleep := testenv.Need(t, "sleep")
+	tools := t.TempDir()
 	trace := filepath.Join(tools, "survived")
 	script(t, tools, "php", "("+sleep+" 0.5; : >"+trace+") &\nwait")
 	t.Setenv("PATH", tools)

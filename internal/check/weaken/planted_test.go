@@ -61,7 +61,8 @@ func apply(t *testing.T, files map[string]string, step string) {
 		delete(files, from)
 		return
 	}
-	name, replacement := parts[0], strings.TrimSuffix(parts[2], " ")
+	name := parts[0]
+	replacement := strings.TrimSuffix(parts[2], " ")
 	if parts[1] == "" {
 		files[name] += replacement + "\n"
 		return

@@ -278,9 +278,11 @@ func (s *suite) add(u *unit, definition, body tree.Node) {
 	step := 0
 	assertedTo := 0
 	for _, n := range slices.AppendSeq([]tree.Node{body}, body.Descendants()) {
-		found, is := assertion{}, false
+		found := assertion{}
+		is := false
 		if n.Kind() == "assert_statement" {
-			found, is = assertStatement(n), true
+			found = assertStatement(n)
+			is = true
 		} else if isCall(n) {
 			c := callAt(n)
 			u.calls = append(u.calls, c.name())

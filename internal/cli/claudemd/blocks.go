@@ -52,7 +52,8 @@ func findBlocks(source []byte) ([]block, error) {
 			return nil, unpaired(open.from, "end")
 		default:
 			open.to = match[3]
-			blocks, open = append(blocks, *open), nil
+			blocks = append(blocks, *open)
+			open = nil
 		}
 	}
 	if open != nil {
@@ -78,7 +79,8 @@ func fencedLineEnds(source []byte) map[int]bool {
 
 // without takes a block's lines out, with the blank line that was put before them.
 func without(source []byte, b block) []byte {
-	before, after := bytes.TrimRight(source[:b.from], " "), bytes.TrimLeft(source[b.to:], " \t")
+	before := bytes.TrimRight(source[:b.from], " ")
+	after := bytes.TrimLeft(source[b.to:], " \t")
 	rest := trimFirstLineEnd(after)
 	if len(after) == 0 {
 		return trimLastLineEnd(trimLastLineEnd(before))

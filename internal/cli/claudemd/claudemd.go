@@ -105,7 +105,8 @@ func (f *File) Put(template string) error {
 	if _, known := templates.Block(template); !known {
 		return fmt.Errorf("there is no template %q", template)
 	}
-	text, lineEnd := f.withFirst(1), textfile.LineEnd(f.text)
+	text := f.withFirst(1)
+	lineEnd := textfile.LineEnd(f.text)
 	if len(f.blocks) == 0 && bytes.HasSuffix(text, []byte("\r")) {
 		lineEnd = "\r" // a line feed would merge with it
 	}

@@ -52,7 +52,8 @@ func savedForms() map[string]func(string) string {
 }
 
 func TestOnlyTheBytesBetweenTheMarkersChange(t *testing.T) {
-	path, ours := filepath.Join(t.TempDir(), "CLAUDE.md"), Render("generic")
+	path := filepath.Join(t.TempDir(), "CLAUDE.md")
+	ours := Render("generic")
 	examples := "- ```md\n  " + strings.ReplaceAll(earlier, "\n", "\n  ") + "\n  ```\n\n~~~~\n" + legacy + "\n~~~~\nSee `" + endMarker + "`.\n"
 	for before, want := range map[string]string{
 		"# Café 🙂\n":                                "# Café 🙂\n\n" + ours + "\n",
@@ -133,7 +134,8 @@ func TestALinkAndThePermissionsStay(t *testing.T) {
 		t.Skip("links need a privilege")
 	}
 	folder := t.TempDir()
-	link, target := filepath.Join(folder, "CLAUDE.md"), filepath.Join(folder, "AGENTS.md")
+	link := filepath.Join(folder, "CLAUDE.md")
+	target := filepath.Join(folder, "AGENTS.md")
 	if err := os.Symlink("AGENTS.md", link); err != nil {
 		t.Fatal(err)
 	}

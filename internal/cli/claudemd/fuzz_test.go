@@ -25,7 +25,7 @@ func FuzzBlocks(f *testing.F) {
 			t.Fatalf("%q became %q, %v", once, twice, err)
 		}
 		hadBlock := strings.Contains(strings.ToLower(strings.ReplaceAll(text, "\x00", "")), "chainguard")
-		if without, err := edited(t, path, once, (*File).Remove); err != nil || !hadBlock && without != text && len(text) > len("\ufeff") {
+		if without, err := edited(t, path, once, (*File).Remove); err != nil || (!hadBlock && without != text && len(text) > len("\ufeff")) {
 			t.Errorf("without the block it is %q, %v", without, err)
 		}
 	})

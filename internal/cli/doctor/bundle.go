@@ -49,7 +49,7 @@ func findBundle(c *client, home string) *bundle {
 	if runtime.GOOS == other {
 		other = "darwin"
 	}
-	if textfile.Exists(filepath.Join(root, "build", "."+other)) || len(b.missing()) > 0 && textfile.Exists(root) && checkWritable(root) != nil {
+	if textfile.Exists(filepath.Join(root, "build", "."+other)) || (len(b.missing()) > 0 && textfile.Exists(root) && checkWritable(root) != nil) {
 		b.place = filepath.Join(home, "programs", b.version()+"-"+runtime.GOOS)
 	}
 	return b

@@ -162,7 +162,7 @@ func (c *client) plugins(names ...string) (plugins []plugin) {
 func (c *client) rootOf(id string) (root string) {
 	for _, install := range c.installed.Get("plugins." + gjson.Escape(id)).Array() {
 		path, owner := install.Get("installPath").Str, install.Get("projectPath").Str
-		if filepath.IsAbs(path) && (c.applies(owner) || owner == "" && root == "") {
+		if filepath.IsAbs(path) && (c.applies(owner) || (owner == "" && root == "")) {
 			root = path
 		}
 	}

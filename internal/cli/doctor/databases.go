@@ -98,7 +98,9 @@ func (e *exam) remains(file sqlite.File) {
 func (e *exam) caches() {
 	ctx, cancel := context.WithTimeout(e.ctx, readingTime)
 	defer cancel()
-	folder, intact, unread := filepath.Join(e.Session.Project.Tree.StateDir, "cache"), 0, 0
+	folder := filepath.Join(e.Session.Project.Tree.StateDir, "cache")
+	intact := 0
+	unread := 0
 	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
 		if filepath.Ext(path) != ".db" {
 			return nil

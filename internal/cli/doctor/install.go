@@ -79,7 +79,7 @@ func (e *exam) plugin() {
 func (e *exam) noPlugin() {
 	// Claude Desktop needs no plugin, and its extension brings the server alone.
 	level := Fault
-	if slices.ContainsFunc(e.client.servers(), isOurServer) || e.bundle == nil && !textfile.Exists(e.client.dir) {
+	if slices.ContainsFunc(e.client.servers(), isOurServer) || (e.bundle == nil && !textfile.Exists(e.client.dir)) {
 		level = Note
 	}
 	e.report(level, "plugin", "The plugin is not installed in Claude Code ("+e.client.dir+"), so no hook runs, except in a session started with --plugin-dir.",
@@ -160,9 +160,12 @@ func release(number string) string {
 }
 
 func (e *exam) stableLink() {
-	stable, wanted, remedy := project.CommandPath(e.Session.Project.Home), version.Number, "Run: "+e.command("setup")
+	stable := project.CommandPath(e.Session.Project.Home)
+	wanted := version.Number
+	remedy := "Run: " + e.command("setup")
 	if b := e.bundle; b != nil && len(b.missing()) == 0 {
-		wanted, remedy = cmp.Or(b.version(), wanted), "Run: "+shellPath(b.program(commandLineProgram))+" setup"
+		wanted = cmp.Or(b.version(), wanted)
+		remedy = "Run: " + shellPath(b.program(commandLineProgram)) + " setup"
 	}
 	if _, err := os.Lstat(stable); err != nil {
 		e.report(Note, "link", stable+" is not there yet; the first session makes it.", remedy)

@@ -37,7 +37,8 @@ func (e *exam) olderHooks() {
 	for _, settings := range e.client.settings {
 		found := map[string][]string{}
 		for _, entry := range hookEntries(settings) {
-			name, system := script.FindString(commandLine(entry.command, entry.args)), pythonChainguard
+			name := script.FindString(commandLine(entry.command, entry.args))
+			system := pythonChainguard
 			if strings.HasSuffix(name, ".js") {
 				system = contextProvider
 			}
@@ -107,9 +108,11 @@ func (e *exam) olderSkills() {
 			if !textfile.Exists(path) {
 				continue
 			}
-			message, remedy := path+" takes the name /instill from ours.", "Rename it, or type /chainguard:instill."
+			message := path + " takes the name /instill from ours."
+			remedy := "Rename it, or type /chainguard:instill."
 			if text, _ := textfile.Read(path, 1<<20); bytes.Contains(bytes.ToLower(text), []byte("mcp-context-provider")) {
-				message, remedy = path+" is the /instill of "+contextProvider+", and wins over ours.", "Delete it."
+				message = path + " is the /instill of " + contextProvider + ", and wins over ours."
+				remedy = "Delete it."
 			}
 			e.report(Warning, "older-skill", message, remedy)
 		}

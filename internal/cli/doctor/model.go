@@ -22,7 +22,8 @@ func (e *exam) embedding() {
 	options := indexer.ModelOptions(e.Session.Project)
 	embedder := embed.New(options)
 	defer embedder.Close()
-	name, setUp := cmp.Or(options.Model, embed.DefaultModel), e.command("memory setup")
+	name := cmp.Or(options.Model, embed.DefaultModel)
+	setUp := e.command("memory setup")
 	switch _, err := embedder.Embed(e.ctx, []string{"Does the model run?"}); {
 	case err == nil:
 		e.ok("embedding", "%s runs, so search goes by meaning too.", name)

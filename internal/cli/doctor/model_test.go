@@ -15,7 +15,8 @@ import (
 )
 
 func TestAModelOrRuntimeThatWasCutShortIsAFaultThatSetupMends(t *testing.T) {
-	sources, options := embedtest.Sources(t), embedtest.Options(t)
+	sources := embedtest.Sources(t)
+	options := embedtest.Options(t)
 	options.Home = testenv.Tree(t, map[string]string{"config.yaml": "memory: {model: " + options.Model + "}"})
 	t.Setenv("CHAINGUARD_HOME", options.Home)
 	p, err := project.AroundReadOnly(testenv.Tree(t, nil))

@@ -26,7 +26,8 @@ func (e *exam) olderData() {
 	}
 	for _, p := range e.client.plugins("context-provider") {
 		if p.root != "" {
-			instincts, contexts = append(instincts, filepath.Join(p.root, "instincts")), append(contexts, filepath.Join(p.root, "contexts"))
+			instincts = append(instincts, filepath.Join(p.root, "instincts"))
+			contexts = append(contexts, filepath.Join(p.root, "contexts"))
 		}
 	}
 	if book, err := instinct.Read(ours.File); err == nil {

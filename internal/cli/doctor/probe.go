@@ -103,7 +103,8 @@ func (e *exam) send(p probe, entries []hookEntry, scratch string) error {
 		line = append(line, strings.ReplaceAll(word, "${CLAUDE_PLUGIN_ROOT}", e.bundle.root))
 	}
 	reply, err := run(e.ctx, filepath.Clean(line[0]), line[1:], func(command *exec.Cmd) {
-		command.Dir, command.Stdin = project, strings.NewReader(string(event))
+		command.Dir = project
+		command.Stdin = strings.NewReader(string(event))
 		command.Env = append(os.Environ(), "CHAINGUARD=", "INSTINCTS_PATH=", "CONTEXTS_PATH=",
 			"CHAINGUARD_HOME="+filepath.Join(scratch, "home"),
 			"CLAUDE_PROJECT_DIR="+project, "CLAUDE_PLUGIN_ROOT="+e.bundle.root)

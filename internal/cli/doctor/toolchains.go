@@ -47,9 +47,11 @@ func (e *exam) parsers() {
 	defer cancel()
 	files, err := worktree.Files(ctx, e.Session.Project.Tree.Root)
 	if err != nil {
-		level, remedy := Warning, "Start in the project's own folder, or make it a git repository."
+		level := Warning
+		remedy := "Start in the project's own folder, or make it a git repository."
 		if e.Session.Project.Tree.GitDir != "" && ctx.Err() == nil {
-			level, remedy = Fault, "Run `git status` here, and do as it says."
+			level = Fault
+			remedy = "Run `git status` here, and do as it says."
 		}
 		e.report(level, "files", fmt.Sprintf("The project's files cannot be listed, so what commands change is not seen: %v.", err), remedy)
 		return

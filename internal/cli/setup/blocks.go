@@ -41,7 +41,8 @@ func (p *Plan) block(file *claudemd.File) error {
 	if err == nil {
 		err = file.Put(template)
 	}
-	p.Template, step.What = cmp.Or(p.Template, template), "the "+template+" block"
+	p.Template = cmp.Or(p.Template, template)
+	step.What = "the " + template + " block"
 	switch {
 	case !file.Changed():
 		step.Action = Keep

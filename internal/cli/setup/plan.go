@@ -139,7 +139,8 @@ func (p *Plan) config() error {
 	if p.options.Removing {
 		return nil
 	}
-	path, newMode := p.session.Project.Tree.Abs(project.ConfigPath), p.options.Mode
+	path := p.session.Project.Tree.Abs(project.ConfigPath)
+	newMode := p.options.Mode
 	step := Step{Part: Config, Action: Add, What: "a commented config",
 		write: func() error { return textfile.Rewrite(path, []byte(templates.Config(newMode)), 0o644) }}
 	switch _, err := os.Lstat(path); {

@@ -27,7 +27,8 @@ func (p *Plan) clientSettings() error {
 	user, userErr := jsonfile.Read(filepath.Join(project.ClientHome(), "settings.json"))
 	shared, sharedErr := jsonfile.Read(p.session.Project.Tree.Abs(".claude/settings.json"))
 	local, localErr := jsonfile.Read(p.session.Project.Tree.Abs(".claude/settings.local.json"))
-	err, files := errors.Join(userErr, sharedErr, localErr), settings{user, shared, local}
+	err := errors.Join(userErr, sharedErr, localErr)
+	files := settings{user, shared, local}
 	switch {
 	case err != nil:
 	case p.options.Removing:

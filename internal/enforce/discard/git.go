@@ -138,7 +138,8 @@ func (g *gitCall) isTracked(pathspec string) bool {
 }
 
 func (g *gitCall) checkout() {
-	source, paths := "", slices.Concat(g.operands, g.paths)
+	source := ""
+	paths := slices.Concat(g.operands, g.paths)
 	if len(g.operands) > 0 {
 		first := g.operands[0]
 		mayBePath := g.paths == nil && !g.has("-b -B --orphan") && first != "-"

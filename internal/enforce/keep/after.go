@@ -149,7 +149,8 @@ func (r *recorder) scanCovers(path string) bool {
 
 func (r *recorder) addScanned(named map[string]bool) {
 	tree := r.session.Project.TreeAt(r.call.Root)
-	before, after := r.outcome.Before.Entries(), r.outcome.After.Entries()
+	before := r.outcome.Before.Entries()
+	after := r.outcome.After.Entries()
 	versions := r.earlierVersions(tree, before, after)
 	for _, path := range slices.Sorted(maps.Keys(versions)) {
 		step := journal.Step{Path: tree.Abs(path), Before: copies.File{Version: versions[path]}}

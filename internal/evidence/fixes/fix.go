@@ -100,7 +100,8 @@ func (rec Recorder) describe(path string, then worktree.Version) string {
 		return "changed " + path
 	}
 	secrets := rec.Session.Project.Secrets()
-	before, after := secrets.Hide(string(textfile.Decode(earlier))), rec.Session.Project.Redact(string(textfile.Decode(content)))
+	before := secrets.Hide(string(textfile.Decode(earlier)))
+	after := rec.Session.Project.Redact(string(textfile.Decode(content)))
 	switch removed, added := linesOnlyIn(before, after), linesOnlyIn(after, before); {
 	case removed != "" && added != "":
 		return "in " + path + ", " + removed + " became " + added

@@ -202,7 +202,8 @@ func mayFix(script shell.Script) bool {
 // Checked records the findings that came and went in a file, and returns the
 // earlier fixes that are worth showing.
 func (rec Recorder) Checked(ctx context.Context, before, after []diagnostic.Finding) ([]string, error) {
-	came, went := missingFrom(before, after), missingFrom(after, before)
+	came := missingFrom(before, after)
+	went := missingFrom(after, before)
 	if !rec.Session.Project.Config.History.Errors || len(came)+len(went) == 0 {
 		return nil, nil
 	}

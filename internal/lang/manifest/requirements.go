@@ -20,7 +20,8 @@ func RequirementName(requirement string) (name string, direct bool) {
 	if end < 0 {
 		end = len(requirement)
 	}
-	name, rest := requirement[:end], strings.TrimSpace(requirement[end:])
+	name = requirement[:end]
+	rest := strings.TrimSpace(requirement[end:])
 	if name == "" || strings.ContainsAny(name[:1], "-._") || (rest != "" && !strings.ContainsAny(rest[:1], "[(<>=!~;@,-#")) {
 		return "", false
 	}

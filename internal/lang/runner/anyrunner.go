@@ -14,7 +14,8 @@ import (
 func isFailureLine(line string) bool {
 	text := strings.TrimSpace(line)
 	if number, rest, ok := strings.Cut(text, ":"); ok && isNumber(number) { // grep -n
-		line, text = rest, strings.TrimSpace(rest)
+		line = rest
+		text = strings.TrimSpace(rest)
 	}
 	switch {
 	case startsWith("--- FAIL: ", "FAIL ", "FAIL\t", "FAIL: ", "FAILED ", "FAILED: ", "[FAIL]", "(fail) ", "✕ ", "✖ ", "✘ ", "× ",
@@ -39,7 +40,8 @@ func endsWithFailure(lines []string) bool {
 	const maxLines = 6
 	for _, line := range slices.Backward(lines[max(0, len(lines)-maxLines):]) {
 		line = strings.ToLower(line)
-		before, after := numbersBefore(line), numbersAfter(line)
+		before := numbersBefore(line)
+		after := numbersAfter(line)
 		for _, word := range []string{"pass", "passed", "passing", "fail", "failed", "failures", "tests"} {
 			_, isBefore := before[word]
 			if _, isAfter := after[word]; (isBefore || isAfter) && before.sum("fail", "failed", "failures") == 0 {

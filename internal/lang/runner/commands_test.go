@@ -188,7 +188,8 @@ func TestBuildReports(t *testing.T) {
 	} {
 		project, place := gradleProject, results
 		if strings.HasPrefix(c.command, "mvn") {
-			project, place = extended(mavenProject, "libs/core/pom.xml", ""), surefire
+			project = extended(mavenProject, "libs/core/pom.xml", "")
+			place = surefire
 		}
 		started := time.Now()
 		if c.report != "" {

@@ -198,7 +198,8 @@ func TestRecordedTaskRunners(t *testing.T) {
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".txt")
 		tool, kind, _ := strings.Cut(name, "-")
-		rec, root := load(t, name), t.TempDir()
+		rec := load(t, name)
+		root := t.TempDir()
 		want := map[string]Outcome{"pass": Passed, "fail": Failed, "zero": Empty}[kind]
 		if got := judged(t, root, "", rec.command, rec.output, rec.exit); got.Outcome != want {
 			t.Errorf("%s: got %+v", name, got)

@@ -125,7 +125,7 @@ func TestJudge(t *testing.T) {
 		root := testenv.Tree(t, c.files)
 		for _, command := range c.commands {
 			got := judged(t, root, c.configured, command, c.output, c.exit)
-			if got.Outcome != c.want || got.Reason == "" && c.want != Passed {
+			if got.Outcome != c.want || (got.Reason == "" && c.want != Passed) {
 				t.Errorf("%s: got %+v, want %s with a reason", command, got, c.want)
 			}
 		}

@@ -71,7 +71,8 @@ func TestRecordings(t *testing.T) {
 		if strings.HasPrefix(name, "gradle/skipped") {
 			continue // only its reports show this; see TestBuildReports
 		}
-		rec, root := load(t, name), recordingRoot(t)
+		rec := load(t, name)
+		root := recordingRoot(t)
 		for how, got := range map[string]Result{
 			"direct": judged(t, root, "", rec.command, rec.output, rec.exit),
 			"masked": judged(t, root, "", rec.command+" || true", strings.ReplaceAll(rec.output, "\n", "\r\n"), 0),

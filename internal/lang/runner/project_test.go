@@ -47,7 +47,7 @@ func TestDetect(t *testing.T) {
 	} {
 		root := testenv.Tree(t, c.files)
 		got, ok := Detect(root)
-		if got.Command != c.want || ok != (c.want != "") || ok && !textfile.Exists(root, got.Source) {
+		if got.Command != c.want || ok != (c.want != "") || (ok && !textfile.Exists(root, got.Source)) {
 			t.Errorf("%v: got %+v, want %q", c.files, got, c.want)
 		}
 		if ok && judged(t, root, "", got.Command, "", 0).Outcome != Passed {
@@ -85,7 +85,7 @@ func TestMatches(t *testing.T) {
 		{"", "ls", nil},
 	} {
 		got, ok := Matches(shell.Parse(c.script, root), root, c.command)
-		if ok != (c.want != nil) || ok && got != *c.want {
+		if ok != (c.want != nil) || (ok && got != *c.want) {
 			t.Errorf("%q in %q: got %+v, %v; want %+v", c.command, c.script, got, ok, c.want)
 		}
 	}

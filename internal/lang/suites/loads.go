@@ -148,7 +148,8 @@ func (l *Layout) readTestPaths(dir string, language *languages.Language) (paths 
 	config := l.textOf(dir, "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
 	// A value is a list in brackets, or else the rest of the line and the indented lines below.
 	const value = `\s*(\[[^\]]*|.*(?:\n[ \t]+[^\s=]+\r?$)*)`
-	only, except := `(?m)^\s*testpaths\s*=`+value, `(?m)^\s*norecursedirs\s*=`+value+`|--ignore[= ]([^\s"']+)`
+	only := `(?m)^\s*testpaths\s*=` + value
+	except := `(?m)^\s*norecursedirs\s*=` + value + `|--ignore[= ]([^\s"']+)`
 	if language != &languages.Python {
 		config = gjson.Get(l.read(dir, "package.json"), "jest").Raw + l.textOf(dir, l.filesIn(dir, isRunnerConfig)...)
 		only = `\b(?:projects|workspace|include|roots|rootDir|testMatch|spec|dir)"?\s*:\s*(\[[^\]]*|.*)|<directory[^>]*>([^<]*)`

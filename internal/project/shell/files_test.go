@@ -101,7 +101,7 @@ func disagreements(script Script, root string, before, after map[string]string) 
 		}
 	}
 	covers := func(write Write, path string) bool {
-		return path == write.Path || write.Tree && strings.HasPrefix(path, write.Path+string(filepath.Separator))
+		return path == write.Path || (write.Tree && strings.HasPrefix(path, write.Path+string(filepath.Separator)))
 	}
 	for _, write := range script.Writes() {
 		if !slices.ContainsFunc(changed, func(path string) bool { return covers(write, path) }) {

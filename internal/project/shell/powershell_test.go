@@ -49,9 +49,11 @@ func runInPowerShell(t *testing.T, trials []*trial) {
 	pwsh := testenv.Need(t, "pwsh")
 	home := testenv.Tree(t, map[string]string{"driver.ps1": driver})
 	for _, name := range []string{"t1", "t2"} {
-		file, script := name, "#!/bin/sh\n: >\"$MARKS/%s.ran\"\necho x; echo y\nexit $%s\n"
+		file := name
+		script := "#!/bin/sh\n: >\"$MARKS/%s.ran\"\necho x; echo y\nexit $%s\n"
 		if platform.Windows {
-			file, script = name+".cmd", "@echo x>\"%%MARKS%%\\%s.ran\"\r\n@echo x\r\n@exit /b %%%s%%\r\n"
+			file = name + ".cmd"
+			script = "@echo x>\"%%MARKS%%\\%s.ran\"\r\n@echo x\r\n@exit /b %%%s%%\r\n"
 		}
 		if err := os.WriteFile(filepath.Join(home, file), fmt.Appendf(nil, script, name, strings.ToUpper(name)), 0o755); err != nil {
 			t.Fatal(err)
@@ -152,9 +154,10 @@ func TestStatusClaimsHoldInPowerShell(t *testing.T) {
 	}
 	runInPowerShell(t, trials)
 	for _, trial := range trials {
-		claim, ok := claims(trial.Line, root, "t1"), trial.status == 0
+		claim := claims(trial.Line, root, "t1")
+		ok := trial.status == 0
 		_, err := os.Stat(filepath.Join(trial.Dir, "t1.ran"))
-		if speaks := ok && strings.Contains(claim, "proven") || !ok && strings.Contains(claim, "owns"); speaks && (err != nil || ok != (trial.T1 == 0)) {
+		if speaks := (ok && strings.Contains(claim, "proven")) || (!ok && strings.Contains(claim, "owns")); speaks && (err != nil || ok != (trial.T1 == 0)) {
 			t.Errorf("%+v contradicts %q", *trial, claim)
 		}
 	}
@@ -162,7 +165,8 @@ func TestStatusClaimsHoldInPowerShell(t *testing.T) {
 
 func TestPowerShellStepFields(t *testing.T) {
 	root := sampleFiles(t)
-	src, env := filepath.Join(root, "src"), []string{"CI=1"}
+	src := filepath.Join(root, "src")
+	env := []string{"CI=1"}
 	got := followPowerShell(`$env:ci = 1; cd src; NPM.cmd test -- .\a.js $x 2>&1 | sls fail, error | select -Last 5`, root, true).Steps
 	want := []Step{
 		{Args: []string{"cd", "src"}, Dir: root, Effect: ReadOnly},

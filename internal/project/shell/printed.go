@@ -94,7 +94,8 @@ func (b *builder) substitution(node *syntax.CmdSubst) (string, bool) {
 		if len(cd) != 2 || cd[0] != "cd" {
 			return "", false
 		}
-		dir, cmd = resolve(dir, cd[1]), chain.Y.Cmd
+		dir = resolve(dir, cd[1])
+		cmd = chain.Y.Cmd
 	}
 	switch args := b.knownArgs(cmd); {
 	case len(args) == 2 && args[0] == "dirname":

@@ -33,7 +33,7 @@ func runners(t *testing.T) string {
 // contradiction tries every pair of exit statuses in Bash against what Parse claims.
 func contradiction(t *testing.T, root, command string) string {
 	for _, step := range Parse(command, root).Steps {
-		if !step.ProvenBySuccess && !step.OwnsFailure || !slices.Contains([]string{"t1", "t2"}, step.Args[0]) {
+		if (!step.ProvenBySuccess && !step.OwnsFailure) || !slices.Contains([]string{"t1", "t2"}, step.Args[0]) {
 			continue
 		}
 		for bits := range 4 {
@@ -42,7 +42,7 @@ func contradiction(t *testing.T, root, command string) string {
 			os.Remove(note)
 			ok := bash(t, root, fmt.Sprintf("export T1=%d T2=%d\n%s", status["t1"], status["t2"], command))
 			_, err := os.Stat(note)
-			if claimed := ok && step.ProvenBySuccess || !ok && step.OwnsFailure; claimed && (err != nil || ok != (status[step.Args[0]] == 0)) {
+			if claimed := (ok && step.ProvenBySuccess) || (!ok && step.OwnsFailure); claimed && (err != nil || ok != (status[step.Args[0]] == 0)) {
 				return fmt.Sprintf("%s: with %v success is %v, against %+v", command, status, ok, step)
 			}
 		}

@@ -75,10 +75,11 @@ func TestListsInTheConfigReadAsInGit(t *testing.T) {
 	_, files, ignored := ignoredByGit(t)
 	property.Check(t, func(r *rapid.T) {
 		glob := globs().Draw(r, "glob")
-		least, most := ignored(r, glob), ignored(r, glob+"\n"+strings.TrimRight(glob, "/*"))
+		least := ignored(r, glob)
+		most := ignored(r, glob+"\n"+strings.TrimRight(glob, "/*"))
 		most = append(most, ignored(r, strings.TrimSuffix(glob, "/"))...)
 		for _, file := range files {
-			if got := scope.MatchListed([]string{glob}, file); got && !slices.Contains(most, file) || !got && slices.Contains(least, file) {
+			if got := scope.MatchListed([]string{glob}, file); (got && !slices.Contains(most, file)) || (!got && slices.Contains(least, file)) {
 				r.Fatalf("%q matches %s: %t; git ignores %q", glob, file, got, least)
 			}
 		}

@@ -8,7 +8,8 @@ import (
 // fileCategory names the tool that a file belongs to, or "".
 func fileCategory(file string) string {
 	file = strings.ToLower(file)
-	name, extension := path.Base(file), path.Ext(file)
+	name := path.Base(file)
+	extension := path.Ext(file)
 	isYAML := extension == ".yml" || extension == ".yaml"
 	switch {
 	case extension == ".tf", extension == ".tfvars", extension == ".tofu", strings.HasSuffix(name, ".tf.json"), name == "terragrunt.hcl":

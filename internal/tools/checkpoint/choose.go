@@ -90,7 +90,8 @@ func gather(s *session.Session, path string, chosen map[string]bool) error {
 		}
 		return nil
 	}
-	folder, seen := project.Resolve(folder), 0
+	folder = project.Resolve(folder)
+	seen := 0
 	return filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
 		relative, _ := project.Within(folder, file)
 		switch seen++; {
@@ -118,8 +119,8 @@ func (c *Checkpoint) only(s *session.Session, named []string) ([]File, error) {
 	for _, name := range named {
 		path := stored(s, project.Absolute(s.Project.Start, name))
 		meant := func(file File) bool {
-			return file.Path == path || strings.HasPrefix(file.Path, path+"/") || !glob.TooComplex(path) && doublestar.MatchUnvalidated(path, file.Path) ||
-				path == "." && !filepath.IsAbs(file.Path)
+			return file.Path == path || strings.HasPrefix(file.Path, path+"/") || (!glob.TooComplex(path) && doublestar.MatchUnvalidated(path, file.Path)) ||
+				(path == "." && !filepath.IsAbs(file.Path))
 		}
 		if !slices.ContainsFunc(c.Files, meant) {
 			return nil, fmt.Errorf("checkpoint %s does not hold %s", c.Name, name)

@@ -42,7 +42,8 @@ func (c *Checkpoint) prepareRestore(ctx context.Context, s *session.Session, fil
 			return Plan{}, fmt.Errorf("nothing was restored, since what is there cannot be saved first: %w", err)
 		}
 		if now != file {
-			r.files, r.paths = append(r.files, file), append(r.paths, file.Path)
+			r.files = append(r.files, file)
+			r.paths = append(r.paths, file.Path)
 			r.writes = append(r.writes, shell.Write{Path: absolute(s, file.Path), Remove: !file.exists()})
 		}
 	}

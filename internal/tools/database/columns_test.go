@@ -82,7 +82,9 @@ func (s *server) queries(t *testing.T) {
 	in := inspect(t, s.app)
 	must(in.Schema(t.Context(), true))
 	names := regexp.MustCompile(`\b(id|email|name|age|profile|created_at|user_id|status|total|placed_at|order_id|sku|quantity|price|actor|seenAt)\b`)
-	queries, changed, caught := corpus(s.app.Engine), 0, 0
+	queries := corpus(s.app.Engine)
+	changed := 0
+	caught := 0
 	for _, query := range queries {
 		if err := s.refusal(query); err != nil {
 			t.Errorf("the engine refuses %s: %v", query, err)
@@ -140,7 +142,8 @@ func (s *server) literals(t *testing.T) {
 		{"a.sql", "ALTER TABLE users ADD mail text;\nSELECT COLUMN FROM users", false},
 	} {
 		for _, name := range []string{"email", "mail"} {
-			source, want := strings.Replace(c.source, "COLUMN", name, 1), "[]"
+			source := strings.Replace(c.source, "COLUMN", name, 1)
+			want := "[]"
 			if c.checked && name == "mail" {
 				want = "[`users` has no column `mail`; did you mean `email`?]"
 			}

@@ -46,7 +46,9 @@ func shop(engine dbschema.Engine) string {
 	before, status, document := "", "text", "json"
 	switch engine {
 	case dbschema.Postgres:
-		before, status, document = "CREATE TYPE state AS ENUM ('new', 'it''s paid');\n", "state", "jsonb"
+		before = "CREATE TYPE state AS ENUM ('new', 'it''s paid');\n"
+		status = "state"
+		document = "jsonb"
 	case dbschema.MySQL:
 		status = "enum('new', 'it''s paid')"
 	}

@@ -68,7 +68,8 @@ func newSandbox(t *testing.T) sandbox {
 	t.Cleanup(func() { _ = os.RemoveAll(box.dir) })
 	if os.Getuid() == 0 {
 		nobody := must(user.Lookup("nobody"))
-		uid, gid := must(strconv.Atoi(nobody.Uid)), must(strconv.Atoi(nobody.Gid))
+		uid := must(strconv.Atoi(nobody.Uid))
+		gid := must(strconv.Atoi(nobody.Gid))
 		box.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		if err := os.Chown(box.dir, uid, gid); err != nil {
 			t.Fatal(err)
@@ -97,7 +98,8 @@ func start(t *testing.T, engine dbschema.Engine) *server {
 		t.Cleanup(func() { _ = s.db.Close() })
 		return s
 	}
-	box, port := newSandbox(t), freePort()
+	box := newSandbox(t)
+	port := freePort()
 	data := filepath.Join(box.dir, "data")
 	s := &server{app: target.Target{Engine: engine, Host: "127.0.0.1", Port: port, User: "app", Password: appPassword, Database: "shop", TLS: "prefer"}}
 	if engine == dbschema.Postgres {

@@ -89,7 +89,8 @@ func Install(config string, entry Entry) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	servers, present := f.Get(serversKey), f.Get(serversKey, ServerName)
+	servers := f.Get(serversKey)
+	present := f.Get(serversKey, ServerName)
 	c := &Change{Config: config, Action: Added, file: f,
 		earlier: &before{NoFile: !f.Exists, NoServers: !servers.Exists(), Entry: []byte(present.Raw)}}
 	if len(servers.Map()) == 0 {

@@ -48,7 +48,7 @@ func (c config) does(want Action) func(*Change, error) {
 			c.t.Fatalf("%q: got %+v, %v; want %s", before, change, err, want)
 		}
 		backup, _ := os.ReadFile(change.Backup)
-		if want == Unchanged && (change.Backup != "" || c.text() != before) || want != Unchanged && string(backup) != before {
+		if (want == Unchanged && (change.Backup != "" || c.text() != before)) || (want != Unchanged && string(backup) != before) {
 			c.t.Errorf("%q became %q, with the backup %q", before, c.text(), backup)
 		}
 	}
@@ -61,7 +61,9 @@ func TestUndoGivesBackEveryByte(t *testing.T) {
 		"{\n  \"preferences\": {}\n}",
 		`{"mcpServers": {"chainguard": ` + python + `, "files": {}}}`,
 	} {
-		c, first, last := saved(t, before), Added, Removed
+		c := saved(t, before)
+		first := Added
+		last := Removed
 		if strings.Contains(before, "python3") {
 			first, last = Replaced, Restored
 		}

@@ -13,7 +13,7 @@ import (
 // checkServiceName lets only a name through: it becomes an argument, and must be neither an option nor a pattern.
 func checkServiceName(name string) error {
 	plain := func(r rune) bool {
-		return r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r == '_'
+		return (r >= '0' && r <= '9') || (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') || r == '_'
 	}
 	if name == "" || len(name) > 200 || !plain(rune(name[0])) ||
 		strings.ContainsFunc(name, func(r rune) bool { return !plain(r) && !strings.ContainsRune(".@:-", r) }) {

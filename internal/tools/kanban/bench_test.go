@@ -35,7 +35,8 @@ func BenchmarkBoard(b *testing.B) {
 	} {
 		for _, cards := range []int{500, 5000} {
 			b.Run(fmt.Sprintf("%s/%d", operation.name, cards), func(b *testing.B) {
-				s, round := storeWith(b, manyCards(cards)), 0
+				s := storeWith(b, manyCards(cards))
+				round := 0
 				must(s.Read())
 				for ; b.Loop(); round++ {
 					operation.run(s, round, cards)

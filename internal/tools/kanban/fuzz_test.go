@@ -45,7 +45,7 @@ func FuzzBoard(f *testing.F) {
 		}
 		saved := s.text(boardFile)
 		updated, err := s.Update(cards[0].ID, Fields{Title: "No: 1", Tags: []string{"y"}})
-		if err != nil && s.text(boardFile) != saved || err == nil && !slices.Contains(facts(must(s.Read()).Cards), facts([]*Card{updated.Card})[0]) {
+		if (err != nil && s.text(boardFile) != saved) || (err == nil && !slices.Contains(facts(must(s.Read()).Cards), facts([]*Card{updated.Card})[0])) {
 			t.Fatalf("%v, and the file is %q", err, s.text(boardFile))
 		}
 	})

@@ -102,7 +102,8 @@ func TestChangingColumns(t *testing.T) {
 	if layout := must(s.Init("content", nil)); layout.Columns[0] != "ideen" {
 		t.Errorf("the board lost its names: %v", layout)
 	}
-	layout, b := must(s.Init("agile", []string{"new, lektorat, out"})), must(s.Read())
+	layout := must(s.Init("agile", []string{"new, lektorat, out"}))
+	b := must(s.Read())
 	got := []string{b.Cards[0].Column, b.Cards[1].Column, b.Cards[2].Column}
 	if layout.Moved != 2 || !slices.Equal(got, []string{"out", "new", "lektorat"}) || !strings.HasSuffix(s.text(boardFile), "- new\n- lektorat # by Friday\n- out\n") {
 		t.Errorf("%v\n%s", layout, s.text(boardFile))

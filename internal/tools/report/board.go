@@ -61,9 +61,11 @@ func boardOf(b *kanban.Board, redact func(string) string) *board {
 		for i, c := range l.Cards {
 			shown := &card{Card: c, Title: redact(c.Title), State: stateOf(b, c, ready[c])}
 			if i < maxCardsInLane {
-				shown.Anchor, drawn.Cards = fmt.Sprint("card-", len(all)), append(drawn.Cards, shown)
+				shown.Anchor = fmt.Sprint("card-", len(all))
+				drawn.Cards = append(drawn.Cards, shown)
 			}
-			byID[c.ID], all = shown, append(all, shown)
+			byID[c.ID] = shown
+			all = append(all, shown)
 		}
 		view.Lanes = append(view.Lanes, drawn)
 	}

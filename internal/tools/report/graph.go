@@ -52,7 +52,8 @@ func graphOf(cards []*card) (g graph) {
 	for _, c := range cards {
 		x, y := l.place(c).corner()
 		g.Nodes = append(g.Nodes, node{c, label(c.Title), x, y})
-		g.Width, g.Height = max(g.Width, x+nodeWidth+1), max(g.Height, y+nodeHeight+1)
+		g.Width = max(g.Width, x+nodeWidth+1)
+		g.Height = max(g.Height, y+nodeHeight+1)
 	}
 	for _, c := range cards {
 		for _, need := range c.Needs {

@@ -149,7 +149,8 @@ func (p *page) readTasks(ctx context.Context, s *session.Session) error {
 func (p *page) readInstincts(_ context.Context, s *session.Session) error {
 	library := rules.Load(s)
 	err := library.CountUses()
-	p.Instincts, p.Problems = library.Summaries(), append(p.Problems, library.Problems...)
+	p.Instincts = library.Summaries()
+	p.Problems = append(p.Problems, library.Problems...)
 	return err
 }
 

@@ -7,14 +7,16 @@ import (
 
 func TestChartSumsAllDaysAndDrawsTheLatest(t *testing.T) {
 	got := chart(map[string]int{"2025-01-01": 4000, "2026-02-28": 200, "2026-03-01": 399}, time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC))
-	yesterday, today := got.Days[daysDrawn-2], got.Days[daysDrawn-1]
+	yesterday := got.Days[daysDrawn-2]
+	today := got.Days[daysDrawn-1]
 	if grouped(got.Tokens) != "1,150" || got.Peak != 100 || today.Height != tallestBar || yesterday.Height != tallestBar/2 {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestGraphPutsACardAfterAllThatItNeeds(t *testing.T) {
-	first, alone := &card{State: "done"}, &card{}
+	first := &card{State: "done"}
+	alone := &card{}
 	second := &card{Needs: []*card{first}}
 	third := &card{Needs: []*card{first, second}, Title: "日本語の長い長い長い長い題名です"}
 	g := graphOf([]*card{third, alone, second, first})

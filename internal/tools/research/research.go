@@ -94,14 +94,16 @@ func Load(s *session.Session) (*Notes, error) {
 	factsErr := db.Each(func(rows *sql.Rows) error {
 		fact := &Fact{}
 		err := rows.Scan(&fact.ID, &fact.Text, &fact.Confidence, &linked)
-		fact.Sources, notes.Facts = strings.Fields(linked), append(notes.Facts, fact)
+		fact.Sources = strings.Fields(linked)
+		notes.Facts = append(notes.Facts, fact)
 		return err
 	}, `SELECT 'F' || id, text, confidence, coalesce(group_concat('S' || source, ' ' ORDER BY source), '')
 		FROM facts LEFT JOIN links ON fact = id GROUP BY id ORDER BY id`)
 	err = db.Each(func(rows *sql.Rows) error {
 		source := &Source{}
 		err := rows.Scan(&source.ID, &source.URL, &source.Title, &source.Relevance, &linked)
-		source.Facts, notes.Sources = strings.Fields(linked), append(notes.Sources, source)
+		source.Facts = strings.Fields(linked)
+		notes.Sources = append(notes.Sources, source)
 		return err
 	}, `SELECT 'S' || id, url, title, relevance, coalesce(group_concat('F' || fact, ' ' ORDER BY fact), '')
 		FROM sources LEFT JOIN links ON source = id GROUP BY id ORDER BY id`)

@@ -57,7 +57,8 @@ func (p *Plan) checkOut(from source, files map[string][]*entry) {
 	for name := range files {
 		names.WriteString(name + "\x00")
 	}
-	index, folder := filepath.Join(temp, "index"), filepath.Join(temp, "files")
+	index := filepath.Join(temp, "index")
+	folder := filepath.Join(temp, "files")
 	if temp != "" {
 		git(index, "", "read-tree", from.commit)
 		git(index, names.String(), "checkout-index", "--prefix="+filepath.ToSlash(folder)+"/", "-z", "--stdin")

@@ -15,7 +15,8 @@ import (
 // revert plans to take one file back through its steps, which are in order, and returns the state that it will have.
 func (p *Plan) revert(entries []entry) copies.File {
 	path := entries[0].Path
-	now, content := copies.Absent(), []byte(nil)
+	now := copies.Absent()
+	content := []byte(nil)
 	if !p.removesLinkAbove(path) {
 		now, content = copies.Look(path, copies.Limit)
 	}

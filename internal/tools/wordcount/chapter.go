@@ -89,7 +89,8 @@ func sortKey(name string) string {
 
 // Progress sums chapters up in a line.
 func Progress(chapters []Chapter) string {
-	total, byStatus := 0, map[string]int{}
+	total := 0
+	byStatus := map[string]int{}
 	for _, chapter := range chapters {
 		total += chapter.Words
 		byStatus[chapter.Status]++

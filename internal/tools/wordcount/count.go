@@ -65,7 +65,8 @@ func CountAll(ctx context.Context, s *session.Session, named []string) (counts [
 			s.Warn("not counted: " + err.Error())
 			continue
 		}
-		counts, total = append(counts, Count{file, words}), total+words
+		counts = append(counts, Count{file, words})
+		total = total + words
 	}
 	return counts, total, ctx.Err()
 }
@@ -83,7 +84,7 @@ func filesAt(ctx context.Context, s *session.Session, name string) ([]string, er
 	files, err := worktree.Files(ctx, s.Project.Tree.Root)
 	return slices.DeleteFunc(files, func(other string) bool {
 		below, inside := strings.CutPrefix(other, file+"/")
-		return !inside && file != "." || !IsText(below)
+		return (!inside && file != ".") || !IsText(below)
 	}), err
 }
 
@@ -131,7 +132,7 @@ func countWords(text string) (count int) {
 		switch {
 		case r >= 0x2e80 && (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || r == 'ー' || r == 'ｰ'):
 			count, inWord = count+1, false
-		case unicode.IsSpace(r) || r == '—' || r == '…' || r >= 0x3000 && unicode.IsPunct(r):
+		case unicode.IsSpace(r) || r == '—' || r == '…' || (r >= 0x3000 && unicode.IsPunct(r)):
 			inWord = false
 		case !inWord && (unicode.IsLetter(r) || unicode.IsDigit(r)):
 			count, inWord = count+1, true

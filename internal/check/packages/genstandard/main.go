@@ -41,7 +41,8 @@ func generate(args []string) error {
 	if len(args) < 2 {
 		return errors.New("usage: genstandard FOLDER TOOLCHAIN [TOOLCHAIN]")
 	}
-	versions, names := map[string][]string{}, map[string][]string{}
+	versions := map[string][]string{}
+	names := map[string][]string{}
 	for _, program := range args[1:] {
 		table := strings.TrimRight(strings.TrimSuffix(filepath.Base(program), ".exe"), "0123456789.")
 		lines, err := ask(table, program)
@@ -91,7 +92,8 @@ func askGo(program string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines, sources := []string{settings[0]}, filepath.Join(settings[1], "src")
+	lines := []string{settings[0]}
+	sources := filepath.Join(settings[1], "src")
 	err = filepath.WalkDir(sources, func(path string, entry os.DirEntry, err error) error {
 		if err != nil {
 			return err

@@ -55,7 +55,8 @@ func Run(t *testing.T, pattern string, setups ...func(t *testing.T, root string)
 			for _, file := range archive.Files {
 				files[file.Name] = string(file.Data)
 			}
-			root, cache := testenv.Tree(t, files), t.TempDir()
+			root := testenv.Tree(t, files)
+			cache := t.TempDir()
 			for _, setup := range setups {
 				setup(t, root)
 			}
@@ -97,9 +98,11 @@ func checkAll(t *testing.T, ws *workspace.Workspace, files map[string]string) []
 }
 
 func compare(files map[string]string, findings []diagnostic.Finding) (faults []string) {
-	names, messages := map[string][]string{}, map[string]string{}
+	names := map[string][]string{}
+	messages := map[string]string{}
 	for _, finding := range findings {
-		place, name := fmt.Sprintf("%s:%d", finding.Path, finding.Line), finding.Name
+		place := fmt.Sprintf("%s:%d", finding.Path, finding.Line)
+		name := finding.Name
 		// A call on an undefined receiver is wanted by the receiver's name.
 		if receiver, _, ok := strings.Cut(finding.Message, "` is not defined (in the call"); ok {
 			name = strings.TrimPrefix(receiver, "`")

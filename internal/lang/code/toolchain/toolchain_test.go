@@ -14,7 +14,9 @@ import (
 )
 
 func TestAsksOnceAndNeverInsideTheProject(t *testing.T) {
-	root, linked, outside := t.TempDir(), t.TempDir(), t.TempDir()
+	root := t.TempDir()
+	linked := t.TempDir()
+	outside := t.TempDir()
 	log := filepath.Join(outside, "log")
 	for folder, name := range map[string]string{root: "inside", outside: "outside"} {
 		script := "#!/bin/sh\necho " + name + " $1 >>'" + log + "'\nprintf '/\\tb\\tfunction\\n/\\ta\\tclass\\n'\n"

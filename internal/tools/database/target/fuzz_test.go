@@ -30,7 +30,7 @@ func FuzzTarget(f *testing.F) {
 			t.Errorf("escaped, it reads as %#v, %v", got, err)
 		}
 		got, err = parseURL("postgres://app:" + password + "@localhost:5432/shop")
-		if err != nil && strings.Contains(err.Error(), "hunter2") || err == nil && strings.Contains(got.String(), "hunter2") {
+		if (err != nil && strings.Contains(err.Error(), "hunter2")) || (err == nil && strings.Contains(got.String(), "hunter2")) {
 			t.Errorf("the password shows: %v, %v", got, err)
 		}
 		if dotenv.Parse("P='"+password+"'\nQ=1", values); !strings.Contains(text, "'") && (values["P"] != password || values["Q"] != "1") {

@@ -16,13 +16,14 @@ func TestEveryWidthFitsAndLinesUp(t *testing.T) {
 		{ID: "a0000003", Column: "elsewhere", Priority: "low", Title: strings.Repeat("x", 90)},
 	}}
 	for width := minWidth; width <= 200; width++ {
-		text, frameWidth := Board(b, width, 0), 0
+		text := Board(b, width, 0)
+		frameWidth := 0
 		for line := range strings.SplitSeq(text, "\n") {
 			cells := uniseg.StringWidth(line)
 			if strings.HasPrefix(line, "┌") {
 				frameWidth = cells
 			}
-			if cells > width || frameWidth > 0 && cells != frameWidth {
+			if cells > width || (frameWidth > 0 && cells != frameWidth) {
 				t.Fatalf("at %d, a line has %d cells:\n%s", width, cells, text)
 			}
 		}
