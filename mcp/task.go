@@ -133,7 +133,7 @@ func trackBatch(c *call, p batch) (string, error) {
 	text := "Tracked " + words.Count(len(p.Files), "file") + "."
 	if p.SkipValidation {
 		report.Findings = nil
-		text = text + " Findings will be reported when the task finishes."
+		text += " Findings will be reported when the task finishes."
 	}
 	t, err := c.task()
 	if err != nil {

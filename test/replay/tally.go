@@ -111,7 +111,7 @@ func (t *tally) print(w io.Writer) {
 		sum := 0
 		for _, turn := range t.characters {
 			counts = append(counts, turn[source])
-			sum = sum + turn[source]
+			sum += turn[source]
 		}
 		slices.Sort(counts)
 		rank := func(percent int) int { return counts[(len(counts)*percent+99)/100-1] }

@@ -150,8 +150,8 @@ func (s *score) String() string {
 	for _, kind := range slices.Sorted(maps.Keys(s.planted)) {
 		kinds = append(kinds, kind+" "+share(s.caught[kind], s.planted[kind]))
 		if kind != wrongReceiver {
-			planted = planted + s.planted[kind]
-			caught = caught + s.caught[kind]
+			planted += s.planted[kind]
+			caught += s.caught[kind]
 		}
 	}
 	return fmt.Sprintf("%s\n  invented names caught %s; %s; %d of all these through an undefined receiver",

@@ -66,7 +66,7 @@ func CountAll(ctx context.Context, s *session.Session, named []string) (counts [
 			continue
 		}
 		counts = append(counts, Count{file, words})
-		total = total + words
+		total += words
 	}
 	return counts, total, ctx.Err()
 }
