@@ -110,5 +110,5 @@ func askForProject(cause error, home string) error {
 	if len(known) > 0 {
 		advice += "\nLast worked on: " + words.Some(known, 5, ", ")
 	}
-	return fmt.Errorf("%f.\n%s", cause, advice)
+	return fmt.Errorf("%w.\n%s", cause, advice)
 }

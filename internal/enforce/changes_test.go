@@ -46,9 +46,9 @@ func (a *agent) passTests() {
 }
 
 // endTurn is a Stop of the turn that the calls belong to.
-func (a *agent) endTurn(jobs ...event.Job) event.Decision {
+func (a *agent) endTurn() event.Decision {
 	a.t.Helper()
-	return a.send(event.Event{Kind: event.TurnEnd, Stop: event.Stop{LastMessage: "Done.", Jobs: jobs}})
+	return a.send(event.Event{Kind: event.TurnEnd, Stop: event.Stop{LastMessage: "Done."}})
 }
 
 func (a *agent) receipt() *task.Receipt {
@@ -223,10 +223,10 @@ func TestADeclinedCallClaimsNothingFromBetweenTurns(t *testing.T) {
 }
 
 // diverge gives the branch "other" a commit, and the current branch another.
-func (a *agent) diverge(theirs, ours string) {
+func (a *agent) diverge(theirs string) {
 	a.t.Helper()
 	a.sh("git checkout -qb other && " + theirs + " && git add -A && git commit -qm theirs && git checkout -q - && " +
-		ours + " && git add -A && git commit -qm ours --allow-empty")
+		"echo ours > guide.md && git add -A && git commit -qm ours --allow-empty")
 }
 
 func TestConflictsAreFindingsAndMayBeResolved(t *testing.T) {
@@ -234,7 +234,7 @@ func TestConflictsAreFindingsAndMayBeResolved(t *testing.T) {
 		"git pull --no-rebase . other", "git rebase other", "git cherry-pick other"} {
 		t.Run(command, func(t *testing.T) {
 			a := newAgent(t, "")
-			a.diverge("echo theirs > guide.md", "echo ours > guide.md")
+			a.diverge("echo theirs > guide.md")
 			a.setScope("fix the total in cart/")
 			got := a.bash(command).Context
 			wantText(t, got, "guide.md:1", "merge conflict")
@@ -250,7 +250,7 @@ func TestConflictsAreFindingsAndMayBeResolved(t *testing.T) {
 
 func TestTheUsersConflictMayBeResolved(t *testing.T) {
 	a := newAgent(t, "")
-	a.diverge("echo theirs > guide.md", "echo ours > guide.md")
+	a.diverge("echo theirs > guide.md")
 	a.sh("git merge other")
 	a.setScope("fix the total in cart/")
 	wantText(t, a.write("guide.md", "both\n>>>>>>> other\n").Context, "guide.md:2")
@@ -260,7 +260,7 @@ func TestTheUsersConflictMayBeResolved(t *testing.T) {
 
 func TestAMergeNeedsARunButIsNotBlamed(t *testing.T) {
 	a := newAgent(t, "")
-	a.diverge("echo '{' > billing/rate.json && echo 'package cart' > cart/more.go", "echo ours > guide.md")
+	a.diverge("echo '{' > billing/rate.json && echo 'package cart' > cart/more.go")
 	a.setScope("describe it in docs/")
 	want(t, a.bash("git merge -q other -m merged"), silence)
 	got := a.endTurn().Context
@@ -275,7 +275,7 @@ func TestWhatGitBringsIsNotTheTasks(t *testing.T) {
 		{"git checkout -q other~", "git merge -q other"}, {"git merge --no-commit other", "git merge --abort"}} {
 		t.Run(strings.Join(commands, ";"), func(t *testing.T) {
 			a := newAgent(t, "")
-			a.diverge("echo 'package' > cart/more.go", "echo ours > guide.md")
+			a.diverge("echo 'package' > cart/more.go")
 			for _, command := range commands {
 				want(t, a.bash(command), silence)
 			}

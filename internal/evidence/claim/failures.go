@@ -48,7 +48,6 @@ func (s sentence) failureAt(i int) (f failure, found bool) {
 	case !failWords.has(word) && !errorNouns.has(word), s.isDenied(i):
 		return f, false
 	}
-	start := max(i-maxDistance, s.lastOf(i-maxDistance, i, " ; but though although however ")+1)
 	count, counted := number(s.word(i - 1))
 	if noun := s.lastOf(i-2, i, testNouns); !counted && noun >= 0 {
 		count, counted = number(s.word(noun - 1))
@@ -62,10 +61,8 @@ func (s sentence) failureAt(i int) (f failure, found bool) {
 		f.subject = Tests
 	}
 	unfixed := s.within(i-6, i+8, unfixedWords)
-	isStill := s.within(i-2, i+3, " still remain remains remaining ")
 	supposed := s.within(i-3, i, supposedWords) || (s.within(i+1, i+2, supposedWords) && !unfixed && !counted)
-	past := s.within(start, i+8, fixedWords) || (s.within(i-3, i, " was were had before ") && !unfixed)
-	if supposed || (past && !isStill && !s.within(i-6, i+8, " pre-existing preexisting unrelated except ")) {
+	if supposed || s.isOver(i, unfixed) {
 		return f, false
 	}
 	tally := (shortfall || (counted && count > 0)) && s.within(i-8, i+8, passVerbs)
@@ -76,6 +73,14 @@ func (s sentence) failureAt(i int) (f failure, found bool) {
 	f.remains = isOngoing || (unfixed && (named || counted || isBackground))
 	f.explicit = tally || (present && (named || counted)) || (named && word == "failures" && s.within(i+1, i+2, " are "))
 	return f, true
+}
+
+// isOver reports whether the failure at i is said to be fixed or in the past.
+func (s sentence) isOver(i int, unfixed bool) bool {
+	start := max(i-maxDistance, s.lastOf(i-maxDistance, i, " ; but though although however ")+1)
+	past := s.within(start, i+8, fixedWords) || (s.within(i-3, i, " was were had before ") && !unfixed)
+	isStill := s.within(i-2, i+3, " still remain remains remaining ")
+	return past && !isStill && !s.within(i-6, i+8, " pre-existing preexisting unrelated except ")
 }
 
 // isPartOf reports whether "10 of 12" starts at i.

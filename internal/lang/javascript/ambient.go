@@ -108,11 +108,11 @@ func (r *rules) surveys() []survey {
 
 func (r *rules) cachedSurvey(folder string) string {
 	info, err := os.Stat(filepath.Join(folder, "package.json"))
-	if err != nil || r.Project.Workspace.CacheDir == "" {
+	if err != nil || r.Workspace.CacheDir == "" {
 		return r.surveyPackage(folder)
 	}
 	key := sha256.Sum256([]byte(folder))
-	location := filepath.Join(r.Project.Workspace.CacheDir, "surveys", hex.EncodeToString(key[:16]))
+	location := filepath.Join(r.Workspace.CacheDir, "surveys", hex.EncodeToString(key[:16]))
 	stamp := fmt.Sprintln(surveyFormat, info.Size(), info.ModTime().UnixNano())
 	saved, _ := textfile.ReadRaw(location, maxSurveyBytes)
 	if lines, current := strings.CutPrefix(string(saved), stamp); current && strings.HasSuffix(lines, surveyEnd) {
@@ -132,7 +132,7 @@ func (r *rules) surveyPackage(folder string) string {
 	for queue := []string{"."}; len(queue) > 0 && entries < maxSurveyEntries; queue = queue[1:] {
 		listed, _ := os.ReadDir(filepath.Join(folder, queue[0]))
 		for _, entry := range listed {
-			if r.Fail(r.Project.Workspace.Context.Err()); r.Err() != nil {
+			if r.Fail(r.Workspace.Context.Err()); r.Err() != nil {
 				return ""
 			}
 			path := filepath.Join(queue[0], entry.Name())

@@ -65,7 +65,7 @@ func (r *rules) moduleMember(scope, module *code.Def, e *code.Expr) resolve.Answ
 		// The project's own version of @types/node may declare other types.
 		answer.Uncertain = r.library.runtime() == nil || (!isPlainJS(scope) && isCapitalised(e.Name))
 	} else if (isPlainJS(scope) && isDeclared(module)) || (r.isDependency(module) && isPlainJS(module)) ||
-		isGenerated(module.File.Path, r.Project.Workspace.Root) {
+		isGenerated(module.File.Path, r.Workspace.Root) {
 		answer.Uncertain = true
 	}
 	return answer

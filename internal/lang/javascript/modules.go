@@ -229,9 +229,9 @@ func (r *rules) packageFolder(from, name string) string {
 		return ""
 	}
 	// The root may itself be reached through a link.
-	if root, err := filepath.EvalSymlinks(r.Project.Workspace.Root); err == nil {
+	if root, err := filepath.EvalSymlinks(r.Workspace.Root); err == nil {
 		if rel, inside := project.Within(root, target); inside {
-			return filepath.Join(r.Project.Workspace.Root, rel)
+			return filepath.Join(r.Workspace.Root, rel)
 		}
 	}
 	return target

@@ -105,7 +105,7 @@ func (r *rules) isUncertain(scope *code.Def, receiver resolve.Value, s *surface,
 	// Indirect dependencies are not searched for the members that they add.
 	return slices.ContainsFunc(s.sides, func(side side) bool {
 		isExtensible := r.isDependency(side.def) && (isPlainJS(side.def) || side.def.Kind == code.Interface)
-		return isExtensible || side.def.Has(flagLeaksThis) || isGenerated(side.def.File.Path, r.Project.Workspace.Root)
+		return isExtensible || side.def.Has(flagLeaksThis) || isGenerated(side.def.File.Path, r.Workspace.Root)
 	})
 }
 

@@ -87,10 +87,10 @@ func (r *rules) importRoots(from string) []string {
 		return roots
 	}
 	for at := folder; r.isProjectFile(at); at = filepath.Dir(at) {
-		if _, isPackage := slices.BinarySearch(r.List(at), "__init__.py"); !isPackage || at == r.Project.Workspace.Root {
+		if _, isPackage := slices.BinarySearch(r.List(at), "__init__.py"); !isPackage || at == r.Workspace.Root {
 			roots = append(roots, at, filepath.Join(at, "src"))
 		}
-		if at == r.Project.Workspace.Root {
+		if at == r.Workspace.Root {
 			break
 		}
 	}

@@ -162,7 +162,7 @@ func (c *container) addVolume(dir, volume string) {
 func (c container) projectMount(root string) (found mount, dir string) {
 	for _, m := range c.mounts {
 		_, holdsRoot := within(m.source, root)
-		if _, inside := within(root, m.source); !holdsRoot && !(inside && holdsManifest(m.source)) {
+		if _, inside := within(root, m.source); !holdsRoot && (!inside || !holdsManifest(m.source)) {
 			continue
 		}
 		if c.workdir == "" {

@@ -37,7 +37,7 @@ const (
 		"Kein Test entspricht dem angegebenen Testfallfilter|" +
 		"Ninguna prueba coincide con el filtro de casos de prueba proporcionado|" +
 		"Aucun test ne correspond au filtre testcase donné|" +
-		"Nessun test corrisponde al filtro di test case specificato|指定のテストケース フィルター|" +
+		"Nessun test corrisponde al filtro di test case specificato|指定のテストケース フィルター|" + //nolint:misspell // Italian
 		"과(와) 일치하는 테스트가 없습니다|" +
 		"Żaden test nie jest zgodny z podanym filtrem przypadku testowego|" +
 		"Nenhum teste corresponde ao filtro de testcase|" +

@@ -271,8 +271,8 @@ func (b *builder) lit(text string, first, alone bool) bool {
 func (b *builder) doubleQuoted(quoted *syntax.DblQuoted) bool {
 	b.quoted("")
 	for i, part := range quoted.Parts {
-		text := ""
-		ok := false
+		var text string
+		var ok bool
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text = part.Value
