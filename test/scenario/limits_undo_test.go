@@ -10,7 +10,7 @@ func undoLimits() map[string]pastLimit {
 		"Files copied in case a call changes them": func(p *tester, n int) {
 			p.putMany(n, ".py")
 			p.putEmpty("a.bin", 1000)
-			must(p.Bash("echo a.bin | xargs truncate -s 0"))
+			must(p.Bash("ls | grep bin | xargs truncate -s 0")) // a file that the command mentions is always copied
 			p.sees(p.run("undo", "a.bin"), "Kept a.bin: there is no copy")
 		},
 		"A file copied before it is discarded": func(p *tester, n int) {
