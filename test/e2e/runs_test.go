@@ -3,6 +3,7 @@ package e2e
 import (
 	"testing"
 
+	"chainguard/internal/base/testenv"
 	"chainguard/test/client"
 )
 
@@ -31,4 +32,21 @@ func TestBackgroundRunCounts(t *testing.T) {
 	turn.After(2).Has("running in background")
 	turn.After(3).Has("is still running in the background")
 	turn.After(5).Has("Tests: passed")
+}
+
+func TestOneSuiteDoesNotSpeakForAnother(t *testing.T) {
+	t.Parallel()
+	box := goProject(t)
+	testenv.Write(t, box.Path("."), "billing/go.mod", "module billing\n\ngo 1.22\n")
+	testenv.Write(t, box.Path("."), "billing/rate_test.go",
+		"package billing\n\nimport \"testing\"\n\nfunc TestRate(t *testing.T) {\n\tif Rate != 19 {\n\t\tt.Fail()\n\t}\n}\n")
+	turn := box.Start().Prompt("Add the rate",
+		client.Write(box.Path("billing/rate.go"), "package billing\n\nconst Rate = 7\n"),
+		client.Bash("go test ./..."),
+		client.Say("Done."),
+		client.Bash("(cd billing && go test ./...)"),
+		client.Bash("go test ./..."),
+		client.Say("Done."))
+	turn.After(2).Has("cd billing && go test ./...")
+	turn.Shown.Has("tests failed").Lacks("tests passed")
 }
