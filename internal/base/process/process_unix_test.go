@@ -107,6 +107,7 @@ func TestCancelEndsTheTree(t *testing.T) {
 }
 
 func TestTimeoutEndsTheTree(t *testing.T) {
+	testenv.Slow(t, "it waits for a time limit")
 	dir := familyFolder(t)
 	got, err := Run(t.Context(), Spec{Command: family + "wait", Dir: dir, Timeout: 2 * time.Second})
 	if err != nil || !got.TimedOut || got.Exit != -1 {

@@ -19,6 +19,7 @@ import (
 )
 
 func TestACheckThatHangsHoldsNothingUp(t *testing.T) {
+	testenv.Slow(t, "it waits for a time limit")
 	testenv.Need(t, "sleep")
 	programs := testenv.Tree(t, map[string]string{"php": "#!/bin/sh\nexec sleep 60\n"})
 	t.Setenv("PATH", programs+string(os.PathListSeparator)+os.Getenv("PATH"))

@@ -198,6 +198,8 @@ func TestBuildReports(t *testing.T) {
 		root := testenv.Tree(t, project)
 		if c.age != fresh {
 			setTime(t, root, place, started.Add(-c.age))
+		} else if c.report != "" {
+			setTime(t, root, place, time.Now()) // the files were written in any order
 		}
 		got, _ := Judge(Call{Script: shell.Parse(c.command, root), Root: root, Output: c.output, ExitKnown: true, Started: started})
 		if got.Outcome != c.want {

@@ -35,6 +35,7 @@ var setUp = sync.OnceValue(func() error {
 // Its home is shared: do not write there.
 func Options(t testing.TB) embed.Options {
 	t.Helper()
+	testenv.Slow(t, "it loads a real model")
 	if !embed.Installed(small()) {
 		if !mayDownload() {
 			testenv.Missing(t, small().Model+howToGet)
@@ -65,6 +66,7 @@ func Sources(t testing.TB) embed.Sources {
 // Only one package's tests may call it: the download takes no lock.
 func DefaultTokenizer(t testing.TB) string {
 	t.Helper()
+	testenv.Slow(t, "it loads a real model")
 	file := download.File{
 		URL: cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co") +
 			"/sentence-transformers/" + embed.DefaultModel + "/resolve/main/tokenizer.json",
