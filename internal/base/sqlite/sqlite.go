@@ -204,9 +204,6 @@ func (db *DB) classify(err error) error {
 	if !errors.As(err, &failure) {
 		return err
 	}
-	if isFull(err) {
-		return ErrFull
-	}
 	switch failure.Code() & 0xff {
 	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL:
 		return ErrLocked
