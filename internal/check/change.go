@@ -120,6 +120,9 @@ type Weakening struct {
 	Path string `json:"path"`
 	Text string `json:"text"`
 
+	// Line is 0 for what is gone.
+	Line int `json:"line,omitempty"`
+
 	// OnlyWithCode is set if it is worth a question only when code changed too.
 	// For example, editing a linter's settings may be the whole task.
 	OnlyWithCode bool `json:"only_with_code,omitempty"`

@@ -10,7 +10,9 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/driver"
+	"chainguard/internal/check/weaken"
 	"chainguard/internal/enforce/track"
+	"chainguard/internal/project/branch"
 )
 
 func (a *app) check() *cobra.Command {
@@ -23,7 +25,11 @@ func (a *app) check() *cobra.Command {
 			if !slices.Contains([]string{"text", "json", "sarif"}, format) {
 				return fmt.Errorf("--format is text, json or sarif, not %q", format)
 			}
-			survey, err := driver.Survey(in.ctx, in.Session, in.args, since)
+			change, err := in.branchSince(since)
+			if err != nil {
+				return err
+			}
+			survey, err := driver.Survey(in.ctx, in.Session, in.args, change)
 			if err != nil {
 				return err
 			}
@@ -42,19 +48,39 @@ func (a *app) check() *cobra.Command {
 			return err
 		}),
 	}
-	command.Flags().StringVar(&since, "diff", "", "report only what is new since this commit")
+	command.Flags().StringVar(&since, "diff", "", "report only what is new since the merge base with this branch or commit")
 	command.Flags().StringVar(&format, "format", "text", "text, json or sarif")
 	return command
+}
+
+// branchSince reads the change since the merge base with ref, and switches to the base's config. It returns nil for no ref.
+func (in *invocation) branchSince(ref string) (*branch.Change, error) {
+	if ref == "" {
+		return nil, nil
+	}
+	change, err := branch.Since(in.ctx, in.Session.Project.Tree, ref)
+	if err != nil {
+		return nil, err
+	}
+	return change, change.UseBaseConfig(in.ctx, in.Session.Project)
 }
 
 func surveyText(survey driver.Result) string {
 	var lines []string
 	for _, finding := range survey.Findings {
-		lines = append(lines, track.Describe(finding))
+		if finding.Check == weaken.Check.Name {
+			lines = append(lines, finding.String())
+		} else {
+			lines = append(lines, track.Describe(finding))
+		}
 	}
 	lines = append(lines, survey.Errors...)
 	if len(survey.Skipped) > 0 {
 		lines = append(lines, "Not checked, being binary or too large: "+words.Some(survey.Skipped, 5, ", "))
+	}
+	unread := slices.DeleteFunc(slices.Clone(survey.Unchecked), func(path string) bool { return slices.Contains(survey.Skipped, path) })
+	if len(unread) > 0 {
+		lines = append(lines, "Not checked, because no check applies: "+words.Some(unread, 5, ", "))
 	}
 	return strings.Join(append(lines, words.Count(survey.Checked, "file")+" checked, "+words.Count(len(survey.Findings), "finding")+"."), "\n")
 }

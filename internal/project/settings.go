@@ -34,6 +34,20 @@ func (p *Project) LoadConfig() {
 	p.reportMisnamedConfigs()
 }
 
+// ConfigWith returns the settings that would apply if text were the project's config and were approved, and its problems.
+func (p *Project) ConfigWith(name string, text []byte) (config.Config, []string) {
+	other := *p
+	other.Config = config.Default()
+	other.Problems = nil
+	other.loadConfigFile(configFile{path: p.UserConfigPath(), name: p.UserConfigPath(), user: true})
+	user := other.Config
+	problems, err := other.Config.Apply(p.layer(configFile{name: name}, textfile.Decode(text)))
+	if err != nil {
+		problems = append(problems, err.Error()+"; "+noSettingsApply)
+	}
+	return config.Combine(user, other.Config).Approved, append(other.Problems, problems...)
+}
+
 // loadHeldConfig applies the last approved version of the project's config in place of the file.
 func (p *Project) loadHeldConfig(file configFile, hold configHold) {
 	approved, complete := p.unseal(hold.Approved, contentOf(p.Tree, ConfigPath))

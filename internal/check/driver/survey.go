@@ -3,15 +3,14 @@ package driver
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check/syntax"
-	"chainguard/internal/project"
+	"chainguard/internal/project/branch"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/mode"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
@@ -24,16 +23,23 @@ type Result struct {
 	Findings []diagnostic.Finding `json:"findings"`
 	Checked  int                  `json:"checked"`
 
-	// Skipped names files that are binary or too large, and Errors checks that broke.
+	// Unchecked names the source files and the named files that no check has read in full.
+	Unchecked []string `json:"unchecked"`
+
+	// Skipped names those of them that are binary or too large, and Errors checks that broke.
 	Skipped []string `json:"skipped,omitempty"`
 	Errors  []string `json:"errors,omitempty"`
 }
 
-// Survey checks files and folders, by default the whole worktree. With a
-// revision it reports only the problems that are new since then.
-func Survey(ctx context.Context, s *session.Session, targets []string, revision string) (Result, error) {
-	result := Result{Findings: []diagnostic.Finding{}}
-	paths, before, err := surveyed(ctx, s, targets, revision)
+// Survey checks files and folders, by default the whole worktree. With a change, which may be nil, it reports
+// only the problems that the change introduced, and also runs the checks of a whole change.
+func Survey(ctx context.Context, s *session.Session, targets []string, change *branch.Change) (Result, error) {
+	result := Result{Findings: []diagnostic.Finding{}, Unchecked: []string{}}
+	wanted, err := resolveTargets(s.Project, targets)
+	if err != nil {
+		return result, err
+	}
+	paths, err := wanted.list(ctx, s.Project.Tree, change)
 	if err != nil {
 		return result, err
 	}
@@ -45,9 +51,22 @@ func Survey(ctx context.Context, s *session.Session, targets []string, revision 
 		if ctx.Err() != nil {
 			return result, ctx.Err()
 		}
-		if d.Concerns(path) {
-			result.add(d, s.Project.Tree, path, before[path])
+		var before []byte
+		if change != nil {
+			before, _ = change.Earlier(path)
 		}
+		if d.Concerns(path) {
+			result.add(d, s.Project.Tree, path, before)
+		} else if (filekind.IsSource(path) || slices.Contains(wanted.files, path)) && textfile.Exists(s.Project.Tree.Abs(path)) {
+			result.Unchecked = append(result.Unchecked, path)
+		}
+	}
+	result.Unchecked = append(result.Unchecked, result.Skipped...)
+	slices.Sort(result.Unchecked)
+	if change != nil {
+		findings, failures := checkBranch(ctx, s, change)
+		result.Findings = append(result.Findings, slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !wanted.has(f.Path) })...)
+		result.Errors = append(result.Errors, failures...)
 	}
 	return result, nil
 }
@@ -84,40 +103,4 @@ func (r *Result) add(d *Driver, tree worktree.Tree, path string, before []byte) 
 			r.Findings = append(r.Findings, finding)
 		}
 	}
-}
-
-// surveyed returns the files to check and, with a revision, their content in it.
-func surveyed(
-	ctx context.Context, s *session.Session, targets []string, revision string,
-) (paths []string, before map[string][]byte, err error) {
-	var files, folders []string
-	for _, target := range targets {
-		absolute := project.Resolve(project.Absolute(s.Project.Start, target))
-		path, inside := project.Within(s.Project.Tree.Root, absolute)
-		switch info, err := os.Stat(absolute); {
-		case err != nil:
-			return nil, nil, fmt.Errorf("cannot check %s: %w", target, errors.Unwrap(err))
-		case !inside:
-			return nil, nil, fmt.Errorf("%s is outside the project %s; run the command in its folder", target, s.Project.Tree.Root)
-		case info.IsDir():
-			folders = append(folders, path+"/")
-		default:
-			files = append(files, path)
-		}
-	}
-	switch {
-	case revision != "":
-		paths, before, err = s.Project.Tree.ChangedSince(ctx, revision)
-	case len(targets) == 0 || len(folders) > 0:
-		paths, err = worktree.Files(ctx, s.Project.Tree.Root)
-	}
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		return len(targets) > 0 && !slices.Contains(files, path) &&
-			!slices.ContainsFunc(folders, func(folder string) bool { return folder == "./" || strings.HasPrefix(path, folder) })
-	})
-	if revision == "" {
-		paths = append(paths, files...) // a named file is checked even if it is ignored
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths), before, err
 }

@@ -28,7 +28,7 @@ func runCheck(pass *check.ChangePass) (check.Report, error) {
 	var result check.Report
 	for _, f := range findings {
 		result.Weakened = append(result.Weakened,
-			check.Weakening{Key: f.Key(), Kind: string(f.Kind), Path: f.Path, Text: f.String(), OnlyWithCode: f.Kind == Suppression})
+			check.Weakening{Key: f.Key(), Kind: string(f.Kind), Path: f.Path, Line: f.Line, Text: f.String(), OnlyWithCode: f.Kind == Suppression})
 	}
 	return result, err
 }

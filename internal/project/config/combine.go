@@ -72,6 +72,33 @@ func (c *Combined) section(strict, approved reflect.Value, prefix string) {
 	}
 }
 
+// Loosened lists the keys with which the later of two configs guards less than the earlier one.
+func Loosened(before, after Config) []Change {
+	return loosened(reflect.ValueOf(before), reflect.ValueOf(after), "")
+}
+
+func loosened(before, after reflect.Value, prefix string) (changes []Change) {
+	for i := range before.NumField() {
+		from := before.Field(i)
+		to := after.Field(i)
+		tag := before.Type().Field(i).Tag
+		key := prefix + tag.Get("yaml")
+		if from.Kind() == reflect.Struct {
+			changes = append(changes, loosened(from, to, key+".")...)
+			continue
+		}
+		rule, ranking, _ := strings.Cut(tag.Get("project"), " ")
+		if rule == mayAdd {
+			rule = mayRaise
+		}
+		// A key that always needs approval has no direction.
+		if rule != mayAsk && encode(from) != encode(to) && !allows(rule, strings.Fields(ranking), from, to) {
+			changes = append(changes, Change{Key: key, From: encode(from), To: encode(to), Loosens: true})
+		}
+	}
+	return changes
+}
+
 // allows reports whether a rule lets the project replace own with wanted, which differs from it.
 func allows(rule string, ranking []string, own, wanted reflect.Value) bool {
 	switch rule {
