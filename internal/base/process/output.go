@@ -3,6 +3,7 @@ package process
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ type output struct {
 	mu         sync.Mutex
 	head, tail []byte
 	total      int64
+	tee        io.Writer
 }
 
 // newOutput gives the end the larger share, because that is where summaries are.
@@ -30,6 +32,9 @@ func newOutput(limit int) *output {
 func (o *output) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.tee != nil {
+		_, _ = o.tee.Write(p) // a failing reader must not stall the command
+	}
 	o.total += int64(len(p))
 	room := min(len(p), o.headSize-len(o.head))
 	o.head = append(o.head, p[:room]...)
@@ -38,6 +43,12 @@ func (o *output) Write(p []byte) (int, error) {
 		o.tail = append(o.tail[:0], last(o.tail, o.tailSize)...)
 	}
 	return len(p), nil
+}
+
+func (o *output) endTee() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.tee = nil
 }
 
 func (o *output) String() string {

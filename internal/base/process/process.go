@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 )
@@ -28,6 +29,12 @@ type Spec struct {
 
 	// Env holds assignments, as NAME=value, that are added to our environment.
 	Env []string
+
+	// Unset names the variables of our environment that the command does not get.
+	Unset []string
+
+	// Tee, if set, gets all of the output, whatever MaxOutput is. Nothing is written to it after Run returns.
+	Tee io.Writer
 
 	// Timeout is the time limit. Zero means none.
 	Timeout time.Duration
@@ -81,6 +88,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 
 	out := newOutput(spec.MaxOutput)
+	out.tee = spec.Tee
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
@@ -91,9 +99,19 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	case <-drained:
 	case <-time.After(drainTime):
 	}
+	out.endTee()
 	result.Output = out.String()
 	result.Duration = time.Since(began)
 	return result, err
+}
+
+// environment returns the inherited variables as the spec changes them.
+func (s Spec) environment(inherited []string) []string {
+	kept := slices.DeleteFunc(inherited, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(s.Unset, name)
+	})
+	return append(kept, s.Env...)
 }
 
 // supervise waits for the shell, the time limit or a cancel, and ends the tree.

@@ -42,7 +42,7 @@ func start(spec Spec, output *os.File) (*tree, error) {
 	// The shell waits until it is marked and watched.
 	t.shell = exec.Command("/bin/sh", "-c", `read -r _ && exec "$0" -c "$1" </dev/null`, shellPath(), spec.Command)
 	t.shell.Dir = spec.Dir
-	t.shell.Env = append(t.shell.Environ(), spec.Env...)
+	t.shell.Env = spec.environment(t.shell.Environ())
 	t.shell.Stdout, t.shell.Stderr = output, output
 	// Without a terminal, a prompt for a password fails instead of waiting.
 	t.shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -26,7 +26,7 @@ func start(spec Spec, output *os.File) (*tree, error) {
 	}
 	t := &tree{shell: shellCommand(spec.Command), job: job}
 	t.shell.Dir = spec.Dir
-	t.shell.Env = append(t.shell.Environ(), spec.Env...)
+	t.shell.Env = spec.environment(t.shell.Environ())
 	t.shell.Stdout, t.shell.Stderr = output, output
 	// It starts suspended, so that it can start nothing before it is in the job.
 	t.shell.SysProcAttr.CreationFlags = windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW

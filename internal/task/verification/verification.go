@@ -32,6 +32,9 @@ type Result struct {
 	// Partial is set if only the related tests were run.
 	Partial bool `json:"partial,omitempty"`
 
+	// Stored is set if no test was run, because nothing has changed since the verification at At.
+	Stored bool `json:"stored,omitempty"`
+
 	ChangedFiles []string `json:"changed_files"`
 	Suites       []Suite  `json:"suites"`
 
@@ -39,6 +42,9 @@ type Result struct {
 	NewFailures []Test `json:"new_failures"`
 	OldFailures []Test `json:"old_failures"`
 	Flaky       []Test `json:"flaky"`
+
+	// OtherFailures fail now, and could not be shown to be new or old. They make the outcome Failed, and NotMeasured says why.
+	OtherFailures []Test `json:"other_failures"`
 
 	// Unrun is the changed code that no test ran.
 	Unrun []Span `json:"unrun"`
