@@ -1,0 +1,2 @@
+// @ts-check
+export default /** @type {any} */ (process)[Symbol.for('chainguard.vitest')].Reporter
