@@ -102,6 +102,7 @@ func (a *app) root() *cobra.Command {
 		a.receipt(),
 		a.tasks(),
 		a.check(),
+		a.verify(),
 		a.board(),
 		a.db(),
 		a.why(),

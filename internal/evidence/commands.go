@@ -76,7 +76,7 @@ func commandsOf(s *session.Session, layout *suites.Layout, chosen []*suites.Suit
 		}
 		command := suite.Command
 		// An approved command stays, so that the user is not asked about each new spelling.
-		working := bestCommand(s, tree, layout, suite)
+		working := BestCommand(s, tree, layout, suite)
 		if working.Text != command.Text && !approval.Remembered(s, Request(s, tree, lineIn(dir, tree, command))) {
 			command = working
 		}
@@ -102,8 +102,8 @@ func workingCommand(tree worktree.Tree, suite *suites.Suite) note.JSON {
 	return note.WorkingCommand(tree.Root, suite.Name())
 }
 
-// bestCommand returns the user's command for a suite, or else the one that last worked, or else the detected one.
-func bestCommand(s *session.Session, tree worktree.Tree, layout *suites.Layout, suite *suites.Suite) suites.Command {
+// BestCommand returns the user's command for a suite, or else the one that last worked, or else the detected one.
+func BestCommand(s *session.Session, tree worktree.Tree, layout *suites.Layout, suite *suites.Suite) suites.Command {
 	var working suites.Command
 	if !suite.Command.Configured && workingCommand(tree, suite).Load(s, &working) && layout.WouldRun(working, suite) {
 		return working
@@ -117,7 +117,7 @@ func (a *Assessor) Command(suite *suites.Suite) string {
 	if a.tree.Root == a.session.Project.Tree.Root {
 		dir = a.session.Project.Start
 	}
-	return lineIn(dir, a.tree, bestCommand(a.session, a.tree, a.layout, suite))
+	return lineIn(dir, a.tree, BestCommand(a.session, a.tree, a.layout, suite))
 }
 
 // Advice says how to get the evidence that a suite lacks.
@@ -137,7 +137,7 @@ func (a *Assessor) Advice(state SuiteState) string {
 		return "Run the whole suite."
 	case s.Hookless:
 		return "Call chainguard_run_tests, which runs `" + line + "`; no other run is seen."
-	case a.layout.Repeats(bestCommand(s, a.tree, a.layout, state.Suite), state.passed):
+	case a.layout.Repeats(BestCommand(s, a.tree, a.layout, state.Suite), state.passed):
 		return "`" + line + "` has run, but did not show that it runs all the " + state.Suite.Name() +
 			". Run them directly, or ask the user to set tests.suites in the config."
 	case a.isRepositorysOwn(state.Suite):

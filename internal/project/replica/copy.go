@@ -15,6 +15,7 @@ import (
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
 )
 
@@ -26,6 +27,9 @@ type Copy struct {
 	// made is when the copy was complete, and stamps has the time of each file that was put since. Both are in seconds.
 	made   int64
 	stamps map[string]int64
+
+	// clean has the paths that [Copy.Clean] keeps.
+	clean map[string]bool
 }
 
 // A File is the state of a path. The zero value is a file that does not exist.
@@ -134,6 +138,35 @@ func (c *Copy) linkTarget(link, target string) string {
 		return target
 	}
 	return filepath.Join(c.Root, inside)
+}
+
+// MarkClean records which paths the copy has now.
+func (c *Copy) MarkClean() {
+	c.clean = map[string]bool{}
+	c.walk(func(path string) bool {
+		c.clean[path] = true
+		return true
+	})
+}
+
+// Clean removes what was added since MarkClean, so that a run does not find what the last one built from other files.
+func (c *Copy) Clean() {
+	c.walk(func(path string) bool {
+		if !c.clean[path] {
+			_ = os.RemoveAll(path)
+		}
+		return c.clean[path]
+	})
+}
+
+// walk visits the copy's paths, and enters a folder if visit returns true. It stays out of the repository and installed packages.
+func (c *Copy) walk(visit func(path string) bool) {
+	_ = filepath.WalkDir(c.Root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && (!visit(path) || entry.Name() == ".git" || languages.IsDependencyDir(entry.Name())) && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
 }
 
 // Put gives a path in the copy another state. It never writes through a link, be it symbolic or hard.

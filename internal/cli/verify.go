@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"chainguard/internal/evidence/verify"
+	"chainguard/internal/task/verification"
+)
+
+func (a *app) verify() *cobra.Command {
+	var options verify.Options
+	var base string
+	var markdown bool
+	command := &cobra.Command{
+		Use: "verify", Short: "Run the tests of a change, and compare them with the code before it", Args: cobra.NoArgs,
+		Long: "The change is the open task's or, without one, what is not committed. This runs the project's code.\n" +
+			"Exits 0 if the tests passed (old failures alone do not fail it), 1 if they failed, and 2 if that is unproven.",
+		Example: "  chainguard verify\n  chainguard verify --related --json\n  chainguard verify --base origin/main --markdown",
+	}
+	command.RunE = a.inProject(func(in *invocation) (err error) {
+		switch {
+		case markdown && in.asJSON:
+			return errors.New("give --markdown or --json, not both")
+		case options.Timeout < 0:
+			return errors.New("--timeout cannot be negative")
+		case base == "" && command.Flags().Changed("base"):
+			return errors.New("--base is empty; give a branch or commit, such as origin/main")
+		}
+		if options.Branch, err = in.branchSince(base); err != nil {
+			return err
+		}
+		options.Progress = in.showProgress()
+		result, err := verify.Run(in.ctx, in.Session, options)
+		if err != nil {
+			return err
+		}
+		if result.Stored {
+			in.warn("nothing has changed since the run at " + result.At.Local().Format(time.TimeOnly) + "; --fresh runs the tests again")
+		}
+		if err := in.print(result, verificationText(result)); err != nil {
+			return err
+		}
+		return map[verification.Outcome]error{verification.Failed: errFindings, verification.Unproven: errIncomplete}[result.Outcome]
+	})
+	flags := command.Flags()
+	flags.StringVar(&base, "base", "", "verify everything since the merge base with this branch or commit")
+	flags.BoolVar(&options.Related, "related", false, "run only the tests related to the changed files, which counts as partial")
+	flags.BoolVar(&markdown, "markdown", false, "print the receipt for a pull request")
+	flags.BoolVar(&options.Fresh, "fresh", false, "run the tests even if nothing has changed since the last run")
+	flags.DurationVar(&options.Timeout, "timeout", 0, "the limit on each run, such as 20m (default: tests.timeout_seconds)")
+	return command
+}
+
+// showProgress prints a line when a run starts, and a few more while it lasts, which a log or an agent can bear.
+func (in *invocation) showProgress() func(step string, elapsed time.Duration) {
+	const interval = 30 * time.Second
+	var next time.Duration
+	return func(step string, elapsed time.Duration) {
+		if elapsed == 0 {
+			next = interval
+			fmt.Fprintln(os.Stderr, in.redactor().Text(step))
+		} else if elapsed >= next {
+			next += interval
+			fmt.Fprintln(os.Stderr, "  still running after", elapsed.Round(time.Second))
+		}
+	}
+}
+
+func verificationText(result *verification.Result) string {
+	lines := []string{"Result: " + string(result.Outcome)}
+	for _, suite := range result.Suites {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- `%s`: %s %s", suite.Command, suite.Outcome, suite.Reason)))
+	}
+	add := func(title string, tests []verification.Test) {
+		for _, test := range tests {
+			lines = append(lines, fmt.Sprintf("- %s: %s (%s)", title, test.Name, test.Path))
+		}
+	}
+	add("New failure", result.NewFailures)
+	add("Failure", result.OtherFailures)
+	add("Old failure", result.OldFailures)
+	add("Flaky", result.Flaky)
+	add("Fails without the change", result.Fixed)
+	add("Changed expectation", result.ChangedExpectations)
+	add("Lost", result.LostTests)
+	for _, span := range result.Unrun {
+		lines = append(lines, fmt.Sprintf("- Not run: %s:%d-%d %s", span.Path, span.StartLine, span.EndLine, span.Function))
+	}
+	for _, gap := range result.NotMeasured {
+		lines = append(lines, strings.TrimSpace("- Could not check "+gap.What+": "+gap.Why+". "+gap.Remedy))
+	}
+	return strings.Join(lines, "\n")
+}

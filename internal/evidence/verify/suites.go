@@ -1,0 +1,183 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
+	"chainguard/internal/evidence"
+	"chainguard/internal/lang/harness"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/lang/suites"
+	"chainguard/internal/project"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
+	"chainguard/internal/project/replica"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task/verification"
+)
+
+// chooseSuites returns the suites of the changed files and those that depend on them. Suites with the same command share a run.
+func (v *verifier) chooseSuites() (runs []*suiteRun) {
+	layout := evidence.Layout(v.session, v.tree)
+	v.layout = layout
+	for _, suite := range v.affected(layout) {
+		command := suite.Command
+		if v.Branch == nil {
+			command = evidence.BestCommand(v.session, v.tree, layout, suite)
+		}
+		r := &suiteRun{verifier: v, command: command}
+		r.harness, r.steps = v.harnessOf(command, suite, v.tree.Root)
+		if i := slices.IndexFunc(runs, r.isSameAs); i >= 0 {
+			r = runs[i]
+		} else {
+			runs = append(runs, r)
+		}
+		r.suites = append(r.suites, suite)
+	}
+	return runs
+}
+
+func (v *verifier) affected(layout *suites.Layout) (chosen []*suites.Suite) {
+	files := v.change.paths(func(f *file) bool { return filekind.NeedsTests(f.path) })
+	all := layout.All()
+	for _, name := range files {
+		for _, suite := range slices.Concat(layout.Of(name), all) {
+			needed := slices.Contains(layout.Of(name), suite) || layout.Bearing(name, suite) == suites.Direct
+			if needed && !slices.Contains(chosen, suite) {
+				chosen = append(chosen, suite)
+			}
+		}
+	}
+	if len(chosen) == 0 && !slices.ContainsFunc(files, layout.IsUntested) {
+		// No suite is known to read what changed, which does not show that none does.
+		return all
+	}
+	return chosen
+}
+
+// harnessOf returns the harness for a suite's command, or nil, and how many test runs the command starts.
+func (v *verifier) harnessOf(command suites.Command, suite *suites.Suite, root string) (*harness.Harness, int) {
+	selections := runner.Selections(command.Line(), root)
+	var programs []string
+	for _, s := range selections {
+		switch {
+		case s.Opaque && suite.Language == &languages.Go:
+			programs = append(programs, "go test") // its harness finds it behind any script
+		case suite.Language == nil || slices.Contains(suites.LanguagesOf(s), suite.Language):
+			programs = append(programs, s.Program)
+		}
+	}
+	for _, program := range programs {
+		if i := slices.IndexFunc(v.harnesses, func(h harness.Harness) bool { return h.Runner == program }); i >= 0 {
+			return &v.harnesses[i], len(selections)
+		}
+	}
+	return nil, len(selections)
+}
+
+func (r *suiteRun) isSameAs(other *suiteRun) bool {
+	return r.command.Line() == other.command.Line() && r.harness == other.harness
+}
+
+// noteUntested reports the changed source that no suite reaches.
+func (v *verifier) noteUntested() {
+	untested := v.change.paths(func(f *file) bool { return f.now.Exists && filekind.NeedsTests(f.path) && v.layout.IsUntested(f.path) })
+	const remedy = "Add tests, or name their command under tests.suites in " + project.ConfigPath + "."
+	switch {
+	case len(untested) > 0:
+		v.gap("the change to "+some(untested), "no test suite is known to reach it", remedy)
+	case len(v.result.Suites) == 0:
+		v.gap("the change", "no test suite was found", remedy)
+	case len(v.change.files) == 0:
+		v.gap("the change", "no file has changed", "To verify commits, give --base REF.")
+		// The failures may well come from the commits that the user meant.
+		v.unproven = v.unproven || (v.Branch == nil && len(v.result.OldFailures) > 0)
+	}
+	v.unproven = v.unproven || slices.ContainsFunc(untested, func(name string) bool {
+		return languages.For(name).Toolchain().Has(languages.TestRunner)
+	})
+}
+
+// compareCommands notices if the change alters or removes a test command.
+func (v *verifier) compareCommands(runs []*suiteRun) {
+	if !slices.ContainsFunc(v.change.files, func(f *file) bool { return f.old.Exists && f.mayDefineCommand() }) {
+		return
+	}
+	base, err := v.newCopy()
+	if err == nil {
+		err = v.arrange(base, onBase)
+	}
+	if err != nil {
+		v.gap("whether the test command changed", err.Error(), "")
+		return
+	}
+	for _, old := range v.affected(evidence.Layout(v.session, worktree.Tree{Root: base.Root})) {
+		isOld := func(s *suites.Suite) bool { return s.Dir == old.Dir && s.Language == old.Language }
+		if i := slices.IndexFunc(runs, func(r *suiteRun) bool { return slices.ContainsFunc(r.suites, isOld) }); i >= 0 {
+			runs[i].compareCommand(old, base.Root)
+		} else if textfile.IsDir(v.tree.Abs(old.Dir)) && !slices.ContainsFunc(v.layout.All(), isOld) {
+			v.result.Suites = append(v.result.Suites, verification.Suite{
+				Path: old.Dir, Command: old.Command.Line(), Outcome: verification.Unproven,
+				Reason: "this ran the " + old.Name() + " on the base, and the change leaves no command that does",
+			})
+		}
+	}
+}
+
+func (r *suiteRun) compareCommand(old *suites.Suite, baseRoot string) {
+	now := r.suites[0].Command
+	before := old.Command
+	if now.Configured {
+		before = now
+	}
+	meant := strings.ReplaceAll(runner.Resolve(before.Line(), baseRoot), baseRoot, r.tree.Root)
+	means := runner.Resolve(now.Line(), r.tree.Root)
+	if meant == means {
+		return
+	}
+	r.oldCommand = &before
+	r.oldHarness, _ = r.harnessOf(before, old, baseRoot)
+	r.oldRunnerGone = slices.ContainsFunc(runner.Selections(before.Line(), baseRoot), isSeen) &&
+		!slices.ContainsFunc(runner.Selections(now.Line(), r.tree.Root), isSeen)
+	var edits []string
+	for _, h := range (&file{earlier: []byte(meant), now: replica.File{Content: []byte(means)}}).hunks() {
+		edits = append(edits, quoteLines(h.removed)+" became "+quoteLines(h.added))
+	}
+	r.gap("the "+r.name()+" as the base runs them", "the change alters the test command: "+some(edits), "Review that edit.")
+}
+
+func isSeen(s runner.Selection) bool { return !s.Opaque }
+
+func quoteLines(lines []string) string {
+	if text := strings.TrimSpace(strings.Join(lines, " ")); text != "" {
+		return "`" + words.Line(text, 120) + "`"
+	}
+	return "nothing"
+}
+
+func (r *suiteRun) name() string { return r.suites[0].Name() }
+
+// reads reports whether a change to the file can alter what the suite's tests show.
+func (r *suiteRun) reads(f *file) bool {
+	return filekind.IsCode(f.path) &&
+		slices.ContainsFunc(r.suites, func(s *suites.Suite) bool { return r.layout.Bearing(f.path, s) != suites.Unrelated })
+}
+
+// owns reports whether a file is part of the suite's own package.
+func (r *suiteRun) owns(f *file) bool {
+	return filekind.IsCode(f.path) &&
+		slices.ContainsFunc(r.layout.Of(f.path), func(s *suites.Suite) bool { return slices.Contains(r.suites, s) })
+}
+
+// covers reports whether a file is changed source whose coverage the suite can add to.
+func (r *suiteRun) covers(f *file) bool {
+	language := languages.For(f.path).Toolchain()
+	manifest, _ := languages.ManifestFor(f.path)
+	return language != nil && manifest == nil && f.now.Exists && !f.ofTests && !languages.IsGenerated(f.path) &&
+		slices.ContainsFunc(r.suites, func(s *suites.Suite) bool {
+			return cmp.Or(s.Language, language) == language && r.layout.Bearing(f.path, s) == suites.Direct
+		})
+}

@@ -1,0 +1,153 @@
+// Package gotest is the harness for `go test`.
+package gotest
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/platform"
+	"chainguard/internal/base/process"
+	"chainguard/internal/base/words"
+	"chainguard/internal/lang/harness"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/project"
+)
+
+//go:embed go.sh
+var shimScript string
+
+// Harness returns the harness. It never takes a result from Go's cache, which does not see what a test's child processes read.
+func Harness() harness.Harness { return harness.Harness{Runner: "go test", Run: run} }
+
+// A testRun is one job.
+type testRun struct {
+	*harness.Job
+	*tree
+	selection
+
+	// resolved is the command followed by the scripts behind it.
+	resolved string
+
+	// records has a folder for each start of go test, with its events and its coverage.
+	records string
+}
+
+func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
+	r := &testRun{Job: job, tree: newTree(job.Root), records: filepath.Join(job.Scratch, "records")}
+	r.resolved = runner.Resolve(job.Command, r.abs(job.Dir))
+	if r.selection = r.choose(ctx); r.narrowed && len(r.packages) == 0 {
+		return &harness.Report{}, nil
+	}
+	if err := os.Mkdir(r.records, 0o700); err != nil {
+		return nil, err
+	}
+	start := r.throughShim
+	if platform.Windows || choosesOwnGo(r.resolved) {
+		start = r.throughGoFlags
+	}
+	ended, err := start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	report := &harness.Report{Process: ended}
+	records, _ := os.ReadDir(r.records)
+	found := &events{run: r, report: report}
+	for _, record := range records {
+		found.read(filepath.Join(r.records, record.Name(), "events"))
+	}
+	if strings.Contains(r.resolved+r.recorded("args"), "failfast") && ended.Exit != 0 {
+		report.Incomplete = true
+	}
+	r.readCoverage(report, found.tested)
+	if job.InCopy() {
+		report.Isolation = r.isolation()
+	}
+	return report, nil
+}
+
+// choosesOwnGo reports whether a command finds go in another way than through our PATH.
+func choosesOwnGo(command string) bool {
+	return regexp.MustCompile(`(^|[\s;&|])(mise|asdf|nix|nix-shell|devbox|pixi|hermit) |/go test\b`).MatchString(command)
+}
+
+func (r *testRun) throughShim(ctx context.Context) (process.Result, error) {
+	shim := filepath.Join(r.Scratch, "bin")
+	script := fmt.Sprintf("#!/bin/sh\nshim=%s records=%s run=%s coverpkg=%s\npackages() { case $1 in\n",
+		words.ShellWord(shim), words.ShellWord(r.records), words.ShellWord(r.pattern()), words.ShellWord(r.coverPackages()))
+	byModule := r.byModule(r.packages)
+	for _, dir := range slices.Sorted(maps.Keys(byModule)) {
+		script += fmt.Sprintf("%s) echo %s ;;\n", words.ShellWord(r.abs(dir)), words.ShellWord(strings.Join(byModule[dir], " ")))
+	}
+	if err := os.Mkdir(shim, 0o700); err != nil {
+		return process.Result{}, err
+	}
+	if err := os.WriteFile(filepath.Join(shim, "go"), []byte(script+"esac; }\n"+shimScript), 0o700); err != nil {
+		return process.Result{}, err
+	}
+	return r.Exec(ctx, r.Command, "PATH="+shim+string(os.PathListSeparator)+os.Getenv("PATH"))
+}
+
+// throughGoFlags reaches any go, but every go command of the script sees the flags, and packages cannot be left out.
+func (r *testRun) throughGoFlags(ctx context.Context) (process.Result, error) {
+	record := filepath.Join(r.records, "all")
+	if err := os.Mkdir(record, 0o700); err != nil {
+		return process.Result{}, err
+	}
+	own := os.Getenv("GOFLAGS")
+	flags := []string{own, "-json", "-count=1"}
+	if pattern := r.pattern(); pattern != "" {
+		flags = append(flags, "-run="+pattern)
+	}
+	// A second go test would overwrite the first one's profile, and a go build would write a program that measures itself.
+	alone := len(runner.Selections(r.Command, r.abs(r.Dir))) == 1 && !words.ContainsAny(r.resolved, "go build", "go install")
+	if packages := r.coverPackages(); packages != "" && alone && !strings.Contains(own+r.resolved, "-overlay") {
+		flags = append(flags, "-coverpkg="+packages, `"-coverprofile=`+filepath.Join(record, "cover")+`"`)
+	}
+	if !platform.Windows && !strings.ContainsAny(own, `'"`) {
+		flags = append(flags, `"-exec=env 'GOFLAGS=`+own+`'"`) // tests that run go themselves must not see the flags
+	}
+	output, err := os.Create(filepath.Join(record, "events"))
+	if err != nil {
+		return process.Result{}, err
+	}
+	defer output.Close()
+	return r.Stream(ctx, output, r.Command, "GOFLAGS="+strings.TrimSpace(strings.Join(flags, " ")))
+}
+
+// recorded joins the files of one name from all records.
+func (r *testRun) recorded(name string) string {
+	var text strings.Builder
+	records, _ := os.ReadDir(r.records)
+	for _, record := range records {
+		content, _ := os.ReadFile(filepath.Join(r.records, record.Name(), name))
+		text.Write(content)
+	}
+	return text.String()
+}
+
+// isolation follows from where go test ran, and from where its modules say that their source is.
+func (r *testRun) isolation() harness.Isolation {
+	dirs := strings.FieldsFunc(r.recorded("dir"), func(c rune) bool { return c == '\n' })
+	places := slices.Clone(dirs)
+	for _, dir := range dirs {
+		places = append(places, localModules(dir)...)
+	}
+	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
+		places = append(places, work)
+	}
+	inOrigin := func(place string) bool { return project.IsWithin(r.Origin, project.Resolve(place)) }
+	switch {
+	case slices.ContainsFunc(places, inOrigin):
+		return harness.Leaked
+	case len(dirs) == 0, strings.Contains(r.recorded("args"), "-overlay"), strings.Contains(r.resolved, r.Origin):
+		return harness.Unproven
+	}
+	return harness.Isolated
+}
