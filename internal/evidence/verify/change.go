@@ -59,7 +59,7 @@ func (c *change) file(path string) *file {
 // readChange returns the branch's change, or else the open task's, or else what is not committed.
 func (v *verifier) readChange(snapshot *worktree.Snapshot) (*change, error) {
 	if v.Branch != nil {
-		return v.changeOfBranch(v.Branch)
+		return v.changeOfBranch(v.Branch), nil
 	}
 	t, err := task.Current(v.session)
 	if err != nil {
@@ -76,10 +76,10 @@ func (v *verifier) readChange(snapshot *worktree.Snapshot) (*change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.changeOfBranch(uncommitted)
+	return v.changeOfBranch(uncommitted), nil
 }
 
-func (v *verifier) changeOfBranch(b *branch.Change) (*change, error) {
+func (v *verifier) changeOfBranch(b *branch.Change) *change {
 	modes := v.modesIn(b.Base)
 	olds := map[string]*replica.File{}
 	for _, name := range b.Paths {
@@ -148,7 +148,7 @@ func (v *verifier) changeOfTask(t *task.Task, snapshot *worktree.Snapshot) (*cha
 			olds[name] = v.recover(name, origin)
 		}
 	}
-	return v.newChange("", olds, nil)
+	return v.newChange("", olds, nil), nil
 }
 
 // earlierSnapshots returns the snapshots from before changes that may not be recorded yet, the oldest last: those of
@@ -202,12 +202,17 @@ func (v *verifier) recover(name string, version worktree.Version) *replica.File 
 }
 
 // newChange pairs the old states with the present ones. An old state that is not known is nil.
-func (v *verifier) newChange(base string, olds map[string]*replica.File, movedFrom map[string]string) (*change, error) {
+func (v *verifier) newChange(base string, olds map[string]*replica.File, movedFrom map[string]string) *change {
 	c := &change{base: base}
 	for _, name := range slices.Sorted(maps.Keys(olds)) {
 		now, err := replica.Read(v.tree.Abs(name))
 		if err != nil {
-			return nil, err
+			// It is too large or unreadable, so every copy has it as it is.
+			c.files = append(c.files, &file{path: name})
+			if old := olds[name]; (old == nil || old.Exists) && filekind.IsCode(name) {
+				c.unknown = append(c.unknown, name)
+			}
+			continue
 		}
 		f := &file{path: name, old: now, now: now}
 		if old := olds[name]; old != nil {
@@ -222,7 +227,7 @@ func (v *verifier) newChange(base string, olds map[string]*replica.File, movedFr
 		}
 	}
 	c.followMoves(movedFrom)
-	return c, nil
+	return c
 }
 
 // followMoves gives a moved file its earlier content. Git knows of a move only once the new name is added.

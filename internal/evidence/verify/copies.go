@@ -156,6 +156,11 @@ func (r *suiteRun) trust(found *results, tests []id) error {
 	if replaced := r.change.paths(func(f *file) bool { return r.reads(f) && f.replacesPackages() }); len(replaced) > 0 {
 		return errors.New("the change to " + some(replaced) + " replaces packages, and only the present ones are installed")
 	}
+	isGenerated := func(e replica.Entry) bool { return e.Ignored != "" && filekind.IsSource(e.Path) }
+	inputs := r.change.paths(func(f *file) bool { return r.reads(f) && !f.ofTests && f.feedsGenerator() })
+	if i := slices.IndexFunc(r.listing.Entries, isGenerated); i >= 0 && len(inputs) > 0 {
+		return errors.New(r.listing.Entries[i].Ignored + " is ignored, and may have been generated from the new " + some(inputs))
+	}
 	if found.Isolation == harness.Isolated {
 		return nil
 	}

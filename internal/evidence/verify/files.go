@@ -89,8 +89,18 @@ func (f *file) changedLines() (lines []int) {
 
 // mayDefineCommand reports whether a file is of a kind that says how tests are run: a manifest, a task file or a script.
 func (f *file) mayDefineCommand() bool {
-	language := languages.For(f.path)
-	return language == &languages.Shell || (language == nil && !f.ofTests && filekind.IsCode(f.path) && !filekind.IsLock(f.path))
+	name := strings.ToLower(path.Base(f.path))
+	if manifest, _ := languages.ManifestFor(f.path); manifest != nil || languages.For(name) == &languages.Shell {
+		return name != "go.mod"
+	}
+	return filekind.IsCode(f.path) && !isBelowData(f.path) && (words.HasAnyPrefix(name, "taskfile", "turbo.", "nx.", "project.json") ||
+		slices.Contains([]string{"", ".mk", ".just", ".toml", ".ini", ".cfg", ".ps1", ".cmd", ".bat"}, path.Ext(name)))
+}
+
+// feedsGenerator reports whether code is usually generated from a file of this kind.
+func (f *file) feedsGenerator() bool {
+	inputs := []string{".proto", ".graphql", ".gql", ".prisma", ".sql", ".templ", ".thrift", ".g4", ".y", ".pyx"}
+	return slices.Contains(inputs, path.Ext(f.path)) || words.ContainsAny(strings.ToLower(path.Base(f.path)), "openapi", "swagger")
 }
 
 // mayChooseTests reports whether the change to a manifest can alter which tests run.

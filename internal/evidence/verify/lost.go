@@ -16,7 +16,7 @@ func (r *suiteRun) findLost(edits testEdits, oldTests *results) bool {
 	if oldTests == nil || oldTests.Incomplete || len(oldTests.Broken) > 0 || len(r.gone(oldTests)) > 0 {
 		s = scope{whole: s.whole || edits.replaced.whole, files: slices.Concat(s.files, edits.replaced.files)}
 	}
-	if s.isEmpty() || (r.oldCommand != nil && r.oldHarness != r.harness) {
+	if s.isEmpty() || (r.commandEdit != nil && r.commandEdit.dropsRunner) {
 		return false // another runner names the tests in another way, and the new command is reported
 	}
 	what := "whether any " + r.name() + " were lost"
@@ -25,7 +25,9 @@ func (r *suiteRun) findLost(edits testEdits, oldTests *results) bool {
 		return false
 	}
 	base, err := r.onBase(s, nil)
-	if err != nil {
+	if errors.Is(err, errNoResults) && !errors.Is(err, errCommandFailed) {
+		return false // the files held no tests
+	} else if err != nil {
 		r.couldNotCheck(what, err)
 		return false
 	}
@@ -42,8 +44,24 @@ func (r *suiteRun) findLost(edits testEdits, oldTests *results) bool {
 	outermost := filter(lost, func(test id) bool {
 		return !slices.ContainsFunc(test.parents(), func(parent id) bool { return slices.Contains(lost, parent) })
 	})
-	r.report(&r.result.LostTests, outermost, &results{})
+	r.report(&r.result.LostTests, outermost, r.explainLost(outermost, oldTests))
 	return len(lost) > 0
+}
+
+// explainLost gives lost tests a message if there is more to say than that they are gone.
+func (r *suiteRun) explainLost(lost []id, oldTests *results) *results {
+	explained := &results{tests: map[id]harness.Test{}}
+	for _, test := range lost {
+		var facts []string
+		if r.now.status(test) == harness.Skipped {
+			facts = append(facts, "it is skipped now")
+		}
+		if oldTests != nil && oldTests.status(test) == harness.Failed && r.base.status(test) == harness.Passed {
+			facts = append(facts, "it fails on the new source")
+		}
+		explained.tests[test] = harness.Test{Message: strings.Join(facts, ", and ")}
+	}
+	return explained
 }
 
 // gone returns the tests that ran in a run of the old tests, and that the present code skips or no longer has under any name.

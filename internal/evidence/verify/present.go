@@ -23,9 +23,9 @@ func (r *suiteRun) verify() {
 	if err != nil {
 		result = verification.Suite{Outcome: verification.Unproven, Reason: err.Error()}
 	}
-	if result.Outcome == verification.Passed && r.oldRunnerGone {
+	if result.Outcome == verification.Passed && r.commandEdit != nil && (r.commandEdit.dropsRunner || result.Passed == 0) {
 		result.Outcome = verification.Unproven
-		result.Reason = "the change replaces the test command with one that is not seen to run tests"
+		result.Reason = "the change replaces the test command with one that is not seen to run the same tests"
 	}
 	result.Command = r.command.Line()
 	result.Reason = r.quote(result.Reason)
@@ -92,16 +92,16 @@ func (r *suiteRun) judgeTests() verification.Suite {
 		result.Reason = r.timedOut() + longerTimeout
 	case unexplained && !r.succeedsPlainly():
 		result.Outcome = verification.Failed
-		result.Reason = fmt.Sprintf("no test failed, but the command exited with %d%s", exit, r.lastWords(r.now.Report))
+		result.Reason = fmt.Sprintf("none of the %s failed, but the command exited with %d%s", r.name(), exit, r.lastWords(r.now.Report))
 	case r.now.Incomplete:
 		result.Reason = "the run stopped early, so some tests have no result"
-	case result.Failed > 0 && r.steps > 1:
+	case result.Failed > 0 && r.hasSteps:
 		result.Reason = "a failure may have kept the command's later steps from running"
 	case slices.ContainsFunc(r.oldFailures, r.hidesChange):
 		result.Reason = "changed code is in a package that does not build or load, as on the base"
 	case result.Passed == 0 && len(r.flaky) == 0:
 		result.Reason = "no test passed"
-	case lost && r.oldCommand != nil:
+	case lost && r.commandEdit != nil:
 		result.Reason = "the change alters the test command, and tests that ran on the base do not run now"
 	default:
 		result.Outcome = verification.Passed

@@ -26,14 +26,12 @@ type suiteRun struct {
 	suites  []*suites.Suite
 	command suites.Command
 
-	// harness is nil for a runner that gives only pass or fail. steps is how many test runs the command starts.
-	harness *harness.Harness
-	steps   int
+	// harness is nil for a runner that gives only pass or fail. hasSteps is set if the command may start it more than once.
+	harness  *harness.Harness
+	hasSteps bool
 
-	// oldCommand is set if the base runs the tests in another way. oldRunnerGone is set if the new way shows no runner.
-	oldCommand    *suites.Command
-	oldHarness    *harness.Harness
-	oldRunnerGone bool
+	// commandEdit is set if the base runs the tests in another way.
+	commandEdit *commandEdit
 
 	// now is the first run of the present code. It is nil if no test reported a result.
 	now *results
@@ -125,8 +123,8 @@ func (r *suiteRun) inCopy(m mix, s scope) (*results, error) {
 		return nil, err
 	}
 	command := r.command
-	if m.oldSource && r.oldCommand != nil && r.oldHarness == r.harness && r.oldCommand.Text != r.suites[0].Command.Text {
-		command = *r.oldCommand
+	if edit := r.commandEdit; m.oldSource && edit != nil && edit.old != nil && !edit.dropsRunner {
+		command = *edit.old
 	}
 	found, err := r.runIn(r.copy.Root, m.step(), s, command)
 	if err == nil && found.Isolation == harness.Leaked {
@@ -166,7 +164,10 @@ func (r *results) missing(tests []id) []id {
 	return filter(tests, func(test id) bool { return r.status(test) == "" && !r.isBroken(test.path) })
 }
 
-var errNoResults = errors.New("the run reported no test")
+var (
+	errNoResults     = errors.New("the run reported no test")
+	errCommandFailed = fmt.Errorf("%w, and failed", errNoResults)
+)
 
 // runIn returns an error unless the run ended by itself and reported something.
 func (r *suiteRun) runIn(root, step string, s scope, command suites.Command) (*results, error) {
@@ -182,10 +183,12 @@ func (r *suiteRun) runIn(root, step string, s scope, command suites.Command) (*r
 		return nil, err
 	case report.Process.TimedOut:
 		return nil, errors.New(r.timedOut())
-	case len(report.Tests)+len(report.Broken) == 0:
-		return &results{Report: report}, fmt.Errorf("%w%s", errNoResults, r.lastWords(report))
+	case len(report.Tests)+len(report.Broken) > 0:
+		return newResults(report), nil
+	case report.Process.Exit != 0:
+		return newResults(report), fmt.Errorf("%w%s", errCommandFailed, r.lastWords(report))
 	}
-	return newResults(report), nil
+	return newResults(report), errNoResults
 }
 
 func (v *verifier) timedOut() string { return "the run was stopped after " + v.Timeout.String() }

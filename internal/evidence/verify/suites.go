@@ -3,10 +3,7 @@ package verify
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"chainguard/internal/base/textfile"
-	"chainguard/internal/base/words"
 	"chainguard/internal/evidence"
 	"chainguard/internal/lang/harness"
 	"chainguard/internal/lang/runner"
@@ -14,9 +11,6 @@ import (
 	"chainguard/internal/project"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
-	"chainguard/internal/project/replica"
-	"chainguard/internal/project/worktree"
-	"chainguard/internal/task/verification"
 )
 
 // chooseSuites returns the suites of the changed files and those that depend on them. Suites with the same command share a run.
@@ -29,7 +23,9 @@ func (v *verifier) chooseSuites() (runs []*suiteRun) {
 			command = evidence.BestCommand(v.session, v.tree, layout, suite)
 		}
 		r := &suiteRun{verifier: v, command: command}
-		r.harness, r.steps = v.harnessOf(command, suite, v.tree.Root)
+		selections := runner.Selections(command.Line(), v.tree.Root)
+		r.harness = v.harnessOf(suite, selections)
+		r.hasSteps = len(selections) > 1 || slices.ContainsFunc(selections, func(s runner.Selection) bool { return s.Opaque })
 		if i := slices.IndexFunc(runs, r.isSameAs); i >= 0 {
 			r = runs[i]
 		} else {
@@ -58,9 +54,8 @@ func (v *verifier) affected(layout *suites.Layout) (chosen []*suites.Suite) {
 	return chosen
 }
 
-// harnessOf returns the harness for a suite's command, or nil, and how many test runs the command starts.
-func (v *verifier) harnessOf(command suites.Command, suite *suites.Suite, root string) (*harness.Harness, int) {
-	selections := runner.Selections(command.Line(), root)
+// harnessOf returns the harness for a suite's command, or nil.
+func (v *verifier) harnessOf(suite *suites.Suite, selections []runner.Selection) *harness.Harness {
 	var programs []string
 	for _, s := range selections {
 		switch {
@@ -72,10 +67,10 @@ func (v *verifier) harnessOf(command suites.Command, suite *suites.Suite, root s
 	}
 	for _, program := range programs {
 		if i := slices.IndexFunc(v.harnesses, func(h harness.Harness) bool { return h.Runner == program }); i >= 0 {
-			return &v.harnesses[i], len(selections)
+			return &v.harnesses[i]
 		}
 	}
-	return nil, len(selections)
+	return nil
 }
 
 func (r *suiteRun) isSameAs(other *suiteRun) bool {
@@ -101,63 +96,6 @@ func (v *verifier) noteUntested() {
 	})
 }
 
-// compareCommands notices if the change alters or removes a test command.
-func (v *verifier) compareCommands(runs []*suiteRun) {
-	if !slices.ContainsFunc(v.change.files, func(f *file) bool { return f.old.Exists && f.mayDefineCommand() }) {
-		return
-	}
-	base, err := v.newCopy()
-	if err == nil {
-		err = v.arrange(base, onBase)
-	}
-	if err != nil {
-		v.gap("whether the test command changed", err.Error(), "")
-		return
-	}
-	for _, old := range v.affected(evidence.Layout(v.session, worktree.Tree{Root: base.Root})) {
-		isOld := func(s *suites.Suite) bool { return s.Dir == old.Dir && s.Language == old.Language }
-		if i := slices.IndexFunc(runs, func(r *suiteRun) bool { return slices.ContainsFunc(r.suites, isOld) }); i >= 0 {
-			runs[i].compareCommand(old, base.Root)
-		} else if textfile.IsDir(v.tree.Abs(old.Dir)) && !slices.ContainsFunc(v.layout.All(), isOld) {
-			v.result.Suites = append(v.result.Suites, verification.Suite{
-				Path: old.Dir, Command: old.Command.Line(), Outcome: verification.Unproven,
-				Reason: "this ran the " + old.Name() + " on the base, and the change leaves no command that does",
-			})
-		}
-	}
-}
-
-func (r *suiteRun) compareCommand(old *suites.Suite, baseRoot string) {
-	now := r.suites[0].Command
-	before := old.Command
-	if now.Configured {
-		before = now
-	}
-	meant := strings.ReplaceAll(runner.Resolve(before.Line(), baseRoot), baseRoot, r.tree.Root)
-	means := runner.Resolve(now.Line(), r.tree.Root)
-	if meant == means {
-		return
-	}
-	r.oldCommand = &before
-	r.oldHarness, _ = r.harnessOf(before, old, baseRoot)
-	r.oldRunnerGone = slices.ContainsFunc(runner.Selections(before.Line(), baseRoot), isSeen) &&
-		!slices.ContainsFunc(runner.Selections(now.Line(), r.tree.Root), isSeen)
-	var edits []string
-	for _, h := range (&file{earlier: []byte(meant), now: replica.File{Content: []byte(means)}}).hunks() {
-		edits = append(edits, quoteLines(h.removed)+" became "+quoteLines(h.added))
-	}
-	r.gap("the "+r.name()+" as the base runs them", "the change alters the test command: "+some(edits), "Review that edit.")
-}
-
-func isSeen(s runner.Selection) bool { return !s.Opaque }
-
-func quoteLines(lines []string) string {
-	if text := strings.TrimSpace(strings.Join(lines, " ")); text != "" {
-		return "`" + words.Line(text, 120) + "`"
-	}
-	return "nothing"
-}
-
 func (r *suiteRun) name() string { return r.suites[0].Name() }
 
 // reads reports whether a change to the file can alter what the suite's tests show.
@@ -176,7 +114,8 @@ func (r *suiteRun) owns(f *file) bool {
 func (r *suiteRun) covers(f *file) bool {
 	language := languages.For(f.path).Toolchain()
 	manifest, _ := languages.ManifestFor(f.path)
-	return language != nil && manifest == nil && f.now.Exists && !f.ofTests && !languages.IsGenerated(f.path) &&
+	return language != nil && manifest == nil && f.now.Exists && !f.ofTests &&
+		!languages.IsGenerated(f.path) && !languages.InDependencyDir(f.path) &&
 		slices.ContainsFunc(r.suites, func(s *suites.Suite) bool {
 			return cmp.Or(s.Language, language) == language && r.layout.Bearing(f.path, s) == suites.Direct
 		})

@@ -54,7 +54,7 @@ func (r *suiteRun) readTestEdits() (e testEdits) {
 			support = append(support, f)
 		}
 	}
-	e.dropped.whole = e.dropped.whole || r.oldCommand != nil
+	e.dropped.whole = e.dropped.whole || r.commandEdit != nil
 	hasWritten := len(e.written.files) > 0
 	for _, f := range support {
 		r.addSupport(&e, f, hasWritten)
@@ -181,8 +181,8 @@ func (r *suiteRun) tryOldTests(t *trial, replaced scope) {
 	what := "whether expectations changed in the " + r.name()
 	expected := filter(r.now.with(harness.Passed), func(test id) bool { return slices.Contains(replaced.files, test.path) })
 	found, err := r.eachInCopy(oldTestsOnNew, expected, replaced)
-	if errors.Is(err, errNoResults) && found == nil && len(expected) == 0 && !replaced.whole {
-		return // the files held no tests, which the run on the base confirms
+	if errors.Is(err, errNoResults) && len(expected) == 0 && !replaced.whole {
+		return // the run on the base shows whether the files held any
 	} else if err != nil {
 		r.couldNotCheck(what, err)
 		return

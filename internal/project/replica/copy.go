@@ -41,7 +41,9 @@ type File struct {
 	Mode    fs.FileMode
 }
 
-// Read returns the state of a path without following a link. A folder counts as no file.
+const maxReadSize = 64 << 20
+
+// Read returns the state of a path without following a link. A folder counts as no file, and a very large file is an error.
 func Read(path string) (File, error) {
 	info, err := os.Lstat(path)
 	switch {
@@ -53,7 +55,7 @@ func Read(path string) (File, error) {
 		target, err := os.Readlink(path)
 		return File{Exists: true, Content: []byte(target), Mode: fs.ModeSymlink}, err
 	}
-	content, err := os.ReadFile(path)
+	content, err := textfile.ReadRaw(path, maxReadSize)
 	return File{Exists: true, Content: content, Mode: info.Mode().Perm()}, err
 }
 
