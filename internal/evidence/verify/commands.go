@@ -41,14 +41,14 @@ func (v *verifier) compareCommands(runs []*suiteRun) {
 	var now []definition
 	tree, err := v.newCopy()
 	if err == nil {
-		now = v.definitionsIn(tree.Root)
+		now = v.definitionsIn(tree.Root, runs)
 		err = v.arrange(tree, onBase)
 	}
 	if err != nil {
 		v.gap("whether the test command changed", err.Error(), "")
 		return
 	}
-	for _, old := range v.definitionsIn(tree.Root) {
+	for _, old := range v.definitionsIn(tree.Root, runs) {
 		isOld := func(s *suites.Suite) bool { return s.Name() == old.Name() }
 		i := slices.IndexFunc(runs, func(r *suiteRun) bool { return slices.ContainsFunc(r.suites, isOld) })
 		j := slices.IndexFunc(now, func(d definition) bool { return isOld(d.Suite) })
@@ -63,8 +63,18 @@ func (v *verifier) compareCommands(runs []*suiteRun) {
 	}
 }
 
-func (v *verifier) definitionsIn(root string) (found []definition) {
+func (v *verifier) definitionsIn(root string, runs []*suiteRun) (found []definition) {
+	// A configured command is the same line on both sides, though what it is seen to test may not be.
+	var chosen []*suites.Suite
+	for _, r := range runs {
+		chosen = append(chosen, filter(r.suites, func(s *suites.Suite) bool { return s.Command.Configured })...)
+	}
 	for _, suite := range v.affected(evidence.Layout(v.session, worktree.Tree{Root: root})) {
+		if !suite.Command.Configured {
+			chosen = append(chosen, suite)
+		}
+	}
+	for _, suite := range chosen {
 		d := definition{Suite: suite, meaning: runner.Resolve(suite.Command.Line(), root)}
 		for _, selection := range runner.Selections(suite.Command.Line(), root) {
 			if !selection.Opaque {

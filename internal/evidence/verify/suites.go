@@ -56,11 +56,13 @@ func (v *verifier) affected(layout *suites.Layout) (chosen []*suites.Suite) {
 
 // harnessOf returns the harness for a suite's command, or nil.
 func (v *verifier) harnessOf(suite *suites.Suite, selections []runner.Selection) *harness.Harness {
+	// These harnesses work through the environment, and find whichever of the language's runners a script starts.
+	behindAnyScript := map[*languages.Language]string{&languages.Go: "go test", &languages.Python: "pytest", &languages.JavaScript: "jest"}
 	var programs []string
 	for _, s := range selections {
 		switch {
-		case s.Opaque && suite.Language == &languages.Go:
-			programs = append(programs, "go test") // its harness finds it behind any script
+		case s.Opaque:
+			programs = append(programs, behindAnyScript[suite.Language])
 		case suite.Language == nil || slices.Contains(suites.LanguagesOf(s), suite.Language):
 			programs = append(programs, s.Program)
 		}
@@ -114,7 +116,7 @@ func (r *suiteRun) owns(f *file) bool {
 func (r *suiteRun) covers(f *file) bool {
 	language := languages.For(f.path).Toolchain()
 	manifest, _ := languages.ManifestFor(f.path)
-	return language != nil && manifest == nil && f.now.Exists && !f.ofTests &&
+	return language != nil && language.Has(languages.TestRunner) && manifest == nil && f.now.Exists && !f.ofTests &&
 		!languages.IsGenerated(f.path) && !languages.InDependencyDir(f.path) &&
 		slices.ContainsFunc(r.suites, func(s *suites.Suite) bool {
 			return cmp.Or(s.Language, language) == language && r.layout.Bearing(f.path, s) == suites.Direct

@@ -174,7 +174,7 @@ func summary(result *verification.Result) string {
 func want(t *testing.T, result *verification.Result, expected string) {
 	t.Helper()
 	if got := summary(result); got != expected {
-		t.Errorf("got  %s\nwant %s\n%+v", got, expected, result)
+		t.Errorf("got  %s\nwant %s\n%+v\n%+v", got, expected, result.Suites, result.NotMeasured)
 	}
 }
 
@@ -240,7 +240,7 @@ func TestAnswers(t *testing.T) {
 			base: files{"test_cart.py": testFile("total", "self.skipTest('no')")}, change: files{"cart.py": cart + "X = 1\n"}, want: "unproven",
 		},
 		"a failure that needs the test before it is not flaky": {
-			base:   files{"test_cart.py": testFile("a", "cart.total()", "b", "self.assertNotIn('SPOILT', os.environ)")},
+			base:   files{"test_cart.py": testFile("a", "cart.total()", "b", "self.assertIsNone(os.getenv('SPOILT'))")},
 			change: files{"cart.py": "import os\n" + strings.Replace(cart, "return 3", "os.environ['SPOILT'] = '1'", 1)}, want: "failed new:b",
 		},
 		"flaky": {
@@ -261,7 +261,14 @@ func TestAnswers(t *testing.T) {
 		"a file that changes during the run": {
 			change: files{"test_more.py": testFile("more", "open('cart.py', 'a').write('X = 1')")}, want: "unproven gap",
 		},
-		"a command that became true": {base: makefile("python3 -m unittest"), change: makefile("true"), want: "unproven gap"},
+		"a command that became true": {
+			base:   files{project.ConfigPath: "tests:\n  command: sh run.sh\n", "run.sh": "python3 -m unittest\n"},
+			change: files{"run.sh": "true\n"}, want: "unproven gap",
+		},
+		"a target that became true gives way to the convention": {
+			base:   makefile("python3 -m unittest"),
+			change: files{"Makefile": "test:\n\ttrue\n", "cart.py": higherTax}, want: "failed new:tax gap",
+		},
 		"a command that runs less": {
 			base: makefile("python3 -m unittest"), change: makefile("python3 -m unittest -k total"), want: "unproven lost:tax gap",
 		},
@@ -302,13 +309,14 @@ func TestACopyIsProvenBeforeAFailureIsCalledOld(t *testing.T) {
 				want(t, r.verify("", Options{}), "passed old:red")
 				return
 			}
-			r.edit(files{"test_red.py": "", "test_cart.py": fmt.Sprintf("import sys\nsys.path.insert(0, %q)\n", r.root) +
-				testFile("total", totalIs3, "tax", taxIs1)})
-			r.git("commit", "-qam", "import by an absolute path")
+			r.edit(files{"test_red.py": "", "test_cart.py": strings.Replace(testFile("total", totalIs3, "tax", taxIs1), "import cart",
+				fmt.Sprintf("cart = type(os)('cart'); exec(open(%q).read(), vars(cart))", filepath.Join(r.root, "cart.py")), 1)})
+			r.git("commit", "-qam", "load by an absolute path")
 			r.edit(files{"cart.py": higherTax})
-			want(t, r.verify("", Options{}), "failed other:tax gap")
-			r.adjust = nil
-			want(t, r.verify("", Options{}), "failed other:tax gap")
+			for _, isolation := range []harness.Isolation{harness.Unproven, harness.Leaked} {
+				r.adjust = func(report *harness.Report) { report.Isolation, report.Coverage = isolation, nil }
+				want(t, r.verify("", Options{}), "failed other:tax gap")
+			}
 		})
 	}
 }
