@@ -92,9 +92,7 @@ func (o *observation) addProcess(content []byte) {
 			last = e
 			o.addTest(e)
 		case "broken":
-			if !slices.ContainsFunc(o.Broken, func(b harness.Broken) bool { return b.Path == e.Path }) {
-				o.Broken = append(o.Broken, harness.Broken{Path: e.Path, Message: e.Message})
-			}
+			o.addBroken(e.Path, e.Message)
 		case "line":
 			if o.lines[e.Path] == nil {
 				o.lines[e.Path] = map[int]bool{}
@@ -112,7 +110,13 @@ func (o *observation) addProcess(content []byte) {
 	}
 }
 
-// addTest keeps the weightiest status of a test's phases, its subtests and its runs under several interpreters.
+func (o *observation) addBroken(path, message string) {
+	if !slices.ContainsFunc(o.Broken, func(b harness.Broken) bool { return b.Path == path }) {
+		o.Broken = append(o.Broken, harness.Broken{Path: path, Message: message})
+	}
+}
+
+// addTest keeps the most significant status of a test's phases, its subtests and its runs under several interpreters.
 func (o *observation) addTest(e event) {
 	key := testKey{e.Path, e.Name}
 	if e.Status == rerun {

@@ -20,11 +20,13 @@ import (
 //go:embed inject/*.py inject/chainguard_probe/*.py
 var probe embed.FS
 
-// The probe finds out by itself which runner starts.
-var (
-	Pytest   = harness.Harness{Runner: "pytest", Run: run, Prepare: prepare}
-	Unittest = harness.Harness{Runner: "unittest", Run: run, Prepare: prepare}
-)
+// Pytest returns the harness for pytest.
+func Pytest() harness.Harness { return harness.Harness{Runner: "pytest", Run: run, Prepare: prepare} }
+
+// Unittest returns the harness for unittest and Django. It is the same, because the probe sees which runner starts.
+func Unittest() harness.Harness {
+	return harness.Harness{Runner: "unittest", Run: run, Prepare: prepare}
+}
 
 // A request is what job.py reads.
 type request struct {

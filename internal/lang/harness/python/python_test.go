@@ -83,7 +83,7 @@ func snapshot(t *testing.T, root string) (files []string) {
 func run(t *testing.T, job *harness.Job) *harness.Report {
 	t.Helper()
 	before := snapshot(t, job.Origin)
-	report := harnesstest.Run(t, python.Pytest, job)
+	report := harnesstest.Run(t, python.Pytest(), job)
 	if changed := slices.DeleteFunc(snapshot(t, job.Origin), func(file string) bool { return slices.Contains(before, file) }); len(changed) > 0 {
 		t.Errorf("the run wrote %q", changed)
 	}
@@ -186,6 +186,14 @@ func TestPytestThatStopsEarly(t *testing.T) {
 	}
 }
 
+func TestABrokenConftestBreaksTheFilesBelowIt(t *testing.T) {
+	use(t, newer)
+	root := testenv.Tree(t, map[string]string{"conftest.py": "import missing\n", "tests/test_a.py": "def test_a(): pass\n"})
+	job := harnesstest.Job(t, root, "pytest")
+	job.Files = []string{"tests/test_a.py"}
+	expect(t, run(t, job), "broken .", "broken tests/test_a.py")
+}
+
 func TestUnittest(t *testing.T) {
 	use(t, older)
 	job := harnesstest.Job(t, project(t, "unittest", nil), "python -m unittest discover --failfast -s tests")
@@ -251,7 +259,7 @@ sys.meta_path.append(Finder)`
 	} {
 		t.Run(name, func(t *testing.T) {
 			root := withEnvironment(t, answerProject(t, nil), install)
-			job, tree := harnesstest.InCopy(t, python.Unittest, harnesstest.Job(t, root, ".venv/bin/python"+discover))
+			job, tree := harnesstest.InCopy(t, python.Unittest(), harnesstest.Job(t, root, ".venv/bin/python"+discover))
 			expect(t, run(t, job), answerPasses)
 
 			harnesstest.Put(t, tree, "src/answer/__init__.py", "VALUE = 2\n")
@@ -274,7 +282,7 @@ func TestARunThatUsesOtherSourceIsLeaked(t *testing.T) {
 	for name, install := range map[string]string{"not editable": `cp -R "$ROOT/src/answer" .`, "loaded by path": `echo "` + byPath + `" > a.pth`} {
 		t.Run(name, func(t *testing.T) {
 			root := withEnvironment(t, answerProject(t, nil), install)
-			job, tree := harnesstest.InCopy(t, python.Unittest, harnesstest.Job(t, root, ".venv/bin/python"+discover))
+			job, tree := harnesstest.InCopy(t, python.Unittest(), harnesstest.Job(t, root, ".venv/bin/python"+discover))
 			harnesstest.Put(t, tree, "src/answer/__init__.py", "VALUE = 2\n")
 			if report := run(t, job); report.Isolation != harness.Leaked {
 				t.Errorf("isolation %v\n%s", report.Isolation, report.Process.Output)
@@ -315,7 +323,7 @@ func TestUvInstallsNothingIntoTheUsersEnvironment(t *testing.T) {
 	expect(t, run(t, job), answerPasses)
 
 	job.Command = "uv run python -c \"import site; open(site.getsitepackages()[0] + '/new.py', 'w')\" && " + job.Command
-	job, tree := harnesstest.InCopy(t, python.Unittest, job)
+	job, tree := harnesstest.InCopy(t, python.Unittest(), job)
 	harnesstest.Put(t, tree, "src/answer/__init__.py", "VALUE = 2\n")
 	expect(t, run(t, job), answerFails)
 }

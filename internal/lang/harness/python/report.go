@@ -2,10 +2,12 @@ package python
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/harness"
 )
 
@@ -19,18 +21,19 @@ func (o *observation) report(job *harness.Job, cover []string) *harness.Report {
 	if o.sessions == 0 {
 		if o.Process.Exit == 0 {
 			o.addGap("each Python test's result", "the tests ran in a process that does not inherit PYTHONPATH",
-				"set a test command that starts Python on this machine, without -I or -E, and keeps PYTHONPATH")
+				"Use a test command that starts Python on this machine, without -I or -E, and keeps PYTHONPATH.")
 		}
 		return &o.Report
 	}
+	o.spreadBroken(job)
 	if o.has("threshold") {
-		o.addGap("the project's coverage threshold", "pytest-cov is turned off while verify measures coverage", "run the tests directly")
+		o.addGap("the project's coverage threshold", "pytest-cov is turned off while verify measures coverage", "Run the tests directly.")
 	}
 	if o.has("installed") {
 		// The results speak of other code than the tree's.
 		o.Isolation = harness.Leaked
 		o.addGap("the tests of the tree's Python code", "they import an installed version of "+o.notes["installed"][0].Path+" that differs",
-			"install the project with `pip install -e .`")
+			"Install the project with `pip install -e .`.")
 		return &o.Report
 	}
 	if job.InCopy() {
@@ -40,6 +43,21 @@ func (o *observation) report(job *harness.Job, cover []string) *harness.Report {
 		o.addCoverage(cover)
 	}
 	return &o.Report
+}
+
+// spreadBroken adds the files that were asked for below a folder whose conftest.py or __init__.py does not load.
+func (o *observation) spreadBroken(job *harness.Job) {
+	files := slices.Clone(job.Files)
+	for _, test := range job.Tests {
+		files = append(files, test.Path)
+	}
+	for _, file := range files {
+		above := slices.IndexFunc(o.Broken, func(b harness.Broken) bool { return b.Path == "." || strings.HasPrefix(file, b.Path+"/") })
+		hasResult := slices.ContainsFunc(o.Tests, func(test harness.Test) bool { return test.Path == file })
+		if above >= 0 && !hasResult && o.Broken[above].Path != path.Dir(file) && textfile.Exists(job.Root, file) {
+			o.addBroken(file, o.Broken[above].Message)
+		}
+	}
 }
 
 func (o *observation) isolation() harness.Isolation {
@@ -59,7 +77,7 @@ func (o *observation) isTraceWhole() bool {
 	case o.Incomplete:
 		o.addGap(what, "the run stopped early", "")
 	case o.has("displaced"):
-		o.addGap(what, "another tracer, such as coverage.py, or a RecursionError ended the tracing", "use Python 3.12 or later")
+		o.addGap(what, "another tracer, such as coverage.py, or a RecursionError ended the tracing", "Use Python 3.12 or later.")
 	case o.has("escaped"):
 		o.addGap(what, "a test starts Python with -I, -E or -S, which cannot be traced", "")
 	case o.has("untraced"):
