@@ -12,6 +12,6 @@ func harnesses() []harness.Harness {
 	return []harness.Harness{
 		gotest.Harness(),
 		node.Jest, node.Vitest, node.Mocha, node.NodeTest, node.Bun,
-		python.Pytest, python.Unittest,
+		python.Pytest(), python.Unittest(),
 	}
 }

@@ -59,6 +59,8 @@ func (r *suiteRun) runPresent() (verification.Suite, error) {
 	}
 	found := newResults(report)
 	switch {
+	case report.Isolation == harness.Leaked && !job.InCopy():
+		return verification.Suite{Outcome: verification.Unproven, Reason: "the tests ran an installed version of the project, not these files"}, nil
 	case len(found.tests) > 0:
 		r.now = found
 		r.crashed = found.Incomplete || found.Process.TimedOut

@@ -126,5 +126,6 @@ const (
 	Unproven Isolation = iota
 	Isolated
 	// Leaked is a run that loaded source from the user's tree. Its results say nothing about the copy.
+	// Any job is also Leaked if it loaded an installed version of the project that differs from Root.
 	Leaked
 )

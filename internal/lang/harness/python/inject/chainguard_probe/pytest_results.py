@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 from collections.abc import Generator
+from pathlib import Path
 from typing import Any
 
 import pluggy
@@ -33,6 +34,11 @@ def _message_of(report: Any) -> str:
     return getattr(crash, "message", "") or "\n".join(errors) or report.longreprtext
 
 
+def _has_threshold(options: Any) -> bool:
+    configs = [Path(name) for name in (options.cov_config, "pyproject.toml", "setup.cfg", "tox.ini")]
+    return bool(options.cov_fail_under) or any(b"fail_under" in file.read_bytes() for file in configs if file.is_file())
+
+
 class _Plugin:
     def __init__(self, session: Session) -> None:
         self.config: Any = None
@@ -46,7 +52,7 @@ class _Plugin:
         options = early_config.known_args_namespace
         if getattr(options, "cov_source", None):
             options.cov_source = []
-            if getattr(options, "cov_fail_under", None) and not job.NARROWED:
+            if not job.NARROWED and _has_threshold(options):
                 job.emit("threshold")
         early_config._inicache["cache_dir"] = os.path.join(job.SCRATCH, "pytest-cache")
         outcome = yield
