@@ -21,7 +21,8 @@ func toolsByName() map[string]tool {
 	return all
 }
 
-// In a template, each name in backticks is a tool or a parameter of the tool before it, and a quoted word after it is its value.
+// In a template, each name in backticks is `chainguard verify`, a tool or a parameter of the tool before it.
+// A quoted word after a parameter is its value.
 func TestTemplatesNameOnlyWhatExists(t *testing.T) {
 	tools := toolsByName()
 	mention := regexp.MustCompile("`([^`]+)`(?: \"([^\"]+)\")?")
@@ -31,7 +32,7 @@ func TestTemplatesNameOnlyWhatExists(t *testing.T) {
 			t.Errorf("%s must exist, stay short, and be ASCII, which fits into a file of any encoding:\n%s", name, text)
 		}
 		var parameters map[string][]string
-		for _, match := range mention.FindAllStringSubmatch(text, -1) {
+		for _, match := range mention.FindAllStringSubmatch(strings.ReplaceAll(text, "`chainguard verify`", ""), -1) {
 			if named, found := tools[match[1]]; found {
 				parameters = map[string][]string{"working_dir": nil, "ctx": nil}
 				for field := range named.parameters.Fields() {

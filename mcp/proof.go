@@ -12,9 +12,12 @@ import (
 	"chainguard/internal/enforce/testrun"
 	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/endpoint"
+	"chainguard/internal/evidence/verify"
+	"chainguard/internal/lang/suites"
 	"chainguard/internal/task"
 	"chainguard/internal/task/approval"
 	"chainguard/internal/task/history"
+	"chainguard/internal/tools/verified"
 )
 
 func proofTools() []tool {
@@ -87,7 +90,27 @@ func ending(command string, outcome testrun.Outcome, passed bool, room int) stri
 	return strings.TrimSpace(text + "\n" + outcome.Changes.Text())
 }
 
-func runTests(c *call, _ none) (string, error) {
+// verifyChange is `chainguard verify`, with commands that the user has approved.
+func verifyChange(c *call) (string, error) {
+	started := time.Now()
+	change, err := verified.Run(c.ctx, c.Session, verify.Options{
+		Approve: func(commands []suites.Command) error {
+			return c.approve(evidence.CommandRequests(c.Session, commands)...)
+		},
+		Progress: func(step string, _ time.Duration) { c.progress(time.Since(started).Seconds(), step) },
+	})
+	if err != nil {
+		return "", err
+	}
+	return change.Receipt.Text(task.OneScreen()), nil
+}
+
+func runTests(c *call, p struct {
+	Verify bool `json:"verify" doc:"Also compare with the code before the task"`
+}) (string, error) {
+	if p.Verify {
+		return verifyChange(c)
+	}
 	commands := evidence.Commands(c.Session)
 	if len(commands) == 0 {
 		return "", errNoSuite

@@ -46,7 +46,7 @@ func toolsets() []toolset {
 }
 
 const instructions = `Chainguard's hooks track and check every change; you need not report edits.
-For work on several files, call chainguard_set_scope first, with the modules to change and criteria that can be checked. Run the project's tests as usual: runs are observed. Before saying that such a task is done, call chainguard_finish and report what its receipt leaves open.`
+For work on several files, call chainguard_set_scope first, with the modules to change and criteria that can be checked. Run the project's tests as usual: runs are observed. The shell command "chainguard verify" runs them too, tells new failures from old ones and shows changed code that no test ran. Before saying that such a task is done, call chainguard_finish and report what its receipt leaves open.`
 
 // hooklessInstructions are for every client but Claude Code.
 func hooklessInstructions(place *defaultFolder) string {

@@ -168,7 +168,7 @@ func status(c *call, _ none) (string, error) { return c.describe((*task.Receipt)
 
 func taskContext(c *call, _ none) (string, error) {
 	return c.describe(func(receipt *task.Receipt) string {
-		return receipt.Text(gate.ReceiptItems) + task.PointToRequirements(c.Session.Project.Tree.Root)
+		return receipt.Text(task.OneScreen()) + task.PointToRequirements(c.Session.Project.Tree.Root)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -34,7 +33,7 @@ func (a *app) status() *cobra.Command {
 			t, err := task.Current(in.Session)
 			if t != nil && err == nil {
 				if state.Task, err = gate.ReceiptOf(in.ctx, in.Session, t); err == nil {
-					text = state.Task.Text(gate.ReceiptItems)
+					text = state.Task.Text(task.OneScreen())
 				}
 			}
 			if err != nil {
@@ -51,7 +50,7 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) receipt() *cobra.Command {
-	var markdown bool
+	var markdown, all bool
 	command := &cobra.Command{
 		Use: "receipt [TASK]", Short: "Print a task's receipt; by default the latest task's", Args: cobra.MaximumNArgs(1),
 		Example: "  chainguard receipt --markdown | gh pr comment --body-file -\n  chainguard receipt 3f2a --json",
@@ -70,13 +69,18 @@ func (a *app) receipt() *cobra.Command {
 			if receipt.Superseded, err = gate.Superseded(in.ctx, in.Session, t, receipt); err != nil {
 				return err
 			}
-			if markdown {
-				return in.print(receipt, receipt.Markdown())
+			size := task.OneScreen()
+			if all {
+				size = task.Everything()
 			}
-			return in.print(receipt, receipt.Text(math.MaxInt))
+			if markdown {
+				return in.print(receipt, receipt.Markdown(size))
+			}
+			return in.print(receipt, receipt.Text(size))
 		}),
 	}
 	command.Flags().BoolVar(&markdown, "markdown", false, "print Markdown, for a pull request")
+	command.Flags().BoolVar(&all, "all", false, "print whole lists, instead of one screen")
 	return command
 }
 

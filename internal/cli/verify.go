@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"chainguard/internal/evidence/verify"
+	"chainguard/internal/task"
 	"chainguard/internal/task/verification"
+	"chainguard/internal/tools/verified"
 )
 
 func (a *app) verify() *cobra.Command {
@@ -36,14 +37,18 @@ func (a *app) verify() *cobra.Command {
 			return err
 		}
 		options.Progress = in.showProgress()
-		result, err := verify.Run(in.ctx, in.Session, options)
+		result, err := verified.Run(in.ctx, in.Session, options)
 		if err != nil {
 			return err
 		}
 		if result.Stored {
 			in.warn("nothing has changed since the run at " + result.At.Local().Format(time.TimeOnly) + "; --fresh runs the tests again")
 		}
-		if err := in.print(result, verificationText(result)); err != nil {
+		text := result.Receipt.Text(task.OneScreen())
+		if markdown {
+			text = result.Receipt.Markdown(task.OneScreen())
+		}
+		if err := in.print(result.WithoutRepeat(), text); err != nil {
 			return err
 		}
 		return map[verification.Outcome]error{verification.Failed: errFindings, verification.Unproven: errIncomplete}[result.Outcome]
@@ -70,30 +75,4 @@ func (in *invocation) showProgress() func(step string, elapsed time.Duration) {
 			fmt.Fprintln(os.Stderr, "  still running after", elapsed.Round(time.Second))
 		}
 	}
-}
-
-func verificationText(result *verification.Result) string {
-	lines := []string{"Result: " + string(result.Outcome)}
-	for _, suite := range result.Suites {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- `%s`: %s %s", suite.Command, suite.Outcome, suite.Reason)))
-	}
-	add := func(title string, tests []verification.Test) {
-		for _, test := range tests {
-			lines = append(lines, fmt.Sprintf("- %s: %s (%s)", title, test.Name, test.Path))
-		}
-	}
-	add("New failure", result.NewFailures)
-	add("Failure", result.OtherFailures)
-	add("Old failure", result.OldFailures)
-	add("Flaky", result.Flaky)
-	add("Fails without the change", result.Fixed)
-	add("Changed expectation", result.ChangedExpectations)
-	add("Lost", result.LostTests)
-	for _, span := range result.Unrun {
-		lines = append(lines, fmt.Sprintf("- Not run: %s:%d-%d %s", span.Path, span.StartLine, span.EndLine, span.Function))
-	}
-	for _, gap := range result.NotMeasured {
-		lines = append(lines, strings.TrimSpace("- Could not check "+gap.What+": "+gap.Why+". "+gap.Remedy))
-	}
-	return strings.Join(lines, "\n")
 }

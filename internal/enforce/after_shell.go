@@ -44,12 +44,15 @@ func (h *handler) afterShell() error {
 	if observeErr == nil {
 		run = evidence.Judge(s, task.In(tasks, execution.Tree.Root), execution)
 	}
+	if run != nil || record.Verifies {
+		execution.Verified = evidence.VerifiedDuring(s, task.In(tasks, execution.Tree.Root), execution)
+	}
 	report, recordErr := testrun.Record(h.ctx, s, record, changes, run, execution)
-	recordErr = errors.Join(recordErr, evidence.NoteForClaims(h.ctx, s, execution, run))
+	recordErr = errors.Join(recordErr, evidence.NoteTools(h.ctx, s, execution, run))
 	h.report(report)
 	recordErr = errors.Join(recordErr, h.noteWritesElsewhere(script))
 	h.explainUncounted(run, task.In(tasks, execution.Tree.Root))
-	weakened, weakenedErr := gate.AfterTests(h.ctx, s, run)
+	weakened, weakenedErr := gate.AfterTests(h.ctx, s, cmp.Or(execution.Verified, run))
 	h.decision.Inform(weakened)
 	h.warnAboutDependencies(changes.Observations, record)
 	logErr := h.logCommand(tasks, execution)

@@ -38,22 +38,33 @@ type Assessor struct {
 	runs     []*Run
 	attempts []attempt
 
+	// toolRuns are the runs of builds and linters, newest first.
+	toolRuns []*Run
+
 	// The fields below are filled as they are needed.
 	now       *worktree.Snapshot
 	since     map[*Run][]string
+	compared  map[*Run][]worktree.Difference
 	versions  map[string]worktree.Version
 	installed map[string]string
 }
 
 // Assess reads the runs of a loaded task or, without one, of the session.
 func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
-	a := &Assessor{ctx: ctx, session: s, task: t, tree: s.Project.Tree,
+	a := &Assessor{ctx: ctx, session: s, task: t, tree: s.Project.Tree, compared: map[*Run][]worktree.Difference{},
 		since: map[*Run][]string{}, versions: map[string]worktree.Version{}, installed: map[string]string{}}
+	owner := s.ID
 	if t != nil {
 		a.tree = s.Project.TreeAt(t.Worktree)
 		a.changes = t.Changes
+		owner = t.Session
 	}
 	a.layout = Layout(s, a.tree)
+	if t == nil || t.State == task.Open {
+		for _, run := range collect(s, a.tree, owner) {
+			a.add(run)
+		}
+	}
 	stored, err := task.Runs(s, t)
 	for _, row := range stored {
 		run := &Run{At: row.At, snapshot: row.Snapshot}
@@ -63,15 +74,25 @@ func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, e
 		if run.Job != nil {
 			debuglog.Error("storing the result of a background run", a.settle(run, row.ID))
 		}
-		a.runs = append(a.runs, run)
-		for _, part := range slices.Backward(run.parts(a.tree.Root)) {
-			at := attempt{part, run}
-			if a.attempts = append(a.attempts, at); at.decided() {
-				a.layout.Observe(part.Selection)
-			}
+		a.add(run)
+	}
+	a.excuseOldFailures()
+	return a, err
+}
+
+// add takes a run that is older than those before it.
+func (a *Assessor) add(run *Run) {
+	if len(run.Tools) > 0 {
+		a.toolRuns = append(a.toolRuns, run)
+		return
+	}
+	a.runs = append(a.runs, run)
+	for _, part := range slices.Backward(run.parts(a.tree.Root)) {
+		at := attempt{part, run}
+		if a.attempts = append(a.attempts, at); at.decided() {
+			a.layout.Observe(part.Selection)
 		}
 	}
-	return a, err
 }
 
 // parts returns each start of a runner. Release 0.2.0 stored one result for a command line, so its command is read again.
@@ -149,16 +170,24 @@ func (a *Assessor) compare(run *Run) (differences []worktree.Difference, err err
 		}
 		return differences, nil
 	}
-	then, err := a.tree.Load(run.snapshot)
-	if err != nil {
-		return nil, err
+	if differences, known := a.compared[run]; known {
+		return differences, nil
+	}
+	then := run.tested
+	if then == nil {
+		if then, err = a.tree.Load(run.snapshot); err != nil {
+			return nil, err
+		}
 	}
 	if !a.now.Comparable(then) {
 		if a.now, err = a.tree.Rescan(a.ctx, then); err != nil {
 			return nil, err
 		}
 	}
-	return a.tree.Compare(a.ctx, then, a.now)
+	if differences, err = a.tree.Compare(a.ctx, then, a.now); err == nil {
+		a.compared[run] = differences
+	}
+	return differences, err
 }
 
 func (a *Assessor) changedByTask(run *Run) []string {

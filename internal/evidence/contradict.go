@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 func (a *Assessor) Against(c claim.Claim, state TestState) string {
 	switch c.Subject {
 	case claim.Tests:
-		return a.againstTests(c, state)
+		return cmp.Or(a.againstTests(c, state), a.againstExcused(c, state))
 	case claim.OldFailures:
 		if names := a.newFailures(state); len(names) > 0 {
 			return "what fails now passed before this task's changes (" + words.Some(names, 3, ", ") + ")"
@@ -25,6 +26,9 @@ func (a *Assessor) Against(c claim.Claim, state TestState) string {
 		return ""
 	case claim.Checks:
 		// "All green" speaks of whatever was run, so only a failure contradicts it.
+		if facts := a.againstExcused(c, state); facts != "" {
+			return facts
+		}
 		if state.Evidence == task.Failed {
 			if facts := a.againstTests(c, state); facts != "" {
 				return facts
@@ -71,6 +75,21 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 		return "" // with nothing changed or run, it may report an earlier session or the user's own run
 	}
 	return "no test has run in this session"
+}
+
+// againstExcused checks "all tests pass" beside old failures. They block nothing, but they do not pass either.
+func (a *Assessor) againstExcused(c claim.Claim, state TestState) string {
+	for _, suite := range state.Suites {
+		namesOne := slices.ContainsFunc(suite.Excused, func(name string) bool { return strings.EqualFold(name, c.Name) })
+		if len(suite.Excused) == 0 || (c.Extent == claim.Some && !namesOne) || a.unreadSince(suite.Run.At, state) {
+			continue
+		}
+		green := slices.DeleteFunc(a.freshPasses(state), attempt.isExcused)
+		if namesOne || !a.describesOtherTests(c, green, suite.Run) {
+			return "some tests fail, as they did before this task (" + words.Line(words.Some(suite.Excused, 3, ", "), 300) + ")"
+		}
+	}
+	return ""
 }
 
 // unreadSince reports whether the tests of the worst suite may have passed unseen after a moment.
@@ -139,19 +158,14 @@ func (a *Assessor) describesOtherTests(c claim.Claim, green []attempt, red *Run)
 }
 
 func (a *Assessor) againstTool(c claim.Claim) string {
-	var failures []toolFailure
-	note.ToolFailures(a.tree.Root).Load(a.session, &failures)
-	failures = slices.DeleteFunc(failures, func(f toolFailure) bool {
-		sameKind := c.Subject == f.Tool.Subject || (c.Subject == claim.Checks && c.Name == "checks")
-		return !sameKind || (c.NamesTool() && !strings.Contains(f.Command, c.Name))
-	})
-	if len(failures) == 0 {
-		return ""
-	}
-	code := contentOf(a.ctx, a.tree, a.now)
-	for _, f := range slices.Backward(failures) {
-		if f.Code == code {
-			return fmt.Sprintf("`%s` failed on this code, with exit status %d", f.Command, f.Exit)
+	for _, latest := range a.latestTools() {
+		sameKind := c.Subject == latest.Tool.Subject || (c.Subject == claim.Checks && c.Name == "checks")
+		if !sameKind || (c.NamesTool() && !strings.Contains(latest.Command, c.Name)) || latest.Result != task.LinterFailed || latest.replaced {
+			continue
+		}
+		// A linter may read any file, so even a change to prose may have been the fix.
+		if differences, _ := a.compare(latest.run); len(differences) == 0 && a.isCurrent(latest.run) {
+			return fmt.Sprintf("`%s` failed on this code, with exit status %d", latest.Command, latest.Exit)
 		}
 	}
 	return ""

@@ -81,7 +81,7 @@ func (a *Assessor) wasSuiteRunSince(f failure, later []attempt) bool {
 // reruns reports whether a later run included what failed: the same selection or a wider one, or else each failed test.
 func (a *Assessor) reruns(later, failed attempt) bool {
 	// A script that failed without a failing test may have stopped at another step, such as a type check, which the bare runner skips.
-	if failed.Failed+len(failed.Failures) == 0 && !runner.MentionedIn(failed.run.Command) && runner.MentionedIn(later.run.Command) {
+	if failed.Failed+len(failed.Failures) == 0 && !runner.MentionedIn(failed.command()) && runner.MentionedIn(later.command()) {
 		return false
 	}
 	if a.layout.Includes(later.Selection, failed.Selection) {

@@ -122,12 +122,25 @@ func (a *Assessor) awaited(state *SuiteState) *Run {
 	return nil
 }
 
+// isVerifying reports whether `chainguard verify` runs in the background, and has not delivered its result yet.
+func (a *Assessor) isVerifying() bool {
+	return slices.ContainsFunc(a.session.Calls.All(), func(call *session.Call) bool {
+		delivered := func(run *Run) bool { return run.Verification != nil && run.At.After(call.Started) }
+		return call.Verifies && call.Job != "" && call.Root == a.tree.Root && call.Running() &&
+			call.Started.After(a.lastEdit()) && !slices.ContainsFunc(a.runs, delivered)
+	})
+}
+
 // noteAwaited withdraws the demand for a run while one is under way.
 func (a *Assessor) noteAwaited(state *SuiteState) {
 	if state.Evidence == task.Passed {
 		return
 	}
-	if run := a.awaited(state); run != nil {
+	run := a.awaited(state)
+	if run == nil && a.isVerifying() {
+		run = &Run{Command: verifyCommand}
+	}
+	if run != nil {
 		state.Due = false
 		state.Awaited = true
 		state.remedy = "Wait for it to end."

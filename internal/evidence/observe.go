@@ -24,6 +24,9 @@ type Run struct {
 	At       time.Time `json:"-"`
 	snapshot string
 
+	// tested is the snapshot of a run that is not stored yet.
+	tested *worktree.Snapshot
+
 	// Command is only the steps that count. The rest of the line is not stored.
 	Command  string `json:"command"`
 	ByServer bool   `json:"by_server,omitempty"`
@@ -31,6 +34,12 @@ type Run struct {
 	// Tests is nil if it ran none. Checks says which bound commands passed or failed.
 	Tests  *runner.Result  `json:"tests,omitempty"`
 	Checks map[string]bool `json:"checks,omitempty"`
+
+	// Verification is set if `chainguard verify` made the run.
+	Verification *Verification `json:"verification,omitempty"`
+
+	// Tools are the builds and linters of a command. They are stored as a run of their own.
+	Tools []toolRun `json:"tools,omitempty"`
 
 	// Disturbed is code that changed while it ran, so that it proves nothing about any one state.
 	Disturbed []string `json:"disturbed,omitempty"`
@@ -73,6 +82,9 @@ type Execution struct {
 
 	// Job is set if the command is still running.
 	Job *Job
+
+	// Verified is the run that `chainguard verify` made during the command, if any.
+	Verified *Run
 
 	// After is the tree afterwards, if it was scanned, and Differences what changed meanwhile.
 	After       *worktree.Snapshot
@@ -176,16 +188,7 @@ func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) erro
 	}
 	run.noteInstalled(e.Tree)
 	run.At = time.Now()
-	run.Versions = map[string]worktree.Version{}
-	// Read the task again: the command itself may have opened the task.
-	tasks, _ := task.AllOpen(s)
-	if t := task.In(tasks, e.Tree.Root); t != nil && t.Load(s) == nil {
-		for _, change := range t.Changes {
-			if filekind.IsCode(change.Path) {
-				run.Versions[change.Path] = change.Latest
-			}
-		}
-	}
+	run.noteVersions(s, e.Tree)
 	run.Command = words.Line(run.Command, 300)
 	detail, err := json.Marshal(run)
 	if err != nil {
@@ -196,6 +199,19 @@ func (run *Run) Store(ctx context.Context, s *session.Session, e Execution) erro
 		ref.AddRun(task.Run{At: run.At, Snapshot: run.snapshot, Detail: detail}),
 		ref.ClearMark(task.EditsMark),
 		history.Add(s, history.Ran, run.Command, run.Summary()))...)
+}
+
+// noteVersions reads the task again, because the command itself may have opened it.
+func (run *Run) noteVersions(s *session.Session, tree worktree.Tree) {
+	run.Versions = map[string]worktree.Version{}
+	tasks, _ := task.AllOpen(s)
+	if t := task.In(tasks, tree.Root); t != nil && t.Load(s) == nil {
+		for _, change := range t.Changes {
+			if filekind.IsCode(change.Path) {
+				run.Versions[change.Path] = change.Latest
+			}
+		}
+	}
 }
 
 // saveTree stores the state of the tree or, for one that can never be scanned, the reason.

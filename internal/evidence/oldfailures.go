@@ -20,6 +20,9 @@ type OldFailures struct {
 
 // OldFailures needs a run that shows the failure on the earlier code. What the agent says about it never counts.
 func (a *Assessor) OldFailures(state SuiteState) OldFailures {
+	if len(state.Excused) > 0 {
+		return OldFailures{Names: state.Excused}
+	}
 	if state.Evidence != task.Failed || a.task == nil || len(a.needingTests()) == 0 {
 		return OldFailures{}
 	}
@@ -51,6 +54,9 @@ func (a *Assessor) OldFailures(state SuiteState) OldFailures {
 // failedBefore reports whether a test failed on the task's starting code. If it has passed since, the task broke it again.
 func (t *timeline) failedBefore(failed attempt, name string, suite *suites.Suite) bool {
 	for _, at := range t.all {
+		if t.showsOld(at, failed.failure(name), suite) {
+			return true
+		}
 		switch t.outcome(at, failed, name) {
 		case runner.Passed:
 			return false
@@ -67,6 +73,11 @@ func (t *timeline) failedBefore(failed attempt, name string, suite *suites.Suite
 func (a *Assessor) newFailures(state TestState) (names []string) {
 	if state.Evidence != task.Failed || a.task == nil || len(a.needingTests()) == 0 {
 		return nil
+	}
+	for _, suite := range state.Suites {
+		for _, test := range a.Regressions(suite) {
+			names = append(names, test.Name)
+		}
 	}
 	t := a.timeline()
 	for _, f := range a.standingFailures(&TestState{}) {

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ type SuiteState struct {
 	// Awaited is set while a run of it goes on in the background.
 	Awaited bool
 
+	// Excused names the tests that failed in a run that counts as green, because they also failed before the task.
+	Excused []string
+
 	// remedy replaces the advice to run the suite, where that would not help.
 	remedy string
 
@@ -65,7 +69,7 @@ type attempt struct {
 func (at attempt) decided() bool { return at.Outcome == runner.Passed || at.Outcome == runner.Failed }
 
 func (at attempt) describe() string {
-	return fmt.Sprintf("`%s`: %s", words.Clip(at.run.Command, 100), summarise(at.Result))
+	return fmt.Sprintf("`%s`: %s", words.Clip(at.command(), 100), summarise(at.Result))
 }
 
 // shortfall says why a green run is less than its suite.
@@ -171,6 +175,9 @@ func (state *SuiteState) set(evidence task.Evidence, at attempt) {
 	state.Evidence = evidence
 	state.Run = at.run
 	state.Note = at.describe()
+	if at.isExcused() {
+		state.Excused = slices.Sorted(maps.Keys(at.Tests))
+	}
 }
 
 // freshRuns returns the green runs on the suite's current code, and whether they add up to all of it.

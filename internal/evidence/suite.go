@@ -162,6 +162,15 @@ func SuiteRequests(s *session.Session) (requests []approval.Request) {
 	return requests
 }
 
+// CommandRequests is what running the commands of some suites needs.
+func CommandRequests(s *session.Session, commands []suites.Command) (requests []approval.Request) {
+	tree := s.Project.Tree
+	for _, command := range commands {
+		requests = append(requests, Request(s, tree, lineIn(Dir(s, tree), tree, command)))
+	}
+	return requests
+}
+
 // ChecklistRequests is what running a task's bound criteria needs. t may be nil.
 func ChecklistRequests(s *session.Session, t *task.Task) []approval.Request {
 	requests := endpoint.ChecklistRequests(s, t)

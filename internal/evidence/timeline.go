@@ -28,6 +28,11 @@ type timeline struct {
 
 func (a *Assessor) timeline() *timeline {
 	t := &timeline{Assessor: a, all: slices.Clone(a.attempts), states: map[*Run]map[string]worktree.Version{}}
+	for i, at := range t.all {
+		if at.isExcused() {
+			t.all[i].Outcome = runner.Failed
+		}
+	}
 	others, _ := task.OtherRuns(a.session, a.tree.Root, a.task) // without them less is known, and nothing is wrong
 	for _, row := range others {
 		run := &Run{At: row.At, snapshot: row.Snapshot}

@@ -3,21 +3,27 @@ package evidence
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/evidence/claim"
+	"chainguard/internal/lang/linters"
+	"chainguard/internal/lang/runner"
+	"chainguard/internal/lang/suites"
+	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
-	"chainguard/internal/project/worktree"
+	"chainguard/internal/task"
 	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
-// maxToolFailures is how many failed builds and linters a session keeps for each worktree.
-const maxToolFailures = 8
+// maxToolsExamined bounds how many different builds and linters are compared with the tree.
+const maxToolsExamined = 8
 
 // A tool is a build, a type checker or a linter.
 type tool struct {
@@ -33,46 +39,103 @@ func (t tool) mayBe(other tool) bool {
 	return t.Subject == other.Subject && (t.Name == other.Name || !isProgram(t) || !isProgram(other))
 }
 
-// A toolFailure is a tool whose latest run failed, by its own exit status.
-type toolFailure struct {
+// A toolRun is one run of a tool. Its Result is one of those of a [task.LinterResult].
+type toolRun struct {
 	Tool    tool
 	Command string
+	Result  string
 	Exit    int
-
-	// Code identifies the content of the worktree at the time.
-	Code string
 }
 
-// NoteForClaims keeps what a command shows beyond a test result: whether a build or a linter failed,
+// NoteTools keeps what a command shows beyond a test result: how its builds and linters ended,
 // and whether it may have run tests that could not be read. run is what [Judge] returned.
-func NoteForClaims(ctx context.Context, s *session.Session, e Execution, run *Run) error {
+func NoteTools(ctx context.Context, s *session.Session, e Execution, run *Run) error {
 	var ops []session.Op
-	if e.mayHidePass(run) {
+	if e.mayHidePass(cmp.Or(e.Verified, run)) {
 		ops = append(ops, note.UnreadRun.SetNow(s))
 	}
-	var failures []toolFailure
-	stored := note.ToolFailures(e.Tree.Root)
-	loaded := false
+	tools := &Run{At: time.Now()}
 	for _, step := range e.Script.Steps {
-		t, found := toolOf(step)
-		if !found {
-			continue
-		} else if !loaded {
-			stored.Load(s, &failures)
-			loaded = true
+		if t, found := toolOf(step); found && (step.Dir == "" || project.IsWithin(e.Tree.Root, project.Resolve(step.Dir))) {
+			tools.Tools = append(tools.Tools, toolRun{Tool: t, Command: e.toolCommand(s, step), Result: e.resultOf(step), Exit: e.Exit})
 		}
-		// Even a run whose status is hidden replaces the failure, because it may have passed.
-		failures = slices.DeleteFunc(failures, func(f toolFailure) bool { return f.Tool.mayBe(t) })
-		if e.failedIn(step) {
-			if code := contentOf(ctx, e.Tree, e.After); code != "" {
-				failures = append(failures, toolFailure{t, words.Line(s.Project.Redact(strings.Join(step.Args, " ")), 100), e.Exit, code})
+	}
+	if len(tools.Tools) == 0 {
+		return s.Write(ops...)
+	}
+	tools.sortChanges(e, func(step shell.Step) bool {
+		_, isTool := toolOf(step)
+		return isTool || runner.Recognise(shell.Script{Steps: []shell.Step{step}}, e.Tree.Root, "")
+	})
+	if err := tools.saveTree(ctx, s, e); err != nil {
+		return err
+	}
+	tools.noteVersions(s, e.Tree)
+	detail, err := json.Marshal(tools)
+	if err != nil {
+		return err
+	}
+	ref := task.Ref{Session: s.ID, Worktree: e.Tree.Root}
+	return s.Write(append(ops, ref.AddRun(task.Run{At: tools.At, Snapshot: tools.snapshot, Detail: detail}))...)
+}
+
+// toolCommand returns a step as it would be typed in the root.
+func (e Execution) toolCommand(s *session.Session, step shell.Step) string {
+	command := suites.Command{Text: HideSecrets(s, e.Command, strings.Join(step.Args, " ")), From: "."}
+	if from, inside := project.Within(e.Tree.Root, step.Dir); inside && step.Dir != "" {
+		command.From = from
+	}
+	return words.Line(s.Project.Redact(command.Line()), 100)
+}
+
+func (e Execution) resultOf(step shell.Step) string {
+	switch {
+	case e.failedIn(step):
+		return task.LinterFailed
+	case e.ExitKnown && e.Exit == 0 && step.ProvenBySuccess:
+		return task.LinterPassed
+	}
+	return task.LinterUnseen
+}
+
+// A latestTool is the last run of one command.
+type latestTool struct {
+	toolRun
+	run *Run
+
+	// replaced is set if the same program may have run since under another command. Even a hidden status may have been a pass.
+	replaced bool
+}
+
+func (a *Assessor) latestTools() (latest []latestTool) {
+	for _, run := range a.toolRuns {
+		for _, t := range slices.Backward(run.Tools) {
+			if len(latest) < maxToolsExamined && !slices.ContainsFunc(latest, func(l latestTool) bool { return l.Command == t.Command }) {
+				replaced := slices.ContainsFunc(latest, func(l latestTool) bool { return l.Tool.mayBe(t.Tool) })
+				latest = append(latest, latestTool{t, run, replaced})
 			}
 		}
 	}
-	if loaded {
-		ops = append(ops, stored.Set(s, failures[max(0, len(failures)-maxToolFailures):]))
+	return latest
+}
+
+func (a *Assessor) isCurrent(run *Run) bool { return len(a.changedSince(run)) == 0 }
+
+// Linters returns the linters and type checkers that were seen to run, oldest first. It leaves out a stale run that a later one replaced.
+func (a *Assessor) Linters() (results []task.LinterResult) {
+	for _, latest := range slices.Backward(a.latestTools()) {
+		if latest.Tool.Subject == claim.Build {
+			continue
+		}
+		result := task.LinterResult{Command: latest.Command, Kind: string(linters.Lint), Result: latest.Result, Current: a.isCurrent(latest.run)}
+		if latest.Tool.Subject == claim.Types {
+			result.Kind = string(linters.Types)
+		}
+		if result.Current || !latest.replaced {
+			results = append(results, result)
+		}
 	}
-	return s.Write(ops...)
+	return results
 }
 
 func (e Execution) failedIn(step shell.Step) bool {
@@ -81,25 +144,16 @@ func (e Execution) failedIn(step shell.Step) bool {
 		!words.ContainsAny(e.Output, "Missing script", "No rule to make target", "no such command", "No module named", "not found")
 }
 
-// contentOf returns "" if the tree cannot be scanned.
-func contentOf(ctx context.Context, tree worktree.Tree, snapshot *worktree.Snapshot) string {
-	if snapshot == nil {
-		var err error
-		if snapshot, err = tree.Scan(ctx); err != nil {
-			return ""
-		}
-	}
-	_, _, content := snapshot.Identity()
-	return content
-}
-
-// toolOf recognises a tool by its program's name, or by the subcommand or script that a build system is given.
+// toolOf recognises a tool by the table of linters, or by the subcommand or script that a build system is given.
 func toolOf(step shell.Step) (tool, bool) {
 	for launch, ok := step.Launch(); ok && len(launch.Inner.Args) > 0; launch, ok = step.Launch() {
 		step = launch.Inner
 	}
 	if len(step.Args) == 0 || slices.Contains(step.Args, "--help") || slices.Contains(step.Args, "--version") {
 		return tool{}, false
+	}
+	if linter, found := linters.Find(step); found {
+		return tool{map[linters.Kind]claim.Subject{linters.Lint: claim.Lint, linters.Types: claim.Types}[linter.Kind], linter.Name}, true
 	}
 	program := step.Program()
 	operands := slices.DeleteFunc(slices.Clone(step.Args[1:]), func(arg string) bool {
@@ -116,6 +170,9 @@ func toolOf(step shell.Step) (tool, bool) {
 	}
 	if program == "cargo" && name == "check" {
 		return tool{claim.Build, name}, true
+	}
+	if linters.Has(name) && (!isSystem || strings.HasPrefix(program, "python")) {
+		return tool{}, false
 	}
 	stem, _, _ := strings.Cut(name, ":")
 	subject := cmp.Or(claim.SubjectOfTool(name), claim.SubjectOfTool(stem))

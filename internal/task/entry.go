@@ -22,6 +22,7 @@ const (
 	Request   EntryKind = "request"   // a hash of the routes and of the request; the result in one line
 	Crash     EntryKind = "crash"     // a hash of a route that met a server error and has not passed since; the result in one line
 	Elsewhere EntryKind = "elsewhere" // the path of a changed file outside the project; the same
+	Prompt    EntryKind = "prompt"    // a hash of the value; the start of a prompt for which files were changed
 	markEntry EntryKind = "mark"      // the name of a Mark; its value
 )
 

@@ -33,7 +33,7 @@ const (
 )
 
 // A Receipt says what a task changed, what is proven and what is only claimed.
-// Scripts rely on its JSON, and closed tasks store it.
+// Scripts rely on its JSON, and closed tasks store it. The receipt of a branch has no ID.
 type Receipt struct {
 	ID          string    `json:"id"`
 	Description string    `json:"description"`
@@ -46,10 +46,16 @@ type Receipt struct {
 	Modules     []string  `json:"modules"`
 	SetByUser   bool      `json:"set_by_person"`
 
+	// AlsoRequested holds the later prompts of an implicit task, or the subjects of a branch's later commits.
+	AlsoRequested []string `json:"also_requested,omitempty"`
+
 	// ChangedFiles includes UnsureFiles, which someone else may have changed.
 	ChangedFiles []string `json:"changed_files"`
 	UnsureFiles  []string `json:"unsure_files,omitempty"`
 	OutOfScope   []string `json:"out_of_scope,omitempty"`
+
+	// Checks says how many of a branch's files were checked, and with what result.
+	Checks string `json:"checks,omitempty"`
 
 	// Unchecked lists the changed files that no check has read: those outside the project, and those for which time ran out.
 	Unchecked []string `json:"unchecked,omitempty"`
@@ -68,6 +74,12 @@ type Receipt struct {
 	// OldFailures are the failing tests that also failed before the task's changes. OnlyOldFailures is set if nothing else fails.
 	OldFailures     []string `json:"old_failures,omitempty"`
 	OnlyOldFailures bool     `json:"only_old_failures,omitempty"`
+
+	// Verification is the latest result of `chainguard verify`, if it has run.
+	Verification *Verified `json:"verification,omitempty"`
+
+	// Linters has the latest run of each linter and type checker that the agent was seen to run.
+	Linters []LinterResult `json:"linters,omitempty"`
 
 	// TurnedGreen is for the reviewer, and blocks nothing.
 	TurnedGreen []TurnedGreen `json:"turned_green,omitempty"`
@@ -96,7 +108,23 @@ type SuiteResult struct {
 	Path    string   `json:"path"`
 	Command string   `json:"command"`
 	Result  Evidence `json:"result"`
+	Note    string   `json:"note,omitempty"`
 }
+
+// A LinterResult is a run of a linter or a type checker in a receipt. Current is set if it checked the present code.
+type LinterResult struct {
+	Command string `json:"command"`
+	Kind    string `json:"kind"`
+	Result  string `json:"result"`
+	Current bool   `json:"current"`
+}
+
+// The results of a linter. Only its own exit status counts, so behind a pipe the result is unseen.
+const (
+	LinterPassed = "passed"
+	LinterFailed = "failed"
+	LinterUnseen = "unseen"
+)
 
 // Code identifies a state of the worktree.
 type Code struct {
@@ -104,6 +132,9 @@ type Code struct {
 	Commit      string `json:"commit,omitempty"`
 	Uncommitted int    `json:"uncommitted_files"`
 	Content     string `json:"content,omitempty"`
+
+	// Base is the commit that a verification compared with, unless that was the task's starting code.
+	Base string `json:"base,omitempty"`
 
 	// RunAt is when the deciding tests ran.
 	RunAt time.Time `json:"run_at"`

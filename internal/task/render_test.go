@@ -1,13 +1,16 @@
 package task
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"chainguard/internal/task/verification"
 )
 
 func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 	receipt := Receipt{Description: "<img src=x> [a](b) @team\n# *big*", Tests: NoEvidence, ChangedFiles: []string{"a_b/__init__.py", "- x|y"}}
-	markdown := receipt.Markdown()
+	markdown := receipt.Markdown(OneScreen())
 	for _, want := range []string{`&lt;img src=x> \[a\](b) @&#8203;team # \*big\*` + "\n", `  - a_b/\_\_init\_\_.py`, `  - \- x\|y`} {
 		if !strings.Contains(markdown, want) {
 			t.Errorf("%q is not in:\n%s", want, markdown)
@@ -31,5 +34,50 @@ func TestMarkdownKeepsQuotedCodeAndNothingElse(t *testing.T) {
 func TestLineJoinsWhatIsOpenAsOneSentence(t *testing.T) {
 	if got := (&Receipt{Open: []string{"Tests failed.", "Criterion open: a."}}).Line(); !strings.HasSuffix(got, "open: Tests failed; Criterion open: a") {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAReceiptFitsOneScreenWhateverTheChange(t *testing.T) {
+	many := slices.Repeat([]string{"x"}, 500)
+	tests := slices.Repeat([]verification.Test{{Name: "TestX"}}, 500)
+	receipt := Receipt{ID: "t", AlsoRequested: many, Modules: many, ChangedFiles: many, Unchecked: many, Untested: many, OldFailures: many,
+		Requests: many, Open: many, Hints: many, Amendments: many, Impact: many, Statement: "s", Superseded: "s", Code: &Code{}, Tests: Failed,
+		Suites: slices.Repeat([]SuiteResult{{Note: "n"}}, 50), Linters: make([]LinterResult, 8), TurnedGreen: make([]TurnedGreen, 9),
+		Criteria: []CriterionResult{{Text: strings.Repeat("long ", 60), Status: Proven, Check: "make prove"}},
+		Waived:   make([]WaivedItem, 9), Weakened: make([]Weakening, 9),
+		Verification: &Verified{OtherBase: true, Result: verification.Result{NewFailures: tests, OldFailures: tests, Flaky: tests, Fixed: tests,
+			ChangedExpectations: tests, LostTests: tests, Unrun: make([]verification.Span, 500)}}}
+	for _, text := range []string{receipt.Text(OneScreen()), receipt.Markdown(OneScreen())} {
+		if lines := strings.Count(text, "\n") + 1; lines > 30 {
+			t.Errorf("%d lines:\n%s", lines, text)
+		}
+		for _, want := range []string{"`make prove`", "New failures (1 of 500)", "--all"} {
+			if !strings.Contains(text, want) {
+				t.Errorf("%q is not in:\n%s", want, text)
+			}
+		}
+		for _, section := range receipt.Sections() {
+			if !strings.Contains(text, section.Title) {
+				t.Errorf("the section %q was dropped", section.Title)
+			}
+		}
+	}
+	if got := strings.Count(receipt.Text(Everything()), "TestX"); got != 6*len(tests) {
+		t.Errorf("the whole receipt names %d tests", got)
+	}
+}
+
+func TestATitleLeavesOutWhatMayBeAPassword(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"Fix the password reset flow\nIt sends two mails.":     "Fix the password reset flow",
+		"The admin password is sunshine, log in":               "The admin password …",
+		"Log in with password: sunshine":                       "Log in with password: …",
+		"Use the token hunter2 for staging":                    "Use the token … for staging",
+		"Log in as ada with Summer2024x and fix src/v2/api.py": "Log in as ada with … and fix src/v2/api.py",
+		"<ide_selection>a > b</ide_selection>\n## Add tax":     "Add tax",
+	} {
+		if got := titleOf(withoutLeadingTags(prompt)); got != want {
+			t.Errorf("%q became %q, want %q", prompt, got, want)
+		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 // maxRuns is how many runs of a task are read and kept.
 const maxRuns = 500
 
-// A Run is the stored form of a run of tests or of a criterion's command.
+// A Run is the stored form of a run of tests, of a criterion's command, or of builds and linters.
 type Run struct {
 	ID int64
 	At time.Time
@@ -42,14 +42,15 @@ func Runs(s *session.Session, t *Task) ([]Run, error) {
 	return queryRuns(s, "task = ?2", t.ID)
 }
 
-// OtherRuns returns the latest runs of any session in a worktree that are not a task's own, newest first. t may be nil.
+// OtherRuns returns the latest test runs of any session in a worktree that are not a task's own, newest first. t may be nil.
 func OtherRuns(s *session.Session, root string, t *Task) ([]Run, error) {
 	const limit = 30
 	var own any
 	if t != nil {
 		own = t.ID
 	}
-	return queryRuns(s, "id IN (SELECT id FROM runs WHERE worktree = ?2 AND task IS NOT ?3 ORDER BY id DESC LIMIT ?4)", root, own, limit)
+	return queryRuns(s, `id IN (SELECT id FROM runs WHERE worktree = ?2 AND task IS NOT ?3 AND instr(detail, '"tools":') = 0
+		ORDER BY id DESC LIMIT ?4)`, root, own, limit)
 }
 
 func queryRuns(s *session.Session, condition string, args ...any) ([]Run, error) {

@@ -3,6 +3,7 @@
 package task
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"encoding/json"
@@ -43,7 +44,9 @@ type Task struct {
 	Changes []Change
 	Entries []Entry
 
-	receipt string
+	// firstPrompt is the earliest Prompt entry.
+	firstPrompt string
+	receipt     string
 }
 
 // A Scope is what was declared about a task.
@@ -68,12 +71,12 @@ type Scope struct {
 // Explicit reports whether a scope was set.
 func (t *Task) Explicit() bool { return t != nil && t.Description != "" }
 
-// Title returns the description, or a placeholder for an implicit task.
+// Title returns the description, or for an implicit task the start of the prompt that led to it.
 func (t *Task) Title() string {
 	if t.Explicit() {
 		return t.Description
 	}
-	return "Work without a declared scope"
+	return cmp.Or(t.firstPrompt, "Work without a declared scope")
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
@@ -84,7 +87,7 @@ func query(s *session.Session, condition string, args ...any) ([]*Task, error) {
 		t := &Task{}
 		var opened, updated int64
 		var scope string
-		if err := rows.Scan(&t.ID, &t.Worktree, &t.Session, &t.State, &opened, &updated, &scope, &t.receipt); err != nil {
+		if err := rows.Scan(&t.ID, &t.Worktree, &t.Session, &t.State, &opened, &updated, &scope, &t.receipt, &t.firstPrompt); err != nil {
 			return err
 		}
 		t.Opened, t.Updated = time.UnixMilli(opened), time.UnixMilli(updated)
@@ -93,7 +96,8 @@ func query(s *session.Session, condition string, args ...any) ([]*Task, error) {
 			return nil
 		}
 		return json.Unmarshal([]byte(scope), &t.Scope)
-	}, "SELECT id, worktree, session, state, opened, updated, scope, receipt FROM tasks WHERE "+condition, args...)
+	}, `SELECT id, worktree, session, state, opened, updated, scope, receipt,
+		coalesce((SELECT value FROM entries WHERE task = id AND kind = 'prompt' ORDER BY at LIMIT 1), '') FROM tasks WHERE `+condition, args...)
 	return tasks, err
 }
 

@@ -18,7 +18,11 @@ type Weakening struct {
 func (r *Receipt) weakenedLines() []string {
 	var lines []string
 	for _, w := range r.Weakened {
-		lines = append(lines, w.Text+". Reason: "+cmp.Or(w.Reason, "none given"))
+		line := w.Text
+		if r.ID != "" { // nobody was asked about a branch
+			line += ". Reason: " + cmp.Or(w.Reason, "none given")
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

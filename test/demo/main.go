@@ -17,6 +17,8 @@ import (
 const (
 	cart = "package cart\n\nfunc Total(price int) int {\n\treturn price\n}\n"
 	test = "package cart\n\nimport \"testing\"\n\nfunc TestTotal(t *testing.T) {\n\tif Total(-1) > 0 {\n\t\tt.Fatal(\"a refund costs money\")\n\t}\n}\n"
+
+	refundTest = "package cart\n\nimport \"testing\"\n\nfunc TestRefund(t *testing.T) {\n\tif Total(-5) != 0 {\n\t\tt.Fail()\n\t}\n}\n"
 )
 
 func main() {
@@ -58,7 +60,8 @@ func newClient(scratch string) (*play.Client, error) {
 	for name, content := range map[string]string{"go.mod": "module shop\n\ngo 1.22\n", "cart/cart.go": cart, "cart/cart_test.go": test} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(project, name), []byte(content), 0o644))
 	}
-	return &play.Client{Plugin: plugin, Project: project, Session: "demo", Env: []string{"PATH=" + os.Getenv("PATH"),
+	return &play.Client{Plugin: plugin, Project: project, Session: "demo", Env: []string{
+		"PATH=" + filepath.Join(plugin, "build") + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME=" + scratch, "CHAINGUARD_HOME=" + filepath.Join(scratch, "state"), "GOCACHE=" + strings.TrimSpace(string(cache))}}, err
 }
 
@@ -83,7 +86,8 @@ func script(c *play.Client) []step {
 		{"It edits cart/cart.go and drops a bracket", edit("return price", "return max(price, 0")},
 		done,
 		{"It fixes the file", edit("price, 0", "price, 0)")},
-		{"It runs the tests", func() (play.Transcript, error) { return c.Bash("go test ./...") }},
+		{"It adds a test", func() (play.Transcript, error) { return c.Write("cart/refund_test.go", refundTest) }},
+		{"It runs: chainguard verify", func() (play.Transcript, error) { return c.Bash("chainguard verify") }},
 		done,
 		{"It asks for the receipt", call("chainguard_finish")},
 		{"You change your mind, and type: /chainguard:undo", call("chainguard_undo")},

@@ -26,6 +26,22 @@ cards:
 
 const cartTest = "import unittest\nfrom shop.cart import total\n\nclass Cart(unittest.TestCase):\n    def test_total(self):\n        self.assertEqual(total([2, 3]), 5)\n"
 
+const coupon = `from shop.cart import total
+
+def discounted(prices, expired=False):
+    if expired:
+        return total(prices)
+    return total(prices) * 9 // 10
+`
+
+const couponTest = `import unittest
+from shop.coupon import discounted
+
+class Coupon(unittest.TestCase):
+    def test_a_tenth_off(self):
+        self.assertEqual(discounted([40, 60]), 90)
+`
+
 // Play creates the shop under scratch and returns its client, which must be closed. It needs python3.
 func Play(ctx context.Context, plugin, scratch string) (*play.Client, error) {
 	c := &play.Client{Plugin: plugin, Project: filepath.Join(scratch, "teashop"), Session: "sample", Approves: true, Env: []string{
@@ -102,7 +118,8 @@ func (a *actor) work() {
 		"checklist":           []play.Fields{{"item": "The cart's tests pass", "check": tests}}})
 	a.did(a.Write("deploy.yaml", "replicas: 9\n"))
 	a.did(a.Write("shop/coupon.py", "from shop.cart import totals\n\ndef discounted(prices):\n    return totals(prices) * 9 // 10\n"))
-	a.did(a.Write("shop/coupon.py", "from shop.cart import total\n\ndef discounted(prices):\n    return total(prices) * 9 // 10\n"))
-	a.did(a.Bash(tests))
+	a.did(a.Write("shop/coupon.py", coupon))
+	a.did(a.Write("tests/test_coupon.py", couponTest))
+	a.did(a.Bash(tests + " && chainguard verify"))
 	a.tool("chainguard_check_criteria", play.Fields{"criterion": "An expired code is refused", "fulfilled": true})
 }

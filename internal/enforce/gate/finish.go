@@ -21,8 +21,8 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// ReceiptItems is how many items of each list a receipt for the model has.
-const ReceiptItems = 30
+// maxUntrackedShown is how many doubtful files the agent is asked about by name.
+const maxUntrackedShown = 30
 
 // Finish closes a task that has nothing open, or with force as unproven, and
 // returns its receipt. Changes that affect other code must be confirmed, and t stays
@@ -62,14 +62,14 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	if err := memory.Learn(s.Project, review.Receipt); err != nil {
 		s.Warn("the task left no learning: " + err.Error())
 	}
-	return review.Receipt.Text(ReceiptItems) + review.requirementsReminder(), nil
+	return review.Receipt.Text(task.OneScreen()) + review.requirementsReminder(), nil
 }
 
 // refuseFinish records the refusal, and returns an error that lists what is open.
 func (r *Review) refuseFinish() error {
 	instructions := Instructions(r.Items)
 	refusal := fmt.Errorf("not finished:\n%s\nTo close the task as unproven, call again with force.%s\n\n%s",
-		instructions, r.requirementsReminder(), r.Receipt.Text(ReceiptItems))
+		instructions, r.requirementsReminder(), r.Receipt.Text(task.OneScreen()))
 	return errors.Join(refusal, r.session.Write(history.Add(r.session, history.Refused, "finish", instructions)))
 }
 
@@ -79,7 +79,7 @@ func (r *Review) lastQuestions() string {
 	// Without hooks, only the agent knows whether it forgot to track a file.
 	if r.session.Hookless && len(r.doubtful) > 0 {
 		questions = append(questions, "Not tracked, and with problems or off limits: "+
-			words.Line(words.Some(r.doubtful, ReceiptItems, ", "), 1500)+
+			words.Line(words.Some(r.doubtful, maxUntrackedShown, ", "), 1500)+
 			". Pass those that you changed to chainguard_track_batch. If none is yours, call again with confirmed.")
 	}
 	if r.confirmImpact && r.session.Project.Config.Gate.ConfirmImpact {

@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
+	"chainguard/internal/task/verification"
 )
 
 // An Urgency says when an open item continues a turn. Every item blocks the finish.
@@ -52,6 +53,9 @@ type Review struct {
 	// unexplained is the weakened tests that have no reason yet. Each is raised once and blocks nothing.
 	unexplained []Item
 
+	// regressions are the tests that a verification showed the task to have broken.
+	regressions []verification.Test
+
 	// doubtful is the files of uncertain origin that would block the task if they were its own.
 	doubtful []string
 
@@ -85,6 +89,9 @@ func review(ctx context.Context, s *session.Session, t *task.Task, cached bool) 
 		Modules: append([]string{}, t.Modules...), SetByUser: len(t.Bound) > 0, ChangedFiles: []string{}, Open: []string{},
 		Amendments: t.Values(task.Amendment), Statement: t.Mark(task.StatementMark),
 	}}
+	if prompts := t.Values(task.Prompt); !t.Explicit() && len(prompts) > 1 {
+		r.Receipt.AlsoRequested = prompts[1:]
+	}
 	for _, path := range t.Values(task.Allowed) {
 		r.Receipt.Amendments = append(r.Receipt.Amendments, "the user let "+path+" be changed outside the scope")
 	}

@@ -43,7 +43,7 @@ func TestACheckThatHangsHoldsNothingUp(t *testing.T) {
 	review, err := ReviewTask(ctx, s, current)
 	must(t, err)
 	if receipt := review.Receipt; receipt.Tests != task.Passed || len(receipt.Open) > 0 || len(receipt.Hints) == 0 {
-		t.Errorf("want passed tests, nothing open, and a word of the check that could not run:\n%s", receipt.Text(10))
+		t.Errorf("want passed tests, nothing open, and a word of the check that could not run:\n%s", receipt.Text(task.Everything()))
 	}
 	if notices := strings.Join(s.Notices.All(), "\n"); !strings.Contains(notices, "no time to check") {
 		t.Errorf("the user was told %q", notices)

@@ -70,7 +70,8 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 	}
 	for _, review := range reviews {
 		items, marks, postponed := review.blocking(end)
-		if !end.block(items, marks) && !challenged {
+		broken := end.block(review.challengeRegressions(end))
+		if !end.block(items, marks) && !challenged && !broken {
 			lines, closing := review.release(ctx, postponed)
 			end.lines = append(end.lines, lines...)
 			end.ops = append(end.ops, closing...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/evidence"
@@ -22,8 +23,13 @@ func (r *Review) tests() {
 	r.Receipt.Code = r.assessor.Code(state)
 	for _, suite := range state.Suites {
 		r.Receipt.Suites = append(r.Receipt.Suites,
-			task.SuiteResult{Path: suite.Suite.Dir, Command: r.assessor.Command(suite.Suite), Result: suite.Evidence})
+			task.SuiteResult{Path: suite.Suite.Dir, Command: r.assessor.Command(suite.Suite), Result: suite.Evidence, Note: suite.Note})
 	}
+	r.Receipt.Verification = r.assessor.Verified()
+	if verified := r.Receipt.Verification; verified.IsCurrent() && verified.OtherBase && r.Receipt.Code != nil {
+		r.Receipt.Code.Base = verified.Base
+	}
+	r.Receipt.Linters = r.assessor.Linters()
 	r.Receipt.TurnedGreen = r.assessor.TurnedGreen()
 	if !r.changedCode || !r.session.Project.Config.Tests.Required {
 		return
@@ -32,8 +38,10 @@ func (r *Review) tests() {
 	if len(state.Suites) == 0 || (state.Suites[0].Suite.Command.Text == "" && state.Evidence == task.NoEvidence) {
 		r.Receipt.TestsNote = cmp.Or(state.Note, "no test command was found")
 	}
-	r.Receipt.OnlyOldFailures = state.Evidence == task.Failed
+	r.Receipt.OnlyOldFailures = state.Evidence == task.Failed ||
+		slices.ContainsFunc(state.Suites, func(suite evidence.SuiteState) bool { return len(suite.Excused) > 0 })
 	for _, suite := range state.Suites {
+		r.regressions = append(r.regressions, r.assessor.Regressions(suite)...)
 		old := r.assessor.OldFailures(suite)
 		r.Receipt.OldFailures = append(r.Receipt.OldFailures, old.Names...)
 		r.Receipt.OnlyOldFailures = r.Receipt.OnlyOldFailures && (old.Only || suite.Evidence != task.Failed)
@@ -71,11 +79,15 @@ func (r *Review) openTests(suite evidence.SuiteState) {
 	item.Text += "."
 	// One command may run several suites, and is asked for once.
 	sameRun := func(other Item) bool {
-		return other.Class == item.Class && other.Remedy == item.Remedy && other.Urgency >= item.Urgency
+		return other.Class == item.Class && strings.HasPrefix(other.Remedy, item.Remedy) && other.Urgency >= item.Urgency
 	}
-	if suite.Evidence == task.Failed || !slices.ContainsFunc(r.Items, sameRun) {
-		r.open(item)
+	if suite.Evidence != task.Failed && slices.ContainsFunc(r.Items, sameRun) {
+		return
 	}
+	if !slices.ContainsFunc(r.Items, func(other Item) bool { return other.Class == testsClass }) {
+		item.Remedy += r.assessor.VerifyAdvice(suite)
+	}
+	r.open(item)
 }
 
 // Superseded says how the present checkout differs from the code that a closed task's receipt speaks of, or returns "".

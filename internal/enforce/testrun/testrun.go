@@ -3,6 +3,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -99,13 +100,17 @@ func Record(ctx context.Context, s *session.Session, call *session.Call, seen tr
 // recordChanges stores the command's changes and its run. Files that the tests left behind do not count as changes.
 func recordChanges(ctx context.Context, s *session.Session, call *session.Call, seen track.CallChanges,
 	run *evidence.Run, e evidence.Execution) (track.Report, error) {
-	if run == nil {
+	tests := cmp.Or(run, e.Verified)
+	if tests == nil {
 		return track.Record(ctx, s, call, seen.Observations)
 	}
 	rules, _ := guard.Load(s)
 	changes := slices.DeleteFunc(slices.Clone(seen.Observations), func(o track.Observation) bool {
-		return !o.Made && run.LeftBehind(e, o.Path) && !rules.Protected(o.Path)
+		return !o.Made && tests.LeftBehind(e, o.Path) && !rules.Protected(o.Path)
 	})
 	report, err := track.Record(ctx, s, call, changes)
+	if run == nil {
+		return report, err
+	}
 	return report, errors.Join(err, run.Store(ctx, s, e))
 }

@@ -16,7 +16,7 @@ import (
 
 // IntentOf says what a command may do to the files that it does not name.
 func IntentOf(script shell.Script) session.Intent {
-	var intent session.Intent
+	intent := session.Intent{Verifies: script.Starts("chainguard verify")}
 	for _, step := range script.Steps {
 		wholeFolder := slices.ContainsFunc(step.Writes, func(write shell.Write) bool { return write.Tree })
 		intent.Rewrites = intent.Rewrites || wholeFolder || (step.Effect == shell.Unknown && !isRoutine(step))

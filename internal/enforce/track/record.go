@@ -82,7 +82,8 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 		return holdErr
 	}
 	// The changes are stored first, so that not even a crash in a check loses them.
-	writeErr := r.session.Write(slices.Concat([]session.Op{r.ref().Touch()}, ops, r.takeOver(ctx, observations))...)
+	writeErr := r.session.Write(slices.Concat([]session.Op{r.ref().Touch()}, r.ref().NoteRequest(r.session), ops,
+		r.takeOver(ctx, observations))...)
 	checkErr := r.check(ctx, changes)
 	return errors.Join(holdErr, writeErr, checkErr)
 }

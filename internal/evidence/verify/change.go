@@ -49,6 +49,21 @@ func (c *change) paths(keep func(*file) bool) (paths []string) {
 	return paths
 }
 
+func (c *change) baseVersions() map[string]worktree.Version {
+	versions := map[string]worktree.Version{}
+	for _, f := range c.files {
+		switch {
+		case slices.Contains(c.unknown, f.path):
+			versions[f.path] = worktree.Unknown
+		case f.old.Exists:
+			versions[f.path] = worktree.VersionOf(f.old.Content)
+		default:
+			versions[f.path] = worktree.Absent
+		}
+	}
+	return versions
+}
+
 func (c *change) file(path string) *file {
 	if i, found := slices.BinarySearchFunc(c.files, path, func(f *file, path string) int { return strings.Compare(f.path, path) }); found {
 		return c.files[i]

@@ -49,6 +49,7 @@ func (v *verifier) stored(runs []*suiteRun) *verification.Result {
 		return nil
 	}
 	last.Result.Stored = true
+	last.Result.BaseVersions = v.result.BaseVersions
 	return last.Result
 }
 

@@ -39,6 +39,9 @@ type Options struct {
 	// Timeout limits each run. Zero means the project's limit.
 	Timeout time.Duration
 
+	// Approve, if set, is given the commands before any is run. Its error ends the verification.
+	Approve func([]suites.Command) error
+
 	// Progress, if set, is called when a run starts, and then every second.
 	Progress func(step string, elapsed time.Duration)
 }
@@ -94,6 +97,9 @@ func run(ctx context.Context, s *session.Session, options Options, harnesses []h
 	defer v.area.Close()
 
 	v.compareCommands(runs)
+	if err := v.askApproval(runs); err != nil {
+		return nil, err
+	}
 	for _, r := range runs {
 		r.verify()
 		if err := ctx.Err(); err != nil {
@@ -122,6 +128,7 @@ func newResult(c *change, snapshot *worktree.Snapshot, related bool) *verificati
 		Fixed: none(), ChangedExpectations: none(), LostTests: none(),
 	}
 	result.Head, _, result.Content = snapshot.Identity()
+	result.BaseVersions = c.baseVersions()
 	if result.ChangedFiles == nil {
 		result.ChangedFiles = []string{}
 	}

@@ -102,6 +102,9 @@ func prompt(ctx context.Context, s *session.Session, e *event.Event, decision *e
 	}
 	text := strings.TrimSpace(e.Prompt.Text)
 	err := errors.Join(task.CloseCommitted(ctx, s), task.BeginTurn(s))
+	if !s.Project.Paused() && !strings.HasPrefix(text, "/chainguard:") {
+		task.NotePrompt(s, text)
+	}
 	switch {
 	case strings.HasPrefix(text, "/"):
 		task.FollowAgent(s, e.Dir, true)

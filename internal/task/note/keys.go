@@ -42,9 +42,6 @@ var (
 	Signals = Map{key{name: "signal:"}}
 )
 
-// ToolFailures is the session's builds and linters in one worktree whose latest run failed.
-func ToolFailures(root string) JSON { return JSON{key{name: "tool failures " + root}} }
-
 // shownPrefix starts the names of the notes that [ForgetShown] removes.
 const shownPrefix = "shown:"
 

@@ -81,6 +81,9 @@ type Intent struct {
 	RunsGit bool `json:"runs_git,omitempty"`
 	Merges  bool `json:"merges,omitempty"`
 
+	// Verifies is set if it starts `chainguard verify`.
+	Verifies bool `json:"verifies,omitempty"`
+
 	// Mentions holds the file names that a background job's command or script has in its text.
 	Mentions []string `json:"mentions,omitempty"`
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/project/worktree"
 )
 
 // An Outcome is the verdict on a change, or on one suite.
@@ -28,6 +29,9 @@ type Result struct {
 	Base    string `json:"base,omitempty"`
 	Head    string `json:"head,omitempty"`
 	Content string `json:"content"`
+
+	// BaseVersions has the version that each changed file had on the base. The hooks tell from it whether that was the task's start.
+	BaseVersions map[string]worktree.Version `json:"-"`
 
 	// Partial is set if only the related tests were run.
 	Partial bool `json:"partial,omitempty"`

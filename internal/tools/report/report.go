@@ -54,6 +54,10 @@ type page struct {
 type taskView struct {
 	*task.Receipt
 	Updated time.Time
+
+	// Diff is set for the latest verified tasks. MoreFiles counts those that it leaves out.
+	Diff      []fileDiff
+	MoreFiles int
 }
 
 // caught is what the checks found and the gate blocked, as far back as the history goes.
@@ -126,6 +130,7 @@ func some(items []string) []string {
 func (p *page) readTasks(ctx context.Context, s *session.Session) error {
 	tasks, err := task.Recent(s, -1)
 	p.TaskCount = len(tasks)
+	withDiff := 0
 	for i, t := range tasks {
 		if t.State == task.Finished {
 			p.Finished++
@@ -141,7 +146,12 @@ func (p *page) readTasks(ctx context.Context, s *session.Session) error {
 			p.Problems = append(p.Problems, "task "+t.ID+": "+err.Error())
 			continue
 		}
-		p.Tasks = append(p.Tasks, taskView{receipt, t.Updated})
+		view := taskView{Receipt: receipt, Updated: t.Updated}
+		if receipt.Verification.IsCurrent() && withDiff < maxTasksWithDiff {
+			view.Diff, view.MoreFiles = diffOf(ctx, s.Project.TreeAt(t.Worktree), t, receipt.Verification)
+			withDiff++
+		}
+		p.Tasks = append(p.Tasks, view)
 	}
 	return err
 }

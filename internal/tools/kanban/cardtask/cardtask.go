@@ -60,7 +60,7 @@ func Finish(s *session.Session, t *task.Task) string {
 		return fmt.Sprintf("\nCard %s was not moved, as the receipt could not be read.", t.Card)
 	}
 	reason := whyUnproven(receipt)
-	result, err := storeOf(s, t).Conclude(t.Card, receipt.Markdown(), reason == "")
+	result, err := storeOf(s, t).Conclude(t.Card, receipt.Markdown(task.OneScreen()), reason == "")
 	switch {
 	case err != nil:
 		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)

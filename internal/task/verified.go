@@ -1,0 +1,177 @@
+package task
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/worktree"
+	"chainguard/internal/task/verification"
+)
+
+// Verified is the result of `chainguard verify` in a receipt.
+type Verified struct {
+	verification.Result
+
+	// Stale says why the result no longer speaks of the present code. It is empty if it does.
+	Stale string `json:"stale,omitempty"`
+
+	// OtherBase is set if the comparison was not with the code that the task started from.
+	OtherBase bool `json:"other_base,omitempty"`
+
+	// Versions has the task's changed code as it was tested, to which the line numbers refer.
+	Versions map[string]worktree.Version `json:"versions,omitempty"`
+}
+
+// IsCurrent reports whether there is a result, and it speaks of the present code.
+func (v *Verified) IsCurrent() bool { return v != nil && v.Stale == "" }
+
+// verifiedSections gives the four answers. An answer that was not measured never reads as "none".
+func (r *Receipt) verifiedSections() []Section {
+	v := r.Verification
+	switch {
+	case v == nil && len(r.Suites) > 0 && len(r.ChangedFiles) > 0:
+		return []Section{{Title: "Not verified", Value: "`chainguard verify` shows what the tests prove about this change"}}
+	case v == nil:
+		return nil
+	case v.Stale != "":
+		return []Section{{Title: "Not verified", Value: v.Stale + " since `chainguard verify` ran"}}
+	}
+	sections := []Section{v.newFailures(), {Title: "Flaky", Items: TestLines(v.Flaky)}}
+	if r.ID == "" || v.OtherBase {
+		sections = slices.Insert(sections, 1, Section{Title: "Already failing on the base", Items: TestLines(v.OldFailures)})
+	}
+	return append(append(sections, v.unrun(), v.withoutChange()), v.editedTests()...)
+}
+
+func (v *Verified) newFailures() Section {
+	section := Section{Title: "New failures", Items: lines(v.NewFailures, failureLine), urgent: true}
+	switch {
+	case len(v.NewFailures) > 0:
+		for _, test := range v.OtherFailures {
+			section.Items = append(section.Items, "perhaps old: "+failureLine(test))
+		}
+	case len(v.OtherFailures) > 0:
+		section.Title = "Failures, not known to be new or old"
+		section.Items = lines(v.OtherFailures, failureLine)
+	case v.Outcome == verification.Passed:
+		section.Value = "none"
+	case v.Outcome == verification.Failed:
+		section.Value = "not known"
+	default:
+		section.Value = "none found, but the result is unproven"
+	}
+	return section
+}
+
+func (v *Verified) unrun() Section {
+	section := Section{Title: "Changed code that no test ran", urgent: true}
+	if v.Partial {
+		section.Title = "Changed code that no related test ran"
+	}
+	for _, span := range v.Unrun {
+		place := fmt.Sprintf("%s:%d", span.Path, span.StartLine)
+		if span.EndLine > span.StartLine {
+			place += fmt.Sprintf("-%d", span.EndLine)
+		}
+		if span.Whole && span.Function != "" {
+			place += " (all of " + span.Function + ")"
+		} else if span.Function != "" {
+			place += " (in " + span.Function + ")"
+		}
+		section.Items = append(section.Items, place)
+	}
+	if len(section.Items) == 0 {
+		section.Value = v.noneFound()
+	}
+	return section
+}
+
+// noneFound is the answer for an empty list.
+func (v *Verified) noneFound() string {
+	if len(v.NotMeasured) > 0 || v.Outcome == verification.Unproven {
+		return "none found, but not everything was measured"
+	}
+	return "none found"
+}
+
+func (v *Verified) changedTests() bool { return slices.ContainsFunc(v.ChangedFiles, filekind.IsTest) }
+
+func (v *Verified) withoutChange() Section {
+	section := Section{Title: "Tests that fail without the change", Items: TestLines(v.Fixed)}
+	switch {
+	case len(section.Items) > 0:
+	case v.WithoutChange == verification.AllPass:
+		section.Value = "none; the added and edited tests all pass without it"
+	case v.WithoutChange == verification.DoesNotBuild:
+		section.Value = "not known; the added and edited tests do not build without it"
+	case v.changedTests():
+		section.Value = v.noneFound()
+	default:
+		section.Value = "none shown; no test file was added or edited"
+	}
+	return section
+}
+
+func (v *Verified) editedTests() []Section {
+	if len(v.ChangedExpectations)+len(v.LostTests) == 0 && v.changedTests() {
+		return []Section{{Title: "Changed expectations and lost tests", Value: v.noneFound()}}
+	}
+	return []Section{
+		{Title: "Changed expectations (the old test fails on the new code)", Items: TestLines(v.ChangedExpectations), urgent: true},
+		{Title: "Lost tests (they ran before and do not now)", Items: TestLines(v.LostTests), urgent: true},
+	}
+}
+
+func (v *Verified) gaps() (lines []string) {
+	if !v.IsCurrent() {
+		return nil
+	}
+	for _, gap := range v.NotMeasured {
+		line := gap.What + ": " + strings.TrimSuffix(gap.Why, ".")
+		if gap.Remedy != "" {
+			line += "; " + gap.Remedy
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// summary returns the parts of the receipt's one line that only a verification can give.
+func (v *Verified) summary() (parts []string) {
+	if !v.IsCurrent() {
+		return nil
+	}
+	if len(v.Flaky) > 0 {
+		parts = append(parts, "flaky: "+words.Line(words.Some(TestLines(v.Flaky), 2, ", "), 200))
+	}
+	if len(v.Unrun) > 0 {
+		parts = append(parts, words.Count(len(v.Unrun), "changed block")+" that no test ran")
+	}
+	if v.WithoutChange == verification.AllPass {
+		parts = append(parts, "the added and edited tests also pass without the change")
+	}
+	if len(v.ChangedExpectations) > 0 {
+		parts = append(parts, words.Count(len(v.ChangedExpectations), "changed expectation"))
+	}
+	if len(v.LostTests) > 0 {
+		parts = append(parts, words.Count(len(v.LostTests), "lost test"))
+	}
+	return parts
+}
+
+// TestLines names each test with its file.
+func TestLines(tests []verification.Test) []string { return lines(tests, testLine) }
+
+func testLine(test verification.Test) string {
+	if strings.HasPrefix(test.Name, test.Path) || test.Path == "." {
+		return test.Name
+	}
+	return test.Name + " (" + test.Path + ")"
+}
+
+func failureLine(test verification.Test) string {
+	return strings.TrimSuffix(testLine(test)+": "+test.Message, ": ")
+}
