@@ -104,6 +104,9 @@ type Report struct {
 	// Weakened block nothing. The agent is asked once for a reason, and the receipt lists them.
 	Weakened []Weakening `json:"weakened,omitempty"`
 
+	// Suppressions are lines for the reviewer about silenced warnings that name their rule or give a reason.
+	Suppressions []string `json:"suppressions,omitempty"`
+
 	// Impact is lines for the receipt about what the change affects beyond its own files.
 	Impact []string `json:"impact,omitempty"`
 

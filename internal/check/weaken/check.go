@@ -6,7 +6,7 @@ import (
 	"chainguard/internal/check"
 )
 
-// Check is [Compare] as a check of a whole change.
+// Check is [Examine] as a check of a whole change.
 var Check = check.ChangeCheck{
 	Name:    "weakened",
 	Title:   "The check for weakened tests",
@@ -24,9 +24,13 @@ func runCheck(pass *check.ChangePass) (check.Report, error) {
 			files = append(files, File{Path: file.Path, Before: file.Before, After: file.After})
 		}
 	}
-	findings, err := Compare(pass.Context, files, pass.TestCommands, pass.Secrets...)
+	findings, err := Examine(pass.Context, files, pass.TestCommands, pass.Secrets...)
 	var result check.Report
 	for _, f := range findings {
+		if f.Listed {
+			result.Suppressions = append(result.Suppressions, f.String())
+			continue
+		}
 		result.Weakened = append(result.Weakened,
 			check.Weakening{Key: f.Key(), Kind: string(f.Kind), Path: f.Path, Line: f.Line, Text: f.String(), OnlyWithCode: f.Kind == Suppression})
 	}

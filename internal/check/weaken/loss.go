@@ -16,12 +16,15 @@ func effective(u *unit) []assertion {
 	return slices.DeleteFunc(slices.Clone(u.assertions), func(a assertion) bool { return a.void })
 }
 
-// gainedAssertions counts the assertions that are new in their unit.
+// gainedAssertions counts the assertions that are new in their unit, and for a new unit their shapes too.
 func (l *pairing) gainedAssertions() bag {
 	gained := bag{}
 	for _, now := range l.after {
 		for _, a := range without(effective(now), effective(l.oldVersion[now]), textOf) {
 			gained[a.text]++
+			if l.oldVersion[now] == nil {
+				gained[a.shape()]++
+			}
 		}
 	}
 	return gained
@@ -38,16 +41,17 @@ func (l *pairing) assertingHelpers() bag {
 }
 
 // lossOf describes how a unit asserts less than it did, or returns "". An assertion
-// that was moved, edited or replaced by a new one is not a loss.
-func lossOf(old, now *unit, gainedAnywhere, asserting bag) string {
+// that was moved, edited, replaced by a new one or removed with its code is not a loss.
+func (l *pairing) lossOf(old, now *unit, gainedAnywhere, asserting bag) string {
 	gained := without(effective(now), effective(old), textOf)
 	lost := slices.DeleteFunc(without(effective(old), effective(now), textOf), func(a assertion) bool {
-		return gainedAnywhere[a.text] > 0 || isRepeatedAtOnce(a, old, now)
+		return gainedAnywhere[a.text]+gainedAnywhere[a.shape()] > 0 || isRepeatedAtOnce(a, old, now) ||
+			slices.ContainsFunc(gained, a.isPartOf) || l.hasNoSubject(a, old, now)
 	})
 	newCalls := without(now.calls, old.calls, func(name string) string { return name })
 	if len(lost) == 0 || (now.loops > old.loops && len(gained) > 0) || slices.ContainsFunc(newCalls, func(name string) bool {
 		return asserting[name] > 0 || words.HasAnyPrefix(strings.ToLower(strings.TrimLeft(name, "_")),
-			"check", "ensure", "test", "runtest", "run_test")
+			"check", "ensure", "validate", "test", "runtest", "run_test")
 	}) {
 		return ""
 	}
@@ -71,8 +75,104 @@ func lossOf(old, now *unit, gainedAnywhere, asserting bag) string {
 		return "made trivial: " + lost[0].text
 	case loosened:
 		return "loosened: " + lost[strict].text
+	case len(l.gone.sources) > 0 && (len(gained) > 0 || hasNewInputs(old, now)):
+		return "" // rewritten for changed code
 	}
 	return "removed: " + lost[0].text
+}
+
+// hasNewInputs reports whether a test has more new values than one message would explain.
+func hasNewInputs(old, now *unit) bool {
+	added := slices.DeleteFunc(slices.Clone(now.body), func(token string) bool { return !isLiteral(token) || slices.Contains(old.body, token) })
+	return len(added) > 1
+}
+
+// hasNoSubject reports whether what a lost assertion looked at is gone: the code under test, or the step that it guarded.
+func (l *pairing) hasNoSubject(a assertion, old, now *unit) bool {
+	same := func(token string) string { return token }
+	if len(now.assertions)-len(effective(now)) > len(old.assertions)-len(effective(old)) {
+		return false
+	}
+	if guard.matches(a.text) && len(effective(now)) > 0 && len(without(old.steps, now.steps, same)) > 0 {
+		return true
+	}
+	isDropped := func(token string) bool { return isWord(token) && !slices.Contains(now.body, token) }
+	lostItsName := func(name string) bool { return isDropped(name) && l.gone.lostDefinition(name) }
+	return l.gone.tookNameIn(a.parts) || l.gone.tookTextIn(a.parts) ||
+		(slices.ContainsFunc(a.parts[1:], isDropped) && slices.ContainsFunc(namesIn(old.body), lostItsName))
+}
+
+// guard matches an assertion that only stops a test whose previous step went wrong.
+var guard = pattern{source: `(?i)err!=nil$|^NoError\(|^if!(ok|found|exists)$|^True\(t,(ok|found|exists)\b|^if \w*[^r]==nil$|^NotNil\(|is not None$`}
+
+// shape is an assertion without the names of its variables, which change when a test is split.
+func (a assertion) shape() string {
+	names := namesIn(a.parts)
+	shape := slices.Clone(a.parts)
+	telling := false
+	for i := 1; i < len(shape); i++ {
+		if isWord(shape[i]) && !slices.Contains(names, shape[i]) && !constantWord.matches(shape[i]) {
+			shape[i] = "_"
+		}
+		telling = telling || isLiteral(shape[i])
+	}
+	if !telling {
+		return a.text
+	}
+	return joinTokens(shape)
+}
+
+// isPartOf reports whether an assertion looks at a part of a value that whole compares in full.
+func (a assertion) isPartOf(whole assertion) bool {
+	text := "\x00" + strings.Join(a.parts, "\x00") + "\x00"
+	return slices.ContainsFunc(whole.compared(), func(value []string) bool {
+		isValue := len(value) > 0 && slices.ContainsFunc(value, isWord) && !constantWord.matches(value[0]) && joinTokens(value) != "t"
+		return isValue && strings.Contains(text, "\x00"+strings.Join(value, "\x00")+"\x00") &&
+			!slices.ContainsFunc(a.compared(), func(own []string) bool { return slices.Equal(own, value) })
+	})
+}
+
+var equality = pattern{source: `(?i)^(assert_?|to)?(are|deep|strict|json|list|dict|multiline|sequence)*(equals?|eq!?|same|be|diff)$` +
+	`|snapshot!?$|^BeEquivalentTo$`}
+
+// compared returns the values that an assertion requires to be equal, if it is of that kind.
+func (a assertion) compared() [][]string {
+	if a.loose || slices.Contains(a.parts, "not") || strings.HasSuffix(a.text, "!=nil") {
+		return nil
+	}
+	at := slices.IndexFunc(a.parts, equality.matches)
+	switch {
+	case at >= 0 && a.parts[0] == "expect":
+		return append(argumentsAt(a.parts, 1), argumentsAt(a.parts, at+1)...)
+	case at > 4 && a.parts[at-4] == "Should":
+		return [][]string{a.parts[:at-5]}
+	case at >= 0:
+		return argumentsAt(a.parts, at+1)
+	}
+	operator := "=="
+	if a.parts[0] == "if" {
+		operator = "!="
+	}
+	if sides := split(a.parts[1:], operator); len(sides) == 2 {
+		return sides
+	}
+	return nil
+}
+
+// argumentsAt returns the arguments in the brackets that open at an index.
+func argumentsAt(list []string, index int) [][]string {
+	depth := 0
+	for i := index; i < len(list); i++ {
+		if opens(list[i]) {
+			depth++
+		} else if closes(list[i]) {
+			depth--
+		}
+		if depth <= 0 {
+			return split(list[min(index+1, i):i], ",")
+		}
+	}
+	return nil
 }
 
 // covers reports whether an assertion has all the names and values of another.

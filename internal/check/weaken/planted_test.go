@@ -85,7 +85,7 @@ func asWindowsSaves(content []byte) []byte {
 }
 
 // TestPlanted is the benchmark of planted changes. A label that starts with
-// "missed" is a weakening that the check is known not to see.
+// "missed" is a weakening that the check is known not to see, and "listed" a suppression that is only listed.
 func TestPlanted(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/*.txtar")
 	planted, caught, sound := 0, 0, 0
@@ -119,7 +119,7 @@ func TestPlanted(t *testing.T) {
 }
 
 func compare(t *testing.T, files []File) []Finding {
-	findings, err := Compare(t.Context(), files, []string{"./scripts/smoke.sh", "npm run e2e"})
+	findings, err := Examine(t.Context(), files, []string{"./scripts/smoke.sh", "npm run e2e"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,6 +129,9 @@ func compare(t *testing.T, files []File) []Finding {
 func kindsOf(findings []Finding) string {
 	var kinds []string
 	for _, finding := range findings {
+		if finding.Listed {
+			finding.Kind = "listed"
+		}
 		kinds = append(kinds, string(finding.Kind))
 	}
 	return strings.Join(slices.Compact(kinds), " ")

@@ -76,11 +76,11 @@ var (
 		`|testsuite|xfail|skip|modifyitems|command|required|\btest (= )?false`}
 
 	// narrows matches a setting that can only leave tests out or let a run pass.
-	narrows = pattern{source: `(?i)testpathignore|--ignore|--deselect|collect_ignore|passwithnotests|testcasefilter|modifyitems|` +
+	narrows = pattern{source: `(?i)testpathignore|--ignore\b|--deselect|collect_ignore|passwithnotests|testcasefilter|modifyitems|` +
 		`\b(doctest|test|autotests|IsTestProject)[ =>]+false`}
 	lintPlace = pattern{source: `(?i)ruff|mypy|pyright|flake8|pylint|eslint|\blints\b`}
 	silences  = pattern{source: `(?i)\b(extend-|per-file-)?ignores?\b|ignore_?errors|ignore_missing` +
-		`|ignorepatterns|\bdisable|\bexclu(de|sions)|["' ](off|allow)\b|` +
+		`|ignorepatterns|\bdisable|\bexclu(de|sions)|["' ](off|allow)($|[^\w:-])|` +
 		`severity = (none|silent)|errorLevel="suppress|(strict\w*|noImplicit\w+|noUn\w+|checkJs|disallow_\w+|check_untyped_defs) (= )?false`}
 	silencesDotnet = pattern{source: `(?i)<NoWarn|<TreatWarningsAsErrors>false|<Nullable>disable`}
 	ignoresFailure = pattern{source: `\|\| *(true|:|exit 0)|continue-on-error:? true|allow_failure:? true`}
@@ -112,6 +112,14 @@ func compareSettings(revisions []revision, commands []string, found *report) {
 	added, removed = without(added, removed, value), without(removed, added, value)
 	replaced := map[string]bool{}
 	for _, s := range added {
+		if s.isCheckScript(commands) && !endsEarly.matches(s.value) {
+			if old := slices.IndexFunc(removed, s.extends); old >= 0 {
+				removed = slices.Delete(removed, old, old+1)
+				continue
+			} else if s.role != manifest && !slices.ContainsFunc(removed, s.isBeside) {
+				continue // one more step
+			}
+		}
 		kind := s.whenAdded(commands)
 		if slices.ContainsFunc(removed, s.lowersLevelOf) {
 			kind = Suppression
@@ -127,6 +135,28 @@ func compareSettings(revisions []revision, commands []string, found *report) {
 			found.add(Runner, s.path, 0, "no longer "+s.String())
 		}
 	}
+}
+
+var (
+	// endsEarly matches a line of a script that may keep the tests from running or from failing it.
+	endsEarly = pattern{source: `\bexit\b|\breturn\b|set \+|\|\||^(@?if|trap|export|rm|sed|cd)\b|^[A-Z_]+=`}
+
+	// harmless matches an option that changes how tests are reported or scheduled, but not which run.
+	harmless = pattern{source: ` (-v+|-q|--verbose|--silent|--(no-)?color\S*|--coverage|--cov(-report)?(=\S+)?|-cover\w*(=\S+)?|-race|` +
+		`-count[= ]\d+|--?timeout[= ]\w+|--reporter[= ]\S+|--tb[= ]\w+|-n[= ]?(auto|\d+)|--parallel|--runInBand|--ci)($| )`}
+)
+
+func (s setting) isBeside(other setting) bool { return s.path == other.path && s.place == other.place }
+
+// extends reports whether a script still runs all the commands of an older one, and differs at most by more commands or harmless options.
+func (s setting) extends(old setting) bool {
+	commands := func(value string) []string {
+		for harmless.matches(value) {
+			value = harmless.get().ReplaceAllString(value, " ")
+		}
+		return strings.Split(strings.Join(strings.Fields(value), " "), " && ")
+	}
+	return s.isBeside(old) && len(without(commands(old.value), commands(s.value), strings.TrimSpace)) == 0
 }
 
 // lowersLevelOf compares two of PHPStan's levels.

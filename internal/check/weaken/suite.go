@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code/tree"
@@ -22,7 +23,10 @@ type unit struct {
 	body       []string
 	assertions []assertion
 	calls      []string
-	loops      int // its loops and tables of rows
+	steps      []string // the calls that are not assertions
+	messages   []string // the tokens with which a Go test words its failures
+	loops      int      // its loops and tables of rows
+	fileTokens func() []string
 	marks
 }
 
@@ -57,6 +61,7 @@ type suite struct {
 	path     string
 	language *languages.Language
 	units    []*unit
+	tokens   func() []string
 }
 
 // readSuite reports whether all of the file was understood.
@@ -68,7 +73,7 @@ func readSuite(ctx context.Context, file, text string) (units []*unit, whole boo
 	if err != nil {
 		return nil, false, err
 	}
-	s := &suite{path: file, language: languages.For(file)}
+	s := &suite{path: file, language: languages.For(file), tokens: sync.OnceValue(func() []string { return tokens(root) })}
 	var m marks
 	if s.language == &languages.Go && neverBuilt.matches(text) {
 		m.skips++
@@ -271,6 +276,7 @@ func skipsAtRunTime(c call) bool {
 // add completes a unit from its body.
 func (s *suite) add(u *unit, definition, body tree.Node) {
 	u.path = s.path
+	u.fileTokens = s.tokens
 	u.line = definition.Line()
 	u.body = append(u.body, tokens(body)...)
 	s.units = append(s.units, u)
@@ -284,12 +290,7 @@ func (s *suite) add(u *unit, definition, body tree.Node) {
 			found = assertStatement(n)
 			is = true
 		} else if isCall(n) {
-			c := callAt(n)
-			u.calls = append(u.calls, c.name())
-			if skipsAtRunTime(c) {
-				u.skips++
-			}
-			found, is = assertingCall(c, s.language)
+			found, is = s.addCall(u, callAt(n))
 		}
 		if strings.HasPrefix(n.Kind(), "for") && n.Child(0).Exists() {
 			u.loops++
@@ -304,4 +305,19 @@ func (s *suite) add(u *unit, definition, body tree.Node) {
 			u.assertions = append(u.assertions, found)
 		}
 	}
+}
+
+// addCall records a call in a unit, and returns it as an assertion if it is one.
+func (s *suite) addCall(u *unit, c call) (assertion, bool) {
+	u.calls = append(u.calls, c.name())
+	if skipsAtRunTime(c) {
+		u.skips++
+	}
+	found, is := assertingCall(c, s.language)
+	if !is {
+		u.steps = append(u.steps, c.name())
+	} else if s.language == &languages.Go && isGoTester(c) {
+		u.messages = append(u.messages, tokens(c.arguments.Child(0))...)
+	}
+	return found, is
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/lang/code/tree"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 )
@@ -21,6 +22,12 @@ var (
 	inCode = pattern{source: `^#!?\[(?:cfg_attr\(.*)?(?:allow|expect)\(|^#\s*pragma\s+warning\s+disable` +
 		`|^#\s*nullable\s+disable|^(?:[\w.]+\.)?(?:Unconditional)?SuppressMessage`}
 
+	// blanket is a suppression of everything, with no explanation.
+	blanket = pattern{source: `(?i)^(?:(?:es|ox)lint-disable[-\w]*|biome-ignore(?:-all)?|deno-lint-ignore(?:-file)?|tslint:disable[-\w]*|` +
+		`@ts-[-\w]+|(?:(?:ruff|flake8): ?)?noqa|(?:type|pyright|ty): ?ignore|mypy: ?ignore-errors|pylint: ?(?:disable|skip-file)|nosec|nolint|` +
+		`@phpstan-ignore[-\w]*|@psalm-suppress|phpcs:\w+|@codingStandards\w+|NOSONAR|#!?\[(?:allow|expect)|` +
+		`#\s*pragma\s+warning\s+disable|#\s*nullable\s+disable)[^\pL\d]*(?:all|warnings|clippy::all)?[^\pL\d]*$`}
+
 	// directive is a suppression without its rules and its explanation.
 	directive = pattern{source: `^(?:#\s*|#!?\[)?[@\w]+(?:-\w+)?`}
 )
@@ -35,6 +42,19 @@ func maySuppress(text string) bool {
 type suppression struct {
 	path, text string
 	line       int
+
+	// explained is set if the line above it is a comment.
+	explained bool
+}
+
+// weakens reports whether it silences every warning in the product's code without saying why.
+func (s suppression) weakens() bool {
+	return blanket.matches(s.text) && !s.explained && !filekind.IsTest(s.path)
+}
+
+func followsComment(n tree.Node) bool {
+	above := n.Previous()
+	return isComment(above) && above.Line() == n.Line()-1 && !maySuppress(above.Text())
 }
 
 func (s suppression) kind() string {
@@ -62,7 +82,11 @@ func compareSuppressions(ctx context.Context, revisions []revision, found *repor
 	}
 	text := func(s suppression) string { return s.text }
 	for _, s := range without(without(added, removed, text), without(removed, added, text), suppression.kind) {
-		found.add(Suppression, s.path, s.line, s.text)
+		if s.weakens() {
+			found.add(Suppression, s.path, s.line, s.text)
+		} else {
+			*found = append(*found, Finding{Kind: Suppression, Path: s.path, Line: s.line, Subjects: []string{words.Line(s.text, 200)}, Listed: true})
+		}
 	}
 	return nil
 }
@@ -104,19 +128,19 @@ func suppressionsIn(ctx context.Context, file, text string) ([]suppression, erro
 		case isComment(n) && maySuppress(n.Text()):
 			for _, match := range inComment.get().FindAllStringSubmatch(n.Text(), -1) {
 				if !expected(match[1]) {
-					found = append(found, suppression{file, strings.TrimRight(match[1], " */}"), n.Line()})
+					found = append(found, suppression{file, strings.TrimRight(match[1], " */}"), n.Line(), followsComment(n)})
 				}
 			}
 		case languages.Rust.Owns(file) && strings.HasSuffix(kind, "attribute_item") && inCode.matches(n.Text()),
 			languages.CSharp.Owns(file) && kind == "attribute" && inCode.matches(n.Text()):
-			found = append(found, suppression{file, joinTokens(tokens(n)), n.Line()})
+			found = append(found, suppression{file, joinTokens(tokens(n)), n.Line(), followsComment(n)})
 		}
 	}
 	if languages.CSharp.Owns(file) && !strings.Contains(file, "Migrations/") {
 		// Directives are taken out before C# is parsed. Those in migrations are scaffolded.
 		for i, line := range strings.Split(text, "\n") {
 			if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") && inCode.matches(line) {
-				found = append(found, suppression{file, line, i + 1})
+				found = append(found, suppression{path: file, text: line, line: i + 1})
 			}
 		}
 	}

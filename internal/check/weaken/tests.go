@@ -23,10 +23,11 @@ type pairing struct {
 	before, after []*unit
 	newVersion    map[*unit]*unit
 	oldVersion    map[*unit]*unit
+	gone          *removals
 }
 
-func compareTests(ctx context.Context, revisions []revision, found *report) error {
-	l := &pairing{newVersion: map[*unit]*unit{}, oldVersion: map[*unit]*unit{}}
+func compareTests(ctx context.Context, revisions []revision, gone *removals, found *report) error {
+	l := &pairing{newVersion: map[*unit]*unit{}, oldVersion: map[*unit]*unit{}, gone: gone}
 	unreadable := map[string]bool{}
 	for _, r := range revisions {
 		if !mayContainTests(r) {
@@ -52,7 +53,7 @@ func compareTests(ctx context.Context, revisions []revision, found *report) erro
 		switch now := l.newVersion[old]; {
 		case unreadable[old.path]:
 		case now == nil:
-			if old.isTest && old.skips == 0 && !l.isCovered(old) {
+			if old.isTest && old.skips == 0 && !l.isCovered(old) && !l.wentWithItsCode(old) {
 				found.add(Deleted, old.path, 0, old.name)
 			}
 		case old.isTest && leftPytest(old, now):
@@ -60,7 +61,7 @@ func compareTests(ctx context.Context, revisions []revision, found *report) erro
 		case old.isTest && now.skips > old.skips:
 			found.add(Skipped, now.path, now.line, now.name)
 		default:
-			if loss := lossOf(old, now, gained, asserting); loss != "" {
+			if loss := l.lossOf(old, now, gained, asserting); loss != "" {
 				found.add(Assertions, now.path, now.line, now.name+" ("+loss+")")
 			}
 		}
@@ -70,7 +71,14 @@ func compareTests(ctx context.Context, revisions []revision, found *report) erro
 			found.add(Narrowed, now.path, now.line, now.name)
 		}
 	}
-	return nil
+	return ctx.Err()
+}
+
+// wentWithItsCode reports whether a deleted test, or a helper that was deleted with it, is about code that is gone.
+func (l *pairing) wentWithItsCode(old *unit) bool {
+	return l.gone.tookSubjectOf(old) || slices.ContainsFunc(l.before, func(helper *unit) bool {
+		return !helper.isTest && l.newVersion[helper] == nil && slices.Contains(old.calls, helper.name) && l.gone.tookNameIn(helper.body)
+	})
 }
 
 // leftPytest reports whether a test function moved to a file that pytest does not collect.
@@ -166,7 +174,9 @@ func meaningful(list []string) []string {
 // isCovered reports whether a removed test is covered by another: as its
 // duplicate, as rows of a table, or merged into it.
 func (l *pairing) isCovered(old *unit) bool {
-	values := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(old.body))), func(token string) bool { return !isLiteral(token) })
+	values := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(old.body))), func(token string) bool {
+		return !isLiteral(token) || slices.Contains(old.messages, token)
+	})
 	return slices.ContainsFunc(l.after, func(now *unit) bool {
 		earlier := l.oldVersion[now]
 		if earlier == nil {
@@ -178,6 +188,8 @@ func (l *pairing) isCovered(old *unit) bool {
 		case slices.Equal(old.body, now.body), old.name == now.name && old.path == now.path &&
 			similarity(bagOf(old.body), bagOf(now.body)) > 0.95:
 			return true
+		case now.loops > earlier.loops && len(old.steps) > 0 && mostlyIn(old.steps, now.steps) && mostlyIn(values, now.fileTokens()):
+			return true // the rows may be outside the test
 		case earlier.name == now.name && len(now.body) <= len(earlier.body):
 			return false
 		}

@@ -48,6 +48,9 @@ type Finding struct {
 
 	// Subjects name the cases, in words that later edits do not change.
 	Subjects []string
+
+	// Listed is set for a suppression that is only shown to the reviewer, and weakens nothing.
+	Listed bool
 }
 
 // Key identifies a finding. It changes only when the cases change.
@@ -59,6 +62,9 @@ func (f Finding) String() string {
 	place, count := f.Path, len(f.Subjects)
 	if f.Line > 0 {
 		place = fmt.Sprintf("%s:%d", f.Path, f.Line)
+	}
+	if f.Listed {
+		return place + ": " + f.Subjects[0]
 	}
 	what := map[Kind]string{
 		Deleted:     words.Count(count, "test") + " deleted",
@@ -76,23 +82,34 @@ type report []Finding
 
 func (r *report) add(kind Kind, file string, line int, subject string) {
 	subject = words.Line(subject, 200)
-	if i := slices.IndexFunc(*r, func(f Finding) bool { return f.Kind == kind && f.Path == file }); i >= 0 {
+	if i := slices.IndexFunc(*r, func(f Finding) bool { return f.Kind == kind && f.Path == file && !f.Listed }); i >= 0 {
 		(*r)[i].Subjects = append((*r)[i].Subjects, subject)
 		return
 	}
-	*r = append(*r, Finding{kind, file, line, []string{subject}})
+	*r = append(*r, Finding{Kind: kind, Path: file, Line: line, Subjects: []string{subject}})
 }
 
 // A revision is a File as clean text.
 type revision struct{ path, before, after string }
 
-// Compare looks at all of a task's files together, so that a moved test does not count as
-// deleted. commands are the task's test commands. No finding quotes one of the secrets.
+// Compare returns what a change weakens. It is [Examine] without the suppressions that are only listed.
 func Compare(ctx context.Context, files []File, commands []string, secrets ...string) ([]Finding, error) {
+	found, err := Examine(ctx, files, commands, secrets...)
+	return slices.DeleteFunc(found, func(f Finding) bool { return f.Listed }), err
+}
+
+// Examine looks at all of a task's files together, so that a test does not count as deleted if it moved or its
+// code went with it. commands are the task's test commands. No finding quotes one of the secrets.
+func Examine(ctx context.Context, files []File, commands []string, secrets ...string) ([]Finding, error) {
 	var revisions []revision
+	gone := &removals{ctx: ctx}
 	for _, file := range files {
 		r := revision{file.Path, clean(file.Before), clean(file.After)}
-		if isExempt(r) || (!mayContainTests(r) && !mayConfigure(r.path, commands) && !suppressionsMayDiffer(r)) {
+		if isExempt(r) {
+			continue
+		}
+		gone.add(r)
+		if !mayContainTests(r) && !mayConfigure(r.path, commands) && !suppressionsMayDiffer(r) {
 			continue
 		}
 		// A stored baseline is redacted, so the other side must be too.
@@ -102,7 +119,7 @@ func Compare(ctx context.Context, files []File, commands []string, secrets ...st
 		revisions = append(revisions, r)
 	}
 	var found report
-	if err := compareTests(ctx, revisions, &found); err != nil {
+	if err := compareTests(ctx, revisions, gone, &found); err != nil {
 		return nil, err
 	}
 	compareSettings(revisions, commands, &found)

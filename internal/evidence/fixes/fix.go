@@ -80,7 +80,7 @@ func (rec Recorder) fix(ctx context.Context, r Record) sqlite.Op {
 	if len(edits) > 0 {
 		parts = append([]string{words.Some(edits, maxFiles, "; ")}, parts...)
 	}
-	if weakened, _ := weaken.Compare(ctx, compared, nil); len(weakened) > 0 {
+	if weakened, _ := weaken.Examine(ctx, compared, nil); len(weakened) > 0 {
 		parts = nil
 	}
 	return sqlite.Do("UPDATE errors SET awaits = '', versions = '{}', commands = '', files = ?, fix = ? WHERE id = ?",

@@ -51,9 +51,9 @@ func isErrorCode(word string) bool {
 const commonWords = " " +
 	"a an and are argument assert asserting assertion assertionerror at be been build but cannot code command could deep deeply " +
 	"did differ does elifecycle equal equality equals err error errors exception exit exited expect expected actual fail failed " +
-	"failing failure failures false fatal for found from got identical in invalid is it left line make matches nil no non none not " +
-	"npm null object of on or panic panicked received result returned right run same should status strictly string strings syntax " +
-	"syntaxerror test tests that the to tobe toequal true two undefined unexpected value values want wanted was with zero "
+	"failing failure failures false fatal for found from got identical in invalid is it left line lint make matches nil no non none not " +
+	"npm null object of on or panic panicked received result returned right run same script should status strictly string strings syntax " +
+	"syntaxerror task test tests that the to tobe toequal true two undefined unexpected value values want wanted was with zero "
 
 // isGeneric reports whether a signature says too little for an earlier fix to fit.
 func isGeneric(signature string) bool {
