@@ -131,7 +131,7 @@ func runTests(c *call, p struct {
 		details = append(details, ending(command.Line, outcome, passed, 3000/len(commands)))
 	}
 	state, err := testStatus(c, none{})
-	weakened, weakenedErr := gate.AfterTests(c.ctx, c.Session, last)
+	weakened, weakenedErr := gate.AfterTests(c.ctx, c.Session, last, strings.Join(details, "\n"))
 	return strings.TrimSpace(state + "\n" + strings.Join(details, "\n") + "\n" + weakened), errors.Join(err, weakenedErr)
 }
 

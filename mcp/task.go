@@ -81,6 +81,9 @@ func setScope(c *call, declaration task.Declaration) (string, error) {
 	if err := revision.Apply(c.Session); err != nil {
 		return "", err
 	}
+	if len(revision.Widened) > 0 {
+		return "The scope now includes " + words.Line(words.Some(revision.Widened, 5, ", "), 200) + "; the receipt will show that.", nil
+	}
 	t, err := c.task()
 	if err != nil {
 		return "", err

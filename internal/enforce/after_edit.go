@@ -78,6 +78,5 @@ func (h *handler) report(report track.Report) {
 	if config.ObserveOnly {
 		report.Protected = nil
 	}
-	report.Findings = append(report.Findings, background.NewFindings(h.session)...)
 	h.decision.Inform(report.Text())
 }

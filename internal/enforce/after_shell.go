@@ -52,11 +52,11 @@ func (h *handler) afterShell() error {
 	h.report(report)
 	recordErr = errors.Join(recordErr, h.noteWritesElsewhere(script))
 	h.explainUncounted(run, task.In(tasks, execution.Tree.Root))
-	weakened, weakenedErr := gate.AfterTests(h.ctx, s, cmp.Or(execution.Verified, run))
-	h.decision.Inform(weakened)
+	waiting, waitingErr := gate.AfterTests(h.ctx, s, cmp.Or(execution.Verified, run), execution.Output)
+	h.decision.Inform(waiting)
 	h.warnAboutDependencies(changes.Observations, record)
 	logErr := h.logCommand(tasks, execution)
-	return errors.Join(observeErr, recordErr, staleErr, weakenedErr, logErr, h.endCall(script, record, changes))
+	return errors.Join(observeErr, recordErr, staleErr, waitingErr, logErr, h.endCall(script, record, changes))
 }
 
 // explainUncounted says why a test run does not count, once for each reason in a session, and only while a task needs the evidence.

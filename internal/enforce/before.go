@@ -61,7 +61,7 @@ func (h *handler) beforeCall(checks []Check) error {
 }
 
 func (h *handler) pendingCall() *PendingCall {
-	pending := &PendingCall{Session: h.session, Call: h.event.Call, Dir: h.dir()}
+	pending := &PendingCall{Session: h.session, Call: h.event.Call, Agent: h.event.Agent, Dir: h.dir()}
 	pending.limits = sync.OnceValues(func() (*guard.Rules, error) { return guard.Load(h.session) })
 	switch pending.Call.Kind {
 	case event.FileEdit:

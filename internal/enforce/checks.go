@@ -49,6 +49,9 @@ type PendingCall struct {
 	Session *session.Session
 	Call    event.Call
 
+	// Agent is the sub-agent that makes the call, or "".
+	Agent string
+
 	// Dir is the agent's working directory.
 	Dir string
 

@@ -251,7 +251,9 @@ func TestAnOldFailureIsNamedAndBlocksNothing(t *testing.T) {
 	c.prompt() // the last task's run is the evidence for the next one
 	c.write("cart/vat.go", "package cart\n\nfunc Vat(int) int { return 1 }\n")
 	c.sh("go test ./...")
-	c.shows(c.says("Done.", ""), old+" · open: Tests failed", "no new")
+	line := c.says("Done.", "")
+	c.shows(line, "tests failed (", "no new")
+	c.shows(line, old)
 }
 
 func TestWhatIsSaidOfOldFailures(t *testing.T) {

@@ -7,14 +7,17 @@ import (
 	"chainguard/internal/enforce/schemagate"
 )
 
-// checkSchema is the schema gate: it refuses a change to the database schema until the agent has seen the real one.
+// checkSchema shows the agent the real tables when it changes the database schema or, if so configured, refuses until it has seen them.
 func checkSchema(_ context.Context, p *PendingCall) (Verdict, error) {
-	callText := func() string {
+	edit := func() schemagate.Edit {
 		texts := []string{p.Call.Content.String(), p.Call.Command}
+		var replaced []string
 		for _, replacement := range p.Call.Replacements {
-			texts = append(texts, replacement.New.String(), replacement.Old.String())
+			texts = append(texts, replacement.New.String())
+			replaced = append(replaced, replacement.Old.String())
 		}
-		return strings.Join(texts, "\n") + "\n"
+		return schemagate.Edit{Text: strings.Join(append(texts, replaced...), "\n") + "\n", Replaced: replaced}
 	}
-	return Verdict{Refusal: schemagate.Refusal(p.Session, p.Writes, callText)}, nil
+	notice, refusal := schemagate.BeforeWrites(p.Session, p.Agent, p.Writes, edit)
+	return Verdict{Warning: notice, Refusal: refusal}, nil
 }

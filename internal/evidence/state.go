@@ -46,6 +46,9 @@ type SuiteState struct {
 	// Due is set if the task changed the suite's code and none of its tests have run since.
 	Due bool
 
+	// Narrow is what a passing run was limited to, if it was narrowed to the tests of the change.
+	Narrow string
+
 	// Awaited is set while a run of it goes on in the background.
 	Awaited bool
 
@@ -157,6 +160,7 @@ func (a *Assessor) weigh(state *SuiteState, failures []failure) {
 	case len(green) > 0:
 		green[0].Reason = cmp.Or(green[0].Reason, green[0].shortfall(suite))
 		state.set(task.Partial, green[0])
+		state.Narrow = a.narrowedTo(state.Files, green)
 	case decided >= 0:
 		a.markStale(state, touching[decided].run)
 	case standing >= 0:

@@ -28,7 +28,7 @@ import (
 type index string
 
 // indexFormat must be changed whenever the format of the lines changes.
-const indexFormat = "2"
+const indexFormat = "3"
 
 const (
 	ruleLine    = 'r' // the key is a jsregexp.Filter
@@ -44,6 +44,13 @@ type indexedContext struct {
 	Category, Description, SharedSum string
 	AppliesTo, Lines                 []string
 	Rank                             int
+	BuiltIn                          bool
+}
+
+// isWanted reports whether hooks may inject the context. A built-in one must be turned on.
+func (c indexedContext) isWanted(s *session.Session) bool {
+	turnedOn := s.Project.Config.Rules.BuiltInContexts
+	return !c.BuiltIn || slices.Contains(turnedOn, "all") || slices.Contains(turnedOn, c.Category)
 }
 
 // guardIndex returns an index of only the ask and deny rules. For most users it is empty, and so quick to read.
@@ -61,13 +68,16 @@ func guardIndex(s *session.Session) index {
 }
 
 func adviceIndex(s *session.Session) index {
+	sources := append(instinctSources(s), contextSources(s)...)
+	if len(sources)+len(s.Project.Config.Rules.BuiltInContexts) == 0 {
+		return ""
+	}
 	builtIn := fnv.New64()
 	entries, _ := fs.ReadDir(contexts.Files, ".") // reading embedded files cannot fail
 	for _, entry := range entries {
 		text, _ := contexts.Files.ReadFile(entry.Name())
 		_, _ = builtIn.Write(text)
 	}
-	sources := append(instinctSources(s), contextSources(s)...)
 	return cached(s, "advice", sources, fmt.Sprint(builtIn.Sum64()), func() *Library { return Load(s) })
 }
 
@@ -118,7 +128,7 @@ func (l *Library) index() index {
 	}
 	for _, c := range l.contexts {
 		add(contextLine, strings.Join(append([]string{words.Line(strings.ToLower(c.Category), 200)}, c.AppliesTo...), keySeparator),
-			indexedContext{c.Category, c.Description, c.sharedSum, c.AppliesTo, c.Lines(), c.Rank()})
+			indexedContext{c.Category, c.Description, c.sharedSum, c.AppliesTo, c.Lines(), c.Rank(), c.Source == builtInSource})
 		shares = shares || c.sharedSum != ""
 	}
 	if len(l.Problems) > 0 {
@@ -182,7 +192,7 @@ func (x index) contextsFor(s *session.Session, names []string) (found []indexedC
 		var context indexedContext
 		if open[category] && json.Unmarshal([]byte(encoded), &context) == nil && contextUsable(s, context.Category, context.SharedSum) {
 			open[category] = false
-			if _, fits := activity.Fits(context.AppliesTo, names); fits {
+			if _, fits := activity.Fits(context.AppliesTo, names); fits && context.isWanted(s) {
 				found = append(found, context)
 			}
 		}

@@ -74,6 +74,9 @@ func (r Rule) State(s *session.Session) string {
 	return Live
 }
 
+// builtInSource is the Source of a context that ships with Chainguard.
+const builtInSource = "built in"
+
 // A Context is a context file and where it comes from.
 type Context struct {
 	*toolcontext.Context
@@ -157,7 +160,7 @@ func (l *Library) readContexts(sources []source) {
 	builtIn, _ := fs.ReadDir(contexts.Files, ".") // reading embedded files cannot fail
 	for _, entry := range builtIn {
 		text, err := contexts.Files.ReadFile(entry.Name())
-		add(source{path: "built in"}, text, err)
+		add(source{path: builtInSource}, text, err)
 	}
 }
 

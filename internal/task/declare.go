@@ -40,6 +40,9 @@ type Revision struct {
 	// Amendments is what the receipt will say about it.
 	Amendments []string
 
+	// Widened holds the added modules, if adding them is all that the declaration does.
+	Widened []string
+
 	// Requests is what the user must approve first.
 	Requests []approval.Request
 
@@ -79,6 +82,9 @@ func Revise(s *session.Session, declaration Declaration, byUser bool) (*Revision
 	}
 	if before.Description != "" {
 		r.Amendments = amendments(before, r.Scope, declaration, by)
+	}
+	if len(r.Amendments) == 1 && before.Description == r.Description && r.resumed == nil && declaration.Card == "" && slices.Equal(before.Criteria, r.Criteria) {
+		r.Widened = scope.Beyond(before.Modules, r.Modules)
 	}
 	return r, nil
 }

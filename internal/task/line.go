@@ -36,6 +36,8 @@ func (r *Receipt) counts() []string {
 	parts := []string{words.Count(len(r.ChangedFiles), "file") + " changed"}
 	if r.OnlyOldFailures && (r.Tests == Failed || r.Tests == Passed) {
 		parts = append(parts, "no new test failures")
+	} else if r.NarrowRun != "" {
+		parts = append(parts, "partial test run passed ("+words.Line(r.NarrowRun, 60)+")")
 	} else if r.Tests != NoEvidence {
 		parts = append(parts, "tests "+string(r.Tests))
 	}

@@ -17,7 +17,7 @@ var (
 	StatementMark  = Mark{"statement"}   // the agent's own verdict on its work
 	EditsMark      = Mark{"edits"}       // the number of edits since the last test run
 	SymbolModeMark = Mark{"symbol mode"} // overrides checks.symbols in the config
-	ShownMark      = Mark{"shown"}       // a hash of the receipt line that the user saw last
+	ShownMark      = Mark{"shown"}       // hashes of the parts of the line that the user saw last
 
 	settledMark = Mark{"settled"} // when the latest change was made that the gate has dealt with, in milliseconds
 	decidedMark = Mark{"decided"} // the Fingerprint at the gate's last decision

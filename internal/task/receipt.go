@@ -63,6 +63,9 @@ type Receipt struct {
 	Tests     Evidence `json:"tests"`
 	TestsNote string   `json:"tests_note,omitempty"`
 
+	// NarrowRun is what a passing run was limited to, if Tests is partial only because that run was narrowed to the change.
+	NarrowRun string `json:"narrow_run,omitempty"`
+
 	// Suites has the evidence for each suite, and Untested the changed source that no suite reaches.
 	Suites   []SuiteResult `json:"suites,omitempty"`
 	Untested []string      `json:"untested,omitempty"`
@@ -98,6 +101,9 @@ type Receipt struct {
 	// Weakened and Impact are for the reviewer, and block nothing.
 	Weakened []Weakening `json:"weakened,omitempty"`
 	Impact   []string    `json:"impact,omitempty"`
+
+	// Suppressions are the silenced warnings that name their rule or give a reason. They are only listed.
+	Suppressions []string `json:"suppressions,omitempty"`
 
 	// Statement is the agent's own verdict, which is never evidence.
 	Statement string `json:"statement,omitempty"`

@@ -39,6 +39,7 @@ func (r *Receipt) Sections() []Section {
 		{Title: "Open", Items: r.Open, urgent: true},
 		{Title: "Proof weakened", Items: r.weakenedLines(), urgent: true},
 		{Title: "Waived", Items: lines(r.Waived, func(w WaivedItem) string { return w.Item + " Reason: " + w.Reason }), urgent: true},
+		{Title: "Suppressions", Items: r.Suppressions},
 		{Title: "Terms changed", Items: r.Amendments},
 		{Title: "Not checked", Items: slices.Concat(r.Verification.gaps(), r.Unchecked), urgent: true},
 		{Title: "Scope", Value: scope},

@@ -53,9 +53,10 @@ func hookLimits() map[string]pastLimit {
 			p.sees(p.run("check"), "at.json:", "too large: past.json")
 		},
 		"Names, imports and columns in a hook": func(p *tester, n int) {
-			p.sees(must(p.Write("past.py", padded("no_such_name()", n))).String(), "!no_such_name")
+			const missing = "from os import no_such_name"
+			p.sees(must(p.Write("past.py", padded(missing, n))).String(), "!no_such_name")
 			p.sees(p.run("check", "past.py"), "no_such_name")
-			p.sees(must(p.Write("at.py", padded("no_such_name()", n-1))).String(), "no_such_name")
+			p.sees(must(p.Write("at.py", padded(missing, n-1))).String(), "no_such_name")
 		},
 		"Levels of a syntax tree": func(p *tester, n int) {
 			const around = 3 // the statement, the assignment and the first number

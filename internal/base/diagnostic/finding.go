@@ -26,7 +26,13 @@ type Finding struct {
 	// Certain is set only if every place the answer could come from was read,
 	// by a parser that fits the project.
 	Certain bool `json:"certain"`
+
+	// External is set if the name is missing from something that the project does not define, such as an installed library.
+	External bool `json:"external,omitempty"`
 }
+
+// MayResolve reports whether further edits may define, import or declare the missing name, or remove its last use.
+func (f Finding) MayResolve() bool { return f.Name != "" && !f.External }
 
 // Key identifies the finding across edits, which move lines.
 func (f Finding) Key() string {

@@ -79,7 +79,7 @@ func Outcomes(s *session.Session, t *task.Task) []driver.Outcome {
 
 // NewFindings returns the findings about the session's task that it has not been shown yet.
 func NewFindings(s *session.Session) []diagnostic.Finding {
-	// Most sessions have no outcome, and this runs after every edit, so look for the file before reading the task.
+	// Most sessions have no outcome, and this runs after every test run, so look for the file before reading the task.
 	hasOutcome := func(c *check.ChangeCheck) bool {
 		_, err := os.Stat(outcomePath(s, c, s.ID))
 		return err == nil

@@ -213,6 +213,10 @@ func (c *checker) finding(m miss, offset int) diagnostic.Finding {
 		columns = append(columns, table.ColumnNames()...)
 	}
 	finding.Within = strings.Join(tables, ", ")
+	// A migration may be about to add the column, unless it is a typo or the project has no migrations.
+	files, _ := definitions(c.pass.Workspace) // pending has reported the error
+	finding.External = spelling.Closest(name, columns) != "" ||
+		!slices.ContainsFunc(files, func(file definition) bool { return file.path != c.pass.Path })
 	finding.Message = words.Line(describe(tables, name, columns, c.snapshot.Engine), 400)
 	return finding
 }

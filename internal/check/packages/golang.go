@@ -36,6 +36,7 @@ func checkGo(s site, imp imported) *problem {
 		}
 		f.reason = "is not in the standard library or in a module of " + s.reader.Rel(f.manifest)
 		f.near = closest(imp.name, standardNames("go"), strings.ToLower)
+		f.standard = f.near != ""
 		f.certain = f.certain && semver.Compare(semver.MajorMinor("v"+main.Go), goTableVersion) <= 0
 		return f
 	}

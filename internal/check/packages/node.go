@@ -63,7 +63,7 @@ func checkNodeBuiltin(name string) *problem {
 	if isStandard("node", name) || isStandard("node", "node:"+name) {
 		return nil
 	}
-	f := &problem{name: "node:" + name, reason: "is not a module of Node.js"}
+	f := &problem{name: "node:" + name, reason: "is not a module of Node.js", standard: true}
 	if near := closest(name, standardNames("node"), strings.ToLower); near != "" {
 		f.near = "node:" + near
 	}

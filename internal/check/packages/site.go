@@ -49,6 +49,9 @@ type problem struct {
 	installed bool
 	certain   bool
 
+	// standard is set if only the standard library could provide it.
+	standard bool
+
 	// near is the name that was probably meant, and provider the package to
 	// declare, where that differs from name.
 	near, provider string
@@ -89,7 +92,7 @@ func (s site) finding(imp imported, f *problem) diagnostic.Finding {
 	}
 	return diagnostic.Finding{
 		Check: checkName, Path: s.Path, Line: imp.node.Line(), Column: imp.node.Column(),
-		Name: f.name, Kind: kind, Message: message, Certain: f.certain,
+		Name: f.name, Kind: kind, Message: message, Certain: f.certain, External: f.standard,
 	}
 }
 

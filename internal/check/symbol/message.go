@@ -2,6 +2,7 @@ package symbol
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -17,6 +18,8 @@ import (
 func describe(project *index.Project, ref code.Ref, answer resolve.Answer) diagnostic.Finding {
 	finding := locate(project, ref, answer)
 	finding.Kind = kindOf(ref, answer)
+	finding.External = ref.Expr.Op == code.OpMember && len(answer.Searched) > 0 &&
+		!slices.ContainsFunc(answer.Searched, func(def *code.Def) bool { return isExtensible(project, def) })
 	switch {
 	case answer.Owner != "" && finding.Kind == "method":
 		finding.Message = fmt.Sprintf("`%s` has no method `%s`", answer.Owner, finding.Name)
@@ -33,6 +36,17 @@ func describe(project *index.Project, ref code.Ref, answer resolve.Answer) diagn
 	}
 	finding.Message += hint(project, ref.Expr.Name, answer)
 	return finding
+}
+
+// isExtensible reports whether the project could add a member to a definition.
+func isExtensible(project *index.Project, def *code.Def) bool {
+	if def.File == nil || def.Kind == code.Namespace {
+		return true
+	} else if def.File.Path == "" {
+		return false
+	}
+	path, inside := project.Rel(def.File.Path)
+	return inside && !languages.InDependencyDir(path) && !strings.Contains(path, "/site-packages/")
 }
 
 // callOn returns the call whose receiver is the name, or a member of it.

@@ -26,7 +26,7 @@ type probe struct {
 }
 
 // scratchConfig has the settings under which every probe gets an answer.
-const scratchConfig = "protect: [guarded.txt]\ninstill: {threshold: 1, phrases: [doctor calling]}\n"
+const scratchConfig = "protect: [guarded.txt]\ninstill: {threshold: 1, phrases: [doctor calling]}\nrules: {builtin_contexts: [git]}\n"
 
 func probes(project string) []probe {
 	const decision, context = "hookSpecificOutput.permissionDecision", "hookSpecificOutput.additionalContext"

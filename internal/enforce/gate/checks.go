@@ -2,10 +2,13 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"strings"
 
 	"chainguard/internal/check"
 	"chainguard/internal/check/driver"
+	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
@@ -40,6 +43,7 @@ func (r *Review) addOutcomes(ctx context.Context, outcomes []driver.Outcome) {
 		for _, weakening := range outcome.Weakened {
 			r.addWeakening(weakening)
 		}
+		r.Receipt.Suppressions = append(r.Receipt.Suppressions, outcome.Suppressions...)
 		r.Receipt.Impact = append(r.Receipt.Impact, outcome.Impact...)
 		r.confirmImpact = r.confirmImpact || outcome.Confirm
 	}
@@ -61,15 +65,24 @@ func (r *Review) addWeakening(w check.Weakening) {
 	r.unexplained = append(r.unexplained, item)
 }
 
-// AfterTests reports the weakened tests that the agent has not been asked about yet.
-// A test run is a safe moment for that: between two edits, a test may be halfway through a move.
-func AfterTests(ctx context.Context, s *session.Session, run *evidence.Run) (string, error) {
-	if run == nil || run.Tests == nil || s.Project.Config.ObserveOnly {
+// AfterTests reports what waited for a test run: missing names, and the weakened tests that the agent has not been
+// asked about yet. Between two edits, a call may still lack its import, and a test may be halfway through a move.
+func AfterTests(ctx context.Context, s *session.Session, run *evidence.Run, output string) (string, error) {
+	if run == nil || run.Tests == nil {
 		return "", nil
 	}
 	t, err := task.Current(s)
 	if t == nil {
 		return "", err
+	}
+	findings, findingsErr := track.Unreported(ctx, s, t, run.IsGreen(), output)
+	weakened, weakenedErr := askAboutWeakened(ctx, s, t)
+	return strings.TrimSpace(findings.Text() + "\n" + weakened), errors.Join(findingsErr, weakenedErr)
+}
+
+func askAboutWeakened(ctx context.Context, s *session.Session, t *task.Task) (string, error) {
+	if s.Project.Config.ObserveOnly {
+		return "", nil
 	}
 	r := &Review{Task: t, Receipt: &task.Receipt{}, session: s, tree: s.Project.TreeAt(t.Worktree)}
 	r.runChecks(ctx, check.AtReview)
@@ -81,5 +94,5 @@ func AfterTests(ctx context.Context, s *session.Session, run *evidence.Run) (str
 	for _, item := range unasked {
 		ops = append(ops, t.Ref().MarkAsked(item.Class))
 	}
-	return "Chainguard: these tests prove less than before.\n" + Instructions(unasked), s.Write(ops...)
+	return "Chainguard: the checks prove less than before.\n" + Instructions(unasked), s.Write(ops...)
 }

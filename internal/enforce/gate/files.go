@@ -124,6 +124,9 @@ func (r *Review) addFindings(checker *driver.Driver, findings []diagnostic.Findi
 		case slices.ContainsFunc(r.Items, func(item Item) bool { return item.ID == id }):
 		case checker.Weigh(finding) != driver.Blocks:
 			r.hint(finding.String())
+			if change.Certain && checker.Weigh(finding) == driver.Hint && track.Waits(r.Task, finding) {
+				r.unreported = append(r.unreported, finding)
+			}
 		case change.Certain:
 			r.open(Item{Text: finding.String(), Remedy: remedy, Urgency: EveryTurn,
 				ID: id, Path: finding.Path, Class: driver.Class(finding)})

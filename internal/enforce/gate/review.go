@@ -5,6 +5,7 @@ package gate
 import (
 	"context"
 
+	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check"
 	"chainguard/internal/check/background"
 	"chainguard/internal/evidence"
@@ -38,6 +39,9 @@ type Item struct {
 
 	// long is set if the text holds a quotation as well as the facts, and so needs more room.
 	long bool
+
+	// routine is set if the work is in order, and only a finish asks for more.
+	routine bool
 }
 
 // A Review is the state of a task at one moment.
@@ -55,6 +59,9 @@ type Review struct {
 
 	// regressions are the tests that a verification showed the task to have broken.
 	regressions []verification.Test
+
+	// unreported is the findings that block nothing, and that waited in vain for a test run.
+	unreported []diagnostic.Finding
 
 	// doubtful is the files of uncertain origin that would block the task if they were its own.
 	doubtful []string
@@ -129,7 +136,9 @@ func (r *Review) open(item Item) {
 		return
 	}
 	r.Items = append(r.Items, item)
-	r.Receipt.Open = append(r.Receipt.Open, item.Text)
+	if !item.routine || r.Task.Explicit() {
+		r.Receipt.Open = append(r.Receipt.Open, item.Text)
+	}
 }
 
 func (r *Review) hint(text string) { r.Receipt.Hints = append(r.Receipt.Hints, text) }

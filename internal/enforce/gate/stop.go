@@ -11,7 +11,6 @@ import (
 	"chainguard/internal/check/background"
 	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/claim"
-	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
 	"chainguard/internal/task/history"
 	"chainguard/internal/task/note"
@@ -167,24 +166,14 @@ func (r *Review) blocking(end *turnEnd) (blockers []Item, ops []session.Op, post
 // release returns the receipt line, if it says something new, and closes an implicit task that is over.
 func (r *Review) release(ctx context.Context, postponed bool) (lines []string, ops []session.Op) {
 	t, receipt := r.Task, r.Receipt
-	proven := receipt.Tests == task.Passed ||
-		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionResult) bool { return c.Status == task.Proven })
-	line := "Chainguard: " + receipt.Line()
-	shown := string(worktree.VersionOf([]byte(line + string(t.Fingerprint()))))
-	started := len(receipt.ChangedFiles) > 0 || len(t.Values(task.Alert)) > 0
-	noteworthy := proven || len(r.Items)+len(receipt.Untested)+len(receipt.Waived)+len(receipt.Weakened)+
-		len(receipt.OldFailures)+len(receipt.TurnedGreen) > 0
-	if ((noteworthy && started) || len(receipt.Unchecked) > 0) && t.Mark(task.ShownMark) != shown {
-		lines = []string{line}
-		ops = []session.Op{t.Ref().SetMark(task.ShownMark, shown)}
-	}
+	lines, ops = r.news()
 	switch {
 	case t.Explicit():
 	case postponed || r.hasProblem():
 		ops = append(ops, t.AwaitCommit(r.session, nil))
 	case r.tree.Uncommitted(ctx, receipt.ChangedFiles):
 		ops = append(ops, t.AwaitCommit(r.session, receipt))
-	case len(r.Items) > 0:
+	case len(receipt.Open) > 0:
 		ops = append(ops, t.CloseAtNextPrompt(r.session, receipt))
 	default:
 		ops = append(ops, r.close(task.Committed)...)

@@ -30,6 +30,7 @@ func (r *Review) tests() {
 		r.Receipt.Code.Base = verified.Base
 	}
 	r.Receipt.Linters = r.assessor.Linters()
+	r.Receipt.NarrowRun = narrowRun(state)
 	r.Receipt.TurnedGreen = r.assessor.TurnedGreen()
 	if !r.changedCode || !r.session.Project.Config.Tests.Required {
 		return
@@ -59,8 +60,21 @@ func (r *Review) tests() {
 	}
 }
 
+// narrowRun names what ran, if every suite has passed either in full or in a run that was narrowed to the change.
+func narrowRun(state evidence.TestState) string {
+	var runs []string
+	for _, suite := range state.Suites {
+		if suite.Narrow != "" {
+			runs = append(runs, suite.Narrow)
+		} else if suite.Evidence != task.Passed {
+			return ""
+		}
+	}
+	return words.Some(slices.Compact(runs), 2, ", ")
+}
+
 func (r *Review) openTests(suite evidence.SuiteState) {
-	item := Item{Class: testsClass, Remedy: r.assessor.Advice(suite)}
+	item := Item{Class: testsClass, Remedy: r.assessor.Advice(suite), routine: suite.Narrow != ""}
 	if suite.Due && r.Task.HasUnsettled(suite.Files) {
 		item.Urgency = OnceAPrompt
 	}

@@ -62,6 +62,10 @@ func (r *Rules) Outside(tree worktree.Tree, path string) bool {
 	if !r.Undeclared(tree) && scope.Covers(tree.Root, r.Scope(tree).Modules, path) {
 		return false
 	}
+	// The agent's own scope does not overrule the user's request.
+	if !r.Undeclared(tree) && len(r.Scope(tree).Bound) == 0 && task.NamedByUser(r.session, path) {
+		return false
+	}
 	return r.Task(tree).StoredEntry(r.session, task.Allowed, path) == ""
 }
 

@@ -1,4 +1,4 @@
-// Package schemagate makes the agent see the real database schema before it changes
+// Package schemagate shows the agent the real database schema when it changes
 // that schema, and notices the commands that make the snapshot stale.
 package schemagate
 
@@ -23,8 +23,8 @@ const (
 	// liveFor is how long a look at the schema counts under `gate: live`.
 	liveFor = 10 * time.Minute
 
-	// maxRefusal is the most characters in a refusal.
-	maxRefusal = 980
+	// maxMessage is the most characters in a notice or a refusal.
+	maxMessage = 980
 )
 
 // MarkSeen notes that the session's agent has asked the database for its schema.
@@ -43,11 +43,28 @@ func hasSeenSchema(s *session.Session) bool {
 	return !at.IsZero() && !slices.ContainsFunc(tasks, func(t *task.Task) bool { return t.State != task.Open && t.Updated.After(at) })
 }
 
-// Refusal returns why the writes must wait, or "". incoming returns the text of the edit or command.
-func Refusal(s *session.Session, writes []shell.Write, incoming func() string) string {
-	if len(writes) == 0 || s.Project.Config.Database.Gate == "off" || !dbschema.Exists(s.Project.Tree.StateDir) {
-		return ""
+// BeforeWrites returns, according to db.gate, the tables that the writes concern or the reason why they must wait.
+func BeforeWrites(s *session.Session, agent string, writes []shell.Write, edit func() Edit) (notice, refusal string) {
+	setting := s.Project.Config.Database.Gate
+	if len(writes) == 0 || setting == "off" || !dbschema.Exists(s.Project.Tree.StateDir) {
+		return "", ""
 	}
+	c, found := firstSchemaChange(s, writes, edit)
+	switch {
+	case !found || hasSeenSchema(s):
+		return "", ""
+	case setting == "show":
+		return showOnce(s, agent, c), ""
+	case setting == "once":
+		return "", refuseOnce(s, c)
+	case s.CannotStore():
+		return "", ""
+	}
+	return "", fmt.Sprintf("This project requires a look at the live schema within 10 minutes before %s is changed. "+
+		"Call chainguard_db_schema or chainguard_db_table, then try again.", words.Line(c.path, 200))
+}
+
+func firstSchemaChange(s *session.Session, writes []shell.Write, edit func() Edit) (change, bool) {
 	for _, write := range writes {
 		tree, path, inside := s.Project.Locate(project.Resolve(write.Path))
 		byName := dbschema.IsSQL(path) || dbschema.IsMigration(path)
@@ -55,51 +72,49 @@ func Refusal(s *session.Session, writes []shell.Write, incoming func() string) s
 			continue
 		}
 		present, _ := textfile.Read(tree.Abs(path), workspace.MaxFileSize) // it may be new
-		if !byName && !dbschema.DefinesTables(path, incoming()+string(present)) {
-			continue
+		c := change{Edit: edit(), path: path, present: string(present)}
+		if byName || dbschema.DefinesTables(path, c.Text+c.present) {
+			return c, true
 		}
-		if hasSeenSchema(s) {
-			return ""
-		}
-		return explain(s, path, incoming(), string(present))
 	}
-	return ""
+	return change{}, false
 }
 
-// explain returns the refusal for a path, with the tables that the change concerns.
-func explain(s *session.Session, path, incoming, present string) string {
-	if s.Project.Config.Database.Gate == "live" {
-		if s.CannotStore() {
-			return ""
-		}
-		return fmt.Sprintf("This project requires a look at the live schema within 10 minutes before %s is changed. "+
-			"Call chainguard_db_schema or chainguard_db_table, then try again.", words.Line(path, 200))
-	}
-	inEdit := dbschema.MentionsIn(incoming + " " + strings.ReplaceAll(path, "_", " "))
-	inFile := dbschema.MentionsIn(present + " " + path + " " + incoming)
-	snapshot, err := dbschema.Load(s.Project.Tree.StateDir, func(name string) bool { return inEdit.HasTable(name) || inFile.HasTable(name) })
-	if err != nil {
-		s.Warn(err.Error())
+// showOnce returns the tables that a change concerns, unless the agent has been shown the most relevant one.
+func showOnce(s *session.Session, agent string, c change) string {
+	snapshot, tables := c.concerned(s)
+	key := func(t *dbschema.Table) string { return "table:" + task.ItemID(snapshot.Brief(t)) }
+	shown := note.Shown(s, agent)
+	if len(tables) == 0 || shown[key(tables[0])] {
 		return ""
 	}
+	tables = slices.DeleteFunc(tables, func(t *dbschema.Table) bool { return shown[key(t)] })
+	text := withTables("the database has these tables now. Check your change to "+words.Line(c.path, 120)+" against them.", snapshot, tables)
+	ops := []session.Op{note.MarkShown(s, agent, key(tables[0]))}
+	for _, t := range tables[1:] {
+		if strings.Contains(text, snapshot.Brief(t)) {
+			ops = append(ops, note.MarkShown(s, agent, key(t)))
+		}
+	}
+	_ = s.Write(ops...) // at worst they are shown again
+	return text
+}
+
+func refuseOnce(s *session.Session, c change) string {
+	snapshot, tables := c.concerned(s)
 	// Without the note, the next try would be refused again.
-	if s.DB.WriteNow(note.SchemaSeen.SetNow(s)) != nil {
+	if snapshot == nil || s.DB.WriteNow(note.SchemaSeen.SetNow(s)) != nil {
 		return ""
 	}
-	var first, second []*dbschema.Table
-	for _, t := range snapshot.Tables {
-		if inEdit.HasTable(t.Name) {
-			first = append(first, t)
-		} else if inFile.HasTable(t.Name) {
-			second = append(second, t)
-		}
-	}
-	text := fmt.Sprintf("Blocked once, so that you see the real schema before changing %s. "+
-		"Check your edit against it and try again; it will pass.", words.Line(path, 120))
+	return withTables(fmt.Sprintf("Blocked once, so that you see the real schema before changing %s. "+
+		"Check your edit against it and try again; it will pass.", words.Line(c.path, 120)), snapshot, tables)
+}
+
+func withTables(text string, snapshot *dbschema.Snapshot, tables []*dbschema.Table) string {
 	if snapshot.Stale {
 		text += " This snapshot is stale; chainguard_db_schema refreshes it."
 	}
-	return text + show(snapshot, append(first, second...), maxRefusal-len(text))
+	return text + show(snapshot, tables, maxMessage-len(text))
 }
 
 // show writes as many tables as fit, and names the rest.

@@ -10,7 +10,6 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/enforce/guard"
-	"chainguard/internal/evidence/fixes"
 	"chainguard/internal/project"
 	"chainguard/internal/project/mode"
 	"chainguard/internal/project/worktree"
@@ -236,7 +235,7 @@ func (r *recorder) checkSuspects(ctx context.Context, observations []Observation
 		// The gate reports a check that fails.
 		checked, _ := Recheck(checker, r.tree, task.Change{Path: o.Path, Base: o.Before, Latest: o.After})
 		for _, finding := range checked.Findings {
-			if checker.Weigh(finding) == driver.Blocks {
+			if checker.Weigh(finding) == driver.Blocks && !r.waits(finding) {
 				r.report.Findings = append(r.report.Findings, finding)
 				r.report.authors[finding.Path] = probablyUser
 			}
@@ -261,20 +260,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 			r.session.Warn(err.Error())
 		}
 		ops = append(ops, r.ref().Recheck(checked))
-		r.report.AddEarlierFixes(r.session, r.tree, r.call, func(w fixes.Recorder) ([]string, error) {
-			return w.Checked(ctx, change.Findings, checked.Findings)
-		})
-		for _, finding := range checked.Findings {
-			fresh := !driver.Has(change.Findings, finding)
-			if fresh {
-				ops = append(ops, history.Add(r.session, history.Found, finding.Position(), finding.Message))
-			}
-			// A file that still does not parse is reported after every edit; other findings are reported once.
-			waived := r.rules.Task(r.tree).StoredEntry(r.session, task.Waiver, task.FindingID(finding)) != ""
-			if !waived && checker.Weigh(finding) != driver.Quiet && (fresh || (finding.Certain && finding.Name == "")) {
-				r.report.Findings = append(r.report.Findings, finding)
-			}
-		}
+		ops = append(ops, r.reportNew(ctx, checker, change.Findings, checked.Findings)...)
 	}
 	return r.session.Write(ops...)
 }

@@ -105,9 +105,6 @@ func (r Report) Text() string {
 	}
 	if slices.ContainsFunc(r.Findings, func(finding diagnostic.Finding) bool { return r.authors[finding.Path] != agent }) {
 		lines = append(lines, FixIfYours)
-	} else if slices.ContainsFunc(r.Findings, func(finding diagnostic.Finding) bool { return finding.Name != "" }) {
-		// An agent often writes the call before the definition.
-		lines = append(lines, "If your next edits fix this, go on; it is checked again at the end.")
 	}
 	lines = append(lines, r.Earlier...)
 	if len(lines) == 0 {

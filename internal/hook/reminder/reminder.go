@@ -104,6 +104,7 @@ func prompt(ctx context.Context, s *session.Session, e *event.Event, decision *e
 	err := errors.Join(task.CloseCommitted(ctx, s), task.BeginTurn(s))
 	if !s.Project.Paused() && !strings.HasPrefix(text, "/chainguard:") {
 		task.NotePrompt(s, text)
+		err = errors.Join(err, task.NoteNamedFiles(s, text))
 	}
 	switch {
 	case strings.HasPrefix(text, "/"):

@@ -112,6 +112,6 @@ func Default() Config {
 		History:      History{KeepDays: 90, MaxEvents: 20_000, Errors: true},
 		Memory:       defaultMemory(),
 		Undo:         defaultUndo(),
-		Database:     Database{Gate: "once", CheckColumns: true, TimeoutSeconds: 30},
+		Database:     Database{Gate: "show", CheckColumns: true, TimeoutSeconds: 30},
 	}
 }

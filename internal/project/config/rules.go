@@ -4,6 +4,7 @@ package config
 type Rules struct {
 	Instincts       bool     `yaml:"instincts" project:"never"`
 	Contexts        bool     `yaml:"contexts" project:"approved"`
+	BuiltInContexts []string `yaml:"builtin_contexts" project:"add" oneof:"all azure docker dokuwiki git mkdocs sql terraform"`
 	ExcludeContexts []string `yaml:"exclude_contexts" project:"approved"`
 	ToolBudget      int      `yaml:"tool_budget" project:"raise" range:"200 1500"`
 	PromptBudget    int      `yaml:"prompt_budget" project:"raise" range:"200 1500"`

@@ -34,6 +34,9 @@ var (
 	// ScopeSuggested is when the agent was last advised to set a scope.
 	ScopeSuggested = Time{key{name: "scope suggested"}}
 
+	// NamedFiles holds hashes of the file names in the user's prompts.
+	NamedFiles = JSON{key{name: "named files"}}
+
 	// SchemaSeen is when the agent last saw the database schema, and LiveSchemaSeen when it last asked the server for it.
 	SchemaSeen     = Time{key{name: "schema looked at"}}
 	LiveSchemaSeen = Time{key{name: "schema looked at live"}}
