@@ -188,7 +188,7 @@ func TestTestsAreAskedForOnceForEachPromptThatChangesCode(t *testing.T) {
 	c.says("Done.", "No test run")
 	c.sh("go test ./cart -run TestZero")
 	c.sh(commitAll)
-	c.shows(c.says("Committed.", ""), "Only some of the tests ran")
+	c.shows(c.says("Committed.", ""), "partial test run passed", "open")
 
 	c.prompt()
 	c.write("cart/cart.go", "package cart\n\nfunc Total() int { return 2 }\n")
