@@ -5,7 +5,7 @@ CLAUDE = claude
 GOLANGCI_LINT = golangci-lint
 GORELEASER = goreleaser
 
-.PHONY: build install bundle release-snapshot test test-quick lint bench bench-toon soak replay demo clean
+.PHONY: build install bundle release-snapshot test test-quick lint bench bench-verify bench-toon soak replay demo clean
 
 build:
 	@GO='$(GO)' sh hooks/build.sh build
@@ -64,6 +64,10 @@ lint:
 # For example: make bench ARGS='-run PreToolUse -rounds 200'
 bench: build
 	$(GO) run ./test/bench $(ARGS)
+
+# For example: make bench-verify ARGS='-run pytest -rounds 9'. It needs the runners that .ci/run installs.
+bench-verify: build
+	$(GO) run ./test/verifybench $(ARGS)
 
 # The tokenizers and the reference decoder come from npm, into a folder that is removed again.
 bench-toon: build
