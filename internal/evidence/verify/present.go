@@ -63,7 +63,9 @@ func (r *suiteRun) runPresent() (verification.Suite, error) {
 		return verification.Suite{Outcome: verification.Unproven, Reason: "the tests ran an installed version of the project, not these files"}, nil
 	case len(found.tests) > 0:
 		r.now = found
-		r.crashed = found.Incomplete || found.Process.TimedOut
+		if r.coverageLacks = found.CoverageLacks; found.Incomplete || found.Process.TimedOut {
+			r.coverageLacks = "some " + r.name() + ", because their run stopped early"
+		}
 		return r.judgeTests(), nil
 	case report.Process.TimedOut:
 		return r.judgeOutput(report.Process, started), nil

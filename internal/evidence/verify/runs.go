@@ -36,8 +36,8 @@ type suiteRun struct {
 	// now is the first run of the present code. It is nil if no test reported a result.
 	now *results
 
-	// crashed is set if that run stopped early, so that its coverage lacks code that ran.
-	crashed bool
+	// coverageLacks names the tests, if any, whose lines that run did not record.
+	coverageLacks string
 
 	// oldFailures and flaky are the failures in now that the change does not answer for.
 	oldFailures, flaky []id

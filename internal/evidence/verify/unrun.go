@@ -26,7 +26,21 @@ func (v *verifier) findUnrun(runs []*suiteRun) {
 		if !measured {
 			continue
 		}
-		for _, span := range unrun.Spans(f.path, textfile.Decode(f.now.Content), changed, coverage) {
+		spans := unrun.Spans(f.path, textfile.Decode(f.now.Content), changed, coverage)
+		if len(spans) == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(covering, func(r *suiteRun) bool { return r.coverageLacks != "" }); i >= 0 {
+			why = "the coverage lacks " + covering[i].coverageLacks
+			unmeasured[why] = append(unmeasured[why], f.path)
+			continue
+		}
+		for _, r := range covering {
+			for _, caveat := range r.now.Caveats {
+				v.gap(caveat.What, caveat.Why, caveat.Remedy)
+			}
+		}
+		for _, span := range spans {
 			v.result.Unrun = append(v.result.Unrun, verification.Span{
 				Path: f.path, StartLine: span.StartLine, EndLine: span.EndLine, Function: span.Function, Whole: span.Whole,
 			})
@@ -44,10 +58,7 @@ func coverageOf(name string, runs []*suiteRun) (sum harness.Coverage, measured b
 			return sum, false, "the " + r.name() + " gave no details"
 		}
 		coverage, found := r.now.Coverage[name]
-		switch {
-		case r.crashed:
-			return sum, false, "the run of the " + r.name() + " stopped early"
-		case !found && len(r.now.Gaps) > 0:
+		if !found && len(r.now.Gaps) > 0 {
 			return sum, false, ""
 		}
 		measured = measured || found

@@ -71,6 +71,12 @@ type Report struct {
 	// Coverage has an entry for each file of [Job.Cover] that was measured, also if none of it ran.
 	Coverage map[string]Coverage
 
+	// CoverageLacks, if set, names tests whose lines Coverage lacks, so that no line can be called unrun.
+	CoverageLacks string
+
+	// Caveats are limits of Coverage that matter only if some changed code is unrun.
+	Caveats []diagnostic.Gap
+
 	// Isolation says, for a job in a copy, whose source the run used.
 	Isolation Isolation
 

@@ -39,16 +39,15 @@ func (r *testRun) readCoverage(report *harness.Report, tested []string) {
 	if r.coverPackages() == "" || len(tested) == 0 {
 		return
 	}
-	gap := func(what, why, remedy string) {
-		report.Gaps = append(report.Gaps, diagnostic.Gap{What: what, Why: why, Remedy: remedy})
-	}
 	profile := r.recorded("cover")
-	if profile == "" {
+	if profile == "" && !report.Incomplete {
 		why := "the test command wrote no coverage profile"
 		if strings.Contains(r.resolved+r.recorded("args"), "-overlay") {
 			why = "go would ignore the command's -overlay in the files that it measures"
 		}
-		gap("which changed Go code ran", why, "Name a plain `go test` command under tests.suites in the config.")
+		report.Gaps = append(report.Gaps, diagnostic.Gap{
+			What: "which changed Go code ran", Why: why, Remedy: "Name a plain `go test` command under tests.suites in the config.",
+		})
 		return
 	}
 	blocks := parseProfile(profile)
@@ -59,9 +58,10 @@ func (r *testRun) readCoverage(report *harness.Report, tested []string) {
 			report.Coverage[file] = coverage
 		}
 	}
-	hasUnrun := func(c harness.Coverage) bool { return len(c.Unrun) > 0 }
-	if builder := r.programBuilder(tested); builder != "" && slices.ContainsFunc(slices.Collect(maps.Values(report.Coverage)), hasUnrun) {
-		gap("Go code that runs only in a program that a test builds", builder+" builds one, and coverage does not reach into it", "")
+	if builder := r.programBuilder(tested); builder != "" {
+		report.Caveats = append(report.Caveats, diagnostic.Gap{
+			What: "whether the unrun Go code runs in a program that a test starts", Why: builder + " starts one that coverage does not reach",
+		})
 		maps.DeleteFunc(report.Coverage, func(file string, _ harness.Coverage) bool {
 			return strings.Contains("\n"+r.text(file), "\npackage main")
 		})
@@ -114,7 +114,8 @@ func (r *testRun) linesOf(file string, blocks map[block]bool, report *harness.Re
 		return true
 	})
 	// The profile lacks a package that no test links. It also lacks one that the command's own options leave out.
-	isUnlinked := r.isBuilt(file) && len(report.Broken) == 0 && !strings.Contains(r.resolved+r.recorded("args"), "-coverpkg")
+	isUnlinked := r.isBuilt(file) && len(report.Broken) == 0 && !report.Incomplete &&
+		!strings.Contains(r.resolved+r.recorded("args"), "-coverpkg")
 	if len(blocks) == 0 && len(ran) > 0 && !isUnlinked {
 		return coverage, false
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,8 +33,20 @@ type events struct {
 	// tested has the folders of the packages in which a test ran.
 	tested []string
 
+	// crashes are those that a rerun has yet to get past. only is the package of that rerun, and done has the files that were read.
+	crashes []crash
+	only    string
+	done    map[string]bool
+
 	packages    map[string]*packageState
 	buildOutput map[string]string
+}
+
+// A crash is a test that ended its package's run.
+type crash struct{ dir, test string }
+
+func (c crash) pattern() string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(c.test), "/", "$/^") + "$"
 }
 
 type packageState struct {
@@ -41,15 +55,22 @@ type packageState struct {
 	status  map[string]harness.Status
 	output  map[string]string
 	running map[string]bool
-	crashed bool
+
+	// crashed is set once a panic was printed, and panicked is the test in whose output that was.
+	crashed  bool
+	panicked string
 }
 
 func (e *events) read(path string) {
+	if e.done[path] {
+		return
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return
 	}
 	defer file.Close()
+	e.done[path] = true
 	e.packages = map[string]*packageState{}
 	e.buildOutput = map[string]string{}
 	for reader := bufio.NewReader(file); err == nil; {
@@ -73,7 +94,7 @@ func (e *events) add(next event) {
 	if next.Action == "build-output" && len(e.buildOutput[next.ImportPath]) < maxMessage && !strings.HasPrefix(next.Output, "# ") {
 		e.buildOutput[next.ImportPath] += next.Output
 	}
-	if next.Package == "" {
+	if next.Package == "" || (e.only != "" && next.Package != e.run.importPath(e.only)) {
 		return
 	}
 	p := e.packages[next.Package]
@@ -84,7 +105,7 @@ func (e *events) add(next event) {
 	status := map[string]harness.Status{"pass": harness.Passed, "fail": harness.Failed, "skip": harness.Skipped}[next.Action]
 	switch {
 	case next.Action == "output":
-		p.addOutput(next)
+		p.addOutput(next, e.run.Root)
 	case next.Test != "":
 		p.addStep(next, status)
 	case status == harness.Failed && (next.FailedBuild != "" || words.ContainsAny(p.output[""], "[build failed]", "[setup failed]")):
@@ -98,9 +119,19 @@ func (e *events) add(next event) {
 	}
 }
 
-func (p *packageState) addOutput(next event) {
-	p.crashed = p.crashed || words.HasAnyPrefix(next.Output, "panic: ", "fatal error: ")
+func (p *packageState) addOutput(next event, root string) {
 	text := strings.TrimSpace(next.Output)
+	if words.HasAnyPrefix(next.Output, "panic: ", "fatal error: ") {
+		p.panicked = next.Test
+		p.crashed = true
+	} else if p.crashed && next.Test == p.panicked {
+		// Of a stack trace, only the project's own lines help.
+		place, own := strings.CutPrefix(text, filepath.ToSlash(root)+"/")
+		if !own {
+			return
+		}
+		text, _, _ = strings.Cut(place, " +0x")
+	}
 	if len(p.output[next.Test]) < maxMessage && !words.HasAnyPrefix(text, "=== ", "--- FAIL", "--- PASS", "--- SKIP", "coverage: ") {
 		p.output[next.Test] += text + "\n"
 	}
@@ -120,6 +151,8 @@ func (p *packageState) addStep(next event, status harness.Status) {
 	}
 	if status != "" {
 		delete(p.running, next.Test)
+		// A program that a test starts may print a panic too. After a real one, tests only fail.
+		p.crashed = p.crashed && status == harness.Failed
 		// With -count, or in a package and its external tests, one name has several results.
 		if p.status[next.Test] != harness.Failed {
 			p.status[next.Test] = status
@@ -131,16 +164,19 @@ func (p *packageState) addStep(next event, status harness.Status) {
 func (e *events) finish(importPath string, failed bool) {
 	p := e.packages[importPath]
 	delete(e.packages, importPath)
-	if len(p.order) == 0 && !failed {
+	if len(p.order) == 0 && !failed && e.only == "" {
 		return
 	}
 	dir := e.run.folderOf(importPath, e.run.Dir)
 	e.tested = append(e.tested, dir)
-	if len(p.running) > 0 || (failed && (p.crashed || len(p.order) == 0)) {
-		e.report.Incomplete = true
-	}
+	stoppedEarly := len(p.running) > 0 || (failed && (p.crashed || len(p.order) == 0))
 	if failed {
 		p.blameCrash()
+	}
+	if culprit := p.culprit(); stoppedEarly && culprit != "" {
+		e.crashes = append(e.crashes, crash{dir, culprit})
+	} else if stoppedEarly {
+		e.report.Incomplete = true
 	}
 	p.skipEmptyParents()
 	for _, name := range p.order {
@@ -149,10 +185,22 @@ func (e *events) finish(importPath string, failed bool) {
 			top, _, _ := strings.Cut(name, "/")
 			test.Message = cmp.Or(p.output[name], p.output[top], p.output[""]) // a panic is printed after the outermost test
 		}
-		if test.Status != "" {
+		isKnown := func(known harness.Test) bool { return known.Name == test.Name && known.Path == test.Path }
+		if test.Status != "" && (e.only == "" || !slices.ContainsFunc(e.report.Tests, isKnown)) {
 			e.report.Tests = append(e.report.Tests, test)
 		}
 	}
+}
+
+// culprit returns the test that ended the package's run, or "". It is the last to have started of those that failed with it.
+func (p *packageState) culprit() string {
+	for _, name := range slices.Backward(p.order) {
+		inPanic := p.crashed && strings.HasPrefix(name+"/", p.panicked+"/")
+		if p.status[name] == harness.Failed && (inPanic || p.running[name]) && !strings.Contains(p.output[name], "panic: test timed out") {
+			return name
+		}
+	}
+	return ""
 }
 
 // blameCrash finds what failed if the package ended in the middle of a test, or failed with no failing test.

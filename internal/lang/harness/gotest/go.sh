@@ -1,6 +1,6 @@
 # Stands in for go on the PATH. It adds flags to `go test` alone: in GOFLAGS, -json would also change what a
 # Makefile's `go list` prints, and -coverpkg what its `go build` writes.
-# The lines above this script set $shim, $records, $run and $coverpkg, and define packages().
+# The lines above this script set $shim, $records, $run, $skip and $coverpkg, and define packages().
 case $PATH in *"$shim:"*) PATH=${PATH%%"$shim:"*}${PATH#*"$shim:"} ;; *) echo "go: not found" >&2; exit 127 ;; esac
 [ "$1" = -C ] && [ "$3" = test ] && { cd "$2" || exit; shift 2; }
 [ "$1" = test ] || exec go "$@"
@@ -28,6 +28,7 @@ for arg do
 	previous=$arg
 done
 [ -z "$run" ] || set -- "-run=$run" "$@"
+[ -z "$skip" ] || set -- "-skip=$skip" "$@"
 [ -z "$coverpkg" ] || set -- "-coverpkg=$coverpkg" "-coverprofile=${profile:-$record/cover}" "$@"
 
 { go test -json -count=1 "$@"; echo $? >"$record/status"; } | tee "$record/events"

@@ -37,6 +37,9 @@ type testRun struct {
 
 	// records has a folder for each start of go test, with its events and its coverage.
 	records string
+
+	// skip is the pattern of the tests that crashed a package.
+	skip string
 }
 
 func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
@@ -48,21 +51,16 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 	if err := os.Mkdir(r.records, 0o700); err != nil {
 		return nil, err
 	}
-	start := r.throughShim
-	if platform.Windows || choosesOwnGo(r.resolved) {
-		start = r.throughGoFlags
-	}
-	ended, err := start(ctx)
-	if err != nil {
+	report := &harness.Report{}
+	found := &events{run: r, report: report, done: map[string]bool{}}
+	var err error
+	if report.Process, err = r.start(ctx, found); err != nil {
 		return nil, err
 	}
-	report := &harness.Report{Process: ended}
-	records, _ := os.ReadDir(r.records)
-	found := &events{run: r, report: report}
-	for _, record := range records {
-		found.read(filepath.Join(r.records, record.Name(), "events"))
+	if err := r.runPastCrashes(ctx, found); err != nil {
+		return nil, err
 	}
-	if strings.Contains(r.resolved+r.recorded("args"), "failfast") && ended.Exit != 0 {
+	if strings.Contains(r.resolved+r.recorded("args"), "failfast") && report.Process.Exit != 0 {
 		report.Incomplete = true
 	}
 	r.readCoverage(report, found.tested)
@@ -72,6 +70,45 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 	return report, nil
 }
 
+// start runs the command once, and reads the events that it adds.
+func (r *testRun) start(ctx context.Context, found *events) (process.Result, error) {
+	through := r.throughShim
+	if platform.Windows || choosesOwnGo(r.resolved) {
+		through = r.throughGoFlags
+	}
+	ended, err := through(ctx)
+	records, _ := os.ReadDir(r.records)
+	for _, record := range records {
+		found.read(filepath.Join(r.records, record.Name(), "events"))
+	}
+	return ended, err
+}
+
+// runPastCrashes runs a package again without the test that crashed it. Otherwise one old panic would hide all the tests after it.
+func (r *testRun) runPastCrashes(ctx context.Context, found *events) error {
+	const maxReruns = 4
+	skipped := map[string][]string{}
+	for reruns := 0; len(found.crashes) > 0; reruns++ {
+		next := found.crashes[0]
+		found.crashes = found.crashes[1:]
+		if reruns == maxReruns || found.report.Process.TimedOut || slices.Contains(skipped[next.dir], next.pattern()) {
+			found.report.Incomplete = true
+			return nil
+		}
+		found.report.CoverageLacks = next.test + ", which crashed"
+		skipped[next.dir] = append(skipped[next.dir], next.pattern())
+		r.skip = strings.Join(skipped[next.dir], "|")
+		r.packages = []string{next.dir}
+		found.only = next.dir
+		before := len(found.tested)
+		if _, err := r.start(ctx, found); err != nil {
+			return err
+		}
+		found.report.Incomplete = found.report.Incomplete || len(found.tested) == before
+	}
+	return nil
+}
+
 // choosesOwnGo reports whether a command finds go in another way than through our PATH.
 func choosesOwnGo(command string) bool {
 	return regexp.MustCompile(`(^|[\s;&|])(mise|asdf|nix|nix-shell|devbox|pixi|hermit) |/go test\b`).MatchString(command)
@@ -79,13 +116,14 @@ func choosesOwnGo(command string) bool {
 
 func (r *testRun) throughShim(ctx context.Context) (process.Result, error) {
 	shim := filepath.Join(r.Scratch, "bin")
-	script := fmt.Sprintf("#!/bin/sh\nshim=%s records=%s run=%s coverpkg=%s\npackages() { case $1 in\n",
-		words.ShellWord(shim), words.ShellWord(r.records), words.ShellWord(r.pattern()), words.ShellWord(r.coverPackages()))
+	script := fmt.Sprintf("#!/bin/sh\nshim=%s records=%s run=%s skip=%s coverpkg=%s\npackages() { case $1 in\n",
+		words.ShellWord(shim), words.ShellWord(r.records), words.ShellWord(r.pattern()), words.ShellWord(r.skip),
+		words.ShellWord(r.coverPackages()))
 	byModule := r.byModule(r.packages)
 	for _, dir := range slices.Sorted(maps.Keys(byModule)) {
 		script += fmt.Sprintf("%s) echo %s ;;\n", words.ShellWord(r.abs(dir)), words.ShellWord(strings.Join(byModule[dir], " ")))
 	}
-	if err := os.Mkdir(shim, 0o700); err != nil {
+	if err := os.MkdirAll(shim, 0o700); err != nil {
 		return process.Result{}, err
 	}
 	if err := os.WriteFile(filepath.Join(shim, "go"), []byte(script+"esac; }\n"+shimScript), 0o700); err != nil {
@@ -96,14 +134,17 @@ func (r *testRun) throughShim(ctx context.Context) (process.Result, error) {
 
 // throughGoFlags reaches any go, but every go command of the script sees the flags, and packages cannot be left out.
 func (r *testRun) throughGoFlags(ctx context.Context) (process.Result, error) {
-	record := filepath.Join(r.records, "all")
-	if err := os.Mkdir(record, 0o700); err != nil {
+	record, err := os.MkdirTemp(r.records, "")
+	if err != nil {
 		return process.Result{}, err
 	}
 	own := os.Getenv("GOFLAGS")
 	flags := []string{own, "-json", "-count=1"}
 	if pattern := r.pattern(); pattern != "" {
 		flags = append(flags, "-run="+pattern)
+	}
+	if r.skip != "" {
+		flags = append(flags, "-skip="+r.skip)
 	}
 	// A second go test would overwrite the first one's profile, and a go build would write a program that measures itself.
 	alone := len(runner.Selections(r.Command, r.abs(r.Dir))) == 1 && !words.ContainsAny(r.resolved, "go build", "go install")

@@ -98,17 +98,28 @@ func testsIn(name, body string) string {
 	return "package " + name + "\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nvar _ = os.Exit\n\n" + body
 }
 
+const panicking = `func TestA(t *testing.T) {
+	t.Run("x+y", func(*testing.T) { panic("boom") })
+	t.Run("z", func(*testing.T) {})
+}
+
+func TestB(t *testing.T) {}
+`
+
 func TestCrashesAndBuildFailures(t *testing.T) {
-	job := newJob(t, "go test ./panics ./exits ./main ./unbuilt", map[string]string{
-		"panics/a_test.go":  testsIn("a", "func TestA(t *testing.T) { panic(\"boom\") }\nfunc TestB(t *testing.T) {}\n"),
+	job := newJob(t, "go test ./...", map[string]string{
+		"panics/a_test.go":  testsIn("a", panicking),
 		"exits/a_test.go":   testsIn("a", "func TestA(t *testing.T) { os.Exit(3) }\n"),
 		"main/a_test.go":    testsIn("a", "func TestMain(m *testing.M) { m.Run(); os.Exit(1) }\nfunc TestA(t *testing.T) {}\n"),
 		"unbuilt/a_test.go": testsIn("a", "func TestA(t *testing.T) { missing() }\n"),
 	})
+	job.Files = []string{"panics/a_test.go", "exits/a_test.go", "main/a_test.go", "unbuilt/a_test.go"}
 	report := harnesstest.Run(t, Harness(), job)
-	wantTests(t, report, "panics/a_test.go TestA failed", "exits/a_test.go TestA failed",
+	wantTests(t, report, "panics/a_test.go TestA failed", "panics/a_test.go TestA/x+y failed",
+		"panics/a_test.go TestA/z passed", "panics/a_test.go TestB passed", "exits/a_test.go TestA failed",
 		"main/a_test.go TestA passed", "main (package) failed", "unbuilt broken")
-	if text := fmt.Sprint(report.Tests, report.Broken); !report.Incomplete || !strings.Contains(text, "boom") || !strings.Contains(text, "missing") {
+	text := fmt.Sprint(report.Tests, report.Broken)
+	if report.Incomplete || report.CoverageLacks == "" || !strings.Contains(text, "boom") || !strings.Contains(text, "missing") {
 		t.Errorf("incomplete is %v, with %s", report.Incomplete, text)
 	}
 }
