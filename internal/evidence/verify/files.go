@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"chainguard/internal/base/linediff"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/manifest"
@@ -67,7 +66,7 @@ type hunk struct {
 func (f *file) hunks() (hunks []hunk) {
 	before, after := string(textfile.Decode(f.earlier)), string(textfile.Decode(f.now.Content))
 	line, offset := 1, 0
-	for _, edit := range udiff.Lines(before, after) {
+	for _, edit := range linediff.Edits(before, after) {
 		line += strings.Count(before[offset:edit.Start], "\n")
 		h := hunk{slices.Collect(strings.Lines(before[edit.Start:edit.End])), slices.Collect(strings.Lines(edit.New)), line}
 		hunks = append(hunks, h)

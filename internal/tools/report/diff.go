@@ -7,6 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"chainguard/internal/base/linediff"
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
@@ -83,7 +84,7 @@ func textsOf(ctx context.Context, tree worktree.Tree, change task.Change, tested
 }
 
 func (f *fileDiff) fill(before, after string, unrun []verification.Span) {
-	diff, err := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), udiff.DefaultContextLines)
+	diff, err := udiff.ToUnifiedDiff("", "", before, linediff.Edits(before, after), udiff.DefaultContextLines)
 	if err != nil {
 		f.Missing = err.Error()
 		return
