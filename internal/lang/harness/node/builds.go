@@ -7,11 +7,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/lang/harness"
 	"chainguard/internal/project/worktree"
 )
@@ -38,7 +40,7 @@ func (a *attempt) loadedBuilds(ctx context.Context) []build {
 			continue
 		}
 		if found[folder] == nil {
-			ignored := worktree.Git(ctx, a.origin, "check-ignore", "--quiet", "--", a.relative(r.File)).Run() == nil
+			ignored := a.isIgnored(ctx, a.relative(r.File))
 			found[folder] = &build{folder: folder, ignored: ignored, mapped: true, written: info.ModTime()}
 			folders = append(folders, folder)
 		}
@@ -61,19 +63,56 @@ func (a *attempt) loadedBuilds(ctx context.Context) []build {
 func (a *attempt) outputFolder(file string) string {
 	names := strings.Split(path.Dir(file), "/")
 	for i, name := range names {
-		isOutput := strings.HasPrefix(name, "dist") ||
-			slices.Contains([]string{"build", "built", "lib", "out", "output", "es", "esm", "cjs", ".build", ".next", ".output"}, name)
-		if isOutput && textfile.Exists(a.root, path.Join(names[:i]...), "package.json") {
+		if isOutputName(name) && textfile.Exists(a.root, path.Join(names[:i]...), "package.json") {
 			return path.Join(names[:i+1]...)
 		}
 	}
 	return ""
 }
 
+func isOutputName(name string) bool {
+	return strings.HasPrefix(name, "dist") ||
+		slices.Contains([]string{"build", "built", "lib", "out", "output", "es", "esm", "cjs", ".build", ".next", ".output"}, name)
+}
+
+// missingBuilds returns the user's builds that the copy lacks, and that a failed import points to.
+func (a *attempt) missingBuilds(ctx context.Context) (folders []string) {
+	text := a.report.Process.Output
+	for _, r := range a.records {
+		text += "\n" + r.Message
+	}
+	failures := strings.Join(regexp.MustCompile(`(?i)(cannot find|could not find|failed to (resolve|load)|ENOENT).*`).FindAllString(text, -1), "\n")
+	if a.report.Process.Exit == 0 || failures == "" {
+		return nil
+	}
+	_ = eachFolder(ctx, a.root, func(dir string) error { // only a cancel can fail, which the next run reports
+		if !textfile.Exists(a.root, dir, "package.json") {
+			return nil
+		}
+		name := readManifest(a.root, dir).Name
+		isNamed := name != "" && regexp.MustCompile(`['"/]`+regexp.QuoteMeta(name)+`['"/]`).MatchString(failures)
+		entries, _ := os.ReadDir(filepath.Join(a.origin, dir))
+		for _, entry := range entries {
+			folder := path.Join(dir, entry.Name())
+			isOwn := dir == "." || isBelow(dir, a.job.Dir+"/") || strings.Contains(failures, folder)
+			isWanted := isNamed || (isOwn && words.ContainsAny(failures, "/"+entry.Name(), entry.Name()+"/"))
+			if isWanted && entry.IsDir() && isOutputName(entry.Name()) && !textfile.Exists(a.root, folder) && a.isIgnored(ctx, folder+"/") {
+				folders = append(folders, folder)
+			}
+		}
+		return nil
+	})
+	return folders
+}
+
+func (a *attempt) isIgnored(ctx context.Context, file string) bool {
+	return worktree.Git(ctx, a.origin, "check-ignore", "--quiet", "--", file).Run() == nil
+}
+
 // runOnOwnBuilds runs a job in a copy, so that every build that its tests load was made from the copy's source.
 // Only a run shows which those are, so the first is repeated, and later jobs build them beforehand.
 func runOnOwnBuilds(ctx context.Context, job *harness.Job) (*harness.Report, error) {
-	const maxRounds = 3
+	const maxRounds = 4
 	list := filepath.Join(job.Cache, "node-builds")
 	known, _ := os.ReadFile(list) // absent in the first job
 	folders := strings.FieldsFunc(string(known), func(r rune) bool { return r == '\n' })
@@ -91,12 +130,12 @@ func runOnOwnBuilds(ctx context.Context, job *harness.Job) (*harness.Report, err
 		if err != nil {
 			return nil, err
 		}
-		stale := done.staleBuilds(ctx, started)
+		stale := append(done.staleBuilds(ctx, started), done.missingBuilds(ctx)...)
 		switch {
 		case failed != "":
-			done.leak("the tests need "+failed+", which could not be built there", "give its package a build script that makes it")
+			done.leak("the tests need "+failed+", which could not be built in a copy", "Give its package a build script that makes it.")
 		case len(stale) > 0 && round == maxRounds:
-			done.leak("the tests load "+stale[0]+", which was built from the working tree", "build it in the test command")
+			done.leak("the tests need "+stale[0]+", which was not built in the copy", "Build it in the test command.")
 		case len(stale) > 0:
 			folders = slices.Compact(slices.Sorted(slices.Values(append(folders, stale...))))
 			continue
@@ -130,14 +169,18 @@ type manifest struct {
 	Scripts, Dependencies, DevDependencies map[string]string
 }
 
+// readManifest returns an empty manifest for one that cannot be read.
+func readManifest(root, dir string) (m manifest) {
+	text, _ := textfile.Read(filepath.Join(root, dir, "package.json"), maxSourceBytes)
+	_ = json.Unmarshal(text, &m)
+	return m
+}
+
 // rebuild runs the build script of each folder's package, dependencies first. It returns a folder that it could not make.
 func rebuild(ctx context.Context, job *harness.Job, folders []string) (failed string, err error) {
 	manifests := map[string]manifest{}
 	for _, folder := range folders {
-		var m manifest
-		text, _ := textfile.Read(filepath.Join(job.Root, path.Dir(folder), "package.json"), maxSourceBytes)
-		_ = json.Unmarshal(text, &m) // without a manifest there is no build script, which is reported below
-		manifests[folder] = m
+		manifests[folder] = readManifest(job.Root, path.Dir(folder))
 	}
 	for pending := slices.Clone(folders); len(pending) > 0; {
 		next := max(0, slices.IndexFunc(pending, func(folder string) bool {

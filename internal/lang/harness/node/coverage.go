@@ -129,10 +129,10 @@ func (a *attempt) coverageOf(file string) (coverage harness.Coverage, measured b
 }
 
 func (a *attempt) doubtAbout(file string, measured bool, builds []build) doubt {
-	const withMaps = "build with source maps before the tests, or let the tests import the source"
+	const withMaps = "Build with source maps before the tests, or let the tests import the source."
 	for _, r := range a.all(kindDoubt) {
 		if r.File == "" {
-			return doubt{a.portable(r.Message), "test that code in the runner's own Node process"}
+			return doubt{a.portable(r.Message), "Test that code in the runner's own Node process."}
 		} else if a.relative(r.File) == file {
 			return doubt{a.portable(r.Message), withMaps}
 		}
@@ -140,7 +140,7 @@ func (a *attempt) doubtAbout(file string, measured bool, builds []build) doubt {
 	ended := a.all(kindEnded)
 	for _, r := range a.all(kindBegan) {
 		if !slices.ContainsFunc(ended, func(end record) bool { return end.ID == r.ID }) {
-			return doubt{a.relative(r.File) + " was killed before it could report", "let it exit, for example by calling process.exit on SIGTERM"}
+			return doubt{a.relative(r.File) + " was killed before it could report", "Let it exit, for example by calling process.exit on SIGTERM."}
 		}
 	}
 	for _, b := range builds {
@@ -151,7 +151,7 @@ func (a *attempt) doubtAbout(file string, measured bool, builds []build) doubt {
 	for _, r := range a.all(kindLoaded) {
 		loaded := a.relative(r.File)
 		if loaded == file && !measured {
-			return doubt{"the runner loaded it without measuring it", "remove what excludes it from the runner's coverage"}
+			return doubt{"the runner loaded it without measuring it", "Remove what excludes it from the runner's coverage."}
 		} else if loaded != file && stem(loaded) == stem(file) && path.Ext(loaded) == ".js" && !measured {
 			return doubt{"the tests ran " + loaded + " in its place", withMaps}
 		}

@@ -336,7 +336,12 @@ func TestBuiltWorkspacePackage(t *testing.T) {
 		t.Errorf("isolation is %v: %v", report.Isolation, report.Gaps)
 	}
 
-	job := harnesstest.Job(t, root, command)
+	// The verifier leaves out a build that may come from the changed source.
+	job, tree := harnesstest.InCopy(t, NodeTest, harnesstest.Job(t, root, command))
+	harnesstest.Put(t, tree, "packages/tax/dist", "")
+	expectResults(t, harnesstest.Run(t, NodeTest, job), "a.test: rate: passed")
+
+	job = harnesstest.Job(t, root, command)
 	job.Cover = []string{"packages/tax/src/index.js"}
 	expectGap(t, harnesstest.Run(t, NodeTest, job), "could not be mapped")
 

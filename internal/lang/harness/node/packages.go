@@ -18,15 +18,20 @@ import (
 // stay in the copy. Installed packages are links to the user's, and workspace packages are links into the copy.
 func linkPackages(ctx context.Context, job *harness.Job) error {
 	l := linker{root: project.Resolve(job.Root), origin: project.Resolve(job.Origin)}
-	return filepath.WalkDir(l.root, func(dir string, entry fs.DirEntry, err error) error {
+	return eachFolder(ctx, l.root, func(dir string) error { return l.link(filepath.Join(dir, "node_modules")) })
+}
+
+// eachFolder visits the project's own folders, by their relative paths.
+func eachFolder(ctx context.Context, root string, visit func(dir string) error) error {
+	return filepath.WalkDir(root, func(dir string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !entry.IsDir():
 			return ctx.Err()
 		case entry.Name() == "node_modules" || entry.Name() == ".git":
 			return filepath.SkipDir
 		}
-		inside, _ := project.Within(l.root, dir)
-		return l.link(filepath.Join(inside, "node_modules"))
+		inside, _ := project.Within(root, dir)
+		return visit(inside)
 	})
 }
 

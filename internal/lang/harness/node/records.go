@@ -103,7 +103,7 @@ func (a *attempt) addResults() {
 		(report.Process.Exit != 0 && len(ends) < len(runner.Selections(a.job.Command, filepath.Join(a.root, a.job.Dir))))
 	if !a.has(kindStart) && report.Process.Exit == 0 {
 		a.addGap("each test's result", "the command started no runner that could be reached through NODE_OPTIONS",
-			"run the tests on this machine, without a task cache and without replacing NODE_OPTIONS")
+			"Run the tests on this machine, without a task cache and without replacing NODE_OPTIONS.")
 	}
 }
 
@@ -115,13 +115,13 @@ func (a *attempt) addIsolation() {
 		if project.IsWithin(a.root, r.File) {
 			a.report.Isolation = harness.Isolated
 		} else if file, ok := project.Within(a.origin, r.File); ok {
-			a.leak("it loaded "+file+" from the working tree", "import it by a relative path, or as a workspace package")
+			a.leak("a run in a copy loaded "+file+" from the project's own folder", "Import it by a relative path, or as a workspace package.")
 			return
 		}
 	}
 	if refused := a.all(kindRefused); len(refused) > 0 && a.report.Process.Exit != 0 {
 		file, _ := project.Within(a.origin, refused[0].File)
-		a.leak("it failed after it was kept from writing to "+file, "move steps that install or generate packages out of the test command")
+		a.leak("a run in a copy was kept from writing to "+file, "Move steps that install or generate packages out of the test command.")
 	}
 }
 

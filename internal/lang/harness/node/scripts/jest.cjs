@@ -2,6 +2,8 @@
 // Adapts Jest at runCLI, which its own command, react-scripts, Nx and the like all call.
 'use strict'
 const Module = /** @type {any} */ (require('node:module'))
+const fs = require('node:fs')
+const os = require('node:os')
 const path = require('node:path')
 const { job, covers, INSIDE, record, enter, test, broken, real, script } = require('./job.cjs')
 
@@ -27,18 +29,33 @@ function adapt() {
 function options(argv) {
   // --findRelatedTests takes over the operands, so it would widen a script that has its own.
   const findsRelated = job.related && !job.files && !argv._?.length
+  const cache = cacheFolder()
   const narrows = job.files || job.related
   return {
     ci: true, updateSnapshot: false, watch: false, watchAll: false, watchman: false, bail: 0, notify: false,
     reporters: ['default'], json: false, outputFile: undefined, testResultsProcessor: '',
-    cacheDirectory: path.join(job.cache, 'jest'),
+    cacheDirectory: cache,
     coverage: covers, collectCoverage: covers, coverageProvider: 'babel', coverageReporters: ['none'], coverageThreshold: '{}',
-    coverageDirectory: path.join(job.scratch, 'coverage'), coveragePathIgnorePatterns: ['/node_modules/'],
+    coverageDirectory: path.join(cache, 'coverage'), coveragePathIgnorePatterns: ['/node_modules/'],
     // Patterns are relative to each project's rootDir, which is not known yet.
     collectCoverageFrom: Object.keys(job.cover).map((file) => '**/' + path.basename(file).replace(/[^\w.-]/g, '?')),
     ...(narrows && { passWithNoTests: true }),
     ...(findsRelated ? { findRelatedTests: true, _: job.related } : narrows && !argv.filter && { filter: script('jest-filter.cjs') }),
   }
+}
+
+// Like Jest's own default, and apart from it. It outlasts the run, because ts-jest takes several times as long without one.
+function cacheFolder() {
+  const user = process.getuid?.() ?? 0
+  const folder = path.join(os.tmpdir(), `chainguard-jest-${user}`)
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
+    const info = fs.lstatSync(folder)
+    if (info.isDirectory() && info.uid === user) return folder
+  } catch {
+    // The job's own folder will do.
+  }
+  return path.join(job.cache, 'jest')
 }
 
 /** @param {any} results Jest's AggregatedResult. */

@@ -45,7 +45,10 @@ function linesOf(file, code, ranges) {
     return report(source, ([line, column, end]) => {
       const inside = (marks.get(`${index}:${line}`) ?? []).filter((mark) => column <= mark.column && mark.column < end)
       const first = Math.min(...inside.map((mark) => mark.column))
-      return inside.filter((mark) => mark.column === first).map((mark) => mark.offset)
+      const offsets = inside.filter((mark) => mark.column === first).map((mark) => mark.offset)
+      // Some compilers repeat a line's last mapping in the indentation of the next.
+      const onCode = offsets.filter((offset) => /\S/.test(code[offset]))
+      return onCode.length > 0 ? onCode : offsets
     })
   })
 }

@@ -24,7 +24,7 @@ function adapt(folder) {
   }
 
   // Mocha gives up at the first file that does not load. All files are loaded, since any may hold hooks for the rest.
-  prototype.loadFilesAsync = async function (/** @type {unknown[]} */ ...options) {
+  prototype.loadFilesAsync = /** @this {any} */ async function (/** @type {unknown[]} */ ...options) {
     if (!isOurs(this)) return loadFilesAsync.apply(this, options)
     const files = this.files
     for (const file of files) {
@@ -45,7 +45,7 @@ function adapt(folder) {
     this.files = files
   }
 
-  prototype.run = function (/** @type {(failures: number) => void} */ done) {
+  prototype.run = /** @this {any} */ function (/** @type {(failures: number) => void} */ done) {
     if (!isOurs(this)) return run.call(this, done)
     if (job.files || job.related) {
       this.options.failZero = false
