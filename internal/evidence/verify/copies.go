@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/lang/harness"
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
@@ -134,10 +135,18 @@ var (
 	errUnfaithful = errors.New("the present code gives other results in a copy of the project than in its own folder")
 )
 
+// A leakError is a harness's own reason why a run in a copy does not count.
+type leakError diagnostic.Gap
+
+func (e leakError) Error() string { return e.Why }
+
 // couldNotCheck reports a question that a run in the copy did not answer.
 func (r *suiteRun) couldNotCheck(what string, cause error) {
 	remedy := ""
+	var leak leakError
 	switch {
+	case errors.As(cause, &leak):
+		remedy = leak.Remedy
 	case errors.Is(cause, errLeaked):
 		remedy = "Have the tests and their command find the code by a relative path."
 	case cause.Error() == r.timedOut():

@@ -125,8 +125,12 @@ func (i id) parents() (parents []id) {
 // report adds tests to a list of the result, with their messages in a run.
 func (v *verifier) report(list *[]verification.Test, tests []id, from *results) {
 	for _, test := range tests {
+		problem := " does not build or load"
+		if test.isBuild() && from.hasTestsIn(test.path) {
+			problem = " fails outside its tests"
+		}
 		entry := verification.Test{
-			Name: cmp.Or(test.name, test.path+" does not build or load"), Path: test.path, Message: v.quote(from.tests[test].Message),
+			Name: cmp.Or(test.name, test.path+problem), Path: test.path, Message: v.quote(from.tests[test].Message),
 		}
 		if !slices.ContainsFunc(*list, func(t verification.Test) bool { return t.Name == entry.Name && t.Path == entry.Path }) {
 			*list = append(*list, entry)

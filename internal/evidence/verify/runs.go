@@ -127,7 +127,10 @@ func (r *suiteRun) inCopy(m mix, s scope) (*results, error) {
 		command = *edit.old
 	}
 	found, err := r.runIn(r.copy.Root, m.step(), s, command)
-	if err == nil && found.Isolation == harness.Leaked {
+	if found != nil && found.Isolation == harness.Leaked {
+		if len(found.Gaps) > 0 {
+			return nil, leakError(found.Gaps[len(found.Gaps)-1])
+		}
 		return nil, errLeaked
 	}
 	return found, err
