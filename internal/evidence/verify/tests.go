@@ -1,9 +1,11 @@
 package verify
 
 import (
+	"bytes"
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"chainguard/internal/lang/harness"
 	"chainguard/internal/project/filekind"
@@ -147,6 +149,10 @@ func (r *suiteRun) tryWithoutChange(t *trial, written scope) {
 	isWritten := func(test id) bool {
 		return slices.ContainsFunc(written.files, func(name string) bool { return holds(test.path, name) })
 	}
+	if skipped := r.addedAndSkipped(); len(skipped) > 0 {
+		r.withoutChangeUnknown = true
+		r.gap("the new tests "+some(skipped), "they were skipped", "Remove the skip, or provide what they need.")
+	}
 	passing := filter(r.now.with(harness.Passed), isWritten)
 	if len(passing) == 0 || !slices.ContainsFunc(r.change.files, func(f *file) bool { return !f.ofTests && r.reads(f) }) {
 		return
@@ -172,6 +178,19 @@ func (r *suiteRun) tryWithoutChange(t *trial, written scope) {
 	} else if r.result.WithoutChange == "" {
 		r.result.WithoutChange = verification.AllPass
 	}
+}
+
+// addedAndSkipped names the skipped tests whose own name, without its group and parameters, is new in their file.
+func (r *suiteRun) addedAndSkipped() (names []string) {
+	for _, test := range r.now.with(harness.Skipped) {
+		name, _, _ := strings.Cut(test.name, "[")
+		name = strings.TrimSpace(name[strings.LastIndexAny(name, ":./>")+1:])
+		f := r.change.file(test.path)
+		if f != nil && bytes.Contains(f.now.Content, []byte(name)) && !bytes.Contains(f.earlier, []byte(name)) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (r *suiteRun) tryOldTests(t *trial, replaced scope) {

@@ -219,6 +219,10 @@ func TestAnswers(t *testing.T) {
 		"a test that cannot fail": {
 			change: files{"cart.py": harmless, "test_more.py": testFile("more", "cart.total()")}, want: "passed all_pass", runs: 2,
 		},
+		"a new test that is skipped does not pass without the change": {
+			change: files{"cart.py": harmless, "test_cart.py": testFile("total", totalIs3, "tax", taxIs1, "more", "self.skipTest('later')")},
+			want:   "passed gap",
+		},
 		"a new helper goes with the new tests": {
 			change: files{"cart.py": harmless, "testutils.py": "N = 3\n", "test_more.py": "import testutils\n" + testFile("more", totalIs3)},
 			want:   "passed all_pass",
