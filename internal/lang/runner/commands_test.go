@@ -259,7 +259,7 @@ func TestFocusedExamplesMakeARunPartial(t *testing.T) {
 
 // BenchmarkParsers is the cost of output from an unknown script, which every parser reads.
 func BenchmarkParsers(b *testing.B) {
-	lines := cleanLines(strings.Repeat("12:00:01 INFO server: handled GET /orders/17 in 3 ms (cached)\n", 10_000))
+	lines := CleanLines(strings.Repeat("12:00:01 INFO server: handled GET /orders/17 in 3 ms (cached)\n", 10_000))
 	for _, r := range runners() {
 		b.Run(r.name, func(b *testing.B) {
 			for b.Loop() {

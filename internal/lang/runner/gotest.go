@@ -202,7 +202,7 @@ func goEventText(lines []string) (text []string, found bool) {
 			continue
 		}
 		found = true
-		text = append(text, cleanLines(gjson.Get(line, "Output").String())...)
+		text = append(text, CleanLines(gjson.Get(line, "Output").String())...)
 	}
 	return text, found
 }

@@ -101,7 +101,7 @@ func (j judge) read(g *group, all []*group) {
 	if !ok {
 		return
 	}
-	lines := cleanLines(withoutSpacedRoot(text, j.Root))
+	lines := CleanLines(withoutSpacedRoot(text, j.Root))
 	logged, printer := g.parse(lines, others)
 	// Standard error may have gone past the log.
 	if logged.isRed() || (!g.summary.isRed() && logged.count >= min(1, g.summary.count)) {

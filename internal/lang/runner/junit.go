@@ -110,13 +110,18 @@ func (j judge) readReports(paths []string) summary {
 	return total
 }
 
-type junitCase struct {
+// A JUnitCase is one test of a JUnit XML report.
+type JUnitCase struct {
 	Name     string         `xml:"name,attr"`
 	Class    string         `xml:"classname,attr"`
 	File     string         `xml:"file,attr"`
 	Failures []junitProblem `xml:"failure"`
 	Errors   []junitProblem `xml:"error"`
 	Skipped  *struct{}      `xml:"skipped"`
+
+	// These are failed attempts of a test that Surefire ran again until it passed.
+	FlakyFailures []junitProblem `xml:"flakyFailure"`
+	FlakyErrors   []junitProblem `xml:"flakyError"`
 }
 
 type junitProblem struct {
@@ -124,36 +129,57 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// parseJUnit returns no summary for a file that is not a whole report.
-func parseJUnit(text []byte) summary {
-	var s summary
+// Problem returns the lines of the first failure or error, and false if there is none.
+func (c JUnitCase) Problem() ([]string, bool) {
+	problems := slices.Concat(c.Failures, c.Errors)
+	if len(problems) == 0 {
+		return nil, false
+	}
+	return withoutLibraryFrames(CleanLines(strings.TrimSpace(problems[0].Message + "\n" + problems[0].Text))), true
+}
+
+// ReadJUnit returns the tests in a decoded file, and whether it is a JUnit report at all. A file that was cut short is an error.
+func ReadJUnit(text []byte) (tests []JUnitCase, isReport bool, err error) {
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
-			return s
+			return tests, isReport, nil
 		}
 		element, _ := token.(xml.StartElement)
-		var test junitCase
+		var test JUnitCase
 		switch {
 		case err != nil:
-			return summary{incomplete: true}
+			return nil, false, err
 		case strings.HasPrefix(element.Name.Local, "testsuite"):
-			s.count = 1
+			isReport = true
 		case element.Name.Local == "testcase" && decoder.DecodeElement(&test, &element) == nil:
-			s.addCase(test)
+			tests = append(tests, test)
 		}
 	}
 }
 
-func (s *summary) addCase(test junitCase) {
+// parseJUnit returns no summary for a file that is not a whole report.
+func parseJUnit(text []byte) summary {
+	tests, isReport, err := ReadJUnit(text)
+	s := summary{incomplete: err != nil}
+	if isReport {
+		s.count = 1
+	}
+	for _, test := range tests {
+		s.addCase(test)
+	}
+	return s
+}
+
+func (s *summary) addCase(test JUnitCase) {
 	name := strings.TrimPrefix(test.Class+"."+test.Name, ".")
-	switch problems := slices.Concat(test.Failures, test.Errors); {
-	case len(problems) > 0:
+	switch problem, failed := test.Problem(); {
+	case failed:
 		s.failed++
 		s.ran = true
-		s.fail(name, withoutLibraryFrames(cleanLines(strings.TrimSpace(problems[0].Message+"\n"+problems[0].Text))))
+		s.fail(name, problem)
 		if last := &s.failures[len(s.failures)-1]; last.Name == name {
 			last.File = cmp.Or(last.File, test.File)
 		}

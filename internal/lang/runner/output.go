@@ -37,7 +37,7 @@ func (c Call) read() output {
 		}
 		cut = false
 	}
-	out := output{lines: cleanLines(withoutSpacedRoot(text, c.Root))}
+	out := output{lines: CleanLines(withoutSpacedRoot(text, c.Root))}
 	out.seen = clientVisibility(out.lines)
 	if cut {
 		out.seen = fragment

@@ -165,7 +165,7 @@ func TestParsersDoNotReadEachOthersOutput(t *testing.T) {
 	for _, name := range recordings() {
 		var readers []string
 		for _, r := range runners() {
-			if r.parse(cleanLines(load(t, name).output)).count > 0 {
+			if r.parse(CleanLines(load(t, name).output)).count > 0 {
 				readers = append(readers, r.name)
 			}
 		}
@@ -223,7 +223,7 @@ func FuzzParsers(f *testing.F) {
 	f.Add("---- stdout ----\n\x1b[\n\x1b]\n  Failed []\n\x1b")
 	f.Fuzz(func(t *testing.T, output string) {
 		for _, r := range runners() {
-			if s := r.parse(cleanLines(output)); s.count < 0 || s.passed < 0 || s.failed < 0 {
+			if s := r.parse(CleanLines(output)); s.count < 0 || s.passed < 0 || s.failed < 0 {
 				t.Errorf("%s: got %+v", r.name, s)
 			}
 		}

@@ -192,8 +192,8 @@ func (t tally) sum(words ...string) int {
 	return total
 }
 
-// cleanLines splits output into lines as a terminal would show them.
-func cleanLines(output string) []string {
+// CleanLines splits output into lines as a terminal would show them.
+func CleanLines(output string) []string {
 	var lines []string
 	for line := range strings.Lines(output) {
 		line = strings.TrimRight(stripEscapes(line), " \r\n")

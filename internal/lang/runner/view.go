@@ -228,7 +228,7 @@ func readsEarlierOutput(script shell.Script, i int) bool {
 }
 
 func holdsSummary(text string) bool {
-	lines := cleanLines(text)
+	lines := CleanLines(text)
 	return parseAnyRunner(lines, true).count+parseTaskRunners(lines).count > 0 ||
 		slices.ContainsFunc(runners(), func(t *runner) bool { return t.parse(lines).count > 0 })
 }
