@@ -137,6 +137,9 @@ func (r *suiteRun) runPlainly() (process.Result, error) {
 	if err != nil {
 		return process.Result{}, err
 	}
+	if r.harness != nil && r.harness.PlainEnv != nil {
+		return job.Exec(r.ctx, job.Command, r.harness.PlainEnv(job)...)
+	}
 	return job.Exec(r.ctx, job.Command)
 }
 

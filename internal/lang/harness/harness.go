@@ -24,6 +24,9 @@ type Harness struct {
 
 	// NeedsCopy is set if the runner cannot run without writing into the tree, so that even the present code runs in a copy.
 	NeedsCopy bool
+
+	// PlainEnv, if set, returns the assignments that even a run without the harness needs in a copy, to spare the user's caches.
+	PlainEnv func(job *Job) []string
 }
 
 // A Job is one run of one suite. Paths are relative to Root and use slashes.

@@ -20,15 +20,18 @@ const runnerName = "cargo test"
 
 // Harness returns the harness. It needs a copy, since Cargo writes Cargo.lock into the tree.
 func Harness() harness.Harness {
-	return harness.Harness{Runner: runnerName, Run: run, Prepare: linkVendor, NeedsCopy: true}
+	return harness.Harness{Runner: runnerName, Run: run, Prepare: linkVendor, NeedsCopy: true, PlainEnv: ownTarget}
 }
 
 // targetDir is never shared between trees: Cargo would take one tree's programs for the other's, and not compile again.
 func targetDir(job *harness.Job) string { return filepath.Join(job.Cache, "target") }
 
+func ownTarget(job *harness.Job) []string {
+	return []string{"CARGO_TARGET_DIR=" + targetDir(job), "CARGO_BUILD_BUILD_DIR=" + targetDir(job)}
+}
+
 func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 	env := []string{
-		"CARGO_TARGET_DIR=" + targetDir(job), "CARGO_BUILD_BUILD_DIR=" + targetDir(job),
 		"CARGO_TERM_QUIET=false", "CARGO_TERM_VERBOSE=false", "CARGO_TERM_COLOR=never",
 		"RUST_TEST_NOCAPTURE=0", "NEXTEST_STATUS_LEVEL=all", "LLVM_PROFILE_FILE=" + filepath.Join(job.Scratch, "%4m.profraw"),
 	}
@@ -53,7 +56,7 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 		return nil, err
 	}
 	defer output.Close()
-	ran, err := job.Stream(ctx, output, command, append(env, instrumentation...)...)
+	ran, err := job.Stream(ctx, output, command, slices.Concat(ownTarget(job), env, instrumentation)...)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +74,8 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 
 // arguments makes Cargo name each test, run every target, and keep to the job's folder for builds.
 func arguments(job *harness.Job, written []string) []string {
-	written = cmdline.Without(written, "-q", "--quiet", "-v", "-vv", "--verbose", "--nocapture", "--no-capture", "--fail-fast", "--no-fail-fast")
+	written = cmdline.Without(written, "-q", "--quiet", "-v", "-vv", "--verbose", "--nocapture", "--no-capture")
+	written = cmdline.Without(written, "--fail-fast", "--no-fail-fast")
 	for i, word := range written {
 		if strings.HasPrefix(word, "--target-dir=") {
 			written[i] = "--target-dir=" + words.ShellWord(targetDir(job))

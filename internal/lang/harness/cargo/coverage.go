@@ -62,21 +62,21 @@ func findTools(ctx context.Context, job *harness.Job) llvmTools {
 
 func addCoverage(ctx context.Context, job *harness.Job, report *harness.Report, space workspace, tools llvmTools, hadDocTests bool) error {
 	switch {
-	case len(job.Cover) == 0:
+	case len(job.Cover) == 0, report.Incomplete:
 		return nil
 	case runtime.GOOS == "windows":
 		reports.NoCoverage(job, report, "it is not measured for Rust on Windows", "")
 		return nil
 	case hadDocTests:
-		reports.NoCoverage(job, report, "stable Rust cannot measure documentation tests, which may run the code", "test with --all-targets")
+		reports.NoCoverage(job, report, "stable Rust cannot measure documentation tests, which may run the code", "Test with --all-targets, which leaves them out.")
 		return nil
 	case tools.cov == "":
-		reports.NoCoverage(job, report, "there are no LLVM tools that match rustc", "run `rustup component add llvm-tools`")
+		reports.NoCoverage(job, report, "there are no LLVM tools that match rustc", "Run `rustup component add llvm-tools`.")
 		return nil
 	}
 	lcov := filepath.Join(job.Scratch, "lines.lcov")
 	ran, err := job.Exec(ctx, exportCommand(job, tools)+" > "+words.ShellWord(lcov))
-	if ran.Exit != 0 && !report.Incomplete {
+	if ran.Exit != 0 {
 		reports.NoCoverage(job, report, "the LLVM tools failed: "+words.Line(cmp.Or(ran.Output, "no output"), 200), "")
 		return err
 	}

@@ -108,7 +108,8 @@ func (p *program) read(lines []string, i int) {
 }
 
 func details(lines []string) string {
-	if end := slices.IndexFunc(lines, func(line string) bool { return words.HasAnyPrefix(line, "---- ", "failures:", "note: run ") }); end >= 0 {
+	ends := func(line string) bool { return words.HasAnyPrefix(line, "---- ", "failures:", "note: run ") }
+	if end := slices.IndexFunc(lines, ends); end >= 0 {
 		lines = lines[:end]
 	}
 	// What the test printed comes before its panic.

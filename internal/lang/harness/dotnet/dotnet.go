@@ -21,7 +21,13 @@ import (
 const runnerName = "dotnet test"
 
 // Harness returns the harness. It needs a copy, since a build writes bin and obj beside each project.
-func Harness() harness.Harness { return harness.Harness{Runner: runnerName, Run: run, NeedsCopy: true} }
+func Harness() harness.Harness {
+	return harness.Harness{Runner: runnerName, Run: run, NeedsCopy: true, PlainEnv: noServers}
+}
+
+func noServers(*harness.Job) []string {
+	return []string{"MSBUILDDISABLENODEREUSE=1", "DOTNET_CLI_USE_MSBUILD_SERVER=0", "UseSharedCompilation=false", "UseRazorBuildServer=false"}
+}
 
 func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 	if !job.InCopy() {
@@ -33,10 +39,8 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 			return nil, err
 		}
 	}
-	env := []string{
-		"VSTestLogger=trx", "VSTestResultsDirectory=" + job.Scratch, "DOTNET_CLI_UI_LANGUAGE=en", "MSBUILDTERMINALLOGGER=off",
-		"MSBUILDDISABLENODEREUSE=1", "DOTNET_CLI_USE_MSBUILD_SERVER=0", "UseSharedCompilation=false", "UseRazorBuildServer=false",
-	}
+	env := append(noServers(job),
+		"VSTestLogger=trx", "VSTestResultsDirectory="+job.Scratch, "DOTNET_CLI_UI_LANGUAGE=en", "MSBUILDTERMINALLOGGER=off")
 	code := readSources(job)
 	if filter := code.filter(job); filter != "" {
 		env = append(env, "VSTestTestCaseFilter="+filter)
@@ -66,7 +70,7 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 	if measuring {
 		addCoverage(job, report, len(results))
 	} else {
-		reports.NoCoverage(job, report, "not every test project references coverlet.collector", "add that package to each of them")
+		reports.NoCoverage(job, report, "not every test project references coverlet.collector", "Add that package to each of them.")
 	}
 	return report, nil
 }

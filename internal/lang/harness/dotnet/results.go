@@ -123,10 +123,10 @@ func addCoverage(job *harness.Job, report *harness.Report, assemblies int) {
 	lines := reports.Lines{}
 	anyRan := false
 	// VSTest keeps a second copy of each further down.
-	files := reports.Files(job.Scratch, func(rel string) bool {
+	isReport := func(rel string) bool {
 		return strings.Count(rel, "/") == 1 && path.Base(rel) == "coverage.cobertura.xml"
-	})
-	for _, file := range files {
+	}
+	for _, file := range reports.Files(job.Scratch, isReport) {
 		var measured cobertura
 		if readXML(filepath.Join(job.Scratch, file), &measured) == nil {
 			assemblies--
@@ -134,8 +134,8 @@ func addCoverage(job *harness.Job, report *harness.Report, assemblies int) {
 		}
 	}
 	// Coverlet reports every line as unrun if the test host was ended before it had saved its counts.
-	if !report.Incomplete && (assemblies > 0 || !anyRan) {
-		reports.NoCoverage(job, report, "Coverlet did not record every test project", "test without --results-directory and --collect")
+	if assemblies > 0 || !anyRan {
+		reports.NoCoverage(job, report, "Coverlet did not record every test project", "Test without --results-directory and --collect.")
 		return
 	}
 	reports.SetCoverage(job, report, lines)

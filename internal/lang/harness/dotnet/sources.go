@@ -57,7 +57,8 @@ func (s sources) fileOf(projectDir, namespace, class, method string) (best strin
 		}
 		text := reports.Text(s.root, file)
 		score := 0
-		for _, fits := range []bool{strings.HasPrefix(file, projectDir+"/"), strings.Contains(text, " "+namespace), strings.Contains(text, method)} {
+		inProject := strings.HasPrefix(file, projectDir+"/")
+		for _, fits := range []bool{inProject, strings.Contains(text, " "+namespace), strings.Contains(text, method)} {
 			if score *= 2; fits {
 				score++
 			}
@@ -82,7 +83,8 @@ func (s sources) filter(job *harness.Job) string {
 			}
 		}
 		// The tests of a helper or a base class run under other names.
-		if len(narrowed.Files) == before || !strings.Contains(path.Base(file), "Test") || strings.Contains(reports.Text(s.root, file), "abstract ") {
+		isHelper := !strings.Contains(path.Base(file), "Test") || strings.Contains(reports.Text(s.root, file), "abstract ")
+		if isHelper || len(narrowed.Files) == before {
 			return ""
 		}
 	}

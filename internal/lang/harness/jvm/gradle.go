@@ -12,7 +12,9 @@ import (
 )
 
 // Gradle returns the harness for Gradle.
-func Gradle() harness.Harness { return harnessOf("gradle", runGradle) }
+func Gradle() harness.Harness {
+	return harnessOf("gradle", runGradle, func(*harness.Job) []string { return []string{reports.AddTo("GRADLE_OPTS", " ", gradleProperties)} })
+}
 
 // gradleProperties keep a build from using or leaving a daemon and from filling the user's build cache, also when a script starts it.
 const gradleProperties = "-Dorg.gradle.daemon=false -Dorg.gradle.caching=false -Dorg.gradle.configuration-cache=false" +

@@ -78,7 +78,7 @@ func isJaCoCoData(rel string) bool {
 }
 
 func (j jacoco) addCoverage(ctx context.Context, job *harness.Job, report *harness.Report) error {
-	if len(job.Cover) == 0 {
+	if len(job.Cover) == 0 || report.Incomplete {
 		return nil
 	}
 	jars := readerJars()
@@ -89,14 +89,11 @@ func (j jacoco) addCoverage(ctx context.Context, job *harness.Job, report *harne
 		scope = "loaded" // the build's own agent may leave classes out
 	}
 	switch {
-	case report.Incomplete:
-		reports.SetCoverage(job, report, nil)
-		return nil
 	case jars == nil:
-		reports.NoCoverage(job, report, "JaCoCo is not in the local repository", "build once with JaCoCo's plugin and its report")
+		reports.NoCoverage(job, report, "JaCoCo is not in the local repository", "Build once with JaCoCo's plugin and its report.")
 		return nil
 	case len(data) == 0:
-		reports.NoCoverage(job, report, "JaCoCo recorded nothing", "add JaCoCo's plugin to the build; an <argLine> must contain @{argLine}")
+		reports.NoCoverage(job, report, "JaCoCo recorded nothing", "Use JaCoCo's plugin. In a POM, <argLine> must contain @{argLine}.")
 		return nil
 	}
 	command := []string{"java", "-cp", strings.Join(jars, string(os.PathListSeparator)), filepath.Join(job.Scratch, "Lines.java")}

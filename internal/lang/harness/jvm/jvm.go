@@ -23,7 +23,7 @@ var injected embed.FS
 // A build runs the job's command with a Java agent, if one is given, and says how it ended.
 type build func(ctx context.Context, job *harness.Job, agent string) (*harness.Report, error)
 
-func harnessOf(name string, start build) harness.Harness {
+func harnessOf(name string, start build, plainEnv func(*harness.Job) []string) harness.Harness {
 	run := func(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 		if err := reports.Inject(job, injected); err != nil {
 			return nil, err
@@ -44,7 +44,7 @@ func harnessOf(name string, start build) harness.Harness {
 		addTests(job, report)
 		return report, tool.addCoverage(ctx, job, report)
 	}
-	return harness.Harness{Runner: name, Run: run, NeedsCopy: true}
+	return harness.Harness{Runner: name, Run: run, NeedsCopy: true, PlainEnv: plainEnv}
 }
 
 // runClean first removes what an earlier build left in the copy, so that no report or class of another version counts for this one.
@@ -52,7 +52,8 @@ func runClean(ctx context.Context, job *harness.Job, start build, agent string) 
 	if !job.InCopy() {
 		return nil, errors.New("a JVM build must run in a copy")
 	}
-	for _, file := range reports.Files(job.Root, func(rel string) bool { return isReport(rel) || isJaCoCoData(rel) || path.Base(rel) == "pom.xml" }) {
+	marksOutput := func(rel string) bool { return isReport(rel) || isJaCoCoData(rel) || path.Base(rel) == "pom.xml" }
+	for _, file := range reports.Files(job.Root, marksOutput) {
 		if path.Base(file) == "pom.xml" {
 			file = path.Join(path.Dir(file), "target")
 		}

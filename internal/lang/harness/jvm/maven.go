@@ -16,12 +16,16 @@ import (
 )
 
 // Maven returns the harness for Maven.
-func Maven() harness.Harness { return harnessOf("maven", runMaven) }
+func Maven() harness.Harness {
+	return harnessOf("maven", runMaven, func(*harness.Job) []string { return []string{reports.AddTo("MAVEN_OPTS", " ", mavenProperties)} })
+}
+
+// mavenProperties keep the copy's version of the code out of the user's repositories and build cache.
+const mavenProperties = "-Dmaven.install.skip=true -Dmaven.deploy.skip=true -Dmaven.build.cache.enabled=false"
 
 // runMaven passes its settings in MAVEN_OPTS, which every version reads, also when a script starts it.
 func runMaven(ctx context.Context, job *harness.Job, agent string) (*harness.Report, error) {
-	// Installing would put this version of the code into the user's local repository.
-	properties := "-Dmaven.test.failure.ignore=true -Dmaven.install.skip=true -Dmaven.deploy.skip=true -Dmaven.build.cache.enabled=false"
+	properties := mavenProperties + " -Dmaven.test.failure.ignore=true"
 	// -Dtest replaces the POM's choice of tests, so it would hand Failsafe's classes to Surefire.
 	if classes := testClasses(job); len(classes) > 0 && !slices.ContainsFunc(classes, isIntegrationTest) {
 		properties += " -Dtest=" + strings.Join(classes, ",") + " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"

@@ -117,7 +117,7 @@ func refreshAutoloader(ctx context.Context, job *harness.Job) ([]diagnostic.Gap,
 	} else if ran.Exit != 0 {
 		return []diagnostic.Gap{{
 			What: "tests on another version of the code", Why: "its classes need another autoloader, and `composer dump-autoload` failed",
-			Remedy: "put composer on the PATH",
+			Remedy: "Put composer on the PATH.",
 		}}, nil
 	}
 	return nil, os.WriteFile(rewritten, nil, 0o600)

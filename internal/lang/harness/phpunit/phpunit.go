@@ -60,11 +60,11 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 	if len(gaps) > 0 && report.Isolation == harness.Isolated {
 		report.Isolation = harness.Leaked // its map of classes is that of the user's tree
 	}
-	if lines := reports.InjectedLines(job); len(lines) > 0 || report.Incomplete {
+	if lines := reports.InjectedLines(job); len(lines) > 0 {
 		reports.SetCoverage(job, report, lines)
 	} else {
 		reports.NoCoverage(job, report, "PHP has neither pcov nor Xdebug loaded, or the command uses it for its own report",
-			"install the pcov extension, and test without --coverage options")
+			"Install the pcov extension, and test without --coverage options.")
 	}
 	return report, nil
 }

@@ -41,7 +41,7 @@ func (l Lines) AddLcov(text string) {
 // SetCoverage gives the report the coverage of the job's files. A run that stopped early has none: its missing tests might have run them.
 func SetCoverage(job *harness.Job, report *harness.Report, lines Lines) {
 	if report.Incomplete || len(report.Broken) > 0 {
-		NoCoverage(job, report, "not all of the tests ran", "")
+		NoCoverage(job, report, "some tests did not load", "")
 		return
 	}
 	report.Coverage = map[string]harness.Coverage{}

@@ -130,10 +130,10 @@ func AddCompileErrors(job *harness.Job, report *harness.Report, runnerName, dir,
 	}
 }
 
-// NoCoverage records why coverage that the job asked for was not measured.
+// NoCoverage records why coverage that the job asked for was not measured. Of a run that stopped early, that goes without saying.
 func NoCoverage(job *harness.Job, report *harness.Report, why, remedy string) {
-	if len(job.Cover) > 0 {
-		what := "coverage of " + words.Some(job.Cover, 3, ", ")
+	if len(job.Cover) > 0 && !report.Incomplete {
+		what := "which changed lines ran in " + words.Some(job.Cover, 3, ", ")
 		report.Gaps = append(report.Gaps, diagnostic.Gap{What: what, Why: why, Remedy: remedy})
 	}
 }

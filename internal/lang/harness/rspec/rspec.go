@@ -67,8 +67,7 @@ func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 	}
 	report := &harness.Report{Process: ran, Isolation: reports.InjectedIsolation(job, isInstalled)}
 	files := reports.WithExtension(job.Scratch, ".results")
-	// Whatever a chain runs after a failing rspec was left out.
-	report.Incomplete = len(files) == 0 || (ran.Exit != 0 && strings.Contains(job.Command, "rspec &&"))
+	report.Incomplete = len(files) == 0
 	for _, file := range files {
 		addResults(job, report, file)
 	}
