@@ -78,10 +78,7 @@ func (v *verifier) arrange(tree *replica.Copy, m mix) error {
 	// Removals come first, because a file may have taken the name of a folder.
 	for _, exists := range []bool{false, true} {
 		for _, f := range v.change.files {
-			state := f.now
-			if (f.ofTests && m.oldTests) || (!f.ofTests && m.oldSource) {
-				state = f.old
-			}
+			state := f.stateIn(m)
 			if state.Exists != exists || (!f.old.Exists && !f.now.Exists) {
 				continue
 			}

@@ -121,7 +121,7 @@ func (r *suiteRun) compareWithBase(failing []id, orderMatters bool) (fresh, old 
 
 func (r *suiteRun) isEdited(test id) bool {
 	return slices.ContainsFunc(r.change.files, func(f *file) bool {
-		return holds(test.path, f.path) && (f.ofTests || f.hasInlineTests())
+		return holds(test.path, f.path) && (f.ofTests || f.mayEditInlineTests())
 	})
 }
 

@@ -41,11 +41,16 @@ func (f *file) hasInseparableTests() bool {
 	return f.now.Exists && f.hasInlineTests() && !separable
 }
 
+func (f *file) mayEditInlineTests() bool {
+	old, now, separable := f.split()
+	return f.hasInlineTests() && (!separable || strings.TrimSpace(old.tests) != strings.TrimSpace(now.tests))
+}
+
 // addInline adds the runs that an edit to a source file with tests inside it calls for.
 func (e *testEdits) addInline(f *file) {
 	e.dropped.files = append(e.dropped.files, f.path)
 	old, now, ok := f.split()
-	if !ok || strings.TrimSpace(old.tests) == strings.TrimSpace(now.tests) {
+	if !ok || !f.mayEditInlineTests() {
 		return
 	}
 	if now.tests != "" {

@@ -49,7 +49,7 @@ func (r *suiteRun) readTestEdits() (e testEdits) {
 			}
 		case !r.owns(f):
 		case f.hasInlineTests() && f.old.Exists:
-			e.dropped.files = append(e.dropped.files, f.path)
+			e.addInline(f)
 		case !f.ofTests:
 			e.dropped.whole = e.dropped.whole || f.mayChooseTests()
 		default:
@@ -142,7 +142,7 @@ func (r *suiteRun) withoutChangeFailed(cause error) {
 }
 
 func (r *suiteRun) tryWithoutChange(t *trial, written scope) {
-	if inline := r.change.paths(func(f *file) bool { return r.owns(f) && f.now.Exists && f.hasInlineTests() }); len(inline) > 0 {
+	if inline := r.change.paths(func(f *file) bool { return r.owns(f) && f.hasInseparableTests() }); len(inline) > 0 {
 		r.withoutChangeUnknown = true
 		r.gap("the tests inside "+some(inline)+" on the old source", "they are in the same file as the source", "")
 	}
