@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/lang/harness"
 )
 
@@ -93,6 +94,8 @@ func (r *suiteRun) compareWithBase(failing []id, orderMatters bool) (fresh, old 
 			before = test
 		}
 		switch status := base.status(before); {
+		case status == harness.Failed && r.mayFailOnlyInCopy(base.tests[before].Message):
+			cause = errors.New("they miss a file on the base too, which may be one that a copy of the project lacks")
 		case status == harness.Failed && r.sameError(base.tests[before].Message, r.now.tests[test].Message):
 			old = append(old, test)
 		case status == harness.Failed && r.isEdited(test):
@@ -190,4 +193,10 @@ func (r *suiteRun) sameError(a, b string) bool {
 		return message[:min(len(message), compared)]
 	}
 	return plain(a) == plain(b)
+}
+
+// mayFailOnlyInCopy reports whether a failure is about a missing file, and no run in the user's tree shows that it is missing there too.
+func (r *suiteRun) mayFailOnlyInCopy(message string) bool {
+	return r.harness.NeedsCopy && words.ContainsAny(strings.ToLower(message), "no such file", "cannot load such file", "filenotfound",
+		"nosuchfile", "directorynotfound", "could not find file", "cannot find the file", "cannot find the path", "failed opening", "couldn't read")
 }

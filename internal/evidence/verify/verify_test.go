@@ -397,3 +397,13 @@ func TestARunPastItsLimitIsUnproven(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 }
+
+func TestAFileThatOnlyTheCopyLacksMakesNoOldFailure(t *testing.T) {
+	testenv.Need(t, "rspec")
+	r := commit(t, files{
+		"lib/cart.rb": "TAX = 1\n", ".rspec": "", ".gitignore": "target/\n", "target/rates": "1",
+		"spec/cart_spec.rb": "RSpec.describe('cart') { it('test_rates') { File.read('target/rates') }; it('test_other') {} }",
+	})
+	r.edit(files{"lib/cart.rb": "# changed\nTAX = 1\n"})
+	want(t, r.verify("HEAD", Options{}), "failed other:rates gap")
+}

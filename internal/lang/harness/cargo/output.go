@@ -108,7 +108,9 @@ func (p *program) read(lines []string, i int) {
 }
 
 func details(lines []string) string {
-	ends := func(line string) bool { return words.HasAnyPrefix(line, "---- ", "failures:", "note: run ", "stack backtrace:") }
+	ends := func(line string) bool {
+		return words.HasAnyPrefix(line, "---- ", "failures:", "note: run ", "stack backtrace:")
+	}
 	if end := slices.IndexFunc(lines, ends); end >= 0 {
 		lines = lines[:end]
 	}

@@ -77,6 +77,15 @@ func isJaCoCoData(rel string) bool {
 	return path.Ext(rel) == ".exec" && strings.Contains(rel, "jacoco") && !strings.Contains("/"+rel, "/src/")
 }
 
+// hasModuleWithoutData reports whether a module ran tests without the build's own agent. They may have run any module's code.
+func hasModuleWithoutData(job *harness.Job) bool {
+	recorded := map[string]bool{}
+	for _, file := range reports.Files(job.Root, isJaCoCoData) {
+		recorded[moduleOf(file)] = true
+	}
+	return slices.ContainsFunc(reports.Files(job.Root, isReport), func(file string) bool { return !recorded[moduleOf(file)] })
+}
+
 func (j jacoco) addCoverage(ctx context.Context, job *harness.Job, report *harness.Report) error {
 	if len(job.Cover) == 0 || report.Incomplete {
 		return nil
@@ -92,8 +101,9 @@ func (j jacoco) addCoverage(ctx context.Context, job *harness.Job, report *harne
 	case jars == nil:
 		reports.NoCoverage(job, report, "JaCoCo is not in the local repository", "Build once with JaCoCo's plugin and its report.")
 		return nil
-	case len(data) == 0:
-		reports.NoCoverage(job, report, "JaCoCo recorded nothing", "Use JaCoCo's plugin. In a POM, <argLine> must contain @{argLine}.")
+	case len(data) == 0 || (scope == "loaded" && hasModuleWithoutData(job)):
+		reports.NoCoverage(job, report, "JaCoCo did not record the tests of every module",
+			"Use JaCoCo's plugin. In a POM, <argLine> must contain @{argLine}.")
 		return nil
 	}
 	command := []string{"java", "-cp", strings.Join(jars, string(os.PathListSeparator)), filepath.Join(job.Scratch, "Lines.java")}

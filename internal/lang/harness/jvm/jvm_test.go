@@ -109,3 +109,12 @@ func TestRetriesAndRepeatedNames(t *testing.T) {
 		"b: shop.Elsewhere.a": harness.Passed,
 	})
 }
+
+func TestOneModulesDataDoesNotSpeakForAnother(t *testing.T) {
+	job := &harness.Job{Root: testenv.Tree(t, map[string]string{"a/target/jacoco.exec": "", "a/target/surefire-reports/TEST-a.xml": ""})}
+	before := hasModuleWithoutData(job)
+	testenv.Write(t, job.Root, "b/target/surefire-reports/TEST-b.xml", "")
+	if after := hasModuleWithoutData(job); before || !after {
+		t.Errorf("got %t, then %t", before, after)
+	}
+}
