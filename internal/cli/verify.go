@@ -10,7 +10,6 @@ import (
 
 	"chainguard/internal/evidence/verify"
 	"chainguard/internal/task"
-	"chainguard/internal/task/verification"
 	"chainguard/internal/tools/verified"
 )
 
@@ -18,6 +17,7 @@ func (a *app) verify() *cobra.Command {
 	var options verify.Options
 	var base string
 	var markdown bool
+	var ci job
 	command := &cobra.Command{
 		Use: "verify", Short: "Run the tests of a change, and compare them with the code before it", Args: cobra.NoArgs,
 		Long: "The change is the open task's or, without one, what is not committed. This runs the project's code.\n" +
@@ -32,6 +32,9 @@ func (a *app) verify() *cobra.Command {
 			return errors.New("--timeout cannot be negative")
 		case base == "" && command.Flags().Changed("base"):
 			return errors.New("--base is empty; give a branch or commit, such as origin/main")
+		}
+		if err := ci.validate(command, in.asJSON); err != nil {
+			return err
 		}
 		if options.Branch, err = in.branchSince(base); err != nil {
 			return err
@@ -48,10 +51,7 @@ func (a *app) verify() *cobra.Command {
 		if markdown {
 			text = result.Receipt.Markdown(task.OneScreen())
 		}
-		if err := in.print(result.WithoutRepeat(), text); err != nil {
-			return err
-		}
-		return map[verification.Outcome]error{verification.Failed: errFindings, verification.Unproven: errIncomplete}[result.Outcome]
+		return ci.report(in, result, text)
 	})
 	flags := command.Flags()
 	flags.StringVar(&base, "base", "", "verify everything since the merge base with this branch or commit")
@@ -59,6 +59,7 @@ func (a *app) verify() *cobra.Command {
 	flags.BoolVar(&markdown, "markdown", false, "print the receipt for a pull request")
 	flags.BoolVar(&options.Fresh, "fresh", false, "run the tests even if nothing has changed since the last run")
 	flags.DurationVar(&options.Timeout, "timeout", 0, "the limit on each run, such as 20m (default: tests.timeout_seconds)")
+	ci.addFlags(command)
 	return command
 }
 

@@ -57,6 +57,10 @@ type Receipt struct {
 	// Checks says how many of a branch's files were checked, and with what result.
 	Checks string `json:"checks,omitempty"`
 
+	// Findings are a branch's findings as data, and CheckErrors the checks that broke on it. The other fields have both as text.
+	Findings    []diagnostic.Finding `json:"findings,omitempty"`
+	CheckErrors []string             `json:"check_errors,omitempty"`
+
 	// Unchecked lists the changed files that no check has read: those outside the project, and those for which time ran out.
 	Unchecked []string `json:"unchecked,omitempty"`
 
