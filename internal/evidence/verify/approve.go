@@ -13,7 +13,7 @@ func (v *verifier) askApproval(runs []*suiteRun) error {
 	}
 	var commands []suites.Command
 	for _, r := range runs {
-		if r.commandEdit != nil {
+		if r.commandEdit != nil || r.removed {
 			return errors.New("the change alters the test command, and an approval covers only its present form; " +
 				"run `chainguard verify` in a shell, or run the tests without verify")
 		}

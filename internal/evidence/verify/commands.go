@@ -11,7 +11,6 @@ import (
 	"chainguard/internal/lang/suites"
 	"chainguard/internal/project/replica"
 	"chainguard/internal/project/worktree"
-	"chainguard/internal/task/verification"
 )
 
 // A definition is how one side of the change runs a suite.
@@ -32,10 +31,12 @@ type commandEdit struct {
 	dropsRunner bool
 }
 
-// compareCommands notices if the change alters or removes a test command.
-func (v *verifier) compareCommands(runs []*suiteRun) {
-	if !slices.ContainsFunc(v.change.files, (*file).mayDefineCommand) {
-		return
+// compareCommands notices if the change alters a test command. It returns the suites that only the base has.
+func (v *verifier) compareCommands(runs []*suiteRun) (removed []*suiteRun) {
+	if !slices.ContainsFunc(v.change.files, func(f *file) bool {
+		return f.mayDefineCommand() || (f.ofTests && !f.now.Exists && len(v.layout.Of(f.path)) == 0)
+	}) {
+		return nil
 	}
 	// Both sides are read in one copy, because a command also depends on what is installed.
 	var now []definition
@@ -46,7 +47,7 @@ func (v *verifier) compareCommands(runs []*suiteRun) {
 	}
 	if err != nil {
 		v.gap("whether the test command changed", err.Error(), "")
-		return
+		return nil
 	}
 	for _, old := range v.definitionsIn(tree.Root, runs) {
 		isOld := func(s *suites.Suite) bool { return s.Name() == old.Name() }
@@ -55,12 +56,13 @@ func (v *verifier) compareCommands(runs []*suiteRun) {
 		if i >= 0 && j >= 0 {
 			runs[i].compareCommand(old, now[j])
 		} else if textfile.IsDir(v.tree.Abs(old.Dir)) && i < 0 && !slices.ContainsFunc(v.layout.All(), isOld) {
-			v.result.Suites = append(v.result.Suites, verification.Suite{
-				Path: old.Dir, Command: old.Command.Line(), Outcome: verification.Unproven,
-				Reason: "this ran the " + old.Name() + " on the base, and the change leaves no command that does",
+			removed = append(removed, &suiteRun{
+				verifier: v, suites: []*suites.Suite{old.Suite}, command: old.Command, removed: true,
+				harness: v.harnessOf(old.Suite, runner.Selections(old.Command.Line(), tree.Root)),
 			})
 		}
 	}
+	return removed
 }
 
 func (v *verifier) definitionsIn(root string, runs []*suiteRun) (found []definition) {

@@ -27,11 +27,24 @@ func (r *suiteRun) sortFailures() bool {
 	if len(other) > 0 {
 		r.couldNotCheck("whether the failures in "+some(pathsOf(other))+" are new", cause)
 	}
+	fresh = append(fresh, r.newlyFailingParents(old, fresh)...)
 	r.oldFailures = old
 	r.report(&r.result.NewFailures, fresh, r.now)
 	r.report(&r.result.OldFailures, old, r.now)
 	r.report(&r.result.OtherFailures, other, r.now)
 	return len(fresh)+len(other) > 0
+}
+
+// newlyFailingParents returns the tests that failed only through their subtests on the base, and now have an error of their own.
+func (r *suiteRun) newlyFailingParents(old, fresh []id) []id {
+	if r.base == nil {
+		return nil
+	}
+	return filter(r.now.with(harness.Failed), func(test id) bool {
+		isChild := func(other id) bool { return slices.Contains(other.parents(), test) }
+		return r.now.tests[test].Message != "" && r.base.status(test) == harness.Failed && r.base.tests[test].Message == "" &&
+			slices.ContainsFunc(old, isChild) && !slices.ContainsFunc(fresh, isChild)
+	})
 }
 
 // findFlaky reruns the failures on the same code. One that passes alone may still fail because of a test before it, so
@@ -81,7 +94,9 @@ func (r *suiteRun) compareWithBase(failing []id, orderMatters bool) (fresh, old 
 	}
 	base, err := r.onBase(s, slices.DeleteFunc(slices.Clone(failing), r.isEdited))
 	if err != nil {
-		return filter(failing, isAdded), nil, err
+		// A package without tests that builds on the base reports nothing there.
+		builds := errors.Is(err, errNoResults) && !errors.Is(err, errCommandFailed)
+		return filter(failing, func(test id) bool { return isAdded(test) || (builds && test.isBuild()) }), nil, err
 	}
 	formerly := map[id]id{}
 	for before, now := range r.renames(base) {
@@ -178,6 +193,11 @@ func (r *suiteRun) confirmOld(base *results, same, different []id) ([]id, error)
 	own := filter(different, func(test id) bool {
 		return control.status(test) == harness.Failed && !r.sameError(control.tests[test].Message, base.tests[test].Message)
 	})
+	for _, test := range own {
+		result := r.now.tests[test]
+		result.Message = "(the base has another error) " + result.Message
+		r.now.tests[test] = result
+	}
 	if len(own) < len(different) {
 		err = errUnfaithful
 	}

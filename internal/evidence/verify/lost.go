@@ -48,6 +48,14 @@ func (r *suiteRun) findLost(edits testEdits, oldTests *results) bool {
 	return len(lost) > 0
 }
 
+// findAllLost is for a suite that runs no test now.
+func (r *suiteRun) findAllLost() {
+	if r.harness != nil {
+		r.now = newResults(&harness.Report{})
+		r.findLost(testEdits{dropped: scope{whole: true}}, nil)
+	}
+}
+
 // explainLost gives lost tests a message if there is more to say than that they are gone.
 func (r *suiteRun) explainLost(lost []id, oldTests *results) *results {
 	explained := &results{tests: map[id]harness.Test{}}

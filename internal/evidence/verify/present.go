@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -37,7 +38,10 @@ func (r *suiteRun) verify() {
 }
 
 func (r *suiteRun) runPresent() (verification.Suite, error) {
-	if r.harness == nil {
+	if r.removed {
+		r.findAllLost()
+		return verification.Suite{}, errors.New("this ran the " + r.name() + " on the base, and the change leaves no command that does")
+	} else if r.harness == nil {
 		return r.passOrFail("Chainguard has no details from this runner")
 	}
 	root, err := r.presentRoot()
@@ -71,6 +75,11 @@ func (r *suiteRun) runPresent() (verification.Suite, error) {
 		return r.judgeOutput(report.Process, started), nil
 	case len(job.RelatedTo) > 0 && report.Process.Exit == 0 && r.judge(report.Process, started).Passed == 0:
 		return verification.Suite{Outcome: verification.Unproven, Reason: "no related test was reported; run it without --related"}, nil
+	case r.judge(report.Process, started).Outcome == runner.Empty:
+		if r.commandEdit != nil || slices.ContainsFunc(r.change.files, func(f *file) bool { return f.ofTests && f.old.Exists }) {
+			r.findAllLost()
+		}
+		return r.judgeOutput(report.Process, started), nil
 	case r.judge(report.Process, started).Outcome == runner.Passed && report.Process.Exit == 0 && report.Process.Output != "":
 		r.noDetails("the command did not report each test")
 		return r.judgeOutput(report.Process, started), nil

@@ -113,7 +113,11 @@ func innermost(tests []id) []id {
 	return filter(tests, func(test id) bool { return !parents[test] })
 }
 
+// parents returns the Go tests that a test is a subtest of. In other runners' names a slash is just text.
 func (i id) parents() (parents []id) {
+	if !strings.HasSuffix(i.path, "_test.go") {
+		return nil
+	}
 	for end, r := range i.name {
 		if r == '/' && end > 0 {
 			parents = append(parents, id{i.path, i.name[:end]})

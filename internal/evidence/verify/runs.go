@@ -33,6 +33,9 @@ type suiteRun struct {
 	// commandEdit is set if the base runs the tests in another way.
 	commandEdit *commandEdit
 
+	// removed is set for a suite that only the base has.
+	removed bool
+
 	// now is the first run of the present code. It is nil if no test reported a result.
 	now *results
 

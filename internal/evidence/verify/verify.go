@@ -96,7 +96,7 @@ func run(ctx context.Context, s *session.Session, options Options, harnesses []h
 	}
 	defer v.area.Close()
 
-	v.compareCommands(runs)
+	runs = append(runs, v.compareCommands(runs)...)
 	if err := v.askApproval(runs); err != nil {
 		return nil, err
 	}

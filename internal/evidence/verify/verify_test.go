@@ -58,7 +58,7 @@ type repository struct {
 	*testing.T
 	root string
 
-	// runs counts the starts of the harness. adjust may alter what it reports.
+	// runs counts the starts of the harness. adjust may alter what it reports from a copy.
 	runs   int
 	adjust func(*harness.Report)
 }
@@ -131,7 +131,7 @@ func (r *repository) verify(base string, options Options) *verification.Result {
 		table[i].Run = func(ctx context.Context, job *harness.Job) (*harness.Report, error) {
 			r.runs++
 			report, err := h.Run(ctx, job)
-			if err == nil && r.adjust != nil {
+			if err == nil && r.adjust != nil && job.InCopy() {
 				r.adjust(report)
 			}
 			return report, err
@@ -236,7 +236,9 @@ func TestAnswers(t *testing.T) {
 			change: files{"test_more.py": "", "test_cart.py": testFile("total", totalIs3, "tax", "self.skipTest('later')")},
 			want:   "passed lost:tax lost:more",
 		},
-		"a renamed test is not lost": {change: files{"test_cart.py": testFile("total", totalIs3, "taxes", taxIs1)}, want: "passed"},
+		"the last test file is deleted": {change: files{"test_cart.py": ""}, want: "unproven lost:tax lost:total"},
+		"the last test file is emptied": {change: files{"test_cart.py": "import unittest\n"}, want: "unproven lost:tax lost:total"},
+		"a renamed test is not lost":    {change: files{"test_cart.py": testFile("total", totalIs3, "taxes", taxIs1)}, want: "passed"},
 		"an overwritten def line": {
 			change: files{"test_cart.py": testFile("total", totalIs3, "other", "cart.total()\n        "+taxIs1)}, want: "passed lost:tax",
 		},
@@ -318,11 +320,35 @@ func TestACopyIsProvenBeforeAFailureIsCalledOld(t *testing.T) {
 			r.git("commit", "-qam", "load by an absolute path")
 			r.edit(files{"cart.py": higherTax})
 			for _, isolation := range []harness.Isolation{harness.Unproven, harness.Leaked} {
-				r.adjust = func(report *harness.Report) { report.Isolation, report.Coverage = isolation, nil }
+				r.adjust = func(report *harness.Report) { report.Isolation = isolation }
 				want(t, r.verify("", Options{}), "failed other:tax gap")
 			}
 		})
 	}
+}
+
+func TestOnlyGoTestsHaveSubtests(t *testing.T) {
+	tests := []id{{"a.test.js", "GET /users"}, {"a.test.js", "GET /users/:id"}, {"a_test.go", "TestA/b"}}
+	if got := innermost(append(tests, id{"a_test.go", "TestA"})); !slices.Equal(got, tests) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAnOldSubtestDoesNotHideItsParentsNewFailure(t *testing.T) {
+	t.Parallel()
+	r := commit(t, files{"go.mod": "module a\n", "a.go": "package a\n\nconst n = 1\n", "a_test.go": `package a
+
+import "testing"
+
+func Test_test_a(t *testing.T) {
+	t.Run("red", func(t *testing.T) { t.Fatal("red") })
+	if n != 1 {
+		t.Error("n")
+	}
+}
+`})
+	r.edit(files{"a.go": "package a\n\nconst n = 2\n"})
+	want(t, r.verify("", Options{}), "failed new:a old:a/red")
 }
 
 func TestATasksBaseHasTheUsersUncommittedWork(t *testing.T) {

@@ -182,14 +182,29 @@ func (e *events) finish(importPath string, failed bool) {
 	for _, name := range p.order {
 		test := harness.Test{Path: e.run.fileOf(dir, name), Name: name, Status: p.status[name]}
 		if test.Status == harness.Failed {
-			top, _, _ := strings.Cut(name, "/")
-			test.Message = cmp.Or(p.output[name], p.output[top], p.output[""]) // a panic is printed after the outermost test
+			test.Message = p.messageOf(name)
 		}
 		isKnown := func(known harness.Test) bool { return known.Name == test.Name && known.Path == test.Path }
 		if test.Status != "" && (e.only == "" || !slices.ContainsFunc(e.report.Tests, isKnown)) {
 			e.report.Tests = append(e.report.Tests, test)
 		}
 	}
+}
+
+// messageOf is empty for a test that fails only with its subtests.
+func (p *packageState) messageOf(name string) string {
+	if slices.ContainsFunc(p.order, func(other string) bool {
+		return p.status[other] == harness.Failed && strings.HasPrefix(other, name+"/")
+	}) {
+		own, _, _ := strings.Cut(p.output[name], "panic: ")
+		return own
+	}
+	if top, _, _ := strings.Cut(name, "/"); p.panicked == top && p.output[name] == "" {
+		return p.output[top] // a panic is printed after the outermost test
+	} else if name == packageTest {
+		return cmp.Or(p.output[name], p.output[""])
+	}
+	return p.output[name]
 }
 
 // culprit returns the test that ended the package's run, or "". It is the last to have started of those that failed with it.
