@@ -117,7 +117,7 @@ func (a *actor) work() {
 		"acceptance_criteria": []string{"An expired code is refused", "Codes are not case-sensitive"},
 		"checklist":           []play.Fields{{"item": "The cart's tests pass", "check": tests}}})
 	a.did(a.Write("deploy.yaml", "replicas: 9\n"))
-	a.did(a.Write("shop/coupon.py", "from shop.cart import totals\n\ndef discounted(prices):\n    return totals(prices) * 9 // 10\n"))
+	a.did(a.Write("shop/coupon.py", "from math import round_half\n\ndef discounted(prices):\n    return round_half(sum(prices) * 0.9)\n"))
 	a.did(a.Write("shop/coupon.py", coupon))
 	a.did(a.Write("tests/test_coupon.py", couponTest))
 	a.did(a.Bash(tests + " && chainguard verify"))

@@ -21,7 +21,7 @@ const branchTimeout = 5 * time.Minute
 
 // checkBranch runs the checks of a whole change on a branch. What it weakened becomes findings that are not certain,
 // because deleting a test can be right, and only a reviewer can tell.
-func checkBranch(ctx context.Context, s *session.Session, change *branch.Change) (findings []diagnostic.Finding, failures []string) {
+func checkBranch(ctx context.Context, s *session.Session, change *branch.Change) (findings []diagnostic.Finding, suppressions, failures []string) {
 	for _, listed := range ChangeChecks(s.Project, check.AtReview) {
 		c := *listed
 		c.Timeout = branchTimeout
@@ -31,6 +31,7 @@ func checkBranch(ctx context.Context, s *session.Session, change *branch.Change)
 		for _, w := range outcome.Weakened {
 			findings = append(findings, asFinding(w))
 		}
+		suppressions = append(suppressions, outcome.Suppressions...)
 		if outcome.Failure != "" {
 			failures = append(failures, c.Title+" could not run: "+outcome.Failure)
 		}
@@ -41,7 +42,7 @@ func checkBranch(ctx context.Context, s *session.Session, change *branch.Change)
 			Message: fmt.Sprintf("%s is loosened from %s to %s", setting.Key, setting.From, setting.To),
 		})
 	}
-	return redacted(s, findings), failures
+	return redacted(s, findings), suppressions, failures
 }
 
 func testCommands(settings *config.Config) (commands []string) {

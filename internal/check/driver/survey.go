@@ -26,6 +26,9 @@ type Result struct {
 	// Unchecked names the source files and the named files that no check has read in full.
 	Unchecked []string `json:"unchecked"`
 
+	// Suppressions are the silenced warnings that a change adds with a rule or a reason. They are not findings.
+	Suppressions []string `json:"suppressions,omitempty"`
+
 	// Skipped names those of them that are binary or too large, and Errors checks that broke.
 	Skipped []string `json:"skipped,omitempty"`
 	Errors  []string `json:"errors,omitempty"`
@@ -64,7 +67,8 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 	result.Unchecked = append(result.Unchecked, result.Skipped...)
 	slices.Sort(result.Unchecked)
 	if change != nil {
-		findings, failures := checkBranch(ctx, s, change)
+		findings, suppressions, failures := checkBranch(ctx, s, change)
+		result.Suppressions = suppressions
 		result.Findings = append(result.Findings, slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !wanted.has(f.Path) })...)
 		result.Errors = append(result.Errors, failures...)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
@@ -17,7 +18,7 @@ import (
 const minTelling = 5
 
 // removals tells what a change took out of the code under test. A test that goes with its code weakens nothing.
-// A file is parsed only if it has lost a word of a lost test.
+// A file is parsed only if it has a word of a lost test.
 type removals struct {
 	ctx     context.Context
 	sources []revision
@@ -25,8 +26,8 @@ type removals struct {
 	// folded is sources in lower case.
 	folded []revision
 
-	// defined has the lines on which a text defines each name, and definitionGone remembers the answers of lostDefinition.
-	defined        map[string]map[string][]int
+	// defined has the definitions of each name in a text, and definitionGone remembers the answers of lostDefinition.
+	defined        map[string]map[string][]*code.Def
 	definitionGone map[string]bool
 }
 
@@ -53,7 +54,7 @@ func withoutInlineTests(text string) string {
 
 // tookSubjectOf reports whether a deleted test was about code that is gone.
 func (g *removals) tookSubjectOf(u *unit) bool {
-	return g.tookFileOf(u) || g.tookNameIn(u.body) || g.tookWordOf(u.name) ||
+	return g.tookFileOf(u) || g.tookNameIn(u.body) || g.tookWordOf(u.name) || slices.ContainsFunc(u.steps, g.lostBranch) ||
 		slices.ContainsFunc(u.assertions, func(a assertion) bool { return g.tookTextIn(a.parts) })
 }
 
@@ -156,19 +157,43 @@ func (g *removals) lostDefinition(name string) bool {
 	return g.definitionGone[name]
 }
 
-func (g *removals) definedIn(file, text string) map[string][]int {
+var startsBranch = pattern{source: `^(} *)?(if|elif|else|for|foreach|while|case|except|catch)\b`}
+
+// lostBranch reports whether the only change to a function is that lines were removed, with a whole branch among them.
+func (g *removals) lostBranch(function string) bool {
+	statements := func(file, text string) (found []string) {
+		lines := strings.Split(text, "\n")
+		for _, def := range g.definedIn(file, text)[function] {
+			if def.Kind.IsCallable() && def.Line > 0 && def.Line <= def.EndLine && def.EndLine <= len(lines) {
+				found = append(found, lines[def.Line-1:def.EndLine]...)
+			}
+		}
+		return slices.DeleteFunc(found, func(line string) bool { return words.HasAnyPrefix(strings.TrimSpace(line)+"#", "//", "#") })
+	}
+	return slices.ContainsFunc(g.sources, func(r revision) bool {
+		if !strings.Contains(r.before, function) || !strings.Contains(r.after, function) {
+			return false
+		}
+		before, after := statements(r.path, r.before), statements(r.path, r.after)
+		isBranch := func(line string) bool { return startsBranch.matches(strings.TrimSpace(line)) }
+		return len(after) > 0 && len(without(after, before, strings.TrimSpace)) == 0 &&
+			slices.ContainsFunc(without(before, after, strings.TrimSpace), isBranch)
+	})
+}
+
+func (g *removals) definedIn(file, text string) map[string][]*code.Def {
 	language := parsers.For(file)
 	if names, known := g.defined[text]; known || language == nil {
 		return names
 	} else if g.defined == nil {
-		g.defined = map[string]map[string][]int{}
+		g.defined = map[string]map[string][]*code.Def{}
 	}
-	names := map[string][]int{}
+	names := map[string][]*code.Def{}
 	// After a deadline the caller fails too.
 	if parsed, err := language.Parse(g.ctx, file, []byte(text)); err == nil {
 		for def := range parsed.Definitions() {
 			if def.Kind != code.Import && def.Kind != code.Extension {
-				names[def.Name] = append(names[def.Name], def.Line)
+				names[def.Name] = append(names[def.Name], def)
 			}
 		}
 	}
@@ -177,14 +202,14 @@ func (g *removals) definedIn(file, text string) map[string][]int {
 }
 
 // replaced reports whether a new line has something else in the place of text. If the text is
-// a name with definitions on some lines, only those count, and only if the line below is unchanged.
-func (r revision) replaced(text string, definitions []int) bool {
+// a name with definitions, only their first lines count, and only if the line below is unchanged.
+func (r revision) replaced(text string, definitions []*code.Def) bool {
 	before, after := strings.Split(r.before+"\n", "\n"), strings.Split(r.after+"\n", "\n")
 	old := bagOf(before)
 	for i, line := range before[:len(before)-1] {
 		prefix, suffix, found := strings.Cut(line, text)
 		// A definition may start at its attributes.
-		isDefinition := slices.ContainsFunc(definitions, func(first int) bool { return i+1 >= first && i+1 <= first+3 })
+		isDefinition := slices.ContainsFunc(definitions, func(def *code.Def) bool { return i+1 >= def.Line && i+1 <= def.Line+3 })
 		if !found || (definitions != nil && !isDefinition) || strings.TrimSpace(prefix+suffix) == "" {
 			continue
 		}

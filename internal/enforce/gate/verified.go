@@ -42,6 +42,7 @@ func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Chang
 		receipt.Description = "No changes since " + change.Ref
 	}
 	addSuites(receipt, result)
+	receipt.Suppressions = survey.Suppressions
 	for _, finding := range survey.Findings {
 		switch {
 		case finding.Check == weaken.Check.Name:
