@@ -47,7 +47,7 @@ func TestReportInABrowser(t *testing.T) {
 	}
 	t.Cleanup(c.Close)
 	if *picture != "" {
-		browse(t, serve(t, reportOf(t, c))+"/report", "--screenshot="+*picture, "--window-size=1100,980", "--hide-scrollbars")
+		browse(t, serve(t, reportOf(t, c))+"/report", "--screenshot="+*picture, "--window-size=1100,1560", "--hide-scrollbars")
 	}
 	const markup = `</title></style><img src=/leak onerror=alert(1)>`
 	text := markup + " is only text " + strings.Repeat("x", 100)
@@ -76,7 +76,8 @@ func TestReportInABrowser(t *testing.T) {
 				}
 			}
 			for _, want := range [][2]string{{"board", markup}, {"tasks", markup}, {"instincts", markup}, {"caught", markup},
-				{"tasks", "proven: The cart's tests pass"}, {"caught", "shop/coupon.py:1"}, {"injected", "estimated at 4 characters"}} {
+				{"tasks", "proven: The cart's tests pass"}, {"tasks", "return total(prices)not run"},
+				{"caught", "shop/coupon.py:1"}, {"injected", "estimated at 4 characters"}} {
 				if !strings.Contains(frame.Get("sections."+want[0]).Str, want[1]) {
 					t.Errorf("the section %s lacks the text %q", want[0], want[1])
 				}
