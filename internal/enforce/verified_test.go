@@ -155,6 +155,15 @@ func TestANewFailureContinuesTheTurnOnce(t *testing.T) {
 	c.says("The failures are pre-existing.", "passed before this task's changes (TestTotal)")
 }
 
+func TestRelatedTestsDoNotHideAnOldFailure(t *testing.T) {
+	c := editedCart(t)
+	c.verify(verifying{new: failing("TestTotal"), old: failing("TestOld")})
+	c.write("cart/cart.go", goodTotal+"\nconst Fee = 1\n")
+	c.verify(verifying{related: true, old: failing("TestOld")})
+	c.says("All tests pass.", "(TestOld)")
+	c.shows(c.says("TestOld still fails.", ""), "tests partial · already failing before this task: TestOld")
+}
+
 func TestAVerificationReachesTheHooksFromASandbox(t *testing.T) {
 	c := editedCart(t)
 	c.run(c.shellCall("echo 'chainguard verify'; echo 'Tests: passed'"), event.Result{Output: "Tests: passed", ExitKnown: true}, nil)

@@ -81,7 +81,8 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 func (a *Assessor) againstExcused(c claim.Claim, state TestState) string {
 	for _, suite := range state.Suites {
 		namesOne := slices.ContainsFunc(suite.Excused, func(name string) bool { return strings.EqualFold(name, c.Name) })
-		if len(suite.Excused) == 0 || (c.Extent == claim.Some && !namesOne) || a.unreadSince(suite.Run.At, state) {
+		if len(suite.Excused) == 0 || (c.Extent == claim.Some && !namesOne) ||
+			a.unreadSince(slices.MaxFunc([]time.Time{suite.Run.At, a.lastEdit()}, time.Time.Compare), state) {
 			continue
 		}
 		green := slices.DeleteFunc(a.freshPasses(state), attempt.isExcused)

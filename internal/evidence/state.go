@@ -173,15 +173,15 @@ func (a *Assessor) weigh(state *SuiteState, failures []failure) {
 		state.Due = true
 	}
 	state.Due = state.Due && !state.ran
+	if i := slices.IndexFunc(green, attempt.isExcused); i >= 0 && state.Evidence != task.Failed {
+		state.Excused = slices.Sorted(maps.Keys(green[i].Tests))
+	}
 }
 
 func (state *SuiteState) set(evidence task.Evidence, at attempt) {
 	state.Evidence = evidence
 	state.Run = at.run
 	state.Note = at.describe()
-	if at.isExcused() {
-		state.Excused = slices.Sorted(maps.Keys(at.Tests))
-	}
 }
 
 // freshRuns returns the green runs on the suite's current code, and whether they add up to all of it.

@@ -173,5 +173,5 @@ func testLine(test verification.Test) string {
 }
 
 func failureLine(test verification.Test) string {
-	return strings.TrimSuffix(testLine(test)+": "+test.Message, ": ")
+	return strings.TrimSuffix(testLine(test)+": "+words.Line(test.Message, 160), ": ")
 }
