@@ -90,8 +90,9 @@ func (a *Assessor) compareBase(run *Run, within ...*suites.Suite) comparison {
 			found.showsNew = found.showsNew && !differs
 		}
 	}
-	for file := range base {
-		if matters(file) && !slices.ContainsFunc(a.runs, func(other *Run) bool { return slices.Contains(other.ByProducts, file) }) {
+	for file, version := range base {
+		if matters(file) && version != a.version(file) &&
+			!slices.ContainsFunc(a.runs, func(other *Run) bool { return slices.Contains(other.ByProducts, file) }) {
 			// A task's own base also leaves out what others changed while it was open. A commit may be from any time.
 			_, leftOut := run.Verification.Base[file]
 			found.showsOld = found.showsOld && leftOut && run.Verification.Result.Base == ""

@@ -21,17 +21,20 @@ func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Chang
 	if err != nil {
 		return nil, err
 	}
-	_, dirty, err := s.Project.Tree.Status(ctx)
+	tree := s.Project.Tree
+	tree.ReadOnly = true
+	snapshot, err := tree.Scan(ctx)
 	if err != nil {
 		return nil, err
 	}
+	_, uncommitted, _ := snapshot.Identity()
 	survey, err := driver.Survey(ctx, s, nil, change)
 	if err != nil {
 		return nil, err
 	}
 	receipt := &task.Receipt{
 		Description: "Uncommitted changes", Modules: []string{}, Open: []string{}, ChangedFiles: append([]string{}, change.Paths...),
-		Code:         &task.Code{Commit: change.Head, Base: change.Base, Uncommitted: len(dirty), Content: result.Content, RunAt: result.At},
+		Code:         &task.Code{Commit: change.Head, Base: change.Base, Uncommitted: uncommitted, Content: result.Content, RunAt: result.At},
 		Verification: &task.Verified{Result: result}, Unchecked: slices.Concat(survey.Errors, survey.Unchecked),
 		Findings: survey.Findings, CheckErrors: survey.Errors,
 	}

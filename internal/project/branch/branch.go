@@ -77,7 +77,7 @@ func (c *Change) isPutBack(path string) bool {
 	before, existed := c.Before[path]
 	now, content := c.tree.Read(path)
 	if !existed {
-		return now == worktree.Absent
+		return now == worktree.Absent || (content == nil && now == worktree.VersionOf(nil)) // a sandbox's /dev/null
 	}
 	return content != nil && bytes.Equal(before, content)
 }

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 )
@@ -10,9 +11,12 @@ import (
 func (s *Snapshot) Identity() (commit string, uncommitted int, content string) {
 	state := []byte(s.head)
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
-		state = fmt.Appendf(state, "\x00%s\x00%s", path, s.files[path].version)
+		// The client's sandbox mounts /dev/null in place of settings files that do not exist.
+		if file := s.files[path]; file.mode&fs.ModeCharDevice == 0 {
+			state = fmt.Appendf(state, "\x00%s\x00%s", path, file.version)
+			uncommitted++
+		}
 	}
-	uncommitted = len(s.files)
 	for _, folder := range slices.Sorted(maps.Keys(s.submodules)) {
 		_, count, inner := s.submodules[folder].Identity()
 		state = fmt.Appendf(state, "\x00%s\x00%s", folder, inner)
