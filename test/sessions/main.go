@@ -25,10 +25,13 @@ type options struct {
 	repository       string
 	session          string
 	limit            int
+
+	// emptyProgram is the baseline of the measure of speed.
+	emptyProgram string
 }
 
 const (
-	allMeasures = "runs,messages,sessions,prompts,sample"
+	allMeasures = "runs,messages,sessions,speed,prompts,sample"
 	allTopics   = "runs,messages,continued,unproven,findings,advice,weakened,questions,notices,injections,corrections,cuts,slow"
 )
 
@@ -86,6 +89,11 @@ func run(o options, folders []string, out io.Writer) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	if scratch, err = filepath.EvalSymlinks(scratch); err != nil {
 		return err
+	}
+	if slices.Contains(o.measures, "speed") {
+		if err := o.prepareSpeed(scratch); err != nil {
+			return err
+		}
 	}
 	for i, repository := range repositories {
 		r := &replay{options: o, repository: repository, hooks: hooks, scratch: filepath.Join(scratch, fmt.Sprint(i)), out: out}

@@ -45,6 +45,7 @@ func (r *replay) run() (err error) {
 		"runs":     r.measureRuns,
 		"messages": r.measureMessages,
 		"sessions": r.measureSessions,
+		"speed":    r.measureSpeed,
 		"prompts":  r.measurePrompts,
 		"sample":   r.printSample,
 	}
