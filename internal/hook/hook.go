@@ -11,7 +11,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 
 	"chainguard/internal/base/debuglog"
@@ -36,6 +38,9 @@ type Program struct {
 	// Handle adds to the decision on an event. An error is shown to the user once, and the decision still applies.
 	Handle func(ctx context.Context, s *session.Session, e *event.Event, decision *event.Decision) error
 
+	// AlsoAsk, if set, returns the name of another hook program whose answer to an event is added to this one's, or "".
+	AlsoAsk func(s *session.Session, e *event.Event) string
+
 	// Budget returns the program's share of EventBudget for a kind of event.
 	Budget func(event.Kind) int
 
@@ -52,13 +57,26 @@ func (p Program) Main() {
 	surviveCrashes()
 	// A hook exits before garbage collection pays off, unless its input is large.
 	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(20 << 20)
+	debug.SetMemoryLimit(minMemory)
+	keepRoomToGrow()
 	time.AfterFunc(p.Limit, func() {
 		debuglog.Log("timed out", "limit", p.Limit)
 		os.Exit(0)
 	})
 	p.serve(os.Stdin, os.Stdout)
 	os.Exit(0)
+}
+
+const minMemory = 20 << 20
+
+// keepRoomToGrow raises the memory limit after each collection. Near a fixed limit, the collector would run all the time.
+func keepRoomToGrow() {
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		debug.SetMemoryLimit(max(minMemory, int64(live[0].Value.Uint64())*3/2+minMemory/2))
+		keepRoomToGrow()
+	}, struct{}{})
 }
 
 func (p Program) serve(input io.Reader, output io.Writer) {
@@ -80,9 +98,29 @@ func (p Program) serve(input io.Reader, output io.Writer) {
 	}
 	s := session.New(found, e.Session)
 	defer s.DB.Abandon()
+	other := p.otherAnswer(s, e)
 	decision := p.decide(s, e)
-	debuglog.Error("answering", claudecode.Write(output, e, decision))
+	other.Inform(decision.Context)
+	other.Notify(decision.Notice)
+	other.Deny(decision.Refusal)
+	other.Ask(decision.Question)
+	other.Command = decision.Command
+	debuglog.Error("answering", claudecode.Write(output, e, other))
 	countInjected(s, decision)
+}
+
+func (p Program) otherAnswer(s *session.Session, e *event.Event) (decision event.Decision) {
+	if p.AlsoAsk == nil {
+		return decision
+	}
+	s.Project.Hurried = true
+	if name := p.AlsoAsk(s, e); name != "" {
+		var err error
+		if decision, err = askSibling(name, e); err != nil {
+			s.Warn(err.Error())
+		}
+	}
+	return decision
 }
 
 // Answer handles one event in this process, as the executable would for a client that was started in projectDir.

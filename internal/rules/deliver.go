@@ -42,6 +42,15 @@ func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit
 	return hits
 }
 
+// MayGuard reports whether [Guards] could return anything for a call. It runs no pattern.
+func MayGuard(s *session.Session, call activity.Activity) bool {
+	if !s.Project.Config.Rules.Instincts {
+		return false
+	}
+	x := guardIndex(s)
+	return x != "" && len(x.candidates(call.View())) > 0
+}
+
 // Guards returns the deny rules that match a tool call or, if there are none, the matching
 // ask rules. It adds one to the usage count of each.
 func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {

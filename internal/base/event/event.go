@@ -40,6 +40,9 @@ type Event struct {
 	// MayApproveItself is set if, in that mode, the client is not known to put a hook's question to the user.
 	MayApproveItself bool
 
+	// Raw is the event as the client sent it, if it did.
+	Raw []byte
+
 	Start  Start  // for SessionStart
 	Prompt Prompt // for UserPrompt
 	Call   Call   // for BeforeCall and AfterCall

@@ -47,6 +47,20 @@ func Write(w io.Writer, e *event.Event, decision event.Decision) error {
 	return nil
 }
 
+// ReadDecision is the reverse of Write, without a changed command.
+func ReadDecision(reply []byte) event.Decision {
+	var decoded output
+	_ = json.Unmarshal(reply, &decoded) // the zero Decision is written as nothing
+	decision := event.Decision{Notice: decoded.Notice, Context: decoded.Specific.Context}
+	switch decoded.Specific.Decision {
+	case "deny":
+		decision.Refusal = decoded.Specific.Reason
+	case "ask":
+		decision.Question = decoded.Specific.Reason
+	}
+	return decision
+}
+
 // withCommand returns a shell tool's input with another command, or nil to leave the input as it is.
 func withCommand(input, command string) (fields map[string]json.RawMessage) {
 	if command == "" || json.Unmarshal([]byte(input), &fields) != nil || fields == nil {

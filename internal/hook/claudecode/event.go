@@ -80,6 +80,7 @@ func Read(input io.Reader) (*event.Event, error) {
 		return nil, errors.New("the hook's input has no hook_event_name or no session_id")
 	}
 	e := decode(fields)
+	e.Raw = data
 	if truncated {
 		// The response follows the input, so the input is whole if the response has begun.
 		e.Call.Truncated = !fields["tool_response"].Exists()

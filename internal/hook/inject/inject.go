@@ -27,7 +27,8 @@ func sources() []source {
 
 // Program returns the hook.
 func Program() hook.Program {
-	return hook.Program{Name: "memory-inject", Handle: handle, Budget: func(event.Kind) int { return budget }, Limit: 3 * time.Second}
+	return hook.Program{Name: "memory-inject", Handle: handle, AlsoAsk: alsoAsk,
+		Budget: func(event.Kind) int { return budget }, Limit: 3 * time.Second}
 }
 
 func handle(ctx context.Context, s *session.Session, e *event.Event, decision *event.Decision) error {
