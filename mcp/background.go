@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/base/debuglog"
 	"chainguard/internal/check/background"
+	"chainguard/internal/check/driver"
 	"chainguard/internal/project"
 	"chainguard/internal/task/session"
 	"chainguard/internal/tools/upkeep"
@@ -27,6 +28,7 @@ func (h *host) workers() []worker {
 	return []worker{
 		{"memory", time.Second, h.memory.Maintain},
 		{"background checks", background.Interval, background.Round},
+		{"index of names", 5 * time.Second, driver.FinishIndexes},
 		bridgeWorker(),
 		{"upkeep", time.Hour, func(ctx context.Context, s *session.Session) error {
 			upkeep.Run(ctx, s)

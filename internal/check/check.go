@@ -47,4 +47,10 @@ type Pass struct {
 
 	// Content is used instead of the file on disk, which may differ or be missing.
 	Content []byte
+
+	// Earlier, if set, is the content before the change. A check that may not get through the file starts with the new lines.
+	Earlier []byte
+
+	// Names, if set, are the only names whose findings are wanted. A check may return others too.
+	Names []string
 }

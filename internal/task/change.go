@@ -46,6 +46,16 @@ type Change struct {
 	// Findings are the task's own problems in the version Checked.
 	Checked  worktree.Version     `json:"checked,omitempty"`
 	Findings []diagnostic.Finding `json:"findings,omitempty"`
+
+	// Depth says what the checks of that version left for the end of the turn.
+	Depth Depth `json:"depth,omitzero"`
+}
+
+// A Depth says how far the checks of a file got. The zero value is all the way.
+type Depth struct {
+	// Screened is set if the exact parser has not seen the file, and Partial if some names were not looked up.
+	Screened bool `json:"screened,omitempty"`
+	Partial  bool `json:"partial,omitempty"`
 }
 
 // Undone reports whether the task put the file back as it was.

@@ -1,9 +1,15 @@
 package main
 
-import "slices"
+import (
+	"path/filepath"
+	"slices"
+)
 
 // memoryTarget is the most that any hook may hold, in megabytes.
 const memoryTarget = 40
+
+// anyHook measures whatever an event starts. A round fails unless that is one process.
+const anyHook = ""
 
 // A benchCase is one line of the report. It has a session and a declared scope, src/, of its own.
 type benchCase struct {
@@ -21,6 +27,7 @@ type benchCase struct {
 var cases = []benchCase{
 	{"UserPromptSubmit", 5, false, "scope-reminder", "UserPromptSubmit", turn, tracked},
 	{"SessionStart after compaction", 5, false, "scope-reminder", "SessionStart", compaction, remindsOfScope},
+	{"PreToolUse Read, all its hooks", 3, false, anyHook, "PreToolUse", read, guardsReads},
 	{"PreToolUse Edit", 6, false, "enforcer", "PreToolUse", editing(goFile), holdsScope},
 	{"PreToolUse Bash, read-only", 6, false, "enforcer", "PreToolUse", search, holdsScope},
 	{"PreToolUse Bash that writes", 0, false, "enforcer", "PreToolUse", generate, tracked},
@@ -50,6 +57,16 @@ func editing(file string) func(*session) {
 
 func search(s *session) {
 	s.expect(s.bash("grep -rn discount src | head -20", func() {}), "a search was refused")
+}
+
+func read(s *session) {
+	s.expect(s.call("Read", object{"file_path": filepath.Join(s.project, goFile)}, func() object { return nil }), "a read was refused")
+}
+
+func guardsReads(s *session) {
+	installRules(s)
+	file := filepath.Join(s.project, "service5", "live.yaml")
+	s.expect(!s.call("Read", object{"file_path": file}, func() object { return nil }), "a deny rule let a read through")
 }
 
 // generate runs a command whose text does not tell what it writes.

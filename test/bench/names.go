@@ -19,7 +19,7 @@ func nameCases() []benchCase {
 	var all []benchCase
 	for _, s := range samples() {
 		for _, files := range []int{300, 3000} {
-			all = append(all, benchCase{fmt.Sprintf("All checks, %s, %d files", s.language, files), 30, false, "enforcer", "PostToolUse",
+			all = append(all, benchCase{fmt.Sprintf("All checks, %s, %d files", s.language, files), 12, false, "enforcer", "PostToolUse",
 				prepared(s.project(files), editing(s.file)), s.catchesInvention})
 		}
 	}

@@ -24,9 +24,12 @@ type result struct {
 
 // play runs one round, handing the measured event's command to run.
 func (r *result) play(run func(*exec.Cmd) (string, error)) {
+	if r.once() && r.session.written != "" {
+		return
+	}
 	s, seen := r.session, 0
 	s.observe = func(hook, event string, cmd *exec.Cmd) (string, error) {
-		if hook == r.hook && event == r.event {
+		if (hook == r.hook || r.hook == anyHook) && event == r.event {
 			seen++
 			return run(cmd)
 		}
@@ -38,7 +41,13 @@ func (r *result) play(run func(*exec.Cmd) (string, error)) {
 	s.expect(seen == 1, "a round ran %s on %s %d times", r.hook, r.event, seen)
 }
 
+// once reports whether the case is played a single time, from a cold cache.
+func (r *result) once() bool { return r.name == bulkCase.name }
+
 func (r *result) warmUp() {
+	if r.once() {
+		return
+	}
 	r.time()
 	r.times = nil
 	r.baselines = nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"chainguard/internal/base/debuglog"
 	"chainguard/internal/base/diagnostic"
@@ -23,23 +24,40 @@ import (
 // A Driver checks files of one worktree. It must be closed.
 type Driver struct {
 	session *session.Session
+	tree    worktree.Tree
 	ws      *workspace.Workspace
 	checks  []*check.Check
 
 	mode       mode.Mode
 	symbolMode string
 	waivedIn   map[string]int
+
+	// The work in the background. See ahead.go.
+	early        map[string]*early
+	ahead        sync.WaitGroup
+	aheadContext context.Context
+	stopAhead    context.CancelFunc
+
+	// What was checked in mid-turn. See midturn.go.
+	admitted int
+	isFirst  bool
+	depth    task.Depth
 }
 
 // New returns a Driver that works until ctx ends, with the settings of a task. t may be nil.
 func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) *Driver {
 	symbolMode := SymbolMode(s, t)
+	aheadContext, stopAhead := context.WithCancel(ctx)
 	return &Driver{
-		session:    s,
-		ws:         newWorkspace(ctx, s, tree),
-		checks:     fileChecks(s.Project, symbolMode),
-		mode:       task.ModeOf(s, t),
-		symbolMode: symbolMode,
+		tree:         tree,
+		session:      s,
+		ws:           newWorkspace(ctx, s, tree),
+		checks:       fileChecks(s.Project, symbolMode),
+		mode:         task.ModeOf(s, t),
+		symbolMode:   symbolMode,
+		early:        map[string]*early{},
+		aheadContext: aheadContext,
+		stopAhead:    stopAhead,
 	}
 }
 
@@ -47,12 +65,17 @@ func New(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Ta
 func (d *Driver) Context() context.Context { return d.ws.Context }
 
 // Close releases the driver's caches and passes the checks' notices on to the session.
-func (d *Driver) Close() { closeWorkspace(d.session, d.ws) }
+func (d *Driver) Close() {
+	d.stopAhead()
+	d.ahead.Wait()
+	closeWorkspace(d.session, d.ws)
+}
 
 func newWorkspace(ctx context.Context, s *session.Session, tree worktree.Tree) *workspace.Workspace {
 	return &workspace.Workspace{
 		Context:        ctx,
 		Root:           tree.Root,
+		InHook:         s.InHook,
 		StateDir:       s.Project.Tree.StateDir,
 		CacheDir:       s.Project.CacheDir(tree),
 		SharedCacheDir: s.Project.SharedCacheDir(),
@@ -108,6 +131,7 @@ type Step struct {
 // Introduced returns the problems that a step introduced. With an error, it
 // returns those that were found so far.
 func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
+	d.depth = task.Depth{}
 	if conflicts, err := d.conflicts(step); len(conflicts) > 0 {
 		return redacted(d.session, conflicts), err // the other checks could only guess
 	}
@@ -115,25 +139,17 @@ func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 		step.Own = slices.DeleteFunc(slices.Clone(step.Own), isConflict)
 		step.Settled = false
 	}
+	if !d.admit(step) {
+		return step.Own, ErrLater
+	}
 	var findings []diagnostic.Finding
 	var errs []error
+	affordsNames := sync.OnceValue(func() bool { return d.affordsNames(step) })
 	for _, c := range d.checksFor(step.Path) {
 		own := slices.DeleteFunc(slices.Clone(step.Own), func(f diagnostic.Finding) bool { return f.Check != c.Name })
-		if c.Local && step.Settled {
-			findings = append(findings, own...)
-			continue
-		}
-		// A syntax tree takes some 200 times the file's size, so a large one is left to the finish.
-		if !c.Local && d.session.InHook && max(len(step.After), len(step.Before)) > d.session.Project.Config.Checks.HookLimitKB<<10 {
-			continue
-		}
-		found, err := d.runInMode(c, step, own)
+		found, err := d.runOrPostpone(c, step, own, affordsNames)
 		if err != nil {
-			// They are kept, but this file or another may have fixed them since.
-			for i := range own {
-				own[i].Certain = false
-			}
-			found = own
+			found = withUnconfirmed(nil, own)
 			errs = append(errs, fmt.Errorf("the %s check could not run: %w", c.Name, err))
 		}
 		findings = append(findings, found...)
@@ -143,6 +159,44 @@ func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 		}
 	}
 	return redacted(d.session, findings), errors.Join(errs...)
+}
+
+// runOrPostpone runs one check, unless its result is known or it has to wait.
+func (d *Driver) runOrPostpone(c *check.Check, step Step, own []diagnostic.Finding, affordsNames func() bool) ([]diagnostic.Finding, error) {
+	switch {
+	case c.Local && step.Settled:
+		return own, nil
+	case len(own) == 0 && d.screens(c, step):
+		d.depth.Screened = true
+		return nil, nil
+	case c.Local:
+		return d.runInMode(c, step, own)
+	case d.session.InHook && max(len(step.After), len(step.Before)) > d.hookLimit():
+		return nil, nil // a syntax tree takes some 200 times the file's size, so a large one is left to the finish
+	case !affordsNames():
+		d.depth.Partial = true
+		return withUnconfirmed(nil, own), nil
+	}
+	refusals := d.ws.Allowance.Refusals()
+	found, err := d.runInMode(c, step, own)
+	if d.ws.Allowance.Refusals() > refusals {
+		d.depth.Partial = true
+		found = withUnconfirmed(found, own)
+	}
+	return found, err
+}
+
+// withUnconfirmed adds the earlier findings that could not be checked again. They are not
+// certain, since this file or another may have fixed them.
+func withUnconfirmed(found, earlier []diagnostic.Finding) []diagnostic.Finding {
+	confirmed := slices.Clip(found)
+	for _, finding := range earlier {
+		if !Has(confirmed, finding) {
+			finding.Certain = false
+			found = append(found, finding)
+		}
+	}
+	return found
 }
 
 // conflicts applies in every mode and to every kind of text.
@@ -171,12 +225,9 @@ func (d *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (findi
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	if err := d.ws.Context.Err(); err != nil {
-		return nil, err
-	}
-	pass := &check.Pass{Workspace: d.ws, Path: step.Path, Content: step.After}
+	pass := &check.Pass{Workspace: d.ws, Path: step.Path, Content: step.After, Earlier: step.Before}
 	if step.After != nil {
-		if findings, err = c.Run(pass); errors.Is(err, check.ErrCannotTell) {
+		if findings, err = d.runOrReuse(c, pass); errors.Is(err, check.ErrCannotTell) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err
@@ -187,6 +238,9 @@ func (d *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (findi
 	}
 	if c.RunChange == nil || step.Before == nil || (step.After == nil && !step.Deleted) {
 		return findings, nil
+	}
+	if err := d.ws.Context.Err(); err != nil {
+		return nil, err
 	}
 	caused, err := c.RunChange(pass, step.Before)
 	return append(findings, caused...), err
@@ -210,7 +264,15 @@ func (d *Driver) withoutOld(c *check.Check, step Step, findings, own []diagnosti
 	if step.Before == nil || !slices.ContainsFunc(findings, needsBaseline) {
 		return findings, nil
 	}
-	old, err := c.Run(&check.Pass{Workspace: d.ws, Path: step.Path, Content: step.Before})
+	baseline := &check.Pass{Workspace: d.ws, Path: step.Path, Content: step.Before}
+	for _, finding := range findings {
+		baseline.Names = append(baseline.Names, finding.Name)
+	}
+	refusals := d.ws.Allowance.Refusals()
+	old, err := c.Run(baseline)
+	if d.ws.Allowance.Refusals() > refusals {
+		old = findings // they may be old
+	}
 	if errors.Is(err, check.ErrCannotTell) {
 		step.BeforeKnown = false
 		return d.withoutOld(c, step, findings, own)

@@ -2,11 +2,13 @@ package symbol
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/words"
 	"chainguard/internal/check"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/index"
@@ -32,7 +34,7 @@ func findBrokenUses(pass *check.Pass, before []byte) ([]diagnostic.Finding, erro
 	c := change{project: index.For(pass.Workspace, &language.Extractor), language: language}
 	path := c.project.Abs(pass.Path)
 	var err error
-	if c.before, err = c.project.Former(path, before); err != nil {
+	if c.before, err = c.project.Former(path, before); err != nil || c.before == nil {
 		return nil, err
 	}
 	if pass.Content != nil {
@@ -40,15 +42,22 @@ func findBrokenUses(pass *check.Pass, before []byte) ([]diagnostic.Finding, erro
 			return nil, err
 		}
 	}
-	users := c.users()
+	removed := c.removed()
+	if len(removed) > 0 && pass.AfterEdit {
+		pass.Allowance.Refuse() // the next edits are likely to update the users
+		return nil, nil
+	}
+	users := c.users(removed)
 	if len(users) > 0 {
+		pass.Allowance.Spend(len(before))
 		if c.before, err = parsers.Parse(pass.Workspace, pass.Path, before); err != nil {
 			return nil, err
 		}
 	}
 	var findings []diagnostic.Finding
-	for _, user := range users {
-		findings = append(findings, c.brokenUsesIn(c.project.Parse(user))...)
+	names := slices.Collect(maps.Keys(removed))
+	for user := range c.project.ParseAll(users) {
+		findings = append(findings, c.brokenUsesIn(mentioning(user.Refs, names))...)
 	}
 	if err := c.project.Err(); err != nil {
 		return nil, err
@@ -56,47 +65,88 @@ func findBrokenUses(pass *check.Pass, before []byte) ([]diagnostic.Finding, erro
 	return findings, nil
 }
 
-func (c change) removedNames() []string {
-	var names []string
+// removed maps each name that other files may have lost to the types that had it.
+func (c change) removed() map[string][]string {
+	names := map[string][]string{}
 	// The flags count, since one of them says whether other files see the name.
 	kept := map[string][]code.Flags{}
 	if c.after == nil {
-		// Imports name a file by its stem, or a package's main file by its folder.
-		stem, _, _ := strings.Cut(filepath.Base(c.before.Path), ".")
-		names = append(names, stem, filepath.Base(filepath.Dir(c.before.Path)))
+		stem, folder := c.importNames()
+		names[stem] = nil
+		names[folder] = nil
 	} else {
 		for def := range c.after.Definitions() {
 			kept[def.QualifiedName()] = append(kept[def.QualifiedName()], def.Flags)
 		}
 	}
 	for def := range c.before.Definitions() {
-		if !slices.Contains(kept[def.QualifiedName()], def.Flags) {
-			names = append(names, def.Name)
+		if slices.Contains(kept[def.QualifiedName()], def.Flags) || (c.language.Private != nil && c.language.Private(def)) {
+			continue
 		}
+		if !strings.ContainsFunc(def.Name, func(r rune) bool { return !words.Separates(r) }) {
+			continue // no file mentions a wildcard, or what has no name
+		}
+		owners := names[def.Name]
+		if def.Parent.Kind.IsType() || def.Parent.Kind == code.Extension {
+			owners = append(owners, def.Parent.Name)
+		}
+		names[def.Name] = owners
 	}
 	return names
 }
 
+// importNames returns how imports name the file: by its stem, or a package's main file by its folder.
+func (c change) importNames() (stem, folder string) {
+	stem, _, _ = strings.Cut(filepath.Base(c.before.Path), ".")
+	return stem, filepath.Base(filepath.Dir(c.before.Path))
+}
+
+// maxUsersInHook is how many files may mention a name before it counts as a common word, such as "new" or "get".
+const maxUsersInHook = 12
+
 // users returns the other files that mention a removed name.
-func (c change) users() []string {
+func (c change) users(removed map[string][]string) []string {
 	var paths []string
-	for _, name := range c.removedNames() {
-		c.project.Refresh()
-		paths = append(paths, c.project.Users(name)...)
+	for name, owners := range removed {
+		users := c.project.PossibleUsers(name)
+		if len(users) > maxUsersInHook && c.project.Workspace.InHook {
+			users = c.related(users, owners)
+		}
+		paths = append(paths, users...)
 	}
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == c.before.Path })
 }
 
-func (c change) brokenUsesIn(user *code.File) []diagnostic.Finding {
+// related keeps the files that also mention the name's type or module, or need no import for it.
+func (c change) related(users, owners []string) []string {
+	stem, folder := c.importNames()
+	clues := owners
+	if len(owners) == 0 {
+		clues = []string{stem, folder}
+	}
+	near := map[string]bool{}
+	for _, clue := range clues {
+		for _, path := range c.project.PossibleUsers(clue) {
+			near[path] = true
+		}
+	}
+	return slices.DeleteFunc(users, func(path string) bool { return !near[path] && filepath.Dir(path) != filepath.Dir(c.before.Path) })
+}
+
+func (c change) brokenUsesIn(refs []code.Ref) []diagnostic.Finding {
+	refusals := c.project.Workspace.Allowance.Refusals()
 	c.project.StandIn(c.before.Path, c.before)
-	was := resolveAll(c.project, c.language, user.Refs)
+	was := resolveAll(c.project, c.language, refs, true)
 	c.project.StandIn(c.before.Path, c.after)
-	now := resolveAll(c.project, c.language, user.Refs)
+	now := resolveAll(c.project, c.language, refs, true)
+	if c.project.Workspace.Allowance.Refusals() > refusals {
+		return nil
+	}
 
 	changed, _ := c.project.Rel(c.before.Path)
 	var findings []diagnostic.Finding
-	for i, ref := range user.Refs {
+	for i, ref := range refs {
 		if was[i].Verdict != resolve.Found || now[i].Verdict == resolve.Found {
 			continue
 		}

@@ -4,13 +4,16 @@ package symbol
 
 import (
 	"slices"
+	"strings"
 
 	"chainguard/internal/base/diagnostic"
+	"chainguard/internal/base/words"
 	"chainguard/internal/check"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/parsers"
+	"chainguard/internal/project/workspace"
 )
 
 const checkName = "symbol"
@@ -58,12 +61,13 @@ func Inspect(pass *check.Pass) (Report, error) {
 		return Report{}, err
 	}
 	project.StandIn(path, file)
-	answers := resolveAll(project, language, file.Refs)
+	refs := wanted(pass, file.Refs)
+	answers := resolveAll(project, language, refs, pass.Names == nil)
 	if err := project.Err(); err != nil {
 		return Report{}, err
 	}
 	report := Report{Unreadable: file.Broken}
-	for i, ref := range file.Refs {
+	for i, ref := range refs {
 		if ref.Use == code.Called || ref.Use == code.Constructed {
 			report.Calls++
 			if answers[i].Verdict != resolve.CannotTell {
@@ -74,23 +78,91 @@ func Inspect(pass *check.Pass) (Report, error) {
 			report.Findings = append(report.Findings, describe(project, ref, answers[i]))
 		}
 	}
+	if pass.Allowance != nil {
+		slices.SortStableFunc(report.Findings, func(a, b diagnostic.Finding) int { return a.Line - b.Line })
+	}
 	return report, nil
 }
 
-// resolveAll resolves the references. If a name seems missing, it refreshes the
-// index, which is slow, and tries again.
-func resolveAll(project *index.Project, language *resolve.Language, refs []code.Ref) []resolve.Answer {
-	answers := make([]resolve.Answer, len(refs))
-	for {
-		resolver := resolve.New(project, language)
-		for i, ref := range refs {
-			answers[i] = resolver.Judge(ref)
-		}
-		if project.Err() != nil || !project.Doubtful() || !slices.ContainsFunc(answers, isMissing) {
-			return answers
-		}
-		project.Refresh()
+// wanted returns the references that the pass asks about, the most urgent first.
+func wanted(pass *check.Pass, refs []code.Ref) []code.Ref {
+	if pass.Names != nil {
+		return mentioning(refs, pass.Names)
 	}
+	if pass.Allowance == nil || pass.Earlier == nil {
+		return refs
+	}
+	old := map[string]bool{}
+	for line := range strings.Lines(string(pass.Earlier)) {
+		old[line] = true
+	}
+	lines := slices.Collect(strings.Lines(string(pass.Content)))
+	isOld := func(ref code.Ref) bool { return ref.Node.Line() <= len(lines) && old[lines[ref.Node.Line()-1]] }
+	return append(slices.DeleteFunc(slices.Clone(refs), isOld),
+		slices.DeleteFunc(slices.Clone(refs), func(ref code.Ref) bool { return !isOld(ref) })...)
 }
+
+// mentioning returns the references in which some step shares a word with one of the names.
+func mentioning(refs []code.Ref, names []string) []code.Ref {
+	sought := map[string]bool{}
+	for _, name := range names {
+		sought[strings.ToLower(name)] = true
+		for word := range strings.FieldsFuncSeq(name, words.Separates) {
+			sought[strings.ToLower(word)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(refs), func(ref code.Ref) bool {
+		for step := ref.Expr; step != nil; step = step.X {
+			name := strings.ToLower(step.Name)
+			if sought[name] || slices.ContainsFunc(strings.FieldsFunc(name, words.Separates), func(word string) bool { return sought[word] }) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// confirmAllowance is granted to confirm that names are missing. That is rare, and worth a longer wait.
+const confirmAllowance = 64 << 10
+
+// resolveAll resolves the references, if quick is set with what is quick to get. Names that
+// then seem missing are looked up again, with a fresh index and the real toolchain.
+func resolveAll(project *index.Project, language *resolve.Language, refs []code.Ref, quick bool) []resolve.Answer {
+	allowance := project.Workspace.Allowance
+	refusals := allowance.Refusals()
+	project.Guessing(quick)
+	defer project.Guessing(false)
+	answers := make([]resolve.Answer, len(refs))
+	resolver := resolve.New(project, language)
+	for i, ref := range refs {
+		answers[i] = resolver.Judge(ref)
+	}
+	if project.Err() != nil || (!project.Doubtful() && allowance.Refusals() == refusals) || !slices.ContainsFunc(answers, isMissing) {
+		return answers
+	}
+	project.Guessing(false)
+	wasFresh := project.Fresh()
+	workspace.Shared(project.Workspace, grantKey{}, func() bool {
+		project.Grant(confirmAllowance)
+		return true
+	})
+	resolver = resolve.New(project, language)
+	for i, ref := range refs {
+		if !isMissing(answers[i]) {
+			continue
+		}
+		refusals = allowance.Refusals()
+		if answers[i] = resolver.Judge(ref); allowance.Refusals() > refusals {
+			answers[i] = resolve.Answer{}
+			resolver = resolve.New(project, language) // the old one remembers incomplete answers
+		}
+	}
+	if project.Fresh() != wasFresh {
+		return resolveAll(project, language, refs, quick) // a type that is found now may lack a member
+	}
+	return answers
+}
+
+type grantKey struct{}
 
 func isMissing(answer resolve.Answer) bool { return answer.Verdict == resolve.Missing }

@@ -81,6 +81,11 @@ func allowForRustVersion(src *source, found *problem, rustfmt, channel string, m
 
 // rustfmtProblem gives rustfmt standard input, from which it follows no "mod" and writes no file.
 func rustfmtProblem(src *source, rustfmt, edition string, text []byte) (found *problem, answered bool, err error) {
+	// With this first line it parses and does not format, which takes far longer. A "#!" line would no longer be the first.
+	if bytes.HasPrefix(text, []byte("#!/")) {
+		text = slices.Concat([]byte("//"), text)
+	}
+	text = slices.Concat([]byte("#![rustfmt::skip]\n"), text)
 	answer, err := runProgram(src.Workspace, text, rustfmt, "--edition", edition, "--color", "never")
 	if err != nil || answer.ok {
 		return nil, answer.ok, err
@@ -92,6 +97,7 @@ func rustfmtProblem(src *source, rustfmt, edition string, text []byte) (found *p
 	}
 	found = &problem{message: string(parts[1])}
 	found.line, _ = strconv.Atoi(string(parts[2]))
+	found.line--
 	found.column, _ = strconv.Atoi(string(parts[3]))
 	return found, true, nil
 }

@@ -40,7 +40,7 @@ func (r *Review) changes(ctx context.Context) error {
 	// What a removed worktree held is judged where it is merged.
 	removed := !textfile.Exists(r.tree.Root)
 	var ops []session.Op
-	for _, change := range r.problemsFirst(ctx) {
+	for _, change := range r.problemsFirst(ctx, checker) {
 		now, _ := r.tree.Read(change.Path)
 		if removed || change.Undone() || (now == change.Origin && now != worktree.Unknown) {
 			r.noteAbsence(change)
@@ -81,23 +81,59 @@ func (r *Review) changes(ctx context.Context) error {
 	return nil
 }
 
-// problemsFirst orders the changes so that, if time runs out, those with known or likely problems have been checked.
-func (r *Review) problemsFirst(ctx context.Context) []task.Change {
+// problemsFirst checks the syntax of all files, which is cheap and certain. It then orders the changes so that, if time
+// runs out, those with known problems have been checked, and the next review goes on with those that were not.
+func (r *Review) problemsFirst(ctx context.Context, checker *driver.Driver) []task.Change {
+	if r.cached {
+		return r.Task.Changes
+	}
 	const alwaysInTime = 100
-	var likely, others []task.Change
-	for _, change := range r.Task.Changes {
-		suspect := len(change.Findings) > 0
-		if !suspect && !r.cached && len(r.Task.Changes) > alwaysInTime && change.Checked != change.Latest && ctx.Err() == nil {
+	isUnchecked := func(change task.Change) bool { return change.Checked != change.Latest || change.Depth != task.Depth{} }
+	changes := slices.Concat(partition(r.Task.Changes, isUnchecked))
+	changes = slices.Concat(partition(changes, func(change task.Change) bool { return len(change.Findings) > 0 }))
+	if len(changes) > alwaysInTime {
+		changes = slices.Concat(partition(changes, func(change task.Change) bool {
+			if !isUnchecked(change) || ctx.Err() != nil {
+				return false
+			}
 			_, content := r.tree.Read(change.Path)
-			suspect = syntax.LooksBroken(ctx, change.Path, content)
+			return syntax.LooksBroken(ctx, change.Path, content)
+		}))
+	}
+	var paths, unparsed []string
+	for _, change := range changes {
+		if change.Undone() {
+			continue
 		}
-		if suspect {
-			likely = append(likely, change)
+		paths = append(paths, change.Path)
+		if change.Checked != change.Latest || change.Depth.Screened {
+			unparsed = append(unparsed, change.Path)
+		}
+	}
+	checker.CheckSyntaxAhead(unparsed)
+	checker.ParseAhead(paths)
+	if len(changes) <= alwaysInTime {
+		return changes
+	}
+	// The rest of the time is for comparing what was found with the baseline.
+	waitUntil := time.Now().Add(time.Hour)
+	if deadline, ok := ctx.Deadline(); ok {
+		waitUntil = time.Now().Add(time.Until(deadline) * 3 / 4)
+	}
+	return slices.Concat(partition(changes, func(change task.Change) bool {
+		return len(change.Findings) > 0 || (time.Now().Before(waitUntil) && checker.DoesNotParse(change.Path))
+	}))
+}
+
+func partition(changes []task.Change, test func(task.Change) bool) (passing, others []task.Change) {
+	for _, change := range changes {
+		if test(change) {
+			passing = append(passing, change)
 		} else {
 			others = append(others, change)
 		}
 	}
-	return append(likely, others...)
+	return passing, others
 }
 
 // noteAbsence adds a hint about a change that a checkout or the user has removed from the tree.

@@ -226,7 +226,7 @@ func (r *recorder) checkSuspects(ctx context.Context, observations []Observation
 	if !slices.ContainsFunc(observations, suspect) {
 		return
 	}
-	checker := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
+	checker := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode).InMidTurn(true)
 	defer checker.Close()
 	for _, o := range observations {
 		if !suspect(o) {
@@ -244,8 +244,11 @@ func (r *recorder) checkSuspects(ctx context.Context, observations []Observation
 }
 
 func (r *recorder) check(ctx context.Context, changes []task.Change) error {
-	checker := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode)
+	checker := driver.New(ctx, r.session, r.tree, r.rules.Task(r.tree)).In(r.mode).InMidTurn(true)
 	defer checker.Close()
+	if len(changes) == 1 && changes[0].Certain {
+		checker.ParseAhead([]string{changes[0].Path})
+	}
 	var ops []session.Op
 	for _, change := range changes {
 		if !change.Certain || change.Undone() || (!checker.Concerns(change.Path) && len(change.Findings) == 0 && !change.Merged) {
@@ -269,9 +272,12 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 func Recheck(checker *driver.Driver, tree worktree.Tree, change task.Change) (task.Change, error) {
 	version, content := tree.Read(change.Path)
 	step := driver.Step{Path: change.Path, After: content, Deleted: version == worktree.Absent,
-		Own: change.Findings, Settled: change.Checked == version, Merged: change.Merged}
+		Own: change.Findings, Settled: change.Checked == version && !change.Depth.Screened, Merged: change.Merged}
 	step.Before, step.BeforeKnown = tree.Copy(change.Base)
 	findings, err := checker.Introduced(step)
+	if errors.Is(err, driver.ErrLater) {
+		return change, err
+	}
 	// A scan keeps only so many baselines. For the few other files that have a problem, git may still have one.
 	if !step.BeforeKnown && len(findings) > 0 && change.Checked != version && change.Base != worktree.Unknown {
 		if step.Before, step.BeforeKnown = tree.Recover(checker.Context(), change.Path, change.Base); step.BeforeKnown {
@@ -279,13 +285,28 @@ func Recheck(checker *driver.Driver, tree worktree.Tree, change task.Change) (ta
 		}
 	}
 	if version != change.Latest {
-		// Somebody else has edited the file since. They may have fixed the task's problems, but new ones are theirs.
-		findings = slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !driver.Has(change.Findings, f) })
+		findings = afterOthersEdit(change, findings)
 	}
+	wasPartial := change.Depth.Partial
 	change.Findings = findings
 	change.Checked = version
+	change.Depth = checker.Depth()
+	change.Depth.Partial = change.Depth.Partial || (wasPartial && version != change.Latest)
 	if err != nil {
 		change.Checked = worktree.Unknown
 	}
 	return change, err
+}
+
+// afterOthersEdit picks the task's own findings in a file that somebody else has edited since. They may have fixed the
+// task's problems, but new ones are theirs. If the task's version was not fully checked, a new one may be either's.
+func afterOthersEdit(change task.Change, findings []diagnostic.Finding) []diagnostic.Finding {
+	if !change.Depth.Partial {
+		return slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !driver.Has(change.Findings, f) })
+	}
+	certain := slices.DeleteFunc(slices.Clone(change.Findings), func(f diagnostic.Finding) bool { return !f.Certain })
+	for i, finding := range findings {
+		findings[i].Certain = finding.Certain && driver.Has(certain, finding)
+	}
+	return findings
 }

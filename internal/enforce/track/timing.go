@@ -60,7 +60,7 @@ func Unreported(ctx context.Context, s *session.Session, t *task.Task, passed bo
 	tree := s.Project.TreeAt(t.Worktree)
 	limited, cancel := context.WithTimeout(ctx, checkTime)
 	defer cancel()
-	checker := driver.New(limited, s, tree, t)
+	checker := driver.New(limited, s, tree, t).InMidTurn(false)
 	defer checker.Close()
 	skip := func(finding diagnostic.Finding) bool {
 		expected := !passed && finding.MayResolve() && (filekind.IsTest(finding.Path) || mentions(output, finding.Name))
@@ -69,7 +69,8 @@ func Unreported(ctx context.Context, s *session.Session, t *task.Task, passed bo
 	report := Report{authors: map[string]author{}}
 	var ops []session.Op
 	for _, change := range t.Changes {
-		nothingWaits := change.Checked == change.Latest && len(slices.DeleteFunc(slices.Clone(change.Findings), skip)) == 0
+		complete := change.Checked == change.Latest && !change.Depth.Partial
+		nothingWaits := complete && len(slices.DeleteFunc(slices.Clone(change.Findings), skip)) == 0
 		if !change.Certain || change.Undone() || nothingWaits || !checker.Concerns(change.Path) {
 			continue
 		}
@@ -81,7 +82,8 @@ func Unreported(ctx context.Context, s *session.Session, t *task.Task, passed bo
 		}
 		ops = append(ops, t.Ref().Recheck(checked))
 		for _, finding := range checked.Findings {
-			if skip(finding) || driver.Has(report.Findings, finding) {
+			unconfirmed := checked.Depth.Partial && !finding.Certain
+			if skip(finding) || unconfirmed || driver.Has(report.Findings, finding) {
 				continue
 			}
 			report.Findings = append(report.Findings, finding)

@@ -30,6 +30,14 @@ type Extractor struct {
 	// keep every line where it is.
 	Prepare func(source string) string
 
+	// Skeleton, if set, drops what no outline needs, such as the bodies of functions, which
+	// makes outlines several times cheaper. It must keep every line where it is.
+	Skeleton func(source string) string
+
+	// Foresee guesses from the text alone all that Extract could announce, and may guess more. With an empty topic, it
+	// adds names that the file can define or use without containing them. The index parses only files that have a name.
+	Foresee func(text string, announce func(topic, name string))
+
 	// Extract walks the tree and tells the builder what it finds.
 	Extract func(b *Builder, root tree.Node)
 
@@ -64,6 +72,18 @@ func (x *Extractor) Parse(ctx context.Context, path string, content []byte) (*Fi
 	x.Extract(builder, root)
 	builder.finish()
 	return file, nil
+}
+
+// Outline returns the table of a file's outline.
+func (x *Extractor) Outline(ctx context.Context, path string, content []byte) (string, error) {
+	if x.Skeleton != nil {
+		content = []byte(x.Skeleton(string(textfile.Decode(content))))
+	}
+	file, err := x.Parse(ctx, path, content)
+	if err != nil {
+		return "", err
+	}
+	return file.Table(), nil
 }
 
 // Version changes whenever the outline of a file might.

@@ -172,6 +172,9 @@ func (f *File) key(name string) string {
 	return name
 }
 
+// IsImport reports whether a definition is an import.
+func IsImport(def *Def) bool { return def.Kind == Import }
+
 // Filter returns the definitions to keep, leaving defs as it is.
 func Filter(defs []*Def, keep func(*Def) bool) []*Def {
 	drop := func(def *Def) bool { return !keep(def) }

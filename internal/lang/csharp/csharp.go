@@ -21,10 +21,12 @@ var Language = resolve.Language{
 		Language: &languages.CSharp,
 		Grammar:  grammar,
 		Prepare:  prepare,
+		Foresee:  foresee,
 		Extract:  extract,
 		Source:   &source,
 	},
-	Rules: newRules,
+	Rules:   newRules,
+	Private: code.IsImport,
 }
 
 func grammar(string) *sitter.Language { return csharp.GetLanguage() }

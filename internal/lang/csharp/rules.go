@@ -231,7 +231,7 @@ func (r *rules) allowForUnparsed(answer resolve.Answer, name string, t tag) reso
 	if answer.Verdict != resolve.Missing {
 		return answer
 	}
-	for _, path := range r.BrokenFiles() {
+	for _, path := range r.BrokenFiles(name) {
 		if !r.build.compiles(path) {
 			continue
 		}

@@ -21,10 +21,12 @@ var Language = resolve.Language{
 		Language: &languages.Go,
 		Grammar:  grammar,
 		Prepare:  prepare,
+		Skeleton: skeleton,
 		Extract:  extract,
 		Source:   &source,
 	},
-	Rules: newRules,
+	Rules:   newRules,
+	Private: code.IsImport,
 }
 
 func grammar(string) *sitter.Language { return golang.GetLanguage() }

@@ -53,8 +53,14 @@ func isTest(path string) bool { return strings.HasSuffix(path, "_test.go") }
 
 // gather returns the definitions that pick finds in the package. It stops at the first match in a file
 // that is part of every build, because no other file can then declare the same name.
-func (r *rules) gather(pkg *goPackage, pick func(scope *code.Def) []*code.Def) (found []*code.Def) {
-	for i := 0; i < len(pkg.scopes) || r.readMore(pkg); i++ {
+// Files that seem to declare the name are read first. The others are read only if thorough is set and there is no match.
+func (r *rules) gather(pkg *goPackage, name string, thorough bool, pick func(scope *code.Def) []*code.Def) (found []*code.Def) {
+	likely := func(path string) bool {
+		text, unparsed := r.Unparsed(path)
+		return !unparsed || seemsToDeclare(text, name)
+	}
+	anyFile := func(string) bool { return thorough && len(found) == 0 }
+	for i := 0; i < len(pkg.scopes) || r.readMore(pkg, likely) || r.readMore(pkg, anyFile); i++ {
 		picked := pick(pkg.scopes[i])
 		if found = append(found, picked...); len(picked) > 0 && inEveryBuild(pkg.scopes[i]) {
 			break
@@ -63,10 +69,16 @@ func (r *rules) gather(pkg *goPackage, pick func(scope *code.Def) []*code.Def) (
 	return found
 }
 
-func (r *rules) readMore(pkg *goPackage) bool {
-	for len(pkg.unread) > 0 {
-		file := r.Outline(pkg.unread[0])
-		pkg.unread = pkg.unread[1:]
+// readMore adds one of the wanted files to the package, and reports whether there was one.
+func (r *rules) readMore(pkg *goPackage, wanted func(path string) bool) bool {
+	for i := 0; i < len(pkg.unread); {
+		path := pkg.unread[i]
+		if !wanted(path) {
+			i++
+			continue
+		}
+		pkg.unread = slices.Delete(pkg.unread, i, i+1)
+		file := r.Outline(path)
 		if file == nil || (file.Root.Has(standalone) && !pkg.scripts) {
 			continue
 		}

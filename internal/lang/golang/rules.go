@@ -88,7 +88,7 @@ func (r *rules) Member(_ *code.Def, receiver resolve.Value, e *code.Expr) resolv
 }
 
 func (r *rules) inPackage(pkg *goPackage, name string) resolve.Answer {
-	defs := r.gather(pkg, func(scope *code.Def) []*code.Def {
+	defs := r.gather(pkg, name, r.universe(name).Verdict != resolve.Found, func(scope *code.Def) []*code.Def {
 		return code.Filter(scope.Lookup(name), func(def *code.Def) bool { return def.Kind != code.Import })
 	})
 	if len(defs) > 0 {

@@ -67,17 +67,25 @@ func (r *rules) underlying(value resolve.Value) resolve.Value {
 
 // selectFrom looks for a field or method, then through embedded types, shallowest first.
 func (r *rules) selectFrom(def *code.Def, name string) resolve.Answer {
+	// A promoted member is in none of the files of the outer type's package, so they are all read only as a last resort.
+	if answer := r.selectWith(def, name, false); answer.Verdict != resolve.Missing {
+		return answer
+	}
+	return r.selectWith(def, name, true)
+}
+
+func (r *rules) selectWith(def *code.Def, name string, thorough bool) resolve.Answer {
 	answer := resolve.Answer{Verdict: resolve.Missing, Searched: []*code.Def{def}}
 	unknown := func() resolve.Answer { return resolve.Answer{} }
 	for queue, i := []*code.Def{def}, 0; i < len(queue) && answer.Verdict != resolve.Found; i++ {
 		named := queue[i]
 		under := r.underlying(resolve.Value{Def: named}).Def
 		if under == nil || !under.Kind.IsType() {
-			answer = answer.Or(unknown).Or(func() resolve.Answer { return r.method(named, name) })
+			answer = answer.Or(unknown).Or(func() resolve.Answer { return r.method(named, name, thorough) })
 			continue
 		}
 		answer = answer.Or(func() resolve.Answer { return r.Own(under, name, resolve.Any) }).
-			Or(func() resolve.Answer { return r.method(named, name) })
+			Or(func() resolve.Answer { return r.method(named, name, thorough) })
 		for _, base := range under.Bases {
 			if embedded := r.Eval(under, base).Def; embedded == nil {
 				answer = answer.Or(unknown)
@@ -90,7 +98,7 @@ func (r *rules) selectFrom(def *code.Def, name string) resolve.Answer {
 }
 
 // method looks for a method declared on def in any file of its package.
-func (r *rules) method(def *code.Def, name string) resolve.Answer {
+func (r *rules) method(def *code.Def, name string, thorough bool) resolve.Answer {
 	if def.File == nil || (def.Parent != def.File.Root && def.File.Path != "") {
 		return resolve.Answer{Verdict: resolve.Missing}
 	}
@@ -110,17 +118,20 @@ func (r *rules) method(def *code.Def, name string) resolve.Answer {
 	}
 	methods := methodsOf(def.Name)(def.Parent)
 	if len(methods) == 0 {
-		methods = r.gather(pkg, methodsOf(def.Name))
+		methods = r.gather(pkg, name, thorough, methodsOf(def.Name))
 	}
 	if len(methods) == 0 {
 		for _, alias := range r.aliasesIn(pkg) {
 			if r.Bound([]*code.Def{alias}).Value.Def == def {
-				methods = append(methods, r.gather(pkg, methodsOf(alias.Name))...)
+				methods = append(methods, r.gather(pkg, name, thorough, methodsOf(alias.Name))...)
 			}
 		}
 	}
 	if len(methods) > 0 {
 		return r.Bound(methods)
+	}
+	if !thorough {
+		return resolve.Answer{Verdict: resolve.Missing}
 	}
 	return r.absentFrom(pkg, name, searched)
 }

@@ -26,10 +26,12 @@ var Language = resolve.Language{
 		Language: &languages.JavaScript,
 		Grammar:  grammar,
 		Prepare:  prepare,
+		Foresee:  foresee,
 		Extract:  extract,
 		Source:   &source,
 	},
-	Rules: newRules,
+	Rules:   newRules,
+	Private: isPrivate,
 }
 
 func grammar(path string) *sitter.Language {
@@ -40,4 +42,22 @@ func grammar(path string) *sitter.Language {
 		return typescript.GetLanguage()
 	}
 	return javascript.GetLanguage()
+}
+
+// foresee adds globalObject to a file that may give it members under one of its other names.
+func foresee(text string, announce func(topic, name string)) {
+	for at, word := range code.Words(text) {
+		if after := text[at+len(word):]; word == "window" || word == "global" || word == "self" {
+			if !strings.HasPrefix(after, ".") || strings.HasPrefix(after, ".prototype") || strings.HasPrefix(after, ".constructor") {
+				announce("", globalObject)
+			}
+		}
+	}
+}
+
+// isPrivate reports whether a definition is a top-level name that its module does not export.
+func isPrivate(def *code.Def) bool {
+	root := def.File.Root
+	return def.Parent == root && root.Has(flagESM) && isLexical(def) && !def.Has(flagExported) && !isDeclaration(def.File.Path) &&
+		def.Kind != code.Module && def.Kind != code.Extension && def.Name != globalBlock
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
 )
@@ -71,7 +72,7 @@ func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 			answer.Searched = append(answer.Searched, scope)
 		}
 	}
-	answer.Uncertain = r.isPatched(globalObject+anyMember) || r.lacksTypes(root) || r.hasBrokenScripts()
+	answer.Uncertain = r.isPatched(globalObject+anyMember) || r.lacksTypes(root) || r.hasBrokenScriptWith(name)
 	if isPlainJS(root) {
 		pages := pagesOf(r.Project)
 		if pages.mention(name) || (pages.loadOthers && isScript(root) && isCapitalised(name)) {
@@ -87,8 +88,11 @@ func isBuildConstant(name string) bool {
 	return strings.HasPrefix(name, "__") || name == "_"
 }
 
-func (r *rules) hasBrokenScripts() bool {
-	return slices.ContainsFunc(r.BrokenFiles(), func(path string) bool {
+func (r *rules) hasBrokenScriptWith(name string) bool {
+	return slices.ContainsFunc(r.BrokenFiles(name), func(path string) bool {
+		if text, err := textfile.Read(path, maxSurveyBytes); err == nil && !strings.Contains(string(text), name) {
+			return false
+		}
 		root := r.Outline(path).Root
 		return isScript(root) || len(root.Lookup(globalBlock)) > 0
 	})

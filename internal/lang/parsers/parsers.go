@@ -10,6 +10,8 @@
 //   - extract*.go: a walk over tree.Node that calls the code.Builder. Print a node
 //     to see its shape.
 //   - rules.go: resolve.Rules, in a struct that embeds the *resolve.Resolver.
+//   - Optional, for speed: the Extractor's Skeleton, the Language's Private, and Foresee.
+//     Foresee is needed if the file can have a name that its text does not contain.
 //   - Built-ins: toolchain.Find and Program.Table, and as a fallback an embedded
 //     table that toolchain/gentable makes. code.FromTable describes the rows.
 //   - testdata/*.txtar, and a test that calls symboltest.Run.
@@ -78,3 +80,6 @@ func For(path string) *resolve.Language {
 	}
 	return nil
 }
+
+// All returns every parser.
+func All() []*resolve.Language { return all }

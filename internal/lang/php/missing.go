@@ -234,7 +234,7 @@ func (r *rules) hasPluginHeader() bool {
 
 // fromUnreadFiles rates a name by whether it appears in a file with syntax errors, or may be in a file that is missing.
 func (r *rules) fromUnreadFiles(s symbol) doubt {
-	paths := r.BrokenFiles()
+	paths := r.BrokenFiles(s.name)
 	for _, file := range r.loadedFiles() {
 		if file.Broken {
 			paths = append(paths, file.Path)

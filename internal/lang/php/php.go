@@ -7,6 +7,7 @@ package php
 
 import (
 	"embed"
+	"strings"
 
 	sitter "github.com/smacker/go-tree-sitter"
 	"github.com/smacker/go-tree-sitter/php"
@@ -26,10 +27,23 @@ var Language = resolve.Language{
 		Grammar:  grammar,
 		FoldCase: true,
 		Prepare:  prepare,
+		Foresee:  foresee,
 		Extract:  extract,
 		Source:   &source,
 	},
-	Rules: newRules,
+	Rules:   newRules,
+	Private: code.IsImport,
 }
 
 func grammar(string) *sitter.Language { return php.GetLanguage() }
+
+// foresee adds loaderWord to every file that might load another or need a host.
+func foresee(text string, announce func(topic, name string)) {
+	for _, word := range code.Words(text) {
+		for _, loader := range [...]string{"require", "include", "include_once", "defined"} {
+			if strings.EqualFold(word, loader) {
+				announce("", loaderWord)
+			}
+		}
+	}
+}

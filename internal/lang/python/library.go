@@ -21,6 +21,13 @@ import (
 //go:embed stdlib.table
 var stdlibTable string
 
+//go:generate go run ../code/toolchain/gentable common.table python3 common.py python3.9 python3.10 python3.12 python3.13 python3.14
+
+// commonTable has the most used modules with their classes, as far as every current version of Python has them.
+//
+//go:embed common.table
+var commonTable string
+
 //go:embed describe.py
 var describeScript string
 
@@ -33,6 +40,7 @@ type library struct {
 	interpreter func() *toolchain.Program
 	editables   func() string
 	fallback    *code.Def
+	common      *code.Def
 	modules     map[string]*code.Def
 }
 
@@ -44,7 +52,8 @@ func libraryFor(project *index.Project, folder string) *library {
 	return workspace.Shared(project.Workspace, libraryKey{environment}, func() *library {
 		l := &library{
 			project: project, environment: environment,
-			fallback: code.FromTable("", stdlibTable, false).Root, modules: map[string]*code.Def{},
+			fallback: code.FromTable("", stdlibTable, false).Root, common: code.FromTable("", commonTable, false).Root,
+			modules: map[string]*code.Def{},
 		}
 		l.interpreter = sync.OnceValue(l.findInterpreter)
 		l.editables = sync.OnceValue(l.readEditables)
@@ -101,7 +110,18 @@ func (l *library) editable(name string) string {
 func (l *library) embedded(name string) *code.Def { return cmp.Or(l.fallback.Lookup(name)...) }
 
 // module returns a standard module as described by the user's interpreter or, failing that, by the embedded table.
+// Starting the interpreter takes longer than the rest of the check, so it waits until a table lacks a name.
 func (l *library) module(name string) *code.Def {
+	quick := cmp.Or(l.common.Lookup(name)...)
+	if quick == nil && l.project.Workspace.AfterEdit {
+		if quick = l.embedded(name); l.project.Guess() {
+			l.project.Workspace.Allowance.Refuse() // that table has no classes, and no submodules
+			return quick
+		}
+	}
+	if quick != nil && l.project.Guess() {
+		return quick
+	}
 	module, known := l.modules[name]
 	if !known {
 		if root := l.interpreter().Table(false, "-I", "-S", "-c", describeScript, name); root != nil {

@@ -20,6 +20,7 @@ var Language = resolve.Language{
 	Extractor: code.Extractor{
 		Language: &languages.Python,
 		Grammar:  grammar,
+		Foresee:  foresee,
 		Extract:  extract,
 		Source:   &source,
 	},

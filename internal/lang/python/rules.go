@@ -117,6 +117,9 @@ func (r *rules) allowForUnseen(owner *code.Def, name string, answer resolve.Answ
 	if isDunder(name) || isMockMember(name) || (isStandard && r.existsElsewhere(owner, name)) {
 		return resolve.Answer{}
 	}
+	if slices.ContainsFunc(answer.Searched, isStandardBase) && r.Guess() {
+		return answer // to be looked up again, with the interpreter
+	}
 	if r.isPatchedIn(name) || r.hasComputedMembers(answer.Owner) {
 		return resolve.Answer{}
 	}

@@ -1,6 +1,9 @@
 package rust
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // expressionMacros are the standard macros that take only expressions. The grammar parses a macro's arguments
 // as plain tokens, so prepare rewrites these as calls: "assert!(" becomes "assert_(".
@@ -16,10 +19,15 @@ func macroBehind(path string) (name string, rewritten bool) {
 // prepare rewrites the standard macros as calls, and blanks keywords that are newer than the grammar.
 func prepare(source string) string {
 	text := []byte(source)
+	var ownMacros []string
+	for _, rest := range strings.Split(source, "macro_rules! ")[1:] {
+		name, _, _ := strings.Cut(rest, " ")
+		ownMacros = append(ownMacros, name)
+	}
 	for at := 0; at < len(source); {
 		end := tokenEnd(source, at)
 		if isWordByte(source[at]) {
-			rewrite(text, source, at, end)
+			rewrite(text, source, at, end, ownMacros)
 		} else if source[at] == '~' {
 			text[at] = ' '
 		}
@@ -28,7 +36,7 @@ func prepare(source string) string {
 	return string(text)
 }
 
-func rewrite(text []byte, source string, at, end int) {
+func rewrite(text []byte, source string, at, end int, ownMacros []string) {
 	word := source[at:end]
 	before := source[:at]
 	after := source[end:]
@@ -42,7 +50,7 @@ func rewrite(text []byte, source string, at, end int) {
 	}
 	blank := func(length int) { copy(text[at:], strings.Repeat(" ", length)) }
 	switch {
-	case follows("!(") && listed(expressionMacros, word) && !strings.Contains(source, "macro_rules! "+word+" "):
+	case follows("!(") && listed(expressionMacros, word) && !slices.Contains(ownMacros, word):
 		text[end] = '_'
 	case word == "vec" && follows("![") && !strings.HasSuffix(before, ":") && !strings.HasSuffix(before, "$"):
 		blank(len("vec!"))

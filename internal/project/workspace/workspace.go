@@ -30,6 +30,15 @@ type Workspace struct {
 	CacheDir       string
 	SharedCacheDir string
 
+	// InHook is set if the agent is waiting, so that a search may leave out unlikely places.
+	InHook bool
+
+	// Allowance is set in mid-turn, where what does not fit is left for the end of the turn.
+	Allowance *Allowance
+
+	// AfterEdit is set if only what later edits cannot settle is wanted now.
+	AfterEdit bool
+
 	// Notices are for the user, who is shown each distinct text once.
 	Notices []string
 

@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"chainguard/internal/lang/code"
@@ -14,7 +15,8 @@ func (p *Project) Announced(topic, name string) iter.Seq[*code.File] {
 		if p.standIn != nil && !yield(p.standIn) {
 			return
 		}
-		for _, path := range p.Users(code.Announcement(topic, name)) {
+		p.consult(p.clue(topic, name))
+		for _, path := range p.leads(markUses + lastWord(code.Announcement(topic, name))) {
 			if path == p.standInPath {
 				continue
 			}
@@ -28,16 +30,23 @@ func (p *Project) Announced(topic, name string) iter.Seq[*code.File] {
 // AnyAnnounced reports whether a file that Announced yields passes the test. Where
 // the first does, it costs the same however many there are.
 func (p *Project) AnyAnnounced(topic, name string, test func(*code.File) bool) bool {
-	p.consult()
+	p.ready()
 	key := strings.ToLower(markUses + code.Announcement(topic, name))
 	first := p.list(`SELECT CAST(min(path) AS BLOB) FROM files WHERE id = (SELECT file FROM names WHERE key = ? LIMIT 1)`, key)
-	if len(first) == 0 && len(p.names.unsaved[key]) == 0 {
-		return p.standIn != nil && test(p.standIn)
+	passes := func(path string) bool {
+		file := p.Outline(p.Abs(path))
+		return file != nil && test(file)
 	}
-	for _, path := range first {
-		if file := p.Outline(p.Abs(path)); file != nil && test(file) {
+	if slices.ContainsFunc(first, passes) {
+		return true
+	}
+	for _, file := range p.unparsedWith(p.clue(topic, name)) {
+		if p.index([]*record{file}); passes(file.path) {
 			return true
 		}
+	}
+	if len(first) == 0 && len(p.names.unsaved[key]) == 0 {
+		return p.standIn != nil && test(p.standIn)
 	}
 	for file := range p.Announced(topic, name) {
 		if test(file) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/sqlite"
+	"chainguard/internal/lang/code"
 )
 
 const schema = `
@@ -23,6 +24,7 @@ func (p *Project) openIndex() {
 	p.names.opened = true
 	p.names.unsaved = map[string][]string{}
 	p.names.answers = map[string][]string{}
+	p.names.matches = map[search][]*code.Def{}
 	if p.Workspace.CacheDir == "" {
 		return
 	}
@@ -60,7 +62,7 @@ func (p *Project) list(query string, args ...any) []string {
 	return strings.FieldsFunc(string(joined), func(r rune) bool { return r == 0 })
 }
 
-func (p *Project) save(batch []record, complete bool) error {
+func (p *Project) save(batch []*record, complete bool) error {
 	tx, err := p.names.db.Begin()
 	if err != nil {
 		return err
@@ -78,7 +80,7 @@ func (p *Project) save(batch []record, complete bool) error {
 	return tx.Commit()
 }
 
-func saveRecord(tx *sql.Tx, file record) error {
+func saveRecord(tx *sql.Tx, file *record) error {
 	if _, err := tx.Exec(`DELETE FROM names WHERE file = (SELECT id FROM files WHERE path = ?)`, file.path); err != nil {
 		return err
 	}

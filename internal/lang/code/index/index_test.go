@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,7 +23,7 @@ import (
 type fixture struct {
 	*testing.T
 	root, cache string
-	parsed      int
+	parsed      atomic.Int32
 	onParse     func()
 }
 
@@ -32,13 +34,13 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) open(ctx context.Context) *index.Project {
 	extractor := python.Language.Extractor
 	extractor.Extract = func(b *code.Builder, root tree.Node) {
-		f.parsed++
+		f.parsed.Add(1)
 		f.onParse()
 		python.Language.Extract(b, root)
 	}
 	ws := &workspace.Workspace{Context: ctx, Root: f.root, CacheDir: f.cache}
 	f.Cleanup(func() { ws.Close() })
-	f.parsed = 0
+	f.parsed.Store(0)
 	return index.For(ws, &extractor)
 }
 
@@ -52,11 +54,11 @@ func (f *fixture) write(name, content string, age time.Duration) {
 
 func TestOutlineIsParsedOnlyWhenContentChanges(t *testing.T) {
 	f := newFixture(t)
-	expect := func(step, name string, parses int) {
+	expect := func(step, name string, parses int32) {
 		t.Helper()
 		project := f.open(t.Context())
-		if found := project.Outline(project.Abs("a.py")).Root.Lookup(name); len(found) != 1 || f.parsed != parses {
-			t.Errorf("%s: %d definitions after %d parses", step, len(found), f.parsed)
+		if found := project.Outline(project.Abs("a.py")).Root.Lookup(name); len(found) != 1 || f.parsed.Load() != parses {
+			t.Errorf("%s: %d definitions after %d parses", step, len(found), f.parsed.Load())
 		}
 	}
 	f.write("a.py", "one = 1\n", time.Hour)
@@ -73,7 +75,7 @@ func TestOutlineIsParsedOnlyWhenContentChanges(t *testing.T) {
 	expect("entry cut short", "two", 1)
 }
 
-func TestIndexIsRefreshedOnlyOnRequest(t *testing.T) {
+func TestAfterAnEditTheIndexIsRefreshedOnlyOnRequest(t *testing.T) {
 	f := newFixture(t)
 	f.write(".gitignore", "ignored.py\n", time.Hour)
 	f.write("ignored.py", "def old(): ...\n", time.Hour)
@@ -84,6 +86,8 @@ func TestIndexIsRefreshedOnlyOnRequest(t *testing.T) {
 	f.write("a.py", "", time.Minute)
 	f.write("b.py", "def new(): ...\n", time.Minute)
 	project := f.open(t.Context())
+	project.Workspace.AfterEdit = true
+	project.Guessing(true)
 	if len(project.Definitions("old"))+len(project.Definitions("new")) != 0 || !project.Doubtful() {
 		t.Error("a stale index must give no dead lead, read no new file, and admit its doubt")
 	}
@@ -98,8 +102,8 @@ func TestIndexWorksWithoutWritableCache(t *testing.T) {
 	f.write("b.py", "def (\n", time.Hour)
 	f.cache = filepath.Join(f.root, "a.py", "cache")
 	project := f.open(t.Context())
-	if len(project.Subclasses("Base")) != 1 || len(project.BrokenFiles()) != 1 || project.Err() != nil {
-		t.Errorf("subclasses %v, broken %v, error %v", project.Subclasses("Base"), project.BrokenFiles(), project.Err())
+	if len(project.Subclasses("Base")) != 1 || len(project.BrokenFiles("def")) != 1 || project.Err() != nil {
+		t.Errorf("subclasses %v, broken %v, error %v", project.Subclasses("Base"), project.BrokenFiles("def"), project.Err())
 	}
 }
 
@@ -111,7 +115,7 @@ func TestInterruptedRefreshKeepsItsProgress(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	f.onParse = func() {
-		if f.parsed == 4 {
+		if f.parsed.Load() == 4 {
 			cancel()
 		}
 	}
@@ -119,9 +123,10 @@ func TestInterruptedRefreshKeepsItsProgress(t *testing.T) {
 	if project.Refresh(); !errors.Is(project.Err(), context.Canceled) {
 		t.Fatalf("error %v", project.Err())
 	}
+	done := f.parsed.Load()
 	project = f.open(t.Context())
-	if project.Refresh(); f.parsed != 6 || len(project.Definitions("x")) != 10 {
-		t.Errorf("%d parses, %d definitions", f.parsed, len(project.Definitions("x")))
+	if project.Refresh(); f.parsed.Load() != 10-done || len(project.Definitions("x")) != 10 {
+		t.Errorf("%d parses, %d definitions", f.parsed.Load(), len(project.Definitions("x")))
 	}
 }
 
@@ -155,4 +160,50 @@ func TestEntriesOfDeletedFilesArePruned(t *testing.T) {
 	}
 	read("newer.py")
 	expect("a dependency's goes a day later", 4)
+}
+
+// writeMany writes more than is indexed at once. Each file defines one function and calls "shared".
+func (f *fixture) writeMany() {
+	for i := range 40 {
+		f.write(fmt.Sprintf("m%d.py", i), fmt.Sprintf("def only%d(): shared()\n", i)+strings.Repeat("# padding\n", 200), time.Hour)
+	}
+}
+
+func TestOnlyFilesThatContainANameAreParsed(t *testing.T) {
+	f := newFixture(t)
+	f.writeMany()
+	project := f.open(t.Context())
+	// The one file is read for its keys and for its outline.
+	if found := project.Definitions("ONLY7"); len(found) != 1 || len(project.Definitions("absent")) != 0 || f.parsed.Load() != 2 {
+		t.Errorf("%d definitions after %d parses", len(found), f.parsed.Load())
+	}
+	if users := project.PossibleUsers("shared"); len(users) != 40 || f.parsed.Load() != 2 {
+		t.Errorf("%d possible users after %d parses", len(users), f.parsed.Load())
+	}
+	project.Complete()
+	f.write("m3.py", "def other(): ...\n"+strings.Repeat("# padding\n", 4000), time.Minute)
+	project = f.open(t.Context())
+	if users := project.Users("shared"); len(users) != 39 || f.parsed.Load() != 0 {
+		t.Errorf("%d users after %d parses of a complete index with one changed file", len(users), f.parsed.Load())
+	}
+}
+
+func TestAllowanceBoundsTheParsing(t *testing.T) {
+	f := newFixture(t)
+	f.writeMany()
+	project := f.open(t.Context())
+	allowance := workspace.NewAllowance(16 << 10)
+	project.Workspace.Allowance = allowance
+	if project.Users("shared"); f.parsed.Load() > 8 || allowance.Refusals() == 0 {
+		t.Errorf("%d parses, %d refusals", f.parsed.Load(), allowance.Refusals())
+	}
+	for range 2 {
+		refusals := allowance.Refusals()
+		if file := project.Outline(project.Abs("m39.py")); !file.Broken || allowance.Refusals() == refusals {
+			t.Error("each use of an outline that was left for later must count as incomplete")
+		}
+	}
+	if project.Grant(4 << 10); project.Outline(project.Abs("m39.py")).Broken {
+		t.Error("the outline was not tried again")
+	}
 }

@@ -23,11 +23,16 @@ const (
 	formerSuffix   = ".former"
 	headerFields   = 4
 
+	// skeletonSpeedup is about how much smaller a skeleton is than its file.
+	skeletonSpeedup = 3
+
 	// A file younger than this could change again within one tick of a coarse
 	// clock, so its size and time prove nothing.
 	settleTime = 2 * time.Second
 	unsettled  = "unsettled"
 )
+
+var errNoAllowance = errors.New("left for later")
 
 // An entry is a cached outline. On disk the table follows a line of the other fields,
 // the table's length, which shows a write cut short by a crash, and the source's path.
@@ -64,13 +69,16 @@ func (p *Project) load(path string) *code.File {
 }
 
 // Former returns the outline of a file's earlier content. It is cached apart from the
-// current one, as every edit in a turn is compared with the same content.
+// current one, as every edit in a turn is compared with the same content. It is nil if the allowance is too small.
 func (p *Project) Former(path string, content []byte) (*code.File, error) {
 	location := p.entryPath(path)
 	if location != "" {
 		location += formerSuffix
 	}
 	cached, err := p.renew(path, location, unsettled, content, readEntry(location))
+	if errors.Is(err, errNoAllowance) {
+		return nil, nil
+	}
 	return code.FromTable(path, cached.table, p.extractor.FoldCase), err
 }
 
@@ -78,12 +86,18 @@ func (p *Project) Former(path string, content []byte) (*code.File, error) {
 func (p *Project) renew(path, location, stamp string, content []byte, old entry) (entry, error) {
 	fresh := entry{stamp, p.version + digest(content), old.table}
 	if fresh.hash != old.hash {
-		file, err := p.extractor.Parse(p.Workspace.Context, path, content)
-		if err != nil {
+		cost := len(content)
+		if p.extractor.Skeleton != nil {
+			cost /= skeletonSpeedup
+		}
+		if !p.Workspace.Allowance.Afford(cost + fileCost) {
+			return entry{}, errNoAllowance
+		}
+		var err error
+		if fresh.table, err = p.extractor.Outline(p.Workspace.Context, path, content); err != nil {
 			p.Fail(err)
 			return entry{}, err
 		}
-		fresh.table = file.Table()
 	}
 	if location != "" && fresh != old {
 		header := fresh.stamp + " " + fresh.hash + " " + strconv.Itoa(len(fresh.table)) + " " + strconv.Quote(path)

@@ -6,11 +6,13 @@
 package index
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/project"
 	"chainguard/internal/project/workspace"
@@ -24,9 +26,14 @@ type Project struct {
 	err       error
 
 	outlines map[string]*code.File
+	refused  map[string]bool // the outlines that the allowance was too small for
+	texts    map[string]string
 	folders  map[string][]string
 	names    names
 	pruned   map[string]bool // the cache folders looked at in this run
+
+	// guessing is set while quick answers will do, and guessed once one was given.
+	guessing, guessed bool
 
 	// The file being checked, which is used in place of the one on disk. Nil if deleted.
 	standIn     *code.File
@@ -39,6 +46,7 @@ func For(ws *workspace.Workspace, extractor *code.Extractor) *Project {
 		return &Project{
 			Workspace: ws, extractor: extractor, version: extractor.Version(),
 			outlines: map[string]*code.File{}, folders: map[string][]string{}, pruned: map[string]bool{},
+			refused: map[string]bool{}, texts: map[string]string{},
 		}
 	})
 }
@@ -48,6 +56,7 @@ func (p *Project) StandIn(path string, file *code.File) {
 	p.standInPath = path
 	p.standIn = file
 	p.names.consulted = false
+	maps.DeleteFunc(p.names.matches, func(s search, _ []*code.Def) bool { return s.file.Syntax.Exists() })
 }
 
 // Fail records that a lookup could not finish, which makes the run's answers invalid.
@@ -78,10 +87,42 @@ func (p *Project) Outline(path string) *code.File {
 	}
 	file, known := p.outlines[path]
 	if !known {
+		refusals := p.Workspace.Allowance.Refusals()
 		file = p.load(path)
+		if p.Workspace.Allowance.Refusals() > refusals {
+			p.refused[path] = true
+		}
 		p.outlines[path] = file
+	} else if p.refused[path] {
+		p.Workspace.Allowance.Refuse()
 	}
 	return file
+}
+
+// Grant adds to the allowance, and lets the outlines that it was too small for be tried again.
+func (p *Project) Grant(bytes int) {
+	p.Workspace.Allowance.Grant(bytes)
+	for path := range p.refused {
+		delete(p.outlines, path)
+	}
+	clear(p.refused)
+}
+
+// Unparsed returns the text of a file whose outline would take a parse, so that the caller can first see if it is needed.
+func (p *Project) Unparsed(path string) (text string, unparsed bool) {
+	if _, loaded := p.outlines[path]; loaded || path == p.standInPath {
+		return "", false
+	}
+	text, known := p.texts[path]
+	if !known {
+		if _, err := os.Stat(p.entryPath(path)); err == nil {
+			return "", false
+		}
+		content, _ := textfile.Read(path, maxSourceSize) // a file that cannot be read has nothing
+		text = string(content)
+		p.texts[path] = text
+	}
+	return text, true
 }
 
 // List returns the names in a folder, sorted, or none if it cannot be read.

@@ -15,6 +15,9 @@ type Language struct {
 	// Rules is called for each file that is checked. What should outlive that, such as a
 	// parsed manifest, belongs in workspace.Shared.
 	Rules func(r *Resolver) Rules
+
+	// Private, if set, reports whether no other file can refer to a definition. Removing such a one starts no search.
+	Private func(def *code.Def) bool
 }
 
 // Rules answer the steps of an expression that differ between languages. The

@@ -39,9 +39,23 @@ func Parse(ctx context.Context, grammar *sitter.Language, path, source string) (
 	}
 	language := languagePointer(grammar)
 	vocab := vocabularyOf(language)
-	if known := findRecent(vocab, source); known != nil {
-		return Node{known, 1}, nil
+	shared, isNew := share(vocab, source)
+	if !isNew {
+		if <-shared.done; shared.tree != nil {
+			return Node{shared.tree, 1}, nil
+		}
+		return parseAnew(ctx, language, path, source)
 	}
+	defer close(shared.done)
+	root, err := parseAnew(ctx, language, path, source)
+	if shared.tree = root.tree; err != nil {
+		forget(shared)
+	}
+	return root, err
+}
+
+func parseAnew(ctx context.Context, language unsafe.Pointer, path, source string) (Node, error) {
+	vocab := vocabularyOf(language)
 	timeout := maxParseTime
 	if deadline, ok := ctx.Deadline(); ok {
 		timeout = min(timeout, time.Until(deadline))
@@ -56,9 +70,7 @@ func Parse(ctx context.Context, grammar *sitter.Language, path, source string) (
 		return Node{}, fmt.Errorf("parsing %s: %w", path, context.DeadlineExceeded)
 	}
 	defer C.free(unsafe.Pointer(nodes))
-	parsed := &flatTree{vocab, source, slices.Clone(unsafe.Slice(nodes, count))}
-	addRecent(parsed)
-	return Node{parsed, 1}, nil
+	return Node{&flatTree{vocab, source, slices.Clone(unsafe.Slice(nodes, count))}, 1}, nil
 }
 
 // languagePointer reads the wrapper's private C pointer, which flat_parse needs. The library exports no
@@ -78,8 +90,8 @@ func vocabularyOf(language unsafe.Pointer) *vocabulary {
 	for id := range C.ts_language_field_count(language) {
 		vocab.fields = append(vocab.fields, C.GoString(C.ts_language_field_name_for_id(language, C.uint16_t(id+1))))
 	}
-	vocabularies.Store(language, vocab)
-	return vocab
+	known, _ := vocabularies.LoadOrStore(language, vocab)
+	return known.(*vocabulary)
 }
 
 var absent C.flat_node
