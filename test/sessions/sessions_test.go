@@ -11,8 +11,6 @@ import (
 	"chainguard/internal/base/testenv"
 )
 
-type object = map[string]any
-
 // A recorder writes the transcript of a session that took place in /work/sum.
 type recorder struct {
 	lines []string
