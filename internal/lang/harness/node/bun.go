@@ -21,17 +21,17 @@ func (a *attempt) bunEnvironment() []string {
 	if !slices.ContainsFunc(runner.Selections(a.job.Command, dir), func(s runner.Selection) bool { return s.Program == "bun test" }) {
 		return nil
 	}
+	if strings.ContainsAny(a.scratch, " \t") {
+		return []string{"CI=true"} // Bun splits its options at every space
+	}
 	options := []string{"--preload=" + a.script("bun.cjs"), "--reporter=junit", "--reporter-outfile=" + filepath.Join(a.scratch, "bun.xml")}
 	config, _ := textfile.Read(filepath.Join(dir, "bunfig.toml"), maxSourceBytes)
 	// The config wins over options: it would apply its threshold, or have the report written into the project.
 	if len(a.statements) > 0 && !words.ContainsAny(string(config), "coverageThreshold", "coverageDir", "coverageReporter") {
 		options = append(options, "--coverage", "--coverage-reporter=lcov", "--coverage-dir="+a.scratch)
 	}
-	for i, option := range options {
-		options[i] = strings.ReplaceAll(filepath.ToSlash(option), " ", `\ `)
-	}
 	// Only under CI does Bun refuse to write a missing snapshot.
-	return []string{"CI=true", "BUN_OPTIONS=" + strings.TrimSpace(strings.Join(options, " ")+" "+os.Getenv("BUN_OPTIONS"))}
+	return []string{"CI=true", "BUN_OPTIONS=" + strings.TrimSpace(filepath.ToSlash(strings.Join(options, " "))+" "+os.Getenv("BUN_OPTIONS"))}
 }
 
 // A bunSuite is a file or a describe block in Bun's JUnit XML. Its class names differ between versions, and its nesting does not.

@@ -132,7 +132,7 @@ func (a *attempt) doubtAbout(file string, measured bool, builds []build) doubt {
 	const withMaps = "Build with source maps before the tests, or let the tests import the source."
 	for _, r := range a.all(kindDoubt) {
 		if r.File == "" {
-			return doubt{a.portable(r.Message), "Test that code in the runner's own Node process."}
+			return doubt{a.portable(r.Message), "Test that code in the runner's own process."}
 		} else if a.relative(r.File) == file {
 			return doubt{a.portable(r.Message), withMaps}
 		}

@@ -34,6 +34,8 @@ func installed(t *testing.T) string {
 func newProject(t *testing.T, script string, files map[string]string) string {
 	t.Helper()
 	modules := installed(t)
+	// Runners write no snapshots under CI anyway, and Jest's cache is kept in the temporary folder.
+	t.Setenv("TMPDIR", t.TempDir())
 	t.Setenv("CI", "")
 	must(t, os.Unsetenv("CI"))
 	all := map[string]string{"package.json": fmt.Sprintf(`{"scripts": {"test": %q}}`, script), ".gitignore": "node_modules\ndist\n"}
@@ -135,6 +137,9 @@ function refund() {
 type dialect struct {
 	name, script, extension, header string
 	files                           map[string]string
+
+	// wholeOnly leaves out the narrowed runs in a copy.
+	wholeOnly bool
 }
 
 func (d dialect) isModule() bool { return d.extension != "js" }
@@ -171,8 +176,8 @@ var dialects = []dialect{
 		header: "import { describe, it } from 'node:test'"},
 	{name: "mocha with c8", script: "c8 --check-coverage --lines 100 -r lcov mocha -R dot", extension: "js",
 		files: map[string]string{".mocharc.json": `{"bail": true}`}},
-	{name: "mocha with tsx", script: "mocha --require tsx/cjs 'test/*.ts'", extension: "ts"},
-	{name: "bun", script: "bun test test/", extension: "ts", header: "import { describe, it, expect } from 'bun:test'"},
+	{name: "mocha with tsx", script: "mocha --require tsx/cjs 'test/*.ts'", extension: "ts", wholeOnly: true},
+	{name: "bun", script: "bun test test/", extension: "ts", header: "import { describe, it, expect } from 'bun:test'", wholeOnly: true},
 }
 
 func TestRunners(t *testing.T) {
@@ -211,7 +216,7 @@ func testRunner(t *testing.T, d dialect) {
 		expectCoverage(t, report, covered, files[covered])
 	}
 
-	if d.name != "bun" {
+	if !d.wholeOnly {
 		job.Cover = nil
 		moved, tree := harnesstest.InCopy(t, Jest, job)
 		harnesstest.Put(t, tree, file("src/other"), d.source("const other = 2\n", "other"))
@@ -240,10 +245,11 @@ func testRunner(t *testing.T, d dialect) {
 func TestMissingSnapshotFailsAndFailedSetupFailsItsTests(t *testing.T) {
 	for _, script := range []string{"jest -u", "vitest --globals -u"} {
 		t.Run(strings.Fields(script)[0], func(t *testing.T) {
-			root := newProject(t, script, map[string]string{"a.test.js": `
+			root := newProject(t, "", map[string]string{"a.test.js": `
 				it('matches', () => { expect(1).toMatchSnapshot() })
-				describe('db', () => { beforeAll(() => { throw new Error('down') }); it('reads', () => {}) })`})
-			expectResults(t, harnesstest.Run(t, Jest, harnesstest.Job(t, root, "npm test")), "a.test: matches: failed", "a.test: db > reads: failed")
+				describe('db', () => { beforeAll(() => { throw new Error('down') }); it('reads', () => {}); it.skip('off', () => {}) })`})
+			expectResults(t, harnesstest.Run(t, Jest, harnesstest.Job(t, root, "node_modules/.bin/"+script)),
+				"a.test: matches: failed", "a.test: db > reads: failed", "a.test: db > off: skipped")
 			if written, _ := filepath.Glob(filepath.Join(root, "__snapshots__", "*")); len(written) > 0 {
 				t.Errorf("wrote %q", written)
 			}
@@ -259,6 +265,24 @@ func TestMochaGoesOnAfterAnErrorInsideDescribe(t *testing.T) {
 	})
 	expectResults(t, harnesstest.Run(t, Mocha, harnesstest.Job(t, root, "npm test")),
 		"test/a: broken", "test/b: b > retried: flaky", "test/b: db > reads: failed")
+}
+
+func TestMochaOnlyIsACompleteRun(t *testing.T) {
+	root := newProject(t, "", map[string]string{"test/a.js": `it.only('a', () => {}); it('b', () => {})`})
+	expectResults(t, harnesstest.Run(t, Mocha, harnesstest.Job(t, root, "node_modules/.bin/mocha")), "test/a: a: passed")
+}
+
+func TestBunDoesNotMeasureProgramsThatTestsStart(t *testing.T) {
+	root := newProject(t, "bun build cli.ts && bun test", map[string]string{
+		"cli.ts": "console.log('hi')\n",
+		"a.test.ts": `import { expect, test } from 'bun:test'
+			test('greets', () => { expect(Bun.spawnSync([process.execPath, 'cli.ts']).stdout.toString()).toBe('hi\n') })`,
+	})
+	job := harnesstest.Job(t, root, "npm test")
+	job.Cover = []string{"cli.ts"}
+	report := harnesstest.Run(t, Bun, job)
+	expectResults(t, report, "a.test: greets: passed")
+	expectGap(t, report, "a test starts cli.ts")
 }
 
 func TestRunnerThatNeverStartedMakesTheRunIncomplete(t *testing.T) {

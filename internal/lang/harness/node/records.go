@@ -26,7 +26,7 @@ const (
 	kindLoaded  = "loaded"  // one of the project's files was loaded
 	kindLines   = "lines"   // the lines of a file that could be measured, and those that ran
 	kindDoubt   = "doubt"   // coverage is incomplete, for one file or without a file for all
-	kindBegan   = "began"   // one of the project's files was started as a program
+	kindBegan   = "began"   // a program that may run covered files was started
 	kindEnded   = "ended"   // a thread has reported its coverage
 	kindRefused = "refused" // a write from a copy into the user's tree was refused
 	kindBun     = "bun"     // Bun's runner started in a folder

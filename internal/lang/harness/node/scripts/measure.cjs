@@ -7,6 +7,7 @@ const vm = /** @type {Record<string, any>} */ (require('node:vm'))
 const { isMainThread, threadId } = require('node:worker_threads')
 const { job, covers, record, real, isOwn } = require('./job.cjs')
 const { linesOf } = require('./lines.cjs')
+const { mayReach } = require('./related.cjs')
 
 const id = `${process.pid}.${threadId}`
 
@@ -29,7 +30,9 @@ function start(main) {
     return
   }
   // A process that is killed reports nothing, which must not look as if it ran nothing.
-  const announce = (/** @type {string} */ file) => isOwn(file) && record({ kind: 'began', id, file })
+  const announce = (/** @type {string} */ file) => {
+    if (covers && isOwn(file) && mayReach(file, Object.keys(job.cover))) record({ kind: 'began', id, file })
+  }
   if (isMainThread) announce(main)
   else process.nextTick(() => setImmediate(() => announce(real(process.argv[1] ?? '/'))).unref())
 

@@ -93,7 +93,9 @@ function watch(runner) {
   runner.once('end', () => { hasEnded = true })
   process.once('exit', () => {
     const all = /** @type {{kind: string}[]} */ ([...results.values()])
-    record(...all, { kind: 'end', incomplete: !hasEnded || all.filter(({ kind }) => kind === 'test').length < runner.total })
+    // Counted now, because runner.total includes the tests that an .only has removed.
+    const total = runner.grepTotal(runner.suite)
+    record(...all, { kind: 'end', incomplete: !hasEnded || all.filter(({ kind }) => kind === 'test').length < total })
   })
   return runner
 }

@@ -51,4 +51,4 @@ function resolve(name, from) {
   return (found.length > 0 ? found : [createRequire(from).resolve(name)]).map(real)
 }
 
-module.exports = { isWanted }
+module.exports = { isWanted, mayReach }

@@ -56,6 +56,9 @@ function moveBuildInfo() {
 }
 
 class Reporter {
+  /** The ids of the tests that their source skips. @type {Set<string>} */
+  switchedOff = new Set()
+
   /** @param {any} vitest */
   onInit(vitest) {
     removeLeftovers()
@@ -81,6 +84,19 @@ class Reporter {
     }
   }
 
+  /** Vitest 3 and later. @param {any} module */
+  onTestModuleCollected(module) {
+    this.onCollected([module.task])
+  }
+
+  /** @param {any[]} tasks */
+  onCollected(tasks = []) {
+    for (const task of tasks) {
+      if (/skip|todo/.test(task.mode)) this.switchedOff.add(task.id)
+      this.onCollected(task.tasks)
+    }
+  }
+
   /** Vitest 3 and later. @param {any[]} modules @param {any[]} errors */
   onTestRunEnd(modules, errors) {
     this.onFinished(modules.map((each) => each.task), errors)
@@ -98,9 +114,11 @@ class Reporter {
       if (task.tasks) {
         // A failed beforeAll skips the tests below it, which would read as tests that were switched off.
         const failedSetup = error && task.tasks.length > 0 && !hasRun(task)
-        if (error && !failedSetup) records.push(broken(file, error))
+        const before = records.length
         for (const child of task.tasks) visit(child, file, [...titles, child.name], failedSetup ? error : setupError)
-      } else if (state === 'fail' || (setupError && task.mode !== 'todo' && (task.mode !== 'skip' || state === 'skip'))) {
+        const isExplained = failedSetup && records.slice(before).some((each) => 'status' in each && each.status === 'failed')
+        if (error && !isExplained) records.push(broken(file, error))
+      } else if (state === 'fail' || (setupError && !this.switchedOff.has(task.id))) {
         records.push(test(file, titles, 'failed', error ?? setupError))
       } else if (state === 'pass') {
         records.push(test(file, titles, retryCount > 0 ? 'flaky' : 'passed'))
