@@ -218,5 +218,6 @@ func (r *suiteRun) sameError(a, b string) bool {
 // mayFailOnlyInCopy reports whether a failure is about a missing file, and no run in the user's tree shows that it is missing there too.
 func (r *suiteRun) mayFailOnlyInCopy(message string) bool {
 	return r.harness.NeedsCopy && words.ContainsAny(strings.ToLower(message), "no such file", "cannot load such file", "filenotfound",
-		"nosuchfile", "directorynotfound", "could not find file", "cannot find the file", "cannot find the path", "failed opening", "couldn't read")
+		"nosuchfile", "directorynotfound", "could not find file", "cannot find the file", "cannot find the path",
+		"failed opening", "couldn't read")
 }

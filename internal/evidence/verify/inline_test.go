@@ -9,11 +9,13 @@ import (
 
 func TestTestsInsideRustSourceAreMixedLikeTestFiles(t *testing.T) {
 	version := func(result, expected string) replica.File {
-		source := "fn f() -> i32 { " + result + " }\n#[cfg(test)]\nmod tests { #[test] fn t() { assert_eq!(super::f(), " + expected + "); } }\n"
+		source := "fn f() -> i32 { " + result + " }\n" +
+			"#[cfg(test)]\nmod tests { #[test] fn t() { assert_eq!(super::f(), " + expected + "); } }\n"
 		return replica.File{Exists: true, Content: []byte(source)}
 	}
 	f := &file{path: "src/lib.rs", old: version("1", "1"), now: version("2", "2")}
-	for m, want := range map[mix]replica.File{asNow: f.now, onBase: f.old, withoutChange: version("1", "2"), oldTestsOnNew: version("2", "1")} {
+	mixes := map[mix]replica.File{asNow: f.now, onBase: f.old, withoutChange: version("1", "2"), oldTestsOnNew: version("2", "1")}
+	for m, want := range mixes {
 		got := string(f.stateIn(m).Content)
 		if strings.Join(strings.Fields(got), " ") != strings.Join(strings.Fields(string(want.Content)), " ") {
 			t.Errorf("%s: got %s", m.step(), got)

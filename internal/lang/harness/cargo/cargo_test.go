@@ -102,5 +102,6 @@ func TestNextest(t *testing.T) {
 	space := workspace{Packages: []crate{{Name: "calc", Targets: []target{test}}}}
 	report := &harness.Report{}
 	readOutput(job, report, space, runner.CleanLines(reports.Text("../../runner/testdata/captured/nextest/fail-all.txt")))
-	harnesstest.WantTests(t, report, map[string]harness.Status{"tests/calc.rs: adds": harness.Passed, "tests/calc.rs: wrong": harness.Failed})
+	want := map[string]harness.Status{"tests/calc.rs: adds": harness.Passed, "tests/calc.rs: wrong": harness.Failed}
+	harnesstest.WantTests(t, report, want)
 }

@@ -68,7 +68,8 @@ func addCoverage(ctx context.Context, job *harness.Job, report *harness.Report, 
 		reports.NoCoverage(job, report, "it is not measured for Rust on Windows", "")
 		return nil
 	case hadDocTests:
-		reports.NoCoverage(job, report, "stable Rust cannot measure documentation tests, which may run the code", "Test with --all-targets, which leaves them out.")
+		reports.NoCoverage(job, report, "stable Rust cannot measure documentation tests, which may run the code",
+			"Test with --all-targets, which leaves them out.")
 		return nil
 	case tools.cov == "":
 		reports.NoCoverage(job, report, "there are no LLVM tools that match rustc", "Run `rustup component add llvm-tools`.")

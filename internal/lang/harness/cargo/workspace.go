@@ -106,6 +106,7 @@ func fileOf(root, name string) string {
 }
 
 // isolation goes by the files that the compiler read, which an absolute path in a manifest or a patch leads to the user's tree.
+// Downloaded crates do not count: CI may keep CARGO_HOME in the project.
 func (w workspace) isolation(job *harness.Job) harness.Isolation {
 	isolation := harness.Unproven
 	for _, depInfo := range reports.WithExtension(targetDir(job), ".d") {
@@ -113,7 +114,7 @@ func (w workspace) isolation(job *harness.Job) harness.Isolation {
 			rel, inOrigin := project.Within(job.Origin, file)
 			if project.IsWithin(job.Root, file) {
 				isolation = harness.Isolated
-			} else if inOrigin && !words.ContainsAny("/"+rel, "/registry/src/", "/git/checkouts/") { // CI may keep CARGO_HOME in the project
+			} else if inOrigin && !words.ContainsAny("/"+rel, "/registry/src/", "/git/checkouts/") {
 				return harness.Leaked
 			}
 		}

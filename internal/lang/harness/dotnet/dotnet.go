@@ -26,7 +26,9 @@ func Harness() harness.Harness {
 }
 
 func noServers(*harness.Job) []string {
-	return []string{"MSBUILDDISABLENODEREUSE=1", "DOTNET_CLI_USE_MSBUILD_SERVER=0", "UseSharedCompilation=false", "UseRazorBuildServer=false"}
+	return []string{
+		"MSBUILDDISABLENODEREUSE=1", "DOTNET_CLI_USE_MSBUILD_SERVER=0", "UseSharedCompilation=false", "UseRazorBuildServer=false",
+	}
 }
 
 func run(ctx context.Context, job *harness.Job) (*harness.Report, error) {

@@ -37,7 +37,8 @@ func readSources(job *harness.Job) sources {
 			s.projectText += text
 			collects := strings.Contains(text, `PackageReference Include="coverlet.collector"`)
 			shared = shared || (collects && !strings.HasSuffix(extension, "proj"))
-			s.withoutCoverlet = s.withoutCoverlet || (!collects && strings.Contains(text, `PackageReference Include="Microsoft.NET.Test.Sdk"`))
+			hasTests := strings.Contains(text, `PackageReference Include="Microsoft.NET.Test.Sdk"`)
+			s.withoutCoverlet = s.withoutCoverlet || (hasTests && !collects)
 		}
 	}
 	s.withoutCoverlet = s.withoutCoverlet && !shared

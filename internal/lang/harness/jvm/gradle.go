@@ -13,7 +13,9 @@ import (
 
 // Gradle returns the harness for Gradle.
 func Gradle() harness.Harness {
-	return harnessOf("gradle", runGradle, func(*harness.Job) []string { return []string{reports.AddTo("GRADLE_OPTS", " ", gradleProperties)} })
+	return harnessOf("gradle", runGradle, func(*harness.Job) []string {
+		return []string{reports.AddTo("GRADLE_OPTS", " ", gradleProperties)}
+	})
 }
 
 // gradleProperties keep a build from using or leaving a daemon and from filling the user's build cache, also when a script starts it.

@@ -51,7 +51,8 @@ func newestJar(group, artifact, classifier string) (newest string) {
 	}
 	gradle := filepath.Join(cmp.Or(os.Getenv("GRADLE_USER_HOME"), filepath.Join(home, ".gradle")), "caches", "modules-2", "files-2.1")
 	newestVersion := ""
-	for _, place := range [][2]string{{filepath.Join(maven, strings.ReplaceAll(group, ".", "/")), "*"}, {filepath.Join(gradle, group), "*/*"}} {
+	places := [][2]string{{filepath.Join(maven, strings.ReplaceAll(group, ".", "/")), "*"}, {filepath.Join(gradle, group), "*/*"}}
+	for _, place := range places {
 		jars, _ := fs.Glob(os.DirFS(filepath.Join(place[0], artifact)), place[1]+"/*.jar") // the pattern is valid
 		for _, jar := range jars {
 			version, _, _ := strings.Cut(jar, "/")

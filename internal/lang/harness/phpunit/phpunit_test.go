@@ -44,7 +44,8 @@ func TestPHPUnit(t *testing.T) {
 	job.Cover = nil
 	job.Tests = []harness.Test{{Path: "tests/OtherTest.php", Name: "OtherTest::testGone"}}
 	harnesstest.Put(t, tree, "legacy/Gone.php", "<?php class Gone {}")
-	harnesstest.WantTests(t, harnesstest.Run(t, h, job), map[string]harness.Status{"tests/OtherTest.php: OtherTest::testGone": harness.Passed})
+	report = harnesstest.Run(t, h, job)
+	harnesstest.WantTests(t, report, map[string]harness.Status{"tests/OtherTest.php: OtherTest::testGone": harness.Passed})
 
 	harnesstest.Put(t, tree, "tests/OtherTest.php", "<?php class OtherTest extends Missing {}")
 	harnesstest.WantBroken(t, harnesstest.Run(t, h, job), "tests/OtherTest.php")

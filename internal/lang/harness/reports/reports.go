@@ -81,6 +81,9 @@ func AddJUnit(job *harness.Job, report *harness.Report, file string, identify fu
 		switch problem, failed := c.Problem(); {
 		case failed:
 			test.Status = harness.Failed
+			if len(problem) > 1 && strings.Contains(problem[1], problem[0]) { // a stack trace repeats the message
+				problem = problem[1:]
+			}
 			test.Message = Message(job, strings.Join(problem, "\n"))
 		case c.Skipped != nil:
 			test.Status = harness.Skipped
