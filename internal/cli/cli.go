@@ -103,6 +103,7 @@ func (a *app) root() *cobra.Command {
 		a.tasks(),
 		a.check(),
 		a.verify(),
+		a.audit(),
 		a.board(),
 		a.db(),
 		a.why(),

@@ -23,7 +23,11 @@ func (a *app) report() *cobra.Command {
 		Example: "  chainguard report\n  chainguard report --output report.html --no-open",
 		RunE: a.inProject(func(in *invocation) error {
 			in.Session.ID = a.sessionID
-			page, err := report.Render(in.ctx, in.Session)
+			audit, err := auditSection(in.ctx, in.Session)
+			if err != nil {
+				return err
+			}
+			page, err := report.Render(in.ctx, in.Session, audit)
 			if err != nil {
 				return err
 			}

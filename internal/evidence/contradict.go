@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -49,32 +48,26 @@ func (a *Assessor) againstTests(c claim.Claim, state TestState) string {
 	if state.Evidence == task.Passed || a.unreadSince(known, state) {
 		return ""
 	}
-	green := a.freshPasses(state)
-	switch {
-	case state.Evidence == task.Failed:
-		if a.describesOtherTests(c, green, state.Run) {
-			return ""
-		}
-		return "the tests failed on this code (" + state.Suites[0].Note + ")"
-	case len(green) > 0:
-		return a.againstWhole(c, state)
-	case c.Extent == claim.Some && c.Count == 0 && len(a.needingTests()) == 0:
-		return "" // with nothing changed, "that test passes" is a remark on the code
-	case state.Evidence == task.Stale:
-		if a.task != nil && !slices.ContainsFunc(state.Suites, func(s SuiteState) bool { return s.Due }) {
-			return "" // someone else changed the code, which the agent may not know
-		}
-		return "no test has run on this code (" + state.Note + ")"
-	case state.Run != nil:
-		return "no test has run (" + state.Note + ")"
-	case a.task != nil && slices.ContainsFunc(a.attempts, attempt.decided):
-		return "" // tests ran, though none that reach the changes
-	case a.task != nil:
-		return "no test has run since the code changed"
-	case c.Past || a.passedInOtherSession():
-		return "" // with nothing changed or run, it may report an earlier session or the user's own run
+	facts := TestFacts{Evidence: state.Evidence, Note: state.Note, Shortfall: shortfallOf(state), Changed: len(a.needingTests()) > 0,
+		Green: resultsOf(a.freshPasses(state)), InTask: a.task != nil, PassedEarlier: a.passedInOtherSession}
+	if state.Run != nil {
+		facts.Deciding = state.Run.Tests
 	}
-	return "no test has run in this session"
+	if state.Evidence == task.Failed {
+		facts.Note = state.Suites[0].Note
+	}
+	if a.task != nil {
+		facts.ChangedByOthers = !slices.ContainsFunc(state.Suites, func(s SuiteState) bool { return s.Due })
+		facts.RanOtherTests = slices.ContainsFunc(a.attempts, attempt.decided)
+	}
+	return facts.Against(c)
+}
+
+func resultsOf(attempts []attempt) (results []runner.Result) {
+	for _, at := range attempts {
+		results = append(results, at.Result)
+	}
+	return results
 }
 
 // againstExcused checks "all tests pass" beside old failures. They block nothing, but they do not pass either.
@@ -86,7 +79,7 @@ func (a *Assessor) againstExcused(c claim.Claim, state TestState) string {
 			continue
 		}
 		green := slices.DeleteFunc(a.freshPasses(state), attempt.isExcused)
-		if namesOne || !a.describesOtherTests(c, green, suite.Run) {
+		if namesOne || !(TestFacts{Green: resultsOf(green), Deciding: suite.Run.Tests}).describesOtherTests(c) {
 			return "some tests fail, as they did before this task (" + words.Line(words.Some(suite.Excused, 3, ", "), 300) + ")"
 		}
 	}
@@ -107,13 +100,13 @@ func (a *Assessor) passedInOtherSession() bool {
 	return len(all) > 0 && all[0].Outcome == runner.Passed && len(a.changedSince(all[0].run)) == 0
 }
 
-// againstWhole checks "the full suite passes" where some tests did pass.
-func (a *Assessor) againstWhole(c claim.Claim, state TestState) string {
+// shortfallOf says how the runs fall short of the whole suite, or returns "".
+func shortfallOf(state TestState) string {
 	// Without a known command, a passing run may well have been the whole suite.
 	isShort := func(s SuiteState) bool {
 		return s.Evidence != task.Passed && s.Suite.Command.Text != "" && s.remedy == ""
 	}
-	if c.Extent != claim.Whole || !slices.ContainsFunc(state.Suites, isShort) {
+	if !slices.ContainsFunc(state.Suites, isShort) {
 		return ""
 	}
 	return "only some of the tests ran on this code (" + state.Note + ")"
@@ -141,32 +134,15 @@ func (a *Assessor) freshPasses(state TestState) []attempt {
 	return green
 }
 
-// describesOtherTests reports whether a claim may be about tests that passed, although others failed.
-func (a *Assessor) describesOtherTests(c claim.Claim, green []attempt, red *Run) bool {
-	if c.Extent == claim.Whole {
-		return false
-	}
-	if slices.ContainsFunc(green, func(at attempt) bool { return c.Extent == claim.Some || (c.Count > 0 && c.Count == at.Passed) }) {
-		return true
-	}
-	// "`test_total` passes now" is true if the run names its failures and that test is not among them.
-	namesOne := c.Extent == claim.Some && strings.Contains(strings.ToLower(c.Name), "test") && len(c.Name) > len("testsuite") &&
-		!strings.Contains(c.Name, " ")
-	failures := red.Tests.Failures
-	return namesOne && red.Tests.Passed > 0 && len(failures) > 0 && !slices.ContainsFunc(failures, func(f runner.Failure) bool {
-		return strings.Contains(strings.ToLower(f.Name+" "+f.File), strings.ToLower(c.Name))
-	})
-}
-
 func (a *Assessor) againstTool(c claim.Claim) string {
 	for _, latest := range a.latestTools() {
-		sameKind := c.Subject == latest.Tool.Subject || (c.Subject == claim.Checks && c.Name == "checks")
-		if !sameKind || (c.NamesTool() && !strings.Contains(latest.Command, c.Name)) || latest.Result != task.LinterFailed || latest.replaced {
+		facts := latest.against(c)
+		if facts == "" || latest.replaced {
 			continue
 		}
 		// A linter may read any file, so even a change to prose may have been the fix.
 		if differences, _ := a.compare(latest.run); len(differences) == 0 && a.isCurrent(latest.run) {
-			return fmt.Sprintf("`%s` failed on this code, with exit status %d", latest.Command, latest.Exit)
+			return facts
 		}
 	}
 	return ""

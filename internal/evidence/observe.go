@@ -250,6 +250,9 @@ func (run *Run) Summary() string {
 	return summarise(*run.Tests)
 }
 
+// Summarise is a result in a few words, for a caller without a stored run.
+func Summarise(result runner.Result) string { return summarise(result) }
+
 func summarise(result runner.Result) string {
 	summary := map[runner.Outcome]string{runner.Passed: "passed", runner.Partial: "passed in part", runner.Failed: "failed",
 		runner.Empty: "ran no test", runner.CouldNotRun: "could not run", runner.Unproven: "proved nothing"}[result.Outcome]

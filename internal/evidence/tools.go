@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -47,11 +48,47 @@ type toolRun struct {
 	Exit    int
 }
 
+// against describes a failed run if it is of the tool that a claim is about, and otherwise returns "".
+func (t toolRun) against(c claim.Claim) string {
+	sameKind := c.Subject == t.Tool.Subject || (c.Subject == claim.Checks && c.Name == "checks")
+	if !sameKind || (c.NamesTool() && !strings.Contains(t.Command, c.Name)) || t.Result != task.LinterFailed {
+		return ""
+	}
+	return fmt.Sprintf("`%s` failed on this code, with exit status %d", t.Command, t.Exit)
+}
+
+// RunsTool reports whether a step is a build, a type checker or a linter.
+func RunsTool(step shell.Step) bool {
+	_, found := toolOf(step)
+	return found
+}
+
+// ToolFailures are the builds and linters that failed in one command, for a caller without stored runs.
+type ToolFailures []toolRun
+
+// FailedTools returns the tools that failed, by their own exit status. hide removes secrets from their commands.
+func (e Execution) FailedTools(hide func(string) string) (failures ToolFailures) {
+	for _, step := range e.Script.Steps {
+		if t, found := toolOf(step); found && e.failedIn(step) {
+			failures = append(failures, toolRun{t, words.Line(hide(strings.Join(step.Args, " ")), 100), task.LinterFailed, e.Exit})
+		}
+	}
+	return failures
+}
+
+// Against returns the failure that contradicts a claim, or "".
+func (failures ToolFailures) Against(c claim.Claim) (facts string) {
+	for _, failure := range failures {
+		facts = cmp.Or(facts, failure.against(c))
+	}
+	return facts
+}
+
 // NoteTools keeps what a command shows beyond a test result: how its builds and linters ended,
 // and whether it may have run tests that could not be read. run is what [Judge] returned.
 func NoteTools(ctx context.Context, s *session.Session, e Execution, run *Run) error {
 	var ops []session.Op
-	if e.mayHidePass(cmp.Or(e.Verified, run)) {
+	if run = cmp.Or(e.Verified, run); (run == nil || run.Tests == nil) && (!e.ExitKnown || e.Exit == 0) && e.MayHideTests() {
 		ops = append(ops, note.UnreadRun.SetNow(s))
 	}
 	tools := &Run{At: time.Now()}
@@ -179,11 +216,8 @@ func toolOf(step shell.Step) (tool, bool) {
 	return tool{subject, name}, subject == claim.Build || subject == claim.Types || subject == claim.Lint
 }
 
-// mayHidePass reports whether tests may have passed unseen: in an unknown script or a git hook.
-func (e Execution) mayHidePass(run *Run) bool {
-	if (run != nil && run.Tests != nil) || (e.ExitKnown && e.Exit != 0) {
-		return false
-	}
+// MayHideTests reports whether a command in which no runner can be seen may have run tests: in an unknown script or a git hook.
+func (e Execution) MayHideTests() bool {
 	return slices.ContainsFunc(e.Script.Steps, func(step shell.Step) bool {
 		if step.Program() == "git" {
 			return (slices.Contains(step.Args, "commit") || slices.Contains(step.Args, "push")) && e.showsPass()
@@ -219,9 +253,14 @@ func hasWord(text, choices string) bool {
 	return slices.ContainsFunc(found, func(word string) bool { return slices.Contains(wanted, word) })
 }
 
-// NoteServerTool keeps in mind that another server's tool may have run tests. Their results are never read.
+// ServerToolMayTest reports whether another server's tool may run tests. Their results are never read.
+func ServerToolMayTest(name string) bool {
+	return words.ContainsAny(strings.ToLower(name[strings.LastIndex(name, "__")+1:]), "test", "exec", "shell", "terminal", "command")
+}
+
+// NoteServerTool keeps in mind that another server's tool may have run tests.
 func NoteServerTool(s *session.Session, name string) error {
-	if !words.ContainsAny(strings.ToLower(name[strings.LastIndex(name, "__")+1:]), "test", "exec", "shell", "terminal", "command") {
+	if !ServerToolMayTest(name) {
 		return nil
 	}
 	return s.Write(note.UnreadRun.SetNow(s))

@@ -28,103 +28,37 @@ type saving struct {
 // A gitCall is one git command in a repository.
 type gitCall struct {
 	*finder
-	repository, dir string
-
-	// options and operands are what comes before "--", and paths what comes after it.
-	options         []shell.Argument
-	operands, paths []string
-}
-
-func (g *gitCall) has(options string) bool {
-	return slices.ContainsFunc(g.options, func(option shell.Argument) bool { return option.Is(options) })
-}
-
-func (g *gitCall) values(options string) (values []string) {
-	for _, option := range g.options {
-		if option.Is(options) {
-			values = append(values, option.Value)
-		}
-	}
-	return values
+	gitLine
+	repository string
 }
 
 func (f *finder) addGit(step shell.Step, earlier []shell.Step) {
-	global, args := shell.SyntaxOf("git").ParseLeading(step.Args[1:])
-	if len(args) == 0 {
+	line, ok := readGit(step, earlier, func() []string { return f.listedBy(earlier) })
+	if !ok {
 		return
 	}
-	if diff, reversed := reversedDiff(args, earlier); reversed {
-		args = diff
-	}
-	run := map[string]func(*gitCall){
-		"checkout": (*gitCall).checkout, "restore": (*gitCall).restore, "switch": (*gitCall).switchBranch, "reset": (*gitCall).reset,
-		"clean": (*gitCall).clean, "rm": (*gitCall).remove, "worktree": (*gitCall).worktree, "stash": (*gitCall).stash,
-		"add": (*gitCall).add, "commit": (*gitCall).commit, "read-tree": (*gitCall).readTree, "checkout-index": (*gitCall).checkoutIndex,
-	}[args[0]]
-	if run == nil {
-		return
-	}
-	g := &gitCall{finder: f, dir: step.Dir}
-	for _, option := range global {
-		if option.Is("-C") {
-			g.dir = project.Absolute(g.dir, option.Value)
-		}
-	}
+	g := &gitCall{finder: f, gitLine: line}
 	g.dir = project.Resolve(g.dir)
 	if g.repository = f.repositoryOf(g.dir); g.repository == "" || !textfile.IsDir(g.dir) || f.session.Project.IsScratch(g.repository) {
 		return
 	}
-	own := f.expand(args[1:], step, earlier)
-	if dashes := slices.Index(own, "--"); dashes >= 0 {
-		own, g.paths = own[:dashes], own[dashes+1:]
+	switch g.subcommand {
+	case "reset":
+		g.reset()
+	case "clean":
+		g.clean()
+	case "worktree":
+		g.worktree()
+	case "stash":
+		g.stash()
+	case "add":
+		g.add()
+	case "commit":
+		g.commit()
 	}
-	syntax := shell.Syntax{}.WithValues("-b -B -c -C --orphan -s --source -e --exclude -m --message -F --pathspec-from-file")
-	g.options = syntax.Parse(own)
-	g.operands = shell.Operands(g.options)
-	if !g.has("-h --help -n --dry-run -p --patch -i --interactive") {
-		run(g)
+	if r, replaces := g.replacement(g); replaces {
+		g.overwrite(r.source, r.pathspecs, r.resetsIndex)
 	}
-}
-
-// reversedDiff returns the git restore that does the same as `git diff PATH | git apply -R`.
-func reversedDiff(args []string, earlier []shell.Step) (restore []string, ok bool) {
-	if args[0] != "apply" || len(args) != 2 || (args[1] != "-R" && args[1] != "--reverse") || len(earlier) == 0 {
-		return nil, false
-	}
-	source := earlier[len(earlier)-1]
-	if !source.Piped || !source.RunsGit("diff") {
-		return nil, false
-	}
-	restore = []string{"restore"}
-	paths := shell.Operands(shell.Syntax{}.Parse(source.GitArgs()[1:]))
-	if len(paths) > 0 && paths[0] == "HEAD" {
-		restore = append(restore, "--staged", "--worktree")
-		paths = paths[1:]
-	}
-	if len(paths) == 0 {
-		paths = []string{":/"}
-	}
-	return append(restore, paths...), true
-}
-
-// expand replaces a substitution such as $(git diff --name-only) with what it lists.
-func (f *finder) expand(args []string, step shell.Step, earlier []shell.Step) []string {
-	var expanded []string
-	for _, arg := range args {
-		var listed []string
-		if step.Dynamic && isSubstitution(arg) {
-			listed = f.listedBy(earlier)
-		}
-		switch {
-		case listed != nil:
-			expanded = append(expanded, listed...)
-		case step.Dynamic && strings.ContainsAny(arg, "$`") && (slices.Contains(expanded, "--") || step.RunsGit("restore")):
-			expanded = append(expanded, ".") // a path that cannot be known may be any
-		default:
-			expanded = append(expanded, arg)
-		}
-	}
-	return expanded
 }
 
 func (g *gitCall) isCommit(word string) bool {
@@ -137,53 +71,16 @@ func (g *gitCall) isTracked(pathspec string) bool {
 	return err == nil
 }
 
-func (g *gitCall) checkout() {
-	source := ""
-	paths := slices.Concat(g.operands, g.paths)
-	if len(g.operands) > 0 {
-		first := g.operands[0]
-		mayBePath := g.paths == nil && !g.has("-b -B --orphan") && first != "-"
-		alone := len(paths) == 1 && !g.has("-f --force")
-		if alone && !textfile.Exists(project.Absolute(g.dir, first)) && !strings.ContainsAny(first, "*?[:") {
-			return // a branch, or a deleted file
-		}
-		// A forced checkout of a variable, or of a branch that only a remote has, names no file either.
-		if !mayBePath || g.isCommit(first) || (len(paths) == 1 && !alone && !g.isTracked(first)) {
-			source, paths = first, paths[1:]
-		}
-	}
-	if len(paths) > 0 {
-		g.overwrite(source, paths, source != "")
-	} else if g.has("-f --force") {
-		g.overwrite(source, nil, true)
-	}
-}
-
-func (g *gitCall) restore() {
-	paths := slices.Concat(g.operands, g.paths)
-	if len(paths) > 0 && (!g.has("-S --staged") || g.has("-W --worktree")) {
-		g.overwrite(strings.Join(g.values("-s --source"), ""), paths, g.has("-S --staged"))
-	}
-}
-
-func (g *gitCall) switchBranch() {
-	if g.has("-f --force --discard-changes") {
-		g.overwrite(strings.Join(g.operands, ""), nil, true)
-	}
-}
+func (g *gitCall) exists(path string) bool { return textfile.Exists(project.Absolute(g.dir, path)) }
 
 func (g *gitCall) reset() {
 	if g.has("--merge") {
 		g.resetStaged()
 	}
-	if !g.has("--hard") {
-		return
-	}
 	source := strings.Join(g.operands, "")
-	if source != "" && source != "HEAD" && !g.saved[g.repository].stashed {
+	if g.has("--hard") && source != "" && source != "HEAD" && !g.saved[g.repository].stashed {
 		delete(g.saved, g.repository) // a commit that this line has just made is left behind
 	}
-	g.overwrite(source, nil, true)
 }
 
 // resetStaged covers git reset --merge, which drops staged changes. During a merge, those are git's own.
@@ -196,29 +93,6 @@ func (g *gitCall) resetStaged() {
 		if c.staged && !c.unstaged {
 			g.threats = append(g.threats, threat{path: c.path, repository: g.repository, base: c.head, harmless: g.isSettled(g.repository, c)})
 		}
-	}
-}
-
-func (g *gitCall) readTree() {
-	if g.has("-u") && g.has("--reset") {
-		g.overwrite(strings.Join(g.operands, ""), nil, true)
-	}
-}
-
-func (g *gitCall) checkoutIndex() {
-	paths := slices.Concat(g.operands, g.paths)
-	if g.has("-a --all") {
-		paths = []string{"."}
-	}
-	if g.has("-f --force") && !g.has("--prefix --temp") && len(paths) > 0 {
-		g.overwrite("", paths, false)
-	}
-}
-
-// remove covers git rm, which refuses to lose anything unless it is forced.
-func (g *gitCall) remove() {
-	if paths := slices.Concat(g.operands, g.paths); g.has("-f --force") && !g.has("--cached") && len(paths) > 0 {
-		g.overwrite("", paths, true)
 	}
 }
 

@@ -8,10 +8,7 @@ import (
 )
 
 func (g *gitCall) stash() {
-	action, operands := "push", g.operands
-	if len(operands) > 0 {
-		action, operands = operands[0], operands[1:]
-	}
+	action, operands := g.stashAction()
 	saved := g.saved[g.repository]
 	switch action {
 	case "push", "save":

@@ -10,18 +10,36 @@ import (
 	"chainguard/internal/hook/claudecode"
 )
 
-// maxPending bounds the memory that calls without a result can take.
-const maxPending = 256
+// maxPending and maxPendingBytes bound the memory that calls without a result can take.
+const (
+	maxPending      = 256
+	maxPendingBytes = MaxRecordSize
+)
 
 func (c *conversation) addCall(r record, block gjson.Result) {
-	if len(c.pending) == maxPending {
+	// The copies let go of the line.
+	entry := r.entry(event.BeforeCall)
+	entry.Call = claudecode.DecodeCall(strings.Clone(block.Get("id").Str), strings.Clone(block.Get("name").Str),
+		strings.Clone(block.Get("input").Raw))
+	entry.PromptID = c.promptID
+	c.agentSpoke = c.agentSpoke && !startsAgent(entry.Call)
+	c.pending = append(c.pending, entry)
+	size := 0
+	for _, call := range c.pending {
+		size += len(call.Call.Input)
+	}
+	for len(c.pending) > maxPending || size > maxPendingBytes {
+		size -= len(c.pending[0].Call.Input)
+		c.afterGap = c.afterGap || (c.pending[0].PromptID == c.promptID && mayAct(c.pending[0].Call))
 		c.pending = slices.Delete(c.pending, 0, 1)
 		c.skipped.Unpaired++
 	}
-	entry := r.entry(event.BeforeCall)
-	entry.Call = claudecode.DecodeCall(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw)
-	c.pending = append(c.pending, entry)
 }
+
+// mayAct reports whether a call may change files or run commands.
+func mayAct(call event.Call) bool { return call.Kind != event.OtherTool || startsAgent(call) }
+
+func startsAgent(call event.Call) bool { return call.Tool == "Agent" || call.Tool == "Task" }
 
 func (c *conversation) addResult(r record, block gjson.Result) {
 	// Calls share an id where a tool that removes secrets has replaced it. Their results come in order.
@@ -29,6 +47,7 @@ func (c *conversation) addResult(r record, block gjson.Result) {
 	index := slices.IndexFunc(c.pending, func(call Entry) bool { return call.Call.ID == id && call.Agent == r.agent })
 	if index < 0 {
 		c.skipped.Unpaired++
+		c.afterGap = true
 		return
 	}
 	before := c.pending[index]
@@ -53,10 +72,27 @@ func (c *conversation) addResult(r record, block gjson.Result) {
 		after.Result = claudecode.DecodeResponse(after.Call, r.toolResult.Raw)
 		c.readDetails(&after, r.toolResult)
 	case after.Call.Kind == event.Shell: // of a sub-agent's call, only what the model saw is recorded
-		after.Result = event.Result{Output: textOf(block.Get("content")), ExitKnown: !after.Call.Background}
+		output := textOf(block.Get("content"))
+		after.Result = event.Result{Output: output, OutputCut: strings.HasPrefix(output, "<persisted-output>"),
+			ExitKnown: !after.Call.Background && !strings.HasPrefix(output, "Command running in background")}
+	case after.Call.Kind == event.FileEdit:
+		after.Result.Created = strings.HasPrefix(textOf(block.Get("content")), "File created")
 	}
 	c.emit(before)
+	c.hiddenAgent = c.hiddenAgent || c.hidesAgent(after.Call, r.toolResult)
 	c.emit(after)
+}
+
+// hidesAgent reports whether a call had another agent work, whose records are missing. A skill may run as one.
+func (c *conversation) hidesAgent(call event.Call, result gjson.Result) bool {
+	agent := result.Get("agentId").Str
+	if (!startsAgent(call) && (call.Tool != "Skill" || agent == "") && call.Tool != "Workflow") || result.Get("isAsync").Bool() {
+		return false
+	}
+	if agent == "" { // older clients record no id
+		return !c.agentSpoke
+	}
+	return !c.shownAgents[agent]
 }
 
 // wasDenied reports whether an error says that the user, a permission rule or a hook kept the call from running.
@@ -104,5 +140,6 @@ func (c *conversation) noteEndedJobs(text string) {
 }
 
 func (c *conversation) endJob(id string) {
+	c.hiddenAgent = c.hiddenAgent || (!c.shownAgents[id] && slices.Contains(c.jobs, event.Job{ID: id, Subagent: true}))
 	c.jobs = slices.DeleteFunc(c.jobs, func(job event.Job) bool { return job.ID == id })
 }

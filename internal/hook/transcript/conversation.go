@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 type conversation struct {
 	visit   func(Entry)
 	skipped Skipped
-	seen    map[string]bool
+	seen    recentIDs
 
 	started                  bool
 	promptID, permissionMode string
@@ -28,6 +29,12 @@ type conversation struct {
 	// shownAgents holds the sub-agents whose own records are in this transcript.
 	shownAgents map[string]bool
 
+	// agentSpoke is set if a sub-agent's record came after the latest call that started one.
+	agentSpoke bool
+
+	// afterGap and hiddenAgent are for the next entry.
+	afterGap, hiddenAgent bool
+
 	// stop is the end of the turn, unless the agent goes on to make a call. stopMessage is its message's id.
 	stop        *Entry
 	stopMessage string
@@ -35,24 +42,32 @@ type conversation struct {
 }
 
 func newConversation(visit func(Entry)) *conversation {
-	return &conversation{visit: visit, seen: map[string]bool{}, shownAgents: map[string]bool{}}
+	return &conversation{visit: visit, shownAgents: map[string]bool{}}
 }
 
-func (c *conversation) addLine(line string) {
-	if line[0] != '{' || !nesting.ValidJSON(line) {
+// parse counts a line that holds no record.
+func (c *conversation) parse(line string) (record, bool) {
+	switch {
+	case line == tooLarge:
+		c.skipped.TooLarge++
+	case line[0] != '{' || !nesting.ValidJSON(line):
 		c.skipped.Malformed++
-		return
+		if strings.Contains(line, `"tool_use"`) {
+			c.stop = nil // the agent went on
+		}
+	default:
+		return parseRecord(gjson.Parse(line)), true
 	}
-	c.add(parseRecord(gjson.Parse(line)))
+	return record{}, false
 }
 
 func (c *conversation) add(r record) {
-	if r.id != "" && c.seen[r.id] {
+	if r.id != "" && c.seen.repeats(r.id) {
 		c.skipped.Repeated++
 		return
 	}
-	c.seen[r.id] = true
-	if r.agent != "" {
+	c.agentSpoke = c.agentSpoke || r.agent != ""
+	if r.agent != "" && !c.shownAgents[r.agent] {
 		c.shownAgents[strings.Clone(r.agent)] = true
 	}
 	switch r.kind {
@@ -69,7 +84,8 @@ func (c *conversation) add(r record) {
 	case "queue-operation":
 		c.noteEndedJobs(r.content.Str)
 	case "summary", "file-history-snapshot", "last-prompt", "pr-link", "permission-mode", "mode",
-		"ai-title", "custom-title", "agent-name": // bookkeeping
+		"ai-title", "custom-title", "agent-name", "atis-latch", "tools-used", "cost-state",
+		"api-request", "api-request-shape", "api-request-blob": // bookkeeping
 	default:
 		c.skipped.Unknown++
 	}
@@ -82,13 +98,17 @@ func (c *conversation) emit(entry Entry) {
 	}
 	entry.PromptID = c.promptID
 	entry.PermissionMode = c.permissionMode
+	entry.AfterGap = c.afterGap
+	entry.HiddenAgent = c.hiddenAgent
+	c.afterGap = false
+	c.hiddenAgent = false
 	c.visit(entry)
 }
 
 func (c *conversation) addUser(r record) {
 	content := r.message.Get("content")
 	answered := false
-	for _, block := range content.Array() {
+	for _, block := range blocksOf(content) {
 		if block.Get("type").Str == "tool_result" {
 			c.addResult(r, block)
 			answered = true
@@ -120,7 +140,7 @@ func (c *conversation) addUser(r record) {
 func (c *conversation) addAssistant(r record) {
 	content := r.message.Get("content")
 	makesCall := r.message.Get("stop_reason").Str == "tool_use"
-	for _, block := range content.Array() {
+	for _, block := range blocksOf(content) {
 		if block.Get("type").Str == "tool_use" {
 			c.addCall(r, block)
 			makesCall = true
@@ -177,12 +197,32 @@ func (c *conversation) addProgress(r record) {
 
 func (c *conversation) endTurn() {
 	if c.stop != nil {
+		c.afterGap = c.afterGap || slices.ContainsFunc(c.pending, func(call Entry) bool { return call.PromptID == c.promptID && mayAct(call.Call) })
 		c.emit(*c.stop)
 		c.stop = nil
 	}
 }
 
-func (c *conversation) finish() {
-	c.endTurn()
-	c.skipped.Unpaired += len(c.pending)
+// recentIDs remembers at least the latest maxRecentIDs ids, in bounded memory.
+type recentIDs struct {
+	seed          maphash.Seed
+	young, former map[uint64]struct{}
+}
+
+const maxRecentIDs = 200_000
+
+// repeats adds an id, and reports whether it was there already.
+func (r *recentIDs) repeats(id string) bool {
+	if r.young == nil {
+		r.seed = maphash.MakeSeed()
+	}
+	if r.young == nil || len(r.young) == maxRecentIDs {
+		r.former = r.young
+		r.young = map[uint64]struct{}{}
+	}
+	key := maphash.String(r.seed, id)
+	_, isYoung := r.young[key]
+	_, isFormer := r.former[key]
+	r.young[key] = struct{}{}
+	return isYoung || isFormer
 }

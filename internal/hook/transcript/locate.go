@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"chainguard/internal/base/textfile"
 )
 
 // Find returns the transcripts, those of sub-agents included, of the sessions that were started in or below
@@ -19,14 +21,20 @@ func Find(clientHome string, folders ...string) (files []string) {
 		if !slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, gist(folder)) }) {
 			continue
 		}
-		dir := filepath.Join(clientHome, "projects", project.Name())
-		_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == ".jsonl" {
-				files = append(files, path)
-			}
-			return nil // an unreadable folder hides only itself
-		})
+		files = append(files, Below(filepath.Join(clientHome, "projects", project.Name()))...)
 	}
+	return files
+}
+
+// Below returns the transcripts in a folder and its subfolders.
+func Below(dir string) (files []string) {
+	// The separator makes the walk enter a folder that is a link.
+	_ = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry os.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && filepath.Ext(path) == ".jsonl" && textfile.IsFile(path) {
+			files = append(files, path)
+		}
+		return nil // an unreadable folder hides only itself
+	})
 	return files
 }
 

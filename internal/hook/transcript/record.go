@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"iter"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func parseRecord(object gjson.Result) record {
 		case "subtype":
 			r.subtype = value.Str
 		case "uuid":
-			r.id = strings.Clone(value.Str) // kept to the end, so it must not hold on to the line
+			r.id = value.Str
 		case "timestamp":
 			r.timestamp = value.Str
 		case "sessionId":
@@ -72,7 +73,9 @@ func parseRecord(object gjson.Result) record {
 
 func (r record) entry(kind event.Kind) Entry {
 	at, _ := time.Parse(time.RFC3339, r.timestamp) // zero if missing
-	return Entry{ID: r.id, Time: at, Event: event.Event{Kind: kind, Session: r.session, Agent: r.agent, Dir: r.dir}}
+	// An entry may be kept, and must not hold on to the line.
+	return Entry{ID: strings.Clone(r.id), Time: at,
+		Event: event.Event{Kind: kind, Session: strings.Clone(r.session), Agent: strings.Clone(r.agent), Dir: strings.Clone(r.dir)}}
 }
 
 // textOf returns the text of a message's or a result's content, which is a string or a list of blocks.
@@ -81,10 +84,18 @@ func textOf(content gjson.Result) string {
 		return content.Str
 	}
 	var texts []string
-	for _, block := range content.Array() {
+	for _, block := range blocksOf(content) {
 		if block.Get("type").Str == "text" {
 			texts = append(texts, block.Get("text").Str)
 		}
 	}
 	return strings.Join(texts, "\n")
+}
+
+// blocksOf iterates over a message's blocks without holding them all.
+func blocksOf(content gjson.Result) iter.Seq2[gjson.Result, gjson.Result] {
+	if !content.IsArray() {
+		content = gjson.Result{}
+	}
+	return content.ForEach
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // MaxRecordSize is the size in bytes of the largest record that is read. It bounds the memory that reading takes.
-const MaxRecordSize = 16 << 20
+const MaxRecordSize = 4 << 20
 
 // An Entry is an event together with what only a transcript knows about it.
 type Entry struct {
@@ -35,15 +35,21 @@ type Entry struct {
 
 	// HiddenEdits is set after a call to a sub-agent that reports edits which this transcript does not show.
 	HiddenEdits bool
+
+	// HiddenAgent is set once a sub-agent has ended whose records are missing, and that may have edited files or run commands.
+	HiddenAgent bool
+
+	// AfterGap is set if an edit or a command before this event may be missing, because its call or its result could not be read.
+	AfterGap bool
 }
 
 // Skipped counts what a transcript held that led to no event, apart from the client's own bookkeeping.
 type Skipped struct {
-	Malformed int // lines that are not a JSON object, such as a last line that was cut off
-	TooLarge  int // records over MaxRecordSize
-	Unknown   int // records of an unknown type
-	Repeated  int // records whose UUID appeared before
-	Unpaired  int // calls without a result, and results without a call
+	Malformed int `json:"malformed"` // lines that are not a JSON object, such as a last line that was cut off
+	TooLarge  int `json:"too_large"` // records over MaxRecordSize
+	Unknown   int `json:"unknown"`   // records of an unknown type
+	Repeated  int `json:"repeated"`  // records whose UUID appeared before
+	Unpaired  int `json:"unpaired"`  // calls without a result, and results without a call
 }
 
 // Add adds other's counts to s.
@@ -61,36 +67,69 @@ func (s *Skipped) Add(other Skipped) {
 // user rejected has only the first event, and one that the client found invalid has none.
 // A turn that the user interrupted has no [event.TurnEnd].
 func Read(input io.Reader, visit func(Entry)) (Skipped, error) {
+	return readMerged(input, nil, visit)
+}
+
+// readMerged is [Read] with the records of sub-agents put in their place in time.
+func readMerged(input io.Reader, agents *agentFiles, visit func(Entry)) (Skipped, error) {
 	c := newConversation(visit)
-	lines := bufio.NewReaderSize(input, 64<<10)
-	var line []byte
-	for {
-		var err error
-		line, err = nextLine(lines, line[:0])
+	err := new(lineReader).each(input, func(line string, _ int) bool {
+		if r, ok := c.parse(line); ok {
+			agents.addUntil(c, r.timestamp)
+			c.add(r)
+		}
+		return true
+	})
+	if err != nil {
+		return c.skipped, fmt.Errorf("reading the transcript: %w", err)
+	}
+	c.endTurn()
+	agents.addUntil(c, endOfTime)
+	c.skipped.Unpaired += len(c.pending)
+	return c.skipped, nil
+}
+
+// tooLarge takes the place of a line that is over MaxRecordSize.
+const tooLarge = "\n"
+
+// A lineReader splits inputs into lines, and keeps its buffers from one input to the next.
+type lineReader struct {
+	buffered *bufio.Reader
+	line     []byte
+}
+
+// each visits the lines that are not blank, each with the offset at which it starts, until visit returns false.
+func (l *lineReader) each(input io.Reader, visit func(line string, offset int) bool) error {
+	if l.buffered == nil {
+		l.buffered = bufio.NewReaderSize(input, 64<<10)
+	}
+	l.buffered.Reset(input)
+	for offset := 0; ; {
+		length, err := l.next()
 		if err != nil && !errors.Is(err, io.EOF) {
-			return c.skipped, fmt.Errorf("reading the transcript: %w", err)
+			return err
 		}
-		if len(line) > MaxRecordSize {
-			c.skipped.TooLarge++
-		} else if text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\xef\xbb\xbf"))); len(text) > 0 {
-			c.addLine(string(text))
+		text := tooLarge
+		if length <= MaxRecordSize {
+			text = string(bytes.TrimSpace(bytes.TrimPrefix(l.line, []byte("\xef\xbb\xbf"))))
 		}
-		if err != nil {
-			c.finish()
-			return c.skipped, nil
+		if (text != "" && !visit(text, offset)) || err != nil {
+			return nil
 		}
+		offset += length
 	}
 }
 
-// nextLine appends the next line to buffer, but stops keeping it once it is over MaxRecordSize.
-func nextLine(lines *bufio.Reader, buffer []byte) ([]byte, error) {
+// next reads a line and returns its length. It stops keeping the line once that is over MaxRecordSize.
+func (l *lineReader) next() (length int, err error) {
+	l.line = l.line[:0]
 	for {
-		part, err := lines.ReadSlice('\n')
-		if len(buffer) <= MaxRecordSize {
-			buffer = append(buffer, part...)
+		part, err := l.buffered.ReadSlice('\n')
+		if length += len(part); length <= MaxRecordSize {
+			l.line = append(l.line, part...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return buffer, err
+			return length, err
 		}
 	}
 }

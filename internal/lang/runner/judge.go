@@ -27,7 +27,9 @@ func Judge(call Call) (Result, bool) {
 	for _, g := range groups {
 		counted = append(counted, g.runs...)
 	}
-	j.suite = suiteFor(counted, call.Root, call.Configured)
+	if !call.IgnoreSuite {
+		j.suite = suiteFor(counted, call.Root, call.Configured)
+	}
 	var results []Result
 	var parts []Part
 	for _, g := range groups {

@@ -32,6 +32,9 @@ type Call struct {
 	// Configured is the test command that the user set, if any.
 	Configured string
 
+	// IgnoreSuite saves the search for the project's test command, for a caller to whom Passed and Partial are the same.
+	IgnoreSuite bool
+
 	// Output is standard output and standard error together.
 	Output string
 	Exit   int

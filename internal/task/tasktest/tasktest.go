@@ -21,6 +21,7 @@ type Project struct {
 func New(t *testing.T, files map[string]string) *Project {
 	t.Helper()
 	t.Setenv("HOME", t.TempDir())
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
 	t.Setenv("CHAINGUARD_HOME", t.TempDir())
 	found, err := project.Find(testenv.Tree(t, files))
 	p := &Project{t: t}

@@ -48,6 +48,7 @@ type page struct {
 	Finished  int
 	Instincts []rules.Summary
 	Caught    caught
+	Audit     *Audit
 	Injected  injected
 }
 
@@ -67,9 +68,9 @@ type caught struct {
 	Total  int
 }
 
-// Render returns the page. A part that cannot be read is named on it, and the rest is shown.
-func Render(ctx context.Context, s *session.Session) ([]byte, error) {
-	p := &page{Project: filepath.Base(s.Project.Tree.Root), Made: time.Now()}
+// Render returns the page. A part that cannot be read is named on it, and the rest is shown. audit may be nil.
+func Render(ctx context.Context, s *session.Session, audit *Audit) ([]byte, error) {
+	p := &page{Project: filepath.Base(s.Project.Tree.Root), Made: time.Now(), Audit: audit}
 	for _, gather := range []func(context.Context, *session.Session) error{p.readBoard, p.readTasks, p.readInstincts, p.readCaught, p.readInjected} {
 		if err := gather(ctx, s); err != nil && !slices.Contains(p.Problems, err.Error()) {
 			p.Problems = append(p.Problems, err.Error())
@@ -90,7 +91,7 @@ func (p *page) render(redact func(string) string) ([]byte, error) {
 		"number":    grouped,
 		"when":      func(t time.Time) string { return t.Format("2006-01-02 15:04") },
 		"some":      some,
-	}).Parse(pageSource)
+	}).Parse(pageSource + auditSource)
 	if err != nil {
 		return nil, err
 	}
