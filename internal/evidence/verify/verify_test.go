@@ -316,7 +316,7 @@ func TestACopyIsProvenBeforeAFailureIsCalledOld(t *testing.T) {
 				return
 			}
 			r.edit(files{"test_red.py": "", "test_cart.py": strings.Replace(testFile("total", totalIs3, "tax", taxIs1), "import cart",
-				fmt.Sprintf("cart = type(os)('cart'); exec(open(%q).read(), vars(cart))", filepath.Join(r.root, "cart.py")), 1)})
+				fmt.Sprintf("cart = type(os)('cart'); exec(compile(open(%[1]q).read(), %[1]q, 'exec'), vars(cart))", r.root+"/cart.py"), 1)})
 			r.git("commit", "-qam", "load by an absolute path")
 			r.edit(files{"cart.py": higherTax})
 			for _, isolation := range []harness.Isolation{harness.Unproven, harness.Leaked} {
