@@ -64,7 +64,7 @@ func (r *suiteRun) runPresent() (verification.Suite, error) {
 	found := newResults(report)
 	switch {
 	case report.Isolation == harness.Leaked && !job.InCopy():
-		return verification.Suite{Outcome: verification.Unproven, Reason: "the tests ran an installed version of the project, not these files"}, nil
+		return verification.Suite{Outcome: verification.Unproven, Reason: "the tests ran another, installed version of the code"}, nil
 	case len(found.tests) > 0:
 		r.now = found
 		if r.coverageLacks = found.CoverageLacks; found.Incomplete || found.Process.TimedOut {

@@ -25,7 +25,8 @@ var (
 
 	leaves = pattern(`^(return|continue|break|pass)\b`)
 
-	logs = pattern(`(?i)^([\w$]+(\.|->|::))*_?(\w*log(ger|ging)?|lgr|console|warnings|stderr|f?e?print\w*|s?echo|warn\w*|error\w*)(\.\w+)?!?\(`)
+	logs = pattern(`(?i)^([\w$]+(\.|->|::))*_?` +
+		`(\w*log(ger|ging)?|lgr|console|warnings|stderr|f?e?print\w*|s?echo|warn\w*|error\w*)(\.\w+)?!?\(`)
 
 	testsForError = pattern(`\b(err|\w+Err)\s*!==?\s*(nil|null)\b|^\(?(err|error)\)?$|^(let )?Err\(|\.is_err\(\)$`)
 )

@@ -95,7 +95,8 @@ func statementsOf(body tree.Node) (statements []tree.Node) {
 }
 
 func isDocstring(n tree.Node) bool {
-	return isStatement(n) && isBlock(n.Parent()) && (n.Kind() == "string" || (n.Kind() == "expression_statement" && n.Child(0).Kind() == "string"))
+	isString := n.Kind() == "string" || (n.Kind() == "expression_statement" && n.Child(0).Kind() == "string")
+	return isString && isBlock(n.Parent())
 }
 
 // codeLines returns the lines that hold more than comments, imports and brackets.

@@ -84,7 +84,8 @@ func run(t *testing.T, job *harness.Job) *harness.Report {
 	t.Helper()
 	before := snapshot(t, job.Origin)
 	report := harnesstest.Run(t, python.Pytest(), job)
-	if changed := slices.DeleteFunc(snapshot(t, job.Origin), func(file string) bool { return slices.Contains(before, file) }); len(changed) > 0 {
+	changed := slices.DeleteFunc(snapshot(t, job.Origin), func(file string) bool { return slices.Contains(before, file) })
+	if len(changed) > 0 {
 		t.Errorf("the run wrote %q", changed)
 	}
 	return report
@@ -163,12 +164,14 @@ func TestPytestResultsAndCoverage(t *testing.T) {
 func TestPytestNarrowing(t *testing.T) {
 	use(t, newer)
 	job := harnesstest.Job(t, project(t, "pytest", map[string]string{
-		"shop/tax.py": "RATE = 1\n", "shop/bill.py": "from . import (\n  tax,\n)\n", "tests/test_pay.py": "import shop.bill\ndef test_pay(): pass\n",
+		"shop/tax.py": "RATE = 1\n", "shop/bill.py": "from . import (\n  tax,\n)\n",
+		"tests/test_pay.py": "import shop.bill\ndef test_pay(): pass\n",
 	}), "python -m pytest")
 	job.Tests = []harness.Test{{Path: "tests/test_cart.py", Name: "TestTotal::test_total[2]"}}
 	job.Files = []string{"tests/test_broken.py"}
 	job.RelatedTo = []string{"shop/tax.py"}
-	expect(t, run(t, job), "passed tests/test_cart.py TestTotal::test_total[2]", "broken tests/test_broken.py", "passed tests/test_pay.py test_pay")
+	expect(t, run(t, job), "passed tests/test_cart.py TestTotal::test_total[2]",
+		"broken tests/test_broken.py", "passed tests/test_pay.py test_pay")
 }
 
 func TestPytestThatStopsEarly(t *testing.T) {
@@ -293,7 +296,8 @@ func TestARunThatUsesOtherSourceIsLeaked(t *testing.T) {
 
 func TestStaleBytecodeIsNotRun(t *testing.T) {
 	use(t, older)
-	root := testenv.Tree(t, map[string]string{"a.py": "A = 1\n", "test_a.py": "import a\ndef test_a(): assert a.A == 1\ndef test_b(): assert 1\n"})
+	const tests = "import a\ndef test_a(): assert a.A == 1\ndef test_b(): assert 1\n"
+	root := testenv.Tree(t, map[string]string{"a.py": "A = 1\n", "test_a.py": tests})
 	// The last run shows the trap: plain pytest still passes after both edits.
 	shell(t, root, `unset PYTHONDONTWRITEBYTECODE; touch -t 202001010000 *.py; pytest
 		for f in *.py; do sed 's/A = 1/A = 2/; s/assert 1/assert 0/' $f > new; cat new > $f; done
@@ -319,7 +323,8 @@ func TestUvInstallsNothingIntoTheUsersEnvironment(t *testing.T) {
 	t.Setenv("UV_OFFLINE", "1")
 	t.Setenv("UV_CACHE_DIR", t.TempDir())
 	root := answerProject(t, map[string]string{"pyproject.toml": "[project]\nname = 'answer'\nversion = '1'\nrequires-python = '>=3.9'\n"})
-	job := harnesstest.Job(t, withEnvironment(t, root, `echo "$ROOT/src" > answer.pth`), "uv run python"+discover)
+	withEnvironment(t, root, `echo "$ROOT/src" > answer.pth`)
+	job := harnesstest.Job(t, root, "uv run python"+discover)
 	expect(t, run(t, job), answerPasses)
 
 	job.Command = "uv run python -c \"import site; open(site.getsitepackages()[0] + '/new.py', 'w')\" && " + job.Command

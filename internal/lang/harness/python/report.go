@@ -91,7 +91,8 @@ func (o *observation) isTraceWhole() bool {
 func (o *observation) addCoverage(cover []string) {
 	o.Coverage = map[string]harness.Coverage{}
 	for _, file := range cover {
-		isCompiled := slices.ContainsFunc(o.notes["compiled"], func(e event) bool { return strings.HasPrefix(e.Path, strings.TrimSuffix(file, "py")) })
+		stem := strings.TrimSuffix(file, "py")
+		isCompiled := slices.ContainsFunc(o.notes["compiled"], func(e event) bool { return strings.HasPrefix(e.Path, stem) })
 		statements, parsed := o.statements[file]
 		switch {
 		case isCompiled:

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 _NAMES = {path.rpartition("/")[2] for path in job.COVER}
 _covered: dict[str, str | None] = {}
-_line_tracers: dict[str, Callable[..., Any] | None] = {}
+
+# Tracers are found by id, because hashing code is slow. The code is kept so that no other gets its id.
+_line_tracers: dict[int, Callable[..., Any] | None] = {}
+_known_code: list[CodeType] = []
 _uses_settrace = False
 
 
@@ -60,26 +63,36 @@ def _monitor(monitoring: Any, tool: int) -> None:
     monitoring.set_events(tool, monitoring.events.PY_START)
 
 
-def _line_tracer(path: str) -> Callable[..., Any]:
+def _line_tracer(path: str, code: CodeType) -> Callable[..., Any]:
+    """Returns a tracer that retires when every line of the code has run, so that a hot loop soon runs untraced."""
     seen: set[int] = set()
+    # A function's first line runs where it is defined. Before 3.10 the lines are not listed, and no tracer retires.
+    first = None if code.co_name == "<module>" else code.co_firstlineno
+    waiting = {line for _, _, line in code.co_lines() if line and line != first} if hasattr(code, "co_lines") else {0}
 
     def trace_line(frame: FrameType, event: str, argument: object) -> Callable[..., Any]:
         if frame.f_lineno not in seen and event == "line":
             seen.add(frame.f_lineno)
+            waiting.discard(frame.f_lineno)
             job.emit("line", path=path, line=frame.f_lineno)
+        if not waiting:
+            _line_tracers[id(code)] = None
+            frame.f_trace_lines = False
         return trace_line
 
     return trace_line
 
 
-def _trace_call(frame: FrameType, event: str, argument: object, tracers: dict[str, Any] = _line_tracers) -> Any:
+def _trace_call(frame: FrameType, event: str, argument: object, covered: dict[str, str | None] = _covered) -> Any:
+    code = frame.f_code
     try:
-        return tracers[frame.f_code.co_filename]
+        return covered[code.co_filename] and _line_tracers[id(code)]
     except KeyError:
-        filename = frame.f_code.co_filename
-        path = _covered_path(filename)
-        tracers[filename] = _line_tracer(path) if path else None
-        return tracers[filename]
+        path = _covered_path(code.co_filename)
+        if path is None:
+            return None
+        _known_code.append(code)
+        return _line_tracers.setdefault(id(code), _line_tracer(path, code))
 
 
 def _report_lost_tracer() -> None:
