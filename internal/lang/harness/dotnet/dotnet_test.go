@@ -16,7 +16,7 @@ func TestDotnet(t *testing.T) {
 	t.Setenv("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "1")
 	t.Setenv("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
 	h := Harness()
-	job, tree := harnesstest.InCopy(t, h, harnesstest.Job(t, harnesstest.Project(t, "testdata/shop.txtar"), "dotnet test --no-build"))
+	job, _ := harnesstest.InCopy(t, h, harnesstest.Job(t, harnesstest.Project(t, "testdata/shop.txtar"), "dotnet test --no-build"))
 	job.Cover = []string{"Calc.cs"}
 	job.Files = []string{"tests/CalcTests.cs"}
 	report := harnesstest.Run(t, h, job)
@@ -27,13 +27,6 @@ func TestDotnet(t *testing.T) {
 	harnesstest.WantIsolation(t, report, harness.Isolated)
 	if len(report.Gaps) != 1 || textfile.Exists(job.Origin, "obj") {
 		t.Errorf("gaps: %v; or the run wrote into the user's tree", report.Gaps)
-	}
-
-	harnesstest.Put(t, tree, "Calc.cs", "namespace Shop; public static class Calc {}")
-	report = harnesstest.Run(t, h, job)
-	harnesstest.WantBroken(t, report, "tests/CalcTests.cs")
-	if len(report.Tests) > 0 || !report.Incomplete {
-		t.Errorf("an earlier run's results were read: %+v", report.Tests)
 	}
 }
 

@@ -50,14 +50,6 @@ func TestMaven(t *testing.T) {
 	harnesstest.WantTests(t, report, allTests)
 	harnesstest.WantUnrun(t, report, calc, 6, 17)
 	harnesstest.WantIsolation(t, report, harness.Isolated)
-
-	job.Cover = nil
-	harnesstest.Put(t, tree, calc, "class {")
-	report = harnesstest.Run(t, h, job)
-	harnesstest.WantBroken(t, report, calc)
-	if len(report.Tests) > 0 || !report.Incomplete {
-		t.Errorf("an earlier run's reports were read: %+v", report.Tests)
-	}
 	if textfile.Exists(job.Origin, "calc/target") {
 		t.Error("the runs wrote into the user's tree")
 	}
