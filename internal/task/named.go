@@ -39,7 +39,7 @@ func NoteNamedFiles(s *session.Session, prompt string) error {
 	clauses := strings.NewReplacer(". ", "\n", "; ", "\n", "! ", "\n", "? ", "\n", " but ", "\n", "’", "'")
 	for clause := range strings.Lines(clauses.Replace(prompt[:min(len(prompt), maxNamingPrompt)])) {
 		list := &named
-		for _, word := range strings.FieldsFunc(clause, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",()[]<>`\"“”*", r) }) {
+		for _, word := range strings.FieldsFunc(clause, endsWord) {
 			if isProhibition(strings.ToLower(word)) {
 				list = &excluded
 			} else if name := fileName(s, word); name != "" {
@@ -60,6 +60,8 @@ func NoteNamedFiles(s *session.Session, prompt string) error {
 	}
 	return s.Write(note.NamedFiles.Set(s, keys[max(0, len(keys)-maxNamedFiles):]))
 }
+
+func endsWord(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",()[]<>`\"“”*", r) }
 
 func isProhibition(word string) bool {
 	return strings.HasSuffix(word, "n't") ||

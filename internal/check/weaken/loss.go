@@ -83,8 +83,8 @@ func (l *pairing) lossOf(old, now *unit, gainedAnywhere, asserting bag) string {
 
 // hasNewInputs reports whether a test has more new values than one message would explain.
 func hasNewInputs(old, now *unit) bool {
-	added := slices.DeleteFunc(slices.Clone(now.body), func(token string) bool { return !isLiteral(token) || slices.Contains(old.body, token) })
-	return len(added) > 1
+	isOld := func(token string) bool { return !isLiteral(token) || slices.Contains(old.body, token) }
+	return len(slices.DeleteFunc(slices.Clone(now.body), isOld)) > 1
 }
 
 // hasNoSubject reports whether what a lost assertion looked at is gone: the code under test, or the step that it guarded.
@@ -103,7 +103,8 @@ func (l *pairing) hasNoSubject(a assertion, old, now *unit) bool {
 }
 
 // guard matches an assertion that only stops a test whose previous step went wrong.
-var guard = pattern{source: `(?i)err!=nil$|^NoError\(|^if!(ok|found|exists)$|^True\(t,(ok|found|exists)\b|^if \w*[^r]==nil$|^NotNil\(|is not None$`}
+var guard = pattern{source: `(?i)err!=nil$|^NoError\(|^if!(ok|found|exists)$|^True\(t,(ok|found|exists)\b|` +
+	`^if \w*[^r]==nil$|^NotNil\(|is not None$`}
 
 // shape is an assertion without the names of its variables, which change when a test is split.
 func (a assertion) shape() string {

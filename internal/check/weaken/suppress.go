@@ -85,7 +85,8 @@ func compareSuppressions(ctx context.Context, revisions []revision, found *repor
 		if s.weakens() {
 			found.add(Suppression, s.path, s.line, s.text)
 		} else {
-			*found = append(*found, Finding{Kind: Suppression, Path: s.path, Line: s.line, Subjects: []string{words.Line(s.text, 200)}, Listed: true})
+			subjects := []string{words.Line(s.text, 200)}
+			*found = append(*found, Finding{Kind: Suppression, Path: s.path, Line: s.line, Subjects: subjects, Listed: true})
 		}
 	}
 	return nil

@@ -100,7 +100,8 @@ func (r *Review) remarks() (remarks []remark) {
 		}
 	}
 	if len(open) > 0 {
-		remarks = append(remarks, remark{strings.Join(open, "\n") + code, "open: " + firstOf(open), "still open: " + words.Count(len(open), "item")})
+		brief := "still open: " + words.Count(len(open), "item")
+		remarks = append(remarks, remark{strings.Join(open, "\n") + code, "open: " + firstOf(open), brief})
 	}
 	if len(r.unreported) > 0 {
 		var keys, texts []string

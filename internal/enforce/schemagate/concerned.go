@@ -51,7 +51,8 @@ func (c change) concerned(s *session.Session) (*dbschema.Snapshot, []*dbschema.T
 	return snapshot, tables
 }
 
-// surroundings returns the top-level definitions around the replaced text: their lines that name a table, their first lines, and all of them.
+// surroundings returns the top-level definitions around the replaced text:
+// their lines that name a table, their first lines, and all of them.
 func (c change) surroundings() (declared, headings, blocks string) {
 	present := strings.ReplaceAll(c.present, "\r\n", "\n")
 	lines := strings.Split(present, "\n")
