@@ -81,7 +81,8 @@ func (a *attempt) missingBuilds(ctx context.Context) (folders []string) {
 	for _, r := range a.records {
 		text += "\n" + r.Message
 	}
-	failures := strings.Join(regexp.MustCompile(`(?i)(cannot find|could not find|failed to (resolve|load)|ENOENT).*`).FindAllString(text, -1), "\n")
+	notFound := regexp.MustCompile(`(?i)(cannot find|could not find|failed to (resolve|load)|ENOENT).*`)
+	failures := strings.Join(notFound.FindAllString(text, -1), "\n")
 	if a.report.Process.Exit == 0 || failures == "" {
 		return nil
 	}

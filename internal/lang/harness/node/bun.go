@@ -90,7 +90,8 @@ func (a *attempt) addBunErrors(dir string) {
 	pending := false
 	for line := range strings.Lines(a.report.Process.Output) {
 		line = strings.TrimSpace(line)
-		if name, isHeading := strings.CutSuffix(strings.TrimPrefix(line, "::group::"), ":"); isHeading && textfile.IsFile(filepath.Join(dir, name)) {
+		name, isHeading := strings.CutSuffix(strings.TrimPrefix(line, "::group::"), ":")
+		if isHeading && textfile.IsFile(filepath.Join(dir, name)) {
 			file = filepath.Join(dir, name)
 		}
 		pending = pending || line == "# Unhandled error between tests"

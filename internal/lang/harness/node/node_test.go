@@ -49,7 +49,8 @@ func newProject(t *testing.T, script string, files map[string]string) string {
 			}
 		}
 	}
-	result, err := harnesstest.Job(t, root, "").Exec(t.Context(), "git init -q && git add . && git commit -qm start", testenv.GitEnvironment()...)
+	const commit = "git init -q && git add . && git commit -qm start"
+	result, err := harnesstest.Job(t, root, "").Exec(t.Context(), commit, testenv.GitEnvironment()...)
 	if err != nil || result.Exit != 0 {
 		t.Fatal(err, result.Output)
 	}
