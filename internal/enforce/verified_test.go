@@ -58,7 +58,8 @@ func (c *conversation) deliver(v verifying) {
 	if len(v.new) > 0 {
 		result.Outcome = verification.Failed
 	}
-	result.Suites = []verification.Suite{{Path: ".", Command: "go test ./...", Outcome: result.Outcome, Passed: 3, Failed: len(v.old) + len(v.new)}}
+	result.Suites = []verification.Suite{{Path: ".", Command: "go test ./...", Outcome: result.Outcome,
+		Passed: 3, Failed: len(v.old) + len(v.new)}}
 	if err := witness.Record(c.t.Context(), result); err != nil {
 		c.t.Fatal(err)
 	}
@@ -174,7 +175,8 @@ func TestAVerificationReachesTheHooksFromASandbox(t *testing.T) {
 	call := c.shellCall("chainguard verify")
 	c.run(call, event.Result{Job: "job1"}, nil)
 	stop := event.Stop{LastMessage: "Waiting.", Jobs: []event.Job{{ID: "job1"}}}
-	if decision := c.send(event.Event{Kind: event.TurnEnd, Stop: stop}); decision.Context != "" || !strings.Contains(decision.Notice, "still running") {
+	decision := c.send(event.Event{Kind: event.TurnEnd, Stop: stop})
+	if decision.Context != "" || !strings.Contains(decision.Notice, "still running") {
 		t.Errorf("got %+v", decision)
 	}
 	c.deliver(verifying{sandboxed: true})
@@ -253,7 +255,8 @@ func TestAnImplicitTaskIsNamedByItsPrompts(t *testing.T) {
 		}
 		c.write("cart/cart.go", goodTotal+strings.Repeat("\n", i))
 	}
-	if receipt := c.receipt(task.NoEvidence); receipt.Description != "Make the total two" || !slices.Equal(receipt.AlsoRequested, []string{"Add a fee"}) {
+	receipt := c.receipt(task.NoEvidence)
+	if receipt.Description != "Make the total two" || !slices.Equal(receipt.AlsoRequested, []string{"Add a fee"}) {
 		t.Errorf("got:\n%s", receipt.Text(task.Everything()))
 	}
 }

@@ -164,7 +164,8 @@ func (a *Assessor) Linters() (results []task.LinterResult) {
 		if latest.Tool.Subject == claim.Build {
 			continue
 		}
-		result := task.LinterResult{Command: latest.Command, Kind: string(linters.Lint), Result: latest.Result, Current: a.isCurrent(latest.run)}
+		result := task.LinterResult{Command: latest.Command, Kind: string(linters.Lint), Result: latest.Result}
+		result.Current = a.isCurrent(latest.run)
 		if latest.Tool.Subject == claim.Types {
 			result.Kind = string(linters.Types)
 		}

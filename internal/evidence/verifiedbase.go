@@ -118,7 +118,8 @@ func namesTest(failure runner.Failure, test verification.Test) bool {
 	}
 	printed, own := split(failure.Name), split(test.Name)
 	extra := len(printed) - len(own)
-	if extra < 0 || len(own) == 0 || !slices.Equal(printed[extra:], own) || !runner.IsSubset(printed[:extra], append(split(test.Path), own...)) {
+	if extra < 0 || len(own) == 0 || !slices.Equal(printed[extra:], own) ||
+		!runner.IsSubset(printed[:extra], append(split(test.Path), own...)) {
 		return false
 	}
 	return !filekind.IsTest(failure.File) || !filekind.IsTest(test.Path) || strings.HasSuffix("/"+test.Path, "/"+failure.File)
