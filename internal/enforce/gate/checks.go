@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 
@@ -10,6 +11,8 @@ import (
 	"chainguard/internal/check/driver"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
 )
@@ -80,8 +83,24 @@ func AfterTests(ctx context.Context, s *session.Session, run *evidence.Run, outp
 	return strings.TrimSpace(findings.Text() + "\n" + weakened), errors.Join(findingsErr, weakenedErr)
 }
 
+// maxTestBytesInMidTurn bounds the delay of a test run, since two versions of each file are parsed. More waits for the end of the turn.
+const maxTestBytesInMidTurn = 48 << 10
+
+// testBytes is the size of the task's changed files that may hold tests.
+func testBytes(s *session.Session, t *task.Task) (size int64) {
+	for _, path := range t.ChangedFiles() {
+		if !filekind.IsTest(path) && !languages.Rust.Owns(path) {
+			continue
+		}
+		if info, err := os.Stat(s.Project.TreeAt(t.Worktree).Abs(path)); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
 func askAboutWeakened(ctx context.Context, s *session.Session, t *task.Task) (string, error) {
-	if s.Project.Config.ObserveOnly {
+	if s.Project.Config.ObserveOnly || testBytes(s, t) > maxTestBytesInMidTurn {
 		return "", nil
 	}
 	r := &Review{Task: t, Receipt: &task.Receipt{}, session: s, tree: s.Project.TreeAt(t.Worktree)}
