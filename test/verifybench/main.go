@@ -149,7 +149,10 @@ func (b *bench) create(root string, p project) error {
 		err = os.Symlink(installed("js-runners-1", "node_modules"), filepath.Join(root, "node_modules"))
 	}
 	if err == nil {
-		_, _, err = b.timed(root, "sh", "-c", "printf 'node_modules\\n__pycache__\\n' >.gitignore; git init -q && git add . && git commit -qm base")
+		err = write(root, map[string]string{".gitignore": "node_modules\n__pycache__\n"})
+	}
+	if err == nil {
+		_, _, err = b.timed(root, "sh", "-c", "git init -q && git add . && git commit -qm base")
 	}
 	return err
 }

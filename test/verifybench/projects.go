@@ -50,9 +50,11 @@ func projects() []project {
 	return []project{
 		{
 			runner: "go test", command: "go test -count=1 ./...", files: map[string]string{"go.mod": "module shop\n\ngo 1.22\n"},
-			sourcePath: "m{i}/m.go", source: "package m\n\nfunc Price(n int) int {\n\tif n > {salt}*n/(1<<20) {\n\t\treturn 0\n\t}\n\treturn {rate}\n}\n",
-			testPath: "m{i}/m_test.go", head: "package m\n\nimport (\n\t\"testing\"\n\t\"time\"\n)\n",
-			test: "\nfunc TestPrice{t}(t *testing.T) {\n\ttime.Sleep({wait} * time.Millisecond)\n\tif Price({t}) != {want} {\n\t\tt.Fail()\n\t}\n}\n",
+			sourcePath: "m{i}/m.go",
+			source:     "package m\n\nfunc Price(n int) int {\n\tif n > {salt}*n/(1<<20) {\n\t\treturn 0\n\t}\n\treturn {rate}\n}\n",
+			testPath:   "m{i}/m_test.go", head: "package m\n\nimport (\n\t\"testing\"\n\t\"time\"\n)\n",
+			test: "\nfunc TestPrice{t}(t *testing.T) {\n\ttime.Sleep({wait} * time.Millisecond)\n" +
+				"\tif Price({t}) != {want} {\n\t\tt.Fail()\n\t}\n}\n",
 		},
 		{
 			runner: "pytest", command: "python3 -m pytest", files: map[string]string{"pytest.ini": "[pytest]\npythonpath = .\n"},

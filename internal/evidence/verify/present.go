@@ -64,7 +64,11 @@ func (r *suiteRun) runPresent() (verification.Suite, error) {
 	found := newResults(report)
 	switch {
 	case report.Isolation == harness.Leaked && !job.InCopy():
+<<<<<<< HEAD
 		return verification.Suite{Outcome: verification.Unproven, Reason: "the tests ran another, installed version of the code"}, nil
+=======
+		return verification.Suite{}, errors.New("the tests ran an installed version of the project, not these files")
+>>>>>>> 904bf4e (Shorten long lines in verify, and satisfy the linter)
 	case len(found.tests) > 0:
 		r.now = found
 		if r.coverageLacks = found.CoverageLacks; found.Incomplete || found.Process.TimedOut {
@@ -167,7 +171,9 @@ func (r *suiteRun) passOrFail(why string) (verification.Suite, error) {
 }
 
 func (r *suiteRun) noDetails(why string) {
-	r.withoutChangeUnknown = r.withoutChangeUnknown || slices.ContainsFunc(r.change.files, func(f *file) bool { return f.ofTests && r.owns(f) })
+	if slices.ContainsFunc(r.change.files, func(f *file) bool { return f.ofTests && r.owns(f) }) {
+		r.withoutChangeUnknown = true
+	}
 	r.gap("more than pass or fail for the "+r.name(), why, "Name a command that starts a supported runner under tests.suites in the config.")
 }
 

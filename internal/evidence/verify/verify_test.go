@@ -390,7 +390,7 @@ func TestAStoredResultNeedsTheSameFilesOptionsAndEnvironment(t *testing.T) {
 
 func TestTheUsersTreeAndRepositoryAreNotWritten(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	commits := "os.path.exists('cart.py') and cart.tax() == 1 and self.assertEqual(0, os.system('git commit -qam x --allow-empty; ! git push'))"
+	commits := "cart.tax() == 1 and self.assertEqual(0, os.system('git commit -qam x --allow-empty; ! git push'))"
 	r := commit(t, shop(files{"test_cart.py": testFile("tax", commits+"; "+taxIs1)}))
 	r.edit(files{"cart.py": higherTax})
 	r.must(os.Chtimes(filepath.Join(r.root, "test_cart.py"), time.Time{}, time.Now().Add(-time.Hour))) // git would refresh its index

@@ -94,8 +94,8 @@ func TestResultsAndCoverageThroughAnyCommand(t *testing.T) {
 	}
 }
 
-func testsIn(name, body string) string {
-	return "package " + name + "\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nvar _ = os.Exit\n\n" + body
+func testFile(body string) string {
+	return "package a\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nvar _ = os.Exit\n\n" + body
 }
 
 const panicking = `func TestA(t *testing.T) {
@@ -108,10 +108,10 @@ func TestB(t *testing.T) {}
 
 func TestCrashesAndBuildFailures(t *testing.T) {
 	job := newJob(t, "go test ./...", map[string]string{
-		"panics/a_test.go":  testsIn("a", panicking),
-		"exits/a_test.go":   testsIn("a", "func TestA(t *testing.T) { os.Exit(3) }\n"),
-		"main/a_test.go":    testsIn("a", "func TestMain(m *testing.M) { m.Run(); os.Exit(1) }\nfunc TestA(t *testing.T) {}\n"),
-		"unbuilt/a_test.go": testsIn("a", "func TestA(t *testing.T) { missing() }\n"),
+		"panics/a_test.go":  testFile(panicking),
+		"exits/a_test.go":   testFile("func TestA(t *testing.T) { os.Exit(3) }\n"),
+		"main/a_test.go":    testFile("func TestMain(m *testing.M) { m.Run(); os.Exit(1) }\nfunc TestA(t *testing.T) {}\n"),
+		"unbuilt/a_test.go": testFile("func TestA(t *testing.T) { missing() }\n"),
 	})
 	job.Files = []string{"panics/a_test.go", "exits/a_test.go", "main/a_test.go", "unbuilt/a_test.go"}
 	report := harnesstest.Run(t, Harness(), job)
@@ -125,7 +125,7 @@ func TestCrashesAndBuildFailures(t *testing.T) {
 }
 
 func TestNarrowing(t *testing.T) {
-	job := newJob(t, "go test ./...", map[string]string{"other/a_test.go": testsIn("a", "func TestOf(t *testing.T) { missing() }\n")})
+	job := newJob(t, "go test ./...", map[string]string{"other/a_test.go": testFile("func TestOf(t *testing.T) { missing() }\n")})
 	job.RelatedTo = []string{"price/price.go"}
 	wantTests(t, harnesstest.Run(t, Harness(), job), passing...)
 	job.RelatedTo = nil
