@@ -64,11 +64,7 @@ func (r *suiteRun) runPresent() (verification.Suite, error) {
 	found := newResults(report)
 	switch {
 	case report.Isolation == harness.Leaked && !job.InCopy():
-<<<<<<< HEAD
-		return verification.Suite{Outcome: verification.Unproven, Reason: "the tests ran another, installed version of the code"}, nil
-=======
 		return verification.Suite{}, errors.New("the tests ran an installed version of the project, not these files")
->>>>>>> 904bf4e (Shorten long lines in verify, and satisfy the linter)
 	case len(found.tests) > 0:
 		r.now = found
 		if r.coverageLacks = found.CoverageLacks; found.Incomplete || found.Process.TimedOut {
