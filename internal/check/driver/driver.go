@@ -125,7 +125,8 @@ type Step struct {
 	Own []diagnostic.Finding
 
 	// Settled is set if Own was found in exactly this After, so local checks need not run again.
-	Settled bool
+	// Screened is set if the exact parser has still to see it.
+	Settled, Screened bool
 }
 
 // Introduced returns the problems that a step introduced. With an error, it
@@ -164,7 +165,8 @@ func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 // runOrPostpone runs one check, unless its result is known or it has to wait.
 func (d *Driver) runOrPostpone(c *check.Check, step Step, own []diagnostic.Finding, affordsNames func() bool) ([]diagnostic.Finding, error) {
 	switch {
-	case c.Local && step.Settled:
+	case c.Local && step.Settled && (!step.Screened || d.ws.Allowance != nil):
+		d.depth.Screened = step.Screened
 		return own, nil
 	case len(own) == 0 && d.screens(c, step):
 		d.depth.Screened = true

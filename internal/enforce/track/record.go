@@ -272,7 +272,7 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 func Recheck(checker *driver.Driver, tree worktree.Tree, change task.Change) (task.Change, error) {
 	version, content := tree.Read(change.Path)
 	step := driver.Step{Path: change.Path, After: content, Deleted: version == worktree.Absent,
-		Own: change.Findings, Settled: change.Checked == version && !change.Depth.Screened, Merged: change.Merged}
+		Own: change.Findings, Settled: change.Checked == version, Screened: change.Depth.Screened, Merged: change.Merged}
 	step.Before, step.BeforeKnown = tree.Copy(change.Base)
 	findings, err := checker.Introduced(step)
 	if errors.Is(err, driver.ErrLater) {

@@ -67,20 +67,23 @@ func (s Suite) IsScript() bool { return s.Source == "package.json" || s.Source =
 func AnyFile(dir string, match func(rel string) bool) bool { return anyFile(dir, match) }
 
 // detected yields the test command of each language at root. If make has a test target, it yields only that.
-func detected(root string) iter.Seq[Suite] {
+// Detection may search the whole tree, so the languages that are likely to be wanted come first.
+func detected(root string, likely ...*languages.Language) iter.Seq[Suite] {
 	return func(yield func(Suite) bool) {
 		if suite := detectMake(root); suite.Command != "" {
 			yield(suite)
 			return
 		}
 		p := &projectDir{root: root, testFiles: map[*languages.Language]string{}}
-		var tried []*languages.Language
+		order := slices.Clone(likely)
 		for _, t := range runners() {
-			if slices.Contains(tried, t.language) {
+			order = append(order, t.language)
+		}
+		for i, language := range order {
+			if slices.Contains(order[:i], language) {
 				continue
 			}
-			tried = append(tried, t.language)
-			if suite := p.detect(t.language); suite.Command != "" && !yield(suite) {
+			if suite := p.detect(language); suite.Command != "" && !yield(suite) {
 				return
 			}
 		}

@@ -49,7 +49,13 @@ func suiteFolder(r run, root string) string {
 
 func detectedSuite(runs []run, root, folder string) suite {
 	var first suite
-	for found := range detected(folder) {
+	var ran []*languages.Language
+	for _, r := range runs {
+		if r.runner != nil {
+			ran = append(ran, r.runner.language)
+		}
+	}
+	for found := range detected(folder, ran...) {
 		if rel, _ := within(root, folder); rel != "." {
 			found.Command = "cd " + words.ShellWord(rel) + " && " + found.Command
 		}
