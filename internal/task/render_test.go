@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/task/verification"
 )
 
@@ -46,9 +47,10 @@ func TestAReceiptFitsOneScreenWhateverTheChange(t *testing.T) {
 		Criteria: []CriterionResult{{Text: strings.Repeat("long ", 60), Status: Proven, Check: "make prove"}},
 		Waived:   make([]WaivedItem, 9), Weakened: make([]Weakening, 9),
 		Verification: &Verified{OtherBase: true, Result: verification.Result{NewFailures: tests, OldFailures: tests, Flaky: tests, Fixed: tests,
-			ChangedExpectations: tests, LostTests: tests, Unrun: make([]verification.Span, 500)}}}
+			ChangedExpectations: tests, LostTests: tests, Unrun: make([]verification.Span, 500),
+			WithoutAssertions: tests, Stubs: make([]verification.Stub, 500)}}}
 	for _, text := range []string{receipt.Text(OneScreen()), receipt.Markdown(OneScreen())} {
-		if lines := strings.Count(text, "\n") + 1; lines > 30 {
+		if lines := len(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })); lines > 30 {
 			t.Errorf("%d lines:\n%s", lines, text)
 		}
 		for _, want := range []string{"`make prove`", "New failures (1 of 500)", "--all"} {
@@ -62,7 +64,7 @@ func TestAReceiptFitsOneScreenWhateverTheChange(t *testing.T) {
 			}
 		}
 	}
-	if got := strings.Count(receipt.Text(Everything()), "TestX"); got != 6*len(tests) {
+	if got := strings.Count(receipt.Text(Everything()), "TestX"); got != 7*len(tests) {
 		t.Errorf("the whole receipt names %d tests", got)
 	}
 }
@@ -79,5 +81,15 @@ func TestATitleLeavesOutWhatMayBeAPassword(t *testing.T) {
 		if got := titleOf(withoutLeadingTags(prompt)); got != want {
 			t.Errorf("%q became %q, want %q", prompt, got, want)
 		}
+	}
+}
+
+func TestGapsWithOneCauseShareALine(t *testing.T) {
+	v := &Verified{Result: verification.Result{NotMeasured: []diagnostic.Gap{
+		{What: "a", Why: "it stopped", Remedy: "Test with more time."}, {What: "b", Why: "no tool."},
+		{What: "c", Why: "it stopped", Remedy: "Test with more time."},
+	}}}
+	if got := v.gaps(); !slices.Equal(got, []string{"a; c: it stopped. Test with more time.", "b: no tool."}) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -43,7 +43,7 @@ func (r *Receipt) verifiedSections() []Section {
 	if r.ID == "" || v.OtherBase {
 		sections = slices.Insert(sections, 1, Section{Title: "Already failing on the base", Items: TestLines(v.OldFailures)})
 	}
-	return append(append(sections, v.unrun(), v.withoutChange()), v.editedTests()...)
+	return slices.Concat(sections, []Section{v.unrun(), v.withoutChange()}, v.editedTests(), []Section{v.shortCuts()})
 }
 
 func (v *Verified) newFailures() Section {
@@ -102,6 +102,8 @@ func (v *Verified) changedTests() bool { return slices.ContainsFunc(v.ChangedFil
 func (v *Verified) withoutChange() Section {
 	section := Section{Title: "Tests that fail without the change", Items: TestLines(v.Fixed)}
 	switch {
+	case len(section.Items) > 0 && len(v.Unbuilt) > 0:
+		section.Value = "these; and the tests in " + words.Some(v.Unbuilt, 2, ", ") + " do not build without it"
 	case len(section.Items) > 0:
 	case v.WithoutChange == verification.AllPass:
 		section.Value = "none; the added and edited tests all pass without it"
@@ -125,16 +127,33 @@ func (v *Verified) editedTests() []Section {
 	}
 }
 
+func (v *Verified) shortCuts() Section {
+	section := Section{Title: "Possible short cuts", urgent: true}
+	for _, test := range v.WithoutAssertions {
+		section.Items = append(section.Items, "no assertion that can fail: "+testLine(test))
+	}
+	for _, stub := range v.Stubs {
+		section.Items = append(section.Items, fmt.Sprintf("stub at %s:%d: %s", stub.Path, stub.Line, words.Line(stub.Text, 120)))
+	}
+	return section
+}
+
 func (v *Verified) gaps() (lines []string) {
 	if !v.IsCurrent() {
 		return nil
 	}
+	// Questions that one cause left open share a line.
+	var causes []string
+	questions := map[string][]string{}
 	for _, gap := range v.NotMeasured {
-		line := gap.What + ": " + strings.TrimSuffix(gap.Why, ".")
-		if gap.Remedy != "" {
-			line += "; " + gap.Remedy
+		cause := strings.TrimSpace(strings.TrimSuffix(gap.Why, ".") + ". " + gap.Remedy)
+		if questions[cause] == nil {
+			causes = append(causes, cause)
 		}
-		lines = append(lines, line)
+		questions[cause] = append(questions[cause], gap.What)
+	}
+	for _, cause := range causes {
+		lines = append(lines, words.Some(questions[cause], 2, "; ")+": "+cause)
 	}
 	return lines
 }
@@ -158,6 +177,12 @@ func (v *Verified) summary() (parts []string) {
 	}
 	if len(v.LostTests) > 0 {
 		parts = append(parts, words.Count(len(v.LostTests), "lost test"))
+	}
+	if len(v.WithoutAssertions) > 0 {
+		parts = append(parts, words.Count(len(v.WithoutAssertions), "added test")+" with no assertion that can fail")
+	}
+	if len(v.Stubs) > 0 {
+		parts = append(parts, words.Count(len(v.Stubs), "possible stub"))
 	}
 	return parts
 }

@@ -74,6 +74,10 @@ func Concerns(change verified.Change) (concerns []Concern) {
 	}
 	addTests(Weakened, "Test lost", change.LostTests)
 	addTests("", "Expectation changed", change.ChangedExpectations)
+	addTests("", "No assertion that can fail", change.WithoutAssertions)
+	for _, stub := range change.Stubs {
+		concerns = append(concerns, Concern{Title: "Possible stub", Path: stub.Path, Line: stub.Line, Message: stub.Text})
+	}
 	for _, span := range change.Unrun {
 		concerns = append(concerns, Concern{
 			Kind: Unrun, Title: "Not run", Path: span.Path, Line: span.StartLine, EndLine: span.EndLine, Message: "No test ran this changed code.",

@@ -2,11 +2,8 @@ package verify
 
 import (
 	"errors"
-	"regexp"
 	"slices"
-	"strings"
 
-	"chainguard/internal/base/words"
 	"chainguard/internal/lang/harness"
 )
 
@@ -17,9 +14,7 @@ func (r *suiteRun) sortFailures() bool {
 	orderMatters := r.findFlaky()
 	failing := filter(r.now.with(harness.Failed), func(test id) bool { return !slices.Contains(r.flaky, test) })
 	r.report(&r.result.Flaky, innermost(r.flaky), r.now)
-	// A parent fails with its subtest, so its own result says nothing more.
-	failing = filter(innermost(slices.Concat(failing, r.flaky)), func(test id) bool { return slices.Contains(failing, test) })
-	if len(failing) == 0 {
+	if failing = innermost(failing); len(failing) == 0 {
 		return false
 	}
 	fresh, old, cause := r.compareWithBase(failing, orderMatters)
@@ -35,14 +30,16 @@ func (r *suiteRun) sortFailures() bool {
 	return len(fresh)+len(other) > 0
 }
 
-// newlyFailingParents returns the tests that failed only through their subtests on the base, and now have an error of their own.
+// newlyFailingParents returns the tests that seem to fail only through an old failure of a subtest, but have a new error of their own.
+// One that passed on the base is no parent at all: the subtests "GET /a" and "GET /a/b" only look that way.
 func (r *suiteRun) newlyFailingParents(old, fresh []id) []id {
 	if r.base == nil {
 		return nil
 	}
 	return filter(r.now.with(harness.Failed), func(test id) bool {
 		isChild := func(other id) bool { return slices.Contains(other.parents(), test) }
-		return r.now.tests[test].Message != "" && r.base.status(test) == harness.Failed && r.base.tests[test].Message == "" &&
+		ownError := r.base.status(test) != harness.Failed || (r.now.tests[test].Message != "" && r.base.tests[test].Message == "")
+		return ownError && (r.base.status(test) != "" || len(test.parents()) > 0) && !slices.Contains(r.flaky, test) &&
 			slices.ContainsFunc(old, isChild) && !slices.ContainsFunc(fresh, isChild)
 	})
 }
@@ -58,6 +55,7 @@ func (r *suiteRun) findFlaky() (orderMatters bool) {
 	if err != nil {
 		return false
 	}
+	r.alone = alone
 	doubtful := filter(failed, func(test id) bool { return alone.status(test) == harness.Passed || alone.status(test) == harness.Flaky })
 	const wholeRuns = 2
 	for i := 0; i < wholeRuns && len(doubtful) > 0; i++ {
@@ -109,15 +107,15 @@ func (r *suiteRun) compareWithBase(failing []id, orderMatters bool) (fresh, old 
 			before = test
 		}
 		switch status := base.status(before); {
-		case status == harness.Failed && r.mayFailOnlyInCopy(base.tests[before].Message):
-			cause = errors.New("they miss a file on the base too, which may be one that a copy of the project lacks")
-		case status == harness.Failed && r.sameError(base.tests[before].Message, r.now.tests[test].Message):
-			old = append(old, test)
-		case status == harness.Failed && r.isEdited(test):
-			cause = errors.New("they failed on the base too, but with another error, and their file was edited")
 		case status == harness.Failed:
-			base.tests[test] = base.tests[before]
-			unsure = append(unsure, test)
+			if exact, err := r.compareErrors(test, base.tests[before].Message); err != nil {
+				cause = err
+			} else if exact {
+				old = append(old, test)
+			} else {
+				base.tests[test] = base.tests[before]
+				unsure = append(unsure, test)
+			}
 		case status == harness.Flaky:
 			cause = errors.New("they are flaky on the base")
 		case status != "" || isAdded(test):
@@ -175,7 +173,7 @@ func (r *suiteRun) onBase(s scope, expected []id) (*results, error) {
 }
 
 // confirmOld returns the failures on the base that are the base's own. Those with the same error as now could come from a run
-// that used the present code. Those with another error could come from something that the copy lacks.
+// that used the present code. Those with another value could come from something that the copy lacks.
 func (r *suiteRun) confirmOld(base *results, same, different []id) ([]id, error) {
 	if len(same)+len(different) == 0 {
 		return nil, nil
@@ -191,33 +189,15 @@ func (r *suiteRun) confirmOld(base *results, same, different []id) ([]id, error)
 		return same, err
 	}
 	own := filter(different, func(test id) bool {
-		return control.status(test) == harness.Failed && !r.sameError(control.tests[test].Message, base.tests[test].Message)
+		return control.status(test) == harness.Failed && r.distance(control.tests[test].Message, base.tests[test].Message) > r.noise(test)
 	})
 	for _, test := range own {
 		result := r.now.tests[test]
-		result.Message = "(the base has another error) " + result.Message
+		result.Message = "(with another value on the base) " + result.Message
 		r.now.tests[test] = result
 	}
 	if len(own) < len(different) {
 		err = errUnfaithful
 	}
 	return slices.SortedFunc(slices.Values(slices.Concat(same, own)), id.compare), err
-}
-
-// sameError compares two messages without what differs between any two runs: folders, positions, addresses and times.
-func (r *suiteRun) sameError(a, b string) bool {
-	varying := regexp.MustCompile(`0x[0-9a-f]+|:\d+|line \d+|goroutine \d+|\d+ *\||[\d.]+ ?[mµn]?s\b|\d{5,}|\s+`)
-	plain := func(message string) string {
-		const compared = 300 // harnesses cut messages, at points that depend on the length of the folder's name
-		message = varying.ReplaceAllString(strings.ReplaceAll(message, r.copy.Root, r.tree.Root), "")
-		return message[:min(len(message), compared)]
-	}
-	return plain(a) == plain(b)
-}
-
-// mayFailOnlyInCopy reports whether a failure is about a missing file, and no run in the user's tree shows that it is missing there too.
-func (r *suiteRun) mayFailOnlyInCopy(message string) bool {
-	return r.harness.NeedsCopy && words.ContainsAny(strings.ToLower(message), "no such file", "cannot load such file", "filenotfound",
-		"nosuchfile", "directorynotfound", "could not find file", "cannot find the file", "cannot find the path",
-		"failed opening", "couldn't read")
 }

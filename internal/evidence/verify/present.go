@@ -20,6 +20,7 @@ const longerTimeout = "; give a longer --timeout"
 // verify runs the suite on the present code, asks the questions that its results raise, and reports it.
 func (r *suiteRun) verify() {
 	r.caches = map[string]string{}
+	r.lacking = map[string]string{}
 	result, err := r.runPresent()
 	if err != nil {
 		result = verification.Suite{Outcome: verification.Unproven, Reason: err.Error()}

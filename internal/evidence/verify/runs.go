@@ -39,6 +39,9 @@ type suiteRun struct {
 	// now is the first run of the present code. It is nil if no test reported a result.
 	now *results
 
+	// alone is the run of only its failures, if there was one.
+	alone *results
+
 	// coverageLacks names the tests, if any, whose lines that run did not record.
 	coverageLacks string
 
@@ -57,6 +60,9 @@ type suiteRun struct {
 	proofTried bool
 	isolation  error
 
+	// lacking has, for each file that was searched, a path in it that the copy lacks, or "".
+	lacking map[string]string
+
 	// caches has the harness's folder for each tree.
 	caches map[string]string
 }
@@ -72,6 +78,9 @@ func (s scope) isEmpty() bool { return !s.whole && len(s.files)+len(s.tests) == 
 
 func (r *suiteRun) newJob(root, step string, s scope) (*harness.Job, error) {
 	job := &harness.Job{Root: root, Origin: r.tree.Root, Command: r.command.Text, Dir: cmp.Or(r.command.From, "."), Timeout: r.Timeout}
+	if job.InCopy() {
+		job.Env = r.trustInCopy(root)
+	}
 	if len(s.tests) > maxNamedTests || slices.ContainsFunc(s.tests, id.isBuild) {
 		s = scope{files: pathsOf(s.tests)}
 	}

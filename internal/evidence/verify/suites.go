@@ -22,6 +22,7 @@ func (v *verifier) chooseSuites() (runs []*suiteRun) {
 		if v.Branch == nil {
 			command = evidence.BestCommand(v.session, v.tree, layout, suite)
 		}
+		command = v.runnable(command, suite)
 		r := &suiteRun{verifier: v, command: command}
 		selections := runner.Selections(command.Line(), v.tree.Root)
 		r.harness = v.harnessOf(suite, selections)

@@ -249,6 +249,7 @@ func (r *suiteRun) confirm(t *trial) {
 	}
 	r.report(&r.result.Fixed, innermost(fixed), t.without)
 	r.report(&r.result.ChangedExpectations, innermost(bent), t.oldTests)
+	r.result.Unbuilt = append(r.result.Unbuilt, pathsOf(unbuilt)...)
 	switch {
 	case len(fixed) > 0:
 		r.result.WithoutChange = verification.SomeFail

@@ -60,6 +60,9 @@ type verifier struct {
 	area      *replica.Area
 	listing   *replica.Listing
 
+	// miseTrusts is nil until mise has been asked about the project.
+	miseTrusts *bool
+
 	// unproven is set if something other than a suite's result keeps the change from passing.
 	unproven bool
 
@@ -107,6 +110,7 @@ func run(ctx context.Context, s *session.Session, options Options, harnesses []h
 		}
 	}
 	v.findUnrun(runs)
+	v.findShortCuts()
 	v.noteUntested()
 	steady, err := v.checkSteady(before)
 	if err != nil {
@@ -126,6 +130,7 @@ func newResult(c *change, snapshot *worktree.Snapshot, related bool) *verificati
 		Suites: []verification.Suite{}, Unrun: []verification.Span{}, NotMeasured: []diagnostic.Gap{},
 		NewFailures: none(), OldFailures: none(), OtherFailures: none(), Flaky: none(),
 		Fixed: none(), ChangedExpectations: none(), LostTests: none(),
+		Unbuilt: []string{}, WithoutAssertions: none(), Stubs: []verification.Stub{},
 	}
 	result.Head, _, result.Content = snapshot.Identity()
 	result.BaseVersions = c.baseVersions()

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/testenv"
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/harness"
 	"chainguard/internal/project"
 	"chainguard/internal/project/branch"
@@ -159,6 +160,10 @@ func summary(result *verification.Result) string {
 	add("fixed", result.Fixed)
 	add("bent", result.ChangedExpectations)
 	add("lost", result.LostTests)
+	add("hollow", result.WithoutAssertions)
+	for _, stub := range result.Stubs {
+		parts = append(parts, "stub:"+stub.Path)
+	}
 	for _, span := range result.Unrun {
 		parts = append(parts, "unrun:"+span.Function)
 	}
@@ -208,6 +213,29 @@ func TestAnswers(t *testing.T) {
 			base:   files{"test_cart.py": testFile("total", totalIs3, "red", "self.assertEqual(cart.tax(), 7)")},
 			change: files{"cart.py": higherTax}, want: "passed old:red",
 		},
+		"a new failure before an old one in the same test": {
+			base:   files{"test_cart.py": testFile("total", totalIs3, "red", taxIs1+"; self.assertEqual(cart.total(), 7)")},
+			change: files{"cart.py": higherTax}, want: "failed other:red gap",
+		},
+		"an old failure with random values": {
+			base: files{"test_cart.py": "from random import sample\n" +
+				testFile("total", totalIs3, "red", "self.fail([''.join(sample('abcdefghijkl', 12)) for _ in range(3)])")},
+			change: files{"cart.py": harmless}, want: "passed old:red",
+		},
+		"a new failure before one that only the copy has": {
+			base:   files{"dist/built": "x", "test_cart.py": testFile("total", totalIs3, "tax", taxIs1+"; os.stat('dis' + 't')")},
+			change: files{"cart.py": higherTax}, want: "failed other:tax gap",
+		},
+		"a new failure that reads like one that only the copy has": {
+			base: files{"dist/built": "x", "where.py": "FILE = 'dist/built'\n",
+				"test_cart.py": "import where\n" + testFile("total", totalIs3, "built", "self.assertTrue(os.path.exists(where.FILE))")},
+			change: files{"where.py": "FILE = 'dist/wrong'\n"}, want: "failed other:built gap",
+		},
+		"a stub": {
+			change: files{"cart.py": cart + "\n\ndef ship(weight):\n    return 5\n",
+				"test_more.py": testFile("more", "self.assertEqual(cart.ship(1), 5)")},
+			want: "passed fixed:more stub:cart.py some_fail",
+		},
 		"a changed expectation": {
 			change: files{"cart.py": higherTax, "test_cart.py": testFile("total", totalIs3, "tax", taxIs2)},
 			want:   "passed fixed:tax bent:tax some_fail", runs: 4,
@@ -217,7 +245,7 @@ func TestAnswers(t *testing.T) {
 			change: files{"cart.py": higherTax, "testdata/tax": "2"}, want: "passed fixed:tax bent:tax some_fail",
 		},
 		"a test that cannot fail": {
-			change: files{"cart.py": harmless, "test_more.py": testFile("more", "cart.total()")}, want: "passed all_pass", runs: 2,
+			change: files{"cart.py": harmless, "test_more.py": testFile("more", "cart.total()")}, want: "passed hollow:more all_pass", runs: 2,
 		},
 		"a new test that is skipped does not pass without the change": {
 			change: files{"cart.py": harmless, "test_cart.py": testFile("total", totalIs3, "tax", taxIs1, "more", "self.skipTest('later')")},
@@ -265,7 +293,7 @@ func TestAnswers(t *testing.T) {
 		},
 		"source that no suite reaches": {change: files{"cart.py": harmless, "web/app.js": "run()\n"}, want: "unproven gap"},
 		"a file that changes during the run": {
-			change: files{"test_more.py": testFile("more", "open('cart.py', 'a').write('X = 1')")}, want: "unproven gap",
+			change: files{"test_more.py": testFile("more", "open('cart.py', 'a').write('X = 1')")}, want: "unproven hollow:more gap",
 		},
 		"a command that became true": {
 			base:   files{project.ConfigPath: "tests:\n  command: sh run.sh\n", "run.sh": "python3 -m unittest\n"},
@@ -334,7 +362,7 @@ func TestOnlyGoTestsHaveSubtests(t *testing.T) {
 	}
 }
 
-func TestAnOldSubtestDoesNotHideItsParentsNewFailure(t *testing.T) {
+func TestAnOldSubtestHidesNeitherItsParentNorASibling(t *testing.T) {
 	t.Parallel()
 	r := commit(t, files{"go.mod": "module a\n", "a.go": "package a\n\nconst n = 1\n", "a_test.go": `package a
 
@@ -346,9 +374,46 @@ func Test_test_a(t *testing.T) {
 		t.Error("n")
 	}
 }
+
+func Test_test_b(t *testing.T) {
+	t.Run("GET /a/b", func(t *testing.T) { t.Fatal("red") })
+	t.Run("GET /a", func(t *testing.T) {
+		if n != 1 {
+			t.Fail()
+		}
+	})
+}
 `})
 	r.edit(files{"a.go": "package a\n\nconst n = 2\n"})
-	want(t, r.verify("", Options{}), "failed new:a old:a/red")
+	want(t, r.verify("", Options{}), "failed new:a new:b/GET_/a old:a/red old:b/GET_/a/b")
+}
+
+const miseTask = "[tasks.test]\nrun = \"python3 -m unittest\"\n"
+
+func TestATaskWhoseRunnerIsMissingGivesWayToTheUsualCommand(t *testing.T) {
+	r := commit(t, shop(files{"mise.toml": miseTask}))
+	t.Setenv("PATH", strings.Join(filter(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		return !textfile.Exists(dir, "mise")
+	}), string(os.PathListSeparator)))
+	r.edit(files{"cart.py": higherTax})
+	want(t, r.verify("HEAD", Options{}), "failed new:tax gap")
+}
+
+func TestMiseTrustsACopyOnlyIfItTrustsTheProject(t *testing.T) {
+	bin := t.TempDir()
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("MISE_TRUSTED_CONFIG_PATHS", "/own")
+	for shown, want := range map[string][]string{
+		"~/shop: trusted":               {"MISE_TRUSTED_CONFIG_PATHS=/copy:/own"},
+		"~: trusted\n~/shop: untrusted": nil,
+	} {
+		if err := os.WriteFile(filepath.Join(bin, "mise"), []byte("#!/bin/sh\necho '"+shown+"'\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if got := (&verifier{ctx: t.Context()}).trustInCopy("/copy"); !slices.Equal(got, want) {
+			t.Errorf("%q gave %v", shown, got)
+		}
+	}
 }
 
 func TestATasksBaseHasTheUsersUncommittedWork(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"chainguard/internal/base/process"
 )
@@ -18,7 +19,7 @@ func (j *Job) Stream(ctx context.Context, output io.Writer, command string, env 
 	return process.Run(ctx, process.Spec{
 		Command: command,
 		Dir:     filepath.Join(j.Root, filepath.FromSlash(j.Dir)),
-		Env:     append([]string{"GIT_OPTIONAL_LOCKS=0"}, env...),
+		Env:     slices.Concat([]string{"GIT_OPTIONAL_LOCKS=0"}, j.Env, env),
 		// A git hook sets these, and they would lead git from a copy back to the user's repository.
 		Unset:    []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"},
 		Tee:      output,

@@ -37,6 +37,9 @@ type Job struct {
 	// Command is the suite's command line, and Dir the folder in which it starts. The command may be a script around the runner.
 	Command, Dir string
 
+	// Env has assignments, as NAME=value, for every command of the job.
+	Env []string
+
 	// Files narrows the run to these test files, and Tests to these tests. A harness may run more, but never less.
 	Files []string
 	Tests []Test

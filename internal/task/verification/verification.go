@@ -57,6 +57,13 @@ type Result struct {
 	WithoutChange WithoutChange `json:"without_change,omitempty"`
 	Fixed         []Test        `json:"fixed"`
 
+	// Unbuilt lists the files of those tests that do not build or load there.
+	Unbuilt []string `json:"do_not_build"`
+
+	// WithoutAssertions are the added tests that have no assertion that can fail. Like Stubs, they are read from the source.
+	WithoutAssertions []Test `json:"without_assertions"`
+	Stubs             []Stub `json:"stubs"`
+
 	// ChangedExpectations are edited tests whose old version fails on the new source. LostTests ran on the base and do not now.
 	ChangedExpectations []Test `json:"changed_expectations"`
 	LostTests           []Test `json:"lost_tests"`
@@ -94,6 +101,13 @@ type Span struct {
 	// Function is the function that it is or lies in. Whole is set if none of that function ran.
 	Function string `json:"function,omitempty"`
 	Whole    bool   `json:"whole,omitempty"`
+}
+
+// A Stub is a changed line that may stand in for code that is still to be written. Text quotes or describes it.
+type Stub struct {
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
 }
 
 // WithoutChange is how the added and edited tests do on the old source. It is empty if there are none, or if that was not measured.
