@@ -108,7 +108,7 @@ func listCards(c *call, p struct {
 }
 
 func overview(b *kanban.Board) string {
-	var counts, ready []string
+	var counts, ready, taken []string
 	for _, lane := range b.Lanes() {
 		count := fmt.Sprintf("%s %d", lane.Name, len(lane.Cards))
 		if lane.Unlisted {
@@ -119,9 +119,17 @@ func overview(b *kanban.Board) string {
 	for _, card := range b.Ready() {
 		ready = append(ready, card.ID)
 	}
+	for _, card := range b.Cards {
+		if taker := b.TakenBy(card); taker != nil {
+			taken = append(taken, words.Line(card.ID, 40)+" is "+taker.String())
+		}
+	}
 	text := b.Progress() + ". Columns: " + words.Line(strings.Join(counts, ", "), 600)
 	if len(ready) > 0 {
 		text += "\nReady next: " + words.Line(words.Some(ready, 10, ", "), 200)
+	}
+	if len(taken) > 0 {
+		text += "\nNot free: " + words.Line(words.Some(taken, 10, "; "), 600)
 	}
 	return text
 }

@@ -23,7 +23,7 @@ func (a *app) board() *cobra.Command {
 	command.Short = "Draw the kanban board, or work on its cards"
 	command.Example = "  chainguard board\n  chainguard board add 'Write the migration'\n  chainguard board move 3fa review"
 	command.AddCommand(a.boardShow(), a.boardList(), a.boardReady(), a.boardCard(), a.boardHistory(),
-		a.boardInit(), a.boardAdd(), a.boardMove(), a.boardUpdate(),
+		a.boardInit(), a.boardAdd(), a.boardMove(), a.boardUpdate(), boardMerge(),
 		a.onCard("archive", "Move a card to the archive", "Archived", kanban.Store.Archive),
 		a.onCard("restore", "Bring a card back from the archive, or after it was deleted", "Restored", kanban.Store.Restore),
 		a.onCard("delete", "Delete a card and its detail", "Deleted", kanban.Store.Delete))
@@ -48,13 +48,14 @@ func (a *app) onBoard(run func(*invocation, *kanban.Board) error) func(*cobra.Co
 // A listedCard is a card as --json gives it.
 type listedCard struct {
 	*kanban.Card
-	BlockedBy []string `json:"blocked_by"`
+	BlockedBy []string      `json:"blocked_by"`
+	TakenBy   *kanban.Taker `json:"taken_by,omitempty"`
 }
 
 func listed(b *kanban.Board, cards []*kanban.Card) []listedCard {
 	list := make([]listedCard, len(cards))
 	for i, card := range cards {
-		list[i] = listedCard{card, append([]string{}, b.Blockers(card)...)}
+		list[i] = listedCard{card, append([]string{}, b.Blockers(card)...), b.TakenBy(card)}
 	}
 	return list
 }
@@ -100,8 +101,8 @@ func (in *invocation) printCards(b *kanban.Board, cards []*kanban.Card, none str
 	for _, card := range cards {
 		line := fmt.Sprintf("%s  %s  %s  %s", words.Line(card.ID, 40), words.Line(card.Column, 60), words.Line(card.Priority, 20),
 			words.Line(card.Title, 200))
-		if blockers := b.Blockers(card); len(blockers) > 0 {
-			line += "  (blocked by " + words.Line(words.Some(blockers, 5, ", "), 200) + ")"
+		if holds := b.Holds(card); len(holds) > 0 {
+			line += "  (" + strings.Join(holds, "; ") + ")"
 		}
 		lines = append(lines, line)
 	}

@@ -91,6 +91,14 @@ func (a *app) boardMove() *cobra.Command {
 	}
 }
 
+func boardMerge() *cobra.Command {
+	return &cobra.Command{
+		Use: "merge BASE OURS THEIRS", Short: "Merge three versions of a board into OURS; git calls this", Args: cobra.ExactArgs(3),
+		Example: "  chainguard board merge base.yaml .claude/kanban.yaml theirs.yaml",
+		RunE:    func(_ *cobra.Command, args []string) error { return kanban.Merge(args[0], args[1], args[2]) },
+	}
+}
+
 func (a *app) onCard(name, short, verb string, change func(kanban.Store, string) (kanban.Result, error)) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " ID", Short: short, Args: cobra.ExactArgs(1), Example: "  chainguard board " + name + " 3fa",

@@ -104,7 +104,7 @@ func Default() Config {
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},
 		Requirements: Requirements{RemindAfterFiles: 3},
-		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5},
+		Board:        Board{SessionStart: true, Suggest: true, SuggestAtCriteria: 5, MergeDriver: true},
 		Modes:        defaultModes(),
 		Tools:        Tools{RulesReminderMinutes: 10},
 		Rules:        Rules{Instincts: true, Contexts: true, ToolBudget: 1500, PromptBudget: 900, Record: true},

@@ -1,9 +1,13 @@
 package kanban
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
+
+	"chainguard/internal/base/textfile"
 )
 
 // History is Archived for a caller that has not read the board, which need not exist.
@@ -15,7 +19,23 @@ func (s Store) History() ([]*Card, error) {
 	return s.Archived(f.board())
 }
 
-// Archive moves a card from the board to the end of the archive.
+// isArchived returns a test of ids, which parses the archive only when one occurs in its text.
+func (s Store) isArchived() func(id string) bool {
+	text := sync.OnceValue(func() []byte {
+		text, _ := textfile.Read(s.path(archiveFile), maxFile) // there may be none
+		return text
+	})
+	archive := sync.OnceValues(func() (*document, error) { return parseArchive(text()) })
+	return func(id string) bool {
+		if !bytes.Contains(text(), []byte(id)) {
+			return false
+		}
+		d, err := archive()
+		return err == nil && slices.ContainsFunc(d.cards, func(card *Card) bool { return card.ID == id })
+	}
+}
+
+// Archive moves a card from the board to the archive.
 func (s Store) Archive(id string) (Result, error) {
 	return s.editCard(id, func(board *file, card *Card) (*Card, error) {
 		archive, err := s.open(archiveFile, parseArchive)
@@ -27,7 +47,7 @@ func (s Store) Archive(id string) (Result, error) {
 		}
 		after := *card
 		after.ArchivedAt = now()
-		return &after, s.transfer(board, archive, card, &after, lastGap)
+		return &after, s.transfer(board, archive, card, &after)
 	})
 }
 
@@ -81,20 +101,20 @@ func (s Store) Restore(id string) (result Result, err error) {
 		after.UpdatedAt = now()
 		result.Card = &after
 		after.Column = cmp.Or(columnNamed(b.Columns, after.Column), b.Columns[0])
-		return s.transfer(archive, board, card, &after, s.branchGap)
+		return s.transfer(archive, board, card, &after)
 	})
 	return result, err
 }
 
 // transfer moves a card's own lines to the other file. That one is written
 // first, so a kill leaves the card in both and never in neither.
-func (s Store) transfer(from, to *file, card, after *Card, choose func([]gap) gap) error {
+func (s Store) transfer(from, to *file, card, after *Card) error {
 	index := slices.Index(from.cards, card)
 	excerpt, err := from.excerpt(index, after)
 	if err != nil {
 		return fmt.Errorf("%s: %w", from.name, err)
 	}
-	if err := to.add(after, excerpt, choose); err != nil {
+	if err := s.add(to, after, excerpt); err != nil {
 		return err
 	}
 	if err := from.remove(index); err != nil {

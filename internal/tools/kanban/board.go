@@ -26,6 +26,9 @@ type Card struct {
 	UpdatedAt  string   `json:"updated_at,omitempty"`
 	ArchivedAt string   `json:"archived_at,omitempty"`
 
+	// TakenAt is when a task began the card, on a board that has no column for work in progress.
+	TakenAt string `json:"taken_at,omitempty"`
+
 	// unknown summarises the keys that users added, to verify that an edit keeps them.
 	unknown string
 }
@@ -36,6 +39,9 @@ type Board struct {
 	Cards   []*Card
 
 	byID map[string]*Card
+
+	// takers is nil for a board that is seen apart from the other worktrees.
+	takers func() map[string]*Taker
 }
 
 func newBoard(columns []string, cards []*Card) *Board {
@@ -86,6 +92,20 @@ func (b *Board) workColumn() int {
 	return min(1, len(b.Columns)-1)
 }
 
+// provenColumn is where a card goes when its task is proven: to review if the board has such a column, else to done. It never goes back.
+func (b *Board) provenColumn(card *Card) string {
+	for index := b.workColumn(); index < len(b.Columns); index++ {
+		if slices.ContainsFunc(strings.Split(normalColumn(b.Columns[index]), "_"), meansReview) {
+			return b.Columns[max(index, slices.Index(b.Columns, card.Column))]
+		}
+	}
+	return b.DoneColumn()
+}
+
+func meansReview(word string) bool {
+	return word == "review" || word == "reviewing" || word == "prüfung"
+}
+
 // normalColumn makes "In Progress" and in_progress equal, also when typed in full-width letters.
 func normalColumn(column string) string {
 	return strings.Map(func(r rune) rune {
@@ -115,7 +135,7 @@ func (b *Board) Done(card *Card) bool { return card.Column == b.DoneColumn() }
 
 // waiting reports whether work on the card has not begun. That includes a column that the board does not list.
 func (b *Board) waiting(card *Card) bool {
-	return slices.Index(b.Columns, card.Column) < b.workColumn()
+	return card.TakenAt == "" && slices.Index(b.Columns, card.Column) < b.workColumn()
 }
 
 // Blockers returns the ids of the unfinished cards on the board that an unfinished card depends on.
@@ -129,9 +149,9 @@ func (b *Board) Blockers(card *Card) []string {
 	return ids
 }
 
-// Ready returns the cards that are neither begun nor blocked, most urgent first.
+// Ready returns the cards that are not begun, here or in another worktree, and not blocked, most urgent first.
 func (b *Board) Ready() []*Card {
-	return b.where(func(card *Card) bool { return b.waiting(card) && len(b.Blockers(card)) == 0 })
+	return b.where(func(card *Card) bool { return b.waiting(card) && len(b.Holds(card)) == 0 })
 }
 
 // InProgress returns the cards that are begun and not done, most urgent first.

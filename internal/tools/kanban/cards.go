@@ -39,8 +39,8 @@ type Result struct {
 // Text says where the card now is, and what follows from that.
 func (r Result) Text() string {
 	text := fmt.Sprintf("%s (%s)", r.Card.Label(), words.Line(r.Card.Column, 60))
-	if blockers := r.Board.Blockers(r.Card); len(blockers) > 0 {
-		text += ", blocked by " + words.Line(words.Some(blockers, 5, ", "), 200)
+	for _, hold := range r.Board.Holds(r.Card) {
+		text += ", " + hold
 	}
 	if len(r.Freed) > 0 {
 		text += "\nNow ready: " + labels(r.Freed, 5)
@@ -66,7 +66,7 @@ func (s Store) Add(fields Fields) (Result, error) {
 		if err := s.fill(b, card, fields); err != nil {
 			return err
 		}
-		if err := f.add(card, newExcerpt(card), s.branchGap); err != nil {
+		if err := s.add(f, card, newExcerpt(card)); err != nil {
 			return err
 		}
 		return s.writeDetail(card, fields.Detail)
@@ -110,16 +110,28 @@ func (s Store) Begin(id string) (Result, error) {
 	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
 		b := f.board()
 		return f.change(card, func(c *Card) {
-			// On a board of two columns there is no such column.
-			if b.waiting(c) || b.Done(c) {
-				c.Column = b.Columns[max(0, min(b.workColumn(), len(b.Columns)-2))]
+			if !b.waiting(c) && !b.Done(c) {
+				return
+			}
+			if c.Column = b.Columns[b.workColumn()]; b.Done(c) {
+				c.Column, c.TakenAt = b.Columns[0], now()
 			}
 		})
 	})
 }
 
-// Conclude adds a note to a card's detail and, if done is set, moves it to the last column.
-func (s Store) Conclude(id, note string, done bool) (Result, error) {
+// An Outcome is how the work on a card ended.
+type Outcome int
+
+// The outcomes, and where each leaves the card.
+const (
+	Unproven  Outcome = iota // where it is
+	Proven                   // in the review column, if there is one, else done
+	Confirmed                // done
+)
+
+// Conclude adds a note to a card's detail, and moves the card by the outcome.
+func (s Store) Conclude(id, note string, outcome Outcome) (Result, error) {
 	return s.editCard(id, func(f *file, card *Card) (*Card, error) {
 		detailFile := card.DetailFile
 		// Adding to a shared file loses nothing.
@@ -131,8 +143,10 @@ func (s Store) Conclude(id, note string, done bool) (Result, error) {
 		}
 		changed, err := f.change(card, func(c *Card) {
 			c.DetailFile = detailFile
-			if done {
-				c.Column = f.board().DoneColumn()
+			if outcome == Proven {
+				c.Column, c.TakenAt = f.board().provenColumn(c), ""
+			} else if outcome == Confirmed {
+				c.Column, c.TakenAt = f.board().DoneColumn(), ""
 			}
 		})
 		if err != nil {
@@ -170,6 +184,7 @@ func (s Store) fill(b *Board, card *Card, fields Fields) (err error) {
 	}
 	card.Title = cmp.Or(title, card.Title)
 	if fields.Column != "" {
+		card.TakenAt = ""
 		if card.Column, err = b.Column(fields.Column); err != nil {
 			return err
 		}

@@ -128,7 +128,7 @@ func (s Store) undelete(board *file, id string) (*Card, error) {
 	if board.board().byID[card.ID] != nil {
 		return nil, fmt.Errorf("%s is on the board already", card.Label())
 	}
-	if err := board.add(card, kept.Excerpt, s.branchGap); err != nil {
+	if err := s.add(board, card, kept.Excerpt); err != nil {
 		return nil, err
 	}
 	if path, ok := s.detailPath(card.DetailFile); ok && kept.Detail != nil && !textfile.Exists(path) {

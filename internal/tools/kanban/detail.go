@@ -111,6 +111,7 @@ type Description struct {
 	*Card
 	BlockedBy []string `json:"blocked_by"`
 	NeededBy  []string `json:"needed_by"`
+	TakenBy   *Taker   `json:"taken_by,omitempty"`
 	Detail    string   `json:"detail"`
 
 	// DetailProblem says why the detail could not be read.
@@ -127,7 +128,7 @@ func (s Store) Describe(id string) (*Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Description{Card: card, BlockedBy: append([]string{}, b.Blockers(card)...), NeededBy: []string{}}
+	d := &Description{Card: card, BlockedBy: append([]string{}, b.Blockers(card)...), NeededBy: []string{}, TakenBy: b.TakenBy(card)}
 	for _, other := range b.Cards {
 		if slices.Contains(other.DependsOn, card.ID) {
 			d.NeededBy = append(d.NeededBy, other.ID)
@@ -147,6 +148,9 @@ func (s Store) Describe(id string) (*Description, error) {
 // Text is the description for a terminal or the model.
 func (d *Description) Text() string {
 	lines := []string{words.Line(d.ID+" "+d.Title, 2*maxTextLength)}
+	if d.TakenBy != nil {
+		lines = append(lines, "It is "+d.TakenBy.String()+".")
+	}
 	for _, row := range [][2]string{
 		{"Column", d.Column}, {"Priority", d.Priority}, {"Tags", strings.Join(d.Tags, ", ")},
 		{"Depends on", strings.Join(d.DependsOn, ", ")}, {"Blocked by", strings.Join(d.BlockedBy, ", ")},

@@ -12,8 +12,8 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// A gap is a place for a new card. Git merges two insertions if a line lies
-// between them, so each branch keeps to a gap of its own.
+// A gap is a place for a new card. Without our merge driver, as on a hosting service, git merges
+// two insertions only if a line lies between them, so each branch keeps to a gap of its own.
 type gap struct {
 	// name is what follows the gap: a card's id, a marker, or "" at the end.
 	name string
@@ -73,8 +73,6 @@ func (d *document) gapStart(s *source, index int) int {
 	return len(s.text)
 }
 
-func lastGap(gaps []gap) gap { return gaps[len(gaps)-1] }
-
 // A claim is the gap that a branch of this clone adds its cards in.
 type claim struct {
 	Board, Branch, Gap string
@@ -88,10 +86,10 @@ const (
 	claimTTL = 14 * 24 * time.Hour
 )
 
-// branchGap returns the gap that the branch has used before, or else claims one.
-func (s Store) branchGap(gaps []gap) gap {
+// branchGap returns the gap that the branch has used before in a file, or else claims one.
+func (s Store) branchGap(name string, gaps []gap) gap {
 	if s.project.Tree.GitDir == "" {
-		return lastGap(gaps)
+		return gaps[len(gaps)-1]
 	}
 	// Without these two files a gap is just drawn at random.
 	head, _ := textfile.Read(filepath.Join(s.project.Tree.GitDir, "HEAD"), 4096)
@@ -101,7 +99,7 @@ func (s Store) branchGap(gaps []gap) gap {
 	_ = json.Unmarshal(stored, &claims)
 	claims = slices.DeleteFunc(claims, func(c claim) bool { return time.Since(c.Since) > claimTTL })
 
-	mine := claim{Board: s.Name(), Branch: string(head), Since: time.Now()}
+	mine := claim{Board: name, Branch: string(head), Since: time.Now()}
 	recency := map[string]int{}
 	for i, c := range claims {
 		if c.Board != mine.Board {

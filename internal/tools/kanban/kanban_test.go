@@ -110,6 +110,31 @@ func TestChangingColumns(t *testing.T) {
 	}
 }
 
+func TestWhereAProvenCardGoes(t *testing.T) {
+	for _, c := range []struct{ columns, from, want string }{
+		{"todo, doing, done", "doing", "done"},
+		{"todo, doing, testing, In Review, done", "doing", "In Review"},
+		{"todo, doing, code-review, deploy, live", "deploy", "deploy"},
+		{"todo, doing, review, done", "done", "done"},
+		{"design_review, doing, preview, done", "doing", "done"},
+	} {
+		s := storeWith(t, "columns: ["+c.columns+"]\ncards:\n- {id: a, column: "+c.from+"}\n")
+		if got := must(s.Conclude("a", "Receipt", Proven)).Card.Column; got != c.want {
+			t.Errorf("%s: from %s to %s, want %s", c.columns, c.from, got, c.want)
+		}
+	}
+}
+
+func TestABegunCardIsNotReadyOnABoardOfTwoColumns(t *testing.T) {
+	s := storeWith(t, "columns: [todo, done]\ncards:\n- id: a\n")
+	if b := must(s.Begin("a")).Board; ids(b.Ready()) != "" || ids(b.InProgress()) != "a" || b.CountDone() != 0 {
+		t.Errorf("begun:\n%s", s.text(boardFile))
+	}
+	if ids(must(s.Update("a", Fields{Column: "todo"})).Board.Ready()) != "a" {
+		t.Errorf("put back:\n%s", s.text(boardFile))
+	}
+}
+
 func TestCyclesAreRefused(t *testing.T) {
 	s := storeWith(t, "cards:\n- {id: a}\n- {id: b, depends_on: [a]}\n- {id: c, depends_on: [b, gone]}\n")
 	for dependency, want := range map[string]string{"c": "a → c → b → a", "a": "a → a", "x": "no card on the board or in the archive"} {
@@ -168,7 +193,7 @@ func TestDetailsStayInsideTheirFolder(t *testing.T) {
 	if wantError(t, err, "outside"); s.text("../notes.txt") != "private" || s.text("cards/b.md") != "# Untitled\n\nnew" {
 		t.Errorf("notes: %q; detail: %q", s.text("../notes.txt"), s.text("cards/b.md"))
 	}
-	must(s.Conclude("c", "Receipt", true))
+	must(s.Conclude("c", "Receipt", Confirmed))
 	must(s.Archive("c"))
 	if got := must(s.Describe("c")).Detail; got != "# C\n\nReceipt\n" {
 		t.Errorf("archived: %q", got)
@@ -232,7 +257,7 @@ func TestNoCardTakesAnothersDetail(t *testing.T) {
 	for name, change := range map[string]func(Store) (Result, error){
 		"update":   func(s Store) (Result, error) { return s.Update("a1", Fields{Detail: "June"}) },
 		"delete":   func(s Store) (Result, error) { return s.Delete("a1") },
-		"conclude": func(s Store) (Result, error) { return s.Conclude("a1", "June", true) },
+		"conclude": func(s Store) (Result, error) { return s.Conclude("a1", "June", Confirmed) },
 	} {
 		for _, key := range []string{"", ", detail_file: cards/a1.md", ", detail_file: ./cards/a1.md"} {
 			if name == "conclude" && key != "" {

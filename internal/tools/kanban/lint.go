@@ -48,7 +48,8 @@ func (s Store) lint(f *file) {
 	if s.warn == nil || f.root == nil {
 		return
 	}
-	l := &linter{board: f.board(), isElsewhere: s.offBoard()}
+	isArchived := s.isArchived()
+	l := &linter{board: f.board(), isElsewhere: func(id string) bool { return isArchived(id) || s.wasDeleted(id) }}
 	l.keys(f.root, []string{"columns", "cards"})
 	for i, card := range f.cards {
 		if node := f.list.Content[i]; len(l.problems) <= maxProblems {
@@ -58,20 +59,6 @@ func (s Store) lint(f *file) {
 	}
 	if len(l.problems) > 0 {
 		s.warn(f.name + ", " + strings.Join(l.problems[:min(len(l.problems), maxProblems)], "; "))
-	}
-}
-
-// offBoard reads the archive only when it is first asked.
-func (s Store) offBoard() func(id string) bool {
-	var archived *Board
-	return func(id string) bool {
-		if archived == nil {
-			archived = newBoard(nil, nil)
-			if archive, err := s.open(archiveFile, parseArchive); err == nil {
-				archived = archive.board()
-			}
-		}
-		return archived.byID[id] != nil || s.wasDeleted(id)
 	}
 }
 

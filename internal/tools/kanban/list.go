@@ -80,13 +80,7 @@ func (d *document) insertCard(e *editor, at gap, excerpt string) error {
 	} else if key := d.listKey(); key != nil {
 		depth = key.Column - 1
 	}
-	if len(d.cards) == 0 && d.list != nil && !isEmpty(d.list) {
-		from := e.start(d.list)
-		if e.at(from-1) == ' ' {
-			from--
-		}
-		e.replace(from, e.end(d.list), "") // "[]" or "null"
-	}
+	d.removeEmptyList(e)
 	text := ""
 	margin := spaces(depth) + "-" + spaces(width-1)
 	for line := range strings.SplitSeq(excerpt, "\n") {
@@ -98,6 +92,17 @@ func (d *document) insertCard(e *editor, at gap, excerpt string) error {
 	}
 	e.insertLines(at.offset, text)
 	return nil
+}
+
+// removeEmptyList removes the "[]" or "null" of a list without cards.
+func (d *document) removeEmptyList(e *editor) {
+	if len(d.cards) == 0 && d.list != nil && !isEmpty(d.list) {
+		from := e.start(d.list)
+		if e.at(from-1) == ' ' {
+			from--
+		}
+		e.replace(from, e.end(d.list), "")
+	}
 }
 
 func (d *document) insertInBrackets(e *editor, index int, excerpt string) error {
@@ -146,9 +151,9 @@ func inline(node *yaml.Node) string {
 }
 
 // add inserts a card, whose text is excerpt.
-func (f *file) add(card *Card, excerpt string, choose func([]gap) gap) error {
+func (s Store) add(f *file, card *Card, excerpt string) error {
 	e := newEditor(f.text)
-	at := choose(f.gaps(e.source))
+	at := s.branchGap(f.name, f.gaps(e.source))
 	if err := f.insertCard(e, at, excerpt); err != nil {
 		return err
 	}

@@ -1,10 +1,13 @@
 package kanban
 
 import (
+	"cmp"
 	"flag"
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"chainguard/internal/base/testenv"
@@ -12,7 +15,47 @@ import (
 
 var merges = flag.Int("merges", 0, "measure the rate of clean merges, with this many for each size of board")
 
-// mergesCleanly adds one to five cards on each of two branches, and has git merge them.
+func TestMerge(t *testing.T) {
+	card := func(id string, more ...string) string { return "- id: " + id + "\n  title: T\n" + strings.Join(more, "") }
+	a, b, c, x, y := card("a"), card("b"), card("c"), card("x"), card("y")
+	const head, moved, raised = "cards:\n", "  column: done\n", "  priority: high\n"
+	crlf := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
+	for name, m := range map[string]struct{ base, ours, theirs, want string }{
+		"two new boards":       {"", head + x, head + y, head + y + x},
+		"two new archives":     {"", x, y, y + x},
+		"first cards":          {"cards: [] # mine\n", "cards: # mine\n" + x, "cards: # mine\n" + y, "cards: # mine\n" + y + x},
+		"the same place":       {head + a, head + a + x, head + a + y, head + a + y + x},
+		"neighbours removed":   {head + a + b + c, head + b + c, head + a + c, head + c},
+		"the last two removed": {head + a + b, head + b, head + a, head},
+		"removed and added":    {head + a, "cards: []\n", head + a + y, head + y},
+		"moved beside removed": {head + a + b, head + card("a", moved), head + a + b + y, head + card("a", moved) + y},
+		"a comment of theirs":  {head + a, head + a + x, head + a + "# soon\n" + y, head + a + x + "# soon\n" + y},
+		"their order":          {head + a + b, head + a + x + b, head + b + a, head + b + a + x},
+		"blank lines":          {head + a, head + a + "\n" + x, head + "\n" + y + a + "\n\n", head + y + a + "\n" + x},
+		"no last line end":     {head + "- title: A", head + "- title: A\n- title: X", head + "- title: A\n- title: Y", head + "- title: A\n- title: Y\n- title: X\n"},
+		"Windows":              {crlf(head + a), crlf(head + a + x), crlf(head + a + y), crlf(head + a + y + x)},
+		"archived twice":       {"", card("a", "  archived_at: May\n"), card("a", "  archived_at: June\n"), card("a", "  archived_at: May\n")},
+
+		"changed twice":       {head + a, head + card("a", moved), head + card("a", raised), ""},
+		"changed and removed": {head + a + b, head + b, head + card("a", moved) + b, ""},
+		"removed and changed": {head + a + b, head + card("a", moved) + b, head + b, ""},
+		"one id added twice":  {"", head + card("a", moved), head + a, ""},
+		"other columns":       {"", "columns: [p, q]\n" + head + x, "columns: [r, s]\n" + head + y, ""},
+		"two comments":        {head + a, head + "# one\n" + a, head + "# two\n" + a, ""},
+		"an id twice":         {head + a, head + a + a, head + a + y, ""},
+		"another anchor":      {head + "- {id: a, tags: &t [p]}\n", head + "- {id: a, tags: &t [q]}\n", head + "- {id: a, tags: &t [p]}\n- {id: y, tags: *t}\n", ""},
+		"brackets":            {"cards: [{id: a}]", "cards: [{id: a}, {id: x}]", "cards: [{id: a}, {id: y}]", ""},
+		"malformed":           {head + a, head + a + x, head + "- [", ""},
+	} {
+		dir := testenv.Tree(t, map[string]string{"base": m.base, "ours": m.ours, "theirs": m.theirs})
+		err := Merge(filepath.Join(dir, "base"), filepath.Join(dir, "ours"), filepath.Join(dir, "theirs"))
+		if got := string(must(os.ReadFile(filepath.Join(dir, "ours")))); (err != nil) != (m.want == "") || got != cmp.Or(m.want, m.ours) {
+			t.Errorf("%s: got %v and %q, want %q", name, err, got, m.want)
+		}
+	}
+}
+
+// mergesCleanly adds one to five cards on each of two branches, and has git merge them without our driver.
 // Apart, the branches know nothing of each other, as in two clones.
 func mergesCleanly(t *testing.T, cards int, apart bool) bool {
 	root, home := t.TempDir(), t.TempDir()

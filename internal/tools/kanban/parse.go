@@ -154,7 +154,8 @@ func readCard(node *yaml.Node) (*Card, error) {
 // cardKeys is the order of a new card's lines. The first and the last never
 // change, so git can merge a move with a card added next to it.
 func cardKeys() []string {
-	return []string{"id", "title", "column", "priority", "tags", "depends_on", "detail_file", "archived_at", "updated_at", "created_at"}
+	return []string{"id", "title", "column", "priority", "tags", "depends_on", "detail_file", "taken_at", "archived_at", "updated_at",
+		"created_at"}
 }
 
 // field returns where the card keeps a key, which is a text or a list.
@@ -174,6 +175,8 @@ func (c *Card) field(key string) (text *string, list *[]string) {
 		return &c.CreatedAt, nil
 	case "updated_at":
 		return &c.UpdatedAt, nil
+	case "taken_at":
+		return &c.TakenAt, nil
 	case "archived_at":
 		return &c.ArchivedAt, nil
 	case "tags":

@@ -91,8 +91,9 @@ func (s Store) edit(open func() (*file, error), change func(*file) error) (*Boar
 	if err := s.save(f); err != nil {
 		return nil, err
 	}
+	s.registerDriver()
 	s.lint(f)
-	board := f.board()
+	board := s.boardOf(f)
 	s.cacheSummary(board, f.raw)
 	return board, nil
 }
@@ -101,6 +102,10 @@ func (s Store) save(f *file) error {
 	if !f.edited {
 		return nil
 	}
+	return f.writeTo(s.write)
+}
+
+func (f *file) writeTo(write func(path string, content []byte) error) error {
 	// A user's editor and git take no lock.
 	if present, _ := textfile.ReadRaw(f.path, maxFile); !bytes.Equal(present, f.raw) {
 		return fmt.Errorf("%s was changed by something else meanwhile; try again", f.name)
@@ -109,7 +114,7 @@ func (s Store) save(f *file) error {
 	if strings.HasPrefix(string(f.raw), textfile.UTF8Mark) {
 		raw = slices.Concat([]byte(textfile.UTF8Mark), raw)
 	}
-	if err := s.write(f.path, raw); err != nil {
+	if err := write(f.path, raw); err != nil {
 		return err
 	}
 	f.raw = raw
@@ -122,5 +127,7 @@ func (s Store) write(path string, content []byte) error {
 	if _, inside := project.Within(s.project.Tree.Root, path); !inside {
 		return fmt.Errorf("a link leads the board out of the project, to %s; nothing is written there", path)
 	}
-	return textfile.Rewrite(path, content, 0o644)
+	return rewrite(path, content)
 }
+
+func rewrite(path string, content []byte) error { return textfile.Rewrite(path, content, 0o644) }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/project"
@@ -84,7 +85,7 @@ func (s Store) Read() (*Board, error) {
 		return nil, err
 	}
 	s.lint(f)
-	board := f.board()
+	board := s.boardOf(f)
 	s.cacheSummary(board, f.raw)
 	return board, nil
 }
@@ -98,6 +99,7 @@ func (s Store) Archived(b *Board) ([]*Card, error) {
 	}
 	cards := slices.DeleteFunc(append([]*Card{}, f.cards...), func(card *Card) bool { return b.byID[card.ID] != nil })
 	slices.Reverse(cards)
+	slices.SortStableFunc(cards, func(a, b *Card) int { return strings.Compare(b.ArchivedAt, a.ArchivedAt) })
 	return cards, nil
 }
 
@@ -133,7 +135,11 @@ func (s Store) openBoard() (*file, error) {
 }
 
 func (s Store) open(name string, parse func([]byte) (*document, error)) (*file, error) {
-	f := &file{path: project.Resolve(s.path(name)), name: s.name(name), parse: parse}
+	return openFile(project.Resolve(s.path(name)), s.name(name), parse)
+}
+
+func openFile(path, name string, parse func([]byte) (*document, error)) (*file, error) {
+	f := &file{path: path, name: name, parse: parse}
 	var err error
 	if f.raw, err = textfile.ReadRaw(f.path, maxFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

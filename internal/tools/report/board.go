@@ -29,7 +29,7 @@ type card struct {
 	// Title is redacted. Anchor is empty for a card that is not drawn.
 	Title, Anchor string
 
-	// State is "done", "blocked", "ready" or "begun".
+	// State is "done", "blocked", "taken", "ready" or "begun".
 	State string
 
 	// Needs are the cards on the board that it depends on.
@@ -86,6 +86,8 @@ func stateOf(b *kanban.Board, c *kanban.Card, ready bool) string {
 		return "done"
 	case len(b.Blockers(c)) > 0:
 		return "blocked"
+	case b.TakenBy(c) != nil:
+		return "taken"
 	case ready:
 		return "ready"
 	}

@@ -1,5 +1,5 @@
-// Package cardtask links a task to a card. Starting the task moves the card, and the
-// card reaches done only by a proven finish or with the user's confirmation.
+// Package cardtask links a task to a card. Starting the task moves the card, and a proven
+// finish moves it to review or, on a board without that column, to done. Any other way to done needs the user's confirmation.
 package cardtask
 
 import (
@@ -37,7 +37,7 @@ func Choose(s *session.Session, scope *task.Scope, prefix string) error {
 }
 
 func storeOf(s *session.Session, t *task.Task) kanban.Store {
-	return kanban.At(s.Project, filepath.Join(s.Project.Tree.Root, filepath.FromSlash(t.Board)))
+	return kanban.At(s.Project, filepath.Join(s.Project.Tree.Root, filepath.FromSlash(t.Board))).WarningTo(s.Warn)
 }
 
 // Begin moves the card of a task that was just tied to it. It returns a line to add to the answer.
@@ -46,10 +46,13 @@ func Begin(s *session.Session, t *task.Task) string {
 	if err != nil {
 		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)
 	}
+	if result.Board.TakenBy(result.Card) != nil {
+		return "\nOn the board: " + result.Text() + ". Ask the user before you do the same work twice."
+	}
 	return "\nOn the board: " + result.Text()
 }
 
-// Finish adds a closed task's receipt to its card, and moves the card to done
+// Finish adds a closed task's receipt to its card, and moves the card on
 // if the finish was proven. It returns lines to add to the receipt.
 func Finish(s *session.Session, t *task.Task) string {
 	if t.Card == "" {
@@ -60,12 +63,18 @@ func Finish(s *session.Session, t *task.Task) string {
 		return fmt.Sprintf("\nCard %s was not moved, as the receipt could not be read.", t.Card)
 	}
 	reason := whyUnproven(receipt)
-	result, err := storeOf(s, t).Conclude(t.Card, receipt.Markdown(task.OneScreen()), reason == "")
+	outcome := kanban.Unproven
+	if reason == "" {
+		outcome = kanban.Proven
+	}
+	result, err := storeOf(s, t).Conclude(t.Card, receipt.Markdown(task.OneScreen()), outcome)
 	switch {
 	case err != nil:
 		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)
 	case result.Board.Done(result.Card):
 		return "\nThe card is done, and its detail has this receipt: " + result.Text()
+	case outcome == kanban.Proven:
+		return "\nThe card is proven and waits for the user's review. Its detail has this receipt: " + result.Text()
 	}
 	return fmt.Sprintf("\nThe card is not done, because %s: %s\nIts detail has this receipt. "+
 		"To have the user confirm it, call chainguard_kanban_move to %s.", reason, result.Text(), words.Line(result.Board.DoneColumn(), 60))
@@ -130,5 +139,5 @@ func Move(s *session.Session, store kanban.Store, prefix, column string, approve
 	if err := approve(requests...); err != nil {
 		return kanban.Result{}, err
 	}
-	return store.Conclude(requests[0].Subject, "Confirmed as done by the user on "+time.Now().Format(time.DateOnly)+".", true)
+	return store.Conclude(requests[0].Subject, "Confirmed as done by the user on "+time.Now().Format(time.DateOnly)+".", kanban.Confirmed)
 }

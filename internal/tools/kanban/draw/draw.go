@@ -86,8 +86,8 @@ func body(b *kanban.Board, lane kanban.Lane, width, limit int) (lines []string) 
 		if len(card.Tags) > 0 {
 			parts = append(parts, "#"+strings.Join(card.Tags, " #"))
 		}
-		if blockers := b.Blockers(card); len(blockers) > 0 {
-			parts = append(parts, "⊘ blocked by "+words.Some(blockers, 3, ", "))
+		for _, hold := range b.Holds(card) {
+			parts = append(parts, "⊘ "+hold)
 		}
 		for _, part := range parts {
 			lines = append(lines, wrap(words.Line(part, maxTitleLength), width)...)
