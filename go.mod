@@ -67,3 +67,6 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.12.1 // indirect
 )
+
+// Its start-up work would slow every command, and the server does not use it.
+replace github.com/santhosh-tekuri/jsonschema/v6 => ./mcp/novalidator

@@ -21,8 +21,10 @@ var licenceFile = regexp.MustCompile(`^(LICEN[CS]E|Licen[cs]e|COPYING|NOTICE|PAT
 
 // notices gathers the licence of all that one system's programs link.
 func notices(goroot, system string) ([]byte, error) {
-	command := exec.Command("go", "list", "-deps", "-f",
-		"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}\t{{$.Dir}}{{end}}{{end}}", "chainguard/bin-src/...")
+	// A module that is replaced by a folder of the checkout is our own work.
+	const format = "{{with .Module}}{{if not (or .Main (and .Replace (not .Replace.Version)))}}" +
+		"{{.Path}} {{.Version}}\t{{.Dir}}\t{{$.Dir}}{{end}}{{end}}"
+	command := exec.Command("go", "list", "-deps", "-f", format, "chainguard/bin-src/...")
 	command.Env = append(os.Environ(), "GOOS="+system, "CGO_ENABLED=1")
 	linked, err := output(command)
 	if err != nil {

@@ -74,7 +74,7 @@ func run(o options) ([]*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	chosen := slices.DeleteFunc(slices.Concat(cases, nameCases(), ruleCases(), []benchCase{bulkCase}), func(c benchCase) bool { return !selected.MatchString(c.name) })
+	chosen := slices.DeleteFunc(slices.Concat(cases, nameCases(), ruleCases(), commandCases(), []benchCase{bulkCase}), func(c benchCase) bool { return !selected.MatchString(c.name) })
 	if len(chosen) == 0 {
 		return nil, fmt.Errorf("no case matches %q", o.pattern)
 	}
