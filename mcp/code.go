@@ -18,11 +18,15 @@ import (
 
 func codeTools() []tool {
 	return []tool{
-		define("chainguard_validate_symbols", reads, "Find calls of names that do not exist.", validateWith(&symbol.Check)),
-		define("chainguard_validate_packages", reads, "Find imports of undeclared packages.", validateWith(&packages.Check)),
+		define("chainguard_validate_symbols", reads,
+			"Check a file or snippet for calls of names that do not exist.", validateWith(&symbol.Check)),
+		define("chainguard_validate_packages", reads,
+			"Check a file or snippet for imports of undeclared packages.", validateWith(&packages.Check)),
 		define("chainguard_symbol_mode", adds, "Show or set the symbol check's mode for this task.", symbolMode),
-		define("chainguard_analyze", reads, "Hot spots, users and tests of a file or folder.", analyze),
-		define("chainguard_analyze_code", reads, "A file's classes, functions, imports and relations.", analyzeCode),
+		define("chainguard_analyze", reads,
+			"What a change to a file or folder may affect: its users, tests and complex functions.", analyze),
+		define("chainguard_analyze_code", reads,
+			"Outline one file: its classes, functions and imports. For its users, call chainguard_analyze.", analyzeCode),
 		define("chainguard_detect_architecture", reads, "The project's pattern and frameworks, with evidence.", detectArchitecture),
 	}
 }

@@ -15,7 +15,7 @@ func dbTools() []tool {
 		define("chainguard_db_connect", adds, "Connect read-only; by default the saved connection or .env.", dbConnect),
 		define("chainguard_db_schema", reads, "List the database's tables and columns.", dbSchema),
 		define("chainguard_db_table", reads, "A table's columns, keys and indexes.", dbTable),
-		define("chainguard_db_disconnect", adds, "Disconnect from the database.", dbDisconnect),
+		define("chainguard_db_disconnect", adds, "Disconnect from the database; a saved connection stays.", dbDisconnect),
 		define("chainguard_db_forget", destroys, "Delete the saved connection and schema.", dbForget),
 	}
 }

@@ -16,7 +16,7 @@ func httpTools() []tool {
 		define("chainguard_set_base_url", adds, "Say where the app runs. Changed routes then need a passing request.", setBaseURL),
 		define("chainguard_test_endpoint", destroys, "Send a request to the app, as evidence.", testEndpoint),
 		define("chainguard_login", adds, "Log in to the app by form or JSON.", logIn),
-		define("chainguard_clear_session", destroys, "Forget cookies and logins.", clearSession),
+		define("chainguard_clear_session", destroys, "Forget the app's cookies and logins. The task stays.", clearSession),
 	}
 }
 

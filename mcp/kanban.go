@@ -18,14 +18,14 @@ import (
 func kanbanTools() []tool {
 	return []tool{
 		define("chainguard_kanban_init", adds, "Start a board, or change its columns. The last means done.", initBoard),
-		define("chainguard_kanban", reads, "List the cards and what is ready.", listCards),
-		define("chainguard_kanban_show", reads, "Draw the board.", showBoard),
+		define("chainguard_kanban", reads, "List the cards as a table, with those that are ready, blocked or taken.", listCards),
+		define("chainguard_kanban_show", reads, "Draw the board in columns, to show the user.", showBoard),
 		define("chainguard_kanban_add", adds, "Add a card.", addCard),
-		define("chainguard_kanban_move", adds, "Move a card.", moveCard),
-		define("chainguard_kanban_update", destroys, "Replace a card's fields.", updateCard),
-		define("chainguard_kanban_detail", reads, "All about a card.", describeCard),
-		define("chainguard_kanban_delete", destroys, "Delete a card.", deleteCard),
-		define("chainguard_kanban_archive", adds, "Archive or restore a card.", archiveCard),
+		define("chainguard_kanban_move", adds, "Move a card to another column.", moveCard),
+		define("chainguard_kanban_update", destroys, "Replace a card's fields, except its column.", updateCard),
+		define("chainguard_kanban_detail", reads, "One card with its detail text, even if archived.", describeCard),
+		define("chainguard_kanban_delete", destroys, "Delete a card and its detail; restorable for 30 days.", deleteCard),
+		define("chainguard_kanban_archive", adds, "Move a card to the archive, or restore an archived or deleted one.", archiveCard),
 		define("chainguard_kanban_history", reads, "List archived cards.", listArchive),
 	}
 }

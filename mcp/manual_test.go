@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -52,6 +53,15 @@ func TestManualIsCurrent(t *testing.T) {
 	}
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestDescriptionsNameOnlyToolsThatExist(t *testing.T) {
+	tools := toolsByName()
+	for _, name := range regexp.MustCompile(`chainguard_\w+`).FindAllString(manual()+instructions+rulesWithoutHooks, -1) {
+		if _, found := tools[name]; !found {
+			t.Errorf("there is no tool %s", name)
+		}
 	}
 }
 

@@ -18,11 +18,13 @@ func memoryTools() []tool {
 	return []tool{
 		define("chainguard_memory_query", reads, "Find this project's code and learnings by meaning or name.", memoryQuery).pin(),
 		define("chainguard_memory_init", adds, "Build the search index.", memoryInit),
-		define("chainguard_memory_update", destroys, "Re-index a file, save a learning, or clean up.", memoryUpdate),
+		define("chainguard_memory_update", destroys,
+			"Re-index a file, save a learning about the project, or compact the index.", memoryUpdate),
 		define("chainguard_memory_status", reads, "State and size of the index.", memoryStatus),
-		define("chainguard_memory_summarize", adds, "What a file and its functions do.", memorySummarize),
+		define("chainguard_memory_summarize", adds,
+			"Say in words what a file and its functions do, from the search index.", memorySummarize),
 		define("chainguard_memory_export", adds, "Write the memory to a file.", memoryExport),
-		define("chainguard_memory_import", destroys, "Read an export.", memoryImport),
+		define("chainguard_memory_import", destroys, "Add an export to the memory, or replace the memory with it.", memoryImport),
 		define("chainguard_list_exports", reads, "Memory exports on this machine.", listExports).forPerson(),
 	}
 }

@@ -21,13 +21,14 @@ func modeTools() []tool {
 	return []tool{
 		define("chainguard_word_count", reads, "Count the words of a file or folder, or of the task's texts.", wordCount),
 		define("chainguard_track_chapter", adds, "Set a chapter's status; shows progress.", trackChapter),
-		define("chainguard_log_command", adds, "Log a command that no hook saw.", logCommand),
+		define("chainguard_log_command", adds, "Log a command that no hook saw. Runs nothing, and is no evidence.", logCommand),
 		define("chainguard_checkpoint", destroys, "Save files under a name, or diff or restore them.", useCheckpoint),
-		define("chainguard_health_check", adds, "Check that endpoints answer and services run.", checkHealth),
+		define("chainguard_health_check", adds,
+			"Check that endpoints answer and services run. For evidence, call chainguard_test_endpoint.", checkHealth),
 		define("chainguard_add_source", adds, "Save a research source.", addSource),
-		define("chainguard_sources", reads, "List the sources.", listSources),
-		define("chainguard_index_fact", adds, "Save a fact; source is an id or URL.", indexFact),
-		define("chainguard_facts", reads, "List the facts.", listFacts),
+		define("chainguard_sources", reads, "List the research sources.", listSources),
+		define("chainguard_index_fact", adds, "Save a research fact; source is an id or URL.", indexFact),
+		define("chainguard_facts", reads, "List the research facts.", listFacts),
 	}
 }
 

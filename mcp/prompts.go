@@ -45,7 +45,8 @@ func (h *host) addPrompts() {
 		return "Call chainguard_context and tell me briefly what is changed, what is proven, what is only claimed and what is open."
 	})
 	h.addPrompt(protocol.NewPrompt("finish", protocol.WithPromptDescription("Prove and close the task")), func(map[string]string) string {
-		return "Run the tests and the bound checks, deal with what is open, then call chainguard_finish and show me the receipt. " +
+		return "Run the tests and the bound checks; without hooks, only chainguard_run_tests and chainguard_run_checklist count. " +
+			"Deal with what is open, then call chainguard_finish and show me the receipt. " +
 			"Use force only if I agree to close the task as unproven."
 	})
 }

@@ -23,12 +23,12 @@ import (
 func proofTools() []tool {
 	return []tool{
 		define("chainguard_test_config", adds, "Show or override the test command.", testConfig),
-		define("chainguard_run_tests", destroys, "Run the approved test command.", runTests),
-		define("chainguard_test_status", reads, "What test runs prove about the present code.", testStatus),
-		define("chainguard_run_checklist", destroys, "Run the commands bound to criteria.", runChecklist),
-		define("chainguard_history", reads, "Latest events.", listHistory),
+		define("chainguard_run_tests", destroys, "Run the project's test commands as evidence, once the user has approved them.", runTests),
+		define("chainguard_test_status", reads, "What earlier test runs prove about the present code. Runs nothing.", testStatus),
+		define("chainguard_run_checklist", destroys, "Run the commands bound to the task's criteria.", runChecklist),
+		define("chainguard_history", reads, "Chainguard's latest events in this project, such as changes, runs and refusals.", listHistory),
 		define("chainguard_recall", reads, "Search past errors and their fixes.", recall),
-		define("chainguard_learn", adds, "Explain how an error was fixed.", learn),
+		define("chainguard_learn", adds, "Add the fix to a recorded error, for chainguard_recall.", learn),
 	}
 }
 

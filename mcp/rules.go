@@ -31,12 +31,12 @@ import (
 
 func rulesTools() []tool {
 	tools := []tool{
-		define("get_tool_context", reads, "Pitfalls and rules for a tool, such as git:commit.", contextPart("@this")),
-		define("get_syntax_rules", reads, "A tool's syntax rules.", contextPart("syntax_rules")),
-		define("list_available_contexts", reads, "List the contexts.", listContexts),
+		define("get_tool_context", reads, "All notes on a tool, such as git:commit: pitfalls, practices and syntax.", contextPart("@this")),
+		define("get_syntax_rules", reads, "Only the syntax rules of get_tool_context.", contextPart("syntax_rules")),
+		define("list_available_contexts", reads, "List the tools that have notes (contexts).", listContexts),
 		define("apply_auto_corrections", reads, "Convert text to a tool's syntax.", applyCorrections),
-		define("build_injection", reads, "The contexts and rules that fit a call.", buildInjection),
-		define("list_instincts", reads, "List learned rules and this session's corrections.", listInstincts),
+		define("build_injection", reads, "The notes and rules that fit a call. Without hooks, nothing else applies them.", buildInjection),
+		define("list_instincts", reads, "List learned rules and, with hooks, this session's corrections.", listInstincts),
 		define("store_instinct", adds, "Store a rule, inactive until approved.", changeRules[rules.Proposal]),
 		define("approve_instinct", adds, "Ask the user to approve a rule.", changeRules[rules.Approval]),
 		define("reject_instinct", adds, "Switch a rule off.", changeRules[rules.Rejection]),

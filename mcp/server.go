@@ -45,7 +45,7 @@ func toolsets() []toolset {
 	}
 }
 
-const instructions = `Chainguard's hooks track and check every change; you need not report edits.
+const instructions = `Chainguard's hooks track and check every change; report edits only if a result says that no hooks watch this client.
 For work on several files, call chainguard_set_scope first, with the modules to change and criteria that can be checked. Run the project's tests as usual: runs are observed. The shell command "chainguard verify" runs them too, tells new failures from old ones and shows changed code that no test ran. Before saying that such a task is done, call chainguard_finish and report what its receipt leaves open.`
 
 // hooklessInstructions are for every client but Claude Code.
