@@ -47,13 +47,38 @@ func chooseFiles(has func(path string) bool) (map[string]string, error) {
 	return map[string]string{modelFile: candidates[i], tokenizerFile: tokenizerFile}, nil
 }
 
-func copyModel(from, stage string) error {
-	if _, err := os.Stat(from); err != nil {
+// findModel returns an error if the model cannot be had, so that the runtime is not downloaded in vain.
+func (s *setup) findModel(ctx context.Context, from string) error {
+	if from != "" {
+		_, err := filesIn(from)
 		return err
 	}
-	paths, err := chooseFiles(func(path string) bool { return isFile(filepath.Join(from, path)) })
+	if hasModel(s.modelDir()) {
+		return nil
+	}
+	files, err := s.filesOnHub(ctx)
 	if err != nil {
-		return fmt.Errorf("%s: %w", from, err)
+		return err
+	}
+	// A gated repository lists files that it does not hand out.
+	return s.client.Probe(ctx, files[modelFile].URL)
+}
+
+func filesIn(folder string) (map[string]string, error) {
+	if _, err := os.Stat(folder); err != nil {
+		return nil, err
+	}
+	paths, err := chooseFiles(func(path string) bool { return isFile(filepath.Join(folder, path)) })
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", folder, err)
+	}
+	return paths, nil
+}
+
+func copyModel(from, stage string) error {
+	paths, err := filesIn(from)
+	if err != nil {
+		return err
 	}
 	for name, path := range paths {
 		if err := copyFile(filepath.Join(from, path), filepath.Join(stage, name)); err != nil {
@@ -63,22 +88,34 @@ func copyModel(from, stage string) error {
 	return nil
 }
 
-func (s *setup) downloadModel(ctx context.Context, stage string) error {
+// filesOnHub returns the download for each file of an installed model.
+func (s *setup) filesOnHub(ctx context.Context) (map[string]download.File, error) {
 	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
-	files, err := s.listFiles(ctx, endpoint)
+	listed, err := s.listFiles(ctx, endpoint)
 	if err != nil {
-		return fmt.Errorf("listing its files: %w", err)
+		return nil, fmt.Errorf("listing its files: %w", err)
 	}
-	paths, err := chooseFiles(func(path string) bool { return files[path].Size > 0 })
+	paths, err := chooseFiles(func(path string) bool { return listed[path].Size > 0 })
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]download.File{}
+	for name, path := range paths {
+		if listed[path].Size > maxModelBytes {
+			return nil, fmt.Errorf("%s is larger than 2 GiB", path)
+		}
+		files[name] = listed[path].at(endpoint + "/" + s.repository() + "/resolve/main/")
+	}
+	return files, nil
+}
+
+func (s *setup) downloadModel(ctx context.Context, stage string) error {
+	files, err := s.filesOnHub(ctx)
 	if err != nil {
 		return err
 	}
 	for _, name := range []string{tokenizerFile, modelFile} {
-		file := files[paths[name]]
-		if file.Size > maxModelBytes {
-			return fmt.Errorf("%s is larger than 2 GiB", file.Path)
-		}
-		path, err := s.fetch(ctx, file.Path, file.at(endpoint+"/"+s.repository()+"/resolve/main/"))
+		path, err := s.fetch(ctx, name, files[name])
 		if err != nil {
 			return err
 		}

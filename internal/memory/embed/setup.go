@@ -48,16 +48,24 @@ func Setup(ctx context.Context, o Options, from Sources, progress func(Progress)
 		return err
 	}
 	defer lock.Close()
+	if err := s.findModel(ctx, from.ModelDir); err != nil {
+		return o.modelError(err)
+	}
 	if err := s.installRuntime(ctx, from.RuntimeDir); err != nil {
-		return fmt.Errorf("setting up ONNX Runtime: %w", err)
+		return fmt.Errorf("setting up ONNX Runtime: %w\nTo use a copy that you have, name its folder with --runtime-dir", err)
 	}
 	if err := s.installModel(ctx, from.ModelDir); err != nil {
-		return fmt.Errorf("setting up the model %s: %w", o.repository(), err)
+		return o.modelError(err)
 	}
 	if _, err := o.contentSum(); err != nil {
 		return err
 	}
 	return os.RemoveAll(s.client.Dir)
+}
+
+func (o Options) modelError(err error) error {
+	return fmt.Errorf("setting up the model %s: %w\nChoose another with memory.model in %s, or name a folder with its tokenizer.json "+
+		"and ONNX file with --model-dir. Search by keywords works without a model", o.repository(), err, filepath.Join(o.Home, "config.yaml"))
 }
 
 type setup struct {

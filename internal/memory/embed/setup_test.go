@@ -124,6 +124,34 @@ func TestSetupRefusesWhatIsTooLarge(t *testing.T) {
 	}
 }
 
+func TestNothingIsDownloadedForAModelThatCannotBeHad(t *testing.T) {
+	const whole = `[{"path": "onnx/model.onnx", "size": 9}, {"path": "tokenizer.json", "size": 9}]`
+	for _, c := range []struct{ listing, folder, want string }{
+		{want: "listing its files"},
+		{listing: "<html>Sign in</html>", want: "not a list of files"},
+		{listing: `[{"path": "model.safetensors", "size": 9}]`, want: "no ONNX file"},
+		{listing: whole, want: "onnx/model.onnx answered 403"},
+		{listing: whole, folder: t.TempDir(), want: "no ONNX file"},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasPrefix(r.URL.Path, "/npm/") {
+				t.Errorf("%s: the runtime was requested", c.want)
+			}
+			if c.listing == "" || !strings.HasPrefix(r.URL.Path, "/api/") {
+				w.WriteHeader(http.StatusForbidden)
+			}
+			fmt.Fprint(w, c.listing)
+		}))
+		t.Cleanup(server.Close)
+		t.Setenv("HF_ENDPOINT", server.URL)
+		t.Setenv("npm_config_registry", server.URL+"/npm/")
+		err := embed.Setup(t.Context(), embed.Options{Home: t.TempDir()}, embed.Sources{ModelDir: c.folder}, nil)
+		for _, want := range []string{c.want, "memory.model", "--model-dir"} {
+			wantError(t, err, want)
+		}
+	}
+}
+
 func TestOneSetupAtATime(t *testing.T) {
 	h := newHub(t)
 	var second error

@@ -118,6 +118,15 @@ func (c Client) Read(ctx context.Context, url string, limit int64) ([]byte, erro
 	return content, err
 }
 
+// Probe returns an error unless the server begins to send a file.
+func (c Client) Probe(ctx context.Context, url string) error {
+	body, _, err := c.open(ctx, url, 0)
+	if err != nil {
+		return err
+	}
+	return body.Close()
+}
+
 // open requests the content from an offset on. resumed is false if the server sends the whole content instead.
 func (c Client) open(ctx context.Context, url string, from int64) (body io.ReadCloser, resumed bool, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
