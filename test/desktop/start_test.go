@@ -77,6 +77,10 @@ func TestBundle(t *testing.T) {
 				}
 			}
 			if runsHere {
+				// Claude Desktop may unpack without modes.
+				if err := os.Chmod(filepath.Join(folder, entryPoint), 0o600); err != nil {
+					t.Fatal(err)
+				}
 				startAsTheManifestSays(m, folder)
 			}
 		})

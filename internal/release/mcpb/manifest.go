@@ -11,6 +11,7 @@ import (
 )
 
 // The setting has an empty default because, with none, its placeholder would reach the server as text.
+// The program starts through a shell because Claude Desktop may drop its executable bit as it unpacks the bundle.
 //
 //go:embed manifest.json
 var manifestTemplate string
