@@ -1,13 +1,15 @@
 #!/bin/sh
 # Usage: setup.sh ROOT ATTEMPT
 # The background job that gives a plugin its programs: the listed release, else a
-# build. It leaves ATTEMPT.end, which is empty or says why it failed.
+# build. It leaves ATTEMPT.end, which is empty or says why it failed, and
+# ATTEMPT.offline if something could not be fetched.
 root=$1
 # shellcheck source=hooks/ways.sh
 . "$root/hooks/ways.sh"
 attempt=$attempts/$2
 work=$attempt.work
 limit_seconds=1800
+pauses="1 5"
 
 # Only one job can make the link, and it names its owner from the first moment.
 ln -s $$ "$attempt.owner" 2>/dev/null || exit 0
@@ -32,6 +34,17 @@ watch_the_clock() {
 	done
 }
 
+with_retries() {
+	for pause in $pauses; do
+		"$@" && return 0
+		sleep "$pause"
+	done
+	"$@" && return 0
+	touch "$attempt.offline"
+	return 1
+}
+
+# shellcheck disable=SC2317 # with_retries calls it
 fetch() {
 	if have curl; then
 		curl --fail --silent --show-error --location --connect-timeout 20 --max-time 900 --output "$1" -- "$url"
@@ -51,7 +64,7 @@ starts() {
 
 download() {
 	echo "Downloading $url"
-	if ! fetch "$work/release.tar.gz"; then
+	if ! with_retries fetch "$work/release.tar.gz"; then
 		why="The download failed."
 	elif [ "$(digest <"$work/release.tar.gz")" != "$sha256" ]; then
 		why="The download does not have the listed SHA-256, so it was thrown away."
@@ -66,10 +79,20 @@ download() {
 	return 1
 }
 
+# Listing the packages fetches their modules, and Go itself if it is too old.
+# shellcheck disable=SC2317 # with_retries calls it
+fetch_modules() { (cd "$root" && GOWORK=off go list -buildvcs=false -deps ./bin-src/... >/dev/null); }
+
 build() {
 	rm -rf "$work/build"
-	(cd "$root" && unset GOOS GOARCH && nice sh hooks/build.sh "$work/build") && starts && return 0
-	why="${why:+$why }The build failed."
+	unset GOOS GOARCH
+	if ! with_retries fetch_modules; then
+		why="${why:+$why }Go could not fetch what the build needs."
+	elif ! (cd "$root" && nice sh hooks/build.sh "$work/build") || ! starts; then
+		why="${why:+$why }The build failed."
+	else
+		return 0
+	fi
 	return 1
 }
 

@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2154
 # What the launcher does when build/$name is missing below $root. Whichever hook,
 # server or command comes first starts the set-up. Meanwhile a hook lets the work
-# go on, and tells the user once of each attempt and once of its failure.
+# go on, and tells the user once of each attempt and once of its failure;
+# of attempts without a network, once a day.
 
 for part in ways.sh attempts.sh setup.sh standin.sh; do
 	[ -r "$root/hooks/$part" ] || exit 1
@@ -30,12 +31,16 @@ if [ "$role" = hook ]; then
 	[ "${CHAINGUARD-}" != off ] || exit 0
 fi
 
-# A failure is tried again when a user asks, or by a new session an hour later.
+was_offline() { [ -e "$attempts/$1.offline" ]; }
+
+# A failure is tried again when a user asks, or by a new session an hour later. If it was
+# the network's, any new session does, and a hook after 1, 2, 4 and at most 32 minutes.
 is_due() {
 	case $state:$role in
 	running:*) return 1 ;;
-	failed:server) is_older "$attempt.owner" 60 ;;
-	failed:*) [ "$role" = setup ] ;;
+	failed:setup) ;;
+	failed:server) was_offline "$number" || is_older "$attempt.owner" 60 ;;
+	failed:*) was_offline "$number" && is_older "$attempt.end" $((number > 5 ? 32 : 1 << (number - 1))) ;;
 	esac
 }
 
@@ -63,7 +68,9 @@ describe() {
 	impossible) echo "Chainguard lacks its programs, so it guards nothing. $lacking" ;;
 	*)
 		command=$(printf %s "$root/bin/chainguard" | sed "s/'/'\\\\''/g")
-		printf '%s\n' "Chainguard could not be set up, so it guards nothing. ${failure:-It was interrupted.} See $attempt.log. To try again: '$command' setup"
+		again="To try again"
+		if was_offline "$number"; then again="It keeps trying. To try now"; fi
+		printf '%s\n' "Chainguard could not be set up, so it guards nothing. ${failure:-It was interrupted.} See $attempt.log. $again: '$command' setup"
 		;;
 	esac
 }
@@ -73,6 +80,10 @@ if [ "$role" = hook ]; then
 	if [ "$state" = impossible ]; then
 		make_private "${home:+$home/notices}" || exit 0
 		told=$home/notices/unbuilt-$version
+	elif [ "$state" = failed ] && was_offline "$number"; then
+		told=$attempts/told-offline-$(date +%Y%m%d)
+	elif [ "$state" = running ] && was_offline $((number - 1)) && [ -d "$attempts/told-offline-$(date +%Y%m%d)" ]; then
+		exit 0
 	fi
 	# Of several hooks at once only one can create the folder. Where none can,
 	# silence is better than the same notice on every tool call.

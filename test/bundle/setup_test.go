@@ -33,6 +33,7 @@ const (
 type host struct {
 	downloads atomic.Int32
 	down      atomic.Bool
+	hiccups   atomic.Int32 // connections to drop
 	held      sync.RWMutex
 }
 
@@ -47,6 +48,11 @@ func publish(p *plugin, program string) *host {
 	if err != nil {
 		t.Fatal(err)
 	}
+	script, err := os.ReadFile(filepath.Join(p.root, "hooks", "setup.sh"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.install("hooks/setup.sh", strings.Replace(string(script), `pauses="1 5"`, `pauses="0 0"`, 1))
 	h := &host{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h.downloads.Add(1)
@@ -54,7 +60,9 @@ func publish(p *plugin, program string) *host {
 		defer h.held.RUnlock()
 		switch {
 		case h.down.Load():
-			http.NotFound(w, r)
+			w.WriteHeader(http.StatusBadGateway)
+		case h.hiccups.Add(-1) >= 0:
+			panic(http.ErrAbortHandler)
 		case r.URL.Path == "/release":
 			http.Redirect(w, r, "/storage", http.StatusFound) // as GitHub does
 		default:
@@ -145,7 +153,7 @@ func TestParallelHooksMakeOneDownloadAndOneNotice(t *testing.T) {
 	}
 }
 
-func TestFailureIsToldOnceAndRetriedOnlyWhenDue(t *testing.T) {
+func TestFailureIsToldOnce(t *testing.T) {
 	t.Parallel()
 	for _, folder := range []string{`a"b`, `a\b`, "a\nb", "100%s $HOME `x` it's"} {
 		p := newPlugin(t, folder)
@@ -155,8 +163,8 @@ func TestFailureIsToldOnceAndRetriedOnlyWhenDue(t *testing.T) {
 		p.awaitEnd("1")
 		p.wantNotice("could not be set up", "The download failed.", "1.log", "bin/chainguard' setup")
 		p.wantNotice()
-		if got, _ := p.run("", "bin/chainguard", "mcp"); !strings.Contains(got.stderr, "The download failed.") || h.downloads.Load() != 1 {
-			t.Errorf("a new session after %d downloads: %+v", h.downloads.Load(), got)
+		if n := h.downloads.Load(); n != 3 {
+			t.Errorf("%d downloads", n)
 		}
 		h.down.Store(false)
 		if got, _ := p.run("", "bin/chainguard", "setup"); got.exit != 0 || !strings.Contains(got.stdout, "ran") {
@@ -165,16 +173,74 @@ func TestFailureIsToldOnceAndRetriedOnlyWhenDue(t *testing.T) {
 	}
 }
 
-func TestOnlyANewSessionRetriesAnOldFailure(t *testing.T) {
+func (p *plugin) backdate(name string, by time.Duration) {
+	p.t.Helper()
+	if err := exec.Command("touch", "-h", "-t", time.Now().Add(-by).Format("200601021504"), p.attempt(name)).Run(); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func TestADroppedConnectionIsNoFailure(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	publish(p, program).hiccups.Store(2)
+	p.wantNotice("is downloading")
+	p.awaitEnd("1")
+	p.wantNotice("ran")
+}
+
+func TestSetUpGoesOnQuietlyUntilTheNetworkIsBack(t *testing.T) {
 	t.Parallel()
 	p := newPlugin(t, "plugin")
 	h := publish(p, program)
 	h.down.Store(true)
 	p.run("", "bin/chainguard", "setup")
+	p.wantNotice("It keeps trying")
+
+	p.run("", "bin/chainguard", "mcp")
+	p.awaitEnd("2")
+	p.wantNotice()
+
 	h.down.Store(false)
-	if err := exec.Command("touch", "-h", "-t", time.Now().Add(-2*time.Hour).Format("200601021504"), p.attempt("1.owner")).Run(); err != nil {
-		t.Fatal(err)
+	p.backdate("2.end", 4*time.Minute)
+	p.wantNotice()
+	p.awaitEnd("3")
+	p.wantNotice("ran")
+}
+
+func TestABuildTriesAgainToFetchItsModules(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "go")
+	testenv.Need(t, "gcc")
+	var requests atomic.Int32
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	defer proxy.Close()
+	p := newPlugin(t, "plugin")
+	p.install("hooks/setup.sh", strings.Replace(read(t, "hooks/setup.sh"), `pauses="1 5"`, `pauses="0 0"`, 1))
+	p.install("go.mod", "module example.com/plugin\n\ngo 1.21\n\nrequire example.com/library v1.0.0\n")
+	p.install("bin-src/chainguard/main.go", "package main\n\nimport _ \"example.com/library\"\n")
+	p.env[0] = "PATH=" + os.Getenv("PATH")
+	p.env = append(p.env, "GOPROXY="+proxy.URL, "GOFLAGS=-mod=mod", "GONOSUMDB=example.com", "GOPATH="+t.TempDir(), "GOCACHE="+t.TempDir())
+	got, _ := p.run("", "bin/chainguard", "setup")
+	if !strings.Contains(got.stderr, "Go could not fetch") || !strings.Contains(got.stderr, "It keeps trying") || requests.Load() < 3 {
+		t.Errorf("after %d requests: %+v", requests.Load(), got)
 	}
+}
+
+func TestOnlyANewSessionAnHourLaterRetriesAnotherFailure(t *testing.T) {
+	t.Parallel()
+	p := newPlugin(t, "plugin")
+	broken := publish(p, "\x7fELF for another C library")
+	p.run("", "bin/chainguard", "setup")
+	if got, _ := p.run("", "bin/chainguard", "mcp"); !strings.Contains(got.stderr, "do not start") || broken.downloads.Load() != 1 {
+		t.Errorf("a new session after %d downloads: %+v", broken.downloads.Load(), got)
+	}
+	publish(p, program)
+	p.backdate("1.owner", 2*time.Hour)
+	p.backdate("1.end", 2*time.Hour)
 	p.wantNotice("could not be set up")
 	p.run("", "bin/chainguard", "mcp")
 	p.awaitEnd("2")

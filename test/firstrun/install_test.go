@@ -134,7 +134,9 @@ func TestDamagedDownloadInstallsNothing(t *testing.T) {
 			session = box.Start()
 			session.Prompt("Hello again").Shown.IsEmpty()
 			session.Close()
-			if _, err := os.Stat(filepath.Join(box.Plugin, "build")); err == nil || h.downloads.Load() != 1 {
+			// Only a broken connection is worth another try.
+			retried := h.downloads.Load() > 1
+			if _, err := os.Stat(filepath.Join(box.Plugin, "build")); err == nil || retried != (notice == "The download failed") {
 				t.Errorf("after %d downloads, build: %v", h.downloads.Load(), err)
 			}
 
