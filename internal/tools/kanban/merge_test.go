@@ -16,7 +16,9 @@ import (
 var merges = flag.Int("merges", 0, "measure the rate of clean merges, with this many for each size of board")
 
 func TestMerge(t *testing.T) {
-	card := func(id string, more ...string) string { return "- id: " + id + "\n  title: T\n" + strings.Join(more, "") }
+	card := func(id string, more ...string) string {
+		return "- id: " + id + "\n  title: T\n" + strings.Join(more, "")
+	}
 	a, b, c, x, y := card("a"), card("b"), card("c"), card("x"), card("y")
 	const head, moved, raised = "cards:\n", "  column: done\n", "  priority: high\n"
 	crlf := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
