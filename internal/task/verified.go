@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,9 @@ func (v *Verified) unrun() Section {
 	if v.Partial {
 		section.Title = "Changed code that no related test ran"
 	}
-	for _, span := range v.Unrun {
+	// The longest come first, because the list may be cut.
+	byLength := func(a, b verification.Span) int { return (b.EndLine - b.StartLine) - (a.EndLine - a.StartLine) }
+	for _, span := range slices.SortedStableFunc(slices.Values(v.Unrun), byLength) {
 		place := fmt.Sprintf("%s:%d", span.Path, span.StartLine)
 		if span.EndLine > span.StartLine {
 			place += fmt.Sprintf("-%d", span.EndLine)
@@ -101,14 +104,15 @@ func (v *Verified) changedTests() bool { return slices.ContainsFunc(v.ChangedFil
 
 func (v *Verified) withoutChange() Section {
 	section := Section{Title: "Tests that fail without the change", Items: TestLines(v.Fixed)}
+	unbuilt := "the tests in " + cmp.Or(words.Some(v.Unbuilt, 2, ", "), "the changed files") + " do not build without it"
 	switch {
 	case len(section.Items) > 0 && len(v.Unbuilt) > 0:
-		section.Value = "these; and the tests in " + words.Some(v.Unbuilt, 2, ", ") + " do not build without it"
+		section.Value = "those below; " + unbuilt
 	case len(section.Items) > 0:
 	case v.WithoutChange == verification.AllPass:
 		section.Value = "none; the added and edited tests all pass without it"
 	case v.WithoutChange == verification.DoesNotBuild:
-		section.Value = "not known; the added and edited tests do not build without it"
+		section.Value = "not known; " + unbuilt
 	case v.changedTests():
 		section.Value = v.noneFound()
 	default:

@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/check/weaken"
+	"chainguard/internal/project"
 	"chainguard/internal/project/branch"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
@@ -79,6 +80,10 @@ func addSuites(receipt *task.Receipt, result verification.Result) {
 		note := "`" + suite.Command + "`: " + cmp.Or(suite.Summary(), string(suite.Outcome))
 		if result.Partial {
 			note += "; only the related tests"
+		}
+		own := slices.DeleteFunc(slices.Clone(result.TestFiles), func(file string) bool { return !project.IsWithin("/"+suite.Path, "/"+file) })
+		if result.Partial && len(own) > 0 {
+			note += ", in " + words.Some(own, 3, ", ")
 		}
 		receipt.Suites = append(receipt.Suites,
 			task.SuiteResult{Path: suite.Path, Command: suite.Command, Result: evidenceOf(suite.Outcome), Note: note})

@@ -95,6 +95,7 @@ func (r *suiteRun) judgeTests() verification.Suite {
 	unexplained := exit != 0 && !r.now.Process.TimedOut && len(r.now.with(harness.Failed))+len(r.now.with(harness.Flaky)) == 0
 	blamed := r.sortFailures()
 	lost := r.compareTests()
+	r.result.TestFiles = append(r.result.TestFiles, pathsOf(r.now.all(r.now.ran))...)
 	result := verification.Suite{
 		Outcome: verification.Unproven, Passed: len(innermost(r.now.with(harness.Passed))),
 		Failed: len(innermost(r.now.with(harness.Failed))), Skipped: len(innermost(r.now.with(harness.Skipped))),

@@ -84,9 +84,14 @@ func (r *suiteRun) isSameAs(other *suiteRun) bool {
 func (v *verifier) noteUntested() {
 	untested := v.change.paths(func(f *file) bool { return f.now.Exists && filekind.NeedsTests(f.path) && v.layout.IsUntested(f.path) })
 	const remedy = "Add tests, or name their command under tests.suites in " + project.ConfigPath + "."
+	source := slices.DeleteFunc(slices.Clone(untested), isNamedAsTest)
+	if tests := filter(untested, isNamedAsTest); len(tests) > 0 {
+		v.gap("the tests in "+some(tests), "no suite's command is known to run them",
+			"Name one that does under tests.suites in "+project.ConfigPath+".")
+	}
 	switch {
-	case len(untested) > 0:
-		v.gap("the change to "+some(untested), "no test suite is known to reach it", remedy)
+	case len(source) > 0:
+		v.gap("the change to "+some(source), "no test suite is known to reach it", remedy)
 	case len(v.result.Suites) == 0:
 		v.gap("the change", "no test suite was found", remedy)
 	case len(v.change.files) == 0:

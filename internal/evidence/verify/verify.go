@@ -130,7 +130,7 @@ func newResult(c *change, snapshot *worktree.Snapshot, related bool) *verificati
 		Suites: []verification.Suite{}, Unrun: []verification.Span{}, NotMeasured: []diagnostic.Gap{},
 		NewFailures: none(), OldFailures: none(), OtherFailures: none(), Flaky: none(),
 		Fixed: none(), ChangedExpectations: none(), LostTests: none(),
-		Unbuilt: []string{}, WithoutAssertions: none(), Stubs: []verification.Stub{},
+		TestFiles: []string{}, Unbuilt: []string{}, WithoutAssertions: none(), Stubs: []verification.Stub{},
 	}
 	result.Head, _, result.Content = snapshot.Identity()
 	result.BaseVersions = c.baseVersions()

@@ -480,6 +480,15 @@ func TestTheUsersTreeAndRepositoryAreNotWritten(t *testing.T) {
 	}
 }
 
+func TestARelatedRunNamesItsTestFiles(t *testing.T) {
+	t.Parallel()
+	r := commit(t, shop(files{"test_other.py": "import unittest\nclass T(unittest.TestCase):\n    def test_other(self): pass\n"}))
+	r.edit(files{"cart.py": harmless})
+	if result := r.verify("", Options{Related: true}); !slices.Equal(result.TestFiles, []string{"test_cart.py"}) || !result.Partial {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestARunPastItsLimitIsUnproven(t *testing.T) {
 	t.Parallel()
 	r := commit(t, shop(nil))

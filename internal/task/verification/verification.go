@@ -42,6 +42,9 @@ type Result struct {
 	ChangedFiles []string `json:"changed_files"`
 	Suites       []Suite  `json:"suites"`
 
+	// TestFiles lists the files in which a test ran, if the runner said so.
+	TestFiles []string `json:"test_files"`
+
 	// NewFailures fail now and did not fail on the base. OldFailures fail on both. Flaky tests gave different results on the same code.
 	NewFailures []Test `json:"new_failures"`
 	OldFailures []Test `json:"old_failures"`

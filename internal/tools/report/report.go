@@ -11,6 +11,7 @@ import (
 	"html"
 	"html/template"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -82,6 +83,12 @@ func Render(ctx context.Context, s *session.Session, audit *Audit) ([]byte, erro
 	return p.render(s.Project.Redact)
 }
 
+// withCode escapes a line of a receipt, and sets what it has in backticks as code.
+func withCode(text string) template.HTML {
+	quoted := regexp.MustCompile("(^|\\s\\(?)`([^`]+)`")
+	return template.HTML(quoted.ReplaceAllString(template.HTMLEscapeString(text), "$1<code>$2</code>"))
+}
+
 func (p *page) render(redact func(string) string) ([]byte, error) {
 	hash := sha256.Sum256([]byte(style))
 	parsed, err := template.New("page").Funcs(template.FuncMap{
@@ -91,6 +98,7 @@ func (p *page) render(redact func(string) string) ([]byte, error) {
 		"number":    grouped,
 		"when":      func(t time.Time) string { return t.Format("2006-01-02 15:04") },
 		"some":      some,
+		"withCode":  func(text string) template.HTML { return withCode(redact(text)) }, // tags would part a secret from its name
 	}).Parse(pageSource + auditSource)
 	if err != nil {
 		return nil, err

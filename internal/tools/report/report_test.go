@@ -65,3 +65,9 @@ func TestDiffMarksUnrunLinesAndHidesSecrets(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestQuotedCommandsBecomeCodeAndStayText(t *testing.T) {
+	if got := withCode("<i> (`a <b>`) c`d`"); got != "&lt;i&gt; (<code>a &lt;b&gt;</code>) c`d`" {
+		t.Errorf("got %s", got)
+	}
+}
