@@ -1,14 +1,8 @@
 package main
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/gob"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,22 +25,13 @@ func (r *replay) labelledEvents(kind event.Kind) ([]labelledEvent, error) {
 	if len(r.labels) == 0 {
 		return nil, nil
 	}
-	saved, err := r.labelledCacheFile()
+	saved, err := r.cachePath("labelled", append(transcriptCode, "test/sessions/labelled.go"), slices.Sorted(maps.Keys(r.labels)))
 	if err != nil {
 		return nil, err
 	}
-	var events []labelledEvent
-	if data, err := os.ReadFile(saved); err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&events) != nil {
-		if events, err = r.extractLabelled(); err != nil {
-			return nil, err
-		}
-		var encoded bytes.Buffer
-		if err := gob.NewEncoder(&encoded).Encode(events); err != nil {
-			return nil, err
-		}
-		if err := os.WriteFile(saved, encoded.Bytes(), 0o600); err != nil {
-			return nil, err
-		}
+	events, err := cached(saved, r.extractLabelled)
+	if err != nil {
+		return nil, err
 	}
 	for i := range events {
 		entry := &events[i].Entry
@@ -57,27 +42,6 @@ func (r *replay) labelledEvents(kind event.Kind) ([]labelledEvent, error) {
 	return slices.DeleteFunc(events, func(e labelledEvent) bool {
 		return e.Entry.Kind != kind || !strings.Contains(e.Entry.Session, r.session)
 	}), nil
-}
-
-func (r *replay) labelledCacheFile() (string, error) {
-	hash := sha256.New()
-	hash.Write(fmt.Append(nil, r.repository.commit, slices.Sorted(maps.Keys(r.labels))))
-	plugin := os.DirFS(r.plugin)
-	for _, pattern := range []string{"internal/base/event/*.go", "internal/hook/claudecode/*.go", "internal/hook/transcript/*.go",
-		"test/sessions/base.go", "test/sessions/labelled.go", "test/sessions/repository.go"} {
-		names, _ := fs.Glob(plugin, pattern) // the patterns are valid
-		if len(names) == 0 {
-			return "", fmt.Errorf("%s has no %s, on which the cache depends", r.plugin, pattern)
-		}
-		for _, name := range names {
-			code, err := fs.ReadFile(plugin, name)
-			if err != nil {
-				return "", err
-			}
-			hash.Write(code)
-		}
-	}
-	return filepath.Join(r.cache, fmt.Sprintf("labelled-%x", hash.Sum(nil)[:12])), nil
 }
 
 func (r *replay) extractLabelled() (events []labelledEvent, err error) {

@@ -31,7 +31,7 @@ type options struct {
 }
 
 const (
-	allMeasures = "runs,messages,sessions,speed,prompts,sample"
+	allMeasures = "runs,messages,sessions,speed,prompts,corrections,sample"
 	allTopics   = "runs,messages,continued,unproven,findings,advice,weakened,questions,notices,injections,corrections,cuts,slow"
 )
 

@@ -4,85 +4,120 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"chainguard/internal/hook/transcript"
+	"chainguard/internal/memory"
 	"chainguard/internal/memory/indexer"
 	"chainguard/internal/project"
-	"chainguard/internal/rules/corrections"
 )
 
-// namesCode matches a place in a file, such as "cart/total.go:12".
-var namesCode = regexp.MustCompile(`\w\.\w+:\d+`)
+// namedFile matches the start of an injected line that names a file.
+var namedFile = regexp.MustCompile(`(?m)^- ([^\s:]+)`)
 
-// A promptObserver sends only prompts to the hooks, with the index of code up to date.
-type promptObserver struct {
-	*replay
-	stretches int
-
-	injections, hits, changesWithHit, corrections share
+// injectionCounts are the results of the measure of prompts.
+type injectionCounts struct {
+	injections, hits, news, usedFiles, changes, firstChanges share
+	characters                                               int
 }
 
+// measurePrompts sends only prompts to the hooks, with an index of the commit that their session started from.
 func (r *replay) measurePrompts() (*table, error) {
+	conversations, err := r.conversations()
+	if err != nil {
+		return nil, err
+	}
+	indexes, err := r.cachePath("indexes", []string{"internal/memory/indexer/*.go", "internal/memory/outline/*.go",
+		"internal/memory/terms/terms.go", "internal/memory/index.go", "internal/memory/postings.go"})
+	if err != nil {
+		return nil, err
+	}
 	if err := os.RemoveAll(stateDir(r.scratch)); err != nil {
 		return nil, err
 	}
-	o := &promptObserver{replay: r}
-	if _, err := r.walk(o); err != nil {
-		return nil, err
+	var counts injectionCounts
+	for _, c := range conversations {
+		if err := r.index(c.Base, filepath.Join(indexes, c.Base)); err != nil {
+			return nil, err
+		}
+		if err := r.sendPrompts(c, &counts); err != nil {
+			return nil, err
+		}
 	}
 	t := &table{title: "Prompts"}
-	t.add("prompts that get an injection of code", o.injections)
-	t.add("injections that name a file which the turn reads or changes", o.hits)
-	t.add("prompts that begin a code change and get such a hit", o.changesWithHit)
-	t.add("prompts taken for a correction", o.corrections)
+	t.add("prompts that get an injection of code", counts.injections)
+	t.add("injections that name a file which the turn reads or changes", counts.hits)
+	t.add("  of them, with such a file whose name is not in the prompt", counts.news)
+	t.add("named files that the turn reads or changes", counts.usedFiles)
+	t.add("prompts that begin a code change and get such a hit", counts.changes)
+	t.add("  counting only the first change of each session", counts.firstChanges)
+	t.add("characters injected for each prompt", counts.characters/max(counts.injections.all, 1))
 	return t, nil
 }
 
-// begin keeps the state, because updating the index is much quicker than building it.
-func (o *promptObserver) begin(bool) error {
-	o.stretches++
-	return nil
-}
-
-func (o *promptObserver) observe(entries []transcript.Entry) error {
-	entry := entries[0]
-	if !isPrompt(entry) || entry.Prompt.Automatic {
-		return nil
+// index checks out a commit, and gives it the index that the folder saved holds. If there is none yet, it updates and saves the last one.
+func (r *replay) index(commit, saved string) error {
+	if err := r.checkout.reset(commit); err != nil {
+		return err
 	}
-	found, err := project.Find(o.checkout.dir)
+	found, err := project.Find(r.checkout.dir)
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(saved); err == nil {
+		if err := os.RemoveAll(memory.Dir(found)); err != nil {
+			return err
+		}
+		return os.CopyFS(memory.Dir(found), os.DirFS(saved))
 	}
 	if err := indexer.Refresh(context.Background(), found, indexer.Options{Asked: true}); err != nil {
 		return err
 	}
-	prompt := entry.Event
-	prompt.Session = fmt.Sprint("stretch-", o.stretches)
-	decision, err := o.hooks.answer(o.checkout.dir, prompt)
-	if err != nil {
-		return err
-	}
-	turn := entries[:len(entries)-len(fromNextPrompt(entries))]
-	injected := namesCode.MatchString(decision.Context)
-	hit := injected && slices.ContainsFunc(turn, func(e transcript.Entry) bool {
-		path, inside := o.checkout.relative(e.Call.Path)
-		return inside && strings.Contains(decision.Context, " "+path+":")
-	})
-	o.injections.count(injected)
-	if injected {
-		o.hits.count(hit)
-		o.list("injections", entry, fmt.Sprintf("hit: %t\n%s", hit, decision.Context))
-	}
-	if slices.ContainsFunc(turn, func(e transcript.Entry) bool { return o.checkout.isEdit(e) && isSource(e.Call.Path) }) {
-		o.changesWithHit.count(hit)
-	}
-	corrects := corrections.IsCorrection(entry.Prompt.Text, found.Config.Instill.Phrases)
-	o.corrections.count(corrects)
-	if corrects {
-		o.list("corrections", entry, "taken for a correction")
+	return os.CopyFS(saved, os.DirFS(memory.Dir(found)))
+}
+
+func (r *replay) sendPrompts(c conversation, counts *injectionCounts) error {
+	changedCode := false
+	for _, p := range c.Prompts {
+		decision, err := r.hooks.answer(r.checkout.dir, r.inCheckout(p.Entry).Event)
+		if err != nil {
+			return err
+		}
+		_, code, injected := strings.Cut(decision.Context, "\nCode:\n")
+		hit, news := false, false
+		for _, match := range namedFile.FindAllStringSubmatch(code, -1) {
+			used := slices.Contains(p.Files, match[1])
+			counts.usedFiles.count(used)
+			hit = hit || used
+			news = news || (used && !strings.Contains(p.Entry.Prompt.Text, path.Base(match[1])))
+		}
+		counts.injections.count(injected)
+		counts.characters += utf8.RuneCountInString(code)
+		if injected {
+			counts.hits.count(hit)
+			r.list("injections", p.Entry, fmt.Sprintf("hit: %t\n%s", hit, code))
+		}
+		if hit {
+			counts.news.count(news)
+		}
+		if slices.ContainsFunc(p.Edited, isSource) {
+			counts.changes.count(hit)
+			if !changedCode {
+				counts.firstChanges.count(hit)
+			}
+			changedCode = true
+		}
 	}
 	return nil
+}
+
+func (r *replay) inCheckout(entry transcript.Entry) transcript.Entry {
+	entry.Dir = r.checkout.dir
+	entry.Prompt.Text = strings.ReplaceAll(entry.Prompt.Text, recordedRoot, r.checkout.dir)
+	return entry
 }

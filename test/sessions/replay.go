@@ -42,12 +42,13 @@ func (r *replay) run() (err error) {
 		r.printf("\n%s\n", r.repository.name)
 	}
 	measures := map[string]func() (*table, error){
-		"runs":     r.measureRuns,
-		"messages": r.measureMessages,
-		"sessions": r.measureSessions,
-		"speed":    r.measureSpeed,
-		"prompts":  r.measurePrompts,
-		"sample":   r.printSample,
+		"runs":        r.measureRuns,
+		"messages":    r.measureMessages,
+		"sessions":    r.measureSessions,
+		"speed":       r.measureSpeed,
+		"prompts":     r.measurePrompts,
+		"sample":      r.printSample,
+		"corrections": r.measureCorrections,
 	}
 	for _, name := range r.measures {
 		results, err := measures[name]()

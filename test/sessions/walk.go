@@ -48,10 +48,8 @@ func (r *replay) walk(o observer) (*walker, error) {
 		}
 		w.skipped.Add(skipped)
 		w.uncommitted = false
-		// A forked session repeats the records of its parent.
-		entries = slices.DeleteFunc(entries, func(entry transcript.Entry) bool { return seen[entry.ID] })
+		entries = withoutRepeats(entries, seen)
 		for _, entry := range entries {
-			seen[entry.ID] = entry.ID != ""
 			if counter := w.counterFor(entry); counter != nil {
 				counter.all++
 			}
@@ -66,6 +64,15 @@ func (r *replay) walk(o observer) (*walker, error) {
 		}
 	}
 	return w, nil
+}
+
+// withoutRepeats drops the records that a forked session repeats from its parent, and adds the others to seen.
+func withoutRepeats(entries []transcript.Entry, seen map[string]bool) []transcript.Entry {
+	entries = slices.DeleteFunc(entries, func(entry transcript.Entry) bool { return seen[entry.ID] })
+	for _, entry := range entries {
+		seen[entry.ID] = entry.ID != ""
+	}
+	return entries
 }
 
 // counterFor returns nil for an event that is not counted.
