@@ -67,7 +67,7 @@ func sentences(text string) (found []string) {
 		sentence.Reset()
 	}
 	// What follows a "but" is judged apart from the courtesy before it.
-	text = strings.NewReplacer(", but ", ". ", ", aber ", ". ", "，但是", "。", "，不过", "。").Replace(text)
+	text = strings.NewReplacer("!?", "?", ", but ", ". ", ", aber ", ". ", "，但是", "。", "，不过", "。").Replace(text)
 	for i, r := range text {
 		switch {
 		case r == '?' || r == '？':
