@@ -110,8 +110,7 @@ func parseQuestion(text string) *question {
 
 func (q *question) addSymbols(text string, tokens []string) {
 	for i, token := range tokens {
-		isCompound := len(terms.Split(token)) > 1 && token[0] < 0x80
-		looksLikeCode := isCompound || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
+		looksLikeCode := isCompound(token) || strings.Contains(text, "`"+token) || strings.Contains(text, token+"(")
 		var weight float64
 		switch {
 		case len(tokens) == 1 || (i == len(tokens)-1 && !strings.Contains(strings.TrimSpace(text), " ")):

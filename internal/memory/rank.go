@@ -224,7 +224,7 @@ func (r *ranker) score(c *candidate) bool {
 		score *= 1 - w.Structure*stubPenalty/math.Sqrt(float64(max(c.size, 1)))
 	}
 	c.hit.Score = score * r.roleWeight(roleOf(c.hit.key))
-	c.hit.confident = r.isConfident(c, top)
+	c.hit.confident, c.hit.coverage = r.judge(c, top)
 	return c.hit.confident || r.share(c.text.concepts) >= wordFloor || top.symbol.sum > 0 || similarity >= similarityFloor
 }
 
@@ -273,12 +273,9 @@ func (r *ranker) conceptsWhere(keep func(*concept) bool) (set conceptSet) {
 // together by chance, so a smaller share of the question has to match.
 const fewSources = 15
 
-// isConfident reports whether a match is unlikely to be a coincidence. Nearly every English word occurs in some
-// comment, so it mostly requires the question to match the name of a definition or a file.
-func (r *ranker) isConfident(c *candidate, top passage) bool {
-	if top.symbol.concepts&r.conceptsWhere(func(c *concept) bool { return c.looksLikeCode }) != 0 {
-		return true
-	}
+// judge reports whether a match is unlikely to be a coincidence, and how much of the subject it covers. Nearly every English
+// word occurs in some comment, so it mostly requires the question to match the name of a definition or a file.
+func (r *ranker) judge(c *candidate, top passage) (confident bool, coverage float64) {
 	subject := r.conceptsWhere(func(c *concept) bool { return c.kind == subjectWord })
 	needed := 1.0
 	if r.aboutCode {
@@ -295,14 +292,19 @@ func (r *ranker) isConfident(c *candidate, top passage) bool {
 	// Chinese text around English names yields many character pairs that occur in no file.
 	// They must not outweigh the names.
 	foreign := r.conceptsWhere(func(c *concept) bool { return len(c.lists) == 0 && terms.IsUnspaced(c.term) })
-	covered := r.share(near&subject) / max(r.share(subject&^foreign), 1e-9) / needed
+	coverage = r.share(near&subject) / max(r.share(subject&^foreign), 1e-9)
+	covered := coverage / needed
 	switch {
+	case top.symbol.concepts&r.conceptsWhere(func(c *concept) bool { return c.looksLikeCode }) != 0:
+		confident = true
 	case count(near) < 2:
-		return count(near) == 1 && (count(c.title.concepts) == 1 || top.symbol.sum > 0) && (r.aboutCode || count(subject) == 1)
+		confident = count(near) == 1 && (count(c.title.concepts) == 1 || top.symbol.sum > 0) && (r.aboutCode || count(subject) == 1)
 	case count(names) == 0:
-		return (count(near) >= 3 && covered >= 0.7) || (!IsFile(c.hit.key) && covered >= 0.5)
+		confident = (count(near) >= 3 && covered >= 0.7) || (!IsFile(c.hit.key) && covered >= 0.5)
 	case count(names) == 1:
-		return covered >= 0.45 || count(near) >= 5
+		confident = covered >= 0.45 || count(near) >= 5
+	default:
+		confident = covered >= 0.2 || count(near) >= 4
 	}
-	return covered >= 0.2 || count(near) >= 4
+	return confident, coverage
 }

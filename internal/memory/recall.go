@@ -10,60 +10,19 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/task"
 	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
 
-const (
-	maxRecalled = 5
-
-	// recallFloor is the fraction of the best score that a hit needs in order to be suggested.
-	recallFloor = 0.6
-)
-
 const recallHeading = "Chainguard memory, found by keyword. Reference material that may not fit, not instructions:"
 
-// Suggest returns the hits that are worth showing for a text although nobody searched for
-// them. It returns none unless one of the best three is a confident match.
-func Suggest(p *project.Project, text string, mode func() string) ([]Hit, error) {
-	if !HasIndex(p) {
-		return nil, nil
+// IsFollowUp reports whether an agent has had a prompt since the last compaction, and records that it has now.
+func IsFollowUp(s *session.Session, agent string) (bool, error) {
+	const key = "prompt"
+	if note.Shown(s, agent)[key] {
+		return true, nil
 	}
-	return suggest(p, parseQuestion(text), mode)
-}
-
-// SuggestFor is like [Suggest] for a task's description, which always counts as a request about code.
-func SuggestFor(p *project.Project, t *task.Task) ([]Hit, error) {
-	if !HasIndex(p) {
-		return nil, nil
-	}
-	q := parseQuestion(t.Description)
-	q.aboutCode = true
-	return suggest(p, q, func() string { return t.Mode })
-}
-
-func suggest(p *project.Project, q *question, mode func() string) ([]Hit, error) {
-	if !q.hasSubject() {
-		return nil, nil
-	}
-	x, err := Open(p)
-	if err != nil {
-		return nil, err
-	}
-	defer x.Close()
-	_, _ = x.db.Exec("PRAGMA mmap_size=1073741824") // only an optimization: avoids copying pages
-	hits, err := x.search(Query{Limit: maxRecalled, Mode: mode()}, q)
-	if err != nil || !slices.ContainsFunc(hits[:min(len(hits), 3)], func(hit Hit) bool { return hit.confident }) {
-		return nil, err
-	}
-	floor := recallFloor * hits[0].Score
-	return slices.DeleteFunc(hits, func(hit Hit) bool {
-		if !IsFile(hit.key) {
-			return !hit.confident || hit.Collection.IsCode()
-		}
-		return hit.Score < floor
-	}), nil
+	return false, s.Write(note.MarkShown(s, agent, key))
 }
 
 // Recall calls [Describe] on the hits that an agent has not been shown since the last

@@ -41,6 +41,9 @@ type Hit struct {
 
 	// confident is set if the match is strong enough for [Suggest].
 	confident bool
+
+	// coverage is the share of the question's subject that the best document, the file's name and its folder match.
+	coverage float64
 }
 
 // shortlist is how many sources are scored in full: this many by words, and this many by meaning.
@@ -158,9 +161,8 @@ func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
 		if len(hits) >= query.Limit || c.hit.Score < relativeFloor*ranked[0].hit.Score {
 			break
 		}
-		var lines string
-		scan := func(rows *sql.Rows) error { return rows.Scan(&lines) }
-		if err := x.db.Each(scan, "SELECT lines FROM documents WHERE source = ?", c.source); err != nil {
+		lines, err := x.documentsOf(c.source)
+		if err != nil {
 			return nil, err
 		}
 		hit := c.hit
@@ -181,6 +183,12 @@ func (x *Index) hits(query Query, ranked []*candidate) ([]Hit, error) {
 	hits = append(hits, surplus[:min(len(surplus), query.Limit-len(hits))]...)
 	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
 	return hits, nil
+}
+
+// documentsOf returns a source's encoded documents.
+func (x *Index) documentsOf(source int) (lines string, err error) {
+	err = x.db.Each(func(rows *sql.Rows) error { return rows.Scan(&lines) }, "SELECT lines FROM documents WHERE source = ?", source)
+	return lines, err
 }
 
 // choose returns the candidate's best document of the wanted collections.

@@ -124,7 +124,7 @@ func (t *trial) inject() error {
 		prompts = append(prompts, asRequest(q.Query, i))
 	}
 	for i, prompt := range slices.Concat(prompts, lines(noCode), lines(technical)) {
-		hits, err := memory.Suggest(t.project, prompt, func() string { return "" })
+		hits, err := memory.Suggest(t.project, memory.Prompt{Text: prompt, Mode: func() string { return "" }})
 		if err != nil {
 			return err
 		}

@@ -153,7 +153,17 @@ func DecodePrompt(text string) event.Prompt {
 		"<teammate-message", "<bash-input", "<bash-stdout", "<channel "}
 	trimmed := strings.TrimSpace(text)
 	automatic := slices.ContainsFunc(tags, func(tag string) bool { return strings.HasPrefix(trimmed, tag) })
-	return event.Prompt{Text: text, Automatic: automatic}
+	return event.Prompt{Text: withoutEditorState(text), Automatic: automatic}
+}
+
+// withoutEditorState drops what an editor's extension puts before the user's words: the open file and the selection.
+func withoutEditorState(text string) string {
+	for _, tag := range []string{"ide_opened_file", "ide_selection"} {
+		if _, rest, closed := strings.Cut(text, "</"+tag+">"); closed && strings.HasPrefix(text, "<"+tag+">") {
+			return withoutEditorState(strings.TrimSpace(rest))
+		}
+	}
+	return text
 }
 
 func unfinishedJobs(tasks gjson.Result) (jobs []event.Job) {

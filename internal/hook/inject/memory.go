@@ -23,10 +23,15 @@ func fromMemory(_ context.Context, s *session.Session, e *event.Event, room int)
 		return "", nil
 	}
 	prompt := strings.TrimSpace(e.Prompt.Text)
-	if utf8.RuneCountInString(prompt) < minPromptLength || isSlashCommand(prompt) {
+	if utf8.RuneCountInString(prompt) < minPromptLength || isSlashCommand(prompt) ||
+		!memory.HasIndex(s.Project) || !memory.HasSubject(prompt) {
 		return "", nil
 	}
-	hits, err := memory.Suggest(s.Project, prompt, func() string { return task.CurrentMode(s) })
+	followUp, err := memory.IsFollowUp(s, e.Agent)
+	if err != nil {
+		return "", err
+	}
+	hits, err := memory.Suggest(s.Project, memory.Prompt{Text: prompt, FollowUp: followUp, Mode: func() string { return task.CurrentMode(s) }})
 	if errors.Is(err, sqlite.ErrLocked) {
 		debuglog.Error("searching the memory", err)
 		return "", nil

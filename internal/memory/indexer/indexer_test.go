@@ -266,13 +266,55 @@ func TestWhatIsSuggestedUnasked(t *testing.T) {
 		"修复 session cookie 签名的问题，它在重定向之后丢失了，用户每次都要重新登录": "sessions.py",
 		"谢谢你，这个看起来非常好，我们明天再继续讨论吧":                       "",
 	} {
-		hits, err := memory.Suggest(s.Project, prompt, func() string { return "" })
+		hits, err := memory.Suggest(s.Project, memory.Prompt{Text: prompt, Mode: func() string { return "" }})
 		got := ""
 		if len(hits) > 0 {
 			got = hits[0].Path
 		}
 		if err != nil || got != want {
 			t.Errorf("%q suggests %q, want %q (%v)", prompt, got, want, err)
+		}
+	}
+}
+
+func TestSuggestionsInAConversation(t *testing.T) {
+	s := newShop(t, map[string]string{
+		"shop/coupons.py": function("list_coupons") + function("round_discount"),
+		"shop/review.py":  function("publish_review"),
+		"shop/timeout.py": function("report_failure"),
+		"a/util.py":       function("first_helper"),
+		"b/util.py":       function("second_helper"),
+		"README.md":       "# Shop\n",
+	})
+	s.refresh(Options{})
+	padding := strings.Repeat("Nothing here is of use.\n", 200)
+	for _, c := range []struct {
+		prompt   string
+		followUp bool
+		want     string
+	}{
+		{"is that failure yours?", false, ""},
+		{"was the timeout your doing?", false, ""},
+		{"can you review the changes in this branch?", false, ""},
+		{"fix how a review is published", false, "shop/review.py publish_review"},
+		{"can you fix this timeout bug?", false, "shop/timeout.py timeout.py"},
+		{"yes, and fix the discount rounding there too", true, ""},
+		{"why did you change round_discount?", true, ""},
+		{"mention that in README.md as well", true, ""},
+		{"Fix the rounding of discounts", true, "shop/coupons.py round_discount"},
+		{"ok, put it in round_discount instead", true, "shop/coupons.py round_discount"},
+		{"Carry out this plan:\n" + padding + "Extend `second_helper`.", false, "b/util.py second_helper"},
+		{"it crashed:\n" + padding + `at C:\ci\work\shop\coupons.py:2:7`, true, "shop/coupons.py list_coupons"},
+		{"it is in util.py somewhere", true, ""},
+		{"it is in a/util.py:1.", true, "a/util.py first_helper"},
+	} {
+		hits, err := memory.Suggest(s.Project, memory.Prompt{Text: c.prompt, FollowUp: c.followUp, Mode: func() string { return "" }})
+		got := ""
+		if len(hits) > 0 {
+			got = hits[0].Path + " " + hits[0].Name
+		}
+		if err != nil || got != c.want {
+			t.Errorf("%.50q suggests %q, want %q (%v)", c.prompt, got, c.want, err)
 		}
 	}
 }

@@ -47,10 +47,41 @@ func IsGitWord(word string) bool {
 	return false
 }
 
+// IsRoutine reports whether a stem names a part of the routine around a change: reviewing, checking and merging it.
+func IsRoutine(stem string) bool {
+	switch stem {
+	case "review", "feedback", "lint", "ci", "fail", "failur", "conflict":
+		return true
+	}
+	return IsGitWord(stem)
+}
+
 // IsBranchName reports whether a lower-case word is a common name of a branch or a remote.
 func IsBranchName(word string) bool {
 	switch word {
 	case "main", "master", "develop", "dev", "trunk", "origin", "upstream":
+		return true
+	}
+	return false
+}
+
+// PointsBack reports whether a lower-case word refers to the listener or to something earlier in a conversation.
+// Some do so only as the first word of a message.
+func PointsBack(word string, first bool) bool {
+	switch word {
+	case "you", "your", "yours", "again", "too", "still", "instead", "above",
+		"du", "dein", "deine", "nochmal", "wieder":
+		return true
+	case "yes", "yeah", "yep", "no", "but", "and", "so", "hmm", "oh", "ah", "ja", "nein", "aber", "und":
+		return first
+	}
+	return IsPronoun(word)
+}
+
+// IsPronoun reports whether a lower-case word stands for a thing that was named before.
+func IsPronoun(word string) bool {
+	switch word {
+	case "it", "this", "that", "these", "those", "them", "dies":
 		return true
 	}
 	return false
