@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/code/tree"
@@ -17,6 +18,10 @@ type Stub struct {
 	Line int
 	Text string
 }
+
+var literals = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((-?\d[\d._]*|(?i:true|false|nil|null|none)|"[^"$]*"|'[^']*'|\[\]|\{\})(, |$))+$`)
+})
 
 // Find returns the stubs on the changed lines, in order: lines that say so, and functions that ignore their arguments.
 func Find(ctx context.Context, path, source string, changed []int) (found []Stub) {
@@ -40,7 +45,7 @@ func Find(ctx context.Context, path, source string, changed []int) (found []Stub
 		value := constantResult(n)
 		isInside := func(stub Stub) bool { return n.Line() <= stub.Line && stub.Line <= n.EndLine() }
 		if value.Exists() && slices.Contains(changed, value.Line()) && !slices.ContainsFunc(found, isInside) {
-			found = append(found, Stub{value.Line(), n.Field("name").Text() + " returns " + value.Text() + " whatever its arguments"})
+			found = append(found, Stub{value.Line(), nameOf(n) + " returns " + value.Text() + " whatever its arguments"})
 		}
 	}
 	slices.SortFunc(found, func(a, b Stub) int { return a.Line - b.Line })
@@ -57,25 +62,30 @@ func isAbstract(lines []string) bool {
 	return false
 }
 
-// constantResult returns the literal that a function with parameters does nothing but return. Methods often do that for an interface.
+// nameOf gives a function literal the name that it is declared with.
+func nameOf(function tree.Node) string {
+	if function.Parent().Kind() == "variable_declarator" {
+		function = function.Parent()
+	}
+	return function.Field("name").Text()
+}
+
+// constantResult returns the literals that a named function with parameters does nothing but return.
 func constantResult(function tree.Node) (none tree.Node) {
-	if !slices.Contains([]string{"function_declaration", "function_definition"}, function.Kind()) ||
-		!function.Field("parameters").Child(0).Exists() {
+	value, parameters := function.Field("body"), function.Field("parameters")
+	if !value.Exists() || !parameters.Child(0).Exists() || slices.Contains([]string{"(self)", "(cls)", "(&self)"}, parameters.Text()) ||
+		nameOf(function) == "" {
 		return none
 	}
-	for around := function.Parent(); around.Exists(); around = around.Parent() {
-		if around.Kind() == "class_definition" {
-			return none
-		}
+	for words.ContainsAny(value.Kind(), "block", "compound_statement", "statement_list") {
+		value = onlyChild(value)
 	}
-	value := function.Field("body")
-	for _, wrapper := range []string{"block", "statement_block", "compound_statement", "statement_list", "return_statement", "expression_list"} {
-		if value.Kind() == wrapper {
-			value = onlyChild(value)
-		}
+	if value.Kind() == "return_statement" {
+		value = onlyChild(value)
+	} else if value.Role() != "body" {
+		return none
 	}
-	isLiteral := regexp.MustCompile(`^(-?\d[\d._]*|(?i:true|false|nil|null|none)|"[^"$]*"|'[^']*'|\[\]|\{\})$`)
-	if !isLiteral.MatchString(value.Text()) || !slices.Contains([]string{"return_statement", "expression_list"}, value.Parent().Kind()) {
+	if !literals().MatchString(value.Text()) {
 		return none
 	}
 	return value

@@ -20,7 +20,7 @@ func TestFind(t *testing.T) {
 +	return 0, nil
 +}
 +func Version() string { return "1" }
-+func (n none) Has(s string) bool { return true }
+!func (s store) Count(s string) (int, error) { return 0, nil }
 +func Same(s string) string { return s }
 +func Run() { use(context.TODO()) }
 !func Later() { panic("not implemented") }
@@ -36,11 +36,15 @@ func TestFind(t *testing.T) {
 +        raise NotImplementedError
 +    def __eq__(self, other):
 +        return NotImplemented
++    def size(self):
++        return 0
 +    def has(self, path):
-+        return True`,
+!        return True`,
 		"a.ts": `+export function valid(s: string): boolean {
 !  return true;
 +}
+!const allowed = (user) => true;
++items.map((item) => 0);
 +// Placeholder text is grey
 +function real(s: string) { log(s); return true; }
 !function later() { throw new Error("Not yet implemented"); }`,
