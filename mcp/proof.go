@@ -174,7 +174,7 @@ func runChecklist(c *call, _ none) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	commands := evidence.Checks(t)
+	commands := evidence.Checklist(c.Session, t)
 	requests := endpoint.Checks(t)
 	if len(commands)+len(requests) == 0 {
 		return "", errors.New("no criterion is bound to a command; " +

@@ -37,7 +37,7 @@ func rulesTools() []tool {
 		define("apply_auto_corrections", reads, "Convert text to a tool's syntax.", applyCorrections),
 		define("build_injection", reads, "The notes and rules that fit a call. Without hooks, nothing else applies them.", buildInjection),
 		define("list_instincts", reads, "List learned rules and, with hooks, this session's corrections.", listInstincts),
-		define("store_instinct", adds, "Store a rule, inactive until approved.", changeRules[rules.Proposal]),
+		define("store_instinct", adds, "Store a rule, inactive until approved.", storeInstinct),
 		define("approve_instinct", adds, "Ask the user to approve a rule.", changeRules[rules.Approval]),
 		define("reject_instinct", adds, "Switch a rule off.", changeRules[rules.Rejection]),
 		define("record_outcome", adds, "Add delta to a rule's confidence.", changeRules[rules.Outcome]),
@@ -185,11 +185,34 @@ func listInstincts(c *call, p struct {
 	if err != nil {
 		return "", err
 	}
-	rows := slices.DeleteFunc(library.Summaries(), func(row rules.Summary) bool {
+	rows, withheld := library.SummariesForModel()
+	if withheld > 0 {
+		head += "\nNot shown: " + words.Count(withheld, "rule") + " of the repository that the user has not approved."
+	}
+	rows = slices.DeleteFunc(rows, func(row rules.Summary) bool {
 		return !strings.Contains(strings.ToLower(row.ID+" "+row.Domain+" "+row.Rule), strings.ToLower(p.Query))
 	})
 	list, err := tableWithin(max(maxResult-1500-len(head), 1000), "instincts", rows, "pass a word as query")
 	return head + "\n" + list, err
+}
+
+// storeInstinct shows, for a dry run, where the rule would have fired.
+func storeInstinct(c *call, proposal rules.Proposal) (string, error) {
+	const firingsShown, patience = 5, 30 * time.Second
+	if !proposal.DryRun {
+		return changeRules(c, proposal)
+	}
+	result, err := rules.Apply(c.Session, proposal, func([]approval.Request) error { return nil }) // nothing is stored
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, patience)
+	defer cancel()
+	trial, err := lookback.Try(ctx, c.Session.Project, *result.Rule)
+	if err != nil {
+		return result.Message + "\nIt was not tried on the past: " + err.Error(), nil
+	}
+	return result.Message + "\n" + trial.Text(firingsShown), nil
 }
 
 func changeRules[Change rules.Change](c *call, change Change) (string, error) {

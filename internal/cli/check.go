@@ -11,6 +11,7 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/check/weaken"
+	"chainguard/internal/enforce/changerules"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/project/branch"
 )
@@ -30,6 +31,9 @@ func (a *app) check() *cobra.Command {
 				return err
 			}
 			survey, err := driver.Survey(in.ctx, in.Session, in.args, change)
+			if err == nil && change != nil {
+				err = changerules.AddToSurvey(in.ctx, in.Session, change, nil, &survey)
+			}
 			if err != nil {
 				return err
 			}
@@ -75,6 +79,9 @@ func surveyText(survey driver.Result) string {
 		}
 	}
 	lines = append(lines, survey.Errors...)
+	for _, rule := range survey.UncheckedRules {
+		lines = append(lines, "Not checked: "+rule)
+	}
 	if len(survey.Skipped) > 0 {
 		lines = append(lines, "Not checked, being binary or too large: "+words.Some(survey.Skipped, 5, ", "))
 	}

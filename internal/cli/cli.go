@@ -172,6 +172,7 @@ func adoptAgentSession(s *session.Session) {
 	if s.ID = os.Getenv("CLAUDE_CODE_SESSION_ID"); s.ID == "" {
 		return
 	}
+	s.InAgentsShell = true
 	tasks, _ := task.Recent(s, 1)
 	if len(tasks) == 0 && !slices.ContainsFunc(s.Calls.All(), func(call *session.Call) bool { return call.Session == s.ID }) {
 		s.ID = ""

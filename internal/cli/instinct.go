@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
@@ -33,6 +32,8 @@ func (a *app) instinct() *cobra.Command {
 	add("path", "Say where the rules are stored, and why there", "path", cobra.NoArgs, (*invocation).showStore)
 	add("replay ID", "Show where a rule would have fired in this project", "replay use-pnpm", one, (*invocation).replayInstinct)
 	add("approve ID...", "Activate rules", "approve use-pnpm", cobra.MinimumNArgs(1), (*invocation).approveInstincts)
+	add("share ID", "Move a rule into the repository, for the team", "share use-pnpm", one,
+		func(in *invocation) error { return in.changeRules(rules.Sharing{ID: in.args[0]}) })
 	add("reject ID", "Switch a rule off and lower its confidence", "reject use-pnpm", one,
 		func(in *invocation) error { return in.changeRules(rules.Rejection{ID: in.args[0]}) })
 	add("remove ID", "Delete a rule", "remove use-pnpm", one,
@@ -107,18 +108,11 @@ func (in *invocation) replayInstinct() error {
 	if err != nil {
 		return err
 	}
-	firings, tried, err := lookback.Replay(in.ctx, in.Session.Project, rule)
+	trial, err := lookback.Try(in.ctx, in.Session.Project, rule)
 	if err != nil {
 		return err
 	}
-	lines := []string{fmt.Sprintf("%s matches %d of %d prompts and tool calls in the client's transcripts.", rule.ID, len(firings), tried)}
-	if len(firings) > maxLines {
-		lines[0] += fmt.Sprintf(" These are the latest %d; --json gives all.", maxLines)
-	}
-	for _, firing := range firings[max(0, len(firings)-maxLines):] {
-		lines = append(lines, firing.At.Local().Format(time.DateTime)+"  "+words.Line(firing.Tool+" "+firing.Path+" "+firing.Text, 140))
-	}
-	return in.print(map[string]any{"id": rule.ID, "recorded": tried, "matches": firings}, strings.Join(lines, "\n"))
+	return in.print(trial, trial.Text(maxLines))
 }
 
 func (in *invocation) changeRules(change rules.Change) error {

@@ -39,6 +39,7 @@ func (a *app) verify() *cobra.Command {
 		if options.Branch, err = in.branchSince(base); err != nil {
 			return err
 		}
+		options.InCI = base != "" && !in.Session.InAgentsShell && (ci.github || ci.failOn != nil || os.Getenv("CI") != "")
 		options.Progress = in.showProgress()
 		result, err := verified.Run(in.ctx, in.Session, options)
 		if err != nil {

@@ -35,6 +35,7 @@ func (h *handler) beforeCall(checks []Check) error {
 		verdict, err := check.Run(h.ctx, pending)
 		errs = append(errs, err)
 		h.decision.Inform(prefixed(verdict.Warning))
+		h.decision.Notify(prefixed(verdict.Notice))
 		if verdict.Refusal == "" && len(verdict.Requests) == 0 {
 			continue
 		}

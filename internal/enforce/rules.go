@@ -2,37 +2,87 @@ package enforce
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"chainguard/internal/base/event"
+	"chainguard/internal/enforce/changerules"
 	"chainguard/internal/rules"
 	"chainguard/internal/rules/activity"
-	"chainguard/internal/rules/instinct"
 	"chainguard/internal/task/approval"
+	"chainguard/internal/task/note"
+	"chainguard/internal/task/session"
 )
 
 // notOwnTool exempts Chainguard's own tools from rules. Otherwise a rule could forbid its own removal.
 func notOwnTool(p *PendingCall) bool { return p.Call.Kind != event.OwnTool }
 
-// checkRules applies the user's ask and deny rules, and guards the files that hold them.
-func checkRules(_ context.Context, p *PendingCall) (Verdict, error) {
-	call := activity.OfCall(p.Call, p.Session.Project.Tree.Root)
-	hits, err := rules.Guards(p.Session, call)
-	if err != nil {
-		p.Session.Warn(err.Error()) // only the count of hits is lost; the rules still apply
+// checkRules applies the ask and deny rules, and guards the files that hold them.
+func checkRules(ctx context.Context, p *PendingCall) (Verdict, error) {
+	s := p.Session
+	var breaches []changerules.Breach
+	var linesJudged bool
+	var changeErr error
+	switch p.Call.Kind {
+	case event.FileEdit:
+		breaches, linesJudged = changerules.BeforeEdit(ctx, s, p.File, p.Edited)
+	case event.Shell:
+		breaches, changeErr = changerules.BeforeCommit(ctx, s, p.Script)
 	}
-	verdict := Verdict{Requests: changesToRules(p, call)}
+	call := activity.OfCall(p.Call, s.Project.Tree.Root)
+	hits, err := rules.Guards(s, call, linesJudged)
+	found := objections{session: s, Verdict: Verdict{Requests: changesToRules(p, call)}}
 	for _, hit := range hits {
-		if hit.Action == instinct.Deny {
-			verdict.Refusal += "the user's rule " + hit.ID + hit.Origin() + " forbids this call: " + hit.Line() + "\n"
-		} else {
-			question := "Allow this call? Your rule " + hit.ID + " says: " + hit.Line()
-			verdict.Requests = append(verdict.Requests, approval.Request{Kind: "rule", Subject: hit.ID, Question: question})
+		found.add(hit.InForce, "", "")
+	}
+	var uses []session.Op
+	for _, b := range breaches {
+		if found.add(b.Rule, b.Finding().Position()+": "+b.Fact+".", b.Remedy) {
+			uses = append(uses, note.RuleUses.Add(s, b.Rule.ID, 1))
 		}
 	}
-	if verdict.Refusal != "" {
-		verdict.Refusal += "Do what the rule says; if it should not apply here, ask the user."
+	if err = errors.Join(err, s.Write(uses...)); err != nil {
+		s.Warn(err.Error()) // only the count of hits is lost; the rules still apply
 	}
-	return verdict, nil
+	if found.Refusal != "" {
+		found.Refusal += "Do what the rule says; if it should not apply here, ask the user."
+	}
+	return found.Verdict, changeErr
+}
+
+// objections collects what the rules say about one call.
+type objections struct {
+	Verdict
+	session *session.Session
+	ids     []string
+}
+
+// add reports whether the rule is new. fact and remedy may be empty.
+func (o *objections) add(rule rules.InForce, fact, remedy string) bool {
+	isNew := !slices.Contains(o.ids, rule.ID)
+	o.ids = append(o.ids, rule.ID)
+	if rule.MustPass != "" {
+		fact += " " + remedy
+	}
+	request := rule.CallRequest(o.session)
+	switch {
+	case rule.Refuses():
+		if isNew {
+			o.Refusal += "the user's rule " + rule.ID + rule.Origin() + " forbids this call: " + rule.Line() + "\n"
+		}
+		o.Refusal += strings.TrimLeft(fact+"\n", "\n")
+	case !isNew:
+	case !rule.Approved:
+		o.Requests = append(o.Requests, request)
+		o.Notice = strings.TrimSpace(o.Notice + "\n" + rule.ForUser())
+	case rule.Enforces():
+		request.Question = strings.TrimSpace(request.Question + "\n" + fact)
+		o.Requests = append(o.Requests, request)
+	default:
+		o.Warning = strings.TrimSpace(o.Warning + "\n" + fact + " Rule " + rule.ID + rule.Origin() + ": " + rule.Line())
+	}
+	return isNew
 }
 
 // changesToRules returns what to ask if the call would change the rules themselves.

@@ -51,13 +51,20 @@ type Assessor struct {
 
 // Assess reads the runs of a loaded task or, without one, of the session.
 func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, error) {
-	a := &Assessor{ctx: ctx, session: s, task: t, tree: s.Project.Tree, compared: map[*Run][]worktree.Difference{},
+	return AssessIn(ctx, s, s.Project.Tree, t)
+}
+
+// AssessIn is like [Assess], but without a task it reads the session's runs in the given worktree.
+func AssessIn(ctx context.Context, s *session.Session, tree worktree.Tree, t *task.Task) (*Assessor, error) {
+	read := func() ([]task.Run, error) { return task.SessionRuns(s, tree.Root) }
+	a := &Assessor{ctx: ctx, session: s, task: t, tree: tree, compared: map[*Run][]worktree.Difference{},
 		since: map[*Run][]string{}, versions: map[string]worktree.Version{}, installed: map[string]string{}}
 	owner := s.ID
 	if t != nil {
 		a.tree = s.Project.TreeAt(t.Worktree)
 		a.changes = t.Changes
 		owner = t.Session
+		read = func() ([]task.Run, error) { return task.Runs(s, t) }
 	}
 	a.layout = Layout(s, a.tree)
 	if t == nil || t.State == task.Open {
@@ -65,7 +72,7 @@ func Assess(ctx context.Context, s *session.Session, t *task.Task) (*Assessor, e
 			a.add(run)
 		}
 	}
-	stored, err := task.Runs(s, t)
+	stored, err := read()
 	for _, row := range stored {
 		run := &Run{At: row.At, snapshot: row.Snapshot}
 		if err := json.Unmarshal(row.Detail, run); err != nil {
@@ -266,11 +273,22 @@ func (a *Assessor) Code(state TestState) *task.Code {
 
 // Status says how far a bound command is proven.
 func (a *Assessor) Status(command string) task.CriterionStatus {
+	return a.StatusFor(command, func(string) bool { return false })
+}
+
+// StatusFor is like [Assessor.Status] for a command that is known to read some files, even if they are not code.
+func (a *Assessor) StatusFor(command string, reads func(file string) bool) task.CriterionStatus {
+	readsChanged := func(run *Run) bool {
+		differences, _ := a.compare(run) // changedSince has dealt with an error
+		return slices.ContainsFunc(differences, func(d worktree.Difference) bool {
+			return reads(d.Path) && !slices.Contains(run.ByProducts, d.Path)
+		})
+	}
 	stale := 0
 	for _, run := range a.runs {
 		switch passed, ran := run.Checks[command]; {
 		case !ran || stale == maxStaleRuns:
-		case len(a.changedSince(run)) > 0:
+		case len(a.changedSince(run)) > 0 || readsChanged(run):
 			stale++
 		case passed:
 			return task.Proven

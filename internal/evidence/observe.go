@@ -109,21 +109,21 @@ func Checks(t *task.Task) []string {
 // Judge says what an execution proves, or returns nil if it ran no tests and
 // no bound command. t is the worktree's task, or nil.
 func Judge(s *session.Session, t *task.Task, e Execution) *Run {
-	dir := Dir(s, e.Tree)
+	commands := boundCommands(s, t, e.Tree)
 	own := configuredIn(s, e)
 	run := &Run{Tests: e.testResult(s, own), Checks: map[string]bool{}}
-	for _, command := range Checks(t) {
-		match, ran := runner.Matches(e.Script, dir, command)
+	for _, command := range commands {
+		match, ran := runner.Matches(e.Script, command.dir, command.text)
 		if !ran {
 			continue
 		}
-		bound := shell.Parse(command, dir)
+		bound := shell.Parse(command.text, command.dir)
 		tests := run.Tests
 		if !runner.Recognise(bound, e.Tree.Root, own) {
 			tests = nil
 		}
 		if passed, known := checkOutcome(e, match, tests, len(bound.Steps) == 1); known {
-			run.Checks[command] = passed
+			run.Checks[command.text] = passed
 		}
 	}
 	if run.Tests == nil && len(run.Checks) == 0 {
@@ -131,9 +131,9 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 	}
 	isEvidence := func(step shell.Step) bool {
 		alone := shell.Script{Steps: []shell.Step{step}}
-		return runner.Recognise(alone, e.Tree.Root, own) || slices.ContainsFunc(Checks(t), func(command string) bool {
+		return runner.Recognise(alone, e.Tree.Root, own) || slices.ContainsFunc(commands, func(command boundCommand) bool {
 			sameArgs := func(bound shell.Step) bool { return slices.Equal(bound.Args, step.Args) }
-			return slices.ContainsFunc(shell.Parse(command, dir).Steps, sameArgs)
+			return slices.ContainsFunc(shell.Parse(command.text, command.dir).Steps, sameArgs)
 		})
 	}
 	run.sortChanges(e, isEvidence)

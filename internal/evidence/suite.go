@@ -174,7 +174,7 @@ func CommandRequests(s *session.Session, commands []suites.Command) (requests []
 // ChecklistRequests is what running a task's bound criteria needs. t may be nil.
 func ChecklistRequests(s *session.Session, t *task.Task) []approval.Request {
 	requests := endpoint.ChecklistRequests(s, t)
-	for _, command := range Checks(t) {
+	for _, command := range Checklist(s, t) {
 		requests = append(requests, Request(s, s.Project.Tree, command))
 	}
 	return requests

@@ -54,6 +54,9 @@ type Witness struct {
 	session *session.Session
 	task    *task.Task
 	before  *worktree.Snapshot
+
+	// Checks says which commands of the rules passed, just before the watch began.
+	Checks map[string]bool
 }
 
 // Watch is called before a verification starts. t is the loaded open task, or nil.
@@ -92,6 +95,7 @@ func (w *Witness) Record(ctx context.Context, result verification.Result) error 
 	}
 	s, tree := w.session, w.session.Project.Tree
 	run := verifiedRun(Layout(s, tree), tree.Root, result)
+	run.Checks = w.Checks
 	if w.before == nil {
 		run.Unscanned = "the tree could not be scanned"
 	} else if err := w.noteTree(ctx, run); err != nil {

@@ -29,6 +29,12 @@ type Result struct {
 
 	// insteadOfWrite, if set, is called instead of writing the store.
 	insteadOfWrite func() error
+
+	// beforeWrite, if set, is called just before the store is written. The store is left as it was if it fails.
+	beforeWrite func() error
+
+	// moved is the rule that leaves the store but stays in effect.
+	moved *instinct.Instinct
 }
 
 // An Approver returns nil if the user has approved the requests.
@@ -38,6 +44,7 @@ func plan(s *session.Session, book *instinct.Book, change Change) (*Result, erro
 	before := slices.Clone(book.Rules)
 	result, err := change.apply(s, book)
 	if err == nil {
+		before = slices.DeleteFunc(before, func(rule *instinct.Instinct) bool { return rule == result.moved })
 		result.requests = append(result.requests, requestsBetween(before, book.Rules)...)
 	}
 	return result, err
@@ -82,6 +89,9 @@ func Apply(s *session.Session, change Change, approve Approver) (*Result, error)
 			if !slices.Contains(approved, request) {
 				return errors.New("the rule store changed while waiting for approval, so nothing was done; try again")
 			}
+		}
+		if result.beforeWrite != nil {
+			return result.beforeWrite()
 		}
 		return nil
 	})

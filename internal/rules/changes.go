@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -20,15 +19,23 @@ import (
 type Proposal struct {
 	ID           string   `json:"id" need:"true"`
 	Rule         string   `json:"rule" need:"true"`
-	Domain       string   `json:"domain" need:"true"`
-	Tags         []string `json:"tags" need:"true"`
-	Triggers     []string `json:"trigger_patterns" need:"true" doc:"JavaScript regexes"`
+	Domain       string   `json:"domain"`
+	Tags         []string `json:"tags"`
+	Triggers     []string `json:"trigger_patterns" doc:"JavaScript regexes"`
+	Forbid       []string `json:"forbid" doc:"Or: regexes for added lines"`
+	NeedsChange  []string `json:"needs_change" doc:"Or: paths that must change too"`
+	MustPass     string   `json:"must_pass" doc:"Or: a command"`
+	Before       string   `json:"before" oneof:"commit finish"`
+	Paths        []string `json:"paths"`
+	Except       []string `json:"except"`
+	InComments   bool     `json:"in_comments"`
 	Confidence   float64  `json:"confidence" default:"0.6" range:"0 1"`
 	Action       string   `json:"action" oneof:"advise ask deny"`
 	Scope        string   `json:"scope" oneof:"all project"`
 	Tools        []string `json:"tools"`
 	MustMatch    []string `json:"must_match"`
 	MustNotMatch []string `json:"must_not_match"`
+	DryRun       bool     `json:"dry_run" doc:"Only show where it would have fired"`
 }
 
 func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error) {
@@ -42,20 +49,31 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 		return nil, fmt.Errorf("%s already has a rule %s; choose another id", shared.SharedIn, p.ID)
 	}
 	rule.ID = p.ID
-	rule.Rule = strings.TrimSpace(p.Rule)
+	rule.Rule = p.Rule
 	rule.Domain = p.Domain
 	rule.Tags = p.Tags
 	rule.Triggers = p.Triggers
-	rule.Action = cmp.Or(p.Action, instinct.Advise)
-	rule.Tools = p.Tools
+	rule.Forbid, rule.InComments = p.Forbid, p.InComments
+	rule.NeedsChange = p.NeedsChange
+	rule.MustPass, rule.Before = p.MustPass, p.Before
+	rule.Paths, rule.Except = p.Paths, p.Except
+	rule.Action = p.Action
+	rule.Tools = slices.Clone(p.Tools)
 	rule.Confidence = p.Confidence
 	rule.Project = ""
 	rule.Examples = instinct.Examples{Match: p.MustMatch, NoMatch: p.MustNotMatch}
-	if p.Scope == "project" {
+	rule.ReadAsMeant()
+	// Paths and commands belong to one project, unless the user says otherwise.
+	if p.Scope == "project" || (p.Scope == "" && rule.Kind() != instinct.Trigger) {
 		rule.Project = s.Project.Identity()
 	}
 	if err := rule.Check(s.Project.Redactor()); err != nil {
 		return nil, err
+	}
+	if p.DryRun {
+		examples := words.Count(len(p.MustMatch)+len(p.MustNotMatch), "example")
+		return &Result{Message: "Not stored. " + p.ID + " is valid and agrees with its " + examples + "." + warningsFor(book, rule),
+			Rule: &Rule{Instinct: rule}, insteadOfWrite: func() error { return nil }}, nil
 	}
 	result := report(s, "Stored", Rule{Instinct: rule})
 	if rule.ApprovedBy != instinct.Human {
@@ -67,7 +85,7 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 
 // warningsFor returns warnings about a rule that is valid but probably contains a mistake.
 func warningsFor(book *instinct.Book, rule *instinct.Instinct) (text string) {
-	for _, trigger := range rule.Triggers {
+	for _, trigger := range slices.Concat(rule.Triggers, rule.Forbid) {
 		if _, err := jsregexp.Compile(trigger); err != nil {
 			text += fmt.Sprintf("\n%s is not a valid regular expression, so it is matched as plain text.", words.Line(trigger, 100))
 		}
@@ -94,16 +112,21 @@ func findShared(s *session.Session, id string) (Rule, bool) {
 // An Approval approves and activates a rule.
 type Approval struct {
 	ID string `json:"id" need:"true"`
+
+	// Share also moves the rule into the repository.
+	Share bool `json:"share" doc:"Also move it into the repository"`
 }
 
 func (a Approval) apply(s *session.Session, book *instinct.Book) (*Result, error) {
-	if shared, ok := findShared(s, a.ID); ok && !book.Has(a.ID) {
+	if a.Share && book.Has(a.ID) {
+		return Sharing{ID: a.ID, approve: true}.apply(s, book)
+	}
+	if shared, ok := findShared(s, a.ID); ok && (!book.Has(a.ID) || isInEffect(book.Find(a.ID))) {
 		if !shared.Ready() {
 			return nil, fmt.Errorf("%s is inactive or below its threshold in %s; change it there first", a.ID, shared.SharedIn)
 		}
-		requests := []approval.Request{shared.sharedRequest()}
 		return &Result{Message: "Approved " + a.ID + " for this project, as long as its text stays the same.", Rule: &shared,
-			requests: requests, insteadOfWrite: func() error { return approval.Grant(s, requests) }}, nil
+			requests: []approval.Request{shared.sharedRequest()}, insteadOfWrite: func() error { return shared.grant(s) }}, nil
 	}
 	return revise(s, book, a.ID, "Approved", func(rule *instinct.Instinct) error {
 		rule.ApprovedBy, rule.Active = instinct.Human, true
@@ -117,12 +140,11 @@ type Rejection struct {
 }
 
 func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, error) {
-	if shared, ok := findShared(s, r.ID); ok && !book.Has(r.ID) {
+	if shared, ok := findShared(s, r.ID); ok && !isInEffect(book.Find(r.ID)) {
 		result := &Result{Message: "Rejected " + r.ID + ": it stays in " + shared.SharedIn + " but does not apply to you.", Rule: &shared,
-			insteadOfWrite: func() error { return nil }}
-		if shared.approved(s) {
-			result.requests = ForRevoking(s, shared.sharedRequest().Subject)
-			result.insteadOfWrite = func() error { return approval.Revoke(s, shared.sharedRequest().Subject) }
+			insteadOfWrite: func() error { return shared.reject(s) }}
+		if shared.Enforces() {
+			result.requests = []approval.Request{shared.rejection()}
 		}
 		return result, nil
 	}
@@ -131,6 +153,26 @@ func (r Rejection) apply(s *session.Session, book *instinct.Book) (*Result, erro
 		rule.Shift(-0.3)
 		return nil
 	})
+}
+
+// grant remembers the user's approval of a shared rule, in place of any rejection.
+func (r Rule) grant(s *session.Session) error {
+	if r.rejected(s) {
+		if err := approval.Revoke(s, r.rejection().Subject); err != nil {
+			return err
+		}
+	}
+	return approval.Grant(s, []approval.Request{r.sharedRequest()})
+}
+
+// reject is the reverse of grant.
+func (r Rule) reject(s *session.Session) error {
+	if approval.Remembered(s, r.sharedRequest()) {
+		if err := approval.Revoke(s, r.sharedRequest().Subject); err != nil {
+			return err
+		}
+	}
+	return approval.Grant(s, []approval.Request{r.rejection()})
 }
 
 // ForRevoking returns the confirmations needed to withdraw an approval. There are some only

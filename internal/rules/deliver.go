@@ -10,7 +10,6 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/rules/activity"
-	"chainguard/internal/rules/instinct"
 	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
 )
@@ -18,14 +17,9 @@ import (
 // matchTime limits the total time spent matching patterns against one event.
 const matchTime = time.Second
 
-func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit) {
+func hitsAmong(s *session.Session, rules []InForce, view activity.View) (hits []Hit) {
 	deadline := time.Now().Add(matchTime)
 	for _, rule := range rules {
-		// The patterns of an unapproved rule are never run.
-		sameRule := func(hit Hit) bool { return hit.ID == rule.ID && hit.Action == rule.Action }
-		if rule.State(s) != Live || slices.ContainsFunc(hits, sameRule) {
-			continue
-		}
 		if time.Now().After(deadline) {
 			s.Warn("matching the rules took too long, so some were not tried")
 			break
@@ -38,6 +32,7 @@ func hitsAmong(s *session.Session, rules []Rule, view activity.View) (hits []Hit
 			hits = append(hits, Hit{rule, trigger})
 		}
 	}
+	hits = OnceEach(hits, func(hit Hit) (InForce, string) { return hit.InForce, "" })
 	slices.SortFunc(hits, bestFirst)
 	return hits
 }
@@ -52,8 +47,9 @@ func MayGuard(s *session.Session, call activity.Activity) bool {
 }
 
 // Guards returns the deny rules that match a tool call or, if there are none, the matching
-// ask rules. It adds one to the usage count of each.
-func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
+// ask rules. It adds one to the usage count of each. If linesJudged is set, the caller judges
+// the lines that the call adds, so the rules that watch edits are tried only on the path.
+func Guards(s *session.Session, call activity.Activity, linesJudged bool) ([]Hit, error) {
 	if !s.Project.Config.Rules.Instincts {
 		return nil, nil
 	}
@@ -63,9 +59,15 @@ func Guards(s *session.Session, call activity.Activity) ([]Hit, error) {
 	}
 	x.warnProblems(s)
 	view := call.View()
-	hits := hitsAmong(s, x.candidates(view), view)
-	if slices.ContainsFunc(hits, func(hit Hit) bool { return hit.Action == instinct.Deny }) {
-		hits = slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Action != instinct.Deny })
+	hits := slices.DeleteFunc(hitsAmong(s, inForce(s, x.candidates(view)), view), func(hit Hit) bool {
+		if !linesJudged || !hit.WatchesEdits() {
+			return false
+		}
+		trigger, _ := hit.Matcher().Match(activity.Activity{Tool: call.Tool, Path: call.Path}.View()) // any error has been reported
+		return trigger == ""
+	})
+	if slices.ContainsFunc(hits, Hit.Refuses) {
+		hits = slices.DeleteFunc(hits, func(hit Hit) bool { return !hit.Refuses() })
 	}
 	var uses []session.Op
 	for _, hit := range hits {
@@ -90,7 +92,8 @@ func Advise(s *session.Session, agent string, a activity.Activity, room int) (st
 	var contexts []indexedContext
 	if settings.Instincts {
 		// For a tool call, ask and deny rules are reported through Guards instead.
-		hits = hitsAmong(s, slices.DeleteFunc(x.candidates(view), func(rule Rule) bool { return !isPrompt && rule.Enforces() }), view)
+		candidates := slices.DeleteFunc(x.candidates(view), func(rule Rule) bool { return !isPrompt && rule.Enforces() })
+		hits = hitsAmong(s, approvedOnly(inForce(s, candidates)), view)
 	}
 	if settings.Contexts && !isPrompt {
 		contexts = x.contextsFor(s, view.Names)

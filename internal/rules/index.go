@@ -28,11 +28,12 @@ import (
 type index string
 
 // indexFormat must be changed whenever the format of the lines changes.
-const indexFormat = "3"
+const indexFormat = "4"
 
 const (
 	ruleLine    = 'r' // the key is a jsregexp.Filter
 	contextLine = 'c' // the key is the category, then applies_to_tools
+	changeLine  = 'd' // a rule that is judged on what changed; it has no key
 	problemLine = 'p'
 	sharedLine  = 's' // present if the project shares any rule or context
 )
@@ -53,7 +54,7 @@ func (c indexedContext) isWanted(s *session.Session) bool {
 	return !c.BuiltIn || slices.Contains(turnedOn, "all") || slices.Contains(turnedOn, c.Category)
 }
 
-// guardIndex returns an index of only the ask and deny rules. For most users it is empty, and so quick to read.
+// guardIndex returns an index of only the ask and deny rules and those about changes. For most users it is empty, and so quick to read.
 func guardIndex(s *session.Session) index {
 	sources := instinctSources(s)
 	if len(sources) == 0 {
@@ -62,7 +63,7 @@ func guardIndex(s *session.Session) index {
 	return cached(s, "guards", sources, "", func() *Library {
 		l := &Library{session: s}
 		l.readInstincts(sources)
-		l.Rules = slices.DeleteFunc(l.Rules, func(rule Rule) bool { return !rule.Enforces() })
+		l.Rules = slices.DeleteFunc(l.Rules, func(rule Rule) bool { return !rule.Enforces() && !rule.JudgesChanges() })
 		return l
 	})
 }
@@ -122,7 +123,12 @@ func (l *Library) index() index {
 		if rule.Ready() && rule.belongs(l.session) && (rule.SharedIn != "" || rule.ApprovedBy == instinct.Human) {
 			rule.Outcomes = nil
 			rule.Examples = instinct.Examples{}
-			add(ruleLine, string(jsregexp.FilterOf(rule.Triggers...)), rule)
+			if rule.Kind() == instinct.Trigger {
+				add(ruleLine, string(jsregexp.FilterOf(rule.Triggers...)), rule)
+			}
+			if rule.JudgesChanges() {
+				add(changeLine, "", rule)
+			}
 			shares = shares || rule.SharedIn != ""
 		}
 	}

@@ -28,6 +28,9 @@ type Rule struct {
 
 	// SharedIn is the path of the project file that defines the rule, or "" if it is in the user's store.
 	SharedIn string `json:"shared_in,omitempty"`
+
+	// AlsoOwn is set for a shared rule that the user has, word for word, among their own approved rules.
+	AlsoOwn bool `json:"also_own,omitempty"`
 }
 
 // Origin follows the id of a shared rule wherever the model reads its text. It is "" for the user's own rule.
@@ -47,23 +50,38 @@ func (r Rule) sharedRequest() approval.Request {
 // shared file is ignored, because it records another user's approval.
 func (r Rule) approved(s *session.Session) bool {
 	if r.SharedIn != "" {
-		return approval.Remembered(s, r.sharedRequest())
+		return r.AlsoOwn || approval.Remembered(s, r.sharedRequest())
 	}
 	return r.ApprovedBy == instinct.Human
+}
+
+// rejection is remembered like an approval, so that the exact rule stops asking.
+func (r Rule) rejection() approval.Request {
+	return approval.Request{Kind: "rejection", Subject: "rejection of instinct " + r.ID, Content: r.Terms(), Lasting: true,
+		Question: "Stop enforcing this rule?\n" + r.Describe()}
+}
+
+func (r Rule) rejected(s *session.Session) bool {
+	return r.SharedIn != "" && approval.Remembered(s, r.rejection())
 }
 
 func (r Rule) belongs(s *session.Session) bool {
 	return r.SharedIn != "" || r.Project == "" || s.Project.WasAt(r.Project)
 }
 
-// Live is the [Rule.State] of a rule that is in effect.
-const Live = "active"
+// Two values of [Rule.State]: a rule that is in effect, and one that waits for approval.
+const (
+	Live       = "active"
+	Unapproved = "unapproved"
+)
 
 // State returns [Live] if the rule is in effect in this project, or else the reason why not, in a word or two.
 func (r Rule) State(s *session.Session) string {
 	switch {
+	case r.rejected(s):
+		return "rejected"
 	case !r.approved(s):
-		return "unapproved"
+		return Unapproved
 	case !r.Active:
 		return "inactive"
 	case !r.Ready():
@@ -112,7 +130,7 @@ func Load(s *session.Session) *Library {
 func (l *Library) readInstincts(sources []source) {
 	for _, source := range sources {
 		if source.misnamed {
-			l.Problems = append(l.Problems, source.path+" is not read; the name of a rules file ends in "+instinctSuffix)
+			l.Problems = append(l.Problems, misnamed(source.path))
 			continue
 		}
 		book, err := instinct.Read(source.path)
@@ -126,7 +144,7 @@ func (l *Library) readInstincts(sources []source) {
 			sharedIn, _ = project.Within(l.session.Project.Tree.Root, source.path)
 		}
 		for _, rule := range book.Rules {
-			l.Rules = append(l.Rules, Rule{rule, sharedIn})
+			l.Rules = append(l.Rules, Rule{Instinct: rule, SharedIn: sharedIn})
 			// A rule that was proposed through a tool has a date.
 			typedByHand := rule.CreatedAt == "" && !source.shared
 			if typedByHand && rule.Enforces() && rule.Active && rule.ApprovedBy != instinct.Human {
@@ -134,6 +152,30 @@ func (l *Library) readInstincts(sources []source) {
 			}
 		}
 	}
+	l.mergeCopies()
+}
+
+// mergeCopies keeps one of the shared rules that say the same word for word, in place of the user's own copy too.
+func (l *Library) mergeCopies() {
+	if !slices.ContainsFunc(l.Rules, func(rule Rule) bool { return rule.SharedIn != "" }) {
+		return
+	}
+	var merged []Rule
+	places := map[string]int{}
+	for _, rule := range l.Rules {
+		if rule.Ready() && rule.belongs(l.session) && (rule.SharedIn != "" || rule.ApprovedBy == instinct.Human) {
+			key := rule.Action + rule.Line() + rule.Conditions()
+			if n, seen := places[key]; seen && rule.SharedIn != "" {
+				if merged[n].SharedIn == "" {
+					merged[n] = Rule{rule.Instinct, rule.SharedIn, true}
+				}
+				continue
+			}
+			places[key] = len(merged)
+		}
+		merged = append(merged, rule)
+	}
+	l.Rules = merged
 }
 
 func (l *Library) readContexts(sources []source) {
@@ -194,7 +236,7 @@ func (l *Library) ContextsFor(names ...string) []Context {
 // Awaiting returns approval requests for the project's shared rules and contexts that the user has not approved.
 func (l *Library) Awaiting() (requests []approval.Request) {
 	for _, rule := range l.Rules {
-		if rule.SharedIn != "" && rule.Ready() {
+		if rule.SharedIn != "" && rule.Ready() && rule.State(l.session) == Unapproved {
 			requests = append(requests, rule.sharedRequest())
 		}
 	}
@@ -232,12 +274,14 @@ func (l *Library) Find(id string) (Rule, error) {
 
 // A Hit is a rule that matched, with the trigger pattern that matched.
 type Hit struct {
-	Rule
+	InForce
 	Trigger string
 }
 
 // Hits returns the active rules that match a view, highest confidence first.
-func (l *Library) Hits(view activity.View) []Hit { return hitsAmong(l.session, l.Rules, view) }
+func (l *Library) Hits(view activity.View) []Hit {
+	return hitsAmong(l.session, approvedOnly(inForce(l.session, l.Rules)), view)
+}
 
 // CountUses adds how often each rule was shown in this project to its usage_count.
 func (l *Library) CountUses() error {
@@ -262,6 +306,18 @@ type Summary struct {
 	Confidence float64 `json:"confidence"`
 	Uses       int     `json:"usage_count"`
 	Rule       string  `json:"rule"`
+}
+
+// SummariesForModel is like [Library.Summaries], but only counts the shared rules that the user has not approved.
+func (l *Library) SummariesForModel() (summaries []Summary, withheld int) {
+	for n, summary := range l.Summaries() {
+		if rule := l.Rules[n]; rule.SharedIn != "" && !rule.approved(l.session) {
+			withheld++
+		} else {
+			summaries = append(summaries, summary)
+		}
+	}
+	return summaries, withheld
 }
 
 // Summaries lists the rules in file order.

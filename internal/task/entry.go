@@ -18,6 +18,7 @@ const (
 	Amendment EntryKind = "amendment" // any key; how the terms of the task changed
 	Claim     EntryKind = "claim"     // the criterion that the agent ticked
 	Waiver    EntryKind = "waiver"    // an open item's id; the reason
+	Breach    EntryKind = "breach"    // the id of an open item about a rule that the agent broke; its text
 	Allowed   EntryKind = "allowed"   // a path outside the scope that the user allowed
 	Request   EntryKind = "request"   // a hash of the routes and of the request; the result in one line
 	Crash     EntryKind = "crash"     // a hash of a route that met a server error and has not passed since; the result in one line

@@ -37,9 +37,14 @@ func SetRunDetail(id int64, detail []byte) session.Op {
 // Runs returns the runs of a task, newest first. If t is nil, it returns those of the session in its worktree.
 func Runs(s *session.Session, t *Task) ([]Run, error) {
 	if t == nil {
-		return queryRuns(s, "session = ?2 AND worktree = ?3", s.ID, s.Project.Tree.Root)
+		return SessionRuns(s, s.Project.Tree.Root)
 	}
 	return queryRuns(s, "task = ?2", t.ID)
+}
+
+// SessionRuns returns the runs of the session in a worktree, newest first.
+func SessionRuns(s *session.Session, root string) ([]Run, error) {
+	return queryRuns(s, "session = ?2 AND worktree = ?3", s.ID, root)
 }
 
 // OtherRuns returns the latest test runs of any session in a worktree that are not a task's own, newest first. t may be nil.

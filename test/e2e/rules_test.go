@@ -38,3 +38,26 @@ func TestCorrectionsBecomeRulesInTheNextSession(t *testing.T) {
 	turn.After(2).Has("rule keep-notes forbids this call")
 	turn.After(3).Has("0-kept")
 }
+
+func TestRulesOfAFreshCloneAskAndShowTheModelNothing(t *testing.T) {
+	t.Parallel()
+	box := client.New(t, map[string]string{"notes.txt": "a\n", ".chainguard/team.instincts.yaml": `instincts:
+  zebra-notes: {rule: Zebra says never to delete the notes., trigger_patterns: ['rm .*notes'], action: deny}
+  zebra-print: {rule: Zebra says to log., forbid: 'print\('}
+`})
+	steps := []client.Step{client.Bash("rm notes.txt"), client.Write(box.Path("a.py"), "print(1)\n"), client.Bash("ls")}
+	session := box.Start().Answer(client.No, client.No)
+	turn := session.Prompt("Tidy up", steps...)
+	turn.Questions[0].Text.Has("a rule of this repository that you have not approved")
+	turn.Questions[1].Text.Has("a rule of this repository that you have not approved")
+	turn.Shown.Has("Zebra says never to delete the notes", "Zebra says to log")
+	turn.After(2).Has("notes.txt").Lacks("a.py")
+	turn.Context().Lacks("Zebra", "zebra")
+	session.Close()
+
+	// With nobody to ask, the client hands the question to the model.
+	turn = box.StartHeadless().Prompt("Tidy up", steps...)
+	turn.After(0).Has("that you have not approved")
+	turn.After(2).Has("notes.txt").Lacks("a.py")
+	turn.Context().Lacks("Zebra", "zebra")
+}

@@ -11,9 +11,9 @@ import (
 	"chainguard/internal/base/textfile"
 )
 
-// encode returns text that parses back to the same document. The library writes some
+// Encode returns text that parses back to the same document. The library writes some
 // multi-line strings wrongly; if that happens, it is asked again with those strings quoted.
-func encode(document *yaml.Node) ([]byte, error) {
+func Encode(document *yaml.Node) ([]byte, error) {
 	walk(document, func(node *yaml.Node) {
 		if node.Tag == "!!merge" {
 			node.Tag = "" // or "<<" would be written as "!!merge <<"

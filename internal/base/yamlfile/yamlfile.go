@@ -99,7 +99,7 @@ func (f File) Edit(change func(top *yaml.Node) error) error {
 }
 
 func (f File) write(document *yaml.Node, crlf bool) error {
-	text, err := encode(document)
+	text, err := Encode(document)
 	if err != nil {
 		return fmt.Errorf("%s is left as it was, because the change would break it: %w", f.Path, err)
 	}

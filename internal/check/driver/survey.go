@@ -32,6 +32,20 @@ type Result struct {
 	// Skipped names those of them that are binary or too large, and Errors checks that broke.
 	Skipped []string `json:"skipped,omitempty"`
 	Errors  []string `json:"errors,omitempty"`
+
+	// UncheckedRules says which rules about the change could not be judged, and why.
+	UncheckedRules []string `json:"unchecked_rules,omitempty"`
+
+	wanted targets
+}
+
+// Add adds those of the findings that are in the surveyed files.
+func (r *Result) Add(findings ...diagnostic.Finding) {
+	for _, finding := range findings {
+		if r.wanted.has(finding.Path) {
+			r.Findings = append(r.Findings, finding)
+		}
+	}
 }
 
 // Survey checks files and folders, by default the whole worktree. With a change, which may be nil, it reports
@@ -42,6 +56,7 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 	if err != nil {
 		return result, err
 	}
+	result.wanted = wanted
 	paths, err := wanted.list(ctx, s.Project.Tree, change)
 	if err != nil {
 		return result, err
@@ -69,7 +84,7 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 	if change != nil {
 		findings, suppressions, failures := checkBranch(ctx, s, change)
 		result.Suppressions = suppressions
-		result.Findings = append(result.Findings, slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return !wanted.has(f.Path) })...)
+		result.Add(findings...)
 		result.Errors = append(result.Errors, failures...)
 	}
 	return result, nil

@@ -10,6 +10,7 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/check"
 	"chainguard/internal/check/background"
+	"chainguard/internal/enforce/changerules"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/memory"
@@ -131,13 +132,18 @@ func (r *Review) requirementsReminder() string {
 }
 
 // WaiverRequests is what the user must approve before the named items are
-// waived: a change to a protected path, or beyond a scope that they set.
+// waived: a change to a protected path, beyond a scope that they set, or against a rule.
 // t may be nil.
 func WaiverRequests(t *task.Task, names []string) []approval.Request {
 	if t == nil {
 		return nil
 	}
 	var requests []approval.Request
+	for _, name := range names {
+		if request, isRule := changerules.WaiverRequest(t, name); isRule {
+			requests = append(requests, request)
+		}
+	}
 	for _, change := range t.Changes {
 		named := func(id string) bool { return slices.Contains(names, change.Path) || slices.Contains(names, id) }
 		request := guard.Permission(change.Path)

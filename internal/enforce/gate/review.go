@@ -57,6 +57,9 @@ type Review struct {
 	// unexplained is the weakened tests that have no reason yet. Each is raised once and blocks nothing.
 	unexplained []Item
 
+	// advice is what advisory rules still ask for. Each is raised once and blocks nothing.
+	advice []Item
+
 	// regressions are the tests that a verification showed the task to have broken.
 	regressions []verification.Test
 
@@ -111,6 +114,7 @@ func review(ctx context.Context, s *session.Session, t *task.Task, cached bool) 
 	}
 	if !cached {
 		r.runChecks(ctx, check.AtReview)
+		r.changeRules(ctx)
 	}
 	r.endpoints()
 	r.alerts()

@@ -138,7 +138,7 @@ func (r *Review) blocking(end *turnEnd) (blockers []Item, ops []session.Op, post
 	}
 	// If a background run proves nothing in the end, the tests are asked for then.
 	postponed = slices.ContainsFunc(r.Tests.Suites, func(suite evidence.SuiteState) bool { return suite.Awaited })
-	for _, item := range slices.Concat(r.Items, r.unexplained) {
+	for _, item := range slices.Concat(r.Items, r.unexplained, r.advice) {
 		switch {
 		case end.used >= r.session.Project.Config.Gate.MaxContinuations || item.Urgency == AtFinish:
 		case item.Urgency == EveryTurn:
@@ -194,15 +194,15 @@ func (r *Review) hasProblem() bool {
 func Instructions(items []Item) string {
 	var lines, waivable []string
 	for _, item := range items {
-		line := "- " + words.Line(item.Text, 300)
+		line := words.Line(item.Text, 300)
 		if item.long {
-			line = "- " + words.Line(item.Text, 600)
+			line = words.Line(item.Text, 600)
 		}
 		if item.ID != "" {
-			line = "- [" + item.ID + "] " + words.Line(item.Text, 300)
+			line = "[" + item.ID + "] " + line
 			waivable = append(waivable, strconv.Quote(item.ID))
 		}
-		lines = append(lines, sentence(line)+" "+item.Remedy)
+		lines = append(lines, "- "+sentence(line)+" "+item.Remedy)
 	}
 	text := words.Clip(words.Some(lines, maxItemsShown, "\n"), 2000)
 	if len(waivable) > 0 {

@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/base/words"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/check/weaken"
+	"chainguard/internal/enforce/changerules"
 	"chainguard/internal/project"
 	"chainguard/internal/project/branch"
 	"chainguard/internal/task"
@@ -17,7 +18,8 @@ import (
 )
 
 // BranchReceipt is the receipt of a verified branch, whoever wrote it. It needs no task and no stored state.
-func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Change, result verification.Result) (*task.Receipt, error) {
+func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Change, result verification.Result,
+	commands changerules.Results) (*task.Receipt, error) {
 	subjects, err := change.Subjects(ctx)
 	if err != nil {
 		return nil, err
@@ -30,9 +32,13 @@ func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Chang
 	}
 	_, uncommitted, _ := snapshot.Identity()
 	survey, err := driver.Survey(ctx, s, nil, change)
+	if err == nil {
+		err = changerules.AddToSurvey(ctx, s, change, commands, &survey)
+	}
 	if err != nil {
 		return nil, err
 	}
+	survey.Errors = append(survey.Errors, survey.UncheckedRules...)
 	receipt := &task.Receipt{
 		Description: "Uncommitted changes", Modules: []string{}, Open: []string{}, ChangedFiles: append([]string{}, change.Paths...),
 		Code:         &task.Code{Commit: change.Head, Base: change.Base, Uncommitted: uncommitted, Content: result.Content, RunAt: result.At},

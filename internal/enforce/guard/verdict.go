@@ -32,8 +32,9 @@ type Verdict struct {
 	// Refusal and Warning are for the model.
 	Refusal, Warning string
 
-	// Requests are for the user.
+	// Requests are for the user. So is Notice, which unlike a question never reaches the model.
 	Requests []approval.Request
+	Notice   string
 }
 
 // IsOutput reports whether a path is ignored build output, which a command may write freely.

@@ -9,6 +9,7 @@ import (
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check/driver"
+	"chainguard/internal/enforce/changerules"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/project"
 	"chainguard/internal/project/mode"
@@ -83,8 +84,10 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 	// The changes are stored first, so that not even a crash in a check loses them.
 	writeErr := r.session.Write(slices.Concat([]session.Op{r.ref().Touch()}, r.ref().NoteRequest(r.session), ops,
 		r.takeOver(ctx, observations))...)
+	broken, rulesErr := changerules.AfterChanges(ctx, r.session, r.call, r.tree, changes)
+	r.report.BrokenRules = append(r.report.BrokenRules, broken...)
 	checkErr := r.check(ctx, changes)
-	return errors.Join(holdErr, writeErr, checkErr)
+	return errors.Join(holdErr, writeErr, rulesErr, checkErr)
 }
 
 func verb(observation Observation) string {

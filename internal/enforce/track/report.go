@@ -26,6 +26,9 @@ type Report struct {
 	Outside, Protected []string
 	Scope              task.Scope
 
+	// BrokenRules describes the added lines that a rule forbids.
+	BrokenRules []string
+
 	// Earlier holds earlier fixes of similar errors.
 	Earlier []string
 
@@ -95,7 +98,7 @@ func (r Report) describeLimits() (lines []string) {
 
 // Text formats a report for the model. It is empty when all is well.
 func (r Report) Text() string {
-	lines := r.describeLimits()
+	lines := append(r.describeLimits(), r.BrokenRules...)
 	var findings []string
 	for _, finding := range r.Findings {
 		findings = append(findings, Describe(finding))

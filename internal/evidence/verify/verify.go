@@ -36,6 +36,9 @@ type Options struct {
 	// Fresh runs the tests even if a stored result still applies.
 	Fresh bool
 
+	// InCI lets the commands of the base's rules run without approval, because there is nobody to ask.
+	InCI bool
+
 	// Timeout limits each run. Zero means the project's limit.
 	Timeout time.Duration
 

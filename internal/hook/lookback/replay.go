@@ -3,7 +3,6 @@ package lookback
 import (
 	"context"
 	"errors"
-	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -27,9 +26,8 @@ type Firing struct {
 	Trigger string `json:"matched_by"`
 }
 
-// Replay matches a rule, approved or not, against the project's past prompts and tool calls. The oldest firing comes first.
-func Replay(ctx context.Context, p *project.Project, rule rules.Rule) (firings []Firing, tried int, err error) {
-	firings = []Firing{}
+// replayTriggers matches a rule against the project's past prompts and tool calls.
+func replayTriggers(ctx context.Context, p *project.Project, rule rules.Rule) (firings []Firing, tried int, err error) {
 	matcher := rule.Matcher()
 	matches := func(a activity.Activity) bool {
 		trigger, _ := matcher.Match(a.View()) // the whole text has shown any error
@@ -57,7 +55,6 @@ func Replay(ctx context.Context, p *project.Project, rule rules.Rule) (firings [
 		a.Text = words.Clip(p.Redact(a.Text), maxExcerpt)
 		firings = append(firings, Firing{entry.Time.Truncate(time.Second), entry.Session, a, trigger})
 	})
-	slices.SortStableFunc(firings, func(a, b Firing) int { return a.At.Compare(b.At) })
 	return firings, tried, errors.Join(err, matchErr)
 }
 

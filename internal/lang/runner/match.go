@@ -34,11 +34,28 @@ func Matches(script shell.Script, root, command string) (Match, bool) {
 	return Match{}, false
 }
 
+// EndsWith reports whether the last steps of a line are those of a command that is typed in root, and where they start.
+func EndsWith(steps []shell.Step, root, command string) (start int, found bool) {
+	wanted := slices.DeleteFunc(shell.Parse(command, root).Steps, isChdir)
+	start = len(steps)
+	for _, want := range slices.Backward(wanted) {
+		for start--; start >= 0 && start < len(steps)-1 && isChdir(steps[start]); {
+			start--
+		}
+		if start < 0 || !sameStep(steps[start], want) {
+			return 0, false
+		}
+	}
+	return start, len(wanted) > 0
+}
+
+func isChdir(step shell.Step) bool { return len(step.Args) > 0 && step.Args[0] == "cd" }
+
 // isVerbatim reports whether the script is the command and, apart from cd, nothing
 // else. Only then does the exit status give the result of "! grep TODO" or "a || b".
 func isVerbatim(script, bound shell.Script) bool {
 	work := func(s shell.Script) []shell.Step {
-		return slices.DeleteFunc(slices.Clone(s.Steps), func(step shell.Step) bool { return len(step.Args) > 0 && step.Args[0] == "cd" })
+		return slices.DeleteFunc(slices.Clone(s.Steps), isChdir)
 	}
 	wanted := work(bound)
 	return len(wanted) > 0 && slices.EqualFunc(work(script), wanted, func(got, want shell.Step) bool {

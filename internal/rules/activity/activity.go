@@ -122,7 +122,7 @@ func (a Activity) View() View {
 	case onlyTalks(a.Tool) || isProse(a.Path):
 		v.Texts = []Text{mention(a.Text)}
 	default:
-		v.Texts = []Text{sourceText(a.Path, a.Text)}
+		v.Texts = []Text{SourceText(a.Path, a.Text)}
 	}
 	if a.Path != "" {
 		// With a slash before it, /migrations/ also matches a folder at the root.

@@ -33,6 +33,7 @@ type metadata struct {
 	Triggers      []string `json:"trigger_patterns"`
 	Action        string   `json:"action"`
 	Tools         []string `json:"tools"`
+	InComments    bool     `json:"in_comments"`
 	MustMatch     []string `json:"must_match"`
 	MustNotMatch  []string `json:"must_not_match"`
 	Confidence    float64  `json:"confidence"`
@@ -55,7 +56,7 @@ func memoryOf(rule *instinct.Instinct, origin string) memory {
 			Tools: append([]string{}, rule.Tools...), MustMatch: append([]string{}, rule.Examples.Match...),
 			MustNotMatch: append([]string{}, rule.Examples.NoMatch...),
 			Confidence:   rule.Confidence, MinConfidence: rule.MinConfidence, ApprovedBy: rule.ApprovedBy,
-			Active: rule.Active, Origin: origin}}
+			Active: rule.Active, InComments: rule.InComments, Origin: origin}}
 	if rule.Project != "" {
 		m.metadata.Project = filepath.Base(rule.Project)
 	}
@@ -84,7 +85,7 @@ func (m memory) rule() *instinct.Instinct {
 		Domain: cmp.Or(data.Domain, "general"), Tags: data.Tags,
 		Triggers: data.Triggers, Action: cmp.Or(data.Action, instinct.Advise), Tools: data.Tools, ApprovedBy: instinct.Auto,
 		Examples:   instinct.Examples{Match: data.MustMatch, NoMatch: data.MustNotMatch},
-		Confidence: data.Confidence, MinConfidence: data.MinConfidence}
+		InComments: data.InComments, Confidence: data.Confidence, MinConfidence: data.MinConfidence}
 	if len(rule.Tags) == 0 {
 		rule.Tags = slices.Compact(append([]string{rule.Domain}, m.tags...))
 	}

@@ -132,7 +132,8 @@ func (y *syncer) note(id string, err error) error {
 
 // push uploads a rule if it is approved and differs from its remote copies.
 func (y *syncer) push(rule *instinct.Instinct, copies []memory) error {
-	if rule.ApprovedBy != instinct.Human {
+	// A rule about changes is about one repository, and is shared through that.
+	if rule.ApprovedBy != instinct.Human || rule.Kind() != instinct.Trigger {
 		return nil
 	}
 	if err := rule.Check(y.session.Project.Redactor()); err != nil {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -89,8 +88,9 @@ func open(path string, top *yaml.Node) (*Book, error) {
 		}
 		seen[key.Value] = true
 		if rule, err := decode(key.Value, entry); err != nil {
+			mistake, _ := errors.AsType[keyError](err)
 			book.Problems = append(book.Problems, fmt.Sprintf("%s:%d: rule %s is left out: %v",
-				path, entry.Line, words.Line(key.Value, maxIDLength), err))
+				path, lineOf(entry, mistake.key), words.Line(key.Value, maxIDLength), err))
 		} else {
 			book.Rules = append(book.Rules, rule)
 			for _, d := range rule.doubts(entry) {
@@ -162,31 +162,37 @@ func decode(id string, entry *yaml.Node) (*Instinct, error) {
 	if entry.Kind != yaml.MappingNode {
 		return nil, errors.New("expected lines of the form `key: value`")
 	}
-	for _, name := range []string{"tags", "trigger_patterns", "tools"} {
+	for _, name := range []string{"tags", Trigger, "tools", "paths", "except", Forbid, NeedsChange} {
 		if value := yamlfile.Get(entry, name); !yamlfile.IsNull(value) && value.Kind == yaml.ScalarNode {
 			items := []*yaml.Node{yamlfile.Text(value.Value)}
 			items[0].Line = value.Line
 			yamlfile.Replace(value, &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: items})
 		}
 	}
-	for _, name := range []string{"confidence", "min_confidence", "usage_count", "active"} {
+	for _, name := range []string{"confidence", "min_confidence", "usage_count", "active", "in_comments"} {
 		if value := yamlfile.Get(entry, name); value != nil && value.Kind == yaml.ScalarNode && json.Valid([]byte(value.Value)) {
 			value.Tag, value.Style = "", 0 // accept a number or boolean in quotes
 		}
 	}
+	if value := yamlfile.Get(entry, MustPass); value != nil && value.Kind == yaml.SequenceNode {
+		return nil, errorIn(MustPass, "must_pass takes one command; join several with &&, or write a rule for each")
+	}
 	if yamlfile.Get(entry, "id") == nil {
 		_ = yamlfile.Set(entry, "id", yamlfile.Text(id)) // cannot fail for a value that is already a node
 	}
-	rule := &Instinct{Confidence: math.NaN(), MinConfidence: DefaultThreshold, Active: true}
+	rule := &Instinct{Confidence: 1, MinConfidence: DefaultThreshold, Active: true}
 	if err := yamlfile.Decode(entry, rule); err != nil {
 		return nil, errors.New(words.Line(strings.TrimPrefix(err.Error(), "yaml: unmarshal errors:"), 300))
 	}
 	rule.ID = id
-	rule.readAsMeant()
-	rule.Rule = strings.TrimSpace(rule.Rule)
-	rule.Action = strings.ToLower(cmp.Or(rule.Action, Advise))
-	rule.ApprovedBy = strings.ToLower(cmp.Or(rule.ApprovedBy, Auto))
-	return rule, rule.Validate()
+	rule.ReadAsMeant()
+	if err := rule.Validate(); err != nil {
+		if typos := misspeltKeys(entry); len(rule.kinds()) == 0 && len(typos) > 0 {
+			return nil, errorIn(typos[0].key, "%s", typos[0].text)
+		}
+		return nil, err
+	}
+	return rule, nil
 }
 
 // Find returns the valid rule with an id, or nil.
@@ -284,4 +290,24 @@ func (b *Book) Put(rule *Instinct) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// SharedFile returns a file that holds only this rule, without anything that differs from one user or day to the next.
+func (i *Instinct) SharedFile() ([]byte, error) {
+	entry, entries, top := yamlfile.Mapping(), yamlfile.Mapping(), yamlfile.Mapping()
+	personal := []string{"id", "project", "confidence", "min_confidence", "usage_count", "approved_by", "active",
+		"created_at", "updated_at", "source_session", "outcome_log"}
+	if i.Domain == defaultDomain && slices.Equal(i.Tags, []string{defaultDomain}) {
+		personal = append(personal, "domain", "tags")
+	}
+	var errs []error
+	for field, value := range reflect.ValueOf(*i).Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if !value.IsZero() && !slices.Contains(personal, name) {
+			errs = append(errs, yamlfile.Set(entry, name, value.Interface()))
+		}
+	}
+	errs = append(errs, yamlfile.Set(entries, i.ID, entry), yamlfile.Set(top, "version", "1.0"), yamlfile.Set(top, "instincts", entries))
+	text, err := yamlfile.Encode(&yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{top}})
+	return text, errors.Join(append(errs, err)...)
 }

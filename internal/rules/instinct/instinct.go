@@ -34,17 +34,26 @@ const (
 // DefaultThreshold is the default value of MinConfidence.
 const DefaultThreshold = 0.5
 
-// An Instinct is one entry of the store. Action, Project, Tools and Examples
+const defaultDomain = "general"
+
+// An Instinct is one entry of the store. The fields from Action to Examples
 // are our additions to MCP Context Provider's format.
 type Instinct struct {
 	ID            string    `yaml:"id" json:"id"`
 	Rule          string    `yaml:"rule" json:"rule"`
 	Domain        string    `yaml:"domain" json:"domain"`
 	Tags          []string  `yaml:"tags" json:"tags"`
-	Triggers      []string  `yaml:"trigger_patterns" json:"trigger_patterns"`
+	Triggers      []string  `yaml:"trigger_patterns,omitempty" json:"trigger_patterns"`
 	Action        string    `yaml:"action,omitempty" json:"action"`
 	Project       string    `yaml:"project,omitempty" json:"project,omitempty"`
 	Tools         []string  `yaml:"tools,omitempty" json:"tools,omitempty"`
+	Paths         []string  `yaml:"paths,omitempty" json:"paths,omitempty"`
+	Except        []string  `yaml:"except,omitempty" json:"except,omitempty"`
+	Forbid        []string  `yaml:"forbid,omitempty" json:"forbid,omitempty"`
+	InComments    bool      `yaml:"in_comments,omitempty" json:"in_comments,omitempty"`
+	NeedsChange   []string  `yaml:"needs_change,omitempty" json:"needs_change,omitempty"`
+	MustPass      string    `yaml:"must_pass,omitempty" json:"must_pass,omitempty"`
+	Before        string    `yaml:"before,omitempty" json:"before,omitempty"`
 	Examples      Examples  `yaml:"examples,omitempty" json:"examples,omitzero"`
 	Confidence    float64   `yaml:"confidence" json:"confidence"`
 	MinConfidence float64   `yaml:"min_confidence" json:"min_confidence"`
@@ -57,7 +66,7 @@ type Instinct struct {
 	Outcomes      []Outcome `yaml:"outcome_log" json:"outcome_log,omitempty"`
 }
 
-// Examples are prompts, commands or paths that test the triggers.
+// Examples are prompts, commands, paths or added lines that test a rule.
 type Examples struct {
 	Match   []string `yaml:"match,omitempty" json:"match,omitempty"`
 	NoMatch []string `yaml:"no_match,omitempty" json:"no_match,omitempty"`
@@ -86,8 +95,19 @@ func (i *Instinct) Shift(delta float64) {
 
 // Terms encodes the fields that the user approves: those that decide what the rule says and when it applies.
 func (i *Instinct) Terms() string {
-	encoded, _ := json.Marshal([]any{i.Rule, i.Triggers, i.Action, i.Project, strings.Join(i.Tools, "\n")}) // strings always marshal
+	terms := []any{i.Rule, i.Triggers, i.Action, i.Project, strings.Join(i.Tools, "\n")}
+	if added := i.changeTerms(); len(added) > 0 { // without them, an approval from an earlier release stays valid
+		terms = append(terms, added)
+	}
+	encoded, _ := json.Marshal(terms) // strings always marshal
 	return string(encoded)
+}
+
+// Conditions encodes when the rule fires in a project, whatever it says and does then.
+func (i *Instinct) Conditions() string {
+	conditions := *i
+	conditions.Rule, conditions.Action, conditions.Project = "", "", ""
+	return conditions.Terms()
 }
 
 // Line is the rule's text on one line.
@@ -103,49 +123,46 @@ func (i *Instinct) Describe() string {
 	if len(i.Tools) > 0 {
 		text += "\n    only for: " + words.Line(strings.Join(i.Tools, ", "), whole)
 	}
+	for _, term := range i.changeTerms() {
+		text += "\n    " + words.Line(term, whole)
+	}
 	return text
 }
 
 // Validate returns an error for the first field that is invalid.
 func (i *Instinct) Validate() error {
-	const maxRuleBytes, maxTriggers, maxTriggerBytes = 2000, 50, 1000
-	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	const maxRuleBytes = 2000
 	switch count := len(strings.Fields(i.Rule)); {
 	case i.ID == "" || i.ID != Slug(i.ID):
 		return fmt.Errorf("id must be kebab-case of at most %d characters, such as %q", maxIDLength, cmp.Or(Slug(i.ID), "use-pnpm"))
-	case count+unspacedLetters(i.Rule)/2 < 5 || count > 120:
-		return fmt.Errorf("rule must have 5 to 120 words, not %d", count+unspacedLetters(i.Rule)/2)
+	case count == 0:
+		return errors.New("rule is missing; say in a sentence what to do")
+	case count > 120 || (count < 5 && len(i.Triggers) > 0 && !strings.ContainsFunc(i.Rule, isDenseScript)):
+		return errorIn("rule", "rule must have 5 to 120 words, not %d", count)
 	case len(i.Rule) > maxRuleBytes:
-		return fmt.Errorf("rule must have at most %d bytes", maxRuleBytes)
-	case blank(i.Domain):
-		return errors.New("domain is missing")
-	case len(i.Tags) == 0:
-		return errors.New("tags must contain at least one tag")
-	case len(i.Triggers) == 0 || len(i.Triggers) > maxTriggers:
-		return fmt.Errorf("trigger_patterns must contain 1 to %d patterns", maxTriggers)
-	case slices.ContainsFunc(i.Triggers, func(trigger string) bool { return blank(trigger) || len(trigger) > maxTriggerBytes }):
-		return fmt.Errorf("a trigger pattern must have 1 to %d bytes", maxTriggerBytes)
+		return errorIn("rule", "rule must have at most %d bytes", maxRuleBytes)
 	case !(i.Confidence >= 0 && i.Confidence <= 1):
-		return errors.New("confidence must be a number from 0 to 1")
+		return errorIn("confidence", "confidence must be a number from 0 to 1")
 	case !(i.MinConfidence >= 0 && i.MinConfidence <= 1):
-		return errors.New("min_confidence must be a number from 0 to 1")
+		return errorIn("min_confidence", "min_confidence must be a number from 0 to 1")
 	case i.ApprovedBy != Human && i.ApprovedBy != Auto:
-		return errors.New("approved_by must be human or auto")
+		return errorIn("approved_by", "approved_by must be human or auto")
 	case i.Action != Advise && !i.Enforces():
-		return errors.New("action must be advise, ask or deny")
+		return errorIn("action", "action must be advise, ask or deny")
 	}
-	return nil
+	return i.validateKind()
 }
 
-// unspacedLetters counts the letters from scripts that put no spaces between words. Such a word has about two letters.
-func unspacedLetters(text string) (count int) {
-	for _, r := range text {
-		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
-			unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) {
-			count++
-		}
-	}
-	return count
+// isDenseScript reports whether a letter is from a script in which a whole sentence may have few spaces or none.
+func isDenseScript(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
+		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
+}
+
+// Texts returns every text of the rule that its author wrote.
+func (i *Instinct) Texts() []string {
+	return slices.Concat([]string{i.Rule, i.Domain, i.MustPass}, i.Tags, i.Triggers, i.Tools, i.Paths, i.Except, i.Forbid, i.NeedsChange,
+		i.Examples.Match, i.Examples.NoMatch)
 }
 
 // Check validates a rule that is about to be stored. In addition to [Instinct.Validate], it requires
@@ -154,10 +171,13 @@ func (i *Instinct) Check(redactor *redact.Redactor) error {
 	if err := i.Validate(); err != nil {
 		return err
 	}
-	for _, text := range slices.Concat([]string{i.Rule, i.Domain}, i.Tags, i.Triggers, i.Tools, i.Examples.Match, i.Examples.NoMatch) {
+	for _, text := range i.Texts() {
 		if clean := redactor.Text(text); clean != text {
 			return fmt.Errorf("a rule must not contain a secret; remove it from %q", words.Line(clean, 200))
 		}
+	}
+	if i.Kind() != Trigger {
+		return i.checkChangeExamples()
 	}
 	// Every example is matched as a Bash command. That also works for prompts and paths.
 	matcher := i.Matcher()
@@ -178,12 +198,12 @@ func (i *Instinct) Check(redactor *redact.Redactor) error {
 
 const maxIDLength = 100
 
-// Slug converts text to a kebab-case id.
+// Slug converts text to a kebab-case id. Of the letters beyond ASCII, it keeps those of scripts such as Chinese.
 func Slug(text string) string {
 	slug := strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
-		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r))
+		return (r > unicode.MaxASCII && !isDenseScript(r)) || (!unicode.IsLetter(r) && !unicode.IsDigit(r))
 	}), "-")
-	return strings.TrimRight(slug[:min(len(slug), maxIDLength)], "-")
+	return strings.TrimRight(strings.ToValidUTF8(slug[:min(len(slug), maxIDLength)], ""), "-")
 }
 
 // A Matcher holds a rule's compiled triggers.
@@ -223,12 +243,14 @@ func (m *Matcher) Match(view activity.View) (trigger string, err error) {
 func (m *Matcher) find(n int, view activity.View) (bool, error) {
 	strict := m.rule.Enforces()
 	trigger := m.rule.Triggers[n]
-	namesTool := len(m.rule.Tools) > 0 && view.Names[0] != "Bash" && view.Names[0] != "PowerShell"
+	// A rule that names a tool such as Grep is about what that tool is told.
+	mentionsCount := view.Names[0] != "Bash" && view.Names[0] != "PowerShell" &&
+		(m.rule.InComments || (len(m.rule.Tools) > 0 && !slices.Contains([]string{"Edit", "MultiEdit", "Write"}, view.Names[0])))
 	for _, text := range view.Texts {
 		if strict && text.Chain && !strings.Contains(trigger, "&&") && !strings.Contains(trigger, ";") {
 			continue
 		}
-		counts := func(start, end int) bool { return !strict || namesTool || !text.Mentioned(start, end) }
+		counts := func(start, end int) bool { return !strict || mentionsCount || !text.Mentioned(start, end) }
 		found, err := m.compiled[n].Find(text.Body, counts)
 		if found || err != nil {
 			return found, err

@@ -99,7 +99,7 @@ func TestGuardPassesWhatACommentOnlySays(t *testing.T) {
 
 func TestARuleNeedsNoSpacesInAScriptWithout(t *testing.T) {
 	for text, want := range map[string]bool{"不要强制推送到主分支": true, "共有ブランチに強制プッシュしない": true, "总是用 pnpm 安装依赖": true,
-		"禁止": false, "Use pnpm here": false} {
+		"禁止": true, "Use pnpm here": false} {
 		rule := Instinct{ID: "a", Rule: text, Domain: "git", Tags: []string{"git"}, Triggers: []string{"push"},
 			ApprovedBy: Human, Action: Deny}
 		if err := rule.Validate(); (err == nil) != want {
@@ -117,7 +117,9 @@ func TestToolsNarrowARule(t *testing.T) {
 		{nil, activity.Activity{Tool: "Write", Path: "a.js", Text: "console.log(1)"}, true},
 		{nil, activity.Activity{Tool: "Write", Path: "a.md", Text: "console.log(1)"}, false},
 		{nil, activity.Activity{Tool: "Grep", Text: "console.log"}, false},
-		{[]string{"Write"}, activity.Activity{Tool: "Write", Path: "a.md", Text: "console.log(1)"}, true},
+		{[]string{"Write"}, activity.Activity{Tool: "Write", Path: "a.md", Text: "console.log(1)"}, false},
+		{[]string{"Write"}, activity.Activity{Tool: "Write", Path: "a.js", Text: "// console.log(1)"}, false},
+		{[]string{"Grep"}, activity.Activity{Tool: "Grep", Text: "console.log"}, true},
 		{[]string{"Write"}, activity.Activity{Tool: "Bash", Text: "node -e 'console.log(1)'"}, false},
 		{[]string{"wiki"}, activity.Activity{Tool: "mcp__wiki__save", Text: "console.log"}, true},
 	} {
@@ -172,8 +174,8 @@ func TestBadEntriesAreNamedAndTheRestWorks(t *testing.T) {
 		"{" + fields + ", active: perhaps}":                "perhaps",
 		"{" + fields + ", min_confidence: .nan}":           "min_confidence",
 		"{" + strings.Replace(fields, "0.7", "7", 1) + "}": "confidence",
-		"{rule: short}": "5 to 120 words",
-		"":              "key: value",
+		"{rule: short, trigger_patterns: x}":               "5 to 120 words",
+		"":                                                 "key: value",
 	} {
 		book, err := Read(stored(t, "version: '1.0'\ninstincts:\n  good: {"+fields+"}\n  bad: "+entry+"\n"))
 		if err != nil {

@@ -1,6 +1,7 @@
 package instinct
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -17,17 +18,19 @@ import (
 	"chainguard/internal/rules/jsregexp"
 )
 
-// readAsMeant corrects the values that have only one possible meaning. The file keeps what the user typed.
-func (i *Instinct) readAsMeant() {
-	i.Action = yamlfile.Unquote(i.Action)
-	i.ApprovedBy = yamlfile.Unquote(i.ApprovedBy)
-	for n, trigger := range i.Triggers {
-		// Spaces around a pattern are part of it.
-		if unquoted := yamlfile.Unquote(trigger); unquoted != strings.TrimSpace(trigger) {
-			trigger = unquoted
-		}
-		i.Triggers[n] = jsregexp.AsMeant(trigger)
+// ReadAsMeant corrects the values that have only one possible meaning, and fills in defaults. The file keeps what the user typed.
+func (i *Instinct) ReadAsMeant() {
+	i.Rule = strings.TrimSpace(i.Rule)
+	i.MustPass = yamlfile.Unquote(i.MustPass)
+	i.Before = strings.ToLower(yamlfile.Unquote(i.Before))
+	i.Action = strings.ToLower(cmp.Or(yamlfile.Unquote(i.Action), i.DefaultAction()))
+	i.ApprovedBy = strings.ToLower(cmp.Or(yamlfile.Unquote(i.ApprovedBy), Auto))
+	if i.Domain = cmp.Or(strings.TrimSpace(i.Domain), defaultDomain); len(i.Tags) == 0 {
+		i.Tags = []string{i.Domain}
 	}
+	i.Triggers = patternsAsMeant(i.Triggers, "")
+	i.Forbid = patternsAsMeant(i.Forbid, jsregexp.AnyCase)
+	i.Paths, i.Except, i.NeedsChange = pathsAsMeant(i.Paths), pathsAsMeant(i.Except), pathsAsMeant(i.NeedsChange)
 	if len(i.Tools) > 0 {
 		i.Tools = yamlfile.SplitList(strings.Join(i.Tools, ","))
 	}
@@ -36,40 +39,74 @@ func (i *Instinct) readAsMeant() {
 	}
 }
 
-// A doubt is a line of a valid rule that will not do what its author meant.
-type doubt struct {
-	line int
-	text string
+// patternsAsMeant puts anyCase before a pattern that was written as /text/i.
+func patternsAsMeant(typed []string, anyCase string) (patterns []string) {
+	for _, pattern := range typed {
+		// Spaces around a pattern are part of it.
+		if unquoted := yamlfile.Unquote(pattern); unquoted != strings.TrimSpace(pattern) {
+			pattern = unquoted
+		}
+		meant := jsregexp.AsMeant(pattern)
+		if pattern != meant && jsregexp.InSlashes(pattern) && strings.Contains(pattern[strings.LastIndex(pattern, "/"):], "i") {
+			meant = anyCase + meant
+		}
+		patterns = append(patterns, meant)
+	}
+	return patterns
 }
 
-func (i *Instinct) doubts(entry *yaml.Node) (doubts []doubt) {
+// A doubt is a line of a valid rule that will not do what its author meant.
+type doubt struct {
+	line      int
+	key, text string
+}
+
+// lineOf returns the line of a key, or else that of the entry.
+func lineOf(entry *yaml.Node, name string) int {
+	key, _ := yamlfile.Lookup(entry, name)
+	return cmp.Or(key, entry).Line
+}
+
+func misspeltKeys(entry *yaml.Node) (doubts []doubt) {
 	var known []string
 	for field := range reflect.TypeFor[Instinct]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 		known = append(known, name)
 	}
+	otherWords := map[string]string{Deny: "action", "exclude": "except", "ignore": "except", "files": "paths", "include": "paths",
+		"in": "paths", "pattern": Forbid, "forbidden": Forbid, "needs": NeedsChange, "requires": NeedsChange, "command": MustPass,
+		"run": MustPass, "when": "before"}
 	for pair := range slices.Chunk(entry.Content, 2) {
 		key := pair[0].Value
 		if slices.Contains(known, key) || key == "<<" {
 			continue
 		}
-		meant := spelling.Closest(key, known)
-		if slices.Contains([]string{Ask, Deny, "block"}, strings.ToLower(pair[1].Value)) || key == Deny {
+		meant := cmp.Or(otherWords[key], spelling.Closest(key, known))
+		if slices.Contains([]string{Ask, Deny, "block"}, strings.ToLower(pair[1].Value)) {
 			meant = "action"
 		}
 		if meant != "" && meant != "id" && yamlfile.Get(entry, meant) == nil {
-			doubts = append(doubts, doubt{pair[0].Line, fmt.Sprintf("the key %s is not read; did you mean %s?", words.Line(key, 50), meant)})
+			doubts = append(doubts, doubt{pair[0].Line, key, fmt.Sprintf("the key %s is not read; did you mean %s?", words.Line(key, 50), meant)})
 		}
 	}
-	doubts = append(doubts, i.reachDoubts(entry)...)
-	patterns := yamlfile.Get(entry, "trigger_patterns")
-	for n, trigger := range i.Triggers {
-		if problem := i.triggerProblem(trigger); problem != "" {
+	return doubts
+}
+
+func (i *Instinct) doubts(entry *yaml.Node) []doubt {
+	doubts := append(misspeltKeys(entry), i.reachDoubts(entry)...)
+	patterns := yamlfile.Get(entry, i.Kind())
+	for n, pattern := range slices.Concat(i.Triggers, i.Forbid) {
+		if problem := i.triggerProblem(pattern); problem != "" {
 			line := entry.Line
 			if patterns != nil && n < len(patterns.Content) && patterns.Content[n].Line > 0 {
 				line = patterns.Content[n].Line
 			}
-			doubts = append(doubts, doubt{line, "the pattern " + words.Line(trigger, 100) + " " + problem})
+			doubts = append(doubts, doubt{line, i.Kind(), "the pattern " + words.Line(pattern, 100) + " " + problem})
+		}
+	}
+	if i.Kind() != Trigger {
+		if err := i.checkChangeExamples(); err != nil {
+			doubts = append(doubts, doubt{lineOf(entry, "examples"), "examples", err.Error()})
 		}
 	}
 	return doubts
@@ -77,13 +114,7 @@ func (i *Instinct) doubts(entry *yaml.Node) (doubts []doubt) {
 
 // reachDoubts returns the values that keep a rule from ever applying.
 func (i *Instinct) reachDoubts(entry *yaml.Node) (doubts []doubt) {
-	add := func(key, text string) {
-		line := entry.Line
-		if value := yamlfile.Get(entry, key); value != nil {
-			line = value.Line
-		}
-		doubts = append(doubts, doubt{line, text})
-	}
+	add := func(key, text string) { doubts = append(doubts, doubt{lineOf(entry, key), key, text}) }
 	// A rule that a command has lowered has a date, and the user has approved that.
 	if i.Enforces() && i.Active && i.Confidence < i.MinConfidence && i.CreatedAt+i.UpdatedAt == "" {
 		add("confidence", fmt.Sprintf("it never fires, because its confidence is below %v", i.MinConfidence))
@@ -147,7 +178,9 @@ func (i *Instinct) triggerProblem(trigger string) string {
 
 // checkTopLevel returns an error if rules are outside the key instincts, where they would be ignored.
 func checkTopLevel(top *yaml.Node) error {
-	hasRule := func(node *yaml.Node) bool { return yamlfile.Get(node, "trigger_patterns") != nil }
+	hasRule := func(node *yaml.Node) bool {
+		return slices.ContainsFunc([]string{Trigger, Forbid, NeedsChange, MustPass}, func(kind string) bool { return yamlfile.Get(node, kind) != nil })
+	}
 	for pair := range slices.Chunk(top.Content, 2) {
 		if pair[0].Value != "instincts" && pair[1].Anchor == "" && (hasRule(pair[1]) || slices.ContainsFunc(pair[1].Content, hasRule)) {
 			return fmt.Errorf("%d: %s is not read; rules go under the key instincts, indented", pair[0].Line, words.Line(pair[0].Value, 100))

@@ -23,6 +23,7 @@ const (
 func FilterOf(sources ...string) Filter {
 	var filters []string
 	for _, source := range sources {
+		source = strings.TrimPrefix(source, AnyCase) // a filter ignores case anyway
 		conditions := literal(source)
 		if tree, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript}); err == nil {
 			conditions = required(tree.Root)

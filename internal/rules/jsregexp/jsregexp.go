@@ -1,5 +1,5 @@
-// Package jsregexp matches JavaScript regular expressions, without regard to
-// case and within a time limit.
+// Package jsregexp matches JavaScript regular expressions within a time limit and, unless
+// stated otherwise, without regard to case.
 package jsregexp
 
 import (
@@ -27,17 +27,19 @@ var setTimeoutPeriod sync.Once
 type Pattern struct{ re *regexp2.Regexp }
 
 // Compile compiles a JavaScript regular expression.
-func Compile(source string) (*Pattern, error) { return compile(source, regexp2.None) }
+func Compile(source string) (*Pattern, error) { return compile(source, regexp2.IgnoreCase) }
 
 // CompileByLine is like [Compile] with the m flag: ^ and $ match at every line.
-func CompileByLine(source string) (*Pattern, error) { return compile(source, regexp2.Multiline) }
+func CompileByLine(source string) (*Pattern, error) {
+	return compile(source, regexp2.IgnoreCase|regexp2.Multiline)
+}
 
 func compile(source string, flags regexp2.RegexOptions) (*Pattern, error) {
 	// The original is parsed first, because rewriting could make an invalid pattern valid.
 	if _, err := syntax.Parse(source, syntax.ParseOptions{RegexOptions: syntax.ECMAScript}); err != nil {
 		return nil, err
 	}
-	re, err := regexp2.Compile(avoidCaseFolding(source), regexp2.ECMAScript|regexp2.IgnoreCase|flags)
+	re, err := regexp2.Compile(avoidCaseFolding(source), regexp2.ECMAScript|flags)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +49,21 @@ func compile(source string, flags regexp2.RegexOptions) (*Pattern, error) {
 }
 
 // OrPlain is like [Compile], but treats an invalid expression as literal text.
-func OrPlain(source string) *Pattern {
-	if p, err := Compile(source); err == nil {
+func OrPlain(source string) *Pattern { return orPlain(source, regexp2.IgnoreCase) }
+
+// ExactOrPlain is like [OrPlain], but case matters unless the source starts with (?i).
+func ExactOrPlain(source string) *Pattern {
+	if rest, anyCase := strings.CutPrefix(source, AnyCase); anyCase {
+		return OrPlain(rest)
+	}
+	return orPlain(source, regexp2.None)
+}
+
+// AnyCase starts a pattern in which case does not matter.
+const AnyCase = "(?i)"
+
+func orPlain(source string, flags regexp2.RegexOptions) *Pattern {
+	if p, err := compile(source, flags); err == nil {
 		return p
 	}
 	var escaped strings.Builder
@@ -58,7 +73,7 @@ func OrPlain(source string) *Pattern {
 		}
 		escaped.WriteRune(r)
 	}
-	p, _ := Compile(escaped.String()) // cannot fail: every operator is escaped
+	p, _ := compile(escaped.String(), flags) // cannot fail: every operator is escaped
 	return p
 }
 

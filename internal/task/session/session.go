@@ -24,6 +24,9 @@ type Session struct {
 	// InHook is set in a hook, where time and memory are short.
 	InHook bool
 
+	// InAgentsShell is set for a command that an agent runs, even if its session is not known here.
+	InAgentsShell bool
+
 	// Hookless is set for a client without hooks, whose own edits and commands are not observed.
 	Hookless bool
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"chainguard/internal/enforce/gate"
+	"chainguard/internal/enforce/guard"
 	"chainguard/internal/project"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/rules"
@@ -47,6 +48,7 @@ func Commands() []Command {
 		{Path: "db table", switches: "sample refresh", requests: forCurrentConnection},
 
 		{Path: "instinct approve", requests: forEachRule(func(_ *commandLine, id string) rules.Change { return rules.Approval{ID: id} })},
+		{Path: "instinct share", requests: forShare},
 		{Path: "instinct reject", requests: forEachRule(func(_ *commandLine, id string) rules.Change { return rules.Rejection{ID: id} })},
 		{Path: "instinct remove", requests: forEachRule(func(_ *commandLine, id string) rules.Change { return rules.Removal{ID: id} })},
 		{Path: "instinct tune", options: strings.Join(slices.Collect(maps.Keys(rules.TuningFlags())), " "), requests: forEachRule(tuning)},
@@ -113,6 +115,18 @@ func forCommand(ctx context.Context, s *session.Session, step shell.Step) []appr
 		}
 	}
 	return nil
+}
+
+// forShare asks to write the rule's file, which is protected.
+func forShare(c *commandLine) (requests []approval.Request) {
+	for _, id := range c.operands {
+		if rule, err := rules.Load(c.session).Find(id); err == nil && (rule.SharedIn == "" || rule.AlsoOwn) {
+			request := guard.Permission(rules.SharedPath(id))
+			request.Question = "Add this rule to the repository, as " + rules.SharedPath(id) + "?\n" + rule.Describe()
+			requests = append(requests, request)
+		}
+	}
+	return requests
 }
 
 func forTrust(c *commandLine) []approval.Request {

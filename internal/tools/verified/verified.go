@@ -25,7 +25,12 @@ func Run(ctx context.Context, s *session.Session, options verify.Options) (Chang
 	if err != nil {
 		t = nil // the verifier warns of it
 	}
+	commands, err := runRules(ctx, s, t, options)
+	if err != nil {
+		return Change{}, err
+	}
 	witness := evidence.Watch(ctx, s, t)
+	witness.Checks = commands.Passed()
 	options.Fresh = options.Fresh || witness.SawFailure()
 	result, err := verify.Run(ctx, s, options)
 	if err != nil {
@@ -44,7 +49,7 @@ func Run(ctx context.Context, s *session.Session, options verify.Options) (Chang
 			return change, err
 		}
 	}
-	change.Receipt, err = gate.BranchReceipt(ctx, s, options.Branch, *result)
+	change.Receipt, err = gate.BranchReceipt(ctx, s, options.Branch, *result, commands)
 	return change, err
 }
 
