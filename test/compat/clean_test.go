@@ -35,6 +35,9 @@ func secretsUnder(dir string) (found []string) {
 
 func TestWhatAReleaseLeftInClearIsErased(t *testing.T) {
 	eachRelease(t, func(t *testing.T, folder string) {
+		if !isBefore(folder, "0.3.0") {
+			return // it stored nothing in clear
+		}
 		s := unpacked(t, folder)
 		state := must(filepath.Glob(place + "/home/projects/*"))[0]
 		testenv.Write(t, s.Project, "deploy/.env", "DB_PASSWORD=Zebra-Env-41\n")

@@ -20,6 +20,9 @@ import (
 	"chainguard/test/play"
 )
 
+// deletedCardFile holds the id of a deleted card, which no command lists.
+const deletedCardFile = "home/deleted-card.txt"
+
 var release = flag.String("release", "", "record today's programs as this version")
 
 func TestRecord(t *testing.T) {
@@ -32,6 +35,7 @@ func TestRecord(t *testing.T) {
 	s.startProject()
 	s.teach()
 	s.finishTasks()
+	s.verifyAndUndo()
 	s.leaveTaskOpen()
 	s.Close()
 
@@ -80,10 +84,11 @@ func (s *stage) startProject() {
 	for name, content := range map[string]string{
 		"home/config.yaml":                   "history: {keep_days: 36500}\n",
 		"home/contexts/helm_context.json":    `{"tool_category": "helm", "description": "Releases", "best_practices": ["Pass --atomic."], "metadata": {"version": "1", "applies_to_tools": ["helm:*"]}}`,
-		"shop/.chainguard/config.yaml":       "protect: [secrets]\n",
+		"shop/.chainguard/config.yaml":       "protect: [secrets]\nhistory: {max_events: 30000}\n",
 		"shop/.chainguard/till_context.json": `{"tool_category": "till", "description": "The till", "best_practices": ["Count the float first."], "metadata": {"version": "1", "applies_to_tools": ["till:*"]}}`,
 		"shop/test.sh":                       "if grep -q none cart/tax.sh; then echo 'error: unknown tariff zone'; exit 1; fi\n",
 		"shop/cart/tax.sh":                   "vat=0\n",
+		"shop/cart/ship.sh":                  "fee=5\n",
 		"shop/deploy/site.conf":              "listen 80\n",
 		"shop/book/one.md":                   "# One\n\nThe shop opens at nine.\n",
 	} {
@@ -92,7 +97,8 @@ func (s *stage) startProject() {
 	shop := must(sql.Open("sqlite", filepath.Join(s.Project, "shop.db")))
 	must(shop.Exec("CREATE TABLE orders(id INTEGER PRIMARY KEY, cents INTEGER NOT NULL)"))
 	s.check(shop.Close())
-	s.run("sh", "-c", "git init -q -b main --template= && git add . && git commit -q -m Start")
+	// The time of .git/description tells that an unpacked repository is the one that was packed.
+	s.run("sh", "-c", "git init -q -b main --template= && echo shop > .git/description && git add . && git commit -q -m Start")
 }
 
 // teach stores what outlives tasks.
@@ -113,6 +119,10 @@ func (s *stage) teach() {
 	s.tool("chainguard_kanban_init", `{"preset":"programming"}`)
 	s.tool("chainguard_kanban_add", `{"title":"Old idea","detail":"Nobody wanted it."}`)
 	s.tool("chainguard_kanban_archive", fmt.Sprintf(`{"card_id":%q}`, s.ids("cards.#.id", "board", "list")[0]))
+	s.tool("chainguard_kanban_add", `{"title":"Mistake","detail":"Deleted too soon."}`)
+	mistake := s.ids("cards.#.id", "board", "list")[0]
+	s.tool("chainguard_kanban_delete", fmt.Sprintf(`{"card_id":%q}`, mistake))
+	testenv.Write(s.t, place, deletedCardFile, mistake)
 	s.tool("chainguard_kanban_add", `{"title":"Coupons","priority":"high","tags":["cart"],"detail":"One a cart.\n\n- no stacking"}`)
 	s.tool("chainguard_kanban_add", fmt.Sprintf(`{"title":"Größen für 日本","depends_on":[%q]}`, s.ids("cards.#.id", "board", "list")[0]))
 }
@@ -145,6 +155,22 @@ func (s *stage) finishTasks() {
 	s.tool("chainguard_index_fact", `{"fact":"Books carry the reduced rate.","source":"S1","confidence":"likely"}`)
 	must(s.Write("book/two.md", "# Two\n"))
 	must(s.Fire("SessionEnd", play.Fields{"reason": "exit"}))
+}
+
+// verifyAndUndo stores a verified change with a contradicted claim, the copies that undo it, and an undo that can be redone.
+func (s *stage) verifyAndUndo() {
+	s.Session = "shipping"
+	must(s.Prompt("Ship for free"))
+	must(s.Write("cart/ship.sh", "fee=0\n"))
+	s.says("no test has run")(s.Stop("All tests pass."))
+	s.tool("chainguard_run_tests", `{"verify":true}`, "passed")
+	s.tool("chainguard_finish", `{"confirmed":true}`, "(finished)")
+
+	s.Session = "regret"
+	must(s.Prompt("Try a banner"))
+	must(s.Write("cart/banner.txt", "Sale\n"))
+	s.tool("chainguard_undo", "{}", "cart/banner.txt")
+	s.tool("chainguard_finish", `{"force":true}`)
 }
 
 func (s *stage) leaveTaskOpen() {

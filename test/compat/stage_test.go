@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/mod/semver"
 
 	"chainguard/internal/base/testenv"
 	"chainguard/test/play"
@@ -61,6 +62,11 @@ func atThePlace(t *testing.T) *stage {
 	t.Cleanup(empty)
 	empty()
 	return newStage(t, place)
+}
+
+// isBefore reports whether a release's folder is older than a version.
+func isBefore(folder, version string) bool {
+	return semver.Compare("v"+filepath.Base(folder), "v"+version) < 0
 }
 
 func eachRelease(t *testing.T, test func(t *testing.T, folder string)) {

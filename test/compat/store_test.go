@@ -106,12 +106,50 @@ func TestWorkGoesOnInAReleasedStore(t *testing.T) {
 		s.Session = "later"
 		testenv.Write(t, s.Project, "deploy/site.conf", "listen 443\n")
 		s.tool("chainguard_checkpoint", `{"name":"before-tls","action":"restore"}`)
-		if got := string(must(os.ReadFile(filepath.Join(s.Project, "deploy/site.conf")))); got != "listen 80\n" {
-			t.Errorf("restored %q", got)
-		}
+		s.wantFile("deploy/site.conf", "listen 80\n")
 		s.tool("chainguard_kanban_add", `{"title":"Gift cards"}`)
 		s.tool("chainguard_kanban", "{}", "Gift cards", "Coupons", "Größen für 日本")
-		s.says("deny: ", "orders")(s.Write("migrations/002.sql", "ALTER TABLE orders ADD note TEXT;\n"))
+		s.chainguard("board", "archive", s.ids(`cards.#(title=="Gift cards")#.id`, "board", "list")[0])
+		archived := s.ids("cards.#.id", "board", "history")
+		s.tool("chainguard_kanban_archive", fmt.Sprintf(`{"card_id":%q,"restore":true}`, archived[len(archived)-1]), "Old idea")
+		s.tool("chainguard_kanban_detail", fmt.Sprintf(`{"card_id":%q}`, archived[len(archived)-1]), "Nobody wanted it.")
+		s.says("orders (id INTEGER PK, cents INTEGER)")(s.Write("migrations/002.sql", "ALTER TABLE orders ADD note TEXT;\n"))
 		s.tool("chainguard_db_table", `{"table":"orders","refresh":true}`, "cents")
+	})
+}
+
+func (s *stage) wantFile(name, want string) {
+	s.t.Helper()
+	if got, _ := os.ReadFile(filepath.Join(s.Project, name)); string(got) != want {
+		s.t.Errorf("%s holds %q, want %q", name, got, want)
+	}
+}
+
+func TestAReleasedTaskIsFinishedOnItsCard(t *testing.T) {
+	eachRelease(t, func(t *testing.T, folder string) {
+		s := unpacked(t, folder)
+		s.Session = "coupons"
+		must(s.Write("cart/coupon.json", "{\"percent\": 10}\n"))
+		s.tool("chainguard_finish", `{"force":true}`, "cart/coupon.json", "Coupons (in_progress)")
+		card := s.ids(`cards.#(title=="Coupons")#.id`, "board", "list")[0]
+		s.tool("chainguard_kanban_detail", fmt.Sprintf(`{"card_id":%q}`, card), "no stacking", "A coupon lowers the total")
+	})
+}
+
+func TestWhatAReleaseKeptCanBeBroughtBack(t *testing.T) {
+	eachRelease(t, func(t *testing.T, folder string) {
+		if isBefore(folder, "0.3.0") {
+			return // it kept no copies
+		}
+		s := unpacked(t, folder)
+		s.chainguard("undo", "--redo")
+		s.wantFile("cart/banner.txt", "Sale\n")
+		s.chainguard("undo", "--task", s.ids(`tasks.#(description=="Ship for free")#.id`, "tasks")[0])
+		s.wantFile("cart/ship.sh", "fee=5\n")
+
+		card := string(must(os.ReadFile(filepath.Join(place, deletedCardFile))))
+		s.chainguard("board", "restore", card)
+		s.tool("chainguard_kanban_detail", fmt.Sprintf(`{"card_id":%q}`, card), "Deleted too soon.")
+		s.tool("chainguard_config", "{}", "max_events: 30000") // a project's setting that was approved then
 	})
 }
