@@ -33,7 +33,15 @@ func guide(root *cobra.Command) {
 			command.Long = command.Short + ".\n\n" + command.Long
 		}
 		explainOperands(command)
-		addCompletion(command)
+	}
+	// Only a request for completions needs them, and they take long to set up.
+	root.PersistentPreRun = func(running *cobra.Command, _ []string) {
+		if running.Name() != cobra.ShellCompRequestCmd {
+			return
+		}
+		for _, command := range everyCommand(root) {
+			addCompletion(command)
+		}
 	}
 	help, _, _ := root.Find([]string{"help"})
 	help.Args = func(_ *cobra.Command, topic []string) error {
