@@ -98,7 +98,7 @@ func TestSetupSurvivesABadHub(t *testing.T) {
 
 	var steps []embed.Progress
 	must(t, embed.Setup(t.Context(), h.options, embed.Sources{}, func(p embed.Progress) {
-		if p.Step == "downloading onnx/model_quantized.onnx" {
+		if p.Step == "downloading model.onnx" {
 			steps = append(steps, p)
 		}
 	}))

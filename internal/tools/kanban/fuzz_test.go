@@ -2,6 +2,7 @@ package kanban
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -47,6 +48,38 @@ func FuzzBoard(f *testing.F) {
 		updated, err := s.Update(cards[0].ID, Fields{Title: "No: 1", Tags: []string{"y"}})
 		if (err != nil && s.text(boardFile) != saved) || (err == nil && !slices.Contains(facts(must(s.Read()).Cards), facts([]*Card{updated.Card})[0])) {
 			t.Fatalf("%v, and the file is %q", err, s.text(boardFile))
+		}
+	})
+}
+
+// Whatever the layout, a merge of two additions has every card, or leaves our side as it is.
+func FuzzMerge(f *testing.F) {
+	for _, layout := range layouts() {
+		testenv.Seed(f, layout)
+	}
+	testenv.Seed(f, "? cards\n: - id: a\n")
+	s := storeIn(f.TempDir(), f.TempDir())
+	must(s.Add(Fields{Title: "Makes the folders"}))
+	f.Fuzz(func(t *testing.T, base string) {
+		var want []string
+		for _, side := range []string{"theirs", "ours"} {
+			reset(s, base)
+			if result, err := s.Add(Fields{Title: side}); err == nil {
+				want = append(want, facts(result.Board.Cards)...)
+			}
+			testenv.Write(t, s.Dir, side, s.text(boardFile))
+		}
+		testenv.Write(t, s.Dir, "base", base)
+		ours := s.text(boardFile)
+		if err := Merge(filepath.Join(s.Dir, "base"), s.path(boardFile), filepath.Join(s.Dir, "theirs")); err != nil || len(want) == 0 {
+			if err != nil && s.text(boardFile) != ours {
+				t.Fatalf("%v, yet the file became %q", err, s.text(boardFile))
+			}
+			return
+		}
+		got := facts(must(s.Read()).Cards)
+		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Compact(slices.Sorted(slices.Values(want)))) {
+			t.Fatalf("got %s, want %s", got, want)
 		}
 	})
 }

@@ -83,6 +83,9 @@ func versionOf(d *document) (version, error) {
 	v := version{{text: string(text[:done])}}
 	for i, card := range d.cards {
 		start, end := s.lineStart(s.dash(d.list, i)), s.itemEnd(d.list, i)
+		if start < done {
+			return nil, errLayout // the card begins on the line of its key
+		}
 		v = append(v, piece{text: string(text[done:start])}, piece{card, string(text[start:end])})
 		done = end
 	}
