@@ -89,5 +89,8 @@ func surveyText(survey driver.Result) string {
 	if len(unread) > 0 {
 		lines = append(lines, "Not checked, because no check applies: "+words.Some(unread, 5, ", "))
 	}
+	if len(survey.Gaps) > 0 {
+		lines = append(lines, "Not checked: "+strings.Join(survey.Gaps, "; "))
+	}
 	return strings.Join(append(lines, words.Count(survey.Checked, "file")+" checked, "+words.Count(len(survey.Findings), "finding")+"."), "\n")
 }

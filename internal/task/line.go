@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"chainguard/internal/base/words"
@@ -57,8 +58,8 @@ func (r *Receipt) counts() []string {
 	if len(r.Weakened) > 0 {
 		parts = append(parts, r.weakenedSummary())
 	}
-	if len(r.Unchecked) > 0 {
-		parts = append(parts, "not checked: "+words.Line(words.Some(r.Unchecked, 2, ", "), 200))
+	if unchecked := slices.Concat(r.Unchecked, r.Unread); len(unchecked) > 0 {
+		parts = append(parts, "not checked: "+words.Line(words.Some(unchecked, 2, ", "), 200))
 	}
 	if len(r.Waived) > 0 {
 		parts = append(parts, fmt.Sprintf("%d waived", len(r.Waived)))

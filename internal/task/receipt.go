@@ -64,6 +64,11 @@ type Receipt struct {
 	// Unchecked lists the changed files that no check has read: those outside the project, and those for which time ran out.
 	Unchecked []string `json:"unchecked,omitempty"`
 
+	// Unread lists the changed code that has no parser or is too large for it. Gaps say what the checks leave out in the rest.
+	// Neither is a reason to show the receipt, since nobody can do anything about them.
+	Unread []string `json:"unread,omitempty"`
+	Gaps   []string `json:"gaps,omitempty"`
+
 	Tests     Evidence `json:"tests"`
 	TestsNote string   `json:"tests_note,omitempty"`
 

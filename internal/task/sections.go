@@ -41,7 +41,7 @@ func (r *Receipt) Sections() []Section {
 		{Title: "Waived", Items: lines(r.Waived, func(w WaivedItem) string { return w.Item + " Reason: " + w.Reason }), urgent: true},
 		{Title: "Suppressions", Items: r.Suppressions},
 		{Title: "Terms changed", Items: r.Amendments},
-		{Title: "Not checked", Items: slices.Concat(r.Verification.gaps(), r.Unchecked), urgent: true},
+		{Title: "Not checked", Items: slices.Concat(r.Verification.gaps(), r.Unchecked, r.Unread, r.Gaps), urgent: true},
 		{Title: "Scope", Value: scope},
 		r.modeSection(),
 		{Title: "Impact", Items: r.Impact},

@@ -3,44 +3,77 @@ package conflict
 
 import (
 	"bytes"
+	"path"
+	"slices"
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
-	"chainguard/internal/check"
+	"chainguard/internal/project/filekind"
 )
 
-// Check suits any kind of text, so it is run only on files that a merge changed: elsewhere, markers may be an example.
-var Check = check.Check{
-	Name:    "syntax",
-	Doc:     "No conflict of a merge is left in the file.",
-	Local:   true,
-	Applies: func(string) bool { return true },
-	Run: func(pass *check.Pass) ([]diagnostic.Finding, error) {
-		line, marker := first(pass.Content)
-		if line == 0 {
-			return nil, nil
-		}
-		return []diagnostic.Finding{{Check: "syntax", Kind: Kind, Path: pass.Path, Line: line, Certain: true,
-			Message: "a merge conflict is left in the file", Excerpt: marker}}, nil
-	},
-}
-
-// Kind is the kind of this check's findings.
+// Kind is the kind of this package's findings.
 const Kind = "conflict"
 
-// Marked reports whether content has a conflict marker.
-func Marked(content []byte) bool {
-	line, _ := first(content)
-	return line > 0
+// Find returns the first conflict in any kind of text, if there is one. Unless a merge is known to have
+// changed the file, markers may be an example, so only a whole conflict outside a code fence is certain.
+func Find(file string, content []byte, merged bool) []diagnostic.Finding {
+	m := first(content)
+	if m.line == 0 || (!merged && (m.isEditFormat() || holdsExamples(file))) {
+		return nil
+	}
+	found := diagnostic.Finding{Check: "syntax", Kind: Kind, Path: file, Line: m.line, Certain: true,
+		Message: "a merge conflict is left in the file", Excerpt: m.text}
+	if !merged && (!m.whole || m.fenced || filekind.IsFixture(file)) {
+		found = AsHint(found)
+	}
+	return []diagnostic.Finding{found}
 }
 
-// first looks at the outer markers only, because a row of equals signs also underlines headings.
-func first(content []byte) (number int, marker string) {
-	for line := range bytes.Lines(textfile.Decode(content)) {
-		number++
-		if bytes.HasPrefix(line, []byte("<<<<<<< ")) || bytes.HasPrefix(line, []byte(">>>>>>> ")) {
-			return number, string(bytes.TrimSpace(line))
-		}
+// AsHint is for a conflict that may be there on purpose.
+func AsHint(found diagnostic.Finding) diagnostic.Finding {
+	found.Certain = false
+	found.Message += " (unless it is an example)"
+	return found
+}
+
+// Marked reports whether content has a conflict marker.
+func Marked(content []byte) bool { return first(content).line > 0 }
+
+func holdsExamples(file string) bool {
+	return slices.Contains([]string{".patch", ".diff", ".rej", ".orig", ".snap", ".golden", ".txtar", ".log"}, path.Ext(file))
+}
+
+type marker struct {
+	line int
+	text string
+
+	// whole says that the other two markers follow, and fenced that it is in a block of code in a document.
+	whole, fenced bool
+}
+
+// isEditFormat recognises the blocks in which prompts ask a model for edits.
+func (m marker) isEditFormat() bool {
+	return m.text == "<<<<<<< SEARCH" || m.text == "<<<<<<< ORIGINAL"
+}
+
+// first goes by the outer markers, because a row of equals signs also underlines headings.
+func first(content []byte) marker {
+	const start, middle, end = "<<<<<<< ", "=======\n", ">>>>>>> "
+	if bytes.IndexByte(content, 0) < 0 && !bytes.Contains(content, []byte(start)) && !bytes.Contains(content, []byte(end)) {
+		return marker{}
 	}
-	return 0, ""
+	text := textfile.Decode(content)
+	var m marker
+	for line := range bytes.Lines(text) {
+		m.line++
+		text = text[len(line):]
+		if bytes.HasPrefix(line, []byte(start)) || bytes.HasPrefix(line, []byte(end)) {
+			_, theirs, _ := bytes.Cut(append([]byte("\n"), text...), []byte("\n"+middle))
+			m.text = string(bytes.TrimSpace(line))
+			m.whole = line[0] == '<' && (bytes.HasPrefix(theirs, []byte(end)) || bytes.Contains(theirs, []byte("\n"+end)))
+			return m
+		}
+		m.fenced = m.fenced != (bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~")))
+	}
+	return marker{}
 }

@@ -12,7 +12,6 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/redact"
 	"chainguard/internal/check"
-	"chainguard/internal/check/conflict"
 	"chainguard/internal/project/mode"
 	"chainguard/internal/project/scope"
 	"chainguard/internal/project/workspace"
@@ -133,10 +132,11 @@ type Step struct {
 // returns those that were found so far.
 func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 	d.depth = task.Depth{}
-	if conflicts, err := d.conflicts(step); len(conflicts) > 0 {
-		return redacted(d.session, conflicts), err // the other checks could only guess
+	conflicts := d.conflicts(step)
+	if slices.ContainsFunc(conflicts, isCertain) {
+		return redacted(d.session, conflicts), nil // the other checks could only guess
 	}
-	if isConflict := func(f diagnostic.Finding) bool { return f.Kind == conflict.Kind }; slices.ContainsFunc(step.Own, isConflict) {
+	if slices.ContainsFunc(step.Own, isConflict) {
 		step.Own = slices.DeleteFunc(slices.Clone(step.Own), isConflict)
 		step.Settled = false
 	}
@@ -155,11 +155,11 @@ func (d *Driver) Introduced(step Step) ([]diagnostic.Finding, error) {
 		}
 		findings = append(findings, found...)
 		// In a file that does not parse, the other checks could only guess.
-		if c.Local && slices.ContainsFunc(found, func(f diagnostic.Finding) bool { return f.Certain }) {
+		if c.Local && slices.ContainsFunc(found, isCertain) {
 			break
 		}
 	}
-	return redacted(d.session, findings), errors.Join(errs...)
+	return redacted(d.session, withConflicts(findings, conflicts)), errors.Join(errs...)
 }
 
 // runOrPostpone runs one check, unless its result is known or it has to wait.
@@ -199,14 +199,6 @@ func withUnconfirmed(found, earlier []diagnostic.Finding) []diagnostic.Finding {
 		}
 	}
 	return found
-}
-
-// conflicts applies in every mode and to every kind of text.
-func (d *Driver) conflicts(step Step) ([]diagnostic.Finding, error) {
-	if !step.Merged || conflict.Marked(step.Before) || Ignores(d.session, step.Path) {
-		return nil, nil
-	}
-	return conflict.Check.Run(&check.Pass{Workspace: d.ws, Path: step.Path, Content: step.After})
 }
 
 // redacted removes secrets from findings, in place. A finding must have the same id before and after it is stored.

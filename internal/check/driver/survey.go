@@ -26,6 +26,9 @@ type Result struct {
 	// Unchecked names the source files and the named files that no check has read in full.
 	Unchecked []string `json:"unchecked"`
 
+	// Gaps say what the checks leave out in the languages of the other files.
+	Gaps []string `json:"gaps,omitempty"`
+
 	// Suppressions are the silenced warnings that a change adds with a rule or a reason. They are not findings.
 	Suppressions []string `json:"suppressions,omitempty"`
 
@@ -73,12 +76,9 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 		if change != nil {
 			before, _ = change.Earlier(path)
 		}
-		if d.Concerns(path) {
-			result.add(d, s.Project.Tree, path, before)
-		} else if (filekind.IsSource(path) || slices.Contains(wanted.files, path)) && textfile.Exists(s.Project.Tree.Abs(path)) {
-			result.Unchecked = append(result.Unchecked, path)
-		}
+		result.add(d, s.Project.Tree, path, before, filekind.IsProgram(path) || slices.Contains(wanted.files, path))
 	}
+	result.Gaps = Gaps(slices.DeleteFunc(paths, func(path string) bool { return Ignores(s, path) }))
 	result.Unchecked = append(result.Unchecked, result.Skipped...)
 	slices.Sort(result.Unchecked)
 	if change != nil {
@@ -90,7 +90,8 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 	return result, nil
 }
 
-func (r *Result) add(d *Driver, tree worktree.Tree, path string, before []byte) {
+// add checks one file. If no check reads it, it is only searched for conflicts, and is listed if it matters.
+func (r *Result) add(d *Driver, tree worktree.Tree, path string, before []byte, matters bool) {
 	step := Step{Path: path, BeforeKnown: true}
 	if worktree.Checkable(before) {
 		step.Before = before
@@ -101,6 +102,13 @@ func (r *Result) add(d *Driver, tree worktree.Tree, path string, before []byte) 
 		step.Deleted = true
 	case errors.Is(err, textfile.ErrNotRegular):
 		return
+	case !d.reads(path, step.After):
+		if matters {
+			r.Unchecked = append(r.Unchecked, path)
+		}
+		if !worktree.Checkable(step.After) {
+			return
+		}
 	case errors.Is(err, textfile.ErrTooLarge) || (err == nil && textfile.IsBinary(step.After)):
 		r.Skipped = append(r.Skipped, path)
 		return

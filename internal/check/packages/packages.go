@@ -40,7 +40,7 @@ func rulesFor(file string) rules {
 	switch languages.For(file) {
 	case &languages.Python:
 		return rules{pythonImports, checkPython}
-	case &languages.JavaScript:
+	case &languages.JavaScript, &languages.Vue, &languages.Svelte:
 		return rules{nodeImports, checkNode}
 	case &languages.PHP:
 		return rules{plainImports, checkPHP}

@@ -28,7 +28,7 @@ type change struct {
 // has, is not reported.
 func findBrokenUses(pass *check.Pass, before []byte) ([]diagnostic.Finding, error) {
 	language := parsers.For(pass.Path)
-	if language == nil || before == nil {
+	if language == nil || before == nil || !language.Handles(pass.Path) {
 		return nil, nil
 	}
 	c := change{project: index.For(pass.Workspace, &language.Extractor), language: language}

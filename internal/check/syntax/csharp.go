@@ -25,37 +25,3 @@ func parseCSharp(src *source) (*problem, error) {
 		{version{14, 0}, `\bextension\s*[(<]|\?[.\[][\w.\[\]]+\s*[-+*/|&?]*=[^=]|\boperator\s*[-+*/]=|<,*>\)`},
 	})
 }
-
-// firstBranches blanks the directives and all but the first branch of each #if.
-// Branches often open the same block twice, so together they do not parse.
-func firstBranches(original []byte) []byte {
-	text := bytes.Clone(original)
-	depth, skippingFrom := 0, 0
-	for line := range bytes.Lines(text) {
-		directive, isDirective := bytes.CutPrefix(bytes.TrimSpace(line), []byte("#"))
-		directive = bytes.TrimSpace(directive)
-		switch {
-		case !isDirective:
-		case bytes.HasPrefix(directive, []byte("if")):
-			if depth++; skippingFrom == 0 && string(directive) == "if false" {
-				skippingFrom = depth
-			}
-		case bytes.HasPrefix(directive, []byte("el")) && skippingFrom == 0:
-			skippingFrom = depth
-		case bytes.HasPrefix(directive, []byte("endif")):
-			if skippingFrom == depth {
-				skippingFrom = 0
-			}
-			depth--
-		}
-		// A line of a multi-line string may start with "#" too, and may end that string.
-		if skippingFrom > 0 || (isDirective && (!bytes.Contains(line, []byte(`"`)) || takesText(directive))) {
-			blank(line)
-		}
-	}
-	return text
-}
-
-func takesText(directive []byte) bool {
-	return matches(`^(region|endregion|pragma|line|error|warning)\b`, directive)
-}

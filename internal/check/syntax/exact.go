@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"chainguard/internal/check"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 )
@@ -21,12 +22,23 @@ type Parser struct {
 	Doubt string
 }
 
+// GivesOnlyHints reports whether a language has a syntax check, but never an exact parser.
+func GivesOnlyHints(language *languages.Language) bool {
+	switch language {
+	case &languages.CSharp, &languages.Kotlin, &languages.Swift, &languages.C, &languages.CPP:
+		return true
+	}
+	return false
+}
+
 // Parsers tries the parser of each language among files on a broken sample, as if it were
 // next to the topmost such file. Languages that never have an exact parser are left out.
 func Parsers(w *workspace.Workspace, files []string) ([]Parser, error) {
 	isJavaScript := func(file string) bool { return languages.JavaScript.Owns(file) && !languages.IsTypeScript(file) }
 	isBash := func(file string) bool { return path.Ext(file) == ".sh" || path.Ext(file) == ".bash" }
 	isZsh := func(file string) bool { return path.Ext(file) == ".zsh" }
+	isTerraform := func(file string) bool { return extensionOf(file) == ".tf" }
+	const brokenComponent = "<script>let a = = 1</script>\n"
 	trials := []struct {
 		Parser
 		owns              func(file string) bool
@@ -38,10 +50,15 @@ func Parsers(w *workspace.Workspace, files []string) ([]Parser, error) {
 		{Parser{Language: "Python", Needs: "python3"}, languages.Python.Owns, ".py", "def (\n"},
 		{Parser{Language: "PHP", Needs: "php"}, languages.PHP.Owns, ".php", "<?php\n$a = = 1;\n"},
 		{Parser{Language: "Rust", Needs: "rustfmt"}, languages.Rust.Owns, ".rs", "fn f() { let a = = 1; }\n"},
+		{Parser{Language: "Java", Needs: "javac"}, languages.Java.Owns, ".java", "class A { int a = = 1; }\n"},
+		{Parser{Language: "Ruby", Needs: "ruby"}, languages.Ruby.Owns, ".rb", "def f(\n"},
+		{Parser{Language: "Vue"}, languages.Vue.Owns, ".vue", brokenComponent},
+		{Parser{Language: "Svelte"}, languages.Svelte.Owns, ".svelte", brokenComponent},
+		{Parser{Language: "Terraform", Needs: "terraform"}, isTerraform, ".tf", "locals {\n"},
 		{Parser{Language: "Shell", Needs: "bash"}, isBash, ".sh", "if true; then\n"},
 		{Parser{Language: "Zsh", Needs: "zsh"}, isZsh, ".zsh", "if true; then\n"},
 	}
-	files = slices.DeleteFunc(slices.Clone(files), isFixture)
+	files = slices.DeleteFunc(slices.Clone(files), filekind.IsFixture)
 	slices.SortStableFunc(files, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	var parsers []Parser
 	for _, trial := range trials {

@@ -20,12 +20,18 @@ const maxHintSize = 128 << 10
 // hint asks tree-sitter, which rejects some valid code and so is never certain. In a file with
 // syntax that the grammar may not know, only brackets count. The text keeps the source's offsets.
 func hint(src *source, text []byte, features []syntaxFeature) (*problem, error) {
+	return hintWith(src, parsers.ExtractorFor(src.dialect).Grammar(src.dialect), text, features)
+}
+
+const noExactParser = "no exact parser is available"
+
+func hintWith(src *source, grammar *sitter.Language, text []byte, features []syntaxFeature) (*problem, error) {
 	if len(text) > maxHintSize {
 		return nil, nil
 	}
 	parser := sitter.NewParser()
 	defer parser.Close()
-	parser.SetLanguage(parsers.For(src.dialect).Grammar(src.dialect))
+	parser.SetLanguage(grammar)
 	// Error recovery can take quadratic time.
 	budget := time.Second
 	if deadline, ok := src.Context.Deadline(); ok {
@@ -47,7 +53,7 @@ func hint(src *source, text []byte, features []syntaxFeature) (*problem, error) 
 		}
 		found = firstError(src, tree.RootNode())
 	}
-	found.markUncertain("no exact parser is available")
+	found.markUncertain(noExactParser)
 	return found, nil
 }
 

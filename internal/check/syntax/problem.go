@@ -18,6 +18,9 @@ type problem struct {
 
 	// caveat says why the error may be wrong. If it is empty, the error is certain.
 	caveat string
+
+	// name tells a problem with how the file is saved from an error in its text, so that neither hides the other.
+	name string
 }
 
 // markUncertain adds a caveat, unless there already is one.
@@ -62,7 +65,7 @@ func (f *problem) finding(src *source) diagnostic.Finding {
 	}
 	const excerptWidth = 120
 	return diagnostic.Finding{
-		Check: checkName, Path: src.Path, Line: number, Column: column,
+		Check: checkName, Path: src.Path, Name: f.name, Line: number, Column: column,
 		Message: message, Excerpt: window(hide(string(line)), len(hide(string(line[:column-1]))), excerptWidth), Certain: f.caveat == "",
 	}
 }

@@ -107,8 +107,8 @@ func runProgram(w *workspace.Workspace, input []byte, program string, arguments 
 func isolatedCommand(ctx context.Context, w *workspace.Workspace, program string, arguments []string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, arguments...)
 	command.Dir = filepath.VolumeName(program) + string(filepath.Separator)
-	// No BASH_ENV, PYTHONSTARTUP or the like gets through, and messages are in English.
-	command.Env = []string{"LC_ALL=C", "PATH=" + strings.Join(searchPath(w), string(filepath.ListSeparator))}
+	// No BASH_ENV, PYTHONSTARTUP or the like gets through, messages are in English, and Terraform does not look for updates.
+	command.Env = []string{"LC_ALL=C", "CHECKPOINT_DISABLE=1", "PATH=" + strings.Join(searchPath(w), string(filepath.ListSeparator))}
 	command.WaitDelay = 100 * time.Millisecond
 	killWholeGroup(command)
 	return command

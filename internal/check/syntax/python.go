@@ -42,7 +42,7 @@ func parsePython(src *source) (*problem, error) {
 	if python == "" {
 		return hint(src, src.text, pythonFeatures())
 	}
-	// Python itself judges the encoding, by the file's coding line. UTF-16 alone is decoded for it.
+	// Python itself judges the encoding, by the file's coding line. UTF-16, which is reported separately, is decoded for it.
 	input := src.Content
 	if bytes.IndexByte(input, 0) >= 0 {
 		input = src.text

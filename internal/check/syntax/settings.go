@@ -7,6 +7,7 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 )
 
@@ -20,10 +21,10 @@ var Settings = check.Check{
 	Run:     runSettings,
 }
 
-// IsConfiguration reports whether Check reads a file as JSON, YAML, TOML or a shell script.
+// IsConfiguration reports whether Check reads a file as JSON, YAML, TOML, XML, HCL or a shell script.
 func IsConfiguration(file string) bool {
 	switch extensionOf(file) {
-	case ".json", ".jsonc", ".yaml", ".yml", ".toml", eitherJSONOrYAML:
+	case ".json", ".jsonc", ".yaml", ".yml", ".toml", ".xml", ".config", ".plist", ".tf", ".hcl", eitherJSONOrYAML:
 		return true
 	}
 	return languages.Shell.Owns(extensionOf(file))
@@ -68,7 +69,7 @@ func runSettings(pass *check.Pass) ([]diagnostic.Finding, error) {
 	if found == nil {
 		return nil, nil
 	}
-	if isFixture(pass.Path) {
+	if filekind.IsFixture(pass.Path) {
 		found.markUncertain("test data may be broken on purpose")
 	}
 	return []diagnostic.Finding{found.finding(src)}, nil

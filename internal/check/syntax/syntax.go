@@ -15,13 +15,14 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/check"
 	"chainguard/internal/lang/parsers"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 )
 
 const checkName = "syntax"
 
-// Check reports at most one finding a file, since later errors usually follow from the first.
+// Check reports the first error in a file, since later ones usually follow from it, and an encoding that the file's tools reject.
 var Check = check.Check{
 	Name:    checkName,
 	Doc:     "The file parses, in the language version and dialect of the project.",
@@ -55,8 +56,16 @@ func checkerFor(extension string) checker {
 		return checker{parseCSharp, maxHintSize}
 	case &languages.Shell:
 		return checker{parseShell, 256 << 10}
+	case &languages.Vue, &languages.Svelte:
+		return checker{parseComponent, 256 << 10}
+	case &languages.Ruby:
+		return checker{parseRuby, workspace.MaxFileSize}
+	case &languages.Java:
+		return checker{parseJava, maxHintSize}
+	case &languages.Kotlin, &languages.Swift, &languages.C, &languages.CPP:
+		return checker{grammarHint, workspace.MaxFileSize}
 	}
-	if parsers.For(extension) != nil {
+	if parsers.ExtractorFor(extension) != nil {
 		return checker{func(src *source) (*problem, error) { return hint(src, src.text, nil) }, maxHintSize}
 	}
 	switch extension {
@@ -66,6 +75,13 @@ func checkerFor(extension string) checker {
 		return checker{parseYAML, 256 << 10}
 	case ".toml":
 		return checker{parseTOML, workspace.MaxFileSize}
+	case ".xml", ".csproj", ".fsproj", ".vbproj", ".vcxproj", ".props", ".targets", ".slnx", ".nuspec", ".config", ".resx",
+		".xaml", ".axaml", ".xsd", ".xsl", ".xslt", ".wsdl", ".plist", ".entitlements", ".storyboard", ".xib":
+		return checker{parseXML, workspace.MaxFileSize}
+	case ".css":
+		return checker{parseCSS, 256 << 10}
+	case ".tf", ".hcl":
+		return checker{parseHCL, maxHintSize}
 	}
 	return checker{}
 }
@@ -73,7 +89,7 @@ func checkerFor(extension string) checker {
 // extensionOf returns the extension that decides a file's language, which for
 // some well-known names is not the one they have.
 func extensionOf(file string) string {
-	switch name := strings.ToLower(path.Base(file)); name {
+	switch strings.ToLower(path.Base(file)) {
 	case "composer.lock", "pipfile.lock", "flake.lock":
 		return ".json"
 	case ".swcrc", ".jshintrc":
@@ -86,8 +102,18 @@ func extensionOf(file string) string {
 		return ".bash"
 	case ".zshrc", ".zshenv", ".zprofile":
 		return ".zsh"
+	case "gemfile", "rakefile", "podfile", "vagrantfile":
+		return ".rb"
+	}
+	switch extension := strings.ToLower(path.Ext(file)); extension {
+	case ".rake", ".gemspec", ".ru":
+		return ".rb"
+	case ".kts":
+		return ".kt"
+	case ".tfvars", ".tofu":
+		return ".tf"
 	default:
-		return path.Ext(name)
+		return extension
 	}
 }
 
@@ -155,6 +181,11 @@ func extensionRunBy(program string) string {
 	return ""
 }
 
+// Reads reports whether there is a parser for a file. Unlike Check.Applies, it looks at the first line where the name does not tell.
+func Reads(path string, content []byte) bool {
+	return checkerFor(dialectOf(path, textfile.Decode(content[:min(len(content), 512)]))).parse != nil
+}
+
 // PastLimits reports whether a file is too large or too deeply nested for its syntax to be checked.
 func PastLimits(path string, content []byte) bool {
 	text := textfile.Decode(content)
@@ -175,14 +206,18 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 	if err != nil {
 		return nil, fmt.Errorf("checking the syntax of %s: %w", pass.Path, err)
 	}
-	if found == nil || isTemplate(src, found) {
-		return nil, nil
+	var findings []diagnostic.Finding
+	for _, p := range []*problem{savedWrongly(src), found} {
+		if p == nil || isTemplate(src, p) {
+			continue
+		}
+		p.nameWholeCharacter(src)
+		if filekind.IsFixture(pass.Path) {
+			p.markUncertain("test data may be broken on purpose")
+		}
+		findings = append(findings, p.finding(src))
 	}
-	found.nameWholeCharacter(src)
-	if isFixture(pass.Path) {
-		found.markUncertain("test data may be broken on purpose")
-	}
-	return []diagnostic.Finding{found.finding(src)}, nil
+	return findings, nil
 }
 
 // nestsTooDeeply protects the recursive parsers, which could need hundreds of megabytes of stack.

@@ -2,22 +2,10 @@ package syntax
 
 import (
 	"bytes"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 )
-
-// isFixture reports whether the file is where projects keep input for their tests.
-func isFixture(file string) bool {
-	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
-		switch strings.Trim(folder, "_") {
-		case "testdata", "test-data", "test_data", "fixtures", "fixture", "testfixtures", "test-fixtures", "snapshots", "compile-fail":
-			return true
-		}
-	}
-	return false
-}
 
 // placeholder matches one tag of Jinja, Go, Handlebars, ERB, EJS and similar engines.
 const placeholder = `\{\{.*?\}\}|\{%.*?%\}|<%.*?%>`

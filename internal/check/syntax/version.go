@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -76,4 +77,27 @@ func usesNewerSyntax(features []syntaxFeature, after version, text []byte) bool 
 
 func mismatch(language string, parser, project version) string {
 	return fmt.Sprintf("checked as %s %s, but the project asks for %s", language, parser, project)
+}
+
+// allowForVersion drops or softens an error if the parser may be too old for the file, in which an older parser
+// often stumbles far from the new syntax. The tree-sitter grammar, which knows most of that syntax, gives a second opinion.
+func allowForVersion(src *source, found *problem, language string, features []syntaxFeature, used, wanted version) *problem {
+	if wanted.known() && !used.before(wanted) {
+		return found
+	}
+	if usesNewerSyntax(features, used, src.text) {
+		around := slices.Concat(src.line(found.line-1), []byte("\n"), src.line(found.line))
+		doubt, _ := grammarHint(src) // without time there is no second opinion
+		if doubt == nil && (wanted.known() || usesNewerSyntax(features, used, around)) {
+			return nil
+		}
+		if doubt == nil || usesNewerSyntax(features, used, around) {
+			found = cmp.Or(doubt, found)
+			found.caveat = fmt.Sprintf("a %s newer than %s may accept this", language, used)
+		}
+	}
+	if wanted.known() {
+		found.markUncertain(mismatch(language, used, wanted))
+	}
+	return found
 }

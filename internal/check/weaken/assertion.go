@@ -156,10 +156,10 @@ func isExactly(word string) func([]string) bool {
 // reachableEnd is the offset at which a body returns unconditionally.
 func reachableEnd(body tree.Node) int {
 	for statement := range body.Children() {
-		if statement.Kind() == "statement_list" {
+		if statement.Kind() == "statement_list" || statement.Kind() == "statements" {
 			return reachableEnd(statement)
 		}
-		if statement.Kind() == "return_statement" ||
+		if statement.Kind() == "return_statement" || statement.Text() == "return" ||
 			(statement.Child(0).Kind() == "return_expression" && statement.Kind() == "expression_statement") {
 			return statement.End()
 		}

@@ -15,6 +15,12 @@ var sampleTests = map[*languages.Language]string{
 	&languages.PHP:        "<?php class ATest { public function testA() { $this->assertTrue(f()); } }\n",
 	&languages.Rust:       "#[test]\nfn a() { assert!(f()); }\n",
 	&languages.CSharp:     "class ATests { [Fact] public void A() { Assert.True(F()); } }\n",
+	&languages.Java:       "class ATest { @Test void a() { assertTrue(f()); } }\n",
+	&languages.Kotlin:     "class ATest {\n@Test fun a() { assertTrue(f()) }\n}\n",
+	&languages.Ruby:       "class ATest < Minitest::Test\ndef test_a\nassert f\nend\nend\n",
+	&languages.C:          "void test_a(void) { TEST_ASSERT(f()); }\n",
+	&languages.CPP:        "TEST(A, B) { EXPECT_TRUE(f()); }\n",
+	&languages.Swift:      "@Test func a() { #expect(f()) }\n",
 }
 
 func TestEachLanguageIsCheckedOrOptsOut(t *testing.T) {

@@ -182,7 +182,7 @@ func (g *removals) lostBranch(function string) bool {
 }
 
 func (g *removals) definedIn(file, text string) map[string][]*code.Def {
-	language := parsers.For(file)
+	language := parsers.ExtractorFor(file)
 	if names, known := g.defined[text]; known || language == nil {
 		return names
 	} else if g.defined == nil {

@@ -47,6 +47,8 @@ func mayContainTests(r revision) bool {
 		return false
 	case language == &languages.Go:
 		return language.IsTestFile(r.path)
+	case !language.Has(languages.Parser) && language.IsTestFile(r.path):
+		return true
 	case language.Tests.Inline != nil:
 		return filekind.IsTest(r.path) || language.HasInlineTests(r.before) || language.HasInlineTests(r.after)
 	case language.Tests.Function == "" && !language.Tests.Calls:
@@ -79,13 +81,17 @@ func readSuite(ctx context.Context, file, text string) (units []*unit, whole boo
 		m.skips++
 	}
 	s.readGroup(root, "", m)
-	return s.units, !root.HasError(), nil
+	return s.units, s.isWhole(root), nil
 }
 
 // readGroup reads a file, class, module or describe block, whose marks apply to all tests in it.
 func (s *suite) readGroup(n tree.Node, group string, m marks) {
 	first := len(s.units)
-	s.readChildren(n, group, &m)
+	if s.language.Has(languages.Parser) {
+		s.readChildren(n, group, &m)
+	} else {
+		s.readDeclared(n, group, &m)
+	}
 	for _, u := range s.units[first:] {
 		u.marks = u.plus(m)
 	}
@@ -284,14 +290,7 @@ func (s *suite) add(u *unit, definition, body tree.Node) {
 	step := 0
 	assertedTo := 0
 	for _, n := range slices.AppendSeq([]tree.Node{body}, body.Descendants()) {
-		found := assertion{}
-		is := false
-		if n.Kind() == "assert_statement" {
-			found = assertStatement(n)
-			is = true
-		} else if isCall(n) {
-			found, is = s.addCall(u, callAt(n))
-		}
+		found, is := s.addNode(u, n)
 		if strings.HasPrefix(n.Kind(), "for") && n.Child(0).Exists() {
 			u.loops++
 		}
@@ -305,6 +304,22 @@ func (s *suite) add(u *unit, definition, body tree.Node) {
 			u.assertions = append(u.assertions, found)
 		}
 	}
+}
+
+// addNode records what a node does in a unit, and returns it as an assertion if it is one.
+func (s *suite) addNode(u *unit, n tree.Node) (assertion, bool) {
+	if s.skipsBy(n) {
+		u.skips++
+	}
+	switch found, is := s.declaredAssertion(n); {
+	case is:
+		return found, true
+	case n.Kind() == "assert_statement":
+		return assertStatement(n), true
+	case isCall(n):
+		return s.addCall(u, callAt(n))
+	}
+	return assertion{}, false
 }
 
 // addCall records a call in a unit, and returns it as an assertion if it is one.

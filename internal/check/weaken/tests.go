@@ -44,6 +44,9 @@ func compareTests(ctx context.Context, revisions []revision, gone *removals, fou
 		}
 		// A file that no longer parses is left to the syntax check.
 		unreadable[r.path] = wasWhole && !isWhole
+		if !isWhole && !languages.For(r.path).Has(languages.Parser) {
+			before = withoutHidden(before, after, r)
+		}
 		l.before = append(l.before, before...)
 		l.after = append(l.after, after...)
 	}

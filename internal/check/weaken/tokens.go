@@ -1,6 +1,7 @@
 package weaken
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -39,7 +40,7 @@ func matches(source, text string) bool {
 
 // parse returns the syntax tree of a file whose language has a parser.
 func parse(ctx context.Context, file, text string) (tree.Node, error) {
-	return parsers.For(file).Tree(ctx, file, text)
+	return parsers.ExtractorFor(file).Tree(ctx, file, text)
 }
 
 func isComment(n tree.Node) bool { return strings.HasSuffix(n.Kind(), "comment") }
@@ -52,7 +53,8 @@ func isString(n tree.Node) bool {
 
 func isCall(n tree.Node) bool {
 	kind := n.Kind()
-	return kind == "call" || strings.HasSuffix(kind, "call_expression") || kind == "invocation_expression" || kind == "macro_invocation"
+	return kind == "call" || strings.HasSuffix(kind, "call_expression") || kind == "invocation_expression" ||
+		kind == "macro_invocation" || kind == "method_invocation"
 }
 
 // tokens is code without what a formatter may change: space, comments, the kind
@@ -136,7 +138,7 @@ type call struct {
 func callAt(n tree.Node) call {
 	c := call{node: n, arguments: n.Field("arguments")}
 	if !c.arguments.Exists() {
-		c.arguments = n.Find("token_tree")
+		c.arguments = cmp.Or(n.Find("token_tree"), n.Find("call_suffix").Find("value_arguments"))
 	}
 	c.chain = appendChain(nil, n)
 	return c
@@ -148,7 +150,7 @@ func appendChain(chain []string, n tree.Node) []string {
 	}
 	for child := range n.Children() {
 		if kind := child.Kind(); child.Role() != "arguments" && kind != "token_tree" && !strings.Contains(kind, "type_argument") &&
-			!strings.Contains(kind, "block") && kind != "compound_statement" {
+			!strings.Contains(kind, "block") && kind != "compound_statement" && kind != "call_suffix" {
 			chain = appendChain(chain, child)
 		}
 	}
@@ -160,6 +162,9 @@ func (c call) name() string { return c.chain[len(c.chain)-1] }
 
 func (c call) operands() [][]string {
 	list := tokens(c.arguments)
+	if len(list) > 0 && !opens(list[0]) {
+		return split(list, ",") // Ruby needs no brackets
+	}
 	if len(list) < 2 {
 		return nil
 	}
@@ -172,7 +177,8 @@ func wholeChain(n tree.Node) tree.Node {
 		parent := n.Parent()
 		kind := parent.Kind()
 		if parent.Start() != n.Start() ||
-			(!isCall(parent) && !strings.HasPrefix(kind, "member_") && kind != "attribute" && kind != "selector_expression") {
+			(!isCall(parent) && !strings.HasPrefix(kind, "member_") &&
+				!slices.Contains([]string{"attribute", "selector_expression", "navigation_expression"}, kind)) {
 			return n
 		}
 		n = parent

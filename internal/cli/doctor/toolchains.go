@@ -1,9 +1,12 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,8 +14,10 @@ import (
 
 	"chainguard/internal/base/platform"
 	"chainguard/internal/base/words"
+	"chainguard/internal/check/driver"
 	"chainguard/internal/check/syntax"
 	"chainguard/internal/evidence"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
@@ -59,7 +64,7 @@ func (e *exam) parsers() {
 	parsers, err := syntax.Parsers(&workspace.Workspace{Context: ctx, Root: e.Session.Project.Tree.Root}, files)
 	if err != nil {
 		e.report(Warning, "parsers", fmt.Sprintf("A parser did not answer: %v.", err),
-			"See whether python3, php, rustfmt and bash start in a terminal.")
+			"See whether python3, php, rustfmt, ruby, javac, terraform and bash start in a terminal.")
 	}
 	var exact []string
 	for _, parser := range parsers {
@@ -75,6 +80,27 @@ func (e *exam) parsers() {
 	}
 	if len(exact) > 0 {
 		e.ok("parsers", "An exact parser caught a planted error in: %s.", strings.Join(exact, ", "))
+	}
+	e.unchecked(files)
+}
+
+// unchecked names the kinds of code in the project that no check reads, and what the checks leave out in the others.
+func (e *exam) unchecked(files []string) {
+	counts := map[string]int{}
+	for _, file := range files {
+		if filekind.IsProgram(file) && (!syntax.Check.Applies(file) || path.Ext(file) == "") {
+			counts[cmp.Or(path.Ext(file), path.Base(file))]++
+		}
+	}
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		kinds = append(kinds, fmt.Sprintf("%s (%d)", kind, counts[kind]))
+	}
+	if len(kinds) > 0 {
+		e.report(Note, "parsers", "The syntax of these files is not checked: "+strings.Join(kinds, ", ")+".", "")
+	}
+	if gaps := driver.Gaps(files); len(gaps) > 0 {
+		e.report(Note, "parsers", "Not checked: "+strings.Join(gaps, "; ")+".", "")
 	}
 }
 

@@ -41,7 +41,7 @@ func (r *Review) changes(ctx context.Context) error {
 	removed := !textfile.Exists(r.tree.Root)
 	var ops []session.Op
 	for _, change := range r.problemsFirst(ctx, checker) {
-		now, _ := r.tree.Read(change.Path)
+		now, content := r.tree.Read(change.Path)
 		if removed || change.Undone() || (now == change.Origin && now != worktree.Unknown) {
 			r.noteAbsence(change)
 			continue
@@ -53,6 +53,9 @@ func (r *Review) changes(ctx context.Context) error {
 		}
 		if filekind.NeedsTests(change.Path) && !r.Task.Exempts(r.session, change) {
 			r.changedCode = true
+		}
+		if now != worktree.Absent && checker.Misses(change.Path, content) {
+			r.Receipt.Unread = append(r.Receipt.Unread, change.Path)
 		}
 		if r.cached {
 			change.Certain = change.Certain && change.Checked == now
@@ -73,9 +76,10 @@ func (r *Review) changes(ctx context.Context) error {
 		}
 		r.addFindings(checker, checked.Findings, change)
 	}
-	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope} {
+	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope, r.Receipt.Unread} {
 		slices.Sort(paths)
 	}
+	r.Receipt.Gaps = driver.Gaps(r.Receipt.ChangedFiles)
 	// Stored only to spare the next review work, so a read-only home is no failure.
 	_ = r.session.Write(ops...)
 	return nil

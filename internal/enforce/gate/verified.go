@@ -43,7 +43,7 @@ func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Chang
 		Description: "Uncommitted changes", Modules: []string{}, Open: []string{}, ChangedFiles: append([]string{}, change.Paths...),
 		Code:         &task.Code{Commit: change.Head, Base: change.Base, Uncommitted: uncommitted, Content: result.Content, RunAt: result.At},
 		Verification: &task.Verified{Result: result}, Unchecked: slices.Concat(survey.Errors, survey.Unchecked),
-		Findings: survey.Findings, CheckErrors: survey.Errors,
+		Gaps: survey.Gaps, Findings: survey.Findings, CheckErrors: survey.Errors,
 	}
 	if len(subjects) > 0 {
 		receipt.Description = subjects[0]

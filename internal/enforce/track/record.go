@@ -254,7 +254,8 @@ func (r *recorder) check(ctx context.Context, changes []task.Change) error {
 	}
 	var ops []session.Op
 	for _, change := range changes {
-		if !change.Certain || change.Undone() || (!checker.Concerns(change.Path) && len(change.Findings) == 0 && !change.Merged) {
+		mayHaveProblems := checker.Concerns(change.Path) || len(change.Findings) > 0 || change.Merged
+		if !change.Certain || change.Undone() || (!mayHaveProblems && (!change.Made || !checker.HasMarkers(change.Path))) {
 			continue
 		}
 		checked, err := Recheck(checker, r.tree, change)

@@ -10,6 +10,7 @@ import (
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/component"
 	"chainguard/internal/project/languages"
 
 	sitter "github.com/smacker/go-tree-sitter"
@@ -51,12 +52,16 @@ var modelSource embed.FS
 // Handles reports whether the file is in this language.
 func (x *Extractor) Handles(path string) bool { return x.Language.Owns(filepath.Base(path)) }
 
-// Tree returns the syntax tree of source, after Prepare.
+// Tree returns the syntax tree of source, after Prepare. Of a component it is the tree of its scripts.
 func (x *Extractor) Tree(ctx context.Context, path, source string) (tree.Node, error) {
+	dialect := path
+	if component.Is(path) {
+		source, dialect = component.Code(source)
+	}
 	if x.Prepare != nil {
 		source = x.Prepare(source)
 	}
-	return tree.Parse(ctx, x.Grammar(path), path, source)
+	return tree.Parse(ctx, x.Grammar(dialect), path, source)
 }
 
 // Parse builds the model of a file as it was saved. Syntax errors make it

@@ -5,6 +5,7 @@ import (
 
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/lang/component"
 	"chainguard/internal/project/languages"
 )
 
@@ -31,6 +32,9 @@ func extract(b *code.Builder, root tree.Node) {
 	}
 	if isDeclaration(b.File.Path) {
 		b.Scope.Flags |= flagAmbient
+	}
+	if component.Is(b.File.Path) {
+		b.Scope.Flags |= flagESM
 	}
 	b.File.Broken = b.File.Broken && hidesNames(root)
 	x.Guard(isMinified(root) || strings.HasSuffix(b.File.Path, ".min.js"), func() { x.children(root) })

@@ -82,13 +82,13 @@ func (x *extractor) variable(n tree.Node, keyword string, flags code.Flags) {
 	name := n.Field("name")
 	value := n.Field("value")
 	annotation := n.Field("type")
-	how := binding{kind: code.Variable, scope: x.scopeFor(keyword), flags: flags}
+	how := binding{kind: code.Variable, scope: x.scopeFor(keyword), flags: flags | x.boundByMarkup(keyword)}
 	if keyword == "const" {
 		how.kind = code.Constant
 	}
 	switch {
 	case name.Kind() == "identifier" && how.scope == x.Scope:
-		x.property(x.define(how.kind, name.Text(), n, flags), value, annotation)
+		x.property(x.define(how.kind, name.Text(), n, how.flags), value, annotation)
 	case annotation.Exists():
 		x.visit(value)
 		x.bind(name, x.typeOf(annotation).Then(code.OpTyped), how)

@@ -66,7 +66,12 @@ func literalValue(n tree.Node) *code.Expr {
 }
 
 // self returns a copy of the current "this", because an Expr must not be shared between scopes.
-func (x *extractor) self() *code.Expr { return clone(x.this) }
+func (x *extractor) self() *code.Expr {
+	if x.thisIsComponent() {
+		return nil
+	}
+	return clone(x.this)
+}
 
 func clone(e *code.Expr) *code.Expr {
 	if e == nil {

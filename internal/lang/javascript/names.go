@@ -57,7 +57,7 @@ func (r *rules) lexical(scope *code.Def, e *code.Expr) []*code.Def {
 // undeclared returns the answer for a name that is neither in scope nor built in.
 func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 	root := scope.File.Root
-	if isBuildConstant(name) || r.hasAutoImports(root) {
+	if isBuildConstant(name) || r.compilerProvides(scope, name) || r.hasAutoImports(root) {
 		return resolve.Answer{}
 	}
 	if slices.ContainsFunc(r.ambient(name), func(def *code.Def) bool { return isGlobalScope(def.Parent) || def.Has(flagGlobal) }) {

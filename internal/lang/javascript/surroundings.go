@@ -163,7 +163,7 @@ func (r *rules) isAbsent(target string) bool {
 	name := filepath.Base(target)
 	siblings := r.List(filepath.Dir(target))
 	stem, extension, _ := strings.Cut(name, ".")
-	isCode := extension == "" || slices.Contains([]string{"js", "jsx", "mjs", "cjs", "ts", "tsx"}, extension)
+	isCode := extension == "" || slices.Contains([]string{"js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte"}, extension)
 	_, inside := r.Rel(target)
 	if !inside || !isCode || len(siblings) == 0 || strings.ContainsAny(name, "$+") || isGenerated(target, r.Workspace.Root) {
 		return false

@@ -51,8 +51,11 @@
 package parsers
 
 import (
+	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/lang/component"
 	"chainguard/internal/lang/csharp"
+	"chainguard/internal/lang/declarations"
 	"chainguard/internal/lang/golang"
 	"chainguard/internal/lang/javascript"
 	"chainguard/internal/lang/php"
@@ -70,12 +73,28 @@ var all = []*resolve.Language{
 	&rust.Language,
 }
 
-// For returns the parser for a file's language, or nil.
+// For returns the parser for a file's language, or nil. A component's scripts are JavaScript.
 func For(path string) *resolve.Language {
 	language := languages.For(path)
+	if component.Is(path) {
+		language = language.Host
+	}
 	for _, parser := range all {
 		if parser.Language == language {
 			return parser
+		}
+	}
+	return nil
+}
+
+// ExtractorFor is [For] for those who need only trees and definitions, which more languages have.
+func ExtractorFor(path string) *code.Extractor {
+	if parser := For(path); parser != nil {
+		return &parser.Extractor
+	}
+	for _, extractor := range declarations.Extractors {
+		if extractor.Handles(path) {
+			return extractor
 		}
 	}
 	return nil

@@ -15,3 +15,9 @@ func TestEachLanguageHasAParserOrOptsOut(t *testing.T) {
 		return parser != nil && parser.Grammar(file) != nil && parser.Extract != nil && parser.Rules != nil
 	})
 }
+
+func TestEachLanguageHasAGrammarOrOptsOut(t *testing.T) {
+	languagestest.CheckSlot(t, languages.Grammar, "Grammar", "list it in lang/declarations", func(l *languages.Language) bool {
+		return parsers.ExtractorFor("a"+l.Extensions[0]) != nil
+	})
+}

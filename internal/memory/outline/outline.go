@@ -48,7 +48,7 @@ func Of(ctx context.Context, name string, content []byte, secrets redact.Known) 
 	f.owners = make([]int, len(f.lines))
 	f.pieces = []*piece{{Part: memory.Part{Document: memory.Document{
 		Collection: memory.Summaries, StartLine: 1, EndLine: len(f.lines), Name: path.Base(name)}}}}
-	language := parsers.For(name)
+	language := parsers.ExtractorFor(name)
 	if language != nil {
 		parsed, err := language.Parse(ctx, name, []byte(text))
 		if err != nil {

@@ -14,6 +14,15 @@ func IsSource(file string) bool {
 	return languages.For(file) != nil || strings.EqualFold(path.Ext(file), ".snap")
 }
 
+// IsProgram reports whether a file is source code, a template, a style sheet or a build script: text that can have a syntax error.
+func IsProgram(file string) bool {
+	const others = " .astro .bat .clj .cmake .cshtml .css .cu .ejs .elm .erb .erl .gradle .graphql .groovy .haml .hbs .hs .html .j2 .jinja" +
+		" .jl .jsp .kts .less .liquid .m .ml .mm .nix .prisma .proto .ps1 .r .razor .sass .scss .sol .tf .twig .vb" +
+		" dockerfile makefile cmakelists.txt "
+	name := strings.ToLower(path.Base(file))
+	return languages.For(file) != nil || strings.Contains(others, " "+name+" ") || strings.Contains(others, " "+path.Ext(name)+" ")
+}
+
 // IsCode reports whether a change to the file could change what tests show. Data that code may read counts.
 // Prose, images, reports and the files of trackers and agents do not.
 func IsCode(file string) bool {
@@ -90,6 +99,17 @@ func IsLock(file string) bool {
 func IsTest(file string) bool {
 	_, named := TestSubject(file)
 	return named || inFolder(file, "test", "tests", "__tests__", "spec", "testdata", "__snapshots__", "e2e")
+}
+
+// IsFixture reports whether the file is where projects keep input for their tests.
+func IsFixture(file string) bool {
+	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(file)), "/") {
+		switch strings.Trim(folder, "_") {
+		case "testdata", "test-data", "test_data", "fixtures", "fixture", "testfixtures", "test-fixtures", "snapshots", "compile-fail":
+			return true
+		}
+	}
+	return false
 }
 
 // TestSubject returns the name of what a test file tests: "cart" for

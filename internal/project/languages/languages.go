@@ -107,6 +107,12 @@ type Tests struct {
 	// Skip is a regular expression for a decorator, attribute or assignment that keeps a test from running.
 	Skip string
 
+	// SkipCall is a regular expression for the name of a function that ends a test without failing it.
+	SkipCall string
+
+	// Assert is a regular expression for what an assertion's name starts with, where that is not "assert" or "expect".
+	Assert string
+
 	// Configs are patterns for [Match] on the lower-case names of the config files of
 	// coverage tools, and of test tools that lang/runner does not describe.
 	Configs []string
@@ -127,7 +133,8 @@ const (
 	Routes
 	TableMarks
 
-	Parser       // lang/parsers: symbols, columns, outlines and metrics
+	Grammar      // lang/parsers: syntax trees and outlines
+	Parser       // lang/parsers: symbols, columns and metrics
 	SyntaxCheck  // check/syntax
 	PackageCheck // check/packages
 	WeakenCheck  // check/weaken

@@ -9,7 +9,10 @@ var All = []*Language{
 
 const (
 	// noChecks is for a language whose files are recognised but not read.
-	noChecks = Parser | SyntaxCheck | PackageCheck | WeakenCheck
+	noChecks = Grammar | SyntaxCheck | WeakenCheck | noNames
+
+	// noNames is for a language whose names and imports are not looked up.
+	noNames = Parser | PackageCheck
 
 	// noLayout is for a language with no package folders, caches or generated files of its own.
 	noLayout = DependencyDirs | Caches | Generated
@@ -18,6 +21,21 @@ const (
 )
 
 const springRoutes = `@(RestController|Controller|(Get|Post|Put|Patch|Delete|Request)Mapping)\b`
+
+// The patterns for JUnit, TestNG and kotlin.test.
+const (
+	jvmTest = `^@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory|Property)\b`
+	jvmSkip = `^@(\w+\.)*(Ignored?|Disabled\w*|Enabled(If|On|For|In)\w*)\b|^@Test\(.*enabled=false`
+
+	jvmSkipCall = `^assume(True|False|That|NotNull|NoException)$|^(SkipException|TestAbortedException)$`
+)
+
+// The patterns for GoogleTest, Catch2, doctest, Boost.Test, Unity, Check, cmocka and Qt Test.
+const (
+	cTest     = `^[tT]est|_test$`
+	cSkipCall = `^(GTEST_SKIP|SKIP|QSKIP|RETURN_SKIP|TEST_IGNORE(_MESSAGE)?|skip)$`
+	cAssert   = `^(EXPECT|REQUIRE|CHECK|BOOST_(CHECK|REQUIRE|TEST)|TEST_ASSERT|CU_ASSERT|ck_assert|cr_assert|QVERIFY|QCOMPARE)(_|$)`
+)
 
 // Go is the row for Go.
 var Go = Language{
@@ -197,7 +215,7 @@ var CSharp = Language{
 	Lacks:      DependencyDirs | Caches,
 }
 
-// The languages below are recognised as source, but their code is not parsed.
+// The languages below have no name resolver of their own.
 var (
 	Java = Language{
 		Name:       "Java",
@@ -210,18 +228,24 @@ var (
 			{Name: "settings.gradle"}, {Name: "settings.gradle.kts"},
 		},
 		Caches: []string{".gradle"},
-		Tests:  Tests{Names: []string{"*Tests", "*Test"}, Folders: []string{"test"}},
+		Tests: Tests{
+			Names: []string{"*Tests", "*Test"}, Folders: []string{"test", "androidTest", "integrationTest"},
+			Function: `^test`, Annotation: jvmTest, Skip: jvmSkip, SkipCall: jvmSkipCall, Assert: `^fail$`,
+		},
 		Routes: springRoutes,
-		Lacks:  DependencyDirs | Generated | TableMarks | noChecks,
+		Lacks:  DependencyDirs | Generated | TableMarks | noNames,
 	}
 	Kotlin = Language{
 		Name:       "Kotlin",
 		Extensions: []string{".kt"},
 		Comments:   []string{"//", "/*"},
 		Host:       &Java,
-		Tests:      Tests{Names: []string{"*Tests", "*Test"}, Folders: []string{"test"}},
-		Routes:     springRoutes,
-		Lacks:      noLayout | TableMarks | noChecks,
+		Tests: Tests{
+			Names: []string{"*Tests", "*Test"}, Folders: []string{"test", "*Test"},
+			Annotation: jvmTest, Calls: true, Skip: jvmSkip, SkipCall: jvmSkipCall, Assert: `^fail$`,
+		},
+		Routes: springRoutes,
+		Lacks:  noLayout | TableMarks | noNames,
 	}
 	Scala = Language{
 		Name:       "Scala",
@@ -237,10 +261,14 @@ var (
 		Comments:       []string{"#"},
 		Manifests:      []Manifest{{Name: "Gemfile", Locks: []string{"Gemfile.lock"}}, {Name: "*.gemspec"}},
 		DependencyDirs: []string{"vendor"},
-		Tests:          Tests{Names: []string{"*_spec", "*_test", "test_*"}},
-		RoutePaths:     `/config/routes(/|\.rb$)|/app/controllers/`,
-		TableMarks:     []string{"ActiveRecord::Schema"},
-		Lacks:          Caches | Generated | noChecks,
+		Interpreters:   []string{"ruby"},
+		Tests: Tests{
+			Names: []string{"*_spec", "*_test", "test_*"}, Function: `^test_`, Calls: true,
+			SkipCall: `^(skip|pending|omit(_if|_unless)?|pend)$`, Assert: `^(refute|must|wont|flunk)(_|$)`,
+		},
+		RoutePaths: `/config/routes(/|\.rb$)|/app/controllers/`,
+		TableMarks: []string{"ActiveRecord::Schema"},
+		Lacks:      Caches | Generated | noNames,
 	}
 	C = Language{
 		Name:       "C",
@@ -248,17 +276,23 @@ var (
 		Comments:   []string{"//", "/*"},
 		Manifests:  []Manifest{{Name: "CMakeLists.txt"}, {Name: "meson.build"}},
 		Generated:  []string{"*.pb.h", "*.pb.c"},
-		Tests:      Tests{Names: []string{"test_*", "*_test"}, Folders: []string{"test", "tests"}},
-		Lacks:      DependencyDirs | Caches | noFrameworks | noChecks,
+		Tests: Tests{
+			Names: []string{"test_*", "*_test"}, Folders: []string{"test", "tests"},
+			Function: cTest, SkipCall: cSkipCall, Assert: cAssert,
+		},
+		Lacks: DependencyDirs | Caches | noFrameworks | noNames,
 	}
 	CPP = Language{
 		Name:       "C++",
-		Extensions: []string{".cpp", ".cc", ".cxx", ".hpp", ".hh"},
+		Extensions: []string{".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx"},
 		Comments:   []string{"//", "/*"},
 		Host:       &C,
 		Generated:  []string{"*.pb.cc"},
-		Tests:      Tests{Names: []string{"test_*", "*_test", "*_unittest"}, Folders: []string{"test", "tests"}},
-		Lacks:      DependencyDirs | Caches | noFrameworks | noChecks,
+		Tests: Tests{
+			Names: []string{"test_*", "*_test", "*_unittest"}, Folders: []string{"test", "tests"},
+			Function: cTest, SkipCall: cSkipCall, Assert: cAssert,
+		},
+		Lacks: DependencyDirs | Caches | noFrameworks | noNames,
 	}
 	Swift = Language{
 		Name:       "Swift",
@@ -266,8 +300,12 @@ var (
 		Comments:   []string{"//", "/*"},
 		Manifests:  []Manifest{{Name: "Package.swift", Locks: []string{"Package.resolved"}}},
 		Generated:  []string{"*.pb.swift"},
-		Tests:      Tests{Names: []string{"*Tests"}, Folders: []string{"Tests"}},
-		Lacks:      DependencyDirs | Caches | noFrameworks | noChecks | TestRunner,
+		Tests: Tests{
+			Names: []string{"*Tests"}, Folders: []string{"*Tests"}, Function: `^test`, Annotation: `^@Test\b`, Calls: true,
+			Skip:     `^@(Test|Suite)\(.*\.(disabled|enabled)\(`,
+			SkipCall: `^(XCTSkip(If|Unless)?|XCTExpectFailure|withKnownIssue)$`, Assert: `^(XCT(Assert|Unwrap|Fail)|_expect$|_require$)`,
+		},
+		Lacks: DependencyDirs | Caches | noFrameworks | noNames | TestRunner,
 	}
 	Dart = Language{
 		Name:       "Dart",
@@ -325,20 +363,20 @@ var (
 		Extensions: []string{".vue"},
 		Comments:   []string{"//", "/*"},
 		Host:       &JavaScript,
-		Lacks:      noLayout | TestFiles | noFrameworks | noChecks,
+		Lacks:      noLayout | TestFiles | noFrameworks | WeakenCheck,
 	}
 	Svelte = Language{
 		Name:       "Svelte",
 		Extensions: []string{".svelte"},
 		Comments:   []string{"//", "/*"},
 		Host:       &JavaScript,
-		Lacks:      noLayout | TestFiles | noFrameworks | noChecks,
+		Lacks:      noLayout | TestFiles | noFrameworks | WeakenCheck,
 	}
 	Shell = Language{
 		Name:       "Shell",
 		Extensions: []string{".sh", ".bash", ".zsh", ".ksh", ".bats"},
 		Comments:   []string{"#"},
-		Lacks:      Manifests | noLayout | TestFiles | noFrameworks | Parser | PackageCheck | WeakenCheck | TestRunner,
+		Lacks:      Manifests | noLayout | TestFiles | noFrameworks | Grammar | noNames | WeakenCheck | TestRunner,
 	}
 	SQL = Language{
 		Name:       "SQL",

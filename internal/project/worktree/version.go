@@ -123,11 +123,14 @@ func (t Tree) Keep(path string, version Version, content []byte) {
 	if os.Chtimes(t.copyPath(version), time.Time{}, time.Now()) == nil {
 		return
 	}
+	// Secrets in UTF-16 would not be recognised. The copy keeps the encoding, which can be a problem that was there before.
+	var saved textfile.Encoding
 	if bytes.IndexByte(content, 0) >= 0 {
-		content = textfile.Decode(content) // secrets in UTF-16 would not be recognised
+		_, saved, _ = textfile.Unwrap(content) // what is not valid UTF-16 is kept as UTF-8
+		content = textfile.Decode(content)
 	}
 	if text := string(content); !redact.SecretContent(path, text) {
-		_ = textfile.Write(t.copyPath(version), []byte(t.Redactor.Text(text)), 0o600)
+		_ = textfile.Write(t.copyPath(version), saved.Wrap([]byte(t.Redactor.Text(text))), 0o600)
 	}
 }
 
