@@ -195,6 +195,9 @@ func (v *Verified) summary() (parts []string) {
 func TestLines(tests []verification.Test) []string { return lines(tests, testLine) }
 
 func testLine(test verification.Test) string {
+	if test.Formerly != "" {
+		return test.Name + " (" + test.Path + "), formerly " + test.Formerly
+	}
 	if strings.HasPrefix(test.Name, test.Path) || test.Path == "." {
 		return test.Name
 	}

@@ -27,10 +27,13 @@ func holds(testPath, file string) bool { return testPath == file || testPath == 
 type results struct {
 	*harness.Report
 	tests map[id]harness.Test
+
+	// formerly has the old names of tests that were entered under their present ones.
+	formerly map[id]string
 }
 
 func newResults(report *harness.Report) *results {
-	r := &results{Report: report, tests: map[id]harness.Test{}}
+	r := &results{Report: report, tests: map[id]harness.Test{}, formerly: map[id]string{}}
 	for _, test := range report.Tests {
 		key := id{test.Path, cmp.Or(test.Name, test.Path)}
 		if r.status(key) != harness.Failed {
@@ -135,6 +138,7 @@ func (v *verifier) report(list *[]verification.Test, tests []id, from *results) 
 		}
 		entry := verification.Test{
 			Name: cmp.Or(test.name, test.path+problem), Path: test.path, Message: v.quote(from.tests[test].Message),
+			Formerly: from.formerly[test],
 		}
 		if !slices.ContainsFunc(*list, func(t verification.Test) bool { return t.Name == entry.Name && t.Path == entry.Path }) {
 			*list = append(*list, entry)

@@ -216,6 +216,9 @@ func (r *suiteRun) tryOldTests(t *trial, replaced scope) {
 		if !test.isBuild() && r.now.status(now) == harness.Passed && !slices.Contains(r.flaky, now) {
 			found.tests[now] = found.tests[test]
 			t.bent = append(t.bent, now)
+			if now.name != test.name {
+				found.formerly[now] = test.name
+			}
 		}
 	}
 	if unbuilt := found.all(func(test id) bool { return test.isBuild() && r.now.status(test) == harness.Passed }); len(unbuilt) > 0 {

@@ -480,6 +480,17 @@ func TestTheUsersTreeAndRepositoryAreNotWritten(t *testing.T) {
 	}
 }
 
+func TestARenamedExpectationGivesItsOldName(t *testing.T) {
+	t.Parallel()
+	const steps = "cart.total()\n        cart.total()\n        "
+	r := commit(t, shop(files{"test_cart.py": testFile("one", steps+taxIs1)}))
+	r.edit(files{"cart.py": higherTax, "test_cart.py": testFile("two", steps+taxIs2)})
+	result := r.verify("", Options{})
+	if bent := result.ChangedExpectations; len(bent) != 1 || !strings.HasSuffix(bent[0].Formerly, "test_one") || len(result.LostTests) > 0 {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestARelatedRunNamesItsTestFiles(t *testing.T) {
 	t.Parallel()
 	r := commit(t, shop(files{"test_other.py": "import unittest\nclass T(unittest.TestCase):\n    def test_other(self): pass\n"}))

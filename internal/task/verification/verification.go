@@ -93,6 +93,9 @@ type Test struct {
 	Name    string `json:"name"`
 	Path    string `json:"path"`
 	Message string `json:"message,omitempty"`
+
+	// Formerly is the name of a changed expectation's old version, if that had another.
+	Formerly string `json:"formerly,omitempty"`
 }
 
 // A Span is a function or a branch that no test ran. Lines count from 1.
