@@ -15,6 +15,7 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/lang/harness"
+	"chainguard/internal/project/replica"
 	"chainguard/internal/project/worktree"
 )
 
@@ -86,7 +87,7 @@ func (a *attempt) missingBuilds(ctx context.Context) (folders []string) {
 	if a.report.Process.Exit == 0 || failures == "" {
 		return nil
 	}
-	_ = eachFolder(ctx, a.root, func(dir string) error { // only a cancel can fail, which the next run reports
+	_ = replica.EachFolder(ctx, a.root, func(dir string) error { // only a cancel can fail, which the next run reports
 		if !textfile.Exists(a.root, dir, "package.json") {
 			return nil
 		}
