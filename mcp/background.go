@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"chainguard/internal/base/debuglog"
-	"chainguard/internal/check/background"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/project"
 	"chainguard/internal/task/session"
@@ -27,7 +27,7 @@ type worker struct {
 func (h *host) workers() []worker {
 	return []worker{
 		{"memory", time.Second, h.memory.Maintain},
-		{"background checks", background.Interval, background.Round},
+		{"checkers", checkers.Interval, checkers.Round},
 		{"index of names", 5 * time.Second, driver.FinishIndexes},
 		bridgeWorker(),
 		{"upkeep", time.Hour, func(ctx context.Context, s *session.Session) error {

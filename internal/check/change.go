@@ -14,7 +14,7 @@ type ChangeCheck struct {
 	// Name is a stable identifier. It appears in findings and in stored keys.
 	Name string
 
-	// Title names the check in messages, as in "PHPStan could not run".
+	// Title names the check in messages, as in "The impact check could not run".
 	Title string
 	Doc   string
 
@@ -25,9 +25,6 @@ type ChangeCheck struct {
 
 	// Applies selects the files for the pass, by path alone. If it is nil, the pass has every changed file.
 	Applies func(path string) bool
-
-	// Program must be set if When is InBackground, and only then.
-	Program *Program
 
 	// Run reports only what the change introduced. An error means that the check itself broke or ran out of time.
 	Run func(pass *ChangePass) (Report, error)
@@ -45,21 +42,7 @@ const (
 
 	// AtFinish checks run once nothing else keeps a task from finishing.
 	AtFinish
-
-	// InBackground checks run an external program. The server runs them between tool calls, once the user has
-	// approved the command, and hooks only read the stored report.
-	InBackground
 )
-
-// A Program describes the external program that a check runs.
-type Program struct {
-	// Input says in the approval prompt what it checks, such as "PHP files".
-	Input string
-
-	// Command returns the command line that the user must approve, or false if the program is not installed.
-	// It must not run anything.
-	Command func(root string, settings *config.Config) (string, bool)
-}
 
 // A File is one changed file.
 type File struct {
@@ -86,14 +69,11 @@ type ChangePass struct {
 	Config *config.Config
 	Files  []File
 
-	// TestCommands are the commands whose success is the evidence for the change. Background checks get none.
+	// TestCommands are the commands whose success is the evidence for the change.
 	TestCommands []string
 
 	// Secrets are values that a report must not quote.
 	Secrets []string
-
-	// Approved is the command line that the user approved, for a check with a [Program].
-	Approved string
 }
 
 // A Report is what a [ChangeCheck] found. Each field has its own effect on the task.

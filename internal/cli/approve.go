@@ -83,7 +83,7 @@ func (in *invocation) approveAwaiting(yes bool) error {
 			return err
 		}
 	}
-	requests := permissions.Awaiting(in.Session, in.args)
+	requests := permissions.Awaiting(in.ctx, in.Session, in.args)
 	if len(requests) > 0 && !yes {
 		if err := in.confirm(approval.Questions(requests)); err != nil {
 			return err

@@ -9,11 +9,13 @@ import (
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/words"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/check/weaken"
 	"chainguard/internal/enforce/changerules"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/project/branch"
+	"chainguard/internal/task"
 )
 
 func (a *app) check() *cobra.Command {
@@ -30,7 +32,7 @@ func (a *app) check() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			survey, err := driver.Survey(in.ctx, in.Session, in.args, change)
+			survey, err := driver.Survey(in.ctx, in.Session, in.args, change, checkers.IfApproved)
 			if err == nil && change != nil {
 				err = changerules.AddToSurvey(in.ctx, in.Session, change, nil, &survey)
 			}
@@ -81,6 +83,11 @@ func surveyText(survey driver.Result) string {
 	lines = append(lines, survey.Errors...)
 	for _, rule := range survey.UncheckedRules {
 		lines = append(lines, "Not checked: "+rule)
+	}
+	for _, checker := range survey.Checkers {
+		if checker.Result != task.CheckerRan {
+			lines = append(lines, "Not checked by "+checker.String())
+		}
 	}
 	if len(survey.Skipped) > 0 {
 		lines = append(lines, "Not checked, being binary or too large: "+words.Some(survey.Skipped, 5, ", "))

@@ -3,7 +3,6 @@ package enforce
 import (
 	"errors"
 
-	"chainguard/internal/check/background"
 	"chainguard/internal/enforce/track"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project"
@@ -44,7 +43,6 @@ func (h *handler) afterEdit() error {
 	h.report(report)
 	reminder, countErr := evidence.CountEdit(s, task.In(h.openTasks(), s.Project.Tree.Root))
 	h.decision.Inform(reminder)
-	err = errors.Join(err, background.Offer(s, relative))
 	return errors.Join(err, countErr)
 }
 

@@ -41,7 +41,8 @@ func newAgent(t *testing.T, config string) *agent {
 		"billing/rate.json": "{}\n",
 		"package.json":      `{"dependencies": {}}`,
 	})
-	testenv.Write(t, os.Getenv("CHAINGUARD_HOME"), "config.yaml", "trust: {projects: ['"+root+"']}")
+	// In a scratch home go vet would compile the standard library for each test.
+	testenv.Write(t, os.Getenv("CHAINGUARD_HOME"), "config.yaml", "checks: {checkers: false}\ntrust: {projects: ['"+root+"']}")
 	for _, args := range []string{"init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -qm start"} {
 		git := exec.Command(testenv.Need(t, "git"), strings.Fields(args)...)
 		git.Dir = root

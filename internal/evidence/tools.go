@@ -93,7 +93,7 @@ func NoteTools(ctx context.Context, s *session.Session, e Execution, run *Run) e
 	}
 	tools := &Run{At: time.Now()}
 	for _, step := range e.Script.Steps {
-		if t, found := toolOf(step); found && (step.Dir == "" || project.IsWithin(e.Tree.Root, project.Resolve(step.Dir))) {
+		if t, found := toolIn(s, step); found && (step.Dir == "" || project.IsWithin(e.Tree.Root, project.Resolve(step.Dir))) {
 			tools.Tools = append(tools.Tools, toolRun{Tool: t, Command: e.toolCommand(s, step), Result: e.resultOf(step), Exit: e.Exit})
 		}
 	}
@@ -101,7 +101,7 @@ func NoteTools(ctx context.Context, s *session.Session, e Execution, run *Run) e
 		return s.Write(ops...)
 	}
 	tools.sortChanges(e, func(step shell.Step) bool {
-		_, isTool := toolOf(step)
+		_, isTool := toolIn(s, step)
 		return isTool || runner.Recognise(shell.Script{Steps: []shell.Step{step}}, e.Tree.Root, "")
 	})
 	if err := tools.saveTree(ctx, s, e); err != nil {
@@ -161,12 +161,12 @@ func (a *Assessor) isCurrent(run *Run) bool { return len(a.changedSince(run)) ==
 // Linters returns the linters and type checkers that were seen to run, oldest first. It leaves out a stale run that a later one replaced.
 func (a *Assessor) Linters() (results []task.LinterResult) {
 	for _, latest := range slices.Backward(a.latestTools()) {
-		if latest.Tool.Subject == claim.Build {
+		if latest.Tool.Subject == claim.Build && !strings.Contains(latest.Command, "cargo check") {
 			continue
 		}
 		result := task.LinterResult{Command: latest.Command, Kind: string(linters.Lint), Result: latest.Result}
 		result.Current = a.isCurrent(latest.run)
-		if latest.Tool.Subject == claim.Types {
+		if latest.Tool.Subject != claim.Lint {
 			result.Kind = string(linters.Types)
 		}
 		if result.Current || !latest.replaced {
@@ -182,6 +182,19 @@ func (e Execution) failedIn(step shell.Step) bool {
 		!words.ContainsAny(e.Output, "Missing script", "No rule to make target", "no such command", "No module named", "not found")
 }
 
+// toolIn is [toolOf], and also recognises the project's checks.commands.
+func toolIn(s *session.Session, step shell.Step) (tool, bool) {
+	if t, found := toolOf(step); found {
+		return t, true
+	}
+	for _, command := range s.Project.Config.Checks.Commands {
+		if steps := shell.Parse(command.Command, step.Dir).Steps; len(steps) == 1 && slices.Equal(steps[0].Args, step.Args) {
+			return tool{claim.Lint, command.Name}, true
+		}
+	}
+	return tool{}, false
+}
+
 // toolOf recognises a tool by the table of linters, or by the subcommand or script that a build system is given.
 func toolOf(step shell.Step) (tool, bool) {
 	for launch, ok := step.Launch(); ok && len(launch.Inner.Args) > 0; launch, ok = step.Launch() {
@@ -191,7 +204,8 @@ func toolOf(step shell.Step) (tool, bool) {
 		return tool{}, false
 	}
 	if linter, found := linters.Find(step); found {
-		return tool{map[linters.Kind]claim.Subject{linters.Lint: claim.Lint, linters.Types: claim.Types}[linter.Kind], linter.Name}, true
+		subjects := map[linters.Kind]claim.Subject{linters.Lint: claim.Lint, linters.Types: claim.Types, linters.Build: claim.Build}
+		return tool{subjects[linter.Kind], linter.Name[strings.LastIndex(linter.Name, " ")+1:]}, true // people say "vet" for go vet
 	}
 	program := step.Program()
 	operands := slices.DeleteFunc(slices.Clone(step.Args[1:]), func(arg string) bool {
@@ -205,9 +219,6 @@ func toolOf(step shell.Step) (tool, bool) {
 		name = operands[0]
 	case name == "make":
 		name = "build"
-	}
-	if program == "cargo" && name == "check" {
-		return tool{claim.Build, name}, true
 	}
 	if linters.Has(name) && (!isSystem || strings.HasPrefix(program, "python")) {
 		return tool{}, false

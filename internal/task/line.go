@@ -61,6 +61,9 @@ func (r *Receipt) counts() []string {
 	if unchecked := slices.Concat(r.Unchecked, r.Unread); len(unchecked) > 0 {
 		parts = append(parts, "not checked: "+words.Line(words.Some(unchecked, 2, ", "), 200))
 	}
+	if gaps := r.CheckerGaps(); len(gaps) > 0 {
+		parts = append(parts, "not checked by "+words.Line(words.Some(gaps, 2, "; "), 200))
+	}
 	if len(r.Waived) > 0 {
 		parts = append(parts, fmt.Sprintf("%d waived", len(r.Waived)))
 	}

@@ -90,6 +90,9 @@ type Receipt struct {
 	// Verification is the latest result of `chainguard verify`, if it has run.
 	Verification *Verified `json:"verification,omitempty"`
 
+	// Checkers has the project's own checkers that concern the changed files, as Chainguard ran them.
+	Checkers []CheckerResult `json:"checkers,omitempty"`
+
 	// Linters has the latest run of each linter and type checker that the agent was seen to run.
 	Linters []LinterResult `json:"linters,omitempty"`
 

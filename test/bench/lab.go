@@ -40,7 +40,7 @@ func newLab(checkout, scratch string, files int) (*lab, error) {
 		"GIT_CONFIG_NOSYSTEM=1",
 	}
 	err = writeFiles(scratch, map[string]string{
-		"state/config.yaml": "trust: {projects: ['" + scratch + "']}\n",
+		"state/config.yaml": "checks: {checkers: false}\ntrust: {projects: ['" + scratch + "']}\n",
 		"empty.go":          "package main\n\nfunc main() {}\n",
 		".gitconfig":        "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n[maintenance]\nauto = false\n",
 	})

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"chainguard/internal/check"
-	"chainguard/internal/check/phpstan"
 	"chainguard/test/play"
 )
 
@@ -79,14 +77,6 @@ func hookLimits() map[string]pastLimit {
 		"Files in a folder outside git": func(p *tester, n int) {
 			p.putMany(n, ".txt")
 			p.sees(p.run("check"), "more than "+limitOf(n)+" files")
-		},
-		"Changed files for PHPStan": func(p *tester, n int) {
-			var files []check.File
-			for _, name := range numbered(n) {
-				files = append(files, check.File{Path: name + ".php", BeforeKnown: true})
-			}
-			_, err := phpstan.NewErrors(p.t.Context(), phpstan.Job{Root: p.Project, Files: files})
-			p.sees(fmt.Sprint(err), "the limit is "+limitOf(n))
 		},
 	}
 }

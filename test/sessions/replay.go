@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/hook/transcript"
 )
@@ -99,6 +100,10 @@ func isolate(scratch string) error {
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
+	}
+	// A replay starts none of the project's tools.
+	if err := textfile.Write(filepath.Join(stateDir(scratch), "config.yaml"), []byte("checks: {checkers: false}\n"), 0o600); err != nil {
+		return err
 	}
 	return os.MkdirAll(home, 0o700)
 }

@@ -69,7 +69,7 @@ func newWorld(scratch string, o options) (w *world, err error) {
 	for path, content := range map[string]string{
 		w.empty + ".go":        "package main\n\nfunc main() {}\n",
 		on("tmp/.keep"):        "",
-		on("home/config.yaml"): settings,
+		on("home/config.yaml"): settings + "\nchecks.checkers: false\n",
 		on("shop/go.mod"):      "module shop\n\ngo 1.22\n",
 		on("shop/generate.sh"): `mkdir -p "$FOLDER" && printf %s "$2" > "$FOLDER/$1"`,
 		on("shop/test.sh"):     `if grep -rqs broken "$FOLDER"; then echo "error: the price list of $FOLDER is unreadable"; exit 1; fi`,

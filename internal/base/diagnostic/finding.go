@@ -27,6 +27,9 @@ type Finding struct {
 	// by a parser that fits the project.
 	Certain bool `json:"certain"`
 
+	// Style is set if one of the project's checkers objects to the form of code that works. It is never Certain.
+	Style bool `json:"style,omitempty"`
+
 	// External is set if the name is missing from something that the project does not define, such as an installed library.
 	External bool `json:"external,omitempty"`
 }

@@ -19,9 +19,6 @@ type Outcome struct {
 
 	// Failure says why the check could not run. The report may then be incomplete.
 	Failure string `json:"failure,omitempty"`
-
-	// Pending is set if a background check has not seen the current files yet.
-	Pending bool `json:"-"`
 }
 
 // A Change is the input of a check of a whole change. See [check.ChangePass] for the fields.
@@ -29,7 +26,6 @@ type Change struct {
 	Tree         worktree.Tree
 	Files        []check.File
 	TestCommands []string
-	Approved     string
 }
 
 // RunChange runs one check on a change, within the check's time limit. A panic becomes a failure.
@@ -46,7 +42,7 @@ func RunChange(ctx context.Context, s *session.Session, c *check.ChangeCheck, ch
 		}
 	}()
 	report, err := c.Run(&check.ChangePass{Workspace: ws, Config: &s.Project.Config, Files: change.Files,
-		TestCommands: change.TestCommands, Secrets: s.Project.Secrets(), Approved: change.Approved})
+		TestCommands: change.TestCommands, Secrets: s.Project.Secrets()})
 	if err != nil {
 		outcome.Failure = err.Error()
 	}

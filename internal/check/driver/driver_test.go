@@ -101,13 +101,10 @@ func TestWeighFollowsCertaintyAndTheSymbolMode(t *testing.T) {
 func TestEveryChangeCheckIsComplete(t *testing.T) {
 	p := tasktest.New(t, nil).Session.Project
 	var seen []string
-	for _, when := range []check.When{check.AtReview, check.AtFinish, check.InBackground} {
+	for _, when := range []check.When{check.AtReview, check.AtFinish} {
 		for _, c := range ChangeChecks(p, when) {
 			if c.Name == "" || c.Title == "" || c.Doc == "" || c.Timeout <= 0 || c.Run == nil || slices.Contains(seen, c.Name) {
 				t.Errorf("check %q needs a unique Name, a Title, a Doc, a Timeout and a Run", c.Name)
-			}
-			if (c.Program != nil) != (when == check.InBackground) {
-				t.Errorf("check %q must have a Program if it runs in the background, and only then", c.Name)
 			}
 			seen = append(seen, c.Name)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/check/syntax"
 	"chainguard/internal/project/branch"
 	"chainguard/internal/project/filekind"
@@ -28,6 +29,9 @@ type Result struct {
 
 	// Gaps say what the checks leave out in the languages of the other files.
 	Gaps []string `json:"gaps,omitempty"`
+
+	// Checkers has the project's own checkers that concern the files.
+	Checkers []task.CheckerResult `json:"checkers,omitempty"`
 
 	// Suppressions are the silenced warnings that a change adds with a rule or a reason. They are not findings.
 	Suppressions []string `json:"suppressions,omitempty"`
@@ -53,7 +57,7 @@ func (r *Result) Add(findings ...diagnostic.Finding) {
 
 // Survey checks files and folders, by default the whole worktree. With a change, which may be nil, it reports
 // only the problems that the change introduced, and also runs the checks of a whole change.
-func Survey(ctx context.Context, s *session.Session, targets []string, change *branch.Change) (Result, error) {
+func Survey(ctx context.Context, s *session.Session, targets []string, change *branch.Change, consent checkers.Consent) (Result, error) {
 	result := Result{Findings: []diagnostic.Finding{}, Unchecked: []string{}}
 	wanted, err := resolveTargets(s.Project, targets)
 	if err != nil {
@@ -78,9 +82,11 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 		}
 		result.add(d, s.Project.Tree, path, before, filekind.IsProgram(path) || slices.Contains(wanted.files, path))
 	}
-	result.Gaps = Gaps(slices.DeleteFunc(paths, func(path string) bool { return Ignores(s, path) }))
+	paths = slices.DeleteFunc(paths, func(path string) bool { return Ignores(s, path) })
+	result.Gaps = Gaps(paths)
 	result.Unchecked = append(result.Unchecked, result.Skipped...)
 	slices.Sort(result.Unchecked)
+	result.addCheckers(checkers.Survey(ctx, s, paths, change, consent), wanted)
 	if change != nil {
 		findings, suppressions, failures := checkBranch(ctx, s, change)
 		result.Suppressions = suppressions
@@ -88,6 +94,15 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 		result.Errors = append(result.Errors, failures...)
 	}
 	return result, nil
+}
+
+func (r *Result) addCheckers(outcomes []checkers.Outcome, wanted targets) {
+	for _, outcome := range outcomes {
+		r.Checkers = append(r.Checkers, outcome.CheckerResult)
+	}
+	theirs := slices.DeleteFunc(checkers.Findings(outcomes), func(f diagnostic.Finding) bool { return !wanted.has(f.Path) })
+	r.Findings = slices.DeleteFunc(r.Findings, func(f diagnostic.Finding) bool { return checkers.Confirmed(f, theirs) })
+	r.Findings = append(r.Findings, checkers.Unsaid(theirs, r.Findings)...)
 }
 
 // add checks one file. If no check reads it, it is only searched for conflicts, and is listed if it matters.

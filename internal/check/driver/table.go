@@ -7,7 +7,6 @@ import (
 	"chainguard/internal/check/column"
 	"chainguard/internal/check/impact"
 	"chainguard/internal/check/packages"
-	"chainguard/internal/check/phpstan"
 	"chainguard/internal/check/symbol"
 	"chainguard/internal/check/syntax"
 	"chainguard/internal/check/weaken"
@@ -35,7 +34,6 @@ func fileChecks(p *project.Project, symbolMode string) []*check.Check {
 // ChangeChecks returns the enabled checks of a whole change that run at the given moment. Add a new one here.
 func ChangeChecks(p *project.Project, when check.When) []*check.ChangeCheck {
 	checks := enabled([]row[check.ChangeCheck]{
-		{&phpstan.Check, p.Config.Checks.PHPStan},
 		{&weaken.Check, p.Config.Checks.Weakened},
 		{&impact.Check, true},
 	})

@@ -28,6 +28,7 @@ func (e *exam) toolchains() {
 	if e.Session.Project.Scannable() {
 		e.parsers()
 		e.testRunner()
+		e.checkers()
 	}
 }
 

@@ -72,6 +72,9 @@ func Concerns(change verified.Change) (concerns []Concern) {
 	for _, problem := range change.Receipt.CheckErrors {
 		concerns = append(concerns, Concern{Kind: Unproven, Title: "Not checked", Message: problem})
 	}
+	for _, gap := range change.Receipt.CheckerGaps() {
+		concerns = append(concerns, Concern{Title: "Not checked", Message: gap})
+	}
 	addTests(Weakened, "Test lost", change.LostTests)
 	addTests("", "Expectation changed", change.ChangedExpectations)
 	addTests("", "No assertion that can fail", change.WithoutAssertions)

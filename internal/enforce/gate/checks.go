@@ -37,10 +37,7 @@ func (r *Review) addOutcomes(ctx context.Context, outcomes []driver.Outcome) {
 			r.addFindings(checker, outcome.Findings, task.Change{Certain: true, Made: true})
 			checker.Close()
 		}
-		switch {
-		case outcome.Pending:
-			r.hint(outcome.Check.Title + " has not seen the latest changes yet")
-		case outcome.Failure != "":
+		if outcome.Failure != "" {
 			r.hint(outcome.Check.Title + " could not run: " + outcome.Failure)
 		}
 		for _, weakening := range outcome.Weakened {

@@ -23,11 +23,13 @@ type shop struct {
 }
 
 func newShop(t *testing.T) shop {
-	return shop{tasktest.New(t, map[string]string{
+	p := shop{tasktest.New(t, map[string]string{
 		"go.mod":       "module shop\n\ngo 1.22\n",
 		"cart.go":      "package shop\n\nfunc Total() int { return 1 }\n",
 		"cart_test.go": cartTest,
 	}), t}
+	p.Session.Project.Config.Checks.Checkers = false // in a scratch home go vet would compile the standard library
+	return p
 }
 
 func (p shop) passTests() {

@@ -59,7 +59,7 @@ func (r *Review) changes(ctx context.Context) error {
 		}
 		if r.cached {
 			change.Certain = change.Certain && change.Checked == now
-			r.addFindings(checker, change.Findings, change)
+			r.addFindings(checker, r.unconfirmed(change.Findings), change)
 			continue
 		}
 		checked, err := track.Recheck(checker, r.tree, change)
@@ -74,7 +74,7 @@ func (r *Review) changes(ctx context.Context) error {
 			// An edit of another file may have fixed a finding.
 			_, _ = fixes.Recorder{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
-		r.addFindings(checker, checked.Findings, change)
+		r.addFindings(checker, r.unconfirmed(checked.Findings), change)
 	}
 	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope, r.Receipt.Unread} {
 		slices.Sort(paths)

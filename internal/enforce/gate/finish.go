@@ -9,7 +9,7 @@ import (
 
 	"chainguard/internal/base/words"
 	"chainguard/internal/check"
-	"chainguard/internal/check/background"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/enforce/changerules"
 	"chainguard/internal/enforce/guard"
 	"chainguard/internal/enforce/track"
@@ -32,10 +32,7 @@ func Finish(ctx context.Context, s *session.Session, t *task.Task, confirmed, fo
 	if err := track.Sweep(ctx, s, t); err != nil {
 		s.Warn("untracked changes could not be looked for: " + err.Error())
 	}
-	if err := background.Update(ctx, s, t); err != nil {
-		s.Warn(err.Error())
-	}
-	review, err := ReviewTask(ctx, s, t)
+	review, err := reviewSettled(ctx, s, t, checkers.IfApproved)
 	if err != nil {
 		return "", err
 	}

@@ -63,7 +63,7 @@ func (r *Review) isNoteworthy() bool {
 	proven := receipt.Tests == task.Passed ||
 		slices.ContainsFunc(receipt.Criteria, func(c task.CriterionResult) bool { return c.Status == task.Proven })
 	return proven || len(r.Items)+len(receipt.Untested)+len(receipt.Waived)+len(receipt.Weakened)+
-		len(receipt.OldFailures)+len(receipt.TurnedGreen)+len(receipt.Unchecked)+len(r.unreported) > 0
+		len(receipt.OldFailures)+len(receipt.TurnedGreen)+len(receipt.Unchecked)+len(r.unreported)+len(receipt.CheckerGaps()) > 0
 }
 
 // remarks returns the parts of the receipt's line after the count of files, and then what is open.
@@ -109,7 +109,11 @@ func (r *Review) remarks() (remarks []remark) {
 			keys = append(keys, finding.Key())
 			texts = append(texts, finding.String())
 		}
-		remarks = append(remarks, remark{strings.Join(keys, "\n"), "not certain: " + firstOf(texts), words.Count(len(texts), "hint")})
+		label := "not certain: "
+		if r.unreported[0].Style {
+			label = "style: "
+		}
+		remarks = append(remarks, remark{strings.Join(keys, "\n"), label + firstOf(texts), words.Count(len(texts), "hint")})
 	}
 	return remarks
 }

@@ -7,7 +7,7 @@ import (
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/check"
-	"chainguard/internal/check/background"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
@@ -66,6 +66,9 @@ type Review struct {
 	// unreported is the findings that block nothing, and that waited in vain for a test run.
 	unreported []diagnostic.Finding
 
+	// ofFiles is the findings of our own checks of files, and ofCheckers those of the project's checkers.
+	ofFiles, ofCheckers []diagnostic.Finding
+
 	// doubtful is the files of uncertain origin that would block the task if they were its own.
 	doubtful []string
 
@@ -84,15 +87,15 @@ type Review struct {
 
 // ReviewTask reviews a loaded task. It runs the checks' parsers, and no command of the project's.
 func ReviewTask(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
-	return review(ctx, s, t, false)
+	return review(ctx, s, t, checkers.Outcomes(s, t), false)
 }
 
 // ReviewCached is like [ReviewTask] but uses stored findings. The result may be stale; use it only for display.
 func ReviewCached(ctx context.Context, s *session.Session, t *task.Task) (*Review, error) {
-	return review(ctx, s, t, true)
+	return review(ctx, s, t, checkers.Outcomes(s, t), true)
 }
 
-func review(ctx context.Context, s *session.Session, t *task.Task, cached bool) (*Review, error) {
+func review(ctx context.Context, s *session.Session, t *task.Task, outcomes []checkers.Outcome, cached bool) (*Review, error) {
 	r := &Review{Task: t, session: s, cached: cached, tree: s.Project.TreeAt(t.Worktree), Receipt: &task.Receipt{
 		ID: t.ID, Description: t.Title(), State: t.State, Explicit: t.Explicit(), Session: t.Session, Opened: t.Opened,
 		Mode: task.ModeOf(s, t).Name, Phase: t.Mark(task.PhaseMark),
@@ -105,10 +108,11 @@ func review(ctx context.Context, s *session.Session, t *task.Task, cached bool) 
 	for _, path := range t.Values(task.Allowed) {
 		r.Receipt.Amendments = append(r.Receipt.Amendments, "the user let "+path+" be changed outside the scope")
 	}
+	r.ofCheckers = checkers.Findings(outcomes)
 	if err := r.changes(ctx); err != nil {
 		return nil, err
 	}
-	r.addOutcomes(ctx, background.Outcomes(s, t))
+	r.addCheckers(ctx, outcomes)
 	if err := r.evidence(ctx); err != nil {
 		return nil, err
 	}

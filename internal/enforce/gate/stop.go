@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/check/background"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/claim"
 	"chainguard/internal/task"
@@ -53,7 +53,7 @@ type turnEnd struct {
 // AtStop decides whether the session's turn may end.
 func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error) {
 	message := claim.Read(stop.LastMessage)
-	reviews, err := reviewAll(ctx, s)
+	reviews, err := reviewAll(ctx, s, stop)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -93,21 +93,24 @@ func AtStop(ctx context.Context, s *session.Session, stop Stop) (Decision, error
 }
 
 // reviewAll reviews the session's open tasks.
-func reviewAll(ctx context.Context, s *session.Session) ([]*Review, error) {
+func reviewAll(ctx context.Context, s *session.Session, stop Stop) ([]*Review, error) {
 	tasks, err := task.AllOpen(s)
 	if err != nil {
 		return nil, err
 	}
+	waiting, cancel := context.WithTimeout(ctx, maxWaitForCheckers)
+	defer cancel()
 	var reviews []*Review
 	for _, t := range tasks {
 		if err := t.Load(s); err != nil {
 			return nil, err
 		}
-		background.Await(ctx, s, t)
+		awaitCheckers(waiting, s, t, stop)
 		review, err := ReviewTask(ctx, s, t)
 		if err != nil {
 			return nil, err
 		}
+		_ = checkers.Offer(s, review.Receipt.Checkers) // if that cannot be stored, it is only offered again
 		reviews = append(reviews, review)
 	}
 	return reviews, nil
@@ -132,7 +135,7 @@ func (r *Review) blocking(end *turnEnd) (blockers []Item, ops []session.Op, post
 	if newPrompt && t.WasAsked(testsClass) {
 		ops = append(ops, t.Ref().ForgetAsked(testsClass))
 	}
-	state := t.Fingerprint()
+	state := r.state()
 	if t.WasDecided(state) {
 		return nil, ops, false
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"chainguard/internal/base/words"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/check/weaken"
 	"chainguard/internal/enforce/changerules"
@@ -19,7 +20,7 @@ import (
 
 // BranchReceipt is the receipt of a verified branch, whoever wrote it. It needs no task and no stored state.
 func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Change, result verification.Result,
-	commands changerules.Results) (*task.Receipt, error) {
+	commands changerules.Results, consent checkers.Consent) (*task.Receipt, error) {
 	subjects, err := change.Subjects(ctx)
 	if err != nil {
 		return nil, err
@@ -31,7 +32,7 @@ func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Chang
 		return nil, err
 	}
 	_, uncommitted, _ := snapshot.Identity()
-	survey, err := driver.Survey(ctx, s, nil, change)
+	survey, err := driver.Survey(ctx, s, nil, change, consent)
 	if err == nil {
 		err = changerules.AddToSurvey(ctx, s, change, commands, &survey)
 	}
@@ -43,7 +44,7 @@ func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Chang
 		Description: "Uncommitted changes", Modules: []string{}, Open: []string{}, ChangedFiles: append([]string{}, change.Paths...),
 		Code:         &task.Code{Commit: change.Head, Base: change.Base, Uncommitted: uncommitted, Content: result.Content, RunAt: result.At},
 		Verification: &task.Verified{Result: result}, Unchecked: slices.Concat(survey.Errors, survey.Unchecked),
-		Gaps: survey.Gaps, Findings: survey.Findings, CheckErrors: survey.Errors,
+		Gaps: survey.Gaps, Findings: survey.Findings, CheckErrors: survey.Errors, Checkers: survey.Checkers,
 	}
 	if len(subjects) > 0 {
 		receipt.Description = subjects[0]
@@ -107,11 +108,14 @@ func addSuites(receipt *task.Receipt, result verification.Result) {
 
 // VerifiedReceipt is the receipt of an open task right after its verification. Its tests are those
 // of that result alone, whatever other runs have shown.
-func VerifiedReceipt(ctx context.Context, s *session.Session, t *task.Task, result verification.Result) (*task.Receipt, error) {
-	receipt, err := ReceiptOf(ctx, s, t)
+func VerifiedReceipt(
+	ctx context.Context, s *session.Session, t *task.Task, result verification.Result, consent checkers.Consent,
+) (*task.Receipt, error) {
+	review, err := reviewSettled(ctx, s, t, consent)
 	if err != nil {
 		return nil, err
 	}
+	receipt := review.Receipt
 	stored := receipt.Verification
 	receipt.Verification = &task.Verified{Result: result, OtherBase: stored.IsCurrent() && stored.OtherBase}
 	receipt.Suites = nil

@@ -119,7 +119,9 @@ func (r Report) Text() string {
 // Describe formats a finding with its excerpt.
 func Describe(finding diagnostic.Finding) string {
 	text := words.Line(finding.String(), 400)
-	if !finding.Certain {
+	if finding.Style {
+		text += " (style)"
+	} else if !finding.Certain {
 		text += " (not certain)"
 	}
 	if finding.Excerpt != "" && finding.Name == "" {

@@ -7,7 +7,7 @@ import (
 
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/words"
-	"chainguard/internal/check/background"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/check/driver"
 	"chainguard/internal/evidence/fixes"
 	"chainguard/internal/project/filekind"
@@ -92,11 +92,25 @@ func Unreported(ctx context.Context, s *session.Session, t *task.Task, passed bo
 		}
 	}
 	report.AddEarlierFixes(s, tree, nil, func(w fixes.Recorder) ([]string, error) { return w.Checked(ctx, nil, report.Findings) })
-	for _, finding := range background.NewFindings(s) {
+	for _, finding := range ofCheckers(s, t, report.Findings) {
+		if t.WasAsked(reportedClass(finding)) || isMuted(s, t, checker, finding) || (!passed && filekind.IsTest(finding.Path)) {
+			continue
+		}
 		report.Findings = append(report.Findings, finding)
 		ops = append(ops, t.Ref().MarkAsked(reportedClass(finding)))
 	}
 	return report, s.Write(ops...)
+}
+
+// ofCheckers returns what the project's checkers have found so far, beyond the task's stored findings and the given ones.
+func ofCheckers(s *session.Session, t *task.Task, own []diagnostic.Finding) []diagnostic.Finding {
+	if !checkers.HaveRun(s, t) {
+		return nil
+	}
+	for _, change := range t.Changes {
+		own = slices.Concat(own, change.Findings)
+	}
+	return checkers.Unsaid(checkers.Findings(checkers.Outcomes(s, t)), own)
 }
 
 // mentions reports whether text has the first word of a name, such as "warnings" of "warnings.warn".

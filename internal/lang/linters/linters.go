@@ -1,4 +1,5 @@
-// Package linters is the table of linters and type checkers.
+// Package linters is the table of linters and type checkers: how to recognise a run of one and, for those
+// that Chainguard runs itself, where a project has one, how to start it and how to read its report. It runs nothing.
 package linters
 
 import (
@@ -15,6 +16,7 @@ type Kind string
 const (
 	Lint  Kind = "lint"
 	Types Kind = "types"
+	Build Kind = "build"
 )
 
 // A Linter is a program that checks code without running it.
@@ -24,31 +26,36 @@ type Linter struct {
 
 	// Commands are the ways to start it: a program, followed by any subcommands. If there are none, Name is the program.
 	Commands []string
+
+	// Recipe is set if Chainguard can run it.
+	Recipe *Recipe
 }
 
-// All returns the table.
+// All returns the table. Those with a recipe run in this order, so the quick ones come first.
 func All() []Linter {
 	return []Linter{
-		{Name: "vet", Kind: Lint, Commands: []string{"go vet"}},
+		{Name: "ruff", Kind: Lint, Commands: []string{"ruff check"}, Recipe: ruff()},
+		{Name: "biome", Kind: Lint, Commands: []string{"biome check", "biome lint", "biome ci"}, Recipe: biome()},
+		{Name: "shellcheck", Kind: Lint, Recipe: shellcheck()},
+		{Name: "go vet", Kind: Lint, Recipe: goVet()},
+		{Name: "mypy", Kind: Types, Recipe: mypy()},
+		{Name: "tsc", Kind: Types, Commands: []string{"tsc", "tsgo", "vue-tsc"}, Recipe: tsc()},
+		{Name: "rubocop", Kind: Lint, Recipe: rubocop()},
+		{Name: "eslint", Kind: Lint, Commands: []string{"eslint", "next lint"}, Recipe: eslint()},
+		{Name: "pyright", Kind: Types, Commands: []string{"pyright", "basedpyright"}, Recipe: pyright()},
+		{Name: "phpstan", Kind: Lint, Recipe: phpstan()},
+		{Name: "cargo check", Kind: Build, Recipe: cargoCheck()},
+
 		{Name: "golangci-lint", Kind: Lint, Commands: []string{"golangci-lint run"}},
 		{Name: "staticcheck", Kind: Lint},
-		{Name: "ruff", Kind: Lint, Commands: []string{"ruff check"}},
 		{Name: "flake8", Kind: Lint},
 		{Name: "pylint", Kind: Lint},
-		{Name: "mypy", Kind: Types},
-		{Name: "pyright", Kind: Types, Commands: []string{"pyright", "basedpyright"}},
 		{Name: "ty", Kind: Types, Commands: []string{"ty check"}},
-		{Name: "eslint", Kind: Lint, Commands: []string{"eslint", "next lint"}},
-		{Name: "biome", Kind: Lint, Commands: []string{"biome check", "biome lint", "biome ci"}},
 		{Name: "oxlint", Kind: Lint},
-		{Name: "tsc", Kind: Types, Commands: []string{"tsc", "tsgo", "vue-tsc"}},
 		{Name: "svelte-check", Kind: Types},
 		{Name: "clippy", Kind: Lint, Commands: []string{"cargo clippy"}},
-		{Name: "phpstan", Kind: Lint},
 		{Name: "psalm", Kind: Lint},
 		{Name: "phpcs", Kind: Lint},
-		{Name: "rubocop", Kind: Lint},
-		{Name: "shellcheck", Kind: Lint},
 	}
 }
 

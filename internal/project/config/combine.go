@@ -129,6 +129,11 @@ func exceeds(a, b reflect.Value, ranking []string) bool {
 	case []string:
 		entries, _ := b.Interface().([]string)
 		return !slices.ContainsFunc(entries, func(entry string) bool { return !slices.Contains(value, entry) })
+	case []CheckCommand:
+		commands, _ := b.Interface().([]CheckCommand)
+		return !slices.ContainsFunc(commands, func(command CheckCommand) bool {
+			return !slices.ContainsFunc(value, func(kept CheckCommand) bool { return reflect.DeepEqual(kept, command) })
+		})
 	}
 	return false
 }

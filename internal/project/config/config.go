@@ -54,6 +54,10 @@ type Checks struct {
 	HookLimitKB       int      `yaml:"hook_limit_kb" project:"raise" range:"1 2048"`
 	QuietAfterWaivers int      `yaml:"quiet_after_waivers" project:"raise 0" range:"0 1000"`
 	Ignore            []string `yaml:"ignore" project:"lower" glob:"true"`
+
+	Checkers     bool           `yaml:"checkers" project:"raise"`
+	SkipCheckers []string       `yaml:"skip_checkers" project:"lower"`
+	Commands     []CheckCommand `yaml:"commands" project:"add"`
 }
 
 // Tests says what counts as evidence.
@@ -99,7 +103,7 @@ func Default() Config {
 		Gate:  Gate{MaxContinuations: 2, ConfirmImpact: true, Claims: true},
 		Checks: Checks{
 			Syntax: true, Symbols: "ADAPTIVE", Packages: true, Weakened: true,
-			PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80,
+			Checkers: true, PHPStan: true, PHPStanLevel: 8, QuietAfterWaivers: 3, HookLimitKB: 80,
 		},
 		Tests:        Tests{Required: true, TimeoutSeconds: 300},
 		HTTP:         HTTP{Required: true, TimeoutSeconds: 30, MaxBodyKB: 1024},

@@ -129,6 +129,9 @@ func (r *reader) assign(key string, node *yaml.Node, field reflect.Value, tag re
 	case field.Type() == reflect.TypeFor[[]Suite]():
 		field.Set(reflect.ValueOf(r.suites(node, key)))
 		return ""
+	case field.Type() == reflect.TypeFor[[]CheckCommand]():
+		field.Set(reflect.ValueOf(r.checkCommands(node, key)))
+		return ""
 	case tag.Get("glob") != "" && field.Type() == reflect.TypeFor[[]string]():
 		field.Set(reflect.ValueOf(r.patterns(key, r.entries(key, node, true))))
 		return ""

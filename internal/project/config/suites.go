@@ -21,16 +21,9 @@ type Suite struct {
 
 // suites reads a list of suites, and leaves out those that cannot be run.
 func (r *reader) suites(node *yaml.Node, key string) (suites []Suite) {
-	if node.Kind != yaml.SequenceNode {
-		if node.Tag != "!!null" {
-			r.report(node.Line, key, "expected a list in which each item has a `path` and a `command`")
-		}
-		return nil
-	}
-	for _, item := range node.Content {
+	for _, item := range r.items(node, key, "a `path` and a `command`") {
 		var suite Suite
-		r.section(item, reflect.ValueOf(&suite).Elem(), key+".")
-		maps.DeleteFunc(r.seen, func(name string, _ bool) bool { return strings.HasPrefix(name, key+".") }) // the next item has the same keys
+		r.item(item, reflect.ValueOf(&suite).Elem(), key)
 		suite.Path = path.Clean(strings.ReplaceAll(strings.TrimSpace(suite.Path), `\`, "/"))
 		switch {
 		case strings.TrimSpace(suite.Command) == "":
@@ -42,4 +35,20 @@ func (r *reader) suites(node *yaml.Node, key string) (suites []Suite) {
 		}
 	}
 	return suites
+}
+
+// items returns the items of a list of sections. keys says what each must have.
+func (r *reader) items(node *yaml.Node, key, keys string) []*yaml.Node {
+	if node.Kind == yaml.SequenceNode {
+		return node.Content
+	}
+	if node.Tag != "!!null" {
+		r.report(node.Line, key, "expected a list in which each item has "+keys)
+	}
+	return nil
+}
+
+func (r *reader) item(node *yaml.Node, section reflect.Value, key string) {
+	r.section(node, section, key+".")
+	maps.DeleteFunc(r.seen, func(name string, _ bool) bool { return strings.HasPrefix(name, key+".") }) // the next item has the same keys
 }

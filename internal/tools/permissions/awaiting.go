@@ -1,11 +1,12 @@
 package permissions
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"chainguard/internal/base/words"
-	"chainguard/internal/check/background"
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/endpoint"
 	"chainguard/internal/rules"
@@ -16,7 +17,7 @@ import (
 
 // Awaiting returns what `chainguard trust` would approve: the given command, or
 // else everything in the project that is waiting for approval.
-func Awaiting(s *session.Session, command []string) []approval.Request {
+func Awaiting(ctx context.Context, s *session.Session, command []string) []approval.Request {
 	if len(command) > 0 && endpoint.IsURL(command[0]) {
 		return approval.Missing(s, nil, endpoint.RequestsFor(s, command...))
 	}
@@ -34,7 +35,7 @@ func Awaiting(s *session.Session, command []string) []approval.Request {
 	requests := slices.Concat(evidence.SuiteRequests(s), evidence.ChecklistRequests(s, currentTask(s)), endpoint.RequestsFor(s, "/"))
 	requests = append(requests, rules.Load(s).Awaiting()...)
 	requests = append(requests, target.Choice{}.Requests(s.Project)...)
-	requests = append(requests, background.Requests(s)...)
+	requests = append(requests, checkers.Requests(ctx, s)...)
 	requests = append(requests, approval.ForConfig(s)...)
 	return approval.Missing(s, nil, requests)
 }

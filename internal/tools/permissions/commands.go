@@ -136,7 +136,7 @@ func forTrust(c *commandLine) []approval.Request {
 	case c.isOn("list"):
 		return nil
 	}
-	return Awaiting(c.session, c.operands)
+	return Awaiting(c.ctx, c.session, c.operands)
 }
 
 func forInstall(c *commandLine) []approval.Request {

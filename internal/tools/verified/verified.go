@@ -4,6 +4,7 @@ package verified
 import (
 	"context"
 
+	"chainguard/internal/check/checkers"
 	"chainguard/internal/enforce/gate"
 	"chainguard/internal/evidence"
 	"chainguard/internal/evidence/verify"
@@ -40,8 +41,10 @@ func Run(ctx context.Context, s *session.Session, options verify.Options) (Chang
 		s.Warn("this result does not count for the task, because it could not be stored: " + err.Error())
 	}
 	change := Change{Result: result}
+	// Where the test commands need approval, so do the checkers.
+	consent := checkers.Consent(options.Approve == nil)
 	if options.Branch == nil && result.Base == "" && t != nil {
-		change.Receipt, err = gate.VerifiedReceipt(ctx, s, t, *result)
+		change.Receipt, err = gate.VerifiedReceipt(ctx, s, t, *result, consent)
 		return change, err
 	}
 	if options.Branch == nil {
@@ -49,7 +52,7 @@ func Run(ctx context.Context, s *session.Session, options verify.Options) (Chang
 			return change, err
 		}
 	}
-	change.Receipt, err = gate.BranchReceipt(ctx, s, options.Branch, *result, commands)
+	change.Receipt, err = gate.BranchReceipt(ctx, s, options.Branch, *result, commands, consent)
 	return change, err
 }
 
