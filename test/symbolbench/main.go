@@ -1,11 +1,10 @@
 // Symbolbench measures the symbol check on real repositories.
 //
-//	symbolbench [flags] DATA CHECKOUTS   samples and planted calls
-//	symbolbench [flags] -sweep FOLDER    every file of one project
+//	symbolbench [flags] FOLDER...
 //
-// DATA holds repos.tsv, sample-NAME.txt and planted-NAME.jsonl, and CHECKOUTS a
-// folder for each NAME. The code is taken to be good, so every finding on an
-// untouched file counts as false. Nothing is written to the checkouts.
+// It checks a sample of each repository's files as they are. The code is taken to be good, so every finding there counts
+// as false. It then gives real calls a name that does not exist, one at a time, and counts those that are reported.
+// Nothing is written to the folders.
 package main
 
 import (
@@ -15,20 +14,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"chainguard/internal/base/textfile"
 	"chainguard/internal/project/workspace"
-	"chainguard/internal/project/worktree"
 )
 
 var (
-	only         = flag.String("repo", "", "measure only the repository of this `name`")
-	sweep        = flag.String("sweep", "", "check every file in this `folder` instead")
-	extensions   = flag.String("ext", "", "sweep only these extensions, such as `.ts,.tsx`")
+	extensions   = flag.String("ext", "", "read only files with these `extensions`, such as .ts,.tsx")
+	fileCount    = flag.Int("files", 200, "how many untouched files to check")
+	callCount    = flag.Int("calls", 60, "how many calls of each form to rename")
+	seed         = flag.Uint64("seed", 1, "picks the files and the calls")
 	cache        = flag.String("cache", "", "keep the caches in this `folder` between runs")
 	listFindings = flag.Bool("findings", false, "list the findings on untouched files")
-	listMisses   = flag.Bool("misses", false, "list the planted calls that were missed")
+	listMisses   = flag.Bool("misses", false, "list the renamed calls that were missed")
 )
 
 func main() {
@@ -40,6 +37,9 @@ func main() {
 }
 
 func run() error {
+	if flag.NArg() == 0 || *fileCount < 0 || *callCount < 0 {
+		return errors.New("give the folders of the repositories, and no negative count")
+	}
 	if *cache == "" {
 		scratch, err := os.MkdirTemp("", "symbolbench")
 		if err != nil {
@@ -48,66 +48,34 @@ func run() error {
 		defer os.RemoveAll(scratch)
 		*cache = scratch
 	}
-	if *sweep != "" {
-		return measure(*sweep, sweepFolder)
-	}
-	if flag.NArg() != 2 {
-		return errors.New("give the data folder and the folder of checkouts, or -sweep FOLDER")
-	}
-	rows, err := readLines(filepath.Join(flag.Arg(0), "repos.tsv"))
-	if err != nil {
-		return err
-	}
-	measured := false
-	for _, row := range rows[min(1, len(rows)):] {
-		if name, _, _ := strings.Cut(row, "\t"); *only == "" || *only == name {
-			measured = true
-			err = errors.Join(err, measure(filepath.Join(flag.Arg(1), name), func(s *score) error {
-				return s.sampleAndPlant(flag.Arg(0), name)
-			}))
+	total := &score{}
+	for _, folder := range flag.Args() {
+		s, err := measure(folder)
+		if err != nil {
+			return fmt.Errorf("%s: %w", folder, err)
 		}
+		fmt.Printf("%s: %s\n", filepath.Base(folder), s)
+		total.add(s)
 	}
-	if !measured {
-		return fmt.Errorf("repos.tsv has no repository %q", *only)
+	if flag.NArg() > 1 {
+		fmt.Printf("total: %s\n", total)
 	}
-	return err
+	return nil
 }
 
-func measure(folder string, work func(*score) error) error {
+func measure(folder string) (*score, error) {
 	root, err := filepath.Abs(folder)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	ws := &workspace.Workspace{
 		Context: context.Background(), Root: root,
 		CacheDir: filepath.Join(*cache, "projects", filepath.Base(root)), SharedCacheDir: filepath.Join(*cache, "shared"),
 	}
 	defer ws.Close()
-	s := &score{ws: ws, planted: map[string]int{}, caught: map[string]int{}}
-	if err := work(s); err != nil {
-		return err
-	}
-	fmt.Printf("%s: %s\n", filepath.Base(root), s)
-	return nil
-}
-
-func sweepFolder(s *score) error {
-	paths, err := worktree.Files(s.ws.Context, s.ws.Root)
+	repo, err := readRepository(ws)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, path := range paths {
-		if *extensions != "" && !strings.Contains(","+*extensions+",", ","+filepath.Ext(path)+",") {
-			continue
-		}
-		if err := s.untouched(path); err != nil {
-			fmt.Fprintln(os.Stderr, "skipped:", err)
-		}
-	}
-	return nil
-}
-
-func readLines(path string) ([]string, error) {
-	content, err := textfile.Read(path, 16<<20)
-	return strings.FieldsFunc(string(content), func(r rune) bool { return r == '\n' }), err
+	return repo.score()
 }

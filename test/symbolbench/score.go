@@ -1,163 +1,71 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"chainguard/internal/base/diagnostic"
-	"chainguard/internal/base/textfile"
-	"chainguard/internal/check"
-	"chainguard/internal/check/symbol"
-	"chainguard/internal/project/workspace"
 )
 
-// wrongReceiver is the kind of planted call that has a target of its own.
-const wrongReceiver = "wrongrecv"
-
-// A score is the counts for one repository.
+// A score is the counts for one repository, or their sum.
 type score struct {
-	ws                              *workspace.Workspace
-	files, lines, findings, certain int
-	unreadable, calls, judged       int
-	planted, caught                 map[string]int // by kind
-	byReceiver                      int            // caught because the receiver is undefined; the finding is named receiver.call
+	lines     int
+	untouched findings
+	forms     [forms]tally
 }
 
-// A plant is a statement that calls something that is not there.
-type plant struct {
-	File       string `json:"file"`
-	BeforeLine int    `json:"before_line"`
-	Kind       string `json:"kind"`
-	Name       string `json:"name"`
-	Statement  string `json:"statement"`
+type findings struct{ all, certain int }
+
+// A tally is the counts for the calls of one form.
+type tally struct {
+	calls, renamed int
+	caught         findings
 }
 
-func (s *score) sampleAndPlant(data, name string) error {
-	sample, err := readLines(filepath.Join(data, "sample-"+name+".txt"))
-	if err != nil {
-		return err
+func (f *findings) count(finding diagnostic.Finding) {
+	f.all++
+	if finding.Certain {
+		f.certain++
 	}
-	for _, path := range sample {
-		if err := s.untouched(path); err != nil {
-			return err
-		}
-	}
-	plants, err := readLines(filepath.Join(data, "planted-"+name+".jsonl"))
-	if err != nil {
-		return err
-	}
-	for i, line := range plants {
-		var p plant
-		if err = json.Unmarshal([]byte(line), &p); err == nil {
-			err = s.try(p)
-		}
-		if err != nil {
-			return fmt.Errorf("planted call %d of %s: %w", i+1, name, err)
-		}
-	}
-	return nil
 }
 
-func (s *score) read(path string) ([]byte, error) {
-	return textfile.Read(filepath.Join(s.ws.Root, path), workspace.MaxFileSize)
+func (f *findings) add(other findings) {
+	f.all += other.all
+	f.certain += other.certain
 }
 
-func (s *score) untouched(path string) error {
-	if !symbol.Check.Applies(path) {
-		return nil
-	}
-	content, err := s.read(path)
-	if err != nil {
-		return err
-	}
-	report, err := symbol.Inspect(&check.Pass{Workspace: s.ws, Path: path, Content: content})
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	s.files++
-	if report.Unreadable {
-		s.unreadable++
-		if *listFindings {
-			fmt.Println("  parse errors in", path)
-		}
-	}
-	s.lines += bytes.Count(content, []byte("\n"))
-	s.calls += report.Calls
-	s.judged += report.Judged
-	for _, finding := range report.Findings {
-		s.findings++
-		if finding.Certain {
-			s.certain++
-		}
-		if *listFindings {
-			fmt.Printf("  finding (certain: %t) %s\n", finding.Certain, finding)
-		}
-	}
-	return nil
+func (t *tally) add(other tally) {
+	t.calls += other.calls
+	t.renamed += other.renamed
+	t.caught.add(other.caught)
 }
 
-// try inserts the statement, indented like the next line that has any text.
-func (s *score) try(p plant) error {
-	content, err := s.read(p.File)
-	if err != nil {
-		return err
+func (s *score) add(other *score) {
+	s.lines += other.lines
+	s.untouched.add(other.untouched)
+	for form := range s.forms {
+		s.forms[form].add(other.forms[form])
 	}
-	// The added line lets a statement go after the end.
-	lines := strings.SplitAfter(string(content)+"\n", "\n")
-	if p.BeforeLine < 1 || p.BeforeLine > len(lines) {
-		return fmt.Errorf("%s has no line %d; is it at the right commit?", p.File, p.BeforeLine)
-	}
-	head := strings.Join(lines[:p.BeforeLine-1], "")
-	tail := strings.Join(lines[p.BeforeLine-1:], "")
-	space := tail[:len(tail)-len(strings.TrimLeft(tail, " \t\n"))]
-	planted := head + space[strings.LastIndexByte(space, '\n')+1:] + p.Statement + "\n" + tail
-	findings, err := symbol.Check.Run(&check.Pass{Workspace: s.ws, Path: p.File, Content: []byte(planted)})
-	s.planted[p.Kind]++
-	if slices.ContainsFunc(findings, func(f diagnostic.Finding) bool { return f.Name == p.Name }) {
-		s.caught[p.Kind]++
-	} else if slices.ContainsFunc(findings, func(f diagnostic.Finding) bool { return isQualified(f.Name, p.Name) }) {
-		s.caught[p.Kind]++
-		s.byReceiver++
-	} else if *listMisses {
-		fmt.Printf("  missed (%s) %s:%d: %s\n", p.Kind, p.File, p.BeforeLine, p.Statement)
-	}
-	if errors.Is(err, check.ErrCannotTell) {
-		return nil
-	}
-	return err
-}
-
-// isQualified reports whether a reference is a receiver and then the name, as in os.name or Os::name.
-func isQualified(reference, name string) bool {
-	receiver, ok := strings.CutSuffix(reference, name)
-	return ok && strings.TrimRight(receiver, `.:>\`) != receiver
 }
 
 func (s *score) String() string {
-	text := fmt.Sprintf("%d files (%d with parse errors), %d lines; %.2f false per 1,000 lines (%d, %d certain); calls judged %s",
-		s.files, s.unreadable, s.lines, 1000*float64(s.findings)/float64(max(1, s.lines)), s.findings, s.certain, share(s.judged, s.calls))
-	if len(s.planted) == 0 {
-		return text
-	}
-	var planted, caught int
-	var kinds []string
-	for _, kind := range slices.Sorted(maps.Keys(s.planted)) {
-		kinds = append(kinds, kind+" "+share(s.caught[kind], s.planted[kind]))
-		if kind != wrongReceiver {
-			planted += s.planted[kind]
-			caught += s.caught[kind]
+	text := fmt.Sprintf("%d lines; %.3f false per 1,000 (%d, %d certain)\n ",
+		s.lines, 1000*ratio(s.untouched.all, s.lines), s.untouched.all, s.untouched.certain)
+	var named tally
+	var calls, weighted float64
+	for form, t := range s.forms {
+		text += fmt.Sprintf(" %s %s;", formNames[form], share(t.caught.all, t.renamed))
+		calls += float64(t.calls)
+		weighted += float64(t.calls) * ratio(t.caught.all, t.renamed)
+		if form != onValue {
+			named.add(t)
 		}
 	}
-	return fmt.Sprintf("%s\n  invented names caught %s; %s; %d of all these through an undefined receiver",
-		text, share(caught, planted), strings.Join(kinds, ", "), s.byReceiver)
+	return fmt.Sprintf("%s\n  the first three %s, as certain %s; all calls, each form weighted by its frequency, %.0f%%",
+		text, share(named.caught.all, named.renamed), share(named.caught.certain, named.renamed), 100*weighted/max(1, calls))
 }
 
+func ratio(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }
+
 func share(part, whole int) string {
-	return fmt.Sprintf("%.1f%% (%d/%d)", 100*float64(part)/float64(max(1, whole)), part, whole)
+	return fmt.Sprintf("%.0f%% (%d/%d)", 100*ratio(part, whole), part, whole)
 }
