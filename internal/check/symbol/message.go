@@ -52,7 +52,7 @@ func isExtensible(project *index.Project, def *code.Def) bool {
 // callOn returns the call whose receiver is the name, or a member of it.
 func callOn(name code.Ref) (code.Ref, bool) {
 	for _, call := range name.Scope.File.Refs {
-		if call.Use != code.Called || call.Node.Start() < name.Node.End() || call.Node.Line() > name.Node.Line()+1 {
+		if call.Use != code.Called || call.Scope != name.Scope || call.Node.Start() < name.Node.End() || call.Node.Line() > name.Node.Line()+1 {
 			continue
 		}
 		for step := call.Expr; step.Op == code.OpMember && step.X != nil; step = step.X {

@@ -18,6 +18,10 @@ const (
 	inMacro     // a scope for the arguments of a macro
 	statement   // a macro call in a function's body
 	attribute   // a derive or attribute macro; its Type names the item
+	holdsItems  // a macro call whose arguments were read as items
+	hoisted     // one of those items, which is defined beside the call
+	usedAsType  // an import that the file uses where only a type can stand
+	neverNamed  // an import that the file does not name again, as is usual for a trait
 )
 
 // Rust's namespaces, used as an Expr's Tag. The value namespace has an empty Tag.
@@ -28,9 +32,16 @@ const (
 	methodSpace = "m" // after a dot
 )
 
-type extractor struct{ *code.Builder }
+type extractor struct {
+	*code.Builder
+	imports *importUses
+}
 
-func extract(b *code.Builder, root tree.Node) { extractor{b}.items(root) }
+func extract(b *code.Builder, root tree.Node) {
+	x := extractor{b, &importUses{}}
+	x.items(root)
+	x.imports.mark(root)
+}
 
 func (x extractor) items(list tree.Node) {
 	for node := range list.Children() {
@@ -280,6 +291,7 @@ func (x extractor) useTree(node tree.Node, prefix *code.Expr, flags code.Flags) 
 	define := func(name string, value *code.Expr) {
 		def := x.Define(code.Import, name, node)
 		def.Value, def.Flags = value, flags
+		x.imports.defs = append(x.imports.defs, def)
 	}
 	switch node.Kind() {
 	case "use_list":

@@ -135,12 +135,16 @@ func (x extractor) attributeMacro(def *code.Def, node tree.Node) {
 
 func listed(list, word string) bool { return strings.Contains(list, " "+word+" ") }
 
+// standardDerives implement a trait whose members are known.
+const standardDerives = " Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Serialize Deserialize "
+
 // traitOnlyDerives are the derives that implement a trait and add nothing else.
-const traitOnlyDerives = " Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd" +
-	" Serialize Deserialize Error Parser Args Subcommand ValueEnum JsonSchema "
+const traitOnlyDerives = standardDerives + "Error Parser Args Subcommand ValueEnum JsonSchema" +
+	" Display From Into AsRef AsMut FromStr EnumString AsRefStr IntoStaticStr EnumIter Arbitrary Pod Zeroable FromRow FromRef ToSchema "
 
 // inertAttributes are the attributes that do not change an item's name, type or members.
 const inertAttributes = " allow warn deny forbid expect doc inline cold must_use deprecated repr non_exhaustive" +
 	" test bench ignore should_panic macro_use macro_export no_mangle export_name link link_name link_section used" +
 	" track_caller target_feature unsafe global_allocator panic_handler automatically_derived proc_macro" +
-	" proc_macro_attribute coverage no_implicit_prelude main async_trait instrument error command clap group schemars "
+	" proc_macro_attribute coverage no_implicit_prelude main async_trait instrument error command clap group schemars" +
+	" project project_ref project_replace "

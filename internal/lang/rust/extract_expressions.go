@@ -71,7 +71,9 @@ func (x extractor) visit(node tree.Node) *code.Expr {
 // control walks control flow, bindings and any other node whose value is not tracked.
 func (x extractor) control(node tree.Node) {
 	switch node.Kind() {
-	case "", "macro_invocation", "attribute_item", "type_arguments":
+	case "", "attribute_item", "type_arguments":
+	case "macro_invocation":
+		x.macroArguments(lastSegment(node.Field("macro").Text()), node.Find("token_tree"))
 	case "block":
 		x.block(node)
 	case "let_declaration", "let_condition":

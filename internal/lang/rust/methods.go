@@ -10,6 +10,9 @@ import (
 // maxDerefs stops a cycle of Deref targets.
 const maxDerefs = 8
 
+// pointers are the standard types that deref to their type argument.
+const pointers = " Box Rc Arc Pin MutexGuard RwLockReadGuard RwLockWriteGuard Ref RefMut "
+
 // inType resolves a method call or a path such as Type::name. A method is missing only if no
 // trait in scope has it either, which accounts for all blanket impls.
 func (r *rules) inType(scope *code.Def, receiver resolve.Value, e *code.Expr) resolve.Answer {
@@ -45,7 +48,7 @@ func (r *rules) throughDerefs(scope *code.Def, receiver resolve.Value, q query) 
 			return answer
 		}
 		if !derefs || q.space != methodSpace {
-			return answer.Or(func() resolve.Answer { return r.fromTraitsInScope(scope, q.name) })
+			return answer.Or(func() resolve.Answer { return r.fromTraitsInScope(scope, q, answer.Searched) })
 		}
 		if receiver = target; !target.Known() {
 			break
@@ -74,7 +77,7 @@ func (r *rules) associated(value resolve.Value, q query) (answer resolve.Answer,
 			answer = answer.Or(func() resolve.Answer { return r.library.confirmAbsent(def, name) })
 		}
 		if target = r.Eval(def, def.Type).AsInstance(); !target.Known() {
-			target = argumentOf(value, " Box Rc Arc MutexGuard RwLockReadGuard RwLockWriteGuard Ref RefMut ")
+			target = argumentOf(value, pointers)
 		}
 		return answer, target, slices.ContainsFunc(def.Bases, namesDeref)
 	}
@@ -86,8 +89,10 @@ func (r *rules) associated(value resolve.Value, q query) (answer resolve.Answer,
 	}
 	impls := r.implsOf(def, name, contents.modules)
 	answer = r.inImpls(def, impls, name)
-	if answer.Verdict == resolve.Missing && (def.Parent.Kind != code.Module || (q.thorough && r.mayHaveMore(contents, def, name))) {
+	if answer.Verdict == resolve.Missing && def.Parent.Kind != code.Module {
 		answer = cannotTell()
+	} else if answer.Verdict == resolve.Missing && q.thorough {
+		answer = answer.Or(func() resolve.Answer { return r.fromUnreadCode(contents, def, q) })
 	}
 	target, derefs = r.derefTarget(impls)
 	return answer, target, derefs
@@ -160,17 +165,15 @@ func (r *rules) inImpls(def *code.Def, impls []*code.Def, name string) resolve.A
 				return exists()
 			}
 		}
-		if !impl.Has(traitImpl) && (!impl.Closed() || r.fromMacros(impl, query{name: name, thorough: true}).Verdict != resolve.Missing) {
+		switch {
+		case impl.Has(traitImpl):
+		case !impl.Closed():
 			answer = cannotTell()
+		default:
+			answer = answer.Or(func() resolve.Answer { return r.fromMacros(impl, query{name: name, thorough: true}) })
 		}
 	}
 	return answer
-}
-
-func (r *rules) mayHaveMore(contents crateContents, def *code.Def, name string) bool {
-	return !contents.complete || slices.ContainsFunc(contents.modules, func(module *code.Def) bool {
-		return slices.ContainsFunc(module.Lookup(macroMark), func(use *code.Def) bool { return r.macroMayAdd(use, def, name) })
-	})
 }
 
 func (r *rules) derefTarget(impls []*code.Def) (target resolve.Value, derefs bool) {

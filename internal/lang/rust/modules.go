@@ -166,7 +166,8 @@ func (r *rules) displayName(def *code.Def) string {
 // crateContents lists a crate's modules, for finding the impls and macros that apply throughout the crate.
 type crateContents struct {
 	modules  []*code.Def
-	complete bool
+	complete bool // every module was read in full
+	absent   bool // a module has no file, so a build may generate it
 }
 
 // contentsOf reads the whole module tree below root.
@@ -188,7 +189,7 @@ func (r *rules) contentsOf(root *code.Def) *crateContents {
 				module = r.enter(module)
 			}
 			if module == nil {
-				contents.complete = false
+				contents.complete, contents.absent = false, true
 			} else if !seen[module] {
 				seen[module] = true
 				contents.modules = append(contents.modules, module)

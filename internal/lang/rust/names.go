@@ -151,6 +151,8 @@ func (r *rules) meaning(def *code.Def, q query) resolve.Answer {
 	isBoth := def.Has(constructor) || def.Kind == code.Field || def.Kind == code.TypeParam ||
 		(isStandard(def) && def.Kind == code.Class)
 	switch {
+	case r.isRewritten(def):
+		return exists()
 	case def.Kind == code.Import:
 		return r.imported(def, q)
 	case !isBoth && q.space != anySpace && isType != (q.space == typeSpace):

@@ -40,28 +40,70 @@ const selfContainedTraits = " Send Sync Sized Unpin UnwindSafe RefUnwindSafe Clo
 // A traitSet is the traits that one scope declares or imports.
 type traitSet struct {
 	traits []*code.Def
-	unseen bool // there may be others that cannot be seen
+	unread []*code.Def // imports that may be traits, and traits whose members are not all known
+	unseen bool        // a glob or a macro may import others
+	macros []*code.Def // the calls that may define others
 }
 
-func (s *traitSet) mayHave(name string) bool {
-	return s.unseen || slices.ContainsFunc(s.traits, func(trait *code.Def) bool {
-		return len(trait.Lookup(name)) > 0 || len(trait.Lookup(macroMark)) > 0 || !trait.Closed()
-	})
-}
-
-// fromTraitsInScope is Missing if no trait that a call in scope can use has the name.
-func (r *rules) fromTraitsInScope(scope *code.Def, name string) resolve.Answer {
-	if r.traitsOf(r.library.prelude()).mayHave(name) {
-		return cannotTell()
+// fromTraitsInScope is Missing if no trait that a call in scope can use has the name. The receiver's types and their impls are in owners.
+func (r *rules) fromTraitsInScope(scope *code.Def, q query, owners []*code.Def) resolve.Answer {
+	answer := r.fromTraits(r.traitsOf(r.library.prelude()), q, owners)
+	for ; answer.Verdict == resolve.Missing; scope = scope.Parent {
+		answer = answer.Or(func() resolve.Answer { return r.fromTraits(r.traitsOf(scope), q, owners) })
+		if scope.Kind == code.Module {
+			answer.Uncertain = answer.Uncertain || (!isStandard(scope) && r.crateRoot(scope) == nil)
+			break
+		}
 	}
-	for ; ; scope = scope.Parent {
-		if r.traitsOf(scope).mayHave(name) {
+	return answer
+}
+
+func (r *rules) fromTraits(set *traitSet, q query, owners []*code.Def) resolve.Answer {
+	answer := missing()
+	for _, trait := range set.traits {
+		if len(trait.Lookup(q.name)) > 0 {
 			return cannotTell()
 		}
-		if scope.Kind == code.Module {
-			return resolve.Answer{Verdict: resolve.Missing, Uncertain: !isStandard(scope) && r.crateRoot(scope) == nil}
-		}
+		answer = answer.Or(func() resolve.Answer { return r.fromMacros(trait, query{name: q.name, thorough: true}) })
 	}
+	for _, use := range set.macros {
+		if r.expand(use).has(q.name) {
+			return cannotTell()
+		}
+		answer.Uncertain = answer.Uncertain || r.expand(use).opaque
+	}
+	if set.unseen || len(set.unread) > 0 {
+		ofTrait := func(def *code.Def) bool { return def.Parent.Has(traitImpl) }
+		if r.unreadTraitMayApply(set, q, owners) || slices.ContainsFunc(r.Definitions(q.name), ofTrait) {
+			return cannotTell()
+		}
+		answer.Uncertain = true // a few traits are implemented for every type
+	}
+	return answer
+}
+
+// extendedTraits are the standard traits whose implementers other crates commonly give more methods.
+const extendedTraits = " Iterator IntoIterator Future IntoFuture Read Write BufRead Seek Error AsRef "
+
+// unreadTraitMayApply reports whether there is a sign that a trait that cannot be read is implemented for the receiver.
+func (r *rules) unreadTraitMayApply(set *traitSet, q query, owners []*code.Def) bool {
+	// A trait that is there only for its members, such as StreamExt, usually extends some other trait or a standard type.
+	hasExtension := set.unseen || slices.ContainsFunc(set.unread, func(def *code.Def) bool { return def.Has(neverNamed) })
+	return slices.ContainsFunc(owners, func(owner *code.Def) bool {
+		if isStandard(owner) {
+			return !listed(pointers, owner.Name) && (hasExtension || q.space == methodSpace)
+		}
+		isDerived := owner.Kind != code.Extension
+		return owner.Kind == code.Trait || slices.ContainsFunc(owner.Bases, func(base *code.Expr) bool {
+			name, trait := lastSegment(base.LastName()), r.Eval(owner, base).Def
+			if isDerived && listed(standardDerives, name) {
+				return false
+			}
+			isExtended := trait == nil || !isStandard(trait) || listed(extendedTraits, name)
+			return slices.ContainsFunc(set.unread, func(def *code.Def) bool { return def.Name == name || def.Value.LastName() == name }) ||
+				(isExtended && hasExtension && (isDerived || q.space == methodSpace || (set.unseen && trait == nil)))
+		})
+	})
 }
 
 func (r *rules) traitsOf(scope *code.Def) *traitSet {
@@ -69,7 +111,7 @@ func (r *rules) traitsOf(scope *code.Def) *traitSet {
 	if set == nil {
 		set = &traitSet{}
 		if scope.Has(traitImpl) {
-			set.add(r.Eval(scope, scope.Bases[0]).Def)
+			set.add(r.Eval(scope, scope.Bases[0]).Def, &code.Def{Name: lastSegment(scope.Bases[0].LastName())})
 		} else if !scope.Kind.IsType() && scope.Kind != code.Extension {
 			r.collectTraits(set, scope, nil, map[[2]*code.Def]bool{})
 		}
@@ -78,11 +120,12 @@ func (r *rules) traitsOf(scope *code.Def) *traitSet {
 	return set
 }
 
-// add adds def if it is a trait. A nil def is something unknown, which may be a trait.
-func (s *traitSet) add(def *code.Def) {
-	if def == nil {
-		s.unseen = true
-	} else if def.Kind == code.Trait {
+// add adds def, which an import names, if it is a trait. A nil def is something unknown, which may be a trait.
+func (s *traitSet) add(def, imported *code.Def) {
+	if def == nil || (def.Kind == code.Trait && !def.Closed()) {
+		s.unread = append(s.unread, imported)
+	}
+	if def != nil && def.Kind == code.Trait {
 		s.traits = append(s.traits, def)
 	}
 }
@@ -95,14 +138,15 @@ func (r *rules) collectTraits(set *traitSet, scope, importer *code.Def, seen map
 	set.unseen = set.unseen || !scope.Closed()
 	for _, def := range scope.Members() {
 		switch {
-		case set.unseen:
-			return
 		case def.Name == macroMark && !def.Has(attribute):
 			expanded := r.expand(def)
-			set.unseen = expanded.has("use", "trait") || (expanded.opaque && !def.Has(statement))
+			set.unseen = set.unseen || (expanded.has("use") && (expanded.has("pub") || r.isVisible(def, importer)))
+			if expanded.has("trait") || (expanded.opaque && !def.Has(statement)) {
+				set.macros = append(set.macros, def)
+			}
 		case (def.Kind != code.Import && def.Kind != code.Trait) || !r.isVisible(def, importer):
 		case def.Kind == code.Trait:
-			set.add(def)
+			set.add(def, def)
 		case def.Name == code.Wildcard:
 			if source := r.Eval(scope, def.Value).Def; source != nil {
 				r.collectTraits(set, source, moduleOf(scope), seen)
@@ -120,8 +164,14 @@ func (r *rules) importTrait(set *traitSet, def *code.Def) {
 	if path := def.Value; path.X != nil && path.X.Name == "serde" && listed(" Serialize Deserialize ", path.Name) {
 		trait := &code.Def{Kind: code.Trait}
 		trait.Add(&code.Def{Kind: code.Method, Name: squashed(path.Name)})
-		set.add(trait)
-	} else if answer := r.imported(def, query{name: def.Name, space: typeSpace}); answer.Verdict == resolve.Found {
-		set.add(answer.Value.Def)
+		set.add(trait, def)
+		return
+	}
+	// Before the 2021 edition, a trait could stand for a type without "dyn".
+	if crate := r.manifestOf(def); def.Has(usedAsType) && crate != nil && crate.Edition >= "2021" {
+		return
+	}
+	if answer := r.imported(def, query{name: def.Name, space: typeSpace}); answer.Verdict == resolve.Found {
+		set.add(answer.Value.Def, def)
 	}
 }

@@ -54,6 +54,11 @@ func Parse(ctx context.Context, grammar *sitter.Language, path, source string) (
 	return root, err
 }
 
+// ParsePart is Parse for a piece of a file, which no other check reads. It does not displace the trees that they share.
+func ParsePart(ctx context.Context, grammar *sitter.Language, path, source string) (Node, error) {
+	return parseAnew(ctx, languagePointer(grammar), path, source)
+}
+
 func parseAnew(ctx context.Context, language unsafe.Pointer, path, source string) (Node, error) {
 	vocab := vocabularyOf(language)
 	timeout := maxParseTime

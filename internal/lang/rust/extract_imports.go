@@ -1,0 +1,55 @@
+package rust
+
+import (
+	"chainguard/internal/lang/code"
+	"chainguard/internal/lang/code/tree"
+)
+
+// importUses tells from the rest of a file which of its imports may be traits. That matters if their crate cannot be read.
+type importUses struct {
+	defs  []*code.Def
+	parts []tree.Node // the items in macro calls, which have trees of their own
+}
+
+// typePlaces are the nodes in which a name that is not after "dyn" or "impl" is a type.
+const typePlaces = " field_declaration ordered_field_declaration_list parameter function_item function_signature_item let_declaration" +
+	" reference_type pointer_type type_arguments tuple_type array_type struct_expression struct_pattern const_item static_item type_item "
+
+func (u *importUses) mark(root tree.Node) {
+	named := map[string]code.Flags{}
+	for _, part := range append(u.parts, root) {
+		noteNames(part, named)
+	}
+	for _, def := range u.defs {
+		flags, isNamed := named[def.Name]
+		if !isNamed {
+			flags = neverNamed
+		}
+		def.Flags |= flags
+	}
+}
+
+func noteNames(node tree.Node, named map[string]code.Flags) {
+	for child := range node.Children() {
+		switch child.Kind() {
+		case "use_declaration":
+		case "identifier", "type_identifier":
+			// The tokens of a macro call may be an import too.
+			if name := child.Text(); isCapitalized(name) && (node.Kind() != "token_tree" || child.Next().Text() == "::") {
+				named[name] |= typeUse(child)
+			}
+		default:
+			noteNames(child, named)
+		}
+	}
+}
+
+func typeUse(name tree.Node) code.Flags {
+	if name.Parent().Kind() == "generic_type" {
+		name = name.Parent()
+	}
+	if place := name.Parent().Kind(); name.Kind() != "identifier" && listed(typePlaces, place) {
+		return usedAsType
+	}
+	return 0
+}
