@@ -30,16 +30,16 @@ func (u *importUses) mark(root tree.Node) {
 }
 
 func noteNames(node tree.Node, named map[string]code.Flags) {
-	for child := range node.Children() {
-		switch child.Kind() {
-		case "use_declaration":
-		case "identifier", "type_identifier":
-			// The tokens of a macro call may be an import too.
-			if name := child.Text(); isCapitalized(name) && (node.Kind() != "token_tree" || child.Next().Text() == "::") {
-				named[name] |= typeUse(child)
-			}
-		default:
+	inImport := false // among the tokens of a macro call
+	for child := range node.All() {
+		switch kind := child.Kind(); {
+		case kind == "use" || kind == ";":
+			inImport = kind == "use"
+		case inImport:
+		case kind != "identifier" && kind != "type_identifier":
 			noteNames(child, named)
+		case isCapitalized(child.Text()):
+			named[child.Text()] |= typeUse(child)
 		}
 	}
 }

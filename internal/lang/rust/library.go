@@ -130,6 +130,8 @@ func (l *library) pageOf(def *code.Def) string {
 		return dir + "." + def.Name + ".html"
 	case def.Kind == code.Enum:
 		return filepath.Join(dir, "enum."+def.Name+".html")
+	case def.Kind == code.Trait:
+		return filepath.Join(dir, "trait."+def.Name+".html")
 	default:
 		return filepath.Join(dir, "struct."+def.Name+".html")
 	}

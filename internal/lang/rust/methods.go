@@ -27,6 +27,9 @@ func (r *rules) inType(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 	if e.Tag == typeSpace && receiver.Def.Kind != code.Enum {
 		return cannotTell() // an associated type
 	}
+	if receiver.Def.Kind == code.Trait && !receiver.Instance {
+		return r.onTrait(receiver.Def, e.Name)
+	}
 	// The impls near a type nearly always have the member, which avoids reading its whole crate.
 	if answer := r.throughDerefs(scope, receiver, newQuery(e)); answer.Verdict != resolve.Missing {
 		return answer

@@ -2,6 +2,7 @@ package rust
 
 import (
 	"slices"
+	"strings"
 
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
@@ -31,6 +32,22 @@ func (r *rules) inTrait(trait *code.Def, name string) resolve.Answer {
 		}
 	}
 	return answer
+}
+
+// onTrait resolves a path such as Default::default, which no other trait can supply, but an "impl dyn Trait" in its crate can.
+func (r *rules) onTrait(trait *code.Def, name string) resolve.Answer {
+	answer := r.inTrait(trait, name)
+	_, inside := r.Rel(trait.File.Path)
+	switch {
+	case answer.Verdict != resolve.Missing:
+		return answer
+	case isStandard(trait) && trait.Name != "Any":
+		return answer.Or(func() resolve.Answer { return r.library.confirmAbsent(trait, name) })
+	case !isStandard(trait) && inside && len(r.Definitions(name)) == 0:
+		answer.Uncertain = true // before the 2021 edition, the path may also mean a trait of "dyn Trait"
+		return answer
+	}
+	return cannotTell()
 }
 
 // selfContainedTraits are standard traits whose supertraits, if any, are in the prelude.
@@ -72,7 +89,9 @@ func (r *rules) fromTraits(set *traitSet, q query, owners []*code.Def) resolve.A
 		}
 		answer.Uncertain = answer.Uncertain || r.expand(use).opaque
 	}
-	if set.unseen || len(set.unread) > 0 {
+	// Only a variant is a value with such a name.
+	isVariant := isCapitalized(q.name) && q.name != strings.ToUpper(q.name) && q.space == ""
+	if (set.unseen || len(set.unread) > 0) && !isVariant {
 		ofTrait := func(def *code.Def) bool { return def.Parent.Has(traitImpl) }
 		if r.unreadTraitMayApply(set, q, owners) || slices.ContainsFunc(r.Definitions(q.name), ofTrait) {
 			return cannotTell()
@@ -91,7 +110,7 @@ func (r *rules) unreadTraitMayApply(set *traitSet, q query, owners []*code.Def) 
 	hasExtension := set.unseen || slices.ContainsFunc(set.unread, func(def *code.Def) bool { return def.Has(neverNamed) })
 	return slices.ContainsFunc(owners, func(owner *code.Def) bool {
 		if isStandard(owner) {
-			return !listed(pointers, owner.Name) && (hasExtension || q.space == methodSpace)
+			return !listed(pointers, owner.Name) && (q.space == methodSpace || (hasExtension && owner.Parent.Name == "primitive"))
 		}
 		isDerived := owner.Kind != code.Extension
 		return owner.Kind == code.Trait || slices.ContainsFunc(owner.Bases, func(base *code.Expr) bool {
