@@ -86,8 +86,16 @@ func isCalledInMacro(name tree.Node) bool {
 
 func isCapitalized(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }
 
-// selfWords are the other names of the enclosing object or type, by file extension.
-var selfWords = map[string]string{".rs": "Self", ".php": "$this static parent", ".py": "cls super()", ".cs": "base"}
+// selfWords returns the names of the enclosing object or type in a file's language.
+func selfWords(path string) string {
+	byExtension := map[string]string{
+		".rs": "self Self", ".php": "$this self static parent", ".py": "self cls super()", ".cs": "this base", ".go": "",
+	}
+	if words, known := byExtension[filepath.Ext(path)]; known {
+		return words
+	}
+	return "this super"
+}
 
 func formOf(path string, name tree.Node, imported map[string]bool) int {
 	if name.Parent().Kind() == "generic_name" {
@@ -100,7 +108,7 @@ func formOf(path string, name tree.Node, imported map[string]bool) int {
 	receiver := operator.Previous()
 	isWord := !strings.ContainsFunc(receiver.Text(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	switch text := receiver.Text(); {
-	case isOneOf(text, selfWords[filepath.Ext(path)]+" self this super") || (text != "" && text == goReceiver(name)):
+	case isOneOf(text, selfWords(path)) || (text != "" && text == goReceiver(name)):
 		return onSelf
 	case operator.Text() == "::" || (isWord && receiver.Previous().Text() != "." && (isCapitalized(text) || imported[text])):
 		return qualified
@@ -113,6 +121,16 @@ func goReceiver(node tree.Node) string {
 		node = node.Parent()
 	}
 	return node.Field("receiver").Child(0).Field("name").Text()
+}
+
+// noteDefinitions adds the names that a file declares, of whatever kind.
+func noteDefinitions(root tree.Node, defined map[string]bool) {
+	for node := range root.Descendants() {
+		kind := node.Parent().Kind()
+		if node.Role() == "name" && isOneOf(kind[strings.LastIndexByte(kind, '_')+1:], "definition declaration declarator item variant spec") {
+			defined[node.Text()] = true
+		}
+	}
 }
 
 // importedWords returns the words of a file's imports.

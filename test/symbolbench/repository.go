@@ -21,10 +21,11 @@ import (
 
 // A repository is the source files of a checkout, and all their calls.
 type repository struct {
-	ws    *workspace.Workspace
-	paths []string
-	texts map[string][]byte
-	calls [forms][]call
+	ws      *workspace.Workspace
+	paths   []string
+	texts   map[string][]byte
+	calls   [forms][]call
+	defined map[string]bool
 }
 
 func readRepository(ws *workspace.Workspace) (*repository, error) {
@@ -32,7 +33,7 @@ func readRepository(ws *workspace.Workspace) (*repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &repository{ws: ws, texts: map[string][]byte{}}
+	r := &repository{ws: ws, texts: map[string][]byte{}, defined: map[string]bool{}}
 	for _, path := range slices.Sorted(slices.Values(paths)) {
 		language := parsers.For(path)
 		if language == nil || (*extensions != "" && !slices.Contains(strings.Split(*extensions, ","), filepath.Ext(path))) {
@@ -48,6 +49,7 @@ func readRepository(ws *workspace.Workspace) (*repository, error) {
 			return nil, err
 		}
 		r.paths, r.texts[path] = append(r.paths, path), text
+		noteDefinitions(root, r.defined)
 		for _, c := range callsIn(path, root) {
 			r.calls[c.form] = append(r.calls[c.form], c)
 		}
@@ -82,7 +84,7 @@ func (r *repository) score() (*score, error) {
 	for form, calls := range r.calls {
 		s.forms[form].calls = len(calls)
 		for _, c := range sample(calls, *callCount) {
-			if err := r.rename(c, &s.forms[form]); err != nil {
+			if err := r.rename(c, s); err != nil {
 				return nil, err
 			}
 		}
@@ -100,13 +102,15 @@ func (r *repository) check(path string, text []byte) ([]diagnostic.Finding, erro
 }
 
 // rename counts a call as caught only if a finding has its new name. One about the receiver does not count.
-func (r *repository) rename(c call, t *tally) error {
+func (r *repository) rename(c call, s *score) error {
 	text, name := r.texts[c.path], r.unusedName(c.name)
 	findings, err := r.check(c.path, slices.Concat(text[:c.start], []byte(name), text[c.start+len(c.name):]))
-	t.renamed++
-	if at := slices.IndexFunc(findings, func(f diagnostic.Finding) bool { return strings.HasSuffix(f.Name, name) }); at >= 0 {
-		t.caught.count(findings[at])
-	} else if *listMisses {
+	findings = slices.DeleteFunc(findings, func(f diagnostic.Finding) bool { return f.Kind == "name" || !strings.HasSuffix(f.Name, name) })
+	s.forms[c.form].count(findings)
+	if c.form != onValue && r.defined[c.name] {
+		s.own.count(findings)
+	}
+	if len(findings) == 0 && *listMisses {
 		line := bytes.TrimSpace(bytes.Split(text, []byte("\n"))[c.line-1])
 		fmt.Printf("  missed (%s) %s:%d %s: %.100s\n", formNames[c.form], c.path, c.line, c.name, line)
 	}

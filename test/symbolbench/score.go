@@ -11,6 +11,7 @@ type score struct {
 	lines     int
 	untouched findings
 	forms     [forms]tally
+	own       tally // calls not on a value, of a name that the repository defines somewhere
 }
 
 type findings struct{ all, certain int }
@@ -33,6 +34,14 @@ func (f *findings) add(other findings) {
 	f.certain += other.certain
 }
 
+// count adds a renamed call, with the findings about it.
+func (t *tally) count(about []diagnostic.Finding) {
+	t.renamed++
+	if len(about) > 0 {
+		t.caught.count(about[0])
+	}
+}
+
 func (t *tally) add(other tally) {
 	t.calls += other.calls
 	t.renamed += other.renamed
@@ -42,6 +51,7 @@ func (t *tally) add(other tally) {
 func (s *score) add(other *score) {
 	s.lines += other.lines
 	s.untouched.add(other.untouched)
+	s.own.add(other.own)
 	for form := range s.forms {
 		s.forms[form].add(other.forms[form])
 	}
@@ -60,8 +70,9 @@ func (s *score) String() string {
 			named.add(t)
 		}
 	}
-	return fmt.Sprintf("%s\n  the first three %s, as certain %s; all calls, each form weighted by its frequency, %.0f%%",
-		text, share(named.caught.all, named.renamed), share(named.caught.certain, named.renamed), 100*weighted/max(1, calls))
+	return fmt.Sprintf("%s\n  the first three %s, as certain %s, of the repository's own names %s; all calls, by their frequency, %.0f%%",
+		text, share(named.caught.all, named.renamed), share(named.caught.certain, named.renamed),
+		share(s.own.caught.all, s.own.renamed), 100*weighted/max(1, calls))
 }
 
 func ratio(part, whole int) float64 { return float64(part) / float64(max(1, whole)) }

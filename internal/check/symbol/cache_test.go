@@ -27,9 +27,9 @@ func templateProject(t *testing.T) string {
 
 func expectOnlyInvented(t *testing.T, root, cache string) {
 	t.Helper()
-	report, err := inspect(t.Context(), root, cache, template)
-	if err != nil || len(report.Findings) != 1 || report.Findings[0].Name != "invented" {
-		t.Errorf("%v, %v", report.Findings, err)
+	findings, err := inspect(t.Context(), root, cache, template)
+	if err != nil || len(findings) != 1 || findings[0].Name != "invented" {
+		t.Errorf("%v, %v", findings, err)
 	}
 }
 
@@ -55,8 +55,8 @@ func TestACacheThatTurnedReadOnlyHidesNoChange(t *testing.T) {
 	if err := os.Rename(subclass, subclass+".off"); err != nil {
 		t.Fatal(err)
 	}
-	if report, err := inspect(t.Context(), root, cache, template); err != nil || len(report.Findings) != 2 {
-		t.Fatalf("%v, %v", report.Findings, err)
+	if findings, err := inspect(t.Context(), root, cache, template); err != nil || len(findings) != 2 {
+		t.Fatalf("%v, %v", findings, err)
 	}
 	chmod := func(mode fs.FileMode) error {
 		return filepath.WalkDir(cache, func(path string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Chmod(path, mode)) })
@@ -75,13 +75,13 @@ func TestADeadlineAtAnyPointGivesNoWrongVerdict(t *testing.T) {
 	cache := t.TempDir()
 	for allowed := 50 * time.Microsecond; ; allowed += allowed / 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), allowed)
-		report, err := inspect(ctx, root, cache, template)
+		findings, err := inspect(ctx, root, cache, template)
 		cancel()
-		if err == nil && len(report.Findings) == 1 {
+		if err == nil && len(findings) == 1 {
 			break
 		}
-		if !errors.Is(err, context.DeadlineExceeded) || report.Findings != nil {
-			t.Fatalf("after %v: %v, %v", allowed, report.Findings, err)
+		if !errors.Is(err, context.DeadlineExceeded) || findings != nil {
+			t.Fatalf("after %v: %v, %v", allowed, findings, err)
 		}
 	}
 	expectOnlyInvented(t, root, cache)

@@ -28,60 +28,36 @@ var Check = check.Check{
 	RunChange: findBrokenUses,
 }
 
-// A Report is the findings of one file, and how much of it could be resolved.
-type Report struct {
-	Findings []diagnostic.Finding
-	Calls    int // calls and constructors of something with a name
-	Judged   int // those that were found or missing
-
-	// Unreadable says that the file has parse errors, so its lack of findings means nothing.
-	Unreadable bool
-}
-
 func applies(path string) bool { return parsers.For(path) != nil }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
-	report, err := Inspect(pass)
-	if report.Unreadable {
-		return nil, check.ErrCannotTell
-	}
-	return report.Findings, err
-}
-
-// Inspect is Check.Run with statistics.
-func Inspect(pass *check.Pass) (Report, error) {
 	language := parsers.For(pass.Path)
 	if language == nil {
-		return Report{}, nil
+		return nil, nil
 	}
 	project := index.For(pass.Workspace, &language.Extractor)
 	path := project.Abs(pass.Path)
 	file, err := parsers.Parse(pass.Workspace, pass.Path, pass.Content)
 	if err != nil {
-		return Report{}, err
+		return nil, err
 	}
 	project.StandIn(path, file)
 	refs := wanted(pass, file.Refs)
 	answers := resolveAll(project, language, refs, pass.Names == nil)
 	if err := project.Err(); err != nil {
-		return Report{}, err
+		return nil, err
 	}
-	report := Report{Unreadable: file.Broken}
+	if file.Broken {
+		return nil, check.ErrCannotTell
+	}
+	var findings []diagnostic.Finding
 	for i, ref := range refs {
-		if ref.Use == code.Called || ref.Use == code.Constructed {
-			report.Calls++
-			if answers[i].Verdict != resolve.CannotTell {
-				report.Judged++
-			}
-		}
-		if answers[i].Verdict == resolve.Missing {
-			report.Findings = append(report.Findings, describe(project, ref, answers[i]))
+		if isMissing(answers[i]) {
+			findings = append(findings, describe(project, ref, answers[i]))
 		}
 	}
-	if pass.Allowance != nil {
-		slices.SortStableFunc(report.Findings, func(a, b diagnostic.Finding) int { return a.Line - b.Line })
-	}
-	return report, nil
+	slices.SortStableFunc(findings, func(a, b diagnostic.Finding) int { return a.Line - b.Line })
+	return findings, nil
 }
 
 // wanted returns the references that the pass asks about, the most urgent first.

@@ -14,42 +14,42 @@ import (
 	"chainguard/internal/project/workspace"
 )
 
-func inspect(ctx context.Context, root, cache, content string) (symbol.Report, error) {
+func inspect(ctx context.Context, root, cache, content string) ([]diagnostic.Finding, error) {
 	ws := &workspace.Workspace{Context: ctx, Root: root, CacheDir: cache, SharedCacheDir: cache}
 	defer ws.Close()
-	return symbol.Inspect(&check.Pass{Workspace: ws, Path: "main.py", Content: []byte(content)})
+	return symbol.Check.Run(&check.Pass{Workspace: ws, Path: "main.py", Content: []byte(content)})
 }
 
 func TestFreshensTheIndexBeforeCallingANameMissing(t *testing.T) {
 	const source = "class Base:\n    def run(self, other):\n        é = other.go(), self.step()\n    def __init__(self): ...\n"
 	root := testenv.Tree(t, map[string]string{"main.py": source})
 	cache := t.TempDir()
-	report, err := inspect(t.Context(), root, cache, source)
+	findings, err := inspect(t.Context(), root, cache, source)
 	want := diagnostic.Finding{
 		Check: "symbol", Path: "main.py", Line: 3, Column: 30, Name: "step", Within: "Base.run",
 		Kind: "method", Message: "`Base` has no method `step`", Certain: true,
 	}
-	if err != nil || len(report.Findings) != 1 || report.Findings[0] != want || report.Calls != 2 || report.Judged != 1 {
-		t.Fatalf("%#v, %v", report, err)
+	if err != nil || len(findings) != 1 || findings[0] != want {
+		t.Fatalf("%#v, %v", findings, err)
 	}
 	testenv.Write(t, root, "subclass.py", "from main import Base\nclass Heir(Base):\n    def step(self): ...\n")
-	if report, err = inspect(t.Context(), root, cache, source); err != nil || len(report.Findings) != 0 {
-		t.Errorf("with a subclass: %v, %v", report.Findings, err)
+	if findings, err = inspect(t.Context(), root, cache, source); err != nil || len(findings) != 0 {
+		t.Errorf("with a subclass: %v, %v", findings, err)
 	}
 }
 
 func TestPastTheDeadlineThereIsNoVerdict(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
-	if report, err := inspect(ctx, t.TempDir(), "", "missing()\n"); !errors.Is(err, context.DeadlineExceeded) || report.Findings != nil {
-		t.Errorf("%v, %v", report, err)
+	if findings, err := inspect(ctx, t.TempDir(), "", "missing()\n"); !errors.Is(err, context.DeadlineExceeded) || findings != nil {
+		t.Errorf("%v, %v", findings, err)
 	}
 }
 
 func TestAFindingOnAnUndefinedReceiverNamesTheCall(t *testing.T) {
-	report, err := inspect(t.Context(), t.TempDir(), "", "os.load_x(os.path.join(1)).strip()\nclass A(os): os . b()\n")
+	findings, err := inspect(t.Context(), t.TempDir(), "", "os.load_x(os.path.join(1)).strip()\nclass A(os): os . b()\n")
 	var names []string
-	for _, finding := range report.Findings {
+	for _, finding := range findings {
 		names = append(names, finding.Name)
 	}
 	if got := strings.Join(names, " "); err != nil || got != "os.load_x os.path.join os os.b" {
@@ -88,8 +88,8 @@ func BenchmarkCleanFileOf500Lines(b *testing.B) {
 			root := testenv.Tree(b, files)
 			cache := b.TempDir()
 			run := func() {
-				if report, err := inspect(b.Context(), root, cache, source); err != nil || report.Judged != 400 || report.Findings != nil {
-					b.Fatal(report, err)
+				if findings, err := inspect(b.Context(), root, cache, source); err != nil || findings != nil {
+					b.Fatal(findings, err)
 				}
 			}
 			run()
