@@ -25,6 +25,9 @@ func parseJSON(src *source) (*problem, error) {
 	if jsonLinesProblem(src) == nil {
 		return nil, nil // an empty placeholder, or JSON Lines under the shorter name
 	}
+	if matches(`(?i)(rc|[.-]config)\.json$`, []byte(src.Path)) && jsoncProblem(src) == nil {
+		found.markUncertain("many tools accept comments and trailing commas in their settings")
+	}
 	if matches(`[:,\[]\s*(NaN|-?Infinity)\b|^\s*(NaN|-?Infinity)\b`, withoutStrings(src.near(found))) {
 		found.markUncertain("some readers accept NaN and Infinity")
 	}
@@ -43,7 +46,7 @@ func allowsComments(src *source) bool {
 		wholes = `launchsettings|global|host|local\.settings|secrets|omnisharp|bicepconfig` +
 			`|deno|turbo|nx|project|angular|biome|\.oxlintrc|tslint|tsdoc|typedoc|` +
 			`pyrightconfig|\.?renovate(rc)?|\.babelrc|babel\.config|\.mocharc|\.?dprint|wrangler` +
-			`|opencode|lerna|firebase|keybindings|knip|heft|azuredeploy(\.parameters)?`
+			`|jest\.config|opencode|lerna|firebase|keybindings|knip|heft|azuredeploy(\.parameters)?`
 		ends = `[._-][tj]sconfig|language-configuration|color-theme|icon-theme`
 	)
 	return matches(`(?i)(^|/)(`+folders+`)/|(^|/)((`+starts+`)([._-][^/]*)?|`+wholes+`)\.json$|(`+ends+`)\.json$`, []byte(src.Path)) ||

@@ -122,6 +122,8 @@ func TestJSON(t *testing.T) {
 		{"trailing comma", "package.json", "{\n \"a\": 1,\n}", "2:8", nil},
 		{"comment", "package.json", commented, "1:1", nil},
 		{"tsconfig", "x/tsconfig.build.json", commented, "", nil},
+		{"jest", "jest.config.json", commented, "", nil},
+		{"another tool's settings", "tool.config.json", commented, "1:1?", nil},
 		{"editor", ".vscode/tasks.json", commented, "", nil},
 		{"appsettings", "appsettings.Development.json", commented, "", nil},
 		{"eslintrc as JSON", ".eslintrc", commented, "", nil},
