@@ -43,7 +43,8 @@ func checkNode(s site, imp imported) *problem {
 		return nil
 	}
 	settings := s.bundlerSettings()
-	if mentions(settings, name) || (len(settings) > 0 && s.isSourceRoot(name)) || s.isProjectModule(name, specifier, popular) {
+	if mentions(settings, name) || (len(settings) > 0 && s.isSourceRoot(name)) || s.isProjectModule(name, specifier, popular) ||
+		s.isInImportMap(name, specifier) {
 		return nil
 	}
 	f := &problem{name: name, manifest: filepath.Join(packages[0].Dir, "package.json"), installed: s.reader.NodeModule(s.dir, name) != ""}
@@ -209,6 +210,23 @@ func (s site) isProjectModule(name, specifier string, popular bool) bool {
 	return s.mayDefine("declare module", func(file string) bool { return strings.HasSuffix(file, ".d.ts") }, func(line string) bool {
 		quoted := strings.FieldsFunc(line, func(r rune) bool { return r == '"' || r == '\'' })
 		return len(quoted) > 1 && quoted[1] != "*" && matchesWildcard(quoted[1], specifier)
+	})
+}
+
+// isInImportMap reports whether a page, or a map that a page loads, tells the browser where a module is.
+func (s site) isInImportMap(name, specifier string) bool {
+	isMap := func(file string) bool {
+		return languages.IsPage(file) || strings.Contains(squash(path.Base(file)), "importmap")
+	}
+	return s.mayDefine(`"`+name, isMap, func(line string) bool {
+		pieces := strings.Split(line, `"`)
+		for i, key := range pieces[:len(pieces)-1] {
+			isKey := strings.HasPrefix(strings.TrimSpace(pieces[i+1]), ":")
+			if isKey && (key == specifier || (strings.HasSuffix(key, "/") && strings.HasPrefix(specifier, key))) {
+				return true
+			}
+		}
+		return false
 	})
 }
 

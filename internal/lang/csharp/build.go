@@ -159,13 +159,36 @@ func (b *build) notePackages(p, own *manifest.DotnetProject) {
 		ids = slices.AppendSeq(ids, maps.Keys(p.Packages))
 	}
 	for _, id := range ids {
-		if id = strings.ToLower(id); !slices.Contains(b.assemblies.Restored, id) {
+		switch id = strings.ToLower(id); {
+		case slices.Contains(b.assemblies.Restored, id) || isBuildTool(id):
+		case isBackport(id):
+			b.inexact = true // it may be newer than the target's own copy
+		default:
 			b.unread = append(b.unread, id)
 		}
 	}
 	if p.Partial || slices.ContainsFunc(p.SDKs, func(sdk string) bool { return !strings.HasPrefix(sdk, "Microsoft.NET.Sdk") }) {
 		b.markIncomplete()
 	}
+}
+
+// isBuildTool reports whether a package is known to add no names: it analyses, versions or packs the code, or runs its tests.
+func isBuildTool(id string) bool {
+	return strings.HasSuffix(id, "analyzers") || strings.HasSuffix(id, "analyzer") || id == "sonaranalyzer.csharp" || id == "minver" ||
+		strings.HasPrefix(id, "microsoft.sourcelink.") || strings.HasPrefix(id, "microsoft.netframework.referenceassemblies") ||
+		strings.HasPrefix(id, "coverlet.") || strings.HasSuffix(id, "testadapter") || strings.HasSuffix(id, "testlogger") ||
+		id == "xunit.runner.visualstudio" || id == "dotnet.reproduciblebuilds"
+}
+
+// isBackport reports whether a package only brings a part of today's base library to older targets.
+func isBackport(id string) bool {
+	return slices.Contains([]string{
+		"system.buffers", "system.collections.immutable", "system.componentmodel.annotations", "system.diagnostics.diagnosticsource",
+		"system.memory", "system.net.http", "system.net.http.json", "system.numerics.vectors", "system.reflection.emit",
+		"system.runtime.compilerservices.unsafe", "system.text.encodings.web", "system.text.json", "system.threading.channels",
+		"system.threading.tasks.extensions", "system.valuetuple", "microsoft.bcl.asyncinterfaces", "microsoft.bcl.hashcode",
+		"microsoft.csharp", "polysharp", "isexternalinit", "nullable",
+	}, id)
 }
 
 func isNewer(path, than string) bool {

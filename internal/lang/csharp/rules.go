@@ -55,6 +55,10 @@ func (r *rules) Name(scope *code.Def, e *code.Expr) resolve.Answer {
 	if found.Verdict == resolve.Found {
 		return shadowed(found, answer, t)
 	}
+	// A base class or a generated part that was not read rarely has a nested type, and other types are found without it.
+	if answer.Verdict == resolve.CannotTell && t.role == asType && !r.UsedOutside(r.file.Path, e.Name) {
+		answer = resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
+	}
 	if answer = answer.Or(func() resolve.Answer { return found }); answer.Verdict != resolve.Missing {
 		return answer
 	}

@@ -1,13 +1,16 @@
 package golang
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/manifest"
+	"chainguard/internal/project/workspace"
 )
 
 type packageKey struct{ dir, name string }
@@ -153,7 +156,7 @@ func (r *rules) packageIn(dir string) *goPackage {
 
 // absentFrom returns the answer for a name that none of the package's files declares.
 func (r *rules) absentFrom(pkg *goPackage, name string, searched []*code.Def) resolve.Answer {
-	if slices.ContainsFunc(pkg.scopes, func(scope *code.Def) bool { return !scope.Closed() }) {
+	if slices.ContainsFunc(pkg.scopes, func(scope *code.Def) bool { return mayHide(scope, name) }) {
 		return resolve.Answer{}
 	}
 	answer := resolve.Answer{Verdict: resolve.Missing, Searched: searched}
@@ -177,6 +180,15 @@ func (r *rules) absentFrom(pkg *goPackage, name string, searched []*code.Def) re
 	}
 	answer.Uncertain = generators > outputs
 	return answer
+}
+
+// mayHide reports whether a file that was not read in full may declare a name, which it then has to contain.
+func mayHide(root *code.Def, name string) bool {
+	if root.Closed() || root.Has(code.Open) {
+		return !root.Closed()
+	}
+	text, err := textfile.Read(root.File.Path, workspace.MaxFileSize)
+	return err != nil || bytes.Contains(text, []byte(name))
 }
 
 func (pkg *goPackage) count(flag code.Flags) int {

@@ -180,7 +180,7 @@ func (x *extractor) resolveAssignments() {
 		scope, declared := declaring(assignment.Origin, assignment.Name)
 		switch {
 		case len(declared) == 0:
-			assignment.Flags |= code.Opaque
+			assignment.Flags |= code.Opaque | flagImplicit
 			scopes[i] = x.File.Root
 		case declared[0].Type == nil || declared[0].Kind.IsCallable():
 			assignment.Flags |= declared[0].Flags & flagExported

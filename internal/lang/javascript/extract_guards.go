@@ -147,6 +147,9 @@ func (x *extractor) directive(n tree.Node) {
 		x.suppressed[n.Line()] = x.suppressed[n.Line()] || allowsUndefined
 	case "eslint-disable", "eslint":
 		x.anyName = x.anyName || allowsUndefined
+	case "@require", "@grant":
+		// A userscript's header loads other scripts, and asks for functions of its host.
+		x.anyName = x.anyName || strings.Contains(n.Parent().Text()[:n.Start()-n.Parent().Start()], "==UserScript==")
 	case "global", "globals":
 		for name := range strings.FieldsFuncSeq(text, separatesNames) {
 			x.tested[name] = true

@@ -22,6 +22,7 @@ const (
 	flagESM                                         // a file with import or export statements
 	flagRequires                                    // a file that calls require
 	flagCommonJS                                    // a file that assigns its exports
+	flagImplicit                                    // a global that is assigned without a declaration
 	flagLeaksThis                                   // a class whose constructor passes "this" to a function
 )
 

@@ -108,9 +108,11 @@ func (x *extractor) noteUse(n tree.Node) {
 	}
 }
 
-// isDescribed reports whether n is an argument of defineProperty. The key of that call is recorded as a patch instead.
+// isDescribed reports whether n is an argument of a call such as defineProperty, whose effect noteMutation records.
 func isDescribed(n tree.Node) bool {
-	return strings.HasSuffix(n.Parent().Previous().Text(), ".defineProperty")
+	callee := n.Parent().Previous().Text()
+	return strings.HasSuffix(callee, ".defineProperty") || (n.Field("property").Text() == "prototype" &&
+		(callee == "Object.defineProperties" || callee == "Object.assign"))
 }
 
 // isOnlyRead reports whether n is what a new object inherits from or is compared with.
@@ -132,7 +134,7 @@ func (x *extractor) noteMutation(callee string, arguments tree.Node) {
 		if isExports(target) {
 			x.File.Root.Flags |= flagCommonJS
 		}
-	case callee == "assign" && hasPlainKeys(second) && !arguments.Child(2).Exists():
+	case (callee == "assign" || callee == "defineProperties") && hasPlainKeys(second) && !arguments.Child(2).Exists():
 		for part := range second.Children() {
 			x.patchOn(target, unquote(keyOf(part)))
 		}

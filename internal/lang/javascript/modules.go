@@ -56,10 +56,17 @@ func (r *rules) findModule(q request) resolve.Answer {
 	if err != nil {
 		return resolve.Answer{}
 	}
-	if module, aliased := r.aliased(q); aliased {
+	name, subpath := manifest.SplitSpecifier(q.specifier)
+	module, aliased, targets := r.aliased(q)
+	// If no target exists, the compiler goes on to the packages.
+	declares := func(pkg *manifest.NodePackage) bool { return pkg.Dependencies[name] != "" }
+	if module == nil && r.areAbsent(targets...) && !slices.ContainsFunc(packages, declares) &&
+		r.library.module(q.specifier) == nil && r.packageFolder(q.folder, name) == "" {
+		return absentFile
+	}
+	if aliased {
 		return found(module)
 	}
-	name, subpath := manifest.SplitSpecifier(q.specifier)
 	if builtin := r.library.module(q.specifier); builtin != nil {
 		// A bundler would use the dependency of that name instead.
 		if len(packages) > 0 && packages[0].Dependencies[name] != "" {
@@ -68,9 +75,27 @@ func (r *rules) findModule(q request) resolve.Answer {
 		return found(builtin)
 	}
 	if len(packages) > 0 && name[0] == '#' {
-		return found(r.mapped(q, packages[0].Dir, packages[0].JSON.Get("imports"), q.specifier))
+		return r.internal(q, packages[0])
 	}
 	return found(r.installed(q, name, subpath))
+}
+
+// absentFile is uncertain, because a build may generate the file later.
+var absentFile = resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
+
+// areAbsent reports whether an import surely has none of its possible targets.
+func (r *rules) areAbsent(targets ...string) bool {
+	return len(targets) > 0 && !slices.ContainsFunc(targets, func(target string) bool { return !r.isAbsent(target) })
+}
+
+// internal resolves a specifier through the "imports" of its package.
+func (r *rules) internal(q request, pkg *manifest.NodePackage) resolve.Answer {
+	target, star := entryFor(pkg.JSON.Get("imports"), q.specifier)
+	module := r.conditional(q, pkg.Dir, target, star)
+	if module == nil && strings.HasPrefix(target.Str, "./") && r.isAbsent(filepath.Join(pkg.Dir, strings.ReplaceAll(target.Str, "*", star))) {
+		return absentFile
+	}
+	return found(module)
 }
 
 func (r *rules) relative(q request) resolve.Answer {
@@ -82,39 +107,46 @@ func (r *rules) relative(q request) resolve.Answer {
 		}
 	}
 	if module == nil && r.isAbsent(target) {
-		// A build may generate the file later.
-		return resolve.Answer{Verdict: resolve.Missing, Uncertain: true}
+		return absentFile
 	}
 	return found(module)
 }
 
 // aliased applies tsconfig's "paths" and "baseUrl". If several configurations disagree, the module is unknown.
-func (r *rules) aliased(q request) (module *code.Def, aliased bool) {
+// It also returns the paths that an import was meant to find, if it can only mean a file of the project.
+func (r *rules) aliased(q request) (module *code.Def, aliased bool, meant []string) {
 	if inNodeModules(q.folder) {
-		return nil, false
+		return nil, false, nil
 	}
 	configs, err := r.manifests.TSConfigs(q.folder)
 	if err != nil {
-		return nil, true
+		return nil, true, nil
 	}
 	for _, config := range configs {
 		pattern, targets := config.Alias(q.specifier)
+		isNamed := pattern != "" && pattern != "*"
+		if isNamed {
+			meant = append(meant, targets...)
+		}
 		if config.BaseURL != "" {
 			targets = append(targets, filepath.Join(config.BaseURL, filepath.FromSlash(q.specifier)))
 		}
+		if !isNamed && strings.Contains(q.specifier, "/") {
+			meant = append(meant, targets...)
+		}
 		target := r.first(q, targets...)
 		if module != nil && target != nil && target != module {
-			return nil, true
+			return nil, true, nil
 		}
 		if target != nil {
 			module = target
 		}
-		aliased = aliased || target != nil || (pattern != "" && pattern != "*")
+		aliased = aliased || target != nil || isNamed
 		if aliased && filepath.Base(config.Path) == "tsconfig.json" {
 			break
 		}
 	}
-	return module, aliased
+	return module, aliased, meant
 }
 
 func (r *rules) first(q request, targets ...string) *code.Def {
@@ -246,21 +278,21 @@ func (r *rules) inPackage(q request, folder, subpath string) *code.Def {
 	case err != nil:
 		return nil
 	case pkg != nil && pkg.JSON.Get("exports").Exists():
-		return r.mapped(q, folder, pkg.JSON.Get("exports"), strings.TrimSuffix("./"+subpath, "/"))
+		target, star := entryFor(pkg.JSON.Get("exports"), strings.TrimSuffix("./"+subpath, "/"))
+		return r.conditional(q, folder, target, star)
 	case subpath == "":
 		return r.folder(q, folder)
 	}
 	return r.first(q, filepath.Join(folder, filepath.FromSlash(subpath)))
 }
 
-// mapped applies the "exports" or "imports" of a package.json.
-func (r *rules) mapped(q request, folder string, entries gjson.Result, subpath string) *code.Def {
-	var best gjson.Result
-	star, longest := "", -1
+// entryFor returns the entry for a subpath in the "exports" or "imports" of a package.json, and what its star stands for.
+func entryFor(entries gjson.Result, subpath string) (best gjson.Result, star string) {
+	longest := -1
 	for key, target := range entries.All() {
 		prefix, suffix, wild := strings.Cut(key.Str, "*")
 		if key.Str == subpath {
-			return r.conditional(q, folder, target, "")
+			return target, ""
 		}
 		rest, hasPrefix := strings.CutPrefix(subpath, prefix)
 		if rest, hasSuffix := strings.CutSuffix(rest, suffix); wild && hasPrefix && hasSuffix && len(prefix) > longest {
@@ -270,7 +302,7 @@ func (r *rules) mapped(q request, folder string, entries gjson.Result, subpath s
 	if longest < 0 && subpath == "." {
 		best = entries
 	}
-	return r.conditional(q, folder, best, star)
+	return best, star
 }
 
 func (r *rules) conditional(q request, folder string, target gjson.Result, star string) *code.Def {

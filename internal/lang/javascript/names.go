@@ -57,7 +57,7 @@ func (r *rules) lexical(scope *code.Def, e *code.Expr) []*code.Def {
 // undeclared returns the answer for a name that is neither in scope nor built in.
 func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 	root := scope.File.Root
-	if isBuildConstant(name) || r.compilerProvides(scope, name) || r.hasAutoImports(root) {
+	if isBuildConstant(name) || r.compilerProvides(scope, name) || r.mayBeAutoImported(root, name) {
 		return resolve.Answer{}
 	}
 	if slices.ContainsFunc(r.ambient(name), func(def *code.Def) bool { return isGlobalScope(def.Parent) || def.Has(flagGlobal) }) {
@@ -72,15 +72,28 @@ func (r *rules) undeclared(scope *code.Def, name string) resolve.Answer {
 			answer.Searched = append(answer.Searched, scope)
 		}
 	}
-	answer.Uncertain = r.isPatched(globalObject+anyMember) || r.lacksTypes(root) || r.hasBrokenScriptWith(name)
+	answer.Uncertain = r.mayGainGlobals(root) || r.lacksTypesFor(root, name) || r.hasBrokenScriptWith(name)
 	if isPlainJS(root) {
 		pages := pagesOf(r.Project)
 		if pages.mention(name) || (pages.loadOthers && isScript(root) && isCapitalised(name)) {
 			return resolve.Answer{}
 		}
-		answer.Uncertain = answer.Uncertain || pages.loadOthers
+		answer.Uncertain = answer.Uncertain || pages.loadOthers || r.hasHost(root)
 	}
 	return answer
+}
+
+// hasHost reports whether a script seems to run inside a program that supplies its names, such as a database's shell:
+// it calls methods of an object that neither it nor the language declares.
+func (r *rules) hasHost(root *code.Def) bool {
+	return isScript(root) && slices.ContainsFunc(root.File.Refs, func(ref code.Ref) bool {
+		if ref.Use != code.Mentioned || ref.Expr.Op != code.OpName {
+			return false
+		}
+		isDeclared := func(def *code.Def) bool { return !def.Has(flagImplicit) }
+		return !slices.ContainsFunc(r.lexical(ref.Scope, ref.Expr), isDeclared) && len(r.library.global(ref.Expr.Name, spaceValue)) == 0 &&
+			!r.library.isEnvironmentName(ref.Expr.Name) && !slices.ContainsFunc(r.ambient(ref.Expr.Name), isDeclared)
+	})
 }
 
 // isBuildConstant reports whether a name looks like one that bundlers and hosts replace or inject.

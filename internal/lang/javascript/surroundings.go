@@ -2,7 +2,6 @@ package javascript
 
 import (
 	"bytes"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/manifest"
 	"chainguard/internal/project"
+	"chainguard/internal/project/filekind"
+	"chainguard/internal/project/languages"
 	"chainguard/internal/project/workspace"
 	"chainguard/internal/project/worktree"
 )
@@ -28,15 +29,15 @@ func (r *rules) packagesAround(root *code.Def) []*manifest.NodePackage {
 	return packages
 }
 
-// hasAutoImports reports whether the project uses a framework or bundler that imports names automatically.
-func (r *rules) hasAutoImports(root *code.Def) bool {
-	for _, pkg := range r.packagesAround(root) {
-		for name := range pkg.Dependencies {
-			switch name {
-			case "nuxt", "nitro", "nitropack", "wxt", "unimport", "meteor-node-stubs", "sails", "zx", "codeceptjs":
+// mayBeAutoImported reports whether a framework or bundler may import the name by itself. One that a workspace declares
+// at its root applies only to the members that are set up for it.
+func (r *rules) mayBeAutoImported(root *code.Def, name string) bool {
+	for i, pkg := range r.packagesAround(root) {
+		for dependency := range pkg.Dependencies {
+			if dependency == "zx" && strings.Contains(zxGlobals, " "+name+" ") {
 				return true
 			}
-			if strings.Contains(name, "auto-import") && !strings.HasPrefix(name, "ember-") {
+			if tool := autoImporter(dependency); tool != "" && (i == 0 || r.isSetUpFor(root, tool)) {
 				return true
 			}
 		}
@@ -44,17 +45,88 @@ func (r *rules) hasAutoImports(root *code.Def) bool {
 	return false
 }
 
-// lacksTypes reports whether declarations that may add globals are not installed.
-func (r *rules) lacksTypes(root *code.Def) bool {
-	for _, pkg := range r.packagesAround(root) {
-		for name := range pkg.Dependencies {
-			declaresTypes := (strings.HasPrefix(name, "@types/") && name != "@types/node") || strings.HasSuffix(name, "-types")
-			if declaresTypes && r.manifests.NodeModule(pkg.Dir, name) == "" {
+const zxGlobals = " $ argv cd chalk dotenv echo expBackoff fs glob globby kill log minimist nothrow os parseArgv path ProcessOutput" +
+	" ProcessPromise ps question quiet quote quotePowerShell retry sleep spinner stdin syncProcessCwd tempdir tempfile tmpdir tmpfile" +
+	" updateArgv useBash usePowerShell usePwsh version versions which within YAML MAML Fail defaults resolveDefaults "
+
+// autoImporter returns the word by which settings mention a dependency that imports names by itself, or "" for any other.
+func autoImporter(dependency string) string {
+	switch dependency {
+	case "nuxt", "nitro", "wxt", "unimport", "sails":
+		return dependency
+	case "nitropack":
+		return "nitro"
+	case "meteor-node-stubs":
+		return "meteor"
+	case "codeceptjs":
+		return "codecept"
+	}
+	if strings.Contains(dependency, "auto-import") && !strings.HasPrefix(dependency, "ember-") {
+		return "auto-import"
+	}
+	return ""
+}
+
+// isSetUpFor reports whether a folder around the file has a file named after the tool, or settings that mention it.
+func (r *rules) isSetUpFor(root *code.Def, tool string) bool {
+	for _, folder := range r.manifests.Ancestors(filepath.Dir(root.File.Path)) {
+		for _, entry := range r.List(folder) {
+			if strings.HasPrefix(strings.TrimPrefix(entry, "."), tool) {
+				return true
+			}
+			if isSettings(entry) && !strings.Contains(entry, "lint") {
+				if text, _ := textfile.Read(filepath.Join(folder, entry), maxPageSize); bytes.Contains(text, []byte(tool)) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// lacksTypesFor reports whether declarations that may add a global of that name are not installed. Those for a package
+// that is imported describe a module, whose only global is a short or capitalised name for the whole of it.
+func (r *rules) lacksTypesFor(root *code.Def, name string) bool {
+	packages := r.packagesAround(root)
+	isImported := func(types string) bool {
+		return slices.ContainsFunc(packages, func(pkg *manifest.NodePackage) bool {
+			for dependency := range pkg.Dependencies {
+				if dependency != types && manifest.TypesPackage(dependency) == types {
+					return !strings.Contains(dependency, strings.ToLower(name))
+				}
+			}
+			return false
+		})
+	}
+	mayNameModule := isScript(root) || isCapitalised(name) || len(name) <= len("abc")
+	for _, pkg := range packages {
+		for dependency := range pkg.Dependencies {
+			declaresTypes := (strings.HasPrefix(dependency, "@types/") && dependency != "@types/node") || strings.HasSuffix(dependency, "-types")
+			if declaresTypes && r.manifests.NodeModule(pkg.Dir, dependency) == "" && (mayNameModule || !isImported(dependency)) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// mayGainGlobals reports whether code that may run before the file adds globals with computed names. TypeScript needs a
+// declaration for those too, so there only the code of the file's own package counts, and tests count only for tests.
+func (r *rules) mayGainGlobals(root *code.Def) bool {
+	isTest := func(file *code.File) bool {
+		path, _ := r.Rel(file.Path)
+		return filekind.IsTest(path)
+	}
+	folderOf := func(def *code.Def) string {
+		if packages := r.packagesAround(def); len(packages) > 0 {
+			return packages[0].Dir
+		}
+		return ""
+	}
+	return slices.ContainsFunc(r.Definitions(globalObject+anyMember), func(patch *code.Def) bool {
+		return patch.Parent.Kind == code.Extension && (!isTest(patch.File) || isTest(root.File)) &&
+			(isPlainJS(root) || folderOf(patch) == folderOf(root))
+	})
 }
 
 // isConfigured reports whether a name appears in the settings of a bundler, linter or test
@@ -112,7 +184,7 @@ type pagesKey struct{}
 func pagesOf(project *index.Project) *pages {
 	return workspace.Shared(project.Workspace, pagesKey{}, func() *pages {
 		paths, err := worktree.Files(project.Workspace.Context, project.Workspace.Root)
-		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isPage(path) })
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !languages.IsPage(path) })
 		p := &pages{loadOthers: err != nil || len(paths) > maxPages}
 		for _, path := range paths[:min(len(paths), maxPages)] {
 			text, _ := textfile.Read(project.Abs(path), maxPageSize)
@@ -120,15 +192,6 @@ func pagesOf(project *index.Project) *pages {
 		}
 		return p
 	})
-}
-
-func isPage(name string) bool {
-	switch path.Ext(name) {
-	case ".html", ".htm", ".php", ".phtml", ".twig", ".ejs", ".erb", ".cshtml",
-		".razor", ".hbs", ".j2", ".jinja", ".njk", ".liquid", ".jsp", ".tmpl":
-		return !inNodeModules("/" + name)
-	}
-	return false
 }
 
 func (p *pages) add(page []byte) {

@@ -25,8 +25,9 @@ func (r *rules) Member(scope *code.Def, receiver resolve.Value, e *code.Expr) re
 		kind = code.Constant
 	}
 	answer := r.Inherited(class, e.Name, func(def *code.Def) bool { return def.Kind == kind })
-	if answer.Verdict == resolve.CannotTell && kind == code.Method && class.Kind != code.Trait && !class.Has(flagAbstract) {
-		if lineage, _ := r.Lineage(class); r.showsAllMethods(lineage) {
+	if answer.Verdict == resolve.CannotTell && kind == code.Method && class.Kind != code.Trait {
+		// An abstract class may call a method of an interface that was not read, but its subclasses then have to define it.
+		if lineage, _ := r.Lineage(class); r.showsAllMethods(lineage) && (!class.Has(flagAbstract) || r.someObjectLacks(class, e)) {
 			answer = resolve.Answer{Verdict: resolve.Missing, Owner: class.Name, Searched: lineage}
 		}
 	}
@@ -54,15 +55,17 @@ func (r *rules) showsAllMethods(lineage []*code.Def) bool {
 	return true
 }
 
-// subclassMayHave reports whether a subtype in the project, or a class that uses the trait, may have the member.
-func (r *rules) subclassMayHave(class *code.Def, e *code.Expr) bool {
+// inSubclasses looks for a member in the project's subtypes of a class, or in the classes that use a trait. The verdict is
+// "cannot tell" if none has it for sure, but one might. lacked says that some class that can have objects surely lacks it.
+func (r *rules) inSubclasses(class *code.Def, e *code.Expr) (verdict resolve.Verdict, lacked bool) {
 	if e.Tag == tagConstant {
-		return r.SubclassMayHave(class, e.Name)
+		return r.InSubclasses(class, e.Name), false
 	}
-	answers := func(ancestor *code.Def) bool {
-		hasCallStatic := e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0
-		return hasCallStatic || len(ancestor.Lookup(e.Name))+len(ancestor.Lookup("__call")) > 0
+	defines := func(ancestor *code.Def) bool { return len(ancestor.Lookup(e.Name)) > 0 }
+	isMagic := func(ancestor *code.Def) bool {
+		return len(ancestor.Lookup("__call")) > 0 || (e.Tag == tagStatic && len(ancestor.Lookup("__callStatic")) > 0)
 	}
+	verdict, lacked = resolve.Missing, isConcrete(class)
 	descendants := []*code.Def{class}
 	for i := 0; i < len(descendants); i++ {
 		_, name := splitName(descendants[i].Name)
@@ -71,13 +74,27 @@ func (r *rules) subclassMayHave(class *code.Def, e *code.Expr) bool {
 			if slices.Contains(descendants, subclass) || !slices.ContainsFunc(subclass.Bases, isParent) {
 				continue
 			}
-			if lineage, _ := r.Lineage(subclass); !r.showsAllMethods(lineage) || slices.ContainsFunc(lineage, answers) {
-				return true
+			switch lineage, _ := r.Lineage(subclass); {
+			case slices.ContainsFunc(lineage, defines):
+				return resolve.Found, lacked
+			case !r.showsAllMethods(lineage) || slices.ContainsFunc(lineage, isMagic):
+				verdict = resolve.CannotTell
+			default:
+				lacked = lacked || isConcrete(subclass)
 			}
 			descendants = append(descendants, subclass)
 		}
 	}
-	return false
+	return verdict, lacked
+}
+
+func (r *rules) someObjectLacks(class *code.Def, e *code.Expr) bool {
+	verdict, lacked := r.inSubclasses(class, e)
+	return lacked && verdict != resolve.Found
+}
+
+func isConcrete(class *code.Def) bool {
+	return (class.Kind == code.Class || class.Kind == code.Enum) && !class.Has(flagAbstract)
 }
 
 func names(e *code.Expr, class *code.Def) bool {
@@ -120,10 +137,14 @@ func (r *rules) allowForSubtypes(scope *code.Def, receiver resolve.Value, e *cod
 	class, onSelf := receiver.Def, e.X.Op == code.OpSelf
 	inTrait := class.Kind == code.Trait && (onSelf || receiver.Instance)
 	maybeSubtype := inTrait || (receiver.Instance && !receiver.Exact && !class.Has(flagFinal))
-	if maybeSubtype && r.subclassMayHave(class, e) {
+	inSubclasses, lacked := resolve.Missing, true
+	if maybeSubtype {
+		inSubclasses, lacked = r.inSubclasses(class, e)
+	}
+	if inSubclasses == resolve.Found || (inSubclasses == resolve.CannotTell && !lacked) {
 		return resolve.Answer{}
 	}
-	if (maybeSubtype && !onSelf && isMockMethod(e.Name)) || (inTrait && len(r.Subclasses(class.Name)) == 0) {
+	if (maybeSubtype && !onSelf && isMockMethod(e.Name)) || (inTrait && len(r.Subclasses(class.Name)) == 0 && r.needsHost(class, e.Name)) {
 		return resolve.Answer{}
 	}
 	// Only the project's subtypes were searched, and a library class may have others.
@@ -139,12 +160,21 @@ func (r *rules) allowForSubtypes(scope *code.Def, receiver resolve.Value, e *cod
 	if (rebindable && mayBeRebound(r.file)) || ((rebindable || inTrait) && len(r.Definitions(e.Name)) > 0) {
 		return resolve.Answer{}
 	}
-	loose := rebindable || inTrait || receiver.Uncertain
-	if (loose || (foreign && class.Has(flagAbstract))) && r.isUsedElsewhere(e.Name) {
+	loose := rebindable || inTrait || receiver.Uncertain || inSubclasses == resolve.CannotTell
+	if (loose || (foreign && class.Has(flagAbstract))) && r.UsedOutside(r.file.Path, e.Name) {
 		return resolve.Answer{}
 	}
 	missing.Uncertain = loose || foreign
 	return missing
+}
+
+// needsHost reports whether a trait that nothing uses yet calls other methods that it lacks, besides the one of that name.
+// It is then written for classes that have more.
+func (r *rules) needsHost(trait *code.Def, name string) bool {
+	return trait.File != r.file || slices.ContainsFunc(r.file.Refs, func(ref code.Ref) bool {
+		onSelf := ref.Use == code.Called && ref.Expr.X != nil && ref.Expr.X.Op == code.OpSelf && r.Self(ref.Scope).Def == trait
+		return onSelf && ref.Expr.Name != name && r.Inherited(trait, ref.Expr.Name, resolve.Any).Verdict != resolve.Found
+	})
 }
 
 // builtinSubclassMayHave reports whether a built-in subtype has the method. For example,
@@ -204,9 +234,4 @@ func (r *rules) isProjectFile(path string) bool {
 	rel, inside := r.Rel(path)
 	return inside && !strings.Contains("/"+rel, "/vendor/") &&
 		!slices.ContainsFunc(r.composer.vendors, func(v *vendor) bool { return project.IsWithin(v.dir, path) })
-}
-
-// isUsedElsewhere reports whether another file uses the name, which suggests that it exists although it was not found.
-func (r *rules) isUsedElsewhere(name string) bool {
-	return slices.ContainsFunc(r.Users(name), func(path string) bool { return path != r.file.Path })
 }

@@ -64,12 +64,24 @@ func (r *rules) fromPackages(s symbol) doubt {
 	case len(r.composer.absent()) > 0 && !r.composer.noFilesAbsent():
 		// Packages name their global helper functions in lower case, except for test frameworks.
 		path, _ := r.Rel(r.file.Path)
-		if s.name[1:] == strings.ToLower(s.name[1:]) || filekind.IsTest(path) || r.isUsedElsewhere(s.name) {
+		looksLikeHelper := s.name[1:] == strings.ToLower(s.name[1:]) || filekind.IsTest(path)
+		mayDefine := func(pkg string) bool { return mayDefineHelper(pkg, s.name) }
+		if (looksLikeHelper && slices.ContainsFunc(r.composer.absent(), mayDefine)) || r.UsedOutside(r.file.Path, s.name) {
 			return unseen
 		}
 		return someDoubt
 	}
 	return noDoubt
+}
+
+// mayDefineHelper reports whether a package is likely to define a global function, or to bring one that does.
+// Most packages define none, and a few frameworks define many.
+func mayDefineHelper(pkg, function string) bool {
+	const common = " dump dd trigger_deprecation getallheaders mock spy env collect data_get tap value "
+	first, _, _ := strings.Cut(strings.ToLower(function), "_")
+	return strings.Contains(common, " "+function+" ") || (len(first) > 2 && strings.Contains(pkg, first)) ||
+		words.ContainsAny(pkg, "laravel", "illuminate", "livewire", "filament", "orchestra", "pestphp", "cakephp", "codeigniter", "topthink",
+			"hyperf", "hamcrest", "codeception", "kahlan", "drupal", "wordpress", "wp-", "helper", "function")
 }
 
 // fromNamespace rates a name by its namespace. A namespace that no autoload map covers is left to the package check.
@@ -172,7 +184,7 @@ func (r *rules) fromHost(s symbol) (level doubt) {
 		if file == nil || !slices.ContainsFunc(file.Root.Lookup(code.Wildcard), r.loadsUnseen) {
 			continue
 		}
-		if s.mark == markClass || s.name == strings.ToLower(s.name) || r.isUsedElsewhere(s.name) {
+		if s.mark == markClass || s.name == strings.ToLower(s.name) || r.UsedOutside(r.file.Path, s.name) {
 			return unseen
 		}
 		return someDoubt

@@ -6,6 +6,7 @@ import (
 
 	"chainguard/internal/lang/code"
 	"chainguard/internal/lang/code/resolve"
+	"chainguard/internal/project/filekind"
 )
 
 func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer {
@@ -23,19 +24,50 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 	// Tests that several test cases share live in a mixin, which is combined with TestCase. A
 	// class that pytest runs by itself has a name that starts with Test.
 	isMixin := class.Has(flagMixin) || (isTestCaseMember(name) && !strings.HasPrefix(class.Name, "Test"))
-	if fromMetaclass || isMangled || (maybeSubtype && (isMixin || r.SubclassMayHave(class, name))) {
+	if fromMetaclass || isMangled || (maybeSubtype && isMixin) {
 		return resolve.Answer{}
 	}
-	// Only the project's subclasses were searched, and a library class may have others.
-	answer.Uncertain = (maybeSubtype && (!r.isProjectFile(class.File.Path) || r.expectsMore(class))) ||
-		(receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods())
+	if maybeSubtype {
+		// A subclass that was not read in full says little about a class that also works by itself.
+		verdict := r.InSubclasses(class, name)
+		if verdict == resolve.Found || (verdict == resolve.CannotTell && (r.expectsMore(class) || !r.worksAlone(class))) {
+			return resolve.Answer{}
+		}
+		// Only the project's subclasses were searched, and a library class may have others.
+		answer.Uncertain = verdict == resolve.CannotTell || !r.isProjectFile(class.File.Path) || r.expectsMore(class)
+	}
+	answer.Uncertain = answer.Uncertain || slices.ContainsFunc(answer.Searched, gainsData) ||
+		(receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods(class))
 	return answer
 }
 
+func gainsData(class *code.Def) bool { return class.Has(flagGainsData) }
+
+// Parts says that not all of a class is known if its metaclass may add members.
+func (r *rules) Parts(class *code.Def) ([]*code.Def, bool) {
+	if !class.Has(flagMetaclass) {
+		return nil, true
+	}
+	meta := r.Eval(class.Parent, class.Type).Def
+	if meta == nil || meta.Kind != code.Class || !meta.Closed() || meta.File.Path == "" {
+		return nil, false
+	}
+	onlyCompares := func(def *code.Def) bool {
+		return slices.Contains([]string{"__instancecheck__", "__subclasscheck__", "__repr__", "__str__"}, def.Name)
+	}
+	isPlain := func(base *code.Expr) bool { return base.LastName() == "type" || base.LastName() == "ABCMeta" }
+	return nil, len(code.Filter(meta.Members(), onlyCompares)) == len(meta.Members()) && len(meta.Bases) == 1 && isPlain(meta.Bases[0])
+}
+
 // bindsMethods reports whether the project adds methods to objects that are passed in, as state machine libraries do.
-func (r *rules) bindsMethods() bool {
+// A test that does so affects only the classes of tests.
+func (r *rules) bindsMethods(class *code.Def) bool {
+	isTest := func(file *code.File) bool {
+		path, _ := r.Rel(file.Path)
+		return filekind.IsTest(path)
+	}
 	for file := range r.Announced(topicOpened, anyInstance) {
-		if file.Root.Has(flagBindsMethods) {
+		if file.Root.Has(flagBindsMethods) && (!isTest(file) || isTest(class.File) || isTest(r.home)) {
 			return true
 		}
 	}
@@ -61,7 +93,7 @@ func (r *rules) attributeValue(receiver resolve.Value, name string, held resolve
 	lineage, plain := r.Lineage(receiver.Def)
 	assignedInBody := false
 	for _, class := range lineage {
-		plain = plain && class.Closed()
+		plain = plain && class.Closed() && !class.Has(flagGainsData|flagRebuilt)
 		assignedInBody = assignedInBody || slices.ContainsFunc(class.Lookup(name), func(def *code.Def) bool {
 			return def.Origin == nil && (def.Type == nil || !receiver.Instance)
 		})
@@ -94,11 +126,12 @@ func (r *rules) superMember(class *code.Def, name string) resolve.Answer {
 		return resolve.Answer{Verdict: answer.Verdict}
 	}
 	lineage, _ := r.Lineage(class)
-	if class.Has(flagMixin) || r.isCombined(class.Name, map[string]bool{}) {
+	if class.Has(flagMixin) || (r.isCombined(class.Name, map[string]bool{}) && r.InSubclasses(class, name) != resolve.Missing) {
 		return resolve.Answer{}
 	}
 	// The call may be meant for a class that a user of the code will combine with this one.
-	answer.Uncertain = len(class.Lookup(name)) > 0 || slices.ContainsFunc(lineage, func(def *code.Def) bool { return def.Has(flagMixin) })
+	answer.Uncertain = len(class.Lookup(name)) > 0 ||
+		slices.ContainsFunc(lineage, func(def *code.Def) bool { return def.Has(flagMixin) })
 	return r.allowForUnseen(class, name, answer)
 }
 

@@ -63,10 +63,15 @@ func (x extractor) parameter(function *code.Def, n tree.Node, isSelf bool) {
 func (x extractor) class(n tree.Node) {
 	def := x.declare(code.Class, n)
 	for _, decorator := range decoratorsOf(n) {
-		if !slices.Contains([]string{"dataclass", "final", "total_ordering", "runtime_checkable"}, decorator) {
-			def.Flags |= code.Open
-		} else if decorator == "dataclass" {
+		switch decorator {
+		case "dataclass":
 			def.Flags |= flagRecord
+		case "define", "frozen", "mutable", "attrs", "s":
+			def.Flags |= flagRecord | flagRebuilt
+		case "final", "total_ordering", "runtime_checkable", "deprecated", "implementer", "deconstructible", "method_decorator",
+			"mark", "skip", "skipIf", "skipUnless", "patch", "override_settings":
+		default:
+			def.Flags |= code.Open
 		}
 	}
 	for base := range n.Field("superclasses").Children() {
@@ -75,7 +80,8 @@ func (x extractor) class(n tree.Node) {
 			x.refer(code.Mentioned, base)
 			def.Bases = append(def.Bases, annotation(base))
 		} else if base.Field("name").Text() == "metaclass" && expression(base.Field("value")).LastName() != "ABCMeta" {
-			def.Flags |= code.Open
+			def.Flags |= flagMetaclass
+			def.Type = expression(base.Field("value"))
 		}
 	}
 	x.In(def, func() { x.visit(n.Field("body")) })
@@ -138,7 +144,9 @@ func decoratorsOf(definition tree.Node) []string {
 	var names []string
 	if decorated := definition.Parent(); decorated.Kind() == "decorated_definition" {
 		for child := range decorated.Children() {
-			if child.Kind() == "decorator" {
+			if strings.HasPrefix(child.Text(), "@pytest.mark.") {
+				names = append(names, "mark")
+			} else if child.Kind() == "decorator" {
 				names = append(names, expression(child.Child(0)).LastName())
 			}
 		}

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"slices"
 	"strings"
 
 	"chainguard/internal/lang/code"
@@ -54,8 +55,10 @@ const anyInstance = "any instance"
 
 // isForeign reports whether object is a local variable or parameter, which may be of any class.
 func (x extractor) isForeign(object tree.Node) bool {
+	name := object.Text()
+	isClass := slices.ContainsFunc(x.Scope.Lookup(name), func(def *code.Def) bool { return def.Kind == code.Class })
 	return x.Scope.Kind.IsCallable() && object.Kind() == "identifier" && x.classOf(object) == nil &&
-		object.Text() != "cls" && len(x.File.Root.Lookup(object.Text())) == 0
+		name != "cls" && name != "module" && !isClass && len(x.File.Root.Lookup(name)) == 0
 }
 
 // looksCallable reports whether a value looks like a function. It distinguishes adding a
@@ -132,7 +135,11 @@ func (x extractor) markOpen(object tree.Node) {
 		return
 	}
 	if class := x.classOf(object); class != nil {
-		class.Flags |= code.Open
+		if x.storesKeywords(object) {
+			class.Flags |= flagGainsData
+		} else {
+			class.Flags |= code.Open
+		}
 		return
 	}
 	extension := x.extend(object)
@@ -146,6 +153,16 @@ func (x extractor) markOpen(object tree.Node) {
 	}
 }
 
+// storesKeywords reports whether the statement around a node is in a constructor, and takes from its **kwargs.
+func (x extractor) storesKeywords(n tree.Node) bool {
+	_, rest, _ := strings.Cut(x.Scope.Signature, "**")
+	keywords := rest[:max(0, strings.IndexAny(rest, ":,) \r\n"))]
+	for n.Exists() && n.Parent().Parent().Kind() != "function_definition" {
+		n = n.Parent()
+	}
+	return x.Scope.Name == "__init__" && keywords != "" && strings.Contains(n.Text(), keywords)
+}
+
 // noteMagic handles a special name, such as __getattr__, that changes how the members of its scope are looked up.
 func (x extractor) noteMagic(name string, definition tree.Node) {
 	switch name {
@@ -153,6 +170,8 @@ func (x extractor) noteMagic(name string, definition tree.Node) {
 		x.defineLiterals(definition.Field("right"))
 	case "__getattr__", "__getattribute__", "__new__", "__path__":
 		switch {
+		case x.Scope.Kind == code.Class && name == "__new__" && createsOwnClass(definition):
+			x.Scope.Flags |= flagGainsData
 		case x.Scope.Kind == code.Class:
 			x.Scope.Flags |= code.Open
 		case name == "__getattr__" && answersOnlyLiterals(definition):
@@ -163,6 +182,12 @@ func (x extractor) noteMagic(name string, definition tree.Node) {
 			x.Scope.Flags |= flagGetattr
 		}
 	}
+}
+
+// createsOwnClass reports whether a __new__ makes an instance of the class that it is called for, unlike a factory.
+func createsOwnClass(function tree.Node) bool {
+	body := function.Field("body").Text()
+	return strings.Contains(body, ".__new__(cls") && !strings.Contains(body, "cls =") && strings.Count(body, "return ") == 1
 }
 
 func (x extractor) defineLiterals(n tree.Node) {

@@ -25,7 +25,10 @@ func isPython2Builtin(name string) bool {
 
 // mayBeIncluded reports whether a file looks like configuration, which is often executed with names already defined.
 func mayBeIncluded(file string) bool {
-	return strings.Contains(file, "settings") || (strings.Contains(path.Base(file), "conf") && path.Base(file) != "conftest.py")
+	folder, name := path.Split(strings.TrimSuffix(file, path.Ext(file)))
+	last := name[strings.LastIndexAny(name, "._-")+1:]
+	return last == "settings" || last == "conf" || last == "config" || last == "configuration" ||
+		strings.HasPrefix(name, "settings_") || strings.Contains("/"+folder, "/settings/")
 }
 
 // isMockMember reports whether the name is an attribute of unittest.mock.Mock. A test may

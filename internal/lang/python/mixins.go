@@ -13,11 +13,12 @@ import (
 // mayBeMixin reports whether there is no sign that a class is complete by itself. The classes that
 // it will be combined with may be in another project, or not written yet.
 func (r *rules) mayBeMixin(class *code.Def) bool {
-	if strings.HasPrefix(class.Name, "Test") || len(r.Subclasses(class.Name)) > 0 {
-		return false
-	}
+	return len(r.Subclasses(class.Name)) == 0 && !r.worksAlone(class)
+}
+
+func (r *rules) worksAlone(class *code.Def) bool {
 	lineage, _ := r.Lineage(class)
-	return !slices.ContainsFunc(lineage, r.standsAlone) && !r.isConstructed(class)
+	return strings.HasPrefix(class.Name, "Test") || slices.ContainsFunc(lineage, r.standsAlone) || r.isConstructed(class)
 }
 
 func (r *rules) standsAlone(class *code.Def) bool {

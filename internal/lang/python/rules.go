@@ -14,6 +14,7 @@ const tagStar = "*"
 
 type rules struct {
 	*resolve.Resolver
+	home       *code.File // the file being checked
 	library    *library
 	roots      map[string][]string // by the importing file's folder
 	namespaces map[string]*code.Def
@@ -30,6 +31,7 @@ func newRules(r *resolve.Resolver) resolve.Rules {
 func (r *rules) Step(scope *code.Def, e *code.Expr) (resolve.Answer, bool) {
 	// The first step is always in the file being checked, whose folder determines the environment.
 	if r.library == nil {
+		r.home = scope.File
 		r.library = libraryFor(r.Project, filepath.Dir(scope.File.Path))
 	}
 	switch {

@@ -65,6 +65,11 @@ func (p *Project) Users(name string) []string {
 	return p.leads(markUses + lastWord(name))
 }
 
+// UsedOutside reports whether a file other than the one at path uses a name. That suggests that it exists although it was not found.
+func (p *Project) UsedOutside(path, name string) bool {
+	return slices.ContainsFunc(p.Users(name), func(user string) bool { return user != path })
+}
+
 // PossibleUsers is Users for a caller that parses the files anyway. It also returns files that only contain the word.
 func (p *Project) PossibleUsers(name string) []string {
 	p.Refresh()

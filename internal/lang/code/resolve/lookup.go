@@ -99,9 +99,10 @@ func (r *Resolver) Inherited(def *code.Def, name string, accept func(*code.Def) 
 	return Answer{Verdict: Missing, Owner: def.Name, Searched: lineage}
 }
 
-// SubclassMayHave reports whether a subtype of def in the project has the member, or
-// might. In a dynamic language such a call is a template method, or a method that a mixin requires.
-func (r *Resolver) SubclassMayHave(def *code.Def, name string) bool {
+// InSubclasses looks for a member in the project's subtypes of def. In a dynamic language such a call is a template
+// method, or a method that a mixin requires. The verdict is "cannot tell" if none has it for sure, but one might.
+func (r *Resolver) InSubclasses(def *code.Def, name string) Verdict {
+	verdict := Missing
 	family := []*code.Def{def}
 	for i := 0; i < len(family); i++ {
 		for _, subclass := range r.Subclasses(family[i].Name) {
@@ -110,11 +111,14 @@ func (r *Resolver) SubclassMayHave(def *code.Def, name string) bool {
 			if slices.Contains(family, subclass) || (complete && !slices.Contains(lineage, def)) {
 				continue
 			}
-			if r.Inherited(subclass, name, Any).Verdict != Missing {
-				return true
+			switch r.Inherited(subclass, name, Any).Verdict {
+			case Found:
+				return Found
+			case CannotTell:
+				verdict = CannotTell
 			}
 			family = append(family, subclass)
 		}
 	}
-	return false
+	return verdict
 }
