@@ -213,7 +213,7 @@ func (r *rules) Module(scope *code.Def, e *code.Expr) resolve.Answer {
 	}
 	// Namespaces from outside the project are left to the package check.
 	_, last := splitLast(e.Name)
-	if path == "" || r.build.has(answer.Owner) || !r.declares(answer.Owner) {
+	if path == "" || answer.Owner == "" || r.build.has(answer.Owner) || !r.declares(answer.Owner) {
 		return resolve.Answer{}
 	}
 	if answer = r.allowForUnparsed(r.missingType(answer, last), last, t); answer.Verdict == resolve.Missing {

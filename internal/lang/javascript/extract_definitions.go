@@ -2,6 +2,7 @@ package javascript
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"chainguard/internal/lang/code"
@@ -147,7 +148,7 @@ func (x *extractor) object(def *code.Def, n tree.Node) {
 			case "shorthand_property_identifier":
 				x.defineMember(code.Import, part, part).Value = x.visit(part)
 			case "method_definition":
-				x.callable(x.defineMember(code.Method, part.Field("name"), part), part, nil)
+				x.callable(x.defineMember(code.Method, part.Field("name"), part), part, thisIn(def))
 			case "spread_element":
 				def.Flags |= code.Open
 				x.visit(part)
@@ -156,6 +157,14 @@ func (x *extractor) object(def *code.Def, n tree.Node) {
 			}
 		}
 	})
+}
+
+// thisIn is "this" in a method of an object literal. Only one that a variable holds is likely to be called as it is.
+func thisIn(object *code.Def) *code.Expr {
+	if !isLexical(object) {
+		return nil
+	}
+	return &code.Expr{Op: code.OpOwn, Tag: stepObject, Name: strconv.Itoa(object.Line)}
 }
 
 // defineMember adds a member. A computed name marks its owner as open, unless the name is a symbol.

@@ -59,6 +59,7 @@ const (
 	stepTypeOf    = "typeof"
 	stepBuiltin   = "builtin"   // an instance of the built-in type Name
 	stepNameless  = "nameless"  // the scope's nameless container at the position Name
+	stepObject    = "object"    // "this" in a method of the object literal that starts on the line Name
 	stepPrototype = "prototype" // "this" in a function on the prototype of X
 )
 

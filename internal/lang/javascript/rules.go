@@ -75,6 +75,13 @@ func (r *rules) ownStep(scope *code.Def, e *code.Expr) resolve.Value {
 	switch e.Tag {
 	case stepBuiltin:
 		return resolve.Value{Def: r.library.typeNamed(e.Name), Instance: true, Exact: true}
+	case stepObject:
+		for ; scope != nil; scope = scope.Parent {
+			if scope.Has(flagObject) && isLexical(scope) && strconv.Itoa(scope.Line) == e.Name {
+				return resolve.Value{Def: scope, Uncertain: true}
+			}
+		}
+		return resolve.Value{}
 	case stepNameless:
 		if position, _ := strconv.Atoi(e.Name); position < len(namelessIn(scope)) {
 			return resolve.Value{Def: namelessIn(scope)[position]}

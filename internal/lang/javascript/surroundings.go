@@ -37,7 +37,8 @@ func (r *rules) mayBeAutoImported(root *code.Def, name string) bool {
 			if dependency == "zx" && strings.Contains(zxGlobals, " "+name+" ") {
 				return true
 			}
-			if tool := autoImporter(dependency); tool != "" && (i == 0 || r.isSetUpFor(root, tool)) {
+			// Other frameworks use Nitro as their server, without its imports.
+			if tool := autoImporter(dependency); tool != "" && ((i == 0 && tool != "nitro") || r.isSetUpFor(root, tool)) {
 				return true
 			}
 		}
@@ -74,7 +75,7 @@ func (r *rules) isSetUpFor(root *code.Def, tool string) bool {
 			if strings.HasPrefix(strings.TrimPrefix(entry, "."), tool) {
 				return true
 			}
-			if isSettings(entry) && !strings.Contains(entry, "lint") {
+			if isSettings(entry) && !strings.Contains(entry, "lint") && tool != "nitro" {
 				if text, _ := textfile.Read(filepath.Join(folder, entry), maxPageSize); bytes.Contains(text, []byte(tool)) {
 					return true
 				}

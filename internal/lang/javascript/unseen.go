@@ -17,6 +17,9 @@ func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *
 	if strings.HasPrefix(e.Name, "mock") && !receiver.Instance {
 		return true // test runners replace functions with mocks, sometimes through their settings
 	}
+	if e.X != nil && e.X.Tag == stepObject && !isSelfContained(def, e) {
+		return true
+	}
 	involvesPlainJS := isPlainJS(scope) || slices.ContainsFunc(s.sides, func(side side) bool { return isPlainJS(side.def) })
 	if involvesPlainJS && r.mayBeSubtype(receiver, e) {
 		return true
@@ -36,6 +39,21 @@ func (r *rules) mayGain(scope *code.Def, receiver resolve.Value, s *surface, e *
 		opened := patches(owner.File, e.Name) || patches(owner.File, owner.Name+anyMember) || r.isPatched(owner.Name+anyMember)
 		return ((involvesPlainJS || owner.Kind.IsCallable()) && opened) || (!isPlainJS(owner) && r.isAugmented(side, e))
 	})
+}
+
+// isSelfContained reports whether an object's methods call one another through "this", and nothing else but the member e.
+// Any other object may be a mixin, or the options from which a framework builds the real one.
+func isSelfContained(object *code.Def, e *code.Expr) bool {
+	callsOwn := false
+	for _, ref := range object.File.Refs {
+		if on := ref.Expr.X; on != nil && on.Tag == stepObject && on.Name == e.X.Name && ref.Expr.Name != e.Name {
+			if len(object.Lookup(ref.Expr.Name)) == 0 {
+				return false
+			}
+			callsOwn = true
+		}
+	}
+	return callsOwn
 }
 
 // mayBeSubtype reports whether, in plain JavaScript, the value may have more members than its type declares.

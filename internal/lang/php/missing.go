@@ -52,34 +52,33 @@ func (r *rules) doubtAbout(s symbol) (level doubt) {
 }
 
 func (r *rules) fromPackages(s symbol) doubt {
-	switch {
-	case !s.isGlobal():
+	if !s.isGlobal() {
 		return r.fromNamespace(s)
-	case s.mark == markClass:
-		// Laravel makes global aliases for its facades at run time.
-		aliases := r.locate(symbol{markClass, `Illuminate\Foundation`, "AliasLoader"}).Verdict == resolve.Found
-		if aliases || len(r.composer.absent()) > 0 || len(r.inClassMaps(s, true)) > 0 {
-			return unseen
-		}
-	case len(r.composer.absent()) > 0 && !r.composer.noFilesAbsent():
-		// Packages name their global helper functions in lower case, except for test frameworks.
-		path, _ := r.Rel(r.file.Path)
-		looksLikeHelper := s.name[1:] == strings.ToLower(s.name[1:]) || filekind.IsTest(path)
-		mayDefine := func(pkg string) bool { return mayDefineHelper(pkg, s.name) }
-		if (looksLikeHelper && slices.ContainsFunc(r.composer.absent(), mayDefine)) || r.UsedOutside(r.file.Path, s.name) {
-			return unseen
-		}
-		return someDoubt
 	}
-	return noDoubt
+	// Laravel makes global aliases for its facades at run time.
+	if s.mark == markClass &&
+		(r.locate(symbol{markClass, `Illuminate\Foundation`, "AliasLoader"}).Verdict == resolve.Found || len(r.inClassMaps(s, true)) > 0) {
+		return unseen
+	}
+	if len(r.composer.absent()) == 0 || (s.mark != markClass && r.composer.noFilesAbsent()) {
+		return noDoubt
+	}
+	// Packages name their global helper functions in lower case, except for test frameworks.
+	path, _ := r.Rel(r.file.Path)
+	looksGlobal := s.mark == markClass || s.name[1:] == strings.ToLower(s.name[1:]) || filekind.IsTest(path)
+	mayDefine := func(pkg string) bool { return mayDefineGlobal(pkg, s.name) }
+	if (looksGlobal && slices.ContainsFunc(r.composer.absent(), mayDefine)) || r.UsedOutside(r.file.Path, s.name) {
+		return unseen
+	}
+	return someDoubt
 }
 
-// mayDefineHelper reports whether a package is likely to define a global function, or to bring one that does.
+// mayDefineGlobal reports whether a package is likely to define a global function or class, or to bring one that does.
 // Most packages define none, and a few frameworks define many.
-func mayDefineHelper(pkg, function string) bool {
+func mayDefineGlobal(pkg, name string) bool {
 	const common = " dump dd trigger_deprecation getallheaders mock spy env collect data_get tap value "
-	first, _, _ := strings.Cut(strings.ToLower(function), "_")
-	return strings.Contains(common, " "+function+" ") || (len(first) > 2 && strings.Contains(pkg, first)) ||
+	first, _, _ := strings.Cut(strings.ToLower(name), "_")
+	return strings.Contains(common, " "+name+" ") || (len(first) > 2 && strings.Contains(pkg, first)) ||
 		words.ContainsAny(pkg, "laravel", "illuminate", "livewire", "filament", "orchestra", "pestphp", "cakephp", "codeigniter", "topthink",
 			"hyperf", "hamcrest", "codeception", "kahlan", "drupal", "wordpress", "wp-", "helper", "function")
 }

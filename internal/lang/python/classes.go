@@ -24,7 +24,8 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 	// Tests that several test cases share live in a mixin, which is combined with TestCase. A
 	// class that pytest runs by itself has a name that starts with Test.
 	isMixin := class.Has(flagMixin) || (isTestCaseMember(name) && !strings.HasPrefix(class.Name, "Test"))
-	if fromMetaclass || isMangled || (maybeSubtype && isMixin) {
+	mayBeOther := receiver.Exact && slices.ContainsFunc(answer.Searched, func(def *code.Def) bool { return def.Has(flagFactory) })
+	if fromMetaclass || isMangled || mayBeOther || (maybeSubtype && isMixin) {
 		return resolve.Answer{}
 	}
 	if maybeSubtype {

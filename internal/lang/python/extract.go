@@ -14,7 +14,8 @@ const (
 	flagMixin        // a class that is only complete when combined with others
 	flagAltersPath   // a module that changes sys.path
 	flagBindsMethods // a file that adds methods with computed names to other objects
-	flagGainsData    // a class whose __new__ or constructor may set more attributes, which are rarely called
+	flagGainsData    // a class whose __new__, constructor or decorator may set more attributes, which are rarely called
+	flagFactory      // a class whose __new__ may return another type
 	flagMetaclass    // a class whose Type is its metaclass
 	flagRebuilt      // a class whose decorator replaces the values that its body assigns
 	flagRecord       // a dataclass

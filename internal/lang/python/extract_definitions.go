@@ -68,6 +68,8 @@ func (x extractor) class(n tree.Node) {
 			def.Flags |= flagRecord
 		case "define", "frozen", "mutable", "attrs", "s":
 			def.Flags |= flagRecord | flagRebuilt
+		case "register":
+			def.Flags |= flagGainsData
 		case "final", "total_ordering", "runtime_checkable", "deprecated", "implementer", "deconstructible", "method_decorator",
 			"mark", "skip", "skipIf", "skipUnless", "patch", "override_settings":
 		default:

@@ -170,8 +170,11 @@ func (x extractor) noteMagic(name string, definition tree.Node) {
 		x.defineLiterals(definition.Field("right"))
 	case "__getattr__", "__getattribute__", "__new__", "__path__":
 		switch {
-		case x.Scope.Kind == code.Class && name == "__new__" && createsOwnClass(definition):
+		case x.Scope.Kind == code.Class && name == "__new__":
 			x.Scope.Flags |= flagGainsData
+			if !createsOwnClass(definition) {
+				x.Scope.Flags |= flagFactory
+			}
 		case x.Scope.Kind == code.Class:
 			x.Scope.Flags |= code.Open
 		case name == "__getattr__" && answersOnlyLiterals(definition):

@@ -31,6 +31,14 @@ func mayBeIncluded(file string) bool {
 		strings.HasPrefix(name, "settings_") || strings.Contains("/"+folder, "/settings/")
 }
 
+func holdsSamples(folder string) bool {
+	switch strings.TrimSuffix(folder, "s") {
+	case "example", "sample", "demo", "test", "doc", "benchmark":
+		return true
+	}
+	return false
+}
+
 // isMockMember reports whether the name is an attribute of unittest.mock.Mock. A test may
 // have replaced any object with a mock.
 func isMockMember(name string) bool {

@@ -76,6 +76,11 @@ func (r *rules) topLevel(from *code.File, name string) (module *code.Def, contes
 	})
 	sibling, _ := r.entryFor(filepath.Dir(from.Path), name)
 	shadowed := sibling && !strings.HasPrefix(module.File.Path, filepath.Join(filepath.Dir(from.Path), name))
+	// An example or a test is often in a folder that is named after the library that it imports.
+	above := filepath.Dir(filepath.Dir(module.File.Path))
+	if isPackage(module) && above != r.Workspace.Root && holdsSamples(filepath.Base(above)) {
+		return module, true
+	}
 	return module, hasOtherCandidate || (r.isProjectFile(from.Path) && (shadowed || (from.Root.Has(flagAltersPath) && !isPackage(module))))
 }
 
