@@ -69,8 +69,8 @@ func (s *stage) ids(path string, args ...string) (ids []string) {
 
 func (s *stage) questions() []string {
 	questions := []string{"status --session coupons", "tasks", "history --limit 1000", "why", "trust --list", "memory learnings",
-		"instinct list", "instinct show no-force-push", "checkpoint", "commands", "research",
-		"words --chapters", "board list", "board history"}
+		"instinct list", "instinct show no-force-push", "instinct show no-eval", "checkpoint", "commands",
+		"research", "words --chapters", "board list", "board history"}
 	for _, id := range s.ids("tasks.#.id", "tasks") {
 		questions = append(questions, "receipt "+id)
 	}
@@ -114,6 +114,9 @@ func (s *stage) teach() {
 	s.tool("record_outcome", `{"id":"no-force-push","result":"positive","delta":0.1,"note":"Saved a release"}`)
 	s.tool("store_instinct", `{"id":"round-last","rule":"Round a total once, after the tax.","domain":"cart","tags":["money"],"trigger_patterns":["round"]}`)
 	s.says("deny: ")(s.Bash("git push --force"))
+	s.tool("store_instinct", `{"id":"no-eval","rule":"Never use eval in the cart.","paths":["cart"],"forbid":["eval "],"action":"deny",
+		"must_match":["cart/a.sh: eval x"]}`)
+	s.tool("approve_instinct", `{"id":"no-eval","share":true}`)
 	s.tool("chainguard_db_connect", `{"db_type":"sqlite","database":"shop.db"}`)
 	s.tool("chainguard_db_schema", "{}", "orders")
 	s.tool("chainguard_kanban_init", `{"preset":"programming"}`)

@@ -136,12 +136,13 @@ func TestAReleasedTaskIsFinishedOnItsCard(t *testing.T) {
 	})
 }
 
-func TestWhatAReleaseKeptCanBeBroughtBack(t *testing.T) {
+func TestCopiesAndTeamRulesOfAReleasedStore(t *testing.T) {
 	eachRelease(t, func(t *testing.T, folder string) {
 		if isBefore(folder, "0.3.0") {
-			return // it kept no copies
+			return // it had neither
 		}
 		s := unpacked(t, folder)
+		s.Session, s.Approves = "later", false
 		s.chainguard("undo", "--redo")
 		s.wantFile("cart/banner.txt", "Sale\n")
 		s.chainguard("undo", "--task", s.ids(`tasks.#(description=="Ship for free")#.id`, "tasks")[0])
@@ -151,5 +152,6 @@ func TestWhatAReleaseKeptCanBeBroughtBack(t *testing.T) {
 		s.chainguard("board", "restore", card)
 		s.tool("chainguard_kanban_detail", fmt.Sprintf(`{"card_id":%q}`, card), "Deleted too soon.")
 		s.tool("chainguard_config", "{}", "max_events: 30000") // a project's setting that was approved then
+		s.says("Never use eval in the cart.")(s.Write("cart/rate.sh", "eval rate=1\n"))
 	})
 }
