@@ -16,7 +16,8 @@ import (
 
 func memoryTools() []tool {
 	return []tool{
-		define("chainguard_memory_query", reads, "Find this project's code and learnings by meaning or name.", memoryQuery).pin(),
+		define("chainguard_memory_query", reads,
+			"Find this project's code and learnings by name, keywords or, with a model set up, meaning.", memoryQuery).pin(),
 		define("chainguard_memory_init", adds, "Build the search index.", memoryInit),
 		define("chainguard_memory_update", destroys,
 			"Re-index a file, save a learning about the project, or compact the index.", memoryUpdate),

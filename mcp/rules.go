@@ -35,7 +35,7 @@ func rulesTools() []tool {
 		define("get_syntax_rules", reads, "Only the syntax rules of get_tool_context.", contextPart("syntax_rules")),
 		define("list_available_contexts", reads, "List the tools that have notes (contexts).", listContexts),
 		define("apply_auto_corrections", reads, "Convert text to a tool's syntax.", applyCorrections),
-		define("build_injection", reads, "The notes and rules that fit a call. Without hooks, nothing else applies them.", buildInjection),
+		define("build_injection", reads, "The notes and rules that hooks would give for a call.", buildInjection),
 		define("list_instincts", reads, "List learned rules and, with hooks, this session's corrections.", listInstincts),
 		define("store_instinct", adds, "Store a rule, inactive until approved.", storeInstinct),
 		define("approve_instinct", adds, "Ask the user to approve a rule.", changeRules[rules.Approval]),
