@@ -34,9 +34,10 @@ func TestMerge(t *testing.T) {
 		"a comment of theirs":  {head + a, head + a + x, head + a + "# soon\n" + y, head + a + x + "# soon\n" + y},
 		"their order":          {head + a + b, head + a + x + b, head + b + a, head + b + a + x},
 		"blank lines":          {head + a, head + a + "\n" + x, head + "\n" + y + a + "\n\n", head + y + a + "\n" + x},
-		"no last line end":     {head + "- title: A", head + "- title: A\n- title: X", head + "- title: A\n- title: Y", head + "- title: A\n- title: Y\n- title: X\n"},
-		"Windows":              {crlf(head + a), crlf(head + a + x), crlf(head + a + y), crlf(head + a + y + x)},
-		"archived twice":       {"", card("a", "  archived_at: May\n"), card("a", "  archived_at: June\n"), card("a", "  archived_at: May\n")},
+		"no last line end": {head + "- title: A", head + "- title: A\n- title: X", head + "- title: A\n- title: Y",
+			head + "- title: A\n- title: Y\n- title: X\n"},
+		"Windows":        {crlf(head + a), crlf(head + a + x), crlf(head + a + y), crlf(head + a + y + x)},
+		"archived twice": {"", card("a", "  archived_at: May\n"), card("a", "  archived_at: June\n"), card("a", "  archived_at: May\n")},
 
 		"changed twice":       {head + a, head + card("a", moved), head + card("a", raised), ""},
 		"changed and removed": {head + a + b, head + b, head + card("a", moved) + b, ""},
@@ -45,9 +46,10 @@ func TestMerge(t *testing.T) {
 		"other columns":       {"", "columns: [p, q]\n" + head + x, "columns: [r, s]\n" + head + y, ""},
 		"two comments":        {head + a, head + "# one\n" + a, head + "# two\n" + a, ""},
 		"an id twice":         {head + a, head + a + a, head + a + y, ""},
-		"another anchor":      {head + "- {id: a, tags: &t [p]}\n", head + "- {id: a, tags: &t [q]}\n", head + "- {id: a, tags: &t [p]}\n- {id: y, tags: *t}\n", ""},
-		"brackets":            {"cards: [{id: a}]", "cards: [{id: a}, {id: x}]", "cards: [{id: a}, {id: y}]", ""},
-		"malformed":           {head + a, head + a + x, head + "- [", ""},
+		"another anchor": {head + "- {id: a, tags: &t [p]}\n", head + "- {id: a, tags: &t [q]}\n",
+			head + "- {id: a, tags: &t [p]}\n- {id: y, tags: *t}\n", ""},
+		"brackets":  {"cards: [{id: a}]", "cards: [{id: a}, {id: x}]", "cards: [{id: a}, {id: y}]", ""},
+		"malformed": {head + a, head + a + x, head + "- [", ""},
 	} {
 		dir := testenv.Tree(t, map[string]string{"base": m.base, "ours": m.ours, "theirs": m.theirs})
 		err := Merge(filepath.Join(dir, "base"), filepath.Join(dir, "ours"), filepath.Join(dir, "theirs"))
