@@ -64,6 +64,13 @@ func read(ctx context.Context, t target.Target, limit time.Duration, use func(*r
 	case dbschema.Postgres:
 		_, _ = tx.ExecContext(ctx, fmt.Sprintf("SET LOCAL statement_timeout = %d", limit.Milliseconds()))
 	case dbschema.MySQL:
+		var version string
+		if err := tx.QueryRowContext(ctx, "SELECT VERSION()").Scan(&version); err != nil {
+			return err
+		}
+		if err := requireVersion(version); err != nil {
+			return err
+		}
 		// A DDL statement would end the transaction and then run, so the whole session is made read-only.
 		if _, err := tx.ExecContext(ctx, "SET SESSION TRANSACTION READ ONLY"); err != nil {
 			return err
