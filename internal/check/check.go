@@ -53,4 +53,7 @@ type Pass struct {
 
 	// Names, if set, are the only names whose findings are wanted. A check may return others too.
 	Names []string
+
+	// StaleSchema is set by a check that left queries unchecked, because the schema snapshot is out of date.
+	StaleSchema bool
 }

@@ -92,7 +92,12 @@ func surveyText(survey driver.Result) string {
 	if len(survey.Skipped) > 0 {
 		lines = append(lines, "Not checked, being binary or too large: "+words.Some(survey.Skipped, 5, ", "))
 	}
-	unread := slices.DeleteFunc(slices.Clone(survey.Unchecked), func(path string) bool { return slices.Contains(survey.Skipped, path) })
+	unread := slices.DeleteFunc(slices.Clone(survey.Unchecked), func(path string) bool {
+		return slices.Contains(survey.Skipped, path) || slices.Contains(survey.StaleSchema, path)
+	})
+	if len(survey.StaleSchema) > 0 {
+		lines = append(lines, "SQL not checked until `chainguard db schema --refresh` reads the schema again: "+words.Some(survey.StaleSchema, 5, ", "))
+	}
 	if len(unread) > 0 {
 		lines = append(lines, "Not checked, because no check applies: "+words.Some(unread, 5, ", "))
 	}

@@ -16,7 +16,7 @@ import (
 func (a *app) db() *cobra.Command {
 	command := &cobra.Command{Use: "db", Short: "Inspect the project's database",
 		Example: "  chainguard db connect\n  chainguard db table users"}
-	command.AddCommand(a.dbConnect(), a.dbSchema(), a.dbTable(), a.dbForget())
+	command.AddCommand(a.dbConnect(), a.dbSchema(), a.dbTable(), a.dbForget(), a.dbReread())
 	return command
 }
 
@@ -130,6 +130,14 @@ func (a *app) dbTable() *cobra.Command {
 	command.Flags().BoolVar(&sample, "sample", false, "add up to five rows, with secret-looking columns masked")
 	command.Flags().BoolVar(&refresh, "refresh", false, "ask the database even if the snapshot is fresh")
 	return command
+}
+
+// dbReread is run by the hooks, which link no database driver.
+func (a *app) dbReread() *cobra.Command {
+	return &cobra.Command{
+		Use: "reread", Short: "Replace the schema snapshot through the saved connection", Args: cobra.NoArgs, Hidden: true,
+		RunE: a.inProject(func(in *invocation) error { return database.Reread(in.ctx, in.Session) }),
+	}
 }
 
 func (a *app) dbForget() *cobra.Command {

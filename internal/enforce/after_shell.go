@@ -31,7 +31,7 @@ func (h *handler) afterShell() error {
 		record = h.substituteRecord()
 	}
 	script := h.script(record.Dir) // the event's Dir has followed any cd in the command by now
-	staleNotice, staleErr := schemagate.AfterCommand(s, script, h.event.Call.Command)
+	staleNotice, staleErr := schemagate.AfterCommand(h.ctx, s, script, h.event.Call.Command, h.event.Result.Job != "")
 	h.decision.Inform(prefixed(staleNotice))
 
 	hints := track.Hints{Command: h.event.Call.Command, Script: script, Duration: h.event.Result.Duration}

@@ -52,14 +52,19 @@ func (p *Project) program() string {
 	return words.ShellWord(filepath.ToSlash(stable))
 }
 
+// CommandBeside returns the chainguard program of the running release.
+func CommandBeside() (string, error) {
+	self, err := os.Executable()
+	return filepath.Join(filepath.Dir(Resolve(self)), executableName()), err
+}
+
 // LinkCommand points bin/chainguard under home at the running release.
 func LinkCommand(home string) (string, error) {
-	self, err := os.Executable()
+	target, err := CommandBeside()
 	if err != nil {
 		return "", err
 	}
 	stable := CommandPath(home)
-	target := filepath.Join(filepath.Dir(Resolve(self)), executableName())
 	wanted, err := os.Stat(target)
 	if err != nil {
 		return "", err

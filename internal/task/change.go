@@ -56,6 +56,9 @@ type Depth struct {
 	// Screened is set if the exact parser has not seen the file, and Partial if some names were not looked up.
 	Screened bool `json:"screened,omitempty"`
 	Partial  bool `json:"partial,omitempty"`
+
+	// StaleSchema is set if its queries were not checked, because the schema snapshot is out of date.
+	StaleSchema bool `json:"stale_schema,omitempty"`
 }
 
 // Undone reports whether the task put the file back as it was.

@@ -1,4 +1,4 @@
-// Package column checks SQL against the saved schema, without connecting.
+// Package column checks SQL against the saved schema, and has package orm check queries against their models.
 //
 // A statement is translated just enough for SQLite to prepare it on an empty copy
 // of its tables. An error from SQLite is not enough: the name must also be one
@@ -16,6 +16,8 @@ import (
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
 	"chainguard/internal/check"
+	"chainguard/internal/check/column/current"
+	"chainguard/internal/check/orm"
 	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/filekind"
@@ -25,7 +27,7 @@ import (
 // Check finds columns that the database does not have.
 var Check = check.Check{
 	Name:    "column",
-	Doc:     "SQL names only columns that the saved schema has.",
+	Doc:     "SQL and ORM queries name only the columns and fields that exist.",
 	Applies: func(path string) bool { return dbschema.IsSQL(path) || parsers.For(path) != nil },
 	Run:     run,
 }
@@ -66,7 +68,17 @@ type checker struct {
 }
 
 func run(pass *check.Pass) ([]diagnostic.Finding, error) {
-	c := &checker{pass: pass, source: string(textfile.Decode(pass.Content))}
+	source := string(textfile.Decode(pass.Content))
+	fields, err := orm.Findings(pass, source)
+	if err != nil || !dbschema.Exists(pass.StateDir) {
+		return fields, err
+	}
+	columns, err := checkSQL(pass, source)
+	return append(fields, columns...), err
+}
+
+func checkSQL(pass *check.Pass, source string) ([]diagnostic.Finding, error) {
+	c := &checker{pass: pass, source: source}
 	found := []passage{{text: c.source}}
 	if !dbschema.IsSQL(pass.Path) {
 		if !mayContainSQL(c.source) {
@@ -87,7 +99,8 @@ func run(pass *check.Pass) ([]diagnostic.Finding, error) {
 		return nil, nil
 	}
 	if !c.load(found) {
-		return nil, check.ErrCannotTell
+		pass.StaleSchema = true
+		return nil, nil
 	}
 	return c.check(found)
 }
@@ -98,11 +111,7 @@ func (c *checker) load(found []passage) bool {
 	for _, p := range found {
 		text.WriteString(p.text + " ")
 	}
-	var err error
-	if c.snapshot, err = dbschema.Load(c.pass.StateDir, dbschema.MentionsIn(text.String()).Has); err != nil {
-		if dbschema.Exists(c.pass.StateDir) {
-			c.pass.Notify(err.Error())
-		}
+	if c.snapshot = current.Schema(c.pass.Workspace, dbschema.MentionsIn(text.String()).Has); c.snapshot == nil {
 		return false
 	}
 	c.byKey = map[string][]*dbschema.Table{}
@@ -125,15 +134,20 @@ func (c *checker) check(found []passage) (findings []diagnostic.Finding, err err
 		if changesMeaning(ts) {
 			break
 		}
-		misses, err := c.misses(ts, from[i].open)
+		known := from[i].constantPart(ts)
+		misses, err := c.misses(known, from[i].open && len(known) == len(ts))
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range misses {
-			if pending, err := c.pending(m); err != nil {
+			excuse, err := c.excuseFor(m)
+			if err != nil {
 				return nil, err
-			} else if !pending {
-				findings = append(findings, c.finding(m, from[i].start+m.start))
+			}
+			if excuse != pending {
+				finding := c.finding(m, from[i].start+m.start)
+				finding.Certain = finding.Certain && excuse == noExcuse
+				findings = append(findings, finding)
 			}
 		}
 	}
@@ -214,7 +228,7 @@ func (c *checker) finding(m miss, offset int) diagnostic.Finding {
 	}
 	finding.Within = strings.Join(tables, ", ")
 	// A migration may be about to add the column, unless it is a typo or the project has no migrations.
-	files, _ := definitions(c.pass.Workspace) // pending has reported the error
+	files, _ := definitions(c.pass.Workspace, c.snapshot) // excuseFor has reported the error
 	finding.External = spelling.Closest(name, columns) != "" ||
 		!slices.ContainsFunc(files, func(file definition) bool { return file.path != c.pass.Path })
 	finding.Message = words.Line(describe(tables, name, columns, c.snapshot.Engine), 400)

@@ -223,7 +223,8 @@ func scanQuoted(rest string, kind tokenKind, closer byte, backslashes bool) (tok
 		case rest[i] == '\\' && backslashes, rest[i] == closer && i+1 < len(rest) && rest[i+1] == closer:
 			i++
 		case rest[i] == closer:
-			return token{kind: kind, text: strings.ReplaceAll(rest[1:i], string([]byte{closer, closer}), string(closer))}, i + 1
+			inner := strings.ReplaceAll(rest[1:i], padding, "") // the backslash of an escaped quote
+			return token{kind: kind, text: strings.ReplaceAll(inner, string([]byte{closer, closer}), string(closer))}, i + 1
 		}
 	}
 	return token{kind: foreign}, len(rest)

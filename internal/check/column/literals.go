@@ -17,12 +17,15 @@ type passage struct {
 
 	// open is set if the program may append to it.
 	open bool
+
+	// unfinished is set if text is only the constant start of a string, and formatted if the program fills in its % marks.
+	unfinished, formatted bool
 }
 
 const stringKinds = "string template_string interpreted_string_literal raw_string_literal encapsed_string heredoc nowdoc " +
 	"string_literal verbatim_string_literal interpolated_string_expression"
 
-// passages returns the constant strings of a source file that start like a query.
+// passages returns the strings of a source file that start like a query.
 func passages(file string, root tree.Node) (all []passage) {
 	var visit func(node tree.Node)
 	visit = func(node tree.Node) {
@@ -30,9 +33,9 @@ func passages(file string, root tree.Node) (all []passage) {
 			if !among(child.Kind(), stringKinds) && !isConcatenation(child) {
 				visit(child)
 			} else if mayContainSQL(child.Text()) {
-				if text, constant := constantText(child); constant && startsLikeQuery(text) && !isTemplate(file, child, text) &&
+				if text, constant := constantText(child); startsLikeQuery(text) && !isReplacedIn(child) &&
 					!isSentence(text, root.Text()[:child.Start()-root.Start()]) {
-					all = append(all, passage{text, child.Start(), mayGrow(child, root.Text())})
+					all = append(all, passage{text, child.Start(), mayGrow(child, root.Text()), !constant, isFormatted(file, child, text)})
 				}
 			}
 		}
@@ -69,7 +72,7 @@ func isConcatenation(node tree.Node) bool {
 		(among(node.Kind(), "binary_expression binary_operator") && (node.Find("+").Exists() || node.Find(".").Exists()))
 }
 
-// constantText returns a string's value, padded to the length of its source.
+// constantText returns a string's value, padded to the length of its source. If it is not constant, it returns the start that is.
 func constantText(node tree.Node) (string, bool) {
 	if !isConcatenation(node) {
 		if !among(node.Kind(), stringKinds) {
@@ -80,15 +83,15 @@ func constantText(node tree.Node) (string, bool) {
 	var joined []byte
 	for part := range node.Children() {
 		text, constant := constantText(part)
-		if !constant {
-			return "", false
-		}
 		// Padding must not split a word that the program joins.
 		if last := strings.TrimRight(string(joined), padding); last != "" &&
 			isWordByte(last[len(last)-1]) && wordLength(strings.TrimLeft(text, padding)) > 0 {
 			return "", false
 		}
 		joined = append(append(joined, strings.Repeat(padding, part.Start()-node.Start()-len(joined))...), text...)
+		if !constant {
+			return string(joined), false
+		}
 	}
 	return string(joined), true
 }
@@ -114,22 +117,25 @@ func literalText(node tree.Node) (string, bool) {
 	}
 	blank(0, from+1)
 	blank(to, len(text))
+	constant := true
 	for part := range node.Descendants() {
 		if among(part.Kind(), "interpolation template_substitution variable_name") {
 			at := part.Start() - node.Start()
 			if node.Parent().Kind() != "call_expression" || !expectsValue(source[:at]) {
-				return "", false
+				text, constant = text[:at], false
+				break
 			}
 			blank(at, part.End()-node.Start()) // a tagged template binds it
 			text[at] = '?'
 		}
 	}
 	if verbatim := strings.Contains(source[:from], "@"); verbatim {
-		return strings.ReplaceAll(string(text), `""`, `"`+padding), true
+		return strings.ReplaceAll(string(text), `""`, `"`+padding), constant
 	} else if raw {
-		return string(text), true
+		return string(text), constant
 	}
-	return unescaped(text)
+	value, known := unescaped(text)
+	return value, known && constant
 }
 
 func expectsValue(before string) bool {
@@ -157,16 +163,48 @@ func unescaped(text []byte) (string, bool) {
 	return string(text), true
 }
 
-// isTemplate reports whether %s is filled in by the program. Only Python's drivers bind it.
-func isTemplate(file string, node tree.Node, text string) bool {
-	for node.Parent().Kind() == "parenthesized_expression" {
+// user is the expression that a string is a part of.
+func user(node tree.Node) tree.Node {
+	for node = node.Parent(); node.Kind() == "parenthesized_expression"; {
 		node = node.Parent()
 	}
-	parent := node.Parent()
+	return node
+}
+
+// isFormatted reports whether %s is filled in by the program. Only Python's drivers bind it.
+func isFormatted(file string, node tree.Node, text string) bool {
 	return (strings.Contains(text, "%s") && !languages.Python.Owns(file) && !strings.Contains(text, "'%s")) ||
-		parent.Kind() == "binary_operator" ||
-		(among(parent.Kind(), "attribute member_expression member_access_expression field_expression") &&
-			strings.Contains(strings.ToLower(parent.Text()[node.End()-parent.Start():]), "replace"))
+		user(node).Kind() == "binary_operator"
+}
+
+// isReplacedIn reports whether the program replaces a part of a string, which may be any word.
+func isReplacedIn(node tree.Node) bool {
+	parent := user(node)
+	return among(parent.Kind(), "attribute member_expression member_access_expression field_expression") &&
+		strings.Contains(strings.ToLower(parent.Text()[node.End()-parent.Start():]), "replace")
+}
+
+// constantPart cuts a statement that the program completes after its last clause or condition that
+// is known in full. It returns nil unless the list of tables has ended by then.
+func (p passage) constantPart(ts tokens) tokens {
+	end := slices.IndexFunc(ts, func(t token) (filled bool) {
+		tokens{t}.walk(func(inner tokens, i int) {
+			filled = filled || inner[i].raw == "{" || (p.formatted && strings.Contains(inner[i].raw, "%"))
+		})
+		return filled
+	})
+	switch {
+	case end >= 0:
+		ts = ts[:end]
+	case !p.unfinished:
+		return ts
+	}
+	for i := len(ts) - 1; i >= ts.find("where group order limit"); i-- {
+		if ts[i].is("where and or group order limit") {
+			return ts[:i]
+		}
+	}
+	return nil
 }
 
 // mayGrow reports whether a string goes into a list, a builder or a variable that is added to.

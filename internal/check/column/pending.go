@@ -1,81 +1,73 @@
 package column
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/dbschema"
-	"chainguard/internal/project/workspace"
-	"chainguard/internal/project/worktree"
 )
 
-// A definition is a file that may change the schema. Nothing says whether it has run.
-type definition struct {
-	path, text string
-}
+// An excuse is how far the project's files explain a name that the snapshot lacks.
+type excuse int
 
-// definitions reads the project's SQL files, migrations and ORM schemas, in the
-// order of their names. That happens only once a name is missing.
-func definitions(w *workspace.Workspace) ([]definition, error) {
-	type result struct {
-		files []definition
-		err   error
-	}
-	r := workspace.Shared(w, (*definition)(nil), func() (r result) {
-		var paths []string
-		paths, r.err = worktree.Files(w.Context, w.Root)
-		for _, path := range slices.Sorted(slices.Values(paths)) {
-			byName := dbschema.IsSQL(path) || dbschema.IsMigration(path)
-			if !byName && !dbschema.MayDefineTables(path) {
-				continue
-			}
-			text, _ := textfile.Read(filepath.Join(w.Root, filepath.FromSlash(path)), workspace.MaxFileSize)
-			if byName || dbschema.DefinesTables(path, string(text)) {
-				r.files = append(r.files, definition{path, string(text)})
-			}
-		}
-		return r
-	})
-	return r.files, r.err
-}
+const (
+	noExcuse excuse = iota
 
-// pending reports whether some file may add what is missing.
-func (c *checker) pending(m miss) (bool, error) {
-	files, err := definitions(c.pass.Workspace)
+	// definedBefore says that SQL older than the snapshot defines it. That may not have run, or be for another database.
+	definedBefore
+
+	// pending says that something which changed since the snapshot may add it.
+	pending
+)
+
+func (c *checker) excuseFor(m miss) (excuse, error) {
+	files, err := definitions(c.pass.Workspace, c.snapshot)
 	if err != nil {
-		return false, err
+		return noExcuse, err
 	}
 	var tables []string
 	for _, table := range m.tables {
 		tables = append(tables, table.Name)
 	}
+	owners := tables
 	if len(tables) == 0 {
-		tables = []string{m.text}
+		owners = []string{m.text}
 	}
 	// A migration's own queries may use what a later one drops.
 	historic := dbschema.IsMigration(c.pass.Path)
-	if historic && !dbschema.IsSQL(c.pass.Path) && len(m.tables) == 0 {
-		return true, nil
+	if (historic && !dbschema.IsSQL(c.pass.Path) && len(tables) == 0) || c.definedHere(owners, m.text) || modelsMayAdd(files, tables, m.text) {
+		return pending, nil
 	}
-	added := false
+	found := noExcuse
 	for _, file := range files {
 		switch {
 		case file.path == c.pass.Path:
-		case !dbschema.IsSQL(file.path):
-			if mayAdd(file, tables, m.text) {
-				return true, nil
-			}
-		case strings.Contains(strings.ToLower(file.text), strings.ToLower(m.text)):
-			for _, ts := range statements(upward(file), c.snapshot.Engine) {
-				if mentioned, dropped := effect(ts, tables, m.text); mentioned {
-					added = !dropped || historic
-				}
-			}
+		case dbschema.IsSQL(file.path):
+			found = c.afterScript(found, file, owners, m.text)
+		case dbschema.IsMigration(file.path) && (file.changed || historic) && migrationMayAdd(file, tables, m.text):
+			return pending, nil
 		}
 	}
-	return added || c.definedHere(tables, m.text), nil
+	return found, nil
+}
+
+// afterScript returns what becomes of an excuse when the statements of a SQL file have run.
+func (c *checker) afterScript(found excuse, file definition, tables []string, name string) excuse {
+	if !strings.Contains(strings.ToLower(file.text), strings.ToLower(name)) {
+		return found
+	}
+	for _, ts := range statements(upward(file), c.snapshot.Engine) {
+		switch mentioned, dropped := effect(ts, tables, name); {
+		case !mentioned:
+		case dbschema.IsMigration(c.pass.Path), file.changed && !dropped:
+			found = pending
+		case dropped:
+			found = noExcuse
+		default:
+			found = max(found, definedBefore)
+		}
+	}
+	return found
 }
 
 // definedHere is true if the checked file alters the column, or makes a table of that name itself.
@@ -140,22 +132,4 @@ func effect(ts tokens, tables []string, name string) (mentioned, dropped bool) {
 		}
 	})
 	return mentioned, dropped
-}
-
-// mayAdd checks a migration or model in code by its words, since every framework has its own calls.
-func mayAdd(file definition, tables []string, name string) bool {
-	mentions := dbschema.MentionsIn(file.text + " " + file.path)
-	if !slices.ContainsFunc(tables, mentions.HasTable) {
-		return false
-	}
-	name = strings.ToLower(name)
-	implied := ""
-	switch name {
-	case "created_at", "updated_at", "createdat", "updatedat":
-		implied = "timestamps"
-	case "deleted_at":
-		implied = "softDeletes"
-	}
-	return mentions.Has(name) || mentions.Has(implied) || name == strings.ToLower(tables[0]) ||
-		mentions.Has(strings.TrimSuffix(strings.TrimSuffix(name, "_id"), "_type"))
 }

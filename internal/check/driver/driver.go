@@ -226,6 +226,7 @@ func (d *Driver) run(c *check.Check, step Step, own []diagnostic.Finding) (findi
 		} else if err != nil {
 			return nil, err
 		}
+		d.depth.StaleSchema = d.depth.StaleSchema || pass.StaleSchema
 		if findings, err = d.withoutOld(c, step, findings, own); err != nil {
 			return nil, err
 		}

@@ -40,6 +40,9 @@ type Result struct {
 	Skipped []string `json:"skipped,omitempty"`
 	Errors  []string `json:"errors,omitempty"`
 
+	// StaleSchema names the unchecked files whose queries wait for the schema snapshot to be read again.
+	StaleSchema []string `json:"stale_schema,omitempty"`
+
 	// UncheckedRules says which rules about the change could not be judged, and why.
 	UncheckedRules []string `json:"unchecked_rules,omitempty"`
 
@@ -85,6 +88,7 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 	paths = slices.DeleteFunc(paths, func(path string) bool { return Ignores(s, path) })
 	result.Gaps = Gaps(paths)
 	result.Unchecked = append(result.Unchecked, result.Skipped...)
+	result.Unchecked = append(result.Unchecked, result.StaleSchema...)
 	slices.Sort(result.Unchecked)
 	result.addCheckers(checkers.Survey(ctx, s, paths, change, consent), wanted)
 	if change != nil {
@@ -138,6 +142,9 @@ func (r *Result) add(d *Driver, tree worktree.Tree, path string, before []byte, 
 	findings, err := d.Introduced(step)
 	if err != nil {
 		r.Errors = append(r.Errors, path+": "+err.Error())
+	}
+	if d.Depth().StaleSchema {
+		r.StaleSchema = append(r.StaleSchema, path)
 	}
 	for _, finding := range findings {
 		// A removed definition is found from both ends.

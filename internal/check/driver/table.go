@@ -10,7 +10,6 @@ import (
 	"chainguard/internal/check/symbol"
 	"chainguard/internal/check/syntax"
 	"chainguard/internal/check/weaken"
-	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/project"
 )
 
@@ -27,7 +26,7 @@ func fileChecks(p *project.Project, symbolMode string) []*check.Check {
 		{&syntax.Settings, p.Config.Checks.Syntax},
 		{&packages.Check, p.Config.Checks.Packages},
 		{&symbol.Check, symbolMode != Off},
-		{&column.Check, p.Config.Database.CheckColumns && dbschema.Exists(p.Tree.StateDir)},
+		{&column.Check, p.Config.Database.CheckColumns},
 	})
 }
 

@@ -129,7 +129,7 @@ func (e *exam) connection() {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
-		e.report(Fault, "connection", "The saved connection in "+target.SavedPath(e.Session.Project.Tree.StateDir)+" cannot be read.",
+		e.report(Fault, "connection", "The saved connection in "+dbschema.ConnectionPath(e.Session.Project.Tree.StateDir)+" cannot be read.",
 			"Run "+e.command("db forget")+", and connect again.")
 	case saved.Engine == dbschema.SQLite && !textfile.Exists(saved.Database):
 		e.report(Warning, "connection", "The saved database "+saved.Database+" is gone.", "Connect to another, or run: "+e.command("db forget"))

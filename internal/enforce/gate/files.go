@@ -60,6 +60,7 @@ func (r *Review) changes(ctx context.Context) error {
 		if r.cached {
 			change.Certain = change.Certain && change.Checked == now
 			r.addFindings(checker, r.unconfirmed(change.Findings), change)
+			r.noteStaleSchema(change)
 			continue
 		}
 		checked, err := track.Recheck(checker, r.tree, change)
@@ -75,6 +76,7 @@ func (r *Review) changes(ctx context.Context) error {
 			_, _ = fixes.Recorder{Session: r.session, Tree: r.tree}.Checked(ctx, change.Findings, checked.Findings)
 		}
 		r.addFindings(checker, r.unconfirmed(checked.Findings), change)
+		r.noteStaleSchema(checked)
 	}
 	for _, paths := range [][]string{r.Receipt.ChangedFiles, r.Receipt.UnsureFiles, r.Receipt.OutOfScope, r.Receipt.Unread} {
 		slices.Sort(paths)
@@ -83,6 +85,12 @@ func (r *Review) changes(ctx context.Context) error {
 	// Stored only to spare the next review work, so a read-only home is no failure.
 	_ = r.session.Write(ops...)
 	return nil
+}
+
+func (r *Review) noteStaleSchema(change task.Change) {
+	if change.Depth.StaleSchema {
+		r.Receipt.Unchecked = append(r.Receipt.Unchecked, "the SQL in "+change.Path+" (the schema snapshot is stale)")
+	}
 }
 
 // problemsFirst checks the syntax of all files, which is cheap and certain. It then orders the changes so that, if time

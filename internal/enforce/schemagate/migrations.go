@@ -1,28 +1,38 @@
 package schemagate
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"chainguard/internal/check/column/current"
 	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/lang/runner"
 	"chainguard/internal/project/shell"
 	"chainguard/internal/task/session"
 )
 
-// AfterCommand makes the snapshot stale if a command may have changed the
-// schema, and returns what to tell the agent. A failed migration may be half done.
-func AfterCommand(s *session.Session, script shell.Script, command string) (string, error) {
-	if script.ReadOnly() || !dbschema.Exists(s.Project.Tree.StateDir) || !migrates(script, command) {
+// AfterCommand has the schema read again if a command may have changed it, and returns what to tell the agent.
+// A failed migration may be half done. One that is still running is left to the next check.
+func AfterCommand(ctx context.Context, s *session.Session, script shell.Script, command string, running bool) (string, error) {
+	tree := s.Project.Tree
+	if script.ReadOnly() || !dbschema.Exists(tree.StateDir) || !migrates(script, command) {
 		return "", nil
 	}
-	before, _ := dbschema.Load(s.Project.Tree.StateDir, func(string) bool { return false })
-	err := dbschema.MarkStale(s.Project.Tree.StateDir)
-	if err != nil || before == nil || before.Stale || !s.Project.Config.Database.CheckColumns {
+	before, _ := dbschema.Load(tree.StateDir, func(string) bool { return false })
+	running = running || slices.ContainsFunc(script.Steps, func(step shell.Step) bool { return step.Background })
+	if err := dbschema.MarkStale(tree.StateDir); err != nil || !s.Project.Config.Database.CheckColumns {
 		return "", err
 	}
-	return "The schema snapshot is now stale, so SQL goes unchecked until you call chainguard_db_schema.", nil
+	if running && dbschema.HasConnection(tree.StateDir) {
+		return "", nil
+	}
+	failure := current.Reread(ctx, tree.Root, tree.StateDir)
+	if failure == nil || before == nil || before.Stale {
+		return "", nil
+	}
+	return "The schema snapshot is now stale (" + failure.Error() + "), so SQL goes unchecked until you call chainguard_db_schema.", nil
 }
 
 func migrates(script shell.Script, command string) bool {

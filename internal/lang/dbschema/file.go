@@ -70,9 +70,7 @@ func Load(stateDir string, wanted func(name string) bool) (*Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the schema snapshot is damaged; `chainguard db schema --refresh` replaces it (%w)", err)
 	}
-	mark, _ := os.ReadFile(markPath(stateDir))
-	migrated, _ := time.Parse(time.RFC3339Nano, string(mark))
-	s.Stale = !migrated.Before(s.Taken) || time.Since(s.Taken) > maxAge
+	s.Stale = !timeIn(markPath(stateDir)).Before(s.Taken) || time.Since(s.Taken) > maxAge
 	return s, nil
 }
 
@@ -89,8 +87,32 @@ func decodeTable(line string, wanted func(name string) bool) (*Table, error) {
 }
 
 // MarkStale records that the database schema may have just changed.
-func MarkStale(stateDir string) error {
-	return textfile.Write(markPath(stateDir), []byte(time.Now().Format(time.RFC3339Nano)), 0o600)
+func MarkStale(stateDir string) error { return writeNow(markPath(stateDir)) }
+
+// ConnectionPath is the file that holds the project's saved connection.
+func ConnectionPath(stateDir string) string { return filepath.Join(stateDir, "db", "connection.json") }
+
+// HasConnection reports whether a connection is saved.
+func HasConnection(stateDir string) bool { return textfile.Exists(ConnectionPath(stateDir)) }
+
+// ClaimReread reports whether it is time to try to read a stale schema again, and notes the attempt.
+// It is once after each migration, and then once a minute.
+func ClaimReread(stateDir string) bool {
+	attempt := filepath.Join(stateDir, "db", "attempted")
+	if last := timeIn(attempt); last.After(timeIn(markPath(stateDir))) && time.Since(last).Abs() < time.Minute {
+		return false
+	}
+	return writeNow(attempt) == nil
+}
+
+func timeIn(path string) time.Time {
+	text, _ := os.ReadFile(path)
+	at, _ := time.Parse(time.RFC3339Nano, string(text))
+	return at
+}
+
+func writeNow(path string) error {
+	return textfile.Write(path, []byte(time.Now().Format(time.RFC3339Nano)), 0o600)
 }
 
 // Remove deletes the snapshot, if there is one.

@@ -39,6 +39,9 @@ type Snapshot struct {
 	Source string    `json:"source"`
 	Taken  time.Time `json:"taken"`
 
+	// Commit was HEAD when it was taken. It is empty outside git.
+	Commit string `json:"commit,omitempty"`
+
 	// SearchPath lists the schemas whose tables need no qualifier.
 	SearchPath []string `json:"search_path,omitempty"`
 

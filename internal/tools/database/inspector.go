@@ -12,6 +12,7 @@ import (
 	"chainguard/internal/enforce/schemagate"
 	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/memory"
+	"chainguard/internal/task/approval"
 	"chainguard/internal/task/session"
 	"chainguard/internal/tools/database/target"
 )
@@ -101,6 +102,8 @@ func (in *Inspector) refresh(ctx context.Context) (snapshot *dbschema.Snapshot, 
 	if err != nil {
 		return nil, err
 	}
+	head, _ := in.Session.Project.Tree.Ask(ctx, "rev-parse", "--verify", "--quiet", "HEAD") // there may be none
+	snapshot.Commit = strings.TrimSpace(head)
 	if err := snapshot.Save(in.Session.Project.Tree.StateDir); err != nil {
 		in.Session.Warn("The schema snapshot could not be saved, so SQL is not checked against it: " + err.Error())
 	}
@@ -108,6 +111,25 @@ func (in *Inspector) refresh(ctx context.Context) (snapshot *dbschema.Snapshot, 
 		in.Session.Warn("The schema could not be added to the memory: " + err.Error())
 	}
 	return snapshot, nil
+}
+
+// Reread replaces the snapshot through the saved connection, and asks nobody anything.
+func Reread(ctx context.Context, s *session.Session) error {
+	saved, err := target.LoadSaved(s.Project.Tree.StateDir)
+	if err != nil {
+		return err
+	}
+	before, err := dbschema.Load(s.Project.Tree.StateDir, func(string) bool { return false })
+	switch {
+	case err != nil:
+		return err
+	case before.Source != saved.String():
+		return fmt.Errorf("the snapshot is of %s, and the saved connection is another", before.Source)
+	case len(approval.Missing(s, nil, saved.Requests())) > 0:
+		return fmt.Errorf("%s is not approved", saved.Target)
+	}
+	_, err = (&Inspector{Session: s, Target: saved.Target}).refresh(ctx)
+	return err
 }
 
 // notes is what the memory keeps of a schema: one for each table, and no rows.

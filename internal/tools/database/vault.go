@@ -13,6 +13,7 @@ import (
 	"github.com/zalando/go-keyring"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/tools/database/target"
 )
 
@@ -97,7 +98,7 @@ func (v vault) save(t target.Target) (string, error) {
 
 func (v vault) record(saved target.Saved) error {
 	text, _ := json.Marshal(saved)
-	return textfile.Write(target.SavedPath(string(v)), text, 0o600)
+	return textfile.Write(dbschema.ConnectionPath(string(v)), text, 0o600)
 }
 
 // password returns what was saved for exactly t's account, or "".
@@ -149,5 +150,5 @@ func ForgetConnection(stateDir string) error { return vault(stateDir).forget() }
 
 func (v vault) forget() error {
 	saved, _ := target.LoadSaved(string(v)) // a damaged record goes too
-	return errors.Join(v.erase(saved.PasswordIn), textfile.Remove(v.file()), textfile.Remove(target.SavedPath(string(v))))
+	return errors.Join(v.erase(saved.PasswordIn), textfile.Remove(v.file()), textfile.Remove(dbschema.ConnectionPath(string(v))))
 }

@@ -62,7 +62,7 @@ func Run(t *testing.T, pattern string, setups ...func(t *testing.T, root string)
 			}
 			for _, state := range []string{"cold", "warm"} {
 				ws := &workspace.Workspace{Context: t.Context(), Root: root, CacheDir: cache, SharedCacheDir: sharedCache}
-				if faults := compare(files, checkAll(t, ws, files)); len(faults) > 0 {
+				if faults := Compare(files, checkAll(t, ws, files)); len(faults) > 0 {
 					t.Fatalf("with a %s cache:\n%s", state, strings.Join(faults, "\n"))
 				}
 			}
@@ -97,7 +97,8 @@ func checkAll(t *testing.T, ws *workspace.Workspace, files map[string]string) []
 	return all
 }
 
-func compare(files map[string]string, findings []diagnostic.Finding) (faults []string) {
+// Compare lists the lines whose findings differ from what their comments want.
+func Compare(files map[string]string, findings []diagnostic.Finding) (faults []string) {
 	names := map[string][]string{}
 	messages := map[string]string{}
 	for _, finding := range findings {

@@ -27,6 +27,9 @@ func New(project *index.Project, language *Language) *Resolver {
 	return r
 }
 
+// Rules returns the language's rules.
+func (r *Resolver) Rules() Rules { return r.rules }
+
 // Judge answers a reference.
 func (r *Resolver) Judge(ref code.Ref) Answer {
 	r.steps = 0

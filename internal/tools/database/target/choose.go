@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/dbschema"
 	"chainguard/internal/project"
 	"chainguard/internal/task/approval"
 )
@@ -101,15 +102,12 @@ type Saved struct {
 	PasswordIn string `json:"password_in,omitempty"`
 }
 
-// SavedPath is the file that holds a project's Saved.
-func SavedPath(stateDir string) string { return filepath.Join(stateDir, "db", "connection.json") }
-
 // LoadSaved returns an error that wraps fs.ErrNotExist if nothing is saved.
 func LoadSaved(stateDir string) (Saved, error) {
 	var saved Saved
-	text, err := textfile.Read(SavedPath(stateDir), 1<<20)
+	text, err := textfile.Read(dbschema.ConnectionPath(stateDir), 1<<20)
 	if err == nil && json.Unmarshal(text, &saved) != nil {
-		err = fmt.Errorf("%s is damaged; `chainguard db forget` removes it", SavedPath(stateDir))
+		err = fmt.Errorf("%s is damaged; `chainguard db forget` removes it", dbschema.ConnectionPath(stateDir))
 	}
 	return saved, err
 }
