@@ -124,6 +124,8 @@ func Judge(s *session.Session, t *task.Task, e Execution) *Run {
 		}
 		if passed, known := checkOutcome(e, match, tests, len(bound.Steps) == 1); known {
 			run.Checks[command.text] = passed
+		} else if passed, known := runner.Echoed(e.Script, command.dir, command.text, e.Output); known && tests == nil && e.Job == nil {
+			run.Checks[command.text] = passed
 		}
 	}
 	if run.Tests == nil && len(run.Checks) == 0 {

@@ -72,7 +72,7 @@ func (p Proposal) apply(s *session.Session, book *instinct.Book) (*Result, error
 	}
 	if p.DryRun {
 		examples := words.Count(len(p.MustMatch)+len(p.MustNotMatch), "example")
-		return &Result{Message: "Not stored. " + p.ID + " is valid and agrees with its " + examples + "." + warningsFor(book, rule),
+		return &Result{Message: "Not stored. " + p.ID + " is valid, and was tried on " + examples + "." + warningsFor(book, rule),
 			Rule: &Rule{Instinct: rule}, insteadOfWrite: func() error { return nil }}, nil
 	}
 	result := report(s, "Stored", Rule{Instinct: rule})

@@ -41,6 +41,15 @@ func (r Rule) Origin() string {
 	return " (from the repository)"
 }
 
+// Describe formats the rule's terms for the user. A shared rule applies in its repository, whatever its file says.
+func (r Rule) Describe() string {
+	shown := *r.Instinct
+	if r.SharedIn != "" {
+		shown.Project = "this project"
+	}
+	return shown.Describe()
+}
+
 func (r Rule) sharedRequest() approval.Request {
 	return approval.Request{Kind: "instinct", Subject: "instinct " + r.ID, Content: r.Terms(), Lasting: true,
 		Question: "Let this rule from " + words.Line(r.SharedIn, 200) + " apply?\n" + r.Describe()}

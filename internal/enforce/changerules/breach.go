@@ -64,6 +64,18 @@ func (b Breach) Finding() diagnostic.Finding {
 
 func (b Breach) String() string { return b.Finding().String() }
 
+// Describe returns a text for each breach. Only the first of a rule repeats what the rule says.
+func Describe(breaches []Breach) (texts []string) {
+	for n, b := range breaches {
+		text := b.String()
+		if b.Rule.Approved && slices.ContainsFunc(breaches[:n], func(other Breach) bool { return other.Rule.ID == b.Rule.ID }) {
+			text = fmt.Sprintf("%s: %s. Rule %s", b.Finding().Position(), b.Fact, b.Rule.ID)
+		}
+		texts = append(texts, words.Line(text, 600))
+	}
+	return texts
+}
+
 // tellUser shows a breach of an unapproved rule. Only a hook has a channel that the model does not read.
 func (b Breach) tellUser(s *session.Session) {
 	if s.InHook {

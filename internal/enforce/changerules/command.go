@@ -84,7 +84,7 @@ func (p Prover) Run(ctx context.Context, s *session.Session, change *branch.Chan
 		files = BranchFiles(s.Project.Tree, change)
 	} else {
 		held = localRules(s)
-		files = taskChange{ctx, s, t, s.Project.Tree}.files(sinceStart, func(string) bool { return true })
+		files = taskChange{ctx, s, t, s.Project.Tree}.files(sinceStart, notMerged)
 	}
 	results := Results{}
 	for _, rule := range held {

@@ -9,6 +9,7 @@ import (
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules"
 	"chainguard/internal/rules/breach"
+	"chainguard/internal/task"
 	"chainguard/internal/task/session"
 )
 
@@ -37,7 +38,7 @@ func BeforeEdit(ctx context.Context, s *session.Session, file string, edited fun
 	}
 	// An earlier edit may have cut the lines that this one pastes.
 	earlier, _ := openChange(ctx, s, tree)
-	breaches, err = forbiddenLines(ctx, s, inForce, append(files, earlier.files(sinceStart, func(string) bool { return false })...))
+	breaches, err = forbiddenLines(ctx, s, inForce, append(files, earlier.files(sinceStart, func(task.Change) bool { return false })...))
 	var certain []Breach
 	for _, b := range onceEach(withoutIgnored(ctx, tree, breaches)) {
 		if len(certain) < maxShown && !b.mayBeMoving(ctx, tree) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"chainguard/internal/base/words"
 	"chainguard/internal/evidence"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules"
@@ -42,22 +41,30 @@ func openChange(ctx context.Context, s *session.Session, tree worktree.Tree) (ta
 	return c, err
 }
 
-func sinceStart(change task.Change) worktree.Version  { return change.Origin }
-func sinceOthers(change task.Change) worktree.Version { return change.Base }
+func sinceStart(change task.Change) worktree.Version { return change.Origin }
 
-// files compares each changed file with a baseline. Those that are the task's own are judged, if they are wanted.
-func (c taskChange) files(baseline func(task.Change) worktree.Version, wanted func(path string) bool) (files []breach.File) {
+// sinceOthers is the file after the last edit by someone else. What a merge has mixed cannot be told apart afterwards.
+func sinceOthers(change task.Change) worktree.Version {
+	if change.Merged {
+		return change.Latest
+	}
+	return change.Base
+}
+
+func everyChange(task.Change) bool { return true }
+
+func notMerged(change task.Change) bool { return !change.Merged }
+
+// files compares each changed file with a baseline. Those that the task answers for are judged, if they are wanted.
+func (c taskChange) files(baseline func(task.Change) worktree.Version, wanted func(task.Change) bool) (files []breach.File) {
 	if c.task == nil {
 		return nil
 	}
 	for _, change := range c.task.Changes {
-		if change.Undone() {
-			continue
+		if !change.Undone() {
+			read := sync.OnceValue(func() breach.Content { return c.read(change.Path, baseline(change)) })
+			files = append(files, breach.File{Path: change.Path, Judged: change.Certain && wanted(change), Read: read})
 		}
-		// Compared with the file before a merge, the other side's work would count as the task's.
-		own := change.Certain && (!change.Merged || change.Base != change.Origin)
-		read := sync.OnceValue(func() breach.Content { return c.read(change.Path, baseline(change)) })
-		files = append(files, breach.File{Path: change.Path, Judged: own && wanted(change.Path), Read: read})
 	}
 	return files
 }
@@ -74,12 +81,13 @@ func (c taskChange) read(path string, before worktree.Version) breach.Content {
 	return breach.Content{Before: earlier, After: after, Created: before == worktree.Absent, Deleted: now == worktree.Absent}
 }
 
-// ownLines returns the forbidden lines that the task added. In a file that someone else has edited
-// too, those are the lines that were noted when the agent wrote them, and those added since that edit.
-func (c taskChange) ownLines(inForce []rules.InForce, wanted func(path string) bool) ([]Breach, error) {
+// ownLines returns the forbidden lines that the task added. In a file that also has the work of
+// others, those are the lines that were noted when the agent wrote them, and those added since lately.
+func (c taskChange) ownLines(inForce []rules.InForce, wanted func(task.Change) bool,
+	lately func(task.Change) worktree.Version) ([]Breach, error) {
 	breaches, err := forbiddenLines(c.ctx, c.session, inForce, c.files(sinceStart, wanted))
 	recent := sync.OnceValue(func() []Breach {
-		found, _ := forbiddenLines(c.ctx, c.session, inForce, c.files(sinceOthers, wanted)) // the first run has any error
+		found, _ := forbiddenLines(c.ctx, c.session, inForce, c.files(lately, wanted)) // the first run has any error
 		return found
 	})
 	breaches = slices.DeleteFunc(breaches, func(b Breach) bool {
@@ -90,13 +98,15 @@ func (c taskChange) ownLines(inForce []rules.InForce, wanted func(path string) b
 		if now, _ := c.tree.Read(b.Path); now != change.Latest {
 			return true
 		}
-		return change.Base != change.Origin && !slices.ContainsFunc(recent(), func(other Breach) bool { return other.ID() == b.ID() })
+		return lately(change) != change.Origin && !slices.ContainsFunc(recent(), func(other Breach) bool { return other.ID() == b.ID() })
 	})
 	return onceEach(withoutIgnored(c.ctx, c.tree, breaches)), err
 }
 
-// AfterChanges judges the files that a call has just changed, and returns what to tell the agent. call may be nil.
-func AfterChanges(ctx context.Context, s *session.Session, call *session.Call, tree worktree.Tree, changes []task.Change) ([]string, error) {
+// AfterChanges judges what a call has just changed, and returns what to tell the agent.
+// before has the earlier version of each file that the call changed, other than by a merge. call may be nil.
+func AfterChanges(ctx context.Context, s *session.Session, call *session.Call, tree worktree.Tree,
+	before map[string]worktree.Version) ([]string, error) {
 	inForce := forbidding(rules.AboutChanges(s))
 	if len(inForce) == 0 {
 		return nil, nil
@@ -106,10 +116,14 @@ func AfterChanges(ctx context.Context, s *session.Session, call *session.Call, t
 		return nil, err
 	}
 	// The review reports what could not be checked.
-	breaches, _ := c.ownLines(inForce, func(path string) bool {
-		return slices.ContainsFunc(changes, func(change task.Change) bool { return change.Path == path })
+	isNew := func(change task.Change) bool { return before[change.Path] != worktree.Unknown }
+	breaches, _ := c.ownLines(inForce, isNew, func(change task.Change) worktree.Version {
+		if change.Merged && isNew(change) {
+			return before[change.Path]
+		}
+		return sinceOthers(change)
 	})
-	var told []string
+	var told []Breach
 	var ops []session.Op
 	for _, b := range breaches {
 		if c.task.Entry(task.Breach, b.ID()) != "" {
@@ -121,13 +135,13 @@ func AfterChanges(ctx context.Context, s *session.Session, call *session.Call, t
 			ops = append(ops, c.task.Ref().Set(task.Waiver, b.ID(), allowedByUser))
 		case len(told) == maxShown || ctx.Err() != nil || b.mayBeMoving(ctx, tree):
 		case b.Rule.Approved:
-			told = append(told, words.Line(b.String(), 600))
+			told = append(told, b)
 			ops = append(ops, history.Add(s, history.Found, b.Finding().Position(), b.Finding().Message), note.RuleUses.Add(s, b.Rule.ID, 1))
 		default:
 			b.tellUser(s)
 		}
 	}
-	return told, s.Write(ops...)
+	return Describe(told), s.Write(ops...)
 }
 
 // OfTask returns the breaches in a loaded task's change as it is now. The error says what could not be checked.
@@ -137,9 +151,8 @@ func OfTask(ctx context.Context, s *session.Session, t *task.Task, runs *evidenc
 		return nil, nil
 	}
 	c := taskChange{ctx, s, t, s.Project.TreeAt(t.Worktree)}
-	everything := func(string) bool { return true }
-	breaches, err := c.ownLines(inForce, everything)
-	files := c.withoutIgnoredFiles(inForce, c.files(sinceStart, everything))
+	breaches, err := c.ownLines(inForce, everyChange, sinceOthers)
+	files := c.withoutIgnoredFiles(inForce, c.files(sinceStart, notMerged))
 	for _, rule := range inForce {
 		if b, missing := missingChange(rule, files); missing && len(rule.Spec().Unaccompanied(append(c.aroundTask(), files...))) > 0 {
 			breaches = append(breaches, b)

@@ -84,10 +84,21 @@ func (r *recorder) record(ctx context.Context, observations []Observation) error
 	// The changes are stored first, so that not even a crash in a check loses them.
 	writeErr := r.session.Write(slices.Concat([]session.Op{r.ref().Touch()}, r.ref().NoteRequest(r.session), ops,
 		r.takeOver(ctx, observations))...)
-	broken, rulesErr := changerules.AfterChanges(ctx, r.session, r.call, r.tree, changes)
+	broken, rulesErr := changerules.AfterChanges(ctx, r.session, r.call, r.tree, versionsBefore(observations))
 	r.report.BrokenRules = append(r.report.BrokenRules, broken...)
 	checkErr := r.check(ctx, changes)
 	return errors.Join(holdErr, writeErr, rulesErr, checkErr)
+}
+
+// versionsBefore leaves out what a merge brought, unless that is the session's own work in another worktree.
+func versionsBefore(observations []Observation) map[string]worktree.Version {
+	versions := map[string]worktree.Version{}
+	for _, o := range observations {
+		if !o.Merged || o.From != "" {
+			versions[o.Path] = o.Before
+		}
+	}
+	return versions
 }
 
 func verb(observation Observation) string {

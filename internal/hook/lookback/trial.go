@@ -37,10 +37,7 @@ func Try(ctx context.Context, p *project.Project, rule rules.Rule) (*Trial, erro
 	t := &Trial{ID: rule.ID, rule: rule, Matches: []Firing{}, CommitMatches: []CommitFiring{}}
 	if rule.JudgesChanges() {
 		t.Warnings = unmatchedPaths(ctx, p, rule)
-		firings, tried, err := inCommits(ctx, p, rule)
-		if err != nil {
-			return nil, err
-		}
+		firings, tried := inCommits(ctx, p, rule)
 		t.CommitMatches, t.Commits = append(t.CommitMatches, firings...), tried
 	}
 	replay := replayEdits

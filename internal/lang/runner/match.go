@@ -49,6 +49,30 @@ func EndsWith(steps []shell.Step, root, command string) (start int, found bool) 
 	return start, len(wanted) > 0
 }
 
+// Echoed returns the result of a command if the script printed its exit status, as in `make lint; echo $?`.
+func Echoed(script shell.Script, root, command, output string) (passed, known bool) {
+	if slices.ContainsFunc(shell.Parse(command, root).Steps, func(step shell.Step) bool { return !step.ProvenBySuccess }) {
+		return false, false
+	}
+	for end := len(script.Steps); end > 0; end-- {
+		start, found := EndsWith(script.Steps[:end], root, command)
+		if !found {
+			continue
+		}
+		for _, mark := range findMarks(script, strings.Split(output, "\n")) {
+			switch echo := script.Steps[mark.step].Echo; {
+			case !echo.HasStatus:
+			case mark.status == 0 && echo.Proves(start) && echo.Proves(end-1):
+				return true, true
+			case mark.status != 0 && echo.Blames(end-1):
+				return false, true
+			}
+		}
+		break
+	}
+	return false, false
+}
+
 func isChdir(step shell.Step) bool { return len(step.Args) > 0 && step.Args[0] == "cd" }
 
 // isVerbatim reports whether the script is the command and, apart from cd, nothing
