@@ -73,6 +73,7 @@ func (in *invocation) listInstincts() error {
 	if err := library.CountUses(); err != nil {
 		return err
 	}
+	library.Problems = append(library.Problems, rules.StrayPaths(in.ctx, in.Session.Project.Tree.Root, library.Here()...)...)
 	in.warn(append(place.Warnings, library.Problems...)...)
 	summaries := library.Summaries()
 	var lines []string

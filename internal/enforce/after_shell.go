@@ -51,7 +51,7 @@ func (h *handler) afterShell() error {
 	report, recordErr := testrun.Record(h.ctx, s, record, changes, run, execution)
 	recordErr = errors.Join(recordErr, evidence.NoteTools(h.ctx, s, execution, run))
 	h.report(report)
-	recordErr = errors.Join(recordErr, h.noteWritesElsewhere(script), changerules.AfterCommit(s, record, script, execution.Tree))
+	recordErr = errors.Join(recordErr, h.noteWritesElsewhere(script), changerules.AfterCommit(h.ctx, s, script))
 	h.explainUncounted(run, task.In(tasks, execution.Tree.Root))
 	waiting, waitingErr := gate.AfterTests(h.ctx, s, cmp.Or(execution.Verified, run), execution.Output)
 	h.decision.Inform(waiting)

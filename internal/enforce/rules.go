@@ -22,16 +22,17 @@ func notOwnTool(p *PendingCall) bool { return p.Call.Kind != event.OwnTool }
 func checkRules(ctx context.Context, p *PendingCall) (Verdict, error) {
 	s := p.Session
 	var breaches []changerules.Breach
-	var linesJudged bool
+	excused := func(rules.InForce) bool { return false }
 	var changeErr error
 	switch p.Call.Kind {
 	case event.FileEdit:
-		breaches, linesJudged = changerules.BeforeEdit(ctx, s, p.File, p.Edited)
+		edit := changerules.NewEdit(ctx, s, p.File, p.Edited)
+		breaches, excused = edit.Breaches(), edit.Excuses
 	case event.Shell:
 		breaches, changeErr = changerules.BeforeCommit(ctx, s, p.Script)
 	}
 	call := activity.OfCall(p.Call, s.Project.Tree.Root)
-	hits, err := rules.Guards(s, call, linesJudged)
+	hits, err := rules.Guards(s, call, excused)
 	found := objections{session: s, Verdict: Verdict{Requests: changesToRules(p, call)}}
 	for _, hit := range hits {
 		found.add(hit.InForce, "", "")

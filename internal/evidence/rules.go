@@ -6,6 +6,7 @@ import (
 	"chainguard/internal/lang/suites"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules"
+	"chainguard/internal/rules/instinct"
 	"chainguard/internal/task"
 	"chainguard/internal/task/session"
 )
@@ -18,10 +19,8 @@ func boundCommands(s *session.Session, t *task.Task, tree worktree.Tree) (comman
 	for _, command := range Checks(t) {
 		commands = append(commands, boundCommand{command, Dir(s, tree)})
 	}
-	for _, rule := range rules.AboutChanges(s) {
-		if rule.MustPass != "" {
-			commands = append(commands, boundCommand{rule.MustPass, tree.Root})
-		}
+	for _, rule := range rules.AboutChanges(s, instinct.MustPass) {
+		commands = append(commands, boundCommand{rule.MustPass, tree.Root})
 	}
 	return commands
 }
@@ -34,8 +33,8 @@ func RuleLine(s *session.Session, tree worktree.Tree, command string) string {
 // Checklist returns the commands of a task's criteria, and those of the approved rules that its change concerns. t may be nil.
 func Checklist(s *session.Session, t *task.Task) []string {
 	commands := Checks(t)
-	for _, rule := range rules.AboutChanges(s) {
-		if t == nil || !rule.Approved || rule.MustPass == "" || !slices.ContainsFunc(t.ChangedFiles(), rule.Spec().Covers) {
+	for _, rule := range rules.AboutChanges(s, instinct.MustPass) {
+		if t == nil || !rule.Approved || !slices.ContainsFunc(t.ChangedFiles(), rule.Spec().Covers) {
 			continue
 		}
 		if line := RuleLine(s, s.Project.Tree, rule.MustPass); !slices.Contains(commands, line) {

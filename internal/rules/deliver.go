@@ -47,9 +47,9 @@ func MayGuard(s *session.Session, call activity.Activity) bool {
 }
 
 // Guards returns the deny rules that match a tool call or, if there are none, the matching
-// ask rules. It adds one to the usage count of each. If linesJudged is set, the caller judges
-// the lines that the call adds, so the rules that watch edits are tried only on the path.
-func Guards(s *session.Session, call activity.Activity, linesJudged bool) ([]Hit, error) {
+// ask rules. It adds one to the usage count of each. A match in the content
+// of an edit is dropped if excused says so; that is asked only of a rule that can be judged line by line.
+func Guards(s *session.Session, call activity.Activity, excused func(InForce) bool) ([]Hit, error) {
 	if !s.Project.Config.Rules.Instincts {
 		return nil, nil
 	}
@@ -60,11 +60,11 @@ func Guards(s *session.Session, call activity.Activity, linesJudged bool) ([]Hit
 	x.warnProblems(s)
 	view := call.View()
 	hits := slices.DeleteFunc(hitsAmong(s, inForce(s, x.candidates(view)), view), func(hit Hit) bool {
-		if !linesJudged || !hit.WatchesEdits() {
+		if !hit.MatchesByLine() {
 			return false
 		}
 		trigger, _ := hit.Matcher().Match(activity.Activity{Tool: call.Tool, Path: call.Path}.View()) // any error has been reported
-		return trigger == ""
+		return trigger == "" && excused(hit.InForce)
 	})
 	if slices.ContainsFunc(hits, Hit.Refuses) {
 		hits = slices.DeleteFunc(hits, func(hit Hit) bool { return !hit.Refuses() })

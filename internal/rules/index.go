@@ -28,12 +28,12 @@ import (
 type index string
 
 // indexFormat must be changed whenever the format of the lines changes.
-const indexFormat = "4"
+const indexFormat = "5"
 
 const (
 	ruleLine    = 'r' // the key is a jsregexp.Filter
 	contextLine = 'c' // the key is the category, then applies_to_tools
-	changeLine  = 'd' // a rule that is judged on what changed; it has no key
+	changeLine  = 'd' // a rule that is judged on what changed; the key is its kind
 	problemLine = 'p'
 	sharedLine  = 's' // present if the project shares any rule or context
 )
@@ -127,7 +127,7 @@ func (l *Library) index() index {
 				add(ruleLine, string(jsregexp.FilterOf(rule.Triggers...)), rule)
 			}
 			if rule.JudgesChanges() {
-				add(changeLine, "", rule)
+				add(changeLine, strings.Replace(rule.Kind(), instinct.Trigger, instinct.Forbid, 1), rule)
 			}
 			shares = shares || rule.SharedIn != ""
 		}

@@ -7,8 +7,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
+	"chainguard/internal/project/scope"
+	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules/instinct"
 	"chainguard/internal/task/approval"
 	"chainguard/internal/task/session"
@@ -31,8 +35,8 @@ func (r InForce) Refuses() bool { return r.Approved && r.Action == instinct.Deny
 func (r InForce) CallRequest(s *session.Session) approval.Request {
 	request := approval.Request{Kind: "rule", Subject: r.ID, Question: "Allow this call? Your rule " + r.ID + " says: " + r.Line()}
 	if !r.Approved {
-		request.Question = "Allow this call? It goes against a rule of this repository that you have not approved yet. To review the rules, run: " +
-			s.Project.Command() + " trust"
+		request.Question = "Allow this call? It goes against a rule of this repository that you have not approved yet. " +
+			"To review the rules, run: " + s.Project.Command() + " trust"
 	}
 	return request
 }
@@ -88,13 +92,17 @@ func OnceEach[T any](results []T, of func(T) (rule InForce, place string)) []T {
 	return kept
 }
 
-// AboutChanges returns the rules in force that are judged on what changed. It is quick if there are none.
-func AboutChanges(s *session.Session) []InForce {
+// AboutChanges returns the rules in force that are judged on what changed: those of the given kinds, or else all.
+// A rule that watches edits counts as one that forbids. It is quick if there are none.
+func AboutChanges(s *session.Session, kinds ...string) []InForce {
 	if !s.Project.Config.Rules.Instincts {
 		return nil
 	}
 	var rules []Rule
-	for _, encoded := range guardIndex(s).lines(changeLine) {
+	for kind, encoded := range guardIndex(s).lines(changeLine) {
+		if len(kinds) > 0 && !slices.Contains(kinds, kind) {
+			continue
+		}
 		if rule := (Rule{}); json.Unmarshal([]byte(encoded), &rule) == nil && rule.Instinct != nil {
 			rules = append(rules, rule)
 		}
@@ -102,7 +110,7 @@ func AboutChanges(s *session.Session) []InForce {
 	return inForce(s, rules)
 }
 
-// InCommit returns the active rules that the repository shares in a commit, and what is wrong in their files.
+// InCommit returns the active rules that the repository shares in a commit, and the reason for each rule or file that is left out.
 func InCommit(ctx context.Context, s *session.Session, commit string) (rules []InForce, problems []string, err error) {
 	if commit == "" {
 		return nil, nil, nil
@@ -112,7 +120,8 @@ func InCommit(ctx context.Context, s *session.Session, commit string) (rules []I
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := tree.ContentIn(ctx, commit, slices.DeleteFunc(strings.Split(listing, "\x00"), func(p string) bool { return !looksLikeRules(p) })...)
+	isOtherFile := func(path string) bool { return !strings.HasSuffix(path, instinctSuffix) }
+	files, err := tree.ContentIn(ctx, commit, slices.DeleteFunc(strings.Split(listing, "\x00"), isOtherFile)...)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		found, wrong := parseShared(path, files[path])
 		problems = append(problems, wrong...)
@@ -124,9 +133,6 @@ func InCommit(ctx context.Context, s *session.Session, commit string) (rules []I
 }
 
 func parseShared(path string, content []byte) (rules []Rule, problems []string) {
-	if !strings.HasSuffix(path, instinctSuffix) {
-		return nil, []string{misnamed(path)}
-	}
 	if content == nil {
 		return nil, []string{path + " is too large to be read"}
 	}
@@ -139,7 +145,7 @@ func parseShared(path string, content []byte) (rules []Rule, problems []string) 
 			rules = append(rules, Rule{Instinct: rule, SharedIn: path})
 		}
 	}
-	return rules, book.Problems
+	return rules, book.LeftOut
 }
 
 // SharedNow returns the active rules in the files of the worktree, approved or not.
@@ -147,6 +153,16 @@ func SharedNow(s *session.Session) []Rule {
 	return slices.DeleteFunc(sharedLibrary(s).Rules, func(rule Rule) bool { return !rule.Ready() })
 }
 
-func misnamed(path string) string {
-	return path + " is not read; the name of a rules file ends in " + instinctSuffix
+// StrayPaths names the paths of rules that match no file of the project, the usual cause of a rule that never fires.
+func StrayPaths(ctx context.Context, root string, rules ...Rule) (warnings []string) {
+	list := sync.OnceValues(func() ([]string, error) { return worktree.Files(ctx, root) })
+	for _, rule := range rules {
+		for _, pattern := range rule.Paths {
+			files, err := list()
+			if err == nil && !slices.ContainsFunc(files, func(file string) bool { return scope.MatchListed([]string{pattern}, file) }) {
+				warnings = append(warnings, "rule "+rule.ID+": no file of the project matches "+words.Line(pattern, 100))
+			}
+		}
+	}
+	return warnings
 }

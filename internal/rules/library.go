@@ -139,7 +139,7 @@ func Load(s *session.Session) *Library {
 func (l *Library) readInstincts(sources []source) {
 	for _, source := range sources {
 		if source.misnamed {
-			l.Problems = append(l.Problems, misnamed(source.path))
+			l.Problems = append(l.Problems, source.path+" is not read; the name of a rules file ends in "+instinctSuffix)
 			continue
 		}
 		book, err := instinct.Read(source.path)
@@ -327,6 +327,13 @@ func (l *Library) SummariesForModel() (summaries []Summary, withheld int) {
 		}
 	}
 	return summaries, withheld
+}
+
+// Here returns the rules that are meant for this project in particular.
+func (l *Library) Here() []Rule {
+	return slices.DeleteFunc(slices.Clone(l.Rules), func(rule Rule) bool {
+		return rule.SharedIn == "" && !l.session.Project.WasAt(rule.Project)
+	})
 }
 
 // Summaries lists the rules in file order.

@@ -120,18 +120,16 @@ func instinctSources(s *session.Session) (sources []source) {
 		sources = append(sources, source{path: store})
 	}
 	for _, shared := range sharedSources(s, "instincts", "") {
-		shared.misnamed = !strings.HasSuffix(shared.path, instinctSuffix)
-		if shared.path != store && looksLikeRules(shared.path) {
+		name := filepath.Base(shared.path)
+		shared.misnamed = !strings.HasSuffix(name, instinctSuffix)
+		isYAML := filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml"
+		looksLikeRules := strings.Contains(name, "instinct") || strings.Contains(name, "rule") ||
+			filepath.Base(filepath.Dir(shared.path)) == "instincts"
+		if shared.path != store && isYAML && looksLikeRules {
 			sources = append(sources, shared)
 		}
 	}
 	return sources
-}
-
-func looksLikeRules(file string) bool {
-	name := filepath.Base(file)
-	isYAML := filepath.Ext(name) == ".yaml" || filepath.Ext(name) == ".yml"
-	return isYAML && (words.ContainsAny(name, "instinct", "rule") || filepath.Base(filepath.Dir(file)) == "instincts")
 }
 
 // contextFolders returns the folders of the user's own contexts, in order of precedence.

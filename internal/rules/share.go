@@ -56,7 +56,8 @@ func (h Sharing) apply(s *session.Session, book *instinct.Book) (*Result, error)
 	case !project.IsWithin(s.Project.Tree.Root, project.Resolve(target)):
 		return nil, fmt.Errorf("%s leads out of the project, through a symbolic link", shared.SharedIn)
 	}
-	result := &Result{Rule: &shared, Message: "Shared " + h.ID + " in " + shared.SharedIn + ". Commit that file to give the rule to your team."}
+	result := &Result{Rule: &shared,
+		Message: "Shared " + h.ID + " in " + shared.SharedIn + ". Commit that file to give the rule to your team."}
 	approved := isInEffect(own)
 	if h.approve {
 		request := shared.sharedRequest()
@@ -84,26 +85,28 @@ func (h Sharing) apply(s *session.Session, book *instinct.Book) (*Result, error)
 	return result, nil
 }
 
+func namesPrivateFolder(s *session.Session, text string) bool {
+	home, _ := os.UserHomeDir() // without one, nothing can name it
+	// A pattern may escape the dots and slashes of a path.
+	plain := strings.NewReplacer(`\\`, "/", `\/`, "/", `\.`, ".", `\-`, "-", `\`, "/").Replace(text)
+	return slices.ContainsFunc([]string{s.Project.Tree.Root, s.Project.Identity(), s.Project.Home, home}, func(folder string) bool {
+		// A folder such as /app or /root is everyone's, and may be a path in the project too.
+		folder = filepath.ToSlash(folder)
+		return strings.Count(folder, "/") > 1 && strings.Contains(plain, folder)
+	})
+}
+
 // sharedForm returns a rule as its file in the repository will give it, and the text of that file.
 func sharedForm(s *session.Session, own *instinct.Instinct) (Rule, []byte, error) {
 	path := SharedPath(own.ID)
-	private := []string{s.Project.Tree.Root, s.Project.Identity(), s.Project.Home}
-	if home, err := os.UserHomeDir(); err == nil && filepath.Dir(home) != home {
-		private = append(private, home)
-	}
-	isPrivate := func(text string) bool {
-		// A pattern may escape the dots and slashes of a path, and Windows has backslashes in it.
-		plain := strings.NewReplacer(`\`, "", "/", "").Replace
-		return slices.ContainsFunc(private, func(folder string) bool {
-			return strings.Contains(text, folder) || (strings.Count(filepath.ToSlash(folder), "/") > 1 && strings.Contains(plain(text), plain(folder)))
-		})
-	}
+	isPrivate := func(text string) bool { return namesPrivateFolder(s, text) }
 	public := *own
 	public.Rule = strings.ReplaceAll(own.Rule, s.Project.Tree.Root+string(filepath.Separator), "")
 	public.Examples.Match = slices.DeleteFunc(slices.Clone(own.Examples.Match), isPrivate)
 	public.Examples.NoMatch = slices.DeleteFunc(slices.Clone(own.Examples.NoMatch), isPrivate)
 	if n := slices.IndexFunc(public.Texts(), isPrivate); n >= 0 {
-		return Rule{}, nil, fmt.Errorf("%s is not shared, because %q names a folder of this machine; write the path from the project's root, in %s",
+		return Rule{}, nil, fmt.Errorf("%s is not shared, because %q names a folder of this machine; "+
+			"write the path from the project's root, in %s",
 			own.ID, words.Line(public.Texts()[n], 200), Store(s).File)
 	}
 	if err := public.Check(s.Project.Redactor()); err != nil {

@@ -36,11 +36,8 @@ func localRules(s *session.Session) (held []branchRule) {
 }
 
 // branchRules returns the rules on the base, so that a change cannot choose how it is judged, and then the user's own.
-func branchRules(ctx context.Context, s *session.Session, change *branch.Change) (held []branchRule, err error) {
+func branchRules(ctx context.Context, s *session.Session, change *branch.Change) (held []branchRule, problems []string, err error) {
 	onBase, problems, err := rules.InCommit(ctx, s, change.Tip)
-	if len(problems) > 0 {
-		s.Warn("on " + change.Ref + ", " + words.Some(problems, 3, "\n"))
-	}
 	for _, rule := range onBase {
 		if rule.JudgesChanges() {
 			held = append(held, branchRule{rule, true})
@@ -51,11 +48,10 @@ func branchRules(ctx context.Context, s *session.Session, change *branch.Change)
 			held = append(held, rule)
 		}
 	}
-	return held, err
+	return held, problems, err
 }
 
-// BranchFiles returns the files of a branch's change.
-func BranchFiles(tree worktree.Tree, change *branch.Change) (files []breach.File) {
+func branchFiles(tree worktree.Tree, change *branch.Change) (files []breach.File) {
 	for _, path := range change.Paths {
 		files = append(files, breach.File{Path: path, Judged: true, Read: sync.OnceValue(func() breach.Content {
 			now, after := tree.Read(path)
@@ -68,11 +64,32 @@ func BranchFiles(tree worktree.Tree, change *branch.Change) (files []breach.File
 
 // AddToSurvey adds what the rules say about a branch. results is nil if no command may be run at all.
 func AddToSurvey(ctx context.Context, s *session.Session, change *branch.Change, results Results, survey *driver.Result) error {
-	held, err := branchRules(ctx, s, change)
+	held, problems, err := branchRules(ctx, s, change)
 	if err != nil {
 		return err
 	}
-	files := BranchFiles(s.Project.Tree, change)
+	for _, problem := range problems {
+		// A branch that changes the file may be the one that repairs it.
+		if !slices.ContainsFunc(change.Paths, func(path string) bool { return strings.HasPrefix(problem, path) }) {
+			survey.Errors = append(survey.Errors, "the rules of "+change.Ref+" are not all checked: "+problem)
+		}
+	}
+	var shared []rules.Rule
+	for _, rule := range held {
+		if rule.SharedIn != "" && forReader(s, rule).Approved {
+			shared = append(shared, rule.Rule)
+		}
+	}
+	judgeBranch(ctx, s, held, branchFiles(s.Project.Tree, change), results, survey)
+	for _, warning := range rules.StrayPaths(ctx, s.Project.Tree.Root, shared...) {
+		s.Warn(warning)
+	}
+	loosened, err := loosenedRules(ctx, s, change)
+	survey.Add(loosened...)
+	return err
+}
+
+func judgeBranch(ctx context.Context, s *session.Session, held []branchRule, files []breach.File, results Results, survey *driver.Result) {
 	var breaches, notRun []Breach
 	for _, rule := range held {
 		shown := forReader(s, rule)
@@ -85,7 +102,7 @@ func AddToSurvey(ctx context.Context, s *session.Session, change *branch.Change,
 		}
 		paths := commandPaths(shown, files)
 		if failure, ran := results[rule.MustPass]; len(paths) > 0 && failure != "" {
-			breaches = append(breaches, commandBreach(s, s.Project.Tree, shown, paths, failure))
+			breaches = append(breaches, commandBreach(s, shown, paths, failure))
 		} else if len(paths) > 0 && !ran && rule.binds() {
 			notRun = append(notRun, Breach{Rule: shown})
 		}
@@ -96,9 +113,6 @@ func AddToSurvey(ctx context.Context, s *session.Session, change *branch.Change,
 	for _, b := range onceEach(notRun) {
 		survey.UncheckedRules = append(survey.UncheckedRules, whyNotRun(s, b.Rule, results != nil))
 	}
-	loosened, err := loosenedRules(ctx, s, change)
-	survey.Add(loosened...)
-	return err
 }
 
 // forReader returns a rule as it is reported. A person or a CI job may read any rule, and an agent only an approved one.

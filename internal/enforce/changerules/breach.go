@@ -145,7 +145,3 @@ func WaiverRequest(t *task.Task, id string) (approval.Request, bool) {
 	question := "Let the agent's change break one of your rules?\n" + t.Entry(task.Breach, id)
 	return approval.Request{Kind: "waiver", Subject: t.ID + " " + id, Question: strings.TrimSpace(question)}, strings.HasPrefix(id, idPrefix)
 }
-
-func forbidding(inForce []rules.InForce) []rules.InForce {
-	return slices.DeleteFunc(inForce, func(rule rules.InForce) bool { return len(rule.Spec().Forbid) == 0 })
-}

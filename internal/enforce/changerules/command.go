@@ -30,9 +30,9 @@ func commandPaths(rule rules.InForce, files []breach.File) (paths []string) {
 }
 
 // unprovenCommand returns a breach unless the rule's command was seen to pass on the present code.
-func unprovenCommand(s *session.Session, tree worktree.Tree, rule rules.InForce, paths []string, runs *evidence.Assessor) (Breach, bool) {
+func unprovenCommand(s *session.Session, rule rules.InForce, paths []string, runs *evidence.Assessor) (Breach, bool) {
 	status := runs.StatusFor(rule.MustPass, rule.Spec().Covers)
-	b := commandBreach(s, tree, rule, paths, map[task.CriterionStatus]string{task.Disproven: "failed on this code",
+	b := commandBreach(s, rule, paths, map[task.CriterionStatus]string{task.Disproven: "failed on this code",
 		task.Outdated: "has not run since the code last changed", task.Unmet: "has not been seen to pass"}[status])
 	if status == task.Disproven {
 		b.Remedy = "Fix what it reports, and run it again."
@@ -40,9 +40,9 @@ func unprovenCommand(s *session.Session, tree worktree.Tree, rule rules.InForce,
 	return b, status != task.Proven
 }
 
-func commandBreach(s *session.Session, tree worktree.Tree, rule rules.InForce, paths []string, fact string) Breach {
+func commandBreach(s *session.Session, rule rules.InForce, paths []string, fact string) Breach {
 	b := Breach{Rule: rule, Path: paths[0], Fact: "`" + words.Line(rule.MustPass, 200) + "` " + fact,
-		Remedy: "Run `" + evidence.RuleLine(s, tree, rule.MustPass) + "`, with nothing after it that hides its exit status."}
+		Remedy: "Run `" + rule.MustPass + "` from the project's root, with no pipe that hides its exit status."}
 	if s.Hookless {
 		b.Remedy = "chainguard_run_checklist runs it."
 	}
@@ -78,10 +78,10 @@ func (p Prover) Run(ctx context.Context, s *session.Session, change *branch.Chan
 	var files []breach.File
 	if change != nil {
 		var err error
-		if held, err = branchRules(ctx, s, change); err != nil {
+		if held, _, err = branchRules(ctx, s, change); err != nil {
 			return nil, err
 		}
-		files = BranchFiles(s.Project.Tree, change)
+		files = branchFiles(s.Project.Tree, change)
 	} else {
 		held = localRules(s)
 		files = taskChange{ctx, s, t, s.Project.Tree}.files(sinceStart, notMerged)

@@ -16,7 +16,6 @@ import (
 	"chainguard/internal/rules/breach"
 	"chainguard/internal/rules/instinct"
 	"chainguard/internal/task"
-	"chainguard/internal/task/approval"
 	"chainguard/internal/task/session"
 )
 
@@ -28,23 +27,31 @@ func aboutCommits(s *session.Session, script shell.Script) []rules.InForce {
 	if !slices.ContainsFunc(script.Steps, isCommit) {
 		return nil
 	}
-	return slices.DeleteFunc(rules.AboutChanges(s), func(rule rules.InForce) bool { return rule.Before != instinct.Commit })
+	commands := rules.AboutChanges(s, instinct.MustPass)
+	return slices.DeleteFunc(commands, func(rule rules.InForce) bool { return rule.Before != instinct.Commit })
+}
+
+// committing returns the change in the worktree where a step commits, if it does and any rule cares.
+func committing(ctx context.Context, s *session.Session, inForce []rules.InForce, step shell.Step) (c taskChange, found bool, err error) {
+	if len(inForce) == 0 || !isCommit(step) {
+		return c, false, nil
+	}
+	tree, _, inside := s.Project.Locate(project.Resolve(cmp.Or(gitFolder(step), s.Project.Start)))
+	if inside {
+		c, err = openChange(ctx, s, tree)
+	}
+	return c, inside, err
 }
 
 // BeforeCommit returns the rules whose command has not passed on the code that a command line is about to commit.
 func BeforeCommit(ctx context.Context, s *session.Session, script shell.Script) (breaches []Breach, err error) {
 	inForce := aboutCommits(s, script)
 	for n, step := range script.Steps {
-		if len(inForce) == 0 || !isCommit(step) {
-			continue
-		}
-		tree, _, inside := s.Project.Locate(project.Resolve(cmp.Or(gitFolder(step), s.Project.Start)))
-		if !inside {
-			continue
-		}
-		c, err := openChange(ctx, s, tree)
+		c, commits, err := committing(ctx, s, inForce, step)
 		if err != nil {
 			return nil, err
+		} else if !commits {
+			continue
 		}
 		found, err := c.beforeCommit(inForce, script.Steps[:n+1])
 		if err != nil {
@@ -70,10 +77,10 @@ func (c taskChange) beforeCommit(inForce []rules.InForce, steps []shell.Step) (b
 		if len(paths) == 0 {
 			continue
 		}
-		b, unproven := unprovenCommand(c.session, c.tree, rule, paths, runs)
+		b, unproven := unprovenCommand(c.session, rule, paths, runs)
 		guarded, edited := c.readLine(steps, rule.MustPass, inForce)
 		if edited && !unproven {
-			b, unproven = commandBreach(c.session, c.tree, rule, paths, "has not run on the code that this line may change"), true
+			b, unproven = commandBreach(c.session, rule, paths, "has not run on the code that this line may change"), true
 		}
 		if unproven && !guarded && (c.task == nil || c.task.Entry(task.Waiver, b.ID()) == "") {
 			breaches = append(breaches, b)
@@ -169,13 +176,35 @@ func staging(tree worktree.Tree, step shell.Step) (patterns []string) {
 	return patterns
 }
 
-// AfterCommit keeps a commit that the user allowed from being held against the task.
-func AfterCommit(s *session.Session, call *session.Call, script shell.Script, tree worktree.Tree) error {
+// AfterCommit notes that a commit was judged before it ran, so that it is not judged again at the end of the turn.
+func AfterCommit(ctx context.Context, s *session.Session, script shell.Script) error {
+	inForce := aboutCommits(s, script)
 	var ops []session.Op
-	for _, rule := range aboutCommits(s, script) {
-		if approval.AskedIn(call, rule.CallRequest(s)) {
-			ops = append(ops, task.Ref{Session: s.ID, Worktree: tree.Root}.Set(task.Waiver, Breach{Rule: rule}.ID(), allowedByUser))
+	for _, step := range script.Steps {
+		if c, found, err := committing(ctx, s, inForce, step); err != nil {
+			return err
+		} else if found && c.task != nil {
+			for _, rule := range inForce {
+				ops = append(ops, c.task.Ref().MarkAsked(c.commitClass(rule)))
+			}
 		}
 	}
 	return s.Write(ops...)
+}
+
+// commitClass names the task's version of the files that a rule covers.
+func (c taskChange) commitClass(rule rules.InForce) string {
+	versions := []string{rule.ID}
+	for _, change := range c.task.Changes {
+		if !change.Undone() && rule.Spec().Covers(change.Path) {
+			versions = append(versions, change.Path+string(change.Latest))
+		}
+	}
+	slices.Sort(versions)
+	return "commit " + task.ItemID(strings.Join(versions, "\x00"))
+}
+
+// committedUnseen reports whether the files are committed although no commit was seen coming, as when a script made it.
+func (c taskChange) committedUnseen(rule rules.InForce, paths []string) bool {
+	return !c.task.WasAsked(c.commitClass(rule)) && !c.tree.Uncommitted(c.ctx, paths)
 }

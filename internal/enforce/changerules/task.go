@@ -19,10 +19,7 @@ import (
 	"chainguard/internal/task/session"
 )
 
-const (
-	maxShown      = 5
-	allowedByUser = "the user allowed the call"
-)
+const maxShown = 5
 
 // A taskChange is what a loaded task has changed. Its task is nil if there is none yet.
 type taskChange struct {
@@ -107,7 +104,7 @@ func (c taskChange) ownLines(inForce []rules.InForce, wanted func(task.Change) b
 // before has the earlier version of each file that the call changed, other than by a merge. call may be nil.
 func AfterChanges(ctx context.Context, s *session.Session, call *session.Call, tree worktree.Tree,
 	before map[string]worktree.Version) ([]string, error) {
-	inForce := forbidding(rules.AboutChanges(s))
+	inForce := rules.AboutChanges(s, instinct.Forbid)
 	if len(inForce) == 0 {
 		return nil, nil
 	}
@@ -132,7 +129,7 @@ func AfterChanges(ctx context.Context, s *session.Session, call *session.Call, t
 		ops = append(ops, c.task.Ref().Set(task.Breach, b.ID(), b.String()))
 		switch {
 		case approval.AskedIn(call, b.Rule.CallRequest(s)):
-			ops = append(ops, c.task.Ref().Set(task.Waiver, b.ID(), allowedByUser))
+			ops = append(ops, c.task.Ref().Set(task.Waiver, b.ID(), "the user allowed the call"))
 		case len(told) == maxShown || ctx.Err() != nil || b.mayBeMoving(ctx, tree):
 		case b.Rule.Approved:
 			told = append(told, b)
@@ -158,9 +155,8 @@ func OfTask(ctx context.Context, s *session.Session, t *task.Task, runs *evidenc
 			breaches = append(breaches, b)
 		}
 		paths := commandPaths(rule, files)
-		// A commit that a script made was not seen coming.
-		if len(paths) > 0 && (rule.Before != instinct.Commit || !c.tree.Uncommitted(ctx, paths)) {
-			if b, unproven := unprovenCommand(s, c.tree, rule, paths, runs); unproven {
+		if len(paths) > 0 && (rule.Before != instinct.Commit || c.committedUnseen(rule, paths)) {
+			if b, unproven := unprovenCommand(s, rule, paths, runs); unproven {
 				breaches = append(breaches, b)
 			}
 		}

@@ -16,7 +16,7 @@ func (r *Review) changeRules(ctx context.Context) {
 	}
 	texts := changerules.Describe(breaches)
 	for n, b := range breaches {
-		item := Item{Text: texts[n], Remedy: b.Remedy, Urgency: EveryTurn, ID: b.ID(), Class: changerules.CheckName + " " + b.ID(), long: true}
+		item := Item{Text: texts[n], Remedy: b.Remedy, Urgency: EveryTurn, ID: b.ID(), Class: b.ID(), long: true}
 		if b.Line == 0 {
 			item.Urgency = OnceAPrompt // it is due when the work is done, not when the agent has a question
 		} else if slices.ContainsFunc(r.Task.Changes, func(c task.Change) bool { return c.Path == b.Path && !c.Made }) {

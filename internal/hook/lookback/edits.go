@@ -27,7 +27,8 @@ func replayEdits(ctx context.Context, p *project.Project, rule rules.Rule) (firi
 		if !inside {
 			return
 		}
-		firing := Firing{At: entry.Time.Truncate(time.Second), Session: entry.Session, Activity: activity.Activity{Tool: entry.Call.Tool, Path: path}}
+		firing := Firing{At: entry.Time.Truncate(time.Second), Session: entry.Session,
+			Activity: activity.Activity{Tool: entry.Call.Tool, Path: path}}
 		if rule.Kind() != instinct.Forbid {
 			edited[entry.Session], latest[entry.Session] = append(edited[entry.Session], breach.Edit(path, "", "")), firing
 			return

@@ -11,8 +11,6 @@ import (
 	"chainguard/internal/base/diagnostic"
 	"chainguard/internal/base/words"
 	"chainguard/internal/project"
-	"chainguard/internal/project/scope"
-	"chainguard/internal/project/worktree"
 	"chainguard/internal/rules"
 	"chainguard/internal/rules/instinct"
 )
@@ -36,7 +34,7 @@ type Trial struct {
 func Try(ctx context.Context, p *project.Project, rule rules.Rule) (*Trial, error) {
 	t := &Trial{ID: rule.ID, rule: rule, Matches: []Firing{}, CommitMatches: []CommitFiring{}}
 	if rule.JudgesChanges() {
-		t.Warnings = unmatchedPaths(ctx, p, rule)
+		t.Warnings = rules.StrayPaths(ctx, p.Tree.Root, rule)
 		firings, tried := inCommits(ctx, p, rule)
 		t.CommitMatches, t.Commits = append(t.CommitMatches, firings...), tried
 	}
@@ -56,17 +54,6 @@ func Try(ctx context.Context, p *project.Project, rule rules.Rule) (*Trial, erro
 		return nil, err
 	}
 	return t, nil
-}
-
-// unmatchedPaths finds the usual cause of a rule that never fires.
-func unmatchedPaths(ctx context.Context, p *project.Project, rule rules.Rule) (warnings []string) {
-	files, err := worktree.Files(ctx, p.Tree.Root)
-	for _, pattern := range slices.Concat(rule.Paths, rule.Except, rule.NeedsChange) {
-		if err == nil && !slices.ContainsFunc(files, func(file string) bool { return scope.MatchListed([]string{pattern}, file) }) {
-			warnings = append(warnings, "No file of the project matches "+words.Line(pattern, 100)+".")
-		}
-	}
-	return warnings
 }
 
 // Text shows at most limit of the latest firings in commits, and as many in sessions.

@@ -71,7 +71,9 @@ func namesDocuments(pattern string) bool {
 
 // Concerned returns the judged files that the rule covers.
 func (s Spec) Concerned(files []File) []File {
-	return slices.DeleteFunc(slices.Clone(files), func(file File) bool { return !file.Judged || !s.Covers(file.Path) || file.Read().Unchanged })
+	return slices.DeleteFunc(slices.Clone(files), func(file File) bool {
+		return !file.Judged || !s.Covers(file.Path) || file.Read().Unchanged
+	})
 }
 
 // Unaccompanied returns the files whose change lacks the other change that it needs. A file that was only moved needs none.

@@ -96,7 +96,8 @@ func TestWhatCountsAsAMention(t *testing.T) {
 func TestWhatCannotBeJudgedIsNamedAndNotBlamed(t *testing.T) {
 	noBaseline := File{Path: "a.go", Judged: true, Read: func() Content { return Content{After: []byte("bad\n")} }}
 	for pattern, file := range map[string]File{"bad": noBaseline, `^(\w+\s?)+$`: created("a.go", strings.Repeat("a", 60)+"!\n")} {
-		if lines, err := (Spec{Forbid: []string{pattern}}).AddedLines(t.Context(), []File{file}, strings.Clone); len(lines) > 0 || err == nil {
+		lines, err := Spec{Forbid: []string{pattern}}.AddedLines(t.Context(), []File{file}, strings.Clone)
+		if len(lines) > 0 || err == nil {
 			t.Errorf("%s: %v, %v", pattern, lines, err)
 		}
 	}
@@ -136,7 +137,8 @@ func FuzzAddedLines(f *testing.F) {
 					t.Fatalf("line %d is %q, not %q", line.Number, got, line.Text)
 				}
 			}
-			if lines, _ := spec.AddedLines(t.Context(), []File{deleted(path, after), created("new/"+path, after)}, strings.Clone); len(lines) > 0 {
+			moved := []File{deleted(path, after), created("new/"+path, after)}
+			if lines, _ := spec.AddedLines(t.Context(), moved, strings.Clone); len(lines) > 0 {
 				t.Fatalf("a move is blamed: %v", lines)
 			}
 		}

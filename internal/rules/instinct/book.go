@@ -26,6 +26,9 @@ type Book struct {
 	// Problems describes the invalid entries, which are kept in the file, and the lines of valid ones that cannot work as meant.
 	Problems []string
 
+	// LeftOut has those of the problems that cost a rule.
+	LeftOut []string
+
 	// entries maps each id to its entry, valid or not.
 	entries *yaml.Node
 }
@@ -91,6 +94,7 @@ func open(path string, top *yaml.Node) (*Book, error) {
 			mistake, _ := errors.AsType[keyError](err)
 			book.Problems = append(book.Problems, fmt.Sprintf("%s:%d: rule %s is left out: %v",
 				path, lineOf(entry, mistake.key), words.Line(key.Value, maxIDLength), err))
+			book.LeftOut = append(book.LeftOut, book.Problems[len(book.Problems)-1])
 		} else {
 			book.Rules = append(book.Rules, rule)
 			for _, d := range rule.doubts(entry) {
@@ -100,6 +104,7 @@ func open(path string, top *yaml.Node) (*Book, error) {
 	}
 	if err := checkTopLevel(top); err != nil {
 		book.Problems = append(book.Problems, path+":"+err.Error())
+		book.LeftOut = append(book.LeftOut, path+":"+err.Error())
 	}
 	return book, nil
 }

@@ -54,14 +54,17 @@ func (i *Instinct) DefaultAction() string {
 	return Deny
 }
 
+// MatchesByLine reports whether the triggers mean the same when they are tried line by line. One that is anchored or spans lines does not.
+func (i *Instinct) MatchesByLine() bool {
+	return !slices.ContainsFunc(i.Triggers, func(p string) bool {
+		return strings.HasPrefix(p, "^") || strings.HasSuffix(p, "$") || words.ContainsAny(p, `\n`, "\n", `[\s\S]`)
+	})
+}
+
 // WatchesEdits reports whether the rule's triggers forbid text in files, so that they are judged like those of a [Forbid] rule.
-// A pattern that is anchored or spans lines would mean something else when it is tried line by line.
 func (i *Instinct) WatchesEdits() bool {
 	isEditor := func(tool string) bool { return strings.EqualFold(tool, "Edit") || strings.EqualFold(tool, "Write") }
-	needsWholeText := func(p string) bool {
-		return strings.HasPrefix(p, "^") || strings.HasSuffix(p, "$") || words.ContainsAny(p, `\n`, "\n", `[\s\S]`)
-	}
-	return i.Enforces() && slices.ContainsFunc(i.Tools, isEditor) && !slices.ContainsFunc(i.Triggers, needsWholeText)
+	return i.Enforces() && slices.ContainsFunc(i.Tools, isEditor) && i.MatchesByLine()
 }
 
 // JudgesChanges reports whether the rule is judged on what changed.

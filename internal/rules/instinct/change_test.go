@@ -63,7 +63,8 @@ func TestShortRulesInChineseAndKoreanAreValid(t *testing.T) {
 // The file that is shared gives the same rule back, or else an approval would not carry over.
 func FuzzSharedFile(f *testing.F) {
 	testenv.Seed(f, "instincts:\n  a: {rule: No., paths: 'src, *.go', forbid: ['/a/i', ' b'], in_comments: true, usage_count: 3}",
-		"- {rule: 先检查, must_pass: make a && b, before: Commit, except: x\\y}", "- {rule: a b c d e, trigger_patterns: x, tools: 'Edit, Write'}",
+		"- {rule: 先检查, must_pass: make a && b, before: Commit, except: x\\y}",
+		"- {rule: a b c d e, trigger_patterns: x, tools: 'Edit, Write'}",
 		"instincts:\n  a: {rule: Log it., needs_change: NEWS, examples: {match: [a.go]}}")
 	f.Fuzz(func(t *testing.T, text string) {
 		book, err := Parse("f", text)

@@ -86,7 +86,8 @@ func misspeltKeys(entry *yaml.Node) (doubts []doubt) {
 			meant = "action"
 		}
 		if meant != "" && meant != "id" && yamlfile.Get(entry, meant) == nil {
-			doubts = append(doubts, doubt{pair[0].Line, key, fmt.Sprintf("the key %s is not read; did you mean %s?", words.Line(key, 50), meant)})
+			text := fmt.Sprintf("the key %s is not read; did you mean %s?", words.Line(key, 50), meant)
+			doubts = append(doubts, doubt{pair[0].Line, key, text})
 		}
 	}
 	return doubts
@@ -179,7 +180,8 @@ func (i *Instinct) triggerProblem(trigger string) string {
 // checkTopLevel returns an error if rules are outside the key instincts, where they would be ignored.
 func checkTopLevel(top *yaml.Node) error {
 	hasRule := func(node *yaml.Node) bool {
-		return slices.ContainsFunc([]string{Trigger, Forbid, NeedsChange, MustPass}, func(kind string) bool { return yamlfile.Get(node, kind) != nil })
+		kinds := []string{Trigger, Forbid, NeedsChange, MustPass}
+		return slices.ContainsFunc(kinds, func(kind string) bool { return yamlfile.Get(node, kind) != nil })
 	}
 	for pair := range slices.Chunk(top.Content, 2) {
 		if pair[0].Value != "instincts" && pair[1].Anchor == "" && (hasRule(pair[1]) || slices.ContainsFunc(pair[1].Content, hasRule)) {
