@@ -90,9 +90,10 @@ func namesPrivateFolder(s *session.Session, text string) bool {
 	// A pattern may escape the dots and slashes of a path.
 	plain := strings.NewReplacer(`\\`, "/", `\/`, "/", `\.`, ".", `\-`, "-", `\`, "/").Replace(text)
 	return slices.ContainsFunc([]string{s.Project.Tree.Root, s.Project.Identity(), s.Project.Home, home}, func(folder string) bool {
-		// A folder such as /app or /root is everyone's, and may be a path in the project too.
-		folder = filepath.ToSlash(folder)
-		return strings.Count(folder, "/") > 1 && strings.Contains(plain, folder)
+		// A folder such as /app may be a path in the project too.
+		isTelling := strings.Count(filepath.ToSlash(folder), "/") > 1
+		return (isTelling && strings.Contains(plain, filepath.ToSlash(folder))) ||
+			(folder == home && len(home) > 1 && strings.Contains(" "+plain, " "+home+"/"))
 	})
 }
 
