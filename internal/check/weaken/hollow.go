@@ -8,7 +8,7 @@ import (
 	"chainguard/internal/project/languages"
 )
 
-// A Test names a test as its source does.
+// A Test names a test as its source does, after its class or group.
 type Test struct{ Path, Name string }
 
 // mayAssert matches the calls that may hide an assertion, such as a helper in a file that did not change.
@@ -41,7 +41,7 @@ func WithoutAssertions(ctx context.Context, files []File) (found []Test, err err
 	l.pairBy(func(u *unit) string { return joinTokens(u.body) })
 	for _, u := range l.after {
 		if u.isTest && hasOwnBody(u) && u.skips == 0 && l.oldVersion[u] == nil && !l.canFail(u, map[*unit]bool{}) {
-			found = append(found, Test{u.path, u.name})
+			found = append(found, Test{u.path, strings.TrimSpace(u.group + " " + u.name)})
 		}
 	}
 	return found, nil
