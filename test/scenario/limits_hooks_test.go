@@ -44,7 +44,14 @@ func hookLimits() map[string]pastLimit {
 		"A checked file": unchecked("{]", ".json"),
 		"Syntax of Go":   unchecked("package a\nfunc )", ".go"),
 		"Syntax of JavaScript, TypeScript, shell and YAML": unchecked("a: ) ]: [", ".js", ".ts", ".sh", ".yaml"),
-		"Syntax of C#": unchecked("class A { void F() { int a = ; } }", ".cs"),
+		"Syntax of Vue, Svelte, CSS and HCL":               unchecked("<script>a { ) </script>", ".vue", ".svelte", ".css", ".hcl"),
+		"Syntax of C# and Java":                            unchecked("class A { void F() { int a = ; } }", ".cs", ".java"),
+		"Syntax of Kotlin, Swift, C and C++": func(p *tester, n int) {
+			p.put("at.kt", padded("val a = = 1", n-1))
+			p.put("past.kt", padded("val a = = 1", n))
+			p.put("bracket.kt", padded("val a = (1", n))
+			p.sees(p.run("check"), "at.kt:", "!past.kt:", "bracket.kt:")
+		},
 		"Nesting of brackets": func(p *tester, n int) {
 			p.put("at.json", nested(n-1)+"]")
 			p.put("past.json", nested(n)+"]")

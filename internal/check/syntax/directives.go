@@ -39,26 +39,26 @@ func takesText(directive []byte) bool {
 	return matches(`^(region|endregion|pragma|line|error|warning)\b`, directive)
 }
 
-// firstBranchesInC is firstBranches for C and Swift, where a directive may go on for lines and other words start with "#" too.
-func firstBranchesInC(original []byte) []byte {
+// branchesWhere blanks the directives of C or Swift, and of each #if all but the first branch whose condition holds.
+func branchesWhere(original []byte, holds func(word, condition string) bool) []byte {
 	text := bytes.Clone(original)
-	depth, skippingFrom, neverTrue := 0, 0, 0
+	depth, skippingFrom, taken := 0, 0, false // taken is about the #if at skippingFrom
 	continued := false
 	for line := range bytes.Lines(text) {
 		word, condition := directiveIn(line)
 		switch {
 		case continued:
 		case strings.HasPrefix(word, "if"):
-			if depth++; skippingFrom == 0 && (condition == "0" || condition == "false" || strings.HasPrefix(condition, "0 ")) {
-				skippingFrom, neverTrue = depth, depth
+			if depth++; skippingFrom == 0 && !holds(word, condition) {
+				skippingFrom, taken = depth, false
 			}
-		case strings.HasPrefix(word, "el") && neverTrue == depth:
-			skippingFrom, neverTrue = 0, 0
 		case strings.HasPrefix(word, "el") && skippingFrom == 0:
-			skippingFrom = depth
+			skippingFrom, taken = depth, true
+		case strings.HasPrefix(word, "el") && skippingFrom == depth && !taken && (word == "else" || holds(word, condition)):
+			skippingFrom = 0
 		case word == "endif":
 			if skippingFrom == depth {
-				skippingFrom, neverTrue = 0, 0
+				skippingFrom = 0
 			}
 			depth--
 		}
@@ -71,6 +71,16 @@ func firstBranchesInC(original []byte) []byte {
 		}
 	}
 	return text
+}
+
+func mayBeTrue(_, condition string) bool {
+	first, _, _ := strings.Cut(condition, " ")
+	return first != "0" && first != "false"
+}
+
+// holdsWithoutMacros leads to most of the #else branches, and still enters a header's guard.
+func holdsWithoutMacros(word, condition string) bool {
+	return strings.HasSuffix(word, "ndef") || strings.HasPrefix(condition, "!")
 }
 
 func directiveIn(line []byte) (word, rest string) {

@@ -59,11 +59,14 @@ func grammarHint(src *source) (found *problem, err error) {
 	allowed := leniencyFor(src.dialect)
 	text := src.text
 	if allowed.hasDirectives {
-		text = firstBranchesInC(text)
+		text = branchesWhere(text, mayBeTrue)
 	}
 	l := &lexer{lexicon: allowed.lexicon, src: src, text: bytes.Clone(text)}
 	if found = l.code(-1); found == nil && len(text) <= maxTreeSize {
 		found, err = allowed.confirmed(src, text, l.text)
+	}
+	if found == nil && allowed.hasDirectives && bytes.Contains(src.text, []byte("#if")) {
+		found = (&lexer{lexicon: allowed.lexicon, src: src, text: branchesWhere(src.text, holdsWithoutMacros)}).code(-1)
 	}
 	if found != nil {
 		found.markUncertain(noExactParser)
@@ -76,7 +79,7 @@ const maxTreeSize = 64 << 10
 
 // confirmed parses text, of which code is the copy without strings and comments.
 func (allowed leniency) confirmed(src *source, text, code []byte) (*problem, error) {
-	slip := regexp.MustCompile("(?m)" + allowed.slips).FindIndex(code)
+	slip := firstSlip(src, code, allowed.slips)
 	if slip == nil && !allowed.needsSemicolons {
 		return nil, nil
 	}
@@ -85,9 +88,17 @@ func (allowed leniency) confirmed(src *source, text, code []byte) (*problem, err
 	case err != nil || !root.HasError():
 		return nil, err
 	case slip != nil:
-		return src.problemAt(slip[1]-len(bytes.TrimLeft(code[slip[0]:slip[1]], " \t\n")), "this does not seem to parse"), nil
+		return slip, nil
 	}
 	return missingSemicolon(src, root, code), nil
+}
+
+func firstSlip(src *source, code []byte, slips string) *problem {
+	at := regexp.MustCompile("(?m)" + slips).FindIndex(code)
+	if at == nil {
+		return nil
+	}
+	return src.problemAt(at[1]-len(bytes.TrimLeft(code[at[0]:at[1]], " \t\n")), "this does not seem to parse")
 }
 
 // missingSemicolon looks at the lines where the grammar's errors start, and at those before them.

@@ -57,8 +57,7 @@ func TestTerraform(t *testing.T) {
 	testenv.Need(t, "terraform")
 	expect(t, []example{
 		{"valid", "a.tf", "locals {\n  a = \"${f(\"}\")}\"\n  b = <<-E\n  (\n  E\n}\n", "", nil},
-		{"newer than the grammar", "a.tf", "locals {\n  a = provider::aws::arn_parse(\"x\")\n}\n", "", nil},
-		{"broken", "a.tf", "locals {\n  a = = 1\n}\n", "2:3", nil},
+		{"broken", "a.tf", "locals {\n  a = 1 b = 2\n}\n", "2:3", nil},
 	})
 }
 
@@ -79,6 +78,7 @@ func TestHintsWithoutAToolchain(t *testing.T) {
 		{"Swift's branches", "a.swift", "#if A\nlet a = #Macro {\n}\n#else\n#endif\n", "", nil},
 		{"C", "a.c", "int f(void) {\n  int a = g(1)\n  return a;\n}\n", "2:15?", nil},
 		{"C's branches", "a.c", "#if 0\nit's (\n#elif A\nif (a) {\n#else\nif (b) {\n#endif\n}\n#define B do { \\\n (\n", "", nil},
+		{"C's other branch", "a.c", "#ifdef _WIN32\nint a;\n#else\nint b = (1;\n#endif\n", "4:9?", nil},
 		{"C's comment after a directive", "a.h", "#define A 1 /* it's\n ( */\n#error don't\n", "", nil},
 		{"C's macros", "a.h", "class API A {\n  Q_OBJECT\n  void f() LOCKS(m)\n      REQUIRES(n);\n  ~A();\n};\n", "", nil},
 		{"C++'s literals", "a.cpp", "auto a = R\"x()\")x\"; int b = 1'000; auto c = L'(';\n", "", nil},

@@ -6,26 +6,14 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/smacker/go-tree-sitter/hcl"
-
 	"chainguard/internal/base/textfile"
 )
 
-// parseHCL asks tree-sitter, and has Terraform confirm a rejection. HashiCorp's own library would slow the start of every hook.
+// parseHCL asks Terraform, because HashiCorp's library would slow the start of every hook.
 func parseHCL(src *source) (*problem, error) {
-	l := &lexer{lexicon: lexicon{quotes: `"`, hole: "${", special: hclLiteral}, src: src, text: append(bytes.Clone(src.text), '\n')}
-	found := l.code(-1)
-	if found != nil {
-		found.markUncertain(noExactParser)
-	}
+	found := hclHint(src)
 	if src.dialect == ".hcl" {
-		return found, nil // Vault, Nomad and others read an older dialect, so only brackets and quotes count
-	}
-	if found == nil {
-		var err error
-		if found, err = hintWith(src, hcl.GetLanguage(), bytes.ReplaceAll(src.text, []byte("::"), []byte("__")), nil); found == nil {
-			return nil, err
-		}
+		return found, nil // Vault, Nomad and others read an older dialect
 	}
 	program := cmp.Or(findProgram(src.Workspace, "terraform"), findProgram(src.Workspace, "tofu"))
 	if program == "" || isVersionManager(program) {
@@ -40,16 +28,27 @@ func parseHCL(src *source) (*problem, error) {
 		return found, nil
 	}
 	line, _ := strconv.Atoi(string(parts[2]))
-	exact := &problem{line: line, message: string(parts[1])}
-	if bytes.Contains(src.line(line), []byte("provider::")) {
-		exact.markUncertain("a newer Terraform may accept this")
+	if found == nil && bytes.Contains(src.line(line), []byte("provider::")) {
+		return nil, nil // a provider's function, which needs Terraform 1.8
 	}
-	return exact, nil
+	return &problem{line: line, message: string(parts[1])}, nil
 }
 
 // isVersionManager reports whether a program stands in for Terraform, and may download it when it is run.
 func isVersionManager(program string) bool {
 	return matches(`(?i)(^|[/\\.])(tf|tofu|t)env([/\\.-]|$)|aqua|mise(\.exe)?$`, []byte(program))
+}
+
+func hclHint(src *source) *problem {
+	l := &lexer{lexicon: lexicon{quotes: `"`, hole: "${", special: hclLiteral}, src: src, text: append(bytes.Clone(src.text), '\n')}
+	found := l.code(-1)
+	if found == nil {
+		found = firstSlip(src, l.text, `,\s*,|= +=[^=]|^ *[\w-]+ *= *$|= '`)
+	}
+	if found != nil {
+		found.markUncertain(noExactParser)
+	}
+	return found
 }
 
 // hclLiteral finds a comment after "#", and a here-document.

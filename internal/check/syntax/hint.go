@@ -17,21 +17,17 @@ import (
 // maxHintSize is the largest file for tree-sitter, whose trees are many times the size of the text.
 const maxHintSize = 128 << 10
 
+const noExactParser = "no exact parser is available"
+
 // hint asks tree-sitter, which rejects some valid code and so is never certain. In a file with
 // syntax that the grammar may not know, only brackets count. The text keeps the source's offsets.
 func hint(src *source, text []byte, features []syntaxFeature) (*problem, error) {
-	return hintWith(src, parsers.ExtractorFor(src.dialect).Grammar(src.dialect), text, features)
-}
-
-const noExactParser = "no exact parser is available"
-
-func hintWith(src *source, grammar *sitter.Language, text []byte, features []syntaxFeature) (*problem, error) {
 	if len(text) > maxHintSize {
 		return nil, nil
 	}
 	parser := sitter.NewParser()
 	defer parser.Close()
-	parser.SetLanguage(grammar)
+	parser.SetLanguage(parsers.ExtractorFor(src.dialect).Grammar(src.dialect))
 	// Error recovery can take quadratic time.
 	budget := time.Second
 	if deadline, ok := src.Context.Deadline(); ok {

@@ -6,14 +6,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/code/tree"
 	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/languages"
 )
 
 // SeemsValid is a quick test for a language whose exact parser is another program, which takes longer to start than all
-// other checks together. It is true if tree-sitter accepts the file, and the file has none of the mistakes that
-// tree-sitter is known to overlook. That is no proof: [Check] must still run before the work counts as done.
+// other checks together. It is true if tree-sitter, or for Terraform the lexer, accepts the file, and the file has none of
+// the mistakes that tree-sitter is known to overlook. That is no proof: [Check] must still run before the work counts as done.
 func SeemsValid(ctx context.Context, path string, content []byte) bool {
 	var screen func(root tree.Node, text string) bool
 	switch languages.For(path) {
@@ -24,7 +25,8 @@ func SeemsValid(ctx context.Context, path string, content []byte) bool {
 	case &languages.Rust:
 		screen = screenRust
 	default:
-		return false
+		return extensionOf(path) == ".tf" && utf8.Valid(content) && !nestsTooDeeply(content) &&
+			hclHint(&source{text: textfile.Decode(content)}) == nil
 	}
 	text := strings.ReplaceAll(string(content), "\r\n", "\n")
 	if content == nil || !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\r\f\u00a0\u200b\ufeff") || nestsTooDeeply(content) {

@@ -81,7 +81,7 @@ func checkerFor(extension string) checker {
 	case ".css":
 		return checker{parseCSS, 256 << 10}
 	case ".tf", ".hcl":
-		return checker{parseHCL, maxHintSize}
+		return checker{parseHCL, 256 << 10}
 	}
 	return checker{}
 }

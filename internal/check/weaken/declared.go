@@ -1,6 +1,7 @@
 package weaken
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -52,7 +53,13 @@ func withoutHidden(before, after []*unit, r revision) []*unit {
 
 func annotations(n tree.Node) (found []string) {
 	for modifier := range n.Find("modifiers").Children() {
-		found = append(found, joinTokens(tokens(modifier)))
+		if !modifier.Find("[").Exists() {
+			found = append(found, joinTokens(tokens(modifier)))
+			continue
+		}
+		for listed := range modifier.Children() { // Kotlin's @[Test Ignore]
+			found = append(found, "@"+joinTokens(tokens(listed)))
+		}
 	}
 	// Kotlin's grammar sometimes takes the annotations of a class for an expression before it.
 	for before := n.Previous(); before.Kind() == "prefix_expression"; before = before.Find("prefix_expression") {
@@ -89,6 +96,9 @@ func (s *suite) runsByName(function tree.Node) bool {
 		return strings.Contains(modifiers, "public") && !slices.ContainsFunc([]string{"Test", "jupiter", "testng"}, s.imports)
 	case &languages.Swift:
 		return !strings.Contains(modifiers, "private") && !function.Find("parameter").Exists()
+	case &languages.C, &languages.CPP:
+		// Headers hold helpers, or a copy of the framework.
+		return !strings.HasPrefix(path.Ext(s.path), ".h") && !function.Field("declarator").Field("parameters").Child(1).Exists()
 	}
 	return true
 }

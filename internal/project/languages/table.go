@@ -32,7 +32,7 @@ const (
 
 // The patterns for GoogleTest, Catch2, doctest, Boost.Test, Unity, Check, cmocka and Qt Test.
 const (
-	cTest     = `^[tT]est|_test$`
+	cTest     = `^test[_A-Z]|_test$`
 	cSkipCall = `^(GTEST_SKIP|SKIP|QSKIP|RETURN_SKIP|TEST_IGNORE(_MESSAGE)?|skip)$`
 	cAssert   = `^(EXPECT|REQUIRE|CHECK|BOOST_(CHECK|REQUIRE|TEST)|TEST_ASSERT|CU_ASSERT|ck_assert|cr_assert|QVERIFY|QCOMPARE)(_|$)`
 )
