@@ -58,7 +58,7 @@ func (m marker) isEditFormat() bool {
 
 // first goes by the outer markers, because a row of equals signs also underlines headings.
 func first(content []byte) marker {
-	const start, middle, end = "<<<<<<< ", "=======\n", ">>>>>>> "
+	const start, middle, end = "<<<<<<< ", "=======", ">>>>>>> "
 	if bytes.IndexByte(content, 0) < 0 && !bytes.Contains(content, []byte(start)) && !bytes.Contains(content, []byte(end)) {
 		return marker{}
 	}
@@ -70,7 +70,7 @@ func first(content []byte) marker {
 		if bytes.HasPrefix(line, []byte(start)) || bytes.HasPrefix(line, []byte(end)) {
 			_, theirs, _ := bytes.Cut(append([]byte("\n"), text...), []byte("\n"+middle))
 			m.text = string(bytes.TrimSpace(line))
-			m.whole = line[0] == '<' && (bytes.HasPrefix(theirs, []byte(end)) || bytes.Contains(theirs, []byte("\n"+end)))
+			m.whole = line[0] == '<' && bytes.Contains(theirs, []byte("\n"+end))
 			return m
 		}
 		m.fenced = m.fenced != (bytes.HasPrefix(line, []byte("```")) || bytes.HasPrefix(line, []byte("~~~")))

@@ -39,7 +39,7 @@ func parseJava(src *source) (*problem, error) {
 	if err != nil || answer.ok {
 		return nil, err
 	}
-	reported := regexp.MustCompile(`(?m)^.*\.java:(\d+): error: (.*)\n(?:.*\n)*?(\s*)\^$`).FindAllSubmatch(textfile.Decode(answer.stderr), -1)
+	reported := regexp.MustCompile(`(?m)^.*\.java:(\d+): error: (.*)\n(?:.*\n( *)\^$)?`).FindAllSubmatch(textfile.Decode(answer.stderr), -1)
 	for _, parts := range reported {
 		if !matches(`preview feature|not supported in -source`, parts[2]) {
 			line, _ := strconv.Atoi(string(parts[1]))
