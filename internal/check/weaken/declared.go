@@ -46,8 +46,12 @@ func (s *suite) isWhole(root tree.Node) bool {
 
 // withoutHidden drops the tests that a parse error may hide in the new version of a file: they are named there, but were not read.
 func withoutHidden(before, after []*unit, r revision) []*unit {
+	lines := slices.DeleteFunc(strings.Split(r.after, "\n"), func(line string) bool {
+		return words.HasAnyPrefix(strings.TrimSpace(line), languages.For(r.path).Comments...)
+	})
+	text := strings.Join(lines, "\n")
 	return slices.DeleteFunc(before, func(old *unit) bool {
-		return strings.Contains(r.after, old.name) && !slices.ContainsFunc(after, func(now *unit) bool { return now.name == old.name })
+		return strings.Contains(text, old.name) && !slices.ContainsFunc(after, func(now *unit) bool { return now.name == old.name })
 	})
 }
 
