@@ -107,7 +107,8 @@ func missingSemicolon(src *source, root tree.Node, code []byte) *problem {
 	const macro = `\b([A-Z][A-Z\d_]{2,}|_\w+)\b`
 	ends := regexp.MustCompile(`([\w)\]"']|\+\+|--)$`)
 	assigns := regexp.MustCompile(`^(return\b|[\w *&.<>:\[\]-]+ [-+|&]?= )`)
-	goesOn := regexp.MustCompile(`^(\W|(if|else|for|while|do|switch|case|template|requires|class|struct|enum|namespace)\b)|@|^\w+$|^[A-Z]+\(|` + macro)
+	goesOn := regexp.MustCompile(`^(\W|(if|else|for|while|do|switch|case|template|requires|class|struct|enum|namespace)\b)` +
+		`|@|^\w+$|^[A-Z]+\(|` + macro)
 	starts := regexp.MustCompile(`^[a-zA-Z_}*]`)
 	for n := range root.Descendants() {
 		if !n.HasError() || (n.Kind() != "ERROR" && n.Kind() != ";") {
