@@ -143,6 +143,7 @@ func (a *Assessor) noteAwaited(state *SuiteState) {
 	if run != nil {
 		state.Due = false
 		state.Awaited = true
+		state.Narrow = ""
 		state.remedy = "Wait for it to end."
 		state.Note = "`" + words.Clip(run.Command, 100) + "` is still running in the background"
 	}
