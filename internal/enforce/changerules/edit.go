@@ -42,15 +42,11 @@ func NewEdit(ctx context.Context, s *session.Session, absolute string, edited fu
 }
 
 // Breaches returns the lines that the edit would add against an ask or deny rule. Advice comes after the edit.
-func (e *Edit) Breaches() (certain []Breach) {
+func (e *Edit) Breaches() []Breach {
 	inForce := slices.DeleteFunc(rules.AboutChanges(e.session, instinct.Forbid), func(rule rules.InForce) bool { return !rule.Enforces() })
 	breaches, _ := e.addedLines(inForce) // what cannot be judged now is judged after the edit
-	for _, b := range onceEach(withoutIgnored(e.ctx, e.tree, breaches)) {
-		if len(certain) < maxShown && !b.mayBeMoving(e.ctx, e.tree) {
-			certain = append(certain, b)
-		}
-	}
-	return certain
+	breaches = onceEach(withoutIgnored(e.ctx, e.tree, breaches))
+	return slices.DeleteFunc(breaches[:min(len(breaches), maxInMidTurn)], func(b Breach) bool { return b.mayBeMoving(e.ctx, e.tree) })
 }
 
 // Excuses reports whether a trigger's match in the edit's text is only in old code, or is left to [Edit.Breaches].

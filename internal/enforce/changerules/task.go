@@ -19,7 +19,8 @@ import (
 	"chainguard/internal/task/session"
 )
 
-const maxShown = 5
+// maxInMidTurn bounds the breaches that one call looks into, since each costs a search. The rest wait for the end of the turn.
+const maxInMidTurn = 5
 
 // A taskChange is what a loaded task has changed. Its task is nil if there is none yet.
 type taskChange struct {
@@ -120,17 +121,18 @@ func AfterChanges(ctx context.Context, s *session.Session, call *session.Call, t
 		}
 		return sinceOthers(change)
 	})
-	var told []Breach
+	var fresh, told []Breach
 	var ops []session.Op
 	for _, b := range breaches {
 		if c.task.Entry(task.Breach, b.ID()) != "" {
 			continue
 		}
+		fresh = append(fresh, b)
 		ops = append(ops, c.task.Ref().Set(task.Breach, b.ID(), b.String()))
 		switch {
 		case approval.AskedIn(call, b.Rule.CallRequest(s)):
 			ops = append(ops, c.task.Ref().Set(task.Waiver, b.ID(), "the user allowed the call"))
-		case len(told) == maxShown || ctx.Err() != nil || b.mayBeMoving(ctx, tree):
+		case len(fresh) > maxInMidTurn || ctx.Err() != nil || b.mayBeMoving(ctx, tree):
 		case b.Rule.Approved:
 			told = append(told, b)
 			ops = append(ops, history.Add(s, history.Found, b.Finding().Position(), b.Finding().Message), note.RuleUses.Add(s, b.Rule.ID, 1))
