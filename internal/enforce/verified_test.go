@@ -162,7 +162,9 @@ func TestRelatedTestsDoNotHideAnOldFailure(t *testing.T) {
 	c.write("cart/cart.go", goodTotal+"\nconst Fee = 1\n")
 	c.verify(verifying{related: true, old: failing("TestOld")})
 	c.says("All tests pass.", "(TestOld)")
-	c.shows(c.says("TestOld still fails.", ""), "tests partial · already failing before this task: TestOld")
+	c.shows(c.says("TestOld still fails.", ""),
+		"tests partial (what failed has not run again: `go test ./...`: 3 passed, 2 failed; failing: TestTotal, TestOld) · "+
+			"already failing before this task: TestOld")
 }
 
 func TestAVerificationReachesTheHooksFromASandbox(t *testing.T) {
