@@ -37,7 +37,7 @@ func (r *replay) measurePrompts() (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.RemoveAll(stateDir(r.scratch)); err != nil {
+	if err := resetState(r.scratch); err != nil {
 		return nil, err
 	}
 	var counts injectionCounts

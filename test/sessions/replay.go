@@ -101,11 +101,15 @@ func isolate(scratch string) error {
 			return err
 		}
 	}
-	// A replay starts none of the project's tools.
-	if err := textfile.Write(filepath.Join(stateDir(scratch), "config.yaml"), []byte("checks: {checkers: false}\n"), 0o600); err != nil {
+	return errors.Join(os.MkdirAll(home, 0o700), resetState(scratch))
+}
+
+// resetState leaves only a config with which a replay starts none of the project's tools.
+func resetState(scratch string) error {
+	if err := os.RemoveAll(stateDir(scratch)); err != nil {
 		return err
 	}
-	return os.MkdirAll(home, 0o700)
+	return textfile.Write(filepath.Join(stateDir(scratch), "config.yaml"), []byte("checks: {checkers: false}\n"), 0o600)
 }
 
 // stateDir is where Chainguard keeps its state during a replay.

@@ -74,7 +74,7 @@ func ratios(samples timings, unit time.Duration) string {
 // begin starts each stretch with no state, and so with cold caches.
 func (o *stopwatch) begin(bool) error {
 	o.edited = map[string]bool{}
-	return os.RemoveAll(stateDir(o.scratch))
+	return resetState(o.scratch)
 }
 
 func (o *stopwatch) observe(entries []transcript.Entry) error {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -87,7 +86,7 @@ func (r *replay) measureSessions() (*table, error) {
 // begin starts each stretch with no state, and so with cold caches.
 func (o *turnObserver) begin(exact bool) error {
 	o.stretch = stretchState{exact: exact}
-	return os.RemoveAll(stateDir(o.scratch))
+	return resetState(o.scratch)
 }
 
 func (o *turnObserver) observe(entries []transcript.Entry) error {

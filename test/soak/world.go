@@ -25,6 +25,7 @@ const (
 
 // Retention is set so low that it takes effect early in the run.
 const settings = `
+checks: {checkers: false}
 history: {max_events: 300}
 modes: {max_checkpoints: 20}
 trust: {commands: [sh test.sh]}
@@ -69,7 +70,7 @@ func newWorld(scratch string, o options) (w *world, err error) {
 	for path, content := range map[string]string{
 		w.empty + ".go":        "package main\n\nfunc main() {}\n",
 		on("tmp/.keep"):        "",
-		on("home/config.yaml"): settings + "\nchecks.checkers: false\n",
+		on("home/config.yaml"): settings,
 		on("shop/go.mod"):      "module shop\n\ngo 1.22\n",
 		on("shop/generate.sh"): `mkdir -p "$FOLDER" && printf %s "$2" > "$FOLDER/$1"`,
 		on("shop/test.sh"):     `if grep -rqs broken "$FOLDER"; then echo "error: the price list of $FOLDER is unreadable"; exit 1; fi`,

@@ -12,8 +12,11 @@ import (
 	"chainguard/internal/task/session"
 )
 
-// maxWaitForCheckers leaves the rest of the hook's time to the review.
-const maxWaitForCheckers = 12 * time.Second
+// The longest waits for the checkers. That at Stop leaves the rest of the hook's time to the review.
+const (
+	maxWaitAtStop   = 12 * time.Second
+	maxWaitAtFinish = 3 * time.Minute
+)
 
 // awaitCheckers waits only after a turn that changed something, so that a slow checker does not delay every later answer.
 func awaitCheckers(ctx context.Context, s *session.Session, t *task.Task, stop Stop) {
@@ -25,7 +28,9 @@ func awaitCheckers(ctx context.Context, s *session.Session, t *task.Task, stop S
 
 // reviewSettled is [ReviewTask] after the project's checkers have finished.
 func reviewSettled(ctx context.Context, s *session.Session, t *task.Task, consent checkers.Consent) (*Review, error) {
-	return review(ctx, s, t, checkers.Settle(ctx, s, t, consent), false)
+	waiting, cancel := context.WithTimeout(ctx, maxWaitAtFinish)
+	defer cancel()
+	return review(ctx, s, t, checkers.Settle(waiting, s, t, consent), false)
 }
 
 // unconfirmed notes the findings of a file, and returns them without the hints that a checker has made certain.

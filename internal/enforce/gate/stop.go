@@ -98,7 +98,7 @@ func reviewAll(ctx context.Context, s *session.Session, stop Stop) ([]*Review, e
 	if err != nil {
 		return nil, err
 	}
-	waiting, cancel := context.WithTimeout(ctx, maxWaitForCheckers)
+	waiting, cancel := context.WithTimeout(ctx, maxWaitAtStop)
 	defer cancel()
 	var reviews []*Review
 	for _, t := range tasks {
