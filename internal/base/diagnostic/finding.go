@@ -12,7 +12,7 @@ type Finding struct {
 	Column int    `json:"column,omitempty"` // from 1, in characters
 
 	// Name is what is wrong (the missing method, the undeclared package) and
-	// Within the symbol around it. Syntax findings leave both empty.
+	// Within the symbol around it or, from a checker, its line. Syntax findings leave both empty.
 	Name   string `json:"name"`
 	Within string `json:"within,omitempty"`
 

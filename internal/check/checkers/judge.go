@@ -136,6 +136,7 @@ func (r *runner) outcome(c *linters.Checker, problems []problem, compared bool) 
 		if !isIgnored(r.session, p.Path) {
 			outcome.Findings = append(outcome.Findings, diagnostic.Finding{
 				Check: c.Name, Path: p.Path, Line: max(p.Line, 1), Column: p.Column, Name: p.gist, Kind: p.Code,
+				Within:  words.Line(p.source, 160), // many messages name nothing, and each broken call must be told
 				Message: p.Text + " (" + strings.TrimSpace(c.Name+" "+p.Code) + ")",
 				Certain: p.Level == linters.Error && !c.Blind, Style: p.Level == linters.Style,
 			})

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/base/words"
 	"chainguard/internal/task"
 	"chainguard/internal/task/note"
 	"chainguard/internal/task/session"
@@ -95,8 +95,8 @@ func Offer(s *session.Session, results []task.CheckerResult) error {
 		}
 	}
 	if len(names) > 0 {
-		s.Warn(fmt.Sprintf("this project's %s can check each change. That runs code from the project, so approve it once: %s trust",
-			strings.Join(names, " and "), s.Project.Command()))
+		s.Warn(fmt.Sprintf("%s can check each change. That runs code from this project, so approve it once: %s trust",
+			words.Some(names, 5, ", "), s.Project.Command()))
 	}
 	return s.Write(ops...)
 }

@@ -52,11 +52,15 @@ func (r *Review) addCheckers(ctx context.Context, outcomes []checkers.Outcome) {
 	}
 }
 
-// state identifies what the gate decides on. A checker may finish after a decision about the same files, so its errors are part of it.
+// state identifies what the gate decides on. A checker may finish after a decision about the same files, so it names those with errors.
 func (r *Review) state() task.Fingerprint {
 	state := r.Task.Fingerprint()
-	if slices.ContainsFunc(r.ofCheckers, func(f diagnostic.Finding) bool { return f.Certain }) {
-		state += " with errors"
+	var erring []string
+	for _, finding := range r.ofCheckers {
+		if finding.Certain && !slices.Contains(erring, finding.Check) {
+			erring = append(erring, finding.Check)
+			state += task.Fingerprint(" " + finding.Check)
+		}
 	}
 	return state
 }
