@@ -64,6 +64,15 @@ func TestAnApprovalCoversTheScriptOfACommand(t *testing.T) {
 	}
 }
 
+func TestACommandChecksTheFilesThatItNamesButNotItsOwnScript(t *testing.T) {
+	p := newProject(t, files{
+		".chainguard/config.yaml": "checks:\n  commands:\n    - {name: lint, command: sh lint.sh a.js}\n", "lint.sh": "true\n", "a.js": "",
+	})
+	if got := All(t.Context(), p.Session); len(got) != 1 || !slices.Equal(got[0].Files, []string{"a.js"}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestOnlyConfiguredAndEnabledCheckersAreUsed(t *testing.T) {
 	p := newProject(t, files{
 		"pyproject.toml": "[tool.mypy]\n", "a.py": "", "a.sh": "", "a.rb": "", "api/ruff.toml": "", "api/b.py": "", "docs/biome.json": "",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -23,7 +22,7 @@ func (c Checker) forCommand(command config.CheckCommand, files []string) *Checke
 	for _, file := range files {
 		covered := scope.MatchListed(command.Covers, file) || (len(command.Covers) == 0 && filekind.IsSource(file))
 		// Its own script is left out, so that the baseline does not run a version that was never approved.
-		if covered && !slices.Contains(strings.Fields(strings.ReplaceAll(c.script, "./", "")), file) {
+		if covered && !strings.Contains(c.script, "\n\n# "+file+"\n") {
 			c.Files = append(c.Files, file)
 		}
 	}
