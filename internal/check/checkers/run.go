@@ -116,6 +116,11 @@ func (r *runner) cacheFor(c *linters.Checker, root string) (string, error) {
 	if textfile.Write(filepath.Join(dir, ".writable"), nil, 0o600) == nil {
 		return dir, nil
 	}
+	return r.temporaryFolder()
+}
+
+// temporaryFolder is removed with the runner or, after a kill, by the next one.
+func (r *runner) temporaryFolder() (string, error) {
 	if err := r.openArea(); err != nil {
 		return "", err
 	}
@@ -167,12 +172,10 @@ func (r *runner) run(ctx context.Context, c *linters.Checker, root string) (prob
 }
 
 func (r *runner) call(ctx context.Context, job linters.Job, call linters.Call) ([]linters.Problem, error) {
-	// A checker that is stopped leaves its temporary files behind.
-	temporary, err := os.MkdirTemp("", "chainguard-checker-")
+	temporary, err := r.temporaryFolder() // a checker that is stopped leaves its files behind
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(temporary)
 	line, env := job.Line(call)
 	env = append([]string{"TMPDIR=" + temporary}, env...)
 	result, err := process.Run(ctx, process.Spec{
