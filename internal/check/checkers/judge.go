@@ -79,10 +79,10 @@ func (o Outcome) hasErrors() bool {
 }
 
 // introduced returns the problems that the code did not have before, and counts the others.
-func (r *runner) introduced(ctx context.Context, c *linters.Checker, now []problem, before baseline) (added []problem, old map[string]int) {
+func (r *runner) introduced(ctx context.Context, c *linters.Checker, now []problem, before baseline) ([]problem, map[string]int) {
 	earlier, err := r.inCopy(ctx, c, before)
 	added, gone := subtract(now, earlier)
-	old = countByID(without(now, added, problem.id))
+	old := countByID(without(now, added, problem.id))
 
 	// A baseline that could not be checked, or only up to an error that has been fixed since, may have had any problem.
 	if err != nil || slices.ContainsFunc(gone, func(p problem) bool { return p.Halts }) {
@@ -108,7 +108,8 @@ func (b baseline) isNew(file string) bool {
 	return known && content == nil
 }
 
-// onNewLines returns the problems on lines that the change wrote. An edited line may have had its problem, so only a new file's are certain.
+// onNewLines returns the problems on lines that the change wrote.
+// An edited line may have had its problem, so only a new file's are certain.
 func (r *runner) onNewLines(problems []problem, before baseline) (kept []problem) {
 	if len(problems) == 0 {
 		return nil

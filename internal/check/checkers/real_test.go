@@ -42,7 +42,8 @@ func newProject(t *testing.T, content files) *tasktest.Project {
 func summary(outcomes []Outcome) string {
 	var lines []string
 	for _, f := range Findings(outcomes) {
-		lines = append(lines, fmt.Sprintf("%s:%d %s %s", f.Path, f.Line, cmp.Or(f.Kind, "-"), []string{"style", "doubtful", "error"}[gravity(f)]))
+		level := []string{"style", "doubtful", "error"}[gravity(f)]
+		lines = append(lines, fmt.Sprintf("%s:%d %s %s", f.Path, f.Line, cmp.Or(f.Kind, "-"), level))
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, ", ")

@@ -37,7 +37,8 @@ func callTsc(j Job) (calls []Call) {
 		configs = configs[1:]
 	}
 	for _, name := range configs {
-		calls = append(calls, Call{Arguments: []string{"--project", "./" + name, "--tsBuildInfoFile", filepath.Join(j.Cache, name+".tsbuildinfo")}})
+		cache := filepath.Join(j.Cache, name+".tsbuildinfo")
+		calls = append(calls, Call{Arguments: []string{"--project", "./" + name, "--tsBuildInfoFile", cache}})
 	}
 	return calls
 }
@@ -104,7 +105,8 @@ func readBiome(output string, exit int) ([]Problem, bool) {
 			problems[i].Text = text
 		}
 		problems[i].Halts = p.Code == "parse"
-		if !words.HasAnyPrefix(p.Code, "parse", "lint/correctness/", "lint/suspicious/", "lint/security/") || strings.Contains(p.Code, "noUnused") {
+		isBug := words.HasAnyPrefix(p.Code, "parse", "lint/correctness/", "lint/suspicious/", "lint/security/")
+		if !isBug || strings.Contains(p.Code, "noUnused") {
 			problems[i].Level = Style
 		}
 	}

@@ -17,7 +17,9 @@ import (
 func phpstan() *Recipe {
 	return &Recipe{
 		extensions: ".php", needsNoConfig: true, writes: []string{"*.neon*:tmpDir", "*.neon*:resultCachePath"},
-		configs:  []string{".phpstan.neon", "phpstan.neon", ".phpstan.neon.dist", "phpstan.neon.dist", ".phpstan.dist.neon", "phpstan.dist.neon"},
+		configs: []string{
+			".phpstan.neon", "phpstan.neon", ".phpstan.neon.dist", "phpstan.neon.dist", ".phpstan.dist.neon", "phpstan.dist.neon",
+		},
 		programs: []string{"phpstan", "phpstan.phar"}, folders: composerFolders, loadsCode: true,
 		adapt: adaptPHPStan, calls: callPHPStan, read: readPHPStan,
 		env: []string{"PAO_DISABLE=1"}, // Laravel's PAO rewrites the report when it sees an agent
