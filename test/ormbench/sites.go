@@ -51,7 +51,7 @@ func (m models) absent(s site, orm string) (name string, likely bool) {
 }
 
 // A finder knows a query by the name of the method alone, so it also finds those whose model the check cannot tell.
-// Now and then it takes something else for a query, such as the pluck of a collection.
+// Now and then it takes something else for a query, such as the where of a collection.
 var finders = map[string]func(n tree.Node, m models) []site{
 	"django": djangoSites, "sqlalchemy": alchemySites, "prisma": prismaSites, "eloquent": eloquentSites, "sql": sqlSites,
 }
@@ -116,6 +116,11 @@ func eloquentSites(n tree.Node, m models) []site {
 	text := n.Field("arguments").Child(0).Child(0).Find("string_content")
 	if !text.Exists() || !isOneOf(n.Field("name").Text(), "where orWhere firstWhere whereIn whereNotIn whereNull whereNotNull whereDate "+
 		"whereBetween orderBy orderByDesc groupBy select pluck value sum") {
+		return nil
+	}
+	// What a property holds is a collection, and so is nearly every variable that is plucked from or grouped.
+	receiver := n.Field("object").Kind()
+	if strings.HasSuffix(receiver, "access_expression") || (receiver == "variable_name" && isOneOf(n.Field("name").Text(), "pluck groupBy firstWhere")) {
 		return nil
 	}
 	name := text.Text()[strings.LastIndexByte(text.Text(), '.')+1:]

@@ -43,5 +43,8 @@ class LogEntry(Model):
 // contribApps are the labels of those models' applications.
 const contribApps = "auth contenttypes sites admin"
 
+// plainManagers are those of well-known packages that add no name to a query.
+const plainManagers = "InheritanceManager SoftDeletableManager QueryManager"
+
 // installedRelations are what well-known packages add to the user model.
 const installedRelations = "auth_token emailaddress socialaccount social_auth logentry totpdevice staticdevice outstandingtoken"

@@ -160,7 +160,7 @@ func (r *reader) addManagers(m *model, value py.Node) {
 			r.addManagers(m, class.Node)
 		case target.Kind() == "assignment" && value.Kind() == "call" && !field.Contains(target.Node.Node, value.Node):
 			r.addManagers(m, target.Node)
-		case target == py.Target{} && name.Role() != "name" && isManagerName(name.Name()):
+		case target == py.Target{} && name.Role() != "name" && isManagerName(name.Name()) && !field.Among(name.Name(), plainManagers):
 			m.hiddenManager = true
 		}
 	}
@@ -213,6 +213,16 @@ func (m *model) hasImplicit(name string) bool {
 	parent, isLink := strings.CutSuffix(strings.TrimSuffix(name, "_id"), "_ptr")
 	return name == "pk" || name == "_order" || (name == "id" && !hasKey) ||
 		(isLink && slices.ContainsFunc(m.Classes, func(class *py.Class) bool { return strings.EqualFold(class.Name, parent) }))
+}
+
+// isSettable reports whether the constructor takes a name that is not a field's.
+func (m *model) isSettable(name string) bool {
+	return slices.ContainsFunc(m.Classes, func(class *py.Class) bool {
+		constructor := class.Own("__init__").Text()
+		computed := strings.Count(constructor, ".pop(") > strings.Count(constructor, `.pop("`)+strings.Count(constructor, ".pop('")
+		return strings.Contains(class.Text(), name+".setter") || field.HasWord(constructor, name) || computed ||
+			strings.Contains(constructor, "in kwargs")
+	})
 }
 
 // fieldNames are offered in place of a missing one.

@@ -46,10 +46,7 @@ func (q query) step(m *model, name string, use usage) (next value, found bool) {
 	if f := m.fields[name]; f != nil {
 		return of(rows, q.targets(m, f)), true
 	}
-	isSettable := use&settings != 0 && slices.ContainsFunc(m.Classes, func(class *py.Class) bool {
-		return words.ContainsAny(class.Text(), name+".setter", "def __init__(")
-	})
-	if m.hasImplicit(name) || isSettable || (use&accessors != 0 && m.Member(name).Exists()) {
+	if m.hasImplicit(name) || (use&settings != 0 && m.isSettable(name)) || (use&accessors != 0 && m.Member(name).Exists()) {
 		return value{}, true
 	}
 	if next, found = q.reverseOf(m, name, use&accessors != 0); found {

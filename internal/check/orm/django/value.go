@@ -385,7 +385,7 @@ func (r *reader) byAccessor(n py.Node) value {
 
 const (
 	keepsRows = "all filter exclude order_by values values_list annotate alias only defer select_related prefetch_related distinct " +
-		"reverse none using select_for_update union intersection difference extra get_queryset db_manager iterator"
+		"reverse none using select_for_update union intersection difference extra get_queryset db_manager iterator select_subclasses"
 	yieldsRow = "get aget create acreate first afirst last alast latest earliest"
 )
 

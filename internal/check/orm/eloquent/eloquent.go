@@ -78,8 +78,12 @@ func (r *reader) judgeCall(call node) {
 
 // isSurelyBuilder reports whether a call on an unknown object is a query's. Then table.column can be judged without a model.
 func isSurelyBuilder(call node) bool {
-	return isBuilderMethod(call.name()) && call.name() != "groupBy" &&
-		strings.Contains(call.within("method_declaration").Field("parameters").Text(), "Builder $")
+	method := call.within("method_declaration")
+	handlesQueries := strings.Contains(method.Field("parameters").Text(), "Builder $") ||
+		strings.HasSuffix(method.within("class_declaration").name(), "Builder")
+	// Collections have where, select and groupBy too.
+	return words.HasAnyPrefix(call.name(), "orWhere", "orderBy", "whereColumn", "addSelect") ||
+		(handlesQueries && isBuilderMethod(call.name()) && call.name() != "groupBy")
 }
 
 // namesIn returns the arguments of a call that name columns, and those that name relations, if it is a query's.

@@ -60,7 +60,7 @@ func (h *history) apply(call node) {
 	case field.Among(method, "statement unprepared exec"):
 		h.statements = append(h.statements, strings.ToLower(call.Text()))
 	case !words.ContainsAny(call.Field("scope").Text()+call.Field("object").Text(), "Schema", "schema"):
-	case method == "create" || method == "table":
+	case method == "table" || (method == "create" && name != ""):
 		table := h.table(name)
 		table.complete = (table.complete || method == "create") && name != ""
 		table.read(call.argument(1))

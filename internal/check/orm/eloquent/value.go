@@ -88,8 +88,14 @@ func (r *reader) eval(n node) value {
 
 func (r *reader) compute(n node) value {
 	switch n.Kind() {
-	case "parenthesized_expression", "clone_expression", "object_creation_expression", "optional_type", "named_type":
+	case "parenthesized_expression", "clone_expression", "object_creation_expression", "optional_type":
 		return r.eval(n.at(n.Child(0)))
+	case "named_type":
+		v := r.eval(n.at(n.Child(0)))
+		if v.class != nil && !v.isQuery {
+			return r.instanceOf(v.class)
+		}
+		return v
 	case "relative_scope":
 		return r.self(n)
 	case "name", "qualified_name":
@@ -122,7 +128,7 @@ func (r *reader) propertyOf(c *class, name string) value {
 	return value{}
 }
 
-// self is the object or class that $this or static stands for. It is a query in a model's own builder.
+// self is the object or class that $this or static stands for.
 func (r *reader) self(n node) value {
 	c := r.frame.self
 	if c == nil {
@@ -133,6 +139,11 @@ func (r *reader) self(n node) value {
 			return value{}
 		}
 	}
+	return r.instanceOf(c)
+}
+
+// instanceOf is a query if the class is a model's own builder.
+func (r *reader) instanceOf(c *class) value {
 	if comment := c.Previous(); comment.Kind() == "comment" && strings.HasSuffix(c.name(), "Builder") {
 		if match := regexp.MustCompile(`@extends\s+\S*Builder<\\?([\w\\]+)>`).FindStringSubmatch(comment.Text()); match != nil {
 			query := r.queryOf(r.classNamed(c.file.qualify(match[1])))
@@ -190,9 +201,26 @@ func (r *reader) bound(binding, function node) value {
 	if binding.Kind() != "simple_parameter" {
 		return value{}
 	}
-	if typed := r.eval(binding.get("type")); typed.class != nil && !strings.HasSuffix(typed.class.name(), "Builder") {
+	typed := r.eval(binding.get("type"))
+	if typed.isPlainObject() {
 		return typed
 	}
+	return orElse(r.queryParameter(binding, function), typed)
+}
+
+func (v value) isPlainObject() bool {
+	return v.class != nil && !v.isQuery && !strings.HasSuffix(v.class.name(), "Builder")
+}
+
+// orElse prefers what was followed, which knows the code that a query has passed, to a declared builder.
+func orElse(followed, declared value) value {
+	if followed.class == nil && !followed.isQuery && declared.isQuery {
+		return declared
+	}
+	return followed
+}
+
+func (r *reader) queryParameter(binding, function node) value {
 	switch position := slices.Index(slices.Collect(binding.Parent().Children()), binding.Node); {
 	case function == r.frame.method && position < len(r.frame.given):
 		return r.frame.given[position]
@@ -277,6 +305,12 @@ func (r *reader) call(n node) value {
 	if name == "table" && field.Among(shortName(n.Field("scope").Text()), "DB Capsule") && field.IsName(n.argument(0).literal()) {
 		return value{isQuery: true, table: n.argument(0).literal()}
 	}
+	if field.Among(name, "exists unique") && shortName(n.Field("scope").Text()) == "Rule" { // validation rules take conditions too
+		if table := n.argument(0).literal(); field.IsName(table) {
+			return value{isQuery: true, table: table}
+		}
+		return r.queryOfConstant(n.argument(0))
+	}
 	if field.Among(name, startsRelation+" "+joinsRelation) {
 		return r.related(n)
 	}
@@ -293,12 +327,16 @@ func (r *reader) call(n node) value {
 	return r.byName(n)
 }
 
-func (r *reader) related(call node) value {
-	class := call.argument(0)
-	if class.Kind() != "class_constant_access_expression" || class.Child(1).Text() != "class" {
+// queryOfConstant returns a query of the model that Model::class names.
+func (r *reader) queryOfConstant(n node) value {
+	if n.Kind() != "class_constant_access_expression" || n.Child(1).Text() != "class" {
 		return value{}
 	}
-	query := r.queryOf(r.eval(class.at(class.Child(0))).class)
+	return r.queryOf(r.eval(n.at(n.Child(0))).class)
+}
+
+func (r *reader) related(call node) value {
+	query := r.queryOfConstant(call.argument(0))
 	if !query.isQuery || field.Among(call.name(), startsRelation) {
 		return query
 	}
@@ -333,7 +371,8 @@ func (r *reader) queryMethod(query value, name string) value {
 // builderMethod returns a method of the builder class that a model names as its own.
 func (r *reader) builderMethod(model *class, name string) node {
 	for _, maker := range []string{"newEloquentBuilder", "query"} {
-		if builder := r.eval(model.method(maker).get("return_type")).class; builder != nil {
+		returned := model.method(maker).get("return_type")
+		if builder := r.eval(returned.at(returned.Child(0))).class; builder != nil {
 			return builder.method(name)
 		}
 	}
@@ -364,7 +403,7 @@ func (r *reader) result(method node, self *class, given ...value) value {
 	r.frame = frame{method: method, self: self, given: given, values: map[node]value{}, depth: outer.depth + 1}
 	defer func() { r.frame = outer }()
 	typed := r.eval(method.get("return_type"))
-	if typed.class != nil && !typed.isQuery && !strings.HasSuffix(typed.class.name(), "Builder") {
+	if typed.isPlainObject() {
 		return typed
 	}
 	var values []value
@@ -373,5 +412,5 @@ func (r *reader) result(method node, self *class, given ...value) value {
 			values = append(values, r.eval(method.at(n.Child(0))))
 		}
 	}
-	return either(values).passing(method)
+	return orElse(either(values), typed).passing(method)
 }
