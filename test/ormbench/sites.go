@@ -127,7 +127,7 @@ func eloquentSites(n tree.Node, m models) []site {
 	return m.at(name, text.End()-len(name))
 }
 
-var statement = regexp.MustCompile(`(?s)^\W*(SELECT\s.*\sFROM\s|INSERT INTO\s|UPDATE\s.*\sSET\s|DELETE FROM\s)`)
+var statement = regexp.MustCompile(`(?is)^\W*(SELECT\s.*\sFROM\s|INSERT INTO\s|UPDATE\s.*\sSET\s|DELETE FROM\s)`)
 
 // sqlSites finds the columns in any string that starts like a statement, templates included.
 func sqlSites(n tree.Node, m models) (sites []site) {

@@ -7,6 +7,7 @@ package column
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -102,7 +103,23 @@ func checkSQL(pass *check.Pass, source string) ([]diagnostic.Finding, error) {
 		pass.StaleSchema = true
 		return nil, nil
 	}
+	if isForAnotherEngine(pass.Path, c.snapshot.Engine) {
+		return nil, nil
+	}
 	return c.check(found)
+}
+
+// isForAnotherEngine recognises the files of a project that supports several databases, such as store/postgres/items.go.
+func isForAnotherEngine(path string, engine dbschema.Engine) bool {
+	own := map[dbschema.Engine]string{
+		dbschema.Postgres: "postgres postgresql pgsql pg", dbschema.MySQL: "mysql mariadb", dbschema.SQLite: "sqlite sqlite3",
+	}
+	all := strings.Join(slices.Collect(maps.Values(own)), " ") + " clickhouse mssql sqlserver oracle duckdb bigquery snowflake"
+	parts := strings.FieldsFunc(strings.ToLower(path), func(r rune) bool { return strings.ContainsRune("/._-", r) })
+	names := func(engines string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return among(part, engines) })
+	}
+	return names(all) && !names(own[engine])
 }
 
 // load reads the tables that the passages may name, and reports whether they can be trusted.

@@ -117,12 +117,10 @@ func (r *reader) addMember(m *model, name string, member py.Node) {
 	case "identifier", "attribute", "conditional_expression", "parenthesized_expression", "subscript":
 		m.fields[name] = &modelField{}
 	case "call":
-		if name == "objects" || words.ContainsAny(value.Field("function").Text(), "Manager", "QuerySet", "_manager") {
+		// django-taggit names a field like a manager.
+		if callee := value.Field("function").Text(); !strings.Contains(callee, "Taggable") &&
+			(name == "objects" || words.ContainsAny(callee, "Manager", "QuerySet", "_manager")) {
 			r.addManagers(m, value)
-			// Some packages name a field like a manager, as taggit does.
-			if m.hiddenManager && !strings.Contains(name, "objects") {
-				m.fields[name] = &modelField{}
-			}
 		}
 		if f := r.fieldOf(value); f.kind != "Manager" && name != "objects" {
 			m.fields[name] = f

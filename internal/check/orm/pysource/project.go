@@ -1,6 +1,7 @@
 package pysource
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -201,12 +202,16 @@ func (p *Project) resolve(from *File, e *code.Expr) Target {
 
 func (p *Project) target(answer resolve.Answer) Target {
 	p.Fail(p.resolver.Err())
-	switch def := answer.Value.Def; {
-	case def != nil && (def.Kind == code.Module || def.Kind == code.Namespace):
+	switch def := cmp.Or(answer.Value.Def, answer.Def); {
+	case def == nil:
+	case def.Kind == code.Module || def.Kind == code.Namespace:
 		return Target{module: def}
-	case answer.Def != nil && answer.Def.File.Path != "":
-		if module := p.moduleAt(answer.Def.File.Path); len(module.File.scopeOf(module.Node)[answer.Def.Name]) > 0 {
-			return module.Global(answer.Def.Name)
+	case answer.Def != nil, !answer.Value.Instance:
+		if def = cmp.Or(answer.Def, def); def.File.Path == "" {
+			break // the standard library
+		}
+		if module := p.moduleAt(def.File.Path); len(module.File.scopeOf(module.Node)[def.Name]) > 0 {
+			return module.Global(def.Name)
 		}
 	}
 	return Target{}
