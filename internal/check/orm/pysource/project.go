@@ -1,7 +1,6 @@
 package pysource
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +36,7 @@ type File struct {
 	root    tree.Node
 	scopes  map[tree.Node]scope
 	classes map[tree.Node]*Class
+	seeking map[string]bool
 }
 
 // libraries are known by their names. Their source is never read, so they need not be installed.
@@ -60,7 +60,8 @@ func Open(base *field.Project) *Project {
 }
 
 func (p *Project) add(path string, root tree.Node) Node {
-	p.files[path] = &File{Path: path, project: p, root: root, scopes: map[tree.Node]scope{}, classes: map[tree.Node]*Class{}}
+	p.files[path] = &File{Path: path, project: p, root: root,
+		scopes: map[tree.Node]scope{}, classes: map[tree.Node]*Class{}, seeking: map[string]bool{}}
 	return Node{root, p.files[path]}
 }
 
@@ -135,16 +136,30 @@ func (n Node) Global(name string) Target {
 	p := n.File.project
 	bindings := n.File.scopeOf(n.File.root)[name]
 	if len(bindings) == 0 {
-		if !strings.Contains(n.File.root.Text(), "import *") {
-			return Target{}
-		}
-		return p.resolve(n.File, code.Name(name))
+		return p.throughWildcards(n.File, name)
 	}
 	target := p.follow(n.At(bindings[0]))
 	if slices.ContainsFunc(bindings[1:], func(other tree.Node) bool { return p.follow(n.At(other)) != target }) {
 		return Target{}
 	}
 	return target
+}
+
+// throughWildcards looks for a name in the modules that a file imports everything from. The last import wins.
+func (p *Project) throughWildcards(file *File, name string) Target {
+	if file.seeking[name] || !strings.Contains(file.root.Text(), "import *") {
+		return Target{}
+	}
+	file.seeking[name] = true
+	defer delete(file.seeking, name)
+	for _, statement := range slices.Backward(slices.Collect(file.root.Children())) {
+		if statement.Find("wildcard_import").Exists() {
+			if target := p.member(p.moduleNamed(file, statement.Field("module_name").Text()), name); target != (Target{}) {
+				return target
+			}
+		}
+	}
+	return Target{}
 }
 
 func (p *Project) follow(binding Node) Target {
@@ -189,30 +204,17 @@ func (p *Project) moduleNamed(from *File, name string) Target {
 	if top, _, _ := strings.Cut(name, "."); field.Among(top, libraries) {
 		return Target{Library: name}
 	}
-	return p.resolve(from, code.ModuleNamed(name))
-}
-
-func (p *Project) resolve(from *File, e *code.Expr) Target {
 	outline := p.resolver.Outline(from.Path)
 	if outline == nil {
 		return Target{}
 	}
-	return p.target(p.resolver.Resolve(outline.Root, e))
+	return p.asModule(p.resolver.Resolve(outline.Root, code.ModuleNamed(name)))
 }
 
-func (p *Project) target(answer resolve.Answer) Target {
+func (p *Project) asModule(answer resolve.Answer) Target {
 	p.Fail(p.resolver.Err())
-	switch def := cmp.Or(answer.Value.Def, answer.Def); {
-	case def == nil:
-	case def.Kind == code.Module || def.Kind == code.Namespace:
+	if def := answer.Value.Def; def != nil && (def.Kind == code.Module || def.Kind == code.Namespace) {
 		return Target{module: def}
-	case answer.Def != nil, !answer.Value.Instance:
-		if def = cmp.Or(answer.Def, def); def.File.Path == "" {
-			break // the standard library
-		}
-		if module := p.moduleAt(def.File.Path); len(module.File.scopeOf(module.Node)[def.Name]) > 0 {
-			return module.Global(def.Name)
-		}
 	}
 	return Target{}
 }
@@ -224,7 +226,19 @@ func (p *Project) member(of Target, name string) Target {
 	case of.module == nil:
 		return Target{}
 	}
-	return p.target(p.resolver.Rules().Member(p.File.Root, resolve.Value{Def: of.module}, &code.Expr{Op: code.OpMember, Name: name}))
+	path := of.module.File.Path // empty for the standard library, and for a package without __init__.py
+	hasChild := filepath.Base(path) == "__init__.py" && (textfile.Exists(filepath.Dir(path), name) || textfile.Exists(filepath.Dir(path), name+".py"))
+	if of.module.Kind == code.Namespace || hasChild {
+		step := &code.Expr{Op: code.OpMember, Name: name}
+		if child := p.asModule(p.resolver.Rules().Member(p.File.Root, resolve.Value{Def: of.module}, step)); child.module != nil {
+			return child
+		}
+	}
+	// Only a file that may lead to the name is worth parsing.
+	if path == "" || len(of.module.Lookup(name))+len(of.module.Lookup(code.Wildcard)) == 0 {
+		return Target{}
+	}
+	return p.moduleAt(path).Global(name)
 }
 
 func (p *Project) moduleAt(path string) Node {
