@@ -33,9 +33,7 @@ func compareTests(ctx context.Context, revisions []revision, gone *removals, fou
 		if !mayContainTests(r) {
 			continue
 		}
-		if languages.For(r.path).Has(languages.Parser) { // the other grammars need too much memory for two at once
-			go func() { _, _ = parse(ctx, r.path, r.after) }() // readSuite then finds the tree, or meets the same error
-		}
+		go func() { _, _ = parse(ctx, r.path, r.after) }() // readSuite then finds the tree, or meets the same error
 		before, wasWhole, err := readSuite(ctx, r.path, r.before)
 		if err != nil {
 			return err
