@@ -96,7 +96,8 @@ func surveyText(survey driver.Result) string {
 		return slices.Contains(survey.Skipped, path) || slices.Contains(survey.StaleSchema, path)
 	})
 	if len(survey.StaleSchema) > 0 {
-		lines = append(lines, "SQL not checked until `chainguard db schema --refresh` reads the schema again: "+words.Some(survey.StaleSchema, 5, ", "))
+		lines = append(lines, "SQL not checked until `chainguard db schema --refresh` reads the schema again: "+
+			words.Some(survey.StaleSchema, 5, ", "))
 	}
 	if len(unread) > 0 {
 		lines = append(lines, "Not checked, because no check applies: "+words.Some(unread, 5, ", "))

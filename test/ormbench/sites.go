@@ -67,7 +67,8 @@ func method(n tree.Node) string {
 func djangoSites(n tree.Node, m models) (sites []site) {
 	var path tree.Node
 	switch {
-	case n.Kind() == "keyword_argument" && isOneOf(method(n), "filter exclude get update create get_or_create update_or_create Q get_object_or_404"):
+	case n.Kind() == "keyword_argument" && isOneOf(method(n),
+		"filter exclude get update create get_or_create update_or_create Q get_object_or_404"):
 		path = n.Field("name")
 	case n.Kind() == "string" && isOneOf(method(n), "order_by values values_list only defer select_related prefetch_related F Count Sum"):
 		path = n.Find("string_content")
@@ -120,7 +121,8 @@ func eloquentSites(n tree.Node, m models) []site {
 	}
 	// What a property holds is a collection, and so is nearly every variable that is plucked from or grouped.
 	receiver := n.Field("object").Kind()
-	if strings.HasSuffix(receiver, "access_expression") || (receiver == "variable_name" && isOneOf(n.Field("name").Text(), "pluck groupBy firstWhere")) {
+	if strings.HasSuffix(receiver, "access_expression") || (receiver == "variable_name" &&
+		isOneOf(n.Field("name").Text(), "pluck groupBy firstWhere")) {
 		return nil
 	}
 	name := text.Text()[strings.LastIndexByte(text.Text(), '.')+1:]

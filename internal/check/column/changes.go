@@ -125,7 +125,8 @@ func modelsMayAdd(files []definition, tables []string, name string) bool {
 	}
 	return slices.ContainsFunc(blocks, func(b block) bool {
 		if len(tables) == 0 {
-			return strings.Contains(b.added, b.heading) && dbschema.MentionsIn(b.label).HasTable(name) || dbschema.MentionsIn(b.added).Has(name)
+			isNew := strings.Contains(b.added, b.heading)
+			return (isNew && dbschema.MentionsIn(b.label).HasTable(name)) || dbschema.MentionsIn(b.added).Has(name)
 		}
 		return namesColumn(dbschema.MentionsIn(b.added), name) && isPartOf(b, blocks, tables, maxInheritance)
 	})

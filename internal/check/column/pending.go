@@ -35,7 +35,8 @@ func (c *checker) excuseFor(m miss) (excuse, error) {
 	}
 	// A migration's own queries may use what a later one drops.
 	historic := dbschema.IsMigration(c.pass.Path)
-	if (historic && !dbschema.IsSQL(c.pass.Path) && len(tables) == 0) || c.definedHere(owners, m.text) || modelsMayAdd(files, tables, m.text) {
+	if (historic && !dbschema.IsSQL(c.pass.Path) && len(tables) == 0) || c.definedHere(owners, m.text) ||
+		modelsMayAdd(files, tables, m.text) {
 		return pending, nil
 	}
 	found := noExcuse

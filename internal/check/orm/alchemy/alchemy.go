@@ -53,11 +53,13 @@ func (r *reader) judge(name py.Node, models []*model) {
 		name.IsGuarded() || name.Parent().HasError() {
 		return
 	}
-	miss := field.Miss{At: name.Node, Name: name.Text(), Kind: "field", Owner: models[0].Class.Name}
+	miss := field.Miss{At: name.Node, Name: name.Text(), Kind: "field", Owner: models[0].Name}
 	for _, m := range models {
 		miss.Known = append(miss.Known, m.fieldNames()...)
 		miss.Doubtful = miss.Doubtful || slices.ContainsFunc(m.Classes, func(class *py.Class) bool {
-			return slices.ContainsFunc(class.Decorators(), func(d py.Node) bool { return !field.Among(d.Name(), "dataclass total_ordering final") })
+			return slices.ContainsFunc(class.Decorators(), func(d py.Node) bool {
+				return !field.Among(d.Name(), "dataclass total_ordering final")
+			})
 		})
 	}
 	r.misses = append(r.misses, miss)

@@ -108,7 +108,7 @@ func (r *reader) has(m *model, name string) bool {
 			}
 		}
 	}
-	return strings.Contains(r.Checked.Text(), m.Class.Name+"."+name+" = ")
+	return strings.Contains(r.Checked.Text(), m.Name+"."+name+" = ")
 }
 
 // addsBackref reports whether a relationship in a module may point to m, and give it a name.

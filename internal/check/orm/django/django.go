@@ -53,7 +53,8 @@ const (
 
 func usageOf(method string) usage {
 	switch method {
-	case "filter", "exclude", "get", "aget", "get_or_create", "aget_or_create", "update_or_create", "aupdate_or_create", "update", "aupdate":
+	case "filter", "exclude", "get", "aget", "get_or_create", "aget_or_create", "update_or_create", "aupdate_or_create", "update",
+		"aupdate":
 		return lookups | terms
 	case "create", "acreate":
 		return settings
@@ -156,7 +157,8 @@ func (q query) judgeFunction(call py.Node, seen map[py.Node]bool) {
 		q.judgePath(call.First(), call.First().Literal(), paths)
 	}
 	for argument := range call.Arguments() {
-		if keyword := argument.Get("name"); keyword.Exists() && (name == "Q" || name == "When") && !field.Among(keyword.Text(), "then condition") {
+		if keyword := argument.Get("name"); keyword.Exists() && (name == "Q" || name == "When") &&
+			!field.Among(keyword.Text(), "then condition") {
 			q.judgePath(keyword, keyword.Text(), lookups)
 		}
 		q.judgeTerm(argument, seen)

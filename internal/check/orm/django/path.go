@@ -59,7 +59,8 @@ func (q query) step(m *model, name string, use usage) (next value, found bool) {
 func (q query) report(at py.Node, models []*model, steps []string, first bool, use usage) {
 	name := steps[0]
 	miss := field.Miss{At: at.Node, Name: name, Kind: "field", Doubtful: q.rows.guessed}
-	if name == "" || q.isAddedElsewhere(models, name) || (!first && field.Among(name, afterRelation)) || q.isAnnotation(name, first, &miss) {
+	if name == "" || q.isAddedElsewhere(models, name) || (!first && field.Among(name, afterRelation)) ||
+		q.isAnnotation(name, first, &miss) {
 		return
 	}
 	var owners []string
@@ -70,7 +71,7 @@ func (q query) report(at py.Node, models []*model, steps []string, first bool, u
 			}
 		}
 		miss.Doubtful = miss.Doubtful || slices.ContainsFunc(m.Classes, func(class *py.Class) bool { return len(class.Decorators()) > 0 })
-		owners = append(owners, m.Class.Name)
+		owners = append(owners, m.Name)
 		miss.Known = append(miss.Known, m.fieldNames()...)
 	}
 	miss.Owner = strings.Join(owners, "` or `")
@@ -89,7 +90,7 @@ func (q query) isAddedElsewhere(models []*model, name string) bool {
 			return true
 		}
 		return slices.ContainsFunc(models, func(m *model) bool {
-			_, rest, adds := strings.Cut(source.Text, m.Class.Name+".add_to_class(")
+			_, rest, adds := strings.Cut(source.Text, m.Name+".add_to_class(")
 			isComputed := adds && !words.HasAnyPrefix(strings.TrimSpace(rest), `"`, "'")
 			return isComputed || (words.ContainsAny(source.Text, "modeltrans") &&
 				slices.ContainsFunc(m.fieldNames(), func(translated string) bool { return strings.HasPrefix(name, translated+"_") }))

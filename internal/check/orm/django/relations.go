@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/check/orm/field"
 	py "chainguard/internal/check/orm/pysource"
 	"chainguard/internal/lang/dbschema"
@@ -159,7 +160,7 @@ func (r *reader) reverses(name string, accessor bool) []reverse {
 	mentions := map[string]bool{}
 	for _, source := range r.catalogue().sources {
 		mentions[source.Path] = r.catalogue().computed[source.Path] ||
-			(strings.Contains(source.Text, "related_") && (strings.Contains(source.Text, name+`"`) || strings.Contains(source.Text, name+"'")))
+			(strings.Contains(source.Text, "related_") && words.ContainsAny(source.Text, name+`"`, name+"'"))
 	}
 	models := r.declared(func(d declaration) bool {
 		return mentions[d.source.Path] || strings.Contains(name, strings.ToLower(d.name))
@@ -169,7 +170,7 @@ func (r *reader) reverses(name string, accessor bool) []reverse {
 	}
 	var found []reverse
 	for _, m := range models {
-		if strings.EqualFold(m.Class.Name, name) && len(r.tables(m)) > 1 {
+		if strings.EqualFold(m.Name, name) && len(r.tables(m)) > 1 {
 			found = append(found, reverse{from: m, to: list(m)}) // a child's table is linked to its parent's
 		}
 		for _, declared := range slices.Sorted(maps.Keys(m.fields)) {
@@ -195,7 +196,7 @@ func mayRelate(f *modelField) bool {
 
 // reverseName is the pattern of the name that a field gives to the model that it points to.
 func reverseName(m *model, f *modelField, accessor bool) string {
-	class := strings.ToLower(m.Class.Name)
+	class := strings.ToLower(m.Name)
 	options := []py.Node{f.call.Keyword("related_query_name"), f.call.Keyword("related_name")}
 	for _, ancestor := range m.Classes {
 		options = append(options, meta(ancestor, "default_related_name"))
@@ -205,7 +206,8 @@ func reverseName(m *model, f *modelField, accessor bool) string {
 	}
 	for _, option := range options {
 		if option.Exists() && option.Kind() != "none" {
-			return strings.NewReplacer("%(class)s", class, "%(model_name)s", class, "%(app_label)s", "*").Replace(cmp.Or(option.Literal(), "*"))
+			placeholders := strings.NewReplacer("%(class)s", class, "%(model_name)s", class, "%(app_label)s", "*")
+			return placeholders.Replace(cmp.Or(option.Literal(), "*"))
 		}
 	}
 	if accessor && f.kind != "OneToOneField" {
@@ -236,6 +238,7 @@ func (r *reader) reverseOf(m *model, name string, accessor bool) (result value, 
 // isShared reports whether installed applications may point to the model, and so give it names.
 func (r *reader) isShared(m *model) bool {
 	return slices.Contains(r.users(), m) || slices.ContainsFunc(m.Classes, func(class *py.Class) bool {
-		return class.File == r.contrib().File || (strings.Contains(filepath.ToSlash(class.File.Path), "/site-packages/") && !isAbstract(class))
+		isInstalled := strings.Contains(filepath.ToSlash(class.File.Path), "/site-packages/")
+		return class.File == r.contrib().File || (isInstalled && !isAbstract(class))
 	})
 }

@@ -275,7 +275,9 @@ func (r *reader) administered(class *py.Class) value {
 	}
 	for _, decorator := range class.Decorators() {
 		if decorator.Get("function").Locate().From("django") == "register" {
-			models := slices.DeleteFunc(slices.Collect(decorator.Arguments()), func(n py.Node) bool { return n.Kind() == "keyword_argument" })
+			models := slices.DeleteFunc(slices.Collect(decorator.Arguments()), func(n py.Node) bool {
+				return n.Kind() == "keyword_argument"
+			})
 			return r.evalAll(models, r.eval)
 		}
 	}

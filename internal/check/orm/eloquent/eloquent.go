@@ -43,12 +43,13 @@ func misses(project *field.Project) []field.Miss {
 // The methods, by what their arguments name.
 const (
 	takesColumn = "where orWhere whereNot orWhereNot firstWhere whereIn orWhereIn whereNotIn orWhereNotIn whereNull orWhereNull " +
-		"whereNotNull orWhereNotNull whereBetween orWhereBetween whereNotBetween whereLike orWhereLike whereNotLike whereDate orWhereDate " +
-		"whereYear whereMonth whereDay whereTime whereJsonContains whereJsonLength whereIntegerInRaw whereIntegerNotInRaw " +
+		"whereNotNull orWhereNotNull whereBetween orWhereBetween whereNotBetween whereLike orWhereLike whereNotLike whereDate " +
+		"orWhereDate whereYear whereMonth whereDay whereTime whereJsonContains whereJsonLength whereIntegerInRaw whereIntegerNotInRaw " +
 		"whereColumn orWhereColumn orderBy orderByDesc latest oldest value sum avg min max count increment decrement"
 	takesColumns = "select addSelect groupBy pluck get first"
-	takesKeys    = "where orWhere firstWhere update insert insertGetId insertOrIgnore updateOrInsert firstOrCreate firstOrNew updateOrCreate"
-	fills        = "create forceCreate"
+	takesKeys    = "where orWhere firstWhere update insert insertGetId insertOrIgnore updateOrInsert firstOrCreate firstOrNew " +
+		"updateOrCreate"
+	fills = "create forceCreate"
 
 	takesRelation  = "has orHas doesntHave whereHas orWhereHas whereDoesntHave orWhereDoesntHave withWhereHas whereRelation withSum withMax"
 	takesRelations = "with withCount withExists load loadMissing loadCount"
@@ -133,7 +134,8 @@ func (r *reader) judgeColumn(call node, query value, at node) {
 	if !qualified {
 		table, column = query.table, name
 	}
-	if !field.IsName(column) || !field.IsName(table) || column[0] <= '9' || (query.isQuery && query.table == "") || r.mayHave(table, column) {
+	if !field.IsName(column) || !field.IsName(table) || column[0] <= '9' || (query.isQuery && query.table == "") ||
+		r.mayHave(table, column) {
 		return
 	}
 	reach := r.reachOf(call, query)

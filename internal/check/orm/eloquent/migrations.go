@@ -91,7 +91,8 @@ func impliedColumns(method string) string {
 }
 
 const (
-	addsNoColumn = "index unique primary foreign fullText spatialIndex rawIndex renameIndex engine charset collation comment temporary after"
+	addsNoColumn = "index unique primary foreign fullText spatialIndex rawIndex renameIndex engine charset collation comment " +
+		"temporary after"
 
 	// A method that has one of these in its name adds one column, which it is given.
 	columnTypes = "string char text integer increments float double decimal boolean enum set json date time year binary uuid ulid " +

@@ -233,6 +233,19 @@ func (c *class) property(name string) (declaration, initial node) {
 	return node{}, node{}
 }
 
+// constant returns the value of self::NAME, and any other expression as it is.
+func (c *class) constant(n node) node {
+	if n.Kind() != "class_constant_access_expression" || n.Child(0).Text() != "self" {
+		return n
+	}
+	for declaration := range c.members("const_declaration") {
+		if element := declaration.Find("const_element"); declaration.file == n.file && element.Child(0).Text() == n.Child(1).Text() {
+			return declaration.at(element.Child(1))
+		}
+	}
+	return n
+}
+
 // isExtended reports whether the class may stand for another, so that $this says nothing about the table.
 func (r *reader) isExtended(c *class) bool {
 	return c.Kind() != "class_declaration" || c.Find("abstract_modifier").Exists() ||

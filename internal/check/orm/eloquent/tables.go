@@ -15,7 +15,9 @@ import (
 
 // live returns a table of the snapshot, or nil.
 func (r *reader) live(name string) *dbschema.Table {
-	snapshot := workspace.Shared(r.Workspace, (*dbschema.Snapshot)(nil), func() *dbschema.Snapshot { return current.Schema(r.Workspace, nil) })
+	snapshot := workspace.Shared(r.Workspace, (*dbschema.Snapshot)(nil), func() *dbschema.Snapshot {
+		return current.Schema(r.Workspace, nil)
+	})
 	if snapshot == nil {
 		return nil
 	}
@@ -60,12 +62,13 @@ func (c *class) isModel() bool { return c != nil && c.extends("Model User Pivot 
 // tableOf returns "" if the model's table is unknown, or in another database.
 func (r *reader) tableOf(c *class) string {
 	if _, connection := c.property("connection"); connection.Exists() || c.method("getTable").Exists() ||
-		c.method("getConnectionName").Exists() || c.HasError() || words.ContainsAny(c.Field("attributes").Text(), "Table(", "Connection(") ||
+		c.method("getConnectionName").Exists() || c.HasError() ||
+		words.ContainsAny(c.Field("attributes").Text(), "Table(", "Connection(") ||
 		slices.ContainsFunc(c.lineage, func(part node) bool { return words.ContainsAny(part.Text(), "->table =", "setTable(") }) {
 		return ""
 	}
 	if _, table := c.property("table"); table.Exists() {
-		return table.literal()
+		return c.constant(table).literal()
 	}
 	name := snake(c.name())
 	if c.extends("Pivot MorphPivot") {
@@ -161,7 +164,8 @@ func (r *reader) widen(found *reach, part node) {
 		case "string_content", "nowdoc_string":
 			found.text.WriteString(strings.ToLower(n.Text()) + "\n")
 		case "array_element_initializer":
-			if key := part.at(n.Child(0)); n.Child(1).Exists() && strings.Contains(strings.ToLower(key.within("member_call_expression").name()), "select") {
+			key := part.at(n.Child(0))
+			if n.Child(1).Exists() && strings.Contains(strings.ToLower(key.within("member_call_expression").name()), "select") {
 				found.text.WriteString(" as " + key.literal() + "\n")
 			}
 		}

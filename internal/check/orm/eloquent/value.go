@@ -159,7 +159,8 @@ func (r *reader) variable(use node) value {
 		return r.self(use)
 	}
 	for from := use; ; {
-		function := from.within("method_declaration", "function_definition", "anonymous_function_creation_expression", "arrow_function", "program")
+		function := from.within("method_declaration", "function_definition", "anonymous_function_creation_expression",
+			"arrow_function", "program")
 		var values []value
 		bindings := field.Reaching(bindingsIn(function, use.Text()), from.Node)
 		for _, binding := range bindings {

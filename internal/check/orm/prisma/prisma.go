@@ -66,7 +66,8 @@ func (r *reader) judgeCall(call tree.Node) {
 	isClient := strings.Contains(client, "prisma") || field.Among(strings.Trim(last, "_$#"), "db tx trx txn transaction database") ||
 		(client == "client" && strings.Contains(r.File.Syntax.Text(), "prisma"))
 	// Drizzle has db.query.users.findMany.
-	if (field.Among(operation, ownOperations) && client != "" && last != "query") || (isClient && field.Among(operation, commonOperations)) {
+	if (field.Among(operation, ownOperations) && client != "" && last != "query") ||
+		(isClient && field.Among(operation, commonOperations)) {
 		r.arguments(models(r.Project)[delegate.Field("property").Text()], call.Field("arguments").Child(0))
 	}
 }
@@ -111,7 +112,8 @@ func (r *reader) each(m *model, object tree.Node, read func(entry)) {
 // follow reports a name that the model lacks, and returns the model that a relation leads to.
 func (r *reader) follow(m *model, e entry) *model {
 	if !m.has(e.name) && field.IsName(e.name) && e.name[0] != '_' && !r.isExtension(e.name) {
-		r.misses = append(r.misses, field.Miss{At: e.at, Name: e.name, Owner: m.name, Kind: "field", Known: slices.Collect(maps.Keys(m.fields))})
+		r.misses = append(r.misses, field.Miss{At: e.at, Name: e.name, Owner: m.name, Kind: "field",
+			Known: slices.Collect(maps.Keys(m.fields))})
 	}
 	if related := models(r.Project)[clientName(m.fields[e.name])]; related != nil && related.name == m.fields[e.name] {
 		return related

@@ -227,11 +227,12 @@ func (p *Project) member(of Target, name string) Target {
 		return Target{}
 	}
 	path := of.module.File.Path // empty for the standard library, and for a package without __init__.py
-	hasChild := filepath.Base(path) == "__init__.py" && (textfile.Exists(filepath.Dir(path), name) || textfile.Exists(filepath.Dir(path), name+".py"))
+	child := filepath.Join(filepath.Dir(path), name)
+	hasChild := filepath.Base(path) == "__init__.py" && (textfile.Exists(child) || textfile.Exists(child+".py"))
 	if of.module.Kind == code.Namespace || hasChild {
 		step := &code.Expr{Op: code.OpMember, Name: name}
-		if child := p.asModule(p.resolver.Rules().Member(p.File.Root, resolve.Value{Def: of.module}, step)); child.module != nil {
-			return child
+		if found := p.asModule(p.resolver.Rules().Member(p.File.Root, resolve.Value{Def: of.module}, step)); found.module != nil {
+			return found
 		}
 	}
 	// Only a file that may lead to the name is worth parsing.
