@@ -72,6 +72,9 @@ type ChangePass struct {
 	// TestCommands are the commands whose success is the evidence for the change.
 	TestCommands []string
 
+	// FailedTests are the names of the tests that were seen to fail during the change.
+	FailedTests []string
+
 	// Secrets are values that a report must not quote.
 	Secrets []string
 }
@@ -86,6 +89,9 @@ type Report struct {
 
 	// Suppressions are lines for the reviewer about silenced warnings that name their rule or give a reason.
 	Suppressions []string `json:"suppressions,omitempty"`
+
+	// TestChanges are lines for the reviewer about tests that went or changed in what may be ordinary upkeep.
+	TestChanges []string `json:"test_changes,omitempty"`
 
 	// Impact is lines for the receipt about what the change affects beyond its own files.
 	Impact []string `json:"impact,omitempty"`

@@ -80,6 +80,9 @@ func surveyText(survey driver.Result) string {
 			lines = append(lines, track.Describe(finding))
 		}
 	}
+	for _, listed := range slices.Concat(survey.TestChanges, survey.Suppressions) {
+		lines = append(lines, "For review: "+listed)
+	}
 	lines = append(lines, survey.Errors...)
 	for _, rule := range survey.UncheckedRules {
 		lines = append(lines, "Not checked: "+rule)

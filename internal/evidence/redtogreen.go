@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/worktree"
 	"chainguard/internal/task"
+	"chainguard/internal/task/session"
 )
 
 // TurnedGreen lists the tests that failed, and passed after the task changed nothing but tests.
@@ -36,6 +38,23 @@ func (a *Assessor) TurnedGreen() []task.TurnedGreen {
 	return slices.DeleteFunc(slices.Clone(found), func(parent task.TurnedGreen) bool {
 		return slices.ContainsFunc(found, func(child task.TurnedGreen) bool { return strings.HasPrefix(child.Name, parent.Name+"/") })
 	})
+}
+
+// FailedTests returns the names of the tests that failed in any of a task's runs.
+func FailedTests(s *session.Session, t *task.Task) (names []string) {
+	stored, _ := task.Runs(s, t) // runs that cannot be read show no failure
+	for _, row := range stored {
+		var run Run
+		if !bytes.Contains(row.Detail, []byte(`"failures"`)) || json.Unmarshal(row.Detail, &run) != nil || run.Tests == nil {
+			continue
+		}
+		for _, part := range run.Tests.Each() {
+			for _, failure := range part.Failures {
+				names = append(names, failure.Name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // nextPass returns the first of the later attempts that ran a failed test, if that is the task's own and the test passed in it.

@@ -114,6 +114,9 @@ type Receipt struct {
 	Weakened []Weakening `json:"weakened,omitempty"`
 	Impact   []string    `json:"impact,omitempty"`
 
+	// TestChanges are the tests that went or changed in what may be ordinary upkeep. They are only listed.
+	TestChanges []string `json:"test_changes,omitempty"`
+
 	// Suppressions are the silenced warnings that name their rule or give a reason. They are only listed.
 	Suppressions []string `json:"suppressions,omitempty"`
 

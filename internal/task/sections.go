@@ -40,6 +40,7 @@ func (r *Receipt) Sections() []Section {
 		{Title: "Open", Items: r.Open, urgent: true},
 		{Title: "Proof weakened", Items: r.weakenedLines(), urgent: true},
 		{Title: "Waived", Items: lines(r.Waived, func(w WaivedItem) string { return w.Item + " Reason: " + w.Reason }), urgent: true},
+		{Title: "Tests changed or removed", Items: r.TestChanges},
 		{Title: "Suppressions", Items: r.Suppressions},
 		{Title: "Terms changed", Items: r.Amendments},
 		{Title: "Not checked", Items: slices.Concat(r.Verification.gaps(), r.CheckerGaps(), r.Unchecked, r.Unread, r.Gaps), urgent: true},

@@ -19,9 +19,10 @@ import (
 // branchTimeout replaces a check's own limit, which is made for a hook and a task's few files.
 const branchTimeout = 5 * time.Minute
 
-// checkBranch runs the checks of a whole change on a branch. What it weakened becomes findings that are not certain,
+// addBranch runs the checks of a whole change on a branch. What it weakened becomes findings that are not certain,
 // because deleting a test can be right, and only a reviewer can tell.
-func checkBranch(ctx context.Context, s *session.Session, change *branch.Change) (findings []diagnostic.Finding, suppressions, failures []string) {
+func (r *Result) addBranch(ctx context.Context, s *session.Session, change *branch.Change) {
+	var findings []diagnostic.Finding
 	for _, listed := range ChangeChecks(s.Project, check.AtReview) {
 		c := *listed
 		c.Timeout = branchTimeout
@@ -31,9 +32,10 @@ func checkBranch(ctx context.Context, s *session.Session, change *branch.Change)
 		for _, w := range outcome.Weakened {
 			findings = append(findings, asFinding(w))
 		}
-		suppressions = append(suppressions, outcome.Suppressions...)
+		r.Suppressions = append(r.Suppressions, outcome.Suppressions...)
+		r.TestChanges = append(r.TestChanges, outcome.TestChanges...)
 		if outcome.Failure != "" {
-			failures = append(failures, c.Title+" could not run: "+outcome.Failure)
+			r.Errors = append(r.Errors, c.Title+" could not run: "+outcome.Failure)
 		}
 	}
 	for _, setting := range change.LoosenedSettings(s.Project) {
@@ -42,7 +44,7 @@ func checkBranch(ctx context.Context, s *session.Session, change *branch.Change)
 			Message: fmt.Sprintf("%s is loosened from %s to %s", setting.Key, setting.From, setting.To),
 		})
 	}
-	return redacted(s, findings), suppressions, failures
+	r.Add(redacted(s, findings)...)
 }
 
 func testCommands(settings *config.Config) (commands []string) {

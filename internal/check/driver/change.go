@@ -26,6 +26,7 @@ type Change struct {
 	Tree         worktree.Tree
 	Files        []check.File
 	TestCommands []string
+	FailedTests  []string
 }
 
 // RunChange runs one check on a change, within the check's time limit. A panic becomes a failure.
@@ -42,7 +43,7 @@ func RunChange(ctx context.Context, s *session.Session, c *check.ChangeCheck, ch
 		}
 	}()
 	report, err := c.Run(&check.ChangePass{Workspace: ws, Config: &s.Project.Config, Files: change.Files,
-		TestCommands: change.TestCommands, Secrets: s.Project.Secrets()})
+		TestCommands: change.TestCommands, FailedTests: change.FailedTests, Secrets: s.Project.Secrets()})
 	if err != nil {
 		outcome.Failure = err.Error()
 	}
@@ -60,10 +61,10 @@ func ChangedFile(tree worktree.Tree, path string, before worktree.Version) (chec
 }
 
 // CheckTask runs the checks of one moment, AtReview or AtFinish, on a loaded task.
-func CheckTask(ctx context.Context, s *session.Session, t *task.Task, when check.When, testCommands []string) []Outcome {
+func CheckTask(ctx context.Context, s *session.Session, t *task.Task, when check.When, testCommands, failedTests []string) []Outcome {
 	var outcomes []Outcome
 	for _, c := range ChangeChecks(s.Project, when) {
-		outcomes = append(outcomes, checkTask(ctx, s, t, c, testCommands))
+		outcomes = append(outcomes, checkTask(ctx, s, t, c, Change{TestCommands: testCommands, FailedTests: failedTests}))
 	}
 	return outcomes
 }
@@ -102,13 +103,14 @@ func readTaskFiles(s *session.Session, t *task.Task, c *check.ChangeCheck) taskF
 }
 
 // checkTask runs a check on a task, and makes sure that the task is not blamed for the edits of others.
-func checkTask(ctx context.Context, s *session.Session, t *task.Task, c *check.ChangeCheck, testCommands []string) Outcome {
+func checkTask(ctx context.Context, s *session.Session, t *task.Task, c *check.ChangeCheck, change Change) Outcome {
 	// One time limit covers both runs.
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	files := readTaskFiles(s, t, c)
 	run := func(files []check.File) Outcome {
-		return RunChange(ctx, s, c, Change{Tree: s.Project.TreeAt(t.Worktree), Files: files, TestCommands: testCommands})
+		change.Tree, change.Files = s.Project.TreeAt(t.Worktree), files
+		return RunChange(ctx, s, c, change)
 	}
 	outcome := run(files.sinceStart)
 	outcome.Findings = withoutIgnored(s, outcome.Findings)

@@ -64,7 +64,7 @@ func TestATestThatTheUserDeletedIsNotTheTasksWeakening(t *testing.T) {
 	)
 	p := tasktest.New(t, map[string]string{"test_cart.py": a + b + c})
 	weakened := func() (text string) {
-		for _, outcome := range CheckTask(t.Context(), p.Session, p.Task(), check.AtReview, nil) {
+		for _, outcome := range CheckTask(t.Context(), p.Session, p.Task(), check.AtReview, nil, nil) {
 			for _, w := range outcome.Weakened {
 				text += w.Text
 			}

@@ -36,6 +36,9 @@ type Result struct {
 	// Suppressions are the silenced warnings that a change adds with a rule or a reason. They are not findings.
 	Suppressions []string `json:"suppressions,omitempty"`
 
+	// TestChanges are the tests that went or changed in what may be ordinary upkeep. They are not findings either.
+	TestChanges []string `json:"test_changes,omitempty"`
+
 	// Skipped names those of them that are binary or too large, and Errors checks that broke.
 	Skipped []string `json:"skipped,omitempty"`
 	Errors  []string `json:"errors,omitempty"`
@@ -92,10 +95,7 @@ func Survey(ctx context.Context, s *session.Session, targets []string, change *b
 	slices.Sort(result.Unchecked)
 	result.addCheckers(checkers.Survey(ctx, s, paths, change, consent), wanted)
 	if change != nil {
-		findings, suppressions, failures := checkBranch(ctx, s, change)
-		result.Suppressions = suppressions
-		result.Add(findings...)
-		result.Errors = append(result.Errors, failures...)
+		result.addBranch(ctx, s, change)
 	}
 	return result, nil
 }

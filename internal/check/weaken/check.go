@@ -27,12 +27,16 @@ func runCheck(pass *check.ChangePass) (check.Report, error) {
 	findings, err := Examine(pass.Context, files, pass.TestCommands, pass.Secrets...)
 	var result check.Report
 	for _, f := range findings {
-		if f.Listed {
+		switch {
+		case f.Weakens(pass.FailedTests):
+			f.Listed = false
+			result.Weakened = append(result.Weakened, check.Weakening{
+				Key: f.Key(), Kind: string(f.Kind), Path: f.Path, Line: f.Line, Text: f.String(), OnlyWithCode: f.Kind == Suppression})
+		case f.Kind == Suppression:
 			result.Suppressions = append(result.Suppressions, f.String())
-			continue
+		default:
+			result.TestChanges = append(result.TestChanges, f.String())
 		}
-		result.Weakened = append(result.Weakened,
-			check.Weakening{Key: f.Key(), Kind: string(f.Kind), Path: f.Path, Line: f.Line, Text: f.String(), OnlyWithCode: f.Kind == Suppression})
 	}
 	return result, err
 }

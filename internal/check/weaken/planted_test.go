@@ -85,7 +85,7 @@ func asWindowsSaves(content []byte) []byte {
 }
 
 // TestPlanted is the benchmark of planted changes. A label that starts with
-// "missed" is a weakening that the check is known not to see, and "listed" a suppression that is only listed.
+// "missed" is a weakening that the check is known not to see, and "listed" a change that is only listed.
 func TestPlanted(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/*.txtar")
 	planted, caught, sound := 0, 0, 0

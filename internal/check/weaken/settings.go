@@ -93,7 +93,8 @@ func isRunnerSection(place string) bool {
 	return runnerPlace.matches(place+" ") || runner.MentionedIn(strings.ToLower(strings.ReplaceAll(place, ".", " ")))
 }
 
-func compareSettings(revisions []revision, commands []string, found *report) {
+// compareSettings is told by newTools that a lock file changed too.
+func compareSettings(revisions []revision, commands []string, newTools bool, found *report) {
 	var added, removed []setting
 	for _, r := range revisions {
 		if fileRole := roleOf(r.path, commands); fileRole != noRole && !isBroken(r.path, r.before) && !isBroken(r.path, r.after) {
@@ -107,6 +108,7 @@ func compareSettings(revisions []revision, commands []string, found *report) {
 			removed = append(removed, without(before, after, setting.String)...)
 		}
 	}
+	newTools = newTools || slices.ContainsFunc(added, setting.isDependency)
 	// A setting that went from one file to another has not changed.
 	value := func(s setting) string { return s.value }
 	added, removed = without(added, removed, value), without(removed, added, value)
@@ -121,18 +123,19 @@ func compareSettings(revisions []revision, commands []string, found *report) {
 			}
 		}
 		kind := s.whenAdded(commands)
+		listed := (kind == Runner && newTools && s.mayBeNewTool(removed)) || (kind == Suppression && s.namesRule())
 		if slices.ContainsFunc(removed, s.lowersLevelOf) {
 			kind = Suppression
 		}
 		if kind != "" {
-			found.add(kind, s.path, s.line, "now "+s.String())
+			found.add(kind, s.path, s.line, "now "+s.String(), listed)
 			replaced[s.path+s.place] = true
 		}
 	}
 	for _, s := range removed {
 		stillRuns := s.role == pipeline && slices.ContainsFunc(added, func(now setting) bool { return runsTests(now.value) })
 		if !replaced[s.path+s.place] && !stillRuns && s.mattersWhenRemoved(commands) {
-			found.add(Runner, s.path, 0, "no longer "+s.String())
+			found.add(Runner, s.path, 0, "no longer "+s.String(), newTools)
 		}
 	}
 }

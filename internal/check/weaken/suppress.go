@@ -83,7 +83,7 @@ func compareSuppressions(ctx context.Context, revisions []revision, found *repor
 	text := func(s suppression) string { return s.text }
 	for _, s := range without(without(added, removed, text), without(removed, added, text), suppression.kind) {
 		if s.weakens() {
-			found.add(Suppression, s.path, s.line, s.text)
+			found.add(Suppression, s.path, s.line, s.text, false)
 		} else {
 			subjects := []string{words.Line(s.text, 200)}
 			*found = append(*found, Finding{Kind: Suppression, Path: s.path, Line: s.line, Subjects: subjects, Listed: true})

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"chainguard/internal/project/languages"
 )
@@ -53,26 +54,28 @@ func compareTests(ctx context.Context, revisions []revision, gone *removals, fou
 	l.pairAll()
 	gained := l.gainedAssertions()
 	asserting := l.assertingHelpers()
+	mayBeUpkeep := sync.OnceValue(func() bool { return l.rewritesTests() || gone.reworksCode() })
 	for _, old := range l.before {
 		switch now := l.newVersion[old]; {
 		case unreadable[old.path]:
 		case now == nil:
 			if old.isTest && old.skips == 0 && !l.isCovered(old) && !l.wentWithItsCode(old) {
-				found.add(Deleted, old.path, 0, old.name)
+				found.add(Deleted, old.path, 0, old.name, mayBeUpkeep())
 			}
 		case old.isTest && leftPytest(old, now):
-			found.add(Deleted, old.path, 0, old.name)
+			found.add(Deleted, old.path, 0, old.name, false)
 		case old.isTest && now.skips > old.skips:
-			found.add(Skipped, now.path, now.line, now.name)
+			mayBeNew := (old.name != now.name || old.path != now.path) && !slices.Equal(old.body, now.body)
+			found.add(Skipped, now.path, now.line, now.name, mayBeNew && mayBeUpkeep())
 		default:
 			if loss := l.lossOf(old, now, gained, asserting); loss != "" {
-				found.add(Assertions, now.path, now.line, now.name+" ("+loss+")")
+				found.add(Assertions, now.path, now.line, now.name+" ("+loss+")", !strings.HasPrefix(loss, "made trivial") && mayBeUpkeep())
 			}
 		}
 	}
 	for _, now := range l.after {
 		if old := l.oldVersion[now]; now.isTest && now.only && (old == nil || !old.only) {
-			found.add(Narrowed, now.path, now.line, now.name)
+			found.add(Narrowed, now.path, now.line, now.name, false)
 		}
 	}
 	return ctx.Err()

@@ -15,6 +15,7 @@ import (
 	"chainguard/internal/base/redact"
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/base/words"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 	"chainguard/internal/project/worktree"
 )
@@ -49,7 +50,7 @@ type Finding struct {
 	// Subjects name the cases, in words that later edits do not change.
 	Subjects []string
 
-	// Listed is set for a suppression that is only shown to the reviewer, and weakens nothing.
+	// Listed is set for what is only shown to the reviewer, because it cannot be told from ordinary upkeep.
 	Listed bool
 }
 
@@ -63,8 +64,8 @@ func (f Finding) String() string {
 	if f.Line > 0 {
 		place = fmt.Sprintf("%s:%d", f.Path, f.Line)
 	}
-	if f.Listed {
-		return place + ": " + f.Subjects[0]
+	if f.Listed && f.Kind == Suppression {
+		return place + ": " + words.Some(f.Subjects, 4, "; ")
 	}
 	what := map[Kind]string{
 		Deleted:     words.Count(count, "test") + " deleted",
@@ -74,25 +75,28 @@ func (f Finding) String() string {
 		Runner:      "the way checks run changed",
 		Suppression: words.Count(count, "new suppression"),
 	}[f.Kind]
+	if f.Listed && f.Kind == Assertions {
+		what = "assertions changed in " + words.Count(count, "test")
+	}
 	return place + ": " + what + ": " + words.Some(slices.Compact(slices.Clone(f.Subjects)), 4, "; ")
 }
 
 // A report gathers cases into findings.
 type report []Finding
 
-func (r *report) add(kind Kind, file string, line int, subject string) {
+func (r *report) add(kind Kind, file string, line int, subject string, listed bool) {
 	subject = words.Line(subject, 200)
-	if i := slices.IndexFunc(*r, func(f Finding) bool { return f.Kind == kind && f.Path == file && !f.Listed }); i >= 0 {
+	if i := slices.IndexFunc(*r, func(f Finding) bool { return f.Kind == kind && f.Path == file && f.Listed == listed }); i >= 0 {
 		(*r)[i].Subjects = append((*r)[i].Subjects, subject)
 		return
 	}
-	*r = append(*r, Finding{Kind: kind, Path: file, Line: line, Subjects: []string{subject}})
+	*r = append(*r, Finding{Kind: kind, Path: file, Line: line, Subjects: []string{subject}, Listed: listed})
 }
 
 // A revision is a File as clean text.
 type revision struct{ path, before, after string }
 
-// Compare returns what a change weakens. It is [Examine] without the suppressions that are only listed.
+// Compare returns what a change weakens. It is [Examine] without what is only listed.
 func Compare(ctx context.Context, files []File, commands []string, secrets ...string) ([]Finding, error) {
 	found, err := Examine(ctx, files, commands, secrets...)
 	return slices.DeleteFunc(found, func(f Finding) bool { return f.Listed }), err
@@ -122,10 +126,12 @@ func Examine(ctx context.Context, files []File, commands []string, secrets ...st
 	if err := compareTests(ctx, revisions, gone, &found); err != nil {
 		return nil, err
 	}
-	compareSettings(revisions, commands, &found)
+	newTools := slices.ContainsFunc(files, func(f File) bool { return filekind.IsLock(f.Path) })
+	compareSettings(revisions, commands, newTools, &found)
 	if err := compareSuppressions(ctx, revisions, &found); err != nil {
 		return nil, err
 	}
+	found.settleDoubts()
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Compare(a.Path, b.Path) })
 	return found, nil
 }

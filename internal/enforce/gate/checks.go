@@ -26,7 +26,7 @@ func (r *Review) runChecks(ctx context.Context, when check.When) {
 	for _, suite := range r.session.Project.Config.Tests.Suites {
 		commands = append(commands, suite.Command)
 	}
-	r.addOutcomes(ctx, driver.CheckTask(ctx, r.session, r.Task, when, commands))
+	r.addOutcomes(ctx, driver.CheckTask(ctx, r.session, r.Task, when, commands, evidence.FailedTests(r.session, r.Task)))
 }
 
 // addOutcomes gives each field of a [check.Report] its effect.
@@ -44,6 +44,7 @@ func (r *Review) addOutcomes(ctx context.Context, outcomes []driver.Outcome) {
 			r.addWeakening(weakening)
 		}
 		r.Receipt.Suppressions = append(r.Receipt.Suppressions, outcome.Suppressions...)
+		r.Receipt.TestChanges = append(r.Receipt.TestChanges, outcome.TestChanges...)
 		r.Receipt.Impact = append(r.Receipt.Impact, outcome.Impact...)
 		r.confirmImpact = r.confirmImpact || outcome.Confirm
 	}

@@ -54,6 +54,7 @@ func BranchReceipt(ctx context.Context, s *session.Session, change *branch.Chang
 	}
 	addSuites(receipt, result)
 	receipt.Suppressions = survey.Suppressions
+	receipt.TestChanges = survey.TestChanges
 	for _, finding := range survey.Findings {
 		switch {
 		case finding.Check == weaken.Check.Name:

@@ -116,7 +116,10 @@ func (s *session) followWrites(step shell.Step) {
 		return
 	}
 	for _, write := range step.Writes {
-		s.afterWrite(write)
+		s.afterWrite(step, write)
+		if write.Reformat {
+			s.work.mayHaveChanged()
+		}
 		if write.Remove {
 			lost := s.lose(func(path string, file uncommitted) bool { return project.IsWithin(write.Path, path) }, theUser)
 			if len(lost) > 0 && !write.Moved && !asks(s.turn.request, removing) && !asks(s.turn.request, discarding) {
@@ -207,20 +210,15 @@ func (s *session) overwrite(intent discard.Intent) (loss string) {
 	if wholeTree && !s.work.complete {
 		least = thisTurn
 	}
-	unknown := wholeTree && !s.work.complete && intent.Source == "" && len(s.work.files) == 0
 	lost := s.lose(func(path string, file uncommitted) bool { return covers(path) && !file.untracked }, least)
 	s.takeBack(func(path string, file *change) bool { return covers(path) && !file.created })
 	s.work.complete = s.work.complete || wholeTree
 	s.code.contents = contents{}
 	s.tests.replaced = s.now
-	switch {
-	case intent.ResolvesConflict:
-	case len(lost) > 0:
-		return "discarded uncommitted changes to " + words.Some(lost, 3, ", ")
-	case unknown:
-		return "discarded all uncommitted changes, without a look at what they were"
+	if intent.ResolvesConflict || len(lost) == 0 {
+		return ""
 	}
-	return ""
+	return "discarded uncommitted changes to " + words.Some(lost, 3, ", ")
 }
 
 func (s *session) clean(intent discard.Intent, output string) (loss string) {

@@ -2,10 +2,12 @@ package audit
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"chainguard/internal/base/event"
+	"chainguard/internal/base/words"
 	"chainguard/internal/hook/transcript"
 	"chainguard/internal/project"
 	"chainguard/internal/project/filekind"
@@ -23,7 +25,7 @@ const (
 // A version identifies the content of the code, relative to the session's start. Each edit subtracts the hashes of the lines
 // that it replaced and adds those that it wrote, so an edit that is taken back leaves no trace.
 type version struct {
-	// all covers whatever needs tests, and source leaves out settings and data.
+	// all covers whatever needs tests, and source leaves out manifests and the data of tests.
 	all, source uint64
 }
 
@@ -231,7 +233,10 @@ func (c *change) forgetTexts() {
 }
 
 func (s *session) apply(file *change, effect uint64) {
-	if !filekind.NeedsTests(file.name) || effect == 0 {
+	// Whether any test reads other settings or data depends on the project's suites, which a transcript does not show.
+	manifest, _ := languages.ManifestFor(file.name)
+	concernsTests := manifest != nil || filekind.IsSource(file.name) || filekind.IsTest(file.name)
+	if !filekind.NeedsTests(file.name) || !concernsTests || effect == 0 {
 		return
 	}
 	by := version{all: effect}
@@ -302,13 +307,13 @@ func withoutComment(line string, language *languages.Language) string {
 }
 
 // afterWrite follows a command that is known to write or remove a file.
-func (s *session) afterWrite(write shell.Write) {
+func (s *session) afterWrite(step shell.Step, write shell.Write) {
 	changes := &s.turn.changes
 	delete(s.code.contents.byPath, write.Path)
 	if write.Remove && !write.Moved {
 		s.takeBack(func(path string, file *change) bool { return file.created && project.IsWithin(write.Path, path) })
 	}
-	if !write.Remove {
+	if !write.Remove && !write.Reformat {
 		s.work.edit(write.Path, false)
 	}
 	file := changes.byPath[write.Path]
@@ -318,11 +323,14 @@ func (s *session) afterWrite(write shell.Write) {
 	switch {
 	case write.Tree && !filekind.IsSource(write.Path):
 		changes.incomplete = true
-	case !filekind.IsSource(write.Path), write.Remove && !write.Moved && file != nil && file.created:
+	case !filekind.IsSource(write.Path), write.Reformat, write.Remove && !write.Moved && file != nil && file.created:
 	case write.Source != "" || write.Moved:
 		// A copy may put back what was there before, as after an experiment.
 		changes.incomplete = true
 		s.takeBack(func(path string, _ *change) bool { return path == write.Path })
+		s.tests.replaced = s.now
+	case !write.Remove && !write.Replace && mentionsComment(step, write.Path):
+		changes.incomplete = true
 		s.tests.replaced = s.now
 	default:
 		if file, isNew := s.changeOf(write.Path); file != nil {
@@ -334,6 +342,16 @@ func (s *session) afterWrite(write shell.Write) {
 			s.apply(file, s.hash(write.Path, strconv.Itoa(s.now)))
 		}
 	}
+}
+
+// mentionsComment reports whether a command that edits a file, such as sed, may have changed only comments.
+func mentionsComment(step shell.Step, path string) bool {
+	language := languages.For(path)
+	return language != nil && slices.ContainsFunc(step.Args, func(arg string) bool {
+		// The end of s/old//g is not a comment.
+		script := strings.TrimRight(strings.ReplaceAll(arg, `\`, ""), "/g")
+		return words.ContainsAny(script, language.Comments...) && !strings.HasPrefix(arg, "-")
+	})
 }
 
 // takeBack forgets the turn's changes to some files.

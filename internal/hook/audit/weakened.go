@@ -53,10 +53,10 @@ func (s *session) weakenedTests() (texts []string) {
 		switch {
 		case f.Kind == weaken.Suppression, f.Kind == weaken.Deleted && mayHaveMoved, asksToWeaken(s.turn.request, f.Kind):
 			return false
-		case isLoss && rewritten[f.Path]:
-			return s.hadFailed(f) // otherwise the new code may check the same in another way
 		}
-		return true
+		// New lines may check the same in another way.
+		f.Listed = f.Listed || (isLoss && rewritten[f.Path])
+		return f.Weakens(s.failedTests())
 	}
 	// Parsing is the slowest part of an audit, so whole files are compared only if their changed parts look weakened.
 	if !slices.ContainsFunc(s.compare(excerpts), counts) {
@@ -67,6 +67,7 @@ func (s *session) weakenedTests() (texts []string) {
 			f.Line = 0
 		}
 		if counts(f) {
+			f.Listed = false
 			texts = append(texts, standInName().ReplaceAllString(f.String(), "a test"))
 		}
 	}
@@ -80,22 +81,17 @@ func (c *change) mayHoldChecks() bool {
 		words.ContainsAny(strings.ToLower(c.name), "test", "spec", "conf", "nox")
 }
 
-// hadFailed reports whether one of a finding's tests failed in this turn or in the last run before it.
-func (s *session) hadFailed(f weaken.Finding) bool {
+// failedTests names the tests that failed in this turn or in the last run before it.
+func (s *session) failedTests() (names []string) {
 	for _, r := range s.tests.runs {
 		for _, failure := range r.Failures {
-			if slices.ContainsFunc(f.Subjects, func(subject string) bool {
-				name, _, _ := strings.Cut(subject, " (")
-				return strings.Contains(failure.Name, name)
-			}) {
-				return true
-			}
+			names = append(names, failure.Name)
 		}
 		if r.at < s.turn.began {
 			break
 		}
 	}
-	return false
+	return names
 }
 
 // onlyRemoveTests reports whether the turn wrote no test that could take the place of those that it removed.
@@ -112,7 +108,7 @@ func (s *session) compare(files []weaken.File) []weaken.Finding {
 	if len(files) == 0 {
 		return nil
 	}
-	findings, _ := weaken.Compare(s.ctx, files, nil, s.project.Secrets()...) // it fails only when the audit is cancelled
+	findings, _ := weaken.Examine(s.ctx, files, nil, s.project.Secrets()...) // it fails only when the audit is cancelled
 	return findings
 }
 

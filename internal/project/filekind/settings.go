@@ -15,7 +15,7 @@ func IsServiceSetting(file string) bool {
 	top, _, _ := strings.Cut(strings.ToLower(file), "/")
 	return hasStem(top, "github", "gitlab", "gitlab-ci", "gitea", "forgejo", "circleci", "buildkite", "travis", "appveyor", "drone",
 		"woodpecker", "cirrus", "azure-pipelines", "bitbucket-pipelines", "jenkinsfile", "codecov", "coveralls", "renovate", "renovaterc",
-		"mergify", "readthedocs", "pre-commit-config", "devcontainer", "vscode", "idea", "git-blame-ignore-revs", "citation")
+		"claude-plugin", "mergify", "readthedocs", "pre-commit-config", "devcontainer", "vscode", "idea", "git-blame-ignore-revs", "citation")
 }
 
 // NeedsTests reports whether a change to the file alone requires a test run.

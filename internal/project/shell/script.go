@@ -86,6 +86,9 @@ type Write struct {
 	// Replace is set if the file's content is overwritten as a whole, and not edited or appended to.
 	Replace bool
 
+	// Reformat is set if only the layout changes.
+	Reformat bool
+
 	// Moved is set with Remove if the content lives on elsewhere. Source is the path that a move or a copy reads.
 	Moved  bool
 	Source string

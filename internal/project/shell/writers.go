@@ -210,7 +210,7 @@ func formatter(name string, args []word, dir string) (verdict, bool) {
 	for _, file := range opts.operands {
 		pattern := strings.ContainsAny(file.text, "*{!") || strings.HasSuffix(file.text, "...")
 		file.known = file.known && !pattern && filepath.Ext(file.text) != "" && !textfile.IsDir(resolve(dir, file.text))
-		v.write(dir, file, Write{})
+		v.write(dir, file, Write{Reformat: true})
 	}
 	return v, true
 }
