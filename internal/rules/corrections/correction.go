@@ -13,9 +13,12 @@ import (
 //go:embed cues.txt
 var cues string
 
-// openingLength is how much of a prompt is read. A correction comes first; what
+// These say how much of a prompt is read. A correction comes first; what
 // follows at length is a pasted log or a specification.
-const openingLength = 700
+const (
+	openingLength    = 700
+	openingSentences = 3
+)
 
 // IsCorrection reports whether a prompt tells the agent that it did something
 // wrong or must work differently. phrases are the user's own cues.
@@ -30,7 +33,8 @@ func IsCorrection(prompt string, phrases []string) bool {
 		return true
 	}
 	newTask := false
-	for _, sentence := range sentences(text[:min(len(text), openingLength)]) {
+	opening := sentences(text[:min(len(text), openingLength)])
+	for _, sentence := range opening[:min(len(opening), openingSentences)] {
 		verdict := judge(sentence)
 		if verdict == "yes" || (verdict == "order" && !newTask) {
 			return true
