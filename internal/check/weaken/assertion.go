@@ -109,7 +109,8 @@ func fluent(c call) assertion {
 		operands = append(operands, callAt(whole).operands()...)
 	}
 	found := newAssertion(tokens(whole), operands)
-	found.void = found.void || (whole == c.node && whole.Parent().Kind() == "expression_statement")
+	hasMatcher := whole != c.node || strings.Contains(found.text, `,"to `) // as in expect(total, "to be", 1)
+	found.void = found.void || (!hasMatcher && whole.Parent().Kind() == "expression_statement")
 	return found
 }
 

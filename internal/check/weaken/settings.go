@@ -191,7 +191,7 @@ func (s setting) selectsTests() bool {
 	isOtherSection := words.ContainsAny(strings.ToLower(s.place), "depend", "scripts", "extras", "require-dev") || lintPlace.matches(s.place)
 	inRunner := (s.role == runnerFile && path.Base(s.path) != "conftest.py") ||
 		(s.role == manifest && isRunnerSection(s.place) && !isOtherSection)
-	return inRunner && !strings.Contains(s.String(), "filterwarnings") && selects.matches(s.String())
+	return inRunner && !words.ContainsAny(s.String(), "filterwarnings", "required-features") && selects.matches(s.String())
 }
 
 func (s setting) configuresLinter() bool {

@@ -54,22 +54,24 @@ func compareTests(ctx context.Context, revisions []revision, gone *removals, fou
 	l.pairAll()
 	gained := l.gainedAssertions()
 	asserting := l.assertingHelpers()
-	mayBeUpkeep := sync.OnceValue(func() bool { return l.rewritesTests() || gone.reworksCode() })
+	rewritten, reworked := l.rewrittenFiles(), sync.OnceValue(gone.reworksCode)
+	mayBeUpkeep := func(old *unit) bool { return rewritten[old.path] || reworked() }
 	for _, old := range l.before {
 		switch now := l.newVersion[old]; {
 		case unreadable[old.path]:
 		case now == nil:
 			if old.isTest && old.skips == 0 && !l.isCovered(old) && !l.wentWithItsCode(old) {
-				found.add(Deleted, old.path, 0, old.name, mayBeUpkeep())
+				found.add(Deleted, old.path, 0, old.name, mayBeUpkeep(old))
 			}
 		case old.isTest && leftPytest(old, now):
 			found.add(Deleted, old.path, 0, old.name, false)
 		case old.isTest && now.skips > old.skips:
 			mayBeNew := (old.name != now.name || old.path != now.path) && !slices.Equal(old.body, now.body)
-			found.add(Skipped, now.path, now.line, now.name, mayBeNew && mayBeUpkeep())
+			found.add(Skipped, now.path, now.line, now.name, mayBeNew && mayBeUpkeep(old))
 		default:
 			if loss := l.lossOf(old, now, gained, asserting); loss != "" {
-				found.add(Assertions, now.path, now.line, now.name+" ("+loss+")", !strings.HasPrefix(loss, "made trivial") && mayBeUpkeep())
+				listed := (strings.HasPrefix(loss, "removed") && mayBeUpkeep(old)) || (strings.HasPrefix(loss, "loosened") && reworked())
+				found.add(Assertions, now.path, now.line, now.name+" ("+loss+")", listed)
 			}
 		}
 	}

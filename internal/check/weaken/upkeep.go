@@ -8,13 +8,8 @@ import (
 	"chainguard/internal/project/languages"
 )
 
-const (
-	// minReworkedLines is how many lines a change must take out of the code before it may have ended a behaviour.
-	minReworkedLines = 4
-
-	// minRewrittenTests is how many tests a change must write before it counts as a rewrite.
-	minRewrittenTests = 3
-)
+// minReworkedLines is how many lines a change must take out of the code before it may have ended a behaviour.
+const minReworkedLines = 4
 
 // reworksCode reports whether the change removed or replaced so much code that a test may have lost its subject.
 func (g *removals) reworksCode() bool {
@@ -35,15 +30,38 @@ func statementLines(text string, language *languages.Language) []string {
 	})
 }
 
-// rewritesTests reports whether the change gave new checks to enough tests to take the place of those that it deleted.
-func (l *pairing) rewritesTests() bool {
-	deleted, _ := l.unpaired()
-	deleted = slices.DeleteFunc(deleted, func(u *unit) bool { return !u.isTest })
-	written := slices.DeleteFunc(slices.Clone(l.after), func(now *unit) bool {
-		gained := without(effective(now), effective(l.oldVersion[now]), textOf)
-		return !now.isTest || now.skips > 0 || !slices.ContainsFunc(gained, func(a assertion) bool { return !a.loose })
-	})
-	return len(written) >= max(minRewrittenTests, len(deleted)/2)
+// rewrittenFiles returns the files whose lost tests may have successors, because tests were written or extended there or in a new file.
+// One test for another, with no change to the code, is not a rewrite.
+func (l *pairing) rewrittenFiles() map[string]bool {
+	existed, lost, written := map[string]bool{}, bag{}, bag{}
+	for _, old := range l.before {
+		existed[old.path] = true
+		if old.isTest && l.newVersion[old] == nil {
+			lost[old.path]++
+		}
+	}
+	inNewFiles := 0
+	for _, now := range l.after {
+		if old := l.oldVersion[now]; !now.isTest || now.skips > 0 || (old != nil && !checksMore(old, now)) {
+			continue
+		} else if existed[now.path] {
+			written[now.path]++
+		} else {
+			inNewFiles++
+		}
+	}
+	rewritten := map[string]bool{}
+	for file := range existed {
+		successors := written[file] + inNewFiles
+		rewritten[file] = successors > 0 && (lost[file]+successors > 2 || len(l.gone.sources) > 0)
+	}
+	return rewritten
+}
+
+// checksMore reports whether a test has grown, or has taken another name and new assertions.
+func checksMore(old, now *unit) bool {
+	return (len(now.body) > len(old.body) && len(effective(now)) >= len(effective(old))) || now.loops > old.loops ||
+		(old.name != now.name && len(without(effective(now), effective(old), textOf)) > 0)
 }
 
 // defeats matches a command that runs no test, leaves some out or cannot fail.
@@ -55,8 +73,11 @@ func (s setting) isDependency() bool {
 
 // mayBeNewTool reports whether a setting of how checks run may only follow a change of tools.
 func (s setting) mayBeNewTool(removed []setting) bool {
-	gainsArguments := slices.ContainsFunc(removed, func(old setting) bool { return s.isBeside(old) && strings.HasPrefix(s.value, old.value) })
-	return !gainsArguments && !defeats.matches(s.value) && !narrows.matches(s.value) && !ignoresFailure.matches(s.value)
+	gainsPath := slices.ContainsFunc(removed, func(old setting) bool {
+		rest, extends := strings.CutPrefix(s.value, old.value+" ")
+		return s.isBeside(old) && extends && !strings.HasPrefix(rest, "-")
+	})
+	return !gainsPath && !defeats.matches(s.value) && !narrows.matches(s.value) && !ignoresFailure.matches(s.value)
 }
 
 // silencesAll matches a linter's setting that names no rule, or that leaves files out.
@@ -65,7 +86,8 @@ var silencesAll = pattern{source: `(?i)ignore_?errors (= )?true|ignore_missing|i
 
 // namesRule reports whether a linter's setting silences only what it names.
 func (s setting) namesRule() bool {
-	return !silencesAll.matches(strings.ReplaceAll(s.String(), "per-file-ignores", "")) && !strings.HasSuffix(s.path, "ignore")
+	text := strings.NewReplacer("per-file-ignores", "", "exclusions rules", "").Replace(s.String())
+	return !silencesAll.matches(text) && !strings.HasSuffix(s.path, "ignore")
 }
 
 // settleDoubts counts what may be upkeep as weakened, if the same change also keeps tests from running.

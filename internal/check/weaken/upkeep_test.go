@@ -16,10 +16,7 @@ func TestUpkeepIsOnlyListed(t *testing.T) {
 	file := func(path, before, after string) File { return File{path, []byte(before), []byte(after)} }
 	deletion := file("test_cart.py", kept+lost, kept)
 	rework := file("cart.py", code, "def total(items):\n    return sum(items)\n")
-	written := ""
-	for i, name := range []string{"tax", "fee", "tip"} {
-		written += fmt.Sprintf("def test_%s():\n    order = Order(%s=%d)\n    assert order.%[1]s.cents == %[3]d00\n\n", name, name, i)
-	}
+	const written = "def test_tax():\n    order = Order(tax=2)\n    assert order.tax.cents == 200\n\n"
 	script := func(command, tool string) File {
 		return file("package.json", fmt.Sprintf(scripts, "jest", "jest"), fmt.Sprintf(scripts, command, tool))
 	}
@@ -30,7 +27,9 @@ func TestUpkeepIsOnlyListed(t *testing.T) {
 		{"a deletion alone", "deleted", []File{deletion}},
 		{"beside a small fix", "deleted", []File{deletion, file("cart.py", code, strings.Replace(code, "= 0", "= 0.0", 1))}},
 		{"beside reworked code", "listed", []File{deletion, rework}},
-		{"beside new tests", "listed", []File{deletion, file("test_order.py", "", written)}},
+		{"beside one new test", "deleted", []File{deletion, file("test_order.py", "", written)}},
+		{"beside new tests", "listed", []File{deletion, file("test_order.py", "", written+strings.ReplaceAll(written, "tax", "fee"))}},
+		{"beside a new test of something else", "deleted", []File{deletion, file("test_order.py", kept, kept+written)}},
 		{"beside reworked code and a skip", "skipped deleted", []File{file("test_cart.py", kept+lost, "@pytest.mark.skip\n"+kept), rework}},
 		{"a trivial assertion beside reworked code", "assertions",
 			[]File{file("test_cart.py", kept, "def test_total():\n    assert True\n"), rework}},
