@@ -27,12 +27,13 @@ var (
 	loose     = pattern{source: `(?i)toBeDefined|toBeTruthy|expect\.anything` +
 		`|not\.?(to)?(be)?(null|none|nil|undefined)|!==?(null|none|undefined)\)?$|is not None$|` +
 		`\.is_(some|ok)\(\)\)$|(>=|GreaterThanOrEqual\()0\)?$`}
+	anyTimes     = pattern{source: `^expects\([^(]*\bany\(\)\)$`}
 	constantWord = pattern{source: `(?i)^(true|false|null|nil|none|undefined|not|is)$`}
 )
 
 func newAssertion(parts []string, operands [][]string) assertion {
 	text := joinTokens(parts)
-	return assertion{text: text, parts: parts, void: cannotFail(operands), loose: loose.matches(text)}
+	return assertion{text: text, parts: parts, void: cannotFail(operands) || anyTimes.matches(text), loose: loose.matches(text)}
 }
 
 func assertStatement(n tree.Node) assertion {

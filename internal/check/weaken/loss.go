@@ -69,7 +69,7 @@ func (l *pairing) lossOf(old, now *unit, gainedAnywhere, asserting bag) string {
 	}
 	strict := slices.IndexFunc(lost, func(a assertion) bool { return !a.loose })
 	switch {
-	case len(lost) == 0, loosened && strict < 0:
+	case len(lost) == 0, strict < 0 && (loosened || slices.ContainsFunc(effective(now), func(a assertion) bool { return !a.loose })):
 		return ""
 	case len(now.assertions)-len(effective(now)) > len(old.assertions)-len(effective(old)):
 		return "made trivial: " + lost[0].text

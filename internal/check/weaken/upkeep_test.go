@@ -33,6 +33,8 @@ func TestUpkeepIsOnlyListed(t *testing.T) {
 		{"beside reworked code and a skip", "skipped deleted", []File{file("test_cart.py", kept+lost, "@pytest.mark.skip\n"+kept), rework}},
 		{"a trivial assertion beside reworked code", "assertions",
 			[]File{file("test_cart.py", kept, "def test_total():\n    assert True\n"), rework}},
+		{"a loose assertion beside a strict one", "",
+			[]File{file("test_cart.py", kept+"    assert total([]) is not None\n", kept)}},
 		{"another runner", "listed", []File{script("vitest run", "vitest")}},
 		{"no runner", "runner", []File{script("true", "vitest")}},
 		{"fewer tests beside a new tool", "runner", []File{script("vitest run -t total", "vitest")}},
