@@ -40,7 +40,8 @@ type mention struct {
 type mentions struct{ files, symbols []*mention }
 
 func mentionsIn(text string) (m mentions) {
-	text = words.Clip(text, maxMentionedText)
+	// Python, PHP and C# have their own ways to name a line in a stack trace.
+	text = strings.NewReplacer(`", line `, ":", " on line ", ":", ":line ", ":").Replace(words.Clip(text, maxMentionedText))
 	inPath := func(r rune) bool {
 		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(`/\._-:`, r)
 	}

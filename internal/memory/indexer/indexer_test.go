@@ -305,6 +305,7 @@ func TestSuggestionsInAConversation(t *testing.T) {
 		{"ok, put it in round_discount instead", true, "shop/coupons.py round_discount"},
 		{"Carry out this plan:\n" + padding + "Extend `second_helper`.", false, "b/util.py second_helper"},
 		{"it crashed:\n" + padding + `at C:\ci\work\shop\coupons.py:2:7`, true, "shop/coupons.py list_coupons"},
+		{`now File "/srv/shop/coupons.py", line 4, in <module>`, true, "shop/coupons.py round_discount"},
 		{"it is in util.py somewhere", true, ""},
 		{"it is in a/util.py:1.", true, "a/util.py first_helper"},
 	} {
