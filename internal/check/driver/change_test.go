@@ -32,7 +32,7 @@ func TestThePassHasEachFileBeforeAndAfterTheTask(t *testing.T) {
 		return check.Report{}, nil
 	})
 	c.Applies = func(path string) bool { return strings.HasSuffix(path, ".py") }
-	checkTask(t.Context(), p.Session, p.Task(), c, nil)
+	checkTask(t.Context(), p.Session, p.Task(), c, Change{})
 	if want := []string{"edited.py 1>3 true", "new.py >1 true"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -51,7 +51,7 @@ func TestAFindingInAFileThatTheUserEditedTooIsUncertain(t *testing.T) {
 		}
 		return report, nil
 	})
-	if got := names(checkTask(t.Context(), p.Session, p.Task(), c, nil).Findings); got != "own shared?" {
+	if got := names(checkTask(t.Context(), p.Session, p.Task(), c, Change{}).Findings); got != "own shared?" {
 		t.Errorf("got %q", got)
 	}
 }
