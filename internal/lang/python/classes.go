@@ -34,8 +34,12 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 		if verdict == resolve.Found || (verdict == resolve.CannotTell && (r.expectsMore(class) || !r.worksAlone(class))) {
 			return resolve.Answer{}
 		}
+		mayBePart := verdict == resolve.CannotTell || r.expectsMore(class)
+		if mayBePart && r.UsedOutside(r.home.Path, name) {
+			return resolve.Answer{}
+		}
 		// Only the project's subclasses were searched, and a library class may have others.
-		answer.Uncertain = verdict == resolve.CannotTell || !r.isProjectFile(class.File.Path) || r.expectsMore(class)
+		answer.Uncertain = mayBePart || !r.isProjectFile(class.File.Path)
 	}
 	answer.Uncertain = answer.Uncertain || slices.ContainsFunc(answer.Searched, gainsData) ||
 		(receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods(class))

@@ -100,7 +100,7 @@ func (x extractor) noteRead(attribute tree.Node) {
 	}
 	switch class := x.Scope.Enclosing(code.Kind.IsType); {
 	case class == nil:
-	case object != "super()" && attribute.Role() != "function":
+	case object != "super()" && (attribute.Role() != "function" || (isTestCaseMember(name) && !strings.HasPrefix(class.Name, "Test"))):
 		x.reads[class] = append(x.reads[class], name)
 	case object == "super()" && !slices.ContainsFunc(class.Bases, func(base *code.Expr) bool { return !isEmptyBase(base.LastName()) }):
 		class.Flags |= flagMixin
@@ -122,6 +122,11 @@ func (x extractor) noteNeeds(class *code.Def) {
 	if class.Value.Args == nil {
 		class.Value = nil
 	}
+}
+
+func isTestCaseMember(name string) bool {
+	rest, asserts := strings.CutPrefix(name, "assert")
+	return (asserts && rest != "" && rest[0] != '_') || name == "subTest" || name == "addCleanup" || name == "skipTest"
 }
 
 func isEmptyBase(name string) bool {

@@ -52,11 +52,6 @@ func isMockMember(name string) bool {
 	return false
 }
 
-func isTestCaseMember(name string) bool {
-	rest, asserts := strings.CutPrefix(name, "assert")
-	return (asserts && rest != "" && rest[0] != '_') || name == "subTest" || name == "addCleanup" || name == "skipTest"
-}
-
 func variesByPlatform(module string) bool {
 	switch module {
 	case "os", "sys", "socket", "signal", "select", "selectors", "time", "asyncio", "ssl", "mmap", "errno",
