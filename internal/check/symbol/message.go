@@ -12,6 +12,7 @@ import (
 	"chainguard/internal/lang/code/index"
 	"chainguard/internal/lang/code/resolve"
 	"chainguard/internal/lang/code/tree"
+	"chainguard/internal/project/filekind"
 	"chainguard/internal/project/languages"
 )
 
@@ -77,7 +78,7 @@ func locate(project *index.Project, ref code.Ref, answer resolve.Answer) diagnos
 	path, _ := project.Rel(ref.Scope.File.Path)
 	return diagnostic.Finding{
 		Check: checkName, Path: path, Line: ref.Node.Line(), Column: ref.Node.Column(),
-		Name: ref.Expr.Name, Within: ref.Scope.QualifiedName(), Certain: !answer.Uncertain,
+		Name: ref.Expr.Name, Within: ref.Scope.QualifiedName(), Certain: !answer.Uncertain && !filekind.IsFixture(path), // which may be wrong on purpose
 	}
 }
 

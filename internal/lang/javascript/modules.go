@@ -47,6 +47,8 @@ func (r *rules) findModule(q request) resolve.Answer {
 	switch {
 	case strings.ContainsAny(q.specifier, "?!"):
 		return resolve.Answer{} // a bundler's loader decides what it exports
+	case q.specifier == "" || q.specifier[0] == '/':
+		return resolve.Answer{} // a server decides where that is
 	case strings.HasPrefix(q.specifier, "node:"):
 		return found(r.library.module(q.specifier))
 	case q.specifier == "." || q.specifier == ".." || strings.HasPrefix(q.specifier, "./") || strings.HasPrefix(q.specifier, "../"):
@@ -74,10 +76,24 @@ func (r *rules) findModule(q request) resolve.Answer {
 		}
 		return found(builtin)
 	}
-	if len(packages) > 0 && name[0] == '#' {
+	if len(packages) > 0 && strings.HasPrefix(name, "#") {
 		return r.internal(q, packages[0])
 	}
-	return found(r.installed(q, name, subpath))
+	if module := r.installed(q, name, subpath); module != nil {
+		return found(module)
+	}
+	return r.unbuilt(q, name, subpath)
+}
+
+// unbuilt resolves a member of the workspace whose entry point is not built yet, by the usual place of its source.
+func (r *rules) unbuilt(q request, name, subpath string) resolve.Answer {
+	folder := r.packageFolder(q.folder, name)
+	if _, inside := r.Rel(folder); folder == "" || !inside || inNodeModules(folder) || subpath != "" {
+		return resolve.Answer{}
+	}
+	answer := found(r.file(q, filepath.Join(folder, "src", "index")))
+	answer.Value.Uncertain = true
+	return answer
 }
 
 // absentFile is uncertain, because a build may generate the file later.

@@ -41,19 +41,31 @@ func (r *rules) classMember(receiver resolve.Value, name string) resolve.Answer 
 		// Only the project's subclasses were searched, and a library class may have others.
 		answer.Uncertain = mayBePart || !r.isProjectFile(class.File.Path)
 	}
-	answer.Uncertain = answer.Uncertain || slices.ContainsFunc(answer.Searched, gainsData) ||
+	gains := slices.ContainsFunc(answer.Searched, gainsData)
+	if gains && r.UsedOutside(r.home.Path, name) {
+		return resolve.Answer{}
+	}
+	answer.Uncertain = answer.Uncertain || gains ||
 		(receiver.Instance && r.isProjectFile(class.File.Path) && r.bindsMethods(class))
 	return answer
 }
 
 func gainsData(class *code.Def) bool { return class.Has(flagGainsData) }
 
-// Parts says that not all of a class is known if its metaclass may add members.
+// Parts says that not all of a class is known if its metaclass, or a decorator from outside the project, may add members.
+// What the project's own decorators assign is in the index.
 func (r *rules) Parts(class *code.Def) ([]*code.Def, bool) {
+	isForeign := func(decorator *code.Expr) bool {
+		def := r.Eval(class.Parent, decorator).Def
+		return def == nil || def.Kind != code.Function || def.File.Path == "" || !r.isProjectFile(def.File.Path)
+	}
+	if class.Has(flagGainsData) && class.Type != nil && slices.ContainsFunc(class.Type.Args, isForeign) {
+		return nil, false
+	}
 	if !class.Has(flagMetaclass) {
 		return nil, true
 	}
-	meta := r.Eval(class.Parent, class.Type).Def
+	meta := r.Eval(class.Parent, class.Type.X).Def
 	if meta == nil || meta.Kind != code.Class || !meta.Closed() || meta.File.Path == "" {
 		return nil, false
 	}

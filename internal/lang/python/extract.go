@@ -16,7 +16,7 @@ const (
 	flagBindsMethods // a file that adds methods with computed names to other objects
 	flagGainsData    // a class whose __new__, constructor or decorator may set more attributes, which are rarely called
 	flagFactory      // a class whose __new__ may return another type
-	flagMetaclass    // a class whose Type is its metaclass
+	flagMetaclass    // a class with a metaclass other than ABCMeta
 	flagRebuilt      // a class whose decorator replaces the values that its body assigns
 	flagRecord       // a dataclass
 )

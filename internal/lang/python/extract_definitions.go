@@ -62,7 +62,9 @@ func (x extractor) parameter(function *code.Def, n tree.Node, isSelf bool) {
 
 func (x extractor) class(n tree.Node) {
 	def := x.declare(code.Class, n)
-	for _, decorator := range decoratorsOf(n) {
+	// Type holds the metaclass, and as its Args the decorators whose effect is not known by name.
+	makers := &code.Expr{Op: code.OpOwn}
+	for i, decorator := range decoratorsOf(n) {
 		switch decorator {
 		case "dataclass":
 			def.Flags |= flagRecord
@@ -73,7 +75,8 @@ func (x extractor) class(n tree.Node) {
 		case "final", "total_ordering", "runtime_checkable", "deprecated", "implementer", "deconstructible", "method_decorator",
 			"mark", "skip", "skipIf", "skipUnless", "patch", "override_settings":
 		default:
-			def.Flags |= code.Open
+			def.Flags |= flagGainsData
+			def.Type, makers.Args = makers, append(makers.Args, decoratorAt(n, i))
 		}
 	}
 	for base := range n.Field("superclasses").Children() {
@@ -83,7 +86,7 @@ func (x extractor) class(n tree.Node) {
 			def.Bases = append(def.Bases, annotation(base))
 		} else if base.Field("name").Text() == "metaclass" && expression(base.Field("value")).LastName() != "ABCMeta" {
 			def.Flags |= flagMetaclass
-			def.Type = expression(base.Field("value"))
+			def.Type, makers.X = makers, expression(base.Field("value"))
 		}
 	}
 	x.In(def, func() { x.visit(n.Field("body")) })
@@ -159,6 +162,15 @@ func decoratorsOf(definition tree.Node) []string {
 		}
 	}
 	return names
+}
+
+// decoratorAt returns the function that a decorator names, without its arguments.
+func decoratorAt(definition tree.Node, i int) *code.Expr {
+	decorator := definition.Parent().Child(i).Child(0)
+	if decorator.Kind() == "call" {
+		decorator = decorator.Field("function")
+	}
+	return expression(decorator)
 }
 
 func docstring(body tree.Node) string {

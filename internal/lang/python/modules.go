@@ -49,6 +49,9 @@ func (r *rules) topLevel(from *code.File, name string) (module *code.Def, contes
 	var modules []*code.Def
 	var portions []string
 	for _, root := range r.importRoots(from.Path) {
+		if filepath.Base(root) == name && filepath.Base(filepath.Dir(root)) == "src" {
+			continue // the namespace package itself, which may have a module of its own name
+		}
 		switch module, exists := r.moduleIn(root, name); {
 		case !exists:
 		case module == nil && len(modules) == 0:

@@ -133,12 +133,25 @@ func (x extractor) function(node tree.Node) {
 		x.typeParameters(node)
 		def.Type = x.typeOf(node.Field("return_type"))
 		x.parameters(node.Field("parameters"))
-		if strings.Contains(node.Find("where_clause").Text(), "Self") {
+		if boundsSelf(node) {
 			// Bounds on Self give self more methods than its type has.
 			x.bind(node, &code.Def{Name: "self"})
 		}
 		x.visit(node.Field("body"))
 	})
+}
+
+// boundsSelf reports whether an item's where clause may give Self more methods.
+func boundsSelf(item tree.Node) bool {
+	for predicate := range item.Find("where_clause").Children() {
+		left := predicate.Field("left").Text()
+		for bound := range predicate.Field("bounds").Children() {
+			if strings.Contains(left, "Self") && bound.Kind() != "lifetime" && !listed(" Sized Send Sync Unpin ", bound.Text()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (x extractor) parameters(list tree.Node) {
@@ -211,7 +224,7 @@ func (x extractor) enum(node tree.Node) {
 
 func (x extractor) trait(node tree.Node) {
 	def := x.declare(code.Trait, node)
-	if strings.Contains(node.Find("where_clause").Text(), "Self") {
+	if boundsSelf(node) {
 		def.Flags |= code.Open
 	}
 	x.In(def, func() {

@@ -94,8 +94,11 @@ func (r *rules) throughGlob(glob *code.Def, q query) resolve.Answer {
 		return cannotTell()
 	}
 	answer := r.among(source, q, moduleOf(glob.Parent))
-	if glob.Has(conditional) {
-		answer.Value = resolve.Value{} // another glob may apply under another cfg
+	isAlternative := func(other *code.Def) bool {
+		return other.Has(conditional) && r.throughGlob(other, q).Verdict != resolve.Missing
+	}
+	if answer.Verdict == resolve.Found && glob.Has(conditional) && slices.ContainsFunc(glob.Parent.Lookup(code.Wildcard), isAlternative) {
+		answer.Value = resolve.Value{} // the other glob may apply under another cfg
 	}
 	return answer
 }

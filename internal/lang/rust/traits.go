@@ -56,10 +56,11 @@ const selfContainedTraits = " Send Sync Sized Unpin UnwindSafe RefUnwindSafe Clo
 
 // A traitSet is the traits that one scope declares or imports.
 type traitSet struct {
-	traits []*code.Def
-	unread []*code.Def // imports that may be traits, and traits whose members are not all known
-	unseen bool        // a glob or a macro may import others
-	macros []*code.Def // the calls that may define others
+	traits   []*code.Def
+	unread   []*code.Def // imports that may be traits, and traits whose members are not all known
+	unseen   bool        // a glob or a macro may import others
+	doubtful bool        // an import that seems to be a type may be a trait
+	macros   []*code.Def // the calls that may define others
 }
 
 // fromTraitsInScope is Missing if no trait that a call in scope can use has the name. The receiver's types and their impls are in owners.
@@ -76,7 +77,7 @@ func (r *rules) fromTraitsInScope(scope *code.Def, q query, owners []*code.Def) 
 }
 
 func (r *rules) fromTraits(set *traitSet, q query, owners []*code.Def) resolve.Answer {
-	answer := missing()
+	answer := resolve.Answer{Verdict: resolve.Missing, Uncertain: set.doubtful}
 	for _, trait := range set.traits {
 		if len(trait.Lookup(q.name)) > 0 {
 			return cannotTell()
@@ -186,11 +187,12 @@ func (r *rules) importTrait(set *traitSet, def *code.Def) {
 		set.add(trait, def)
 		return
 	}
-	// Before the 2021 edition, a trait could stand for a type without "dyn".
-	if crate := r.manifestOf(def); def.Has(usedAsType) && crate != nil && crate.Edition >= "2021" {
-		return
-	}
-	if answer := r.imported(def, query{name: def.Name, space: typeSpace}); answer.Verdict == resolve.Found {
+	answer := r.imported(def, query{name: def.Name, space: typeSpace})
+	if def.Has(usedAsType) && !answer.Value.Known() {
+		// Before the 2021 edition, a trait could stand for a type without "dyn".
+		crate := r.manifestOf(def)
+		set.doubtful = set.doubtful || crate == nil || crate.Edition < "2021"
+	} else if answer.Verdict == resolve.Found {
 		set.add(answer.Value.Def, def)
 	}
 }
