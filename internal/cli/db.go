@@ -136,7 +136,8 @@ func (a *app) dbTable() *cobra.Command {
 func (a *app) dbReread() *cobra.Command {
 	return &cobra.Command{
 		Use: "reread", Short: "Replace the schema snapshot through the saved connection", Args: cobra.NoArgs, Hidden: true,
-		RunE: a.inProject(func(in *invocation) error { return database.Reread(in.ctx, in.Session) }),
+		Example: "  chainguard db reread",
+		RunE:    a.inProject(func(in *invocation) error { return database.Reread(in.ctx, in.Session) }),
 	}
 }
 

@@ -70,7 +70,8 @@ func (q query) report(at py.Node, models []*model, steps []string, first bool, u
 				return
 			}
 		}
-		miss.Doubtful = miss.Doubtful || slices.ContainsFunc(m.Classes, func(class *py.Class) bool { return len(class.Decorators()) > 0 })
+		miss.Doubtful = miss.Doubtful || m.isFromPackage() ||
+			slices.ContainsFunc(m.Classes, func(class *py.Class) bool { return len(class.Decorators()) > 0 })
 		owners = append(owners, m.Name)
 		miss.Known = append(miss.Known, m.fieldNames()...)
 	}

@@ -237,8 +237,13 @@ func (r *reader) reverseOf(m *model, name string, accessor bool) (result value, 
 
 // isShared reports whether installed applications may point to the model, and so give it names.
 func (r *reader) isShared(m *model) bool {
-	return slices.Contains(r.users(), m) || slices.ContainsFunc(m.Classes, func(class *py.Class) bool {
-		isInstalled := strings.Contains(filepath.ToSlash(class.File.Path), "/site-packages/")
-		return class.File == r.contrib().File || (isInstalled && !isAbstract(class))
+	return slices.Contains(r.users(), m) || m.isFromPackage() ||
+		slices.ContainsFunc(m.Classes, func(class *py.Class) bool { return class.File == r.contrib().File })
+}
+
+// isFromPackage reports whether an installed package owns one of the model's tables. It may add fields as it starts.
+func (m *model) isFromPackage() bool {
+	return slices.ContainsFunc(m.Classes, func(class *py.Class) bool {
+		return strings.Contains(filepath.ToSlash(class.File.Path), "/site-packages/") && !isAbstract(class)
 	})
 }
