@@ -54,7 +54,7 @@ func rewrite(text []byte, source string, at, end int, ownMacros []string) {
 		text[end] = '_'
 	case word == "vec" && follows("![") && !strings.HasSuffix(before, ":") && !strings.HasSuffix(before, "$"):
 		blank(len("vec!"))
-	case strings.HasSuffix(before, ":") && (word == "pat_param" || word == "expr_2021") && follows(" =>", ")", ",", " $"):
+	case strings.HasSuffix(before, ":") && (word == "pat_param" || word == "expr_2021") && follows(" =>", ")", " )", ",", " $"):
 		blank(len(word))
 		copy(text[at:], word[:strings.IndexByte(word, '_')])
 	case word == "raw" && strings.HasSuffix(before, "&") && follows(" const "):

@@ -134,6 +134,7 @@ func (r *rules) declared(scope *code.Def, q query, importer *code.Def) resolve.A
 		case next.Verdict != resolve.Found:
 		case answer.Verdict != resolve.Found:
 			answer = next
+		case isStandard(def) && def.Kind == code.Import: // the table lists some types again as re-exports
 		case answer.Value.Def != next.Value.Def || def.Kind == code.Alias:
 			return exists()
 		}

@@ -2,7 +2,6 @@ package rust
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"chainguard/internal/base/textfile"
@@ -29,33 +28,33 @@ func (r *rules) fromUnreadCode(contents crateContents, def *code.Def, q query) r
 			complete = complete && !includes && !r.expand(use).has(moduleWord)
 		}
 	}
-	if !complete && (r.crateRoot(def) == nil || r.unreadFilesName(contents, def.Name, q.name)) {
+	if !complete && (r.crateRoot(def) == nil || r.unreadFilesMayAdd(contents, def.Name, q.name)) {
 		return cannotTell()
 	}
 	return answer
 }
 
-// unreadFilesName reports whether one of the names is in a file that may belong to the crate, and was not read in full.
-func (r *rules) unreadFilesName(contents crateContents, names ...string) bool {
-	unread := map[string]bool{}
+// unreadFilesMayAdd reports whether a file that may belong to the crate, and was not read in full, has the member's name.
+// The type's name is enough if nothing of the file was read, or if it may lead to another type.
+func (r *rules) unreadFilesMayAdd(contents crateContents, owner, member string) bool {
+	unread, partly := map[string]bool{}, map[string]bool{}
 	r.addSources(filepath.Dir(contents.modules[0].File.Path), unread)
 	for _, module := range contents.modules {
-		delete(unread, module.File.Path)
+		partly[module.File.Path] = partly[module.File.Path] || !module.Closed()
+		unread[module.File.Path] = partly[module.File.Path]
 	}
-	for _, module := range contents.modules {
-		if !module.Closed() {
-			unread[module.File.Path] = true
+	for path, isUnread := range unread {
+		if !isUnread {
+			continue
 		}
-	}
-	for path := range unread {
 		text, err := textfile.Read(path, workspace.MaxFileSize)
-		if err != nil {
-			return true
-		}
+		words := map[string]bool{}
 		for _, word := range code.Words(string(text)) {
-			if slices.Contains(names, word) {
-				return true
-			}
+			words[word] = true
+		}
+		onlyBroken := partly[path] && r.Outline(path).Broken && !words["Deref"]
+		if err != nil || words[member] || (words[owner] && !onlyBroken) {
+			return true
 		}
 	}
 	return false
