@@ -78,7 +78,8 @@ func locate(project *index.Project, ref code.Ref, answer resolve.Answer) diagnos
 	path, _ := project.Rel(ref.Scope.File.Path)
 	return diagnostic.Finding{
 		Check: checkName, Path: path, Line: ref.Node.Line(), Column: ref.Node.Column(),
-		Name: ref.Expr.Name, Within: ref.Scope.QualifiedName(), Certain: !answer.Uncertain && !filekind.IsFixture(path), // which may be wrong on purpose
+		Name: ref.Expr.Name, Within: ref.Scope.QualifiedName(),
+		Certain: !answer.Uncertain && !filekind.IsFixture(path), // a fixture may be wrong on purpose
 	}
 }
 
