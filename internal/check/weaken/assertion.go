@@ -161,6 +161,11 @@ func reachableEnd(body tree.Node) int {
 		if statement.Kind() == "statement_list" || statement.Kind() == "statements" {
 			return reachableEnd(statement)
 		}
+		// Java rejects code after a bare return, so there it is written "if (true) return".
+		if then := statement.Field("consequence"); then.Exists() && isExactly("true")(tokens(statement.Field("condition"))) &&
+			(then.Kind() == "return_statement" || then.Find("return_statement").Exists()) {
+			return statement.End()
+		}
 		if statement.Kind() == "return_statement" || statement.Text() == "return" ||
 			(statement.Child(0).Kind() == "return_expression" && statement.Kind() == "expression_statement") {
 			return statement.End()

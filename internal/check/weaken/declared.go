@@ -20,13 +20,23 @@ func (s *suite) readDeclared(parent tree.Node, group string, around *marks) {
 			s.readDeclared(n.Field("alternative"), group, around)
 		case s.readMacro(n, group):
 		case found.Kind.IsType():
-			s.readGroup(n, group+" "+found.Name, s.marksOf(annotations(n)))
+			s.readType(n, found.Name, group)
 		case found.Kind == code.Function && found.Name != "spec": // Quick declares its tests inside spec()
 			s.readMethod(n, found, group, around)
 		case s.skipsBy(n):
 			around.skips++
 		case !isCall(n) || !s.readBlockCall(n, group):
 			s.readDeclared(n, group, around)
+		}
+	}
+}
+
+func (s *suite) readType(n tree.Node, name, group string) {
+	first := len(s.units)
+	s.readGroup(n, group+" "+name, s.marksOf(annotations(n)))
+	if s.runsOnlyIfExtended(n) {
+		for _, u := range s.units[first:] {
+			u.baseClass = name
 		}
 	}
 }
@@ -79,6 +89,7 @@ func (s *suite) readMethod(n tree.Node, found declarations.Declaration, group st
 	u := &unit{name: found.Name, group: group, marks: s.marksOf(annotated)}
 	u.isTest = slices.ContainsFunc(annotated, func(a string) bool { return matches(tests.Annotation, a) }) ||
 		(matches(tests.Function, u.name) && s.runsByName(n))
+	u.isTest = u.isTest && !s.jupiterPassesOver(n)
 	for _, annotation := range annotated {
 		u.body = append(u.body, literalsIn.get().FindAllString(annotation, -1)...)
 		if words.ContainsAny(annotation, "Parameterized", "TestFactory", "dataProvider", "arguments:") {

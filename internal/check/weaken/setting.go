@@ -36,6 +36,9 @@ func settingsOf(file, text string, fileRole role) []setting {
 	switch {
 	case isJSON(file, text):
 		readJSON(gjson.Parse(strictJSON(text)), "", add)
+	case fileRole == pom:
+		project, _ := parsePOM(text)
+		readPOM(project, add)
 	case fileRole == recipes:
 		readRecipes(makefile.Rules(text, strings.EqualFold(path.Base(file), "justfile")), add)
 	default:
@@ -53,6 +56,10 @@ func strictJSON(text string) string { return string(pretty.Spec([]byte(text))) }
 
 // isBroken leaves a file that does not parse to the syntax check.
 func isBroken(file, text string) bool {
+	if text != "" && roleOf(file, nil) == pom {
+		_, ok := parsePOM(text)
+		return !ok
+	}
 	return text != "" && isJSON(file, text) && !nesting.ValidJSON(strictJSON(text))
 }
 

@@ -23,6 +23,7 @@ const (
 	checkerFile      // a linter's or type checker's config
 	pipeline         // continuous integration
 	script           // runs tests or a criterion's check
+	pom              // Maven's pom.xml
 )
 
 func roleOf(file string, commands []string) role {
@@ -30,6 +31,8 @@ func roleOf(file string, commands []string) role {
 	extension := path.Ext(name)
 	declared, _ := languages.ManifestFor(file)
 	switch {
+	case name == "pom.xml":
+		return pom
 	case declared != nil && declared.ConfiguresChecks,
 		extension == ".props", strings.HasPrefix(name, "vite.config."), file == ".chainguard/config.yaml":
 		return manifest
@@ -208,6 +211,10 @@ func (s setting) whenAdded(commands []string) Kind {
 		if s.role == runnerFile && narrows.matches(text) {
 			return Runner
 		}
+	case s.role == pom:
+		if !s.widensMaven() {
+			return Runner
+		}
 	case s.isCheckScript(commands):
 		// A script that did not exist proved nothing before.
 		if !s.newPlace {
@@ -235,5 +242,8 @@ func (s setting) mattersWhenRemoved(commands []string) bool {
 	}
 	// Removing an exclusion does not weaken anything.
 	leftOut := words.ContainsAny(strings.ToLower(s.String()), "ignore", "exclude", "omit", "skip", "deselect")
+	if s.role == pom {
+		return strings.HasSuffix(s.place, " includes")
+	}
 	return s.isCheckScript(commands) || (s.selectsTests() && !leftOut)
 }

@@ -19,6 +19,7 @@ type unit struct {
 	group      string // the classes, modules or describe blocks around it
 	line       int
 	isTest     bool
+	baseClass  string // a class around it whose tests run only in its subclasses
 
 	body       []string
 	assertions []assertion

@@ -63,7 +63,7 @@ func compareTests(ctx context.Context, revisions []revision, gone *removals, fou
 			if old.isTest && old.skips == 0 && !l.isCovered(old) && !l.wentWithItsCode(old) {
 				found.add(Deleted, old.path, 0, old.name, mayBeUpkeep(old))
 			}
-		case old.isTest && leftPytest(old, now):
+		case old.isTest && (leftPytest(old, now) || leftJUnit(old, now, revisions)):
 			found.add(Deleted, old.path, 0, old.name, false)
 		case old.isTest && now.skips > old.skips:
 			mayBeNew := (old.name != now.name || old.path != now.path) && !slices.Equal(old.body, now.body)
