@@ -10,6 +10,7 @@ import (
 
 	"chainguard/internal/base/testenv"
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/parsers"
 )
 
 // withoutPrograms hides the installed toolchains.
@@ -25,9 +26,28 @@ func TestJava(t *testing.T) {
 	expect(t, []example{
 		{"valid", "A.java", "record A(int a) { int f(Object o) { return switch (o) { case A(int b) -> b; default -> 0; }; } }\n", "", nil},
 		{"missing semicolon", "A.java", "class A {\n  int é = 1\n  int b;\n}\n", "2:12", nil},
+		{"a regular expression's escape", "A.java", "class A { String a = \"\\d\"; }\n", "1:24", nil},
 		{"newer than the grammar and the compiler", "A.java", "import module java.base;\nclass A {}\n", "", nil},
 		{"only the grammar objects", "A.java", "class A { A() { int a = 1; super(); } Unknown b; }\n", "", nil},
 	})
+}
+
+func TestJavaTokensThatNeedTheCompiler(t *testing.T) {
+	for field, want := range map[string]bool{
+		`String a = "\d";`: true, `String a = "C:\users";`: true, `char a = 'ab';`: true, `char a = '\d';`: true,
+		`long a = 3_000_000_000;`: true, `int class = 1;`: true, `void f(int default) {}`: true,
+		`String a = "\\d\u00e9\0\"";`: false, `char a = '\'', b = 'é', c = '\\', d = '\177';`: false,
+		`long a = 30000000000L, b = -2147483648;`: false, `Object record = A.class, var = int.class;`: false,
+		"String a = \"\"\"\n b\\\n\\s\"\"\";": false,
+	} {
+		root, err := parsers.ExtractorFor(".java").Tree(t.Context(), ".java", "class A { "+field+" }")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := root.HasError() || hasDoubtfulToken(root); got != want {
+			t.Errorf("%s: got %v", field, got)
+		}
+	}
 }
 
 func TestRuby(t *testing.T) {
@@ -106,6 +126,8 @@ func TestXMLAndCSS(t *testing.T) {
 		{"mismatched", "pom.xml", "<a>\n  <b>${c}\n</a>\n", "3:4", nil},
 		{"bare ampersand", "a.csproj", "<a>b & c</a>\n", "1:6", nil},
 		{"repeated attribute", "a.xml", "<a b=\"1\" x:b=\"2\" b=\"3\"/>\n", "1:1", nil},
+		{"a comment before the declaration", "pom.xml", "<!-- MIT -->\n<?xml version=\"1.0\"?>\n<a/>\n", "2:1", nil},
+		{"a style sheet", "a.xml", "\ufeff<?xml version=\"1.0\"?>\n<?xml-stylesheet href=\"a\"?>\n<a/>\n", "", nil},
 		{"second root", "pom.xml", "<a/>\n<b/>\n", "2:1", nil},
 		{"fragment", "a.xml", "<a/>\n<b/>\n", "2:1?", nil},
 		{"entity of a DTD", "a.xml", "<!DOCTYPE a [<!ENTITY own \"c\">]>\n<a>&own;</a>\n", "", nil},

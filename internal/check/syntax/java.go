@@ -1,13 +1,18 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"chainguard/internal/base/textfile"
+	"chainguard/internal/lang/code/tree"
 	"chainguard/internal/lang/parsers"
 	"chainguard/internal/project/workspace"
 )
@@ -25,10 +30,10 @@ func javaFeatures() []syntaxFeature {
 	}
 }
 
-// parseJava asks tree-sitter, and has javac confirm a rejection, because a JVM is slow to start.
+// parseJava asks tree-sitter, and has javac confirm a rejection or a doubt, because a JVM is slow to start.
 func parseJava(src *source) (*problem, error) {
 	root, err := parsers.ExtractorFor(src.dialect).Tree(src.Context, src.dialect, string(src.text))
-	if err != nil || !root.HasError() {
+	if err != nil || (!root.HasError() && !hasDoubtfulToken(root)) {
 		return nil, err
 	}
 	javac, used := findJavac(src.Workspace)
@@ -51,6 +56,34 @@ func parseJava(src *source) (*problem, error) {
 		return nil, nil
 	}
 	return grammarHint(src)
+}
+
+// hasDoubtfulToken looks for what the grammar accepts and Java does not: an escape such as "\d", 'text' in single quotes,
+// a number too large for an int, and a keyword used as a name.
+func hasDoubtfulToken(root tree.Node) bool {
+	escapes := regexp.MustCompile(`\\([btnfrs"'\\\r\n]|[0-7]{1,3}|u+[0-9a-fA-F]{4})`)
+	keywords := strings.Fields(`abstract assert boolean break byte case catch char class const continue default do double else enum
+		extends final finally float for goto if implements import instanceof int interface long native new package private protected
+		public return short static strictfp switch synchronized throw throws transient try void volatile while`)
+	for n := range root.Descendants() {
+		doubtful := false
+		switch n.Kind() {
+		case "string_literal":
+			doubtful = strings.Contains(escapes.ReplaceAllString(n.Text(), "x"), `\`)
+		case "character_literal":
+			plain := escapes.ReplaceAllString(n.Text(), "x")
+			doubtful = strings.Contains(plain, `\`) || utf8.RuneCountInString(plain) != len("'x'")
+		case "decimal_integer_literal":
+			_, err := strconv.ParseInt("-"+strings.ReplaceAll(n.Text(), "_", ""), 10, 32)
+			doubtful = errors.Is(err, strconv.ErrRange) && !strings.ContainsAny(n.Text(), "lL")
+		case "identifier":
+			doubtful = n.Role() == "name" && slices.Contains(keywords, n.Text())
+		}
+		if doubtful {
+			return true
+		}
+	}
+	return false
 }
 
 // runJavac stops after parsing, so it reads no other file and loads no annotation processor. It takes no standard input.

@@ -48,6 +48,11 @@ func xmlProblem(src *source) *problem {
 				return src.problemAt(start, fmt.Sprintf("the attribute %q is repeated", name))
 			}
 			depth++
+		case xml.ProcInst:
+			// Some readers, Maven among them, allow blank space before it.
+			if token.Target == "xml" && !ended && len(bytes.TrimSpace(src.text[:start])) > 0 {
+				return src.problemAt(start, "the XML declaration must come first in the file")
+			}
 		case xml.EndElement:
 			depth--
 			ended = depth == 0
