@@ -148,7 +148,8 @@ func TestANewFailureContinuesTheTurnOnce(t *testing.T) {
 	c.says("Done.", "Or run `chainguard verify`")
 	c.verify(verifying{new: failing("TestTotal"), old: failing("TestOld")})
 	c.says("Done.", "did not fail before this task: TestTotal. Fix the code or")
-	c.shows(c.says("Done.", ""), "tests failed · already failing before this task: TestOld")
+	c.shows(c.says("Done.", ""),
+		"tests failed (`go test ./...`: 3 passed, 2 failed; failing: TestTotal, TestOld) · already failing before this task: TestOld")
 	c.prompt()
 	c.verify(verifying{new: failing("TestTotal")})
 	c.says("Done.", "")
