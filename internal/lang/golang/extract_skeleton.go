@@ -62,9 +62,10 @@ func literalEnd(source string, at int) int {
 		return until(1, "`", 1)
 	}
 	for i := 1; i < len(rest); i++ {
-		if rest[i] == '\\' {
+		switch rest[i] {
+		case '\\':
 			i++
-		} else if rest[i] == rest[0] || rest[i] == '\n' {
+		case rest[0], '\n':
 			return at + i + 1
 		}
 	}

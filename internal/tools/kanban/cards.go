@@ -143,9 +143,10 @@ func (s Store) Conclude(id, note string, outcome Outcome) (Result, error) {
 		}
 		changed, err := f.change(card, func(c *Card) {
 			c.DetailFile = detailFile
-			if outcome == Proven {
+			switch outcome {
+			case Proven:
 				c.Column, c.TakenAt = f.board().provenColumn(c), ""
-			} else if outcome == Confirmed {
+			case Confirmed:
 				c.Column, c.TakenAt = f.board().DoneColumn(), ""
 			}
 		})
