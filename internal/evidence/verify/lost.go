@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 
 	"chainguard/internal/base/textfile"
 	"chainguard/internal/lang/harness"
@@ -99,12 +100,28 @@ func (r *suiteRun) renames(old *results) map[id]id {
 		if i < 0 {
 			i = slices.IndexFunc(added, func(now id) bool { return rewordings[rewording(now.path, before.name, now.name)] })
 		}
+		if i < 0 {
+			i = slices.IndexFunc(added, func(now id) bool { return r.movedWithClass(before, now) })
+		}
 		if i >= 0 {
 			renames[before] = added[i]
 			added = slices.Delete(added, i, i+1)
 		}
 	}
 	return renames
+}
+
+// movedWithClass reports whether two tests differ only in their class, and the file of the one gave way to that of the other.
+// A Java class cannot be renamed in any other way.
+func (r *suiteRun) movedWithClass(before, now id) bool {
+	from, to := r.change.file(before.path), r.change.file(now.path)
+	if from == nil || from.now.Exists || to.old.Exists {
+		return false
+	}
+	member := func(test id) string {
+		return strings.TrimLeftFunc(test.name, func(c rune) bool { return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) })
+	}
+	return member(before) == member(now) && strings.IndexAny(member(now), ".:$") == 0
 }
 
 // rewordings returns the edits of single lines after which a file goes on as before. A new test whose first line

@@ -267,6 +267,10 @@ func TestAnswers(t *testing.T) {
 		"the last test file is deleted": {change: files{"test_cart.py": ""}, want: "unproven lost:tax lost:total"},
 		"the last test file is emptied": {change: files{"test_cart.py": "import unittest\n"}, want: "unproven lost:tax lost:total"},
 		"a renamed test is not lost":    {change: files{"test_cart.py": testFile("total", totalIs3, "taxes", taxIs1)}, want: "passed"},
+		"a class that is renamed with its file is not lost": {
+			change: files{"test_cart.py": "", "test_basket.py": strings.Replace(testFile("total", totalIs3), "class T", "class Basket", 1)},
+			want:   "passed lost:tax",
+		},
 		"an overwritten def line": {
 			change: files{"test_cart.py": testFile("total", totalIs3, "other", "cart.total()\n        "+taxIs1)}, want: "passed lost:tax",
 		},
