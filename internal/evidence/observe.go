@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"chainguard/internal/base/redact"
@@ -269,10 +270,23 @@ func summarise(result runner.Result) string {
 	}
 	var names []string
 	for _, failure := range result.Failures {
-		names = append(names, words.Line(failure.Name, 80))
+		names = append(names, shortTestName(failure.Name))
 	}
 	if len(names) > 0 {
 		summary += "; failing: " + words.Some(names, 3, ", ")
 	}
 	return summary
+}
+
+// shortTestName drops as much of a long name's package as it takes to show its end, which tells the tests apart.
+func shortTestName(name string) string {
+	const limit = 80
+	for len(name) > limit {
+		qualifier, rest, found := strings.Cut(name, ".")
+		if !found || strings.ContainsAny(qualifier, " /:([") {
+			break
+		}
+		name = rest
+	}
+	return words.Line(name, limit)
 }
