@@ -42,12 +42,16 @@ func storeOf(s *session.Session, t *task.Task) kanban.Store {
 
 // Begin moves the card of a task that was just tied to it. It returns a line to add to the answer.
 func Begin(s *session.Session, t *task.Task) string {
-	result, err := storeOf(s, t).Begin(t.Card)
+	store := storeOf(s, t)
+	// A card that another worktree has taken stays where it is. Moved here too, it would conflict even if the task is dropped.
+	if board, err := store.Read(); err == nil {
+		if card, err := board.Find(t.Card); err == nil && board.TakenBy(card) != nil {
+			return "\nOn the board: " + kanban.Result{Board: board, Card: card}.Text() + ". Ask the user before you do the same work twice."
+		}
+	}
+	result, err := store.Begin(t.Card)
 	if err != nil {
 		return fmt.Sprintf("\nCard %s was not moved: %v", t.Card, err)
-	}
-	if result.Board.TakenBy(result.Card) != nil {
-		return "\nOn the board: " + result.Text() + ". Ask the user before you do the same work twice."
 	}
 	return "\nOn the board: " + result.Text()
 }
