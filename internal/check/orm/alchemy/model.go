@@ -102,13 +102,25 @@ func (r *reader) has(m *model, name string) bool {
 			return true
 		}
 		for _, class := range m.Classes {
-			if words.ContainsAny(source.Text, class.Name+"."+name+" =", "cls."+name+" =", "class_."+name+" =", "setattr("+class.Name+",",
-				"setattr(class_,", "add_property(") {
+			if assigns(source.Text, name, class.Name, "cls", "class_") ||
+				words.ContainsAny(source.Text, "setattr("+class.Name+",", "setattr(class_,", "add_property(") {
 				return true
 			}
 		}
 	}
-	return strings.Contains(r.Checked.Text(), m.Name+"."+name+" = ")
+	return assigns(r.Checked.Text(), name, m.Name)
+}
+
+// assigns reports whether text sets an attribute on one of the owners. A comparison with == does not.
+func assigns(text, name string, owners ...string) bool {
+	for _, owner := range owners {
+		for _, after := range strings.Split(text, owner+"."+name)[1:] {
+			if after = strings.TrimLeft(after, " "); strings.HasPrefix(after, "=") && !strings.HasPrefix(after, "==") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // addsBackref reports whether a relationship in a module may point to m, and give it a name.
@@ -139,7 +151,7 @@ func addsBackref(module py.Node, m *model, name string) bool {
 func (m *model) fieldNames() (names []string) {
 	for _, class := range m.Classes {
 		for _, name := range class.Names() {
-			if class.Own(name).Kind() == "assignment" && !words.HasAnyPrefix(name, "_", "model_") {
+			if class.Own(name).Kind() == "assignment" && !words.HasAnyPrefix(name, "_", "model_") && name != "query_class" {
 				names = append(names, name)
 			}
 		}
