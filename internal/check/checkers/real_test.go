@@ -92,9 +92,10 @@ var realCheckers = []struct {
 		"shop/cart.py":     "old: int = ''\ndef total(a: int) -> int: return a\n",
 		"main.py":          "from shop.cart import total\ntotal(1)\n",
 		"test_cart.py":     "from shop.cart import total\ntotal(1)\n",
+		"shop/steps/a.py":  "from shop.cart import total\ntotal(1)\n",
 	}, files{"shop/cart.py": "import nowhere\ndef f(x): pass\nold: int = ''\ndef total(a: int, b: int) -> int: return a\n"},
 		"main.py:2 call-arg error, shop/cart.py:1 import-not-found doubtful, shop/cart.py:2 no-untyped-def style, " +
-			"test_cart.py:2 call-arg doubtful"},
+			"shop/steps/a.py:2 call-arg error, test_cart.py:2 call-arg doubtful"},
 
 	{"pyright", "pyright", files{
 		"pyrightconfig.json": "{}",

@@ -72,11 +72,14 @@ func callMypy(j Job) []Call {
 }
 
 // mypyTargets returns the top-level packages and modules that have the files, or may import them.
-// mypy refuses two of one name, so the first is kept.
+// mypy refuses two of one name, so the first is kept. It also refuses a file twice, and a package includes
+// its folders that have no __init__.py, such as Alembic's versions.
 func (j Job) mypyTargets() (targets []string) {
 	top := func(file string) string {
-		for path.Dir(file) != "." && textfile.IsFile(filepath.Join(j.Folder(), path.Dir(file), "__init__.py")) {
-			file = path.Dir(file)
+		for dir := path.Dir(file); dir != "."; dir = path.Dir(dir) {
+			if textfile.IsFile(filepath.Join(j.Folder(), dir, "__init__.py")) {
+				file = dir
+			}
 		}
 		return file
 	}
