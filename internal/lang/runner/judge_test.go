@@ -31,6 +31,7 @@ const (
 	jestGreen   = "Test Suites: 2 passed, 2 total\nTests:       5 passed, 5 total\n"
 	mochaGreen  = "  5 passing (3ms)\n"
 	phpGreen    = "OK (5 tests, 5 assertions)\n"
+	djangoEnd   = "Destroying test database for alias 'default'...\nFound 5 test(s).\nSystem check identified no issues (0 silenced).\n"
 	cargoGreen  = "test result: ok. 5 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n"
 )
 
@@ -117,6 +118,14 @@ func TestJudge(t *testing.T) {
 		{phpProject, "", phpGreen, 0, Passed, []string{"composer test", "php -d memory_limit=1G vendor/bin/phpunit tests", "php artisan test | tail"}},
 		{phpProject, "", phpGreen, 0, Partial, []string{"composer test -- --filter a", "vendor/bin/phpunit --testsuite Unit"}},
 		{nil, "", "Ran 5 tests in 0.1s\n\nOK\n", 0, Passed, []string{"python manage.py test | tail", "python -m unittest discover"}},
+		{nil, "", "\nOK\n" + djangoEnd, 0, Passed, []string{"python manage.py test 2>&1 | tail -5"}},
+		{nil, "", "FAILED (errors=1)\n" + djangoEnd, 0, Failed, []string{"python manage.py test 2>&1 | tail -4"}},
+		{nil, "", "OK (skipped=1)\n" + djangoEnd, 0, Unproven, []string{"python manage.py test 2>&1 | tail -4"}},
+		{nil, "", djangoEnd + "OK\n", 0, Unproven, []string{"python manage.py test 2>&1 | tail -4"}},
+		{nil, "", "OK\nFound 5 test(s).\n", 0, Unproven, []string{"./prepare; python manage.py test | head -1"}},
+		{nil, "", "Ran 5 tests in 0.1s\n\nOK\n" + djangoEnd, 0, Unproven, []string{
+			"python manage.py test 2>&1 | tail -6; python manage.py test 2>&1 | tail -0",
+		}},
 		{nil, "", cargoGreen, 0, Passed, []string{"cargo +nightly test --workspace -- --nocapture", "cargo test 2>&1 | tail -1"}},
 		{nil, "", cargoGreen, 0, Partial, []string{"cargo test --lib", "cargo test -p a", "cargo test -- adds"}},
 		{nil, "", cargoGreen, 0, Unproven, []string{"cargo test | head -1", "cargo test --no-fail-fast | tail -1", "cargo test | grep ok"}},

@@ -52,8 +52,13 @@ func adjustUnittest(_ *run, args []shell.Argument) []shell.Argument {
 
 func parseUnittest(lines []string) summary {
 	var s summary
+	counted := -1 // the last verdict that had its "Ran" line
 	for i, line := range lines {
 		switch {
+		case line == "OK" && i != counted:
+			if found := foundByDjango(lines[i+1:]); found > 0 {
+				s.record(found, 0, 0)
+			}
 		case strings.HasPrefix(line, "Ran ") && words.ContainsAny(line, " tests in ", " test in "):
 			rest := block(lines, i, startsWith("Ran "))
 			verdict := slices.IndexFunc(rest, func(l string) bool {
@@ -62,6 +67,7 @@ func parseUnittest(lines []string) summary {
 			if verdict < 0 {
 				continue
 			}
+			counted = i + 1 + verdict
 			counts := numbersAfter(strings.ReplaceAll(rest[verdict], "expected failures", "skipped"))
 			failed := counts.sum("failures", "errors", "successes")
 			s.record(max(0, numbersBefore(line).sum("test", "tests")-failed-counts["skipped"]), failed, counts["skipped"])
@@ -75,6 +81,17 @@ func parseUnittest(lines []string) summary {
 		}
 	}
 	return s
+}
+
+// foundByDjango reads the number of tests from the lines after a verdict, or returns 0. In a pipe Django's standard output
+// comes last, so a short tail has its "Found" line but not "Ran". With skips the number proves nothing: one may be a whole class.
+func foundByDjango(after []string) int {
+	isTeardown := startsWith("Destroying test database for alias ", "Preserving test database for alias ")
+	next := slices.IndexFunc(after, func(line string) bool { return !isTeardown(line) })
+	if next < 1 || !strings.HasPrefix(after[next], "Found ") || !strings.HasSuffix(after[next], " test(s).") {
+		return 0
+	}
+	return numbersBefore(after[next])["test"]
 }
 
 // tracebackEnd reads the exception of a Python traceback, and its innermost place outside installed packages.
