@@ -31,13 +31,33 @@ func (x extractor) function(n tree.Node) {
 			def.Flags |= code.Opaque
 		}
 	}
-	takesSelf := kind == code.Method && !slices.Contains(decorators, "staticmethod")
+	takesSelf := kind == code.Method && !slices.Contains(decorators, "staticmethod") && !isPlainFunction(n)
 	for parameter := range n.Field("parameters").Children() {
 		x.visit(parameter.Field("value"))
 		x.parameter(def, parameter, takesSelf)
 		takesSelf = false
 	}
 	x.In(def, func() { x.visit(body) })
+}
+
+// isPlainFunction reports whether a function in a class body is not meant as a method, as in a migration's RunPython(fill):
+// its first parameter has another name than usual, and the body of the class calls it or passes it on.
+func isPlainFunction(n tree.Node) bool {
+	if first := n.Field("parameters").Child(0).Text(); first == "self" || first == "cls" || n.Parent().Kind() != "block" {
+		return false
+	}
+	name := n.Field("name").Text()
+	var uses func(tree.Node) bool
+	uses = func(parent tree.Node) bool {
+		for child := range parent.Children() {
+			if (child.Kind() == "identifier" && child.Text() == name && child.Role() != "attribute") ||
+				(child.Kind() != "function_definition" && uses(child)) {
+				return true
+			}
+		}
+		return false
+	}
+	return uses(n.Parent())
 }
 
 func (x extractor) parameter(function *code.Def, n tree.Node, isSelf bool) {
