@@ -80,6 +80,7 @@ func TestGo(t *testing.T) {
 		{"newer build tag", "a.go", "//go:build go1.99\n" + broken, "5:12?", nil},
 		{"test data", "x/testdata/a.go", broken, "4:12?", nil},
 		{"template", "templates/a.go", "package {{.Name}}\n", "", nil},
+		{"a filter with an argument", "templates/a.go", "package {{ app.name|default:\"a\" }}\n", "", nil},
 		{"code about templates", "templates/a.go", broken, "4:12", nil},
 		{"cookiecutter", "{{cookiecutter.name}}/a.go", broken, "", nil},
 	})

@@ -17,7 +17,7 @@ func isTemplate(src *source, found *problem) bool {
 	}
 	line := src.near(found)
 	// Two braces are ordinary code in most languages, so they count only where templates are kept.
-	if inTemplateFolder(src.Path) && matches(`\{\{[-#/]? ?[\w.$]+( ?\}\}|[ |][^:=]*\}\})|\{%|<%|\$\{?\w+[}$]`, line) {
+	if inTemplateFolder(src.Path) && matches(`\{\{[-#/]? ?[\w.$]+( ?\}\}|[ |][^:=]*\}\}| ?\| ?\w+[:(].*\}\})|\{%|<%|\$\{?\w+[}$]`, line) {
 		return true
 	}
 	return matches(`\{%-? .*%\}|<%[-=_]? .*%>|\{\{-? ?(\w+ )?\.[A-Z][\w.]* ?-?\}\}`, withoutStrings(line)) ||
