@@ -94,7 +94,13 @@ func (l *Layout) isBuild(b build) bool {
 	if b.language == &languages.Python && slices.Contains([]string{"test", "tests", "docs", "requirements"}, path.Base(b.dir)) {
 		return false
 	}
-	return l.has(b.dir, manifestNames(b.language)...)
+	names := manifestNames(b.language)
+	// In a package, a manage.py that is not Django's is a module like any other.
+	if b.language == &languages.Python && l.has(b.dir, "__init__.py") &&
+		!strings.Contains(strings.ToLower(l.textOf(b.dir, "manage.py")), "django") {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "manage.py" })
+	}
+	return l.has(b.dir, names...)
 }
 
 // languagesIn lists the languages that have a manifest in a folder.

@@ -101,6 +101,11 @@ func TestEachFileBelongsToTheSuiteThatCanRunIt(t *testing.T) {
 				"pytest.ini": "", "tests/test_a.py": "", "package.json": nodeScript, "a.test.js": ""},
 			want: files{"api/a.go": "make test", "app.py": "make test", "a.js": "npm test"},
 		},
+		"manage.py in a package": {
+			files: files{"pytest.ini": "", "shop/__init__.py": "", "shop/manage.py": "import flask", "shop/tests/test_a.py": "",
+				"site/__init__.py": "", "site/manage.py": "import django", "site/blog/tests.py": ""},
+			want: files{"shop/models.py": "python3 -m pytest", "site/blog/a.py": "cd site && python3 manage.py test"},
+		},
 		"a Makefile and no manifest": {
 			files: files{"Makefile": "test:\n\t./check\n"},
 			want:  files{"main.c": "make test", "tool.sh": "make test", "data.json": "make test"},
