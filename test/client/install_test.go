@@ -96,14 +96,12 @@ func TestHooksSeeTheToolsThatChangeFiles(t *testing.T) {
 scope-reminder UserPromptSubmit
 enforcer PreToolUse Write
 enforcer PostToolUse Write
-enforcer PreToolUse Read
 enforcer PreToolUse Edit
 enforcer PostToolUse Edit
 enforcer PreToolUse Bash
 enforcer PostToolUseFailure Bash
 enforcer PreToolUse mcp__plugin_chainguard_core__chainguard_status
 enforcer PostToolUse mcp__plugin_chainguard_core__chainguard_status
-enforcer PreToolUse Agent
 scope-reminder SubagentStart
 enforcer Stop
 scope-reminder SessionEnd
