@@ -83,6 +83,7 @@ func AssessIn(ctx context.Context, s *session.Session, tree worktree.Tree, t *ta
 		}
 		a.add(run)
 	}
+	a.doubtCachedPasses()
 	a.excuseOldFailures()
 	return a, err
 }

@@ -173,6 +173,9 @@ func (a *Assessor) weigh(state *SuiteState, failures []failure) {
 		state.Due = true
 	}
 	state.Due = state.Due && !state.ran
+	if !complete && state.remedy == "" && slices.ContainsFunc(touching, attempt.isDoubtedCache) {
+		state.remedy = uncachedRemedy
+	}
 	if i := slices.IndexFunc(green, attempt.isExcused); i >= 0 && state.Evidence != task.Failed {
 		state.Excused = slices.Sorted(maps.Keys(green[i].Tests))
 	}

@@ -52,7 +52,8 @@ func output(command string, green bool) (text string) {
 	return text
 }
 
-// play runs lines such as "edit FILE [TEXT]", "put FILE TEXT", "green COMMAND", "red COMMAND" and "want STATE[; ADVICE...]".
+// play runs lines such as "edit FILE [TEXT]", "put FILE TEXT", "green COMMAND", "cached COMMAND", "red COMMAND" and
+// "want STATE[; ADVICE...]".
 // An advice that starts with "!" is due, so that the gate would continue the turn for it.
 func play(t *testing.T, tree files, script string) {
 	p := tasktest.New(t, tree)
@@ -69,6 +70,8 @@ func play(t *testing.T, tree files, script string) {
 			p.UserEdit(file, text)
 		case "green":
 			ran(t, p, rest, output(rest, true), 0)
+		case "cached":
+			ran(t, p, rest, "ok  \tshop\t(cached)\n", 0)
 		case "red":
 			ran(t, p, rest, output(rest, false), 1)
 		default:
@@ -129,6 +132,21 @@ func TestSuites(t *testing.T) {
 			green cd api/sub && go test
 			want partial; cd api && go test ./...; !npm test
 			green npm test && cd api && go test ./...
+			want passed`},
+		"shared fixtures need each suite that reads them, and not from Go's cache": {
+			with(twoSuites, files{"api/cart_test.go": `read("../testdata/cases.yml")`}), `
+			edit testdata/cases.yml
+			green npm test
+			want partial; cd api && go test ./...
+			cached cd api && go test ./...
+			want partial; Run
+			green cd api && go test -count=1 ./...
+			want passed
+			cached cd api && go test ./...
+			want passed`},
+		"Go's cache sees the fixtures inside the module": {goModule, `
+			edit testdata/cases.yml
+			cached go test ./...
 			want passed`},
 		"code that no suite reaches": {goModule, `
 			edit web/a.js

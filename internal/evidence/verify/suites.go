@@ -48,8 +48,9 @@ func (v *verifier) affected(layout *suites.Layout) (chosen []*suites.Suite) {
 			}
 		}
 	}
-	if len(chosen) == 0 && !slices.ContainsFunc(files, layout.IsUntested) {
-		// No suite is known to read what changed, which does not show that none does.
+	onlyShared := !slices.ContainsFunc(files, func(name string) bool { return !layout.IsShared(name) })
+	if onlyShared || (len(chosen) == 0 && !slices.ContainsFunc(files, layout.IsUntested)) {
+		// That a suite is not known to read what changed does not show that it does not.
 		return all
 	}
 	return chosen

@@ -92,6 +92,8 @@ func (j judge) group(g *group) Part {
 		part.Runner = g.printer.name
 		part.Languages = []string{g.printer.language.Name}
 	}
+	part.Cached = part.Runner == "go test" &&
+		slices.ContainsFunc(g.lines, func(line string) bool { return strings.Contains(line, "(cached)") })
 	part.Outcome, part.Reason = j.outcome(g)
 	doubt := ""
 	for _, r := range g.runs {

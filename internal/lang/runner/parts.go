@@ -21,6 +21,9 @@ type Part struct {
 	// Shared is set if the output of several runs could not be told apart, so that the
 	// counts and failures are those of them all.
 	Shared bool `json:"shared,omitempty"`
+
+	// Cached is set if go test repeated an earlier result for some package.
+	Cached bool `json:"cached,omitempty"`
 }
 
 // Each returns the result of each run in the command line. A result that was stored

@@ -32,8 +32,8 @@ func (l *Layout) Bearing(file string, suite *Suite) Bearing {
 	}
 	var possible bool
 	switch {
-	case language == nil: // any suite may read data in a folder that it shares, or that no suite claims
-		possible = len(owners) == 0 || slices.ContainsFunc(owners, func(owner *Suite) bool {
+	case language == nil: // any suite may read data in a folder that it shares, or that lies outside them all
+		possible = l.IsShared(file) || slices.ContainsFunc(owners, func(owner *Suite) bool {
 			return within(owner.Dir, suite.Dir) || l.uses(suite.build(), owner.build())
 		})
 	case manifestLanguage(file) != nil && language == suite.Language && within(path.Dir(file), suite.Dir):
@@ -45,6 +45,20 @@ func (l *Layout) Bearing(file string, suite *Suite) Bearing {
 		return Possible
 	}
 	return Unrelated
+}
+
+// IsShared reports whether a file is data outside the folders of the suites that are known to read it, so that others may too.
+func (l *Layout) IsShared(file string) bool {
+	return l.isData(file) && !slices.ContainsFunc(l.Of(file), func(owner *Suite) bool { return within(owner.Dir, file) })
+}
+
+// ReadsFromOutside reports whether a file is data that a suite reads from outside its folder.
+func (l *Layout) ReadsFromOutside(suite *Suite, file string) bool {
+	return !within(suite.Dir, file) && l.isData(file) && slices.Contains(l.Of(file), suite)
+}
+
+func (l *Layout) isData(file string) bool {
+	return l.sourceLanguage(file) == nil && manifestLanguage(file) == nil
 }
 
 // runsAlong reports whether a suite's command also runs the tests of a suite below it.

@@ -81,6 +81,13 @@ func TestEachFileBelongsToTheSuiteThatCanRunIt(t *testing.T) {
 			files: files{"api/go.mod": "", "api/a_test.go": `os.ReadFile("../shared/rates.json")`, "web/package.json": nodeScript, "web/a.test.js": ""},
 			want:  files{"shared/rates.json": "cd api && go test ./...", "compose.yaml": ""},
 		},
+		"fixtures that several suites read": {
+			files: files{"api/go.mod": "", "api/a_test.go": `os.ReadFile(filepath.Join("..", "testdata", name))`,
+				"web/package.json": nodeScript, "web/a.test.js": "read('../testdata'); read('../api/testdata/a.json')",
+				"cli/package.json": nodeScript, "cli/a.test.js": "read('../api')"},
+			want: files{"testdata/good/a.yml": "cd api && go test ./... | cd web && npm test",
+				"api/testdata/a.json": "cd api && go test ./... | cd web && npm test", "api/testdata/b.json": "cd api && go test ./..."},
+		},
 		"Maven modules": {
 			files: files{"pom.xml": "<modules><module>core</module><module>it</module></modules>", "core/pom.xml": "", "it/pom.xml": "",
 				"it/src/test/java/ATest.java": "", "tool/pom.xml": "", "tool/src/test/java/BTest.java": ""},

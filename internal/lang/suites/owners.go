@@ -47,7 +47,7 @@ func (l *Layout) findOwners(file string) []*Suite {
 		return covering
 	}
 	if dir, isData := dataRoot(file); isData {
-		return l.ofData(dir)
+		return appendNew(l.ofData(dir), l.readers(file, dir)...)
 	}
 	if language := manifestLanguage(file); language != nil {
 		return l.around(path.Dir(file), language)
@@ -57,7 +57,7 @@ func (l *Layout) findOwners(file string) []*Suite {
 		if nearest := l.ofData(path.Dir(file)); len(nearest) > 0 {
 			return nearest
 		}
-		return l.readers(file)
+		return l.readers(file, ".")
 	}
 	return l.ofSource(file, language)
 }

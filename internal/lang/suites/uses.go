@@ -75,14 +75,18 @@ func (l *Layout) uses(user, used build) bool {
 
 func packageKey(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
 
-// readers returns the suites whose code names a file outside their folder, or the file's folder, by a relative path.
-func (l *Layout) readers(file string) (found []*Suite) {
+// readers returns the suites whose code names a file outside their folder by a relative path, or one of the file's folders below top.
+func (l *Layout) readers(file, top string) (found []*Suite) {
 	for _, b := range l.builds() {
 		if within(b.dir, file) || l.workspaceOf(b) != b || l.at(b) == nil {
 			continue
 		}
-		if named := l.referencesOf(b); named[build{dir: file}] || (path.Dir(file) != "." && named[build{dir: path.Dir(file)}]) {
-			found = append(found, l.at(b))
+		for name := range upward(file) {
+			if name == top || within(name, b.dir) {
+				break
+			} else if l.referencesOf(b)[build{dir: name}] {
+				found = appendNew(found, l.at(b))
+			}
 		}
 	}
 	return found
@@ -99,6 +103,8 @@ func (l *Layout) referencesOf(b build) map[build]bool {
 	l.references[b] = found
 	manifests := append(manifestNames(b.language), "tsconfig*.json")
 	imports := regexp.MustCompile(importPattern(b.language))
+	// A path may be given in pieces, as in Join("..", "testdata").
+	joined := strings.NewReplacer(`..", "`, "../", `..', '`, "../", `.." / "`, "../", `..' / '`, "../")
 	read := 0
 	runner.AnyFile(l.abs(b.dir), func(rel string) bool {
 		dir := path.Join(b.dir, path.Dir(rel))
@@ -113,7 +119,7 @@ func (l *Layout) referencesOf(b build) map[build]bool {
 		} else {
 			read++
 			l.sourcesRead++
-			for _, match := range imports.FindAllStringSubmatch(l.read(b.dir, rel), -1) {
+			for _, match := range imports.FindAllStringSubmatch(joined.Replace(l.read(b.dir, rel)), -1) {
 				names = append(names, strings.Join(match[1:], ""))
 			}
 		}
