@@ -211,7 +211,11 @@ func (v *verifier) timedOut() string { return "the run was stopped after " + v.T
 // lastWords quotes the end of a failed command's output, as a clause to append.
 func (v *verifier) lastWords(report *harness.Report) string {
 	lines := strings.Split(strings.TrimSpace(v.session.Project.Redact(report.Process.Output)), "\n")
-	lines = filter(lines, func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, `{"`) })
+	lines = filter(lines, func(line string) bool {
+		line = strings.TrimSpace(line)
+		isStackFrame := strings.HasPrefix(line, "at ")
+		return line != "" && !isStackFrame && !strings.HasPrefix(line, `{"`)
+	})
 	if report.Process.Exit == 0 || len(lines) == 0 {
 		return ""
 	}

@@ -522,3 +522,18 @@ func TestAFileThatOnlyTheCopyLacksMakesNoOldFailure(t *testing.T) {
 	r.edit(files{"lib/cart.rb": "# changed\nTAX = 1\n"})
 	want(t, r.verify("HEAD", Options{}), "failed other:rates gap")
 }
+
+func TestLastWordsAreTheErrorAndNotItsStack(t *testing.T) {
+	p, err := project.Find(testenv.Tree(t, shop(nil)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := session.NewBlocking(p, "")
+	defer s.Close()
+	var report harness.Report
+	report.Process.Exit = 1
+	report.Process.Output = "SyntaxError: no export named 'isValid'\n    at async singleRun (run.js:174:3)\n    at async handler (run.js:389:5)\n"
+	if got := (&verifier{session: s}).lastWords(&report); got != ": SyntaxError: no export named 'isValid'" {
+		t.Error(got)
+	}
+}
