@@ -85,7 +85,7 @@ func (x *Index) suggest(prompt Prompt, q *question) ([]Hit, error) {
 	}
 	// A follow-up is seldom about a file that only shares a name with another.
 	hits = slices.DeleteFunc(hits, func(hit Hit) bool { return prompt.FollowUp && hit.Score < 1 })
-	found, err := x.search(Query{Limit: maxRecalled, Mode: prompt.Mode()}, q)
+	found, err := x.searchInNamedLanguages(prompt, q)
 	if err != nil {
 		return nil, err
 	}

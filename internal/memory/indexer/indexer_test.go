@@ -277,6 +277,31 @@ func TestWhatIsSuggestedUnasked(t *testing.T) {
 	}
 }
 
+func TestSuggestionsKeepToTheLanguagesThatAPromptNames(t *testing.T) {
+	s := newShop(t, map[string]string{
+		"a/discount.py": function("round_discount"),
+		"b/discount.go": "package b\n\nfunc RoundDiscount() {}\n",
+		"c/discount.ts": "export function roundDiscount() {}\n",
+	})
+	s.refresh(Options{})
+	const all = "a/discount.py b/discount.go c/discount.ts"
+	for prompt, want := range map[string]string{
+		"Fix the discount rounding in Go.":                "b/discount.go",
+		"fix the discount rounding in python and TS":      "a/discount.py c/discount.ts",
+		"Go and fix the discount rounding":                all,
+		"Fix the discount rounding, as Ruby would round.": all,
+	} {
+		hits, err := memory.Suggest(s.Project, memory.Prompt{Text: prompt, Mode: func() string { return "" }})
+		var paths []string
+		for _, hit := range hits {
+			paths = append(paths, hit.Path)
+		}
+		if slices.Sort(paths); err != nil || strings.Join(paths, " ") != want {
+			t.Errorf("%q suggests %q, want %q (%v)", prompt, paths, want, err)
+		}
+	}
+}
+
 func TestSuggestionsInAConversation(t *testing.T) {
 	s := newShop(t, map[string]string{
 		"shop/coupons.py": function("list_coupons") + function("round_discount"),
