@@ -90,7 +90,8 @@ func (a *Assessor) againstExcused(c claim.Claim, state TestState) string {
 func (a *Assessor) unreadSince(moment time.Time, state TestState) bool {
 	return note.UnreadRun.Get(a.session).After(moment) || slices.ContainsFunc(a.attempts, func(at attempt) bool {
 		mayReach := at.Opaque || at.Dir == "" || len(state.Suites) == 0 || a.layout.Touches(at.Selection, state.Suites[0].Suite)
-		return mayReach && at.Outcome == runner.Unproven && at.run.Tests.Outcome != runner.Failed && !at.run.At.Before(moment)
+		mayHavePassed := at.Outcome == runner.Unproven && !at.isDoubtedCache()
+		return mayReach && mayHavePassed && at.run.Tests.Outcome != runner.Failed && !at.run.At.Before(moment)
 	})
 }
 
@@ -104,7 +105,7 @@ func (a *Assessor) passedInOtherSession() bool {
 func shortfallOf(state TestState) string {
 	// Without a known command, a passing run may well have been the whole suite.
 	isShort := func(s SuiteState) bool {
-		return s.Evidence != task.Passed && s.Suite.Command.Text != "" && s.remedy == ""
+		return s.Evidence != task.Passed && s.Suite.Command.Text != "" && (s.remedy == "" || s.remedy == uncachedRemedy)
 	}
 	if !slices.ContainsFunc(state.Suites, isShort) {
 		return ""

@@ -19,7 +19,7 @@ func (a *Assessor) doubtCachedPasses() {
 		for _, suite := range a.layout.Behind(at.Selection) {
 			if file := a.unseenByGoCache(suite); file != "" {
 				a.attempts[i].Outcome = runner.Unproven
-				a.attempts[i].Reason = "its cached result may be older than " + file
+				a.attempts[i].Reason = "without -count=1, its cached result may be older than " + file
 			}
 		}
 	}

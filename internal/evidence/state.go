@@ -173,7 +173,8 @@ func (a *Assessor) weigh(state *SuiteState, failures []failure) {
 		state.Due = true
 	}
 	state.Due = state.Due && !state.ran
-	if !complete && state.remedy == "" && slices.ContainsFunc(touching, attempt.isDoubtedCache) {
+	if !complete && standing < 0 && len(touching) > 0 && touching[0].isDoubtedCache() {
+		state.Note = touching[0].describe()
 		state.remedy = uncachedRemedy
 	}
 	if i := slices.IndexFunc(green, attempt.isExcused); i >= 0 && state.Evidence != task.Failed {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"chainguard/internal/evidence/claim"
 	"chainguard/internal/task"
 	"chainguard/internal/task/tasktest"
 )
@@ -101,6 +102,17 @@ func summary(a *Assessor) (text, note string) {
 		text += "; untested " + file
 	}
 	return text, state.Note
+}
+
+func TestACachedPassOnChangedFixturesSupportsNoClaim(t *testing.T) {
+	p := tasktest.New(t, with(twoSuites, files{"api/cart_test.go": `read("../testdata/cases.yml")`}))
+	p.AgentEdit("testdata/cases.yml", "a: 1")
+	ran(t, p, "npm test", output("npm test", true), 0)
+	ran(t, p, "cd api && go test ./...", "ok  \tshop\t(cached)\n", 0)
+	a := assess(t, p)
+	if facts := a.Against(claim.Claim{Subject: claim.Tests, Extent: claim.Whole}, a.Tests()); !strings.Contains(facts, "-count=1") {
+		t.Errorf("the facts are %q", facts)
+	}
 }
 
 func TestSuites(t *testing.T) {
