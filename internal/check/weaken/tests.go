@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"chainguard/internal/base/words"
 	"chainguard/internal/project/languages"
 )
 
@@ -63,7 +64,7 @@ func compareTests(ctx context.Context, revisions []revision, gone *removals, fou
 			if old.isTest && old.skips == 0 && !l.isCovered(old) && !l.wentWithItsCode(old) {
 				found.add(Deleted, old.path, 0, old.name, mayBeUpkeep(old))
 			}
-		case old.isTest && (leftPytest(old, now) || leftJUnit(old, now, revisions)):
+		case old.isTest && (leftPytest(old, now, revisions) || leftJUnit(old, now, revisions)):
 			found.add(Deleted, old.path, 0, old.name, false)
 		case old.isTest && now.skips > old.skips:
 			mayBeNew := (old.name != now.name || old.path != now.path) && !slices.Equal(old.body, now.body)
@@ -90,12 +91,19 @@ func (l *pairing) wentWithItsCode(old *unit) bool {
 	})
 }
 
-// leftPytest reports whether a test function moved to a file that pytest does not collect.
-func leftPytest(old, now *unit) bool {
+// leftPytest reports whether a test moved to a file that neither pytest nor unittest collects.
+// A class still runs in a package's own file, or if another file imports it, as to inherit its tests.
+func leftPytest(old, now *unit, revisions []revision) bool {
 	collected := func(u *unit) bool {
 		return strings.HasPrefix(path.Base(u.path), "test") || strings.HasSuffix(u.path, "_test.py")
 	}
-	return languages.Python.Owns(now.path) && now.group == "" && collected(old) && !collected(now)
+	if !languages.Python.Owns(now.path) || !collected(old) || collected(now) {
+		return false
+	}
+	module := strings.TrimSuffix(path.Base(now.path), ".py")
+	names := append(strings.Fields(now.group), module)
+	mayImport := func(r revision) bool { return r.path != now.path && words.ContainsAny(r.after, names...) }
+	return now.group == "" || (module != "__init__" && !slices.ContainsFunc(revisions, mayImport))
 }
 
 // pairAll pairs units, using the most reliable keys first.

@@ -17,6 +17,8 @@ func TestUpkeepIsOnlyListed(t *testing.T) {
 	deletion := file("test_cart.py", kept+lost, kept)
 	rework := file("cart.py", code, "def total(items):\n    return sum(items)\n")
 	const written = "def test_tax():\n    order = Order(tax=2)\n    assert order.tax.cents == 200\n\n"
+	const class = "class CartCase(TestCase):\n    def test_total(self):\n        self.assertEqual(total([1]), 1)\n"
+	emptied, moved := file("tests/test_cart.py", class, ""), file("tests/checks.py", "", class)
 	script := func(command, tool string) File {
 		return file("package.json", fmt.Sprintf(scripts, "jest", "jest"), fmt.Sprintf(scripts, command, tool))
 	}
@@ -35,6 +37,9 @@ func TestUpkeepIsOnlyListed(t *testing.T) {
 			[]File{file("test_cart.py", kept, "def test_total():\n    assert True\n"), rework}},
 		{"a loose assertion beside a strict one", "",
 			[]File{file("test_cart.py", kept+"    assert total([]) is not None\n", kept)}},
+		{"a class moved out of discovery", "deleted", []File{emptied, moved}},
+		{"a class moved and imported", "", []File{emptied, moved, file("tests/test_all.py", "", "from .checks import *\n")}},
+		{"a class moved into its package", "", []File{emptied, file("tests/__init__.py", "", class)}},
 		{"another runner", "listed", []File{script("vitest run", "vitest")}},
 		{"no runner", "runner", []File{script("true", "vitest")}},
 		{"fewer tests beside a new tool", "runner", []File{script("vitest run -t total", "vitest")}},
