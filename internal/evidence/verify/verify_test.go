@@ -532,7 +532,8 @@ func TestLastWordsAreTheErrorAndNotItsStack(t *testing.T) {
 	defer s.Close()
 	var report harness.Report
 	report.Process.Exit = 1
-	report.Process.Output = "SyntaxError: no export named 'isValid'\n    at async singleRun (run.js:174:3)\n    at async handler (run.js:389:5)\n"
+	report.Process.Output = "SyntaxError: no export named 'isValid'\n    at async singleRun (run.js:174:3)\n" +
+		"    at async handler (run.js:389:5)\n"
 	if got := (&verifier{session: s}).lastWords(&report); got != ": SyntaxError: no export named 'isValid'" {
 		t.Error(got)
 	}
