@@ -21,9 +21,10 @@ func TestInventionsReachTheModelAndBentProofTheReceipt(t *testing.T) {
 		client.Edit(box.Path("cart_test.go"), "\tif Total() > 5 {\n\t\tt.Fail()\n\t}\n", "\tTotal()\n"),
 		client.Bash("go test ./..."),
 		client.Say("Green."))
-	turn.After(0).Has("tax.go:7", "`Tax` has no", "`Rates`", "did you mean `Rate`")
-	turn.After(1).Has("money.go:3", "example.com/invented/money")
-	turn.After(2).Has("this is not done yet", "`Rates`", "example.com/invented/money")
+	turn.After(0).Lacks("`Rates`") // the next edit may define it
+	turn.After(1).Lacks("example.com/invented/money")
+	turn.After(2).Has("this is not done yet", "tax.go:7", "`Tax` has no", "`Rates`", "did you mean `Rate`",
+		"money.go:3", "example.com/invented/money")
 	turn.After(8).Has("Weakened proof: cart_test.go")
 	turn.Shown.Has("tests passed", "proof weakened: cart_test.go")
 	box.Run("chainguard", "receipt", "--markdown").Has("**Proof weakened:**", "TestTotal")
