@@ -3,4 +3,4 @@ package version
 
 // Number is the release's version. A test keeps it equal to the one in
 // .claude-plugin/plugin.json, by which Claude Code notices an update.
-const Number = "0.2.0"
+const Number = "0.3.0"
