@@ -110,7 +110,7 @@ func RedactNotes(p *project.Project) error {
 // CleanFact is set in an index that holds no secret file. Without it, a refresh reads everything again.
 const CleanFact = "skips secret files"
 
-// EmptyIndexes erases the content of every worktree's index, and keeps its settings. It does not wait for a refresh.
+// EmptyIndexes erases the content of every index that lacks [CleanFact], and keeps its settings. It does not wait for a refresh.
 func EmptyIndexes(ctx context.Context, p *project.Project) (err error) {
 	for _, dir := range indexDirs(p) {
 		err = errors.Join(err, empty(ctx, p, dir))
@@ -129,8 +129,11 @@ func empty(ctx context.Context, p *project.Project, dir string) error {
 		return err
 	}
 	defer x.Close()
+	if facts, err := x.Facts(); err != nil || facts[CleanFact] != "" {
+		return err
+	}
 	known, err := x.Known(nil)
-	if err = errors.Join(err, x.SetFacts(Facts{CleanFact: ""})); err != nil {
+	if err != nil {
 		return err
 	}
 	return errors.Join(x.Store(Batch{Removed: slices.Collect(maps.Keys(known))}), x.Scrub())
