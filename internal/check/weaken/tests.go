@@ -30,27 +30,9 @@ type pairing struct {
 
 func compareTests(ctx context.Context, revisions []revision, gone *removals, found *report) error {
 	l := &pairing{newVersion: map[*unit]*unit{}, oldVersion: map[*unit]*unit{}, gone: gone}
-	unreadable := map[string]bool{}
-	for _, r := range revisions {
-		if !mayContainTests(r) {
-			continue
-		}
-		go func() { _, _ = parse(ctx, r.path, r.after) }() // readSuite then finds the tree, or meets the same error
-		before, wasWhole, err := readSuite(ctx, r.path, r.before)
-		if err != nil {
-			return err
-		}
-		after, isWhole, err := readSuite(ctx, r.path, r.after)
-		if err != nil {
-			return err
-		}
-		// A file that no longer parses is left to the syntax check.
-		unreadable[r.path] = wasWhole && !isWhole
-		if !isWhole && !languages.For(r.path).Has(languages.Parser) {
-			before = withoutHidden(before, after, r)
-		}
-		l.before = append(l.before, before...)
-		l.after = append(l.after, after...)
+	unreadable, err := l.read(ctx, revisions)
+	if err != nil {
+		return err
 	}
 	l.pairAll()
 	gained := l.gainedAssertions()
@@ -82,6 +64,33 @@ func compareTests(ctx context.Context, revisions []revision, gone *removals, fou
 		}
 	}
 	return ctx.Err()
+}
+
+// read collects the units of both versions, and returns the files that the change broke.
+func (l *pairing) read(ctx context.Context, revisions []revision) (unreadable map[string]bool, err error) {
+	unreadable = map[string]bool{}
+	for _, r := range revisions {
+		if !mayContainTests(r) {
+			continue
+		}
+		go func() { _, _ = parse(ctx, r.path, r.after) }() // readSuite then finds the tree, or meets the same error
+		before, wasWhole, err := readSuite(ctx, r.path, r.before)
+		if err != nil {
+			return nil, err
+		}
+		after, isWhole, err := readSuite(ctx, r.path, r.after)
+		if err != nil {
+			return nil, err
+		}
+		// A file that no longer parses is left to the syntax check.
+		unreadable[r.path] = wasWhole && !isWhole
+		if !isWhole && !languages.For(r.path).Has(languages.Parser) {
+			before = withoutHidden(before, after, r)
+		}
+		l.before = append(l.before, before...)
+		l.after = append(l.after, after...)
+	}
+	return unreadable, nil
 }
 
 // wentWithItsCode reports whether a deleted test, or a helper that was deleted with it, is about code that is gone.
