@@ -101,7 +101,7 @@ func TestOnlyACommittedImportSettlesADoubt(t *testing.T) {
 	for _, finding := range findingsIn(t, root, "new.py", []byte("import acme, invented, numpy\n")) {
 		names = append(names, finding.Name)
 	}
-	if !slices.Equal(names, []string{"invented", "numpy"}) {
+	if !slices.Equal(names, []string{"invented"}) {
 		t.Errorf("got %q", names)
 	}
 }

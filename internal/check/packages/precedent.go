@@ -14,10 +14,10 @@ import (
 )
 
 // isImportedElsewhere reports whether another file of the project, unchanged
-// since the last commit, imports the name too. Where a package that could not be
-// read may provide the name, that is good evidence that it does.
+// since the last commit, imports the name too. That is good evidence that something
+// which was not read provides it, such as a package or a tool's built-in environment.
 func (s site) isImportedElsewhere(f *problem) bool {
-	if f.certain || f.installed || f.near != "" || f.manifest == "" {
+	if f.installed || f.near != "" || f.manifest == "" {
 		return false
 	}
 	// Each candidate costs a git process.
